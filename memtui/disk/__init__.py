@@ -1,0 +1,1 @@
+"""Everything that touches the disk. Only `writer` and `state` write."""

@@ -1,0 +1,109 @@
+"""The project's files, less those that git ignores."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memtui.disk.view import MAX_DEPTH, Place, read_blob
+from memtui.model import Refused
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+MAX_FILES = 500_000
+_Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
+
+
+def git(place: Place, folder: Path, *arguments: str) -> str | None:
+    """Git's output, or None if it failed or isn't installed."""
+    import subprocess
+
+    # A repository's own configuration must not make git start a program.
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env=dict(place.env),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=60,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return None if done.returncode else os.fsdecode(done.stdout)
+
+
+def is_unignored(place: Place, path: Path) -> bool:
+    """Whether git tracks the file, or would offer to."""
+    listing = ("ls-files", "-co", "--exclude-standard", "--", f":(literal){path.name}")
+    return bool(git(place, path.parent, *listing))
+
+
+def list_files(place: Place) -> dict[str, list[str]]:
+    """The sorted names in each folder, by the folder's path from the start folder."""
+    folders: dict[str, list[str]] = {}
+    paths = _from_git(place, place.cwd) or _walk(place.cwd, "", ())
+    for path in islice(paths, MAX_FILES):
+        folder, _, name = path.rpartition("/")
+        folders.setdefault(folder, []).append(name)
+    for names in folders.values():
+        names.sort()
+    return folders
+
+
+def _from_git(place: Place, top: Path) -> list[str]:
+    rows = (git(place, top, "ls-files", "-ztcod", "--exclude-standard") or "").split("\0")[:-1]
+    paths = dict.fromkeys(row[2:] for row in rows)
+    for row in rows:
+        if row[0] == "R":  # Tracked, but deleted.
+            paths.pop(row[2:], None)
+    modules = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", _text(top / ".gitmodules"))
+    for inner in [path for path in paths if path[-1] == "/" or path in modules]:
+        del paths[inner]  # Git lists a repository within this one as one entry.
+        folder = inner.rstrip("/")
+        if (top / folder / ".git").exists():
+            paths |= dict.fromkeys(f"{folder}/{path}" for path in _from_git(place, top / folder))
+    return list(paths)
+
+
+def _text(path: Path) -> str:
+    try:
+        return (read_blob(path).data or b"").decode("utf-8-sig", "replace")
+    except Refused:
+        return ""
+
+
+def _walk(top: Path, prefix: str, ignores: _Ignores) -> Iterator[str]:
+    try:
+        with os.scandir(top / prefix) as listing:
+            entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
+    except OSError:
+        return
+    if ".gitignore" in entries:
+        ignores = ((prefix, _spec(_text(top / prefix / ".gitignore"))), *ignores)
+    for name, is_folder in entries.items():
+        path = prefix + name + "/" * is_folder
+        verdicts = (spec.check_file(path[len(base) :]).include for base, spec in ignores)
+        if name == ".git" or next((v for v in verdicts if v is not None), False):
+            continue
+        if not is_folder:
+            yield path
+        elif path.count("/") <= MAX_DEPTH:
+            yield from _walk(top, path, ignores)
+
+
+def _spec(text: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    def valid(line: str) -> bool:
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except (ValueError, re.error):
+            return False
+        return True
+
+    return GitIgnoreSpec.from_lines(filter(valid, text.splitlines()))

@@ -1,0 +1,246 @@
+"""A read-only view of the disk, with unsaved drafts laid over it.
+
+A view remembers what it has read, so a plan sees each file once, and so it can tell later whether
+anything that it looked at has changed.
+"""
+
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from memtui.model import Blob, Refused
+
+MAX_BYTES = 8 * 2**20
+HEAD_BYTES = 2**20 + 4  # What is kept of a larger file: enough for any agent that cuts files.
+MAX_DEPTH = 64
+MAX_WALKED = 10_000
+
+Kind = Literal["file", "folder", "absent", "broken", "special"]
+Stamp = tuple[int, int, int, int, int] | None
+
+
+class Place(NamedTuple):
+    """Where and how the agent would start."""
+
+    cwd: Path
+    home: Path
+    env: Mapping[str, str]
+    options: Mapping[str, str] = {}
+    clock: datetime | None = None  # A fixed time, for the demo's pictures.
+
+
+class File(NamedTuple):
+    data: bytes = b""
+    size: int = 0
+    modified: float = 0
+    error: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.data.decode("utf-8", "replace")
+
+    @property
+    def whole(self) -> bool:
+        return self.size <= MAX_BYTES
+
+
+def stamp(path: Path | str) -> Stamp:
+    try:
+        return _stamp(os.lstat(path))
+    except (OSError, ValueError):
+        return None
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def read_blob(path: Path) -> Blob:
+    """What stands at a path right now, not following a link."""
+    try:
+        status = path.lstat()
+        if stat.S_ISLNK(status.st_mode):
+            return Blob(link=os.readlink(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return Blob()
+    except (OSError, ValueError) as error:
+        raise Refused(f"{path}: {getattr(error, 'strerror', error)}") from None
+    return _blob(path, _read(path), status.st_mode)
+
+
+def _blob(path: Path, file: File, mode: int) -> Blob:
+    if file.error or not file.whole:
+        cause = file.error or f"it is over {MAX_BYTES >> 20} MiB"
+        raise Refused(f"{path} can't be changed safely: {cause}")
+    return Blob(file.data, mode=stat.S_IMODE(mode), modified=file.modified)
+
+
+def _read(path: Path) -> File:
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            return File(error="it is not a regular file")
+        # Without blocking, in case it has just become a pipe.
+        flags = getattr(os, "O_NONBLOCK", 0)
+        with open(path, "rb", opener=lambda name, mode: os.open(name, mode | flags)) as stream:
+            status = os.fstat(stream.fileno())
+            data = stream.read(status.st_size if status.st_size <= MAX_BYTES else HEAD_BYTES)
+        return File(data or b"", status.st_size, status.st_mtime)
+    except OSError as error:
+        return File(error=(error.strerror or str(error)).lower())
+
+
+class _Seen:
+    """What has been read, shared by a view and those that lay drafts over it."""
+
+    def __init__(self) -> None:
+        self.stamps: dict[Path, Stamp] = {}
+        self.reals: dict[Path, Path] = {}
+        self.files: dict[Path, File] = {}
+        self.listings: dict[Path, dict[str, Path]] = {}
+        self.errors: dict[Path, str] = {}  # For each folder that was listed; empty if none.
+
+
+class View:
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.cwd, self.home, self.env = place.cwd, place.home, place.env
+        self.now = place.clock or datetime.now().astimezone()
+        self.drafts: Mapping[Path, Blob] = {}
+        self._draft_folders: set[Path] = set()
+        self._seen = _Seen()
+
+    def under(self, drafts: Mapping[Path, Blob], place: Place | None = None) -> "View":
+        """The same disk with more drafts over it. Their paths are locations."""
+        view = View(place or self.place)
+        view._seen = self._seen
+        view.drafts = {**self.drafts, **drafts}
+        folders = {path.parent for path, blob in view.drafts.items() if not blob.absent}
+        view._draft_folders = folders.union(*(folder.parents for folder in folders))
+        return view
+
+    def changed(self) -> bool:
+        for path, was in list(self._seen.stamps.items()):
+            now = stamp(path)
+            # A folder that was only passed through, such as the home folder, may be busy.
+            passed = was and now and was[0] == now[0] and stat.S_ISDIR(now[0])
+            if now != was and (not passed or path in self._seen.errors):
+                return True
+        return False
+
+    def folder_from(self, variable: str, default: Path) -> Path:
+        return normal(self.cwd / self.env[variable]) if self.env.get(variable) else default
+
+    def _mode(self, path: Path) -> int:
+        stamps = self._seen.stamps
+        if path not in stamps:
+            stamps[path] = stamp(path)
+        found = stamps[path]
+        return found[0] if found else 0
+
+    def location(self, path: Path) -> Path:
+        """The path with links resolved in its folders, but not in its own name."""
+        parent = path.parent
+        real = self.real(parent) if parent != path else parent
+        return path if real == parent else real / path.name
+
+    def real(self, path: Path) -> Path:
+        if self.drafts and (blob := self.drafts.get(location := self.location(path))):
+            return Path(os.path.realpath(location.parent / blob.link)) if blob.link else location
+        reals = self._seen.reals
+        if path not in reals:
+            if len(path.parts) > MAX_DEPTH * 2:
+                return path
+            location = self.location(path)
+            is_link = stat.S_ISLNK(self._mode(location))
+            reals[path] = Path(os.path.realpath(location)) if is_link else location
+        return reals[path]
+
+    def kind(self, path: Path) -> Kind:
+        real = self.real(path)
+        if real in self._draft_folders:
+            return "folder"
+        if real in self.drafts:
+            if self.drafts[real].data is not None:
+                return "file"
+        elif stat.S_ISREG(mode := self._mode(real)):
+            return "file"
+        elif stat.S_ISDIR(mode):
+            return "folder"
+        elif mode:
+            return "broken" if stat.S_ISLNK(mode) else "special"
+        return "absent" if real == self.location(path) else "broken"
+
+    def exists(self, path: Path) -> bool:
+        return self.kind(path) != "absent"
+
+    def is_file(self, path: Path) -> bool:
+        return self.kind(path) == "file"
+
+    def read(self, path: Path) -> File:
+        real = self.real(path)
+        if blob := self.drafts.get(real):
+            if blob.data is None:
+                return File(error="no such file or directory")
+            return File(blob.data, len(blob.data), blob.modified or self.now.timestamp())
+        if real not in self._seen.files:
+            self._seen.files[real] = _read(real) if self._mode(real) else File(error="no such file")
+        return self._seen.files[real]
+
+    def blob(self, location: Path) -> Blob:
+        """What a change to this location would replace."""
+        if location in self.drafts:
+            return self.drafts[location]
+        mode = self._mode(location)
+        if stat.S_ISLNK(mode):
+            return read_blob(location)
+        return _blob(location, self.read(location), mode) if mode else Blob()
+
+    def children(self, folder: Path) -> list[Path]:
+        """In byte order. A folder that can't be listed has none, and `listing_error` says why."""
+        real, listings = self.real(folder), self._seen.listings
+        if folder not in listings:
+            names = []
+            if stat.S_ISDIR(self._mode(real)):
+                self._seen.errors[real] = ""
+                try:
+                    names = sorted(os.listdir(real), key=os.fsencode)
+                except OSError as error:
+                    self._seen.errors[real] = (error.strerror or str(error)).lower()
+            listings[folder] = {name: folder / name for name in names}
+        found = listings[folder]
+        if real not in self._draft_folders and not any(b.absent for b in self.drafts.values()):
+            return list(found.values())
+        drafted = {p.name: p for p in (*self.drafts, *self._draft_folders) if p.parent == real}
+        gone = {name for name, p in drafted.items() if p in self.drafts and self.drafts[p].absent}
+        names = sorted((found.keys() | drafted.keys()) - gone - {""}, key=os.fsencode)
+        return [found.get(name) or folder / name for name in names]
+
+    def listing_error(self, folder: Path) -> str:
+        return self._seen.errors.get(self.real(folder), "")
+
+    def walk(self, top: Path) -> Iterator[Path]:
+        """Everything under a folder, depth first, following links once.
+
+        A folder is given only if it couldn't be entered.
+        """
+        visited = {self.real(top)}
+        pending = self.children(top)[::-1] or ([top] if self.listing_error(top) else [])
+        while pending:
+            path = pending.pop()
+            if self.kind(path) != "folder":
+                yield path
+            elif path == top or self.real(path) not in visited:
+                visited.add(self.real(path))
+                far = len(path.parts) - len(top.parts) > MAX_DEPTH or len(visited) > MAX_WALKED
+                inside = [] if far else self.children(path)
+                if far or self.listing_error(path):
+                    yield path
+                pending += inside[::-1]
+
+
+def normal(path: Path) -> Path:
+    """Without `.` and `..`, and with links left as they are."""
+    return Path(os.path.normpath(path))

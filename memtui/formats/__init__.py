@@ -1,0 +1,1 @@
+"""Readers and byte-preserving editors for the formats that agents use."""

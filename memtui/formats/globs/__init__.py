@@ -1,0 +1,1 @@
+"""Glob dialects over one matcher, which also explains its misses."""

@@ -1,0 +1,82 @@
+"""Ways that people misspell a pattern, each with what they meant."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from memtui.formats.frontmatter import split_commas
+from memtui.formats.globs.dialects import MAX_LENGTH, Dialect
+
+
+class Slip(NamedTuple):
+    code: str
+    text: str
+    meant: tuple[str, ...]
+
+
+def _without_list_marks(pattern: str) -> list[str]:
+    if re.fullmatch(r"""\[[^\]"']*[/*,.][^\]]*\]|\[\s*(["'].*)?\]""", pattern):
+        return [item.strip(" \"'") for item in split_commas(pattern[1:-1])]
+    if pattern.count("[") != pattern.count("]") and not re.search(r"\[\[\]|\[\]\]", pattern):
+        opens = pattern.count("[") > pattern.count("]")
+        pattern = pattern.removeprefix("[") if opens else pattern.removesuffix("]")
+    return [pattern.strip().strip("\"'")]
+
+
+def _without_comment(pattern: str) -> list[str]:
+    return [re.split(r"\s#", pattern, maxsplit=1)[0].strip()]
+
+
+def _sub(old: str, new: str) -> Callable[[str], list[str]]:
+    compiled = re.compile(old)
+    return lambda pattern: [compiled.sub(new, pattern)]
+
+
+# In the order of repair. Each row is a code, the cause, and the repair.
+_ALL: list[tuple[str, str, Callable[[str], list[str]]]] = [
+    ("trailing-comment", "the comment after it is read as part of the pattern", _without_comment),
+    ("inline-list", "an inline list's brackets and quotes stay in the pattern", _without_list_marks),
+    ("full-width-comma", "a full-width comma doesn't separate patterns", lambda p: p.split("，")),
+    (
+        "joined-patterns",
+        "a comma or line end here doesn't separate patterns",
+        lambda p: [line for piece in split_commas(p) for line in piece.split("\n")],
+    ),
+    ("dot-slash", "a leading ./ never matches", _sub(r"^(!?)(\./)+(?=.)", r"\1")),
+]
+_MINIMATCH = [
+    ("brackets", "a backslash escapes nothing here", _sub(r"\\\[(.*?)\\\]", r"[[]\1]")),
+    ("trailing-slash", "a trailing slash matches no file in the folder", _sub(r"(/\*\*)?/$", "/**")),
+    ("braces", "a space inside braces is part of the name", _sub(r", +(?=[^{}]*\})", ",")),
+    ("braces", "braces around one item are read as text", _sub(r"\{(\w+)\}", r"\1")),
+]
+_GITIGNORE = [
+    ("backslash", "a backslash doesn't separate folders", _sub(r"(?<=\w|\*)\\(?=[\w*])", "/")),
+]
+# These are valid as written, so only a path that the repair matches shows them to be slips.
+_GUESSES = [
+    ("leading-slash", "a leading / means the root of the disk", _sub(r"^/+", "")),
+    ("brackets", "[…] matches one character, not a name", _sub(r"\[(?!\[?\])", "[[]")),
+    ("depth", "** crosses folders only as a whole segment", _sub(r"\*\*(?=[^/*])", "**/*")),
+    ("bare-folder", "a folder's name alone matches no file in it", _sub(r"(?<=\w)$", "/**")),
+]
+
+
+def slip(pattern: str, dialect: Dialect) -> Slip | None:
+    """The first thing that is plainly wrong with a pattern, and the pattern with all repaired."""
+    if len(pattern) > MAX_LENGTH or not re.search(r"""[#\["'\],，\n\\{]|^!?\./|/$""", pattern):
+        return None
+    first, meant = None, [pattern]
+    for code, text, repair in _ALL + (_GITIGNORE if dialect.negation_excludes else _MINIMATCH):
+        repaired = [piece.strip() for each in meant for piece in repair(each) if piece.strip()]
+        if repaired != meant:
+            first, meant = first or (code, text), repaired
+    return Slip(*first, tuple(meant)) if first else None
+
+
+def guesses(pattern: str) -> list[Slip]:
+    """What else a pattern may have been meant as."""
+    if len(pattern) > MAX_LENGTH:
+        return []
+    found = [Slip(code, text, tuple(repair(pattern))) for code, text, repair in _GUESSES]
+    return [guess for guess in found if guess.meant != (pattern,)]

@@ -1,0 +1,43 @@
+"""Text that looks like a credential: find it, and keep it out of reports."""
+
+import re
+from collections.abc import Iterator
+
+from memtui.model import Span
+
+_SHAPES = {
+    "an AWS access key": r"A[KS]IA[0-9A-Z]{16}\b",
+    "a Tencent Cloud key": r"AKID[0-9A-Za-z]{32}\b",
+    "a GitHub token": r"g(?:h[pousr]_[0-9A-Za-z]{30,}|ithub_pat_\w{40,})",
+    "a GitLab token": r"glpat-[\w-]{20,}",
+    "a Slack token": r"xox[abprs]-[\w-]{12,}",
+    "a Google API key": r"AIza[\w-]{35}",
+    "an npm token": r"npm_[0-9A-Za-z]{36}",
+    "an API key": r"sk(?<![\w-]sk)(?:-|_live_)(?=[\w-]{0,80}[0-9A-Z])[\w-]{20,}",
+    "a signed token": r"eyJ(?<!\weyJ)[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}",
+    "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*+([\w+/=\s]{20,})",
+    "a password in a URL": r"://[\w.-]{1,64}:([^\s/@$<{]{8,128})@(?!localhost|127\.)",
+}
+_ASSIGNED = (
+    r"""(?:password|passwd|secret|token|api[_-]?key|access[_-]?key|密码|密钥)["']?[ \t]*[:=：]"""
+    r"""[ \t]*["'`]?((?=[^\s"'`]{0,80}\d)(?=[^\s"'`]{0,80}[a-z])[a-z0-9+/_!@#%=-]{12,}+)(?![.(])"""
+)
+_PLACEHOLDER = r"(?i)example|your|xxxx|changeme|placeholder|dummy|password|\*\*\*"
+_ASCII_LOWER = {code: code + 32 for code in range(65, 91)}
+
+
+def find(text: str) -> Iterator[tuple[str, Span]]:
+    """What each likely secret is, and where it stands."""
+    searches = [(label, re.finditer(shape, text)) for label, shape in _SHAPES.items()]
+    searches.append(("a password or key", re.finditer(_ASSIGNED, text.translate(_ASCII_LOWER))))
+    for label, matches in searches:
+        for match in matches:
+            if not re.search(_PLACEHOLDER, match[match.lastindex or 0]):
+                yield label, match.span(match.lastindex or 0)
+
+
+def redacted(text: str) -> str:
+    """The same text and lines, with each character of a secret replaced."""
+    for _, (start, end) in list(find(text)):
+        text = text[:start] + re.sub(r"\S", "•", text[start:end]) + text[end:]
+    return text

@@ -1,0 +1,32 @@
+"""An offline estimate of o200k token counts. docs/limits.md gives its accuracy."""
+
+import re
+from functools import lru_cache
+
+_MARK = r"[!-/:-@\[-`{-~]"
+# Tokens for each match, fitted by least squares on English, Chinese and source text.
+_WEIGHTS = {
+    r"[A-Z]?[a-z]+|[A-Z]+": 1.01,
+    r"[a-z]{9}|[A-Z]{4}": 0.28,
+    r"[0-9]{1,3}": 1.22,
+    rf"{_MARK}+": 0.99,
+    rf"{_MARK}{{3}}": 0.81,
+    r"[._/(-](?<![ -/:-@\[-`{-~].)[A-Za-z]": -0.55,  # A lone mark merges with the next word.
+    r"\n+": 0.37,
+    r"  +| [0-9]": 0.55,
+}
+_WIDE_WEIGHTS = {
+    r"[\u3400-\u9fff]": 0.62,
+    r"[\u3400-\u9fff]+": 0.93,
+    r"[\u0370-\u06ff]": 0.3,  # Greek, Cyrillic, Hebrew and Arabic words merge well.
+    r"[^\x00-\x7f\u0370-\u06ff\u3400-\u9fff]": 0.84,
+}
+_SAMPLE = 100_000
+
+
+@lru_cache(maxsize=8192)
+def estimate(text: str) -> int:
+    if len(text) > _SAMPLE:
+        return estimate(text[:_SAMPLE]) * len(text) // _SAMPLE
+    weights = _WEIGHTS if text.isascii() else _WEIGHTS | _WIDE_WEIGHTS
+    return round(sum(weight * len(re.findall(piece, text)) for piece, weight in weights.items()))

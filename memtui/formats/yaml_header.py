@@ -1,0 +1,134 @@
+"""Frontmatter read as YAML 1.2, with a second try after a repair. Claude Code reads it so."""
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from memtui.formats.frontmatter import Header
+from memtui.formats.text import JS_SPACE, line_at
+
+if TYPE_CHECKING:
+    from yaml import Node
+
+MAX_NESTING = 64
+MAX_LENGTH = 65_536
+TOO_COMPLEX = f"it has over {MAX_NESTING} levels or {MAX_LENGTH:,} characters"
+
+_OPENING = re.compile(f"\ufeff?---[{JS_SPACE}]*\n")
+_NOT_TEXT = r"~|null|Null|NULL|[-+]?(\.?\d[\d.]*([eE][-+]?\d+)?|\.inf)|\.nan|0x[\da-fA-F]+|0o[0-7]+"
+
+
+class _TooComplex(Exception):
+    pass
+
+
+@lru_cache(maxsize=4096)
+def read(text: str) -> Header | None:
+    opening = _OPENING.match(text)
+    end = text.find("---", opening.end()) if opening else -1
+    if not opening or end < 0:
+        return None
+    import yaml
+
+    start = opening.end()
+    source = text[start:end]
+    try:
+        try:
+            root = _compose(source)
+        except yaml.YAMLError:
+            root = _compose("\n".join(map(_repaired, source.split("\n"))))
+        return _header(root, line_at(text, start), start, end)
+    except yaml.YAMLError as error:
+        return Header({}, {}, {}, start, end, str(getattr(error, "problem", None) or error))
+    except _TooComplex:
+        return Header({}, {}, {}, start, end, TOO_COMPLEX)
+
+
+def _compose(source: str) -> "Node | None":
+    """Nodes only: nothing is constructed, so no tag or odd date can run code or raise."""
+    import yaml
+
+    if len(source) > MAX_LENGTH:
+        raise _TooComplex
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    # PyYAML stumbles over these, where the agent's parser doesn't.
+    source = re.sub(r"(?m)^([\w-]+:)\t", r"\1 ", source)
+    source = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", "?", source)
+    depth = 0
+    for event in yaml.parse(source, loader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_NESTING:
+            raise _TooComplex
+    root: Node | None = yaml.compose(source, loader)
+    return root
+
+
+def _repaired(line: str) -> str:
+    import yaml
+
+    match = re.fullmatch(r"([A-Za-z_-]+):\s+(\S.*)", line.rstrip())
+    if not match:
+        return re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line)
+    key, value = match.groups()
+    if re.fullmatch(r"""(["']).*\1(\s+#.*)?""", value):
+        return line
+    if value.startswith("["):
+        try:
+            if isinstance(_compose(value), yaml.SequenceNode):
+                return line
+        except yaml.YAMLError:
+            pass
+    if not re.search(r"[{}\[\]*&#!|>%@`]|: ", value):
+        return line
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+    return f'{key}: "{escaped}"'
+
+
+def _header(root: "Node | None", first_line: int, start: int, end: int) -> Header:
+    """Keys one level down are named `parent.child`, and nested lists are made flat."""
+    values: dict[str, object] = {}
+    lines: dict[str, int] = {}
+    items: dict[str, list[int]] = {}
+
+    def visit(node: "Node", prefix: str) -> None:
+        for key_node, value in node.value:
+            if not isinstance(key_node.value, str):
+                continue
+            key = prefix + key_node.value
+            lines[key] = first_line + key_node.start_mark.line
+            values[key] = None
+            if value.id == "scalar":
+                values[key] = _scalar(value)
+            elif value.id == "sequence":
+                leaves = _leaves(value)
+                values[key] = [_scalar(leaf) for leaf in leaves]
+                items[key] = [first_line + leaf.start_mark.line for leaf in leaves]
+            elif not prefix:
+                visit(value, key + ".")
+
+    if root and root.id == "mapping":  # type: ignore[attr-defined]
+        visit(root, "")
+    return Header(values, lines, items, start, end)
+
+
+def _leaves(sequence: "Node") -> list["Node"]:
+    leaves, pending, seen = [], [sequence], set()
+    while pending:
+        node = pending.pop()
+        if isinstance(node.value, str):
+            leaves.append(node)
+        elif node.id == "sequence" and id(node) not in seen:  # type: ignore[attr-defined]
+            seen.add(id(node))  # An alias may repeat a list, or hold itself.
+            pending += reversed(node.value)
+    return leaves
+
+
+def _scalar(node: "Node") -> object:
+    text: str = node.value
+    if getattr(node, "style", None):
+        return text
+    if text in ("true", "True", "TRUE", "false", "False", "FALSE"):
+        return text[0] in "tT"
+    is_other = text.count(".") < 2 and re.fullmatch(_NOT_TEXT, text)
+    return None if not text or is_other else text

@@ -1,0 +1,196 @@
+"""The frozen values that every layer shares.
+
+They are named tuples because a data class costs start-up time that `memtui why` can't spare.
+"""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Span = tuple[int, int]
+Values = dict[str, str | bool]
+Evidence = Literal["observed", "from source", "from the manual", "assumed"]
+Kind = Literal["main", "rule", "import", "index", "memory", "entry", "index-line", "record"]
+
+
+class Refused(Exception):
+    """Something that memtui can't or won't do. The message names the file and the cause."""
+
+    def __init__(self, message: str, offer: tuple[str, Values] | None = None) -> None:
+        super().__init__(message)
+        self.offer = offer  # A way out: its wording, and the form values that take it.
+
+
+class Conflict(Refused):
+    """A file is no longer what it was when a change was made from it."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} changed on disk since it was read; nothing was written")
+        self.path = path
+
+
+class State(StrEnum):
+    LOADED = "loaded"
+    CUT = "cut"
+    WAITING = "waiting"
+    TRIGGERED = "triggered"
+    STORED = "stored"
+    SKIPPED = "skipped"
+    UNKNOWN = "unknown"
+
+
+class Reason(NamedTuple):
+    code: str
+    text: str
+    path: Path | None = None
+    line: int = 0
+    evidence: Evidence | None = None  # None stands for the agent's usual evidence.
+    manual: str = ""  # What the vendor's manual says instead.
+    minor: bool = False  # Likely meant, so never more than information.
+
+
+class Pattern(NamedTuple):
+    text: str
+    line: int = 0
+
+
+class Trigger(NamedTuple):
+    """What a waiting file waits for. With no patterns, any file under `within` will do."""
+
+    patterns: tuple[Pattern, ...]
+    base: Path
+    within: Path | None = None
+    derived: bool = False  # The patterns aren't spelt as in the file, so can't be written back.
+
+
+class Source(NamedTuple):
+    """A file, or one entry of a file, that a user might expect to reach the model."""
+
+    path: Path
+    scope: str
+    kind: Kind
+    state: State
+    reason: Reason
+    raw: str = ""
+    text: str = ""  # What the model gets, when it gets it.
+    kept: tuple[Span, ...] = ()  # Where `text` stands in `raw`.
+    type: str = ""
+    trigger: Trigger | None = None
+    notes: tuple[Reason, ...] = ()  # Faults that the loader saw on its way.
+    importer: Path | None = None
+    depth: int = 0
+    identity: Path | None = None  # Sources with one identity are sent once in a conversation.
+    key: str = ""  # Tells apart the rows of one file.
+    name: str = ""
+    line: int = 0
+    modified: float = 0
+
+    @property
+    def id(self) -> tuple[Path, str, str]:
+        return self.path, self.kind, self.key
+
+    @property
+    def sent(self) -> bool:
+        return self.state in (State.LOADED, State.CUT, State.TRIGGERED)
+
+    def skipped(self, reason: Reason) -> "Source":
+        return self._replace(state=State.SKIPPED, reason=reason, text="", kept=(), trigger=None)
+
+
+class Limit(NamedTuple):
+    label: str
+    used: int
+    cap: int
+    unit: str
+
+
+class Switch(NamedTuple):
+    key: str
+    label: str
+    on: bool
+    decider: str  # For people: "the default", a variable or a setting.
+    file: Path | None = None
+    variable: str = ""
+    cost: int = 0  # Tokens that it adds when on.
+    setting: tuple[str, ...] = ()
+    scopes: Mapping[str, Path] = {}  # Settings files, weakest first. Empty if read-only.
+
+
+class Choice(NamedTuple):
+    """An option that picks among an agent's variants, such as its version."""
+
+    option: str
+    label: str
+    values: tuple[str, ...]
+    current: str
+
+
+class Plan(NamedTuple):
+    """What an agent does at start-up. Sources that are sent stand in the order of sending."""
+
+    sources: tuple[Source, ...]
+    searched: tuple[Path, ...]
+    fixed: Mapping[str, int] = {}  # Tokens that the agent adds around the files.
+    limits: tuple[Limit, ...] = ()
+    switches: tuple[Switch, ...] = ()
+    facts: Mapping[str, str] = {}
+    caveat: str = ""  # Set when the whole plan is approximate.
+
+
+class Verdict(NamedTuple):
+    """Whether one touch injects one source. `hit` is None where memtui can't know."""
+
+    hit: bool | None
+    reason: Reason
+    pattern: Pattern | None = None
+    subject: str = ""  # The path as the pattern sees it.
+    span: Span = (0, 0)  # The part of the subject that failed.
+    suggestion: str = ""
+    patterns: tuple[str, ...] = ()  # The rule's whole list once the suggestion is taken.
+
+
+class Field(NamedTuple):
+    key: str
+    label: str
+    kind: Literal["flag", "text", "choice", "lines", "body"]
+    hint: str = ""
+    choices: tuple[str, ...] = ()
+    limit: int = 0
+
+
+class Target(NamedTuple):
+    """What a form edits: a file by its fields, a file's whole text, or a memory."""
+
+    kind: Literal["file", "text", "memory"]
+    path: Path | None = None  # None for one that doesn't exist yet.
+    key: str = ""
+
+
+class Blob(NamedTuple):
+    """What stands at a path: bytes, a symbolic link, or (the default) nothing."""
+
+    data: bytes | None = None
+    link: str = ""
+    mode: int | None = None
+    modified: float | None = None
+
+    @property
+    def content(self) -> tuple[bytes | None, str]:
+        return self.data, self.link
+
+    @property
+    def absent(self) -> bool:
+        return self.data is None and not self.link
+
+
+class Edit(NamedTuple):
+    path: Path
+    before: Blob
+    after: Blob
+
+
+class Change(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+    notes: tuple[str, ...] = ()
