@@ -102,3 +102,8 @@ def did_you_mean(word: str, known: list[str]) -> str:
         word, known, scorer=fuzz.WRatio, processor=utils.default_process, score_cutoff=60
     )
     return f" Did you mean {best[0]}?" if best else ""
+
+
+def base36(number: int) -> str:
+    rest, digit = divmod(number, 36)
+    return (base36(rest) if rest else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[digit]

@@ -1,0 +1,1 @@
+"""AtomCode. docs/agents/atomcode.md says how it loads memory."""

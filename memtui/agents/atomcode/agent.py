@@ -1,0 +1,143 @@
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memtui.agents.atomcode import block, entries
+from memtui.agents.base import Agent, Starter, keeping
+from memtui.disk.view import View
+from memtui.formats.text import trimmed
+from memtui.model import Choice, Limit, Plan, Reason, Refused, Source, State
+
+if TYPE_CHECKING:
+    from memtui.agents.forms import Form
+    from memtui.disk.batch import Batch
+
+VERSIONS = ("4.24", "5.2")
+PROJECT_FILES = (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md", "claude.md")
+PERSONAL = ".atomcode.user.md"
+MAX_BYTES = 2**20
+FRAMING_TOKENS = 25
+
+
+class AtomCode(Agent):
+    name = "atomcode"
+    title = "AtomCode"
+    evidence = "from source"
+    signs = (".atomcode", *PROJECT_FILES[:2], PERSONAL)
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self.config = view.folder_from("ATOMCODE_HOME", view.home / ".atomcode")
+        own = self.cwd / ".atomcode"
+        self.files = {
+            "global": self.config / "memory.md",
+            "project": own / "memory.md",
+            "local": own / "local" / "memory.md",
+        }
+        self.knowledge = own / "knowledge" / "INDEX.md"
+
+    @cached_property
+    def version(self) -> str:  # type: ignore[override]
+        view = self.view
+        if asked := view.place.options.get("agent-version"):
+            for version in VERSIONS:
+                if asked.partition(".")[0] == version.partition(".")[0]:
+                    return version
+            raise Refused(f"memtui knows AtomCode {' and '.join(VERSIONS)}, not {asked}")
+        marked = any(entries.MARKER.encode() in view.read(path).data for path in self.files.values())
+        return VERSIONS[marked or view.exists(self.files["local"]) or view.exists(self.knowledge)]
+
+    @property
+    def _newer(self) -> bool:
+        return self.version == VERSIONS[1]
+
+    @property
+    def _scopes(self) -> dict[str, Path]:
+        return {scope: path for scope, path in self.files.items() if self._newer or scope != "local"}
+
+    def choice(self) -> Choice:
+        return Choice("agent-version", "version", VERSIONS, self.version)
+
+    def load(self) -> Plan:
+        rows = [
+            row
+            for scope, path in self._scopes.items()
+            for row in block.read_scope(self, path, scope, self._newer)
+        ]
+        if self._newer:
+            present = self.view.exists(self.knowledge)
+            index = self.opened(self.knowledge, "project", "index") if present else None
+            rows, limit = block.fill_by_priority(rows, index)
+        else:
+            rows, limit = block.fill_in_order(rows, self.cwd.name)
+            later = Reason("other-version", f"AtomCode {self.version} doesn't read it")
+            rows += self.unread([self.files["local"], self.knowledge], "local", "record", later)
+        limits = [limit] + [
+            Limit(f"{scope} memory.md", self.view.read(path).size, block.TAIL_BYTES, "bytes")
+            for scope, path in self._scopes.items()
+            if self.view.exists(path)
+        ]
+        fixed = {"memory block's headings": FRAMING_TOKENS} if any(r.sent for r in rows) else {}
+        instructions = [self.config / "ATOMCODE.md", *(self.cwd / name for name in PROJECT_FILES)]
+        searched = (*instructions, self.cwd / PERSONAL, *self._scopes.values())
+        how = "chosen" if "agent-version" in self.view.place.options else "inferred from the files"
+        facts = {"Version": f"{self.version}, {how}"}
+        return Plan((*self._instructions(), *rows), searched, fixed, tuple(limits), facts=facts)
+
+    def _instructions(self) -> list[Source]:
+        found = self._instruction(self.config / "ATOMCODE.md", "global")
+        winner = None
+        for path in (self.cwd / name for name in PROJECT_FILES):
+            if winner:
+                text = f"{winner.name} is read first, and only one of them loads"
+                listed = path in self.view.children(self.cwd)  # Not by another letter case.
+                found += self.unread([path] * listed, "project", "main", Reason("hidden", text))
+            elif rows := self._instruction(path, "project"):
+                found += rows
+                shadows = self._newer and self.view.is_file(path)
+                winner = path if rows[0].sent or shadows else None
+        found += self._instruction(self.cwd / PERSONAL, "local")
+        return self.without_echoes(found + self.misnamed(self.cwd, PROJECT_FILES, "project"))
+
+    def _instruction(self, path: Path, scope: str) -> list[Source]:
+        if not self.view.exists(path):
+            return []
+        source = self.opened(path, scope, "main")
+        if source.notes and 0 not in self.view.read(path).data[:2] and "\ufffd" in source.raw:
+            cause = source.notes[0].text.partition(" but ")[0]
+            reason = Reason("encoding", f"{cause}, so the agent can't read it", path, 1, "assumed")
+            return [source.skipped(reason)._replace(notes=())]
+        if not source.sent:
+            return [source]
+        start, end = trimmed(source.raw, space=entries.SPACE)
+        if start == end:
+            return [source.skipped(Reason("empty", "it is blank", path))]
+        length = len(source.raw[start:end].encode()[:MAX_BYTES].decode("utf-8", "ignore"))
+        source = keeping(source, (start, start + length))
+        cut = source._replace(state=State.CUT, reason=Reason("file-cut", "it is cut at 1 MiB", path))
+        return [cut if start + length < end else source]
+
+    def list_memories(self) -> Sequence[Source]:
+        return [source for source in self.plan.sources if source.kind != "main"]
+
+    def memory_form(self, memory: Source | None) -> "Form":
+        from memtui.agents.atomcode.form import EntryForm
+
+        return EntryForm(self.view, self._scopes, self._newer, memory)
+
+    def starters(self) -> Mapping[str, Starter]:
+        from memtui.agents.starter import start_local
+
+        return {
+            "main": Starter(f"Start {PROJECT_FILES[0]}", self._start_main),
+            "local": Starter(f"Start {PERSONAL}", lambda b: start_local(b, self.cwd / PERSONAL)),
+        }
+
+    def _start_main(self, batch: "Batch") -> None:
+        from memtui.agents.starter import start_main
+
+        for name in PROJECT_FILES[1:]:
+            if self.view.exists(self.cwd / name):
+                raise Refused(f"AtomCode already reads {self.cwd / name}, and a new file would hide it")
+        start_main(batch, self.cwd / PROJECT_FILES[0])

@@ -1,0 +1,1 @@
+"""Claude Code. docs/agents/claude.md says how it loads memory."""

@@ -1,0 +1,226 @@
+"""The files that load at start-up, and those in folders below the start folder."""
+
+import re
+import sys
+from pathlib import Path
+
+from memtui.agents import mentions as near
+from memtui.agents.base import Agent, keeping, noting
+from memtui.agents.claude import document
+from memtui.agents.claude.config import FOLDER, Config
+from memtui.agents.rule_notes import wrong_extension
+from memtui.formats.yaml_header import TOO_COMPLEX
+from memtui.model import Kind, Reason, Source, State, Trigger
+
+MAIN, LOCAL, SHARED = "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"
+MAX_BYTES = 4 * 2**20
+MANAGED = {
+    "darwin": Path("/Library/Application Support/ClaudeCode"),
+    "win32": Path("C:/Program Files/ClaudeCode"),
+}.get(sys.platform, Path("/etc/claude-code"))
+# Each of these was seen to load. Others were refused, or were not tried.
+_IMPORTABLE = frozenset(
+    """md txt text json yaml yml toml xml csv html htm css scss sass less sql js mjs cjs jsx ts
+    mts cts tsx py pyi pyw go rs sh bash zsh fish ps1 bat cmd rb erb rake java kt kts scala sbt c h
+    cc cpp cxx hpp hxx cs swift php lua r dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f
+    f90 f95 for pl pm vue svelte astro ejs hbs pug jade ini cfg conf config env properties graphql
+    gql proto rst adoc asciidoc org tex latex lock log diff patch cmake make makefile gradle
+    """.split()
+)
+
+
+class Loader:
+    """One pass, in which each real file loads once."""
+
+    def __init__(self, agent: Agent, config: Config, within: Path | None = None) -> None:
+        self.agent, self.view, self.cwd, self.config = agent, agent.view, agent.cwd, config
+        self.within = within  # The nested folder that this pass is for.
+        self.sources: list[Source] = []
+        self.shared_off: Reason | None = None  # Why AGENTS.md isn't read, once that is known.
+        self._seen: dict[Path, Path] = {}
+
+    def start_up(self) -> list[Source]:
+        config, cwd = self.config, self.cwd
+        self._load(MANAGED / MAIN, "managed", "main")
+        self._load(config.user / MAIN, "user", "main")
+        self._rules(config.user / "rules", "user", cwd)
+        ends = {}  # Where each folder's files end, for its AGENTS.md to follow them.
+        for folder in [*cwd.parents[::-1], cwd]:
+            self._start_folder(folder)
+            ends[folder] = len(self.sources)
+        self._add_shared(ends)
+        self._expected_in_vain()
+        sources = self.agent.without_echoes(self.sources)
+        if config.mode != "managed-only":
+            return sources
+        off = Reason("excluded", "the user's settings have `instructionFiles: managed-only`")
+        return [s.skipped(off) if s.sent and s.scope != "managed" else s for s in sources]
+
+    def _start_folder(self, folder: Path) -> None:
+        config, own = self.config, folder / FOLDER
+        mains, rules = [folder / MAIN], own / "rules"
+        if own != self.view.real(self.view.home) / FOLDER:
+            mains.append(own / MAIN)
+        in_main = config.checkout != config.root and config.checkout.is_relative_to(config.root)
+        if in_main and folder.is_relative_to(config.root) and folder in config.checkout.parents:
+            reason = Reason("main-checkout", "a worktree has its own copy of the project's files")
+            self.sources += self.agent.unread([*mains, *self.view.walk(rules)], "project", "main", reason)
+        else:
+            for path in mains:
+                self._load(path, "project", "main")
+            if len(mains) > 1:
+                self._rules(rules, "project", folder)
+        self._load(folder / LOCAL, "local", "main")
+
+    def _add_shared(self, ends: dict[Path, int]) -> None:
+        own, added = [s for s in self.sources if s.scope in ("project", "local")], 0
+        self.shared_off = self._why_no_shared(own)
+        for folder, end in ends.items():
+            rows = self._shared(folder, "project", self.shared_off, self.sources)
+            self.sources[end + added : end + added] = rows
+            added += len(rows)
+
+    def _why_no_shared(self, own: list[Source]) -> Reason | None:
+        mode = self.config.mode
+        if mode in ("claude-md", "managed-only"):
+            return Reason("excluded", f"the user's settings have `instructionFiles: {mode}`")
+        first = next((s for s in own if s.kind == "main" and s.text), None)
+        if not first or mode == "claude-md-and-agents-md":
+            return None
+        return Reason("hidden", f"AGENTS.md is read only where no {first.path.name} loads")
+
+    def _shared(self, folder: Path, scope: str, off: Reason | None, sent: list[Source]) -> list[Source]:
+        paths = [folder / SHARED, folder / FOLDER / SHARED]
+        if off:
+            return self.agent.unread(paths, scope, "main", off)
+        inner = Loader(self.agent, self.config, self.within)
+        for path in paths:
+            inner._load(path, scope, "main")
+        texts = {source.text for source in sent if source.sent} if inner.sources else set()
+        same = Reason("duplicate", "the same text has already loaded")
+        rows = []
+        for source in inner.sources:
+            rows.append(source.skipped(same) if source.text and source.text in texts else source)
+            texts.add(source.text)
+        return rows
+
+    def nested(self, off: Reason | None, sent: list[Source]) -> tuple[list[Source], list[Source]]:
+        """The folder's own files, and its AGENTS.md files, which a touch sends last."""
+        folder = self.within or self.cwd
+        for path in (folder / MAIN, folder / FOLDER / MAIN, folder / LOCAL):
+            self._load(path, "nested", "main")
+        self._rules(folder / FOLDER / "rules", "nested", folder)
+        shared = self._shared(folder, "nested", off or self._why_no_shared(self.sources), sent)
+        self.sources.sort(key=lambda source: bool(source.trigger and source.trigger.patterns))
+        return self.sources, shared
+
+    def _rules(self, folder: Path, scope: str, base: Path) -> None:
+        for path in self.view.walk(folder) if self.view.kind(folder) != "broken" else [folder]:
+            real = self.view.real(path)
+            if not self.view.is_file(path):
+                self.sources.append(self.agent.opened(path, scope, "rule"))
+            elif not path.name.endswith(".md"):
+                reason = wrong_extension(path, ".md")
+                self.sources += self.agent.unread([path], scope, "rule", reason) if reason else []
+            elif real != path and not self._may_leave(real, scope):
+                reason = Reason("link-outside", f"it is a link out of the start folder, to {real}")
+                self.sources += self.agent.unread([path], scope, "rule", reason)
+            else:
+                self._load(path, scope, "rule", base)
+
+    def _may_leave(self, real: Path, scope: str) -> bool:
+        if scope in ("user", "managed") or real.is_relative_to(self.cwd):
+            return True
+        return not self.within and self.config.outside_approved
+
+    def _load(
+        self, path: Path, scope: str, kind: Kind, base: Path | None = None, importer: Source | None = None
+    ) -> None:
+        """`base` is given for rules and their imports, whose `paths` count."""
+        real = self.view.real(path)
+        if not self.view.exists(path):
+            return
+        if first := self._seen.get(real):
+            if first != path and not importer:
+                reason = Reason("duplicate", f"it is the same file as {first.name}, which loads once")
+                self.sources += self.agent.unread([path], scope, kind, reason)
+            return
+        source = self._read(path, scope, kind, base)
+        if importer:
+            source = source._replace(importer=importer.path, depth=importer.depth + 1)
+        self.sources.append(source)
+        if source.state is not State.SKIPPED:
+            self._seen[real] = path
+            self._follow_imports(source, base)
+
+    def _read(self, path: Path, scope: str, kind: Kind, base: Path | None) -> Source:
+        source, real = self.agent.opened(path, scope, kind), self.view.real(path)
+        if source.state is State.SKIPPED:
+            return source
+        if reason := self._refusal(path, real, scope):
+            return source.skipped(reason)
+        parsed = document.parse(source.raw)
+        notes = document.notes(source.raw, base is not None) if kind != "import" or base else ()
+        source = keeping(noting(source, notes), *parsed.kept)
+        source = source._replace(type="ALWAYS", identity=self.view.location(path) if kind == "main" else real)
+        if base and parsed.header and parsed.header.error == TOO_COMPLEX:
+            reason = Reason("too-big-to-read", f"memtui doesn't read frontmatter if {TOO_COMPLEX}", path)
+            return source.skipped(reason)._replace(state=State.UNKNOWN, notes=())
+        if not source.text:
+            return source.skipped(Reason("empty", "it has no text besides frontmatter and comments", path))
+        patterns = parsed.patterns if base else ()
+        if not patterns and not self.within:
+            return source
+        reason = Reason("nested", "it waits for a touch of a file below its folder", path)
+        if patterns:
+            text = "it waits for a touch of a file that its patterns match"
+            reason = Reason("conditional", text, path, patterns[0].line)
+        trigger = Trigger(patterns, base or self.cwd, self.within)
+        return source._replace(state=State.WAITING, type="SCOPED", reason=reason, trigger=trigger)
+
+    def _refusal(self, path: Path, real: Path, scope: str) -> Reason | None:
+        config = self.config
+        if config.disabled:
+            return Reason("disabled", "CLAUDE_CODE_DISABLE_CLAUDE_MDS turns every memory file off")
+        if scope != "managed" and (reason := config.exclusion(path)):
+            return reason
+        if real.suffix and real.suffix[1:].lower() not in _IMPORTABLE:
+            return Reason("wrong-extension", f"files that end in {real.suffix} are refused", path)
+        if self.view.read(path).size > MAX_BYTES:
+            return Reason("too-long", "a file over 4 MiB is dropped whole", path)
+        return None
+
+    def _follow_imports(self, importer: Source, base: Path | None) -> None:
+        for count, mention in enumerate(document.parse(importer.raw).mentions):
+            if count == near.MAX_IMPORTS:
+                self.sources.append(near.too_many(importer, mention.line))
+                break
+            written = mention.written.partition("#")[0]
+            written = re.sub(r"(?i)(?<=\.md)[.,;:!?)\]}]+$", "", written)
+            path = near.resolve(self.view, importer.path, written)
+            if row := self._not_imported(importer, mention._replace(written=written), path):
+                self.sources.append(row)
+            elif not mention.glued_to and self.view.kind(path) not in ("absent", "folder"):
+                self._load(path, importer.scope, "import", base, importer)
+
+    def _not_imported(self, importer: Source, mention: document.Mention, path: Path) -> Source | None:
+        written, line, view = mention.written, mention.line, self.view
+        if mention.glued_to:
+            return near.glued(view, importer, mention.glued_to, written, line)
+        if view.kind(path) in ("absent", "folder"):
+            return near.unresolved(view, importer, written, line)
+        if not re.match(r"[A-Za-z0-9._/-]|~/", written):
+            text = f"a path must start with an ASCII letter or the like: write @./{written}"
+            return near.failed_import(importer, path, line, "import-ignored", text)
+        if not self._may_leave(view.real(path), importer.scope):
+            text = "it lies outside the start folder, and outside imports aren't approved"
+            return near.failed_import(importer, path, line, "import-ignored", text)
+        return near.too_deep(importer, path, line) if importer.depth >= near.MAX_HOPS else None
+
+    def _expected_in_vain(self) -> None:
+        agent, user, own = self.agent, self.config.user, self.cwd / FOLDER
+        self.sources += agent.misnamed(user, (MAIN, "rules"), "user")
+        self.sources += agent.misnamed(self.cwd, (MAIN, LOCAL, SHARED, FOLDER), "project")
+        self.sources += agent.misnamed(own, (MAIN, "rules"), "project")
+        misplaced = Reason("wrong-place", "the agent doesn't look for this name in this folder")
+        self.sources += agent.unread([user / LOCAL, own / LOCAL], "local", "main", misplaced)

@@ -1,0 +1,1 @@
+"""CodeBuddy Code. docs/agents/codebuddy.md says how it loads memory."""

@@ -1,0 +1,1 @@
+"""KodaCode. docs/agents/kodacode.md says how it loads memory."""

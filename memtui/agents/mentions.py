@@ -1,0 +1,77 @@
+"""Tell an import that went wrong from a mention, an address or a package name."""
+
+import re
+from pathlib import Path
+
+from memtui.disk.view import View, normal
+from memtui.model import Reason, Source, State
+
+MAX_IMPORTS = 1000  # Followed from one file. Real files have a few dozen at most.
+MAX_HOPS = 4
+
+_PATH_PART = r"[^\s@#,;:!?()\[\]{}<>\"'`*，。；：！？、（）【】“”]+"
+
+
+def resolve(view: View, importer: Path, written: str) -> Path:
+    if written.startswith("~/"):
+        return normal(view.home / written[2:].lstrip("/"))
+    return normal(view.real(importer).parent / written)
+
+
+def meant_file(view: View, importer: Path, written: str) -> Path | None:
+    """The file that is named once punctuation is taken off, if there is one."""
+    bare = re.match(rf"[\"']?({_PATH_PART})", written)
+    path = resolve(view, importer, bare[1].rstrip(".")) if bare else None
+    return path if path and re.search(r"[./]|README", written.rstrip(".")) and view.is_file(path) else None
+
+
+def looks_like_file(view: View, importer: Path, written: str) -> bool:
+    if re.search(r"[*<>{}$]", written) or written.startswith("/") and written.count("/") < 2:
+        return False
+    name = written.rstrip(".,;:!?)")
+    if name.lower().endswith((".md", ".mdc")) and not name.startswith("/"):
+        return True
+    if not re.search(r"\w\.[A-Za-z]\w{0,5}$", name):
+        return False
+    if "/" not in name:
+        return name.endswith((".txt", ".json", ".yaml", ".yml", ".toml"))
+    # `@scope/package/x.js` and `@/alias/x.ts` start with a folder that isn't there.
+    top = re.match(r"/?[^/]*/", name)
+    return bool(top) and view.kind(resolve(view, importer, top[0] if top else "")) == "folder"
+
+
+def failed_import(importer: Source, path: Path, line: int, code: str, text: str) -> Source:
+    reason = Reason(code, text, importer.path, line)
+    row = Source(path, importer.scope, "import", State.SKIPPED, reason, importer=importer.path)
+    return row._replace(key=f"{importer.path}:{line}")
+
+
+def unresolved(view: View, importer: Source, written: str, line: int) -> Source | None:
+    """A row for an `@word` that names no file, unless it was never meant to."""
+    if meant := meant_file(view, importer.path, written):
+        text = f"the punctuation in @{written} is read as part of the path"
+        return failed_import(importer, meant, line, "import-punctuation", text)
+    if not looks_like_file(view, importer.path, written):
+        return None
+    text = f"@{written} names no file"
+    if view.is_file(normal(view.cwd / written)):
+        text += ": a path starts from the importer's own folder, not from the project's"
+    return failed_import(importer, resolve(view, importer.path, written), line, "import-missing", text)
+
+
+def glued(view: View, importer: Source, before: str, written: str, line: int) -> Source | None:
+    """A row for an `@path` that follows something other than white space."""
+    meant = None if re.match(r"[A-Za-z0-9`\\/]", before) else meant_file(view, importer.path, written)
+    text = f"an import needs white space before its @, and here {before} precedes it"
+    return meant and failed_import(importer, meant, line, "import-punctuation", text)
+
+
+def too_deep(importer: Source, path: Path, line: int) -> Source:
+    text = f"imports are followed for {MAX_HOPS} hops, and this is the next"
+    return failed_import(importer, path, line, "import-too-deep", text)
+
+
+def too_many(importer: Source, line: int) -> Source:
+    text = f"memtui follows a file's first {MAX_IMPORTS:,} imports; the rest may load too"
+    row = failed_import(importer, importer.path, line, "too-many-imports", text)
+    return row._replace(state=State.UNKNOWN)

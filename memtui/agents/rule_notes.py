@@ -1,0 +1,100 @@
+"""Faults in a rule's place or frontmatter that agents with rules have in common."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from memtui.formats.frontmatter import Header
+from memtui.formats.text import BOM, line_at
+from memtui.model import Reason
+
+_RULE_KEY = r"(?m)^(?:paths|globs|enabled|alwaysApply)[ \t]*:"
+_MEANT = {
+    "paths": ("paths", "path", "globs", "glob", "applyto", "pattern", "patterns", "pathes"),
+    "alwaysApply": ("alwaysapply", "always", "alwayapply", "allwaysapply"),
+    "enabled": ("enabled", "enable"),
+}
+_HARMLESS = ("description", "name", "title", "updatedAt", "provider", "type", "tags")
+_MEANT_AS_RULES = ("", ".md", ".mdc", ".mdx", ".markdown", ".mkd", ".txt")
+
+
+def wrong_extension(path: Path, endings: str) -> Reason | None:
+    """None for housekeeping files, which nobody takes for rules."""
+    if path.name in (".gitkeep", ".keep", ".gitignore", ".DS_Store") or ".git" in path.parts:
+        return None
+    text = f"only names that end in {endings}, in lower case, are read as rules"
+    meant = path.suffix.lower() in _MEANT_AS_RULES and path.stem not in ("LICENSE", "README")
+    return Reason("wrong-extension", text, path, minor=not meant or path.name[0] == ".")
+
+
+def hidden_frontmatter(text: str) -> Iterator[Reason]:
+    """Why text that looks like frontmatter isn't read as such."""
+    effect = "so it is sent as plain text and the file always loads"
+    top = text[:4000]
+    fence = re.search(r"(?m)^\ufeff?---+[ \t]*\r?$", top)
+    if not fence:
+        if re.match(r"---[ \t]*\r(?!\n)", top):
+            yield Reason("frontmatter-misplaced", f"its lines end in a lone CR, {effect}", line=1)
+        return
+    before, after = top[: fence.start()], top[fence.end() :]
+    inner, *closed = re.split(r"(?m)^---", after, maxsplit=1)
+    if fence[0].startswith(BOM + "---") and closed:
+        yield Reason("frontmatter-bom", f"a BOM stands before the frontmatter, {effect}", line=1)
+    elif not re.search(_RULE_KEY, inner.strip().split("\n\n")[0]):
+        return
+    elif fence[0].strip(BOM + " \t\r") != "---":
+        yield Reason("frontmatter-misplaced", f"its fence isn't three dashes, {effect}", line=1)
+    elif not before:
+        yield Reason("frontmatter-unclosed", f"no --- closes the frontmatter, {effect}", line=1)
+    elif closed and before.strip().count("\n") < 4 and not re.search("```|~~~", before):
+        what = "text" if before.strip() else "a blank line"
+        line = line_at(text, fence.start())
+        yield Reason("frontmatter-misplaced", f"{what} precedes the frontmatter, {effect}", line=line)
+
+
+def swallowed_text(text: str, header: Header) -> Iterator[Reason]:
+    """A forgotten closing fence makes a later ruler end the frontmatter."""
+    inner = text[header.start : header.end]
+    prose = re.search(r"(?m)^(?![\s#-])[^:：\n]*\w[^:：\n]*$", inner)
+    if prose and not re.search(r"(?m):\s*(?:[|>][-+]?|\[)\s*$", inner[: prose.start()]):
+        cause = f"the frontmatter runs to line {line_at(text, header.end)}, so text in it is not sent"
+        yield Reason("frontmatter-unclosed", cause, line=line_at(text, header.start + prose.start()))
+
+
+def meant_key(key: str, honoured: tuple[str, ...]) -> str:
+    """The key that the agent would honour, of which this is a misspelling."""
+    if key in honoured or key in _HARMLESS or "." in key:
+        return ""
+    from difflib import get_close_matches
+
+    plain = re.sub(r"[-_ \"']", "", key.lower())
+    close = (k for k in honoured if get_close_matches(plain, _MEANT[k], 1, cutoff=0.8))
+    return "" if plain.startswith("dis") else next(close, "")
+
+
+def misspelt_keys(header: Header, honoured: tuple[str, ...]) -> Iterator[Reason]:
+    for key, value in header.values.items():
+        meant = meant_key(key, honoured)
+        if not meant or header.values.get(meant) is not None or value in ("", [], "[]", None):
+            continue
+        # Rules from other editors often have `globs` beside `alwaysApply: true`, and mean always.
+        if meant != "paths" or header.values.get("alwaysApply") is not True:
+            text = f"`{key}` does nothing: the key is `{meant}`"
+            yield Reason("misspelt-key", text, line=header.lines[key])
+
+
+def unread_paths(text: str, header: Header) -> Iterator[Reason]:
+    """For a rule with no patterns: a `paths` line that was meant to give some."""
+    inner = text[header.start : header.end]
+    written = r"""(?m)^paths[ \t]*[:：]\s*+(?!""|''|\[\]|#|~|null|-\s*$|[\w-]+:)\S"""
+    if found := re.search(written, inner):
+        cause = "a full-width colon follows it" if "：" in found[0] else "its value isn't read as text"
+        line = line_at(text, header.start + found.start())
+        yield Reason("paths-unread", f"`paths` gives no pattern: {cause}", line=line)
+
+
+def meant_boolean(value: str) -> bool | None:
+    word = re.split(r"\s#", value)[0].strip(" \"'").lower()
+    if word in ("true", "yes", "on", "1"):
+        return True
+    return False if word in ("false", "no", "off", "0") else None

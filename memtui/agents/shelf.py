@@ -1,0 +1,234 @@
+"""A folder of memory files, and the index that has a line for each."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from memtui.agents.base import Agent, noting
+from memtui.formats.encoding import decode
+from memtui.formats.frontmatter import Value, body_start
+from memtui.formats.splice import append_line, remove_lines, replace_line
+from memtui.formats.text import first_line, line_at, split_lines
+from memtui.model import Reason, Source, State
+
+if TYPE_CHECKING:
+    from memtui.disk.batch import Batch
+
+TYPES = ("user", "feedback", "project", "reference")
+_LINK = r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\((<[^>]+>|(?:[^()]|\([^()]*\))+)\)"
+
+
+class Card(NamedTuple):
+    """What the index says of a memory."""
+
+    path: Path
+    name: str
+    description: str
+    type: str
+
+
+class Link(NamedTuple):
+    line: int
+    title: str
+    hook: str
+    span: tuple[int, int]  # Of the link within its line.
+    alone: bool  # The line has no other link, so it belongs to this memory.
+
+
+@lru_cache(maxsize=16)
+def links(text: str, folder: Path) -> dict[Path, list[Link]]:
+    """The local Markdown files that an index links to, outside code blocks."""
+    from urllib.parse import unquote
+
+    found: dict[Path, list[Link]] = {}
+    fenced = False
+    for number, line in enumerate(split_lines(text), 1):
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        matches = [] if fenced or "](" not in line else list(re.finditer(_LINK, line[:4000]))
+        for match in matches:
+            target = unquote(match[2].strip("<> ").partition("#")[0])
+            in_code = line.count("`", 0, match.start()) % 2 or line.lstrip().startswith("<!--")
+            if target.endswith(".md") and not re.match(r"\w+:|~", target) and not in_code:
+                hook = line[match.end() :].strip().lstrip("—–-:： ")
+                link = Link(number, match[1], hook, match.span(), len(matches) == 1)
+                found.setdefault(Path(os.path.normpath(folder / target)), []).append(link)
+    return found
+
+
+class Shelf:
+    types: tuple[str, ...] = TYPES  # Empty where any type will do.
+
+    def __init__(
+        self, agent: Agent, index: Source, folder: Path | None = None, type_key: str = "type"
+    ) -> None:
+        """`index` is its row, though it may not exist. With no `type_key`, files are plain."""
+        self.agent, self.index, self.type_key = agent, index, type_key
+        self.folder = folder or index.path.parent
+        self.scope = index.scope
+
+    # Reading.
+
+    @cached_property
+    def index_text(self) -> str:
+        return decode(self.agent.view.read(self.index.path).data)[0]
+
+    def card(self, path: Path, text: str) -> Card:
+        header = self.agent.header(text)
+        values = header.values if header and self.type_key else {}
+        link = next(iter(links(self.index_text, self.index.path.parent).get(path, ())), None)
+        name, description, kind = (
+            value if isinstance(value := values.get(key), str) else ""
+            for key in ("name", "description", self.key_of_type(text))
+        )
+        if link and not self.type_key:
+            name, description = link.title, link.hook
+        return Card(path, name or path.stem, description, kind)
+
+    def key_of_type(self, text: str) -> str:
+        header = self.agent.header(text)
+        return "type" if header and "type" in header.values else self.type_key
+
+    def line_of(self, card: Card, text: str) -> int:
+        """The index's line for a memory: a link to it, or else a mention of its file."""
+        if found := links(text, self.index.path.parent).get(card.path):
+            return found[0].line
+        at = text.find(card.path.name)
+        whole_name = at >= 0 and not re.match(r"[\w-]", text[max(0, at - 1) : at])
+        return line_at(text, at) if whole_name else 0
+
+    def has(self, linked: Path) -> bool:
+        return self.agent.view.exists(linked)
+
+    def files(self) -> list[Path]:
+        found = self.agent.view.walk(self.folder)
+        return [path for path in found if path.suffix == ".md" and path != self.index.path]
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        index = [self.index] if self.agent.view.exists(self.index.path) else []
+        return [*index, *map(self._memory, self.files()), *self._dead_lines()]
+
+    @cached_property
+    def _last_sent_line(self) -> float:
+        index = self.index
+        return line_at(index.raw, index.kept[-1][1]) if index.state is State.CUT else float("inf")
+
+    def _memory(self, path: Path) -> Source:
+        source = self.agent.opened(path, self.scope, "memory")
+        if source.state is State.SKIPPED:
+            return source._replace(name=path.stem)
+        card = self.card(path, source.raw)
+        line = self.line_of(card, self.index_text)
+        index, quiet = self.index.path, self.index.state in (State.SKIPPED, State.STORED)
+        reason = Reason("indexed", "the agent reads it when it needs it", index, line)
+        if not line:
+            text = f"{index.name} has no line for it, so the agent doesn't know of it"
+            reason = Reason("not-in-index", text, path, minor=quiet)
+        elif line > self._last_sent_line:
+            text = f"the line for “{card.name}” lies past the index's cut, so it isn't sent"
+            reason = Reason("past-cut", text, index, line)
+        elif quiet:
+            reason = reason._replace(text=f"its index isn't sent: {self.index.reason.text}")
+        source = source._replace(state=State.STORED, reason=reason, name=card.name, type=card.type)
+        if not (self.type_key and self.types) or card.type in self.types:
+            return source
+        fault = f"its type `{card.type}` is unknown" if card.type else "it has no type"
+        if not card.type and source.raw.startswith("\ufeff---"):
+            fault += " (a BOM hides its frontmatter)"
+        text = f"{fault}; the types are {', '.join(self.types)}"
+        return noting(source, [Reason("memory-type", text, line=1, minor=quiet)])
+
+    def _dead_lines(self) -> Iterator[Source]:
+        index, lines = self.index, split_lines(self.index_text)
+        for path, found in links(self.index_text, index.path.parent).items():
+            if path.is_relative_to(index.path.parent) and not self.has(path):
+                link, quiet = found[0], index.state in (State.SKIPPED, State.STORED)
+                text = f"it links to {path.name}, which doesn't exist"
+                reason = Reason("dead-index-line", text, index.path, link.line, minor=quiet)
+                row = Source(index.path, self.scope, "index-line", State.SKIPPED, reason)
+                raw = lines[link.line - 1]
+                yield row._replace(raw=raw, key=str(path), name=link.title, line=link.line)
+
+    # Writing.
+
+    def keys(self, card: Card, text: str) -> dict[str, Value]:
+        """The frontmatter that a file with this card has."""
+        if not self.type_key:
+            return {}
+        return {"name": card.name, "description": card.description, self.key_of_type(text): card.type}
+
+    def titled(self, text: str, old: Card | None, new: Card) -> str:
+        """The file's text, for shelves that keep the name in it rather than in frontmatter."""
+        return text
+
+    def stem(self, card: Card) -> str:
+        from memtui.agents.forms import slug
+
+        return slug(f"{card.type} {card.name}")
+
+    def link(self, card: Card) -> str:
+        target = card.path.relative_to(self.index.path.parent).as_posix()
+        target = re.sub(r"[\s()<>%#]", lambda m: "".join(f"%{b:02X}" for b in m[0].encode()), target)
+        balanced = re.fullmatch(r"(?:[^\[\]]|\[[^\[\]]*\])*", card.name) and "](" not in card.name
+        title = card.name if balanced else card.name.replace("[", "(").replace("]", ")")
+        return f"[{title.replace('`', '')}]({target})"
+
+    def new_line(self, card: Card) -> str:
+        hook = first_line(card.description, 150)
+        return f"- {self.link(card)} — {hook}" if hook else f"- {self.link(card)}"
+
+    def list_file(self, batch: "Batch", path: Path) -> None:
+        """Give a file that the index lacks its line."""
+        text = batch.text(path)
+        card = self.card(path, text)
+        body = text[body_start(text, self.agent.header(text)) :].lstrip("# \r\n")
+        self.add_line(batch, card._replace(description=card.description or first_line(body)))
+
+    def add_line(self, batch: "Batch", card: Card) -> None:
+        batch.rewrite(self.index.path, lambda text: append_line(text, self.new_line(card)))
+
+    def update_line(self, batch: "Batch", old: Card, new: Card) -> None:
+        """Change only the parts of the line that the memory's change calls for."""
+        text = batch.text(self.index.path)
+        number = self.line_of(old, text)
+        if not number:
+            return self.add_line(batch, new) if old != new else None
+        for link in links(text, self.index.path.parent).get(old.path, ())[::-1]:
+            line = split_lines(text)[link.line - 1].rstrip("\r\n")
+            start, end = link.span
+            front, middle, rest = line[:start], line[start:end], line[end:]
+            if (old.path, old.name) != (new.path, new.name):
+                middle = self.link(new if old.name != new.name else new._replace(name=link.title))
+            if old.description != new.description and link.alone and link.line == number:
+                hook = first_line(new.description, 150)
+                was = old.description if old.description and old.description in rest else link.hook
+                rest = hook.join(rest.rsplit(was, 1)) if was else f"{rest} — {hook}"
+            text = replace_line(text, link.line, front + middle + rest)
+        return batch.write(self.index.path, text)
+
+    def drop_line(self, batch: "Batch", path: Path, keep_words: bool = False) -> None:
+        """Take a file out of the index. A line that is about more than it loses only the link."""
+        text = batch.text(self.index.path)
+        for link in links(text, self.index.path.parent).get(path, ())[::-1]:
+            line = split_lines(text)[link.line - 1].rstrip("\r\n")
+            start, end = link.span
+            if link.alone and not keep_words and not re.search(r"[^\W\d]", line[:start]):
+                text = remove_lines(text, {link.line})
+            else:
+                text = replace_line(text, link.line, line[:start] + link.title + line[end:])
+        if self.agent.view.exists(self.index.path):
+            batch.write(self.index.path, text)
+
+    def forget(self, batch: "Batch", card: Card) -> None:
+        self.drop_line(batch, card.path)
+
+    def rebuild(self, batch: "Batch") -> None:
+        """Add the missing lines and remove the dead ones."""
+        for source in self.sources:
+            if source.reason.code == "not-in-index":
+                self.list_file(batch, source.path)
+            elif source.kind == "index-line":
+                self.drop_line(batch, Path(source.key))

@@ -1,0 +1,118 @@
+"""The form for a memory on a shelf. Each edit keeps the index in step."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from memtui.agents.forms import BODY, Form, ended, inside, one_line, unused, with_body
+from memtui.agents.rule_form import set_keys
+from memtui.agents.shelf import Card, Shelf
+from memtui.disk.batch import Batch
+from memtui.formats.frontmatter import body_start
+from memtui.formats.splice import move_line, normalized
+from memtui.formats.text import first_line, split_lines
+from memtui.model import Field, Refused, Source, State, Values
+
+
+class ShelfForm(Form):
+    def __init__(self, shelves: Sequence[Shelf], memory: Source | None) -> None:
+        self._shelves = {shelf.scope: shelf for shelf in shelves}
+        self._shelf = shelf = self._shelves[memory.scope] if memory else shelves[0]
+        self._dead_link = Path(memory.key) if memory and memory.kind == "index-line" else None
+        self.path = memory.path if memory and not self._dead_link else None
+        text = Batch(shelf.agent.view).text(self.path) if self.path else ""
+        self._body_start = body_start(text, shelf.agent.header(text) if shelf.type_key else None)
+        blank = Card(Path(), "", "", "project" if shelf.type_key else "")
+        self._card = card = shelf.card(self.path, text) if self.path else blank
+        self.title = card.name or "New memory"
+        self.values = {
+            "name": memory.name if memory and self._dead_link else one_line(card.name),
+            "description": one_line(card.description),
+            "type": card.type,
+            "scope": shelf.scope,
+            "file": self._file_name(self.path or self._dead_link),
+            "body": normalized(text[self._body_start :]),
+        }
+        self.fields = self._fields()
+
+    def _file_name(self, path: Path | None) -> str:
+        folder = self._shelf.folder
+        return path.relative_to(folder).as_posix() if path and folder in path.parents else ""
+
+    def _fields(self) -> tuple[Field, ...]:
+        shelf = self._shelf
+        types = tuple(dict.fromkeys([*shelf.types, self._card.type]))
+        fields = [
+            Field("name", "Name", "text", "from the text, if left empty"),
+            Field("description", "Description", "text", "one line for the index", limit=150),
+            Field("type", "Type", "choice" if shelf.types else "text", choices=types),
+            Field("scope", "Scope", "choice", choices=tuple(self._shelves)),
+            Field("file", "File", "text", "from the name, if left empty"),
+            BODY,
+        ]
+        absent = {"type": not shelf.type_key, "scope": len(self._shelves) < 2}
+        return tuple(field for field in fields if not absent.get(field.key))
+
+    def apply(self, values: Values, batch: Batch) -> Path:
+        shelf = self._shelves[str(values["scope"])]
+        card = self._new_card(shelf, values, batch)
+        if not self.path:
+            batch.create(card.path, shelf.titled(ended(str(values["body"])), None, card))
+            set_keys(shelf.agent, batch, card.path, shelf.keys(card, ""))
+            if self._dead_link:
+                self._shelf.drop_line(batch, self._dead_link)
+            shelf.add_line(batch, card)
+        else:
+            self._edit(shelf, card, str(values["body"]), batch)
+        if shelf.index.state in (State.SKIPPED, State.STORED):
+            batch.note(f"This memory isn't sent at start-up: {shelf.index.reason.text}")
+        return card.path
+
+    def _new_card(self, shelf: Shelf, values: Values, batch: Batch) -> Card:
+        body, old = str(values["body"]), self._card
+        if not self.path and not body.strip():
+            raise Refused("a memory needs some text")
+        name, description, kind = (
+            was if values[key] == self.values[key] and self.path else one_line(values[key])
+            for key, was in zip(("name", "description", "type"), old[1:], strict=True)
+        )
+        name = name or first_line(" ".join(first_line(body).lstrip("# ").split()[:6]), 40)
+        if not self.path:
+            description = description or one_line(first_line(body, 120))
+        card = Card(Path(), name, description, kind)
+        if self.path and (values["file"], shelf) == (self.values["file"], self._shelf):
+            return card._replace(path=self.path)
+        if not str(values["file"]).strip():
+            return card._replace(path=unused(batch.view, shelf.folder, shelf.stem(card)))
+        path = inside(batch.view, shelf.folder, str(values["file"]))
+        if path.name.lower() == shelf.index.path.name.lower():
+            raise Refused(f"{path.name} is the index's own name")
+        return card._replace(path=path)
+
+    def _edit(self, shelf: Shelf, card: Card, body: str, batch: Batch) -> None:
+        old = self._card
+        if card.path != old.path:
+            batch.move(old.path, card.path)
+        text = shelf.titled(with_body(batch.text(card.path), self._body_start, body), old, card)
+        batch.write(card.path, text)
+        was, now = shelf.keys(old, text), shelf.keys(card, text)
+        set_keys(shelf.agent, batch, card.path, {k: v for k, v in now.items() if v != was[k]})
+        if shelf is self._shelf:
+            shelf.update_line(batch, old, card)
+        else:
+            self._shelf.forget(batch, old)
+            shelf.add_line(batch, card)
+
+    def remove(self, batch: Batch) -> None:
+        super().remove(batch)
+        self._shelf.forget(batch, self._card._replace(path=self._dead_link or self._card.path))
+
+    def reorder(self, batch: Batch, places: int) -> None:
+        shelf = self._shelf
+        text = batch.text(shelf.index.path)
+        number = shelf.line_of(self._card._replace(path=self._dead_link or self._card.path), text)
+        if not number:
+            raise Refused(f"{shelf.index.path.name} has no line for it yet")
+        lines = enumerate(split_lines(text), 1)
+        items = [at for at, line in lines if at == number or line.startswith(("- ", "* "))]
+        to = items[max(0, min(len(items) - 1, items.index(number) + places))]
+        batch.write(shelf.index.path, move_line(text, number, to))
