@@ -36,6 +36,7 @@ class Agent(ABC):
     signs: tuple[str, ...]  # Names in the start folder that show the agent to be in use.
     dialect: Dialect | None = None  # How it matches patterns, if it has conditional files.
     tools: Mapping[str, bool] = {}  # Whether each of its tools triggers them.
+    options: frozenset[str] = frozenset()  # The command-line options that are its own.
     asks = ""  # The option that the box at the top sets, for an agent that has no patterns.
 
     def __init__(self, view: View) -> None:

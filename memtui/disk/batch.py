@@ -71,6 +71,13 @@ class Batch:
         if self.view.exists(path):
             raise Refused(f"{path} already exists")
 
+    def absorb(self, later: "Batch") -> None:
+        """Take on the edits of a batch that was made over this one's view."""
+        for location, blob in later._after.items():
+            self._put(location, blob)
+        for text in later.notes:
+            self.note(text)
+
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)

@@ -15,13 +15,6 @@ VERSION = 1
 Record = dict[str, Any]
 
 
-def state_folder(place: Place) -> Path:
-    for variable in ("XDG_STATE_HOME", *(["LOCALAPPDATA"] if os.name == "nt" else [])):
-        if os.path.isabs(place.env.get(variable, "")):
-            return Path(place.env[variable], "memtui")
-    return place.home / ".local" / "state" / "memtui"
-
-
 def blob_to_json(blob: Blob) -> Record:
     data = None if blob.data is None else base64.b64encode(blob.data).decode()
     return blob._asdict() | {"data": data}
@@ -51,7 +44,7 @@ def sync_folder(folder: Path) -> None:
 
 class StateFolder:
     def __init__(self, place: Place) -> None:
-        self.path = state_folder(place)
+        self.path = place.state
 
     def _make(self, folder: Path) -> None:
         self.path.mkdir(0o700, parents=True, exist_ok=True)

@@ -31,6 +31,14 @@ class Place(NamedTuple):
     options: Mapping[str, str] = {}
     clock: datetime | None = None  # A fixed time, for the demo's pictures.
 
+    @property
+    def state(self) -> Path:
+        """memtui's own folder, for history and drafts."""
+        for variable in ("XDG_STATE_HOME", *(["LOCALAPPDATA"] if os.name == "nt" else [])):
+            if os.path.isabs(self.env.get(variable, "")):
+                return Path(self.env[variable], "memtui")
+        return self.home / ".local" / "state" / "memtui"
+
 
 class File(NamedTuple):
     data: bytes = b""
@@ -129,6 +137,11 @@ class View:
             if now != was and (not passed or path in self._seen.errors):
                 return True
         return False
+
+    @property
+    def repository(self) -> Path:
+        """The top of the git checkout, or else the start folder."""
+        return next((f for f in (self.cwd, *self.cwd.parents) if self.exists(f / ".git")), self.cwd)
 
     def folder_from(self, variable: str, default: Path) -> Path:
         return normal(self.cwd / self.env[variable]) if self.env.get(variable) else default

@@ -52,10 +52,8 @@ def commit(place: Place, change: Change, undoes: Entry | None = None) -> Entry:
 
 
 def recover(place: Place) -> str:
-    """Take back a change that was cut short, and say so. Writes nothing if there is none."""
+    """Take back a change that was cut short, and say so."""
     state = StateFolder(place)
-    if not os.path.exists(state.path / _SWEEP):
-        return ""
     with state.locked():
         entry = _recover(state)
     return f"An interrupted change was taken back: {entry.change.title}" if entry else ""

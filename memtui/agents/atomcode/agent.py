@@ -24,6 +24,7 @@ class AtomCode(Agent):
     name = "atomcode"
     title = "AtomCode"
     evidence = "from source"
+    options = frozenset({"agent-version"})
     signs = (".atomcode", *PROJECT_FILES[:2], PERSONAL)
 
     def __init__(self, view: View) -> None:

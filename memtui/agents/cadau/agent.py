@@ -34,6 +34,7 @@ class Cadau(Agent):
     version = ""
     evidence = "from the manual"
     signs = (CONFIG, f"backend/{CONFIG}", "backend/tmp/runtime")
+    options = frozenset({"runtime-dir", "agent-id", "question"})
     asks = "question"
 
     def present(self) -> bool:

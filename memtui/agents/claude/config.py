@@ -37,7 +37,7 @@ class Config:
     def __init__(self, view: View) -> None:
         self.view, cwd = view, view.cwd
         self.user = view.folder_from("CLAUDE_CONFIG_DIR", view.home / FOLDER)
-        self.checkout = next((f for f in (cwd, *cwd.parents) if view.exists(f / ".git")), cwd)
+        self.checkout = view.repository
         self.root = self._main_checkout()
         files = {
             "user": self.user / "settings.json",

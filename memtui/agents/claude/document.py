@@ -107,7 +107,14 @@ def _scan(body: str, first_line: int, comments: list[Span], mentions: list[Menti
 
 
 def _text_runs(text: str) -> list[str]:
-    return [part.content for part in markdown.inline(text) if part.type == "text"]
+    runs = [""]
+    for part in markdown.inline(text):
+        # A backslash before anything but punctuation is plain text, as in `my\ file.md`.
+        if part.type == "text" or (part.type == "text_special" and part.content == part.markup):
+            runs[-1] += part.content
+        else:
+            runs.append("")
+    return runs
 
 
 @lru_cache(maxsize=4096)

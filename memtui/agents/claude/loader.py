@@ -157,7 +157,7 @@ class Loader:
         source, real = self.agent.opened(path, scope, kind), self.view.real(path)
         if source.state is State.SKIPPED:
             return source
-        if reason := self._refusal(path, real, scope):
+        if reason := self._refusal(path, real if kind == "rule" else path, scope):
             return source.skipped(reason)
         parsed = document.parse(source.raw)
         notes = document.notes(source.raw, base is not None) if kind != "import" or base else ()
@@ -171,6 +171,9 @@ class Loader:
         patterns = parsed.patterns if base else ()
         if not patterns and not self.within:
             return source
+        if scope != "user" and kind != "main" and real != path and self.cwd not in real.parents:
+            text = "a link out of the start folder is followed only at start-up, not on a match"
+            return source.skipped(Reason("link-outside", text, path))
         reason = Reason("nested", "it waits for a touch of a file below its folder", path)
         if patterns:
             text = "it waits for a touch of a file that its patterns match"
@@ -178,14 +181,15 @@ class Loader:
         trigger = Trigger(patterns, base or self.cwd, self.within)
         return source._replace(state=State.WAITING, type="SCOPED", reason=reason, trigger=trigger)
 
-    def _refusal(self, path: Path, real: Path, scope: str) -> Reason | None:
+    def _refusal(self, path: Path, typed: Path, scope: str) -> Reason | None:
+        """`typed` is the name that gives the file's type: for a rule that is a link, its target."""
         config = self.config
         if config.disabled:
             return Reason("disabled", "CLAUDE_CODE_DISABLE_CLAUDE_MDS turns every memory file off")
         if scope != "managed" and (reason := config.exclusion(path)):
             return reason
-        if real.suffix and real.suffix[1:].lower() not in _IMPORTABLE:
-            return Reason("wrong-extension", f"files that end in {real.suffix} are refused", path)
+        if typed.suffix and typed.suffix[1:].lower() not in _IMPORTABLE:
+            return Reason("wrong-extension", f"files that end in {typed.suffix} are refused", path)
         if self.view.read(path).size > MAX_BYTES:
             return Reason("too-long", "a file over 4 MiB is dropped whole", path)
         return None

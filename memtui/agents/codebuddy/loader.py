@@ -80,7 +80,7 @@ class Loader:
                 rule_type = "MANUAL" if rule.patterns and not rule.always else "ALWAYS"
                 reason = Reason("always", f"an import loads even when it is {rule.type}")
         source = keeping(noting(source, rule.notes), rule.body)
-        source = source._replace(type=rule_type, reason=reason._replace(path=path), identity=path)
+        source = source._replace(type=rule_type, reason=reason._replace(path=path))
         if rule_type in ("disabled", "unsupported"):
             return source.skipped(source.reason)
         whole = self.view.read(path).whole
@@ -89,7 +89,8 @@ class Loader:
             text = f"its text has {size} UTF-16 units, and over {rules.MAX_UNITS:,} drops it whole"
             return source.skipped(Reason("too-long", text, path, manual="there is no limit"))
         if rule_type == "MANUAL":
-            return source._replace(state=State.WAITING, trigger=Trigger(rule.patterns, self.cwd))
+            trigger = Trigger(rule.patterns, self.cwd)
+            return source._replace(state=State.WAITING, trigger=trigger, identity=path)
         return source
 
     def _follow_imports(self, importer: Source) -> None:
@@ -171,6 +172,7 @@ class Loader:
             source = source._replace(
                 state=State.WAITING,
                 type="MANUAL",
+                identity=path,
                 reason=Reason("nested", f"it waits for a touch of a file in {folder}/", path),
                 trigger=Trigger(patterns, self.cwd, path.parent, derived=True),
                 notes=tuple(note for note in source.notes if note.code != "always-with-paths"),

@@ -4,7 +4,7 @@ Folders and base names are matched apart and cached, since rules share both. A s
 integer with one bit for each, which keeps unions and counts instant at 100,000 files.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import compress
 from pathlib import Path
@@ -26,6 +26,8 @@ class PathSearch:
     def __init__(self, root: Path, folders: Mapping[str, Sequence[str]]) -> None:
         """`folders` gives the file names in each folder, by its path from `root`."""
         self.root = root
+        self._by_folder = folders
+        self._selected: dict[str, list[str]] = {}
         self.paths: list[str] = []
         self._names: list[str] = []
         self._ranges: dict[str, Span] = {}
@@ -52,6 +54,13 @@ class PathSearch:
     @property
     def folders(self) -> Iterable[str]:
         return self._children
+
+    def select(self, choose: Callable[[Mapping[str, Sequence[str]]], Iterable[str]]) -> list[str]:
+        """The folders that a function picks by their files' names, remembered for next time."""
+        key = choose.__qualname__
+        if key not in self._selected:
+            self._selected[key] = sorted(set(choose(self._by_folder)))
+        return self._selected[key]
 
     def listed(self, files: int) -> list[str]:
         return list(compress(self.paths, f"{files:b}".encode()[::-1].translate(_FROM_DIGITS)))

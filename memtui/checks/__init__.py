@@ -1,0 +1,1 @@
+"""Findings over a plan, each with its fix where there is one."""

@@ -1,0 +1,155 @@
+"""Fixes for what the loaders find. None of them drops any of the user's words."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from memtui.agents.reading import Reading
+from memtui.agents.rule_form import set_keys
+from memtui.agents.rule_notes import meant_boolean, meant_key
+from memtui.agents.shelf import Shelf
+from memtui.checks.codes import Fix
+from memtui.disk.batch import Batch
+from memtui.formats.encoding import Encoding
+from memtui.formats.splice import append_line, replace_line
+from memtui.formats.text import BOM, split_lines
+from memtui.model import Reason, Source
+
+
+def fix_for(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    make = _FIXES.get(reason.code)
+    return make(reading, source, reason) if make else None
+
+
+def _line_edit(path: Path, number: int, edit: Callable[[str], str]) -> Callable[[Batch], None]:
+    def changed(text: str) -> str:
+        return replace_line(text, number, edit(split_lines(text)[number - 1].rstrip("\r\n")))
+
+    return lambda batch: batch.rewrite(path, changed)
+
+
+def _key_on(reading: Reading, source: Source, line: int) -> tuple[str, object]:
+    header = reading.agent.header(source.raw)
+    keys = (key for key, at in header.lines.items() if at == line) if header else iter(())
+    key = next(keys, "")
+    return key, header.values.get(key) if header else None
+
+
+def _as_utf8(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    has_bom = reading.view.read(source.path).text.startswith(BOM)
+    if reason.code == "settings-ignored" and not has_bom or "unknown encoding" in reason.text:
+        return None
+    return Fix(
+        "Remove the BOM" if has_bom else "Convert it to UTF-8",
+        lambda batch: batch.write(source.path, batch.text(source.path), Encoding()),
+        plain=reason.code in ("frontmatter-bom", "entry-bom"),
+    )
+
+
+def _rename_key(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    key = _key_on(reading, source, reason.line)[0]
+    meant = meant_key(key, ("enabled", "alwaysApply", "paths"))
+    edit = _line_edit(source.path, reason.line, lambda line: line.replace(key, meant, 1))
+    return Fix(f"Rename `{key}` to `{meant}`", edit, key.lower() in ("globs", meant.lower()))
+
+
+def _respell_boolean(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    key, value = _key_on(reading, source, reason.line)
+    meant = meant_boolean(str(value))
+    if meant is None:
+        return None
+    title = f"Write `{key}: {str(meant).lower()}`"
+    return Fix(title, lambda b: set_keys(reading.agent, b, source.path, {key: meant}), plain=True)
+
+
+def _set_always(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    always = reason.code == "unsupported"
+    if always and any(note.code == "misspelt-key" for note in source.notes):
+        return None  # It was meant to be conditional, and the key's own fix makes it so.
+    title = "Make it load at every start" if always else "Make it wait for its paths"
+    return Fix(title, lambda b: set_keys(reading.agent, b, source.path, {"alwaysApply": always}))
+
+
+def _lift_frontmatter(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    def lifted(text: str) -> str:
+        parts = re.match(r"(?ms)(.*?)^(---[ \t]*\r?\n.*?^---[ \t]*\r?\n)", text)
+        return parts[2] + parts[1] + text[parts.end() :] if parts else text
+
+    fix = Fix("Move the frontmatter to the top", lambda batch: batch.rewrite(source.path, lifted))
+    return fix if lifted(source.raw) != source.raw else None
+
+
+def _close_frontmatter(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    keys = re.match(r"---[ \t]*\r?\n(?:(?:[\w-]+:|[ \t]+\S|- ).*\n)+", source.raw)
+    if not keys:
+        return None
+    fence = "\r\n---" if keys[0].endswith("\r\n") else "\n---"
+    edit = _line_edit(source.path, keys[0].count("\n"), lambda line: line + fence)
+    return Fix("Close the frontmatter after its last key", edit)
+
+
+def _rename_file(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    path = source.path
+    name = path.name.removesuffix(path.suffix).removesuffix(".md") + ".md"
+    if reason.code == "wrong-case":
+        name = reason.text.rpartition(" ")[2]
+    if source.kind == "import" or reason.code == "wrong-case" and name.lower() != path.name.lower():
+        return None
+    return Fix(f"Rename it to {name}", lambda batch: batch.move(path, path.with_name(name)))
+
+
+def _import_hidden(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    beside = (s for s in reading.plan.sources if s.sent and s.path.parent == source.path.parent)
+    winner = next((s.path for s in beside if s.kind == "main" and s.scope == "project"), None)
+    if not winner or not reading.agent.dialect:
+        return None
+    line = f"\n@{source.path.name}"
+    title = f"Import it from {winner.name}"
+    return Fix(title, lambda batch: batch.rewrite(winner, lambda text: append_line(text, line)))
+
+
+def _free_import(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    mention = rf"""( ?)@["']?([^\s@]*?{re.escape(source.path.name)})( ?)"""
+
+    def spaced(found: re.Match[str]) -> str:
+        before, after = " " * bool(found.start() or found[1]), found.end() < len(found.string)
+        return f"{before}@{found[2]}{found[3] or ' ' * after}"
+
+    edit = _line_edit(reason.path or source.path, reason.line, partial(re.sub, mention, spaced))
+    return Fix("Put spaces around the import", edit)
+
+
+def _shelf(reading: Reading, source: Source) -> Shelf:
+    return next(shelf for shelf in reading.agent.shelves() if shelf.scope == source.scope)
+
+
+def _list_file(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    shelf = _shelf(reading, source)
+    return Fix("Add its line to the index", lambda b: shelf.list_file(b, source.path), plain=True)
+
+
+def _unlink_line(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    shelf, gone = _shelf(reading, source), Path(source.key)
+    title = "Remove the dead link, and keep the line's words"
+    return Fix(title, lambda batch: shelf.drop_line(batch, gone, keep_words=True), plain=True)
+
+
+_FIXES: dict[str, Callable[[Reading, Source, Reason], Fix | None]] = {
+    "frontmatter-bom": _as_utf8,
+    "entry-bom": _as_utf8,
+    "encoding": _as_utf8,
+    "settings-ignored": _as_utf8,
+    "misspelt-key": _rename_key,
+    "boolean-spelling": _respell_boolean,
+    "unsupported": _set_always,
+    "always-with-paths": _set_always,
+    "frontmatter-misplaced": _lift_frontmatter,
+    "frontmatter-unclosed": _close_frontmatter,
+    "wrong-extension": _rename_file,
+    "wrong-case": _rename_file,
+    "hidden": _import_hidden,
+    "import-punctuation": _free_import,
+    "not-in-index": _list_file,
+    "dead-index-line": _unlink_line,
+}

@@ -1,0 +1,71 @@
+"""Findings that the loaders have already seen, and those about imports and cost."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memtui.agents.reading import Reading
+from memtui.checks.codes import CODES, Finding, finding
+from memtui.checks.fixes import fix_for
+from memtui.formats.tokens import estimate
+from memtui.model import Reason, Source, State
+
+LARGE_IMPORT_TOKENS = 200
+_FOR_ANOTHER_AGENT = ("hidden", "nested-not-read", "wrong-extension", "wrong-case", "parent-rules")
+
+
+def from_plan(reading: Reading, read_by_others: set[Path]) -> Iterator[Finding]:
+    view = reading.view
+    sent = {source.raw.strip() for source in reading.sources if source.text}
+    for source in reading.everything:
+        for reason in (source.reason, *_notes(source)):
+            if reason.code not in CODES:
+                continue
+            if reason.code in _FOR_ANOTHER_AGENT:
+                # Nothing is lost if it is there for another agent, or is a copy of what loads.
+                meant = view.real(source.path) in read_by_others or source.raw.strip() in sent
+                reason = reason._replace(minor=reason.minor or meant)
+            if source.state is State.SKIPPED and reason is source.reason and reason.code in _NEVER:
+                reason = reason._replace(text=f"never loads: {reason.text}")
+            yield finding(reason, source, fix_for(reading, source, reason))
+
+
+_NEVER = {*_FOR_ANOTHER_AGENT, "unsupported", "too-long", "wrong-place", "parent-local", "link-outside"}
+
+
+def _notes(source: Source) -> tuple[Reason, ...]:
+    """What is wrong inside a file matters only if the agent opens it."""
+    opened = source.state is not State.SKIPPED or source.reason.code == "unsupported"
+    return source.notes if opened else ()
+
+
+def imports(reading: Reading) -> Iterator[Finding]:
+    view, top = reading.view, reading.view.repository
+    by_path = {source.path: source for source in reading.sources if source.text}
+    for source in reading.sources:
+        importer = by_path.get(source.importer) if source.importer and source.text else None
+        if not importer:
+            continue
+        name = reading.label(source.path)
+        lines = enumerate(importer.raw.split("\n"), 1)
+        line = next((n for n, text in lines if "@" in text and source.path.name in text), 1)
+        if importer.trigger and source.sent:
+            tokens = estimate(source.text)
+            text = f"its import {name} (~{tokens:,} tokens) loads at every start, match or not"
+            minor = tokens < LARGE_IMPORT_TOKENS
+            yield finding(Reason("early-import", text, importer.path, line, minor=minor), importer)
+        shared = importer.scope == "project" and view.real(importer.path).is_relative_to(top)
+        if shared and not view.real(source.path).is_relative_to(top):
+            text = f"it imports {name}, so a file from outside the project goes to the model"
+            yield finding(Reason("import-outside", text, importer.path, line), importer)
+
+
+def budget(reading: Reading, allowed: int) -> Iterator[Finding]:
+    total = reading.start_tokens + reading.fixed_tokens
+    sent = [source for source in reading.plan.sources if source.sent]
+    if total > allowed and sent:
+        largest = max(sent, key=lambda source: estimate(source.text))
+        text = (
+            f"every start costs ~{total:,} tokens, over the budget of {allowed:,}; "
+            f"this is the largest part, at ~{estimate(largest.text):,}"
+        )
+        yield finding(Reason("over-budget", text, largest.path, largest.line), largest)

@@ -1,0 +1,150 @@
+"""Patterns that never trigger, or trigger nearly everywhere."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from memtui.agents.reading import Reading
+from memtui.agents.rule_form import set_keys, with_paths
+from memtui.checks.codes import Finding, Fix, finding
+from memtui.disk.batch import Batch
+from memtui.formats import yaml_header
+from memtui.formats.frontmatter import split_commas
+from memtui.formats.globs import spelling
+from memtui.formats.globs.dialects import Dialect
+from memtui.formats.globs.names import TooCostly, is_literal
+from memtui.formats.globs.search import PathSearch
+from memtui.formats.text import line_end, plural, split_lines
+from memtui.model import Pattern, Reason, Source, Trigger
+
+_PLAIN = ("inline-list", "trailing-comment", "dot-slash", "trailing-slash", "full-width-comma")
+
+
+def patterns(reading: Reading) -> Iterator[Finding]:
+    dialect, files = reading.agent.dialect, reading.files
+    for source in reading.sources:
+        if dialect and files and source.trigger:
+            rule = _Rule(reading, dialect, files, source, source.trigger)
+            for pattern in source.trigger.patterns:
+                try:
+                    yield from rule.check(pattern)
+                except TooCostly as error:
+                    text = f"memtui gave up on a pattern: {error}"
+                    yield finding(Reason("pattern-too-costly", text, line=pattern.line), source)
+
+
+class _Rule:
+    def __init__(
+        self, reading: Reading, dialect: Dialect, files: PathSearch, source: Source, trigger: Trigger
+    ) -> None:
+        self.reading, self.dialect, self.files = reading, dialect, files
+        self.source, self.trigger = source, trigger
+
+    def count(self, *patterns: str) -> int:
+        found = (self.files.by_pattern(self.dialect, p, self.trigger.base) for p in patterns)
+        return sum(files.bit_count() for files in found)
+
+    def check(self, pattern: Pattern) -> Iterator[Finding]:
+        text = pattern.text
+        count, slip = self.count(text), spelling.slip(text, self.dialect)
+        if slip and not (count and slip.code in ("joined-patterns", "backslash")):
+            cause = f"{text} doesn't match as meant: {slip.text}"
+            yield self._found(slip.code, cause, pattern, slip.meant)
+        elif self.dialect.compile(text).negated:
+            if not self.dialect.negation_excludes:
+                cause = f"{text} excludes nothing: it triggers the rule for {plural(count, 'file')}"
+                yield self._found("negation", cause, pattern, ())
+        elif not count and self.source.scope != "user" and not self._lies_elsewhere(text):
+            yield self._unmatched(pattern)
+
+    def _unmatched(self, pattern: Pattern) -> Finding:
+        text = pattern.text
+        for guess in spelling.guesses(text):
+            if self.count(*guess.meant):
+                code = "no-match" if guess.code == "depth" else guess.code
+                return self._found(code, f"{text} matches no file: {guess.text}", pattern, guess.meant)
+        cause = f"{text} matches no file in the project"
+        if moved := self._moved(text):
+            cause += f"; {moved} matches {plural(self.count(moved), 'file')}"
+            return self._found("no-match", cause, pattern, (moved,))
+        # Beside a pattern that works, one for files that don't exist yet is foresight.
+        works = self.reading.matched(self.source) and self.reading.view.exists(
+            self.trigger.base / self._folder(text)
+        )
+        return finding(Reason("no-match", cause, line=pattern.line, minor=bool(works)), self.source)
+
+    @staticmethod
+    def _folder(pattern: str) -> str:
+        """The folders that a pattern starts with, by name."""
+        steps = pattern.split("/")[:-1]
+        return "/".join(takewhile(lambda step: is_literal(step) and "{" not in step, steps))
+
+    def _lies_elsewhere(self, pattern: str) -> bool:
+        """Whether it may match files that aren't listed: ignored ones, or ones outside."""
+        view, base = self.reading.view, self.trigger.base
+        name = self._folder(pattern)
+        folder = base / (name.lstrip("/") if self.dialect.negation_excludes else name)
+        if not folder.is_relative_to(view.cwd):
+            return view.exists(folder) and len(folder.parts) > 1
+        relative = "/".join(folder.parts[len(view.cwd.parts) :])
+        if view.kind(folder) == "folder" and relative not in self.files.folders:
+            return ".." not in relative and bool(view.children(folder))
+        return any(
+            view.is_file(child) and self.dialect.decide([pattern], child, base)[0]
+            for child in view.children(folder)[:500]
+        )
+
+    def _moved(self, pattern: str) -> str:
+        """The pattern with the folder that it most likely means now, if that matches anything."""
+        from rapidfuzz import fuzz, process
+
+        old = self._folder(pattern)
+        if not old or self.trigger.base != self.files.root or old in self.files.folders:
+            return ""
+        folders = [folder for folder in self.files.folders if folder]
+        namesakes = [f for f in folders if f.rpartition("/")[2] == old.rpartition("/")[2]]
+        for choices, cutoff in ((namesakes, 0), (folders, 70)):
+            for folder, _, _ in process.extract(old, choices, scorer=fuzz.ratio, score_cutoff=cutoff):
+                moved = "/".join(map(self.dialect.escape, folder.split("/"))) + pattern[len(old) :]
+                if self.count(moved):
+                    return moved
+        return ""
+
+    def _found(self, code: str, cause: str, pattern: Pattern, meant: Sequence[str]) -> Finding:
+        new = [
+            text
+            for old in self.trigger.patterns
+            for text in (meant if old == pattern else self._mended(old, code))
+        ]
+        if code == "inline-list":
+            new = self._as_yaml() or new
+        fix = None
+        if new and not self.trigger.derived:
+            title = f"Write {', '.join(meant or new)}" if code != "negation" else "Make it a comment"
+            title = "Write it as a block list" if code == "inline-list" else title
+            fix = Fix(title, lambda batch: self._rewrite(batch, new), code in _PLAIN)
+        return finding(Reason(code, cause, line=pattern.line), self.source, fix)
+
+    def _mended(self, pattern: Pattern, code: str) -> Sequence[str]:
+        slip = spelling.slip(pattern.text, self.dialect)
+        return slip.meant if slip and slip.code in (code, *_PLAIN) and slip.meant else [pattern.text]
+
+    def _as_yaml(self) -> list[str]:
+        """What a valid inline list says, even one that runs over several lines."""
+        header = yaml_header.read(self.source.raw)
+        items = header.values.get("paths") if header else None
+        texts = [item for item in items if isinstance(item, str)] if isinstance(items, list) else []
+        return [piece.strip() for text in texts for piece in split_commas(text) if piece.strip()]
+
+    def _rewrite(self, batch: Batch, new: list[str]) -> None:
+        agent, path = self.reading.agent, self.source.path
+        set_keys(agent, batch, path, with_paths(agent.rule_keys(self.source), new, always=False))
+        text = batch.text(path)
+        header = agent.header(text)
+        words = set(re.findall(r"\w+", text[: header.end] if header else ""))
+        lost = [p.text for p in self.trigger.patterns if set(re.findall(r"\w+", p.text)) - words]
+        lost += [p.text for p in self.trigger.patterns if p.text[0] == "!" and p.text not in new]
+        if header and lost:
+            lines, at = split_lines(text), header.lines["paths"] - 1
+            lines[at:at] = [f"# was {' '.join(p.split())}{line_end(text)}" for p in dict.fromkeys(lost)]
+            batch.write(path, "".join(lines))

@@ -1,0 +1,144 @@
+"""Run every check for a set of agents, and try fixes out before they are offered."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from memtui.agents.reading import Conversation, Reading, Touch
+from memtui.checks import leaks, loading, patterns, repeats
+from memtui.checks.codes import CODES, SEVERITIES, Finding, Fix, finding
+from memtui.disk.batch import Batch
+from memtui.disk.view import View, normal
+from memtui.formats import project_file
+from memtui.formats.project_file import Expectation, ProjectFile
+from memtui.formats.secrets import redacted
+from memtui.formats.text import did_you_mean
+from memtui.model import Reason, Refused, State
+
+MAX_FIX_ROUNDS = 12
+
+Check = Callable[[View], list[Finding]]
+
+
+def findings(
+    readings: Sequence[Reading], others: Sequence[Reading], team: ProjectFile, budget: int
+) -> list[Finding]:
+    """Worst first. `others` are agents in use here that aren't being checked."""
+    view = readings[0].view
+    merged: dict[object, Finding] = {}
+    for reading in readings:
+        elsewhere = {
+            view.real(source.path)
+            for other in (*readings, *others)
+            for source in other.sources
+            if other is not reading and source.state is not State.SKIPPED
+        }
+        for found in _of_one(reading, elsewhere, budget):
+            key = (found.code, view.real(found.path), found.line, found.message)
+            if found.code in ("inline-list", "bad-marker"):  # One fault, seen several times.
+                key = (*key[:3], "")
+            found = merged.get(key, found)
+            merged[key] = found._replace(agents=tuple({*found.agents, reading.agent.name}))
+    rows = [*merged.values(), *_of_team_file(readings, others, team)]
+    rows = [_discreet(row) for row in rows if row.code not in team.ignore]
+    return sorted(rows, key=lambda row: (SEVERITIES.index(row.severity), str(row.path), row.line))
+
+
+def _discreet(row: Finding) -> Finding:
+    """A message may quote an entry's beginning, and that may be part of a secret."""
+    source, message = row.source, row.message
+    if source and source.name and source.name in message and redacted(source.raw) != source.raw:
+        message = message.replace(source.name, "…")
+    return row._replace(message=redacted(message), agents=tuple(sorted(row.agents)))
+
+
+def _of_one(reading: Reading, read_by_others: set[Path], budget: int) -> Iterator[Finding]:
+    yield from loading.from_plan(reading, read_by_others)
+    yield from patterns.patterns(reading)
+    yield from loading.imports(reading)
+    yield from loading.budget(reading, budget)
+    yield from repeats.repeated(reading)
+    yield from leaks.leaks(reading)
+    yield from leaks.local_files(reading)
+
+
+def _of_team_file(
+    readings: Sequence[Reading], others: Sequence[Reading], team: ProjectFile
+) -> Iterator[Finding]:
+    path = readings[0].view.cwd / project_file.NAME
+    if team.error:
+        yield finding(Reason("config-invalid", f"it is set aside: {team.error}", path), None)
+    for code in team.ignore:
+        if code not in CODES:
+            text = f"`ignore` names {code}, which is no code.{did_you_mean(code, list(CODES))}"
+            yield finding(Reason("config-invalid", text, path), None)
+    for expected in team.expectations:
+        chosen = [r for r in readings if expected.agent in ("", r.agent.name)]
+        outcomes = [outcome for r in chosen if (outcome := _outcome(r, expected))]
+        elsewhere = not expected.agent and any(_outcome(r, expected) for r in others)
+        failures = [text for held, text in outcomes if not held]
+        if chosen and not outcomes and not elsewhere:
+            failures = [f"there is no rule {expected.rule}"]
+        yield from (finding(Reason("expectation", t, path, expected.line), None) for t in failures)
+
+
+def _outcome(reading: Reading, expected: Expectation) -> tuple[bool, str] | None:
+    """None if the agent has no such rule. A rule that always loads counts as triggering."""
+    view = reading.view
+    talk = Conversation(reading, [Touch(normal(view.cwd / expected.path))])
+    path = view.home / expected.rule[2:] if expected.rule[:2] == "~/" else view.cwd / expected.rule
+    rule = next((s for s in talk.sources if view.real(s.path) == view.real(normal(path))), None)
+    if not rule:
+        return None
+    wanted = "trigger" if expected.triggers else "not trigger"
+    cause = talk.verdict(rule).reason.text
+    text = f"{expected.rule} should {wanted} for {expected.path} in {reading.agent.title}, but {cause}"
+    return rule.sent == expected.triggers, text
+
+
+def _tally(rows: Sequence[Finding]) -> Counter[tuple[str, Path]]:
+    return Counter((row.code, row.path) for row in rows)
+
+
+def apply_fix(batch: Batch, check: Check, found: Finding, fix: Fix) -> None:
+    """Raises `Refused` unless the new plan shows that the fix worked."""
+    before = _tally(check(batch.view))[found.code, found.path]
+    fix.make(batch)
+    if _tally(check(batch.view))[found.code, found.path] >= before:
+        raise Refused(f"{found.path}: the fix was tried and didn't help; it needs editing by hand")
+
+
+def apply_plain_fixes(batch: Batch, check: Check) -> list[Finding]:
+    """In rounds, since one fix can bring the next fault to light, and moves its file's lines."""
+    done: list[Finding] = []
+    failed: set[tuple[str, Path]] = set()
+    rows = check(batch.view)
+    for _ in range(MAX_FIX_ROUNDS):
+        chosen: dict[object, Finding] = {}
+        for row in rows:
+            if row.fix and row.fix.plain and (row.code, row.path) not in failed:
+                by_link = row.source.key if row.source and row.code == "dead-index-line" else ""
+                chosen.setdefault((batch.view.real(row.path), by_link), row)
+        if not chosen:
+            break
+        trial = Batch(batch.view)
+        refused = {(row.code, row.path) for row in chosen.values() if not _tried(row, trial)}
+        after = rows if refused else check(trial.view)
+        was, now = _tally(rows), _tally(after)
+        keys = {(row.code, row.path) for row in chosen.values()}
+        if bad := refused or {key for key in keys if now[key] >= was[key]}:
+            failed |= bad
+            continue
+        batch.absorb(trial)
+        done += chosen.values()
+        rows = after
+    return done
+
+
+def _tried(row: Finding, trial: Batch) -> bool:
+    try:
+        if row.fix:
+            row.fix.make(trial)
+    except Refused:
+        return False
+    return True

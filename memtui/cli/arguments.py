@@ -1,0 +1,178 @@
+"""The command line. Its commands and flags are a public interface."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from memtui import __version__
+from memtui.formats.text import did_you_mean
+from memtui.model import Refused
+from memtui.store.opening import AGENTS
+
+AGENT_OPTIONS = {
+    "agent-version": ("VERSION", "which version to model (atomcode: 4.24 or 5.2)"),
+    "runtime-dir": ("DIR", "the runtime folder (cadau)"),
+    "agent-id": ("ID", "the agent folder within it (cadau)"),
+}
+Flags = dict[str, dict[str, Any]]
+
+
+def _positive(text: str) -> int:
+    digits = text.replace(",", "").replace("_", "")
+    if not digits.isdecimal() or not 0 < int(digits[:12]) < 10**9:
+        raise argparse.ArgumentTypeError(f"{text} isn't a whole number above zero")
+    return int(digits)
+
+
+def _flag(text: str) -> dict[str, Any]:
+    return {"action": "store_true", "help": text}
+
+
+def _scope(name: str, text: str) -> dict[str, Any]:
+    return {"action": "store_const", "dest": "scope", "const": name, "help": text}
+
+
+_COMMON: Flags = {
+    "-C": {"dest": "folder", "metavar": "DIR", "help": "start in this folder"},
+    "--agent": {"metavar": "NAME", "help": f"{', '.join(AGENTS)} (default: detected)"},
+    "--json": _flag("print JSON"),
+    "--budget": {"type": _positive, "metavar": "TOKENS", "help": "the budget (default 10,000)"},
+    "--demo": _flag("use a sample project in a temporary folder"),
+    **{f"--{name}": {"metavar": meta, "help": text} for name, (meta, text) in AGENT_OPTIONS.items()},
+}
+_WRITING: Flags = {
+    "--dry-run": _flag("show the diff and write nothing"),
+    "--yes": _flag("don't ask before removing or rewriting text"),
+}
+_RULE: Flags = {
+    "--paths": {"nargs": "*", "action": "extend", "metavar": "GLOB", "help": "load on a match"},
+    "--always": _flag("load at every start"),
+    "--enable": _flag("enable it"),
+    "--disable": _flag("disable it"),
+    "--scope": {"choices": ["project", "user"], "help": "whose rules folder it is in"},
+    **_WRITING,
+}
+_SWITCH: Flags = {
+    "state": {"nargs": "?", "choices": ["on", "off"]},
+    "--scope": {"help": "user, project or local (default: the one that decides now)"},
+    **_WRITING,
+}
+_STARTERS = {
+    "local": "make the personal file, and add it to .gitignore",
+    "rename": "rename AGENTS.md to the agent's own name (codebuddy)",
+    "pointer": "make a CLAUDE.md that points to AGENTS.md (kodacode)",
+}
+
+# Each command's function, as module.name within this package, its summary and its arguments.
+COMMANDS: dict[str, tuple[str, str, Flags]] = {
+    "list": ("showing.list_", "what loads, in what order, and what never does", {}),
+    "why": (
+        "showing.why",
+        "which rules a touch of each path triggers, and why not",
+        {
+            "paths": {"nargs": "+", "metavar": "PATH"},
+            "--rule": {"metavar": "NAME", "help": "only this rule"},
+            "--tool": {"metavar": "NAME", "default": "Read", "help": "Read, Write, Edit, Grep…"},
+        },
+    ),
+    "match": ("showing.match", "the project files that a glob matches", {"glob": {"metavar": "GLOB"}}),
+    "context": (
+        "showing.context",
+        "the text that the model gets",
+        {
+            "--touch": {"action": "append", "default": [], "metavar": "PATH", "help": "read it"},
+            "--question": {"metavar": "TEXT", "help": "preview a round (cadau)"},
+        },
+    ),
+    "compare": ("showing.compare", "where agents read this project differently", {"paths": {"nargs": "*", "metavar": "PATH"}}),
+    "search": ("showing.search", "find rules and memories", {"words": {"nargs": "+", "metavar": "WORDS"}}),
+    "check": (
+        "checking.check",
+        "find broken rules and memories; exit 1 if there are any",
+        {
+            "--format": {"choices": ["text", "json", "github", "sarif"], "default": "text"},
+            "--fail-on": {"choices": ["error", "warning", "info", "never"], "default": "warning"},
+            "--fix": _flag("apply the fixes whose intent is plain"),
+            **_WRITING,
+        },
+    ),
+    "rule new": ("writing.rule_new", "create a rule", {"name": {"metavar": "NAME"}, "--text": {"help": "its body"}, **_RULE}),
+    "rule set": ("writing.rule_set", "change a rule", {"file": {"metavar": "FILE"}, "--name": {"help": "rename it"}, **_RULE}),
+    "remember": (
+        "writing.remember",
+        "save a memory",
+        {
+            "text": {"nargs": "+", "metavar": "TEXT"},
+            "--type": {"metavar": "T", "help": "user, feedback, project (default) or reference"},
+            "--name": {"metavar": "N", "help": "its name (default: its first words)"},
+            "--file": {"help": "its file; for kodacode, a project file to hold long text"},
+            "--global": _scope("global", "for every project"),
+            "--local": _scope("local", "for this checkout only (atomcode 5.2)"),
+            "--daily": _scope("daily", "append to today's note (cadau)"),
+            **_WRITING,
+        },
+    ),
+    "forget": ("writing.forget", "remove every memory that contains a keyword", {"keyword": {"metavar": "KEYWORD"}, **_WRITING}),
+    "auto-memory": ("writing.switch", "show or set auto memory", _SWITCH),
+    "typed-memory": ("writing.switch", "show or set typed memory", _SWITCH),
+    "init": (
+        "writing.init",
+        "write a first instructions file; never overwrites",
+        {f"--{k}": {"action": "store_const", "dest": "starter", "const": k, "help": v} for k, v in _STARTERS.items()} | _WRITING,
+    ),
+    "reindex": ("writing.reindex", "add missing index lines and remove dead ones", _WRITING),
+    "compress": (
+        "writing.compress",
+        "remove repeats, expired entries and index drift",
+        {
+            "files": {"nargs": "*", "metavar": "FILE"},
+            "--with": {"dest": "command_line", "metavar": "COMMAND", "help": "have it rewrite them"},
+            "--timeout": {"type": _positive, "default": 120, "metavar": "SECONDS", "help": "for each file"},
+            **_WRITING,
+        },
+    ),
+    "history": ("writing.history", "past changes, or one's diff", {"id": {"nargs": "?", "type": _positive, "metavar": "ID"}}),
+    "undo": ("writing.undo", "take back the last change, or a given one", {"id": {"nargs": "?", "type": _positive, "metavar": "ID"}, **_WRITING}),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if "invalid choice: '" in message and "COMMAND" in message:
+            word = message.split("'")[1]
+            message = f"no command is called {word}.{did_you_mean(word, list(COMMANDS))}"
+        raise Refused(f"{message}\nSee `{self.prog} --help`.")
+
+
+def _add(add_argument: Callable[..., object], flags: Flags, **defaults: Any) -> None:
+    for name, settings in flags.items():
+        add_argument(name, **defaults, **settings)
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="memtui",
+        description="See what your coding agent loads from its memory files, and why. "
+        "With no command, it opens the app.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"memtui {__version__}")
+    parser.add_argument("--theme", metavar="NAME", help="the app's colours, such as textual-light")
+    _add(parser.add_argument, _COMMON)
+    parser.set_defaults(run="", command="")
+    groups = {"": parser.add_subparsers(metavar="COMMAND")}
+    # Building every command's parser takes longer than most commands do.
+    named = {name for name in COMMANDS if name.partition(" ")[0] in words[:1]}
+    for name, (function, summary, flags) in COMMANDS.items():
+        group, _, last = name.rpartition(" ")
+        if named and name not in named:
+            continue
+        if group not in groups:
+            outer = groups[""].add_parser(group, help=f"create or change a {group}")
+            groups[group] = outer.add_subparsers(metavar="COMMAND", required=True)
+        command = groups[group].add_parser(last, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(run=function, command=name)
+        _add(command.add_argument, flags)
+        # Common flags may stand before the command or after it.
+        _add(command.add_argument_group("common options").add_argument, _COMMON, default=argparse.SUPPRESS)
+    return parser.parse_args(words)

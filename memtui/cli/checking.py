@@ -1,0 +1,102 @@
+"""`memtui check`, for people, programs, GitHub and SARIF readers."""
+
+import json
+import os
+from argparse import Namespace
+from collections import Counter
+from urllib.parse import quote
+
+from memtui import __version__
+from memtui.checks.codes import CODES, SEVERITIES, Finding
+from memtui.cli.output import Json, emit, show
+from memtui.formats.secrets import redacted
+from memtui.formats.text import inert, plural
+from memtui.report import Line, say, sentence, why
+from memtui.store.project import Project
+
+
+def check(project: Project, args: Namespace) -> int:
+    project = project.with_files()
+    names = [project.name] if project.asked else project.together
+    style = "json" if args.json else args.format
+    fixed: Json = {}
+    if args.fix:
+        from memtui.cli.submit import submit
+        from memtui.store.changes import fix_all
+
+        args.json = style != "text"  # Any other format must stand alone on the output.
+        change, done = fix_all(project, names)
+        result = submit(project, change, args, confirm=True, conceal=redacted)
+        fixed = {"fixed": [_as_json(found) for found in done], "change": result}
+        project = project.reread()
+    findings = project.findings(names)
+    if style == "json":
+        emit(project.name, agents=names, findings=[_as_json(found) for found in findings], **fixed)
+    elif style == "sarif":
+        print(json.dumps(_sarif(project, findings), indent=2))
+    elif style == "github":
+        show(say(_annotation(project, found)) for found in findings)
+    else:
+        show(_for_people(project, findings, names))
+    failing = SEVERITIES[: SEVERITIES.index(args.fail_on) + 1] if args.fail_on != "never" else ()
+    return 2 if project.team.error else int(any(found.severity in failing for found in findings))
+
+
+def _as_json(found: Finding) -> Json:
+    keys = ("code", "severity", "path", "line", "message", "agents")
+    fix = found.fix and {"title": redacted(found.fix.title), "automatic": found.fix.plain}
+    return {key: getattr(found, key) for key in keys} | {"fix": fix}
+
+
+def _for_people(project: Project, findings: list[Finding], names: list[str]) -> list[Line]:
+    titles = {name: project.reading_of(name).agent.title for name in names}
+    lines = []
+    for found in findings:
+        reading = project.reading_of(found.agents[0]) if found.agents else project.reading
+        whose = f" ({', '.join(titles[name] for name in found.agents)})" if len(names) > 1 and found.agents else ""
+        lines.append([*why.problem(reading, found), (whose, "dim")])
+        if found.fix:
+            lines.append(say(f"    {'--fix' if found.fix.plain else 'in the app'}: {redacted(found.fix.title)}", "good"))
+    counts = Counter(found.severity for found in findings)
+    summary = f"{plural(counts['error'], 'error')}, {plural(counts['warning'], 'warning')}, {counts['info']} info"
+    plain = sum(bool(found.fix and found.fix.plain) for found in findings)
+    hint = f" `memtui check --fix` mends {plain}." if plain else ""
+    checked = ", ".join(titles.values())
+    return [*lines, *([[]] if lines else []), say(f"{checked}: {summary if findings else 'no problems'}.{hint}", "bold")]
+
+
+def _from_repository(project: Project, found: Finding) -> str:
+    """CI systems want paths from the repository's top."""
+    top = project.view.repository
+    return found.path.relative_to(top).as_posix() if found.path.is_relative_to(top) else str(found.path)
+
+
+def _annotation(project: Project, found: Finding) -> str:
+    def escaped(text: str, also: str = "") -> str:
+        return "".join(f"%{ord(c):02X}" if c in "%\r\n" + also else inert(c) for c in text)
+
+    level = "notice" if found.severity == "info" else found.severity
+    place = f"file={escaped(_from_repository(project, found), ':,')},line={found.line}"
+    return f"::{level} {place},title={found.code}::{escaped(sentence(found.message))}"
+
+
+def _sarif(project: Project, findings: list[Finding]) -> Json:
+    def result(found: Finding) -> Json:
+        path = _from_repository(project, found)
+        uri = found.path.as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
+        place = {"artifactLocation": {"uri": uri}, "region": {"startLine": found.line}}
+        return {
+            "ruleId": found.code,
+            "level": "note" if found.severity == "info" else found.severity,
+            "message": {"text": sentence(found.message)},
+            "locations": [{"physicalLocation": place}],
+        }
+
+    codes = sorted({found.code for found in findings})
+    rules = [{"id": code, "shortDescription": {"text": CODES[code][1]}} for code in codes]
+    driver = {"name": "memtui", "version": __version__, "rules": rules}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": [result(found) for found in findings]}],
+    }

@@ -1,0 +1,69 @@
+"""The entry point. Exit codes: 0 for success, 1 for findings, 2 for a usage or file error."""
+
+import gc
+import io
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    if words is None:
+        gc.disable()  # Start-up makes many objects and no garbage. The app turns it on again.
+    from memtui.cli import arguments
+    from memtui.cli.output import complain
+    from memtui.model import Refused
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _open_and_run(arguments.parse(sys.argv[1:] if words is None else words))
+        sys.stdout.flush()
+        return code
+    except Refused as error:
+        complain(str(error))
+    except BrokenPipeError:
+        # The reader has what it wanted. Python must not try to flush again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        complain(f"{error.filename or 'output'}: {error.strerror}")
+    except KeyboardInterrupt:
+        return 130
+    return 2
+
+
+def _open_and_run(args: Namespace, demo_root: Path | None = None) -> int:
+    from memtui.cli.arguments import AGENT_OPTIONS
+    from memtui.cli.output import complain
+    from memtui.store import opening
+
+    if args.demo and not demo_root:
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory(prefix="memtui-demo-") as folder:
+            return _open_and_run(args, Path(folder))
+    given = {name: vars(args).get(name.replace("-", "_")) for name in (*AGENT_OPTIONS, "question")}
+    options = {name: value for name, value in given.items() if value}
+    if demo_root:
+        place = opening.demo(demo_root, os.environ)._replace(options=options)
+    else:
+        place = opening.locate(args.folder or ".", os.environ, options)
+    recovered = opening.recover(place)
+    project = opening.open_project(place, args.agent or "", args.budget or 0)
+    if not args.run and not args.json and sys.stdin.isatty() and sys.stdout.isatty():
+        from memtui.tui.app import launch
+
+        return launch(project, args.theme, recovered)
+    if recovered:
+        complain(recovered)
+    if project.team.error and args.command != "check":
+        complain(f"{place.cwd / '.memtui.toml'} is set aside: {project.team.error}")
+    if args.command not in ("history", "undo", "compare"):
+        project.require_choice()
+    module, _, function = (args.run or "showing.list_").partition(".")
+    return int(getattr(import_module(f"memtui.cli.{module}"), function)(project, args) or 0)

@@ -1,0 +1,78 @@
+"""Print lines for people, or JSON for programs. Users' text can't act on a terminal in either."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from memtui.agents.reading import Reading
+from memtui.formats.text import inert
+from memtui.formats.tokens import estimate
+from memtui.model import Reason, Source, Switch
+from memtui.report import Line
+
+SCHEMA = 1
+Json = dict[str, Any]
+_CODES = {"dim": 2, "bold": 1, "head": 1, "good": 32, "warn": 33, "bad": 31, "accent": 36, "mark": 31}
+
+
+def show(lines: Iterable[Line], stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+    def painted(text: str, role: str) -> str:
+        text = "\t".join(map(inert, text.split("\t")))
+        return f"\x1b[{_CODES[role]}m{text}\x1b[0m" if colour and role in _CODES else text
+
+    stream.write("".join("".join(painted(*p) for p in line).rstrip(" ") + "\n" for line in lines))
+
+
+def complain(message: str) -> None:
+    show(([(line, "")] for line in f"memtui: {message}".split("\n")), sys.stderr)
+
+
+def emit(agent: str, **values: object) -> None:
+    print(json.dumps({"schema": SCHEMA, "agent": agent, **values}, default=str))
+
+
+def reason_json(reading: Reading, reason: Reason) -> Json:
+    return {
+        "code": reason.code,
+        "message": reason.text,
+        "path": reason.path,
+        "line": reason.line or None,
+        "evidence": reason.evidence or reading.agent.evidence,
+        "manual": reason.manual or None,
+    }
+
+
+def source_json(reading: Reading, source: Source) -> Json:
+    return {
+        "path": source.path,
+        "line": source.line or None,
+        "name": source.name or None,
+        "scope": source.scope,
+        "kind": source.kind,
+        "type": source.type or None,
+        "state": source.state,
+        "tokens": estimate(source.text),
+        "patterns": [pattern.text for pattern in source.trigger.patterns] if source.trigger else [],
+        "importer": source.importer,
+        "reason": reason_json(reading, source.reason),
+        "notes": [reason_json(reading, note) for note in source.notes],
+    }
+
+
+def sent_json(source: Source) -> Json:
+    return {"path": source.path, "text": source.text, "tokens": estimate(source.text)}
+
+
+def switch_json(switch: Switch) -> Json:
+    return {
+        "key": switch.key,
+        "on": switch.on,
+        "decided_by": switch.decider,
+        "file": switch.file,
+        "tokens": switch.cost,
+    }

@@ -1,0 +1,203 @@
+"""The commands that only read."""
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from memtui.agents.reading import Conversation, Reading
+from memtui.cli.output import Json, emit, reason_json, sent_json, show, source_json, switch_json
+from memtui.formats.text import first_line, plural, width
+from memtui.model import Refused, Source, State
+from memtui.report import Line, costs, rows, say, sentence, text
+from memtui.report import why as reasons
+from memtui.store.project import Project
+
+if TYPE_CHECKING:
+    from memtui.store.compare import Cell
+
+
+def _meter_json(project: Project, talk: Conversation) -> Json:
+    meter = project.meter(talk)
+    keys = ("start", "triggered", "fixed", "total", "budget")
+    return {key: getattr(meter, key) for key in keys}
+
+
+def _meter(project: Project, talk: Conversation) -> Line:
+    agent = talk.reading.agent
+    return costs.meter_line(project.meter(talk), agent.plan.limits, 110, not agent.dialect)
+
+
+def _listed(reading: Reading, listed: list[rows.Row], cells: int) -> list[Line]:
+    lines = []
+    for row in listed:
+        lines.append(row.draw(cells))
+        if isinstance(source := row.item, Source):
+            plain = source.state in (State.LOADED, State.WAITING, State.STORED)
+            details = [] if plain else [say(source.reason.text, "dim")]
+            if source.trigger and source.trigger.patterns:
+                details = [say(", ".join(p.text[:200] for p in source.trigger.patterns), "dim")]
+            lines += [[(" " * 7, ""), *line] for line in details + reasons.notes(source)]
+    return lines
+
+
+def list_(project: Project, args: Namespace) -> None:
+    project = project.with_files() if project.reading.agent.dialect else project
+    reading = project.reading
+    talk, plan = Conversation(reading), reading.plan
+    if args.json:
+        places = {source.id: place for place, source in enumerate(talk.sent, 1)}
+        return emit(
+            project.name,
+            version=reading.agent.version,
+            folder=project.place.cwd,
+            sources=[source_json(reading, s) | {"position": places.get(s.id)} for s in talk.sources],
+            memories=[source_json(reading, source) for source in reading.agent.memories],
+            tokens=_meter_json(project, talk),
+            limits=[limit._asdict() for limit in plan.limits],
+            switches=[switch_json(switch) for switch in plan.switches],
+            facts=dict(plan.facts),
+            searched=plan.searched,
+        )
+    ids = {source.id for source in talk.sources}
+    stored = [memory for memory in reading.agent.memories if memory.id not in ids]
+    longest = max((width(rows.title(reading, s)) + 2 * s.depth for s in reading.everything), default=0)
+    cells = min(max(longest, 20), 100) + 38
+    lines = [say(f"{reasons.agent_title(reading)} in {project.place.cwd}", "head"), []]
+    lines += _listed(reading, rows.load_order(talk, talk.sources, {}), cells) or reasons.nothing_found(reading)
+    if stored:
+        lines += [[], *_listed(reading, rows.memories(reading, stored, {}), cells)]
+    return show([*lines, [], *(costs.facts(reading) if talk.sources else ()), _meter(project, talk)])
+
+
+def why(project: Project, args: Namespace) -> None:
+    touches = [project.touch(path, args.tool) for path in args.paths]
+    rule = None
+    if args.rule:
+        try:
+            rule = project.named(args.rule, Conversation(project.reading, touches).sources)
+        except Refused:  # It may be a nested file that no touch reached.
+            project = project.with_files()
+            rule = project.named(args.rule, Conversation(project.reading, touches).sources)
+    reading, steps, lines = project.reading, [], []
+    for count, touch in enumerate(touches, 1):
+        talk = Conversation(reading, touches[:count])
+        shown = [s for s in talk.sources if not rule or s.path == rule.path]
+        shown.sort(key=lambda s: (not (s.trigger and talk.injected_now(s)), not s.trigger, s.sent))
+        if args.json:
+            injected = [source.path for source in talk.turns[-1].injected]
+            verdicts = [_verdict_json(talk, source) for source in shown]
+            steps.append({"path": touch.path, "tool": touch.tool, "injected": injected, "verdicts": verdicts})
+        else:
+            lines += _why_lines(talk, shown, whole=bool(rule) or not reading.agent.dialect)
+    return emit(project.name, touches=steps) if args.json else show(lines)
+
+
+def _why_lines(talk: Conversation, shown: list[Source], whole: bool) -> list[Line]:
+    reading, turn = talk.reading, talk.turns[-1]
+    summary = f"{plural(len(turn.injected), 'file')} injected"
+    if not reading.agent.dialect:
+        summary = f"no path matters to {reading.agent.title}"
+    lines = [say(f"{turn.touch.tool} {reading.label(turn.touch.path)}: {summary}", "head"), []]
+    for source in shown:
+        verdict = talk.verdict(source)
+        if whole:
+            lines += reasons.explanation(talk, source)
+        else:
+            lines += [reasons.headline(talk, source, verdict), *reasons.pointing(source, verdict)]
+            lines += [[("  ", ""), *reasons.suggestion(verdict)]] if verdict.suggestion else []
+            manual = verdict.reason.manual
+            lines += [say(f"  The manual differs: {manual}.", "dim")] if manual else []
+        lines += [[("  ", ""), *note] for note in reasons.notes(source)]
+    return [*lines, *([] if shown else reasons.nothing_found(reading)), []]
+
+
+def _verdict_json(talk: Conversation, source: Source) -> Json:
+    verdict = talk.verdict(source)
+    return {
+        "path": source.path,
+        "state": source.state,
+        "triggered": verdict.hit,
+        "reason": reason_json(talk.reading, verdict.reason),
+        "pattern": verdict.pattern and verdict.pattern.text,
+        "failed_at": verdict.subject[slice(*verdict.span)] or None,
+        "suggestion": verdict.suggestion or None,
+        "notes": [reason_json(talk.reading, note) for note in source.notes],
+    }
+
+
+def match(project: Project, args: Namespace) -> None:
+    from memtui.store.matches import of_glob
+
+    found = of_glob(project.with_files().reading, args.glob)
+    if found.unknown:
+        raise Refused(found.hint)
+    if args.json:
+        count, hint = len(found.paths), found.hint or None
+        return emit(project.name, glob=args.glob, files=found.paths, count=count, total=found.total, hint=hint)
+    summary = say(f"{len(found.paths):,} of {plural(found.total, 'file')}", "dim")
+    return show([*map(say, found.paths), summary, *([say(sentence(found.hint), "warn")] if found.hint else [])])
+
+
+def context(project: Project, args: Namespace) -> None:
+    reading = project.reading
+    if args.question and not reading.agent.asks:
+        raise Refused(f"{reading.agent.title} sends the same memory for every question")
+    talk = Conversation(reading, [project.touch(path) for path in args.touch])
+    if not args.json:
+        return show([*text.context(talk), _meter(project, talk)])
+    return emit(
+        project.name,
+        startup=[sent_json(source) for source in reading.plan.sources if source.sent],
+        touches=[{"path": t.touch.path, "injected": list(map(sent_json, t.injected))} for t in talk.turns],
+        tokens=_meter_json(project, talk),
+        approximate=bool(reading.plan.caveat),
+    )
+
+
+def compare(project: Project, args: Namespace) -> None:
+    from memtui.store.compare import Comparison, compare
+
+    project = project.with_files()
+    table = compare(project, [project.path(path) for path in args.paths])
+    if args.json:
+        listed = [
+            {"path": row.path, "differs": row.differs, "reason": row.reason}
+            | {"agents": {name: _cell_json(row.cells.get(name)) for name in project.together}}
+            for row in table
+        ]
+        return emit(project.name, agents=project.together, rows=listed)
+    titles = {name: project.reading_of(name).agent.title for name in project.together}
+    lines = []
+    for row in rows.comparison(project.reading, titles, table):
+        lines.append(row.draw(46 + 20 * len(titles)))
+        if isinstance(row.item, Comparison) and row.item.differs and len(row.item.cells) > 1:
+            lines.append(say("    " + sentence(row.item.reason), "dim"))
+    if len(titles) < 2:
+        lines += [[], say("Only one agent has files here. Add another with --agent.", "dim")]
+    return show(lines)
+
+
+def _cell_json(cell: "Cell | None") -> Json | None:
+    if not cell:
+        return None
+    files = None if cell.files is None else cell.files.bit_count()
+    return {"state": cell.source.state, "tokens": cell.tokens, "reason": cell.reason, "matches": files}
+
+
+def search(project: Project, args: Namespace) -> None:
+    from memtui.formats.keywords import keywords, share_found
+    from memtui.store.search import search
+
+    reading, query = project.with_files().reading, " ".join(args.words)
+    results = []
+    for source in search(reading, (s for s in reading.everything if s.kind != "record"), query):
+        lines = enumerate(source.raw.split("\n"), source.line or 1)
+        line, excerpt = max(lines, key=lambda pair: share_found(keywords(query), pair[1]))
+        results.append((source, line, first_line(excerpt, 160)))
+    if args.json:
+        listed = [source_json(reading, s) | {"line": n, "excerpt": words} for s, n, words in results]
+        return emit(project.name, results=listed)
+    found: list[Line] = [
+        [(f"{reading.label(source.path)}:{line}", "accent"), (f"  {excerpt}", "")]
+        for source, line, excerpt in results
+    ]
+    return show(found or [say("Nothing matches.", "dim")])

@@ -1,0 +1,62 @@
+"""Show a change, ask if it removes text, and save it."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+from memtui.cli.output import Json, show
+from memtui.disk.history import Entry
+from memtui.formats.text import inert
+from memtui.model import Change, Refused
+from memtui.report import costs, say, text
+from memtui.store import saving
+from memtui.store.effects import effects
+from memtui.store.project import Project
+
+
+def can_ask(args: Namespace) -> bool:
+    return not (args.yes or args.dry_run or args.json) and sys.stdin.isatty()
+
+
+def ask(question: str) -> str:
+    sys.stdout.flush()
+    print(inert(question), end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower()
+
+
+def submit(
+    project: Project,
+    change: Change,
+    args: Namespace,
+    confirm: bool = False,
+    undoes: Entry | None = None,
+    conceal: Callable[[str], str] = str,
+) -> Json:
+    """Prints for people unless JSON was asked for, and returns the same as JSON."""
+    outcome = effects(project, change)
+    diff = text.diff(project.reading, change, conceal)
+    report = (lambda lines: None) if args.json else show
+    report([*diff, *costs.consequences(outcome)])
+    entry = None
+    if not change.edits:
+        report([say("Nothing to change.")])
+    elif args.dry_run:
+        report([say(f"{change.title}: a dry run, so nothing was written.")])
+    elif confirm and not args.yes and not can_ask(args):
+        raise Refused("this removes or rewrites text, and there is no terminal to ask on: add --yes")
+    elif confirm and not args.yes and ask(f"{change.title}? [y/N]") not in ("y", "yes"):
+        report([say("Nothing was written.")])
+    else:
+        entry = saving.commit(project.place, change, undoes)
+        back = f"`memtui undo {entry.id}` brings it back" if undoes else "`memtui undo` takes it back"
+        report([[(f"Done: {change.title}. ", "good"), (f"{saving.RESTART} {back}.", "")]])
+    return {
+        "title": change.title,
+        "written": bool(entry),
+        "id": entry and entry.id,
+        "files": [edit.path for edit in change.edits],
+        "diff": "".join("".join(part for part, _ in line) + "\n" for line in diff),
+        "warnings": outcome.warnings,
+        "notes": outcome.notes,
+        "tokens": outcome.tokens,
+    }

@@ -1,0 +1,135 @@
+"""The commands that change files."""
+
+from argparse import Namespace
+from datetime import datetime
+from typing import Any
+
+from memtui.cli.output import emit, show, source_json, switch_json
+from memtui.cli.submit import ask, can_ask, submit
+from memtui.formats.text import first_line
+from memtui.model import Change, Refused, Target, Values
+from memtui.report import Line, costs, rows, say, text
+from memtui.store import changes, saving
+from memtui.store.project import Project
+
+
+def _finish(project: Project, change: Change, args: Namespace, extra: Any = None, **how: Any) -> None:
+    result = submit(project, change, args, **how)
+    if args.json:
+        emit(project.name, **result, **(extra or {}))
+
+
+def _given(args: Namespace, *keys: str) -> Values:
+    return {key: value for key in keys if (value := getattr(args, key)) is not None}
+
+
+def _rule_values(project: Project, target: Target, args: Namespace) -> Values:
+    if args.enable and args.disable:
+        raise Refused("--enable and --disable can't both be given")
+    values = _given(args, "name", "scope")
+    has_flag = "alwaysApply" in changes.form_for(project, target).values
+    if args.paths is not None:
+        values["paths"] = "\n".join(args.paths)
+        values |= {"alwaysApply": False} if has_flag and args.paths else {}
+    if args.always:  # Without the flag, a rule with no paths is the one that always loads.
+        values |= {"alwaysApply": True} if has_flag else {"paths": ""}
+    if args.enable or args.disable:
+        values["enabled"] = args.enable
+    return values
+
+
+def rule_new(project: Project, args: Namespace) -> None:
+    target = Target("file")
+    values = _rule_values(project, target, args)
+    values["body"] = args.text or f"# {args.name.rpartition('/')[2].removesuffix('.md')}"
+    _finish(project, changes.filled(project, target, values)[0], args)
+
+
+def rule_set(project: Project, args: Namespace) -> None:
+    project = project.with_files()
+    target = changes.target_of(project.named(args.file, project.reading.sources))
+    if not (values := _rule_values(project, target, args)):
+        raise Refused("say what to set: --paths, --always, --enable, --disable, --name or --scope")
+    _finish(project, changes.filled(project, target, values)[0], args)
+
+
+def remember(project: Project, args: Namespace) -> None:
+    values = _given(args, "type", "name", "file", "scope") | {"body": " ".join(args.text)}
+    try:
+        change = changes.filled(project, Target("memory"), values)[0]
+    except Refused as error:
+        if not error.offer:
+            raise
+        wording, offered = error.offer
+        flags = " ".join(f"--{key} {value}" for key, value in offered.items())
+        raise Refused(f"{error}. {wording}: add {flags}") from None
+    _finish(project, change, args)
+
+
+def forget(project: Project, args: Namespace) -> None:
+    reading, found = project.reading, changes.containing(project, args.keyword)
+    if not args.json:
+        names = [say(f"  [{memory.scope}] {rows.title(reading, memory)}") for memory in found]
+        show([say(f"{'These contain' if found else 'No memory contains'} {args.keyword}", "head"), *names])
+    listed = {"memories": [source_json(reading, memory) for memory in found]}
+    _finish(project, changes.forget(project, found), args, listed, confirm=True)
+
+
+def switch(project: Project, args: Namespace) -> None:
+    reading = project.reading
+    fixed = [switch for switch in reading.plan.switches if not switch.scopes]
+    if args.state:
+        chosen = fixed[0] if fixed else changes.switch_named(project, args.command)
+        return _finish(project, changes.flip(project, chosen, args.state == "on", args.scope or ""), args)
+    shown = fixed or [changes.switch_named(project, args.command)]
+    if args.json:
+        return emit(project.name, switches=[switch_json(switch) for switch in shown])
+    return show(costs.switch_line(reading, switch) for switch in shown)
+
+
+def init(project: Project, args: Namespace) -> None:
+    _finish(project, changes.start(project, args.starter or "main"), args)
+
+
+def reindex(project: Project, args: Namespace) -> None:
+    _finish(project, changes.reindex(project), args, confirm=True)
+
+
+def compress(project: Project, args: Namespace) -> None:
+    from memtui.store import compress
+
+    project = project.with_files()
+    files = [project.named(name, project.reading.everything) for name in args.files]
+    if args.command_line:
+        change = compress.rewrite(project, files, args.command_line, args.timeout)
+        return _finish(project, change, args, confirm=True)
+    found, chosen, left = compress.survey(project, files), [], []
+    for first, again, _ in found.choices:
+        pair = [f"{project.reading.label(p.source.path)}:{p.line}  {first_line(p.text, 200)}" for p in (first, again)]
+        if not can_ask(args):
+            left.append(f"Alike, and left for you to choose between: {pair[0]}  |  {pair[1]}")
+            continue
+        show([say("These say nearly the same:", "head"), say(f"  1  {pair[0]}"), say(f"  2  {pair[1]}")])
+        dropped = {"1": again, "2": first}.get(ask("Keep 1, 2 or both? [both]"))
+        chosen += [dropped] if dropped else []
+    change = compress.tidy(project, found, chosen)
+    return _finish(project, change._replace(notes=(*change.notes, *left)), args, confirm=True)
+
+
+def history(project: Project, args: Namespace) -> None:
+    past = [row for row in saving.past(project.place) if args.id in (None, row[0].id)]
+    if args.id and not past:
+        raise Refused(f"this project has no change {args.id}")
+    listed, lines = [], list[Line]()
+    for entry, undone in past:
+        time, change = datetime.fromtimestamp(entry.time).astimezone(), entry.change
+        files = [edit.path for edit in change.edits]
+        listed.append({"id": entry.id, "time": time.isoformat(), "title": change.title, "files": files, "undone": undone})
+        lines.append([(f"{entry.id:>4}  {time:%Y-%m-%d %H:%M}  ", "dim"), (change.title, ""), (" (undone)" * undone, "dim")])
+        lines += text.diff(project.reading, change) if args.id else []
+    return emit(project.name, changes=listed) if args.json else show(lines or [say("No changes yet.")])
+
+
+def undo(project: Project, args: Namespace) -> None:
+    change, entry = saving.undo(project.place, args.id)
+    _finish(project, change, args, undoes=entry)

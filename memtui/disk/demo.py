@@ -1,0 +1,38 @@
+"""Unpack the sample project, with its own home folder, into a temporary folder."""
+
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
+from importlib.resources import files
+from pathlib import Path
+
+from memtui.disk.view import Place
+
+
+def unpack(
+    root: Path, memory_folder: Callable[[str, Place], Path], env: Mapping[str, str], now: datetime
+) -> Place:
+    """`memory_folder` gives an agent's folder for the project, whose name depends on `root`."""
+    demo = tomllib.loads(files("memtui").joinpath("demo.toml").read_text("utf-8"))
+    home = root.resolve() / "home"
+    kept = {key: env[key] for key in ("PATH", "VISUAL", "EDITOR", "SYSTEMROOT") if key in env}
+    place = Place(home / "shop", home, kept | {"HOME": str(home)})
+    place.cwd.mkdir(parents=True)
+    texts = dict.fromkeys(demo["empty"], "") | demo["files"]
+    for agent, memories in demo["memory"].items():
+        texts |= {str(memory_folder(agent, place) / name): text for name, text in memories.items()}
+    for age, (name, text) in enumerate(reversed(texts.items()), 1):
+        name = name.format(today=now.date(), yesterday=now.date() - timedelta(days=1))
+        path = home / name[2:] if name.startswith("~/") else place.cwd / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        os.utime(path, ((now - timedelta(days=age)).timestamp(),) * 2)
+    for name, target in demo["links"].items():
+        link = place.cwd / name
+        link.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            link.symlink_to(target)
+        except OSError:  # Windows makes links only in developer mode.
+            link.write_bytes((link.parent / target).read_bytes())
+    return place

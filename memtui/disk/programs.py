@@ -1,0 +1,99 @@
+"""Run the user's own programs: an editor, a file manager, a model command. Never in a shell."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from memtui.formats.encoding import decode
+from memtui.model import Refused
+
+
+def words(command: str, env: Mapping[str, str], windows: bool = os.name == "nt") -> list[str]:
+    """A command line as arguments. On Windows a backslash is part of a path."""
+    try:
+        parts = [command] if os.path.isfile(command) else shlex.split(command, posix=not windows)
+    except ValueError as error:
+        raise Refused(f"can't read the command {command}: {error}") from None
+    parts = [part.strip('"') for part in parts] if windows else parts
+    program = shutil.which(os.path.expanduser(parts[0]), path=env.get("PATH")) if parts else None
+    if not program:
+        raise Refused(f"the command `{command}` wasn't found")
+    return [program, *parts[1:]]
+
+
+def editor(env: Mapping[str, str]) -> list[str]:
+    return words(env.get("VISUAL") or env.get("EDITOR") or ("notepad" if os.name == "nt" else "vi"), env)
+
+
+def edit_text(command: list[str], text: str, name: str) -> str:
+    """The text after the user has edited a private copy of it."""
+    with tempfile.TemporaryDirectory(prefix="memtui-") as folder:
+        path = Path(folder, name)
+        try:
+            path.write_bytes(text.encode("utf-8", "surrogateescape"))
+            if code := subprocess.run([*command, str(path)]).returncode:
+                raise Refused(f"{command[0]} ended with code {code}, so its edit wasn't taken")
+            return decode(path.read_bytes())[0]
+        except OSError as error:
+            raise Refused(f"{command[0]}: {error.strerror}") from None
+
+
+def open_folder(folder: Path, env: Mapping[str, str]) -> None:
+    opener = {"darwin": "open", "win32": "explorer"}.get(sys.platform, "xdg-open")
+    if not folder.is_dir():
+        raise Refused(f"{folder} doesn't exist yet")
+    if not shutil.which(opener, path=env.get("PATH")):
+        raise Refused(f"{opener} wasn't found. The folder is {folder}")
+    quiet = subprocess.DEVNULL
+    command = [*words(opener, env), str(folder)]
+    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+
+
+def pipe_through(command: list[str], text: str, seconds: float) -> str:
+    """The command's output. Reading stops once that is far longer than the input."""
+    data = text.encode("utf-8", "replace")
+    limit = 2 * len(data) + 4096
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+        given.write(data)
+        given.seek(0)
+        try:
+            process = subprocess.Popen(
+                command, stdin=given, stdout=subprocess.PIPE, stderr=errors, start_new_session=True
+            )
+        except OSError as error:
+            raise Refused(f"{command[0]}: {error.strerror}") from None
+        late = threading.Event()
+
+        def stop() -> None:
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
+
+        def give_up() -> None:
+            late.set()
+            stop()
+
+        timer = threading.Timer(seconds, give_up)
+        timer.start()
+        try:
+            output = process.stdout.read(limit) if process.stdout else b""
+            code = process.wait() if len(output) < limit else 0
+        finally:
+            timer.cancel()
+            if process.poll() is None:
+                stop()
+            process.communicate()
+        errors.seek(0)
+        complaint = errors.read(300).decode("utf-8", "replace").strip()
+    if late.is_set():
+        raise Refused(f"{command[0]} gave no answer in {seconds:g} s")
+    if code:
+        raise Refused(f"{command[0]} ended with code {code}. {complaint}".strip())
+    return decode(output)[0]

@@ -1,0 +1,203 @@
+"""The lists: load order, memories, problems and comparison, each row at a given width."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from memtui.agents.reading import Conversation, Reading
+from memtui.formats.text import fit, plural
+from memtui.formats.tokens import estimate
+from memtui.model import Source, State
+from memtui.report import Line, Part, Role
+
+if TYPE_CHECKING:
+    from memtui.checks.codes import Finding
+    from memtui.store.compare import Cell, Comparison
+
+ROLES: dict[str, Role] = {"error": "bad", "warning": "warn", "info": "dim"}
+_WORDS = {
+    "parent-rules": "parent's",
+    "parent-local": "parent's",
+    "nested-not-read": "not read",
+    "wrong-extension": "extension",
+    "wrong-case": "letter case",
+    "import-missing": "missing",
+    "import-punctuation": "punctuation",
+    "import-backtick": "backtick",
+    "import-in-code": "in code",
+    "import-too-deep": "too deep",
+    "import-ignored": "not followed",
+    "settings-ignored": "ignored",
+    "older-folder-hidden": "hidden",
+    "auto-memory-off": "off",
+    "dead-index-line": "no file",
+    "not-in-index": "not in index",
+    "past-cut": "past the cut",
+    "entry-bom": "BOM",
+    "before-tail": "not read",
+    "main-checkout": "not read",
+    "other-version": "not read",
+}
+_INTENDED = ("disabled", "inactive", "auto-memory-off", "import-in-code", "duplicate", "empty", "excluded")
+
+
+class Row(NamedTuple):
+    """Only the rows in view are drawn. One with no item is a heading."""
+
+    draw: Callable[[int], Line]
+    item: "Source | Finding | Comparison | None" = None
+    key: object = None
+
+
+def heading(text: str) -> Row:
+    return Row(lambda width: [(text, "head")])
+
+
+def status(source: Source, talk: Conversation | None = None) -> Part:
+    """A state in a word or two, so that no colour is needed to read it."""
+    code = source.reason.code
+    if source.trigger and talk and talk.turns and source.state is State.WAITING:
+        hit = talk.hit(source)
+        return ("unknown", "warn") if hit is None else ("already sent" if hit else "no match", "dim")
+    if source.state is State.TRIGGERED:
+        now = not (talk and talk.turns) or talk.injected_now(source)
+        return ("triggered", "good") if now else ("sent earlier", "accent")
+    if source.state is State.SKIPPED:
+        word = _WORDS.get(code, code.replace("-", " "))
+        return word, "dim" if code in _INTENDED or source.reason.minor else "bad"
+    if code in _WORDS:
+        return _WORDS[code], "warn"
+    if source.state is State.LOADED:
+        return ("sent" if source.kind in ("entry", "memory") else source.type or "loaded"), ""
+    if source.state is State.WAITING:
+        return source.type if source.trigger else "waiting", "accent"
+    return source.state.value, "dim" if source.state is State.STORED else "warn"
+
+
+def title(reading: Reading, source: Source) -> str:
+    return source.name or reading.label(source.path)
+
+
+def tokens(source: Source) -> str:
+    if not source.text:
+        return ""
+    return f"~{estimate(source.text):,}" if source.sent else f"(~{estimate(source.text):,})"
+
+
+def _named(reading: Reading, source: Source, width: int, indent: str = "") -> str:
+    return indent + fit(title(reading, source), width - len(indent), keep_end=not source.name)
+
+
+def load_order(talk: Conversation, shown: Iterable[Source], marks: dict[object, str]) -> list[Row]:
+    """`marks` has the worst severity found for each row."""
+    places = {source.id: place for place, source in enumerate(talk.sent, 1)}
+    waiting = "On a match" if talk.reading.agent.dialect else "On demand"
+    groups: dict[str, list[Source]] = {"At start-up": [], waiting: [], "Never loaded": [], "Unknown": []}
+    start, later, never, unknown = groups.values()
+    for source in shown:
+        by_state = {State.LOADED: start, State.CUT: start, State.SKIPPED: never, State.UNKNOWN: unknown}
+        by_state.get(source.state, later).append(source)
+
+    def draw(source: Source, width: int) -> Line:
+        word, role = status(source, talk)
+        nested = source.depth and source.state is State.LOADED
+        indent = "  " * (source.depth - 1) + "└ " if nested else ""
+        scope = fit(source.scope, 10) if width >= 54 else ""
+        name = _named(talk.reading, source, width - 27 - len(scope), indent)
+        return [
+            (f"{places.get(source.id, ''):>3}", "dim"),
+            _mark(marks.get(source.id, "")),
+            (name + " ", "dim" if source.state is State.SKIPPED else ""),
+            (scope, "dim"),
+            (fit(word, 12), role),
+            (f"{tokens(source):>9}", "" if source.sent else "dim"),
+        ]
+
+    return _grouped(groups, draw)
+
+
+def _mark(severity: str) -> Part:
+    return {"error": "✗ ", "warning": "! "}.get(severity, "  "), ROLES.get(severity, "")
+
+
+def _grouped(groups: dict[str, list[Source]], draw: Callable[[Source, int], Line]) -> list[Row]:
+    rows = []
+    for name, sources in groups.items():
+        if sources:
+            rows += [heading(name), *(Row(partial(draw, s), s, s.id) for s in sources)]
+    return rows
+
+
+def age(seconds: float) -> str:
+    for unit, length in (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)} {unit}"
+    return "now"
+
+
+def memories(reading: Reading, shown: Iterable[Source], marks: dict[object, str]) -> list[Row]:
+    groups: dict[str, list[Source]] = {}
+    scopes = list(dict.fromkeys(source.scope for source in reading.agent.memories))
+    for source in sorted(shown, key=lambda s: (scopes.index(s.scope), s.kind == "index-line", s.kind == "memory" and s.type or "")):
+        name = source.scope.capitalize()
+        if source.kind == "entry":
+            name += f" · {reading.label(source.path)}"
+        elif source.kind == "index-line":
+            name += " · lines with no file"
+        elif source.kind == "memory" and source.type:
+            name += f" · {source.type}"
+        groups.setdefault(name, []).append(source)
+
+    def draw(source: Source, width: int) -> Line:
+        word, role = status(source)
+        old = reading.view.now.timestamp() - source.modified
+        when = age(old) if source.modified and source.kind != "entry" else source.type
+        return [
+            _mark(marks.get(source.id, "")),
+            (_named(reading, source, width - 30) + " ", ""),
+            (fit(word, 12), role),
+            (f"{when:>6}", "dim"),
+            (f"{tokens(source):>9}", "" if source.sent else "dim"),
+        ]
+
+    return _grouped(groups, draw)
+
+
+def problems(reading: Reading, findings: Sequence["Finding"]) -> list[Row]:
+    def draw(found: "Finding", width: int) -> Line:
+        place = f"{reading.label(found.path)}:{found.line}"
+        return [
+            (fit(found.severity, 8), ROLES[found.severity]),
+            (fit(place, width - 32, keep_end=True) + " ", ""),
+            (fit(found.code, 19), "dim"),
+            (" fix" if found.fix else "", "good"),
+        ]
+
+    return [Row(partial(draw, f), f, (f.code, f.path, f.message)) for f in findings]
+
+
+def cell(found: "Cell | None") -> Part:
+    if not found:
+        return "—", "dim"
+    word, role = status(found.source)
+    if found.files is not None:
+        count = found.files.bit_count()
+        word, role = plural(count, "file"), role if count else "bad"
+    return f"{word} ~{found.tokens:,}" if found.tokens else word, role
+
+
+def comparison(reading: Reading, titles: dict[str, str], rows: Sequence["Comparison"]) -> list[Row]:
+    def columns(name: str, parts: Iterable[Part], width: int, role: Role) -> Line:
+        each = min(22, (width - 18) // len(titles))
+        first = fit(name, min(48, width - each * len(titles) - 1), keep_end=True)
+        return [(first + " ", role), *((fit(text, each - 1) + " ", tone) for text, tone in parts)]
+
+    def draw(row: "Comparison", width: int) -> Line:
+        return columns(reading.label(row.path), (cell(row.cells.get(n)) for n in titles), width, "")
+
+    listed = []
+    for name, differs in (("Read differently", True), ("Read alike", False)):
+        if group := [Row(partial(draw, row), row, row.path) for row in rows if row.differs == differs]:
+            heads: list[Part] = [(text, "head") for text in titles.values()]
+            listed += [Row(partial(columns, name, heads, role="head")), *group]
+    return listed

@@ -1,0 +1,95 @@
+"""Files' own text: marked, in the order of sending, and as a diff."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from memtui.agents.reading import Conversation, Reading
+from memtui.formats.encoding import decode
+from memtui.formats.text import plural, split_lines
+from memtui.formats.tokens import estimate
+from memtui.model import Blob, Change, Edit, Source, State
+from memtui.report import Line, Role, say
+
+MAX_SHOWN = 200_000  # Characters of one file on a screen.
+
+
+def marked(source: Source) -> list[Line]:
+    """With line numbers. What never reaches the model has its own role, and a × beside it."""
+    raw = source.raw[:MAX_SHOWN]
+    sent = bytearray(len(raw))
+    for start, end in source.kept:
+        sent[start:end] = b"\1" * len(sent[start:end])
+    lines, at, cut = [], 0, source.reason.line if source.state is State.CUT and not source.line else 0
+    for number, text in enumerate(split_lines(raw), source.line or 1):
+        bare = text.rstrip("\r\n")
+        flags = sent[at : at + len(bare)]
+        parts: Line = [(bare, "" if 1 in flags else "cut")]
+        if 0 in flags and 1 in flags:
+            runs = groupby(zip(bare, flags, strict=True), lambda pair: pair[1])
+            parts = [("".join(c for c, _ in run), "" if kept else "cut") for kept, run in runs]
+        lost = any(role and re.search(r"\w|--", part) for part, role in parts)
+        if number == cut:
+            lines.append(say("──── the cut: nothing below is sent ────", "warn"))
+        lines.append([(f"{number:>3}{'×' if lost else ' '}│", "dim"), *parts])
+        at += len(text)
+    if len(source.raw) > MAX_SHOWN:
+        lines.append(say(f"… only the first {MAX_SHOWN:,} characters are shown", "warn"))
+    return lines
+
+
+def context(talk: Conversation, limit: int | None = None) -> list[Line]:
+    """The text that the model gets, in order."""
+    reading = talk.reading
+    lines = [say(f"This is {reading.plan.caveat}.", "warn")] if reading.plan.caveat else []
+    steps = [("At start-up", [source for source in reading.plan.sources if source.sent])]
+    steps += [(f"After {t.touch.tool} {reading.label(t.touch.path)}", t.injected) for t in talk.turns]
+    for name, sources in steps:
+        lines.append(say(f"━━ {name}" + ("" if sources else ": nothing"), "head"))
+        for path, group in groupby(sources, lambda source: source.path):
+            texts = ["- " * (source.kind == "entry") + source.text for source in group]
+            cost = f"  ~{sum(map(estimate, texts)):,} tokens"
+            lines.append([(f"── {reading.label(path)}", "accent"), (cost, "dim")])
+            whole = "\n".join(texts)
+            lines += [say(line.rstrip("\r\n")) for line in split_lines(whole[:limit])]
+            if limit and len(whole) > limit:
+                lines.append(say(f"… only the first {limit:,} characters are shown", "warn"))
+            lines.append([])
+    return lines
+
+
+def diff(reading: Reading, change: Change, conceal: Callable[[str], str] = str) -> list[Line]:
+    """`conceal` may hide parts of the text, keeping its lines."""
+    removed = [edit for edit in change.edits if edit.after.absent]
+    added = [edit for edit in change.edits if edit.before.absent]
+    # A file that goes and one that comes, with a mode already, are one file that moves.
+    moved = len(removed) == 1 and next((e for e in added if e.after.mode is not None or e.after.link), None)
+    lines = []
+    for edit in change.edits:
+        name = reading.label(edit.path)
+        if moved and edit is removed[0]:
+            continue
+        if edit is moved:
+            name, edit = f"{reading.label(removed[0].path)} → {name}", edit._replace(before=removed[0].before)
+        state = " (new)" if edit.before.absent else " (deleted)" if edit.after.absent else ""
+        lines += [[(name, "head"), (state, "dim")], *_hunks(edit, conceal)]
+    return lines
+
+
+def _described(blob: Blob) -> tuple[str, str]:
+    text, encoding = decode(blob.data or b"")
+    return f"a link to {blob.link}\n" if blob.link else text, encoding.name + " with a BOM" * bool(encoding.bom)
+
+
+def _hunks(edit: Edit, conceal: Callable[[str], str]) -> Iterator[Line]:
+    from difflib import unified_diff
+
+    (old, was), (new, now) = _described(edit.before), _described(edit.after)
+    if was != now and edit.before.data and edit.after.data:
+        yield say(f"  {was} → {now}", "accent")
+    roles: dict[str, Role] = {"+": "good", "-": "bad", "@": "dim"}
+    rows = list(unified_diff(split_lines(conceal(old)), split_lines(conceal(new)), n=2))[2:]
+    for row in rows[:5000]:
+        yield say(row.rstrip("\r\n"), roles.get(row[0], ""))
+    if len(rows) > 5000:
+        yield say(f"… and {plural(len(rows) - 5000, 'more line')}", "warn")

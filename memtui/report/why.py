@@ -1,0 +1,102 @@
+"""Why a file does or doesn't reach the model."""
+
+from typing import TYPE_CHECKING
+
+from memtui.agents.reading import Conversation, Reading
+from memtui.formats.text import inert, width
+from memtui.model import Reason, Source, State, Verdict
+from memtui.report import Line, Role, say, sentence
+from memtui.report.rows import ROLES, title
+
+if TYPE_CHECKING:
+    from memtui.checks.codes import Finding
+
+_OUTCOMES: dict[State, tuple[str, Role]] = {
+    State.LOADED: ("is sent", "good"),
+    State.CUT: ("is sent in part", "warn"),
+    State.WAITING: ("isn't sent yet", "accent"),
+    State.TRIGGERED: ("is sent", "good"),
+    State.STORED: ("is stored", "accent"),
+    State.SKIPPED: ("is never sent", "bad"),
+    State.UNKNOWN: ("has no verdict", "warn"),
+}
+
+
+def agent_title(reading: Reading) -> str:
+    return f"{reading.agent.title} {reading.agent.version}".strip()
+
+
+def headline(talk: Conversation, source: Source, verdict: Verdict) -> Line:
+    outcome, role = _OUTCOMES[source.state]
+    if talk.turns and source.trigger:
+        outcome, role = ("triggered", "good") if verdict.hit else ("did not trigger", "bad")
+        if verdict.hit is None:
+            outcome, role = _OUTCOMES[State.UNKNOWN]
+        elif verdict.reason.code == "already-sent":
+            outcome, role = "isn't sent again", "accent"
+    name = "This entry" if source.kind == "entry" else title(talk.reading, source)
+    return [(name, "bold"), (f" {outcome}", role), (f": {verdict.reason.text}", "")]
+
+
+def pointing(source: Source, verdict: Verdict) -> list[Line]:
+    """The pattern over the path, with the part that failed pointed at."""
+    if not verdict.pattern:
+        return []
+    subject, (start, end) = verdict.subject, verdict.span
+    place = f"  {source.path.name}:{verdict.pattern.line}" if verdict.pattern.line else ""
+    lines: list[Line] = [
+        [("  pattern  ", "dim"), (verdict.pattern.text[:300], "accent"), (place, "dim")],
+        [("  path     ", "dim"), (subject[:start], ""), (subject[start:end], "mark"), (subject[end:], "")],
+    ]
+    if end > start:
+        before, marked = width(inert(subject[:start])), width(inert(subject[start:end]))
+        lines.append(say(" " * (11 + before) + "^" * marked, "bad"))
+    return lines
+
+
+def suggestion(verdict: Verdict) -> Line:
+    return [(verdict.suggestion, "good"), (" would match.", "")] if verdict.suggestion else []
+
+
+def evidence(reading: Reading, reason: Reason) -> list[Line]:
+    place = reading.label(reason.path) if reason.path else ""
+    place += f":{reason.line}" if place and reason.line else ""
+    basis = f"{reason.evidence or reading.agent.evidence}, {agent_title(reading)}"
+    manual = [say(f"The manual differs: {reason.manual}.", "dim")] if reason.manual else []
+    return [*manual, say(" · ".join(filter(None, [place, basis])), "dim")]
+
+
+def explanation(talk: Conversation, source: Source, hint: str = "") -> list[Line]:
+    """`hint` tells how to take a suggestion."""
+    verdict = talk.verdict(source)
+    lines = [headline(talk, source, verdict), *pointing(source, verdict)]
+    if verdict.suggestion:
+        lines.append([*suggestion(verdict), (f"  {hint}" if verdict.patterns else "", "bold")])
+    if source.trigger and not talk.turns:
+        lines += [[("  pattern  ", "dim"), (p.text[:300], "accent")] for p in source.trigger.patterns[:20]]
+    if source.importer:
+        lines.append(say(f"Imported by {talk.reading.label(source.importer)}."))
+    reason = verdict.reason._replace(manual=verdict.reason.manual or source.reason.manual)
+    return lines + evidence(talk.reading, reason)
+
+
+def notes(source: Source) -> list[Line]:
+    """What the loader saw amiss in a file that the agent opens."""
+    opened = source.state is not State.SKIPPED or source.reason.code == "unsupported"
+    return [say(f"line {n.line or 1}: {n.text}", "warn") for n in source.notes[:10] if opened]
+
+
+def problem(reading: Reading, found: "Finding") -> Line:
+    place = f"{reading.label(found.path)}:{found.line}"
+    role = ROLES[found.severity]
+    return [(place, "bold"), (f" {found.severity} ", role), (found.code, "dim"), ("  " + sentence(found.message), "")]
+
+
+def nothing_found(reading: Reading) -> list[Line]:
+    """An empty list says where it looked."""
+    plan = reading.plan
+    lines = [say(f"{reading.agent.title} has no memory files here. memtui looked for:")]
+    lines += [say(f"  {reading.label(path)}", "accent") for path in plan.searched]
+    if reading.agent.dialect:
+        lines.append(say("  and in parent and nested folders", "dim"))
+    return lines + [say(f"{k}: {v}", "dim") for k, v in plan.facts.items() if k != "Order"]

@@ -1,0 +1,192 @@
+"""Each thing that a user can do to their files, as a change that isn't written yet."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memtui.agents.forms import Form, TextForm
+from memtui.agents.rule_form import RuleForm
+from memtui.disk.batch import Batch
+from memtui.formats import jsonc, project_file
+from memtui.formats.project_file import Expectation
+from memtui.formats.text import plural
+from memtui.model import Change, Refused, Source, Switch, Target, Values
+from memtui.store.project import Project
+
+if TYPE_CHECKING:
+    from memtui.checks.codes import Finding
+
+
+def build(project: Project, title: str, make: Callable[[Batch], object]) -> Change:
+    batch = Batch(project.view)
+    make(batch)
+    return batch.change(title)
+
+
+def target_of(source: Source) -> Target:
+    if source.kind in ("memory", "entry", "index-line"):
+        return Target("memory", source.path, source.key)
+    return Target("file", source.path)
+
+
+def require_writable(source: Source) -> None:
+    if source.reason.code == "state-file":
+        raise Refused(f"{source.path} is the agent's own state file, which memtui never changes")
+
+
+def form_for(project: Project, target: Target) -> Form:
+    reading = project.reading
+    if target.kind == "text" and target.path:
+        return TextForm(project.view, target.path)
+    source = None
+    if target.path:
+        rows = reading.with_nested(reading.everything, [target.path.parent] * (project.view.cwd in target.path.parent.parents))
+        source = next((s for s in rows if target_of(s) == target), None)
+        if not source:
+            raise Refused(f"{target.path} no longer has what was being edited")
+        require_writable(source)
+    return reading.agent.memory_form(source) if target.kind == "memory" else RuleForm(reading.agent, source)
+
+
+def filled(project: Project, target: Target, given: Values, verb: str = "") -> tuple[Change, Path]:
+    """The change that a form makes with these values, and the file that holds the result."""
+    form, batch = form_for(project, target), Batch(project.view)
+    fields = {field.key: field for field in form.fields}
+    for key, value in given.items():
+        field, what = fields.get(key), f"in {project.reading.agent.title}, {form.title.lower()}"
+        if value == form.values.get(key):
+            continue
+        if not field:
+            raise Refused(f"{what} has no `{key}` that counts")
+        if field.kind == "choice" and value not in field.choices:
+            raise Refused(f"{what} can't have the {key} `{value}`; it can have {', '.join(filter(None, field.choices))}")
+    path = form.apply(form.values | given, batch)
+    verb = verb or ("Edit" if form.path else "Add to" if project.view.exists(path) else "Create")
+    return batch.change(f"{verb} {project.reading.label(path)}"), path
+
+
+def delete(project: Project, source: Source) -> Change:
+    require_writable(source)
+    title = f"Delete {source.name or project.reading.label(source.path)}"
+    if target_of(source).kind == "file" or not source.raw and source.kind == "memory":
+        return build(project, title, lambda batch: batch.delete(source.path))
+    return build(project, title, form_for(project, target_of(source)).remove)
+
+
+def reorder(project: Project, source: Source, places: int) -> Change:
+    form = form_for(project, target_of(source))
+    title = f"Move {source.name} {'up' if places < 0 else 'down'}"
+    return build(project, title, lambda batch: form.reorder(batch, places))
+
+
+def remove_all(project: Project, batch: Batch, memories: list[Source]) -> None:
+    agent = project.reading.agent
+    for memory in sorted(memories, key=lambda memory: -memory.line):  # So that no line moves.
+        agent.memory_form(memory).remove(batch)
+
+
+def containing(project: Project, keyword: str) -> list[Source]:
+    """The memories that `forget` removes. Markers and frontmatter keys aren't their text."""
+    if not keyword.strip():
+        raise Refused("the keyword is empty")
+    agent = project.reading.agent
+
+    def has(memory: Source) -> bool:
+        try:
+            values = agent.memory_form(memory).values
+        except Refused:
+            return False
+        texts = (str(values.get(key, "")) for key in ("name", "description", "body"))
+        return any(keyword.lower() in text.lower() for text in texts)
+
+    memories = (m for m in agent.memories if m.kind in ("memory", "entry"))
+    return [m for m in memories if m.reason.code not in ("wrong-extension", "wrong-place") and has(m)]
+
+
+def forget(project: Project, memories: list[Source]) -> Change:
+    title = f"Forget {plural(len(memories), 'memory', 'memories')}"
+    return build(project, title, lambda batch: remove_all(project, batch, memories))
+
+
+def reindex(project: Project) -> Change:
+    agent, batch = project.reading.agent, Batch(project.view)
+    if not agent.shelves():
+        raise Refused(f"{agent.title} keeps no index here")
+    for shelf in agent.shelves():
+        shelf.rebuild(batch)
+    return batch.change("Rebuild the index")
+
+
+def start(project: Project, key: str) -> Change:
+    agent = project.reading.agent
+    if not (starter := agent.starters().get(key)):
+        raise Refused(f"{agent.title} has nothing for --{key} to do here")
+    return build(project, starter.label, starter.make)
+
+
+def switch_named(project: Project, key: str) -> Switch:
+    reading = project.reading
+    switch = next((s for s in reading.plan.switches if s.key == key), None)
+    if not switch:
+        raise Refused(f"{reading.agent.title} has no {key.replace('-', ' ')} switch")
+    return switch
+
+
+def deciding_scope(switch: Switch) -> str:
+    deciding = (scope for scope, path in switch.scopes.items() if path == switch.file)
+    return next(deciding, next(iter(switch.scopes), ""))
+
+
+def flip(project: Project, switch: Switch, on: bool, scope: str = "") -> Change:
+    """Refused, rather than seeming to succeed, if something stronger would still decide."""
+    title = f"Turn {switch.label.lower()} {'on' if on else 'off'}"
+    if switch.on == on and (not scope or switch.variable):
+        return Change(title, ())
+    if not switch.scopes:
+        raise Refused(f"{switch.label} can't be changed here: it is {switch.decider}")
+    if switch.variable:
+        where = f"in {switch.file}" if switch.file else "in the environment"
+        raise Refused(f"{switch.decider} {where} overrides every setting; remove it first")
+    path = switch.scopes.get(scope or deciding_scope(switch))
+    if not path:
+        raise Refused(f"the scope must be one of {', '.join(switch.scopes)}")
+    batch = Batch(project.view)
+    try:
+        batch.rewrite(path, lambda text: jsonc.set_value(text, switch.setting, on))
+    except ValueError as error:
+        raise Refused(f"{path} can't be edited safely: it isn't valid JSON ({error})") from None
+    after = project.but(batch.view)
+    for source in after.reading.plan.sources:
+        if source.path == path and source.reason.code == "settings-ignored":
+            raise Refused(f"{path} would have no effect, as {source.reason.text}")
+    if (result := switch_named(after, switch.key)).on != on:
+        raise Refused(f"{result.file} is stronger than {path}, and would still decide")
+    return batch.change(title)
+
+
+def pin(project: Project, source: Source, path: Path, triggers: bool) -> Change:
+    label, file = project.reading.label, project.view.cwd / project_file.NAME
+    expected = Expectation(label(source.path), label(path), triggers, project.name)
+    title = f"Expect that {source.path.name} {'triggers' if triggers else 'stays out'} for {label(path)}"
+    try:
+        return build(project, title, lambda b: b.rewrite(file, lambda t: project_file.pin(t, expected)))
+    except ValueError as error:
+        raise Refused(f"{file}: {error}") from None
+
+
+def fix(project: Project, found: "Finding") -> Change:
+    from memtui.checks.run import apply_fix
+
+    if not (remedy := found.fix):
+        raise Refused("this needs editing by hand")
+    check = project.checker(list(found.agents))
+    title = f"Fix {project.reading.label(found.path)}: {remedy.title}"
+    return build(project, title, lambda batch: apply_fix(batch, check, found, remedy))
+
+
+def fix_all(project: Project, names: list[str]) -> tuple[Change, list["Finding"]]:
+    from memtui.checks.run import apply_plain_fixes
+
+    batch = Batch(project.view)
+    done = apply_plain_fixes(batch, project.checker(names))
+    return batch.change(f"Fix {plural(len(done), 'problem')}"), done

@@ -1,0 +1,150 @@
+"""What the app holds between keys: the project, the conversation and the draft."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memtui.agents.reading import Conversation, Reading, Touch
+from memtui.disk.view import Stamp, stamp
+from memtui.model import Refused, Target
+from memtui.store.project import Meter, Project, list_project
+
+if TYPE_CHECKING:
+    from memtui.formats.globs.search import PathSearch
+    from memtui.store.draft import Draft
+
+FOLDERS_EACH_POLL = 300
+
+
+class Session:
+    def __init__(self, project: Project) -> None:
+        self.saved = project.but(agent=project.name)  # The disk as it is.
+        self.draft: Draft | None = None
+        self.touches: list[Touch] = []
+        self.typed, self.tool = "", "Read"
+        self._folder_stamps: dict[str, Stamp] = {}
+        self._rounds: Iterator[str] = iter(())
+        self._replan()
+
+    def _replan(self) -> None:
+        self.project = self.saved  # The same, with the draft laid over it.
+        outcome = self.draft.outcome if self.draft and self.draft.edited else None
+        if isinstance(outcome, tuple):
+            drafted = {edit.path: edit.after for edit in outcome[0].edits}
+            self.project = self.saved.but(self.saved.view.under(drafted))
+        self._replay()
+
+    def _replay(self) -> None:
+        self.talk = Conversation(self.reading, self.all_touches)
+
+    @property
+    def reading(self) -> Reading:
+        return self.project.reading
+
+    @property
+    def all_touches(self) -> list[Touch]:
+        typing = self.typed.strip() and self.reading.agent.dialect
+        return self.touches + ([self.project.touch(self.typed.strip(), self.tool)] if typing else [])
+
+    @property
+    def meter(self) -> Meter:
+        meter = self.project.meter(self.talk)
+        if self.project is self.saved:
+            return meter
+        saved = self.saved.meter(Conversation(self.saved.reading, self.all_touches))
+        return meter._replace(draft=meter.total - saved.total)
+
+    # The conversation.
+
+    def type(self, text: str) -> None:
+        self.typed = text
+        if asks := self.reading.agent.asks:
+            self.choose(self.saved.name, {asks: text})
+        else:
+            self._replay()
+
+    def add_touch(self) -> None:
+        self.touches, self.typed = self.all_touches, ""
+        self._replay()
+
+    def clear_touches(self) -> None:
+        self.touches = []
+        self.type("")
+
+    def next_tool(self) -> None:
+        tools = list(self.reading.agent.tools)
+        self.tool = tools[(tools.index(self.tool) + 1) % len(tools)]
+        self._replay()
+
+    # The project.
+
+    def choose(self, agent: str, options: dict[str, str]) -> None:
+        saved = self.saved
+        if agent != saved.name:
+            self.tool = "Read"
+            self.touches = [Touch(touch.path) for touch in self.touches]
+        place = saved.place._replace(options={**saved.place.options, **options})
+        self.adopt(saved.but(saved.view.under({}, place), agent))
+
+    def adopt(self, project: Project) -> None:
+        self.saved = project
+        if self.draft:
+            with suppress(Refused):  # Its form can't be made anew, so the old one stands.
+                self.draft.rebase(project)
+        self._replan()
+
+    def reload(self) -> None:
+        self.adopt(self.saved.reread())
+
+    def list_files(self) -> "PathSearch":
+        """Slow, and safe to call in a thread."""
+        place = self.saved.place
+        files = list_project(place)
+        folders = (f"{place.cwd}/{folder}" for folder in files.folders)
+        self._folder_stamps = {folder: stamp(folder) for folder in folders}
+        self._rounds = cycle(self._folder_stamps)
+        return files
+
+    def files_changed(self) -> bool:
+        """Whether files came or went. In a large project each call looks at some of the folders."""
+        stamps = self._folder_stamps
+        chosen = islice(self._rounds, min(len(stamps), FOLDERS_EACH_POLL))
+        return any(stamp(folder) != stamps.get(folder) for folder in chosen)
+
+    # The draft.
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self.draft and self.draft.edited)
+
+    @property
+    def draft_path(self) -> Path | None:
+        outcome = self.draft.outcome if self.draft else None
+        return outcome[1] if isinstance(outcome, tuple) else self.draft and self.draft.target.path
+
+    def begin(self, target: Target) -> "Draft":
+        from memtui.store.draft import Draft
+
+        self.draft = Draft(self.saved, target)
+        return self.draft
+
+    def edit(self, values: dict[str, str | bool]) -> None:
+        if self.draft:
+            self.draft.update(values)
+            self._replan()
+
+    def end_draft(self) -> None:
+        if self.draft:
+            self.draft.drop()
+        self.draft = None
+        self._replan()
+
+    def restore_draft(self) -> bool:
+        from memtui.store.draft import restore
+
+        if draft := restore(self.saved):
+            self.draft = draft
+            self.choose(draft.project.name, dict(draft.project.place.options))
+        return bool(draft)
