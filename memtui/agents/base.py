@@ -10,7 +10,7 @@ from memtui.disk.view import MAX_BYTES, MAX_DEPTH, MAX_WALKED, View
 from memtui.formats.encoding import misread_as_utf8
 from memtui.formats.frontmatter import Header
 from memtui.formats.globs.dialects import Dialect
-from memtui.model import Choice, Evidence, Kind, Pattern, Plan, Reason, Refused, Source, State, Span
+from memtui.model import Choice, Evidence, Kind, Pattern, Plan, Reason, Refused, Source, Span, State
 
 if TYPE_CHECKING:
     from memtui.agents.forms import Form
@@ -179,7 +179,9 @@ class Agent(ABC):
             if self.view.is_file(path)
         ]
 
-    def without_echoes(self, sources: Iterable[Source], others: Iterable[Source] = ()) -> list[Source]:
+    def without_echoes(
+        self, sources: Iterable[Source], others: Iterable[Source] = ()
+    ) -> list[Source]:
         """Less the skipped rows of files that do load by another way, such as an import."""
         rows = list(sources)
         if all(row.state is not State.SKIPPED for row in rows):

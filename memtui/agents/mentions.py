@@ -22,11 +22,15 @@ def meant_file(view: View, importer: Path, written: str) -> Path | None:
     """The file that is named once punctuation is taken off, if there is one."""
     bare = re.match(rf"[\"']?({_PATH_PART})", written)
     path = resolve(view, importer, bare[1].rstrip(".")) if bare else None
-    return path if path and re.search(r"[./]|README", written.rstrip(".")) and view.is_file(path) else None
+    return (
+        path
+        if path and re.search(r"[./]|README", written.rstrip(".")) and view.is_file(path)
+        else None
+    )
 
 
 def looks_like_file(view: View, importer: Path, written: str) -> bool:
-    if re.search(r"[*<>{}$]", written) or written.startswith("/") and written.count("/") < 2:
+    if re.search(r"[*<>{}$]", written) or (written.startswith("/") and written.count("/") < 2):
         return False
     name = written.rstrip(".,;:!?)")
     if name.lower().endswith((".md", ".mdc")) and not name.startswith("/"):
@@ -56,14 +60,18 @@ def unresolved(view: View, importer: Source, written: str, line: int) -> Source 
     text = f"@{written} names no file"
     if view.is_file(normal(view.cwd / written)):
         text += ": a path starts from the importer's own folder, not from the project's"
-    return failed_import(importer, resolve(view, importer.path, written), line, "import-missing", text)
+    return failed_import(
+        importer, resolve(view, importer.path, written), line, "import-missing", text
+    )
 
 
 def glued(view: View, importer: Source, before: str, written: str, line: int) -> Source | None:
     """A row for an `@path` that follows something other than white space."""
-    meant = None if re.match(r"[A-Za-z0-9`\\/]", before) else meant_file(view, importer.path, written)
+    meant = (
+        None if re.match(r"[A-Za-z0-9`\\/]", before) else meant_file(view, importer.path, written)
+    )
     text = f"an import needs white space before its @, and here {before} precedes it"
-    return meant and failed_import(importer, meant, line, "import-punctuation", text)
+    return failed_import(importer, meant, line, "import-punctuation", text) if meant else None
 
 
 def too_deep(importer: Source, path: Path, line: int) -> Source:

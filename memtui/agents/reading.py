@@ -35,7 +35,7 @@ class Reading:
         rows = {source.id: source for source in sources}
         for folder in folders:
             for source in self.agent.nested(folder):
-                if source.id not in rows or source.trigger and not rows[source.id].sent:
+                if source.id not in rows or (source.trigger and not rows[source.id].sent):
                     rows[source.id] = source
         return list(rows.values())
 
@@ -67,6 +67,13 @@ class Reading:
             if path.parts[: len(folder.parts)] == folder.parts:
                 return prefix + "/".join(path.parts[len(folder.parts) :]) or "."
         return str(path)
+
+    def file_of(self, path: Path, row: Source | None) -> Source:
+        """A whole file to show: the given row if it is that, or else the file read afresh."""
+        if row and row.path == path and not row.line:
+            return row
+        whole = (s for s in self.everything if s.path == path and not s.line and s.raw)
+        return next(whole, None) or self.agent.opened(path, "", "record")
 
     def matched(self, source: Source) -> int:
         """The project files that trigger a source, as a set of bits. May raise `TooCostly`."""
@@ -147,5 +154,7 @@ class Conversation:
             earlier = self._sent_by[source.identity]
             when = f"for {label(earlier.touch.path)}" if earlier else "at start-up"
             text = f"it matches, but was already sent {when}, and is sent only once"
-            return verdict._replace(hit=False, reason=verdict.reason._replace(code="already-sent", text=text))
+            return verdict._replace(
+                hit=False, reason=verdict.reason._replace(code="already-sent", text=text)
+            )
         return verdict

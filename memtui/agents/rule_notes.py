@@ -49,7 +49,9 @@ def hidden_frontmatter(text: str) -> Iterator[Reason]:
     elif closed and before.strip().count("\n") < 4 and not re.search("```|~~~", before):
         what = "text" if before.strip() else "a blank line"
         line = line_at(text, fence.start())
-        yield Reason("frontmatter-misplaced", f"{what} precedes the frontmatter, {effect}", line=line)
+        yield Reason(
+            "frontmatter-misplaced", f"{what} precedes the frontmatter, {effect}", line=line
+        )
 
 
 def swallowed_text(text: str, header: Header) -> Iterator[Reason]:
@@ -57,8 +59,12 @@ def swallowed_text(text: str, header: Header) -> Iterator[Reason]:
     inner = text[header.start : header.end]
     prose = re.search(r"(?m)^(?![\s#-])[^:：\n]*\w[^:：\n]*$", inner)
     if prose and not re.search(r"(?m):\s*(?:[|>][-+]?|\[)\s*$", inner[: prose.start()]):
-        cause = f"the frontmatter runs to line {line_at(text, header.end)}, so text in it is not sent"
-        yield Reason("frontmatter-unclosed", cause, line=line_at(text, header.start + prose.start()))
+        cause = (
+            f"the frontmatter runs to line {line_at(text, header.end)}, so text in it is not sent"
+        )
+        yield Reason(
+            "frontmatter-unclosed", cause, line=line_at(text, header.start + prose.start())
+        )
 
 
 def meant_key(key: str, honoured: tuple[str, ...]) -> str:
@@ -88,7 +94,9 @@ def unread_paths(text: str, header: Header) -> Iterator[Reason]:
     inner = text[header.start : header.end]
     written = r"""(?m)^paths[ \t]*[:：]\s*+(?!""|''|\[\]|#|~|null|-\s*$|[\w-]+:)\S"""
     if found := re.search(written, inner):
-        cause = "a full-width colon follows it" if "：" in found[0] else "its value isn't read as text"
+        cause = (
+            "a full-width colon follows it" if "：" in found[0] else "its value isn't read as text"
+        )
         line = line_at(text, header.start + found.start())
         yield Reason("paths-unread", f"`paths` gives no pattern: {cause}", line=line)
 

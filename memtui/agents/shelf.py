@@ -158,7 +158,11 @@ class Shelf:
         """The frontmatter that a file with this card has."""
         if not self.type_key:
             return {}
-        return {"name": card.name, "description": card.description, self.key_of_type(text): card.type}
+        return {
+            "name": card.name,
+            "description": card.description,
+            self.key_of_type(text): card.type,
+        }
 
     def titled(self, text: str, old: Card | None, new: Card) -> str:
         """The file's text, for shelves that keep the name in it rather than in frontmatter."""
@@ -171,7 +175,9 @@ class Shelf:
 
     def link(self, card: Card) -> str:
         target = card.path.relative_to(self.index.path.parent).as_posix()
-        target = re.sub(r"[\s()<>%#]", lambda m: "".join(f"%{b:02X}" for b in m[0].encode()), target)
+        target = re.sub(
+            r"[\s()<>%#]", lambda m: "".join(f"%{b:02X}" for b in m[0].encode()), target
+        )
         balanced = re.fullmatch(r"(?:[^\[\]]|\[[^\[\]]*\])*", card.name) and "](" not in card.name
         title = card.name if balanced else card.name.replace("[", "(").replace("]", ")")
         return f"[{title.replace('`', '')}]({target})"

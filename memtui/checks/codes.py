@@ -12,7 +12,10 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 GROUPS: dict[str, dict[str, tuple[Severity, str]]] = {
     "Never loads": {
-        "unsupported": ("error", "`alwaysApply: false` with no `paths`, which only the IDE applies"),
+        "unsupported": (
+            "error",
+            "`alwaysApply: false` with no `paths`, which only the IDE applies",
+        ),
         "too-long": ("error", "Over the agent's size limit"),
         "wrong-extension": ("error", "A rule or memory whose name has an ending that isn't read"),
         "wrong-case": ("error", "A file or folder name in the wrong letter case"),
@@ -109,13 +112,13 @@ class Finding(NamedTuple):
     path: Path
     line: int
     message: str
-    source: Source | None = None
-    fix: Fix | None = None
+    reason: Reason
+    source: Source | None
+    fix: Fix | None
     agents: tuple[str, ...] = ()
-    reason: Reason | None = None
 
 
 def finding(reason: Reason, source: Source | None, fix: Fix | None = None) -> Finding:
     path = reason.path or (source.path if source else Path())
     severity = "info" if reason.minor else CODES[reason.code][0]
-    return Finding(reason.code, severity, path, reason.line or 1, reason.text, source, fix, (), reason)
+    return Finding(reason.code, severity, path, reason.line or 1, reason.text, reason, source, fix)

@@ -38,7 +38,7 @@ def _key_on(reading: Reading, source: Source, line: int) -> tuple[str, object]:
 
 def _as_utf8(reading: Reading, source: Source, reason: Reason) -> Fix | None:
     has_bom = reading.view.read(source.path).text.startswith(BOM)
-    if reason.code == "settings-ignored" and not has_bom or "unknown encoding" in reason.text:
+    if (reason.code == "settings-ignored" and not has_bom) or "unknown encoding" in reason.text:
         return None
     return Fix(
         "Remove the BOM" if has_bom else "Convert it to UTF-8",
@@ -94,7 +94,8 @@ def _rename_file(reading: Reading, source: Source, reason: Reason) -> Fix | None
     name = path.name.removesuffix(path.suffix).removesuffix(".md") + ".md"
     if reason.code == "wrong-case":
         name = reason.text.rpartition(" ")[2]
-    if source.kind == "import" or reason.code == "wrong-case" and name.lower() != path.name.lower():
+    is_folder_fault = reason.code == "wrong-case" and source.kind == "rule"
+    if source.kind == "import" or is_folder_fault:
         return None
     return Fix(f"Rename it to {name}", lambda batch: batch.move(path, path.with_name(name)))
 

@@ -29,7 +29,14 @@ def from_plan(reading: Reading, read_by_others: set[Path]) -> Iterator[Finding]:
             yield finding(reason, source, fix_for(reading, source, reason))
 
 
-_NEVER = {*_FOR_ANOTHER_AGENT, "unsupported", "too-long", "wrong-place", "parent-local", "link-outside"}
+_NEVER = {
+    *_FOR_ANOTHER_AGENT,
+    "unsupported",
+    "too-long",
+    "wrong-place",
+    "parent-local",
+    "link-outside",
+}
 
 
 def _notes(source: Source) -> tuple[Reason, ...]:

@@ -35,7 +35,12 @@ def patterns(reading: Reading) -> Iterator[Finding]:
 
 class _Rule:
     def __init__(
-        self, reading: Reading, dialect: Dialect, files: PathSearch, source: Source, trigger: Trigger
+        self,
+        reading: Reading,
+        dialect: Dialect,
+        files: PathSearch,
+        source: Source,
+        trigger: Trigger,
     ) -> None:
         self.reading, self.dialect, self.files = reading, dialect, files
         self.source, self.trigger = source, trigger
@@ -62,7 +67,9 @@ class _Rule:
         for guess in spelling.guesses(text):
             if self.count(*guess.meant):
                 code = "no-match" if guess.code == "depth" else guess.code
-                return self._found(code, f"{text} matches no file: {guess.text}", pattern, guess.meant)
+                return self._found(
+                    code, f"{text} matches no file: {guess.text}", pattern, guess.meant
+                )
         cause = f"{text} matches no file in the project"
         if moved := self._moved(text):
             cause += f"; {moved} matches {plural(self.count(moved), 'file')}"
@@ -104,7 +111,9 @@ class _Rule:
         folders = [folder for folder in self.files.folders if folder]
         namesakes = [f for f in folders if f.rpartition("/")[2] == old.rpartition("/")[2]]
         for choices, cutoff in ((namesakes, 0), (folders, 70)):
-            for folder, _, _ in process.extract(old, choices, scorer=fuzz.ratio, score_cutoff=cutoff):
+            for folder, _, _ in process.extract(
+                old, choices, scorer=fuzz.ratio, score_cutoff=cutoff
+            ):
                 moved = "/".join(map(self.dialect.escape, folder.split("/"))) + pattern[len(old) :]
                 if self.count(moved):
                     return moved
@@ -120,14 +129,18 @@ class _Rule:
             new = self._as_yaml() or new
         fix = None
         if new and not self.trigger.derived:
-            title = f"Write {', '.join(meant or new)}" if code != "negation" else "Make it a comment"
+            title = (
+                f"Write {', '.join(meant or new)}" if code != "negation" else "Make it a comment"
+            )
             title = "Write it as a block list" if code == "inline-list" else title
             fix = Fix(title, lambda batch: self._rewrite(batch, new), code in _PLAIN)
         return finding(Reason(code, cause, line=pattern.line), self.source, fix)
 
     def _mended(self, pattern: Pattern, code: str) -> Sequence[str]:
         slip = spelling.slip(pattern.text, self.dialect)
-        return slip.meant if slip and slip.code in (code, *_PLAIN) and slip.meant else [pattern.text]
+        return (
+            slip.meant if slip and slip.code in (code, *_PLAIN) and slip.meant else [pattern.text]
+        )
 
     def _as_yaml(self) -> list[str]:
         """What a valid inline list says, even one that runs over several lines."""
@@ -146,5 +159,7 @@ class _Rule:
         lost += [p.text for p in self.trigger.patterns if p.text[0] == "!" and p.text not in new]
         if header and lost:
             lines, at = split_lines(text), header.lines["paths"] - 1
-            lines[at:at] = [f"# was {' '.join(p.split())}{line_end(text)}" for p in dict.fromkeys(lost)]
+            lines[at:at] = [
+                f"# was {' '.join(p.split())}{line_end(text)}" for p in dict.fromkeys(lost)
+            ]
             batch.write(path, "".join(lines))

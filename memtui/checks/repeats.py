@@ -48,7 +48,9 @@ def _lines(raw: str, first: int, last: int) -> list[tuple[int, str, bool]]:
             continue
         before, after = lines[at - 1].strip() if at else "", "".join(lines[at + 1 : at + 2])
         bullet = re.match(_BULLET, text)
-        continues = not bullet and before not in ("", text) and not re.search(r"[.。!?]$|^#", before)
+        continues = (
+            not bullet and before not in ("", text) and not re.search(r"[.。!?]$|^#", before)
+        )
         runs_on = after.strip() not in ("", text) and (
             after[0].isspace() or not (re.match(f"#|{_BULLET}", after) or text[-1] in ".。!?")
         )

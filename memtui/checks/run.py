@@ -92,7 +92,9 @@ def _outcome(reading: Reading, expected: Expectation) -> tuple[bool, str] | None
         return None
     wanted = "trigger" if expected.triggers else "not trigger"
     cause = talk.verdict(rule).reason.text
-    text = f"{expected.rule} should {wanted} for {expected.path} in {reading.agent.title}, but {cause}"
+    text = (
+        f"{expected.rule} should {wanted} for {expected.path} in {reading.agent.title}, but {cause}"
+    )
     return rule.sent == expected.triggers, text
 
 

@@ -38,7 +38,9 @@ _COMMON: Flags = {
     "--json": _flag("print JSON"),
     "--budget": {"type": _positive, "metavar": "TOKENS", "help": "the budget (default 10,000)"},
     "--demo": _flag("use a sample project in a temporary folder"),
-    **{f"--{name}": {"metavar": meta, "help": text} for name, (meta, text) in AGENT_OPTIONS.items()},
+    **{
+        f"--{name}": {"metavar": meta, "help": text} for name, (meta, text) in AGENT_OPTIONS.items()
+    },
 }
 _WRITING: Flags = {
     "--dry-run": _flag("show the diff and write nothing"),
@@ -75,7 +77,11 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
             "--tool": {"metavar": "NAME", "default": "Read", "help": "Read, Write, Edit, Grep…"},
         },
     ),
-    "match": ("showing.match", "the project files that a glob matches", {"glob": {"metavar": "GLOB"}}),
+    "match": (
+        "showing.match",
+        "the project files that a glob matches",
+        {"glob": {"metavar": "GLOB"}},
+    ),
     "context": (
         "showing.context",
         "the text that the model gets",
@@ -84,8 +90,16 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
             "--question": {"metavar": "TEXT", "help": "preview a round (cadau)"},
         },
     ),
-    "compare": ("showing.compare", "where agents read this project differently", {"paths": {"nargs": "*", "metavar": "PATH"}}),
-    "search": ("showing.search", "find rules and memories", {"words": {"nargs": "+", "metavar": "WORDS"}}),
+    "compare": (
+        "showing.compare",
+        "where agents read this project differently",
+        {"paths": {"nargs": "*", "metavar": "PATH"}},
+    ),
+    "search": (
+        "showing.search",
+        "find rules and memories",
+        {"words": {"nargs": "+", "metavar": "WORDS"}},
+    ),
     "check": (
         "checking.check",
         "find broken rules and memories; exit 1 if there are any",
@@ -96,8 +110,16 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
             **_WRITING,
         },
     ),
-    "rule new": ("writing.rule_new", "create a rule", {"name": {"metavar": "NAME"}, "--text": {"help": "its body"}, **_RULE}),
-    "rule set": ("writing.rule_set", "change a rule", {"file": {"metavar": "FILE"}, "--name": {"help": "rename it"}, **_RULE}),
+    "rule new": (
+        "writing.rule_new",
+        "create a rule",
+        {"name": {"metavar": "NAME"}, "--text": {"help": "its body"}, **_RULE},
+    ),
+    "rule set": (
+        "writing.rule_set",
+        "change a rule",
+        {"file": {"metavar": "FILE"}, "--name": {"help": "rename it"}, **_RULE},
+    ),
     "remember": (
         "writing.remember",
         "save a memory",
@@ -112,13 +134,21 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
             **_WRITING,
         },
     ),
-    "forget": ("writing.forget", "remove every memory that contains a keyword", {"keyword": {"metavar": "KEYWORD"}, **_WRITING}),
+    "forget": (
+        "writing.forget",
+        "remove every memory that contains a keyword",
+        {"keyword": {"metavar": "KEYWORD"}, **_WRITING},
+    ),
     "auto-memory": ("writing.switch", "show or set auto memory", _SWITCH),
     "typed-memory": ("writing.switch", "show or set typed memory", _SWITCH),
     "init": (
         "writing.init",
         "write a first instructions file; never overwrites",
-        {f"--{k}": {"action": "store_const", "dest": "starter", "const": k, "help": v} for k, v in _STARTERS.items()} | _WRITING,
+        {
+            f"--{k}": {"action": "store_const", "dest": "starter", "const": k, "help": v}
+            for k, v in _STARTERS.items()
+        }
+        | _WRITING,
     ),
     "reindex": ("writing.reindex", "add missing index lines and remove dead ones", _WRITING),
     "compress": (
@@ -126,13 +156,30 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
         "remove repeats, expired entries and index drift",
         {
             "files": {"nargs": "*", "metavar": "FILE"},
-            "--with": {"dest": "command_line", "metavar": "COMMAND", "help": "have it rewrite them"},
-            "--timeout": {"type": _positive, "default": 120, "metavar": "SECONDS", "help": "for each file"},
+            "--with": {
+                "dest": "command_line",
+                "metavar": "COMMAND",
+                "help": "have it rewrite them",
+            },
+            "--timeout": {
+                "type": _positive,
+                "default": 120,
+                "metavar": "SECONDS",
+                "help": "for each file",
+            },
             **_WRITING,
         },
     ),
-    "history": ("writing.history", "past changes, or one's diff", {"id": {"nargs": "?", "type": _positive, "metavar": "ID"}}),
-    "undo": ("writing.undo", "take back the last change, or a given one", {"id": {"nargs": "?", "type": _positive, "metavar": "ID"}, **_WRITING}),
+    "history": (
+        "writing.history",
+        "past changes, or one's diff",
+        {"id": {"nargs": "?", "type": _positive, "metavar": "ID"}},
+    ),
+    "undo": (
+        "writing.undo",
+        "take back the last change, or a given one",
+        {"id": {"nargs": "?", "type": _positive, "metavar": "ID"}, **_WRITING},
+    ),
 }
 
 
@@ -170,9 +217,15 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         if group not in groups:
             outer = groups[""].add_parser(group, help=f"create or change a {group}")
             groups[group] = outer.add_subparsers(metavar="COMMAND", required=True)
-        command = groups[group].add_parser(last, help=summary, description=summary, allow_abbrev=False)
+        command = groups[group].add_parser(
+            last, help=summary, description=summary, allow_abbrev=False
+        )
         command.set_defaults(run=function, command=name)
         _add(command.add_argument, flags)
         # Common flags may stand before the command or after it.
-        _add(command.add_argument_group("common options").add_argument, _COMMON, default=argparse.SUPPRESS)
+        _add(
+            command.add_argument_group("common options").add_argument,
+            _COMMON,
+            default=argparse.SUPPRESS,
+        )
     return parser.parse_args(words)

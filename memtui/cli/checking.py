@@ -50,25 +50,30 @@ def _as_json(found: Finding) -> Json:
 
 def _for_people(project: Project, findings: list[Finding], names: list[str]) -> list[Line]:
     titles = {name: project.reading_of(name).agent.title for name in names}
-    lines = []
+    lines: list[Line] = []
     for found in findings:
-        reading = project.reading_of(found.agents[0]) if found.agents else project.reading
-        whose = f" ({', '.join(titles[name] for name in found.agents)})" if len(names) > 1 and found.agents else ""
-        lines.append([*why.problem(reading, found), (whose, "dim")])
+        reading = project.reading_of(next(iter(found.agents), project.name))
+        whose = ", ".join(titles[name] for name in found.agents if len(names) > 1)
+        lines.append([*why.problem(reading, found), (whose and f" ({whose})", "dim")])
         if found.fix:
-            lines.append(say(f"    {'--fix' if found.fix.plain else 'in the app'}: {redacted(found.fix.title)}", "good"))
+            how = "--fix" if found.fix.plain else "in the app"
+            lines.append(say(f"    {how}: {redacted(found.fix.title)}", "good"))
     counts = Counter(found.severity for found in findings)
-    summary = f"{plural(counts['error'], 'error')}, {plural(counts['warning'], 'warning')}, {counts['info']} info"
-    plain = sum(bool(found.fix and found.fix.plain) for found in findings)
-    hint = f" `memtui check --fix` mends {plain}." if plain else ""
-    checked = ", ".join(titles.values())
-    return [*lines, *([[]] if lines else []), say(f"{checked}: {summary if findings else 'no problems'}.{hint}", "bold")]
+    errors, warnings = (plural(counts[severity], severity) for severity in SEVERITIES[:2])
+    summary = f"{errors}, {warnings}, {counts['info']} info." if findings else "no problems."
+    if plain := sum(bool(found.fix and found.fix.plain) for found in findings):
+        summary += f" `memtui check --fix` mends {plain}."
+    return [*lines, say(f"{', '.join(titles.values())}: {summary}", "bold")]
 
 
 def _from_repository(project: Project, found: Finding) -> str:
     """CI systems want paths from the repository's top."""
     top = project.view.repository
-    return found.path.relative_to(top).as_posix() if found.path.is_relative_to(top) else str(found.path)
+    return (
+        found.path.relative_to(top).as_posix()
+        if found.path.is_relative_to(top)
+        else str(found.path)
+    )
 
 
 def _annotation(project: Project, found: Finding) -> str:

@@ -14,7 +14,16 @@ from memtui.report import Line
 
 SCHEMA = 1
 Json = dict[str, Any]
-_CODES = {"dim": 2, "bold": 1, "head": 1, "good": 32, "warn": 33, "bad": 31, "accent": 36, "mark": 31}
+_CODES = {
+    "dim": 2,
+    "bold": 1,
+    "head": 1,
+    "good": 32,
+    "warn": 33,
+    "bad": 31,
+    "accent": 36,
+    "mark": 31,
+}
 
 
 def show(lines: Iterable[Line], stream: TextIO | None = None) -> None:

@@ -49,7 +49,9 @@ def list_(project: Project, args: Namespace) -> None:
             project.name,
             version=reading.agent.version,
             folder=project.place.cwd,
-            sources=[source_json(reading, s) | {"position": places.get(s.id)} for s in talk.sources],
+            sources=[
+                source_json(reading, s) | {"position": places.get(s.id)} for s in talk.sources
+            ],
             memories=[source_json(reading, source) for source in reading.agent.memories],
             tokens=_meter_json(project, talk),
             limits=[limit._asdict() for limit in plan.limits],
@@ -59,13 +61,19 @@ def list_(project: Project, args: Namespace) -> None:
         )
     ids = {source.id for source in talk.sources}
     stored = [memory for memory in reading.agent.memories if memory.id not in ids]
-    longest = max((width(rows.title(reading, s)) + 2 * s.depth for s in reading.everything), default=0)
+    longest = max(
+        (width(rows.title(reading, s)) + 2 * s.depth for s in reading.everything), default=0
+    )
     cells = min(max(longest, 20), 100) + 38
     lines = [say(f"{reasons.agent_title(reading)} in {project.place.cwd}", "head"), []]
-    lines += _listed(reading, rows.load_order(talk, talk.sources, {}), cells) or reasons.nothing_found(reading)
+    lines += _listed(
+        reading, rows.load_order(talk, talk.sources, {}), cells
+    ) or reasons.nothing_found(reading)
     if stored:
         lines += [[], *_listed(reading, rows.memories(reading, stored, {}), cells)]
-    return show([*lines, [], *(costs.facts(reading) if talk.sources else ()), _meter(project, talk)])
+    return show(
+        [*lines, [], *(costs.facts(reading) if talk.sources else ()), _meter(project, talk)]
+    )
 
 
 def why(project: Project, args: Namespace) -> None:
@@ -85,7 +93,9 @@ def why(project: Project, args: Namespace) -> None:
         if args.json:
             injected = [source.path for source in talk.turns[-1].injected]
             verdicts = [_verdict_json(talk, source) for source in shown]
-            steps.append({"path": touch.path, "tool": touch.tool, "injected": injected, "verdicts": verdicts})
+            steps.append(
+                {"path": touch.path, "tool": touch.tool, "injected": injected, "verdicts": verdicts}
+            )
         else:
             lines += _why_lines(talk, shown, whole=bool(rule) or not reading.agent.dialect)
     return emit(project.name, touches=steps) if args.json else show(lines)
@@ -105,7 +115,7 @@ def _why_lines(talk: Conversation, shown: list[Source], whole: bool) -> list[Lin
             lines += [reasons.headline(talk, source, verdict), *reasons.pointing(source, verdict)]
             lines += [[("  ", ""), *reasons.suggestion(verdict)]] if verdict.suggestion else []
             manual = verdict.reason.manual
-            lines += [say(f"  The manual differs: {manual}.", "dim")] if manual else []
+            lines += [say(f"  The manual says instead: {manual}.", "dim")] if manual else []
         lines += [[("  ", ""), *note] for note in reasons.notes(source)]
     return [*lines, *([] if shown else reasons.nothing_found(reading)), []]
 
@@ -132,9 +142,22 @@ def match(project: Project, args: Namespace) -> None:
         raise Refused(found.hint)
     if args.json:
         count, hint = len(found.paths), found.hint or None
-        return emit(project.name, glob=args.glob, files=found.paths, count=count, total=found.total, hint=hint)
+        return emit(
+            project.name,
+            glob=args.glob,
+            files=found.paths,
+            count=count,
+            total=found.total,
+            hint=hint,
+        )
     summary = say(f"{len(found.paths):,} of {plural(found.total, 'file')}", "dim")
-    return show([*map(say, found.paths), summary, *([say(sentence(found.hint), "warn")] if found.hint else [])])
+    return show(
+        [
+            *map(say, found.paths),
+            summary,
+            *([say(sentence(found.hint), "warn")] if found.hint else []),
+        ]
+    )
 
 
 def context(project: Project, args: Namespace) -> None:
@@ -147,7 +170,9 @@ def context(project: Project, args: Namespace) -> None:
     return emit(
         project.name,
         startup=[sent_json(source) for source in reading.plan.sources if source.sent],
-        touches=[{"path": t.touch.path, "injected": list(map(sent_json, t.injected))} for t in talk.turns],
+        touches=[
+            {"path": t.touch.path, "injected": list(map(sent_json, t.injected))} for t in talk.turns
+        ],
         tokens=_meter_json(project, talk),
         approximate=bool(reading.plan.caveat),
     )
@@ -180,7 +205,12 @@ def _cell_json(cell: "Cell | None") -> Json | None:
     if not cell:
         return None
     files = None if cell.files is None else cell.files.bit_count()
-    return {"state": cell.source.state, "tokens": cell.tokens, "reason": cell.reason, "matches": files}
+    return {
+        "state": cell.source.state,
+        "tokens": cell.tokens,
+        "reason": cell.reason,
+        "matches": files,
+    }
 
 
 def search(project: Project, args: Namespace) -> None:
@@ -194,7 +224,9 @@ def search(project: Project, args: Namespace) -> None:
         line, excerpt = max(lines, key=lambda pair: share_found(keywords(query), pair[1]))
         results.append((source, line, first_line(excerpt, 160)))
     if args.json:
-        listed = [source_json(reading, s) | {"line": n, "excerpt": words} for s, n, words in results]
+        listed = [
+            source_json(reading, s) | {"line": n, "excerpt": words} for s, n, words in results
+        ]
         return emit(project.name, results=listed)
     found: list[Line] = [
         [(f"{reading.label(source.path)}:{line}", "accent"), (f"  {excerpt}", "")]

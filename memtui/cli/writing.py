@@ -13,7 +13,9 @@ from memtui.store import changes, saving
 from memtui.store.project import Project
 
 
-def _finish(project: Project, change: Change, args: Namespace, extra: Any = None, **how: Any) -> None:
+def _finish(
+    project: Project, change: Change, args: Namespace, extra: Any = None, **how: Any
+) -> None:
     result = submit(project, change, args, **how)
     if args.json:
         emit(project.name, **result, **(extra or {}))
@@ -70,7 +72,12 @@ def forget(project: Project, args: Namespace) -> None:
     reading, found = project.reading, changes.containing(project, args.keyword)
     if not args.json:
         names = [say(f"  [{memory.scope}] {rows.title(reading, memory)}") for memory in found]
-        show([say(f"{'These contain' if found else 'No memory contains'} {args.keyword}", "head"), *names])
+        show(
+            [
+                say(f"{'These contain' if found else 'No memory contains'} {args.keyword}", "head"),
+                *names,
+            ]
+        )
     listed = {"memories": [source_json(reading, memory) for memory in found]}
     _finish(project, changes.forget(project, found), args, listed, confirm=True)
 
@@ -80,7 +87,9 @@ def switch(project: Project, args: Namespace) -> None:
     fixed = [switch for switch in reading.plan.switches if not switch.scopes]
     if args.state:
         chosen = fixed[0] if fixed else changes.switch_named(project, args.command)
-        return _finish(project, changes.flip(project, chosen, args.state == "on", args.scope or ""), args)
+        return _finish(
+            project, changes.flip(project, chosen, args.state == "on", args.scope or ""), args
+        )
     shown = fixed or [changes.switch_named(project, args.command)]
     if args.json:
         return emit(project.name, switches=[switch_json(switch) for switch in shown])
@@ -105,11 +114,20 @@ def compress(project: Project, args: Namespace) -> None:
         return _finish(project, change, args, confirm=True)
     found, chosen, left = compress.survey(project, files), [], []
     for first, again, _ in found.choices:
-        pair = [f"{project.reading.label(p.source.path)}:{p.line}  {first_line(p.text, 200)}" for p in (first, again)]
+        pair = [
+            f"{project.reading.label(p.source.path)}:{p.line}  {first_line(p.text, 200)}"
+            for p in (first, again)
+        ]
         if not can_ask(args):
             left.append(f"Alike, and left for you to choose between: {pair[0]}  |  {pair[1]}")
             continue
-        show([say("These say nearly the same:", "head"), say(f"  1  {pair[0]}"), say(f"  2  {pair[1]}")])
+        show(
+            [
+                say("These say nearly the same:", "head"),
+                say(f"  1  {pair[0]}"),
+                say(f"  2  {pair[1]}"),
+            ]
+        )
         dropped = {"1": again, "2": first}.get(ask("Keep 1, 2 or both? [both]"))
         chosen += [dropped] if dropped else []
     change = compress.tidy(project, found, chosen)
@@ -124,10 +142,26 @@ def history(project: Project, args: Namespace) -> None:
     for entry, undone in past:
         time, change = datetime.fromtimestamp(entry.time).astimezone(), entry.change
         files = [edit.path for edit in change.edits]
-        listed.append({"id": entry.id, "time": time.isoformat(), "title": change.title, "files": files, "undone": undone})
-        lines.append([(f"{entry.id:>4}  {time:%Y-%m-%d %H:%M}  ", "dim"), (change.title, ""), (" (undone)" * undone, "dim")])
+        listed.append(
+            {
+                "id": entry.id,
+                "time": time.isoformat(),
+                "title": change.title,
+                "files": files,
+                "undone": undone,
+            }
+        )
+        lines.append(
+            [
+                (f"{entry.id:>4}  {time:%Y-%m-%d %H:%M}  ", "dim"),
+                (change.title, ""),
+                (" (undone)" * undone, "dim"),
+            ]
+        )
         lines += text.diff(project.reading, change) if args.id else []
-    return emit(project.name, changes=listed) if args.json else show(lines or [say("No changes yet.")])
+    return (
+        emit(project.name, changes=listed) if args.json else show(lines or [say("No changes yet.")])
+    )
 
 
 def undo(project: Project, args: Namespace) -> None:

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from memtui.formats.encoding import Encoding, decode
 from memtui.disk.view import View
+from memtui.formats.encoding import Encoding, decode
 from memtui.model import Blob, Change, Edit, Refused
 
 

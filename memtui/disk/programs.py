@@ -30,7 +30,9 @@ def words(command: str, env: Mapping[str, str], windows: bool = os.name == "nt")
 
 
 def editor(env: Mapping[str, str]) -> list[str]:
-    return words(env.get("VISUAL") or env.get("EDITOR") or ("notepad" if os.name == "nt" else "vi"), env)
+    return words(
+        env.get("VISUAL") or env.get("EDITOR") or ("notepad" if os.name == "nt" else "vi"), env
+    )
 
 
 def edit_text(command: list[str], text: str, name: str) -> str:

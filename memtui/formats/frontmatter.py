@@ -82,7 +82,9 @@ def _extent(lines: list[str], first: int, fence: int) -> int:
         bare = lines[at].strip()
         if not bare or bare.startswith("#"):
             continue
-        if not bare.startswith(("-", "]")) and len(_indent(lines[at])) <= len(_indent(lines[first])):
+        if not bare.startswith(("-", "]")) and len(_indent(lines[at])) <= len(
+            _indent(lines[first])
+        ):
             break
         last = at + 1
     return last

@@ -4,8 +4,8 @@ import re
 
 _HAN = "\u3400-\u9fff"
 _STOP = frozenset(
-    "a an and are be can do does for how i in is it me my of on or that the this to we what when "
-    "where which who with you".split()
+    """a an and are be can do does for how i in is it me my of on or that the this to we
+    what when where which who with you""".split()
 )
 
 

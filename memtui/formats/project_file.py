@@ -69,7 +69,9 @@ def _check(table: dict[str, Any], kinds: dict[str, type]) -> None:
 def pin(text: str, new: Expectation) -> str:
     """Add an expectation, or turn around one about the same rule, path and agent."""
     verdict = f"triggers = {str(new.triggers).lower()}"
-    same = (e for e in parse(text).expectations if (e.rule, e.path, e.agent) == (*new[:2], new.agent))
+    same = (
+        e for e in parse(text).expectations if (e.rule, e.path, e.agent) == (*new[:2], new.agent)
+    )
     if not (old := next(same, None)):
         pairs = {"agent": new.agent, "rule": new.rule, "path": new.path}.items()
         table = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in pairs]

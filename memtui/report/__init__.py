@@ -6,7 +6,7 @@ text as it is. Whoever shows a line must pass each part through `inert`.
 
 from typing import Literal
 
-Role = Literal["", "dim", "bold", "head", "good", "warn", "bad", "accent", "mark", "cut"]
+Role = Literal["", "dim", "bold", "head", "good", "warn", "bad", "accent", "mark", "cut", "chosen"]
 Part = tuple[str, Role]
 Line = list[Part]
 

@@ -31,7 +31,10 @@ def meter_line(meter: Meter, limits: tuple[Limit, ...], width: int, always_limit
     for limit in shown[:1]:
         unit = limit.unit.replace("characters", "chars")
         named = f"{limit.label} " if width >= 110 else ""
-        last = say(f" · {named}{limit.used:,}/{limit.cap:,} {unit}", "bad" if limit.used > limit.cap else "accent")
+        last = say(
+            f" · {named}{limit.used:,}/{limit.cap:,} {unit}",
+            "bad" if limit.used > limit.cap else "accent",
+        )
     room = width - len(total) - sum(len(text) for text, _ in last)
     if len(" · ".join(parts)) + 8 > room:
         parts = [part for part in parts if not part.endswith(" 0")]
@@ -50,7 +53,11 @@ def switch_line(reading: Reading, switch: Switch) -> Line:
 def limit_line(limit: Limit) -> Line:
     amount = f" {limit.used:,} of {limit.cap:,} {limit.unit}"
     label = fit(limit.label, 26) + " "
-    return [(label, ""), *bar(limit.used, limit.cap, 12), (amount, "bad" if limit.used > limit.cap else "")]
+    return [
+        (label, ""),
+        *bar(limit.used, limit.cap, 12),
+        (amount, "bad" if limit.used > limit.cap else ""),
+    ]
 
 
 def breakdown(talk: Conversation, meter: Meter) -> list[Line]:
@@ -62,7 +69,11 @@ def breakdown(talk: Conversation, meter: Meter) -> list[Line]:
         share = "█" * -(-tokens * 12 // max(1, meter.total))
         lines.append([(f"{f'~{tokens:,}':>8} ", ""), (f"{share:<12} ", "accent"), (name, "")])
     if plan.limits:
-        lines += [[], say(f"{reading.agent.title}'s own limits", "head"), *map(limit_line, plan.limits)]
+        lines += [
+            [],
+            say(f"{reading.agent.title}'s own limits", "head"),
+            *map(limit_line, plan.limits),
+        ]
     return [*lines, [], *facts(reading)]
 
 

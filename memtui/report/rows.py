@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.agents.reading import Conversation, Reading
@@ -38,19 +39,27 @@ _WORDS = {
     "main-checkout": "not read",
     "other-version": "not read",
 }
-_INTENDED = ("disabled", "inactive", "auto-memory-off", "import-in-code", "duplicate", "empty", "excluded")
+_INTENDED = (
+    "disabled",
+    "inactive",
+    "auto-memory-off",
+    "import-in-code",
+    "duplicate",
+    "empty",
+    "excluded",
+)
 
 
 class Row(NamedTuple):
-    """Only the rows in view are drawn. One with no item is a heading."""
+    """Only the rows in view are drawn. One with no key is a heading."""
 
     draw: Callable[[int], Line]
     item: "Source | Finding | Comparison | None" = None
     key: object = None
 
 
-def heading(text: str) -> Row:
-    return Row(lambda width: [(text, "head")])
+def plain(line: Line, key: object = None) -> Row:
+    return Row(lambda width: line, None, key)
 
 
 def status(source: Source, talk: Conversation | None = None) -> Part:
@@ -58,7 +67,9 @@ def status(source: Source, talk: Conversation | None = None) -> Part:
     code = source.reason.code
     if source.trigger and talk and talk.turns and source.state is State.WAITING:
         hit = talk.hit(source)
-        return ("unknown", "warn") if hit is None else ("already sent" if hit else "no match", "dim")
+        return (
+            ("unknown", "warn") if hit is None else ("already sent" if hit else "no match", "dim")
+        )
     if source.state is State.TRIGGERED:
         now = not (talk and talk.turns) or talk.injected_now(source)
         return ("triggered", "good") if now else ("sent earlier", "accent")
@@ -78,6 +89,13 @@ def title(reading: Reading, source: Source) -> str:
     return source.name or reading.label(source.path)
 
 
+def short(reading: Reading, path: Path) -> str:
+    """For a narrow column: the project's own rules go by `rules/NAME`."""
+    label, folder = reading.label(path), reading.agent.rule_folders().get("project")
+    own = folder and label.startswith(reading.label(folder) + "/")
+    return label.partition("/")[2] if own else label
+
+
 def tokens(source: Source) -> str:
     if not source.text:
         return ""
@@ -85,27 +103,39 @@ def tokens(source: Source) -> str:
 
 
 def _named(reading: Reading, source: Source, width: int, indent: str = "") -> str:
-    return indent + fit(title(reading, source), width - len(indent), keep_end=not source.name)
+    return indent + fit(
+        source.name or short(reading, source.path), width - len(indent), keep_end=not source.name
+    )
 
 
 def load_order(talk: Conversation, shown: Iterable[Source], marks: dict[object, str]) -> list[Row]:
     """`marks` has the worst severity found for each row."""
     places = {source.id: place for place, source in enumerate(talk.sent, 1)}
     waiting = "On a match" if talk.reading.agent.dialect else "On demand"
-    groups: dict[str, list[Source]] = {"At start-up": [], waiting: [], "Never loaded": [], "Unknown": []}
+    groups: dict[str, list[Source]] = {
+        "At start-up": [],
+        waiting: [],
+        "Never loaded": [],
+        "Unknown": [],
+    }
     start, later, never, unknown = groups.values()
     for source in shown:
-        by_state = {State.LOADED: start, State.CUT: start, State.SKIPPED: never, State.UNKNOWN: unknown}
+        by_state = {
+            State.LOADED: start,
+            State.CUT: start,
+            State.SKIPPED: never,
+            State.UNKNOWN: unknown,
+        }
         by_state.get(source.state, later).append(source)
 
     def draw(source: Source, width: int) -> Line:
         word, role = status(source, talk)
         nested = source.depth and source.state is State.LOADED
         indent = "  " * (source.depth - 1) + "└ " if nested else ""
-        scope = fit(source.scope, 10) if width >= 54 else ""
+        scope = fit(source.scope, 8) if width >= 54 else ""
         name = _named(talk.reading, source, width - 27 - len(scope), indent)
         return [
-            (f"{places.get(source.id, ''):>3}", "dim"),
+            (f"{places.get(source.id, ''):>2} ", "dim"),
             _mark(marks.get(source.id, "")),
             (name + " ", "dim" if source.state is State.SKIPPED else ""),
             (scope, "dim"),
@@ -124,12 +154,18 @@ def _grouped(groups: dict[str, list[Source]], draw: Callable[[Source, int], Line
     rows = []
     for name, sources in groups.items():
         if sources:
-            rows += [heading(name), *(Row(partial(draw, s), s, s.id) for s in sources)]
+            rows += [plain([(name, "head")]), *(Row(partial(draw, s), s, s.id) for s in sources)]
     return rows
 
 
 def age(seconds: float) -> str:
-    for unit, length in (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60)):
+    for unit, length in (
+        ("y", 365 * 86400),
+        ("mo", 30 * 86400),
+        ("d", 86400),
+        ("h", 3600),
+        ("min", 60),
+    ):
         if seconds >= length:
             return f"{int(seconds // length)} {unit}"
     return "now"
@@ -138,7 +174,14 @@ def age(seconds: float) -> str:
 def memories(reading: Reading, shown: Iterable[Source], marks: dict[object, str]) -> list[Row]:
     groups: dict[str, list[Source]] = {}
     scopes = list(dict.fromkeys(source.scope for source in reading.agent.memories))
-    for source in sorted(shown, key=lambda s: (scopes.index(s.scope), s.kind == "index-line", s.kind == "memory" and s.type or "")):
+    for source in sorted(
+        shown,
+        key=lambda s: (
+            scopes.index(s.scope),
+            s.kind == "index-line",
+            (s.kind == "memory" and s.type) or "",
+        ),
+    ):
         name = source.scope.capitalize()
         if source.kind == "entry":
             name += f" · {reading.label(source.path)}"
@@ -165,7 +208,7 @@ def memories(reading: Reading, shown: Iterable[Source], marks: dict[object, str]
 
 def problems(reading: Reading, findings: Sequence["Finding"]) -> list[Row]:
     def draw(found: "Finding", width: int) -> Line:
-        place = f"{reading.label(found.path)}:{found.line}"
+        place = f"{short(reading, found.path)}:{found.line}"
         return [
             (fit(found.severity, 8), ROLES[found.severity]),
             (fit(place, width - 32, keep_end=True) + " ", ""),
@@ -176,28 +219,36 @@ def problems(reading: Reading, findings: Sequence["Finding"]) -> list[Row]:
     return [Row(partial(draw, f), f, (f.code, f.path, f.message)) for f in findings]
 
 
-def cell(found: "Cell | None") -> Part:
+def _cell(found: "Cell | None", cells: int) -> Part:
     if not found:
         return "—", "dim"
     word, role = status(found.source)
     if found.files is not None:
         count = found.files.bit_count()
         word, role = plural(count, "file"), role if count else "bad"
-    return f"{word} ~{found.tokens:,}" if found.tokens else word, role
+    costed = f"{word} ~{found.tokens:,}"
+    return costed if found.tokens and len(costed) <= cells else word, role
 
 
 def comparison(reading: Reading, titles: dict[str, str], rows: Sequence["Comparison"]) -> list[Row]:
+    def column(width: int) -> int:
+        return min(19, (width - max(15, width // 4 - 4)) // len(titles))
+
     def columns(name: str, parts: Iterable[Part], width: int, role: Role) -> Line:
-        each = min(22, (width - 18) // len(titles))
-        first = fit(name, min(48, width - each * len(titles) - 1), keep_end=True)
-        return [(first + " ", role), *((fit(text, each - 1) + " ", tone) for text, tone in parts)]
+        each = column(width)
+        first = fit(name, min(48, width - each * len(titles)), keep_end=True)
+        return [(first, role), *((" " + fit(text, each - 1), tone) for text, tone in parts)]
 
     def draw(row: "Comparison", width: int) -> Line:
-        return columns(reading.label(row.path), (cell(row.cells.get(n)) for n in titles), width, "")
+        cells = (_cell(row.cells.get(name), column(width) - 1) for name in titles)
+        return columns(short(reading, row.path), cells, width, "")
 
-    listed = []
-    for name, differs in (("Read differently", True), ("Read alike", False)):
-        if group := [Row(partial(draw, row), row, row.path) for row in rows if row.differs == differs]:
-            heads: list[Part] = [(text, "head") for text in titles.values()]
-            listed += [Row(partial(columns, name, heads, role="head")), *group]
-    return listed
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        shared = "They differ" if len(row.cells) > 1 else "Only one reads"
+        groups.setdefault(shared if row.differs else "They agree", []).append(
+            Row(partial(draw, row), row, row.path)
+        )
+    heads: list[Part] = [(text, "head") for text in titles.values()]
+    headed = ([Row(partial(columns, name, heads, role="head")), *g] for name, g in groups.items())
+    return [row for group in headed for row in group]

@@ -20,7 +20,11 @@ def marked(source: Source) -> list[Line]:
     sent = bytearray(len(raw))
     for start, end in source.kept:
         sent[start:end] = b"\1" * len(sent[start:end])
-    lines, at, cut = [], 0, source.reason.line if source.state is State.CUT and not source.line else 0
+    lines, at, cut = (
+        [],
+        0,
+        source.reason.line if source.state is State.CUT and not source.line else 0,
+    )
     for number, text in enumerate(split_lines(raw), source.line or 1):
         bare = text.rstrip("\r\n")
         flags = sent[at : at + len(bare)]
@@ -43,7 +47,9 @@ def context(talk: Conversation, limit: int | None = None) -> list[Line]:
     reading = talk.reading
     lines = [say(f"This is {reading.plan.caveat}.", "warn")] if reading.plan.caveat else []
     steps = [("At start-up", [source for source in reading.plan.sources if source.sent])]
-    steps += [(f"After {t.touch.tool} {reading.label(t.touch.path)}", t.injected) for t in talk.turns]
+    steps += [
+        (f"After {t.touch.tool} {reading.label(t.touch.path)}", t.injected) for t in talk.turns
+    ]
     for name, sources in steps:
         lines.append(say(f"━━ {name}" + ("" if sources else ": nothing"), "head"))
         for path, group in groupby(sources, lambda source: source.path):
@@ -63,14 +69,19 @@ def diff(reading: Reading, change: Change, conceal: Callable[[str], str] = str) 
     removed = [edit for edit in change.edits if edit.after.absent]
     added = [edit for edit in change.edits if edit.before.absent]
     # A file that goes and one that comes, with a mode already, are one file that moves.
-    moved = len(removed) == 1 and next((e for e in added if e.after.mode is not None or e.after.link), None)
-    lines = []
+    moved = len(removed) == 1 and next(
+        (e for e in added if e.after.mode is not None or e.after.link), None
+    )
+    lines: list[Line] = []
     for edit in change.edits:
         name = reading.label(edit.path)
         if moved and edit is removed[0]:
             continue
         if edit is moved:
-            name, edit = f"{reading.label(removed[0].path)} → {name}", edit._replace(before=removed[0].before)
+            name, edit = (
+                f"{reading.label(removed[0].path)} → {name}",
+                edit._replace(before=removed[0].before),
+            )
         state = " (new)" if edit.before.absent else " (deleted)" if edit.after.absent else ""
         lines += [[(name, "head"), (state, "dim")], *_hunks(edit, conceal)]
     return lines
@@ -78,7 +89,9 @@ def diff(reading: Reading, change: Change, conceal: Callable[[str], str] = str) 
 
 def _described(blob: Blob) -> tuple[str, str]:
     text, encoding = decode(blob.data or b"")
-    return f"a link to {blob.link}\n" if blob.link else text, encoding.name + " with a BOM" * bool(encoding.bom)
+    return f"a link to {blob.link}\n" if blob.link else text, encoding.name + " with a BOM" * bool(
+        encoding.bom
+    )
 
 
 def _hunks(edit: Edit, conceal: Callable[[str], str]) -> Iterator[Line]:

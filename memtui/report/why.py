@@ -6,10 +6,12 @@ from memtui.agents.reading import Conversation, Reading
 from memtui.formats.text import inert, width
 from memtui.model import Reason, Source, State, Verdict
 from memtui.report import Line, Role, say, sentence
-from memtui.report.rows import ROLES, title
+from memtui.report.rows import ROLES, short
 
 if TYPE_CHECKING:
     from memtui.checks.codes import Finding
+    from memtui.store.compare import Comparison
+    from memtui.store.project import Project
 
 _OUTCOMES: dict[State, tuple[str, Role]] = {
     State.LOADED: ("is sent", "good"),
@@ -34,7 +36,9 @@ def headline(talk: Conversation, source: Source, verdict: Verdict) -> Line:
             outcome, role = _OUTCOMES[State.UNKNOWN]
         elif verdict.reason.code == "already-sent":
             outcome, role = "isn't sent again", "accent"
-    name = "This entry" if source.kind == "entry" else title(talk.reading, source)
+    name = (
+        "This entry" if source.kind == "entry" else source.name or short(talk.reading, source.path)
+    )
     return [(name, "bold"), (f" {outcome}", role), (f": {verdict.reason.text}", "")]
 
 
@@ -46,7 +50,12 @@ def pointing(source: Source, verdict: Verdict) -> list[Line]:
     place = f"  {source.path.name}:{verdict.pattern.line}" if verdict.pattern.line else ""
     lines: list[Line] = [
         [("  pattern  ", "dim"), (verdict.pattern.text[:300], "accent"), (place, "dim")],
-        [("  path     ", "dim"), (subject[:start], ""), (subject[start:end], "mark"), (subject[end:], "")],
+        [
+            ("  path     ", "dim"),
+            (subject[:start], ""),
+            (subject[start:end], "mark"),
+            (subject[end:], ""),
+        ],
     ]
     if end > start:
         before, marked = width(inert(subject[:start])), width(inert(subject[start:end]))
@@ -62,7 +71,7 @@ def evidence(reading: Reading, reason: Reason) -> list[Line]:
     place = reading.label(reason.path) if reason.path else ""
     place += f":{reason.line}" if place and reason.line else ""
     basis = f"{reason.evidence or reading.agent.evidence}, {agent_title(reading)}"
-    manual = [say(f"The manual differs: {reason.manual}.", "dim")] if reason.manual else []
+    manual = [say(f"The manual says instead: {reason.manual}.", "dim")] if reason.manual else []
     return [*manual, say(" · ".join(filter(None, [place, basis])), "dim")]
 
 
@@ -73,7 +82,9 @@ def explanation(talk: Conversation, source: Source, hint: str = "") -> list[Line
     if verdict.suggestion:
         lines.append([*suggestion(verdict), (f"  {hint}" if verdict.patterns else "", "bold")])
     if source.trigger and not talk.turns:
-        lines += [[("  pattern  ", "dim"), (p.text[:300], "accent")] for p in source.trigger.patterns[:20]]
+        lines += [
+            [("  pattern  ", "dim"), (p.text[:300], "accent")] for p in source.trigger.patterns[:20]
+        ]
     if source.importer:
         lines.append(say(f"Imported by {talk.reading.label(source.importer)}."))
     reason = verdict.reason._replace(manual=verdict.reason.manual or source.reason.manual)
@@ -89,7 +100,31 @@ def notes(source: Source) -> list[Line]:
 def problem(reading: Reading, found: "Finding") -> Line:
     place = f"{reading.label(found.path)}:{found.line}"
     role = ROLES[found.severity]
-    return [(place, "bold"), (f" {found.severity} ", role), (found.code, "dim"), ("  " + sentence(found.message), "")]
+    return [
+        (place, "bold"),
+        (f" {found.severity} ", role),
+        (found.code, "dim"),
+        ("  " + sentence(found.message), ""),
+    ]
+
+
+def turns(talk: Conversation) -> list[Line]:
+    """What each touch of the conversation injected."""
+    lines: list[Line] = []
+    for turn in talk.turns:
+        names = ", ".join(source.path.name for source in turn.injected)
+        touch = f"{turn.touch.tool} {talk.reading.label(turn.touch.path)} → "
+        lines.append([(touch, "dim"), (names, "good") if names else ("nothing", "dim")])
+    return lines
+
+
+def compared(project: "Project", row: "Comparison") -> list[Line]:
+    lines: list[Line] = []
+    for name in project.together:
+        cell = row.cells.get(name)
+        reason = (cell.reason, "") if cell else ("never looks at this file", "dim")
+        lines.append([(f"{project.reading_of(name).agent.title:<13}", "bold"), reason])  # type: ignore[list-item]
+    return lines
 
 
 def nothing_found(reading: Reading) -> list[Line]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.forms import Form, TextForm
+from memtui.agents.reading import Conversation, Touch
 from memtui.agents.rule_form import RuleForm
 from memtui.disk.batch import Batch
 from memtui.formats import jsonc, project_file
@@ -40,12 +41,19 @@ def form_for(project: Project, target: Target) -> Form:
         return TextForm(project.view, target.path)
     source = None
     if target.path:
-        rows = reading.with_nested(reading.everything, [target.path.parent] * (project.view.cwd in target.path.parent.parents))
+        rows = reading.with_nested(
+            reading.everything,
+            [target.path.parent] * (project.view.cwd in target.path.parent.parents),
+        )
         source = next((s for s in rows if target_of(s) == target), None)
         if not source:
             raise Refused(f"{target.path} no longer has what was being edited")
         require_writable(source)
-    return reading.agent.memory_form(source) if target.kind == "memory" else RuleForm(reading.agent, source)
+    return (
+        reading.agent.memory_form(source)
+        if target.kind == "memory"
+        else RuleForm(reading.agent, source)
+    )
 
 
 def filled(project: Project, target: Target, given: Values, verb: str = "") -> tuple[Change, Path]:
@@ -59,7 +67,8 @@ def filled(project: Project, target: Target, given: Values, verb: str = "") -> t
         if not field:
             raise Refused(f"{what} has no `{key}` that counts")
         if field.kind == "choice" and value not in field.choices:
-            raise Refused(f"{what} can't have the {key} `{value}`; it can have {', '.join(filter(None, field.choices))}")
+            known = ", ".join(filter(None, field.choices))
+            raise Refused(f"{what} can't have the {key} `{value}`; it can have {known}")
     path = form.apply(form.values | given, batch)
     verb = verb or ("Edit" if form.path else "Add to" if project.view.exists(path) else "Create")
     return batch.change(f"{verb} {project.reading.label(path)}"), path
@@ -68,7 +77,7 @@ def filled(project: Project, target: Target, given: Values, verb: str = "") -> t
 def delete(project: Project, source: Source) -> Change:
     require_writable(source)
     title = f"Delete {source.name or project.reading.label(source.path)}"
-    if target_of(source).kind == "file" or not source.raw and source.kind == "memory":
+    if target_of(source).kind == "file" or (not source.raw and source.kind == "memory"):
         return build(project, title, lambda batch: batch.delete(source.path))
     return build(project, title, form_for(project, target_of(source)).remove)
 
@@ -100,7 +109,9 @@ def containing(project: Project, keyword: str) -> list[Source]:
         return any(keyword.lower() in text.lower() for text in texts)
 
     memories = (m for m in agent.memories if m.kind in ("memory", "entry"))
-    return [m for m in memories if m.reason.code not in ("wrong-extension", "wrong-place") and has(m)]
+    return [
+        m for m in memories if m.reason.code not in ("wrong-extension", "wrong-place") and has(m)
+    ]
 
 
 def forget(project: Project, memories: list[Source]) -> Change:
@@ -164,12 +175,18 @@ def flip(project: Project, switch: Switch, on: bool, scope: str = "") -> Change:
     return batch.change(title)
 
 
-def pin(project: Project, source: Source, path: Path, triggers: bool) -> Change:
+def pin(project: Project, source: Source, path: Path) -> Change:
+    """Expect the verdict that a lone Read of the path gives."""
+    talk = Conversation(project.reading, [Touch(path)])
+    triggers = any(sent.id == source.id for sent in talk.sent)
     label, file = project.reading.label, project.view.cwd / project_file.NAME
     expected = Expectation(label(source.path), label(path), triggers, project.name)
-    title = f"Expect that {source.path.name} {'triggers' if triggers else 'stays out'} for {label(path)}"
+    verb = "triggers" if triggers else "stays out"
+    title = f"Expect that {source.path.name} {verb} for {label(path)}"
     try:
-        return build(project, title, lambda b: b.rewrite(file, lambda t: project_file.pin(t, expected)))
+        return build(
+            project, title, lambda b: b.rewrite(file, lambda t: project_file.pin(t, expected))
+        )
     except ValueError as error:
         raise Refused(f"{file}: {error}") from None
 

@@ -40,11 +40,7 @@ def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
         for real, sources in by_file.items():
             table.setdefault(real, {})[name] = _cell(talk, sources)
     rows = [_compared(talks, cells, by_path=bool(paths)) for cells in table.values()]
-    return sorted(rows, key=lambda row: (not row.differs, row.differs and len(row.cells) < 2, not _split(row)))
-
-
-def _split(row: Comparison) -> bool:
-    return len({(cell.source.state, cell.files) for cell in row.cells.values()}) > 1
+    return sorted(rows, key=lambda row: (not row.differs, row.differs and len(row.cells) < 2))
 
 
 def _cell(talk: Conversation, sources: list[Source]) -> Cell:
@@ -62,18 +58,18 @@ def _cell(talk: Conversation, sources: list[Source]) -> Cell:
 
 def _compared(talks: dict[str, Conversation], cells: dict[str, Cell], by_path: bool) -> Comparison:
     titles = {name: talk.reading.agent.title for name, talk in talks.items()}
+    # With a path, what counts is whether the model has the file by now.
     fates = {
-        (cell.source.state, cell.files) if (cell := cells.get(name)) else (State.SKIPPED, None)
-        for name in talks
+        cell.source.sent if by_path else (cell.source.state, cell.files) for cell in cells.values()
     }
-    if by_path:  # What counts is whether the model has it by now.
-        fates = {(State.LOADED if s in (State.TRIGGERED, State.LOADED) else State.SKIPPED, None) for s, _ in fates}
-    reasons = {name: cell.reason for name, cell in cells.items()} | _by_example(talks, cells)
-    parts = [f"{titles[name]}: {reason}" for name, reason in reasons.items()]
+    live = any(c.source.sent if by_path else c.source.text for c in cells.values())
+    differs = len(fates) > 1 or (len(cells) == 1 < len(talks) and live)
+    cells |= {n: cells[n]._replace(reason=text) for n, text in _by_example(talks, cells).items()}
+    parts = [f"{titles[name]}: {cell.reason}" for name, cell in cells.items()]
     if absent := [title for name, title in titles.items() if name not in cells]:
         parts.append(f"Not read by {', '.join(absent)}")
     path = next(iter(cells.values())).source.path
-    return Comparison(path, cells, len(fates) > 1, ". ".join(parts))
+    return Comparison(path, cells, differs, ". ".join(parts))
 
 
 def _by_example(talks: dict[str, Conversation], cells: dict[str, Cell]) -> dict[str, str]:

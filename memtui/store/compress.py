@@ -47,7 +47,7 @@ def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
     settled = set()
     for repeat in repeats(passages({(project.view.real(s.path), s.key): s for s in live}.values())):
         first, again = repeat.first, repeat.again
-        alone = first.source is again.source or first.source.sent or again.whole and first.whole
+        alone = first.source is again.source or first.source.sent or (again.whole and first.whole)
         if id(again) in settled or not (alone and again.separable):
             continue
         if _within(project, only, again.source.path):

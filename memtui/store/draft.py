@@ -15,7 +15,9 @@ MAX_BYTES = 32 * 2**20
 
 
 class Draft:
-    def __init__(self, project: Project, target: Target, base: dict[Path, Blob] | None = None) -> None:
+    def __init__(
+        self, project: Project, target: Target, base: dict[Path, Blob] | None = None
+    ) -> None:
         view = project.view
         if base is None:
             base = {(real := view.real(target.path)): view.blob(real)} if target.path else {}
@@ -36,7 +38,9 @@ class Draft:
 
     @property
     def edited(self) -> Values:
-        return {key: value for key, value in self.values.items() if value != self.form.values.get(key)}
+        return {
+            key: value for key, value in self.values.items() if value != self.form.values.get(key)
+        }
 
     @cached_property
     def outcome(self) -> tuple[Change, Path] | Refused:
@@ -50,9 +54,8 @@ class Draft:
         now = {path: read_blob(path) for path in self.base}
         return {path: blob for path, blob in now.items() if blob.content != self.base[path].content}
 
-    def overwriting(self, change: Change) -> Change:
-        """The change, made to replace whatever is on disk now."""
-        theirs = self.on_disk()
+    def overwriting(self, change: Change, theirs: dict[Path, Blob]) -> Change:
+        """The change, made to replace the version that the user has been shown."""
         edits = (edit._replace(before=theirs.get(edit.path, edit.before)) for edit in change.edits)
         return change._replace(edits=tuple(edits))
 
@@ -72,7 +75,11 @@ class Draft:
         place, target = self.project.place, self.target
         state = StateFolder(place)
         mine = f"-{os.getpid()}.json"
-        name = self.stored_as if self.stored_as.endswith(mine) else f"drafts/{os.urandom(6).hex()}{mine}"
+        name = (
+            self.stored_as
+            if self.stored_as.endswith(mine)
+            else f"drafts/{os.urandom(6).hex()}{mine}"
+        )
         record = {
             "project": str(place.cwd),
             "agent": self.project.name,

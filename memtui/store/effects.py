@@ -55,8 +55,12 @@ def _losses(old: Reading, new: Reading, change: Change, is_chosen: bool) -> Iter
     was, now, title = _rows(old), _rows(new), new.agent.title
     for key, source in now.items():
         earlier = was.get(key)
-        if _harmed(source) and (source.state != earlier.state or not _harmed(earlier) if earlier else is_chosen):
-            yield f"{title}: {new.label(source.path)} won't reach the model whole: {source.reason.text}"
+        if _harmed(source) and (
+            source.state != earlier.state or not _harmed(earlier) if earlier else is_chosen
+        ):
+            what = "would be cut" if source.state is State.CUT else "would not be sent"
+            what = "" if source.name else f"{new.label(source.path)} {what}: "
+            yield f"{title}: {what}{source.reason.text}"
     removed = {edit.path for edit in change.edits if edit.after.absent}
     texts = {source.text for source in now.values() if source.state is not State.SKIPPED}
     for source in () if is_chosen else was.values():

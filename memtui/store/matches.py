@@ -30,7 +30,9 @@ def of_trigger(reading: Reading, trigger: Trigger) -> Matches:
             slip = spelling.slip(text, dialect)
             for each in [slip] if slip else spelling.guesses(text):
                 if any(files.by_pattern(dialect, meant, trigger.base) for meant in each.meant):
-                    return Matches(counts, paths, total, f"{each.text}: try {', '.join(each.meant)}")
+                    return Matches(
+                        counts, paths, total, f"{each.text}: try {', '.join(each.meant)}"
+                    )
     except TooCostly as error:
         return Matches({}, [], total, f"memtui gave up on a pattern: {error}", unknown=True)
     return Matches(counts, paths, total)

@@ -52,7 +52,9 @@ class Project:
         self._budget = budget
         self._readings: dict[str, Reading] = {}
 
-    def but(self, view: View | None = None, agent: str = "", files: "PathSearch | None" = None) -> "Project":
+    def but(
+        self, view: View | None = None, agent: str = "", files: "PathSearch | None" = None
+    ) -> "Project":
         return Project(view or self.view, agent or self.asked, self._budget, files or self.files)
 
     def reread(self) -> "Project":
@@ -125,7 +127,9 @@ class Project:
         tools = {name.lower(): name for name in self.reading.agent.tools}
         if tools and tool.lower() not in tools:
             names = list(tools.values())
-            raise Refused(f"no tool is called {tool}.{did_you_mean(tool, names)} Known: {', '.join(names)}")
+            raise Refused(
+                f"no tool is called {tool}.{did_you_mean(tool, names)} Known: {', '.join(names)}"
+            )
         return Touch(self.path(typed), tools.get(tool.lower(), tool))
 
     def path(self, typed: str) -> Path:

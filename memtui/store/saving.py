@@ -22,7 +22,9 @@ def undo(place: Place, number: int | None = None) -> tuple[Change, Entry]:
     standing = [entry for entry, undone in past(place) if not undone]
     chosen = (e for e in standing if (e.id == number if number else not e.undoes))
     if not (entry := next(chosen, None)):
-        raise Refused(f"there is no change {number} to undo" if number else "there is nothing to undo")
+        raise Refused(
+            f"there is no change {number} to undo" if number else "there is nothing to undo"
+        )
     for edit in entry.change.edits:
         if read_blob(edit.path).content != edit.after.content:
             raise Refused(

@@ -57,5 +57,7 @@ def complete(paths: Sequence[str], typed: str, limit: int) -> list[str]:
             limit=50,
         )
         loose += [row[0] for row in rows]
-    loose.sort(key=lambda p: (-LCSseq.similarity(wanted, p.lower()), -fuzz.ratio(wanted, p.lower())))
+    loose.sort(
+        key=lambda p: (-LCSseq.similarity(wanted, p.lower()), -fuzz.ratio(wanted, p.lower()))
+    )
     return list(dict.fromkeys(found + loose))[:limit]

@@ -1,14 +1,14 @@
 """What the app holds between keys: the project, the conversation and the draft."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import cycle, islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.reading import Conversation, Reading, Touch
 from memtui.disk.view import Stamp, stamp
-from memtui.model import Refused, Target
+from memtui.model import Refused, Source, Target
 from memtui.store.project import Meter, Project, list_project
 
 if TYPE_CHECKING:
@@ -46,7 +46,9 @@ class Session:
     @property
     def all_touches(self) -> list[Touch]:
         typing = self.typed.strip() and self.reading.agent.dialect
-        return self.touches + ([self.project.touch(self.typed.strip(), self.tool)] if typing else [])
+        return self.touches + (
+            [self.project.touch(self.typed.strip(), self.tool)] if typing else []
+        )
 
     @property
     def meter(self) -> Meter:
@@ -120,9 +122,16 @@ class Session:
         return bool(self.draft and self.draft.edited)
 
     @property
-    def draft_path(self) -> Path | None:
-        outcome = self.draft.outcome if self.draft else None
-        return outcome[1] if isinstance(outcome, tuple) else self.draft and self.draft.target.path
+    def drafted(self) -> Source | None:
+        """The row that the draft would become."""
+        if not self.draft:
+            return None
+        outcome, target = self.draft.outcome, self.draft.target
+        path = outcome[1] if isinstance(outcome, tuple) else target.path
+        rows = self.talk.sources if target.kind != "memory" else self.reading.agent.memories
+        rows = [row for row in rows if row.path == path and row.kind != "index-line"]
+        same = (row for row in rows if row.key == target.key and path == target.path)
+        return next(same, rows[-1] if rows else None)  # A new entry is its file's last.
 
     def begin(self, target: Target) -> "Draft":
         from memtui.store.draft import Draft
@@ -142,6 +151,8 @@ class Session:
         self._replan()
 
     def restore_draft(self) -> bool:
+        if not os.path.isdir(self.saved.place.state / "drafts"):
+            return False
         from memtui.store.draft import restore
 
         if draft := restore(self.saved):

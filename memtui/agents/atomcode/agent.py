@@ -46,7 +46,9 @@ class AtomCode(Agent):
                 if asked.partition(".")[0] == version.partition(".")[0]:
                     return version
             raise Refused(f"memtui knows AtomCode {' and '.join(VERSIONS)}, not {asked}")
-        marked = any(entries.MARKER.encode() in view.read(path).data for path in self.files.values())
+        marked = any(
+            entries.MARKER.encode() in view.read(path).data for path in self.files.values()
+        )
         return VERSIONS[marked or view.exists(self.files["local"]) or view.exists(self.knowledge)]
 
     @property
@@ -55,7 +57,9 @@ class AtomCode(Agent):
 
     @property
     def _scopes(self) -> dict[str, Path]:
-        return {scope: path for scope, path in self.files.items() if self._newer or scope != "local"}
+        return {
+            scope: path for scope, path in self.files.items() if self._newer or scope != "local"
+        }
 
     def choice(self) -> Choice:
         return Choice("agent-version", "version", VERSIONS, self.version)
@@ -116,7 +120,9 @@ class AtomCode(Agent):
             return [source.skipped(Reason("empty", "it is blank", path))]
         length = len(source.raw[start:end].encode()[:MAX_BYTES].decode("utf-8", "ignore"))
         source = keeping(source, (start, start + length))
-        cut = source._replace(state=State.CUT, reason=Reason("file-cut", "it is cut at 1 MiB", path))
+        cut = source._replace(
+            state=State.CUT, reason=Reason("file-cut", "it is cut at 1 MiB", path)
+        )
         return [cut if start + length < end else source]
 
     def list_memories(self) -> Sequence[Source]:
@@ -140,5 +146,7 @@ class AtomCode(Agent):
 
         for name in PROJECT_FILES[1:]:
             if self.view.exists(self.cwd / name):
-                raise Refused(f"AtomCode already reads {self.cwd / name}, and a new file would hide it")
+                raise Refused(
+                    f"AtomCode already reads {self.cwd / name}, and a new file would hide it"
+                )
         start_main(batch, self.cwd / PROJECT_FILES[0])

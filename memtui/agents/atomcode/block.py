@@ -40,9 +40,17 @@ def read_scope(agent: Agent, path: Path, scope: str, markers: bool) -> list[Sour
     return [_row(agent, file, entry, first, hidden, bad) for entry in found]
 
 
-def _row(agent: Agent, file: Source, entry: Entry, first: int, hidden: int, bad: Entry | None) -> Source:
+def _row(
+    agent: Agent, file: Source, entry: Entry, first: int, hidden: int, bad: Entry | None
+) -> Source:
     path, line, pinned = file.path, entry.line, entry.marker.get("pinned")
-    row = Source(path, file.scope, "entry", State.LOADED, Reason("fits", "it fits", path, line))
+    row = Source(
+        path,
+        file.scope,
+        "entry",
+        State.LOADED,
+        Reason("fits", "the block has room for it", path, line),
+    )
     row = row._replace(raw=entry.raw, key=str(line), name=first_line(entry.text, 60), line=line)
     row = keeping(row, (entry.start, entry.start + len(entry.text)))
     row = row._replace(type=PINNED if pinned else "", modified=file.modified)
@@ -57,7 +65,10 @@ def _row(agent: Agent, file: Source, entry: Entry, first: int, hidden: int, bad:
     elif expiry and expiry <= agent.view.now:
         code, text = "expired", f"it expired on {expiry:%Y-%m-%d}"
     elif line < first and not pinned:
-        code, text = "before-tail", f"“{row.name}” lies before the last 64 KiB, which alone are read"
+        code, text = (
+            "before-tail",
+            f"“{row.name}” lies before the last 64 KiB, which alone are read",
+        )
     else:
         return row
     return row.skipped(Reason(code, text, path, line))

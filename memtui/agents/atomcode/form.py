@@ -25,13 +25,17 @@ _MARKER_FIELDS = (
 
 
 class EntryForm(Form):
-    def __init__(self, view: View, files: Mapping[str, Path], markers: bool, row: Source | None) -> None:
+    def __init__(
+        self, view: View, files: Mapping[str, Path], markers: bool, row: Source | None
+    ) -> None:
         self._view, self._files, self._markers = view, files, markers
         self.path = row.path if row else None
         self.title = row.name if row else "New entry"
         self._entry = Entry(0, "- ", 2, "", {})
         if row:
-            self._entry = next(e for e in self._entries(Batch(view), row.path) if e.line == row.line)
+            self._entry = next(
+                e for e in self._entries(Batch(view), row.path) if e.line == row.line
+            )
         marker = self._entry.marker
         self.values = {
             "scope": row.scope if row else "project",
@@ -71,21 +75,28 @@ class EntryForm(Form):
             raise Refused("an entry needs some text")
         if text != entry.text and entries.MARKER in text:
             raise Refused("the text holds a marker, which could make AtomCode drop the whole file")
-        changed = {f.key: values[f.key] for f in _MARKER_FIELDS if values[f.key] != self.values[f.key]}
+        changed = {
+            f.key: values[f.key] for f in _MARKER_FIELDS if values[f.key] != self.values[f.key]
+        }
         if not changed:
             return entry.raw[: entry.start] + text + entry.raw[entry.start + len(entry.text) :]
         if entry.fault:
             raise Refused(f"mend this entry's marker in the file first: {entry.fault}")
         marker = self._marker(text, changed)
         indent = re.sub(r"(> )?- $", "", entry.raw[: entry.start])
-        return f"{indent}{'' if marker['status'] == 'active' else '> '}- {text} {entries.spelt(marker)}"
+        lead = "- " if marker["status"] == "active" else "> - "
+        return f"{indent}{lead}{text} {entries.spelt(marker)}"
 
     def _marker(self, text: str, changed: Values) -> dict[str, Any]:
         seed = f"{self._view.now.isoformat()} {text}".encode("utf-8", "replace")
-        fresh = {"id": "m-" + hashlib.sha256(seed).hexdigest()[:12], "status": "active", "pinned": False}
+        fresh = {
+            "id": "m-" + hashlib.sha256(seed).hexdigest()[:12],
+            "status": "active",
+            "pinned": False,
+        }
         marker = (self._entry.marker or fresh) | changed
         if re.fullmatch(r"\d{4}-\d\d-\d\d", str(marker.get("expires_at"))):
-            marker["expires_at"] += "T00:00:00Z"
+            marker["expires_at"] = f"{marker['expires_at']}T00:00:00Z"
         marker = {key: value for key, value in marker.items() if value != ""}
         try:
             entries.check_marker(marker)

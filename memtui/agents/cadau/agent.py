@@ -95,7 +95,7 @@ class Cadau(Agent):
         return Plan(
             tuple(sources),
             (folder / "USER.md", shelf.index.path, folder / "memory"),
-            limits=(Limit("related entries", sum(e.sent for e in entries), MAX_RELATED, "entries"),),
+            limits=(Limit("related", sum(e.sent for e in entries), MAX_RELATED, "entries"),),
             switches=_SWITCHES,
             facts={"memory_bytes": f"{sum(self.view.read(path).size for path in stored):,}"},
             caveat="approximate: Cadau doesn't publish how it scores entries or cuts notes",
@@ -111,11 +111,15 @@ class Cadau(Agent):
             + did_you_mean(choice.current, list(choice.values))
         )
 
-    def _present(self, path: Path, scope: str, kind: Kind, why: Reason, state: State) -> list[Source]:
+    def _present(
+        self, path: Path, scope: str, kind: Kind, why: Reason, state: State
+    ) -> list[Source]:
         if not self.view.exists(path):
             return []
         source = self.too_big_to_read(self.opened(path, scope, kind))
-        return [source._replace(state=state, reason=why._replace(path=path)) if source.sent else source]
+        return [
+            source._replace(state=state, reason=why._replace(path=path)) if source.sent else source
+        ]
 
     def _related(self, entries: list[Source], question: str) -> list[Source]:
         """The entries, with those that a question would bring in first."""
@@ -131,7 +135,11 @@ class Cadau(Agent):
                 code, text = "related", "it is sent whole when a question relates to it"
             elif scores[entry.path] and rank < MAX_RELATED:
                 shared = ", ".join(word for word in words if word in entry.text.lower())
-                state, code, text = State.TRIGGERED, "match", f"it shares with the question: {shared}"
+                state, code, text = (
+                    State.TRIGGERED,
+                    "match",
+                    f"it shares with the question: {shared}",
+                )
             elif scores[entry.path]:
                 code, text = "outranked", f"{MAX_RELATED} other entries share more keywords"
             reason = Reason(code, text, entry.path, evidence="assumed" if words else None)
@@ -154,7 +162,9 @@ class Cadau(Agent):
             text = f"an excerpt is sent; memtui takes the last {EXCERPT_CHARACTERS:,} characters"
             recent = Reason("recent-note", text, evidence="assumed")
             for row in self._present(path, "daily", "main", recent, State.LOADED):
-                rows.append(keeping(row, (max(0, len(row.text) - EXCERPT_CHARACTERS), len(row.text))))
+                rows.append(
+                    keeping(row, (max(0, len(row.text) - EXCERPT_CHARACTERS), len(row.text)))
+                )
         return [row._replace(name=row.path.stem) for row in rows]
 
     def shelves(self) -> Sequence["Shelf"]:
@@ -166,7 +176,7 @@ class Cadau(Agent):
 
         if not self.folder:
             return []
-        index = self.too_big_to_read(self.opened(self.folder / "MEMORY.md", "long-term", "index"))
+        index = self.too_big_to_read(self.opened(self.folder / "MEMORY.md", "lasting", "index"))
         if not self.view.exists(index.path):
             index = index._replace(state=State.WAITING)
         elif index.sent:
@@ -177,9 +187,14 @@ class Cadau(Agent):
         if not self.folder:
             return []
         memory, runtime = self.folder / "memory", self._runtime[0]
-        rows = [*self.plan.sources, *(s for s in self.shelves()[0].sources if s.kind == "index-line")]
+        rows = [
+            *self.plan.sources,
+            *(s for s in self.shelves()[0].sources if s.kind == "index-line"),
+        ]
         archive = Reason("archive", "it is an archive from a migration, and isn't sent")
-        rows += self._present(memory / "legacy-conversation-log.md", "archive", "main", archive, State.STORED)
+        rows += self._present(
+            memory / "legacy-conversation-log.md", "archive", "main", archive, State.STORED
+        )
         surfaced = self.view.children(memory / ".session-surfaced")
         tidied = [memory / ".maintain" / "log.jsonl", runtime / ".memory_maintain_status.json"]
         tidied.append(runtime / ".memory_maintain_history.jsonl")

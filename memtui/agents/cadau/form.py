@@ -13,7 +13,10 @@ class NewMemoryForm(ShelfForm):
     def __init__(self, shelf: Shelf, today: Path) -> None:
         super().__init__([shelf], None)
         self._today = today
-        self.fields = (Field("scope", "Layer", "choice", choices=(shelf.scope, "daily")), *self.fields)
+        self.fields = (
+            Field("scope", "Layer", "choice", choices=(shelf.scope, "daily")),
+            *self.fields,
+        )
 
     def apply(self, values: Values, batch: Batch) -> Path:
         if values["scope"] != "daily":

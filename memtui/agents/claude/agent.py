@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 WRAPPER_TOKENS = 60
 HEADING_TOKENS = 25
 _BINARY = frozenset(
-    """zip tar gz bz2 xz 7z rar exe dll so dylib bin dat o a class jar pyc wasm mp3 mp4 wav mov
-    woff woff2 ttf otf doc docx xls xlsx ppt pptx sqlite db""".split()
+    """zip tar gz bz2 xz 7z rar exe dll so dylib bin dat o a class jar pyc wasm mp3 mp4 wav
+    mov woff woff2 ttf otf doc docx xls xlsx ppt pptx sqlite db""".split()
 )
 
 
@@ -64,7 +64,10 @@ class Claude(Agent):
             limits += (Limit(f"largest file, {largest.path.name}", size, MAX_BYTES, "bytes"),)
         searched = (
             *(self.config.user / name for name in (MAIN, "rules")),
-            *(self.cwd / name for name in (MAIN, f"{FOLDER}/{MAIN}", f"{FOLDER}/rules", LOCAL, SHARED)),
+            *(
+                self.cwd / name
+                for name in (MAIN, f"{FOLDER}/{MAIN}", f"{FOLDER}/rules", LOCAL, SHARED)
+            ),
             auto.index.path,
         )
         facts = {"Order": "rules in one folder are shown in byte order, which can't be relied on"}

@@ -47,7 +47,9 @@ class AutoMemory:
     def __init__(self, agent: Agent, config: Config) -> None:
         self.agent, self.config = agent, config
         variables = [("CLAUDE_CODE_DISABLE_AUTO_MEMORY", _enabled)]
-        switch = config.settings.switch("auto-memory", "Auto memory", ("autoMemoryEnabled",), variables)
+        switch = config.settings.switch(
+            "auto-memory", "Auto memory", ("autoMemoryEnabled",), variables
+        )
         self.switch = switch._replace(cost=INSTRUCTION_TOKENS)
         chosen = config.settings.find("autoMemoryDirectory")[0] or ""
         self.folder = config.user / "projects" / project_id(config.root) / "memory"
@@ -63,7 +65,9 @@ class AutoMemory:
     def index(self) -> Source:
         source = self._whole
         if self.config.disabled or not self.switch.on:
-            cause = "CLAUDE_CODE_DISABLE_CLAUDE_MDS" if self.config.disabled else self.switch.decider
+            cause = (
+                "CLAUDE_CODE_DISABLE_CLAUDE_MDS" if self.config.disabled else self.switch.decider
+            )
             reason = Reason("auto-memory-off", f"auto memory is off, by {cause}", self.switch.file)
             return source.skipped(reason)
         if not self.agent.view.exists(source.path):
@@ -74,7 +78,9 @@ class AutoMemory:
         rest = source.text[len(sent) :]
         source = keeping(source, *_first(source.kept, len(sent)))
         line = line_at(source.raw, source.kept[-1][1])
-        text = f"it is cut after line {line}: {MAX_LINES} lines and {MAX_UNITS:,} characters are sent"
+        text = (
+            f"it is cut after line {line}: {MAX_LINES} lines and {MAX_UNITS:,} characters are sent"
+        )
         # The agent's warning about the cut quotes the beginning of the first line that it drops.
         quote = "\n" + first_line(rest, 80) if rest.startswith("\n") else ""
         reason = Reason("index-cut", text, source.path, line + 1)

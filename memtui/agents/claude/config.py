@@ -19,7 +19,9 @@ _TYPES = {"autoMemoryEnabled": bool, "autoMemoryDirectory": str, "claudeMdExclud
 
 def as_flag(text: str) -> bool | None:
     word = text.strip().lower()
-    return word in ("1", "true", "yes", "on") or (False if word in ("0", "false", "no", "off") else None)
+    return word in ("1", "true", "yes", "on") or (
+        False if word in ("0", "false", "no", "off") else None
+    )
 
 
 def _parse(data: bytes) -> dict[str, Any]:
@@ -50,7 +52,9 @@ class Config:
         self.disabled = as_flag(self.settings.variable("CLAUDE_CODE_DISABLE_CLAUDE_MDS")[0] or "")
         user = self.settings.layers.get(files["user"])
         plugins = ("cc-plugin-agents-md@builtin", "agents-md@builtin")
-        modes = (jsonc.lookup(user, ("pluginConfigs", p, "options", "instructionFiles")) for p in plugins)
+        modes = (
+            jsonc.lookup(user, ("pluginConfigs", p, "options", "instructionFiles")) for p in plugins
+        )
         self.mode = next(filter(None, modes), "")
 
     def _main_checkout(self) -> Path:
@@ -77,7 +81,9 @@ class Config:
         found = []
         for layer in self.settings.layers.values():
             listed = jsonc.lookup(layer, ("permissions", "additionalDirectories"))
-            found += [self.expanded(str(item)) for item in listed] if isinstance(listed, list) else []
+            found += (
+                [self.expanded(str(item)) for item in listed] if isinstance(listed, list) else []
+            )
         return found
 
     def expanded(self, text: str) -> Path:

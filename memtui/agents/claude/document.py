@@ -124,7 +124,9 @@ def notes(raw: str, is_rule: bool) -> tuple[Reason, ...]:
 
 def _notes(raw: str, document: Document, is_rule: bool) -> Iterator[Reason]:
     header = document.header
-    if max(raw.rfind("@"), raw.rfind("<!--")) > markdown.MAX_PARSED + (header.after if header else 0):
+    if max(raw.rfind("@"), raw.rfind("<!--")) > markdown.MAX_PARSED + (
+        header.after if header else 0
+    ):
         text = f"imports and comments past {markdown.MAX_PARSED:,} characters were not looked for"
         yield Reason("too-big-to-read", text, evidence="assumed")
     if not header:

@@ -20,12 +20,12 @@ MANAGED = {
 }.get(sys.platform, Path("/etc/claude-code"))
 # Each of these was seen to load. Others were refused, or were not tried.
 _IMPORTABLE = frozenset(
-    """md txt text json yaml yml toml xml csv html htm css scss sass less sql js mjs cjs jsx ts
-    mts cts tsx py pyi pyw go rs sh bash zsh fish ps1 bat cmd rb erb rake java kt kts scala sbt c h
-    cc cpp cxx hpp hxx cs swift php lua r dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f
-    f90 f95 for pl pm vue svelte astro ejs hbs pug jade ini cfg conf config env properties graphql
-    gql proto rst adoc asciidoc org tex latex lock log diff patch cmake make makefile gradle
-    """.split()
+    """md txt text json yaml yml toml xml csv html htm css scss sass less sql js mjs cjs
+    jsx ts mts cts tsx py pyi pyw go rs sh bash zsh fish ps1 bat cmd rb erb rake java kt
+    kts scala sbt c h cc cpp cxx hpp hxx cs swift php lua r dart ex exs erl hrl clj cljs
+    cljc edn hs lhs elm ml mli f f90 f95 for pl pm vue svelte astro ejs hbs pug jade ini
+    cfg conf config env properties graphql gql proto rst adoc asciidoc org tex latex
+    lock log diff patch cmake make makefile gradle""".split()
 )
 
 
@@ -64,7 +64,9 @@ class Loader:
         in_main = config.checkout != config.root and config.checkout.is_relative_to(config.root)
         if in_main and folder.is_relative_to(config.root) and folder in config.checkout.parents:
             reason = Reason("main-checkout", "a worktree has its own copy of the project's files")
-            self.sources += self.agent.unread([*mains, *self.view.walk(rules)], "project", "main", reason)
+            self.sources += self.agent.unread(
+                [*mains, *self.view.walk(rules)], "project", "main", reason
+            )
         else:
             for path in mains:
                 self._load(path, "project", "main")
@@ -89,7 +91,9 @@ class Loader:
             return None
         return Reason("hidden", f"AGENTS.md is read only where no {first.path.name} loads")
 
-    def _shared(self, folder: Path, scope: str, off: Reason | None, sent: list[Source]) -> list[Source]:
+    def _shared(
+        self, folder: Path, scope: str, off: Reason | None, sent: list[Source]
+    ) -> list[Source]:
         paths = [folder / SHARED, folder / FOLDER / SHARED]
         if off:
             return self.agent.unread(paths, scope, "main", off)
@@ -134,7 +138,12 @@ class Loader:
         return not self.within and self.config.outside_approved
 
     def _load(
-        self, path: Path, scope: str, kind: Kind, base: Path | None = None, importer: Source | None = None
+        self,
+        path: Path,
+        scope: str,
+        kind: Kind,
+        base: Path | None = None,
+        importer: Source | None = None,
     ) -> None:
         """`base` is given for rules and their imports, whose `paths` count."""
         real = self.view.real(path)
@@ -142,7 +151,9 @@ class Loader:
             return
         if first := self._seen.get(real):
             if first != path and not importer:
-                reason = Reason("duplicate", f"it is the same file as {first.name}, which loads once")
+                reason = Reason(
+                    "duplicate", f"it is the same file as {first.name}, which loads once"
+                )
                 self.sources += self.agent.unread([path], scope, kind, reason)
             return
         source = self._read(path, scope, kind, base)
@@ -162,12 +173,18 @@ class Loader:
         parsed = document.parse(source.raw)
         notes = document.notes(source.raw, base is not None) if kind != "import" or base else ()
         source = keeping(noting(source, notes), *parsed.kept)
-        source = source._replace(type="ALWAYS", identity=self.view.location(path) if kind == "main" else real)
+        source = source._replace(
+            type="ALWAYS", identity=self.view.location(path) if kind == "main" else real
+        )
         if base and parsed.header and parsed.header.error == TOO_COMPLEX:
-            reason = Reason("too-big-to-read", f"memtui doesn't read frontmatter if {TOO_COMPLEX}", path)
+            reason = Reason(
+                "too-big-to-read", f"memtui doesn't read frontmatter if {TOO_COMPLEX}", path
+            )
             return source.skipped(reason)._replace(state=State.UNKNOWN, notes=())
         if not source.text:
-            return source.skipped(Reason("empty", "it has no text besides frontmatter and comments", path))
+            return source.skipped(
+                Reason("empty", "it has no text besides frontmatter and comments", path)
+            )
         patterns = parsed.patterns if base else ()
         if not patterns and not self.within:
             return source
@@ -207,7 +224,9 @@ class Loader:
             elif not mention.glued_to and self.view.kind(path) not in ("absent", "folder"):
                 self._load(path, importer.scope, "import", base, importer)
 
-    def _not_imported(self, importer: Source, mention: document.Mention, path: Path) -> Source | None:
+    def _not_imported(
+        self, importer: Source, mention: document.Mention, path: Path
+    ) -> Source | None:
         written, line, view = mention.written, mention.line, self.view
         if mention.glued_to:
             return near.glued(view, importer, mention.glued_to, written, line)

@@ -50,7 +50,9 @@ class CodeBuddy(Agent):
         sized = (s for s in files if s.text or s.reason.code == "too-long")
         if largest := max(sized, key=lambda source: len(source.raw), default=None):
             label = f"largest file, {largest.path.name}"
-            limits.append(Limit(label, rules.parse(largest.raw).units, rules.MAX_UNITS, "characters"))
+            limits.append(
+                Limit(label, rules.parse(largest.raw).units, rules.MAX_UNITS, "characters")
+            )
         searched = (
             *(self.config / name for name in (MAIN[0], "rules")),
             *(self.cwd / name for name in (MAIN[0], SHARED[0], f"{FOLDER}/{MAIN[0]}")),

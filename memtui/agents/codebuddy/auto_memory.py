@@ -93,8 +93,12 @@ class AutoMemory:
         if not source.raw[cut:end].strip():
             return source
         line = line_at(source.raw, cut)
-        text = f"it is cut after line {line}: {MAX_LINES} lines and {MAX_UNITS:,} characters are sent"
-        return source._replace(state=State.CUT, reason=Reason("index-cut", text, source.path, line + 1))
+        text = (
+            f"it is cut after line {line}: {MAX_LINES} lines and {MAX_UNITS:,} characters are sent"
+        )
+        return source._replace(
+            state=State.CUT, reason=Reason("index-cut", text, source.path, line + 1)
+        )
 
     def _body(self, index: Source) -> tuple[int, int]:
         return trimmed(index.raw) if self.typed.on else (0, len(index.raw))
@@ -108,7 +112,9 @@ class AutoMemory:
         found = [self.index] if self.view.exists(self.index.path) else []
         if self.folder == self.newer:
             text = f"only the newer folder is read, even if it is empty: {self.newer}"
-            hidden = Reason("older-folder-hidden", text, manual="this older folder is the one in use")
+            hidden = Reason(
+                "older-folder-hidden", text, manual="this older folder is the one in use"
+            )
             older = [path for path in self.view.children(self.older) if path.suffix == ".md"]
             shown = [self.older / INDEX] if self.older / INDEX in older else older[:1]
             found += self.agent.unread(shown, "auto", "index", hidden)

@@ -56,7 +56,9 @@ class Loader:
         real = self.view.real(path)
         if first := self._loaded.get(real):
             if first != path and not importer:
-                reason = Reason("duplicate", f"it is the same file as {first.name}, which loads once")
+                reason = Reason(
+                    "duplicate", f"it is the same file as {first.name}, which loads once"
+                )
                 self.sources += self.agent.unread([path], scope, kind, reason)
             return True
         source = self.typed(path, scope, kind)
@@ -75,10 +77,11 @@ class Loader:
             return source
         rule = rules.parse(source.raw)
         rule_type, reason = rule.type, rule.reason
-        if rule_type in ("disabled", "unsupported") and (kind == "import" or scope == "nested"):
-            if kind == "import" or rule_type == "unsupported":
-                rule_type = "MANUAL" if rule.patterns and not rule.always else "ALWAYS"
-                reason = Reason("always", f"an import loads even when it is {rule.type}")
+        if kind == "import" and rule_type in ("disabled", "unsupported"):
+            rule_type = "MANUAL" if rule.patterns and not rule.always else "ALWAYS"
+            reason = Reason("always", f"an import loads even when it is {rule.type}")
+        elif scope == "nested" and rule_type == "unsupported":
+            rule_type = "ALWAYS"  # `alwaysApply` plays no part in a nested file.
         source = keeping(noting(source, rule.notes), rule.body)
         source = source._replace(type=rule_type, reason=reason._replace(path=path))
         if rule_type in ("disabled", "unsupported"):
@@ -94,11 +97,9 @@ class Loader:
         return source
 
     def _follow_imports(self, importer: Source) -> None:
-        followed = 0
-        for mention in imports.mentions(importer.raw, importer.kept[0]):
+        for count, mention in enumerate(imports.mentions(importer.raw, importer.kept[0])):
             path = near.resolve(self.view, importer.path, mention.written)
-            followed += 1
-            if followed > near.MAX_IMPORTS:
+            if count == near.MAX_IMPORTS:
                 self.sources.append(near.too_many(importer, mention.line))
                 break
             if row := self._not_imported(importer, mention, path):
@@ -106,7 +107,9 @@ class Loader:
             elif not (mention.hidden or mention.glued_to) and self.view.is_file(path):
                 self._load(path, importer.scope, "import", importer)
 
-    def _not_imported(self, importer: Source, mention: imports.Mention, path: Path) -> Source | None:
+    def _not_imported(
+        self, importer: Source, mention: imports.Mention, path: Path
+    ) -> Source | None:
         written, line, view = mention.written, mention.line, self.view
         if mention.hidden:
             meant = near.meant_file(view, importer.path, written)
@@ -119,7 +122,9 @@ class Loader:
         if mention.glued_to:
             return near.glued(view, importer, mention.glued_to, written, line)
         if view.kind(path) in ("special", "broken"):
-            return self.agent.opened(path, importer.scope, "import")._replace(importer=importer.path)
+            return self.agent.opened(path, importer.scope, "import")._replace(
+                importer=importer.path
+            )
         if not view.is_file(path):
             return near.unresolved(view, importer, written, line)
         if importer.scope == "nested":

@@ -91,7 +91,7 @@ class KodaCode(Agent):
         if len(data) <= room:
             return row._replace(reason=Reason("fits", "it is among the newest that fit", row.path))
         if not is_newest:
-            text = f"“{row.name}” is dropped: taking stops at the first that passes {MAX_BYTES:,} bytes"
+            text = f"“{row.name}” is dropped: taking stops where {MAX_BYTES:,} bytes are passed"
             return row.skipped(Reason("evicted", text, row.path, manual=_MANUAL))
         start, length = row.kept[0][0], len(data[:room].decode("utf-8", "ignore"))
         text = f"“{row.name}” is cut at {MAX_BYTES:,} bytes"

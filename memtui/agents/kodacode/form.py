@@ -23,7 +23,10 @@ class MemoryForm(Form):
         self._view, self._folder = view, folder
         self.path = memory.path if memory else None
         self.title = memory.path.stem if memory else "New memory"
-        self.values = {"file": "", "body": normalized(Batch(view).text(self.path)) if self.path else ""}
+        self.values = {
+            "file": "",
+            "body": normalized(Batch(view).text(self.path)) if self.path else "",
+        }
 
     def apply(self, values: Values, batch: Batch) -> Path:
         body, view = str(values["body"]), self._view
@@ -38,8 +41,11 @@ class MemoryForm(Form):
         elif len(body.strip()) > MAX_CHARACTERS:
             name = f"docs/{unused(view, view.cwd / 'docs', slug(first_line(body, 30), '-')).name}"
             raise Refused(
-                f"the text has {len(body.strip()):,} characters, and a memory may have {MAX_CHARACTERS:,}",
-                (f"Keep it in {name}, and save a short memory that names that file", {"file": name}),
+                f"it has {len(body.strip()):,} characters, and the limit is {MAX_CHARACTERS:,}",
+                (
+                    f"Keep it in {name}, and save a short memory that names that file",
+                    {"file": name},
+                ),
             )
         if self.path:
             batch.rewrite(self.path, lambda text: with_body(text, 0, body))

@@ -149,7 +149,9 @@ def _route_miss(route: Route, names: Sequence[str], pattern: str) -> _Miss:
         at, states = last, route.walk(names[:last])[1]
     wanted = steps[min(max(states), len(steps) - 1)]
     if steps[min(states) % len(steps)] in STARS and at == last and last:
-        return _Miss((2, 0), "folder", f"no folder in the path fits {wanted}", _span(names, 0, at - 1))
+        return _Miss(
+            (2, 0), "folder", f"no folder in the path fits {wanted}", _span(names, 0, at - 1)
+        )
     if at == last:
         return _Miss((2, at), "depth", "the file lies above the folders in the pattern", here)
     text = f"the folder differs: {names[at]} where the pattern has {wanted}"
@@ -168,4 +170,6 @@ def _name_miss(route: Route, names: Sequence[str], pattern: str) -> _Miss:
     known = re.fullmatch(r"(.*\.)(?:\{([\w,]+)\}|(\w+))", pattern)
     widened = (f"{known[1]}{{{known[2] or known[3]},{extension}}}",) if known else ()
     closeness = (6 if named or wanted[:1] == extension[:1] else 2, named)
-    return _Miss(closeness, "extension", "the extension differs", (end - len(extension), end), widened)
+    return _Miss(
+        closeness, "extension", "the extension differs", (end - len(extension), end), widened
+    )

@@ -35,7 +35,11 @@ def _sub(old: str, new: str) -> Callable[[str], list[str]]:
 # In the order of repair. Each row is a code, the cause, and the repair.
 _ALL: list[tuple[str, str, Callable[[str], list[str]]]] = [
     ("trailing-comment", "the comment after it is read as part of the pattern", _without_comment),
-    ("inline-list", "an inline list's brackets and quotes stay in the pattern", _without_list_marks),
+    (
+        "inline-list",
+        "an inline list's brackets and quotes stay in the pattern",
+        _without_list_marks,
+    ),
     ("full-width-comma", "a full-width comma doesn't separate patterns", lambda p: p.split("，")),
     (
         "joined-patterns",
@@ -46,7 +50,11 @@ _ALL: list[tuple[str, str, Callable[[str], list[str]]]] = [
 ]
 _MINIMATCH = [
     ("brackets", "a backslash escapes nothing here", _sub(r"\\\[(.*?)\\\]", r"[[]\1]")),
-    ("trailing-slash", "a trailing slash matches no file in the folder", _sub(r"(/\*\*)?/$", "/**")),
+    (
+        "trailing-slash",
+        "a trailing slash matches no file in the folder",
+        _sub(r"(/\*\*)?/$", "/**"),
+    ),
     ("braces", "a space inside braces is part of the name", _sub(r", +(?=[^{}]*\})", ",")),
     ("braces", "braces around one item are read as text", _sub(r"\{(\w+)\}", r"\1")),
 ]

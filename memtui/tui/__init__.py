@@ -1,0 +1,1 @@
+"""The full-screen app. It shows plans and submits changes, and names no agent."""

@@ -1,0 +1,396 @@
+"""The app's wiring: what is on the screen, and which event updates it."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+from textual.widgets import Input
+
+from memtui.formats.text import did_you_mean, inert
+from memtui.model import Refused, Source, Target
+from memtui.report import sentence
+from memtui.store.project import Project
+from memtui.store.session import Session
+from memtui.tui.actions import ACTIONS
+from memtui.tui.background import Background
+from memtui.tui.bars import TABS, Bars
+from memtui.tui.panes import Panes, entitle
+from memtui.tui.path_box import SHOWN, PathBox, Prompt
+
+if TYPE_CHECKING:
+    from memtui.checks.codes import Finding
+    from memtui.formats.globs.search import PathSearch
+    from memtui.tui.form import Edited, FormPane
+
+NARROW_BELOW = 100
+POLL_SECONDS = 0.6
+
+
+class Memtui(App[None]):
+    TITLE = "memtui"
+    CSS_PATH = "app.tcss"
+    AUTO_FOCUS = "#list, ModalScreen *"
+    BINDINGS = [
+        *(
+            Binding(a.key, f'do("{a.name}")')
+            for a in ACTIONS.values()
+            if a.name != "command_palette"
+        ),
+        *(Binding(str(number), f"pane({number})") for number in (1, 2, 3, 4)),
+        Binding("shift+tab", "next_pane(-1)"),
+        Binding("ctrl+o", "do('edit_outside')"),
+        Binding("ctrl+q", "do('quit')", priority=True),
+        Binding("ctrl+c", "do('quit')"),
+    ]
+
+    def __init__(self, project: Project, greeting: str = "") -> None:
+        super().__init__()
+        self.animation_level = "none"
+        self.session, self.background = Session(project), Background(self)
+        self.bars, self.panes = Bars(self), Panes(self)
+        self.path_box, self.prompt = PathBox(), Prompt("prompt")
+        self.form: FormPane | None = None
+        self.tab, self.pane = "Rules", 1
+        self.asking = ""  # What the second box is for: "find" or "glob".
+        self.findings: list[Finding] | None = None
+        self.marks: dict[object, str] = {}
+        self.busy = False
+        self._greeting = greeting
+        self._checked: Project | None = None
+        self._keeping = False
+
+    def get_default_screen(self) -> Screen[None]:
+        return _MainScreen()
+
+    def compose(self) -> ComposeResult:
+        bars, panes = self.bars, self.panes
+        yield bars.top
+        yield Horizontal(bars.label, self.path_box, id="touch")
+        yield Horizontal(bars.asking, self.prompt, id="asking")
+        yield bars.verdict
+        yield bars.panes
+        details = Vertical(panes.why, panes.text, panes.matches, id="details")
+        yield Horizontal(panes.list, details, self.path_box.menu, id="body")
+        yield bars.meter
+        yield bars.keys
+
+    def on_mount(self) -> None:
+        self.main = self.screen
+        self.start_over()
+        self.call_after_refresh(self._after_first_frame)
+
+    async def _after_first_frame(self) -> None:
+        gc.freeze()
+        gc.enable()
+        self._list_files()
+        self.set_interval(POLL_SECONDS, self._poll)
+        choice = self.session.reading.agent.choice()
+        if self._greeting:
+            self.tell(self._greeting)
+        if self.session.restore_draft():
+            await self.open_form(None)
+            self.tell(
+                "This unsaved draft is from an earlier run. ^s saves it; esc, then X, discards it."
+            )
+        elif choice and choice.values and not choice.current:
+            await self.action_do("choose_agent")
+
+    # What is shown.
+
+    @property
+    def narrow(self) -> bool:
+        return self.size.width < NARROW_BELOW
+
+    @property
+    def source(self) -> Source | None:
+        return self.panes.source
+
+    @property
+    def query_text(self) -> str:
+        return self.prompt.value if self.asking == "find" else ""
+
+    def redraw(self, rows: bool = True) -> None:
+        names = self.panes.names()
+        self.pane = self.pane if self.pane in names else min(names)
+        shape = {
+            "narrow": self.narrow,
+            "stacked": self.tab == "Compare" and not self.form,
+            "asking": bool(self.asking),
+        }
+        for name, on in (shape | {"list-only": self.narrow and self.pane == 1}).items():
+            if self.main.has_class(name) != on:
+                self.main.set_class(on, name)
+        if rows:
+            self.panes.update_list()
+        self.panes.update_details()
+        self.bars.update()
+        if self.session.saved.files and self.session.saved is not self._checked:
+            project = self._checked = self.session.saved
+            self.background.run(
+                "check", partial(project.findings, [project.name]), partial(self._found, project)
+            )
+
+    def start_over(self) -> None:
+        """For the first agent, and for each that is switched to."""
+        agent = self.session.reading.agent
+        self.findings, self.marks = None, {}
+        self.path_box.display = bool(agent.dialect or agent.asks)
+        wanted = "a path, such as src/api/user.ts" if agent.dialect else "one to preview a round"
+        self.path_box.placeholder = f"press p and type {wanted}"
+        self.path_box.value = ""
+        self.redraw()
+
+    def follow(self, wanted: Callable[[Source], bool]) -> None:
+        self.redraw()
+        self.panes.list.select(lambda row: isinstance(row.item, Source) and wanted(row.item))
+        self.redraw(rows=False)
+
+    def tell(self, message: str, refusal: bool = False) -> None:
+        self.clear_notifications()
+        self.notify(
+            inert(sentence(message)),
+            severity="warning" if refusal else "information",
+            timeout=4 + len(message) / 30,
+            markup=False,
+        )
+
+    # The disk.
+
+    def _list_files(self) -> None:
+        self.background.run("files", self.session.list_files, self._listed)
+
+    def _listed(self, files: "PathSearch") -> None:
+        self.session.adopt(self.session.saved.but(files=files))
+        self.redraw()
+
+    def _found(self, project: Project, findings: list["Finding"]) -> None:
+        if project.name == self.session.saved.name:
+            self.findings = findings
+            self.marks = {f.source.id: f.severity for f in reversed(findings) if f.source}
+            self.redraw()
+
+    def _poll(self) -> None:
+        if self.session.saved.view.changed():
+            self.session.reload()
+            self.redraw()
+        if "files" not in self.background.running and self.session.files_changed():
+            self._list_files()
+
+    # The form.
+
+    async def open_form(self, target: Target | None, field: str = "body", line: int = 0) -> None:
+        """With no target, the form of the draft that is there."""
+        from memtui.tui.form import FormPane
+
+        draft = self.session.begin(target) if target else self.session.draft
+        if not draft:
+            return
+        if self.form:
+            await self.form.remove()
+        form = FormPane(draft.form.fields, draft.values)
+        entitle(form, f"1 {draft.form.title}")
+        await self.main.query_one("#body").mount(form, before=0)
+        self.form, self.pane = form, 1
+        self.redraw()
+        form.go_to(field, line)
+
+    async def close_form(self, discard: bool = False) -> None:
+        form, self.form = self.form, None
+        if discard or not self.session.unsaved:
+            self.session.end_draft()
+        if form:
+            await form.remove()
+        self.action_pane(1 if self.tab != "Context" else 3, rows=True)
+
+    def on_edited(self, event: "Edited") -> None:
+        draft = self.session.draft
+        if draft and draft.values[event.key] != event.value:
+            self.session.edit({event.key: event.value})
+            self.redraw()
+            if not self._keeping:
+                self._keeping = True
+                self.set_timer(0.4, self.keep_draft)
+
+    def keep_draft(self) -> None:
+        self._keeping = False
+        try:
+            if draft := self.session.draft:
+                draft.keep() if draft.edited else draft.drop()
+        except Refused as error:
+            self.tell(str(error), refusal=True)
+
+    # Events.
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input is self.path_box:
+            from memtui.store.search import complete
+
+            typed, files = self.path_box.path, self.session.saved.files
+            self.session.type(typed)
+            if typed and files and self.session.reading.agent.dialect:
+                self.background.run(
+                    "complete",
+                    partial(complete, files.paths, typed, SHOWN),
+                    partial(self._offer, typed),
+                )
+            else:
+                self.path_box.offer([])
+        self.redraw()
+
+    def _offer(self, typed: str, paths: list[str]) -> None:
+        if typed == self.path_box.path:
+            self.path_box.offer([] if typed in paths else paths)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if (
+            event.input is self.path_box
+            and event.value.strip()
+            and self.session.reading.agent.dialect
+        ):
+            self.session.add_touch()
+            self.path_box.value = ""
+        else:
+            self.action_pane(self.pane)
+
+    def on_row_list_moved(self) -> None:
+        self.redraw(rows=False)
+
+    async def on_row_list_chosen(self) -> None:
+        await self.action_do("edit")
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        chain = event.widget.ancestors_with_self
+        self.pane = next(
+            (n for n in self.panes.names() if self.panes.widget(n) in chain), self.pane
+        )
+        self.redraw(rows=False)
+
+    # Actions.
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action in ("command_palette", "change_theme") or len(self.screen_stack) == 1
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        for action in ACTIONS.values():
+            hint = action.blocked(self) or f"Key: {action.shown_key}"
+            yield SystemCommand(action.help, inert(hint), partial(self.action_do, action.name))
+
+    async def action_do(self, name: str) -> None:
+        if self.busy:
+            return
+        if why := ACTIONS[name].blocked(self):
+            self.tell(why, refusal=True)
+        elif name not in ("quit", "toggle") and hasattr(self, f"action_{name.partition('(')[0]}"):
+            await self.run_action(name)
+        else:
+            self.busy = True
+            self.run_worker(self._flow(name))
+
+    async def _flow(self, name: str) -> None:
+        from textual.actions import parse
+
+        from memtui.tui import drafting, flows
+
+        _, function, arguments = parse(name)
+        try:
+            await (getattr(drafting, function, None) or getattr(flows, function))(self, *arguments)
+        except Refused as error:
+            self.tell(str(error), refusal=True)
+        finally:
+            self.busy = False
+        self.redraw()
+
+    async def action_tab(self, name: str) -> None:
+        self.tab, self.asking = name, ""
+        await self.close_form()
+
+    async def action_next_tab(self, step: int) -> None:
+        tabs = list(TABS)
+        await self.action_tab(tabs[(tabs.index(self.tab) + step) % len(tabs)])
+
+    def action_pane(self, number: int, rows: bool = False) -> None:
+        self.pane = number if number in self.panes.names() else self.pane
+        self.redraw(rows)
+        if self.form and self.pane == 1:
+            self.form.go_to("body")
+        else:
+            self.main.set_focus(self.panes.widget(self.pane))
+
+    def action_next_pane(self, step: int) -> None:
+        numbers = list(self.panes.names())
+        self.action_pane(numbers[(numbers.index(self.pane) + step) % len(numbers)])
+
+    def action_step(self, rows: int) -> None:
+        self.panes.list.action_step(rows)
+
+    async def action_back(self) -> None:
+        self.clear_notifications()
+        if self.path_box.has_focus:
+            self.action_pane(self.pane)
+        elif self.form and self.pane == 1:
+            await self.close_form()
+        else:
+            self.asking = self.asking if self.pane != 1 and not self.prompt.has_focus else ""
+            self.action_pane(1, rows=True)
+
+    def action_path(self) -> None:
+        self.main.set_focus(self.path_box)
+        self.path_box.select_all()
+        if self.tab == "Rules" and not self.form and not (self.source and self.source.trigger):
+            self.follow(lambda source: bool(source.trigger))
+
+    def action_tool(self) -> None:
+        self.session.next_tool()
+        self.redraw()
+
+    def action_clear(self) -> None:
+        self.session.clear_touches()
+        self.path_box.value = ""
+        self.redraw()
+
+    async def action_prompt(self, purpose: str) -> None:
+        if (
+            self.tab not in (("Rules", "Memories") if purpose == "find" else ("Rules",))
+            or self.form
+        ):
+            await self.action_tab("Rules")
+        self.asking, self.pane, self.prompt.value = purpose, 1 if purpose == "find" else 4, ""
+        self.redraw()
+        self.main.set_focus(self.prompt)
+
+    def action_reload(self) -> None:
+        self.session.reload()
+        self._list_files()
+        self.redraw()
+
+
+class _MainScreen(Screen[None], inherit_bindings=False):
+    """Without Textual's own Tab, which would go through boxes and panes alike."""
+
+    def on_resize(self) -> None:
+        if isinstance(self.app, Memtui) and hasattr(self.app, "main"):
+            self.app.redraw()
+
+
+def launch(project: Project, theme: str | None, greeting: str) -> int:
+    app = Memtui(project, greeting)
+    if theme:
+        if theme not in app.available_themes:
+            raise Refused(
+                f"no theme is called {theme}.{did_you_mean(theme, list(app.available_themes))}"
+            )
+        app.theme = theme
+    sys.setswitchinterval(0.001)  # A key shouldn't wait long for a background thread.
+    try:
+        app.run()
+    finally:
+        if app.session.unsaved and app.session.draft:
+            app.session.draft.keep()
+    return app.return_code or 0

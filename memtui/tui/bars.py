@@ -1,0 +1,141 @@
+"""The one-line parts of the screen: tabs, the path's label, the verdict, the meter and the keys."""
+
+from typing import TYPE_CHECKING
+
+from memtui.formats.text import fit, width
+from memtui.report import Line, costs, say, why
+from memtui.tui.actions import ACTIONS
+from memtui.tui.widgets import Bar, Lines
+
+if TYPE_CHECKING:
+    from memtui.tui.app import Memtui
+
+TABS = {"Rules": "R", "Memories": "M", "Problems": "P", "Context": "C", "Compare": "D"}
+Piece = tuple[Line, str]
+
+
+def _length(pieces: list[Piece]) -> int:
+    return sum(width(text) for line, _ in pieces for text, _ in line)
+
+
+def _hint(key: str, label: str, action: str = "") -> Piece:
+    return [(f" {key}", "head"), (f" {label} ", "")], action and f'app.do("{action}")'
+
+
+class Bars:
+    def __init__(self, app: "Memtui") -> None:
+        self.app = app
+        self.top, self.label, self.asking = Bar(id="top"), Bar(classes="lead"), Bar(classes="lead")
+        self.verdict, self.panes = Lines(id="verdict"), Bar(id="pane-tabs")
+        self.verdict.can_focus = False
+        self.meter, self.keys = Bar(), Bar(id="keys")
+
+    def update(self) -> None:
+        app, session = self.app, self.app.session
+        agent = session.reading.agent
+        self.top.show(*self._top())
+        label = f" No path matters: {agent.title} sends the same for every file"
+        if agent.asks:
+            label = f" {agent.asks.capitalize()}{' (approximate)' * bool(agent.plan.caveat)}: "
+        elif agent.dialect:
+            before = (
+                f" {len(session.touches)} so far, then"
+                if session.touches
+                else " Agent touches with"
+            )
+            label = f"{before} {session.tool}: "
+        _lead(self.label, label, "tool")
+        _lead(self.asking, " Find: " if app.asking == "find" else " Try a glob: ", "")
+        meter = costs.meter_line(
+            session.meter, agent.plan.limits, app.size.width - 2, not agent.dialect
+        )
+        self.meter.show(([(" ", ""), *meter], 'app.do("budget")'))
+        self.keys.show(*self._keys())
+        if app.narrow:
+            self.verdict.show([app.panes.headline()])
+            self.panes.show(
+                *(
+                    (say(f" {n} {name} ", "chosen" if n == app.pane else "dim"), f"app.pane({n})")
+                    for n, name in app.panes.names().items()
+                )
+            )
+
+    def _top(self) -> list[Piece]:
+        app, reading = self.app, self.app.session.reading
+        choice = reading.agent.choice()
+        name = reading.agent.title if app.narrow else why.agent_title(reading)
+        name += (
+            f" {fit(choice.current, 14).strip()}" if choice and choice.current not in name else ""
+        )
+        pieces: list[Piece] = [(say(f" {name} ▾ ", "bold"), 'app.do("choose_agent")')]
+        for tab in TABS:
+            text = f" {tab} "
+            if tab == "Problems":
+                serious = sum(found.severity != "info" for found in app.findings or ())
+                text += "… " if app.findings is None else f"{serious} " if serious else ""
+            pieces.append((say(text, "chosen" if tab == app.tab else ""), f"app.tab('{tab}')"))
+        last: list[Piece] = []
+        for switch in reading.plan.switches[:1]:
+            state = say("on ", "good") if switch.on else say("off ", "warn")
+            decider = switch.variable or (switch.file.name if switch.file else "default")
+            last = [([(f"{switch.label}: ", ""), *state], 'app.do("switches")')]
+            if _length([*pieces, *last]) + len(decider) + 20 < app.size.width:
+                last.append((say(f"({decider}) ", "dim"), 'app.do("switches")'))
+        room = app.size.width - _length([*pieces, *last])
+        if room > 14:
+            view = reading.view
+            folder = (
+                f"~/{view.cwd.relative_to(view.home)}"
+                if view.home in view.cwd.parents
+                else str(view.cwd)
+            )
+            folder = fit(folder, min(width(folder), room - 11), keep_end=True)
+            pieces.insert(0, ([(" memtui ", "head"), (f"{folder} ", "dim")], ""))
+        return [*pieces, (say(" " * (app.size.width - _length([*pieces, *last]))), ""), *last]
+
+    def _keys(self) -> list[Piece]:
+        app, session = self.app, self.app.session
+        if app.path_box.has_focus and session.reading.agent.dialect:
+            return [
+                _hint("tab", "complete"),
+                _hint("↑↓", "choose"),
+                _hint("enter", "add to the conversation"),
+                _hint("esc", "keep it and browse", "back"),
+            ]
+        if app.path_box.has_focus or app.prompt.has_focus:
+            return [
+                _hint("↑↓", "choose"),
+                _hint("enter", "keep it and browse"),
+                _hint("esc", "back", "back"),
+            ]
+        if app.form and app.form.has_focus_within:
+            return [
+                _hint("^s", "save", "save"),
+                _hint("tab", "next field"),
+                _hint("^o", "$EDITOR", "edit_outside"),
+                _hint("esc", "keep the draft and browse", "back"),
+            ]
+        names = [
+            name for name, a in ACTIONS.items() if TABS[app.tab] in a.tabs and not a.blocked(app)
+        ]
+        pieces: list[Piece] = []
+        if session.unsaved:
+            pieces = [(say(" Unsaved draft ", "warn"), "")]
+            names = ["save", "edit", "discard", *(name for name in names if name != "edit")]
+        elif session.talk.turns:
+            names.insert(2, "clear")
+        hints = [_hint(ACTIONS[name].shown_key, ACTIONS[name].label, name) for name in names]
+        if not session.unsaved:
+            hints.insert(1, _hint("←→", "tabs", "next_tab(1)"))
+        progress: list[Piece] = (
+            [(say(" listing files… ", "dim"), "")] if not session.saved.files else []
+        )
+        while len(hints) > 2 and _length(pieces + hints + progress) > app.size.width:
+            del hints[-2]
+        return pieces + hints + progress
+
+
+def _lead(bar: Bar, text: str, action: str) -> None:
+    if not bar.pieces or bar.pieces[0][0] != say(text, "head"):
+        bar.styles.width = len(text)
+        bar.show((say(text, "head"), action and f'app.do("{action}")'))

@@ -1,0 +1,148 @@
+"""The life of a draft: open a form, hand it to an editor, save it, or let it go."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.app import SuspendNotSupported
+
+from memtui.disk import programs
+from memtui.formats.splice import normalized
+from memtui.model import Blob, Change, Edit, Refused, Target
+from memtui.report import say, sentence, text
+from memtui.store import changes
+from memtui.store.draft import Draft
+from memtui.tui.dialogs import Sheet
+from memtui.tui.flows import review, selected
+
+if TYPE_CHECKING:
+    from memtui.tui.app import Memtui
+
+
+def _file_in_hand(app: "Memtui") -> Target:
+    if found := app.panes.finding:
+        return Target("text", found.path)
+    changes.require_writable(source := selected(app))
+    return Target("text", source.path)
+
+
+async def edit(app: "Memtui") -> None:
+    if app.session.unsaved or app.form:
+        await app.open_form(None)
+    elif found := app.panes.finding:
+        await app.open_form(_file_in_hand(app), "body", found.line)
+    elif (source := selected(app)).kind in (
+        "index",
+        "record",
+    ) or not app.session.reading.view.exists(source.path):
+        await app.open_form(_file_in_hand(app))
+    else:
+        await app.open_form(changes.target_of(source), "paths" if source.trigger else "body")
+
+
+async def rename(app: "Memtui") -> None:
+    target = changes.target_of(selected(app))
+    keys = [field.key for field in changes.form_for(app.session.saved, target).fields]
+    if not {"name", "scope"} & {*keys}:
+        raise Refused("This file counts only under its own name and in its own place")
+    await app.open_form(target, "name" if "name" in keys else "scope")
+
+
+async def new(app: "Memtui") -> None:
+    is_rule = app.tab != "Memories" and app.session.reading.agent.rule_folders()
+    await app.open_form(Target("file" if is_rule else "memory"), "name")
+
+
+async def edit_outside(app: "Memtui") -> None:
+    """With a draft, the editor gets its text field; without one, the whole file."""
+    session = app.session
+    command = programs.editor(session.saved.place.env)
+    draft = session.draft or session.begin(_file_in_hand(app))
+    name, failure = draft.form.path.name if draft.form.path else "new.md", None
+    try:
+        with app.suspend():
+            try:
+                body = programs.edit_text(command, str(draft.values["body"]), name)
+                session.edit({"body": normalized(body)})
+            except Refused as error:
+                failure = error  # Raised later, once the terminal is ours again.
+    except SuspendNotSupported:
+        failure = Refused("This terminal can't be handed to an editor")
+    app.keep_draft()
+    if session.unsaved or app.form:
+        await app.open_form(None, "body")
+    else:
+        session.end_draft()
+    if failure:
+        raise failure
+    if session.unsaved and draft.target.kind == "text":
+        await save(app)
+
+
+async def save(app: "Memtui") -> None:
+    session = app.session
+    session.reload()
+    if not (draft := session.draft):
+        return
+    if isinstance(error := draft.outcome, Refused):
+        if not error.offer:
+            raise error
+        lines = [say(sentence(str(error))), [], say(sentence(error.offer[0]), "good")]
+        if await app.push_screen_wait(Sheet("Too long", lines, {"enter": "do that"})):
+            session.edit(error.offer[1])
+            await app.open_form(None)
+            await save(app)
+        return
+    change, path = error
+    if change.edits and (theirs := draft.on_disk()):
+        if not (resolved := await _resolve(app, draft, change, theirs)):
+            return
+        change = resolved
+    drafted = session.drafted
+    if await review(app, change) or not change.edits:
+        await app.close_form(discard=True)
+        app.follow(lambda row: row.id == drafted.id if drafted else row.path == path)
+
+
+async def _resolve(
+    app: "Memtui", draft: Draft, change: Change, theirs: dict[Path, Blob]
+) -> Change | None:
+    project = app.session.saved
+    outside = Change("", tuple(Edit(path, draft.base[path], blob) for path, blob in theirs.items()))
+    lines = [
+        say("The version on disk, changed since you began:", "warn"),
+        *text.diff(project.reading, outside),
+    ]
+    lines += [[], say("Your version:", "warn"), *text.diff(project.reading, change)]
+    merged = draft.merged(project)
+    keys = {"b": "keep both"} if merged else {}
+    keys |= {"m": "keep mine", "t": "take the disk's"}
+    answer = await app.push_screen_wait(Sheet("The file changed on disk", lines, keys))
+    if answer == "t":
+        await app.close_form(discard=True)
+    return {"b": merged, "m": draft.overwriting(change, theirs)}.get(answer)
+
+
+async def discard(app: "Memtui") -> None:
+    lines = [say("Its changes haven't been saved, and this can't be undone.")]
+    question = Sheet("Discard the draft?", lines, {"enter": "discard"})
+    if not app.session.unsaved or await app.push_screen_wait(question) == "enter":
+        await app.close_form(discard=True)
+
+
+async def quit(app: "Memtui") -> None:
+    session = app.session
+    if session.unsaved:
+        lines = [
+            say("A draft that you keep is here again the next time that you open this project.")
+        ]
+        keys = {"s": "save it", "k": "keep it and quit", "d": "discard it and quit"}
+        answer = await app.push_screen_wait(Sheet("There is an unsaved draft", lines, keys))
+        if answer == "s":
+            await save(app)
+        elif answer == "d":
+            session.end_draft()
+        elif answer == "k" and session.draft:
+            session.draft.keep()
+        if session.unsaved and answer != "k":
+            return
+    app.exit()

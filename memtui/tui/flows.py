@@ -1,0 +1,257 @@
+"""What each editing action asks, shows and submits. The store does the work."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import TYPE_CHECKING, TypeVar
+
+from memtui.disk import programs
+from memtui.disk.history import Entry
+from memtui.formats.text import first_line
+from memtui.model import Change, Refused, Source, Target
+from memtui.report import Line, costs, say, text, why
+from memtui.store import changes, saving
+from memtui.store.effects import effects
+from memtui.tui.actions import GROUPS
+from memtui.tui.dialogs import Ask, Pick, Sheet
+
+if TYPE_CHECKING:
+    from memtui.tui.app import Memtui
+
+T = TypeVar("T")
+REWRITE_SECONDS = 120
+
+
+def selected(app: "Memtui") -> Source:
+    if not app.source:
+        raise Refused("Select a file or a memory first")
+    return app.source
+
+
+async def slowly(app: "Memtui", work: Callable[[], T]) -> T:
+    """Keep the screen alive while the store thinks."""
+    app.bars.keys.show((say(" Working…", "warn"), ""))
+    return await asyncio.to_thread(work)
+
+
+async def review(app: "Memtui", change: Change, undoes: Entry | None = None) -> bool:
+    """Show the diff and what follows from it, and save it if the user agrees."""
+    project = app.session.saved
+    if not change.edits:
+        app.tell(" ".join([*change.notes, "Nothing to change."]))
+        return False
+    told = costs.consequences(effects(project, change))
+    lines = [*told, *[[] for _ in told[:1]], *text.diff(project.reading, change)]
+    if not await app.push_screen_wait(
+        Sheet(change.title, lines, {"enter": "undo" if undoes else "save"})
+    ):
+        return False
+    try:
+        saving.commit(project.place, change, undoes)
+    finally:
+        app.session.reload()
+    app.tell(f"{change.title}: done. {saving.RESTART}")
+    return True
+
+
+async def pick(
+    app: "Memtui", title: str, options: Mapping[str, Line], *intro: Line, chosen: str = ""
+) -> str:
+    return await app.push_screen_wait(Pick(title, options, intro, chosen))
+
+
+async def help(app: "Memtui") -> None:
+    lines = [say("Arrows, j and k move; enter opens the row; letters yield to text fields.", "dim")]
+    for name, actions in GROUPS.items():
+        lines += [[], say(name, "head")]
+        for action in actions:
+            usable = not action.blocked(app)
+            lines.append(
+                [(f"{action.shown_key:>7}  ", "accent"), (action.help, "" if usable else "dim")]
+            )
+    await app.push_screen_wait(Sheet("Keys", lines))
+
+
+async def budget(app: "Memtui") -> None:
+    await app.push_screen_wait(
+        Sheet("Tokens", costs.breakdown(app.session.talk, app.session.meter))
+    )
+
+
+async def choose_agent(app: "Memtui") -> None:
+    project, options = app.session.saved, dict[str, Line]()
+    for name in project.known:
+        reading = project.reading_of(name)
+        here = "has files here" if name in project.in_use else ""
+        options[name] = [
+            (f"{why.agent_title(reading):<22}", "bold" if here else ""),
+            (f"{here:<16}", "good"),
+            (reading.agent.evidence, "dim"),
+        ]
+    if not (name := await pick(app, "Agent", options, chosen=project.name)):
+        return
+    chosen, choice = {}, project.reading_of(name).agent.choice()
+    # Choosing the present agent again is the way to its other versions or folders.
+    if choice and len(choice.values) > 1 and (name == project.name or not choice.current):
+        values = {value: say(value) for value in choice.values}
+        if value := await pick(app, choice.label.capitalize(), values, chosen=choice.current):
+            chosen = {choice.option: value}
+    app.session.choose(name, chosen)
+    app.start_over()
+
+
+async def toggle(app: "Memtui") -> None:
+    project, target = app.session.saved, changes.target_of(selected(app))
+    enable = not changes.form_for(project, target).values["enabled"]
+    await review(
+        app,
+        changes.filled(project, target, {"enabled": enable}, "Enable" if enable else "Disable")[0],
+    )
+
+
+async def delete(app: "Memtui") -> None:
+    await review(app, changes.delete(app.session.saved, selected(app)))
+
+
+async def move(app: "Memtui", places: int) -> None:
+    source = selected(app)
+    if await review(app, changes.reorder(app.session.saved, source, places)) and source.line:
+        app.follow(lambda row: (row.path, row.raw) == (source.path, source.raw))
+
+
+async def fix(app: "Memtui") -> None:
+    project = app.session.saved
+    if verdict := app.panes.suggested():
+        values: dict[str, str | bool] = {"paths": "\n".join(verdict.patterns)}
+        await review(app, changes.filled(project, changes.target_of(selected(app)), values)[0])
+    elif found := app.panes.fixable():
+        await review(app, await slowly(app, lambda: changes.fix(project, found)))
+
+
+async def fix_all(app: "Memtui") -> None:
+    project = app.session.saved
+    await review(
+        app, (await slowly(app, lambda: changes.fix_all(project.with_files(), [project.name])))[0]
+    )
+
+
+async def pin(app: "Memtui") -> None:
+    session, source = app.session, selected(app)
+    path = session.talk.turns[-1].touch.path
+    await review(app, changes.pin(session.saved, source, path))
+
+
+async def reindex(app: "Memtui") -> None:
+    await review(app, changes.reindex(app.session.saved))
+
+
+async def init(app: "Memtui") -> None:
+    project = app.session.saved
+    options = {key: say(starter.label) for key, starter in project.reading.agent.starters().items()}
+    if key := await pick(app, "Start out", options):
+        await review(app, changes.start(project, key))
+
+
+async def switches(app: "Memtui") -> None:
+    project = app.session.saved
+    reading = project.reading
+    options = {
+        s.key: [(f"{s.label}: ", "bold"), ("turn off" if s.on else "turn on", "")]
+        for s in reading.plan.switches
+        if s.scopes
+    }
+    lines = [costs.switch_line(reading, switch) for switch in reading.plan.switches]
+    if not options:
+        await app.push_screen_wait(Sheet("Switches", lines))
+    elif key := await pick(app, "Switches", options, *lines, []):  # type: ignore[arg-type]
+        switch = changes.switch_named(project, key)
+        scopes: dict[str, Line] = {
+            scope: [
+                (f"{scope:<9}", "bold"),
+                (reading.label(path), ""),
+                ("  decides now" * (path == switch.file), "good"),
+            ]
+            for scope, path in switch.scopes.items()
+        }
+        scope = changes.deciding_scope(switch)
+        if switch.variable or (
+            scope := await pick(app, "In which settings file?", scopes, chosen=scope)
+        ):
+            await review(app, changes.flip(project, switch, not switch.on, scope))
+
+
+async def open_folder(app: "Memtui") -> None:
+    reading = app.session.reading
+    folders = [shelf.folder for shelf in reading.agent.shelves()] or [reading.view.cwd]
+    folder = app.source.path.parent if app.source else folders[0]
+    programs.open_folder(folder, reading.view.env)
+    app.tell(f"Opened {folder}")
+
+
+async def open_index(app: "Memtui") -> None:
+    shelves = app.session.reading.agent.shelves()
+    shelf = next((s for s in shelves if app.source and s.scope == app.source.scope), shelves[0])
+    await app.open_form(Target("text", shelf.index.path))
+
+
+async def compress(app: "Memtui") -> None:
+    from memtui.store import compress
+
+    project = app.session.saved
+    found, dropped = await slowly(app, lambda: compress.survey(project)), []
+    for count, (first, again, _) in enumerate(found.choices, 1):
+        lines: list[Line] = []
+        for number, passage in enumerate((first, again), 1):
+            place = f"{project.reading.label(passage.source.path)}:{passage.line}"
+            lines += [
+                [(f"{number}  ", "head"), (place, "dim")],
+                say("   " + first_line(passage.text, 400)),
+            ]
+        keys = {
+            "1": "keep the first",
+            "2": "keep the second",
+            "b": "keep both",
+            "a": "keep all the rest",
+        }
+        title = f"These say nearly the same ({count} of {len(found.choices)})"
+        if not (answer := await app.push_screen_wait(Sheet(title, lines, keys))):
+            return
+        if answer == "a":
+            break
+        dropped += {"1": [again], "2": [first]}.get(answer, [])
+    await review(app, compress.tidy(project, found, dropped))
+
+
+async def rewrite(app: "Memtui") -> None:
+    from memtui.store import compress
+
+    project, source = app.session.saved, selected(app)
+    intro = say(
+        f"Type a command that runs your model. It gets an instruction and the text of "
+        f"{source.path.name} on standard input, and prints the new text. You see the diff first."
+    )
+    if command := await app.push_screen_wait(Ask("Rewrite with a model", [intro, []])):
+        await review(
+            app,
+            await slowly(
+                app, lambda: compress.rewrite(project, [source], command, REWRITE_SECONDS)
+            ),
+        )
+
+
+async def undo(app: "Memtui", number: int | None = None) -> None:
+    await review(app, *saving.undo(app.session.saved.place, number))
+
+
+async def history(app: "Memtui") -> None:
+    options: dict[str, Line] = {
+        str(entry.id): [
+            (f"{entry.id:>3}  {datetime.fromtimestamp(entry.time):%Y-%m-%d %H:%M}  ", "dim"),
+            (entry.change.title + " (undone)" * undone, "dim" if undone else ""),
+        ]
+        for entry, undone in saving.past(app.session.saved.place)
+    }
+    if not options:
+        raise Refused("memtui has changed nothing in this project yet")
+    if number := await pick(app, "Undo which change?", options):
+        await undo(app, int(number))

@@ -1,0 +1,89 @@
+"""The rows of each tab's list, and what an empty one says."""
+
+from typing import TYPE_CHECKING
+
+from memtui.report import Line, costs, rows, say, why
+from memtui.report.rows import Row
+from memtui.tui import paint
+
+if TYPE_CHECKING:
+    from memtui.tui.app import Memtui
+
+NAMES = {
+    "Rules": "Load order",
+    "Memories": "Memories",
+    "Problems": "Problems",
+    "Compare": "Compare",
+}
+
+
+def tab_rows(app: "Memtui") -> list[Row]:
+    session = app.session
+    reading, talk = session.reading, session.talk
+    if app.tab == "Problems":
+        return rows.problems(reading, app.findings or ()) or _told(app, _no_problems(app))
+    if app.tab == "Compare":
+        return _compared(app)
+    sources = list(reading.agent.memories) if app.tab == "Memories" else talk.sources
+    if not sources:
+        hint = (
+            "Press n for a first memory."
+            if app.tab == "Memories"
+            else "Press i to start one, or a for another agent."
+        )
+        return _told(
+            app,
+            [
+                *(_no_memories(app) if app.tab == "Memories" else why.nothing_found(reading)),
+                [],
+                say(hint, "bold"),
+            ],
+        )
+    if query := app.query_text.strip():
+        from memtui.store.search import search
+
+        sources = search(reading, sources, query)
+        if not sources:
+            return _told(app, [say(f"Nothing here matches {query}. Esc shows everything again.")])
+    if app.tab == "Memories":
+        return _told(app, _facts(app)) + rows.memories(reading, sources, app.marks)
+    return rows.load_order(talk, sources, app.marks)
+
+
+def _told(app: "Memtui", lines: list[Line]) -> list[Row]:
+    width = app.size.width if app.narrow else app.size.width * 6 // 11
+    return [rows.plain(line) for line in paint.wrapped(lines, width - 5)[0]]
+
+
+def _facts(app: "Memtui") -> list[Line]:
+    plan = app.session.reading.plan
+    lines = [
+        [(f"{name}: ", "dim"), (text, "")] for name, text in plan.facts.items() if name != "Order"
+    ]
+    return [*map(costs.limit_line, plan.limits[:1]), *lines]  # type: ignore[list-item]
+
+
+def _no_memories(app: "Memtui") -> list[Line]:
+    reading = app.session.reading
+    places = [shelf.folder for shelf in reading.agent.shelves()] or reading.plan.searched[-2:]
+    found = [say(f"{reading.agent.title} has no memories here. memtui looked in:")]
+    return [*found, *(say(f"  {place}", "accent") for place in places), *_facts(app)]
+
+
+def _no_problems(app: "Memtui") -> list[Line]:
+    if app.findings is None:
+        return [say("Checking…", "dim")]
+    return [
+        say(f"No problems for {app.session.reading.agent.title}.", "good"),
+        say("Press a to check another agent.", "dim"),
+    ]
+
+
+def _compared(app: "Memtui") -> list[Row]:
+    from memtui.store.compare import compare
+
+    project = app.session.project
+    table = compare(project, [touch.path for touch in app.session.all_touches])
+    titles = {name: project.reading_of(name).agent.title for name in project.together}
+    alone = [say("Only one agent has files here. Press a to set another beside it.", "dim")]
+    return _told(app, alone * (len(titles) < 2)) + rows.comparison(project.reading, titles, table)

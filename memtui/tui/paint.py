@@ -1,0 +1,94 @@
+"""Turn report lines into what the screen draws. All users' text passes through here."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from rich.cells import cell_len, chop_cells
+from rich.segment import Segment
+from rich.style import Style
+from textual.color import Color
+from textual.strip import Strip
+
+from memtui.formats.text import inert
+from memtui.report import Line
+
+if TYPE_CHECKING:
+    from textual.app import App
+
+
+@lru_cache(maxsize=4)
+def _palette(app: "App[Any]", theme: str) -> Mapping[str, Style]:
+    variables = app.get_css_variables()
+
+    def colour(name: str, **more: bool) -> Style:
+        return Style(color=Color.parse(variables[name]).rich_color, **more)  # type: ignore[arg-type]
+
+    ink, paper = (Color.parse(variables[name]) for name in ("foreground", "background"))
+    plain = paper.ansi is not None or app.no_color  # No blends: the terminal has its own colours.
+    dim = Style(dim=True) if plain else Style(color=paper.blend(ink, 0.62).rich_color)
+    primary = Color.parse(variables["primary"])
+
+    def lit(share: float, fallback: Style) -> Style:
+        return fallback if plain else Style(bgcolor=paper.blend(primary, share).rich_color)
+
+    return {
+        "": Style(),
+        "dim": dim,
+        "bold": Style(bold=True),
+        "head": colour("text-primary", bold=True),
+        "good": colour("text-success"),
+        "warn": colour("text-warning"),
+        "bad": colour("text-error"),
+        "accent": colour("text-primary"),
+        "mark": colour("text-error", bold=True, underline=True),
+        "cut": dim + Style(italic=True),
+        "chosen": lit(0.35, Style(reverse=True)) + Style(bold=True),
+        "cursor": lit(0.28, Style(reverse=True)),
+        "resting": lit(0.12, Style(bold=True)),
+    }
+
+
+def strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str = "") -> Strip:
+    palette = _palette(app, app.theme)
+    base += palette[backdrop]
+    segments = [Segment(inert(text), base + palette[role]) for text, role in line if text]
+    return Strip(segments).adjust_cell_length(width, base)
+
+
+def wrapped(lines: Iterable[Line], width: int) -> tuple[list[Line], list[int]]:
+    """Lines broken at spaces to fit, and the row at which each of the given ones starts."""
+    rows: list[Line] = []
+    starts = []
+    for line in lines:
+        starts.append(len(rows))
+        safe: Line = [(inert(text), role) for text, role in line]
+        if sum(cell_len(text) for text, _ in safe) <= width or width < 12:
+            rows.append(safe)
+        else:
+            rows += _broken(safe, width)
+    return rows, starts
+
+
+def _broken(line: Line, width: int) -> list[Line]:
+    first = line[0][0]
+    hang = (
+        " " * (len(first) - 1) + "│"
+        if first.endswith("│")
+        else " " * (len(first) - len(first.lstrip()))
+    )
+    hang = hang[: width // 2]
+    rows: list[Line] = [[]]
+    used = 0
+    for text, role in line:
+        words = text.split(" ")
+        for word in [*(word + " " for word in words[:-1]), words[-1]]:
+            for piece in (
+                chop_cells(word, width - len(hang)) if len(word) * 2 > width - len(hang) else [word]
+            ):
+                if used + cell_len(piece.rstrip()) > width:
+                    rows.append([(hang, "dim")])
+                    used = len(hang)
+                rows[-1].append((piece, role))
+                used += cell_len(piece)
+    return rows

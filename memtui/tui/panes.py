@@ -1,0 +1,242 @@
+"""The four panes: a list, and for its selected row the why, the text and the matches."""
+
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+from textual.widget import Widget
+
+from memtui.formats.text import inert, plural
+from memtui.model import Refused, Source, Verdict
+from memtui.report import Line, rows, say, sentence, text, why
+from memtui.report.rows import Row
+from memtui.tui.listing import NAMES, tab_rows
+from memtui.tui.widgets import Lines, RowList
+
+if TYPE_CHECKING:
+    from memtui.checks.codes import Finding
+    from memtui.store.matches import Matches
+    from memtui.tui.app import Memtui
+
+
+def entitle(widget: Widget, title: str) -> None:
+    if widget.border_title != (content := Content(inert(title))).markup:
+        widget.border_title = content
+
+
+def _key(key: str, effect: str) -> Line:
+    return [(key, "head"), (f"  {effect}", "")]
+
+
+class Panes:
+    def __init__(self, app: "Memtui") -> None:
+        self.app = app
+        self.list = RowList(id="list", classes="pane")
+        self.why, self.text, self.matches = (
+            Lines(id=name, classes="pane") for name in ("why", "text", "matches")
+        )
+        self._text_of: object = None
+        self._matches_of: object = None
+        self._keys: dict[str, object] = {}  # The selected row of each tab.
+        self._tab = ""
+        self.match_count: int | None = None
+
+    def names(self) -> dict[int, str]:
+        """The panes that apply now, by number."""
+        app = self.app
+        if app.tab == "Context" and not app.form:
+            return {3: "Context"}
+        names = {1: "Form" if app.form else NAMES[app.tab], 2: "Why"}
+        if app.tab != "Compare" or app.form:
+            names[3] = "Text"
+        if app.session.reading.agent.dialect and (
+            app.tab == "Rules" or (app.form and app.tab != "Memories")
+        ):
+            names[4] = "Matches"
+        return names
+
+    def widget(self, number: int) -> Widget:
+        return (self.app.form or self.list, self.why, self.text, self.matches)[number - 1]
+
+    # The selection.
+
+    @property
+    def finding(self) -> "Finding | None":
+        row = self.list.current
+        return row.item if row and self.app.tab == "Problems" and not self.app.form else None  # type: ignore[return-value]
+
+    @property
+    def source(self) -> Source | None:
+        app, row = self.app, self.list.current
+        if app.form:
+            return app.session.drafted
+        if not row or app.tab == "Context":
+            return None
+        if app.tab == "Compare":
+            cell = getattr(row.item, "cells", {}).get(app.session.project.name)
+            return cell and cell.source
+        return self.finding.source if self.finding else row.item  # type: ignore[return-value]
+
+    def _problems(self) -> list["Finding"]:
+        if self.finding:
+            return [self.finding]
+        source, saved = self.source, not self.app.session.unsaved
+        found = self.app.findings or () if source and saved else ()
+        return [row for row in found if row.source and source and row.source.id == source.id]
+
+    def suggested(self) -> Verdict | None:
+        source = self.source if self.app.tab == "Rules" else None
+        verdict = source and self.app.session.talk.verdict(source)
+        return verdict if verdict and verdict.patterns else None
+
+    def fixable(self) -> "Finding | None":
+        return next((found for found in self._problems() if found.fix), None)
+
+    def headline(self) -> Line:
+        source, talk = self.source, self.app.session.talk
+        if self.finding:
+            return say(sentence(self.finding.message))
+        if self.app.tab == "Compare" and self.list.current and not self.app.form:
+            return say(getattr(self.list.current.item, "reason", ""))
+        if source:
+            return why.headline(talk, source, talk.verdict(source))
+        return next(iter(why.turns(talk)[::-1]), [])
+
+    # Drawing.
+
+    def update_list(self) -> None:
+        app = self.app
+        if app.form or app.tab == "Context":
+            return
+        key = None
+        if app.tab != self._tab:
+            self._keys[self._tab] = self.list.current and self.list.current.key
+            self._tab, key, self.list.cursor = app.tab, self._keys.get(app.tab) or "", 0
+        listed: list[Row] = tab_rows(app)
+        self.list.show(listed, key)
+        entitle(self.list, "" if app.narrow else f"1 {NAMES[app.tab]}")
+
+    def update_details(self) -> None:
+        app, names = self.app, self.names()
+        for number in (1, 2, 3, 4):
+            self.widget(number).display = number == app.pane if app.narrow else number in names
+        self.list.display = self.list.display and not app.form
+        if 4 in names and (self.matches.display or app.form):
+            self._update_matches()
+        if self.why.display:
+            entitle(self.why, "" if app.narrow else "2 Why")
+            self.why.show(self._why())
+        if self.text.display:
+            self._update_text()
+        if app.form:
+            app.form.status.show(self._status())
+
+    def _why(self) -> list[Line]:
+        app, source, talk = self.app, self.source, self.app.session.talk
+        if app.tab == "Compare" and self.list.current and not app.form:
+            return why.compared(app.session.project, self.list.current.item)  # type: ignore[arg-type]
+        if found := self.finding:
+            step = (
+                _key("f", found.fix.title) if found.fix else _key("enter", "Edit it at this line")
+            )
+            lines = [say(f"{found.severity}: {found.code}", rows.ROLES[found.severity])]
+            lines += [say(sentence(found.message)), step]
+            return lines + why.evidence(talk.reading, found.reason._replace(path=found.path))
+        lines = why.explanation(talk, source, "" if app.form else "f: apply") if source else []
+        problems = [p for p in self._problems() if source and p.code != source.reason.code]
+        remarks = [say(f"line {p.line}: {p.message}", rows.ROLES[p.severity]) for p in problems[:6]]
+        lines[-1:-1] = remarks or (why.notes(source) if source else [])
+        if (found := self.fixable()) and found.fix and not self.suggested():
+            lines.insert(-1, _key("f", found.fix.title))
+        if source and source.trigger and not talk.turns and not app.form:
+            lines.insert(-1, _key("p", "Type a path to see if it triggers"))
+        return lines + why.turns(talk)
+
+    def _update_text(self) -> None:
+        app, source, talk = self.app, self.source, self.app.session.talk
+        if app.tab == "Context" and not app.form:
+            shown: object = [talk.sent, [turn.touch for turn in talk.turns]]
+            if shown != self._text_of:
+                entitle(self.text, "Context: what the model gets, in order")
+                self.text.show(text.context(talk, text.MAX_SHOWN))
+            self._text_of = shown
+            return
+        line = 0
+        if found := self.finding:
+            source, line = app.session.reading.file_of(found.path, source), found.line
+        shown = source and (source.path, source.raw, source.kept, line)
+        if shown == self._text_of:
+            return
+        if not (source and isinstance(self._text_of, tuple) and self._text_of[0] == source.path):
+            self.text.scroll_home(animate=False)
+        self._text_of = shown
+        lines = text.marked(source) if source else []
+        marked = next(
+            (at for at, row in enumerate(lines) if row[0][0].strip(" ×│") == str(line)), None
+        )
+        lost = " · × never reaches the model" if any("×" in row[0][0] for row in lines) else ""
+        entitle(self.text, f"3 {source.path.name}{lost}" if source else "3 Text")
+        self.text.show(lines, marked=marked)
+
+    def _update_matches(self) -> None:
+        from memtui.store import matches
+
+        app, source, reading = self.app, self.source, self.app.session.reading
+        glob = app.prompt.value.strip() if app.asking == "glob" else ""
+        trigger = source.trigger if source else None
+        if (wanted := (glob or trigger, reading.files, reading.agent.name)) == self._matches_of:
+            return
+        self._matches_of, self.match_count = wanted, None
+        if not reading.files or not (glob or trigger):
+            hint = "Only a conditional file has matches. Press g to try any glob."
+            entitle(self.matches, "4 Matches")
+            self.matches.show(
+                [say(hint if reading.files else "Listing the project's files…", "dim")]
+            )
+            return
+        self._show_matches(
+            matches.of_trigger(reading, trigger)
+            if trigger and not glob
+            else matches.of_glob(reading, glob)
+        )
+
+    def _show_matches(self, found: "Matches") -> None:
+        self.match_count = None if found.unknown else len(found.paths)
+        lines: list[Line] = [
+            [(f"{count:>6,}  ", "good" if count else "bad"), (pattern[:300], "accent")]
+            for pattern, count in found.counts.items()
+        ]
+        lines += [say(sentence(found.hint), "warn")] if found.hint else []
+        count = "?" if found.unknown else f"{len(found.paths):,}"
+        entitle(self.matches, f"4 Matches: {count} of {plural(found.total, 'file')}")
+        self.matches.scroll_home(animate=False)
+        self.matches.show(lines, found.paths)
+
+    def _status(self) -> list[Line]:
+        """What the draft in the form would become."""
+        app, source = self.app, self.source
+        draft = app.session.draft
+        if not (draft and app.form):
+            return []
+        counters = app.form.counters(draft.values)
+        if isinstance(draft.outcome, Refused):
+            return [[(sentence(str(draft.outcome)), "warn"), *counters]]
+        if not source:
+            return [counters]
+        word, role = rows.status(source)
+        line: Line = [("→ ", "dim"), (word, role or "bold")]
+        if source.trigger and self.match_count is not None:
+            line.append(
+                (
+                    f" · matches {plural(self.match_count, 'file')}",
+                    "" if self.match_count else "bad",
+                )
+            )
+        line.append(
+            (
+                f" · {rows.tokens(source).strip('()')} tokens"
+                if source.text
+                else f": {source.reason.text}",
+                "",
+            )
+        )
+        return [line + counters]

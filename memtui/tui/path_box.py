@@ -1,0 +1,83 @@
+"""The boxes at the top: a path with completion, and the box for finding or trying a glob."""
+
+from textual import events
+from textual.binding import Binding
+from textual.widgets import Input
+
+from memtui.report import say
+from memtui.tui.masking import Mask, without_controls
+from memtui.tui.widgets import Lines
+
+SHOWN = 5
+
+
+class TextField(Input):
+    def __init__(self, id: str, value: str = "", hint: str = "") -> None:
+        super().__init__(value, hint, id=id, compact=True, select_on_focus=False)
+        self.cursor_blink = False  # A blink would wake an idle app.
+
+    def _on_paste(self, event: events.Paste) -> None:
+        event.text = without_controls(event.text)
+
+
+class PathBox(TextField):
+    BINDINGS = [
+        Binding("down", "highlight(1)"),
+        Binding("up", "highlight(-1)"),
+        Binding("tab", "complete"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__("path")
+        self.menu = Lines(id="completions")
+        self.menu.can_focus = False
+        self._paths: list[str] = []
+        self._at = -1
+        self._mask = Mask("")
+
+    @property
+    def path(self) -> str:
+        return self._mask.restore(self.value)
+
+    def offer(self, paths: list[str]) -> None:
+        self._paths, self._at = paths if self.has_focus and paths != [self.path] else [], -1
+        self._draw()
+
+    def _draw(self) -> None:
+        self.menu.set_class(bool(self._paths), "open")
+        if self._paths:
+            self.menu.styles.height = len(self._paths)
+        rows = [
+            say(("▸ " if at == self._at else "  ") + path) for at, path in enumerate(self._paths)
+        ]
+        self.menu.show(rows, marked=self._at if self._at >= 0 else None)
+
+    async def action_highlight(self, step: int) -> None:
+        if self._paths:
+            self._at = (
+                (self._at + step) % len(self._paths)
+                if self._at >= 0 or step > 0
+                else len(self._paths) - 1
+            )
+            self._draw()
+        else:
+            await self.run_action(f"app.step({step})")
+
+    async def action_complete(self) -> None:
+        if not self._paths:
+            await self.run_action("app.back")
+            return
+        self._mask = Mask(self._paths[max(0, self._at)])
+        self.value = self._mask.shown
+        self.cursor_position = len(self.value)
+        self.offer([])
+
+    async def action_submit(self) -> None:
+        await (self.action_complete() if self._at >= 0 else super().action_submit())
+
+    def on_blur(self) -> None:
+        self.offer([])
+
+
+class Prompt(TextField):
+    BINDINGS = [Binding("down", "app.step(1)"), Binding("up", "app.step(-1)")]

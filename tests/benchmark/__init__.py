@@ -1,0 +1,1 @@
+"""The speed benchmark: `python -m tests.benchmark`. docs/limits.md has its figures."""

@@ -1,0 +1,170 @@
+"""Measure memtui beside its yardsticks, in one run. Needs Linux and git."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median, quantiles
+
+from memtui.disk.files import list_files
+from memtui.formats.globs.dialects import MINIMATCH
+from memtui.formats.globs.search import PathSearch
+from memtui.model import Pattern, Trigger
+from memtui.store.opening import locate
+from tests.benchmark.project import build
+from tests.terminal import Terminal
+
+MEMTUI = [str(Path(sys.executable).with_name("memtui"))]
+BARE = """
+from textual.app import App
+from textual.widgets import {widget}
+class Bare(App):
+    def compose(self):
+        yield {widget}("ready")
+Bare().run()
+"""
+EMPTY_APP, INPUT_APP = ([sys.executable, "-c", BARE.format(widget=w)] for w in ("Static", "Input"))
+NODE = """
+const {Minimatch} = require("minimatch");
+const [paths, lists] = JSON.parse(require("fs").readFileSync(0));
+const start = performance.now();
+const counts = lists.map(list => {
+  const compiled = list.map(pattern => new Minimatch(pattern, {matchBase: true}));
+  return paths.filter(path => compiled.some(one => one.match(path))).length;
+});
+console.log(JSON.stringify([(performance.now() - start) / 1000, counts]));
+"""
+PATH = "packages/pkg3/src/api/audit/user12.tsx"
+GLOB = "packages/*/src/**/user*.{ts,tsx}"
+
+
+def report(what, ours, yardstick, target, unit="ms"):
+    scale = 1000 if unit == "ms" else 1
+    ratio = ours / yardstick
+    figures = f"{ours * scale:8.1f} / {yardstick * scale:8.1f} {unit:<3} = {ratio:5.2f}x"
+    print(f"{what:<28}{figures}  target {target}x  {'met' if ratio <= target else 'MISSED'}")
+
+
+def side_by_side(rounds, *measures):
+    """Medians of turns taken in alternation, after one turn to warm the caches."""
+    turns = [[measure() for measure in measures] for _ in range(rounds + 1)]
+    return [median(column) for column in zip(*turns[1:], strict=True)]
+
+
+def first_frame(command, cwd, env, marker):
+    with Terminal(command, cwd, env) as terminal:
+        return terminal.until(marker)
+
+
+def whole_process(command, cwd, env):
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True)
+    assert done.stdout or not done.returncode, done.stderr
+    return time.perf_counter() - start
+
+
+def key_times(terminal, text, marker):
+    """For each key, until the screen shows its result. Typed three times, at a brisk pace."""
+    times = []
+    for _ in range(3):
+        terminal.send("\x15")  # Clear the line.
+        terminal.rest(0.3)
+        for end in range(1, len(text) + 1):
+            terminal.send(text[end - 1])
+            times.append(terminal.until(marker.replace("TEXT", re.escape(text[:end]))))
+            terminal.rest(0.12)
+    return quantiles(times, n=20)[-1]
+
+
+def status(terminal, field):
+    text = Path(f"/proc/{terminal.process.pid}/status").read_text()
+    return int(re.search(rf"{field}:\s*(\d+)", text)[1]) / 1024
+
+
+def idle_percent(terminal):
+    def ticks():
+        fields = Path(f"/proc/{terminal.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
+
+    before = ticks()
+    terminal.rest(10)
+    return (ticks() - before) / os.sysconf("SC_CLK_TCK") * 10
+
+
+def in_the_app(cwd, env):
+    with Terminal(EMPTY_APP, cwd, env) as terminal:
+        terminal.until("ready")
+        terminal.rest(1)
+        empty_memory = status(terminal, "VmHWM")
+    with Terminal(INPUT_APP, cwd, env) as terminal:
+        terminal.until("ready")
+        bare = key_times(terminal, PATH, "TEXT")
+    with Terminal(MEMTUI, cwd, env) as terminal:
+        ready = terminal.until(r"Problems \d")
+        idle = idle_percent(terminal)
+        for what, keys, text, marker in (
+            ("key in the path box", "p", PATH, r"path +TEXT"),
+            ("key in the glob box", "\x1bg", GLOB, r"\d  TEXT"),
+            ("key in a form's pattern", "\x1be", GLOB, r"\d  TEXT"),
+        ):
+            for key in keys:
+                terminal.send(key)
+                terminal.rest(0.7)
+            report(what, key_times(terminal, text, marker), bare, 3)
+        report("peak memory of the app", status(terminal, "VmHWM"), empty_memory, 3, "MiB")
+    print(f"files listed and checked after {ready:.1f} s; idle, it uses {idle:.1f}% of a core")
+
+
+def all_rules(cwd, env, lists, node_modules):
+    folders = list_files(locate(str(cwd), env, {}))
+    start = time.perf_counter()
+    files = PathSearch(cwd, folders)
+    triggers = (Trigger(tuple(map(Pattern, patterns)), cwd) for patterns in lists)
+    counts = [len(files.listed(files.by_trigger(MINIMATCH, trigger))) for trigger in triggers]
+    ours = time.perf_counter() - start
+    if not node_modules:
+        print(f"all rules against all files: {ours * 1000:.0f} ms; add --node-modules to compare")
+        return
+    given, env = json.dumps([files.paths, lists]), env | {"NODE_PATH": node_modules}
+    output = subprocess.check_output(["node", "-e", NODE], input=given, text=True, env=env)
+    theirs, expected = json.loads(output)
+    assert counts == expected, "memtui and minimatch disagree"
+    report("all rules, all files", ours, theirs, 0.5)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--node-modules", type=os.path.abspath, help="a folder with minimatch")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="memtui-benchmark-") as scratch:
+        cwd, env, lists = build(Path(scratch).resolve() / "large", 100_000, 200, 1000)
+        small = build(Path(scratch).resolve() / "small", 10_000, 20, 100)[:2]
+        frames = side_by_side(
+            11,
+            lambda: first_frame(MEMTUI, cwd, env, r"CODEBUDDY\.md"),
+            lambda: first_frame(EMPTY_APP, cwd, env, "ready"),
+        )
+        report("first frame", *frames, 1.5)
+        whys = side_by_side(
+            11,
+            lambda: whole_process([*MEMTUI, "why", PATH], cwd, env),
+            lambda: whole_process([sys.executable, "-c", "import textual.app"], cwd, env),
+        )
+        report("memtui why", *whys, 0.5)
+        in_the_app(cwd, env)
+        all_rules(cwd, env, lists, options.node_modules)
+        checks = side_by_side(
+            3,
+            lambda: whole_process([*MEMTUI, "check"], cwd, env),
+            lambda: whole_process([*MEMTUI, "check"], *small),
+        )
+        report("check, ten times the size", *checks, 12)
+
+
+if __name__ == "__main__":
+    main()

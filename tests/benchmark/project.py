@@ -1,0 +1,62 @@
+"""A seeded monorepo with rules and memories."""
+
+import os
+import random
+import subprocess
+
+from memtui.agents.codebuddy.auto_memory import project_id
+
+AREAS = "api components hooks models routes services store utils views workers".split()
+ENDINGS = "ts ts ts tsx tsx test.ts js json css md py go sql yml".split()
+WORDS = """account audit basket cache client config cursor draft event export filter form invoice
+job ledger login mail menu order page price queue report route schema search session stock table
+token upload user validate before after every never always keep avoid prefer handler""".split()
+
+
+def sentence(rng):
+    return " ".join(rng.choices(WORDS, k=rng.randint(8, 14))).capitalize() + "."
+
+
+def patterns(rng, packages):
+    package, area, word = f"pkg{rng.randrange(packages)}", rng.choice(AREAS), rng.choice(WORDS)
+    shapes = [
+        f"packages/{package}/**",
+        f"packages/{package}/src/**/*.{{ts,tsx}}",
+        f"packages/{package}/src/{area}/**/*.ts",
+        f"packages/*/src/{area}/**/*.{rng.choice(ENDINGS)}",
+        f"**/{area}/**/{word}*",
+        f"**/*.{rng.choice(ENDINGS)}",
+        f"{word}*.{rng.choice(ENDINGS)}",
+    ]
+    return rng.sample(shapes, rng.randint(1, 3))
+
+
+def build(root, files, rules, memories):
+    """Returns the project's folder, its environment, and each rule's patterns."""
+    rng, project, home = random.Random(7), root / "project", root / "home"
+    packages = files // 1000
+    for number in range(files // 10):
+        area, word = AREAS[number // packages % 10], WORDS[number // packages // 10]
+        folder = project / f"packages/pkg{number % packages}/src/{area}/{word}"
+        folder.mkdir(parents=True)
+        for n in range(10):
+            (folder / f"{rng.choice(WORDS)}{rng.randrange(100)}{n}.{rng.choice(ENDINGS)}").touch()
+    (project / ".codebuddy/rules").mkdir(parents=True)
+    (project / "CODEBUDDY.md").write_text("".join(f"- {sentence(rng)}\n" for _ in range(40)))
+    lists = [patterns(rng, packages) for _ in range(rules)]
+    for number, chosen in enumerate(lists):
+        header = "---\nalwaysApply: false\npaths:\n" + "".join(f'  - "{p}"\n' for p in chosen)
+        body = "".join(f"- {sentence(rng)}\n" for _ in range(12))
+        (project / f".codebuddy/rules/rule{number:03}.md").write_text(f"{header}---\n{body}")
+    shelf = home / ".codebuddy/projects" / project_id(project) / "memory"
+    shelf.mkdir(parents=True)
+    for n in range(memories):
+        header = f"---\nname: Note {n}\ndescription: {sentence(rng)}\ntype: project\n---\n"
+        (shelf / f"project_{n}.md").write_text(header + sentence(rng) + "\n")
+    index = (f"- [Note {n}](project_{n}.md) — {sentence(rng)}\n" for n in range(memories))
+    (shelf / "MEMORY.md").write_text("".join(index), "utf-8")
+    env = {"HOME": str(home), "PATH": os.environ["PATH"], "TERM": "xterm-256color"}
+    env["LANG"] = "C.UTF-8"
+    for command in (["init", "-q"], ["add", "."]):
+        subprocess.run(["git", *command], cwd=project, env=env, check=True)
+    return project, env, lists
