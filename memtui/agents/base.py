@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memtui.disk.view import MAX_BYTES, MAX_DEPTH, MAX_WALKED, View
 from memtui.formats.encoding import misread_as_utf8
 from memtui.formats.frontmatter import Header
-from memtui.formats.globs.dialects import Dialect
+from memtui.formats.globs.dialects import Dialect, names_under
 from memtui.model import Choice, Evidence, Kind, Pattern, Plan, Reason, Refused, Source, Span, State
 
 if TYPE_CHECKING:
@@ -62,13 +62,17 @@ class Agent(ABC):
 
     # Rules and other files that wait for a touch.
 
-    def nested_folders(self, folders: Mapping[str, Sequence[str]]) -> Iterable[str]:
+    def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
         """Which of the project's folders, given with their files' names, `nested` should see."""
         return ()
 
     def nested(self, folder: Path) -> Sequence[Source]:
         """The memory files of a folder below the start folder."""
         return ()
+
+    def folders_to(self, path: Path) -> Sequence[Path]:
+        """From the file's own folder up to, but not including, the start folder."""
+        return _folders_between(path, self.cwd)
 
     def reached(self, path: Path) -> Sequence[Source]:
         """The waiting sources that a touch tries, in the order in which it would send them."""
@@ -194,6 +198,11 @@ class Agent(ABC):
             or row.reason.code == "duplicate"
             or self.view.real(row.path) not in live
         ]
+
+
+@lru_cache(maxsize=64)
+def _folders_between(path: Path, top: Path) -> Sequence[Path]:
+    return path.parents[: min(MAX_DEPTH * 2, max(0, len(names_under(path, top)) - 1))]
 
 
 def keeping(source: Source, *spans: Span) -> Source:

@@ -29,15 +29,18 @@ class Reading:
     @cached_property
     def sources(self) -> list[Source]:
         folders = self.files.select(self.agent.nested_folders) if self.files else ()
-        return self.with_nested(self.plan.sources, (self.view.cwd / f for f in folders if f))
+        nested = (self.view.cwd / folder for folder in folders if folder)
+        return list(self.with_nested(self.plan.sources, nested).values())
 
-    def with_nested(self, sources: Iterable[Source], folders: Iterable[Path]) -> list[Source]:
-        rows = {source.id: source for source in sources}
+    def with_nested(
+        self, sources: Iterable[Source], folders: Iterable[Path]
+    ) -> dict[object, Source]:
+        rows: dict[object, Source] = {source.id: source for source in sources}
         for folder in folders:
             for source in self.agent.nested(folder):
                 if source.id not in rows or (source.trigger and not rows[source.id].sent):
                     rows[source.id] = source
-        return list(rows.values())
+        return rows
 
     @cached_property
     def everything(self) -> list[Source]:
@@ -60,6 +63,12 @@ class Reading:
         cwd, home = self.view.cwd, self.view.home
         inside = [(cwd, ""), (home, "~/")]
         return places + (inside[::-1] if cwd in home.parents else inside)
+
+    @cached_property
+    def rules_prefix(self) -> tuple[str, ...]:
+        """How the labels of the project's own rules start, if the agent has rules."""
+        folder = self.agent.rule_folders().get("project")
+        return (self.label(folder) + "/",) if folder and self.view.cwd != self.view.home else ()
 
     def _label(self, path: Path) -> str:
         """A path as people would write it."""
@@ -93,8 +102,12 @@ class Turn(NamedTuple):
 class Conversation:
     """Touches in turn. Verdicts are about the last one."""
 
-    def __init__(self, reading: Reading, touches: Sequence[Touch] = ()) -> None:
+    def __init__(
+        self, reading: Reading, touches: Sequence[Touch] = (), instead: Source | None = None
+    ) -> None:
+        """`instead` takes the place of the row with its id."""
         self.reading = reading
+        self._instead: dict[object, Source] = {instead.id: instead} if instead else {}
         self.turns: list[Turn] = []
         self._sent_by: dict[Path | None, Turn | None] = {
             source.identity: None for source in reading.plan.sources if source.sent
@@ -108,8 +121,9 @@ class Conversation:
         turn = Turn(touch, passed_over, {}, [])
         self.turns.append(turn)
         for source in () if passed_over else agent.reached(touch.path):
+            source = self._instead.get(key := source.id, source)
             if agent.dialect and source.trigger:
-                turn.hits[source.id] = hit = hits(agent.dialect, source.trigger, touch.path)
+                turn.hits[key] = hit = hits(agent.dialect, source.trigger, touch.path)
                 if hit and source.identity not in self._sent_by:
                     self._sent_by[source.identity] = turn
                     turn.injected.append(source._replace(state=State.TRIGGERED))
@@ -122,12 +136,10 @@ class Conversation:
 
     @cached_property
     def sources(self) -> list[Source]:
-        cwd = self.reading.view.cwd
-        paths = (turn.touch.path for turn in self.turns)
-        folders = dict.fromkeys(f for path in paths for f in path.parents if cwd in f.parents)
+        folders = (f for turn in self.turns for f in self.reading.agent.folders_to(turn.touch.path))
         injected = {source.id: source for turn in self.turns for source in turn.injected}
         rows = self.reading.with_nested(self.reading.sources, folders)
-        return [injected.get(source.id, source) for source in rows]
+        return list((rows | self._instead | injected).values())
 
     def hit(self, source: Source) -> bool | None:
         return self.turns[-1].hits.get(source.id, False)

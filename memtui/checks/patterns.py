@@ -64,7 +64,7 @@ class _Rule:
 
     def _unmatched(self, pattern: Pattern) -> Finding:
         text = pattern.text
-        for guess in spelling.guesses(text):
+        for guess in spelling.readings(text, self.dialect):
             if self.count(*guess.meant):
                 code = "no-match" if guess.code == "depth" else guess.code
                 return self._found(

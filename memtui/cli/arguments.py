@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 from memtui import __version__
@@ -184,6 +185,11 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # A fixed width spares argparse a slow import.
+        layout = partial(argparse.HelpFormatter, width=80)
+        super().__init__(**options, allow_abbrev=False, formatter_class=layout)
+
     def error(self, message: str) -> NoReturn:
         if "invalid choice: '" in message and "COMMAND" in message:
             word = message.split("'")[1]
@@ -201,7 +207,6 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         prog="memtui",
         description="See what your coding agent loads from its memory files, and why. "
         "With no command, it opens the app.",
-        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"memtui {__version__}")
     parser.add_argument("--theme", metavar="NAME", help="the app's colours, such as textual-light")
@@ -217,9 +222,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         if group not in groups:
             outer = groups[""].add_parser(group, help=f"create or change a {group}")
             groups[group] = outer.add_subparsers(metavar="COMMAND", required=True)
-        command = groups[group].add_parser(
-            last, help=summary, description=summary, allow_abbrev=False
-        )
+        command = groups[group].add_parser(last, help=summary, description=summary)
         command.set_defaults(run=function, command=name)
         _add(command.add_argument, flags)
         # Common flags may stand before the command or after it.

@@ -135,29 +135,18 @@ def _verdict_json(talk: Conversation, source: Source) -> Json:
 
 
 def match(project: Project, args: Namespace) -> None:
-    from memtui.store.matches import of_glob
+    from memtui.store.matches import as_trigger, matches
 
-    found = of_glob(project.with_files().reading, args.glob)
-    if found.unknown:
+    reading = project.with_files().reading
+    found = matches(reading, as_trigger(reading, args.glob))
+    if found.files is None or not reading.files:
         raise Refused(found.hint)
+    paths, total = reading.files.listed(found.files), len(reading.files.paths)
     if args.json:
-        count, hint = len(found.paths), found.hint or None
-        return emit(
-            project.name,
-            glob=args.glob,
-            files=found.paths,
-            count=count,
-            total=found.total,
-            hint=hint,
-        )
-    summary = say(f"{len(found.paths):,} of {plural(found.total, 'file')}", "dim")
-    return show(
-        [
-            *map(say, found.paths),
-            summary,
-            *([say(sentence(found.hint), "warn")] if found.hint else []),
-        ]
-    )
+        counts = {"count": len(paths), "total": total}
+        return emit(project.name, glob=args.glob, files=paths, **counts, hint=found.hint or None)
+    summary = say(f"{len(paths):,} of {plural(total, 'file')}", "dim")
+    return show([*map(say, paths), summary, *([say(sentence(found.hint))] if found.hint else [])])
 
 
 def context(project: Project, args: Namespace) -> None:

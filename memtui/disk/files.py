@@ -45,29 +45,29 @@ def is_unignored(place: Place, path: Path) -> bool:
 
 def list_files(place: Place) -> dict[str, list[str]]:
     """The sorted names in each folder, by the folder's path from the start folder."""
+    return _by_folder(_from_git(place, place.cwd)) or _by_folder(_walk(place.cwd, "", ()))
+
+
+def _by_folder(paths: Iterator[str]) -> dict[str, list[str]]:
     folders: dict[str, list[str]] = {}
-    paths = _from_git(place, place.cwd) or _walk(place.cwd, "", ())
     for path in islice(paths, MAX_FILES):
         folder, _, name = path.rpartition("/")
         folders.setdefault(folder, []).append(name)
-    for names in folders.values():
-        names.sort()
-    return folders
+    return {folder: sorted(set(names)) for folder, names in folders.items()}
 
 
-def _from_git(place: Place, top: Path) -> list[str]:
-    rows = (git(place, top, "ls-files", "-ztcod", "--exclude-standard") or "").split("\0")[:-1]
-    paths = dict.fromkeys(row[2:] for row in rows)
-    for row in rows:
-        if row[0] == "R":  # Tracked, but deleted.
-            paths.pop(row[2:], None)
-    modules = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", _text(top / ".gitmodules"))
-    for inner in [path for path in paths if path[-1] == "/" or path in modules]:
-        del paths[inner]  # Git lists a repository within this one as one entry.
-        folder = inner.rstrip("/")
-        if (top / folder / ".git").exists():
-            paths |= dict.fromkeys(f"{folder}/{path}" for path in _from_git(place, top / folder))
-    return list(paths)
+def _from_git(place: Place, top: Path) -> Iterator[str]:
+    listing = git(place, top, "ls-files", "-ztcod", "--exclude-standard") or ""
+    deleted = set(re.findall("\0R ([^\0]+)", listing))
+    modules = set(re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", _text(top / ".gitmodules")))
+    for row in re.finditer(". ([^\0]+)\0", listing):
+        path = row[1]
+        if path[-1] == "/" or path in modules:  # A repository within this one is one entry.
+            folder = path.rstrip("/")
+            if (top / folder / ".git").exists():
+                yield from (f"{folder}/{inner}" for inner in _from_git(place, top / folder))
+        elif path not in deleted:
+            yield path
 
 
 def _text(path: Path) -> str:

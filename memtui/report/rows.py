@@ -1,6 +1,6 @@
 """The lists: load order, memories, problems and comparison, each row at a given width."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from memtui.checks.codes import Finding
     from memtui.store.compare import Cell, Comparison
 
+Marks = Mapping[object, Sequence["Finding"]]  # By the id of a row, worst first.
 ROLES: dict[str, Role] = {"error": "bad", "warning": "warn", "info": "dim"}
 _WORDS = {
     "parent-rules": "parent's",
@@ -90,10 +91,9 @@ def title(reading: Reading, source: Source) -> str:
 
 
 def short(reading: Reading, path: Path) -> str:
-    """For a narrow column: the project's own rules go by `rules/NAME`."""
-    label, folder = reading.label(path), reading.agent.rule_folders().get("project")
-    own = folder and label.startswith(reading.label(folder) + "/")
-    return label.partition("/")[2] if own else label
+    """For a narrow column: without the agent's own folder, so a rule is `rules/NAME`."""
+    label = reading.label(path)
+    return label.partition("/")[2] if label.startswith(reading.rules_prefix) else label
 
 
 def tokens(source: Source) -> str:
@@ -108,8 +108,7 @@ def _named(reading: Reading, source: Source, width: int, indent: str = "") -> st
     )
 
 
-def load_order(talk: Conversation, shown: Iterable[Source], marks: dict[object, str]) -> list[Row]:
-    """`marks` has the worst severity found for each row."""
+def load_order(talk: Conversation, shown: Iterable[Source], marks: Marks) -> list[Row]:
     places = {source.id: place for place, source in enumerate(talk.sent, 1)}
     waiting = "On a match" if talk.reading.agent.dialect else "On demand"
     groups: dict[str, list[Source]] = {
@@ -136,7 +135,7 @@ def load_order(talk: Conversation, shown: Iterable[Source], marks: dict[object, 
         name = _named(talk.reading, source, width - 27 - len(scope), indent)
         return [
             (f"{places.get(source.id, ''):>2} ", "dim"),
-            _mark(marks.get(source.id, "")),
+            _mark(marks.get(source.id, ())),
             (name + " ", "dim" if source.state is State.SKIPPED else ""),
             (scope, "dim"),
             (fit(word, 12), role),
@@ -146,7 +145,8 @@ def load_order(talk: Conversation, shown: Iterable[Source], marks: dict[object, 
     return _grouped(groups, draw)
 
 
-def _mark(severity: str) -> Part:
+def _mark(found: Sequence["Finding"]) -> Part:
+    severity = found[0].severity if found else ""
     return {"error": "✗ ", "warning": "! "}.get(severity, "  "), ROLES.get(severity, "")
 
 
@@ -171,7 +171,7 @@ def age(seconds: float) -> str:
     return "now"
 
 
-def memories(reading: Reading, shown: Iterable[Source], marks: dict[object, str]) -> list[Row]:
+def memories(reading: Reading, shown: Iterable[Source], marks: Marks) -> list[Row]:
     groups: dict[str, list[Source]] = {}
     scopes = list(dict.fromkeys(source.scope for source in reading.agent.memories))
     for source in sorted(
@@ -196,7 +196,7 @@ def memories(reading: Reading, shown: Iterable[Source], marks: dict[object, str]
         old = reading.view.now.timestamp() - source.modified
         when = age(old) if source.modified and source.kind != "entry" else source.type
         return [
-            _mark(marks.get(source.id, "")),
+            _mark(marks.get(source.id, ())),
             (_named(reading, source, width - 30) + " ", ""),
             (fit(word, 12), role),
             (f"{when:>6}", "dim"),

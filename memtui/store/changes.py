@@ -41,11 +41,11 @@ def form_for(project: Project, target: Target) -> Form:
         return TextForm(project.view, target.path)
     source = None
     if target.path:
-        rows = reading.with_nested(
-            reading.everything,
-            [target.path.parent] * (project.view.cwd in target.path.parent.parents),
-        )
-        source = next((s for s in rows if target_of(s) == target), None)
+        rows = reading.agent.memories
+        if target.kind == "file":
+            nested = reading.with_nested(reading.sources, reading.agent.folders_to(target.path))
+            rows = [*nested.values(), *rows]
+        source = next((s for s in rows if s.path == target.path and target_of(s) == target), None)
         if not source:
             raise Refused(f"{target.path} no longer has what was being edited")
         require_writable(source)
@@ -58,7 +58,11 @@ def form_for(project: Project, target: Target) -> Form:
 
 def filled(project: Project, target: Target, given: Values, verb: str = "") -> tuple[Change, Path]:
     """The change that a form makes with these values, and the file that holds the result."""
-    form, batch = form_for(project, target), Batch(project.view)
+    return submitted(project, form_for(project, target), given, verb)
+
+
+def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tuple[Change, Path]:
+    batch = Batch(project.view)
     fields = {field.key: field for field in form.fields}
     for key, value in given.items():
         field, what = fields.get(key), f"in {project.reading.agent.title}, {form.title.lower()}"

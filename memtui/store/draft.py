@@ -45,7 +45,7 @@ class Draft:
     @cached_property
     def outcome(self) -> tuple[Change, Path] | Refused:
         try:
-            return changes.filled(self.project, self.target, self.edited)
+            return changes.submitted(self.project, self.form, self.edited)
         except Refused as error:
             return error
 

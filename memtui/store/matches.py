@@ -5,38 +5,35 @@ from typing import NamedTuple
 from memtui.agents.reading import Reading
 from memtui.formats.globs import spelling
 from memtui.formats.globs.names import TooCostly
-from memtui.model import Pattern, Refused, Trigger
+from memtui.model import Pattern, Trigger
 
 
 class Matches(NamedTuple):
+    files: int | None  # A set, as `PathSearch` has them. None if memtui gave up.
     counts: dict[str, int]
-    paths: list[str]
-    total: int  # Of the project's files.
     hint: str = ""
-    unknown: bool = False
 
 
-def of_trigger(reading: Reading, trigger: Trigger) -> Matches:
+def as_trigger(reading: Reading, glob: str) -> Trigger:
+    return Trigger((Pattern(glob),), reading.view.cwd)
+
+
+def matches(reading: Reading, trigger: Trigger) -> Matches:
     files, dialect = reading.files, reading.agent.dialect
-    if not dialect:
-        raise Refused(f"{reading.agent.title} has no patterns: none of its files waits for a path")
-    if not files:
-        return Matches({}, [], 0, unknown=True)
-    texts, total = [pattern.text for pattern in trigger.patterns], len(files.paths)
+    if not (files and dialect):
+        return Matches(None, {}, f"none of {reading.agent.title}'s files waits for a path")
+
+    def count(pattern: str) -> int:
+        return files.by_pattern(dialect, pattern, trigger.base).bit_count()
+
     try:
-        counts = {p: files.by_pattern(dialect, p, trigger.base).bit_count() for p in texts}
-        paths = files.listed(files.by_trigger(dialect, trigger))
-        for text in (text for text, count in counts.items() if not count):
-            slip = spelling.slip(text, dialect)
-            for each in [slip] if slip else spelling.guesses(text):
-                if any(files.by_pattern(dialect, meant, trigger.base) for meant in each.meant):
-                    return Matches(
-                        counts, paths, total, f"{each.text}: try {', '.join(each.meant)}"
-                    )
+        counts = {pattern.text: count(pattern.text) for pattern in trigger.patterns}
+        hints = (
+            f"{other.text}: try {', '.join(other.meant)}"
+            for pattern, found in counts.items()
+            for other in ([] if found else spelling.readings(pattern, dialect))
+            if any(map(count, other.meant))
+        )
+        return Matches(files.by_trigger(dialect, trigger), counts, next(hints, ""))
     except TooCostly as error:
-        return Matches({}, [], total, f"memtui gave up on a pattern: {error}", unknown=True)
-    return Matches(counts, paths, total)
-
-
-def of_glob(reading: Reading, glob: str) -> Matches:
-    return of_trigger(reading, Trigger((Pattern(glob),), reading.view.cwd))
+        return Matches(None, {}, f"memtui gave up on a pattern: {error}")

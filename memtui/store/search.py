@@ -1,13 +1,12 @@
 """Fuzzy search among memory files, and among the project's paths."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
 
 from memtui.agents.reading import Reading
 from memtui.formats.keywords import keywords, share_found
 from memtui.model import Source
 
-_CHUNK = 2000  # Paths scored at a time, so that another thread gets its turn.
+_CHUNK = 1000  # Paths scored at a time, so that another thread gets its turn.
 
 
 def search(reading: Reading, sources: Iterable[Source], query: str) -> list[Source]:
@@ -36,28 +35,41 @@ def search(reading: Reading, sources: Iterable[Source], query: str) -> list[Sour
     return [source for _, source in sorted(scored, key=lambda row: -row[0])]
 
 
-def complete(paths: Sequence[str], typed: str, limit: int) -> list[str]:
-    """Paths that start with the text, then those that hold it, then those with its letters."""
+def complete(paths: Sequence[str], typed: str, limit: int, wanted: Callable[[], bool]) -> list[str]:
+    """Paths that start with the text, then those that hold it, then those with its letters.
+
+    It stops early once it is no longer `wanted`.
+    """
     from rapidfuzz import fuzz, process
     from rapidfuzz.distance import LCSseq
 
-    wanted = typed.lower()
-    found = list(islice((path for path in paths if path.startswith(typed)), limit))
-    if len(found) < limit:
-        found += sorted(islice((p for p in paths if wanted in p.lower()), 200), key=len)
-    loose: list[str] = []
-    slack = len(wanted) > 5  # One wrong letter is forgiven in a longer text.
-    for start in range(0, len(paths) if len(set(found)) < limit else 0, _CHUNK):
+    lower = typed.lower()
+    least = len(lower) - (len(lower) > 5)  # One wrong letter is forgiven in a longer text.
+
+    def loosely(chunk: Sequence[str]) -> list[str]:
         rows = process.extract(
-            wanted,
-            paths[start : start + _CHUNK],
+            lower,
+            chunk,
             scorer=LCSseq.similarity,
             processor=str.lower,
-            score_cutoff=len(wanted) - slack,
-            limit=50,
+            score_cutoff=least,
+            limit=20,
         )
-        loose += [row[0] for row in rows]
-    loose.sort(
-        key=lambda p: (-LCSseq.similarity(wanted, p.lower()), -fuzz.ratio(wanted, p.lower()))
-    )
-    return list(dict.fromkeys(found + loose))[:limit]
+        return [row[0] for row in rows]
+
+    def closeness(path: str) -> tuple[int, float]:
+        return -LCSseq.similarity(lower, path.lower()), -fuzz.ratio(lower, path.lower())
+
+    def scan(pick: Callable[[Sequence[str]], list[str]], enough: int) -> list[str]:
+        picked: list[str] = []
+        for start in range(0, len(paths), _CHUNK):
+            if len(picked) < enough and wanted():
+                picked += pick(paths[start : start + _CHUNK])
+        return picked
+
+    found = scan(lambda chunk: [path for path in chunk if path.startswith(typed)], limit)
+    if len(found) < limit:
+        found += sorted(scan(lambda chunk: [p for p in chunk if lower in p.lower()], 200), key=len)
+    if len(set(found)) < limit:
+        found += sorted(scan(loosely, len(paths)), key=closeness)
+    return list(dict.fromkeys(found))[:limit]

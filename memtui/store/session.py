@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from memtui.agents.reading import Conversation, Reading, Touch
 from memtui.disk.view import Stamp, stamp
-from memtui.model import Refused, Source, Target
+from memtui.model import Pattern, Refused, Source, State, Target, Values
 from memtui.store.project import Meter, Project, list_project
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from memtui.store.draft import Draft
 
 FOLDERS_EACH_POLL = 300
+LARGE_PLAN = 50
 
 
 class Session:
@@ -25,10 +26,12 @@ class Session:
         self.touches: list[Touch] = []
         self.typed, self.tool = "", "Read"
         self._folder_stamps: dict[str, Stamp] = {}
+        self._drafted: tuple[object, object, Source | None] = (None, None, None)
         self._rounds: Iterator[str] = iter(())
         self._replan()
 
     def _replan(self) -> None:
+        self._behind = False
         self.project = self.saved  # The same, with the draft laid over it.
         outcome = self.draft.outcome if self.draft and self.draft.edited else None
         if isinstance(outcome, tuple):
@@ -38,6 +41,11 @@ class Session:
 
     def _replay(self) -> None:
         self.talk = Conversation(self.reading, self.all_touches)
+        self._saved_total = 0
+        if self.project is not self.saved:
+            self._saved_total = self.saved.meter(
+                Conversation(self.saved.reading, self.all_touches)
+            ).total
 
     @property
     def reading(self) -> Reading:
@@ -55,8 +63,7 @@ class Session:
         meter = self.project.meter(self.talk)
         if self.project is self.saved:
             return meter
-        saved = self.saved.meter(Conversation(self.saved.reading, self.all_touches))
-        return meter._replace(draft=meter.total - saved.total)
+        return meter._replace(draft=meter.total - self._saved_total)
 
     # The conversation.
 
@@ -104,6 +111,11 @@ class Session:
         """Slow, and safe to call in a thread."""
         place = self.saved.place
         files = list_project(place)
+        # What the first key would otherwise wait for: the index of names, and nested memory.
+        reading = self.saved.but(files=files).reading
+        if reading.agent.dialect:
+            files.by_pattern(reading.agent.dialect, "**/a*a", place.cwd)
+            files.select(reading.agent.nested_folders)
         folders = (f"{place.cwd}/{folder}" for folder in files.folders)
         self._folder_stamps = {folder: stamp(folder) for folder in folders}
         self._rounds = cycle(self._folder_stamps)
@@ -124,6 +136,11 @@ class Session:
     @property
     def drafted(self) -> Source | None:
         """The row that the draft would become."""
+        if self._drafted[:2] != (self.draft, self.talk):
+            self._drafted = (self.draft, self.talk, self._find_drafted())
+        return self._drafted[2]
+
+    def _find_drafted(self) -> Source | None:
         if not self.draft:
             return None
         outcome, target = self.draft.outcome, self.draft.target
@@ -139,9 +156,27 @@ class Session:
         self.draft = Draft(self.saved, target)
         return self.draft
 
-    def edit(self, values: dict[str, str | bool]) -> None:
-        if self.draft:
-            self.draft.update(values)
+    def edit(self, values: Values) -> None:
+        """In a large project a new plan takes too long for a key, so that waits for `settle`.
+
+        New patterns are the exception: their verdict and matches need no new plan.
+        """
+        if not self.draft:
+            return
+        row = self.drafted
+        self.draft.update(values)
+        if len(self.reading.plan.sources) < LARGE_PLAN or not values.keys() & {"paths", "body"}:
+            self._replan()
+            return
+        self._behind = True
+        lines = str(values.get("paths", "")).split("\n")
+        patterns = tuple(Pattern(line.strip()) for line in lines if line.strip())
+        if patterns and row and row.trigger and not row.trigger.derived:
+            row = row._replace(state=State.WAITING, trigger=row.trigger._replace(patterns=patterns))
+            self.talk = Conversation(self.reading, self.all_touches, row)
+
+    def settle(self) -> None:
+        if self._behind:
             self._replan()
 
     def end_draft(self) -> None:

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
+from textual.timer import Timer
 from textual.widgets import Input
 
 from memtui.formats.text import did_you_mean, inert
@@ -27,10 +29,12 @@ from memtui.tui.path_box import SHOWN, PathBox, Prompt
 if TYPE_CHECKING:
     from memtui.checks.codes import Finding
     from memtui.formats.globs.search import PathSearch
-    from memtui.tui.form import Edited, FormPane
+    from memtui.tui.form import FormPane
 
 NARROW_BELOW = 100
-POLL_SECONDS = 0.6
+POLL_SECONDS = 0.75
+PAUSE_SECONDS = 0.3
+COMPLETE_AFTER = 0.03
 
 
 class Memtui(App[None]):
@@ -55,16 +59,16 @@ class Memtui(App[None]):
         self.animation_level = "none"
         self.session, self.background = Session(project), Background(self)
         self.bars, self.panes = Bars(self), Panes(self)
-        self.path_box, self.prompt = PathBox(), Prompt("prompt")
+        self.path_box, self.prompt = PathBox(self._path_typed), Prompt("prompt", self._asked)
         self.form: FormPane | None = None
         self.tab, self.pane = "Rules", 1
         self.asking = ""  # What the second box is for: "find" or "glob".
         self.findings: list[Finding] | None = None
-        self.marks: dict[object, str] = {}
+        self.problems_of: dict[object, list[Finding]] = {}  # By the id of a row, worst first.
         self.busy = False
         self._greeting = greeting
         self._checked: Project | None = None
-        self._keeping = False
+        self._pause: Timer | None = None
 
     def get_default_screen(self) -> Screen[None]:
         return _MainScreen()
@@ -88,6 +92,7 @@ class Memtui(App[None]):
 
     async def _after_first_frame(self) -> None:
         gc.freeze()
+        gc.set_threshold(20_000)  # A collection takes longer than a key, so they are made rare.
         gc.enable()
         self._list_files()
         self.set_interval(POLL_SECONDS, self._poll)
@@ -140,7 +145,7 @@ class Memtui(App[None]):
     def start_over(self) -> None:
         """For the first agent, and for each that is switched to."""
         agent = self.session.reading.agent
-        self.findings, self.marks = None, {}
+        self.findings, self.problems_of = None, {}
         self.path_box.display = bool(agent.dialect or agent.asks)
         wanted = "a path, such as src/api/user.ts" if agent.dialect else "one to preview a round"
         self.path_box.placeholder = f"press p and type {wanted}"
@@ -173,15 +178,22 @@ class Memtui(App[None]):
     def _found(self, project: Project, findings: list["Finding"]) -> None:
         if project.name == self.session.saved.name:
             self.findings = findings
-            self.marks = {f.source.id: f.severity for f in reversed(findings) if f.source}
+            self.problems_of = {}
+            for found in findings:
+                self.problems_of.setdefault(found.source and found.source.id, []).append(found)
             self.redraw()
 
     def _poll(self) -> None:
-        if self.session.saved.view.changed():
-            self.session.reload()
-            self.redraw()
-        if "files" not in self.background.running and self.session.files_changed():
-            self._list_files()
+        session, view = self.session, self.session.saved.view
+
+        def react(changed: tuple[bool, bool]) -> None:
+            if changed[0]:
+                session.reload()
+                self.redraw()
+            if changed[1] and "files" not in self.background.running:
+                self._list_files()
+
+        self.background.run("poll", lambda: (view.changed(), session.files_changed()), react)
 
     # The form.
 
@@ -194,7 +206,7 @@ class Memtui(App[None]):
             return
         if self.form:
             await self.form.remove()
-        form = FormPane(draft.form.fields, draft.values)
+        form = FormPane(draft.form.fields, draft.values, self._edited)
         entitle(form, f"1 {draft.form.title}")
         await self.main.query_one("#body").mount(form, before=0)
         self.form, self.pane = form, 1
@@ -209,17 +221,21 @@ class Memtui(App[None]):
             await form.remove()
         self.action_pane(1 if self.tab != "Context" else 3, rows=True)
 
-    def on_edited(self, event: "Edited") -> None:
+    def _edited(self, key: str, value: str | bool) -> None:
         draft = self.session.draft
-        if draft and draft.values[event.key] != event.value:
-            self.session.edit({event.key: event.value})
+        if draft and draft.values[key] != value:
+            self.session.edit({key: value})
             self.redraw()
-            if not self._keeping:
-                self._keeping = True
-                self.set_timer(0.4, self.keep_draft)
+            if self._pause:
+                self._pause.stop()
+            self._pause = self.set_timer(PAUSE_SECONDS, self._paused)
+
+    def _paused(self) -> None:
+        self.keep_draft()
+        self.session.settle()
+        self.redraw()
 
     def keep_draft(self) -> None:
-        self._keeping = False
         try:
             if draft := self.session.draft:
                 draft.keep() if draft.edited else draft.drop()
@@ -228,25 +244,31 @@ class Memtui(App[None]):
 
     # Events.
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        if event.input is self.path_box:
+    def _path_typed(self, typed: str) -> None:
+        self.session.type(typed)
+        self.redraw()
+        files = self.session.saved.files
+
+        def completions() -> list[str]:
             from memtui.store.search import complete
 
-            typed, files = self.path_box.path, self.session.saved.files
-            self.session.type(typed)
-            if typed and files and self.session.reading.agent.dialect:
-                self.background.run(
-                    "complete",
-                    partial(complete, files.paths, typed, SHOWN),
-                    partial(self._offer, typed),
-                )
-            else:
-                self.path_box.offer([])
-        self.redraw()
+            time.sleep(COMPLETE_AFTER)  # The verdicts are drawn first.
+            return complete(files.paths if files else [], typed, SHOWN, is_wanted)
 
-    def _offer(self, typed: str, paths: list[str]) -> None:
-        if typed == self.path_box.path:
-            self.path_box.offer([] if typed in paths else paths)
+        def is_wanted() -> bool:
+            return typed == self.session.typed
+
+        def offer(paths: list[str]) -> None:
+            if is_wanted():
+                self.path_box.offer([] if typed in paths else paths)
+
+        if typed and self.session.reading.agent.dialect:
+            self.background.run("complete", completions, offer)
+        else:
+            offer([])
+
+    def _asked(self, text: str) -> None:
+        self.redraw(rows=self.asking == "find")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if (

@@ -1,14 +1,15 @@
 """A form, built from the fields that the agent gives."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
-from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
+from textual.widgets.text_area import Edit, EditResult
 
 from memtui.model import Field, Values
 from memtui.report import Line, say
@@ -17,10 +18,7 @@ from memtui.tui.path_box import TextField
 from memtui.tui.widgets import Bar, Lines
 
 
-class Edited(Message):
-    def __init__(self, key: str, value: str | bool) -> None:
-        super().__init__()
-        self.key, self.value = key, value
+Edited = Callable[[str, str | bool], None]
 
 
 class Selector(Bar, can_focus=True):
@@ -28,8 +26,9 @@ class Selector(Bar, can_focus=True):
 
     BINDINGS = [Binding("space,enter,right", "step(1)"), Binding("left", "step(-1)")]
 
-    def __init__(self, field: Field, value: str | bool) -> None:
+    def __init__(self, field: Field, value: str | bool, edited: Edited) -> None:
         super().__init__(id=field.key)
+        self._edited = edited
         self._options: Sequence[str | bool] = field.choices or (False, True)
         self._show(self._options.index(value))
 
@@ -50,10 +49,23 @@ class Selector(Bar, can_focus=True):
 
     def action_step(self, places: int) -> None:
         self._show((self._at + places) % len(self._options))
-        self.post_message(Edited(self.id or "", self._options[self._at]))
+        self._edited(self.id or "", self._options[self._at])
 
 
 class TextBox(TextArea):
+    def __init__(self, field: Field, text: str, typed: Callable[[str], None]) -> None:
+        super().__init__(text, id=field.key, placeholder=field.hint or field.label, compact=True)
+        self.cursor_blink = self.highlight_cursor_line = False
+        self._typed = typed
+
+    def edit(self, edit: Edit) -> EditResult:
+        result = super().edit(edit)
+        self._typed(self.text)  # At once, so that one frame shows the key and its result.
+        return result
+
+    def on_text_area_changed(self) -> None:
+        self._typed(self.text)  # An undo doesn't pass through `edit`.
+
     async def _on_paste(self, event: events.Paste) -> None:
         event.text = without_controls(event.text)
 
@@ -73,9 +85,9 @@ class TextBox(TextArea):
 class FormPane(VerticalScroll, can_focus=False, inherit_bindings=False):
     BINDINGS = [Binding("tab,down", "step(1)"), Binding("shift+tab,up", "step(-1)")]
 
-    def __init__(self, fields: Sequence[Field], values: Values) -> None:
+    def __init__(self, fields: Sequence[Field], values: Values, edited: Edited) -> None:
         super().__init__(id="form", classes="pane")
-        self._fields, self._values = fields, values
+        self._fields, self._values, self._edited = fields, values, edited
         self._masks = {field.key: Mask(str(values[field.key])) for field in fields}
         self.status = Lines(id="status")
         self.status.can_focus = False
@@ -93,11 +105,10 @@ class FormPane(VerticalScroll, can_focus=False, inherit_bindings=False):
     def _control(self, field: Field) -> Widget:
         text = self._masks[field.key].shown
         if field.kind in ("flag", "choice"):
-            return Selector(field, self._values[field.key])
+            return Selector(field, self._values[field.key], self._edited)
         if field.kind == "text":
-            return TextField(field.key, text, field.hint)
-        box = TextBox(text, id=field.key, placeholder=field.hint or field.label, compact=True)
-        box.cursor_blink = box.highlight_cursor_line = False
+            return TextField(field.key, partial(self._typed, field.key), text, field.hint)
+        box = TextBox(field, text, partial(self._typed, field.key))
         if field.kind == "lines":
             box.move_cursor(box.document.end)
         return box
@@ -123,15 +134,8 @@ class FormPane(VerticalScroll, can_focus=False, inherit_bindings=False):
         (self.screen.focus_next if direction > 0 else self.screen.focus_previous)("FormPane *")
 
     def _typed(self, key: str, text: str) -> None:
-        self.post_message(Edited(key, self._masks[key].restore(text)))
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        event.stop()
-        self._typed(event.input.id or "", event.value)
+        self._edited(key, self._masks[key].restore(text))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
         self.action_step(1)
-
-    def on_text_area_changed(self, event: TextArea.Changed) -> None:
-        self._typed(event.text_area.id or "", event.text_area.text)

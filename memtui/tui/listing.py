@@ -46,8 +46,8 @@ def tab_rows(app: "Memtui") -> list[Row]:
         if not sources:
             return _told(app, [say(f"Nothing here matches {query}. Esc shows everything again.")])
     if app.tab == "Memories":
-        return _told(app, _facts(app)) + rows.memories(reading, sources, app.marks)
-    return rows.load_order(talk, sources, app.marks)
+        return _told(app, _facts(app)) + rows.memories(reading, sources, app.problems_of)
+    return rows.load_order(talk, sources, app.problems_of)
 
 
 def _told(app: "Memtui", lines: list[Line]) -> list[Row]:

@@ -9,18 +9,24 @@ from memtui.formats.text import inert, plural
 from memtui.model import Refused, Source, Verdict
 from memtui.report import Line, rows, say, sentence, text, why
 from memtui.report.rows import Row
+from memtui.store.matches import as_trigger, matches
 from memtui.tui.listing import NAMES, tab_rows
-from memtui.tui.widgets import Lines, RowList
+from memtui.tui.widgets import Lines, RowList, Tail
 
 if TYPE_CHECKING:
     from memtui.checks.codes import Finding
-    from memtui.store.matches import Matches
     from memtui.tui.app import Memtui
 
 
 def entitle(widget: Widget, title: str) -> None:
-    if widget.border_title != (content := Content(inert(title))).markup:
+    content = Content(inert(title))
+    if (widget.border_title or "") != content.markup:
         widget.border_title = content
+
+
+def _display(widget: Widget, shown: bool) -> None:
+    if widget.display != shown:
+        widget.display = shown
 
 
 def _key(key: str, effect: str) -> Line:
@@ -79,9 +85,8 @@ class Panes:
     def _problems(self) -> list["Finding"]:
         if self.finding:
             return [self.finding]
-        source, saved = self.source, not self.app.session.unsaved
-        found = self.app.findings or () if source and saved else ()
-        return [row for row in found if row.source and source and row.source.id == source.id]
+        source = None if self.app.session.unsaved else self.source
+        return self.app.problems_of.get(source.id, []) if source else []
 
     def suggested(self) -> Verdict | None:
         source = self.source if self.app.tab == "Rules" else None
@@ -118,8 +123,9 @@ class Panes:
     def update_details(self) -> None:
         app, names = self.app, self.names()
         for number in (1, 2, 3, 4):
-            self.widget(number).display = number == app.pane if app.narrow else number in names
-        self.list.display = self.list.display and not app.form
+            _display(self.widget(number), number == app.pane if app.narrow else number in names)
+        if app.form:
+            _display(self.list, False)
         if 4 in names and (self.matches.display or app.form):
             self._update_matches()
         if self.why.display:
@@ -167,7 +173,7 @@ class Panes:
         if shown == self._text_of:
             return
         if not (source and isinstance(self._text_of, tuple) and self._text_of[0] == source.path):
-            self.text.scroll_home(animate=False)
+            self.text.rewind()
         self._text_of = shown
         lines = text.marked(source) if source else []
         marked = next(
@@ -178,38 +184,29 @@ class Panes:
         self.text.show(lines, marked=marked)
 
     def _update_matches(self) -> None:
-        from memtui.store import matches
-
         app, source, reading = self.app, self.source, self.app.session.reading
         glob = app.prompt.value.strip() if app.asking == "glob" else ""
-        trigger = source.trigger if source else None
-        if (wanted := (glob or trigger, reading.files, reading.agent.name)) == self._matches_of:
+        trigger = as_trigger(reading, glob) if glob else source and source.trigger
+        files = reading.files
+        if (wanted := (trigger, files, reading.agent.name)) == self._matches_of:
             return
         self._matches_of, self.match_count = wanted, None
-        if not reading.files or not (glob or trigger):
+        if not (files and trigger):
             hint = "Only a conditional file has matches. Press g to try any glob."
             entitle(self.matches, "4 Matches")
-            self.matches.show(
-                [say(hint if reading.files else "Listing the project's files…", "dim")]
-            )
+            self.matches.show([say(hint if files else "Listing the project's files…", "dim")])
             return
-        self._show_matches(
-            matches.of_trigger(reading, trigger)
-            if trigger and not glob
-            else matches.of_glob(reading, glob)
-        )
-
-    def _show_matches(self, found: "Matches") -> None:
-        self.match_count = None if found.unknown else len(found.paths)
+        found = matches(reading, trigger)
         lines: list[Line] = [
             [(f"{count:>6,}  ", "good" if count else "bad"), (pattern[:300], "accent")]
             for pattern, count in found.counts.items()
         ]
         lines += [say(sentence(found.hint), "warn")] if found.hint else []
-        count = "?" if found.unknown else f"{len(found.paths):,}"
-        entitle(self.matches, f"4 Matches: {count} of {plural(found.total, 'file')}")
-        self.matches.scroll_home(animate=False)
-        self.matches.show(lines, found.paths)
+        self.match_count = None if found.files is None else found.files.bit_count()
+        count = "?" if self.match_count is None else f"{self.match_count:,}"
+        entitle(self.matches, f"4 Matches: {count} of {plural(len(files.paths), 'file')}")
+        self.matches.rewind()
+        self.matches.show(lines, Tail(files.each(found.files or 0), self.match_count or 0))
 
     def _status(self) -> list[Line]:
         """What the draft in the form would become."""

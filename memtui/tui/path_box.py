@@ -1,5 +1,7 @@
 """The boxes at the top: a path with completion, and the box for finding or trying a glob."""
 
+from collections.abc import Callable
+
 from textual import events
 from textual.binding import Binding
 from textual.widgets import Input
@@ -12,9 +14,23 @@ SHOWN = 5
 
 
 class TextField(Input):
-    def __init__(self, id: str, value: str = "", hint: str = "") -> None:
+    """It reports an edit at once and not by a message, so that one frame shows key and result."""
+
+    def __init__(
+        self, id: str, typed: Callable[[str], None], value: str = "", hint: str = ""
+    ) -> None:
+        self._typed = typed
         super().__init__(value, hint, id=id, compact=True, select_on_focus=False)
         self.cursor_blink = False  # A blink would wake an idle app.
+
+    @property
+    def content_width(self) -> int:
+        # In steps, since each new width lays the whole screen out again.
+        return max(self.size.width, super().content_width // 32 * 32 + 32)
+
+    def watch_value(self, old: str, new: str) -> None:
+        if old != new and self.is_mounted:
+            self._typed(new)
 
     def _on_paste(self, event: events.Paste) -> None:
         event.text = without_controls(event.text)
@@ -27,8 +43,8 @@ class PathBox(TextField):
         Binding("tab", "complete"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__("path")
+    def __init__(self, typed: Callable[[str], None]) -> None:
+        super().__init__("path", lambda text: typed(self._mask.restore(text)))
         self.menu = Lines(id="completions")
         self.menu.can_focus = False
         self._paths: list[str] = []

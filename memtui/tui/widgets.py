@@ -1,6 +1,7 @@
 """The three widgets that every screen is made of. They draw only the lines in view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from rich.cells import cell_len
@@ -10,6 +11,7 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.timer import Timer
 from textual.widget import Widget
 
 from memtui.report import Line
@@ -46,61 +48,115 @@ class Bar(Widget):
                 break
 
 
-class Lines(ScrollView, can_focus=True):
-    """Text that wraps and scrolls."""
+class _Surface(ScrollView, can_focus=True):
+    """Scrolling lines, of which only those that change are drawn again."""
 
     ALLOW_SELECT = False
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._drawn: dict[int, tuple[Line, str]] = {}
+        self._height = 0
+        self._pause: Timer | None = None
+
+    def row(self, at: int) -> tuple[Line, str]:
+        """The row, and the name of its backdrop."""
+        raise NotImplementedError
+
+    def render_line(self, y: int) -> Strip:
+        line, backdrop = self._drawn[y] = self.row(y + self.scroll_offset.y)
+        return paint.strip(self.app, line, self.size.width, self.rich_style, backdrop)
+
+    def refresh_changed(self) -> None:
+        top, width = self.scroll_offset.y, self.size.width
+        changed = [y for y, drawn in self._drawn.items() if self.row(y + top) != drawn]
+        if changed:
+            self.refresh(*(Region(0, y, width, 1) for y in changed))
+
+    def set_height(self, rows: int) -> None:
+        """A new virtual size lays the whole screen out again, which is too slow for every key.
+
+        So while another widget has the keys, the scroll bar waits until they pause.
+        """
+        self._height = rows
+        if self.has_focus or not self.is_mounted:
+            self._apply_height()
+        elif self._wanted_size() != self.virtual_size:
+            if self._pause:
+                self._pause.stop()
+            self._pause = self.set_timer(0.3, self._apply_height)
+
+    def _wanted_size(self) -> Size:
+        fits = self._height <= self.size.height
+        return self.virtual_size if fits and not self.max_scroll_y else Size(0, self._height)
+
+    def _apply_height(self) -> None:
+        self.virtual_size = self._wanted_size()
+
+    def reveal(self, top: int) -> None:
+        self._apply_height()
+        self.scroll_to(y=max(0, top), animate=False, force=True, immediate=True)
+
+    def rewind(self) -> None:
+        if self.scroll_offset.y:
+            self.reveal(0)
+
+
+class Tail:
+    """Very many lines, made only as they come into view."""
+
+    def __init__(self, lines: Iterator[str], count: int) -> None:
+        self._lines, self.count = lines, count
+        self._made: list[str] = []
+
+    def line(self, at: int) -> Line:
+        self._made += islice(self._lines, max(0, at + 1 - len(self._made)))
+        return [(text, "") for text in self._made[at : at + 1]]
+
+
+_NO_TAIL = Tail(iter(()), 0)
+
+
+class Lines(_Surface):
+    """Text that wraps."""
+
     BINDINGS = [Binding("j", "scroll_down"), Binding("k", "scroll_up")]
 
     def __init__(self, lines: Sequence[Line] = (), **options: Any) -> None:
         super().__init__(**options)
-        self.lines = lines
-        self.tail: Sequence[str] = ()
+        self.lines, self._tail = lines, _NO_TAIL
         self._rows: list[Line] = []
-        self._starts: list[int] = []
         self._marked: int | None = None
+        self._lit: int | None = None
 
-    def show(
-        self, lines: Sequence[Line], tail: Sequence[str] = (), marked: int | None = None
-    ) -> None:
-        """`tail` may be very long, and isn't wrapped. The `marked` line is lit, and in view."""
-        if (lines, marked) != (self.lines, self._marked) or (
-            tail is not self.tail and (tail or self.tail)
-        ):
-            self.lines, self.tail, self._marked = lines, tail, marked
-            self._lay_out()
+    def show(self, lines: Sequence[Line], tail: Tail = _NO_TAIL, marked: int | None = None) -> None:
+        """The `marked` line is lit, and brought into view."""
+        if (lines, tail, marked) != (self.lines, self._tail, self._marked):
+            self.lines, self._tail, self._marked = lines, tail, marked
+            self._wrap()
 
     def on_resize(self) -> None:
-        self._lay_out()
+        self._wrap()
 
-    def _lay_out(self) -> None:
-        self._rows, self._starts = paint.wrapped(self.lines, self.size.width - 1)
-        fit_height(self, len(self._rows) + len(self.tail))
-        if self._marked is not None and self._marked < len(self._starts):
-            self.scroll_to(y=max(0, self._starts[self._marked] - 3), animate=False, force=True)
-        self.refresh()
+    def _wrap(self) -> None:
+        if not self.size.width:
+            return
+        self._rows, starts = paint.wrapped(self.lines, self.size.width - 1)
+        self.set_height(len(self._rows) + self._tail.count)
+        self._lit = None if self._marked is None else starts[self._marked]
+        if self._lit is not None:
+            self.reveal(self._lit - 3)
+        self.refresh_changed()
 
-    def render_line(self, y: int) -> Strip:
-        at = y + self.scroll_offset.y
+    def row(self, at: int) -> tuple[Line, str]:
         beyond = at - len(self._rows)
-        line: Line = (
-            self._rows[at] if beyond < 0 else [(t, "") for t in self.tail[beyond : beyond + 1]]
-        )
-        lit = self._marked is not None and at in self._starts[self._marked : self._marked + 1]
-        return paint.strip(self.app, line, self.size.width, self.rich_style, "cursor" * lit)
+        line = self._rows[at] if beyond < 0 else self._tail.line(beyond)
+        return line, "cursor" * (at == self._lit)
 
 
-def fit_height(view: ScrollView, rows: int) -> None:
-    """A new virtual size lays the whole screen out again, so one that fits stays as it is."""
-    size = Size(0, rows if rows > view.size.height else 0)
-    if (size.height or view.max_scroll_y) and size != view.virtual_size:
-        view.virtual_size = size
-
-
-class RowList(ScrollView, can_focus=True):
+class RowList(_Surface):
     """Rows with a cursor, which passes over headings and stays on its row when they change."""
 
-    ALLOW_SELECT = False
     BINDINGS = [
         Binding("down,j", "step(1)"),
         Binding("up,k", "step(-1)"),
@@ -121,7 +177,6 @@ class RowList(ScrollView, can_focus=True):
         super().__init__(**options)
         self.rows: Sequence[Row] = ()
         self.cursor = 0
-        self._drawn: dict[int, tuple[Line, str]] = {}
 
     @property
     def current(self) -> Row | None:
@@ -131,7 +186,7 @@ class RowList(ScrollView, can_focus=True):
     def show(self, rows: Sequence[Row], key: object = None) -> None:
         key = key if key is not None else self.current and self.current.key
         self.rows = rows
-        fit_height(self, len(rows))
+        self.set_height(len(rows))
         if key is None or not self.select(lambda row: row.key == key):
             self.move_to(self.cursor, 1)
 
@@ -154,16 +209,13 @@ class RowList(ScrollView, can_focus=True):
         self.cursor = next(found, 0)
         if self.cursor != was:
             self._reveal()
-        for y, drawn in list(self._drawn.items()):
-            if self._line(y) != drawn:
-                self.refresh(Region(0, y, self.size.width, 1))
+        self.refresh_changed()
 
     def _reveal(self) -> None:
-        region = Region(0, max(0, self.cursor - 1), 1, 3)
-        self.scroll_to_region(region, animate=False, force=True, immediate=True)
+        top, height = self.scroll_offset.y, self.size.height
+        self.reveal(min(max(top, self.cursor + 2 - height), self.cursor - 1) if height else 0)
 
     def on_resize(self) -> None:
-        fit_height(self, len(self.rows))
         self._reveal()
 
     def action_step(self, rows: int) -> None:
@@ -181,14 +233,9 @@ class RowList(ScrollView, can_focus=True):
             if event.chain > 1:
                 self.action_choose()
 
-    def _line(self, y: int) -> tuple[Line, str]:
-        at = y + self.scroll_offset.y
+    def row(self, at: int) -> tuple[Line, str]:
         if at >= len(self.rows):
             return [], ""
         here = at == self.cursor and self.rows[at].key is not None
         line: Line = [("▸" if here else " ", "accent"), *self.rows[at].draw(self.size.width - 2)]
         return line, ("cursor" if self.has_focus else "resting") if here else ""
-
-    def render_line(self, y: int) -> Strip:
-        line, backdrop = self._drawn[y] = self._line(y)
-        return paint.strip(self.app, line, self.size.width, self.rich_style, backdrop)

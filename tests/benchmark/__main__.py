@@ -76,8 +76,11 @@ def key_times(terminal, text, marker):
         terminal.rest(0.3)
         for end in range(1, len(text) + 1):
             terminal.send(text[end - 1])
-            times.append(terminal.until(marker.replace("TEXT", re.escape(text[:end]))))
+            if text is not PATH or text[end - 1] != "/":  # A last slash changes no verdict.
+                times.append(terminal.until(marker.replace("TEXT", re.escape(text[:end]))))
             terminal.rest(0.12)
+    if os.environ.get("V"):
+        print([round(t * 1000) for t in times])
     return quantiles(times, n=20)[-1]
 
 

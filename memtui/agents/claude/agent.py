@@ -11,7 +11,7 @@ from memtui.agents.claude.loader import LOCAL, MAIN, MAX_BYTES, SHARED, Loader
 from memtui.disk.view import View
 from memtui.formats import yaml_header
 from memtui.formats.frontmatter import Header
-from memtui.formats.globs.dialects import GITIGNORE, names_under
+from memtui.formats.globs.dialects import GITIGNORE
 from memtui.model import Limit, Pattern, Plan, Reason, Source
 
 if TYPE_CHECKING:
@@ -77,9 +77,9 @@ class Claude(Agent):
     def aliases(self) -> Mapping[Path, str]:
         return {self.auto.folder: "‹memory›"}
 
-    def nested_folders(self, folders: Mapping[str, Sequence[str]]) -> Iterable[str]:
+    def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
         wanted = {MAIN, LOCAL, SHARED}
-        for folder, names in folders.items():
+        for folder, names in folders:
             above, within, below = f"/{folder}/".rpartition(f"/{FOLDER}/")
             if within and (not below or below.startswith("rules/")):
                 yield above.strip("/")
@@ -101,7 +101,7 @@ class Claude(Agent):
         project = [source for source in waiting if source.scope != "user"]
         if not path.is_relative_to(self.cwd):
             return project
-        folders = path.parents[: max(0, len(names_under(path, self.cwd)) - 1)]
+        folders = self.folders_to(path)
         nested = [self._nested(folder) for folder in folders[::-1]]
         ordered = [source for source in waiting if source.scope == "user"]
         ordered += [source for own, _ in nested for source in own] + project

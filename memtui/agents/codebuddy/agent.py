@@ -10,7 +10,7 @@ from memtui.agents.codebuddy.loader import ENDINGS, FOLDER, LOCAL, MAIN, SHARED,
 from memtui.disk.view import View
 from memtui.formats import flat_header
 from memtui.formats.frontmatter import Header
-from memtui.formats.globs.dialects import MINIMATCH, names_under
+from memtui.formats.globs.dialects import MINIMATCH
 from memtui.model import Limit, Pattern, Plan, Reason, Refused, Source
 
 if TYPE_CHECKING:
@@ -67,9 +67,9 @@ class CodeBuddy(Agent):
         auto = self.auto
         return {auto.older: "‹older memory›", auto.folder: "‹memory›", auto.shared: "‹global›"}
 
-    def nested_folders(self, folders: Mapping[str, Sequence[str]]) -> Iterable[str]:
+    def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
         wanted = {*MAIN, *SHARED, *LOCAL}
-        for folder, names in folders.items():
+        for folder, names in folders:
             above, within, _ = f"/{folder}/".partition(f"/{FOLDER}/")
             if within or not wanted.isdisjoint(names):
                 yield above.strip("/")
@@ -83,7 +83,7 @@ class CodeBuddy(Agent):
         return self.without_echoes(Loader(self, self.config).nested(folder), self.plan.sources)
 
     def reached(self, path: Path) -> Sequence[Source]:
-        folders = path.parents[: max(0, len(names_under(path, self.cwd)) - 1)]
+        folders = self.folders_to(path)
         nested = (source for folder in folders for source in self.nested(folder))
         return [source for source in (*self.plan.sources, *nested) if source.trigger]
 

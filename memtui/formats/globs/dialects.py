@@ -21,6 +21,12 @@ class Glob(NamedTuple):
     negated: bool = False
     absolute: bool = False
 
+    def matches(self, names: tuple[str, ...]) -> bool:
+        for route in self.routes:  # noqa: SIM110 - a generator doubles the cost of this hot loop
+            if route.matches(names):
+                return True
+        return False
+
 
 class Dialect(ABC):
     negation_excludes: bool
@@ -110,12 +116,12 @@ class Minimatch(Dialect):
         return Route(tuple(steps) or ("",), self._style)
 
     def decide(self, patterns: Sequence[str], path: Path, base: Path) -> tuple[bool, int | None]:
-        unknown = None
+        unknown, relative = None, names_under(path, base)
         for place, pattern in enumerate(patterns):
             try:
                 glob = self.compile(pattern)
-                names = names_for(glob, path, base)
-                if names and any(route.matches(names) for route in glob.routes) != glob.negated:
+                names = names_for(glob, path, base) if glob.absolute else relative
+                if names and glob.matches(names) != glob.negated:
                     return True, place
             except TooCostly as error:
                 unknown = error  # Another pattern may still settle it.

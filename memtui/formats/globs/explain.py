@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from memtui.formats.globs import spelling
 from memtui.formats.globs.dialects import Dialect, names_for, names_under
-from memtui.formats.globs.names import TooCostly, is_literal, name_test
-from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, STARS, Route
+from memtui.formats.globs.names import Style, TooCostly, is_literal, name_test
+from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, STARS, Names, Route
 from memtui.model import Reason, Span, Trigger, Verdict
 
 
@@ -20,6 +21,7 @@ class _Miss(NamedTuple):
     instead: tuple[str, ...] = ()  # What could take the pattern's place.
 
 
+@lru_cache(maxsize=2048)
 def hits(dialect: Dialect, trigger: Trigger, path: Path) -> bool | None:
     patterns = [pattern.text for pattern in trigger.patterns]
     try:
@@ -76,6 +78,7 @@ def _mended(dialect: Dialect, patterns: Sequence[str]) -> tuple[str, ...]:
     )
 
 
+@lru_cache(maxsize=16)
 def _additions(dialect: Dialect, path: Path, base: Path) -> list[str]:
     names = [dialect.escape(name) for name in names_under(path, base) or path.as_posix().split("/")]
     exact = "/".join(names)
@@ -93,7 +96,7 @@ def _misses(dialect: Dialect, pattern: str, path: Path, trigger: Trigger) -> Ite
         yield _Miss((0, 0), "outside", "the path is outside the project", whole)
         return
     slip = spelling.slip(pattern, dialect)
-    for each in [slip] if slip else spelling.guesses(pattern):
+    for each in spelling.readings(pattern, dialect):
         positive = [meant for meant in each.meant if not meant.startswith("!")]
         if dialect.decide(positive, path, trigger.base)[0]:
             yield _Miss((9, 0), each.code, each.text, _blame(each.code, path, trigger), each.meant)
@@ -117,48 +120,49 @@ def _blame(code: str, path: Path, trigger: Trigger) -> Span:
     return bracketed.span() if code == "brackets" and bracketed else (0, 0)
 
 
-def _span(names: Sequence[str], first: int, last: int) -> Span:
+def _span(names: Names, first: int, last: int) -> Span:
     return sum(len(name) + 1 for name in names[:first]), len("/".join(names[: last + 1]))
 
 
-def _route_miss(route: Route, names: Sequence[str], pattern: str) -> _Miss:
+def _route_miss(route: Route, names: Names, pattern: str) -> _Miss:
+    """Loosen the route in one way after another. The first that makes it match is the cause."""
+    steps, (dots, fold, extglob) = route
     taken, states = route.walk(names)
     last = len(names) - 1
     at = min(taken, last)
-    here = _span(names, at, at)
-    style, steps = route.style, route.steps
-    if route._replace(style=style._replace(fold=True)).matches(names):
-        return _Miss((8, at), "letter-case", "the letter case differs", here)
-    if route._replace(style=style._replace(dots=True)).matches(names):
-        at = next((n for n in range(at, last) if names[n].startswith(".")), last)
-        what = "file" if at == last else "folder"
+    if not fold and Route(steps, Style(dots, True, extglob)).matches(names):
+        return _Miss((8, at), "letter-case", "the letter case differs", _span(names, at, at))
+    dotted = Style(True, fold, extglob)
+    hidden = [n for n in range(at, last + 1) if names[n].startswith(".")]
+    if hidden and Route(steps, dotted).matches(names):
+        what = "file" if hidden[0] == last else "folder"
         text = f"* and ** pass over a {what} whose name starts with a dot"
-        return _Miss((8, at), f"dot-{what}", text, _span(names, at, at))
-    name_fits = name_test(steps[-1], style)(names[-1])
-    if route._replace(steps=(*steps[:-1], "*"), style=style._replace(dots=True)).matches(names):
+        return _Miss((8, at), f"dot-{what}", text, _span(names, hidden[0], hidden[0]))
+    if Route((*steps[:-1], "*"), dotted if hidden else route.style).matches(names):
         return _name_miss(route, names, pattern)
-    if name_fits and route._replace(steps=(*steps[:-1], GLOBSTAR, steps[-1])).matches(names):
+    name_fits = name_test(steps[-1], route.style)(names[-1])
+    if name_fits and Route((*steps[:-1], GLOBSTAR, steps[-1]), route.style).matches(names):
         text = "the file lies deeper than the pattern reaches: * stays within one folder"
         folder, _, name = pattern.rpartition("/")
         span = _span(names, min(at, last - 1), last - 1)
         return _Miss((7, at), "depth", text, span, (f"{folder}/**/{name}",))
-    if name_fits and route._replace(steps=(ANYWHERE, *steps)).matches(names):
+    if name_fits and Route((ANYWHERE, *steps), route.style).matches(names):
         text = "the pattern starts at the top of the project, and the path has folders before it"
         return _Miss((5, at), "depth", text, _span(names, 0, 0), ("**/" + pattern,))
     if taken > last:
-        at, states = last, route.walk(names[:last])[1]
-    wanted = steps[min(max(states), len(steps) - 1)]
-    if steps[min(states) % len(steps)] in STARS and at == last and last:
-        return _Miss(
-            (2, 0), "folder", f"no folder in the path fits {wanted}", _span(names, 0, at - 1)
-        )
+        states = route.walk(names[:last])[1]
+    furthest = min(states.bit_length(), len(steps)) - 1
+    if at == last and last and furthest and steps[furthest - 1] in STARS:
+        text = f"no folder in the path fits {steps[furthest]}"
+        return _Miss((2, 0), "folder", text, _span(names, 0, last - 1))
     if at == last:
-        return _Miss((2, at), "depth", "the file lies above the folders in the pattern", here)
-    text = f"the folder differs: {names[at]} where the pattern has {wanted}"
-    return _Miss((3 if name_fits and at else 2, at), "folder", text, here)
+        text = "the file lies above the folders in the pattern"
+        return _Miss((2, at), "depth", text, _span(names, at, at))
+    text = f"the folder differs: {names[at]} where the pattern has {steps[furthest]}"
+    return _Miss((3 if name_fits and at else 2, at), "folder", text, _span(names, at, at))
 
 
-def _name_miss(route: Route, names: Sequence[str], pattern: str) -> _Miss:
+def _name_miss(route: Route, names: Names, pattern: str) -> _Miss:
     """The folders fit, and the file's own name doesn't."""
     start, end = _span(names, len(names) - 1, len(names) - 1)
     stem, dot, extension = names[-1].rpartition(".")

@@ -22,6 +22,7 @@ class Style(NamedTuple):
     extglob: bool
 
 
+@lru_cache(maxsize=8192)
 def is_literal(segment: str) -> bool:
     return not re.search(r"[*?\[\\]|[+@!]\(", segment)
 

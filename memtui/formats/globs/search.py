@@ -1,79 +1,95 @@
-"""Match patterns against every path of a project.
+"""Match patterns against every path of a project at once.
 
-Folders and base names are matched apart and cached, since rules share both. A set of files is an
-integer with one bit for each, which keeps unions and counts instant at 100,000 files.
+A set of files is an integer with one bit for each. A route is walked for all files together, one
+folder level at a time, so its cost hardly depends on how many there are.
 """
 
+import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import compress
 from pathlib import Path
 
 from memtui.formats.globs.dialects import Dialect
 from memtui.formats.globs.names import Style, is_literal, name_test
-from memtui.formats.globs.route import ANYWHERE, STARS, Route
+from memtui.formats.globs.route import ANYWHERE, STARS, Names, Route
 from memtui.model import Span, Trigger
 
 _TO_DIGITS = bytes.maketrans(b"\0\1", b"01")
 _FROM_DIGITS = bytes.maketrans(b"01", b"\0\1")
+_ANY = Style(dots=True, fold=False, extglob=False)
+_ENDS = 24  # Bytes at each end of a name that are indexed.
 
 
-def _bits(flags: bytes | bytearray) -> int:
-    return int(flags.translate(_TO_DIGITS)[::-1] or b"0", 2)
+def _bits(flags: bytes | bytearray, table: bytes = _TO_DIGITS) -> int:
+    return int(flags.translate(table)[::-1] or b"0", 2)
+
+
+def _runs(files: int) -> Iterator[Span]:
+    return (run.span() for run in re.finditer("1+", f"{files:b}"[::-1]))
 
 
 class PathSearch:
     def __init__(self, root: Path, folders: Mapping[str, Sequence[str]]) -> None:
         """`folders` gives the file names in each folder, by its path from `root`."""
         self.root = root
-        self._by_folder = folders
-        self._selected: dict[str, list[str]] = {}
         self.paths: list[str] = []
-        self._names: list[str] = []
-        self._ranges: dict[str, Span] = {}
-        self._children: dict[str, dict[str, str]] = {"": {}}
+        self.folders = {""}
+        self._spans: dict[str, Span] = {}
+        self._levels: list[dict[str, list[Span]]] = []  # The files under each name at each depth.
         for folder in sorted(folders):
-            prefix, names = folder + "/" if folder else "", folders[folder]
-            self._ranges[folder] = (len(self.paths), len(self.paths) + len(names))
-            self.paths += [prefix + name for name in names]
-            self._names += names
-            self._link(folder)
+            prefix, start = folder + "/" if folder else "", len(self.paths)
+            self.paths += [prefix + name for name in folders[folder]]
+            self._index(folder, (start, len(self.paths)))
         self.everything = (1 << len(self.paths)) - 1
-        self._folders = lru_cache(2048)(self._find_folders)
-        self._named = lru_cache(1024)(self._find_named)
-        self._routed = lru_cache(2048)(self._find_routed)
+        self._through = lru_cache(128)(self._find_through)
+        self._having = lru_cache(256)(self._find_having)
+        self._routed = lru_cache(128)(self._find_routed)
+        self._ends = lru_cache(4)(self._find_ends)
+        self._selected: dict[str, list[str]] = {}
 
-    def _link(self, folder: str) -> None:
-        self._children.setdefault(folder, {})
-        while folder:
-            parent, _, name = folder.rpartition("/")
-            known = parent in self._children
-            self._children.setdefault(parent, {})[name] = folder
-            folder = "" if known else parent
+    def _index(self, folder: str, span: Span) -> None:
+        self._spans[folder] = span
+        for depth, name in enumerate(folder.split("/") if folder else ()):
+            if depth == len(self._levels):
+                self._levels.append({})
+            spans = self._levels[depth].setdefault(name, [])
+            joins = spans and spans[-1][1] == span[0]
+            spans.append((spans.pop()[0], span[1]) if joins else span)
+        while folder not in self.folders:
+            self.folders.add(folder)
+            folder = folder.rpartition("/")[0]
 
-    @property
-    def folders(self) -> Iterable[str]:
-        return self._children
-
-    def select(self, choose: Callable[[Mapping[str, Sequence[str]]], Iterable[str]]) -> list[str]:
+    def select(
+        self, choose: Callable[[Iterable[tuple[str, list[str]]]], Iterable[str]]
+    ) -> list[str]:
         """The folders that a function picks by their files' names, remembered for next time."""
         key = choose.__qualname__
         if key not in self._selected:
-            self._selected[key] = sorted(set(choose(self._by_folder)))
+            listing = ((folder, self._names(*span)) for folder, span in self._spans.items())
+            self._selected[key] = sorted(set(choose(listing)))
         return self._selected[key]
+
+    def _names(self, start: int, end: int) -> list[str]:
+        return [path.rpartition("/")[2] for path in self.paths[start:end]]
 
     def listed(self, files: int) -> list[str]:
         return list(compress(self.paths, f"{files:b}".encode()[::-1].translate(_FROM_DIGITS)))
 
+    def each(self, files: int) -> Iterator[str]:
+        """The same as `listed`, for a screen that needs only the first few."""
+        return (self.paths[at] for span in _runs(files) for at in range(*span))
+
     def by_pattern(self, dialect: Dialect, pattern: str, base: Path) -> int:
         """The files that one pattern matches; for an exclusion, those that it names."""
         glob = dialect.compile(pattern)
-        above, folder = self._placed(base)
+        above, below = self._placed(base)
         if glob.absolute:
-            above, folder = tuple(self.root.as_posix().rstrip("/").split("/")), ""
+            above, below = tuple(self.root.as_posix().rstrip("/").split("/")), ()
         files = 0
         for route in glob.routes:
-            files |= self._routed(route, above, folder)
+            files |= self._routed(route, above, below)
         inverted = glob.negated and not dialect.negation_excludes
         return self.everything ^ files if inverted else files
 
@@ -87,73 +103,88 @@ class PathSearch:
             else:
                 files |= found
         if trigger.within:
-            contents = Route((ANYWHERE, "*"), Style(dots=True, fold=False, extglob=False))
-            files &= self._routed(contents, *self._placed(trigger.within))
-        if files & doubtful:  # Whether an exclusion holds depends on order and on folders.
-            excluded = {
-                path
-                for path in self.listed(files & doubtful)
-                if not dialect.decide(patterns, self.root / path, trigger.base)[0]
-            }
-            files ^= _bits(bytes(map(excluded.__contains__, self.paths)))
-        return files
+            files &= self._routed(Route((ANYWHERE, "*"), _ANY), *self._placed(trigger.within))
 
-    def _placed(self, base: Path) -> tuple[tuple[str, ...], str]:
-        """The names from `base` down to the root, or else the folder that `base` is."""
-        if self.root.is_relative_to(base):
-            return self.root.parts[len(base.parts) :], ""
-        return (), "/".join(base.parts[len(self.root.parts) :])
+        def is_excluded(path: str) -> bool:  # That depends on order, and on the folders above.
+            return not dialect.decide(patterns, self.root / path, trigger.base)[0]
 
-    def _find_routed(self, route: Route, above: tuple[str, ...], folder: str) -> int:
-        files, count = self._folders(route._replace(steps=route.steps[:-1]), above, folder)
-        if count * 50 > len(self.paths):
-            return files & self._named(route.steps[-1], route.style)
-        test, flags = name_test(route.steps[-1], route.style), bytearray(len(self.paths))
-        for start, end in self._runs(files):
-            flags[start:end] = map(bool, map(test, self._names[start:end]))
-        return _bits(flags) if count else 0
+        return files ^ self._filtered(files & doubtful, is_excluded)
 
-    @staticmethod
-    def _runs(files: int) -> Iterator[Span]:
-        digits, end = f"{files:b}"[::-1] + "0", 0
-        while (start := digits.find("1", end)) >= 0:
-            end = digits.find("0", start)
-            yield start, end
+    def _placed(self, base: Path) -> tuple[Names, Names]:
+        """The names from `base` down to the root, and those from the root down to `base`."""
+        return self.root.parts[len(base.parts) :], base.parts[len(self.root.parts) :]
 
-    @cached_property
-    def _distinct_names(self) -> list[str]:
-        return list(set(self._names))
-
-    def _find_named(self, segment: str, style: Style) -> int:
-        fitting = set(filter(name_test(segment, style), self._distinct_names))
-        return _bits(bytes(map(fitting.__contains__, self._names))) if fitting else 0
-
-    def _find_folders(self, route: Route, above: tuple[str, ...], top: str) -> tuple[int, int]:
-        """The files directly in the folders that a route ends at, and their number."""
-        taken, states = route.walk(above)
-        found: set[str] = set()
-        for at in range(len(route.steps) + 1):
-            if at in states and taken == len(above) and top in self._children:
-                found.add(top)
-            if at < len(route.steps):
-                found = self._step(found, route.steps[at], route.style)
+    def _filtered(self, files: int, test: Callable[[str], object]) -> int:
+        if not files:
+            return 0
         flags = bytearray(len(self.paths))
-        for folder in found & self._ranges.keys():
-            start, end = self._ranges[folder]
-            flags[start:end] = b"\1" * (end - start)
-        return _bits(flags), flags.count(1)
+        for start, end in _runs(files):
+            flags[start:end] = map(bool, map(test, self.paths[start:end]))
+        return _bits(flags)
 
-    def _step(self, folders: set[str], step: str, style: Style) -> set[str]:
-        children = self._children
-        if step in STARS:
-            dots, found, pending = step == ANYWHERE or style.dots, set(folders), list(folders)
-            while pending:
-                for name, child in children[pending.pop()].items():
-                    if child not in found and (dots or name[0] != "."):
-                        found.add(child)
-                        pending.append(child)
-            return found
-        if is_literal(step) and not style.fold:
-            return {children[folder][step] for folder in folders if step in children[folder]}
-        test = name_test(step, style)
-        return {child for f in folders for name, child in children[f].items() if test(name)}
+    def _covering(self, spans: Iterable[Span]) -> int:
+        flags = bytearray()
+        for start, end in spans:
+            flags += bytes(max(0, end - len(flags)))
+            flags[start:end] = b"\1" * (end - start)
+        return _bits(flags)
+
+    def _find_routed(self, route: Route, above: Names, below: Names) -> int:
+        *steps, name = route.steps
+        taken, states = Route(tuple(steps), route.style).walk(above)
+        files = self.everything if taken == len(above) else 0
+        for depth, folder in enumerate(below):
+            files &= self._covering(self._level(depth).get(folder, ()))
+        # For each number of steps, the files for which so many can have been taken.
+        alive, found = [files * (states >> at & 1) for at in range(len(steps) + 1)], 0
+        for depth in range(len(below), len(self._levels) + 1):
+            following = [0] * len(alive)
+            for at, step in enumerate(steps):
+                if step in STARS:
+                    alive[at + 1] |= alive[at]
+                    style = _ANY if step == ANYWHERE else route.style
+                    following[at] |= alive[at] and alive[at] & self._through(depth, "*", style)
+                elif alive[at]:
+                    following[at + 1] |= alive[at] & self._through(depth, step, route.style)
+            found |= alive[-1] and alive[-1] & ~self._through(depth, "*", _ANY)
+            alive = following
+        return self._named(found, name, route.style) if found else 0
+
+    def _level(self, depth: int) -> dict[str, list[Span]]:
+        return self._levels[depth] if depth < len(self._levels) else {}
+
+    def _find_through(self, depth: int, step: str, style: Style) -> int:
+        """The files whose folder at this depth fits the step."""
+        level = self._level(depth)
+        return self._covering(s for n in filter(name_test(step, style), level) for s in level[n])
+
+    def _named(self, files: int, step: str, style: Style) -> int:
+        """Those whose own name fits. The step's plain start and end narrow them down first."""
+        text = step.lower() if style.fold else step
+        pieces = re.split(r"[*?\[\]\\()+@!]", text)
+        first, last = os.fsencode(pieces[0]), os.fsencode(pieces[-1])[::-1]
+        for from_end, wanted in ((False, first + b"\0" * (len(pieces) == 1)), (True, last)):
+            for at, byte in enumerate(wanted[:_ENDS]):
+                files &= files and self._having(style.fold, from_end, at, byte)
+        length = len(first) + len(last) * (len(pieces) > 1)
+        if length >= _ENDS or not (
+            is_literal(text) if len(pieces) == 1 else "*".join(pieces[:2]) == text
+        ):
+            test = name_test(step, style)
+            return self._filtered(files, lambda path: test(path.rpartition("/")[2]))
+        if not first and not style.dots:
+            files &= ~self._having(style.fold, False, 0, ord("."))
+        return files & ~self._having(style.fold, False, length - 1, 0) if length else files
+
+    def _find_ends(self, fold: bool, from_end: bool) -> bytearray:
+        table, step = bytearray(), -1 if from_end else 1
+        for start in range(0, len(self.paths), 1000):
+            joined = "/".join(self._names(start, start + 1000))
+            names = os.fsencode(joined.lower() if fold else joined).split(b"/")
+            table += b"".join([name[::step][:_ENDS].ljust(_ENDS, b"\0") for name in names])
+        return table
+
+    def _find_having(self, fold: bool, from_end: bool, at: int, byte: int) -> int:
+        """The files whose name has this byte so far from its start or end. Past the name is 0."""
+        column = self._ends(fold, from_end)[at::_ENDS]
+        return _bits(column, b"0" * byte + b"1" + b"0" * (255 - byte))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from memtui.formats.frontmatter import split_commas
@@ -28,8 +29,7 @@ def _without_comment(pattern: str) -> list[str]:
 
 
 def _sub(old: str, new: str) -> Callable[[str], list[str]]:
-    compiled = re.compile(old)
-    return lambda pattern: [compiled.sub(new, pattern)]
+    return lambda pattern: [re.sub(old, new, pattern)]
 
 
 # In the order of repair. Each row is a code, the cause, and the repair.
@@ -66,13 +66,19 @@ _GUESSES = [
     ("leading-slash", "a leading / means the root of the disk", _sub(r"^/+", "")),
     ("brackets", "[…] matches one character, not a name", _sub(r"\[(?!\[?\])", "[[]")),
     ("depth", "** crosses folders only as a whole segment", _sub(r"\*\*(?=[^/*])", "**/*")),
-    ("bare-folder", "a folder's name alone matches no file in it", _sub(r"(?<=\w)$", "/**")),
+    (
+        "bare-folder",
+        "a folder's name alone matches no file in it",
+        _sub(r"(^|/)([^*/]+)$", r"\1\2/**"),
+    ),
 ]
 
 
+@lru_cache(maxsize=4096)
 def slip(pattern: str, dialect: Dialect) -> Slip | None:
     """The first thing that is plainly wrong with a pattern, and the pattern with all repaired."""
-    if len(pattern) > MAX_LENGTH or not re.search(r"""[#\["'\],，\n\\{]|^!?\./|/$""", pattern):
+    usual = re.sub(r"\{\w+(,\w+)+\}", "x", pattern[:MAX_LENGTH])
+    if len(pattern) > MAX_LENGTH or not re.search(r"""[#\["'\],，\n\\{]|^!?\./|/$""", usual):
         return None
     first, meant = None, [pattern]
     for code, text, repair in _ALL + (_GITIGNORE if dialect.negation_excludes else _MINIMATCH):
@@ -82,9 +88,10 @@ def slip(pattern: str, dialect: Dialect) -> Slip | None:
     return Slip(*first, tuple(meant)) if first else None
 
 
-def guesses(pattern: str) -> list[Slip]:
-    """What else a pattern may have been meant as."""
-    if len(pattern) > MAX_LENGTH:
-        return []
+@lru_cache(maxsize=4096)
+def readings(pattern: str, dialect: Dialect) -> list[Slip]:
+    """What a pattern that doesn't match may have been meant as."""
+    if (plain := slip(pattern, dialect)) or len(pattern) > MAX_LENGTH:
+        return [plain] if plain else []
     found = [Slip(code, text, tuple(repair(pattern))) for code, text, repair in _GUESSES]
     return [guess for guess in found if guess.meant != (pattern,)]
