@@ -23,6 +23,8 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         code = _open_and_run(arguments.parse(sys.argv[1:] if words is None else words))
         sys.stdout.flush()
+        if words is None:
+            gc.freeze()  # Nor is there any point in a collection on the way out.
         return code
     except Refused as error:
         complain(str(error))

@@ -14,6 +14,8 @@ from memtui.store.project import Project
 if TYPE_CHECKING:
     from memtui.store.compare import Cell
 
+MAX_EXPLAINED = 40  # More misses than this get a line each, or the hits would scroll away.
+
 
 def _meter_json(project: Project, talk: Conversation) -> Json:
     meter = project.meter(talk)
@@ -107,7 +109,14 @@ def _why_lines(talk: Conversation, shown: list[Source], whole: bool) -> list[Lin
     if not reading.agent.dialect:
         summary = f"no path matters to {reading.agent.title}"
     lines = [say(f"{turn.touch.tool} {reading.label(turn.touch.path)}: {summary}", "head"), []]
+    missed = [s for s in shown if s.trigger and talk.hit(s) is False and not turn.passed_over]
+    brief = {source.id for source in missed} if len(missed) > MAX_EXPLAINED else set()
     for source in shown:
+        if source.trigger and source.id in brief:
+            patterns = ", ".join(pattern.text[:200] for pattern in source.trigger.patterns)
+            name = rows.short(reading, source.path)
+            lines.append([(name, "bold"), (" did not trigger", "bad"), (f"  {patterns}", "dim")])
+            continue
         verdict = talk.verdict(source)
         if whole:
             lines += reasons.explanation(talk, source)
@@ -117,6 +126,8 @@ def _why_lines(talk: Conversation, shown: list[Source], whole: bool) -> list[Lin
             manual = verdict.reason.manual
             lines += [say(f"  The manual says instead: {manual}.", "dim")] if manual else []
         lines += [[("  ", ""), *note] for note in reasons.notes(source)]
+    if brief:
+        lines += [[], say("Add --rule NAME for the cause of a miss, or --json for all.", "dim")]
     return [*lines, *([] if shown else reasons.nothing_found(reading)), []]
 
 

@@ -106,6 +106,7 @@ class _Seen:
     def __init__(self) -> None:
         self.stamps: dict[Path, Stamp] = {}
         self.reals: dict[Path, Path] = {}
+        self.plain: set[Path] = set()  # Known to have no link among their folders.
         self.files: dict[Path, File] = {}
         self.listings: dict[Path, dict[str, Path]] = {}
         self.errors: dict[Path, str] = {}  # For each folder that was listed; empty if none.
@@ -155,6 +156,8 @@ class View:
 
     def location(self, path: Path) -> Path:
         """The path with links resolved in its folders, but not in its own name."""
+        if path in self._seen.plain:
+            return path
         parent = path.parent
         real = self.real(parent) if parent != path else parent
         return path if real == parent else real / path.name
@@ -173,9 +176,9 @@ class View:
 
     def kind(self, path: Path) -> Kind:
         real = self.real(path)
-        if real in self._draft_folders:
+        if self.drafts and real in self._draft_folders:
             return "folder"
-        if real in self.drafts:
+        if self.drafts and real in self.drafts:
             if self.drafts[real].data is not None:
                 return "file"
         elif stat.S_ISREG(mode := self._mode(real)):
@@ -223,6 +226,8 @@ class View:
                 except OSError as error:
                     self._seen.errors[real] = (error.strerror or str(error)).lower()
             listings[folder] = {name: folder / name for name in names}
+            if real == folder:
+                self._seen.plain.update(listings[folder].values())
         found = listings[folder]
         if real not in self._draft_folders and not any(b.absent for b in self.drafts.values()):
             return list(found.values())

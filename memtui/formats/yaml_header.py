@@ -98,18 +98,22 @@ def _header(root: "Node | None", first_line: int, start: int, end: int) -> Heade
             key = prefix + key_node.value
             lines[key] = first_line + key_node.start_mark.line
             values[key] = None
-            if value.id == "scalar":
+            if _kind(value) == "scalar":
                 values[key] = _scalar(value)
-            elif value.id == "sequence":
+            elif _kind(value) == "sequence":
                 leaves = _leaves(value)
                 values[key] = [_scalar(leaf) for leaf in leaves]
                 items[key] = [first_line + leaf.start_mark.line for leaf in leaves]
             elif not prefix:
                 visit(value, key + ".")
 
-    if root and root.id == "mapping":  # type: ignore[attr-defined]
+    if root and _kind(root) == "mapping":
         visit(root, "")
     return Header(values, lines, items, start, end)
+
+
+def _kind(node: "Node") -> str:
+    return getattr(node, "id", "")
 
 
 def _leaves(sequence: "Node") -> list["Node"]:
@@ -118,7 +122,7 @@ def _leaves(sequence: "Node") -> list["Node"]:
         node = pending.pop()
         if isinstance(node.value, str):
             leaves.append(node)
-        elif node.id == "sequence" and id(node) not in seen:  # type: ignore[attr-defined]
+        elif _kind(node) == "sequence" and id(node) not in seen:
             seen.add(id(node))  # An alias may repeat a list, or hold itself.
             pending += reversed(node.value)
     return leaves

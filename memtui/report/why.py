@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from memtui.agents.reading import Conversation, Reading
 from memtui.formats.text import inert, width
 from memtui.model import Reason, Source, State, Verdict
-from memtui.report import Line, Role, say, sentence
+from memtui.report import Line, Part, Role, say, sentence
 from memtui.report.rows import ROLES, short
 
 if TYPE_CHECKING:
@@ -122,8 +122,8 @@ def compared(project: "Project", row: "Comparison") -> list[Line]:
     lines: list[Line] = []
     for name in project.together:
         cell = row.cells.get(name)
-        reason = (cell.reason, "") if cell else ("never looks at this file", "dim")
-        lines.append([(f"{project.reading_of(name).agent.title:<13}", "bold"), reason])  # type: ignore[list-item]
+        reason: Part = (cell.reason, "") if cell else ("never looks at this file", "dim")
+        lines.append([(f"{project.reading_of(name).agent.title:<13}", "bold"), reason])
     return lines
 
 

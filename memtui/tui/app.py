@@ -2,7 +2,6 @@
 
 import gc
 import sys
-import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -12,29 +11,25 @@ from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
-from textual.timer import Timer
 from textual.widgets import Input
 
 from memtui.formats.text import did_you_mean, inert
-from memtui.model import Refused, Source, Target
+from memtui.model import Refused, Source
 from memtui.report import sentence
 from memtui.store.project import Project
 from memtui.store.session import Session
 from memtui.tui.actions import ACTIONS
 from memtui.tui.background import Background
 from memtui.tui.bars import TABS, Bars
-from memtui.tui.panes import Panes, entitle
-from memtui.tui.path_box import SHOWN, PathBox, Prompt
+from memtui.tui.desk import Desk
+from memtui.tui.panes import Panes
+from memtui.tui.path_box import PathBox, Prompt
+from memtui.tui.watch import Watch
 
 if TYPE_CHECKING:
-    from memtui.checks.codes import Finding
-    from memtui.formats.globs.search import PathSearch
     from memtui.tui.form import FormPane
 
 NARROW_BELOW = 100
-POLL_SECONDS = 0.75
-PAUSE_SECONDS = 0.3
-COMPLETE_AFTER = 0.03
 
 
 class Memtui(App[None]):
@@ -59,16 +54,12 @@ class Memtui(App[None]):
         self.animation_level = "none"
         self.session, self.background = Session(project), Background(self)
         self.bars, self.panes = Bars(self), Panes(self)
+        self.watcher, self.desk = Watch(self), Desk(self)
         self.path_box, self.prompt = PathBox(self._path_typed), Prompt("prompt", self._asked)
-        self.form: FormPane | None = None
         self.tab, self.pane = "Rules", 1
         self.asking = ""  # What the second box is for: "find" or "glob".
-        self.findings: list[Finding] | None = None
-        self.problems_of: dict[object, list[Finding]] = {}  # By the id of a row, worst first.
         self.busy = False
         self._greeting = greeting
-        self._checked: Project | None = None
-        self._pause: Timer | None = None
 
     def get_default_screen(self) -> Screen[None]:
         return _MainScreen()
@@ -81,7 +72,8 @@ class Memtui(App[None]):
         yield bars.verdict
         yield bars.panes
         details = Vertical(panes.why, panes.text, panes.matches, id="details")
-        yield Horizontal(panes.list, details, self.path_box.menu, id="body")
+        self.body = Horizontal(panes.list, details, self.path_box.menu, id="body")
+        yield self.body
         yield bars.meter
         yield bars.keys
 
@@ -94,13 +86,12 @@ class Memtui(App[None]):
         gc.freeze()
         gc.set_threshold(20_000)  # A collection takes longer than a key, so they are made rare.
         gc.enable()
-        self._list_files()
-        self.set_interval(POLL_SECONDS, self._poll)
+        self.watcher.start()
         choice = self.session.reading.agent.choice()
         if self._greeting:
             self.tell(self._greeting)
         if self.session.restore_draft():
-            await self.open_form(None)
+            await self.desk.open(None)
             self.tell(
                 "This unsaved draft is from an earlier run. ^s saves it; esc, then X, discards it."
             )
@@ -114,6 +105,10 @@ class Memtui(App[None]):
         return self.size.width < NARROW_BELOW
 
     @property
+    def form(self) -> "FormPane | None":
+        return self.desk.form
+
+    @property
     def source(self) -> Source | None:
         return self.panes.source
 
@@ -122,6 +117,7 @@ class Memtui(App[None]):
         return self.prompt.value if self.asking == "find" else ""
 
     def redraw(self, rows: bool = True) -> None:
+        self.watcher.check()
         names = self.panes.names()
         self.pane = self.pane if self.pane in names else min(names)
         shape = {
@@ -136,16 +132,10 @@ class Memtui(App[None]):
             self.panes.update_list()
         self.panes.update_details()
         self.bars.update()
-        if self.session.saved.files and self.session.saved is not self._checked:
-            project = self._checked = self.session.saved
-            self.background.run(
-                "check", partial(project.findings, [project.name]), partial(self._found, project)
-            )
 
     def start_over(self) -> None:
         """For the first agent, and for each that is switched to."""
         agent = self.session.reading.agent
-        self.findings, self.problems_of = None, {}
         self.path_box.display = bool(agent.dialect or agent.asks)
         wanted = "a path, such as src/api/user.ts" if agent.dialect else "one to preview a round"
         self.path_box.placeholder = f"press p and type {wanted}"
@@ -166,106 +156,13 @@ class Memtui(App[None]):
             markup=False,
         )
 
-    # The disk.
-
-    def _list_files(self) -> None:
-        self.background.run("files", self.session.list_files, self._listed)
-
-    def _listed(self, files: "PathSearch") -> None:
-        self.session.adopt(self.session.saved.but(files=files))
-        self.redraw()
-
-    def _found(self, project: Project, findings: list["Finding"]) -> None:
-        if project.name == self.session.saved.name:
-            self.findings = findings
-            self.problems_of = {}
-            for found in findings:
-                self.problems_of.setdefault(found.source and found.source.id, []).append(found)
-            self.redraw()
-
-    def _poll(self) -> None:
-        session, view = self.session, self.session.saved.view
-
-        def react(changed: tuple[bool, bool]) -> None:
-            if changed[0]:
-                session.reload()
-                self.redraw()
-            if changed[1] and "files" not in self.background.running:
-                self._list_files()
-
-        self.background.run("poll", lambda: (view.changed(), session.files_changed()), react)
-
-    # The form.
-
-    async def open_form(self, target: Target | None, field: str = "body", line: int = 0) -> None:
-        """With no target, the form of the draft that is there."""
-        from memtui.tui.form import FormPane
-
-        draft = self.session.begin(target) if target else self.session.draft
-        if not draft:
-            return
-        if self.form:
-            await self.form.remove()
-        form = FormPane(draft.form.fields, draft.values, self._edited)
-        entitle(form, f"1 {draft.form.title}")
-        await self.main.query_one("#body").mount(form, before=0)
-        self.form, self.pane = form, 1
-        self.redraw()
-        form.go_to(field, line)
-
-    async def close_form(self, discard: bool = False) -> None:
-        form, self.form = self.form, None
-        if discard or not self.session.unsaved:
-            self.session.end_draft()
-        if form:
-            await form.remove()
-        self.action_pane(1 if self.tab != "Context" else 3, rows=True)
-
-    def _edited(self, key: str, value: str | bool) -> None:
-        draft = self.session.draft
-        if draft and draft.values[key] != value:
-            self.session.edit({key: value})
-            self.redraw()
-            if self._pause:
-                self._pause.stop()
-            self._pause = self.set_timer(PAUSE_SECONDS, self._paused)
-
-    def _paused(self) -> None:
-        self.keep_draft()
-        self.session.settle()
-        self.redraw()
-
-    def keep_draft(self) -> None:
-        try:
-            if draft := self.session.draft:
-                draft.keep() if draft.edited else draft.drop()
-        except Refused as error:
-            self.tell(str(error), refusal=True)
-
     # Events.
 
     def _path_typed(self, typed: str) -> None:
         self.session.type(typed)
         self.redraw()
-        files = self.session.saved.files
-
-        def completions() -> list[str]:
-            from memtui.store.search import complete
-
-            time.sleep(COMPLETE_AFTER)  # The verdicts are drawn first.
-            return complete(files.paths if files else [], typed, SHOWN, is_wanted)
-
-        def is_wanted() -> bool:
-            return typed == self.session.typed
-
-        def offer(paths: list[str]) -> None:
-            if is_wanted():
-                self.path_box.offer([] if typed in paths else paths)
-
-        if typed and self.session.reading.agent.dialect:
-            self.background.run("complete", completions, offer)
-        else:
-            offer([])
+        files = self.session.saved.files if self.session.reading.agent.dialect else None
+        self.path_box.look_up(files.paths if files else [], self.background)
 
     def _asked(self, text: str) -> None:
         self.redraw(rows=self.asking == "find")
@@ -331,7 +228,7 @@ class Memtui(App[None]):
 
     async def action_tab(self, name: str) -> None:
         self.tab, self.asking = name, ""
-        await self.close_form()
+        await self.desk.close()
 
     async def action_next_tab(self, step: int) -> None:
         tabs = list(TABS)
@@ -357,7 +254,7 @@ class Memtui(App[None]):
         if self.path_box.has_focus:
             self.action_pane(self.pane)
         elif self.form and self.pane == 1:
-            await self.close_form()
+            await self.desk.close()
         else:
             self.asking = self.asking if self.pane != 1 and not self.prompt.has_focus else ""
             self.action_pane(1, rows=True)
@@ -389,7 +286,7 @@ class Memtui(App[None]):
 
     def action_reload(self) -> None:
         self.session.reload()
-        self._list_files()
+        self.watcher.list_files()
         self.redraw()
 
 

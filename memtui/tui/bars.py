@@ -71,8 +71,8 @@ class Bars:
         for tab in TABS:
             text = f" {tab} "
             if tab == "Problems":
-                serious = sum(found.severity != "info" for found in app.findings or ())
-                text += "… " if app.findings is None else f"{serious} " if serious else ""
+                serious = sum(found.severity != "info" for found in app.watcher.findings or ())
+                text += "… " if app.watcher.findings is None else f"{serious} " if serious else ""
             pieces.append((say(text, "chosen" if tab == app.tab else ""), f"app.tab('{tab}')"))
         last: list[Piece] = []
         for switch in reading.plan.switches[:1]:

@@ -27,16 +27,16 @@ def _file_in_hand(app: "Memtui") -> Target:
 
 async def edit(app: "Memtui") -> None:
     if app.session.unsaved or app.form:
-        await app.open_form(None)
+        await app.desk.open(None)
     elif found := app.panes.finding:
-        await app.open_form(_file_in_hand(app), "body", found.line)
+        await app.desk.open(_file_in_hand(app), "body", found.line)
     elif (source := selected(app)).kind in (
         "index",
         "record",
     ) or not app.session.reading.view.exists(source.path):
-        await app.open_form(_file_in_hand(app))
+        await app.desk.open(_file_in_hand(app))
     else:
-        await app.open_form(changes.target_of(source), "paths" if source.trigger else "body")
+        await app.desk.open(changes.target_of(source), "paths" if source.trigger else "body")
 
 
 async def rename(app: "Memtui") -> None:
@@ -44,12 +44,12 @@ async def rename(app: "Memtui") -> None:
     keys = [field.key for field in changes.form_for(app.session.saved, target).fields]
     if not {"name", "scope"} & {*keys}:
         raise Refused("This file counts only under its own name and in its own place")
-    await app.open_form(target, "name" if "name" in keys else "scope")
+    await app.desk.open(target, "name" if "name" in keys else "scope")
 
 
 async def new(app: "Memtui") -> None:
     is_rule = app.tab != "Memories" and app.session.reading.agent.rule_folders()
-    await app.open_form(Target("file" if is_rule else "memory"), "name")
+    await app.desk.open(Target("file" if is_rule else "memory"), "name")
 
 
 async def edit_outside(app: "Memtui") -> None:
@@ -67,9 +67,9 @@ async def edit_outside(app: "Memtui") -> None:
                 failure = error  # Raised later, once the terminal is ours again.
     except SuspendNotSupported:
         failure = Refused("This terminal can't be handed to an editor")
-    app.keep_draft()
+    app.desk.keep()
     if session.unsaved or app.form:
-        await app.open_form(None, "body")
+        await app.desk.open(None, "body")
     else:
         session.end_draft()
     if failure:
@@ -89,7 +89,7 @@ async def save(app: "Memtui") -> None:
         lines = [say(sentence(str(error))), [], say(sentence(error.offer[0]), "good")]
         if await app.push_screen_wait(Sheet("Too long", lines, {"enter": "do that"})):
             session.edit(error.offer[1])
-            await app.open_form(None)
+            await app.desk.open(None)
             await save(app)
         return
     change, path = error
@@ -99,7 +99,7 @@ async def save(app: "Memtui") -> None:
         change = resolved
     drafted = session.drafted
     if await review(app, change) or not change.edits:
-        await app.close_form(discard=True)
+        await app.desk.close(discard=True)
         app.follow(lambda row: row.id == drafted.id if drafted else row.path == path)
 
 
@@ -118,7 +118,7 @@ async def _resolve(
     keys |= {"m": "keep mine", "t": "take the disk's"}
     answer = await app.push_screen_wait(Sheet("The file changed on disk", lines, keys))
     if answer == "t":
-        await app.close_form(discard=True)
+        await app.desk.close(discard=True)
     return {"b": merged, "m": draft.overwriting(change, theirs)}.get(answer)
 
 
@@ -126,7 +126,7 @@ async def discard(app: "Memtui") -> None:
     lines = [say("Its changes haven't been saved, and this can't be undone.")]
     question = Sheet("Discard the draft?", lines, {"enter": "discard"})
     if not app.session.unsaved or await app.push_screen_wait(question) == "enter":
-        await app.close_form(discard=True)
+        await app.desk.close(discard=True)
 
 
 async def quit(app: "Memtui") -> None:

@@ -124,7 +124,11 @@ async def fix(app: "Memtui") -> None:
     if verdict := app.panes.suggested():
         values: dict[str, str | bool] = {"paths": "\n".join(verdict.patterns)}
         await review(app, changes.filled(project, changes.target_of(selected(app)), values)[0])
-    elif found := app.panes.fixable():
+        return
+    while not app.watcher.is_current:  # A fix made for older text could land on the wrong line.
+        await asyncio.sleep(0.02)
+    project = app.session.saved
+    if found := app.panes.fixable():
         await review(app, await slowly(app, lambda: changes.fix(project, found)))
 
 
@@ -155,7 +159,7 @@ async def init(app: "Memtui") -> None:
 async def switches(app: "Memtui") -> None:
     project = app.session.saved
     reading = project.reading
-    options = {
+    options: dict[str, Line] = {
         s.key: [(f"{s.label}: ", "bold"), ("turn off" if s.on else "turn on", "")]
         for s in reading.plan.switches
         if s.scopes
@@ -163,7 +167,7 @@ async def switches(app: "Memtui") -> None:
     lines = [costs.switch_line(reading, switch) for switch in reading.plan.switches]
     if not options:
         await app.push_screen_wait(Sheet("Switches", lines))
-    elif key := await pick(app, "Switches", options, *lines, []):  # type: ignore[arg-type]
+    elif key := await pick(app, "Switches", options, *lines, []):
         switch = changes.switch_named(project, key)
         scopes: dict[str, Line] = {
             scope: [
@@ -191,7 +195,7 @@ async def open_folder(app: "Memtui") -> None:
 async def open_index(app: "Memtui") -> None:
     shelves = app.session.reading.agent.shelves()
     shelf = next((s for s in shelves if app.source and s.scope == app.source.scope), shelves[0])
-    await app.open_form(Target("text", shelf.index.path))
+    await app.desk.open(Target("text", shelf.index.path))
 
 
 async def compress(app: "Memtui") -> None:

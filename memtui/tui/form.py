@@ -17,7 +17,6 @@ from memtui.tui.masking import Mask, without_controls
 from memtui.tui.path_box import TextField
 from memtui.tui.widgets import Bar, Lines
 
-
 Edited = Callable[[str, str | bool], None]
 
 

@@ -21,7 +21,7 @@ def tab_rows(app: "Memtui") -> list[Row]:
     session = app.session
     reading, talk = session.reading, session.talk
     if app.tab == "Problems":
-        return rows.problems(reading, app.findings or ()) or _told(app, _no_problems(app))
+        return rows.problems(reading, app.watcher.findings or ()) or _told(app, _no_problems(app))
     if app.tab == "Compare":
         return _compared(app)
     sources = list(reading.agent.memories) if app.tab == "Memories" else talk.sources
@@ -46,8 +46,8 @@ def tab_rows(app: "Memtui") -> list[Row]:
         if not sources:
             return _told(app, [say(f"Nothing here matches {query}. Esc shows everything again.")])
     if app.tab == "Memories":
-        return _told(app, _facts(app)) + rows.memories(reading, sources, app.problems_of)
-    return rows.load_order(talk, sources, app.problems_of)
+        return _told(app, _facts(app)) + rows.memories(reading, sources, app.watcher.by_row)
+    return rows.load_order(talk, sources, app.watcher.by_row)
 
 
 def _told(app: "Memtui", lines: list[Line]) -> list[Row]:
@@ -57,10 +57,10 @@ def _told(app: "Memtui", lines: list[Line]) -> list[Row]:
 
 def _facts(app: "Memtui") -> list[Line]:
     plan = app.session.reading.plan
-    lines = [
+    lines: list[Line] = [
         [(f"{name}: ", "dim"), (text, "")] for name, text in plan.facts.items() if name != "Order"
     ]
-    return [*map(costs.limit_line, plan.limits[:1]), *lines]  # type: ignore[list-item]
+    return [*map(costs.limit_line, plan.limits[:1]), *lines]
 
 
 def _no_memories(app: "Memtui") -> list[Line]:
@@ -71,7 +71,7 @@ def _no_memories(app: "Memtui") -> list[Line]:
 
 
 def _no_problems(app: "Memtui") -> list[Line]:
-    if app.findings is None:
+    if app.watcher.findings is None:
         return [say("Checking…", "dim")]
     return [
         say(f"No problems for {app.session.reading.agent.title}.", "good"),

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 def _palette(app: "App[Any]", theme: str) -> Mapping[str, Style]:
     variables = app.get_css_variables()
 
-    def colour(name: str, **more: bool) -> Style:
-        return Style(color=Color.parse(variables[name]).rich_color, **more)  # type: ignore[arg-type]
+    def colour(name: str) -> Style:
+        return Style(color=Color.parse(variables[name]).rich_color)
 
     ink, paper = (Color.parse(variables[name]) for name in ("foreground", "background"))
     plain = paper.ansi is not None or app.no_color  # No blends: the terminal has its own colours.
@@ -36,12 +36,12 @@ def _palette(app: "App[Any]", theme: str) -> Mapping[str, Style]:
         "": Style(),
         "dim": dim,
         "bold": Style(bold=True),
-        "head": colour("text-primary", bold=True),
+        "head": colour("text-primary") + Style(bold=True),
         "good": colour("text-success"),
         "warn": colour("text-warning"),
         "bad": colour("text-error"),
         "accent": colour("text-primary"),
-        "mark": colour("text-error", bold=True, underline=True),
+        "mark": colour("text-error") + Style(bold=True, underline=True),
         "cut": dim + Style(italic=True),
         "chosen": lit(0.35, Style(reverse=True)) + Style(bold=True),
         "cursor": lit(0.28, Style(reverse=True)),

@@ -1,27 +1,21 @@
 """The four panes: a list, and for its selected row the why, the text and the matches."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from textual.content import Content
 from textual.widget import Widget
 
-from memtui.formats.text import inert, plural
+from memtui.formats.text import plural
 from memtui.model import Refused, Source, Verdict
 from memtui.report import Line, rows, say, sentence, text, why
 from memtui.report.rows import Row
 from memtui.store.matches import as_trigger, matches
 from memtui.tui.listing import NAMES, tab_rows
-from memtui.tui.widgets import Lines, RowList, Tail
+from memtui.tui.widgets import Lines, RowList, Tail, entitle
 
 if TYPE_CHECKING:
     from memtui.checks.codes import Finding
+    from memtui.store.compare import Comparison
     from memtui.tui.app import Memtui
-
-
-def entitle(widget: Widget, title: str) -> None:
-    content = Content(inert(title))
-    if (widget.border_title or "") != content.markup:
-        widget.border_title = content
 
 
 def _display(widget: Widget, shown: bool) -> None:
@@ -65,28 +59,37 @@ class Panes:
 
     # The selection.
 
+    def _item(self, tab: str) -> Any:
+        """What the selected row stands for, if this is the tab in view."""
+        row = self.list.current if self.app.tab == self._tab == tab and not self.app.form else None
+        return row and row.item
+
     @property
     def finding(self) -> "Finding | None":
-        row = self.list.current
-        return row.item if row and self.app.tab == "Problems" and not self.app.form else None  # type: ignore[return-value]
+        found: Finding | None = self._item("Problems")
+        return found
+
+    @property
+    def compared(self) -> "Comparison | None":
+        row: Comparison | None = self._item("Compare")
+        return row
 
     @property
     def source(self) -> Source | None:
-        app, row = self.app, self.list.current
-        if app.form:
-            return app.session.drafted
-        if not row or app.tab == "Context":
-            return None
-        if app.tab == "Compare":
-            cell = getattr(row.item, "cells", {}).get(app.session.project.name)
-            return cell and cell.source
-        return self.finding.source if self.finding else row.item  # type: ignore[return-value]
+        if self.app.form:
+            return self.app.session.drafted
+        if self.compared:
+            cell = self.compared.cells.get(self.app.session.project.name)
+            return cell.source if cell else None
+        return (
+            self.finding.source if self.finding else self._item("Rules") or self._item("Memories")
+        )
 
     def _problems(self) -> list["Finding"]:
         if self.finding:
             return [self.finding]
         source = None if self.app.session.unsaved else self.source
-        return self.app.problems_of.get(source.id, []) if source else []
+        return self.app.watcher.by_row.get(source.id, []) if source else []
 
     def suggested(self) -> Verdict | None:
         source = self.source if self.app.tab == "Rules" else None
@@ -100,8 +103,8 @@ class Panes:
         source, talk = self.source, self.app.session.talk
         if self.finding:
             return say(sentence(self.finding.message))
-        if self.app.tab == "Compare" and self.list.current and not self.app.form:
-            return say(getattr(self.list.current.item, "reason", ""))
+        if self.compared:
+            return say(self.compared.reason)
         if source:
             return why.headline(talk, source, talk.verdict(source))
         return next(iter(why.turns(talk)[::-1]), [])
@@ -138,8 +141,8 @@ class Panes:
 
     def _why(self) -> list[Line]:
         app, source, talk = self.app, self.source, self.app.session.talk
-        if app.tab == "Compare" and self.list.current and not app.form:
-            return why.compared(app.session.project, self.list.current.item)  # type: ignore[arg-type]
+        if self.compared:
+            return why.compared(app.session.project, self.compared)
         if found := self.finding:
             step = (
                 _key("f", found.fix.title) if found.fix else _key("enter", "Edit it at this line")

@@ -1,16 +1,19 @@
 """The boxes at the top: a path with completion, and the box for finding or trying a glob."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 
 from textual import events
 from textual.binding import Binding
 from textual.widgets import Input
 
 from memtui.report import say
+from memtui.tui.background import Background
 from memtui.tui.masking import Mask, without_controls
 from memtui.tui.widgets import Lines
 
 SHOWN = 5
+AFTER_SECONDS = 0.03  # The verdicts are drawn before the search for completions starts.
 
 
 class TextField(Input):
@@ -55,8 +58,29 @@ class PathBox(TextField):
     def path(self) -> str:
         return self._mask.restore(self.value)
 
+    def look_up(self, paths: Sequence[str], background: Background) -> None:
+        typed = self.path
+
+        def is_wanted() -> bool:
+            return typed == self.path
+
+        def completions() -> list[str]:
+            from memtui.store.search import complete
+
+            time.sleep(AFTER_SECONDS)
+            return complete(paths, typed, SHOWN, is_wanted)
+
+        def offer(found: list[str]) -> None:
+            if is_wanted():
+                self.offer([] if typed in found else found)
+
+        if typed and paths:
+            background.run("complete", completions, offer)
+        else:
+            offer([])
+
     def offer(self, paths: list[str]) -> None:
-        self._paths, self._at = paths if self.has_focus and paths != [self.path] else [], -1
+        self._paths, self._at = paths if self.has_focus else [], -1
         self._draw()
 
     def _draw(self) -> None:

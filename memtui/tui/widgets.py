@@ -7,6 +7,7 @@ from typing import Any
 from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding
+from textual.content import Content
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
@@ -14,11 +15,18 @@ from textual.strip import Strip
 from textual.timer import Timer
 from textual.widget import Widget
 
+from memtui.formats.text import inert
 from memtui.report import Line
 from memtui.report.rows import Row
 from memtui.tui import paint
 
 Clickable = Sequence[tuple[Line, str]]  # Pieces of a bar, each with the action that a click runs.
+
+
+def entitle(widget: Widget, title: str) -> None:
+    content = Content(inert(title))
+    if (widget.border_title or "") != content.markup:
+        widget.border_title = content
 
 
 class Bar(Widget):
@@ -128,6 +136,7 @@ class Lines(_Surface):
         self._rows: list[Line] = []
         self._marked: int | None = None
         self._lit: int | None = None
+        self._partial = False
 
     def show(self, lines: Sequence[Line], tail: Tail = _NO_TAIL, marked: int | None = None) -> None:
         """The `marked` line is lit, and brought into view."""
@@ -138,11 +147,23 @@ class Lines(_Surface):
     def on_resize(self) -> None:
         self._wrap()
 
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self.on_focus()
+
+    def on_focus(self) -> None:
+        if self._partial:
+            self.call_later(self._wrap)
+
     def _wrap(self) -> None:
         if not self.size.width:
             return
-        self._rows, starts = paint.wrapped(self.lines, self.size.width - 1)
-        self.set_height(len(self._rows) + self._tail.count)
+        # Passing over a long file shouldn't cost more than its first screen.
+        is_read = self.has_focus or self.scroll_offset.y or self._marked is not None
+        lines = self.lines if is_read else self.lines[: self.size.height + 1]
+        self._rows, starts = paint.wrapped(lines, self.size.width - 1)
+        self._partial = len(lines) < len(self.lines)
+        self.set_height(len(self._rows) + len(self.lines) - len(lines) + self._tail.count)
         self._lit = None if self._marked is None else starts[self._marked]
         if self._lit is not None:
             self.reveal(self._lit - 3)

@@ -79,8 +79,6 @@ def key_times(terminal, text, marker):
             if text is not PATH or text[end - 1] != "/":  # A last slash changes no verdict.
                 times.append(terminal.until(marker.replace("TEXT", re.escape(text[:end]))))
             terminal.rest(0.12)
-    if os.environ.get("V"):
-        print([round(t * 1000) for t in times])
     return quantiles(times, n=20)[-1]
 
 

@@ -1,0 +1,74 @@
+"""The open form, and the draft behind it."""
+
+from typing import TYPE_CHECKING
+
+from textual.timer import Timer
+
+from memtui.model import Refused, Target
+from memtui.tui.widgets import entitle
+
+if TYPE_CHECKING:
+    from memtui.tui.app import Memtui
+    from memtui.tui.form import FormPane
+
+PAUSE_SECONDS = 0.3
+KEEP_EVERY = 40  # Keys, for someone who never pauses.
+
+
+class Desk:
+    def __init__(self, app: "Memtui") -> None:
+        self.app, self.session = app, app.session
+        self.form: FormPane | None = None
+        self._pause: Timer | None = None
+        self._keys = 0
+
+    async def open(self, target: Target | None, field: str = "body", line: int = 0) -> None:
+        """With no target, the form of the draft that is there."""
+        from memtui.tui.form import FormPane
+
+        draft = self.session.begin(target) if target else self.session.draft
+        if not draft:
+            return
+        if self.form:
+            await self.form.remove()
+        form = FormPane(draft.form.fields, draft.values, self._edited)
+        entitle(form, f"1 {draft.form.title}")
+        await self.app.body.mount(form, before=0)
+        self.form, self.app.pane = form, 1
+        self.app.redraw()
+        form.go_to(field, line)
+
+    async def close(self, discard: bool = False) -> None:
+        form, self.form = self.form, None
+        self.session.settle()
+        if discard or not self.session.unsaved:
+            self.session.end_draft()
+        if form:
+            await form.remove()
+        self.app.action_pane(1, rows=True)
+
+    def _edited(self, key: str, value: str | bool) -> None:
+        draft = self.session.draft
+        if not draft or draft.values[key] == value:
+            return
+        self.session.edit({key: value})
+        self.app.redraw()
+        self._keys += 1
+        if self._pause and self._keys % KEEP_EVERY:
+            self._pause.stop()
+        self._pause = self.app.set_timer(PAUSE_SECONDS, self._paused)
+
+    def _paused(self) -> None:
+        self.keep()
+        self.session.settle()
+        self.app.redraw()
+
+    def keep(self) -> None:
+        draft = self.session.draft
+        try:
+            if draft and draft.edited:
+                draft.keep()
+            elif draft:
+                draft.drop()
+        except Refused as error:
+            self.app.tell(str(error), refusal=True)

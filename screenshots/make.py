@@ -1,0 +1,31 @@
+"""Regenerate the pictures from the running app: `python -m screenshots.make`."""
+
+import asyncio
+import os
+import tempfile
+from pathlib import Path
+
+from tests.driving import demo_app, press
+
+SHOTS = {
+    "load-order": "j j",
+    "why": "p =src/api/user.tsx escape",
+    "form": "p =src/api/user.tsx escape e enter =src/api/*.tsx",
+    "memories": "m j",
+    "problems": "! j",
+    "compare": "v j",
+}
+
+
+async def shoot(name, keys):
+    with tempfile.TemporaryDirectory() as folder:
+        async with demo_app(Path(folder)).run_test(size=(120, 36)) as pilot:
+            await press(pilot, keys)
+            picture = pilot.app.export_screenshot(simplify=True)
+    Path(__file__).with_name(f"{name}.svg").write_text(picture, "utf-8")
+
+
+if __name__ == "__main__":
+    os.environ.pop("NO_COLOR", None)
+    for name, keys in SHOTS.items():
+        asyncio.run(shoot(name, keys))
