@@ -1,0 +1,99 @@
+import json
+import os
+import subprocess
+from typing import NamedTuple
+
+import pytest
+
+from memtui.cli.main import main
+from memtui.store import opening
+from tests.layout import MARKER, expand, write_files
+
+os.environ.pop("NO_COLOR", None)
+os.environ.pop("TEXTUAL_THEME", None)
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+class World:
+    """A project and a scratch home. Names start from the project; `~/` is the home folder."""
+
+    def __init__(self, root, monkeypatch, capsys):
+        self.root, self.cwd, self.home = root, root / "project", root / "home"
+        self.monkeypatch, self._capsys = monkeypatch, capsys
+        self.cwd.mkdir()
+        self.home.mkdir()
+        for name in list(os.environ):
+            if name.startswith(("CODEBUDDY", "CLAUDE", "ATOM", "XDG", "RUNTIME", "GIT_", "VISUAL")):
+                monkeypatch.delenv(name)
+        monkeypatch.setenv("HOME", str(self.home))
+        monkeypatch.chdir(self.cwd)
+
+    def path(self, name):
+        name = name.replace("MEM/", "~/.codebuddy/projects/{ID:project}/memory/")
+        agent = "claude" if ".claude/" in name else "codebuddy"
+        return self.cwd / expand(name.replace("~/", "{ROOT}/home/"), self.root, agent)
+
+    def write(self, files):
+        write_files(self.root, {str(self.path(name)): content for name, content in files.items()})
+        return self
+
+    def read(self, name):
+        return self.path(name).read_bytes().decode()
+
+    def git(self, *arguments):
+        subprocess.run(["git", *(arguments or ("init", "-q"))], cwd=self.cwd, check=True)
+
+    def run(self, *words):
+        return Result(main(words), *self._capsys.readouterr())
+
+    def ok(self, *words):
+        result = self.run(*words)
+        assert result.code == 0, result.err
+        return result.out
+
+    def refused(self, *words):
+        """The message of a command that fails, having written nothing."""
+        before = self.tree()
+        result = self.run(*words)
+        assert (result.code, self.tree()) == (2, before), result
+        return result.err
+
+    def json(self, *words):
+        answer = json.loads(self.run(*words, "--json").out)
+        assert answer["schema"] == 1
+        return answer
+
+    def rows(self, *words):
+        """The rows of `list`, by the file's name, or by the line for an entry."""
+        rows = self.json("list", *words)["sources"]
+        return {row["line"] or os.path.basename(row["path"]): row for row in rows}
+
+    def sent(self, *words):
+        parts = self.json("context", *words)["startup"]
+        return [mark[5:] for part in parts for mark in MARKER.findall(part["text"])]
+
+    def project(self, agent="", **options):
+        return opening.open_project(opening.locate(str(self.cwd), os.environ, options), agent)
+
+    def tree(self, state=False):
+        """Every folder, link and file with its mode and bytes, less memtui's own."""
+        found = {}
+        for folder, folders, files in os.walk(self.root):
+            folders[:] = [f for f in folders if f != ".git" and (state or f != ".local")]
+            for path in (os.path.join(folder, name) for name in folders + files):
+                content = os.readlink(path) if os.path.islink(path) else None
+                if content is None and os.path.isfile(path):
+                    with open(path, "rb") as stream:
+                        content = stream.read(1 << 20)
+                found[path] = (os.lstat(path).st_mode, content)
+        return found
+
+
+@pytest.fixture
+def world(tmp_path, monkeypatch, capsys):
+    return World(tmp_path.resolve(), monkeypatch, capsys)

@@ -1,0 +1,1 @@
+"""Replay the recorded cases against a real agent: `python -m tests.replay`."""

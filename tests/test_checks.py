@@ -1,0 +1,237 @@
+"""Each code fires on its fault, stays quiet on the sound twin, and its fix works."""
+
+import json
+import re
+
+import pytest
+
+from memtui.checks.codes import CODES
+from memtui.store import changes, saving
+from tests.samples import CLAUDE_RULE, ENTRIES, RULE, marked, memory, rule, scoped
+
+SOURCES = {"src/a.ts": "", "src/a.tsx": "", "lib/b.ts": "", "app/[id]/p.tsx": "", "docs/a.md": "A"}
+SOUND = {RULE: scoped("src/**")}
+MAIN = "CODEBUDDY.md"
+INDEX = "MEM/MEMORY.md"
+LINE = "- [A](user_a.md) — about A\n"
+INDEXED = {INDEX: LINE, "MEM/user_a.md": memory("A")}
+SAYING = "- Run the whole test suite before every commit.\n"
+KEY = "AKIA" + "Q7R2MZ4W9T1BXK5D"
+KODA = "# A\n- one\n- two\n```\nmake the whole project with all its parts\n{PAD:200:x}\nTWIN\n```\n"
+EXPECT = '[[expect]]\nrule = ".codebuddy/rules/r.md"\npath = "src/a.ts"\ntriggers = '
+CHAIN = {MAIN: "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 4)}
+
+# The code, the faulty files, the sound twin, and its fix: "plain", "offered" or none.
+FAULTS = [
+    ("unsupported", {RULE: rule("alwaysApply: false")}, SOUND, "offered"),
+    ("too-long", {RULE: scoped("src/**", body="{PAD:40001:x}")}, {RULE: scoped("src/**", body="{PAD:40000:x}")}, ""),
+    ("wrong-extension", {RULE + ".txt": "a"}, {RULE + "c": "a", ".codebuddy/rules/.gitkeep": ""}, "offered"),
+    ("wrong-case", {"codebuddy.md": "a"}, {MAIN: "a"}, "offered"),
+    ("wrong-place", {"~/.codebuddy/AGENTS.md": "a"}, {"~/.codebuddy/CODEBUDDY.md": "a"}, ""),
+    ("hidden", {MAIN: "a", "AGENTS.md": "b"}, {MAIN: "@AGENTS.md", "AGENTS.md": "b"}, "offered"),
+    ("parent-rules", {"../" + RULE: "a"}, {"../" + MAIN: "a"}, ""),
+    ("parent-local", {"../CODEBUDDY.local.md": "a"}, {"../" + MAIN: "a"}, ""),
+    ("nested-not-read", {"src/AGENTS.md": "a"}, {"src/" + MAIN: "a"}, ""),
+    ("broken-link", {RULE: {"symlink": "gone"}}, {RULE: {"symlink": "../../docs/a.md"}}, ""),
+    ("link-outside", {"../o.md": "a", CLAUDE_RULE: {"symlink": "{ROOT}/o.md"}}, {CLAUDE_RULE: {"symlink": "../../docs/a.md"}}, ""),
+    ("unreadable", {MAIN: {}}, {MAIN: "a"}, ""),
+    ("encoding", {RULE: "使用两个空格".encode("gbk")}, {RULE: "使用两个空格"}, "offered"),
+    ("too-big-to-read", {CLAUDE_RULE: rule("a: " + "[" * 99)}, {CLAUDE_RULE: rule("a: [[1]]")}, ""),
+    ("misspelt-key", {RULE: rule("globs: src/**")}, {RULE: rule("globs:", "alwaysApply: true")}, "plain"),
+    ("misspelt-key", {RULE: rule("alwaysAply: true")}, {RULE: rule("author: a", "date: b")}, "offered"),
+    ("misspelt-key", {CLAUDE_RULE: rule("globs: *.ts")}, {CLAUDE_RULE: rule("paths: *.ts")}, "plain"),
+    ("frontmatter-bom", {RULE: "\ufeff" + scoped("src/**")}, {RULE: "\ufeff# Title"}, "plain"),
+    ("frontmatter-misplaced", {RULE: "# T\n" + scoped("src/**")}, {RULE: "# T\n```\n" + scoped("a") + "```"}, "offered"),
+    ("frontmatter-unclosed", {RULE: "---\npaths: src/**\nText"}, {RULE: "Text\n\n---\n\nMore"}, "offered"),
+    ("frontmatter-unclosed", {RULE: "---\npaths: src/**\nLost\n\n---\nText"}, {RULE: rule("description: |", "  Two", "  lines")}, "offered"),
+    ("frontmatter-invalid", {CLAUDE_RULE: rule("paths:", "  - **/*.ts")}, {CLAUDE_RULE: scoped("**/*.ts")}, ""),
+    ("paths-unread", {RULE: rule("paths：src/**")}, {RULE: rule("paths:", "x: 1")}, ""),
+    ("always-with-paths", {RULE: rule("alwaysApply: true", "paths: src/**")}, {RULE: rule("alwaysApply: true")}, "offered"),
+    ("boolean-spelling", {RULE: rule("enabled: False # old")}, {RULE: rule("enabled: false")}, "plain"),
+    ("ignored-key", {CLAUDE_RULE: rule("enabled: false")}, {CLAUDE_RULE: rule("enabled: true")}, ""),
+    ("negation", {RULE: scoped("src/**", "!src/a.tsx")}, {CLAUDE_RULE: scoped("*.ts", "!b.ts")}, "offered"),
+    ("early-import", {RULE: scoped("src/**", body="@../../b.md"), "b.md": "word " * 300}, {RULE: "@../../b.md", "b.md": "word " * 300}, ""),
+    ("inline-list", {RULE: rule('paths: ["src/**", "lib/**"]')}, {CLAUDE_RULE: rule('paths: ["src/**"]')}, "plain"),
+    ("inline-list", {RULE: rule("paths: [", '  "src/**",', "]")}, {RULE: scoped("src/[ab].ts")}, "plain"),
+    ("trailing-comment", {RULE: rule("paths:", "  - src/** # code")}, {RULE: rule("paths:", "  # code", "  - src/**")}, "plain"),
+    ("trailing-comment", {CLAUDE_RULE: rule("paths: *.ts # code")}, {CLAUDE_RULE: rule('paths: "*.ts" # code')}, "plain"),
+    ("full-width-comma", {RULE: rule("paths: src/**，lib/**")}, {RULE: rule("paths: src/**, lib/**")}, "plain"),
+    ("joined-patterns", {RULE: scoped("src/**, lib/**")}, {RULE: scoped("{src,lib}/**")}, "offered"),
+    ("dot-slash", {RULE: scoped("./src/**")}, {"src/" + MAIN: scoped("./*.ts")}, "plain"),
+    ("leading-slash", {RULE: scoped("/src/**")}, {CLAUDE_RULE: scoped("/src/**")}, "offered"),
+    ("trailing-slash", {RULE: scoped("src/")}, {CLAUDE_RULE: scoped("src/")}, "plain"),
+    ("bare-folder", {RULE: scoped("src")}, {RULE: scoped("a.ts")}, "offered"),
+    ("brackets", {RULE: scoped("app/[id]/*")}, {RULE: scoped("app/[[]id]/*")}, "offered"),
+    ("braces", {RULE: scoped("src/*.{ts, tsx}")}, {RULE: scoped("src/*.{ts,tsx}")}, "offered"),
+    ("backslash", {CLAUDE_RULE: rule("paths: src\\a.ts")}, {RULE: rule("paths: src\\a.ts")}, "offered"),
+    ("no-match", {RULE: scoped("old/lib/*.ts")}, {"~/.codebuddy/rules/r.md": scoped("*.rs")}, "offered"),
+    ("no-match", {RULE: scoped("*.rs")}, {RULE: scoped("dist/**"), ".gitignore": "dist", "dist/a": ""}, ""),
+    ("pattern-too-costly", {RULE: scoped("{a,b}" * 40)}, {RULE: scoped("{src,b}/{a,b}.ts")}, ""),
+    ("import-missing", {MAIN: "@docs/b.md"}, {MAIN: "@alice me@x.org @types/node @vue/cli@5 @/ui/b.tsx @Test."}, ""),
+    ("import-punctuation", {MAIN: "See @docs/a.md."}, {MAIN: "See @docs/a.md ."}, "offered"),
+    ("import-punctuation", {MAIN: "参见@docs/a.md。"}, {"CLAUDE.md": "See @docs/a.md."}, "offered"),
+    ("import-backtick", {MAIN: "it`s\n\n@docs/a.md"}, {MAIN: "`x @docs/a.md`\n```\n@docs/a.md\n```"}, ""),
+    ("import-too-deep", CHAIN | {"4.md": "@docs/a.md"}, CHAIN | {"4.md": "end"}, ""),
+    ("import-ignored", {"src/" + MAIN: "@a.ts"}, {MAIN: "@src/a.ts"}, ""),
+    ("too-many-imports", {MAIN: "@docs/a.md " * 1001}, {MAIN: "@docs/a.md " * 1000}, ""),
+    ("index-cut", {INDEX: "{LINES:201}"}, {INDEX: "{LINES:200}"}, ""),
+    ("past-cut", INDEXED | {INDEX: "{LINES:200}" + LINE}, INDEXED | {INDEX: "{LINES:199}" + LINE}, ""),
+    ("file-cut", {".atomcode.md": "{PAD:1048577:x}"}, {".atomcode.md": "{PAD:1048576:x}"}, ""),
+    ("entry-cut", {ENTRIES: marked("{PAD:501:x}")}, {ENTRIES: marked("{PAD:500:x}")}, ""),
+    ("evicted", {ENTRIES: "- {PAD:4000:x}\n- b\n"}, {ENTRIES: "- {PAD:3000:x}\n- b\n"}, ""),
+    ("before-tail", {ENTRIES: "- a\n{PAD:65536:x}"}, {ENTRIES: "- a\n{PAD:65532:x}"}, ""),
+    ("entry-bom", {ENTRIES: "\ufeff- a\n"}, {ENTRIES: "\ufeff# T\n- a\n"}, "plain"),
+    ("bad-marker", {ENTRIES: marked("a", colour=1)}, {ENTRIES: marked("a", topic="b")}, ""),
+    ("expired", {ENTRIES: marked("a", expires_at="2020-01-01T00:00:00Z")}, {ENTRIES: marked("a", expires_at="2999-01-01T00:00:00Z")}, ""),
+    ("compacted-line", {".kodacode": {}, "AGENTS.md": KODA.replace("TWIN", "make the whole project with all its parts")}, {".kodacode": {}, "AGENTS.md": KODA}, ""),
+    ("not-in-index", INDEXED | {INDEX: "# I\n"}, INDEXED | {INDEX: "See user_a.md"}, "plain"),
+    ("dead-index-line", {INDEX: LINE}, {INDEX: "- [Site](https://example.org/a.md)\n"}, "plain"),
+    ("memory-type", INDEXED | {"MEM/user_a.md": memory("A", "note")}, INDEXED, ""),
+    ("older-folder-hidden", {"MEM/": {}, "~/.codebuddy/memories/{ID:project}/MEMORY.md": "a"}, {"~/.codebuddy/memories/{ID:project}/MEMORY.md": "a"}, ""),
+    ("settings-ignored", {".codebuddy/settings.json": "\ufeff{}"}, {".codebuddy/settings.json": "{ // a\n}"}, "offered"),
+    ("repeated", {MAIN: SAYING, RULE: SAYING}, {RULE: scoped("src/**", body=SAYING), RULE + "c": scoped("lib/**", body=SAYING)}, ""),
+    ("nearly-repeated", {MAIN: SAYING, RULE: SAYING.replace("every", "each")}, {MAIN: SAYING, RULE: f"```\n{SAYING}```"}, ""),
+    ("over-budget", {MAIN: "word " * 7000}, {MAIN: "word " * 6000}, ""),
+    ("local-not-ignored", {"CODEBUDDY.local.md": "a"}, {"CODEBUDDY.local.md": "a", ".gitignore": "*.local.md"}, "offered"),
+    ("import-outside", {MAIN: "@~/a.md", "~/a.md": "a"}, {"~/.codebuddy/CODEBUDDY.md": "@~/a.md", "~/a.md": "a"}, ""),
+    ("secret", {MAIN: f"Use {KEY}"}, {MAIN: "api_key: $API_KEY, token = your-token-123456, sk-learn-is-a-library-name"}, ""),
+    ("invisible", {MAIN: "a\u200bb"}, {MAIN: "👩\u200d💻 🏴\U000e0067\U000e0062\U000e007f"}, ""),
+    ("expectation", SOUND | {".memtui.toml": EXPECT + "false"}, SOUND | {".memtui.toml": EXPECT + "true"}, ""),
+    ("config-invalid", {".memtui.toml": "budgit = 1"}, {".memtui.toml": "budget = 5000"}, ""),
+]  # fmt: skip
+IDS = [fault[0] for fault in FAULTS]
+
+
+def planted(world, files):
+    world.write(SOURCES | files).git()
+    return world
+
+
+def findings(world, *words):
+    return world.json("check", *words)["findings"]
+
+
+def words_of(world):
+    files = [content for _, content in world.tree().values() if isinstance(content, bytes)]
+    return set(re.findall(r"\w+", b" ".join(files).decode("utf-8", "ignore").lower()))
+
+
+def test_every_code_has_a_case():
+    assert set(IDS) == CODES.keys()
+
+
+@pytest.mark.parametrize(("code", "faulty", "sound", "fix"), FAULTS, ids=IDS)
+def test_it_fires(world, code, faulty, sound, fix):
+    found = next(f for f in findings(planted(world, faulty)) if f["code"] == code)
+    assert (found["severity"], found["line"] > 0) == (CODES[code][0], True)
+    assert found["path"].startswith(str(world.root))
+    assert (found["fix"] and ("plain" if found["fix"]["automatic"] else "offered")) == (fix or None)
+
+
+@pytest.mark.parametrize(("code", "faulty", "sound", "fix"), FAULTS, ids=IDS)
+def test_it_stays_quiet_on_the_sound_twin(world, code, faulty, sound, fix):
+    assert findings(planted(world, sound)) == []
+
+
+@pytest.mark.parametrize("fault", [f for f in FAULTS if f[3]], ids=lambda fault: fault[0])
+def test_its_fix_works_keeps_the_words_and_can_be_undone(world, fault):
+    code, faulty, _, kind = fault
+    before, words = planted(world, faulty).tree(), words_of(world)
+    if kind == "plain":
+        world.run("check", "--fix", "--yes")
+    else:
+        project = world.project().with_files()
+        found = next(f for f in project.findings([project.name]) if f.code == code)
+        saving.commit(project.place, changes.fix(project, found))
+    assert findings(world) == []
+    respelt = {"globs", "alwaysaply", "true", "false", "user_a", "md"}
+    assert code == "encoding" or words - words_of(world) <= respelt
+    world.ok("undo")
+    assert world.tree() == before
+
+
+def test_fixes_follow_one_another_as_one_change(world):
+    header = ['globs: ["./src/", "lib/**"] # code', "alwaysApply: False"]
+    planted(world, {RULE: "\ufeff" + rule(*header).replace("\n", "\r\n"), INDEX: LINE})
+    assert "--yes" in world.refused("check", "--fix")
+    world.ok("check", "--fix", "--yes")
+    mended = rule("# code", "paths:", '  - "src/**"', '  - "lib/**"', "alwaysApply: false")
+    assert world.read(RULE) == mended.replace("\n", "\r\n")
+    assert world.read(INDEX) == "- A — about A\n"
+    assert len(world.json("history")["changes"]) == 1
+
+
+def test_a_fix_that_cannot_be_made_spares_the_others(world):
+    planted(world, {RULE: rule("paths: ./文档/**").encode("gbk"), RULE + "c": scoped("./src/**")})
+    world.run("check", "--fix", "--yes")
+    assert world.read(RULE + "c") == scoped("src/**")
+
+
+def test_a_repeat_is_reported_on_the_later_copy(world):
+    found = findings(planted(world, {MAIN: SAYING, RULE: "# T\n" + SAYING}))
+    assert [(f["path"], f["line"]) for f in found] == [(str(world.path(RULE)), 2)]
+
+
+def test_a_file_for_another_agent_is_only_information(world):
+    planted(world, {MAIN: "a", "AGENTS.md": "b", ".kodacode": {}})
+    assert [f["severity"] for f in findings(world)] == ["info"]
+
+
+@pytest.mark.parametrize(
+    "words", ["", "--json", "--format github", "--format sarif", "--fix --yes"]
+)
+def test_a_secret_is_never_printed(world, words):
+    entries = f"- {'x' * 45} {KEY}\n" + "- {PAD:4000:y}\n" + f"- {'z' * 45} {KEY}\n"
+    planted(world, {RULE: rule("globs: src/**", body=KEY), ENTRIES: entries})
+    result = world.run("check", *words.split())
+    assert "secret" in result.out
+    assert KEY[:9] not in result.out + result.err
+
+
+@pytest.mark.parametrize(
+    ("level", "code"), [("warning", 1), ("info", 1), ("error", 0), ("never", 0)]
+)
+def test_exit_codes(world, level, code):
+    planted(world, {RULE: scoped("*.rs")})
+    assert (world.run("check").code, world.run("check", "--fail-on", level).code) == (1, code)
+
+
+def test_github_and_sarif(world):
+    planted(world, {".codebuddy/rules/a,b%.md": rule("globs: src/**")})
+    line = "::error file=.codebuddy/rules/a%2Cb%25.md,line=2,title=misspelt-key::`globs` does"
+    assert world.run("check", "--format", "github").out.startswith(line)
+    run = json.loads(world.run("check", "--format", "sarif").out)["runs"][0]
+    assert run["tool"]["driver"]["rules"][0]["id"] == run["results"][0]["ruleId"]
+    assert run["results"][0]["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": ".codebuddy/rules/a%2Cb%25.md"},
+        "region": {"startLine": 2},
+    }
+
+
+def test_the_team_file_sets_agents_budget_and_ignored_codes(world):
+    team = 'agents = ["codebuddy"]\nbudget = 100\nignore = ["no-match"]'
+    planted(world, {MAIN: "a", RULE: scoped("*.rs"), ENTRIES: "\ufeff- a", ".memtui.toml": team})
+    assert [f["code"] for f in findings(world)] == ["over-budget"]
+
+
+def test_a_broken_team_file_hides_nothing(world):
+    result = planted(world, {RULE: scoped("*.rs"), ".memtui.toml": "agents = ["}).run("check")
+    assert (result.code, "no-match" in result.out, ".memtui.toml" in result.out) == (2, True, True)
+    assert ".memtui.toml is set aside" in world.run("list").err
+
+
+def test_a_pinned_verdict_is_enforced_and_can_be_turned_around(world):
+    def pin():
+        project = world.project()
+        source = project.named("r", project.reading.sources)
+        saving.commit(project.place, changes.pin(project, source, world.path("src/a.ts")))
+
+    planted(world, SOUND | {".memtui.toml": "# ours\r\nbudget = 9000\r\n"})
+    pin()
+    world.ok("rule", "set", "r", "--paths", "lib/**")
+    assert "should trigger for src/a.ts" in findings(world)[0]["message"]
+    pinned = world.read(".memtui.toml")
+    pin()
+    assert findings(world) == []
+    assert world.read(".memtui.toml") == pinned.replace("true", "false")
+    assert pinned.startswith("# ours\r\nbudget = 9000\r\n\r\n[[expect]]\r\n")

@@ -1,0 +1,41 @@
+"""memtui's answer is what the real agents were seen to do."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from memtui.formats.globs.dialects import MINIMATCH
+from memtui.formats.globs.search import PathSearch
+from tests.layout import CASES, MARKER, comparable, expected, lay_out, load_cases
+
+ALL = [c for agent in ("codebuddy", "claude", "atomcode", "kodacode") for c in load_cases(agent)]
+
+
+@pytest.mark.parametrize("case", ALL, ids=lambda case: f"{case['agent']}-{case['name']}")
+def test_case(world, case):
+    cwd, env, touched = lay_out(case, world.root)
+    for name, value in env.items():
+        world.monkeypatch.setenv(name, value)
+    touches = [word for path in touched for word in ("--touch", path)]
+    answer = world.json("context", "-C", str(cwd), "--agent", case["agent"], *touches)
+    steps = [answer["startup"], *(touch["injected"] for touch in answer["touches"])]
+    marks = [[mark for part in step for mark in MARKER.findall(part["text"])] for step in steps]
+    assert comparable(case, marks) == expected(case)
+    # Awkward projects are also good exercise for the other commands.
+    for command in (["list"], ["check"], ["compare"], ["why", *(touched or ["a.ts"])]):
+        assert world.run(*command, "-C", str(cwd), "--agent", case["agent"]).code in (0, 1)
+
+
+def test_every_minimatch_verdict_one_by_one_and_in_bulk():
+    table, root = json.loads((CASES / "minimatch.json").read_text("utf-8")), Path("/project")
+    folders = {}
+    for path in table["paths"]:
+        folder, _, name = path.rpartition("/")
+        folders.setdefault(folder, []).append(name)
+    search = PathSearch(root, folders)
+    for pattern, verdicts in table["patterns"].items():
+        wanted = {path for path, bit in zip(table["paths"], verdicts, strict=True) if bit == "1"}
+        alone = {p for p in table["paths"] if MINIMATCH.decide([pattern], root / p, root)[0]}
+        assert alone == wanted, pattern
+        assert set(search.listed(search.by_pattern(MINIMATCH, pattern, root))) == wanted, pattern

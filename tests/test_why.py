@@ -1,0 +1,113 @@
+"""Verdicts, their causes and their suggestions."""
+
+import pytest
+
+from tests.samples import CLAUDE_RULE, RULE, rule, scoped
+
+# The pattern as written, the path, then the cause, the part that failed and the suggestion.
+MISSES = [
+    ("src/api/**/*.ts", "src/api/user.tsx", "extension", "tsx", "src/api/**/*.{ts,tsx}"),
+    ("src/*.{ts,js}", "src/a.py", "extension", "py", "src/*.{ts,js,py}"),
+    ("src/api/**", "src/web/a.ts", "folder", "web", "src/web/**/*.ts"),
+    ("**/api/*.ts", "src/web/a.ts", "folder", "src/web", "src/web/**/*.ts"),
+    ("src/*.ts", "src/a/b/c.ts", "depth", "a/b", "src/**/*.ts"),
+    ("src/**", "pkg/src/a.ts", "depth", "pkg", "**/src/**"),
+    ("src/**/*.ts", "Src/a.ts", "letter-case", "Src", "Src/**/*.ts"),
+    ("**/*.yml", ".github/ci.yml", "dot-folder", ".github", ".github/**/*.yml"),
+    ("src/**", "src/.env", "dot-file", ".env", "src/.env"),
+    ("src/**/*.test.ts", "src/a.ts", "name", "a.ts", "src/**/*.ts"),
+    ("./src/**", "src/a.ts", "dot-slash", None, "src/**"),
+    ("/src/**", "src/a.ts", "leading-slash", None, "src/**"),
+    ("src/", "src/a.ts", "trailing-slash", None, "src/**"),
+    ("src", "src/a.ts", "bare-folder", None, "src/**"),
+    ("src/**.ts", "src/a/b.ts", "depth", None, "src/**/*.ts"),
+    ("app/[id]/*.tsx", "app/[id]/p.tsx", "brackets", "[id]", "app/[[]id]/*.tsx"),
+    (r"app/\[id\]/*.tsx", "app/[id]/p.tsx", "brackets", "[id]", "app/[[]id]/*.tsx"),
+    ('["src/**", "lib/**"]', "lib/a.ts", "inline-list", None, "lib/**"),
+    ("src/** # code", "src/a.ts", "trailing-comment", None, "src/**"),
+    ("src/**，lib/**", "lib/a.ts", "full-width-comma", None, "lib/**"),
+    ("src/*.{ts, tsx}", "src/a.tsx", "braces", None, "src/*.{ts,tsx}"),
+]
+
+
+def verdict(world, *words):
+    return world.json("why", *words, "--rule", "r")["touches"][-1]["verdicts"][0]
+
+
+@pytest.mark.parametrize(("pattern", "path", "cause", "part", "suggestion"), MISSES)
+def test_a_miss_has_its_cause_and_a_pattern_that_works(
+    world, pattern, path, cause, part, suggestion
+):
+    world.write({RULE: rule(f"paths: {pattern}")})
+    found = verdict(world, path)
+    assert (found["triggered"], found["reason"]["code"]) == (False, cause)
+    assert (found["failed_at"], found["suggestion"]) == (part, suggestion)
+    world.ok("rule", "set", "r", "--paths", suggestion)
+    assert verdict(world, path)["triggered"]
+
+
+def test_a_hit_names_the_pattern_and_its_line(world):
+    world.write({RULE: scoped("lib/**", "src/**")})
+    found = verdict(world, "src/new.ts")
+    assert (found["pattern"], found["reason"]["line"]) == ("src/**", 5)
+    assert found["reason"]["evidence"] == "observed"
+
+
+def test_the_closest_pattern_explains_the_miss(world):
+    world.write({RULE: scoped("docs/**", "src/api/*.ts", "*.py")})
+    assert verdict(world, "src/api/a.tsx")["pattern"] == "src/api/*.ts"
+
+
+def test_a_path_outside_the_project(world):
+    world.write({RULE: scoped("*.ts")})
+    assert verdict(world, "../other/a.ts")["reason"]["code"] == "outside"
+
+
+def test_a_rule_is_injected_once(world):
+    world.write({RULE: scoped("*.ts")})
+    assert "already sent for a.ts" in verdict(world, "a.ts", "b.ts")["reason"]["message"]
+
+
+def test_grep_triggers_nothing_though_the_manual_says_so(world):
+    world.write({RULE: scoped("*.ts")})
+    found = verdict(world, "a.ts", "--tool", "grep")
+    assert (found["triggered"], found["reason"]["manual"]) == (
+        False,
+        "Glob and Grep trigger rules too",
+    )
+    assert verdict(world, "a.ts", "--tool", "Edit")["triggered"]
+
+
+def test_the_manuals_table_is_given_where_it_differs(world):
+    world.write({RULE: rule("paths: *.ts")})
+    assert "The manual says instead: a rule with `paths`" in world.ok("why", "a.ts", "--rule", "r")
+
+
+def test_a_nested_file_that_the_touch_does_not_reach(world):
+    world.write({"pkg/CODEBUDDY.md": "x"})
+    assert "only for files under pkg/" in world.ok("why", "a.ts", "--rule", "pkg/CODEBUDDY.md")
+
+
+def test_carets_stand_under_the_failed_part_with_chinese_names(world):
+    world.write({RULE: scoped("文档/*.md")})
+    assert "  path     文档/a.txt\n" + " " * 18 + "^^^\n" in world.ok("why", "文档/a.txt")
+
+
+def test_many_misses_get_a_line_each(world):
+    world.write({f".codebuddy/rules/r{n}.md": scoped(f"p{n}/**") for n in range(50)})
+    text = world.ok("why", "p7/a.ts")
+    assert (text.count("did not trigger"), text.count("  pattern  ")) == (49, 1)
+
+
+@pytest.mark.parametrize(
+    ("patterns", "path", "cause"),
+    [
+        (["*.ts", "!*.test.ts"], "a.test.ts", "excluded"),
+        (["./src/**"], "src/a.ts", "dot-slash"),
+        (["src/**/*.ts"], "src/a.tsx", "extension"),
+        (["app/[id]/*"], "app/[id]/a.ts", "brackets"),
+    ],
+)
+def test_claude_misses(world, patterns, path, cause):
+    world.write({CLAUDE_RULE: scoped(*patterns)})
+    assert verdict(world, path)["reason"]["code"] == cause

@@ -1,0 +1,195 @@
+"""A change is whole or undone: after an error, a kill or a race."""
+
+import errno
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from memtui.disk import history
+from memtui.model import Blob, Change, Conflict, Edit, Refused, Target
+from memtui.store import changes, saving
+from memtui.store.session import Session
+from tests.samples import RULE
+
+STEPS = ("open", "fsync", "replace", "unlink", "mkdir", "symlink", "utime", "chmod")
+STATE = "~/.local/state/memtui"
+
+
+def mixed_change(world):
+    """An edit, a deletion, a new file in new folders, and a link."""
+    world.write({"a.md": "old a", "b.md": "old b"})
+    edits = (
+        Edit(world.path("a.md"), Blob(b"old a", mode=0o644), Blob(b"new a")),
+        Edit(world.path("b.md"), Blob(b"old b", mode=0o644), Blob()),
+        Edit(world.path("x/y/c.md"), Blob(), Blob(b"new c")),
+        Edit(world.path("d.md"), Blob(), Blob(link="a.md")),
+    )
+    return Change("Test", edits)
+
+
+def sabotage(patch, step, fault):
+    """Tell `fault` of each system call, and how many have passed since the chosen step."""
+    calls = itertools.count()
+
+    def faulty(real):
+        def call(*arguments, **options):
+            fault(next(calls) - step, real.__name__)
+            return real(*arguments, **options)
+
+        return call
+
+    for name in STEPS:
+        patch.setattr(os, name, faulty(getattr(os, name)))
+    return calls
+
+
+def outcomes(world):
+    change, place = mixed_change(world), world.project().place
+    before = world.tree()
+    saving.commit(place, change)
+    after = world.tree()
+    world.ok("undo")
+    assert world.tree() == before
+    return change, place, before, after
+
+
+@pytest.mark.parametrize("stays_full", [False, True])
+def test_a_full_disk_at_each_step_loses_nothing(world, stays_full):
+    change, place, before, after = outcomes(world)
+
+    def fault(since, name):
+        if since == 0 or (stays_full and since > 0 and name in ("fsync", "mkdir", "symlink")):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    for step in itertools.count():
+        with pytest.MonkeyPatch.context() as patch:
+            calls = sabotage(patch, step, fault)
+            try:
+                saving.commit(place, change)
+            except Refused:
+                wanted = before
+            else:
+                wanted = after
+        assert {p: v for p, v in world.tree().items() if ".memtui-" not in p} == wanted, step
+        if wanted is after:
+            world.ok("undo")
+        assert world.tree() == before
+        if next(calls) <= step:
+            break
+    assert step > 30
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_kill_at_each_step_loses_nothing(world):
+    change, place, before, after = outcomes(world)
+    for step in itertools.count():
+        if not (child := os.fork()):
+            try:
+                sabotage(world.monkeypatch, step, lambda since, _: since or os._exit(9))
+                saving.commit(place, change)
+            finally:
+                os._exit(0)
+        killed = os.waitpid(child, 0)[1]
+        world.ok("list")  # Any start of memtui finishes the job.
+        assert world.tree() in (before, after), step
+        if world.tree() == after:
+            world.ok("undo")
+        assert world.tree() == before
+        if not killed:
+            break
+    assert step > 30
+
+
+def test_recovery_leaves_a_later_edit_alone(world):
+    change, place = mixed_change(world), world.project().place
+    entry = saving.commit(place, change)
+    world.path(f"{STATE}/{entry.name}").rename(world.path(f"{STATE}/pending.json"))
+    world.write({f"{STATE}/sweep.json": "{}", "a.md": "edited since"})
+    assert "taken back" in world.run("list").err
+    assert (world.read("a.md"), world.read("b.md")) == ("edited since", "old b")
+
+
+def test_a_file_that_changed_since_it_was_read_is_not_overwritten(world):
+    project = world.write({RULE: "mine"}).project()
+    change = changes.filled(project, Target("file", world.path(RULE)), {"enabled": False})[0]
+    world.write({RULE: "theirs"})
+    with pytest.raises(Conflict):
+        saving.commit(project.place, change)
+    assert world.read(RULE) == "theirs"
+
+
+def test_copies_that_race_lose_no_line(world):
+    command = [sys.executable, "-m", "memtui", "remember", "--agent", "atomcode"]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    copies = [subprocess.Popen([*command, f"MARK_{n}"], **quiet) for n in range(6)]
+    saved = [str(n) for n, copy in enumerate(copies) if copy.wait() == 0]
+    assert saved
+    assert sorted(world.sent()) == saved
+
+
+def test_undo_steps_back_and_an_undo_can_be_undone(world):
+    for word in "ab":
+        world.ok("remember", f"MARK_{word}", "--agent", "atomcode")
+    world.ok("undo")
+    assert world.sent() == ["a"]
+    assert [c["undone"] for c in world.json("history")["changes"]] == [False, True, False]
+    world.ok("undo", "3")
+    assert world.sent() == ["a", "b"]
+    world.ok("undo")
+    world.ok("undo")
+    assert not world.path(".atomcode").exists()
+    assert "nothing to undo" in world.refused("undo")
+
+
+def test_undo_refuses_to_overwrite_a_later_edit(world):
+    world.write({RULE: "old text"}).ok("rule", "set", "r", "--disable")
+    assert "has changed since" in world.write({RULE: "later"}).refused("undo")
+    assert "old text" in world.ok("history", "1")
+
+
+def test_undo_keeps_to_its_project(world):
+    world.write({"../other": {}}).ok("init")
+    assert "nothing to undo" in world.refused("undo", "-C", "../other")
+
+
+def test_the_state_is_private_and_bounded(world):
+    world.monkeypatch.setenv("XDG_STATE_HOME", str(world.root / "state"))
+    world.monkeypatch.setattr(history, "MAX_ENTRIES", 3)
+    for number in range(5):
+        world.ok("rule", "new", f"r{number}")
+    assert [change["id"] for change in world.json("history")["changes"]] == [5, 4, 3]
+    state = world.root / "state/memtui"
+    assert not any(path.stat().st_mode & 0o077 for path in (state, *state.rglob("*")))
+
+
+def test_damaged_and_later_records_are_left_alone(world):
+    world.ok("init")
+    later = json.dumps({"version": 2})
+    world.write({f"{STATE}/history/00000002.json": "{", f"{STATE}/history/00000003.json": later})
+    world.ok("undo")
+    assert not world.path("CODEBUDDY.md").exists()
+    assert world.read(f"{STATE}/history/00000003.json") == later
+
+
+def test_without_a_place_for_history_nothing_is_written(world):
+    world.monkeypatch.setenv("XDG_STATE_HOME", str(world.write({"file": ""}).path("file")))
+    assert "XDG_STATE_HOME" in world.refused("init")
+
+
+def test_version_1_records_still_open(world):
+    """The files in tests/stored are as a release wrote them, and must never be edited."""
+    shutil.copytree(Path(__file__).with_name("stored") / "v1", world.path(STATE))
+    for record in world.path(STATE).rglob("*.json"):
+        record.write_text(record.read_text().replace("/PROJECT", str(world.cwd)))
+    world.write({RULE: "---\nenabled: false\n---\nold\n"})
+    session = Session(world.project())
+    assert session.restore_draft()
+    assert (session.draft.values["body"], session.draft.on_disk()) == ("drafted\n", {})
+    world.ok("undo")
+    assert world.read(RULE) == "old\n"
