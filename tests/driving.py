@@ -27,7 +27,7 @@ async def settle(pilot):
     app = pilot.app
 
     def is_idle():
-        waiting = not app.busy or len(app.screen_stack) > 1
+        waiting = (not app.busy or len(app.screen_stack) > 1) and not app.type_ahead.active
         checked = app.watcher.is_current and not app.background.running - {"poll"}
         return not app.is_running or app.return_code is not None or (waiting and checked)
 

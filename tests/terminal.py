@@ -20,6 +20,7 @@ class Terminal:
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
         self.started = time.perf_counter()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
+        env = {name: value for name, value in env.items() if name not in ("COLUMNS", "LINES")}
         self.process = subprocess.Popen(command, cwd=cwd, env=env, **streams)
         os.close(slave)
         self.output = b""

@@ -50,6 +50,11 @@ FAULTS = [
     ("boolean-spelling", {RULE: rule("enabled: False # old")}, {RULE: rule("enabled: false")}, "plain"),
     ("ignored-key", {CLAUDE_RULE: rule("enabled: false")}, {CLAUDE_RULE: rule("enabled: true")}, ""),
     ("negation", {RULE: scoped("src/**", "!src/a.tsx")}, {CLAUDE_RULE: scoped("*.ts", "!b.ts")}, "offered"),
+    ("negation", {CLAUDE_RULE: scoped("src/**", "!src/a.tsx")}, {CLAUDE_RULE: scoped("src/*.*", "!src/a.tsx")}, ""),
+    ("ignored-key", {RULE: rule("disabled: true")}, {RULE: rule("disabled: false")}, ""),
+    ("frontmatter-misplaced", {CLAUDE_RULE: rule("description: a --- b", "paths: src/**")}, {CLAUDE_RULE: rule("description: a -- b", "paths: src/**")}, ""),
+    ("dot-slash", {RULE: scoped("./*.ts")}, {RULE: scoped("*.ts")}, "offered"),
+    ("wrong-place", {".codebuddy/rule/r.md": "a"}, {RULE: "a"}, ""),
     ("early-import", {RULE: scoped("src/**", body="@../../b.md"), "b.md": "word " * 300}, {RULE: "@../../b.md", "b.md": "word " * 300}, ""),
     ("inline-list", {RULE: rule('paths: ["src/**", "lib/**"]')}, {CLAUDE_RULE: rule('paths: ["src/**"]')}, "plain"),
     ("inline-list", {RULE: rule("paths: [", '  "src/**",', "]")}, {RULE: scoped("src/[ab].ts")}, "plain"),
@@ -67,7 +72,7 @@ FAULTS = [
     ("no-match", {RULE: scoped("old/lib/*.ts")}, {"~/.codebuddy/rules/r.md": scoped("*.rs")}, "offered"),
     ("no-match", {RULE: scoped("*.rs")}, {RULE: scoped("dist/**"), ".gitignore": "dist", "dist/a": ""}, ""),
     ("pattern-too-costly", {RULE: scoped("{a,b}" * 40)}, {RULE: scoped("{src,b}/{a,b}.ts")}, ""),
-    ("import-missing", {MAIN: "@docs/b.md"}, {MAIN: "@alice me@x.org @types/node @vue/cli@5 @/ui/b.tsx @Test."}, ""),
+    ("import-missing", {MAIN: "@docs/b.md"}, {MAIN: "@alice me@x.org @types/node @vue/cli@5 @/lib/b.tsx @Test."}, ""),
     ("import-punctuation", {MAIN: "See @docs/a.md."}, {MAIN: "See @docs/a.md ."}, "offered"),
     ("import-punctuation", {MAIN: "参见@docs/a.md。"}, {"CLAUDE.md": "See @docs/a.md."}, "offered"),
     ("import-backtick", {MAIN: "it`s\n\n@docs/a.md"}, {MAIN: "`x @docs/a.md`\n```\n@docs/a.md\n```"}, ""),
@@ -76,7 +81,7 @@ FAULTS = [
     ("too-many-imports", {MAIN: "@docs/a.md " * 1001}, {MAIN: "@docs/a.md " * 1000}, ""),
     ("index-cut", {INDEX: "{LINES:201}"}, {INDEX: "{LINES:200}"}, ""),
     ("past-cut", INDEXED | {INDEX: "{LINES:200}" + LINE}, INDEXED | {INDEX: "{LINES:199}" + LINE}, ""),
-    ("file-cut", {".atomcode.md": "{PAD:1048577:x}"}, {".atomcode.md": "{PAD:1048576:x}"}, ""),
+    ("file-cut", {".atomcode.md": "{PAD:1048577:x}"}, {".atomcode.md": "a{PAD:1048574: }b"}, ""),
     ("entry-cut", {ENTRIES: marked("{PAD:501:x}")}, {ENTRIES: marked("{PAD:500:x}")}, ""),
     ("evicted", {ENTRIES: "- {PAD:4000:x}\n- b\n"}, {ENTRIES: "- {PAD:3000:x}\n- b\n"}, ""),
     ("before-tail", {ENTRIES: "- a\n{PAD:65536:x}"}, {ENTRIES: "- a\n{PAD:65532:x}"}, ""),
@@ -94,7 +99,7 @@ FAULTS = [
     ("over-budget", {MAIN: "word " * 7000}, {MAIN: "word " * 6000}, ""),
     ("local-not-ignored", {"CODEBUDDY.local.md": "a"}, {"CODEBUDDY.local.md": "a", ".gitignore": "*.local.md"}, "offered"),
     ("import-outside", {MAIN: "@~/a.md", "~/a.md": "a"}, {"~/.codebuddy/CODEBUDDY.md": "@~/a.md", "~/a.md": "a"}, ""),
-    ("secret", {MAIN: f"Use {KEY}"}, {MAIN: "api_key: $API_KEY, token = your-token-123456, sk-learn-is-a-library-name"}, ""),
+    ("secret", {MAIN: f"Use {KEY}"}, {MAIN: "api_key: $API_KEY, token = your-token-123456, sk-fading-circle-spinner-large-2x"}, ""),
     ("invisible", {MAIN: "a\u200bb"}, {MAIN: "👩\u200d💻 🏴\U000e0067\U000e0062\U000e007f"}, ""),
     ("expectation", SOUND | {".memtui.toml": EXPECT + "false"}, SOUND | {".memtui.toml": EXPECT + "true"}, ""),
     ("config-invalid", {".memtui.toml": "budgit = 1"}, {".memtui.toml": "budget = 5000"}, ""),
@@ -165,6 +170,22 @@ def test_a_fix_that_cannot_be_made_spares_the_others(world):
     planted(world, {RULE: rule("paths: ./文档/**").encode("gbk"), RULE + "c": scoped("./src/**")})
     world.run("check", "--fix", "--yes")
     assert world.read(RULE + "c") == scoped("src/**")
+
+
+def test_a_fix_copies_no_secret_and_no_stray_byte_into_the_index(world):
+    planted(world, {INDEX: "", "MEM/\udcfd.md": f"Use {KEY}"}).run("check", "--fix", "--yes")
+    assert world.read(INDEX) == "- [\\xfd](%FD.md)\n"
+    assert "not-in-index" not in [found["code"] for found in findings(world)]
+
+
+def test_no_plain_fix_stops_a_rule_from_loading(world):
+    planted(world, {RULE: "\ufeff" + rule("alwaysApply: false")}).run("check", "--fix", "--yes")
+    assert world.sent() == ["r"]
+
+
+def test_other_peoples_nested_files_are_only_information(world):
+    found = findings(planted(world, {"vendor/x/AGENTS.md": "a", MAIN: "b"}))
+    assert [row["severity"] for row in found] == ["info"]
 
 
 def test_a_repeat_is_reported_on_the_later_copy(world):

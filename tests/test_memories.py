@@ -113,6 +113,12 @@ def test_forget_asks_first_and_can_be_undone(shelf):
     assert shelf.tree() == before
 
 
+def test_forget_takes_facts_that_stand_in_the_index_and_names_what_is_left(world):
+    world.write({"MEM/MEMORY.md": "- Prefers pnpm\n- Likes tea\n", "CODEBUDDY.md": "Run pnpm"})
+    assert world.json("forget", "pnpm", "--yes")["notes"] == ["CODEBUDDY.md still contains it"]
+    assert world.read("MEM/MEMORY.md") == "- Likes tea\n"
+
+
 def test_forget_does_not_match_frontmatter_keys(shelf):
     assert shelf.json("forget", "description", "--yes")["memories"] == []
 

@@ -76,8 +76,9 @@ def test_an_edit_changes_its_own_bytes_reads_back_and_undoes_exactly(world, agen
 def test_a_body_edit_keeps_every_other_line_in_any_encoding(world, seed):
     rng = random.Random(seed)
     for _ in range(40):
-        lines = [f"第{n}行\f\u2028" + rng.choice(["\n", "\r\n", "\r"]) for n in range(6)] + ["last"]
-        codec = rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030"])
+        codec = rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk"])
+        odd = "\f" if codec == "gbk" else "\f\u2028"
+        lines = [f"第{n}行{odd}" + rng.choice(["\n", "\r\n", "\r"]) for n in range(6)] + ["last"]
         project = world.write({RULE: "".join(lines).encode(codec)}).project()
         target, at = Target("text", world.path(RULE)), rng.randrange(6)
         shown = changes.form_for(project, target).values["body"]

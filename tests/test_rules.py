@@ -81,6 +81,12 @@ def test_a_save_that_leaves_a_rule_unloadable_warns(world):
     assert "the CLI never loads it" in warnings[0]
 
 
+@pytest.mark.parametrize("flags", ["./src/**", "src/", "!x", "gone/**", "src/** --always"])
+def test_a_save_of_patterns_that_do_not_work_warns(world, flags):
+    world.write({RULE: scoped("src/*"), "src/a.ts": ""})
+    assert len(world.json("rule", "set", "r", "--paths", *flags.split())["warnings"]) == 1
+
+
 def test_rename_and_move_between_scopes(world):
     world.write({RULE: "text"}).ok("rule", "set", "r", "--name", "a/b", "--scope", "user")
     assert world.read("~/.codebuddy/rules/a/b.md") == "text"

@@ -25,6 +25,8 @@ MISSES = [
     (r"app/\[id\]/*.tsx", "app/[id]/p.tsx", "brackets", "[id]", "app/[[]id]/*.tsx"),
     ('["src/**", "lib/**"]', "lib/a.ts", "inline-list", None, "lib/**"),
     ("src/** # code", "src/a.ts", "trailing-comment", None, "src/**"),
+    ("src/(a|b)/**", "src/a/x.ts", "braces", None, "src/{a,b}/**"),
+    ("**/*.test.ts", "src/a.spec.ts", "name", "a.spec.ts", "src/**/*.spec.ts"),
     ("src/**，lib/**", "lib/a.ts", "full-width-comma", None, "lib/**"),
     ("src/*.{ts, tsx}", "src/a.tsx", "braces", None, "src/*.{ts,tsx}"),
 ]
@@ -61,6 +63,16 @@ def test_the_closest_pattern_explains_the_miss(world):
 def test_a_path_outside_the_project(world):
     world.write({RULE: scoped("*.ts")})
     assert verdict(world, "../other/a.ts")["reason"]["code"] == "outside"
+
+
+def test_a_folder_is_named_as_such(world):
+    world.write({RULE: scoped("src/**"), "src": {}})
+    assert verdict(world, "src")["reason"]["code"] == "is-folder"
+
+
+def test_an_exclusion_that_has_no_effect_is_named(world):
+    world.write({CLAUDE_RULE: scoped("src/**", "!src/gen/**")})
+    assert "!src/gen/** doesn't exclude it" in verdict(world, "src/gen/a.ts")["reason"]["message"]
 
 
 def test_a_rule_is_injected_once(world):

@@ -77,8 +77,7 @@ def test_a_full_disk_at_each_step_loses_nothing(world, stays_full):
             else:
                 wanted = after
         assert {p: v for p, v in world.tree().items() if ".memtui-" not in p} == wanted, step
-        if wanted is after:
-            world.ok("undo")
+        world.ok("undo" if wanted is after else "list")
         assert world.tree() == before
         if next(calls) <= step:
             break

@@ -116,6 +116,8 @@ class Agent(ABC):
     def memory_form(self, memory: Source | None) -> "Form":
         from memtui.agents.shelf_form import ShelfForm
 
+        if not self.shelves():
+            raise Refused(f"{self.title} keeps no memories")
         return ShelfForm(self.shelves(), memory)
 
     def starters(self) -> Mapping[str, Starter]:

@@ -30,18 +30,18 @@ def meant_file(view: View, importer: Path, written: str) -> Path | None:
 
 
 def looks_like_file(view: View, importer: Path, written: str) -> bool:
-    if re.search(r"[*<>{}$]", written) or (written.startswith("/") and written.count("/") < 2):
-        return False
     name = written.rstrip(".,;:!?)")
-    if name.lower().endswith((".md", ".mdc")) and not name.startswith("/"):
+    is_markdown = name.lower().endswith((".md", ".mdc"))
+    if re.search(r"[*<>{}$]", name) or (name.startswith("/") and not is_markdown):
+        return False  # A placeholder, or an alias such as `@/lib/utils.ts`.
+    if is_markdown:
         return True
     if not re.search(r"\w\.[A-Za-z]\w{0,5}$", name):
         return False
     if "/" not in name:
         return name.endswith((".txt", ".json", ".yaml", ".yml", ".toml"))
-    # `@scope/package/x.js` and `@/alias/x.ts` start with a folder that isn't there.
-    top = re.match(r"/?[^/]*/", name)
-    return bool(top) and view.kind(resolve(view, importer, top[0] if top else "")) == "folder"
+    # `@scope/package/x.js` starts with a folder that isn't there.
+    return view.kind(resolve(view, importer, name.partition("/")[0] + "/")) == "folder"
 
 
 def failed_import(importer: Source, path: Path, line: int, code: str, text: str) -> Source:

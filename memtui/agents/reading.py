@@ -162,6 +162,11 @@ class Conversation:
         verdict = Verdict(True, Reason("match", "the path lies below its folder", source.path))
         if trigger.patterns:
             verdict = explain(dialect, trigger, path, source.path)
+        if verdict.hit is False and self.reading.view.kind(path) == "folder":
+            text = "the path is a folder, and patterns are tried on files"
+            return Verdict(
+                False, Reason("is-folder", text, source.path), verdict.pattern, verdict.subject
+            )
         if verdict.hit and not self.injected_now(source):
             earlier = self._sent_by[source.identity]
             when = f"for {label(earlier.touch.path)}" if earlier else "at start-up"

@@ -40,7 +40,7 @@ class RuleForm(Form):
         scopes = [s for s, folder in self._folders.items() if not path or folder in path.parents]
         if scopes:
             name = path.relative_to(self._folders[scopes[0]]).as_posix() if path else ""
-            self.values |= {"name": name, "scope": scopes[0]}
+            self.values |= {"name": name.removesuffix(".md"), "scope": scopes[0]}
             self.fields = (
                 Field("name", "Name", "text", "such as api or backend/sql"),
                 Field("scope", "Scope", "choice", choices=tuple(self._folders)),

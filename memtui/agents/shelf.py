@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote, unquote
 
 from memtui.agents.base import Agent, noting
 from memtui.formats.encoding import decode
 from memtui.formats.frontmatter import Value, body_start
+from memtui.formats.secrets import redacted
 from memtui.formats.splice import append_line, remove_lines, replace_line
-from memtui.formats.text import first_line, line_at, split_lines
+from memtui.formats.text import first_line, inert, line_at, split_lines
 from memtui.model import Reason, Source, State
 
 if TYPE_CHECKING:
@@ -41,15 +43,13 @@ class Link(NamedTuple):
 @lru_cache(maxsize=16)
 def links(text: str, folder: Path) -> dict[Path, list[Link]]:
     """The local Markdown files that an index links to, outside code blocks."""
-    from urllib.parse import unquote
-
     found: dict[Path, list[Link]] = {}
     fenced = False
     for number, line in enumerate(split_lines(text), 1):
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         matches = [] if fenced or "](" not in line else list(re.finditer(_LINK, line[:4000]))
         for match in matches:
-            target = unquote(match[2].strip("<> ").partition("#")[0])
+            target = unquote(match[2].strip("<> ").partition("#")[0], errors="surrogateescape")
             in_code = line.count("`", 0, match.start()) % 2 or line.lstrip().startswith("<!--")
             if target.endswith(".md") and not re.match(r"\w+:|~", target) and not in_code:
                 hook = line[match.end() :].strip().lstrip("—–-:： ")
@@ -175,12 +175,10 @@ class Shelf:
 
     def link(self, card: Card) -> str:
         target = card.path.relative_to(self.index.path.parent).as_posix()
-        target = re.sub(
-            r"[\s()<>%#]", lambda m: "".join(f"%{b:02X}" for b in m[0].encode()), target
-        )
+        target = re.sub("[\\s()<>%#\udc80-\udcff]", lambda m: quote(os.fsencode(m[0])), target)
         balanced = re.fullmatch(r"(?:[^\[\]]|\[[^\[\]]*\])*", card.name) and "](" not in card.name
         title = card.name if balanced else card.name.replace("[", "(").replace("]", ")")
-        return f"[{title.replace('`', '')}]({target})"
+        return f"[{inert(title.replace('`', ''))}]({target})"
 
     def new_line(self, card: Card) -> str:
         hook = first_line(card.description, 150)
@@ -191,7 +189,11 @@ class Shelf:
         text = batch.text(path)
         card = self.card(path, text)
         body = text[body_start(text, self.agent.header(text)) :].lstrip("# \r\n")
-        self.add_line(batch, card._replace(description=card.description or first_line(body)))
+        hook = card.description or body.partition("\n")[0]
+        # The index is sent at every start, so nothing like a secret is copied into it.
+        self.add_line(
+            batch, card._replace(description=inert(hook.strip()) * (redacted(hook) == hook))
+        )
 
     def add_line(self, batch: "Batch", card: Card) -> None:
         batch.rewrite(self.index.path, lambda text: append_line(text, self.new_line(card)))
@@ -234,7 +236,7 @@ class Shelf:
     def rebuild(self, batch: "Batch") -> None:
         """Add the missing lines and remove the dead ones."""
         for source in self.sources:
-            if source.reason.code == "not-in-index":
+            if source.reason.code == "not-in-index" and self.agent.view.read(source.path).whole:
                 self.list_file(batch, source.path)
             elif source.kind == "index-line":
                 self.drop_line(batch, Path(source.key))

@@ -40,7 +40,10 @@ GROUPS: dict[str, dict[str, tuple[Severity, str]]] = {
         "always-with-paths": ("warning", "`alwaysApply: true` beside `paths`"),
         "boolean-spelling": ("error", "`False`, `no` or the like for a boolean"),
         "ignored-key": ("warning", "A key that counts only for another agent or kind of file"),
-        "negation": ("warning", "A `!` pattern that matches nearly everything"),
+        "negation": (
+            "warning",
+            "A `!` pattern that excludes nothing, or matches nearly everything",
+        ),
         "early-import": ("warning", "A conditional rule's large import, which loads at start-up"),
     },
     "Never triggers": {

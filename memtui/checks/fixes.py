@@ -40,18 +40,28 @@ def _as_utf8(reading: Reading, source: Source, reason: Reason) -> Fix | None:
     has_bom = reading.view.read(source.path).text.startswith(BOM)
     if (reason.code == "settings-ignored" and not has_bom) or "unknown encoding" in reason.text:
         return None
+    # Once its frontmatter is read, a rule for the IDE alone stops loading.
+    goes_dark = "alwaysApply: false" in source.raw and not re.search("paths|globs", source.raw)
     return Fix(
         "Remove the BOM" if has_bom else "Convert it to UTF-8",
         lambda batch: batch.write(source.path, batch.text(source.path), Encoding()),
-        plain=reason.code in ("frontmatter-bom", "entry-bom"),
+        plain=reason.code in ("frontmatter-bom", "entry-bom") and not goes_dark,
     )
 
 
 def _rename_key(reading: Reading, source: Source, reason: Reason) -> Fix | None:
     key = _key_on(reading, source, reason.line)[0]
     meant = meant_key(key, ("enabled", "alwaysApply", "paths"))
-    edit = _line_edit(source.path, reason.line, lambda line: line.replace(key, meant, 1))
-    return Fix(f"Rename `{key}` to `{meant}`", edit, key.lower() in ("globs", meant.lower()))
+    agent, path = reading.agent, source.path
+
+    def rename(batch: Batch) -> None:
+        _line_edit(path, reason.line, lambda line: line.replace(key, meant, 1))(batch)
+        header = agent.header(batch.text(path))
+        unsaid = header and agent.patterns(header) and "alwaysApply" not in header.values
+        if meant == "paths" and unsaid and "alwaysApply" in agent.rule_keys(source):
+            set_keys(agent, batch, path, {"alwaysApply": False})
+
+    return Fix(f"Rename `{key}` to `{meant}`", rename, key.lower() in ("globs", meant.lower()))
 
 
 def _respell_boolean(reading: Reading, source: Source, reason: Reason) -> Fix | None:

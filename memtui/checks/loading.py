@@ -10,6 +10,7 @@ from memtui.formats.tokens import estimate
 from memtui.model import Reason, Source, State
 
 LARGE_IMPORT_TOKENS = 200
+_NOT_OURS = {"node_modules", "vendor", "third_party", ".venv", "venv", "fixtures", "testdata"}
 _FOR_ANOTHER_AGENT = ("hidden", "nested-not-read", "wrong-extension", "wrong-case", "parent-rules")
 
 
@@ -23,6 +24,9 @@ def from_plan(reading: Reading, read_by_others: set[Path]) -> Iterator[Finding]:
             if reason.code in _FOR_ANOTHER_AGENT:
                 # Nothing is lost if it is there for another agent, or is a copy of what loads.
                 meant = view.real(source.path) in read_by_others or source.raw.strip() in sent
+                meant |= source.scope == "nested" and not _NOT_OURS.isdisjoint(
+                    source.path.parts[len(view.cwd.parts) :]
+                )
                 reason = reason._replace(minor=reason.minor or meant)
             if source.state is State.SKIPPED and reason is source.reason and reason.code in _NEVER:
                 reason = reason._replace(text=f"never loads: {reason.text}")
@@ -72,7 +76,8 @@ def budget(reading: Reading, allowed: int) -> Iterator[Finding]:
     if total > allowed and sent:
         largest = max(sent, key=lambda source: estimate(source.text))
         text = (
-            f"every start costs ~{total:,} tokens, over the budget of {allowed:,}; "
-            f"this is the largest part, at ~{estimate(largest.text):,}"
+            f"every start costs ~{total:,} tokens, over the budget of {allowed:,}. The agent's own "
+            f"text takes ~{reading.fixed_tokens:,}, and this file, the largest, "
+            f"~{estimate(largest.text):,}"
         )
         yield finding(Reason("over-budget", text, largest.path, largest.line), largest)

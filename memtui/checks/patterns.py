@@ -12,6 +12,7 @@ from memtui.formats import yaml_header
 from memtui.formats.frontmatter import split_commas
 from memtui.formats.globs import spelling
 from memtui.formats.globs.dialects import Dialect
+from memtui.formats.globs.explain import IN_VAIN
 from memtui.formats.globs.names import TooCostly, is_literal
 from memtui.formats.globs.search import PathSearch
 from memtui.formats.text import line_end, plural, split_lines
@@ -20,9 +21,9 @@ from memtui.model import Pattern, Reason, Source, Trigger
 _PLAIN = ("inline-list", "trailing-comment", "dot-slash", "trailing-slash", "full-width-comma")
 
 
-def patterns(reading: Reading) -> Iterator[Finding]:
+def patterns(reading: Reading, sources: Sequence[Source]) -> Iterator[Finding]:
     dialect, files = reading.agent.dialect, reading.files
-    for source in reading.sources:
+    for source in sources:
         if dialect and files and source.trigger:
             rule = _Rule(reading, dialect, files, source, source.trigger)
             for pattern in source.trigger.patterns:
@@ -59,8 +60,19 @@ class _Rule:
             if not self.dialect.negation_excludes:
                 cause = f"{text} excludes nothing: it triggers the rule for {plural(count, 'file')}"
                 yield self._found("negation", cause, pattern, ())
+            elif self._excludes_in_vain(pattern):
+                cause = f"{text} excludes nothing: {IN_VAIN}"
+                yield finding(Reason("negation", cause, line=pattern.line), self.source)
         elif not count and self.source.scope != "user" and not self._lies_elsewhere(text):
             yield self._unmatched(pattern)
+
+    def _excludes_in_vain(self, pattern: Pattern) -> bool:
+        rest = self.trigger._replace(
+            patterns=tuple(p for p in self.trigger.patterns if p != pattern)
+        )
+        without = self.files.by_trigger(self.dialect, rest) if rest.patterns else 0
+        named = self.files.by_pattern(self.dialect, pattern.text, self.trigger.base)
+        return bool(without & named) and without == self.reading.matched(self.source)
 
     def _unmatched(self, pattern: Pattern) -> Finding:
         text = pattern.text
@@ -133,7 +145,10 @@ class _Rule:
                 f"Write {', '.join(meant or new)}" if code != "negation" else "Make it a comment"
             )
             title = "Write it as a block list" if code == "inline-list" else title
-            fix = Fix(title, lambda batch: self._rewrite(batch, new), code in _PLAIN)
+            # Without a slash, what was meant for the top folder alone matches in every folder.
+            widens = code == "dot-slash" and not all("/" in text for text in meant)
+            title += ", which matches in every folder" * widens
+            fix = Fix(title, lambda batch: self._rewrite(batch, new), code in _PLAIN and not widens)
         return finding(Reason(code, cause, line=pattern.line), self.source, fix)
 
     def _mended(self, pattern: Pattern, code: str) -> Sequence[str]:

@@ -48,13 +48,13 @@ def _discreet(row: Finding) -> Finding:
     """A message may quote an entry's beginning, and that may be part of a secret."""
     source, message = row.source, row.message
     if source and source.name and source.name in message and redacted(source.raw) != source.raw:
-        message = message.replace(source.name, "…")
+        message = message.replace(f"“{source.name}”", "“…”")
     return row._replace(message=redacted(message), agents=tuple(sorted(row.agents)))
 
 
 def _of_one(reading: Reading, read_by_others: set[Path], budget: int) -> Iterator[Finding]:
     yield from loading.from_plan(reading, read_by_others)
-    yield from patterns.patterns(reading)
+    yield from patterns.patterns(reading, reading.sources)
     yield from loading.imports(reading)
     yield from loading.budget(reading, budget)
     yield from repeats.repeated(reading)

@@ -14,6 +14,8 @@ from memtui.formats.text import inert, plural
 from memtui.report import Line, say, sentence, why
 from memtui.store.project import Project
 
+MAX_ALIKE = 50  # Findings of one code in one file that are printed for people.
+
 
 def check(project: Project, args: Namespace) -> int:
     project = project.with_files()
@@ -26,7 +28,7 @@ def check(project: Project, args: Namespace) -> int:
 
         args.json = style != "text"  # Any other format must stand alone on the output.
         change, done = fix_all(project, names)
-        result = submit(project, change, args, confirm=True, conceal=redacted)
+        result = submit(project, change, args, confirm=True)
         fixed = {"fixed": [_as_json(found) for found in done], "change": result}
         project = project.reread()
     findings = project.findings(names)
@@ -51,7 +53,13 @@ def _as_json(found: Finding) -> Json:
 def _for_people(project: Project, findings: list[Finding], names: list[str]) -> list[Line]:
     titles = {name: project.reading_of(name).agent.title for name in names}
     lines: list[Line] = []
+    seen = Counter[object]()
     for found in findings:
+        seen[found.code, found.path] += 1
+        if (place := seen[found.code, found.path]) > MAX_ALIKE:
+            more = say(f"    … and more of {found.code} in this file; --json lists all", "dim")
+            lines += [more] * (place == MAX_ALIKE + 1)
+            continue
         reading = project.reading_of(next(iter(found.agents), project.name))
         whose = ", ".join(titles[name] for name in found.agents if len(names) > 1)
         lines.append([*why.problem(reading, found), (whose and f" ({whose})", "dim")])

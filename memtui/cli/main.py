@@ -17,6 +17,8 @@ def main(words: Sequence[str] | None = None) -> int:
     from memtui.cli.output import complain
     from memtui.model import Refused
 
+    # A stream that was closed before the start is None.
+    sys.stdin, sys.stdout = sys.stdin or io.StringIO(), sys.stdout or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

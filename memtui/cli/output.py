@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterable
 from typing import Any, TextIO
 
-from memtui.agents.reading import Reading
 from memtui.formats.text import inert
 from memtui.formats.tokens import estimate
 from memtui.model import Reason, Source, Switch
 from memtui.report import Line
+from memtui.store import Reading
 
 SCHEMA = 1
 Json = dict[str, Any]

@@ -3,12 +3,12 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from memtui.agents.reading import Conversation, Reading
 from memtui.cli.output import Json, emit, reason_json, sent_json, show, source_json, switch_json
 from memtui.formats.text import first_line, plural, width
 from memtui.model import Refused, Source, State
 from memtui.report import Line, costs, rows, say, sentence, text
 from memtui.report import why as reasons
+from memtui.store import Conversation, Reading
 from memtui.store.project import Project
 
 if TYPE_CHECKING:
@@ -73,6 +73,9 @@ def list_(project: Project, args: Namespace) -> None:
     ) or reasons.nothing_found(reading)
     if stored:
         lines += [[], *_listed(reading, rows.memories(reading, stored, {}), cells)]
+    for folder, alias in reading.agent.aliases().items():
+        if reading.view.exists(folder):
+            lines.append(say(f"{alias} is {folder}", "dim"))
     return show(
         [*lines, [], *(costs.facts(reading) if talk.sources else ()), _meter(project, talk)]
     )

@@ -2,10 +2,9 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 
 from memtui.cli.output import Json, show
-from memtui.disk.history import Entry
+from memtui.formats.secrets import redacted
 from memtui.formats.text import inert
 from memtui.model import Change, Refused
 from memtui.report import costs, say, text
@@ -29,12 +28,11 @@ def submit(
     change: Change,
     args: Namespace,
     confirm: bool = False,
-    undoes: Entry | None = None,
-    conceal: Callable[[str], str] = str,
+    undoes: saving.Entry | None = None,
 ) -> Json:
     """Prints for people unless JSON was asked for, and returns the same as JSON."""
     outcome = effects(project, change)
-    diff = text.diff(project.reading, change, conceal)
+    diff = text.diff(project.reading, change, conceal=redacted)
     report = (lambda lines: None) if args.json else show
     report([*diff, *costs.consequences(outcome)])
     entry = None

@@ -41,7 +41,7 @@ def _rule_values(project: Project, target: Target, args: Namespace) -> Values:
 
 
 def rule_new(project: Project, args: Namespace) -> None:
-    target = Target("file")
+    project, target = project.with_files(), Target("file")
     values = _rule_values(project, target, args)
     values["body"] = args.text or f"# {args.name.rpartition('/')[2].removesuffix('.md')}"
     _finish(project, changes.filled(project, target, values)[0], args)
@@ -71,15 +71,9 @@ def remember(project: Project, args: Namespace) -> None:
 def forget(project: Project, args: Namespace) -> None:
     reading, found = project.reading, changes.containing(project, args.keyword)
     if not args.json:
-        names = [say(f"  [{memory.scope}] {rows.title(reading, memory)}") for memory in found]
-        show(
-            [
-                say(f"{'These contain' if found else 'No memory contains'} {args.keyword}", "head"),
-                *names,
-            ]
-        )
+        show(say(f"[{memory.scope}] {rows.title(reading, memory)}") for memory in found)
     listed = {"memories": [source_json(reading, memory) for memory in found]}
-    _finish(project, changes.forget(project, found), args, listed, confirm=True)
+    _finish(project, changes.forget(project, found, args.keyword), args, listed, confirm=True)
 
 
 def switch(project: Project, args: Namespace) -> None:
@@ -109,7 +103,7 @@ def compress(project: Project, args: Namespace) -> None:
 
     project = project.with_files()
     files = [project.named(name, project.reading.everything) for name in args.files]
-    if args.command_line:
+    if args.command_line is not None:
         change = compress.rewrite(project, files, args.command_line, args.timeout)
         return _finish(project, change, args, confirm=True)
     found, chosen, left = compress.survey(project, files), [], []

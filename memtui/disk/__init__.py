@@ -1,1 +1,1 @@
-"""Everything that touches the disk. Only `writer` and `state` write."""
+"""Everything that touches the disk. Only `writer` writes to users' files."""

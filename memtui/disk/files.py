@@ -30,7 +30,7 @@ def git(place: Place, folder: Path, *arguments: str) -> str | None:
             env=dict(place.env),
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=60,
+            timeout=20,
         )
     except (OSError, subprocess.SubprocessError):
         return None
@@ -57,6 +57,8 @@ def _by_folder(paths: Iterator[str]) -> dict[str, list[str]]:
 
 
 def _from_git(place: Place, top: Path) -> Iterator[str]:
+    if (top / ".gitignore").is_fifo():  # Git would wait on it for ever.
+        return
     listing = git(place, top, "ls-files", "-ztcod", "--exclude-standard") or ""
     deleted = set(re.findall("\0R ([^\0]+)", listing))
     modules = set(re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", _text(top / ".gitmodules")))

@@ -29,6 +29,7 @@ class Place(NamedTuple):
     home: Path
     env: Mapping[str, str]
     options: Mapping[str, str] = {}
+    temporary: bool = False  # The demo, of which nothing outlives the run.
     clock: datetime | None = None  # A fixed time, for the demo's pictures.
 
     @property

@@ -26,6 +26,9 @@ _SWEEP = "sweep.json"  # Names the staged files, so that none outlives a kill af
 
 def commit(place: Place, change: Change, undoes: Entry | None = None) -> Entry:
     state = StateFolder(place)
+    change = change._replace(
+        edits=tuple(e for e in change.edits if e.before.content != e.after.content)
+    )
     with state.locked():
         _recover(state)
         for edit in change.edits:
@@ -54,8 +57,11 @@ def commit(place: Place, change: Change, undoes: Entry | None = None) -> Entry:
 def recover(place: Place) -> str:
     """Take back a change that was cut short, and say so."""
     state = StateFolder(place)
-    with state.locked():
-        entry = _recover(state)
+    try:
+        with state.locked():
+            entry = _recover(state)
+    except Refused as error:  # It stands in the way of the next save, but not of reading.
+        return str(error)
     return f"An interrupted change was taken back: {entry.change.title}" if entry else ""
 
 
@@ -125,7 +131,7 @@ def _recover(state: StateFolder) -> Entry | None:
                 continue
             old = _staged(entry, place, "old")
             if before.absent:
-                path.unlink()
+                path.unlink(missing_ok=True)
                 continue
             if not _holds(old, before):
                 _stage(old, before, path)
@@ -134,7 +140,8 @@ def _recover(state: StateFolder) -> Entry | None:
     except OSError as error:
         raise Refused(
             f"an interrupted change can't be taken back yet: {error.strerror}. "
-            f"The old text is safe in {state.path / _PENDING}"
+            f"memtui tries again at each start. The old text is safe in {state.path / _PENDING}; "
+            "move that file away to give up"
         ) from None
     _sweep(state)
     _remove_empty(entry.folders if entry else ())
@@ -149,10 +156,9 @@ def _holds(path: Path, blob: Blob) -> bool:
 
 
 def _sweep(state: StateFolder) -> None:
-    for path in (state.load(_SWEEP) or {}).get("paths", ()):
-        with suppress(OSError):
+    with suppress(OSError):  # The list then stays, for the next start to try again.
+        for path in filter(os.path.lexists, (state.load(_SWEEP) or {}).get("paths", ())):
             os.unlink(path)
-    with suppress(OSError):
         state.remove(_SWEEP)
 
 

@@ -13,7 +13,7 @@ _SHAPES = {
     "a Slack token": r"xox[abprs]-[\w-]{12,}",
     "a Google API key": r"AIza[\w-]{35}",
     "an npm token": r"npm_[0-9A-Za-z]{36}",
-    "an API key": r"sk(?<![\w-]sk)(?:-|_live_)(?=[\w-]{0,80}[0-9A-Z])[\w-]{20,}",
+    "an API key": r"sk(?<![\w-]sk)(?:-|_live_)(?=[\w-]{0,40}[A-Za-z0-9]{16})[\w-]{20,}",
     "a signed token": r"eyJ(?<!\weyJ)[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}",
     "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*+([\w+/=\s]{20,})",
     "a password in a URL": r"://[\w.-]{1,64}:([^\s/@$<{]{8,128})@(?!localhost|127\.)",

@@ -10,7 +10,8 @@ from memtui.agents.rule_form import RuleForm
 from memtui.disk.batch import Batch
 from memtui.formats import jsonc, project_file
 from memtui.formats.project_file import Expectation
-from memtui.formats.text import plural
+from memtui.formats.splice import remove_lines
+from memtui.formats.text import plural, split_lines
 from memtui.model import Change, Refused, Source, Switch, Target, Values
 from memtui.store.project import Project
 
@@ -65,15 +66,17 @@ def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tu
     batch = Batch(project.view)
     fields = {field.key: field for field in form.fields}
     for key, value in given.items():
-        field, what = fields.get(key), f"in {project.reading.agent.title}, {form.title.lower()}"
+        field, agent = fields.get(key), project.reading.agent
+        who = f"{agent.title} {agent.version}".strip()
         if value == form.values.get(key):
             continue
         if not field:
-            raise Refused(f"{what} has no `{key}` that counts")
+            raise Refused(f"{who} has no `{key}` here, so it can't be set to `{value}`")
         if field.kind == "choice" and value not in field.choices:
             known = ", ".join(filter(None, field.choices))
-            raise Refused(f"{what} can't have the {key} `{value}`; it can have {known}")
+            raise Refused(f"{who} has no {key} `{value}`; it has {known}")
     path = form.apply(form.values | given, batch)
+    verb = verb or ("Move to" if form.path not in (None, path) else "")
     verb = verb or ("Edit" if form.path else "Add to" if project.view.exists(path) else "Create")
     return batch.change(f"{verb} {project.reading.label(path)}"), path
 
@@ -105,6 +108,8 @@ def containing(project: Project, keyword: str) -> list[Source]:
     agent = project.reading.agent
 
     def has(memory: Source) -> bool:
+        if memory.kind == "entry" and keyword.lower() not in memory.raw.lower():
+            return False  # Without reading its whole file again for a form.
         try:
             values = agent.memory_form(memory).values
         except Refused:
@@ -118,9 +123,22 @@ def containing(project: Project, keyword: str) -> list[Source]:
     ]
 
 
-def forget(project: Project, memories: list[Source]) -> Change:
-    title = f"Forget {plural(len(memories), 'memory', 'memories')}"
-    return build(project, title, lambda batch: remove_all(project, batch, memories))
+def forget(project: Project, memories: list[Source], keyword: str) -> Change:
+    """Facts that stand in an index with no file of their own go too."""
+    batch, wanted = Batch(project.view), keyword.lower()
+    remove_all(project, batch, memories)
+    count = len(memories)
+    for index in (shelf.index.path for shelf in project.reading.agent.shelves()):
+        text = batch.text(index)
+        facts = (row for row in enumerate(split_lines(text), 1) if row[1].startswith(("- ", "* ")))
+        if lines := {n for n, line in facts if wanted in line.lower() and ".md" not in line}:
+            batch.write(index, remove_lines(text, lines))
+            count += len(lines)
+    reading = project.but(batch.view).reading
+    for source in reading.everything:
+        if source.kind in ("main", "index") and source.text and wanted in source.raw.lower():
+            batch.note(f"{reading.label(source.path)} still contains it")
+    return batch.change(f"Forget {plural(count, 'memory', 'memories')}")
 
 
 def reindex(project: Project) -> Change:

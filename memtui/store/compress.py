@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from memtui.agents.forms import ended, with_body
 from memtui.checks.repeats import Passage, Repeat, passages, repeats
-from memtui.disk import programs
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import body_start
 from memtui.formats.splice import normalized, remove_lines
 from memtui.formats.text import plural
 from memtui.formats.tokens import estimate
 from memtui.model import Change, Refused, Source
+from memtui.store import programs
 from memtui.store.changes import remove_all, require_writable
 from memtui.store.project import Project
 
@@ -45,6 +45,8 @@ def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
     surplus = list(passages(s for s in rows if s.reason.code == "expired"))
     choices: list[Repeat] = []
     settled = set()
+    others = (project.reading_of(name) for name in project.in_use if name != project.name)
+    shared = {project.view.real(s.path) for other in others for s in other.sources if s.text}
     for repeat in repeats(passages({(project.view.real(s.path), s.key): s for s in live}.values())):
         first, again = repeat.first, repeat.again
         alone = first.source is again.source or first.source.sent or (again.whole and first.whole)
@@ -52,20 +54,39 @@ def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
             continue
         if _within(project, only, again.source.path):
             settled.add(id(again))
-            certain = repeat.exact and first.source.scope == again.source.scope
-            surplus.append(again) if certain else choices.append(repeat)
+            if repeat.exact and _is_safe(project, repeat, shared):
+                surplus.append(again)
+            else:
+                choices.append(repeat)
     return Tidy([p for p in surplus if _within(project, only, p.source.path)], choices, only)
+
+
+def _is_safe(project: Project, repeat: Repeat, shared: set[Path]) -> bool:
+    """Whether all who read the later copy have the first too, and its heading keeps some text."""
+    first, again = repeat.first.source, repeat.again.source
+    lines = again.raw.split("\n")
+    above = next((t for t in lines[: repeat.again.line - 1][::-1] if t.strip()), "")
+    below = next((t for t in lines[repeat.again.line :] if t.strip()), "#")
+    if not repeat.again.whole and above.startswith("#") and below.startswith("#"):
+        return False
+    cwd = project.view.cwd
+    same_readers = (first.scope, cwd in first.path.parents) == (
+        again.scope,
+        cwd in again.path.parents,
+    )
+    own = again.kind != "import" and project.view.real(again.path) not in shared
+    return first.path == again.path or (same_readers and own)
 
 
 def tidy(project: Project, found: Tidy, chosen: Iterable[Passage] = ()) -> Change:
     batch, dropped = Batch(project.view), [*found.surplus, *chosen]
     lines: dict[Path, set[int]] = {}
     for passage in dropped:
-        if passage.source.kind != "memory":
+        if not passage.whole:
             lines.setdefault(passage.source.path, set()).add(passage.line)
     for path, numbers in lines.items():
         batch.write(path, remove_lines(batch.text(path), numbers))
-    memories = {p.source.path: p.source for p in dropped if p.source.kind == "memory"}
+    memories = {p.source.id: p.source for p in dropped if p.whole}
     remove_all(project, batch, list(memories.values()))
     for shelf in project.but(batch.view).reading.agent.shelves():
         if _within(project, found.only, shelf.index.path):

@@ -49,6 +49,10 @@ class Draft:
         except Refused as error:
             return error
 
+    def is_outdated(self, project: Project) -> bool:
+        """The same as `on_disk`, from what has already been read."""
+        return any(project.view.read(p).data != (blob.data or b"") for p, blob in self.base.items())
+
     def on_disk(self) -> dict[Path, Blob]:
         """The edited file as it is now, if it has changed since the form was opened."""
         now = {path: read_blob(path) for path in self.base}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtui.agents.reading import Reading
+from memtui.checks.patterns import patterns
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.text import plural
 from memtui.formats.tokens import estimate
@@ -33,6 +34,8 @@ def effects(project: Project, change: Change) -> Effects:
         old, new = before.reading_of(name), after.reading_of(name)
         warnings += _losses(old, new, change, is_chosen=name == project.name)
         outcomes[name] = list(_outcomes(new, change)) if name in project.together else []
+    known = set(_faults(before.reading, change))
+    warnings += [text for text in _faults(after.reading, change) if text not in known]
     if len(warnings) > MAX_WARNINGS:
         warnings[MAX_WARNINGS:] = [f"… and {len(warnings) - MAX_WARNINGS} more like these"]
     shared = any(lines for name, lines in outcomes.items() if name != project.name)
@@ -66,6 +69,14 @@ def _losses(old: Reading, new: Reading, change: Change, is_chosen: bool) -> Iter
     for source in () if is_chosen else was.values():
         if source.text and source.text not in texts and old.view.real(source.path) in removed:
             yield f"{title} would lose {old.label(source.path)}"
+
+
+def _faults(reading: Reading, change: Change) -> Iterator[str]:
+    """What `check` would say of the edited rules' frontmatter and patterns."""
+    edited = {edit.path for edit in change.edits}
+    rules = [s for s in reading.sources if s.text and reading.view.real(s.path) in edited]
+    yield from (found.message for found in patterns(reading, rules) if found.severity != "info")
+    yield from dict.fromkeys(note.text for rule in rules for note in rule.notes if not note.minor)
 
 
 def _outcomes(reading: Reading, change: Change) -> Iterator[str]:

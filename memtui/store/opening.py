@@ -29,7 +29,9 @@ def demo(root: Path, env: Mapping[str, str], clock: datetime | None = None) -> P
     def memory_folder(name: str, place: Place) -> Path:
         return agents.make(name, View(place)).shelves()[0].folder
 
-    return unpack(root, memory_folder, env, clock or datetime.now())._replace(clock=clock)
+    return unpack(root, memory_folder, env, clock or datetime.now())._replace(
+        clock=clock, temporary=True
+    )
 
 
 def recover(place: Place) -> str:

@@ -41,8 +41,9 @@ def _row(app: "Memtui") -> str:
 
 
 def _memory(app: "Memtui") -> str:
-    is_memory = app.source and app.source.kind in ("memory", "entry", "index-line")
-    return "" if is_memory else "Select a memory first"
+    kind, agent = app.source and app.source.kind, app.session.reading.agent
+    ordered = kind == "entry" or (kind in ("memory", "index-line") and agent.shelves())
+    return "" if ordered else "Select an entry, or a memory that an index lists"
 
 
 def _settled(app: "Memtui") -> str:
@@ -99,7 +100,7 @@ GROUPS: dict[str, list[Action]] = {
         Action("x", "clear", "clear", "Clear the path and the conversation", (_box,)),
         Action("/", "prompt('find')", "find", "Find by name or content", tabs="RM"),
         Action("g", "prompt('glob')", "glob", "Try a glob on the project's files", (_patterns,)),
-        Action("b", "budget", "budget", "Tokens by file, and the agent's limits", tabs="C"),
+        Action("b", "budget", "budget", "Tokens by file, and the agent's limits", tabs="RC"),
         Action(
             "a",
             "choose_agent",

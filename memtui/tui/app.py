@@ -15,7 +15,7 @@ from textual.widgets import Input
 
 from memtui.formats.text import did_you_mean, inert
 from memtui.model import Refused, Source
-from memtui.report import sentence
+from memtui.report import say, sentence
 from memtui.store.project import Project
 from memtui.store.session import Session
 from memtui.tui.actions import ACTIONS
@@ -24,6 +24,7 @@ from memtui.tui.bars import TABS, Bars
 from memtui.tui.desk import Desk
 from memtui.tui.panes import Panes
 from memtui.tui.path_box import PathBox, Prompt
+from memtui.tui.type_ahead import TypeAhead
 from memtui.tui.watch import Watch
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ class Memtui(App[None]):
         self.path_box, self.prompt = PathBox(self._path_typed), Prompt("prompt", self._asked)
         self.tab, self.pane = "Rules", 1
         self.asking = ""  # What the second box is for: "find" or "glob".
-        self.busy = False
+        self.busy, self.type_ahead = False, TypeAhead(self, self._deliver)
         self._greeting = greeting
 
     def get_default_screen(self) -> Screen[None]:
@@ -74,6 +75,7 @@ class Memtui(App[None]):
         details = Vertical(panes.why, panes.text, panes.matches, id="details")
         self.body = Horizontal(panes.list, details, self.path_box.menu, id="body")
         yield self.body
+        yield bars.message
         yield bars.meter
         yield bars.keys
 
@@ -90,6 +92,8 @@ class Memtui(App[None]):
         choice = self.session.reading.agent.choice()
         if self._greeting:
             self.tell(self._greeting)
+        if self.busy or self.session.draft:  # A quick key got here first.
+            return
         if self.session.restore_draft():
             await self.desk.open(None)
             self.tell(
@@ -148,15 +152,19 @@ class Memtui(App[None]):
         self.redraw(rows=False)
 
     def tell(self, message: str, refusal: bool = False) -> None:
-        self.clear_notifications()
-        self.notify(
-            inert(sentence(message)),
-            severity="warning" if refusal else "information",
-            timeout=4 + len(message) / 30,
-            markup=False,
-        )
+        self.bars.tell(say(sentence(message), "warn" if refusal else "good"))
 
     # Events.
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.type_ahead.add(event)
+        else:
+            await super().on_event(event)
+
+    async def _deliver(self, event: events.Key | events.Paste) -> None:
+        self.bars.tell([])
+        await super().on_event(event)
 
     def _path_typed(self, typed: str) -> None:
         self.session.type(typed)
@@ -186,6 +194,8 @@ class Memtui(App[None]):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         chain = event.widget.ancestors_with_self
+        if self.form in chain and event.widget.id:
+            self.desk.field = event.widget.id
         self.pane = next(
             (n for n in self.panes.names() if self.panes.widget(n) in chain), self.pane
         )
@@ -222,6 +232,8 @@ class Memtui(App[None]):
             await (getattr(drafting, function, None) or getattr(flows, function))(self, *arguments)
         except Refused as error:
             self.tell(str(error), refusal=True)
+        except OSError as error:
+            self.tell(f"{error.filename}: {error.strerror}", refusal=True)
         finally:
             self.busy = False
         self.redraw()
@@ -238,7 +250,7 @@ class Memtui(App[None]):
         self.pane = number if number in self.panes.names() else self.pane
         self.redraw(rows)
         if self.form and self.pane == 1:
-            self.form.go_to("body")
+            self.form.go_to(self.desk.field)
         else:
             self.main.set_focus(self.panes.widget(self.pane))
 
@@ -250,7 +262,6 @@ class Memtui(App[None]):
         self.panes.list.action_step(rows)
 
     async def action_back(self) -> None:
-        self.clear_notifications()
         if self.path_box.has_focus:
             self.action_pane(self.pane)
         elif self.form and self.pane == 1:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from memtui.formats.text import fit, width
 from memtui.report import Line, costs, say, why
 from memtui.tui.actions import ACTIONS
+from memtui.tui.paint import wrapped
 from memtui.tui.widgets import Bar, Lines
 
 if TYPE_CHECKING:
@@ -27,8 +28,17 @@ class Bars:
         self.app = app
         self.top, self.label, self.asking = Bar(id="top"), Bar(classes="lead"), Bar(classes="lead")
         self.verdict, self.panes = Lines(id="verdict"), Bar(id="pane-tabs")
-        self.verdict.can_focus = False
+        self.message = Lines(id="message")
+        self.verdict.can_focus = self.message.can_focus = False
         self.meter, self.keys = Bar(), Bar(id="keys")
+
+    def tell(self, line: Line) -> None:
+        """It stays until the next key."""
+        if line:
+            self.message.styles.height = min(5, len(wrapped([line], self.app.size.width - 2)[0]))
+        if line or self.message.display:
+            self.message.show([line])
+            self.message.display = bool(line)
 
     def update(self) -> None:
         app, session = self.app, self.app.session
@@ -62,6 +72,8 @@ class Bars:
 
     def _top(self) -> list[Piece]:
         app, reading = self.app, self.app.session.reading
+        if app.size.width < 40 or app.size.height < 12:
+            return [(say("Enlarge, or q quits", "warn"), "")]
         choice = reading.agent.choice()
         name = reading.agent.title if app.narrow else why.agent_title(reading)
         name += (
@@ -120,10 +132,13 @@ class Bars:
         ]
         pieces: list[Piece] = []
         if session.unsaved:
-            pieces = [(say(" Unsaved draft ", "warn"), "")]
-            names = ["save", "edit", "discard", *(name for name in names if name != "edit")]
+            pieces = [(say(" Unsaved draft ", "warn"), ""), _hint("e", "resume", "edit")]
+            names = ["save", "discard", *(name for name in names if name != "edit")]
         elif session.talk.turns:
             names.insert(2, "clear")
+        if session.meter.total > session.meter.budget:
+            names.insert(1, "budget")
+        names = list(dict.fromkeys(names))
         hints = [_hint(ACTIONS[name].shown_key, ACTIONS[name].label, name) for name in names]
         if not session.unsaved:
             hints.insert(1, _hint("←→", "tabs", "next_tab(1)"))
@@ -131,7 +146,7 @@ class Bars:
             [(say(" listing files… ", "dim"), "")] if not session.saved.files else []
         )
         while len(hints) > 2 and _length(pieces + hints + progress) > app.size.width:
-            del hints[-2]
+            del hints[-3 if "undo" in hints[-2][1] else -2]
         return pieces + hints + progress
 
 

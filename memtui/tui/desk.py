@@ -20,9 +20,10 @@ class Desk:
         self.app, self.session = app, app.session
         self.form: FormPane | None = None
         self._pause: Timer | None = None
+        self.field = "body"  # Where the user last was.
         self._keys = 0
 
-    async def open(self, target: Target | None, field: str = "body", line: int = 0) -> None:
+    async def open(self, target: Target | None, field: str = "", line: int = 0) -> None:
         """With no target, the form of the draft that is there."""
         from memtui.tui.form import FormPane
 
@@ -36,7 +37,7 @@ class Desk:
         await self.app.body.mount(form, before=0)
         self.form, self.app.pane = form, 1
         self.app.redraw()
-        form.go_to(field, line)
+        form.go_to(field or self.field, line)
 
     async def close(self, discard: bool = False) -> None:
         form, self.form = self.form, None

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING
 
 from textual.app import SuspendNotSupported
 
-from memtui.disk import programs
 from memtui.formats.splice import normalized
 from memtui.model import Blob, Change, Edit, Refused, Target
 from memtui.report import say, sentence, text
-from memtui.store import changes
+from memtui.store import changes, programs
 from memtui.store.draft import Draft
 from memtui.tui.dialogs import Sheet
 from memtui.tui.flows import review, selected
@@ -49,7 +48,7 @@ async def rename(app: "Memtui") -> None:
 
 async def new(app: "Memtui") -> None:
     is_rule = app.tab != "Memories" and app.session.reading.agent.rule_folders()
-    await app.desk.open(Target("file" if is_rule else "memory"), "name")
+    await app.desk.open(Target("file" if is_rule else "memory"), "name" if is_rule else "body")
 
 
 async def edit_outside(app: "Memtui") -> None:
@@ -136,6 +135,9 @@ async def quit(app: "Memtui") -> None:
             say("A draft that you keep is here again the next time that you open this project.")
         ]
         keys = {"s": "save it", "k": "keep it and quit", "d": "discard it and quit"}
+        if session.saved.place.temporary:
+            lines = [say("Nothing of the demo is kept once you quit.")]
+            del keys["k"]
         answer = await app.push_screen_wait(Sheet("There is an unsaved draft", lines, keys))
         if answer == "s":
             await save(app)

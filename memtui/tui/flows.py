@@ -5,12 +5,10 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING, TypeVar
 
-from memtui.disk import programs
-from memtui.disk.history import Entry
 from memtui.formats.text import first_line
 from memtui.model import Change, Refused, Source, Target
 from memtui.report import Line, costs, say, text, why
-from memtui.store import changes, saving
+from memtui.store import changes, programs, saving
 from memtui.store.effects import effects
 from memtui.tui.actions import GROUPS
 from memtui.tui.dialogs import Ask, Pick, Sheet
@@ -34,23 +32,24 @@ async def slowly(app: "Memtui", work: Callable[[], T]) -> T:
     return await asyncio.to_thread(work)
 
 
-async def review(app: "Memtui", change: Change, undoes: Entry | None = None) -> bool:
+async def review(app: "Memtui", change: Change, undoes: saving.Entry | None = None) -> bool:
     """Show the diff and what follows from it, and save it if the user agrees."""
     project = app.session.saved
     if not change.edits:
         app.tell(" ".join([*change.notes, "Nothing to change."]))
         return False
+    removes = any(edit.after.absent for edit in change.edits)
     told = costs.consequences(effects(project, change))
     lines = [*told, *[[] for _ in told[:1]], *text.diff(project.reading, change)]
     if not await app.push_screen_wait(
-        Sheet(change.title, lines, {"enter": "undo" if undoes else "save"})
+        Sheet(change.title, lines, {"enter": "undo" if undoes else "do it" if removes else "save"})
     ):
         return False
     try:
         saving.commit(project.place, change, undoes)
     finally:
         app.session.reload()
-    app.tell(f"{change.title}: done. {saving.RESTART}")
+    app.tell(f"{'Undone' if undoes else 'Saved'}. {saving.RESTART}")
     return True
 
 
@@ -73,20 +72,24 @@ async def help(app: "Memtui") -> None:
 
 
 async def budget(app: "Memtui") -> None:
-    await app.push_screen_wait(
-        Sheet("Tokens", costs.breakdown(app.session.talk, app.session.meter))
-    )
+    keys = {"s": "switches"} if app.session.reading.plan.switches else {}
+    keys = {} if app.session.draft else keys | {"C": "compress"}
+    lines = costs.breakdown(app.session.talk, app.session.meter)
+    if key := await app.push_screen_wait(Sheet("Tokens", lines, keys)):
+        await (switches if key == "s" else compress)(app)
 
 
 async def choose_agent(app: "Memtui") -> None:
     project, options = app.session.saved, dict[str, Line]()
     for name in project.known:
         reading = project.reading_of(name)
+        other = reading.agent.choice()
         here = "has files here" if name in project.in_use else ""
         options[name] = [
-            (f"{why.agent_title(reading):<22}", "bold" if here else ""),
+            (f"{why.agent_title(reading):<21}", "bold" if here else ""),
             (f"{here:<16}", "good"),
-            (reading.agent.evidence, "dim"),
+            (f"{reading.agent.evidence:<17}", "dim"),
+            (f"again: {other.label}" if other and name == project.name else "", ""),
         ]
     if not (name := await pick(app, "Agent", options, chosen=project.name)):
         return

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from memtui.report import Line, costs, rows, say, why
+from memtui.report import Line, rows, say, why
 from memtui.report.rows import Row
 from memtui.tui import paint
 
@@ -60,7 +60,11 @@ def _facts(app: "Memtui") -> list[Line]:
     lines: list[Line] = [
         [(f"{name}: ", "dim"), (text, "")] for name, text in plan.facts.items() if name != "Order"
     ]
-    return [*map(costs.limit_line, plan.limits[:1]), *lines]
+    used: list[Line] = [
+        [(f"{label}: ", "dim"), (f"{used:,} of {cap:,} {unit}", "bad" if used > cap else "")]
+        for label, used, cap, unit in plan.limits[:1]
+    ]
+    return used + lines
 
 
 def _no_memories(app: "Memtui") -> list[Line]:

@@ -53,7 +53,10 @@ def strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str = 
     palette = _palette(app, app.theme)
     base += palette[backdrop]
     segments = [Segment(inert(text), base + palette[role]) for text, role in line if text]
-    return Strip(segments).adjust_cell_length(width, base)
+    whole = Strip(segments)
+    if whole.cell_length > width > 0 and whole.crop(width).text.strip():
+        return Strip([*whole.crop(0, width - 1), Segment("…", base)], width)
+    return whole.adjust_cell_length(width, base)
 
 
 def wrapped(lines: Iterable[Line], width: int) -> tuple[list[Line], list[int]]:

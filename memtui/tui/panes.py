@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from textual.widget import Widget
 
 from memtui.formats.text import plural
-from memtui.model import Refused, Source, Verdict
+from memtui.model import Refused, Source, State, Verdict
 from memtui.report import Line, rows, say, sentence, text, why
 from memtui.report.rows import Row
 from memtui.store.matches import as_trigger, matches
@@ -99,6 +99,11 @@ class Panes:
     def fixable(self) -> "Finding | None":
         return next((found for found in self._problems() if found.fix), None)
 
+    @property
+    def _keys_act(self) -> bool:
+        """Whether a letter would run its action, and not be typed."""
+        return not (self.app.form or self.app.path_box.has_focus or self.app.session.unsaved)
+
     def headline(self) -> Line:
         source, talk = self.source, self.app.session.talk
         if self.finding:
@@ -106,7 +111,10 @@ class Panes:
         if self.compared:
             return say(self.compared.reason)
         if source:
-            return why.headline(talk, source, talk.verdict(source))
+            verdict = talk.verdict(source)
+            hint = "  f: apply" * bool(verdict.patterns and self._keys_act)
+            more: Line = [(". ", ""), *why.suggestion(verdict), (hint, "bold")]
+            return why.headline(talk, source, verdict) + (more if verdict.suggestion else [])
         return next(iter(why.turns(talk)[::-1]), [])
 
     # Drawing.
@@ -150,7 +158,7 @@ class Panes:
             lines = [say(f"{found.severity}: {found.code}", rows.ROLES[found.severity])]
             lines += [say(sentence(found.message)), step]
             return lines + why.evidence(talk.reading, found.reason._replace(path=found.path))
-        lines = why.explanation(talk, source, "" if app.form else "f: apply") if source else []
+        lines = why.explanation(talk, source, "f: apply" * self._keys_act) if source else []
         problems = [p for p in self._problems() if source and p.code != source.reason.code]
         remarks = [say(f"line {p.line}: {p.message}", rows.ROLES[p.severity]) for p in problems[:6]]
         lines[-1:-1] = remarks or (why.notes(source) if source else [])
@@ -182,7 +190,7 @@ class Panes:
         marked = next(
             (at for at, row in enumerate(lines) if row[0][0].strip(" ×│") == str(line)), None
         )
-        lost = " · × never reaches the model" if any("×" in row[0][0] for row in lines) else ""
+        lost = " (lines with × aren't sent)" if any("×" in row[0][0] for row in lines) else ""
         entitle(self.text, f"3 {source.path.name}{lost}" if source else "3 Text")
         self.text.show(lines, marked=marked)
 
@@ -218,11 +226,13 @@ class Panes:
         if not (draft and app.form):
             return []
         counters = app.form.counters(draft.values)
+        if draft.is_outdated(app.session.saved):
+            counters.append((" · changed on disk meanwhile", "warn"))
         if isinstance(draft.outcome, Refused):
             return [[(sentence(str(draft.outcome)), "warn"), *counters]]
         if not source:
             return [counters]
-        word, role = rows.status(source)
+        word, role = rows.status(source._replace(state=State.WAITING) if source.trigger else source)
         line: Line = [("→ ", "dim"), (word, role or "bold")]
         if source.trigger and self.match_count is not None:
             line.append(

@@ -36,7 +36,7 @@ class TextField(Input):
             self._typed(new)
 
     def _on_paste(self, event: events.Paste) -> None:
-        event.text = without_controls(event.text)
+        event.text = without_controls(event.text).strip("\n").replace("\n", " ")
 
 
 class PathBox(TextField):

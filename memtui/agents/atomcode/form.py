@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from memtui.disk.batch import Batch
 from memtui.disk.view import View
 from memtui.formats.encoding import decode
 from memtui.formats.splice import append_line, move_line, remove_lines, replace_line
+from memtui.formats.text import BOM, line_end
 from memtui.model import Field, Refused, Source, Values
 
 _MARKER_FIELDS = (
@@ -63,7 +64,7 @@ class EntryForm(Form):
             batch.rewrite(path, lambda text: replace_line(text, self._entry.line, line))
             return path
         self.remove(batch)
-        batch.rewrite(path, lambda text: append_line(text, line.lstrip()))
+        _rewrite(batch, path, lambda text: append_line(text, line.lstrip()))
         if values["scope"] == "local" and not batch.view.exists(path.with_name(".gitignore")):
             batch.create(path.with_name(".gitignore"), "*\n")
         return path
@@ -106,10 +107,20 @@ class EntryForm(Form):
 
     def remove(self, batch: Batch) -> None:
         if self.path:
-            batch.rewrite(self.path, lambda text: remove_lines(text, {self._entry.line}))
+            _rewrite(batch, self.path, lambda text: remove_lines(text, {self._entry.line}))
 
     def reorder(self, batch: Batch, places: int) -> None:
         if self.path:
             lines = [entry.line for entry in self._entries(batch, self.path)]
             to = lines[max(0, min(len(lines) - 1, lines.index(self._entry.line) + places))]
-            batch.rewrite(self.path, lambda text: move_line(text, self._entry.line, to))
+            _rewrite(batch, self.path, lambda text: move_line(text, self._entry.line, to))
+
+
+def _rewrite(batch: Batch, path: Path, edit: Callable[[str], str]) -> None:
+    """A BOM hides an entry on the first line, so no other entry may come to stand there."""
+    old = batch.text(path)
+    new = edit(old)
+    first = new.partition("\n")[0].strip()
+    moved_up = first.startswith("- ") and first != old.partition("\n")[0].strip()
+    behind_bom = moved_up and batch.view.read(path).text.startswith(BOM)
+    batch.write(path, line_end(old) * behind_bom + new)

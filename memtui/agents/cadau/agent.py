@@ -47,7 +47,9 @@ class Cadau(Agent):
         at_top = view.exists(self.cwd / CONFIG) or not view.exists(self.cwd / "backend")
         config = self.cwd / CONFIG if at_top else self.cwd / "backend" / CONFIG
         backend = self.cwd / "backend" if view.exists(self.cwd / "backend") else self.cwd
-        chosen, broken = view.place.options.get("runtime-dir") or view.env.get("RUNTIME_DIR"), []
+        if given := view.place.options.get("runtime-dir"):
+            return normal(self.cwd / given), []
+        chosen, broken = view.env.get("RUNTIME_DIR"), []
         if not chosen and view.exists(config):
             try:
                 values = jsonc.loads(decode(view.read(config).data)[0])
@@ -87,7 +89,9 @@ class Cadau(Agent):
         shelf = self.shelves()[0]
         question = self.view.place.options.get(self.asks, "")
         entries = self._related([s for s in shelf.sources if s.kind == "memory"], question)
-        when = Reason("profile", "when the profile is sent isn't published", evidence="assumed")
+        when = Reason(
+            "profile", "memtui assumes so, as the manual doesn't say when", evidence="assumed"
+        )
         sources = self._present(folder / "USER.md", "profile", "main", when, State.LOADED)
         sources += [s for s in shelf.sources if s.kind == "index"] + entries
         sources += self._notes(folder / "memory") + broken

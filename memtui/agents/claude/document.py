@@ -141,6 +141,9 @@ def _notes(raw: str, document: Document, is_rule: bool) -> Iterator[Reason]:
         text = f"its frontmatter isn't valid YAML ({header.error}), so the rule always loads"
         yield Reason("frontmatter-invalid", text, line=2, minor="paths" not in raw[: header.end])
         return
+    if raw[header.end - 1] != "\n" and not document.patterns and "\npaths:" in raw[header.end :]:
+        text = "a --- within this line ends the frontmatter, so the rule always loads"
+        yield Reason("frontmatter-misplaced", text, line=line_at(raw, header.end))
     yield from rule_notes.misspelt_keys(header, KEYS)
     if not patterns(header):
         yield from rule_notes.unread_paths(raw, header)

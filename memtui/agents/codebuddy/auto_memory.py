@@ -87,7 +87,9 @@ class AutoMemory:
             return source
         start, end = self._body(source)
         cut = start + len(head(source.raw[start:end], MAX_LINES, MAX_UNITS))
-        manual = "the folder is memories/ID" if self.folder == self.newer else ""
+        manual = (
+            "auto memory is kept in memories/, not projects/" if self.folder == self.newer else ""
+        )
         reason = Reason("always", "the index loads at every start", source.path, manual=manual)
         source = keeping(source, (start, cut))._replace(reason=reason)
         if not source.raw[cut:end].strip():

@@ -144,6 +144,7 @@ class Loader:
         misplaced = Reason("wrong-place", "the agent doesn't look for this name in this folder")
         self.sources += agent.unread((self.config / n for n in SHARED), "user", "main", misplaced)
         self.sources += agent.unread((own / n for n in LOCAL), "local", "main", misplaced)
+        self.sources += agent.unread(self.view.walk(own / "rule"), "project", "rule", misplaced)
         rule = Reason("parent-rules", "only the start folder's rules load, never a parent's")
         text = "only the start folder's local file loads"
         local = Reason("parent-local", text, manual="local files load from parent folders too")

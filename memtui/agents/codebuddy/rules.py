@@ -74,6 +74,9 @@ def _notes(text: str, header: Header | None, found: tuple[Pattern, ...]) -> Iter
         return
     yield from rule_notes.swallowed_text(text, header)
     yield from rule_notes.misspelt_keys(header, KEYS)
+    if header.values.get("disabled") is True:
+        cause = "`disabled: true` does nothing: write `enabled: false`"
+        yield Reason("ignored-key", cause, line=header.lines["disabled"])
     if not found:
         yield from rule_notes.unread_paths(text, header)
     elif header.values.get("alwaysApply") is True:

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -89,7 +90,13 @@ class KodaCode(Agent):
     def _placed(self, row: Source, room: int, is_newest: bool) -> Source:
         data = row.text.encode()
         if len(data) <= room:
-            return row._replace(reason=Reason("fits", "it is among the newest that fit", row.path))
+            reason = Reason("fits", "it is among the newest that fit", row.path)
+            if not re.fullmatch(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9._-]*", row.path.stem):
+                text = (
+                    f"{reason.text}, but its name isn't a valid id, so the agent may pass it over"
+                )
+                reason = reason._replace(text=text, evidence="assumed")
+            return row._replace(reason=reason)
         if not is_newest:
             text = f"“{row.name}” is dropped: taking stops where {MAX_BYTES:,} bytes are passed"
             return row.skipped(Reason("evicted", text, row.path, manual=_MANUAL))

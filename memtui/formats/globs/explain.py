@@ -12,6 +12,8 @@ from memtui.formats.globs.names import Style, TooCostly, is_literal, name_test
 from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, STARS, Names, Route
 from memtui.model import Reason, Span, Trigger, Verdict
 
+IN_VAIN = "a ! must come last, name the files themselves, and not lie in a matched folder"
+
 
 class _Miss(NamedTuple):
     closeness: tuple[int, int]
@@ -45,6 +47,10 @@ def explain(dialect: Dialect, trigger: Trigger, path: Path, rule: Path | None) -
         code, text = "excluded", f"{pattern.text} excludes it"
     elif dialect.compile(pattern.text).negated:
         text = f"{pattern.text} is no exclusion: it matches every path that the rest of it doesn't"
+    elif dialect.negation_excludes:
+        named = (p.text for p in trigger.patterns if p.text.startswith("!"))
+        if vain := next((t for t in named if dialect.decide([t[1:]], path, trigger.base)[0]), ""):
+            text += f", and {vain} doesn't exclude it: {IN_VAIN}"
     return Verdict(hit, Reason(code, text, rule, pattern.line), pattern, subject)
 
 
@@ -82,7 +88,7 @@ def _mended(dialect: Dialect, patterns: Sequence[str]) -> tuple[str, ...]:
 def _additions(dialect: Dialect, path: Path, base: Path) -> list[str]:
     names = [dialect.escape(name) for name in names_under(path, base) or path.as_posix().split("/")]
     exact = "/".join(names)
-    suffix = dialect.escape(path.suffix)
+    suffix = dialect.escape("".join(path.suffixes[-2:]))
     wide = "/".join([*names[:-1], "**"] * (len(names) > 1) + ["*" + suffix])
     return [wide, exact, "**/" + exact] if suffix else [exact, "**/" + exact]
 

@@ -65,6 +65,7 @@ _GITIGNORE = [
 _GUESSES = [
     ("leading-slash", "a leading / means the root of the disk", _sub(r"^/+", "")),
     ("brackets", "[…] matches one character, not a name", _sub(r"\[(?!\[?\])", "[[]")),
+    ("braces", "(a|b) is read as text: write {a,b}", _sub(r"\((\w+)\|(\w+)\)", r"{\1,\2}")),
     ("depth", "** crosses folders only as a whole segment", _sub(r"\*\*(?=[^/*])", "**/*")),
     (
         "bare-folder",

@@ -1,0 +1,342 @@
+"""The app's flows, by keys and by mouse, on real files."""
+
+import asyncio
+import contextlib
+import functools
+import shlex
+import sys
+
+import pytest
+from textual import events
+
+from memtui.store import opening
+from memtui.tui.actions import ACTIONS
+from memtui.tui.app import Memtui
+from tests.driving import demo_app, press, screen_text, settle, until
+from tests.samples import ENTRIES, RULE, marked, memory, rule, scoped
+
+PROJECT = {RULE: scoped("src/*.ts"), "CODEBUDDY.md": "Main text", "src/a.ts": "", "src/b.tsx": ""}
+
+
+def asynchronous(test):
+    @functools.wraps(test)
+    def run(*arguments, **options):
+        asyncio.run(test(*arguments, **options))
+
+    return run
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def __call__(self, keys=""):
+        """Press keys, and read the screen."""
+        await press(self.pilot, keys)
+        return screen_text(self.app)
+
+    async def sees(self, text):
+        await until(self.pilot, lambda: text in screen_text(self.app))
+
+    async def clicks(self, text):
+        lines = (await self()).split("\n")
+        y = next(y for y, line in enumerate(lines) if text in line)
+        await self.pilot.click(offset=(lines[y].index(text), y))
+        return await self()
+
+
+@contextlib.asynccontextmanager
+async def using(world, files=None, agent="", size=(120, 36), app=None):
+    app = app or Memtui(world.write(files or {}).project(agent))
+    async with app.run_test(size=size) as pilot:
+        await settle(pilot)
+        yield User(pilot)
+
+
+@asynchronous
+async def test_verdicts_follow_the_typed_path_and_one_key_takes_the_suggestion(world):
+    async with using(world, PROJECT) as user:
+        assert "r.md triggered" in await user("p =src/a.ts")
+        assert "the extension differs" in await user("x")
+        assert '+  - "src/*.{ts,tsx}"' in await user("escape f")
+        screen = await user("enter")
+    assert all(part in screen for part in ("r.md triggered", "needs a restart", "2 of 4 files"))
+    assert world.read(RULE) == scoped("src/*.{ts,tsx}")
+
+
+@asynchronous
+async def test_completion_and_a_conversation(world):
+    async with using(world, PROJECT) as user:
+        assert "src/b.tsx" in await user("p =sbx")
+        assert "Read: src/b.tsx" in await user("tab")
+        assert "already sent for src/a.ts" in await user("enter =src/a.ts enter =src/c.ts")
+        assert "Grep triggers nothing" in await user("escape t t t t t")
+        assert "After Read src/a.ts" in await user("c")
+        assert "MARK_r" not in await user("x")
+
+
+@asynchronous
+async def test_find_and_try_a_glob(world):
+    async with using(world, PROJECT) as user:
+        assert "r.md" not in await user("/ =main_tetx")
+        assert "r.md" in await user("escape")
+        assert "Matches: 1 of 4 files" in await user("g =*.tsx")
+
+
+@asynchronous
+@pytest.mark.parametrize("others", [0, 60], ids=["small", "large"])
+async def test_type_matches_verdict_and_meter_follow_the_draft(world, others):
+    more = {f".codebuddy/rules/z{n}.md": scoped("docs/**") for n in range(others)}
+    async with using(world, PROJECT | more) as user:
+        screen = await user("p =src/b.tsx escape e =*")
+        assert all(part in screen for part in ("MANUAL · matches 2 files", "r.md triggered"))
+        await user.sees("draft +")
+        assert "→ disabled" in await user("up up space")
+        assert world.read(RULE) == PROJECT[RULE]
+        await user("space ctrl+s enter")
+    assert world.read(RULE).replace("enabled: true\n", "") == scoped("src/*.ts*")
+
+
+@asynchronous
+async def test_create_disable_rename_delete_and_undo_a_rule(world):
+    before = world.tree()
+    async with using(world) as user:
+        assert "memtui looked for" in await user()
+        await user("n =web/ui tab tab tab tab =*.tsx tab =Be_kind ctrl+s enter")
+        assert world.read(".codebuddy/rules/web/ui.md") == scoped("*.tsx", body="Be kind\n")
+        assert "disabled" in await user("space enter")
+        await user("R =2 tab right ctrl+s enter")
+        assert "enabled: false" in world.read("~/.codebuddy/rules/web/ui2.md")
+        assert "memtui looked for" in await user("d enter")
+    async with using(world) as user:
+        await user("z enter z enter z enter H end enter enter")
+    assert world.tree() == before
+
+
+@asynchronous
+async def test_a_form_keeps_the_bytes_that_a_text_field_would_change(world):
+    text = "a\r\nb\u2028c\fd\x1b[31m\n[/x]\r"
+    async with using(world, {"CODEBUDDY.md": text}) as user:
+        assert "\x1b" not in await user("e")
+        await user("down end =! ctrl+s enter")
+    assert world.read("CODEBUDDY.md") == text.replace("[31m", "[31m!")
+
+
+@asynchronous
+async def test_markup_and_escapes_are_shown_as_text(world):
+    files = {".codebuddy/rules/[slug].md": scoped("a[/b]c", body="[bold]x\x1b[2J"), "[/x].ts": ""}
+    async with using(world, files) as user:
+        screen = await user()
+        assert all(part in screen for part in ("3 [slug].md", "a[/b]c", "[bold]x␛[2J"))
+        for keys in ("p =[/", "escape e", "escape d", "escape !", "c", "v", "b"):
+            assert "\x1b" not in await user(keys)
+
+
+@asynchronous
+async def test_keys_typed_ahead_go_where_they_were_meant_to(world):
+    async with using(world, PROJECT) as user:
+        for key in [*"psrc/a.ts", "escape", "e", "tab", *"Zed", "ctrl+s", "enter"]:
+            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await user.sees("Saved")
+    assert world.read(RULE) == scoped("src/*.ts", body="ZedMARK_r\n")
+
+
+@asynchronous
+async def test_memories_keep_their_index_in_step(world):
+    async with using(world, {"MEM/user_a.md": memory("A"), "MEM/MEMORY.md": "# I\n"}) as user:
+        assert "not in index" in await user("m j")
+        await user("f enter n =Prices_are_cents ctrl+s enter")
+        assert "1│# I" in (await user("K enter k I")).replace(" │", "│")
+        lines = world.read("MEM/MEMORY.md").splitlines()
+        assert [line[:9] for line in lines] == ["# I", "- [Prices", "- [A](use"]
+        await user("escape end d enter")
+    assert world.read("MEM/MEMORY.md").splitlines() == lines[:2]
+
+
+@asynchronous
+async def test_the_switches(world):
+    async with using(world, PROJECT) as user:
+        assert "costs ~2,800" in await user("b s")
+        assert "Auto memory: off (settings.json)" in await user("enter j enter enter")
+    assert "false" in world.read(".codebuddy/settings.json")
+    world.monkeypatch.setenv("CODEBUDDY_DISABLE_AUTO_MEMORY", "0")
+    async with using(world) as user:
+        assert "overrides every setting" in await user("s enter")
+
+
+@asynchronous
+async def test_outside_changes_show_and_keep_the_selection(world):
+    async with using(world, PROJECT) as user:
+        await user("j")
+        world.write({".codebuddy/rules/a.md": "new", RULE: scoped("src/*.ts", body="Changed")})
+        await user.sees("Changed")
+        assert user.app.source.path == world.path(RULE)
+        world.write({"src/CODEBUDDY.md": "nested"})
+        await user.sees("src/CODEBUDDY.md")
+
+
+@asynchronous
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("m enter", scoped("src/*.tsx")),
+        ("t", scoped("src/*.ts", body="Theirs\n")),
+        ("b enter", scoped("src/*.tsx", body="Theirs\n")),
+        ("escape", scoped("src/*.ts", body="Theirs\n")),
+    ],
+)
+async def test_a_file_that_changed_under_a_draft(world, keys, expected):
+    async with using(world, PROJECT) as user:
+        await user("j e =x")
+        world.write({RULE: scoped("src/*.ts", body="Theirs\n")})
+        screen = await user("ctrl+s")
+        assert all(part in screen for part in ("+Theirs", '+  - "src/*.tsx"'))
+        await user(keys)
+    assert world.read(RULE) == expected
+
+
+@asynchronous
+async def test_renaming_a_file_that_has_been_deleted_meanwhile(world):
+    async with using(world, PROJECT) as user:
+        await user("j R =2")
+        world.path(RULE).unlink()
+        await user("ctrl+s m enter")
+    assert world.read(".codebuddy/rules/r2.md") == PROJECT[RULE]
+    assert world.run("list").err == ""
+
+
+@asynchronous
+async def test_quitting_asks_and_a_draft_outlives_a_crash(world):
+    async with using(world, PROJECT) as user:
+        assert "There is an unsaved draft" in await user("e =New_ ctrl+q")
+        assert "Save the draft" in await user("escape escape d")
+        await until(user.pilot, lambda: user.app.session.draft.stored_as)
+    async with using(world) as user:
+        await user.sees("from an earlier run")
+        await user("ctrl+s enter")
+    assert world.read("CODEBUDDY.md") == "New Main text"
+    async with using(world) as user:
+        assert "Unsaved" not in await user("e =x escape X enter")
+    assert not list(world.path("~/.local/state/memtui/drafts").iterdir())
+
+
+@asynchronous
+async def test_the_editor_gets_a_copy_and_the_diff_is_shown(world):
+    script = "import sys; open(sys.argv[1], 'a').write(' more')"
+    world.monkeypatch.setenv("EDITOR", "false")
+    world.monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", script]))
+    world.monkeypatch.setattr(Memtui, "suspend", lambda app: contextlib.nullcontext())
+    async with using(world, PROJECT) as user:
+        assert "+Main text more" in await user("E")
+        assert world.read("CODEBUDDY.md") == "Main text"
+        await user("enter")
+        world.monkeypatch.delenv("VISUAL")
+        assert "ended with code 1" in await user("E")
+    assert world.read("CODEBUDDY.md") == "Main text more"
+
+
+@asynchronous
+async def test_every_mistake_of_the_demo_is_mended_from_problems(world):
+    async with using(world, app=demo_app(world.root / "demo")) as user:
+        assert "Problems 7" in await user("!")
+        for _ in range(8):
+            await user("f enter")
+        assert "No problems for CodeBuddy" in await user()
+
+
+@asynchronous
+async def test_enter_goes_to_a_problems_line_and_a_verdict_is_pinned(world):
+    async with using(world, PROJECT | {"CODEBUDDY.md": "a\n\n@gone.md\n"}) as user:
+        await user("! enter =x ctrl+s enter r p =src/a.ts escape P enter")
+    assert world.read("CODEBUDDY.md") == "a\n\nx@gone.md\n"
+    assert 'path = "src/a.ts"\ntriggers = true' in world.read(".memtui.toml")
+
+
+@asynchronous
+async def test_compress_init_and_rewrite(world):
+    line = "- Run the tests before each commit.\n"
+    async with using(world, {RULE: line + line.replace("each", "every")}) as user:
+        assert "nearly the same (1 of 1)" in await user("C")
+        assert "Saves ~" in await user("2")
+        await user("enter")
+        assert world.read(RULE) == line.replace("each", "every")
+        await user("W =echo_Test enter enter i enter enter")
+    assert world.read(RULE) == "Test\n"
+    assert world.path("CODEBUDDY.md").exists()
+
+
+@asynchronous
+async def test_atomcode(world):
+    async with using(world, {ENTRIES: marked("one") + "- two\n"}) as user:
+        assert "no rules that wait for a path" in await user("p")
+        await user("m j K enter e up up up space ctrl+s enter")
+        assert world.read(ENTRIES).startswith("- two <!-- atomcode-memory:v1 ")
+        assert '"pinned":true' in world.read(ENTRIES)
+        screen = await user("a enter k enter")
+        assert all(part in screen for part in ("AtomCode 4.24", "/4,000 chars"))
+
+
+@asynchronous
+async def test_kodacode_counts_and_offers_a_file(world):
+    async with using(world, {".kodacode": {}}) as user:
+        assert "4 of 2,000 characters" in await user("n =Long")
+        user.app.post_message(events.Paste("\n" + "x" * 2000))
+        assert "Keep it in docs/long.md" in await user("ctrl+s")
+        await user("enter enter")
+    assert world.read("docs/long.md") == "Long\n" + "x" * 2000 + "\n"
+
+
+@asynchronous
+async def test_cadau_picks_a_folder_and_previews_a_round(world):
+    files = {f"backend/tmp/runtime/{n}/memory/entries/fact-1.md": f"# Tea\n绿茶 {n}" for n in "ab"}
+    async with using(world, files) as user:
+        assert "Cadau b" in await user("enter j enter")
+        assert "绿茶 b" not in await user("c")
+        screen = await user("p =tea")
+    assert all(part in screen for part in ("绿茶 b", "approximate"))
+
+
+@asynchronous
+@pytest.mark.parametrize("size", [(120, 36), (80, 24)])
+async def test_compare_and_switching_agent(world, size):
+    async with using(world, app=demo_app(world.root / "demo"), size=size) as user:
+        row = next(line for line in (await user("v j")).split("\n") if "testing.md" in line)
+        assert all(part in row for part in ("0 files", "2 files"))
+        assert "triggered" in await user("p =tests/a.ts escape")
+        screen = await user("r a end enter p escape e")
+    assert ("Paths" in screen, "Always apply" in screen) == (True, False)
+
+
+@asynchronous
+async def test_mouse_help_and_palette(world):
+    async with using(world, PROJECT) as user:
+        assert "r.md isn't sent yet" in await user.clicks("rules/r.md")
+        assert "what the model gets" in await user.clicks("Context")
+        assert "Find by name or content" in await user.clicks("help")
+        await user("escape ctrl+p =Tokens_by_file")
+        await user.sees("Key: b")
+        await user("enter")
+        await user.sees("largest first")
+
+
+@asynchronous
+async def test_long_text_scrolls_to_its_end(world):
+    async with using(world, {RULE: rule(body="word " * 30 + "\n{LINES:300}The end")}) as user:
+        await user("3 end")
+        await user.sees("The end")
+
+
+@asynchronous
+@pytest.mark.parametrize("size", [(80, 24), (20, 5)])
+@pytest.mark.parametrize("agent", opening.AGENTS)
+async def test_every_key_is_safe_and_writes_nothing_unasked(world, agent, size):
+    app = demo_app(world.root / "demo", agent)
+    before = world.tree(state=True)
+    keys = [a.key for a in ACTIONS.values() if a.name not in ("quit", "open_folder")]
+    async with using(world, app=app, size=size) as user:
+        for key in keys:
+            for each in (key, "escape"):
+                app.post_message(events.Key(each, each if len(each) == 1 else None))
+            await user()
+        assert app.is_running
+    assert world.tree(state=True) == before

@@ -1,0 +1,58 @@
+"""The shape of the code, as docs/code.md gives it."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import memtui
+from memtui.agents import NAMES
+
+PACKAGE = Path(memtui.__file__).parent
+MODULES = {p.relative_to(PACKAGE).as_posix(): p.read_text("utf-8") for p in PACKAGE.rglob("*.py")}
+LAYERS = ["model", "formats", "disk", "agents", "checks", "store", "report", "tui", "cli"]
+WRITERS = {"disk/writer.py", "disk/state.py"}
+SCRATCH = {"disk/demo.py", "store/programs.py"}  # These write only to temporary folders.
+WRITING = (
+    r"\.(write_text|write_bytes|unlink|mkdir|rmdir|symlink_to|chmod)\(|\bshutil\.(?!which)"
+    r"|\bos\.(replace|rename|remove|symlink|link|utime|makedirs|truncate)\b|open\([^)]*\"[wxa]b?\""
+)
+
+
+def imports(name):
+    for node in ast.walk(ast.parse(MODULES[name])):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_go_one_way(layer):
+    allowed = {*LAYERS[: LAYERS.index(layer) + 1], "__version__"}
+    for name in (name for name in MODULES if name.startswith(layer)):
+        used = {i.split(".")[1] for i in imports(name) if i.startswith("memtui.")}
+        assert used <= allowed, name
+        assert layer == "tui" or not any(i.startswith(("textual", "rich")) for i in imports(name))
+        assert name == "cli/main.py" or layer == "tui" or "tui" not in used
+
+
+def test_screens_and_commands_reach_the_disk_and_the_agents_through_the_store():
+    for name in (name for name in MODULES if name.startswith(("tui/", "cli/"))):
+        closed = ("memtui.disk", "memtui.agents", "memtui.checks.run")
+        assert not [i for i in imports(name) if i.startswith(closed)], name
+
+
+def test_only_the_writer_writes():
+    assert {name for name, text in MODULES.items() if re.search(WRITING, text)} == WRITERS | SCRATCH
+
+
+def test_no_screen_names_an_agent():
+    for name in (name for name in MODULES if name.startswith(("tui/", "report/", "store/"))):
+        assert not re.search("|".join(NAMES), MODULES[name], re.I), name
+
+
+def test_nothing_can_reach_a_network():
+    used = {i for name in MODULES for i in imports(name)}
+    assert not [i for i in used if re.match(r"(socket|http|ssl|urllib\.request|requests)\b", i)]

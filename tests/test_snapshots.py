@@ -1,0 +1,50 @@
+"""A picture of each pane, form and dialog, at both sizes."""
+
+import pytest
+
+from tests.driving import demo_app, press
+
+MISS = "p =src/api/user.tsx escape"
+SCENES = {
+    "load-order": ("codebuddy", ""),
+    "completion": ("codebuddy", "p =cart"),
+    "why": ("codebuddy", f"{MISS} 2"),
+    "text": ("codebuddy", f"{MISS} 3"),
+    "matches": ("codebuddy", "g =src/**/*.tsx"),
+    "context": ("codebuddy", f"{MISS} c"),
+    "memories": ("codebuddy", "m j"),
+    "problems": ("codebuddy", "! j"),
+    "compare": ("codebuddy", "v j"),
+    "rule-form": ("codebuddy", f"{MISS} e =x"),
+    "memory-form": ("codebuddy", "m j e"),
+    "diff": ("codebuddy", f"{MISS} f"),
+    "budget": ("codebuddy", "b"),
+    "switches": ("codebuddy", "s"),
+    "agents": ("codebuddy", "a"),
+    "help": ("codebuddy", "?"),
+    "atomcode": ("atomcode", "m j"),
+    "atomcode-form": ("atomcode", "m j e"),
+    "kodacode": ("kodacode", "j"),
+    "kodacode-form": ("kodacode", "m e"),
+    "cadau": ("cadau", "m p =refund escape j j"),
+    "cadau-form": ("cadau", "m j j e"),
+    "claude": ("claude", MISS),
+    "claude-form": ("claude", f"{MISS} e"),
+}
+
+
+@pytest.mark.parametrize("size", [(120, 36), (80, 24)], ids=["wide", "narrow"])
+@pytest.mark.parametrize("scene", SCENES)
+def test_scene(snap_compare, tmp_path, scene, size):
+    agent, keys = SCENES[scene]
+    app = demo_app(tmp_path, agent)
+    assert snap_compare(app, terminal_size=size, run_before=lambda pilot: press(pilot, keys))
+
+
+@pytest.mark.parametrize("look", ["light", "no-colour"])
+def test_look(snap_compare, tmp_path, monkeypatch, look):
+    if look == "no-colour":
+        monkeypatch.setenv("NO_COLOR", "1")
+    app = demo_app(tmp_path, budget=3000)
+    app.theme = "textual-light" if look == "light" else app.theme
+    assert snap_compare(app, terminal_size=(120, 36), run_before=lambda pilot: press(pilot, MISS))
