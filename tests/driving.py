@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from memtui.store import opening
 from memtui.tui.app import Memtui
+from memtui.tui.widgets import Surface
 
 NOW = datetime(2026, 11, 2, 12, tzinfo=UTC)
 
@@ -29,6 +30,7 @@ async def settle(pilot):
     def is_idle():
         waiting = (not app.busy or len(app.screen_stack) > 1) and not app.type_ahead.active
         checked = app.watcher.is_current and not app.background.running - {"poll"}
+        checked = checked and not any(view.resizing for view in app.screen.query(Surface))
         return not app.is_running or app.return_code is not None or (waiting and checked)
 
     for _ in range(2):

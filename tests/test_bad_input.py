@@ -13,7 +13,7 @@ from memtui.agents import NAMES
 from memtui.agents.claude.auto_memory import project_id as claude_id
 from memtui.agents.codebuddy.auto_memory import project_id as codebuddy_id
 from memtui.store.programs import words
-from tests.samples import CLAUDE_RULE, ENTRIES, RULE, scoped
+from tests.samples import CLAUDE_RULE, ENTRIES, RULE, rule, scoped
 
 GOOD = {"CODEBUDDY.md": "MARK_good", "CLAUDE.md": "MARK_good"}
 COMMANDS = (["list"], ["why", "a.ts"], ["context"], ["check"], ["compare"], ["search", "good"])
@@ -70,6 +70,23 @@ def test_a_costly_pattern_has_no_verdict_and_spares_the_others(world, pattern):
     verdicts = world.json("why", name)["touches"][0]["verdicts"]
     assert {v["path"][-4:]: v["triggered"] for v in verdicts} == {"r.md": None, ".mdc": True}
     assert world.run("check").code == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "code"),
+    [
+        (RULE, rule("a: {PAD:70000:x}"), "too-big-to-read"),
+        (RULE, rule, scoped(*map(str, range(501))), "pattern-too-costly"),
+        (RULE, rule("a " * 30_000 + ":", "globs: *"), "misspelt-key"),
+        (CLAUDE_RULE, rule("a: " + "[" * 30_000), "too-big-to-read"),
+        (CLAUDE_RULE, "{PAD:100001:x} @a.md", "too-big-to-read"),
+        (ENTRIES, "{LINES:50000}", "before-tail"),
+        (".codebuddy/settings.json", "[" * 200_000, "settings-ignored"),
+    ],
+    ids=lambda value: value[:16],
+)
+def test_past_a_limit_the_finding_says_so(world, name, text, code):
+    assert code in [row["code"] for row in world.write({name: text}).json("check")["findings"]]
 
 
 @pytest.mark.parametrize("agent", ["codebuddy", "claude"])

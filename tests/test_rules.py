@@ -55,6 +55,12 @@ def test_only_the_edited_lines_change(world, before, flags, after):
     assert world.read(RULE) == after
 
 
+def test_lone_carriage_returns_in_yaml_are_no_lines_of_the_file(world):
+    world.write({CLAUDE_RULE: "---\na: 1\r\r\rb: 2\npaths: x\n---\nText"})
+    world.ok("rule", "set", "r", "--paths", "y")
+    assert world.read(CLAUDE_RULE) == '---\na: 1\r\r\rb: 2\npaths:\n  - "y"\n---\nText'
+
+
 def test_gbk_and_the_mode_stay(world):
     world.write({RULE: scoped("a/**", body="使用两个空格\n").encode("gbk")}).path(RULE).chmod(0o640)
     world.ok("rule", "set", "r", "--paths", "b/**")

@@ -152,9 +152,7 @@ class Agent(ABC):
         """The source as it is, or with an unknown state if memtui read only a part of it."""
         if self.view.read(source.path).whole:
             return source
-        text = f"it is over {MAX_BYTES >> 20} MiB, more than memtui reads"
-        reason = Reason("too-big-to-read", text, source.path, 0, "assumed")
-        return source.skipped(reason)._replace(state=State.UNKNOWN)
+        return unjudged(source, f"it is over {MAX_BYTES >> 20} MiB, more than memtui reads")
 
     def misnamed(self, folder: Path, names: Sequence[str], scope: str) -> list[Source]:
         """Files that would count under one of these names, but for their letter case."""
@@ -210,6 +208,12 @@ def _folders_between(path: Path, top: Path) -> Sequence[Path]:
 def keeping(source: Source, *spans: Span) -> Source:
     """The source, of whose text only these parts are sent."""
     return source._replace(kept=spans, text="".join(source.raw[a:b] for a, b in spans))
+
+
+def unjudged(source: Source, why: str) -> Source:
+    """The source, when it is past one of memtui's own limits."""
+    reason = Reason("too-big-to-read", why, source.path, 0, "assumed")
+    return source.skipped(reason)._replace(state=State.UNKNOWN, notes=())
 
 
 def noting(source: Source, notes: Iterable[Reason]) -> Source:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from memtui.formats.frontmatter import Header
@@ -57,8 +58,8 @@ def hidden_frontmatter(text: str) -> Iterator[Reason]:
 def swallowed_text(text: str, header: Header) -> Iterator[Reason]:
     """A forgotten closing fence makes a later ruler end the frontmatter."""
     inner = text[header.start : header.end]
-    prose = re.search(r"(?m)^(?![\s#-])[^:：\n]*\w[^:：\n]*$", inner)
-    if prose and not re.search(r"(?m):\s*(?:[|>][-+]?|\[)\s*$", inner[: prose.start()]):
+    prose = re.search(r"(?m)^(?![\s#-])(?=.*\w)[^:：\n]*+$", inner)
+    if prose and not re.search(r"(?m):\s*+(?:[|>][-+]?|\[)\s*$", inner[: prose.start()]):
         cause = (
             f"the frontmatter runs to line {line_at(text, header.end)}, so text in it is not sent"
         )
@@ -73,13 +74,13 @@ def meant_key(key: str, honoured: tuple[str, ...]) -> str:
         return ""
     from difflib import get_close_matches
 
-    plain = re.sub(r"[-_ \"']", "", key.lower())
+    plain = re.sub(r"[-_ \"']", "", key[:40].lower())
     close = (k for k in honoured if get_close_matches(plain, _MEANT[k], 1, cutoff=0.8))
     return "" if plain.startswith("dis") else next(close, "")
 
 
 def misspelt_keys(header: Header, honoured: tuple[str, ...]) -> Iterator[Reason]:
-    for key, value in header.values.items():
+    for key, value in islice(header.values.items(), 100):
         meant = meant_key(key, honoured)
         if not meant or header.values.get(meant) is not None or value in ("", [], "[]", None):
             continue

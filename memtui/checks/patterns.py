@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import takewhile
 
 from memtui.agents.reading import Reading
@@ -11,7 +12,7 @@ from memtui.disk.batch import Batch
 from memtui.formats import yaml_header
 from memtui.formats.frontmatter import split_commas
 from memtui.formats.globs import spelling
-from memtui.formats.globs.dialects import Dialect
+from memtui.formats.globs.dialects import Dialect, check_count
 from memtui.formats.globs.explain import IN_VAIN
 from memtui.formats.globs.names import TooCostly, is_literal
 from memtui.formats.globs.search import PathSearch
@@ -24,14 +25,16 @@ _PLAIN = ("inline-list", "trailing-comment", "dot-slash", "trailing-slash", "ful
 def patterns(reading: Reading, sources: Sequence[Source]) -> Iterator[Finding]:
     dialect, files = reading.agent.dialect, reading.files
     for source in sources:
-        if dialect and files and source.trigger:
-            rule = _Rule(reading, dialect, files, source, source.trigger)
+        if not (dialect and files and source.trigger):
+            continue
+        rule, line = _Rule(reading, dialect, files, source, source.trigger), source.reason.line
+        try:
+            check_count(source.trigger.patterns)
             for pattern in source.trigger.patterns:
-                try:
-                    yield from rule.check(pattern)
-                except TooCostly as error:
-                    text = f"memtui gave up on a pattern: {error}"
-                    yield finding(Reason("pattern-too-costly", text, line=pattern.line), source)
+                line = pattern.line
+                yield from rule.check(pattern)
+        except TooCostly as error:
+            yield finding(Reason("pattern-too-costly", str(error), line=line), source)
 
 
 class _Rule:
@@ -45,6 +48,10 @@ class _Rule:
     ) -> None:
         self.reading, self.dialect, self.files = reading, dialect, files
         self.source, self.trigger = source, trigger
+
+    @cached_property
+    def matched(self) -> int:
+        return self.reading.matched(self.source)
 
     def count(self, *patterns: str) -> int:
         found = (self.files.by_pattern(self.dialect, p, self.trigger.base) for p in patterns)
@@ -72,7 +79,7 @@ class _Rule:
         )
         without = self.files.by_trigger(self.dialect, rest) if rest.patterns else 0
         named = self.files.by_pattern(self.dialect, pattern.text, self.trigger.base)
-        return bool(without & named) and without == self.reading.matched(self.source)
+        return bool(without & named) and without == self.matched
 
     def _unmatched(self, pattern: Pattern) -> Finding:
         text = pattern.text
@@ -87,9 +94,7 @@ class _Rule:
             cause += f"; {moved} matches {plural(self.count(moved), 'file')}"
             return self._found("no-match", cause, pattern, (moved,))
         # Beside a pattern that works, one for files that don't exist yet is foresight.
-        works = self.reading.matched(self.source) and self.reading.view.exists(
-            self.trigger.base / self._folder(text)
-        )
+        works = self.matched and self.reading.view.exists(self.trigger.base / self._folder(text))
         return finding(Reason("no-match", cause, line=pattern.line, minor=bool(works)), self.source)
 
     @staticmethod

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from memtui.formats.frontmatter import Header
+from memtui.formats.frontmatter import MAX_LENGTH, TOO_COMPLEX, Header
 from memtui.formats.text import JS_SPACE, line_at
 
 _OPENING = re.compile(f"---[{JS_SPACE}]*\n")
@@ -27,6 +27,8 @@ def read(text: str) -> Header | None:
         end = start
     if not end:
         return None
+    if end - start > MAX_LENGTH:
+        return Header({}, {}, {}, start, end, TOO_COMPLEX)
     values: dict[str, object] = {}
     lines: dict[str, int] = {}
     items: dict[str, list[int]] = {}

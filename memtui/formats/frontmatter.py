@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 from memtui.formats.text import line_at, line_end, split_lines
 
+MAX_NESTING = 64
+MAX_LENGTH = 65_536
+TOO_COMPLEX = f"it has over {MAX_NESTING} levels or {MAX_LENGTH:,} characters"
+
 
 class Header(NamedTuple):
     values: Mapping[str, object]

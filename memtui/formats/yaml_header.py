@@ -2,17 +2,14 @@
 
 import re
 from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from memtui.formats.frontmatter import Header
+from memtui.formats.frontmatter import MAX_LENGTH, MAX_NESTING, TOO_COMPLEX, Header
 from memtui.formats.text import JS_SPACE, line_at
 
 if TYPE_CHECKING:
     from yaml import Node
-
-MAX_NESTING = 64
-MAX_LENGTH = 65_536
-TOO_COMPLEX = f"it has over {MAX_NESTING} levels or {MAX_LENGTH:,} characters"
 
 _OPENING = re.compile(f"\ufeff?---[{JS_SPACE}]*\n")
 _NOT_TEXT = r"~|null|Null|NULL|[-+]?(\.?\d[\d.]*([eE][-+]?\d+)?|\.inf)|\.nan|0x[\da-fA-F]+|0o[0-7]+"
@@ -37,7 +34,9 @@ def read(text: str) -> Header | None:
             root = _compose(source)
         except yaml.YAMLError:
             root = _compose("\n".join(map(_repaired, source.split("\n"))))
-        return _header(root, line_at(text, start), start, end)
+        # YAML also ends a line at a lone CR, which isn't how lines are numbered here.
+        ends = (found != "\r" for found in re.findall(r"\r\n|\r|\n", source))
+        return _header(root, list(accumulate(ends, initial=line_at(text, start))), start, end)
     except yaml.YAMLError as error:
         return Header({}, {}, {}, start, end, str(getattr(error, "problem", None) or error))
     except _TooComplex:
@@ -85,7 +84,7 @@ def _repaired(line: str) -> str:
     return f'{key}: "{escaped}"'
 
 
-def _header(root: "Node | None", first_line: int, start: int, end: int) -> Header:
+def _header(root: "Node | None", numbers: list[int], start: int, end: int) -> Header:
     """Keys one level down are named `parent.child`, and nested lists are made flat."""
     values: dict[str, object] = {}
     lines: dict[str, int] = {}
@@ -96,14 +95,16 @@ def _header(root: "Node | None", first_line: int, start: int, end: int) -> Heade
             if not isinstance(key_node.value, str):
                 continue
             key = prefix + key_node.value
-            lines[key] = first_line + key_node.start_mark.line
+            lines[key] = numbers[key_node.start_mark.line]
             values[key] = None
             if _kind(value) == "scalar":
                 values[key] = _scalar(value)
             elif _kind(value) == "sequence":
                 leaves = _leaves(value)
                 values[key] = [_scalar(leaf) for leaf in leaves]
-                items[key] = [first_line + leaf.start_mark.line for leaf in leaves]
+                items[key] = [
+                    numbers[min(leaf.start_mark.line, len(numbers) - 1)] for leaf in leaves
+                ]
             elif not prefix:
                 visit(value, key + ".")
 

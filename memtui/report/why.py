@@ -68,7 +68,7 @@ def suggestion(verdict: Verdict) -> Line:
 
 
 def evidence(reading: Reading, reason: Reason) -> list[Line]:
-    place = reading.label(reason.path) if reason.path else ""
+    place = short(reading, reason.path) if reason.path else ""
     place += f":{reason.line}" if place and reason.line else ""
     basis = f"{reason.evidence or reading.agent.evidence}, {agent_title(reading)}"
     manual = [say(f"The manual says instead: {reason.manual}.", "dim")] if reason.manual else []

@@ -27,13 +27,14 @@ def matches(reading: Reading, trigger: Trigger) -> Matches:
         return files.by_pattern(dialect, pattern, trigger.base).bit_count()
 
     try:
+        found = files.by_trigger(dialect, trigger)
         counts = {pattern.text: count(pattern.text) for pattern in trigger.patterns}
         hints = (
             f"{other.text}: try {', '.join(other.meant)}"
-            for pattern, found in counts.items()
-            for other in ([] if found else spelling.readings(pattern, dialect))
+            for pattern, number in counts.items()
+            for other in ([] if number else spelling.readings(pattern, dialect))
             if any(map(count, other.meant))
         )
-        return Matches(files.by_trigger(dialect, trigger), counts, next(hints, ""))
+        return Matches(found, counts, next(hints, ""))
     except TooCostly as error:
-        return Matches(None, {}, f"memtui gave up on a pattern: {error}")
+        return Matches(None, {}, str(error))

@@ -56,7 +56,7 @@ class Bar(Widget):
                 break
 
 
-class _Surface(ScrollView, can_focus=True):
+class Surface(ScrollView, can_focus=True):
     """Scrolling lines, of which only those that change are drawn again."""
 
     ALLOW_SELECT = False
@@ -65,7 +65,7 @@ class _Surface(ScrollView, can_focus=True):
         super().__init__(**options)
         self._drawn: dict[int, tuple[Line, str]] = {}
         self._height = 0
-        self._pause: Timer | None = None
+        self.resizing: Timer | None = None
 
     def row(self, at: int) -> tuple[Line, str]:
         """The row, and the name of its backdrop."""
@@ -84,21 +84,23 @@ class _Surface(ScrollView, can_focus=True):
     def set_height(self, rows: int) -> None:
         """A new virtual size lays the whole screen out again, which is too slow for every key.
 
-        So while another widget has the keys, the scroll bar waits until they pause.
+        So while a text field has the keys, the scroll bar waits until they pause.
         """
         self._height = rows
-        if self.has_focus or not self.is_mounted:
+        focused = self.app.focused if self.is_mounted else None
+        if not (focused and focused.check_consume_key("a", "a")):
             self._apply_height()
         elif self._wanted_size() != self.virtual_size:
-            if self._pause:
-                self._pause.stop()
-            self._pause = self.set_timer(0.3, self._apply_height)
+            if self.resizing:
+                self.resizing.stop()
+            self.resizing = self.set_timer(0.3, self._apply_height)
 
     def _wanted_size(self) -> Size:
         fits = self._height <= self.size.height
         return self.virtual_size if fits and not self.max_scroll_y else Size(0, self._height)
 
     def _apply_height(self) -> None:
+        self.resizing = None
         self.virtual_size = self._wanted_size()
 
     def reveal(self, top: int) -> None:
@@ -125,7 +127,7 @@ class Tail:
 _NO_TAIL = Tail(iter(()), 0)
 
 
-class Lines(_Surface):
+class Lines(Surface):
     """Text that wraps."""
 
     BINDINGS = [Binding("j", "scroll_down"), Binding("k", "scroll_up")]
@@ -175,7 +177,7 @@ class Lines(_Surface):
         return line, "cursor" * (at == self._lit)
 
 
-class RowList(_Surface):
+class RowList(Surface):
     """Rows with a cursor, which passes over headings and stays on its row when they change."""
 
     BINDINGS = [

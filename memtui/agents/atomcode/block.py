@@ -10,6 +10,7 @@ from memtui.formats.text import BOM, first_line, trimmed
 from memtui.model import Limit, Reason, Source, State
 
 TAIL_BYTES = 65_536
+MAX_OLDER_LINES = 5000  # How far before that tail memtui still lists entries.
 BLOCK_CHARACTERS = 4000
 HEADER_CHARACTERS = 79
 BUDGET = 3333
@@ -34,10 +35,14 @@ def read_scope(agent: Agent, path: Path, scope: str, markers: bool) -> list[Sour
     first = 1
     if len(data) > TAIL_BYTES:
         first = data.count(b"\n", 0, len(data) - TAIL_BYTES) + 2
-    found = list(entries.parse(file.raw.removeprefix(BOM), markers))
+    found = list(entries.parse(file.raw.removeprefix(BOM), markers, first - MAX_OLDER_LINES))
     hidden = 1 if file.raw.startswith(BOM) else 0
     bad = next((entry for entry in found if entry.fault and entry.line != hidden), None)
-    return [_row(agent, file, entry, first, hidden, bad) for entry in found]
+    rows = [_row(agent, file, entry, first, hidden, bad) for entry in found]
+    if first - MAX_OLDER_LINES > 1:
+        text = f"its first {first - MAX_OLDER_LINES - 1:,} lines are neither sent nor listed here"
+        rows.insert(0, file.skipped(Reason("before-tail", text, path, 1)))
+    return rows
 
 
 def _row(

@@ -32,8 +32,11 @@ class Entry(NamedTuple):
         return str(self.marker.get("status", "active"))
 
 
-def parse(text: str, markers: bool) -> Iterator[Entry]:
+def parse(text: str, markers: bool, start: int = 1) -> Iterator[Entry]:
+    """Before the line `start`, only entries with a marker."""
     for number, line in enumerate(split_lines(text), 1):
+        if number < start and not (markers and MARKER in line):
+            continue
         raw, bare = line.rstrip("\r\n"), line.strip(SPACE)
         marked = markers and MARKER in bare
         lead = "> - " if marked and bare.startswith("> - ") else "- "

@@ -33,10 +33,10 @@ class EntryForm(Form):
         self.path = row.path if row else None
         self.title = row.name if row else "New entry"
         self._entry = Entry(0, "- ", 2, "", {})
+        if row and Batch(view).text(row.path).split("\n")[row.line - 1].rstrip("\r") != row.raw:
+            raise Refused(f"{row.path}:{row.line} isn't valid UTF-8, so it can't be edited safely")
         if row:
-            self._entry = next(
-                e for e in self._entries(Batch(view), row.path) if e.line == row.line
-            )
+            self._entry = next(entries.parse(row.raw, markers))._replace(line=row.line)
         marker = self._entry.marker
         self.values = {
             "scope": row.scope if row else "project",
@@ -51,9 +51,6 @@ class EntryForm(Form):
             *(_MARKER_FIELDS if markers else ()),
             Field("body", "Text", "body", "one line", limit=ENTRY_CHARACTERS if markers else 0),
         )
-
-    def _entries(self, batch: Batch, path: Path) -> list[Entry]:
-        return list(entries.parse(batch.text(path), self._markers))
 
     def apply(self, values: Values, batch: Batch) -> Path:
         path, line = self._files[str(values["scope"])], self._line(values)
@@ -111,7 +108,7 @@ class EntryForm(Form):
 
     def reorder(self, batch: Batch, places: int) -> None:
         if self.path:
-            lines = [entry.line for entry in self._entries(batch, self.path)]
+            lines = [entry.line for entry in entries.parse(batch.text(self.path), self._markers)]
             to = lines[max(0, min(len(lines) - 1, lines.index(self._entry.line) + places))]
             _rewrite(batch, self.path, lambda text: move_line(text, self._entry.line, to))
 

@@ -33,7 +33,7 @@ class Claude(Agent):
     signs = (FOLDER, MAIN, LOCAL)
     dialect = GITIGNORE
     tools = dict.fromkeys(["Read", "Write", "Edit", "Mention", "Cat"], True)
-    tools |= dict.fromkeys(["Glob", "Grep"], False)
+    tools |= dict.fromkeys(["Glob", "Grep", "Bash"], False)
 
     def __init__(self, view: View) -> None:
         super().__init__(view)

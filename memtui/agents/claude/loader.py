@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from memtui.agents import mentions as near
-from memtui.agents.base import Agent, keeping, noting
+from memtui.agents.base import Agent, keeping, noting, unjudged
 from memtui.agents.claude import document
 from memtui.agents.claude.config import FOLDER, Config
 from memtui.agents.rule_notes import wrong_extension
-from memtui.formats.yaml_header import TOO_COMPLEX
+from memtui.formats.frontmatter import TOO_COMPLEX
 from memtui.model import Kind, Reason, Source, State, Trigger
 
 MAIN, LOCAL, SHARED = "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"
@@ -160,7 +160,7 @@ class Loader:
         if importer:
             source = source._replace(importer=importer.path, depth=importer.depth + 1)
         self.sources.append(source)
-        if source.state is not State.SKIPPED:
+        if source.text:
             self._seen[real] = path
             self._follow_imports(source, base)
 
@@ -177,10 +177,7 @@ class Loader:
             type="ALWAYS", identity=self.view.location(path) if kind == "main" else real
         )
         if base and parsed.header and parsed.header.error == TOO_COMPLEX:
-            reason = Reason(
-                "too-big-to-read", f"memtui doesn't read frontmatter if {TOO_COMPLEX}", path
-            )
-            return source.skipped(reason)._replace(state=State.UNKNOWN, notes=())
+            return unjudged(source, f"memtui doesn't read frontmatter if {TOO_COMPLEX}")
         if not source.text:
             return source.skipped(
                 Reason("empty", "it has no text besides frontmatter and comments", path)

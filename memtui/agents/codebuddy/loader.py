@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from memtui.agents import mentions as near
-from memtui.agents.base import Agent, keeping, noting
+from memtui.agents.base import Agent, keeping, noting, unjudged
 from memtui.agents.codebuddy import imports, rules
 from memtui.agents.rule_notes import wrong_extension
 from memtui.model import Kind, Pattern, Reason, Source, State, Trigger
@@ -65,7 +65,7 @@ class Loader:
         if importer:
             source = source._replace(importer=importer.path, depth=importer.depth + 1)
         self.sources.append(source)
-        if source.state is State.SKIPPED:
+        if not source.kept:
             return False
         self._loaded[real] = path
         self._follow_imports(source)
@@ -75,6 +75,8 @@ class Loader:
         source = self.agent.opened(path, scope, kind)
         if source.state is State.SKIPPED:
             return source
+        if (header := self.agent.header(source.raw)) and header.error:
+            return unjudged(source, f"memtui doesn't read frontmatter if {header.error}")
         rule = rules.parse(source.raw)
         rule_type, reason = rule.type, rule.reason
         if kind == "import" and rule_type in ("disabled", "unsupported"):
@@ -171,7 +173,7 @@ class Loader:
 
     def _load_nested(self, path: Path) -> None:
         source = self.typed(path, "nested", "main")
-        if source.state is not State.SKIPPED:
+        if source.kept:
             folder = path.parent.relative_to(self.cwd).as_posix()
             own = [_prefixed(folder, pattern) for pattern in rules.parse(source.raw).patterns]
             patterns = tuple(filter(None, own)) or (Pattern(folder + "/**"),)

@@ -69,7 +69,7 @@ def _type(header: Header | None, has_patterns: bool) -> tuple[str, Reason]:
 
 
 def _notes(text: str, header: Header | None, found: tuple[Pattern, ...]) -> Iterator[Reason]:
-    if not header:
+    if not header or header.error:
         yield from rule_notes.hidden_frontmatter(text)
         return
     yield from rule_notes.swallowed_text(text, header)

@@ -14,6 +14,7 @@ from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, Route
 MAX_LENGTH = 4096
 MAX_ALTERNATIVES = 1000
 MAX_BRACE_NESTING = 32
+MAX_PATTERNS = 500
 
 
 class Glob(NamedTuple):
@@ -54,6 +55,11 @@ def names_under(path: Path, base: Path) -> tuple[str, ...]:
 
 def names_for(glob: Glob, path: Path, base: Path) -> tuple[str, ...]:
     return tuple(path.as_posix().split("/")) if glob.absolute else names_under(path, base)
+
+
+def check_count(patterns: Sequence[object]) -> None:
+    if len(patterns) > MAX_PATTERNS:
+        raise TooCostly(f"the rule has over {MAX_PATTERNS} of them")
 
 
 def _check_size(pattern: str) -> None:
@@ -116,6 +122,7 @@ class Minimatch(Dialect):
         return Route(tuple(steps) or ("",), self._style)
 
     def decide(self, patterns: Sequence[str], path: Path, base: Path) -> tuple[bool, int | None]:
+        check_count(patterns)
         unknown, relative = None, names_under(path, base)
         for place, pattern in enumerate(patterns):
             try:
@@ -181,6 +188,7 @@ class Gitignore(Dialect):
         return files, folders
 
     def decide(self, patterns: Sequence[str], path: Path, base: Path) -> tuple[bool, int | None]:
+        check_count(patterns)
         names = names_under(path, base)
         targets = list(enumerate(map(self._targets, patterns)))
         # From the top folder down: the last match wins, and a matched folder settles it.

@@ -39,8 +39,7 @@ def explain(dialect: Dialect, trigger: Trigger, path: Path, rule: Path | None) -
         if place is None:
             return _explain_miss(dialect, trigger, path, rule, subject)
     except TooCostly as error:
-        text = f"memtui gave up on a pattern: {error}"
-        return Verdict(None, Reason("pattern-too-costly", text, rule), subject=subject)
+        return Verdict(None, Reason("pattern-too-costly", str(error), rule), subject=subject)
     pattern = trigger.patterns[place]
     code, text = "match", f"{pattern.text} matches"
     if not hit:

@@ -15,6 +15,9 @@ Test = Callable[[str], object]
 class TooCostly(Exception):
     """A pattern is past one of memtui's limits, so its verdict is unknown."""
 
+    def __str__(self) -> str:
+        return f"memtui gave up on a pattern: {self.args[0]}"
+
 
 class Style(NamedTuple):
     dots: bool  # Wildcards match a leading dot.

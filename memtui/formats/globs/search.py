@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import compress
 from pathlib import Path
 
-from memtui.formats.globs.dialects import Dialect
+from memtui.formats.globs.dialects import Dialect, check_count
 from memtui.formats.globs.names import Style, is_literal, name_test
 from memtui.formats.globs.route import ANYWHERE, STARS, Names, Route
 from memtui.model import Span, Trigger
@@ -95,6 +95,7 @@ class PathSearch:
 
     def by_trigger(self, dialect: Dialect, trigger: Trigger) -> int:
         patterns = [pattern.text for pattern in trigger.patterns]
+        check_count(patterns)
         files, doubtful = 0 if patterns else self.everything, 0
         for pattern in patterns:
             found = self.by_pattern(dialect, pattern, trigger.base)
