@@ -87,8 +87,8 @@ class Source(NamedTuple):
     modified: float = 0
 
     @property
-    def id(self) -> tuple[Path, str, str]:
-        return self.path, self.kind, self.key
+    def id(self) -> tuple[str, str, str]:
+        return str(self.path), self.kind, self.key
 
     @property
     def sent(self) -> bool:

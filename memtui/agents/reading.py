@@ -1,7 +1,7 @@
 """One agent's plan for one project, and a conversation played over it."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,7 +24,7 @@ class Reading:
         """Without the project's files, nested memory shows only once a touch reaches it."""
         self.agent, self.view, self.files = agent, agent.view, files
         self.plan = agent.plan
-        self.label = cache(self._label)
+        self.label = lru_cache(4096)(self._label)
 
     @cached_property
     def sources(self) -> list[Source]:
@@ -41,6 +41,10 @@ class Reading:
                 if source.id not in rows or (source.trigger and not rows[source.id].sent):
                     rows[source.id] = source
         return rows
+
+    @cached_property
+    def at_start(self) -> list[Source]:
+        return [source for source in self.plan.sources if source.sent]
 
     @cached_property
     def everything(self) -> list[Source]:
@@ -109,9 +113,7 @@ class Conversation:
         self.reading = reading
         self._instead: dict[object, Source] = {instead.id: instead} if instead else {}
         self.turns: list[Turn] = []
-        self._sent_by: dict[Path | None, Turn | None] = {
-            source.identity: None for source in reading.plan.sources if source.sent
-        }
+        self._sent_by: dict[Path | None, Turn | None] = {s.identity: None for s in reading.at_start}
         for touch in touches:
             self._play(touch)
 
@@ -131,8 +133,7 @@ class Conversation:
     @cached_property
     def sent(self) -> list[Source]:
         """Everything that the model has by now, in order."""
-        start = [source for source in self.reading.plan.sources if source.sent]
-        return start + [source for turn in self.turns for source in turn.injected]
+        return self.reading.at_start + [source for turn in self.turns for source in turn.injected]
 
     @cached_property
     def sources(self) -> list[Source]:

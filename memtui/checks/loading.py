@@ -72,7 +72,7 @@ def imports(reading: Reading) -> Iterator[Finding]:
 
 def budget(reading: Reading, allowed: int) -> Iterator[Finding]:
     total = reading.start_tokens + reading.fixed_tokens
-    sent = [source for source in reading.plan.sources if source.sent]
+    sent = reading.at_start
     if total > allowed and sent:
         largest = max(sent, key=lambda source: estimate(source.text))
         text = (

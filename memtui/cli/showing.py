@@ -172,7 +172,7 @@ def context(project: Project, args: Namespace) -> None:
         return show([*text.context(talk), _meter(project, talk)])
     return emit(
         project.name,
-        startup=[sent_json(source) for source in reading.plan.sources if source.sent],
+        startup=[sent_json(source) for source in reading.at_start],
         touches=[
             {"path": t.touch.path, "injected": list(map(sent_json, t.injected))} for t in talk.turns
         ],

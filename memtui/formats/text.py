@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from memtui.model import Span
 
@@ -84,6 +85,7 @@ def width(text: str) -> int:
     )
 
 
+@lru_cache(maxsize=1024)
 def fit(text: str, cells: int, keep_end: bool = False) -> str:
     """Exactly `cells` wide: padded, or shortened with an ellipsis."""
     text = inert(text)

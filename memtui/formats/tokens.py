@@ -15,12 +15,7 @@ _WEIGHTS = {
     r"\n+": 0.37,
     r"  +| [0-9]": 0.55,
 }
-_WIDE_WEIGHTS = {
-    r"[\u3400-\u9fff]": 0.62,
-    r"[\u3400-\u9fff]+": 0.93,
-    r"[\u0370-\u06ff]": 0.3,  # Greek, Cyrillic, Hebrew and Arabic words merge well.
-    r"[^\x00-\x7f\u0370-\u06ff\u3400-\u9fff]": 0.84,
-}
+_CHINESE_RUN = 0.93
 _SAMPLE = 100_000
 
 
@@ -28,5 +23,15 @@ _SAMPLE = 100_000
 def estimate(text: str) -> int:
     if len(text) > _SAMPLE:
         return estimate(text[:_SAMPLE]) * len(text) // _SAMPLE
-    weights = _WEIGHTS if text.isascii() else _WEIGHTS | _WIDE_WEIGHTS
-    return round(sum(weight * len(re.findall(piece, text)) for piece, weight in weights.items()))
+    tokens = sum(weight * len(re.findall(piece, text)) for piece, weight in _WEIGHTS.items())
+    others = "".join(re.findall(r"[^\x00-\x7f]+", text))
+    if any("\u3400" <= character <= "\u9fff" for character in others):
+        tokens += _CHINESE_RUN * len(re.findall(r"[\u3400-\u9fff]+", text))
+    return round(tokens + sum(map(_beyond_ascii, others)))
+
+
+def _beyond_ascii(character: str) -> float:
+    if "\u3400" <= character <= "\u9fff":
+        return 0.62
+    # Greek, Cyrillic, Hebrew and Arabic words merge well.
+    return 0.3 if "\u0370" <= character <= "\u06ff" else 0.84

@@ -118,13 +118,8 @@ def load_order(talk: Conversation, shown: Iterable[Source], marks: Marks) -> lis
         "Unknown": [],
     }
     start, later, never, unknown = groups.values()
+    by_state = {State.LOADED: start, State.CUT: start, State.SKIPPED: never, State.UNKNOWN: unknown}
     for source in shown:
-        by_state = {
-            State.LOADED: start,
-            State.CUT: start,
-            State.SKIPPED: never,
-            State.UNKNOWN: unknown,
-        }
         by_state.get(source.state, later).append(source)
 
     def draw(source: Source, width: int) -> Line:

@@ -46,7 +46,7 @@ def context(talk: Conversation, limit: int | None = None) -> list[Line]:
     """The text that the model gets, in order."""
     reading = talk.reading
     lines = [say(f"This is {reading.plan.caveat}.", "warn")] if reading.plan.caveat else []
-    steps = [("At start-up", [source for source in reading.plan.sources if source.sent])]
+    steps = [("At start-up", reading.at_start)]
     steps += [
         (f"After {t.touch.tool} {reading.label(t.touch.path)}", t.injected) for t in talk.turns
     ]

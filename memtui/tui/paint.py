@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len, chop_cells
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 @lru_cache(maxsize=4)
 def _palette(app: "App[Any]", theme: str) -> Mapping[str, Style]:
-    variables = app.get_css_variables()
+    variables = app.theme_variables
 
     def colour(name: str) -> Style:
         return Style(color=Color.parse(variables[name]).rich_color)
@@ -52,7 +53,10 @@ def _palette(app: "App[Any]", theme: str) -> Mapping[str, Style]:
 def strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str = "") -> Strip:
     palette = _palette(app, app.theme)
     base += palette[backdrop]
-    segments = [Segment(inert(text), base + palette[role]) for text, role in line if text]
+    runs = groupby(line, lambda part: part[1])  # Few segments are quicker to draw than many.
+    segments = [
+        Segment(inert("".join(t for t, _ in run)), base + palette[role]) for role, run in runs
+    ]
     whole = Strip(segments)
     if whole.cell_length > width > 0 and whole.crop(width).text.strip():
         return Strip([*whole.crop(0, width - 1), Segment("…", base)], width)

@@ -36,7 +36,8 @@ class TypeAhead:
         while self._waiting:
             await self._deliver(self._next())
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._handled(), PATIENCE_SECONDS)
+                async with asyncio.timeout(PATIENCE_SECONDS):
+                    await self._handled()
         self.active = False
 
     def _next(self) -> Input:
@@ -68,4 +69,5 @@ async def _caught_up(node: MessagePump) -> None:
     if node.call_later(done.set):
         while node.is_running and not done.is_set():
             with suppress(TimeoutError):
-                await asyncio.wait_for(done.wait(), 0.05)
+                async with asyncio.timeout(0.05):  # In case the key closes this very widget.
+                    await done.wait()

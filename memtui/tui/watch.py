@@ -1,5 +1,6 @@
 """Keep up with the disk: list the project's files, notice changes, and check what was read."""
 
+import time
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,13 @@ class Watch:
 
     def poll(self) -> None:
         view, session = self.session.saved.view, self.session
-        self.background.run("poll", lambda: (view.changed(), session.files_changed()), self._polled)
+
+        def look() -> tuple[bool, bool]:
+            if self.app.type_ahead.active:
+                time.sleep(0.03)  # Let the key be drawn first.
+            return view.changed(), session.files_changed()
+
+        self.background.run("poll", look, self._polled)
 
     def _polled(self, changed: tuple[bool, bool]) -> None:
         memory, files = changed

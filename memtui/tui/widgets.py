@@ -77,8 +77,7 @@ class Surface(ScrollView, can_focus=True):
 
     def refresh_changed(self) -> None:
         top, width = self.scroll_offset.y, self.size.width
-        changed = [y for y, drawn in self._drawn.items() if self.row(y + top) != drawn]
-        if changed:
+        if changed := [y for y, drawn in self._drawn.items() if self.row(y + top) != drawn]:
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     def set_height(self, rows: int) -> None:
