@@ -106,7 +106,12 @@ class Claude(Agent):
         ordered = [source for source in waiting if source.scope == "user"]
         ordered += [source for own, _ in nested for source in own] + project
         ordered += [source for _, shared in nested for source in shared]
-        return [source for source in ordered if source.trigger]
+        if not any(own or shared for own, shared in nested):
+            return ordered
+        # Within one touch, a file that several names lead to is tried under the first alone.
+        waiting = [source for source in ordered if source.trigger]
+        first = {self.view.real(source.path): source for source in reversed(waiting)}
+        return [source for source in waiting if first[self.view.real(source.path)] is source]
 
     def passes_over(self, path: Path, tool: str) -> Reason | None:
         allowed = [self.cwd, *self.config.additional_folders()]

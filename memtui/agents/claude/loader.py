@@ -174,7 +174,7 @@ class Loader:
         notes = document.notes(source.raw, base is not None) if kind != "import" or base else ()
         source = keeping(noting(source, notes), *parsed.kept)
         source = source._replace(
-            type="ALWAYS", identity=self.view.location(path) if kind == "main" else real
+            type="ALWAYS", identity=real if kind == "rule" else self.view.location(path)
         )
         if base and parsed.header and parsed.header.error == TOO_COMPLEX:
             return unjudged(source, f"memtui doesn't read frontmatter if {TOO_COMPLEX}")
@@ -232,7 +232,7 @@ class Loader:
         if not re.match(r"[A-Za-z0-9._/-]|~/", written):
             text = f"a path must start with an ASCII letter or the like: write @./{written}"
             return near.failed_import(importer, path, line, "import-ignored", text)
-        if not self._may_leave(view.real(path), importer.scope):
+        if not all(self._may_leave(name, importer.scope) for name in (path, view.real(path))):
             text = "it lies outside the start folder, and outside imports aren't approved"
             return near.failed_import(importer, path, line, "import-ignored", text)
         return near.too_deep(importer, path, line) if importer.depth >= near.MAX_HOPS else None

@@ -85,7 +85,13 @@ class CodeBuddy(Agent):
     def reached(self, path: Path) -> Sequence[Source]:
         folders = self.folders_to(path)
         nested = (source for folder in folders for source in self.nested(folder))
-        return [source for source in (*self.plan.sources, *nested) if source.trigger]
+        return self._waiting + [source for source in nested if source.trigger]
+
+    @cached_property
+    def _waiting(self) -> list[Source]:
+        # The agent reads its scopes side by side, and the quickest to finish usually comes first.
+        waiting = (source for source in self.plan.sources if source.trigger)
+        return sorted(waiting, key=lambda source: ("local", "user", "project").index(source.scope))
 
     def passes_over(self, path: Path, tool: str) -> Reason | None:
         reason = super().passes_over(path, tool)
