@@ -76,7 +76,7 @@ def test_a_costly_pattern_has_no_verdict_and_spares_the_others(world, pattern):
     ("name", "text", "code"),
     [
         (RULE, rule("a: {PAD:70000:x}"), "too-big-to-read"),
-        (RULE, rule, scoped(*map(str, range(501))), "pattern-too-costly"),
+        (RULE, scoped(*map(str, range(501))), "pattern-too-costly"),
         (RULE, rule("a " * 30_000 + ":", "globs: *"), "misspelt-key"),
         (CLAUDE_RULE, rule("a: " + "[" * 30_000), "too-big-to-read"),
         (CLAUDE_RULE, "{PAD:100001:x} @a.md", "too-big-to-read"),
