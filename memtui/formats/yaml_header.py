@@ -47,7 +47,8 @@ def _compose(source: str) -> "Node | None":
     """Nodes only: nothing is constructed, so no tag or odd date can run code or raise."""
     import yaml
 
-    if len(source) > MAX_LENGTH:
+    # The scanner reads ahead through a run of brackets, and gives up before any can be counted.
+    if len(source) > MAX_LENGTH or "[" * (MAX_NESTING + 1) in "".join(source.split()):
         raise _TooComplex
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     # PyYAML stumbles over these, where the agent's parser doesn't.
