@@ -23,6 +23,7 @@ def unpack(
     for agent, memories in demo["memory"].items():
         texts |= {str(memory_folder(agent, place) / name): text for name, text in memories.items()}
     for age, (name, text) in enumerate(reversed(texts.items()), 1):
+        age = 0 if "{today}" in name else 1 if "{yesterday}" in name else age
         name = name.format(today=now.date(), yesterday=now.date() - timedelta(days=1))
         path = home / name[2:] if name.startswith("~/") else place.cwd / name
         path.parent.mkdir(parents=True, exist_ok=True)

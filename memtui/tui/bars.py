@@ -73,7 +73,7 @@ class Bars:
     def _top(self) -> list[Piece]:
         app, reading = self.app, self.app.session.reading
         if app.size.width < 40 or app.size.height < 12:
-            return [(say("Enlarge, or q quits", "warn"), "")]
+            return [(say("Enlarge; q quits", "warn"), "")]
         choice = reading.agent.choice()
         name = reading.agent.title if app.narrow else why.agent_title(reading)
         name += (
@@ -138,6 +138,8 @@ class Bars:
             names.insert(2, "clear")
         if session.meter.total > session.meter.budget:
             names.insert(1, "budget")
+        if "fix" in names:
+            names.insert(1, "fix")
         names = list(dict.fromkeys(names))
         hints = [_hint(ACTIONS[name].shown_key, ACTIONS[name].label, name) for name in names]
         if not session.unsaved:

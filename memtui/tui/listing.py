@@ -60,9 +60,10 @@ def _facts(app: "Memtui") -> list[Line]:
     lines: list[Line] = [
         [(f"{name}: ", "dim"), (text, "")] for name, text in plan.facts.items() if name != "Order"
     ]
+    any_sent = any(memory.sent for memory in app.session.reading.agent.memories)
     used: list[Line] = [
         [(f"{label}: ", "dim"), (f"{used:,} of {cap:,} {unit}", "bad" if used > cap else "")]
-        for label, used, cap, unit in plan.limits[:1]
+        for label, used, cap, unit in plan.limits[:any_sent]
     ]
     return used + lines
 
