@@ -9,7 +9,7 @@ import sys
 import pytest
 from textual import events
 
-from memtui.store import opening
+from memtui.store import opening, session
 from memtui.tui.actions import ACTIONS
 from memtui.tui.app import Memtui
 from tests.driving import demo_app, press, screen_text, settle, until
@@ -172,6 +172,21 @@ async def test_outside_changes_show_and_keep_the_selection(world):
         await user.sees("Changed")
         assert user.app.source.path == world.path(RULE)
         world.write({"src/CODEBUDDY.md": "nested"})
+        await user.sees("src/CODEBUDDY.md")
+
+
+@asynchronous
+async def test_a_file_made_while_the_project_is_being_listed_still_shows(world):
+    real = session.list_project
+
+    def overtaken(place):
+        files = real(place)
+        if not world.path("src/CODEBUDDY.md").exists():
+            world.write({"src/CODEBUDDY.md": "nested"})
+        return files
+
+    world.monkeypatch.setattr(session, "list_project", overtaken)
+    async with using(world, PROJECT) as user:
         await user.sees("src/CODEBUDDY.md")
 
 

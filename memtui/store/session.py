@@ -1,6 +1,7 @@
 """What the app holds between keys: the project, the conversation and the draft."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import cycle, islice
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 FOLDERS_EACH_POLL = 300
 LARGE_PLAN = 50
+CLOCK_SLACK_NS = 50_000_000  # File times come from a coarser clock.
 
 
 class Session:
@@ -109,7 +111,7 @@ class Session:
 
     def list_files(self) -> "PathSearch":
         """Slow, and safe to call in a thread."""
-        place = self.saved.place
+        place, started = self.saved.place, time.time_ns()
         files = list_project(place)
         # What the first key would otherwise wait for: the index of names, and nested memory.
         reading = self.saved.but(files=files).reading
@@ -117,7 +119,10 @@ class Session:
             files.by_pattern(reading.agent.dialect, "**/a*a", place.cwd)
             files.select(reading.agent.nested_folders)
         folders = (f"{place.cwd}/{folder}" for folder in files.folders)
-        self._folder_stamps = {folder: stamp(folder) for folder in folders}
+        stamps = {folder: stamp(folder) for folder in folders}
+        # A folder that changed while the list was being made must count as changed next time.
+        meanwhile = range(started - CLOCK_SLACK_NS, time.time_ns() + CLOCK_SLACK_NS)
+        self._folder_stamps = {f: None if s and s[2] in meanwhile else s for f, s in stamps.items()}
         self._rounds = cycle(self._folder_stamps)
         return files
 
