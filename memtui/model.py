@@ -94,6 +94,12 @@ class Source(NamedTuple):
     def sent(self) -> bool:
         return self.state in (State.LOADED, State.CUT, State.TRIGGERED)
 
+    @property
+    def faults(self) -> tuple[Reason, ...]:
+        """The notes that matter: what is wrong inside a file counts only if the agent opens it."""
+        opened = self.state is not State.SKIPPED or self.reason.code == "unsupported"
+        return self.notes if opened else ()
+
     def skipped(self, reason: Reason) -> "Source":
         return self._replace(state=State.SKIPPED, reason=reason, text="", kept=(), trigger=None)
 

@@ -43,6 +43,10 @@ class Agent(ABC):
         self.view = view
         self.cwd = view.cwd
 
+    @property
+    def full_title(self) -> str:
+        return f"{self.title} {self.version}".strip()
+
     def present(self) -> bool:
         return any(self.view.exists(self.cwd / name) for name in self.signs)
 

@@ -7,7 +7,7 @@ from memtui.agents.reading import Reading
 from memtui.checks.codes import CODES, Finding, finding
 from memtui.checks.fixes import fix_for
 from memtui.formats.tokens import estimate
-from memtui.model import Reason, Source, State
+from memtui.model import Reason, State
 
 LARGE_IMPORT_TOKENS = 200
 _NOT_OURS = {"node_modules", "vendor", "third_party", ".venv", "venv", "fixtures", "testdata"}
@@ -18,7 +18,7 @@ def from_plan(reading: Reading, read_by_others: set[Path]) -> Iterator[Finding]:
     view = reading.view
     sent = {source.raw.strip() for source in reading.sources if source.text}
     for source in reading.everything:
-        for reason in (source.reason, *_notes(source)):
+        for reason in (source.reason, *source.faults):
             if reason.code not in CODES:
                 continue
             if reason.code in _FOR_ANOTHER_AGENT:
@@ -41,12 +41,6 @@ _NEVER = {
     "parent-local",
     "link-outside",
 }
-
-
-def _notes(source: Source) -> tuple[Reason, ...]:
-    """What is wrong inside a file matters only if the agent opens it."""
-    opened = source.state is not State.SKIPPED or source.reason.code == "unsupported"
-    return source.notes if opened else ()
 
 
 def imports(reading: Reading) -> Iterator[Finding]:

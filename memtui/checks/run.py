@@ -86,8 +86,8 @@ def _outcome(reading: Reading, expected: Expectation) -> tuple[bool, str] | None
     """None if the agent has no such rule. A rule that always loads counts as triggering."""
     view = reading.view
     talk = Conversation(reading, [Touch(normal(view.cwd / expected.path))])
-    path = view.home / expected.rule[2:] if expected.rule[:2] == "~/" else view.cwd / expected.rule
-    rule = next((s for s in talk.sources if view.real(s.path) == view.real(normal(path))), None)
+    real = view.real(view.path(expected.rule))
+    rule = next((s for s in talk.sources if view.real(s.path) == real), None)
     if not rule:
         return None
     wanted = "trigger" if expected.triggers else "not trigger"

@@ -67,7 +67,7 @@ def list_(project: Project, args: Namespace) -> None:
         (width(rows.title(reading, s)) + 2 * s.depth for s in reading.everything), default=0
     )
     cells = min(max(longest, 20), 100) + 38
-    lines = [say(f"{reasons.agent_title(reading)} in {project.place.cwd}", "head"), []]
+    lines = [say(f"{reading.agent.full_title} in {project.place.cwd}", "head"), []]
     lines += _listed(
         reading, rows.load_order(talk, talk.sources, {}), cells
     ) or reasons.nothing_found(reading)
@@ -185,7 +185,7 @@ def compare(project: Project, args: Namespace) -> None:
     from memtui.store.compare import Comparison, compare
 
     project = project.with_files()
-    table = compare(project, [project.path(path) for path in args.paths])
+    table = compare(project, [project.view.path(path) for path in args.paths])
     if args.json:
         listed = [
             {"path": row.path, "differs": row.differs, "reason": row.reason}

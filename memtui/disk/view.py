@@ -145,6 +145,10 @@ class View:
         """The top of the git checkout, or else the start folder."""
         return next((f for f in (self.cwd, *self.cwd.parents) if self.exists(f / ".git")), self.cwd)
 
+    def path(self, typed: str) -> Path:
+        """What a path from the start folder, or from `~/`, stands for."""
+        return normal(self.home / typed[2:] if typed.startswith("~/") else self.cwd / typed)
+
     def folder_from(self, variable: str, default: Path) -> Path:
         return normal(self.cwd / self.env[variable]) if self.env.get(variable) else default
 

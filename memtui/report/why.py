@@ -24,10 +24,6 @@ _OUTCOMES: dict[State, tuple[str, Role]] = {
 }
 
 
-def agent_title(reading: Reading) -> str:
-    return f"{reading.agent.title} {reading.agent.version}".strip()
-
-
 def headline(talk: Conversation, source: Source, verdict: Verdict) -> Line:
     outcome, role = _OUTCOMES[source.state]
     if talk.turns and source.trigger:
@@ -70,7 +66,7 @@ def suggestion(verdict: Verdict) -> Line:
 def evidence(reading: Reading, reason: Reason) -> list[Line]:
     place = short(reading, reason.path) if reason.path else ""
     place += f":{reason.line}" if place and reason.line else ""
-    basis = f"{reason.evidence or reading.agent.evidence}, {agent_title(reading)}"
+    basis = f"{reason.evidence or reading.agent.evidence}, {reading.agent.full_title}"
     manual = [say(f"The manual says instead: {reason.manual}.", "dim")] if reason.manual else []
     return [*manual, say(" · ".join(filter(None, [place, basis])), "dim")]
 
@@ -93,8 +89,7 @@ def explanation(talk: Conversation, source: Source, hint: str = "") -> list[Line
 
 def notes(source: Source) -> list[Line]:
     """What the loader saw amiss in a file that the agent opens."""
-    opened = source.state is not State.SKIPPED or source.reason.code == "unsupported"
-    return [say(f"line {n.line or 1}: {n.text}", "warn") for n in source.notes[:10] if opened]
+    return [say(f"line {note.line or 1}: {note.text}", "warn") for note in source.faults[:10]]
 
 
 def problem(reading: Reading, found: "Finding") -> Line:

@@ -1,11 +1,11 @@
 """Each thing that a user can do to their files, as a change that isn't written yet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.forms import Form, TextForm
-from memtui.agents.reading import Conversation, Touch
+from memtui.agents.reading import Conversation, Reading, Touch
 from memtui.agents.rule_form import RuleForm
 from memtui.disk.batch import Batch
 from memtui.formats import jsonc, project_file
@@ -36,17 +36,23 @@ def require_writable(source: Source) -> None:
         raise Refused(f"{source.path} is the agent's own state file, which memtui never changes")
 
 
+def _rows_for(reading: Reading, kind: str, path: Path) -> Iterator[Source]:
+    """The memories come last, so that a rule's form doesn't wait for all of them to be read."""
+    if kind == "file":
+        yield from reading.with_nested(reading.sources, reading.agent.folders_to(path)).values()
+    yield from reading.agent.memories
+
+
 def form_for(project: Project, target: Target) -> Form:
     reading = project.reading
     if target.kind == "text" and target.path:
         return TextForm(project.view, target.path)
     source = None
     if target.path:
-        rows = reading.agent.memories
-        if target.kind == "file":
-            nested = reading.with_nested(reading.sources, reading.agent.folders_to(target.path))
-            rows = [*nested.values(), *rows]
-        source = next((s for s in rows if s.path == target.path and target_of(s) == target), None)
+        source = next(
+            (s for s in _rows_for(reading, target.kind, target.path) if target_of(s) == target),
+            None,
+        )
         if not source:
             raise Refused(f"{target.path} no longer has what was being edited")
         require_writable(source)
@@ -65,9 +71,9 @@ def filled(project: Project, target: Target, given: Values, verb: str = "") -> t
 def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tuple[Change, Path]:
     batch = Batch(project.view)
     fields = {field.key: field for field in form.fields}
+    who = project.reading.agent.full_title
     for key, value in given.items():
-        field, agent = fields.get(key), project.reading.agent
-        who = f"{agent.title} {agent.version}".strip()
+        field = fields.get(key)
         if value == form.values.get(key):
             continue
         if not field:

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui import agents
 from memtui.agents.reading import Conversation, Reading, Touch
-from memtui.disk.view import Place, View, normal
+from memtui.disk.view import Place, View
 from memtui.formats import project_file
 from memtui.formats.encoding import decode
 from memtui.formats.project_file import ProjectFile
@@ -130,17 +129,13 @@ class Project:
             raise Refused(
                 f"no tool is called {tool}.{did_you_mean(tool, names)} Known: {', '.join(names)}"
             )
-        return Touch(self.path(typed), tools.get(tool.lower(), tool))
-
-    def path(self, typed: str) -> Path:
-        view = self.view
-        return normal(view.home / typed[2:] if typed.startswith("~/") else view.cwd / typed)
+        return Touch(self.view.path(typed), tools.get(tool.lower(), tool))
 
     def named(self, typed: str, sources: list[Source]) -> Source:
         """The file that a path, a name or the end of a path stands for."""
         view, label = self.view, self.reading.label
         files = {s.path: s for s in reversed(sources) if s.kind != "index-line"}
-        path = self.path(typed)
+        path = self.view.path(typed)
         exact = [s for p, s in files.items() if p == path or label(p) == typed]
         exact = exact or [s for p, s in files.items() if view.real(p) == view.real(path)]
         endings = tuple(f"/{typed}{end}" for end in ("", ".md", ".mdc", "/RULE.mdc"))

@@ -114,10 +114,10 @@ class Session:
         place, started = self.saved.place, time.time_ns()
         files = list_project(place)
         # What the first key would otherwise wait for: the index of names, and nested memory.
-        reading = self.saved.but(files=files).reading
-        if reading.agent.dialect:
-            files.by_pattern(reading.agent.dialect, "**/a*a", place.cwd)
-            files.select(reading.agent.nested_folders)
+        agent = self.saved.reading.agent
+        if agent.dialect:
+            files.by_pattern(agent.dialect, "**/a*a", place.cwd)
+            files.select(agent.nested_folders)
         folders = (f"{place.cwd}/{folder}" for folder in files.folders)
         stamps = {folder: stamp(folder) for folder in folders}
         # A folder that changed while the list was being made must count as changed next time.

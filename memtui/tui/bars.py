@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from memtui.formats.text import fit, width
-from memtui.report import Line, costs, say, why
+from memtui.report import Line, costs, say
 from memtui.tui.actions import ACTIONS
 from memtui.tui.paint import wrapped
 from memtui.tui.widgets import Bar, Lines
@@ -75,7 +75,7 @@ class Bars:
         if app.size.width < 40 or app.size.height < 12:
             return [(say("Enlarge; q quits", "warn"), "")]
         choice = reading.agent.choice()
-        name = reading.agent.title if app.narrow else why.agent_title(reading)
+        name = reading.agent.title if app.narrow else reading.agent.full_title
         name += (
             f" {fit(choice.current, 14).strip()}" if choice and choice.current not in name else ""
         )

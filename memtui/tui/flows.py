@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from memtui.formats.text import first_line
 from memtui.model import Change, Refused, Source, Target
-from memtui.report import Line, costs, say, text, why
+from memtui.report import Line, costs, say, text
 from memtui.store import changes, programs, saving
 from memtui.store.effects import effects
 from memtui.tui.actions import GROUPS
@@ -86,7 +86,7 @@ async def choose_agent(app: "Memtui") -> None:
         other = reading.agent.choice()
         here = "has files here" if name in project.in_use else ""
         options[name] = [
-            (f"{why.agent_title(reading):<21}", "bold" if here else ""),
+            (f"{reading.agent.full_title:<21}", "bold" if here else ""),
             (f"{here:<16}", "good"),
             (f"{reading.agent.evidence:<17}", "dim"),
             (f"again: {other.label}" if other and name == project.name else "", ""),

@@ -54,7 +54,7 @@ class AutoMemory:
         chosen = config.settings.find("autoMemoryDirectory")[0] or ""
         self.folder = config.user / "projects" / project_id(config.root) / "memory"
         if chosen.startswith("~/") or os.path.isabs(chosen):
-            self.folder = config.expanded(chosen)
+            self.folder = agent.view.path(chosen)
 
     @cached_property
     def _whole(self) -> Source:

@@ -82,12 +82,9 @@ class Config:
         for layer in self.settings.layers.values():
             listed = jsonc.lookup(layer, ("permissions", "additionalDirectories"))
             found += (
-                [self.expanded(str(item)) for item in listed] if isinstance(listed, list) else []
+                [self.view.path(str(item)) for item in listed] if isinstance(listed, list) else []
             )
         return found
-
-    def expanded(self, text: str) -> Path:
-        return normal(self.view.home / text[2:] if text.startswith("~/") else self.view.cwd / text)
 
     def exclusion(self, path: Path) -> Reason | None:
         for file, layer in self.settings.layers.items():
