@@ -48,6 +48,7 @@ class Reason(NamedTuple):
     evidence: Evidence | None = None  # None stands for the agent's usual evidence.
     manual: str = ""  # What the vendor's manual says instead.
     minor: bool = False  # Likely meant, so never more than information.
+    subject: str = ""  # What it is about, as data: an encoding, a file's right name, a key.
 
 
 class Pattern(NamedTuple):
@@ -180,6 +181,7 @@ class Blob(NamedTuple):
     link: str = ""
     mode: int | None = None
     modified: float | None = None
+    owner: tuple[int, int] | None = None  # The user and the group.
 
     @property
     def content(self) -> tuple[bytes | None, str]:
@@ -194,9 +196,32 @@ class Edit(NamedTuple):
     path: Path
     before: Blob
     after: Blob
+    moved_from: Path | None = None
+
+    @property
+    def old_path(self) -> Path:
+        """Where `before` stands."""
+        return self.moved_from or self.path
+
+    @property
+    def keeps_content(self) -> bool:
+        return self.before.content == self.after.content
 
 
 class Change(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
     notes: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for edit in self.edits for path in (edit.path, edit.moved_from) if path]
+
+    @property
+    def before(self) -> dict[Path, Blob]:
+        """What stands at each of its paths beforehand."""
+        return dict.fromkeys(self.paths, Blob()) | {e.old_path: e.before for e in self.edits}
+
+    @property
+    def after(self) -> dict[Path, Blob]:
+        return dict.fromkeys(self.paths, Blob()) | {e.path: e.after for e in self.edits}

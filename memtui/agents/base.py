@@ -147,7 +147,7 @@ class Agent(ABC):
         text, notes = file.text, []
         if file.whole and (encoding := _misread(file.data)):
             cause = f"it is saved in {encoding} but read as UTF-8, so its text arrives garbled"
-            notes.append(Reason("encoding", cause, path, 1))
+            notes.append(Reason("encoding", cause, path, 1, subject=encoding))
         return Source(
             *source[:5], text, text, ((0, len(text)),), notes=tuple(notes), modified=file.modified
         )
@@ -176,7 +176,7 @@ class Agent(ABC):
                 if path.suffix.lower() in (".md", ".mdc"):
                     text = f"the letter case differs: {child.name} should be {name}"
                     source = self.opened(path, scope, "rule" if is_folder else "main")
-                    found.append(source.skipped(Reason("wrong-case", text, path)))
+                    found.append(source.skipped(Reason("wrong-case", text, path, subject=name)))
         return found
 
     def unread(self, paths: Iterable[Path], scope: str, kind: Kind, why: Reason) -> list[Source]:

@@ -71,7 +71,7 @@ class RuleForm(Form):
             return self.path
         folder = self._folders[str(values["scope"])]
         path = inside(batch.view, folder, str(values["name"]), self._agent.rule_endings)
-        if self.path and path != self.path:
+        if self.path and str(path) != str(self.path):  # On Windows, paths are equal in any case.
             batch.move(self.path, path)
         return path
 

@@ -90,7 +90,7 @@ class ShelfForm(Form):
 
     def _edit(self, shelf: Shelf, card: Card, body: str, batch: Batch) -> None:
         old = self._card
-        if card.path != old.path:
+        if str(card.path) != str(old.path):
             batch.move(old.path, card.path)
         text = shelf.titled(with_body(batch.text(card.path), self._body_start, body), old, card)
         batch.write(card.path, text)

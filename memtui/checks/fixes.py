@@ -11,10 +11,10 @@ from memtui.agents.rule_notes import meant_boolean, meant_key
 from memtui.agents.shelf import Shelf
 from memtui.checks.codes import Fix
 from memtui.disk.batch import Batch
-from memtui.formats.encoding import Encoding
+from memtui.formats.encoding import Encoding, convert, is_utf8
 from memtui.formats.splice import append_line, replace_line
 from memtui.formats.text import BOM, split_lines
-from memtui.model import Reason, Source
+from memtui.model import Reason, Refused, Source
 
 
 def fix_for(reading: Reading, source: Source, reason: Reason) -> Fix | None:
@@ -36,17 +36,31 @@ def _key_on(reading: Reading, source: Source, line: int) -> tuple[str, object]:
     return key, header.values.get(key) if header else None
 
 
-def _as_utf8(reading: Reading, source: Source, reason: Reason) -> Fix | None:
-    has_bom = reading.view.read(source.path).text.startswith(BOM)
-    if (reason.code == "settings-ignored" and not has_bom) or "unknown encoding" in reason.text:
+def _remove_bom(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    if not reading.view.read(source.path).text.startswith(BOM):
         return None
     # Once its frontmatter is read, a rule for the IDE alone stops loading.
     goes_dark = "alwaysApply: false" in source.raw and not re.search("paths|globs", source.raw)
     return Fix(
-        "Remove the BOM" if has_bom else "Convert it to UTF-8",
+        "Remove the BOM",
         lambda batch: batch.write(source.path, batch.text(source.path), Encoding()),
-        plain=reason.code in ("frontmatter-bom", "entry-bom") and not goes_dark,
+        plain=reason.code != "settings-ignored" and not goes_dark,
     )
+
+
+def to_utf8(batch: Batch, path: Path, codec: str = "") -> None:
+    """Without a codec, the file is read in the encoding that it seems to have."""
+    data = batch.data(path)
+    if codec and is_utf8(data) and 0 not in data:
+        raise Refused(f"{path} is UTF-8 already")
+    try:
+        batch.write(path, convert(data, codec), Encoding())
+    except ValueError as error:
+        raise Refused(f"{path}: {error}") from None
+
+
+def _convert(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+    return Fix(f"Convert it to UTF-8 from {reason.subject}", partial(to_utf8, path=source.path))
 
 
 def _rename_key(reading: Reading, source: Source, reason: Reason) -> Fix | None:
@@ -103,7 +117,7 @@ def _rename_file(reading: Reading, source: Source, reason: Reason) -> Fix | None
     path = source.path
     name = path.name.removesuffix(path.suffix).removesuffix(".md") + ".md"
     if reason.code == "wrong-case":
-        name = reason.text.rpartition(" ")[2]
+        name = reason.subject
     is_folder_fault = reason.code == "wrong-case" and source.kind == "rule"
     if source.kind == "import" or is_folder_fault:
         return None
@@ -147,10 +161,10 @@ def _unlink_line(reading: Reading, source: Source, reason: Reason) -> Fix | None
 
 
 _FIXES: dict[str, Callable[[Reading, Source, Reason], Fix | None]] = {
-    "frontmatter-bom": _as_utf8,
-    "entry-bom": _as_utf8,
-    "encoding": _as_utf8,
-    "settings-ignored": _as_utf8,
+    "frontmatter-bom": _remove_bom,
+    "entry-bom": _remove_bom,
+    "encoding": _convert,
+    "settings-ignored": _remove_bom,
     "misspelt-key": _rename_key,
     "boolean-spelling": _respell_boolean,
     "unsupported": _set_always,

@@ -151,6 +151,15 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
         }
         | _WRITING,
     ),
+    "convert": (
+        "writing.convert",
+        "save a file as UTF-8, after showing its text",
+        {
+            "file": {"metavar": "FILE"},
+            "--from": {"dest": "encoding", "help": "such as cp1252 or big5 (default: a guess)"},
+            **_WRITING,
+        },
+    ),
     "reindex": ("writing.reindex", "add missing index lines and remove dead ones", _WRITING),
     "compress": (
         "writing.compress",

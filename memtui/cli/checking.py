@@ -2,13 +2,14 @@
 
 import json
 import os
+import sys
 from argparse import Namespace
 from collections import Counter
 from urllib.parse import quote
 
 from memtui import __version__
 from memtui.checks.codes import CODES, SEVERITIES, Finding
-from memtui.cli.output import Json, emit, show
+from memtui.cli.output import Json, emit, show, write
 from memtui.formats.secrets import redacted
 from memtui.formats.text import inert, plural
 from memtui.report import Line, say, sentence, why
@@ -35,7 +36,7 @@ def check(project: Project, args: Namespace) -> int:
     if style == "json":
         emit(project.name, agents=names, findings=[_as_json(found) for found in findings], **fixed)
     elif style == "sarif":
-        print(json.dumps(_sarif(project, findings), indent=2))
+        write(json.dumps(_sarif(project, findings), indent=2) + "\n", sys.stdout)
     elif style == "github":
         show(say(_annotation(project, found)) for found in findings)
     else:
@@ -65,6 +66,7 @@ def _for_people(project: Project, findings: list[Finding], names: list[str]) -> 
         lines.append([*why.problem(reading, found), (whose and f" ({whose})", "dim")])
         if found.fix:
             how = "--fix" if found.fix.plain else "in the app"
+            how = "memtui convert" if found.code == "encoding" else how
             lines.append(say(f"    {how}: {redacted(found.fix.title)}", "good"))
     counts = Counter(found.severity for found in findings)
     errors, warnings = (plural(counts[severity], severity) for severity in SEVERITIES[:2])

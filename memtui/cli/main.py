@@ -14,26 +14,28 @@ def main(words: Sequence[str] | None = None) -> int:
     if words is None:
         gc.disable()  # Start-up makes many objects and no garbage. The app turns it on again.
     from memtui.cli import arguments
-    from memtui.cli.output import complain
+    from memtui.cli.output import complain, write
     from memtui.model import Refused
 
     # A stream that was closed before the start is None.
     sys.stdin, sys.stdout = sys.stdin or io.StringIO(), sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # A pipe gets UTF-8 on every system. A terminal has its own encoding.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        code = _open_and_run(arguments.parse(sys.argv[1:] if words is None else words))
-        sys.stdout.flush()
+        try:
+            args = arguments.parse(sys.argv[1:] if words is None else words)
+        finally:
+            write("", sys.stdout)  # argparse prints help by itself.
+        code = _open_and_run(args)
         if words is None:
             gc.freeze()  # Nor is there any point in a collection on the way out.
         return code
     except Refused as error:
         complain(str(error))
-    except BrokenPipeError:
-        # The reader has what it wanted. Python must not try to flush again on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
         complain(f"{error.filename or 'output'}: {error.strerror}")
     except KeyboardInterrupt:

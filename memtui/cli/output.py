@@ -1,5 +1,6 @@
 """Print lines for people, or JSON for programs. Users' text can't act on a terminal in either."""
 
+import errno
 import json
 import os
 import sys
@@ -26,6 +27,18 @@ _CODES = {
 }
 
 
+def write(text: str, stream: TextIO) -> None:
+    """A reader that has left, as `head` does, changes neither the work nor the exit code."""
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        # What is left in the buffer must go somewhere, or Python fails on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the latter.
+            raise
+
+
 def show(lines: Iterable[Line], stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
@@ -34,7 +47,8 @@ def show(lines: Iterable[Line], stream: TextIO | None = None) -> None:
         text = "\t".join(map(inert, text.split("\t")))
         return f"\x1b[{_CODES[role]}m{text}\x1b[0m" if colour and role in _CODES else text
 
-    stream.write("".join("".join(painted(*p) for p in line).rstrip(" ") + "\n" for line in lines))
+    rows = ("".join(painted(*part) for part in line).rstrip(" ") + "\n" for line in lines)
+    write("".join(rows), stream)
 
 
 def complain(message: str) -> None:
@@ -42,7 +56,7 @@ def complain(message: str) -> None:
 
 
 def emit(agent: str, **values: object) -> None:
-    print(json.dumps({"schema": SCHEMA, "agent": agent, **values}, default=str))
+    write(json.dumps({"schema": SCHEMA, "agent": agent, **values}, default=str) + "\n", sys.stdout)
 
 
 def reason_json(reading: Reading, reason: Reason) -> Json:

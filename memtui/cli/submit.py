@@ -3,11 +3,12 @@
 import sys
 from argparse import Namespace
 
-from memtui.cli.output import Json, show
+from memtui.cli.output import Json, show, write
 from memtui.formats.secrets import redacted
 from memtui.formats.text import inert
 from memtui.model import Change, Refused
-from memtui.report import costs, say, text
+from memtui.report import costs, say
+from memtui.report.diff import diff
 from memtui.store import saving
 from memtui.store.effects import effects
 from memtui.store.project import Project
@@ -18,8 +19,7 @@ def can_ask(args: Namespace) -> bool:
 
 
 def ask(question: str) -> str:
-    sys.stdout.flush()
-    print(inert(question), end=" ", file=sys.stderr, flush=True)
+    write(inert(question) + " ", sys.stderr)
     return sys.stdin.readline().strip().lower()
 
 
@@ -32,9 +32,9 @@ def submit(
 ) -> Json:
     """Prints for people unless JSON was asked for, and returns the same as JSON."""
     outcome = effects(project, change)
-    diff = text.diff(project.reading, change, conceal=redacted)
+    changed = diff(project.reading, change, conceal=redacted)
     report = (lambda lines: None) if args.json else show
-    report([*diff, *costs.consequences(outcome)])
+    report([*changed, *costs.consequences(outcome)])
     entry = None
     if not change.edits:
         report([say("Nothing to change.")])
@@ -56,8 +56,8 @@ def submit(
         "title": change.title,
         "written": bool(entry),
         "id": entry and entry.id,
-        "files": [edit.path for edit in change.edits],
-        "diff": "".join("".join(part for part, _ in line) + "\n" for line in diff),
+        "files": change.paths,
+        "diff": "".join("".join(part for part, _ in line) + "\n" for line in changed),
         "warnings": outcome.warnings,
         "notes": outcome.notes,
         "tokens": outcome.tokens,

@@ -4,11 +4,12 @@ from argparse import Namespace
 from datetime import datetime
 from typing import Any
 
-from memtui.cli.output import emit, show, source_json, switch_json
+from memtui.cli.output import complain, emit, show, source_json, switch_json
 from memtui.cli.submit import ask, can_ask, submit
 from memtui.formats.text import first_line
 from memtui.model import Change, Refused, Target, Values
-from memtui.report import Line, costs, rows, say, text
+from memtui.report import Line, costs, rows, say
+from memtui.report.diff import diff
 from memtui.store import changes, saving
 from memtui.store.project import Project
 
@@ -94,6 +95,16 @@ def init(project: Project, args: Namespace) -> None:
     _finish(project, changes.start(project, args.starter or "main"), args)
 
 
+def convert(project: Project, args: Namespace) -> None:
+    project = project.with_files()
+    path = project.named(args.file, project.reading.everything).path
+    change = changes.convert(project, path, args.encoding or "")
+    hint = () if args.encoding else ("If that text looks wrong, name the encoding with --from.",)
+    _finish(
+        project, change._replace(notes=change.notes + hint * len(change.edits)), args, confirm=True
+    )
+
+
 def reindex(project: Project, args: Namespace) -> None:
     _finish(project, changes.reindex(project), args, confirm=True)
 
@@ -129,19 +140,21 @@ def compress(project: Project, args: Namespace) -> None:
 
 
 def history(project: Project, args: Namespace) -> None:
-    past = [row for row in saving.past(project.place) if args.id in (None, row[0].id)]
+    changes, faults = saving.past(project.place)
+    past = [row for row in changes if args.id in (None, row[0].id)]
     if args.id and not past:
-        raise Refused(f"this project has no change {args.id}")
+        raise Refused(faults.get(args.id) or f"this project has no change {args.id}")
+    for fault in () if args.id else faults.values():
+        complain(fault)
     listed, lines = [], list[Line]()
     for entry, undone in past:
         time, change = datetime.fromtimestamp(entry.time).astimezone(), entry.change
-        files = [edit.path for edit in change.edits]
         listed.append(
             {
                 "id": entry.id,
                 "time": time.isoformat(),
                 "title": change.title,
-                "files": files,
+                "files": change.paths,
                 "undone": undone,
             }
         )
@@ -152,7 +165,7 @@ def history(project: Project, args: Namespace) -> None:
                 (" (undone)" * undone, "dim"),
             ]
         )
-        lines += text.diff(project.reading, change) if args.id else []
+        lines += diff(project.reading, change) if args.id else []
     return (
         emit(project.name, changes=listed) if args.json else show(lines or [say("No changes yet.")])
     )

@@ -10,39 +10,54 @@ from memtui.model import Blob, Change, Edit, Refused
 
 
 class Batch:
-    """Text goes in and out decoded; each file keeps its own encoding and BOM."""
+    """Text goes in and out decoded; each file keeps its own encoding and BOM.
+
+    A file is known by its real path, so it has one edit however many names lead to it.
+    """
 
     def __init__(self, view: View) -> None:
         self._base = view
         self._after: dict[Path, Blob] = {}
-        self.notes: list[str] = []
-        self.view = view
+        self._moves: dict[Path, Path] = {}  # From each new location to the old one.
+        self._encodings: dict[Path, Encoding] = {}  # A guess must not change between two edits.
+        self._notes: dict[str, None] = {}
+        self.view = view.under({})  # It follows the edits.
 
     def _put(self, location: Path, blob: Blob) -> None:
         self._after[location] = blob
-        self.view = self._base.under(self._after)
+        self.view.lay(location, blob)
 
     def text(self, path: Path) -> str:
-        return self._decoded(path)[0]
+        return self._encoding(path).decode(self.data(path))
 
-    def _decoded(self, path: Path) -> tuple[str, Encoding]:
+    def data(self, path: Path) -> bytes:
         if self.view.kind(path) == "broken":
             raise Refused(f"{path} is a broken link")
-        return decode(self.view.blob(self.view.real(path)).data or b"")
+        return self.view.blob(self.view.real(path)).data or b""
+
+    def _encoding(self, path: Path) -> Encoding:
+        real = self.view.real(path)
+        if real not in self._encodings:
+            self._encodings[real] = decode(self.data(path))[1]
+        return self._encodings[real]
 
     def write(self, path: Path, text: str, encoding: Encoding | None = None) -> None:
-        encoding = encoding or self._decoded(path)[1]
+        encoding = encoding or self._encoding(path)
         try:
             data = encoding.encode(text)
-        except UnicodeError as error:
+        except UnicodeError:
             raise Refused(
-                f"{path} is saved as {encoding.name}, which can't hold the new text ({error})"
+                f"{path} is saved in {encoding.name}, in which memtui can't write the new text. "
+                "Convert it to UTF-8 first, with `memtui convert`"
             ) from None
         real = self.view.real(path)
         old = self.view.blob(real)
         if data == old.data:
             return
-        self._put(real, Blob(data, mode=old.mode))
+        if encoding.guess and not all(map(str.isascii, set(text) - set(self.text(path)))):
+            self.note(f"The new text in {path.name} is written in {encoding.name}, like the rest")
+        self._encodings[real] = encoding
+        self._put(real, Blob(data, mode=old.mode, owner=old.owner))
         cwd = self.view.cwd
         if real != path and path.is_relative_to(cwd) and not real.is_relative_to(cwd):
             self.note(f"{path} leads out of the project by a link. The real file is {real}")
@@ -56,16 +71,31 @@ class Batch:
 
     def delete(self, path: Path) -> None:
         """A link is removed itself; what it points to stays."""
-        self._put(self.view.location(path), Blob())
+        location = self.view.location(path)
+        self._moves.pop(location, None)
+        self._put(location, Blob())
 
     def move(self, old: Path, new: Path) -> None:
-        self._require_free(new)
         source, target = self.view.location(old), self.view.location(new)
+        if not self._is_same_name(source, target):
+            self._require_free(new)
+        elif source.name == target.name:
+            raise Refused(f"{new} is {old} on this disk; rename the folder itself")
         blob = self.view.blob(source)
         if blob.link and not os.path.isabs(blob.link) and source.parent != target.parent:
             blob = Blob(link=os.path.relpath(source.parent / blob.link, target.parent))
-        self._put(target, blob)
+        origin = self._moves.pop(source, source)
         self._put(source, Blob())
+        self._put(target, blob)
+        if not self._base.blob(origin).absent and str(origin) != str(target):
+            self._moves[target] = origin
+
+    def _is_same_name(self, old: Path, new: Path) -> bool:
+        """Whether the disk ignores letter case, and the two differ in nothing else."""
+        if str(old).casefold() != str(new).casefold() or not self.view.exists(new):
+            return False
+        listed = {child.name for child in self.view.children(new.parent)}
+        return new == old or new.name not in listed
 
     def _require_free(self, path: Path) -> None:
         if self.view.exists(path):
@@ -73,16 +103,25 @@ class Batch:
 
     def absorb(self, later: "Batch") -> None:
         """Take on the edits of a batch that was made over this one's view."""
+        for target, source in later._moves.items():
+            self.move(source, target)
         for location, blob in later._after.items():
             self._put(location, blob)
-        for text in later.notes:
-            self.note(text)
+        self._encodings |= later._encodings
+        self._notes |= later._notes
 
     def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
+        self._notes[text] = None
 
     def change(self, title: str) -> Change:
-        edits = (Edit(path, self._base.blob(path), blob) for path, blob in self._after.items())
-        real = tuple(edit for edit in edits if edit.before.content != edit.after.content)
-        return Change(title, real, tuple(self.notes))
+        base, vacated = self._base, set(self._moves.values())
+        moves = [
+            Edit(new, base.blob(old), self._after[new], old) for new, old in self._moves.items()
+        ]
+        others = (
+            Edit(path, Blob() if path in vacated else base.blob(path), blob)
+            for path, blob in self._after.items()
+            if path not in self._moves
+        )
+        edits = (*moves, *(edit for edit in others if not edit.keeps_content))
+        return Change(title, edits, tuple(self._notes))

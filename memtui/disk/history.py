@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.disk.state import Record, StateFolder, blob_from_json, blob_to_json
-from memtui.model import Change, Edit
+from memtui.model import Blob, Change, Edit
 
 MAX_ENTRIES = 500
 MAX_BYTES = 64 * 2**20
@@ -23,49 +23,70 @@ class Entry(NamedTuple):
         return f"history/{self.id:08}.json"
 
     def to_json(self) -> Record:
-        edits = [
-            {"path": str(path), "before": blob_to_json(before), "after": blob_to_json(after)}
-            for path, before, after in self.change.edits
-        ]
         return {
             "id": self.id,
             "time": self.time,
             "project": str(self.project),
             "title": self.change.title,
-            "edits": edits,
+            "edits": [record for edit in self.change.edits for record in _edit_to_json(edit)],
             "folders": [str(folder) for folder in self.folders],
             "undoes": self.undoes,
         }
 
 
+def _edit_to_json(edit: Edit) -> list[Record]:
+    """A move is stored as the file that comes, then the one that goes."""
+
+    def record(path: Path, before: Blob, after: Blob) -> Record:
+        return {"path": str(path), "before": blob_to_json(before), "after": blob_to_json(after)}
+
+    if not edit.moved_from:
+        return [record(edit.path, edit.before, edit.after)]
+    goes = record(edit.moved_from, edit.before, Blob()) | {"moved": True}
+    return [record(edit.path, Blob(), edit.after), goes]
+
+
+def _edits_from_json(records: list[Record]) -> tuple[Edit, ...]:
+    edits: list[Edit] = []
+    for record in records:
+        path, before = Path(record["path"]), blob_from_json(record["before"])
+        if record.get("moved"):
+            edits[-1] = edits[-1]._replace(before=before, moved_from=path)
+        else:
+            edits.append(Edit(path, before, blob_from_json(record["after"])))
+    return tuple(edits)
+
+
 def load_entry(state: StateFolder, name: str) -> Entry | None:
     record = state.load(name) or {}
     try:
-        edits = tuple(
-            Edit(Path(edit["path"]), blob_from_json(edit["before"]), blob_from_json(edit["after"]))
-            for edit in record["edits"]
-        )
         return Entry(
             int(record["id"]),
             float(record["time"]),
             Path(record["project"]),
-            Change(str(record["title"]), edits),
+            Change(str(record["title"]), _edits_from_json(record["edits"])),
             tuple(map(Path, record["folders"])),
-            record["undoes"],
+            record["undoes"] and int(record["undoes"]),
         )
-    except (KeyError, TypeError, ValueError):
+    except (LookupError, TypeError, ValueError):
         return None
 
 
+def _numbered(state: StateFolder) -> dict[int, str]:
+    stems = ((Path(name).stem, name) for name in state.names("history"))
+    return {int(stem): name for stem, name in stems if stem.isdecimal()}
+
+
 def next_id(state: StateFolder) -> int:
-    stems = (Path(name).stem for name in state.names("history"))
-    return max((int(stem) for stem in stems if stem.isdecimal()), default=0) + 1
+    return max(_numbered(state), default=0) + 1
 
 
-def entries(state: StateFolder, project: Path) -> list[Entry]:
-    """A project's changes, newest first."""
-    found = (load_entry(state, name) for name in reversed(state.names("history")))
-    return [entry for entry in found if entry and entry.project == project]
+def entries(state: StateFolder, project: Path) -> tuple[list[Entry], dict[int, Path]]:
+    """A project's changes, newest first, and by id the records that can't be read."""
+    names = _numbered(state)
+    found = {number: load_entry(state, names[number]) for number in sorted(names, reverse=True)}
+    unreadable = {number: state.path / names[number] for number in found if not found[number]}
+    return [entry for entry in found.values() if entry and entry.project == project], unreadable
 
 
 def undone(newest_first: list[Entry]) -> set[int]:
@@ -78,5 +99,8 @@ def undone(newest_first: list[Entry]) -> set[int]:
 
 
 def reverse(entry: Entry) -> Change:
-    edits = tuple(Edit(path, after, before) for path, before, after in entry.change.edits[::-1])
+    edits = tuple(
+        Edit(edit.old_path, edit.after, edit.before, edit.moved_from and edit.path)
+        for edit in reversed(entry.change.edits)
+    )
     return Change(f"Undo: {entry.change.title}", edits)

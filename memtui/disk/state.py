@@ -22,7 +22,8 @@ def blob_to_json(blob: Blob) -> Record:
 
 def blob_from_json(record: Record) -> Blob:
     data = None if record["data"] is None else base64.b64decode(record["data"], validate=True)
-    return Blob(data, record["link"], record["mode"], record["modified"])
+    owner = tuple(record["owner"]) if record.get("owner") else None
+    return Blob(data, record["link"], record["mode"], record["modified"], owner)
 
 
 def write_new(path: Path, data: bytes, mode: int) -> None:

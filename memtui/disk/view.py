@@ -46,6 +46,7 @@ class File(NamedTuple):
     size: int = 0
     modified: float = 0
     error: str = ""
+    owner: tuple[int, int] | None = None
 
     @property
     def text(self) -> str:
@@ -84,7 +85,7 @@ def _blob(path: Path, file: File, mode: int) -> Blob:
     if file.error or not file.whole:
         cause = file.error or f"it is over {MAX_BYTES >> 20} MiB"
         raise Refused(f"{path} can't be changed safely: {cause}")
-    return Blob(file.data, mode=stat.S_IMODE(mode), modified=file.modified)
+    return Blob(file.data, mode=stat.S_IMODE(mode), modified=file.modified, owner=file.owner)
 
 
 def _read(path: Path) -> File:
@@ -96,7 +97,8 @@ def _read(path: Path) -> File:
         with open(path, "rb", opener=lambda name, mode: os.open(name, mode | flags)) as stream:
             status = os.fstat(stream.fileno())
             data = stream.read(status.st_size if status.st_size <= MAX_BYTES else HEAD_BYTES)
-        return File(data or b"", status.st_size, status.st_mtime)
+        owner = (status.st_uid, status.st_gid)
+        return File(data or b"", status.st_size, status.st_mtime, owner=owner)
     except OSError as error:
         return File(error=(error.strerror or str(error)).lower())
 
@@ -118,18 +120,27 @@ class View:
         self.place = place
         self.cwd, self.home, self.env = place.cwd, place.home, place.env
         self.now = place.clock or datetime.now().astimezone()
-        self.drafts: Mapping[Path, Blob] = {}
+        self.drafts: dict[Path, Blob] = {}
         self._draft_folders: set[Path] = set()
+        self._draft_children: dict[Path, dict[str, Path]] = {}
         self._seen = _Seen()
 
     def under(self, drafts: Mapping[Path, Blob], place: Place | None = None) -> "View":
         """The same disk with more drafts over it. Their paths are locations."""
         view = View(place or self.place)
         view._seen = self._seen
-        view.drafts = {**self.drafts, **drafts}
-        folders = {path.parent for path, blob in view.drafts.items() if not blob.absent}
-        view._draft_folders = folders.union(*(folder.parents for folder in folders))
+        for location, blob in {**self.drafts, **drafts}.items():
+            view.lay(location, blob)
         return view
+
+    def lay(self, location: Path, blob: Blob) -> None:
+        """Add a draft in place. Only the maker of a view may, or plans made from it go stale."""
+        self.drafts[location] = blob
+        while (folder := location.parent) != location:
+            self._draft_children.setdefault(folder, {})[location.name] = location
+            if blob.absent or folder in self._draft_folders:
+                break
+            self._draft_folders.add(location := folder)
 
     def changed(self) -> bool:
         for path, was in list(self._seen.stamps.items()):
@@ -234,9 +245,8 @@ class View:
             if real == folder:
                 self._seen.plain.update(listings[folder].values())
         found = listings[folder]
-        if real not in self._draft_folders and not any(b.absent for b in self.drafts.values()):
+        if not (drafted := self._draft_children.get(real)):
             return list(found.values())
-        drafted = {p.name: p for p in (*self.drafts, *self._draft_folders) if p.parent == real}
         gone = {name for name, p in drafted.items() if p in self.drafts and self.drafts[p].absent}
         names = sorted((found.keys() | drafted.keys()) - gone - {""}, key=os.fsencode)
         return [found.get(name) or folder / name for name in names]

@@ -2,7 +2,7 @@
 
 1. The change, with every old byte, is saved as `pending.json`.
 2. The new and the old version of each file are staged beside it, so going back needs no space.
-3. Each new version is renamed into place.
+3. Each new version is renamed into place. A file that goes or moves is first renamed aside.
 4. `pending.json` is renamed into the history. That is the moment at which the change counts.
 
 Whoever finds `pending.json` while holding the lock puts the old versions back.
@@ -10,6 +10,7 @@ Whoever finds `pending.json` while holding the lock puts the old versions back.
 
 import os
 import shutil
+import stat
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -27,7 +28,7 @@ _SWEEP = "sweep.json"  # Names the staged files, so that none outlives a kill af
 def commit(place: Place, change: Change, undoes: Entry | None = None) -> Entry:
     state = StateFolder(place)
     change = change._replace(
-        edits=tuple(e for e in change.edits if e.before.content != e.after.content)
+        edits=tuple(edit for edit in change.edits if edit.moved_from or not edit.keeps_content)
     )
     with state.locked():
         _recover(state)
@@ -66,58 +67,95 @@ def recover(place: Place) -> str:
 
 
 def _check(edit: Edit) -> None:
-    if read_blob(edit.path).content != edit.before.content:
-        raise Conflict(edit.path)
-    if edit.before.data is None or edit.after.absent:
+    path = edit.old_path
+    if read_blob(path).content != edit.before.content:
+        raise Conflict(path)
+    if edit.moved_from and os.path.lexists(edit.path):
+        only_case = str(path).casefold() == str(edit.path).casefold()
+        if not (only_case and os.path.samestat(path.lstat(), edit.path.lstat())):
+            raise Conflict(edit.path)
+    if edit.before.data is None or edit.after.absent or _is_rename(edit):
         return
-    if edit.path.stat().st_nlink > 1:
-        raise Refused(f"{edit.path} has hard links, which an atomic save would cut")
-    if not os.access(edit.path, os.W_OK):
-        raise Refused(f"{edit.path} is read-only")
+    status = path.stat()
+    if status.st_nlink > 1:
+        raise Refused(f"{path} has hard links, which an atomic save would cut")
+    writable = status.st_mode & 0o222 and os.access(path, os.W_OK)
+    if not (writable or edit.keeps_content):
+        raise Refused(f"{path} is read-only")
 
 
-def _staged(entry: Entry, place: int, version: str) -> Path:
-    # No agent reads a name with this ending.
-    return entry.change.edits[place].path.with_name(f".memtui-{entry.id}-{place}.{version}")
+def _is_rename(edit: Edit) -> bool:
+    """Whether the very same file can take the new name, with its hard links and its owner."""
+    if not (edit.moved_from and edit.keeps_content):
+        return False
+    folder = next(folder for folder in edit.path.parents if folder.exists())
+    return folder.stat().st_dev == edit.moved_from.parent.stat().st_dev
+
+
+def _staged(entry: Entry, place: int) -> tuple[Path, Path]:
+    """Where the old and the new version wait. No agent reads a name with these endings."""
+    edit, name = entry.change.edits[place], f".memtui-{entry.id}-{place}"
+    return edit.old_path.with_name(f"{name}.old"), edit.path.with_name(f"{name}.new")
 
 
 def _all_staged(entry: Entry) -> list[Path]:
-    return [_staged(entry, n, v) for n in range(len(entry.change.edits)) for v in ("old", "new")]
+    return [path for place in range(len(entry.change.edits)) for path in _staged(entry, place)]
 
 
 def _stage(staged: Path, blob: Blob, like: Path) -> None:
     """A file with the blob's bytes, and the mode, owner and attributes of `like` if it exists."""
-    staged.unlink(missing_ok=True)
+    _remove(staged)
     if blob.link:
         os.symlink(blob.link, staged)
     elif blob.data is not None:
         write_new(staged, blob.data, 0o666 if blob.mode is None else 0o600)
-        if like.is_file() and not like.is_symlink():
-            status = like.stat()
-            with suppress(AttributeError, PermissionError):
-                os.chown(staged, status.st_uid, status.st_gid)
+        status = like.stat() if like.is_file() and not like.is_symlink() else None
+        if owner := (status.st_uid, status.st_gid) if status else blob.owner:
+            with suppress(AttributeError, OSError):  # Windows has no owners to set.
+                os.chown(staged, *owner)
+        if status and staged.stat().st_uid != status.st_uid:
+            raise Refused(f"{like} belongs to another user, and a save would make it yours")
+        if status:
             shutil.copystat(like, staged)
-        elif blob.mode is not None:
-            os.chmod(staged, blob.mode)
+        os.chmod(staged, staged.stat().st_mode | stat.S_IWUSR)  # Windows needs it to set times.
         # Some agents order memories by this time, so an undo or a move must keep it.
         os.utime(staged, (time.time(), blob.modified or time.time()))
+        if (mode := status.st_mode if status else blob.mode) is not None:
+            os.chmod(staged, stat.S_IMODE(mode))
 
 
 def _apply(entry: Entry) -> None:
     edits = entry.change.edits
     for folder in entry.folders:
         folder.mkdir(exist_ok=True)
-    for place, (path, before, after) in enumerate(edits):
-        _stage(_staged(entry, place, "old"), before, path)
-        _stage(_staged(entry, place, "new"), after, path)
     for place, edit in enumerate(edits):
+        old, new = _staged(entry, place)
+        if not (edit.moved_from or edit.after.absent):
+            _stage(old, edit.before, edit.path)
+        if not _is_rename(edit):
+            _stage(new, edit.after, edit.old_path)
+    for place, edit in enumerate(edits):
+        old, new = _staged(entry, place)
         _check(edit)  # Again, as late as can be: other programs don't take the lock.
-        if edit.after.absent:
-            edit.path.unlink()
-        else:
-            os.replace(_staged(entry, place, "new"), edit.path)
-    for folder in {edit.path.parent for edit in edits}:
+        if edit.moved_from or edit.after.absent:
+            os.replace(edit.old_path, old)
+        if not edit.after.absent:
+            os.replace(old if _is_rename(edit) else new, edit.path)
+    for folder in {path.parent for path in entry.change.paths}:
         sync_folder(folder)
+
+
+def _take_back(edit: Edit, old: Path, new: Path) -> None:
+    """A file with other content than the edit's was not reached, or has been edited since."""
+    reached = _holds(edit.path, edit.after)
+    if edit.moved_from or edit.before.absent:
+        if reached:
+            os.replace(edit.path, old if _is_rename(edit) else new)
+        reached = not (edit.before.absent or os.path.lexists(edit.old_path))
+    if reached:
+        if not _holds(old, edit.before):
+            _stage(old, edit.before, edit.old_path)
+        os.replace(old, edit.old_path)
 
 
 def _recover(state: StateFolder) -> Entry | None:
@@ -125,17 +163,11 @@ def _recover(state: StateFolder) -> Entry | None:
     if not entry and os.path.exists(state.path / _PENDING):
         raise Refused(f"{state.path / _PENDING} is damaged or from a later memtui; move it away")
     try:
-        for place, (path, before, after) in enumerate(entry.change.edits if entry else ()):
-            # A file with other content was not reached, or has been edited since.
-            if not entry or not _holds(path, after):
-                continue
-            old = _staged(entry, place, "old")
-            if before.absent:
-                path.unlink(missing_ok=True)
-                continue
-            if not _holds(old, before):
-                _stage(old, before, path)
-            os.replace(old, path)
+        if entry:
+            for place, edit in reversed(list(enumerate(entry.change.edits))):
+                _take_back(edit, *_staged(entry, place))
+            for path in _all_staged(entry):
+                _remove(path)
         state.remove(_PENDING)
     except OSError as error:
         raise Refused(
@@ -148,6 +180,14 @@ def _recover(state: StateFolder) -> Entry | None:
     return entry
 
 
+def _remove(staged: Path) -> None:
+    if not os.path.lexists(staged):
+        return
+    if os.name == "nt" and not staged.is_symlink():  # There, a read-only file can't be removed.
+        os.chmod(staged, stat.S_IWRITE)
+    os.unlink(staged)
+
+
 def _holds(path: Path, blob: Blob) -> bool:
     try:
         return read_blob(path).content == blob.content
@@ -157,8 +197,8 @@ def _holds(path: Path, blob: Blob) -> bool:
 
 def _sweep(state: StateFolder) -> None:
     with suppress(OSError):  # The list then stays, for the next start to try again.
-        for path in filter(os.path.lexists, (state.load(_SWEEP) or {}).get("paths", ())):
-            os.unlink(path)
+        for path in (state.load(_SWEEP) or {}).get("paths", ()):
+            _remove(Path(path))
         state.remove(_SWEEP)
 
 

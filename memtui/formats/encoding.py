@@ -1,70 +1,86 @@
 """Bytes to text and back without loss, whatever editor saved them."""
 
 import codecs
+from functools import lru_cache
 from typing import NamedTuple
 
-_BOMS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+from memtui.formats.text import BOM
+
+_FAMILIAR = {"gb18030": "GBK", "cp932": "Shift-JIS", "cp950": "Big5", "big5hkscs": "Big5"}
 
 
 class Encoding(NamedTuple):
     codec: str = "utf-8"
     bom: bytes = b""
+    guess: str = ""  # What the bytes seem to be in, where neither UTF-8 nor a BOM tells.
 
     @property
     def name(self) -> str:
-        names = {"gb18030": "GBK", "cp1252": "Windows-1252"}
-        return names.get(self.codec) or self.codec[:6].upper()
+        codec = self.guess or self.codec
+        name = _FAMILIAR.get(codec) or codec.upper().replace("CP125", "Windows-125")
+        return name.removesuffix("-LE").removesuffix("-BE") + " (a guess)" * bool(self.guess)
 
     def encode(self, text: str) -> bytes:
         return self.bom + text.encode(self.codec, "surrogateescape")
 
+    def decode(self, data: bytes) -> str:
+        return data.removeprefix(self.bom).decode(self.codec, "surrogateescape")
+
 
 def decode(data: bytes) -> tuple[str, Encoding]:
     """The text as its author sees it, less any BOM. Encoding it again gives the same bytes."""
-    for encoding in _candidates(data):
-        try:
-            text = data[len(encoding.bom) :].decode(encoding.codec)
-        except UnicodeError:
-            continue
-        if encoding.encode(text) == data:
-            return text, encoding
-    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    return data[len(bom) :].decode("utf-8", "surrogateescape"), Encoding(bom=bom)
+    encoding = Encoding(bom=codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b"")
+    encoding = encoding if is_utf8(data) and 0 not in data else _detected(data)
+    return encoding.decode(data), encoding
 
 
-def _candidates(data: bytes) -> list[Encoding]:
-    for bom, codec in _BOMS:
-        if data.startswith(bom):
-            return [Encoding(codec, bom)]
-    if data.count(0) * 4 > len(data):
-        little = data[1::2].count(0) > data[::2].count(0)
-        return [Encoding("utf-16-le" if little else "utf-16-be")]
-    text = data.decode("utf-8", "replace")
-    broken = text.count("\ufffd")
-    high = len(text) - len(text.encode("ascii", "ignore"))
-    if broken * 3 <= high:  # UTF-8, perhaps with a few stray bytes.
-        return [Encoding()]
-    # Chinese takes two high bytes at a time; western accents mostly stand alone.
-    marks = data.translate(bytes(128) + b"\1" * 128)
-    paired = marks.count(b"\1\1") * 2 > marks.count(1) * 0.7
-    return [Encoding(), *([Encoding("gb18030")] if paired else []), Encoding("cp1252")]
+def is_utf8(data: bytes) -> bool:
+    return data.isascii() or data.decode("utf-8", "ignore").encode() == data
+
+
+@lru_cache(maxsize=256)
+def _detected(data: bytes) -> Encoding:
+    import chardet
+
+    found = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, compat_names=False
+    )
+    codec = codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
+    # Python's own UTF-16 and UTF-32 would write the other byte order back.
+    codec += ("-le" if data[0] == 0xFF else "-be") if codec in ("utf-16", "utf-32") else ""
+    bom = BOM.encode(codec) if codec.startswith("utf") else b""
+    encoding = Encoding(codec, bom) if bom and data.startswith(bom) else Encoding(codec)
+    if not encoding.bom and codec != "utf-8":
+        encoding = encoding._replace(guess=codec)
+    try:
+        if encoding.encode(encoding.decode(data)) == data:
+            return encoding
+    except UnicodeError:
+        pass
+    # Some encodings spell one character in two ways. As ASCII, every other byte stays as it is.
+    return Encoding("ascii", guess=codec)
 
 
 def misread_as_utf8(data: bytes) -> str:
     """What the bytes are in, if reading them as UTF-8 garbles them; else an empty string."""
-    if data.isascii() and 0 not in data:
+    if is_utf8(data) and 0 not in data:
         return ""
-    text, encoding = decode(data)
+    encoding = _detected(data)
     if encoding.codec != "utf-8":
         return encoding.name
+    return "" if is_utf8(data) else "an unknown encoding"
+
+
+def convert(data: bytes, codec: str = "") -> str:
+    """The text in the named encoding, else the likely one. Raises `ValueError` with the cause."""
+    if not codec:
+        encoding = decode(data)[1]
+        codec = encoding.guess or encoding.codec
     try:
+        text = data.decode(codec).removeprefix(BOM)
         text.encode()
+    except LookupError:
+        raise ValueError(f"no encoding is called {codec}") from None
     except UnicodeError:
-        return "an unknown encoding"
-    return ""
+        raise ValueError(f"it isn't valid {codec}; name the encoding that it is in") from None
+    return text

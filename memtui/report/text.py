@@ -1,15 +1,13 @@
-"""Files' own text: marked, in the order of sending, and as a diff."""
+"""Files' own text: marked, and in the order of sending."""
 
 import re
-from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from memtui.agents.reading import Conversation, Reading
-from memtui.formats.encoding import decode
-from memtui.formats.text import plural, split_lines
+from memtui.agents.reading import Conversation
+from memtui.formats.text import split_lines
 from memtui.formats.tokens import estimate
-from memtui.model import Blob, Change, Edit, Source, State
-from memtui.report import Line, Role, say
+from memtui.model import Source, State
+from memtui.report import Line, say
 
 MAX_SHOWN = 200_000  # Characters of one file on a screen.
 
@@ -62,47 +60,3 @@ def context(talk: Conversation, limit: int | None = None) -> list[Line]:
                 lines.append(say(f"… only the first {limit:,} characters are shown", "warn"))
             lines.append([])
     return lines
-
-
-def diff(reading: Reading, change: Change, conceal: Callable[[str], str] = str) -> list[Line]:
-    """`conceal` may hide parts of the text, keeping its lines."""
-    removed = [edit for edit in change.edits if edit.after.absent]
-    added = [edit for edit in change.edits if edit.before.absent]
-    # A file that goes and one that comes, with a mode already, are one file that moves.
-    moved = len(removed) == 1 and next(
-        (e for e in added if e.after.mode is not None or e.after.link), None
-    )
-    lines: list[Line] = []
-    for edit in change.edits:
-        name = reading.label(edit.path)
-        if moved and edit is removed[0]:
-            continue
-        if edit is moved:
-            name, edit = (
-                f"{reading.label(removed[0].path)} → {name}",
-                edit._replace(before=removed[0].before),
-            )
-        state = " (new)" if edit.before.absent else " (deleted)" if edit.after.absent else ""
-        lines += [[(name, "head"), (state, "dim")], *_hunks(edit, conceal)]
-    return lines
-
-
-def _described(blob: Blob) -> tuple[str, str]:
-    text, encoding = decode(blob.data or b"")
-    return f"a link to {blob.link}\n" if blob.link else text, encoding.name + " with a BOM" * bool(
-        encoding.bom
-    )
-
-
-def _hunks(edit: Edit, conceal: Callable[[str], str]) -> Iterator[Line]:
-    from difflib import unified_diff
-
-    (old, was), (new, now) = _described(edit.before), _described(edit.after)
-    if was != now and edit.before.data and edit.after.data:
-        yield say(f"  {was} → {now}", "accent")
-    roles: dict[str, Role] = {"+": "good", "-": "bad", "@": "dim"}
-    rows = list(unified_diff(split_lines(conceal(old)), split_lines(conceal(new)), n=2))[2:]
-    for row in rows[:5000]:
-        yield say(row.rstrip("\r\n"), roles.get(row[0], ""))
-    if len(rows) > 5000:
-        yield say(f"… and {plural(len(rows) - 5000, 'more line')}", "warn")

@@ -82,7 +82,7 @@ def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tu
             known = ", ".join(filter(None, field.choices))
             raise Refused(f"{who} has no {key} `{value}`; it has {known}")
     path = form.apply(form.values | given, batch)
-    verb = verb or ("Move to" if form.path not in (None, path) else "")
+    verb = verb or ("Move to" if form.path and str(form.path) != str(path) else "")
     verb = verb or ("Edit" if form.path else "Add to" if project.view.exists(path) else "Create")
     return batch.change(f"{verb} {project.reading.label(path)}"), path
 
@@ -227,6 +227,13 @@ def fix(project: Project, found: "Finding") -> Change:
     check = project.checker(list(found.agents))
     title = f"Fix {project.reading.label(found.path)}: {remedy.title}"
     return build(project, title, lambda batch: apply_fix(batch, check, found, remedy))
+
+
+def convert(project: Project, path: Path, codec: str = "") -> Change:
+    from memtui.checks.fixes import to_utf8
+
+    title = f"Convert {project.reading.label(path)} to UTF-8" + f" from {codec}" * bool(codec)
+    return build(project, title, lambda batch: to_utf8(batch, path, codec))
 
 
 def fix_all(project: Project, names: list[str]) -> tuple[Change, list["Finding"]]:

@@ -60,8 +60,10 @@ class Draft:
 
     def overwriting(self, change: Change, theirs: dict[Path, Blob]) -> Change:
         """The change, made to replace the version that the user has been shown."""
-        edits = (edit._replace(before=theirs.get(edit.path, edit.before)) for edit in change.edits)
-        return change._replace(edits=tuple(edits))
+        edits = (e._replace(before=theirs.get(e.old_path, e.before)) for e in change.edits)
+        # A file that has been deleted meanwhile can't move, so it is made anew.
+        kept = (edit._replace(moved_from=None) if edit.before.absent else edit for edit in edits)
+        return change._replace(edits=tuple(kept))
 
     def merged(self, project: Project) -> Change | None:
         """The edit on top of the disk's version, if the two changed different fields."""

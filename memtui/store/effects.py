@@ -23,10 +23,10 @@ class Effects(NamedTuple):
 
 def effects(project: Project, change: Change) -> Effects:
     view = project.view
-    before = project.but(view.under({edit.path: edit.before for edit in change.edits}))
-    after = project.but(view.under({edit.path: edit.after for edit in change.edits}))
+    before = project.but(view.under(change.before))
+    after = project.but(view.under(change.after))
     # A file at the project's top, such as AGENTS.md, may serve agents that leave no other trace.
-    removes = any(edit.after.absent and edit.path.parent == view.cwd for edit in change.edits)
+    removes = any(blob.absent and path.parent == view.cwd for path, blob in change.after.items())
     names = [project.name, *(project.known if removes else project.in_use)]
     warnings: list[str] = []
     outcomes: dict[str, list[str]] = {}
@@ -64,7 +64,7 @@ def _losses(old: Reading, new: Reading, change: Change, is_chosen: bool) -> Iter
             what = "would be cut" if source.state is State.CUT else "would not be sent"
             what = "" if source.name else f"{new.label(source.path)} {what}: "
             yield f"{title}: {what}{source.reason.text}"
-    removed = {edit.path for edit in change.edits if edit.after.absent}
+    removed = {path for path, blob in change.after.items() if blob.absent}
     texts = {source.text for source in now.values() if source.state is not State.SKIPPED}
     for source in () if is_chosen else was.values():
         if source.text and source.text not in texts and old.view.real(source.path) in removed:

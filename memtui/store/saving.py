@@ -12,18 +12,34 @@ RESTART = "A running agent needs a restart to see it."
 commit = writer.commit
 
 
-def past(place: Place) -> list[tuple[Entry, bool]]:
-    """This project's changes, newest first, and whether each stands undone."""
-    entries = history.entries(StateFolder(place), place.cwd)
+def past(place: Place) -> tuple[list[tuple[Entry, bool]], dict[int, str]]:
+    """This project's changes, newest first, and whether each stands undone.
+
+    Also, by id, a message for each record that can't be read, and so may be this project's.
+    """
+    entries, unreadable = history.entries(StateFolder(place), place.cwd)
     undone = history.undone(entries)
-    return [(entry, entry.id in undone) for entry in entries]
+    faults = {
+        number: f"the record of change {number} is damaged or from a later memtui: {path}"
+        for number, path in unreadable.items()
+    }
+    return [(entry, entry.id in undone) for entry in entries], faults
 
 
 def undo(place: Place, number: int | None = None) -> tuple[Change, Entry]:
     """The change that takes back the given one, or else the last that still stands."""
-    standing = [entry for entry, undone in past(place) if not undone]
-    chosen = (e for e in standing if (e.id == number if number else not e.undoes))
-    if not (entry := next(chosen, None)):
+    changes, faults = past(place)
+    standing = (entry for entry, undone in changes if not undone)
+    entry = next((e for e in standing if (e.id == number if number else not e.undoes)), None)
+    if number in faults:
+        raise Refused(faults[number or 0])
+    if not number and (newest := max(faults, default=0)) > (entry.id if entry else 0):
+        older = entry and (
+            f". It may be the last change here, so give the id of the one to undo: "
+            f"`memtui undo {entry.id}` takes back “{entry.change.title}”"
+        )
+        raise Refused(faults[newest] + (older or ". There is nothing else to undo"))
+    if not entry:
         raise Refused(
             f"there is no change {number} to undo" if number else "there is nothing to undo"
         )

@@ -37,8 +37,7 @@ class Session:
         self.project = self.saved  # The same, with the draft laid over it.
         outcome = self.draft.outcome if self.draft and self.draft.edited else None
         if isinstance(outcome, tuple):
-            drafted = {edit.path: edit.after for edit in outcome[0].edits}
-            self.project = self.saved.but(self.saved.view.under(drafted))
+            self.project = self.saved.but(self.saved.view.under(outcome[0].after))
         self._replay()
 
     def _replay(self) -> None:

@@ -7,7 +7,8 @@ from textual.app import SuspendNotSupported
 
 from memtui.formats.splice import normalized
 from memtui.model import Blob, Change, Edit, Refused, Target
-from memtui.report import say, sentence, text
+from memtui.report import say, sentence
+from memtui.report.diff import diff
 from memtui.store import changes, programs
 from memtui.store.draft import Draft
 from memtui.tui.dialogs import Sheet
@@ -109,9 +110,9 @@ async def _resolve(
     outside = Change("", tuple(Edit(path, draft.base[path], blob) for path, blob in theirs.items()))
     lines = [
         say("The version on disk, changed since you began:", "warn"),
-        *text.diff(project.reading, outside),
+        *diff(project.reading, outside),
     ]
-    lines += [[], say("Your version:", "warn"), *text.diff(project.reading, change)]
+    lines += [[], say("Your version:", "warn"), *diff(project.reading, change)]
     merged = draft.merged(project)
     keys = {"b": "keep both"} if merged else {}
     keys |= {"m": "keep mine", "t": "take the disk's"}

@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from memtui.formats.text import first_line
 from memtui.model import Change, Refused, Source, Target
-from memtui.report import Line, costs, say, text
+from memtui.report import Line, costs, say
+from memtui.report.diff import diff
 from memtui.store import changes, programs, saving
 from memtui.store.effects import effects
 from memtui.tui.actions import GROUPS
@@ -40,17 +42,21 @@ async def review(app: "Memtui", change: Change, undoes: saving.Entry | None = No
         return False
     removes = any(edit.after.absent for edit in change.edits)
     told = costs.consequences(effects(project, change))
-    lines = [*told, *[[] for _ in told[:1]], *text.diff(project.reading, change)]
+    lines = [*told, *[[] for _ in told[:1]], *diff(project.reading, change)]
     if not await app.push_screen_wait(
         Sheet(change.title, lines, {"enter": "undo" if undoes else "do it" if removes else "save"})
     ):
         return False
+    _commit(app, change, undoes)
+    return True
+
+
+def _commit(app: "Memtui", change: Change, undoes: saving.Entry | None = None) -> None:
     try:
-        saving.commit(project.place, change, undoes)
+        saving.commit(app.session.saved.place, change, undoes)
     finally:
         app.session.reload()
     app.tell(f"{'Undone' if undoes else 'Saved'}. {saving.RESTART}")
-    return True
 
 
 async def pick(
@@ -131,8 +137,29 @@ async def fix(app: "Memtui") -> None:
     while not app.watcher.is_current:  # A fix made for older text could land on the wrong line.
         await asyncio.sleep(0.02)
     project = app.session.saved
-    if found := app.panes.fixable():
+    if (found := app.panes.fixable()) and found.code == "encoding":
+        await _convert(app, found.path)
+    elif found:
         await review(app, await slowly(app, lambda: changes.fix(project, found)))
+
+
+async def _convert(app: "Memtui", path: Path) -> None:
+    """The encoding may be a guess, so the user sees the text and can name another."""
+    project, codec = app.session.saved, ""
+    while True:
+        keys = {"o": "name another encoding"}
+        try:
+            change = changes.convert(project, path, codec)
+            lines, keys = diff(project.reading, change), {"enter": "convert", **keys}
+        except Refused as error:
+            lines = [say(str(error), "warn")]
+        answer = await app.push_screen_wait(Sheet(f"Convert {path.name} to UTF-8", lines, keys))
+        if answer != "o":
+            break
+        intro = say("Which encoding is it in? For example cp1252, gbk, big5 or shift_jis.")
+        codec = await app.push_screen_wait(Ask("Encoding", [intro, []])) or codec
+    if answer:
+        _commit(app, change)
 
 
 async def fix_all(app: "Memtui") -> None:
@@ -256,7 +283,7 @@ async def history(app: "Memtui") -> None:
             (f"{entry.id:>3}  {datetime.fromtimestamp(entry.time):%Y-%m-%d %H:%M}  ", "dim"),
             (entry.change.title + " (undone)" * undone, "dim" if undone else ""),
         ]
-        for entry, undone in saving.past(app.session.saved.place)
+        for entry, undone in saving.past(app.session.saved.place)[0]
     }
     if not options:
         raise Refused("memtui has changed nothing in this project yet")

@@ -65,7 +65,7 @@ class TextBox(TextArea):
     def on_text_area_changed(self) -> None:
         self._typed(self.text)  # An undo doesn't pass through `edit`.
 
-    async def _on_paste(self, event: events.Paste) -> None:
+    def on_paste(self, event: events.Paste) -> None:
         event.text = without_controls(event.text)
 
     def action_cursor_up(self, select: bool = False) -> None:

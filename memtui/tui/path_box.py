@@ -35,7 +35,7 @@ class TextField(Input):
         if old != new and self.is_mounted:
             self._typed(new)
 
-    def _on_paste(self, event: events.Paste) -> None:
+    def on_paste(self, event: events.Paste) -> None:
         event.text = without_controls(event.text).strip("\n").replace("\n", " ")
 
 

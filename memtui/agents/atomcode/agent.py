@@ -110,8 +110,8 @@ class AtomCode(Agent):
             return []
         source = self.opened(path, scope, "main")
         if source.notes and 0 not in self.view.read(path).data[:2] and "\ufffd" in source.raw:
-            cause = source.notes[0].text.partition(" but ")[0]
-            reason = Reason("encoding", f"{cause}, so the agent can't read it", path, 1, "assumed")
+            text = f"it is saved in {source.notes[0].subject}, so the agent can't read it"
+            reason = source.notes[0]._replace(text=text, evidence="assumed")
             return [source.skipped(reason)._replace(notes=())]
         if not source.sent:
             return [source]

@@ -29,9 +29,8 @@ def read_scope(agent: Agent, path: Path, scope: str, markers: bool) -> list[Sour
         return [file]
     data = agent.view.read(path).data
     if file.notes and (len(data) <= TAIL_BYTES or 0 in data):
-        cause = file.notes[0].text.partition(" but ")[0]
-        reason = Reason("encoding", f"{cause}, so the agent reads it as empty", path, 1)
-        return [file.skipped(reason)._replace(notes=())]
+        text = f"it is saved in {file.notes[0].subject}, so the agent reads it as empty"
+        return [file.skipped(file.notes[0]._replace(text=text))._replace(notes=())]
     first = 1
     if len(data) > TAIL_BYTES:
         first = data.count(b"\n", 0, len(data) - TAIL_BYTES) + 2
