@@ -101,6 +101,12 @@ class Source(NamedTuple):
         opened = self.state is not State.SKIPPED or self.reason.code == "unsupported"
         return self.notes if opened else ()
 
+    def line_as_entry(self, line: int, raw: str) -> "Source":
+        """A list item of this file, as a memory of its own."""
+        raw = raw.rstrip("\r\n")
+        entry = Source(self.path, self.scope, "entry", self.state, self.reason, raw, raw[2:])
+        return entry._replace(key=str(line), name=raw[2:62].partition("\n")[0], line=line)
+
     def skipped(self, reason: Reason) -> "Source":
         return self._replace(state=State.SKIPPED, reason=reason, text="", kept=(), trigger=None)
 

@@ -8,6 +8,7 @@ import pytest
 from memtui.cli.main import main
 from memtui.store import opening
 from tests.layout import MARKER, expand, write_files
+from tests.systems import need_git
 
 os.environ.pop("NO_COLOR", None)
 os.environ.pop("TEXTUAL_THEME", None)
@@ -30,7 +31,10 @@ class World:
         for name in list(os.environ):
             if name.startswith(("CODEBUDDY", "CLAUDE", "ATOM", "XDG", "RUNTIME", "GIT_", "VISUAL")):
                 monkeypatch.delenv(name)
-        monkeypatch.setenv("HOME", str(self.home))
+        for name in ("HOME", "USERPROFILE"):
+            monkeypatch.setenv(name, str(self.home))
+        for name in ("LOCALAPPDATA", "APPDATA", "PYTHONUNBUFFERED"):
+            monkeypatch.delenv(name, raising=False)
         monkeypatch.chdir(self.cwd)
 
     def path(self, name):
@@ -46,6 +50,7 @@ class World:
         return self.path(name).read_bytes().decode()
 
     def git(self, *arguments):
+        need_git()
         subprocess.run(["git", *(arguments or ("init", "-q"))], cwd=self.cwd, check=True)
 
     def run(self, *words):

@@ -7,6 +7,8 @@ import re
 import subprocess
 from pathlib import Path
 
+from tests.systems import need_git, need_links
+
 CASES = Path(__file__).with_name("cases")
 MARKER = re.compile(r"MARK_\w+", re.ASCII)
 # Written out here, apart from memtui's own code, so that the cases also check the folder names.
@@ -45,6 +47,7 @@ def write_files(root, files, agent="codebuddy", base=None):
         elif "base64" in spec:
             path.write_bytes(base64.b64decode(spec["base64"]))
         elif "symlink" in spec:
+            need_links()
             path.symlink_to(expand(spec["symlink"], root, agent))
         else:
             path.mkdir(exist_ok=True)
@@ -57,6 +60,7 @@ def lay_out(case, root):
     agent, cwd = case["agent"], root / case.get("cwd", "project")
     write_files(root, {"home": {}, str(cwd): {}})
     for folder in case.get("git", ()):
+        need_git()
         subprocess.run(["git", "init", "-q", root / folder], check=True)
     write_files(root, case["files"], agent)
     touched = [os.path.normpath(cwd / expand(p, root, agent)) for p in case.get("touch", ())]

@@ -21,7 +21,9 @@ class Terminal:
         self.started = time.perf_counter()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
         env = {name: value for name, value in env.items() if name not in ("COLUMNS", "LINES")}
-        self.process = subprocess.Popen(command, cwd=cwd, env=env, **streams)
+        self.process = subprocess.Popen(
+            command, cwd=cwd, env=env, start_new_session=True, **streams
+        )
         os.close(slave)
         self.output = b""
 

@@ -3,17 +3,18 @@
 import asyncio
 import contextlib
 import functools
-import shlex
-import sys
 
 import pytest
 from textual import events
 
+from memtui.model import Target
 from memtui.store import opening, session
+from memtui.store.session import Session
 from memtui.tui.actions import ACTIONS
 from memtui.tui.app import Memtui
 from tests.driving import demo_app, press, screen_text, settle, until
 from tests.samples import ENTRIES, RULE, marked, memory, rule, scoped
+from tests.systems import python_command
 
 PROJECT = {RULE: scoped("src/*.ts"), "CODEBUDDY.md": "Main text", "src/a.ts": "", "src/b.tsx": ""}
 
@@ -225,7 +226,7 @@ async def test_quitting_asks_and_a_draft_outlives_a_crash(world):
     async with using(world, PROJECT) as user:
         assert "There is an unsaved draft" in await user("e =New_ ctrl+q")
         assert "Save the draft" in await user("escape escape d")
-        await until(user.pilot, lambda: user.app.session.draft.stored_as)
+        await until(user.pilot, lambda: user.app.session.draft.slot.load())
     async with using(world) as user:
         await user.sees("from an earlier run")
         await user("ctrl+s enter")
@@ -238,8 +239,8 @@ async def test_quitting_asks_and_a_draft_outlives_a_crash(world):
 @asynchronous
 async def test_the_editor_gets_a_copy_and_the_diff_is_shown(world):
     script = "import sys; open(sys.argv[1], 'a').write(' more')"
-    world.monkeypatch.setenv("EDITOR", "false")
-    world.monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", script]))
+    world.monkeypatch.setenv("EDITOR", python_command("raise SystemExit(1)"))
+    world.monkeypatch.setenv("VISUAL", python_command(script))
     world.monkeypatch.setattr(Memtui, "suspend", lambda app: contextlib.nullcontext())
     async with using(world, PROJECT) as user:
         assert "+Main text more" in await user("E")
@@ -248,6 +249,43 @@ async def test_the_editor_gets_a_copy_and_the_diff_is_shown(world):
         world.monkeypatch.delenv("VISUAL")
         assert "ended with code 1" in await user("E")
     assert world.read("CODEBUDDY.md") == "Main text more"
+
+
+@asynchronous
+async def test_an_editor_that_does_not_wait_loses_nothing(world):
+    world.monkeypatch.setenv("VISUAL", python_command("pass"))
+    world.monkeypatch.setattr(Memtui, "suspend", lambda app: contextlib.nullcontext())
+    async with using(world, PROJECT) as user:
+        assert "returned at once with no change" in await user("E")
+    (copy,) = world.home.rglob("CODEBUDDY.md")
+    copy.write_text("Saved later")
+    async with using(world) as user:
+        await user.sees("from an earlier run")
+        await user("ctrl+s enter")
+    assert (world.read("CODEBUDDY.md"), copy.exists()) == ("Saved later", False)
+
+
+@asynchronous
+async def test_a_running_window_keeps_its_draft(world):
+    first = Session(world.write(PROJECT).project())
+    first.begin(Target("text", world.path("CODEBUDDY.md"))).update({"body": "Mine"})
+    first.draft.keep()
+    async with using(world) as user:
+        assert "earlier run" not in await user()
+    first.draft.slot.release()
+    async with using(world) as user:
+        await user.sees("from an earlier run")
+        assert not Session(world.project()).restore_draft()
+
+
+@asynchronous
+async def test_converting_shows_the_text_and_takes_another_encoding(world):
+    async with using(world, {RULE: "Zażółć gęślą jaźń".encode("iso8859-2")}) as user:
+        assert "(a guess) → UTF-8" in await user("f")
+        assert "no encoding is called nope" in await user("o =nope enter")
+        assert "+Zażółć gęślą jaźń" in await user("o =latin2 enter")
+        await user("enter")
+    assert world.read(RULE) == "Zażółć gęślą jaźń"
 
 
 @asynchronous

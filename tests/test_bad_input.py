@@ -216,5 +216,6 @@ def test_long_project_paths_are_shortened_as_the_agents_do():
 
 
 def test_an_editor_command_on_windows_keeps_its_backslashes():
-    command = f'"{sys.executable}" --wait C:\\notes\\a.md'
-    assert words(command, os.environ, windows=True) == [sys.executable, "--wait", "C:\\notes\\a.md"]
+    command = f'"{sys.executable}" --opt="a b" C:\\Jo\'s\\a.md'
+    expected = [sys.executable, "--opt=a b", "C:\\Jo's\\a.md"]
+    assert words(command, os.environ, windows=True) == expected

@@ -1,19 +1,19 @@
 """Compress: plain tidying, and rewriting by the user's own command."""
 
 import io
-import shlex
 import sys
 
 import pytest
 
 from tests.samples import ENTRIES, RULE, marked, memory, scoped
+from tests.systems import python_command
 
 MAIN = "CODEBUDDY.md"
 LINE = "- Run the tests before each commit.\n"
 
 
 def python(script):
-    return shlex.join([sys.executable, "-c", "import sys, time\n" + script])
+    return python_command("import sys, time\n" + script)
 
 
 def test_repeats_go_and_structure_stays(world):
@@ -98,7 +98,7 @@ def test_a_rewrite_must_be_shorter_and_not_empty(world, script, note):
         (python("sys.exit('no key')"), "code 1. no key"),
         ("no-such-model", "wasn't found"),
         ("", "wasn't found"),
-        ("'", "can't read"),
+        ('"', "can't read"),
     ],
 )
 def test_a_command_that_fails(world, command, cause):

@@ -1,6 +1,8 @@
 """The shape of the code, as docs/code.md gives it."""
 
 import ast
+import importlib
+import inspect
 import re
 from pathlib import Path
 
@@ -12,8 +14,8 @@ from memtui.agents import NAMES
 PACKAGE = Path(memtui.__file__).parent
 MODULES = {p.relative_to(PACKAGE).as_posix(): p.read_text("utf-8") for p in PACKAGE.rglob("*.py")}
 LAYERS = ["model", "formats", "disk", "agents", "checks", "store", "report", "tui", "cli"]
-WRITERS = {"disk/writer.py", "disk/state.py"}
-SCRATCH = {"disk/demo.py", "store/programs.py"}  # These write only to temporary folders.
+WRITERS = {"disk/writer.py", "disk/state.py", "disk/drafts.py"}
+SCRATCH = {"disk/demo.py"}  # It writes only to a temporary folder.
 WRITING = (
     r"\.(write_text|write_bytes|unlink|mkdir|rmdir|symlink_to|chmod)\(|\bshutil\.(?!which)"
     r"|\bos\.(replace|rename|remove|symlink|link|utime|makedirs|truncate)\b|open\([^)]*\"[wxa]b?\""
@@ -56,3 +58,14 @@ def test_no_screen_names_an_agent():
 def test_nothing_can_reach_a_network():
     used = {i for name in MODULES for i in imports(name)}
     assert not [i for i in used if re.match(r"(socket|http|ssl|urllib\.request|requests)\b", i)]
+
+
+def test_no_private_method_of_textual_is_overridden():
+    for name in (name for name in MODULES if name.startswith("tui/")):
+        module = importlib.import_module("memtui." + name.removesuffix(".py").replace("/", "."))
+        for _, ours in inspect.getmembers(module, inspect.isclass):
+            theirs = [base for base in ours.__mro__ if base.__module__.startswith("textual")]
+            methods = (key for key, value in vars(ours).items() if inspect.isfunction(value))
+            private = [key for key in methods if re.match("_[a-z]", key)]
+            if ours.__module__ == module.__name__:
+                assert not [key for key in private for base in theirs if key in vars(base)], ours

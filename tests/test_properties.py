@@ -78,7 +78,9 @@ def test_a_body_edit_keeps_every_other_line_in_any_encoding(world, seed):
     for _ in range(40):
         codec = rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk"])
         odd = "\f" if codec == "gbk" else "\f\u2028"
-        lines = [f"第{n}行{odd}" + rng.choice(["\n", "\r\n", "\r"]) for n in range(6)] + ["last"]
+        lines = [
+            f"第{n}行使用两个空格缩进{odd}" + rng.choice(["\n", "\r\n", "\r"]) for n in range(6)
+        ] + ["last"]
         project = world.write({RULE: "".join(lines).encode(codec)}).project()
         target, at = Target("text", world.path(RULE)), rng.randrange(6)
         shown = changes.form_for(project, target).values["body"]

@@ -16,19 +16,23 @@ from memtui.model import Blob, Change, Conflict, Edit, Refused, Target
 from memtui.store import changes, saving
 from memtui.store.session import Session
 from tests.samples import RULE
+from tests.systems import HAS_LINKS, posix_only
 
 STEPS = ("open", "fsync", "replace", "unlink", "mkdir", "symlink", "utime", "chmod")
 STATE = "~/.local/state/memtui"
 
 
 def mixed_change(world):
-    """An edit, a deletion, a new file in new folders, and a link."""
-    world.write({"a.md": "old a", "b.md": "old b"})
+    """An edit, a deletion, a new file in new folders, a link, and two kinds of move."""
+    world.write({"a.md": "old a", "b.md": "old b", "e.md": "e", "f.md": "old f"})
+    e, f = (Blob(text, mode=0o644) for text in (b"e", b"old f"))
     edits = (
         Edit(world.path("a.md"), Blob(b"old a", mode=0o644), Blob(b"new a")),
         Edit(world.path("b.md"), Blob(b"old b", mode=0o644), Blob()),
         Edit(world.path("x/y/c.md"), Blob(), Blob(b"new c")),
-        Edit(world.path("d.md"), Blob(), Blob(link="a.md")),
+        Edit(world.path("d.md"), Blob(), Blob(link="a.md") if HAS_LINKS else Blob(b"d")),
+        Edit(world.path("x/e.md"), e, e, moved_from=world.path("e.md")),
+        Edit(world.path("g.md"), f, Blob(b"new f"), moved_from=world.path("f.md")),
     )
     return Change("Test", edits)
 
@@ -84,6 +88,7 @@ def test_a_full_disk_at_each_step_loses_nothing(world, stays_full):
     assert step > 30
 
 
+@posix_only("fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_kill_at_each_step_loses_nothing(world):
     change, place, before, after = outcomes(world)
@@ -157,6 +162,7 @@ def test_undo_keeps_to_its_project(world):
     assert "nothing to undo" in world.refused("undo", "-C", "../other")
 
 
+@posix_only("modes for others")
 def test_the_state_is_private_and_bounded(world):
     world.monkeypatch.setenv("XDG_STATE_HOME", str(world.root / "state"))
     world.monkeypatch.setattr(history, "MAX_ENTRIES", 3)
@@ -171,6 +177,12 @@ def test_damaged_and_later_records_are_left_alone(world):
     world.ok("init")
     later = json.dumps({"version": 2})
     world.write({f"{STATE}/history/00000002.json": "{", f"{STATE}/history/00000003.json": later})
+    assert "change 3 is damaged or from a later memtui" in world.refused("undo")
+    assert "`memtui undo 1` takes back" in world.refused("undo")
+    assert "change 2 is damaged" in world.refused("undo", "2")
+    assert "change 2 is damaged" in world.run("history").err
+    world.ok("undo", "1")
+    world.ok("rule", "new", "r")
     world.ok("undo")
     assert not world.path("CODEBUDDY.md").exists()
     assert world.read(f"{STATE}/history/00000003.json") == later
@@ -185,7 +197,7 @@ def test_version_1_records_still_open(world):
     """The files in tests/stored are as a release wrote them, and must never be edited."""
     shutil.copytree(Path(__file__).with_name("stored") / "v1", world.path(STATE))
     for record in world.path(STATE).rglob("*.json"):
-        record.write_text(record.read_text().replace("/PROJECT", str(world.cwd)))
+        record.write_text(record.read_text().replace("/PROJECT", world.cwd.as_posix()))
     world.write({RULE: "---\nenabled: false\n---\nold\n"})
     session = Session(world.project())
     assert session.restore_draft()

@@ -10,6 +10,7 @@ from memtui.disk.view import MAX_BYTES, MAX_DEPTH, MAX_WALKED, View
 from memtui.formats.encoding import misread_as_utf8
 from memtui.formats.frontmatter import Header
 from memtui.formats.globs.dialects import Dialect, names_under
+from memtui.formats.splice import remove_lines
 from memtui.model import Choice, Evidence, Kind, Pattern, Plan, Reason, Refused, Source, Span, State
 
 if TYPE_CHECKING:
@@ -123,6 +124,37 @@ class Agent(ABC):
         if not self.shelves():
             raise Refused(f"{self.title} keeps no memories")
         return ShelfForm(self.shelves(), memory)
+
+    def loose_memories(self) -> Iterable[Source]:
+        """List items that are memories though no row shows them, such as facts in an index."""
+        return (fact for shelf in self.shelves() for fact in shelf.facts())
+
+    def memory_words(self, memory: Source) -> str:
+        """What the user wrote in it. Markers and frontmatter keys aren't that."""
+        if memory.kind == "entry":
+            return memory.text
+        values = self.memory_form(memory).values
+        return "\n".join(str(values.get(key, "")) for key in ("name", "description", "body"))
+
+    def remove_memories(self, batch: "Batch", memories: Sequence[Source]) -> None:
+        """Each file is edited once, however many names lead to it, so that no line has moved."""
+        lines: dict[Path, set[int]] = {}
+        for memory in memories:
+            if memory.kind == "entry":
+                own = range(memory.line, memory.line + memory.raw.count("\n") + 1)
+                lines.setdefault(self.view.real(memory.path), set()).update(own)
+        for path, numbers in lines.items():
+            self.remove_lines(batch, path, numbers)
+        for shelf in self.shelves():
+            rows = [m for m in memories if m.kind != "entry" and m.scope == shelf.scope]
+            paths = (Path(row.key) if row.kind == "index-line" else row.path for row in rows)
+            shelf.forget(batch, [shelf.card(path, self.view.read(path).text) for path in paths])
+        for memory in memories:
+            if memory.kind == "memory":
+                batch.delete(memory.path)
+
+    def remove_lines(self, batch: "Batch", path: Path, numbers: set[int]) -> None:
+        batch.rewrite(path, lambda text: remove_lines(text, numbers))
 
     def starters(self) -> Mapping[str, Starter]:
         """By the flag of `init` that asks for each; `main` is what it makes with no flag."""

@@ -1,5 +1,6 @@
 """A form is data for the screen, and a function from its values to edits."""
 
+import os
 import re
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -22,10 +23,6 @@ class Form(ABC):
     @abstractmethod
     def apply(self, values: Values, batch: Batch) -> Path:
         """Make the edits that these values call for, and return the file that holds the result."""
-
-    def remove(self, batch: Batch) -> None:
-        if self.path:
-            batch.delete(self.path)
 
     def reorder(self, batch: Batch, places: int) -> None:
         """Move it down, or up if negative, among the lines of its file or index."""
@@ -68,9 +65,14 @@ def slug(text: str, joiner: str = "_") -> str:
     return joiner.join(re.findall(r"[^\W_]+", text.lower()))[:48].strip(joiner) or "note"
 
 
+def _is_reserved(name: str) -> bool:
+    """Windows takes these for devices, whatever follows a dot, and drops a last dot or space."""
+    return bool(re.match(r"(?i)(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)|.*[. ]$", name))
+
+
 def unused(view: View, folder: Path, stem: str) -> Path:
     path, number = folder / f"{stem}.md", 1
-    while view.exists(path):
+    while view.exists(path) or _is_reserved(path.name):
         number += 1
         path = folder / f"{stem}-{number}.md"
     return path
@@ -89,6 +91,8 @@ def inside(view: View, folder: Path, name: str, endings: tuple[str, ...] = (".md
     if any(len(part.encode()) > 200 for part in parts) or len(parts) > 16:
         raise Refused("the name is too long")
     path = folder / (name if name.endswith(endings) else name + endings[0])
+    if os.name == "nt" and any(map(_is_reserved, path.relative_to(folder).parts)):
+        raise Refused(f"Windows allows no file to be called {name}; choose another name")
     if not view.real(path.parent).is_relative_to(view.real(folder)):
         raise Refused(f"{name} leads out of {folder} by a link, to {view.real(path.parent)}")
     if blocker := next((p for p in path.parents if view.kind(p) not in ("folder", "absent")), None):

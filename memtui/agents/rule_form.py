@@ -8,7 +8,8 @@ from memtui.agents.forms import BODY, Form, ended, inside, with_body
 from memtui.agents.rule_notes import hidden_frontmatter
 from memtui.disk.batch import Batch
 from memtui.formats.encoding import decode
-from memtui.formats.frontmatter import Header, Value, body_start, set_key
+from memtui.formats.frontmatter import Header, Value, body_start
+from memtui.formats.frontmatter_edit import CannotEdit, set_key
 from memtui.formats.splice import normalized
 from memtui.model import Field, Refused, Source, Values
 
@@ -97,31 +98,33 @@ def set_keys(agent: Agent, batch: Batch, path: Path, wanted: Mapping[str, Value]
     """Set frontmatter keys, and read the file back as the agent would."""
     if not wanted:
         return
-    original = text = batch.text(path)
-    before = agent.header(original)
-    if not before and (fault := next(hidden_frontmatter(original), None)):
-        raise Refused(f"{path}: {fault.text}. Mend that first: see `memtui check`")
-    for key, value in wanted.items():
-        header = agent.header(text)
-        if not header or header.values.get(key) != value:
-            text = set_key(text, agent.header, key, value)
-    batch.write(path, text)
+    batch.write(path, with_keys(agent, path, batch.text(path), wanted))
     file = batch.view.read(path)
-    encoding = decode(file.data)[1]
-    if not agent.header(file.text) and agent.header(text):
+    encoding, header = decode(file.data)[1], agent.header(file.text)
+    if not header and agent.header(batch.text(path)):
         cause = "starts with a BOM" if encoding.codec == "utf-8" else f"is in {encoding.name}"
         raise Refused(
             f"{path} {cause}, so {agent.title} reads no frontmatter in it. "
             "Mend that first: see `memtui check`"
         )
-    after = agent.header(file.text)
-    if after and after.error:
-        raise Refused(f"{path}: its frontmatter isn't valid ({after.error}). Mend that by hand")
-    read = dict(after.values) if after else {}
     for key, value in wanted.items():
-        if read.get(key, []) != value:
+        if (header.values.get(key, []) if header else []) != value:
             raise Refused(f"{path}: {agent.title} would not read `{key}` back as it was typed")
-    others = dict(before.values) if before else {}
-    reread = header.values if (header := agent.header(text)) else {}
-    if lost := [k for k in others.keys() - wanted.keys() if reread.get(k) != others[k]]:
-        raise Refused(f"{path}: this edit would change what `{lost[0]}` means. Edit it by hand")
+
+
+def with_keys(agent: Agent, path: Path, text: str, wanted: Mapping[str, Value]) -> str:
+    header = agent.header(text)
+    if not header and (fault := next(hidden_frontmatter(text), None)):
+        raise Refused(f"{path}: {fault.text}. Mend that first: see `memtui check`")
+    for key, value in wanted.items():
+        try:
+            if not (now := agent.header(text)) or now.values.get(key) != value:
+                text = set_key(text, agent.header, key, value)
+        except CannotEdit as error:
+            if header and header.error:
+                cause = f"its frontmatter isn't valid ({header.error}). Mend that by hand"
+                raise Refused(f"{path}: {cause}") from None
+            raise Refused(
+                f"memtui can't set `{key}` in {path}, as {error}. Edit it by hand"
+            ) from None
+    return text

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +13,7 @@ from memtui.formats.encoding import decode
 from memtui.formats.frontmatter import Value, body_start
 from memtui.formats.secrets import redacted
 from memtui.formats.splice import append_line, remove_lines, replace_line
-from memtui.formats.text import first_line, inert, line_at, split_lines
+from memtui.formats.text import first_words, inert, line_at, split_lines
 from memtui.model import Reason, Source, State
 
 if TYPE_CHECKING:
@@ -58,6 +58,25 @@ def links(text: str, folder: Path) -> dict[Path, list[Link]]:
     return found
 
 
+@lru_cache(maxsize=16)
+def _mentions(text: str, folder: Path) -> dict[str, int]:
+    """The first line that names each file. On a memory's own line, a name is only its words."""
+    own = {link.line for found in links(text, folder).values() for link in found}
+    names: dict[str, int] = {}
+    for number, line in enumerate(split_lines(text), 1):
+        for run in re.findall(r"[^/\\]*?\.md", line[:4000]) if ".md" in line else ():
+            # A name may have spaces, so it can start wherever a word does.
+            starts = () if number in own else re.finditer(r"(?<![\w-])\S", run[-255:])
+            for start in starts:
+                names.setdefault(start.string[start.start() :], number)
+    return names
+
+
+def as_words(text: str, limit: int) -> str:
+    """Text for an index line, in which nothing reads as a link."""
+    return first_words(text, limit).replace("](", "] (")
+
+
 class Shelf:
     types: tuple[str, ...] = TYPES  # Empty where any type will do.
 
@@ -95,9 +114,7 @@ class Shelf:
         """The index's line for a memory: a link to it, or else a mention of its file."""
         if found := links(text, self.index.path.parent).get(card.path):
             return found[0].line
-        at = text.find(card.path.name)
-        whole_name = at >= 0 and not re.match(r"[\w-]", text[max(0, at - 1) : at])
-        return line_at(text, at) if whole_name else 0
+        return _mentions(text, self.index.path.parent).get(card.path.name, 0)
 
     def has(self, linked: Path) -> bool:
         return self.agent.view.exists(linked)
@@ -176,34 +193,39 @@ class Shelf:
     def link(self, card: Card) -> str:
         target = card.path.relative_to(self.index.path.parent).as_posix()
         target = re.sub("[\\s()<>%#\udc80-\udcff]", lambda m: quote(os.fsencode(m[0])), target)
-        balanced = re.fullmatch(r"(?:[^\[\]]|\[[^\[\]]*\])*", card.name) and "](" not in card.name
-        title = card.name if balanced else card.name.replace("[", "(").replace("]", ")")
-        return f"[{inert(title.replace('`', ''))}]({target})"
+        title = as_words(inert(card.name).replace("`", ""), 200).rstrip("\\")
+        if not re.fullmatch(r"(?:[^\[\]]|\[[^\[\]]*\])*", title):
+            title = title.replace("[", "(").replace("]", ")")
+        return f"[{title}]({target})"
 
     def new_line(self, card: Card) -> str:
-        hook = first_line(card.description, 150)
+        hook = as_words(card.description, 150)
         return f"- {self.link(card)} — {hook}" if hook else f"- {self.link(card)}"
 
-    def list_file(self, batch: "Batch", path: Path) -> None:
-        """Give a file that the index lacks its line."""
-        text = batch.text(path)
-        card = self.card(path, text)
-        body = text[body_start(text, self.agent.header(text)) :].lstrip("# \r\n")
-        hook = card.description or body.partition("\n")[0]
-        # The index is sent at every start, so nothing like a secret is copied into it.
-        self.add_line(
-            batch, card._replace(description=inert(hook.strip()) * (redacted(hook) == hook))
-        )
+    def list_files(self, batch: "Batch", memories: Sequence[Source]) -> None:
+        """Give the files that the index lacks their lines."""
+        cards = []
+        for memory in memories:
+            text = batch.text(memory.path)
+            card = self.card(memory.path, text)
+            body = text[body_start(text, self.agent.header(text)) :].lstrip("# \r\n")
+            hook = card.description or body.partition("\n")[0]
+            # The index is sent at every start, so nothing like a secret is copied into it.
+            cards.append(card._replace(description=hook if redacted(hook) == hook else ""))
+        self.add_lines(batch, cards)
 
-    def add_line(self, batch: "Batch", card: Card) -> None:
-        batch.rewrite(self.index.path, lambda text: append_line(text, self.new_line(card)))
+    def add_lines(self, batch: "Batch", cards: Sequence[Card]) -> None:
+        text = batch.text(self.index.path)
+        listed = links(text, self.index.path.parent)
+        if lines := [self.new_line(card) for card in cards if card.path not in listed]:
+            batch.write(self.index.path, append_line(text, "\n".join(lines)))
 
     def update_line(self, batch: "Batch", old: Card, new: Card) -> None:
         """Change only the parts of the line that the memory's change calls for."""
         text = batch.text(self.index.path)
         number = self.line_of(old, text)
         if not number:
-            return self.add_line(batch, new) if old != new else None
+            return self.add_lines(batch, [new]) if old != new else None
         for link in links(text, self.index.path.parent).get(old.path, ())[::-1]:
             line = split_lines(text)[link.line - 1].rstrip("\r\n")
             start, end = link.span
@@ -211,32 +233,41 @@ class Shelf:
             if (old.path, old.name) != (new.path, new.name):
                 middle = self.link(new if old.name != new.name else new._replace(name=link.title))
             if old.description != new.description and link.alone and link.line == number:
-                hook = first_line(new.description, 150)
+                hook = as_words(new.description, 150)
                 was = old.description if old.description and old.description in rest else link.hook
                 rest = hook.join(rest.rsplit(was, 1)) if was else f"{rest} — {hook}"
             text = replace_line(text, link.line, front + middle + rest)
         return batch.write(self.index.path, text)
 
-    def drop_line(self, batch: "Batch", path: Path, keep_words: bool = False) -> None:
-        """Take a file out of the index. A line that is about more than it loses only the link."""
+    def drop_lines(self, batch: "Batch", paths: Iterable[Path], keep_words: bool = False) -> None:
+        """Take files out of the index. A line that is about more than one loses only the link."""
         text = batch.text(self.index.path)
-        for link in links(text, self.index.path.parent).get(path, ())[::-1]:
-            line = split_lines(text)[link.line - 1].rstrip("\r\n")
-            start, end = link.span
-            if link.alone and not keep_words and not re.search(r"[^\W\d]", line[:start]):
-                text = remove_lines(text, {link.line})
+        listed, lines, emptied = links(text, self.index.path.parent), split_lines(text), set()
+        found = [link for path in set(paths) for link in listed.get(path, ())]
+        for link in sorted(found, key=lambda link: link.span, reverse=True):
+            line, (start, end) = lines[link.line - 1], link.span
+            labelled = re.search(r"[^\W\d]", re.sub(r"\[\w+\]", "", line[:start]))
+            if link.alone and not keep_words and (not labelled or line.startswith("|")):
+                emptied.add(link.line)
             else:
-                text = replace_line(text, link.line, line[:start] + link.title + line[end:])
-        if self.agent.view.exists(self.index.path):
-            batch.write(self.index.path, text)
+                lines[link.line - 1] = line[:start] + link.title + line[end:]
+        if found:
+            batch.write(self.index.path, remove_lines("".join(lines), emptied))
 
-    def forget(self, batch: "Batch", card: Card) -> None:
-        self.drop_line(batch, card.path)
+    def unlink(self, batch: "Batch", dead_lines: Sequence[Source]) -> None:
+        self.drop_lines(batch, (Path(line.key) for line in dead_lines), keep_words=True)
+
+    def forget(self, batch: "Batch", cards: Sequence[Card]) -> None:
+        self.drop_lines(batch, (card.path for card in cards))
+
+    def facts(self) -> Iterator[Source]:
+        """The lines of the index that are memories themselves, with no file."""
+        for number, line in enumerate(split_lines(self.index_text), 1):
+            if line.startswith(("- ", "* ")) and ".md" not in line:
+                yield self.index.line_as_entry(number, line)
 
     def rebuild(self, batch: "Batch") -> None:
         """Add the missing lines and remove the dead ones."""
-        for source in self.sources:
-            if source.reason.code == "not-in-index" and self.agent.view.read(source.path).whole:
-                self.list_file(batch, source.path)
-            elif source.kind == "index-line":
-                self.drop_line(batch, Path(source.key))
+        missing = (s for s in self.sources if s.reason.code == "not-in-index")
+        self.list_files(batch, [s for s in missing if self.agent.view.read(s.path).whole])
+        self.drop_lines(batch, (Path(s.key) for s in self.sources if s.kind == "index-line"))

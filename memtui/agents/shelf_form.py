@@ -1,16 +1,23 @@
 """The form for a memory on a shelf. Each edit keeps the index in step."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from memtui.agents.forms import BODY, Form, ended, inside, one_line, unused, with_body
-from memtui.agents.rule_form import set_keys
+from memtui.agents.rule_form import set_keys, with_keys
 from memtui.agents.shelf import Card, Shelf
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import body_start
 from memtui.formats.splice import move_line, normalized
-from memtui.formats.text import first_line, split_lines
+from memtui.formats.text import first_words, split_lines
 from memtui.model import Field, Refused, Source, State, Values
+
+
+def _name_for(body: str) -> str:
+    start = re.search(r"[^\s#-]", body)
+    words = first_words(body[start.start() :], 40).split()[:6] if start else []
+    return " ".join(words) or "Note"
 
 
 class ShelfForm(Form):
@@ -56,11 +63,12 @@ class ShelfForm(Form):
         shelf = self._shelves[str(values["scope"])]
         card = self._new_card(shelf, values, batch)
         if not self.path:
-            batch.create(card.path, shelf.titled(ended(str(values["body"])), None, card))
-            set_keys(shelf.agent, batch, card.path, shelf.keys(card, ""))
+            # The frontmatter is made apart, since the text may look like frontmatter itself.
+            header = with_keys(shelf.agent, card.path, "", shelf.keys(card, ""))
+            batch.create(card.path, header + shelf.titled(ended(str(values["body"])), None, card))
             if self._dead_link:
-                self._shelf.drop_line(batch, self._dead_link)
-            shelf.add_line(batch, card)
+                self._shelf.drop_lines(batch, [self._dead_link])
+            shelf.add_lines(batch, [card])
         else:
             self._edit(shelf, card, str(values["body"]), batch)
         if shelf.index.state in (State.SKIPPED, State.STORED):
@@ -75,9 +83,9 @@ class ShelfForm(Form):
             was if values[key] == self.values[key] and self.path else one_line(values[key])
             for key, was in zip(("name", "description", "type"), old[1:], strict=True)
         )
-        name = name or first_line(" ".join(first_line(body).lstrip("# ").split()[:6]), 40)
+        name = name or _name_for(body)
         if not self.path:
-            description = description or one_line(first_line(body, 120))
+            description = description or first_words(body, 120)
         card = Card(Path(), name, description, kind)
         if self.path and (values["file"], shelf) == (self.values["file"], self._shelf):
             return card._replace(path=self.path)
@@ -99,12 +107,8 @@ class ShelfForm(Form):
         if shelf is self._shelf:
             shelf.update_line(batch, old, card)
         else:
-            self._shelf.forget(batch, old)
-            shelf.add_line(batch, card)
-
-    def remove(self, batch: Batch) -> None:
-        super().remove(batch)
-        self._shelf.forget(batch, self._card._replace(path=self._dead_link or self._card.path))
+            self._shelf.forget(batch, [old])
+            shelf.add_lines(batch, [card])
 
     def reorder(self, batch: Batch, places: int) -> None:
         shelf = self._shelf

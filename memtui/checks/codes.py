@@ -1,6 +1,6 @@
 """Every finding's code, severity and meaning. The codes are a public interface."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -107,6 +107,8 @@ class Fix(NamedTuple):
     title: str
     make: Callable[[Batch], None]
     plain: bool = False  # Its intent is beyond doubt, so `check --fix` applies it.
+    # Makes the same fix for many rows in one pass over the file that they share.
+    in_bulk: Callable[[Batch, Sequence[Source]], None] | None = None
 
 
 class Finding(NamedTuple):

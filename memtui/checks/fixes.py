@@ -150,14 +150,16 @@ def _shelf(reading: Reading, source: Source) -> Shelf:
 
 
 def _list_file(reading: Reading, source: Source, reason: Reason) -> Fix | None:
-    shelf = _shelf(reading, source)
-    return Fix("Add its line to the index", lambda b: shelf.list_file(b, source.path), plain=True)
+    add = _shelf(reading, source).list_files
+    return Fix("Add its line to the index", lambda b: add(b, [source]), plain=True, in_bulk=add)
 
 
 def _unlink_line(reading: Reading, source: Source, reason: Reason) -> Fix | None:
-    shelf, gone = _shelf(reading, source), Path(source.key)
-    title = "Remove the dead link, and keep the line's words"
-    return Fix(title, lambda batch: shelf.drop_line(batch, gone, keep_words=True), plain=True)
+    unlink, title = (
+        _shelf(reading, source).unlink,
+        "Remove the dead link, and keep the line's words",
+    )
+    return Fix(title, lambda batch: unlink(batch, [source]), plain=True, in_bulk=unlink)
 
 
 _FIXES: dict[str, Callable[[Reading, Source, Reason], Fix | None]] = {

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from memtui.agents.reading import Reading
 from memtui.checks.codes import Finding, finding
-from memtui.formats import markdown
+from memtui.disk.view import View
 from memtui.formats.globs.names import TooCostly
-from memtui.formats.text import line_at, plural, width
+from memtui.formats.prose import Context, prose_lines
+from memtui.formats.text import BOM, line_at, plural, width
 from memtui.model import Reason, Source, State
 
 NEAR = 88  # Percent alike.
 _WORTH_REPORTING = 24  # Cells. Shorter lines repeat by chance.
-_BULLET = r"(?:[-*+]|\d+[.)]) +"
 
 
 class Passage(NamedTuple):
@@ -23,7 +23,9 @@ class Passage(NamedTuple):
     source: Source
     line: int
     text: str
+    context: Context = Context()
     separable: bool = True  # Taking it out leaves the text around it whole.
+    alone: bool = False  # Its heading has no other text.
 
     @property
     def whole(self) -> bool:
@@ -36,40 +38,31 @@ class Repeat(NamedTuple):
     exact: bool
 
 
-@lru_cache(maxsize=4096)
-def _lines(raw: str, first: int, last: int) -> list[tuple[int, str, bool]]:
-    """The lines of prose from `first` to `last`: no code, headings, HTML or tables."""
-    lines = raw[: markdown.MAX_PARSED].split("\n")[first - 1 : last]
-    body, found = "\n".join(lines), []
-    other = markdown.lines_of(body, "fence", "code_block", "html_block", "heading_open", "hr")
-    for at, line in enumerate(lines):
-        text = line.strip()
-        if at + 1 in other or text.startswith(("|", "@")) or not re.search(r"[^\W\d_]", text):
-            continue
-        before, after = lines[at - 1].strip() if at else "", "".join(lines[at + 1 : at + 2])
-        bullet = re.match(_BULLET, text)
-        continues = (
-            not bullet and before not in ("", text) and not re.search(r"[.。!?]$|^#", before)
-        )
-        runs_on = after.strip() not in ("", text) and (
-            after[0].isspace() or not (re.match(f"#|{_BULLET}", after) or text[-1] in ".。!?")
-        )
-        structural = line[0].isspace() or text[0].isdigit() or text.rstrip("*_")[-1] in ":："
-        separable = not (continues or runs_on or structural) and width(text) >= 8
-        found.append((first + at, text[bullet.end() if bullet else 0 :], separable))
-    return found
-
-
-def passages(sources: Iterable[Source]) -> Iterator[Passage]:
+def passages(view: View, sources: Iterable[Source]) -> Iterator[Passage]:
+    in_file = cache(lambda path: prose_lines(view.read(path).text.removeprefix(BOM)))
     for source in sources:
         if source.kind == "entry":
-            yield Passage(source, source.line, source.raw[2:].partition("<!-- ")[0].strip(" ->"))
+            text = source.raw[2:].partition("<!-- ")[0].strip(" ->")
+            prose = in_file(source.path).get(source.line)
+            # Where the headings above it aren't known, it has a context of its own.
+            context = prose.context if prose else Context(path=(str(source.id),))
+            yield Passage(source, source.line, text, context)
         elif source.kind == "memory":
             yield Passage(source, 1, (source.text or source.raw).strip())
         elif source.kept and not any(note.code == "encoding" for note in source.notes):
             last = source.kept[-1][1] if source.state is not State.CUT else len(source.raw)
-            span = line_at(source.raw, source.kept[0][0]), line_at(source.raw, last)
-            yield from (Passage(source, *line) for line in _lines(source.raw, *span))
+            first = line_at(source.raw, source.kept[0][0])
+            body = "\n".join(source.raw.split("\n")[first - 1 : line_at(source.raw, last)])
+            for number, line in prose_lines(body.removeprefix(BOM)).items():
+                yield Passage(source, first + number - 1, *line)
+
+
+def _same_procedure(first: Passage, again: Passage) -> bool:
+    """Their paths are equal already. A file with no title is about everything."""
+    if first.source.path == again.source.path and first.source.kind != "memory":
+        return first.context == again.context
+    titles = {first.context.title, again.context.title} - {""}
+    return len(titles) < 2
 
 
 def repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
@@ -77,16 +70,17 @@ def repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
     from rapidfuzz import fuzz
 
     # Near copies almost always share their start or their end, which spares comparing all pairs.
-    buckets: dict[str, list[tuple[str, Passage]]] = {}
+    buckets: dict[object, list[tuple[str, Passage]]] = {}
     for passage in found:
         text = " ".join(passage.text.split())
         key = text.lower().rstrip(".。")
-        names = (f"={key}", f"<{key[:10]}", f">{key[-10:]}")
+        names = [(passage.context.path, k) for k in (f"={key}", f"<{key[:10]}", f">{key[-10:]}")]
         earlier = {id(p): (k, p) for name in names for k, p in buckets.get(name, ())[-20:]}
         scored = [(fuzz.ratio(key, k, score_cutoff=NEAR), k, p) for k, p in earlier.values()]
         for score, other, first in sorted(scored, key=lambda row: -row[0]):
             # Lines that differ in their numbers are a series, not copies.
-            if score and re.findall(r"\d+", key) == re.findall(r"\d+", other):
+            alike = score and re.findall(r"\d+", key) == re.findall(r"\d+", other)
+            if alike and _same_procedure(first, passage):
                 yield Repeat(first, passage, " ".join(first.text.split()) == text)
         for name in names:
             buckets.setdefault(name, []).append((key, passage))
@@ -94,7 +88,7 @@ def repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
 
 def repeated(reading: Reading) -> Iterator[Finding]:
     live = [s for s in reading.sources if s.sent] + [s for s in reading.sources if s.trigger]
-    long = (p for p in passages(live) if p.whole or width(p.text) >= _WORTH_REPORTING)
+    long = (p for p in passages(reading.view, live) if p.whole or width(p.text) >= _WORTH_REPORTING)
     groups: dict[object, list[Repeat]] = {}
     reported = set()
     for repeat in repeats(long):

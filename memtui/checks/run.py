@@ -1,7 +1,7 @@
 """Run every check for a set of agents, and try fixes out before they are offered."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from memtui.agents.reading import Conversation, Reading, Touch
@@ -124,7 +124,7 @@ def apply_plain_fixes(batch: Batch, check: Check) -> list[Finding]:
         if not chosen:
             break
         trial = Batch(batch.view)
-        refused = {(row.code, row.path) for row in chosen.values() if not _tried(row, trial)}
+        refused = {(row.code, row.path) for row in _refused(chosen.values(), trial)}
         after = rows if refused else check(trial.view)
         was, now = _tally(rows), _tally(after)
         keys = {(row.code, row.path) for row in chosen.values()}
@@ -137,10 +137,20 @@ def apply_plain_fixes(batch: Batch, check: Check) -> list[Finding]:
     return done
 
 
-def _tried(row: Finding, trial: Batch) -> bool:
-    try:
-        if row.fix:
-            row.fix.make(trial)
-    except Refused:
-        return False
-    return True
+def _refused(rows: Iterable[Finding], trial: Batch) -> Iterator[Finding]:
+    """Make each fix, and give back the findings whose fix can't be made."""
+    groups: dict[object, list[Finding]] = {}
+    for row in rows:
+        groups.setdefault((row.fix and row.fix.in_bulk) or id(row), []).append(row)
+    for group in groups.values():
+        try:
+            if (fix := group[0].fix) and fix.in_bulk:
+                fix.in_bulk(trial, [row.source for row in group if row.source])
+            elif fix:
+                fix.make(trial)
+        except Refused:
+            # One bad file mustn't hold up the others, so a group is tried again in halves.
+            halves = (group[::2], group[1::2]) if len(group) > 1 else ()
+            yield from (
+                (row for half in halves for row in _refused(half, trial)) if halves else group
+            )

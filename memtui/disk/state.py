@@ -47,7 +47,7 @@ class StateFolder:
     def __init__(self, place: Place) -> None:
         self.path = place.state
 
-    def _make(self, folder: Path) -> None:
+    def make(self, folder: Path) -> None:
         self.path.mkdir(0o700, parents=True, exist_ok=True)
         folder.mkdir(0o700, exist_ok=True)
 
@@ -58,7 +58,7 @@ class StateFolder:
 
         lock = FileLock(self.path / "lock", timeout=15, mode=0o600)
         try:
-            self._make(self.path)
+            self.make(self.path)
             lock.acquire()
         except Timeout:
             raise Refused("another memtui is still saving; try again") from None
@@ -90,7 +90,7 @@ class StateFolder:
 
     def save(self, name: str, record: Record) -> None:
         path = self.path / name
-        self._make(path.parent)
+        self.make(path.parent)
         staged = path.with_suffix(f".{os.getpid()}.tmp")
         try:
             staged.unlink(missing_ok=True)
@@ -101,19 +101,21 @@ class StateFolder:
         sync_folder(path.parent)
 
     def rename(self, old: str, new: str) -> None:
-        self._make((self.path / new).parent)
+        self.make((self.path / new).parent)
         os.replace(self.path / old, self.path / new)
         sync_folder((self.path / new).parent)
 
     def remove(self, name: str) -> None:
         (self.path / name).unlink(missing_ok=True)
 
-    def prune(self, folder: str, count: int, size: int) -> None:
-        """Drop the oldest records past either bound. The newest always stays."""
+    def surplus(self, folder: str, count: int, size: int) -> list[str]:
+        """The oldest records, past either bound. The newest is never among them."""
+        found = []
         with suppress(OSError):
-            paths = [self.path / name for name in self.names(folder)]
-            paths.sort(key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
-            for place, path in enumerate(paths):
-                size -= path.stat().st_size
+            statuses = {name: (self.path / name).stat() for name in self.names(folder)}
+            names = sorted(statuses, key=lambda name: (statuses[name].st_mtime_ns, name))
+            for place, name in enumerate(reversed(names)):
+                size -= statuses[name].st_size
                 if place and (place >= count or size < 0):
-                    path.unlink()
+                    found.append(name)
+        return found

@@ -51,7 +51,9 @@ def commit(place: Place, change: Change, undoes: Entry | None = None) -> Entry:
             raise Refused(f"can't save {paths}: {error.strerror}; nothing was changed") from None
         _sweep(state)
         _remove_empty(undoes.folders if undoes else ())
-        state.prune("history", history.MAX_ENTRIES, history.MAX_BYTES)
+        with suppress(OSError):
+            for name in state.surplus("history", history.MAX_ENTRIES, history.MAX_BYTES):
+                state.remove(name)
     return entry
 
 

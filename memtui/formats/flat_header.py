@@ -40,6 +40,8 @@ def read(text: str) -> Header | None:
         key, colon, value = (part.strip(JS_SPACE) for part in line.partition(":"))
         if not colon or key.startswith("#"):
             continue
+        if value:
+            items.pop(key, None)
         if re.fullmatch(r"[|>][-+]?", value):
             block, at = _block_text(rows, at, _depth(line))
             values[key] = ("\n" if value[0] == "|" else " ").join(block).strip(JS_SPACE)
@@ -52,7 +54,24 @@ def read(text: str) -> Header | None:
                 continue
             values[key], items[key] = list(found.values()), list(found)
         lines[key] = number
-    return Header(values, lines, items, start, end)
+    first = rows[0][0]
+    last_lines = {key: _last_line(rows, number - first) for key, number in lines.items()}
+    last_lines |= {key: max(last_lines[key], *numbers) for key, numbers in items.items()}
+    return Header(values, lines, items, start, end, last_lines=last_lines)
+
+
+def _last_line(rows: list[tuple[int, str]], at: int) -> int:
+    """The last line that is indented under a key, or goes on with its list."""
+    last, depth = rows[at][0], _depth(rows[at][1])
+    for following in range(at + 1, len(rows)):
+        number, line = rows[following]
+        bare = line.strip(JS_SPACE)
+        if bare[:1] in ("", "#"):
+            continue
+        if _depth(line) <= depth and bare[0] not in "-]":
+            break
+        last = number
+    return last
 
 
 def _depth(line: str) -> int:

@@ -37,6 +37,13 @@ def first_line(text: str, limit: int = 80) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def first_words(text: str, limit: int) -> str:
+    """As much of the first line as fits, in whole words. It is for storing, so nothing is added."""
+    printable = re.sub(_ACTIVE, " ", text.strip().partition("\n")[0][: limit * 4])
+    line = " ".join(printable.split())
+    return line if len(line) <= limit else line[: limit + 1].rpartition(" ")[0] or line[:limit]
+
+
 def trimmed(text: str, start: int = 0, space: str | None = JS_SPACE) -> Span:
     """Where `text[start:]` stands once trimmed."""
     end = max(start, len(text.rstrip(space)))

@@ -1,12 +1,15 @@
 """Frontmatter read as YAML 1.2, with a second try after a repair. Claude Code reads it so."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.formats.frontmatter import MAX_LENGTH, MAX_NESTING, TOO_COMPLEX, Header
 from memtui.formats.text import JS_SPACE, line_at
+from memtui.model import Span
 
 if TYPE_CHECKING:
     from yaml import Node
@@ -19,28 +22,85 @@ class _TooComplex(Exception):
     pass
 
 
-@lru_cache(maxsize=4096)
-def read(text: str) -> Header | None:
+class FlowMapping(NamedTuple):
+    """A mapping in braces. Offsets are into the file's text."""
+
+    prefix: str  # How the names of its keys start, if it is a key's value.
+    start: int  # Just past its opening brace.
+    entries: dict[str, tuple[int, int, int]]  # Where each key and its value start, and end.
+
+
+def _fenced(text: str) -> Span | None:
     opening = _OPENING.match(text)
     end = text.find("---", opening.end()) if opening else -1
-    if not opening or end < 0:
+    return (opening.end(), end) if opening and end >= 0 else None
+
+
+@lru_cache(maxsize=4096)
+def read(text: str) -> Header | None:
+    if not (span := _fenced(text)):
         return None
     import yaml
 
-    start = opening.end()
+    start, end = span
     source = text[start:end]
     try:
         try:
             root = _compose(source)
         except yaml.YAMLError:
             root = _compose("\n".join(map(_repaired, source.split("\n"))))
-        # YAML also ends a line at a lone CR, which isn't how lines are numbered here.
-        ends = (found != "\r" for found in re.findall(r"\r\n|\r|\n", source))
-        return _header(root, list(accumulate(ends, initial=line_at(text, start))), start, end)
+        return _header(root, text, start, end)
     except yaml.YAMLError as error:
         return Header({}, {}, {}, start, end, str(getattr(error, "problem", None) or error))
     except _TooComplex:
         return Header({}, {}, {}, start, end, TOO_COMPLEX)
+
+
+def _strictly(text: str) -> "tuple[Node | None, int] | None":
+    """The frontmatter's root and its offset, if it is valid YAML as it stands."""
+    import yaml
+
+    fenced = re.match(r"(?ms)\ufeff?---[ \t]*\r?\n(.*?)^---", text)
+    try:
+        return (_compose(fenced[1]), fenced.start(1)) if fenced else (None, 0)
+    except (yaml.YAMLError, _TooComplex):
+        return None
+
+
+def outline(text: str) -> dict[str, object] | None:
+    """Each key's whole value, to be compared across an edit. None if it isn't valid YAML."""
+    if not (parsed := _strictly(text)):
+        return None
+    digests: dict[int, int] = {}  # By node, as aliases can repeat one without end.
+
+    def digest(node: "Node") -> int:
+        if id(node) not in digests:
+            digests[id(node)] = 0
+            parts = [] if isinstance(node.value, str) else node.value
+            inner = (digest(n) for p in parts for n in (p if isinstance(p, tuple) else [p]))
+            digests[id(node)] = hash((node.tag, tuple(inner) if parts else str(node.value)))
+        return digests[id(node)]
+
+    entries = _entries(parsed[0])
+    return {name: digest(value) for name, _, value in entries if not _opens(name, value)}
+
+
+def flow_mapping(text: str, key: str) -> FlowMapping | None:
+    """The mapping that has the key or would get it, if that one is written in braces."""
+    root, offset = _strictly(text) or (None, 0)
+    parents = [("", root), *((name + ".", value) for name, _, value in _entries(root))]
+    for prefix, node in reversed(parents):
+        if not (node and _kind(node) == "mapping" and key.startswith(prefix)):
+            continue
+        if not getattr(node, "flow_style", False):
+            return None
+        spans = {
+            str(name.value): (name.start_mark.index, value.start_mark.index, value.end_mark.index)
+            for name, value in node.value
+        }
+        entries = {name: (offset + a, offset + b, offset + c) for name, (a, b, c) in spans.items()}
+        return FlowMapping(prefix, text.index("{", offset + node.start_mark.index) + 1, entries)
+    return None
 
 
 def _compose(source: str) -> "Node | None":
@@ -85,33 +145,56 @@ def _repaired(line: str) -> str:
     return f'{key}: "{escaped}"'
 
 
-def _header(root: "Node | None", numbers: list[int], start: int, end: int) -> Header:
-    """Keys one level down are named `parent.child`, and nested lists are made flat."""
+def _opens(name: str, value: "Node") -> bool:
+    return _kind(value) == "mapping" and "." not in name
+
+
+def _entries(node: "Node | None", prefix: str = "") -> Iterator[tuple[str, "Node", "Node"]]:
+    """Each key's name, node and value. Keys one level down are named `parent.child`."""
+    for key, value in node.value if node and _kind(node) == "mapping" else ():
+        if isinstance(key.value, str):
+            yield (name := prefix + key.value), key, value
+            yield from _entries(value, name + ".") if _opens(name, value) else ()
+
+
+def _last_line(rows: list[str], value: "Node", key_row: int, next_row: int) -> int:
+    """The last row before the next key, less the comments that lead up to that key."""
+    is_block_text = getattr(value, "style", None) in ("|", ">")
+    end = min(next_row, value.end_mark.line) if is_block_text else next_row
+    ignored = ("",) if is_block_text else ("", "#")
+    own = (row for row in range(end - 1, key_row, -1) if rows[row].strip()[:1] not in ignored)
+    return next(own, key_row)
+
+
+def _header(root: "Node | None", text: str, start: int, end: int) -> Header:
+    """Nested lists are made flat."""
     values: dict[str, object] = {}
     lines: dict[str, int] = {}
+    last_lines: dict[str, int] = {}
     items: dict[str, list[int]] = {}
+    # YAML also ends a line at a lone CR, which isn't how lines are numbered here.
+    pieces = re.split(r"(\r\n|\r|\n)", text[start:end])
+    rows, ends = pieces[::2], (found != "\r" for found in pieces[1::2])
+    numbers = list(accumulate(ends, initial=line_at(text, start)))
 
-    def visit(node: "Node", prefix: str) -> None:
-        for key_node, value in node.value:
-            if not isinstance(key_node.value, str):
-                continue
-            key = prefix + key_node.value
-            lines[key] = numbers[key_node.start_mark.line]
-            values[key] = None
-            if _kind(value) == "scalar":
-                values[key] = _scalar(value)
-            elif _kind(value) == "sequence":
-                leaves = _leaves(value)
-                values[key] = [_scalar(leaf) for leaf in leaves]
-                items[key] = [
-                    numbers[min(leaf.start_mark.line, len(numbers) - 1)] for leaf in leaves
-                ]
-            elif not prefix:
-                visit(value, key + ".")
+    def number(row: int) -> int:
+        return numbers[min(row, len(numbers) - 1)]
 
-    if root and _kind(root) == "mapping":
-        visit(root, "")
-    return Header(values, lines, items, start, end)
+    entries = list(_entries(root))
+    starts = sorted({(key.start_mark.line, key.start_mark.column) for _, key, _ in entries})
+    outer = [row for row, column in starts if column == starts[0][1]]
+    inner = [row for row, _ in starts]
+    for name, key, value in entries:
+        row, following = key.start_mark.line, inner if "." in name else outer
+        at = bisect_right(following, row)
+        next_row = following[at] if at < len(following) else len(rows)
+        lines[name], last_lines[name] = number(row), number(_last_line(rows, value, row, next_row))
+        values[name] = _scalar(value) if _kind(value) == "scalar" else None
+        if _kind(value) == "sequence":
+            leaves = _leaves(value)
+            values[name] = [_scalar(leaf) for leaf in leaves]
+            items[name] = [number(leaf.start_mark.line) for leaf in leaves]
+    return Header(values, lines, items, start, end, last_lines=last_lines)
 
 
 def _kind(node: "Node") -> str:

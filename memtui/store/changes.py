@@ -1,5 +1,6 @@
 """Each thing that a user can do to their files, as a change that isn't written yet."""
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,8 +11,7 @@ from memtui.agents.rule_form import RuleForm
 from memtui.disk.batch import Batch
 from memtui.formats import jsonc, project_file
 from memtui.formats.project_file import Expectation
-from memtui.formats.splice import remove_lines
-from memtui.formats.text import plural, split_lines
+from memtui.formats.text import plural
 from memtui.model import Change, Refused, Source, Switch, Target, Values
 from memtui.store.project import Project
 
@@ -74,6 +74,8 @@ def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tu
     who = project.reading.agent.full_title
     for key, value in given.items():
         field = fields.get(key)
+        if not form.path and re.search("[\ud800-\udfff]", str(value)):
+            raise Refused(f"the {key} has bytes that aren't text in this terminal's encoding")
         if value == form.values.get(key):
             continue
         if not field:
@@ -90,9 +92,9 @@ def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tu
 def delete(project: Project, source: Source) -> Change:
     require_writable(source)
     title = f"Delete {source.name or project.reading.label(source.path)}"
-    if target_of(source).kind == "file" or (not source.raw and source.kind == "memory"):
+    if target_of(source).kind == "file":
         return build(project, title, lambda batch: batch.delete(source.path))
-    return build(project, title, form_for(project, target_of(source)).remove)
+    return build(project, title, lambda b: project.reading.agent.remove_memories(b, [source]))
 
 
 def reorder(project: Project, source: Source, places: int) -> Change:
@@ -101,50 +103,37 @@ def reorder(project: Project, source: Source, places: int) -> Change:
     return build(project, title, lambda batch: form.reorder(batch, places))
 
 
-def remove_all(project: Project, batch: Batch, memories: list[Source]) -> None:
-    agent = project.reading.agent
-    for memory in sorted(memories, key=lambda memory: -memory.line):  # So that no line moves.
-        agent.memory_form(memory).remove(batch)
-
-
 def containing(project: Project, keyword: str) -> list[Source]:
-    """The memories that `forget` removes. Markers and frontmatter keys aren't their text."""
+    """The memories that `forget` removes, each once however many names lead to its file."""
     if not keyword.strip():
         raise Refused("the keyword is empty")
-    agent = project.reading.agent
+    agent, view = project.reading.agent, project.view
+    wanted = " ".join(keyword.lower().split()) if "\n" in keyword else keyword.lower()
 
     def has(memory: Source) -> bool:
-        if memory.kind == "entry" and keyword.lower() not in memory.raw.lower():
-            return False  # Without reading its whole file again for a form.
         try:
-            values = agent.memory_form(memory).values
+            words = agent.memory_words(memory).lower()
         except Refused:
             return False
-        texts = (str(values.get(key, "")) for key in ("name", "description", "body"))
-        return any(keyword.lower() in text.lower() for text in texts)
+        return wanted in words or wanted in " ".join(words.split())
 
-    memories = (m for m in agent.memories if m.kind in ("memory", "entry"))
-    return [
-        m for m in memories if m.reason.code not in ("wrong-extension", "wrong-place") and has(m)
-    ]
+    found: dict[object, Source] = {}
+    for memory in (*agent.memories, *agent.loose_memories()):
+        counts = memory.reason.code not in ("wrong-extension", "wrong-place")
+        if memory.kind in ("memory", "entry") and counts and has(memory):
+            file = (view.real if memory.kind == "entry" else view.location)(memory.path)
+            found.setdefault((file, memory.line), memory)
+    return list(found.values())
 
 
 def forget(project: Project, memories: list[Source], keyword: str) -> Change:
-    """Facts that stand in an index with no file of their own go too."""
     batch, wanted = Batch(project.view), keyword.lower()
-    remove_all(project, batch, memories)
-    count = len(memories)
-    for index in (shelf.index.path for shelf in project.reading.agent.shelves()):
-        text = batch.text(index)
-        facts = (row for row in enumerate(split_lines(text), 1) if row[1].startswith(("- ", "* ")))
-        if lines := {n for n, line in facts if wanted in line.lower() and ".md" not in line}:
-            batch.write(index, remove_lines(text, lines))
-            count += len(lines)
+    project.reading.agent.remove_memories(batch, memories)
     reading = project.but(batch.view).reading
     for source in reading.everything:
         if source.kind in ("main", "index") and source.text and wanted in source.raw.lower():
             batch.note(f"{reading.label(source.path)} still contains it")
-    return batch.change(f"Forget {plural(count, 'memory', 'memories')}")
+    return batch.change(f"Forget {plural(len(memories), 'memory', 'memories')}")
 
 
 def reindex(project: Project) -> Change:

@@ -9,12 +9,12 @@ from memtui.agents.forms import ended, with_body
 from memtui.checks.repeats import Passage, Repeat, passages, repeats
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import body_start
-from memtui.formats.splice import normalized, remove_lines
+from memtui.formats.splice import normalized
 from memtui.formats.text import plural
 from memtui.formats.tokens import estimate
 from memtui.model import Change, Refused, Source
 from memtui.store import programs
-from memtui.store.changes import remove_all, require_writable
+from memtui.store.changes import require_writable
 from memtui.store.project import Project
 
 INSTRUCTION = (
@@ -42,12 +42,13 @@ def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
     live = [s for s in live if s.kind != "import" or s.path.suffix in (".md", ".mdc")]
     # Of two copies the later goes, so those that are worth more stand first.
     live.sort(key=lambda source: (source.type != "pinned", not source.sent))
-    surplus = list(passages(s for s in rows if s.reason.code == "expired"))
+    surplus = list(passages(project.view, (s for s in rows if s.reason.code == "expired")))
     choices: list[Repeat] = []
     settled = set()
     others = (project.reading_of(name) for name in project.in_use if name != project.name)
     shared = {project.view.real(s.path) for other in others for s in other.sources if s.text}
-    for repeat in repeats(passages({(project.view.real(s.path), s.key): s for s in live}.values())):
+    once = {(project.view.real(s.path), s.key): s for s in live}.values()
+    for repeat in repeats(passages(project.view, once)):
         first, again = repeat.first, repeat.again
         alone = first.source is again.source or first.source.sent or (again.whole and first.whole)
         if id(again) in settled or not (alone and again.separable):
@@ -64,10 +65,7 @@ def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
 def _is_safe(project: Project, repeat: Repeat, shared: set[Path]) -> bool:
     """Whether all who read the later copy have the first too, and its heading keeps some text."""
     first, again = repeat.first.source, repeat.again.source
-    lines = again.raw.split("\n")
-    above = next((t for t in lines[: repeat.again.line - 1][::-1] if t.strip()), "")
-    below = next((t for t in lines[repeat.again.line :] if t.strip()), "#")
-    if not repeat.again.whole and above.startswith("#") and below.startswith("#"):
+    if repeat.again.alone or repeat.first.context.title != repeat.again.context.title:
         return False
     cwd = project.view.cwd
     same_readers = (first.scope, cwd in first.path.parents) == (
@@ -80,14 +78,8 @@ def _is_safe(project: Project, repeat: Repeat, shared: set[Path]) -> bool:
 
 def tidy(project: Project, found: Tidy, chosen: Iterable[Passage] = ()) -> Change:
     batch, dropped = Batch(project.view), [*found.surplus, *chosen]
-    lines: dict[Path, set[int]] = {}
-    for passage in dropped:
-        if not passage.whole:
-            lines.setdefault(passage.source.path, set()).add(passage.line)
-    for path, numbers in lines.items():
-        batch.write(path, remove_lines(batch.text(path), numbers))
-    memories = {p.source.id: p.source for p in dropped if p.whole}
-    remove_all(project, batch, list(memories.values()))
+    rows = [p.source if p.whole else p.source.line_as_entry(p.line, p.text) for p in dropped]
+    project.reading.agent.remove_memories(batch, rows)
     for shelf in project.but(batch.view).reading.agent.shelves():
         if _within(project, found.only, shelf.index.path):
             shelf.rebuild(batch)
@@ -99,7 +91,8 @@ def rewrite(project: Project, files: Sequence[Source], command: str, seconds: fl
     words, batch = programs.words(command, project.place.env), Batch(project.view)
     reading = project.reading
     loaded = (s for s in reading.sources if s.text and s.path.suffix in (".md", ".mdc"))
-    for path, source in {source.path: source for source in files or loaded}.items():
+    for source in {project.view.real(s.path): s for s in files or loaded}.values():
+        path = source.path
         require_writable(source)
         text, name = batch.text(path), reading.label(path)
         start = body_start(text, reading.agent.header(text))

@@ -1,17 +1,19 @@
 """An edit in progress: a form's values, and the bytes that the form was opened on."""
 
-import os
+import time
 from functools import cached_property
 from pathlib import Path
 
+from memtui.disk.drafts import DraftSlot, abandoned
 from memtui.disk.state import StateFolder, blob_from_json, blob_to_json
 from memtui.disk.view import Place, read_blob
+from memtui.formats.encoding import decode
+from memtui.formats.splice import normalized
 from memtui.model import Blob, Change, Refused, Target, Values
-from memtui.store import changes
+from memtui.store import changes, programs
 from memtui.store.project import Project
 
-MAX_DRAFTS = 50
-MAX_BYTES = 32 * 2**20
+AT_ONCE_SECONDS = 2
 
 
 class Draft:
@@ -24,7 +26,10 @@ class Draft:
         self.target, self.base = target, base
         self.rebase(project)
         self.values: Values = dict(self.form.values)
-        self.stored_as = ""
+        self.slot = DraftSlot(StateFolder(project.place))
+        self._copy: dict[
+            str, str
+        ] = {}  # The name of an editor's copy, and its text when last seen.
 
     def rebase(self, project: Project) -> None:
         """Follow the disk for every file but the edited one, which stays as it was read."""
@@ -77,15 +82,8 @@ class Draft:
             return None
 
     def keep(self) -> None:
-        """Write it to the state folder, to outlive a crash. Each process has its own record."""
+        """Write it to the state folder, to outlive a crash."""
         place, target = self.project.place, self.target
-        state = StateFolder(place)
-        mine = f"-{os.getpid()}.json"
-        name = (
-            self.stored_as
-            if self.stored_as.endswith(mine)
-            else f"drafts/{os.urandom(6).hex()}{mine}"
-        )
         record = {
             "project": str(place.cwd),
             "agent": self.project.name,
@@ -93,29 +91,63 @@ class Draft:
             "target": [target.kind, target.path and str(target.path), target.key],
             "base": {str(path): blob_to_json(blob) for path, blob in self.base.items()},
             "values": self.edited,
+            "copy": self._copy,
         }
         try:
-            state.save(name, record)
-            if name != self.stored_as:
-                self.drop()
-                self.stored_as = name
-                state.prune("drafts", MAX_DRAFTS, MAX_BYTES)
+            self.slot.save(record) if self.edited or self._copy else self.slot.remove()
         except OSError as error:
-            raise Refused(f"the draft can't be kept in {state.path}: {error.strerror}") from None
+            raise Refused(f"the draft can't be kept in {place.state}: {error.strerror}") from None
 
     def drop(self) -> None:
-        if self.stored_as:
-            StateFolder(self.project.place).remove(self.stored_as)
-        self.stored_as = ""
+        """An editor that didn't wait may still save to its copy, so then only the values go."""
+        if self._copy:
+            self.update(self.form.values)
+            self.keep()
+            self.slot.release()
+        self.slot.remove()
+
+    def hand_out(self) -> Path:
+        """A copy of the text for an editor. It is on record first, in case of a hang-up."""
+        text = self.take_copy() or str(self.values["body"])
+        self._copy = {"name": self.form.path.name if self.form.path else "new.md", "text": text}
+        self.keep()
+        return self.slot.write_copy(self._copy["name"], text.encode("utf-8", "surrogateescape"))
+
+    def take_copy(self) -> str | None:
+        """Take on what has been saved in the editor's copy, and return it. None if nothing has."""
+        data = read_blob(self.slot.copy_path(self._copy["name"])).data if self._copy else None
+        if data is None or data == self._copy["text"].encode("utf-8", "surrogateescape"):
+            return None
+        self._copy["text"] = text = normalized(decode(data)[0])
+        self.update({"body": text})
+        return text
+
+    def close_copy(self) -> None:
+        self._copy = {}
+
+    def edit_with(self, command: list[str]) -> str:
+        """Have an editor change the text. Returns what the user should know, if anything."""
+        path, name = self.hand_out(), Path(command[0]).name
+        started = time.monotonic()
+        code = programs.run_editor(command, path)
+        changed = self.take_copy() is not None
+        if not (changed or code) and time.monotonic() - started < AT_ONCE_SECONDS:
+            return (
+                f"{name} returned at once with no change. If it opens a window, make it wait, as "
+                "with `code --wait`. What you save there now is a draft at the next start"
+            )
+        self.close_copy()
+        self.keep()
+        if not code:
+            return ""
+        how = "was interrupted" if code < 0 else f"ended with code {code}"
+        return f"{name} {how}" + (", so what it saved is kept as a draft" if changed else "")
 
 
 def restore(project: Project) -> Draft | None:
     """A draft that an earlier run left for this project."""
-    state = StateFolder(project.place)
-    for name in state.names("drafts"):
-        record = state.load(name) or {}
-        if record.get("project") != str(project.place.cwd):
-            continue
+    for slot in abandoned(StateFolder(project.place), project.place.cwd):
+        record = slot.load()
         try:
             kind, path, key = record["target"]
             base = {Path(where): blob_from_json(blob) for where, blob in record["base"].items()}
@@ -123,8 +155,12 @@ def restore(project: Project) -> Draft | None:
             then = project.but(project.view.under({}, place), record["agent"])
             draft = Draft(then, Target(kind, path and Path(path), key), base)
             draft.update(record["values"])
+            draft.slot, draft._copy = slot, dict(record.get("copy", {}))
+            if draft.take_copy() is not None:
+                draft.close_copy()
+                draft.keep()
         except (Refused, KeyError, TypeError, ValueError):
             continue  # It stays on disk, where its text can still be read.
-        draft.stored_as = name
-        return draft
+        if draft.edited:
+            return draft
     return None

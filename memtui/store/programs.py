@@ -18,11 +18,14 @@ from memtui.model import Refused
 
 def words(command: str, env: Mapping[str, str], windows: bool = os.name == "nt") -> list[str]:
     """A command line as arguments. On Windows a backslash is part of a path."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if windows:
+        lexer.escape, lexer.quotes = "", '"'
     try:
-        parts = [command] if os.path.isfile(command) else shlex.split(command, posix=not windows)
+        parts = [command] if os.path.isfile(command) else list(lexer)
     except ValueError as error:
         raise Refused(f"can't read the command {command}: {error}") from None
-    parts = [part.strip('"') for part in parts] if windows else parts
     program = shutil.which(os.path.expanduser(parts[0]), path=env.get("PATH")) if parts else None
     if not program:
         raise Refused(f"the command `{command}` wasn't found")
@@ -35,17 +38,17 @@ def editor(env: Mapping[str, str]) -> list[str]:
     )
 
 
-def edit_text(command: list[str], text: str, name: str) -> str:
-    """The text after the user has edited a private copy of it."""
-    with tempfile.TemporaryDirectory(prefix="memtui-") as folder:
-        path = Path(folder, name)
-        try:
-            path.write_bytes(text.encode("utf-8", "surrogateescape"))
-            if code := subprocess.run([*command, str(path)]).returncode:
-                raise Refused(f"{command[0]} ended with code {code}, so its edit wasn't taken")
-            return decode(path.read_bytes())[0]
-        except OSError as error:
-            raise Refused(f"{command[0]}: {error.strerror}") from None
+def run_editor(command: list[str], path: Path) -> int:
+    """Its exit code. Ctrl+C is for the editor, so memtui outlives it and can take the text."""
+    keys = [getattr(signal, name) for name in ("SIGINT", "SIGQUIT") if hasattr(signal, name)]
+    before = {key: signal.signal(key, lambda number, frame: None) for key in keys}
+    try:
+        return subprocess.run([*command, str(path)]).returncode
+    except OSError as error:
+        raise Refused(f"{command[0]}: {error.strerror}") from None
+    finally:
+        for key, handler in before.items():
+            signal.signal(key, handler)
 
 
 def open_folder(folder: Path, env: Mapping[str, str]) -> None:

@@ -84,6 +84,11 @@ class Memtui(App[None]):
         self.start_over()
         self.call_after_refresh(self._after_first_frame)
 
+    def on_unmount(self) -> None:
+        if draft := self.session.draft:
+            self.desk.keep()
+            draft.slot.release()
+
     async def _after_first_frame(self) -> None:
         gc.freeze()
         gc.set_threshold(20_000)  # A collection takes longer than a key, so they are made rare.
@@ -318,9 +323,5 @@ def launch(project: Project, theme: str | None, greeting: str) -> int:
             )
         app.theme = theme
     sys.setswitchinterval(0.001)  # A key shouldn't wait long for a background thread.
-    try:
-        app.run()
-    finally:
-        if app.session.unsaved and app.session.draft:
-            app.session.draft.keep()
+    app.run()
     return app.return_code or 0

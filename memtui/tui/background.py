@@ -22,7 +22,8 @@ class Background:
             self.running.discard(name)
             if following := self._waiting.pop(name, None):
                 following()
-            outcome()
+            if self._app.screen_stack:  # Else the app is on its way out.
+                outcome()
 
         def job() -> None:
             try:

@@ -67,9 +67,7 @@ class Desk:
     def keep(self) -> None:
         draft = self.session.draft
         try:
-            if draft and draft.edited:
+            if draft:
                 draft.keep()
-            elif draft:
-                draft.drop()
         except Refused as error:
             self.app.tell(str(error), refusal=True)

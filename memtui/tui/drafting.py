@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from textual.app import SuspendNotSupported
 
-from memtui.formats.splice import normalized
 from memtui.model import Blob, Change, Edit, Refused, Target
 from memtui.report import say, sentence
 from memtui.report.diff import diff
@@ -57,17 +56,17 @@ async def edit_outside(app: "Memtui") -> None:
     session = app.session
     command = programs.editor(session.saved.place.env)
     draft = session.draft or session.begin(_file_in_hand(app))
-    name, failure = draft.form.path.name if draft.form.path else "new.md", None
+    failure = None
     try:
         with app.suspend():
             try:
-                body = programs.edit_text(command, str(draft.values["body"]), name)
-                session.edit({"body": normalized(body)})
-            except Refused as error:
-                failure = error  # Raised later, once the terminal is ours again.
+                remark = draft.edit_with(command)
+                failure = Refused(remark) if remark else None
+            except (Refused, OSError) as error:
+                failure = Refused(str(error))  # Raised later, once the terminal is ours again.
     except SuspendNotSupported:
         failure = Refused("This terminal can't be handed to an editor")
-    app.desk.keep()
+    session.edit({})
     if session.unsaved or app.form:
         await app.desk.open(None, "body")
     else:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -16,7 +17,7 @@ from memtui.formats.globs.dialects import MINIMATCH
 from memtui.formats.globs.search import PathSearch
 from memtui.model import Pattern, Trigger
 from memtui.store.opening import locate
-from tests.benchmark.project import build
+from tests.benchmark.project import build, drifted
 from tests.terminal import Terminal
 
 MEMTUI = [str(Path(sys.executable).with_name("memtui"))]
@@ -138,6 +139,23 @@ def all_rules(cwd, env, lists, node_modules):
     report("all rules, all files", ours, theirs, 0.5)
 
 
+def many_changes(scratch):
+    """Each command writes for real, on 2,000 memories and on 200."""
+    jobs = [
+        ("codebuddy", words) for words in ("forget stale", "reindex", "compress", "check --fix")
+    ]
+    jobs += [("cadau", "forget stale"), ("cadau", "reindex")]
+    jobs += [("atomcode", "forget stale"), ("atomcode", "compress")]
+    for agent, words in jobs:
+
+        def timed(count, agent=agent, words=words):
+            cwd, env = drifted(Path(tempfile.mkdtemp(dir=scratch)).resolve(), agent, count)
+            return whole_process([*MEMTUI, *words.split(), "--yes", "--agent", agent], cwd, env)
+
+        times = side_by_side(1, partial(timed, 2000), partial(timed, 200))
+        report(f"{words.removesuffix(' stale')}, {agent}", *times, 12)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--node-modules", type=os.path.abspath, help="a folder with minimatch")
@@ -165,6 +183,7 @@ def main():
             lambda: whole_process([*MEMTUI, "check"], *small),
         )
         report("check, ten times the size", *checks, 12)
+        many_changes(scratch)
 
 
 if __name__ == "__main__":

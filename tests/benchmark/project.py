@@ -60,3 +60,29 @@ def build(root, files, rules, memories):
     for command in (["init", "-q"], ["add", "."]):
         subprocess.run(["git", *command], cwd=project, env=env, check=True)
     return project, env, lists
+
+
+def drifted(root, agent, count):
+    """Memories of which many say `stale`, repeat another or have drifted from their index."""
+    rng, project, home = random.Random(7), root / "project", root / "home"
+    project.mkdir(parents=True)
+    texts = [sentence(rng) + f" {n}" + " stale" * (n % 2) for n in range(count)]
+    texts = [texts[n - 1] if n % 4 == 3 else text for n, text in enumerate(texts)]
+    index = {
+        "codebuddy": home / ".codebuddy/projects" / project_id(project) / "memory/MEMORY.md",
+        "cadau": project / "tmp/runtime/a/MEMORY.md",
+        "atomcode": project / ".atomcode/memory.md",
+    }[agent]
+    folder = index.parent / ("memory/entries" if agent == "cadau" else "")
+    folder.mkdir(parents=True)
+    lines = []
+    for n, text in enumerate(texts):
+        if agent == "atomcode":
+            lines.append(f"- {text[-24:]}\n")
+            continue
+        header = f"---\nname: Note {n}\ndescription: {text}\ntype: project\n---\n"
+        (folder / f"project_{n}.md").write_text(header + text + "\n")
+        link = f"[Note {n}](project_{n}{'_gone' * (n % 3 == 0)}.md)"
+        lines.append(f"- {f'Note {n}' if agent == 'cadau' and n % 3 else link} — {text}\n")
+    index.write_text("".join(lines), "utf-8")
+    return project, {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from memtui.agents.atomcode import block, entries
 from memtui.agents.base import Agent, Starter, keeping
 from memtui.disk.view import View
+from memtui.formats.splice import remove_lines
 from memtui.formats.text import trimmed
 from memtui.model import Choice, Limit, Plan, Reason, Refused, Source, State
 
@@ -132,6 +133,15 @@ class AtomCode(Agent):
         from memtui.agents.atomcode.form import EntryForm
 
         return EntryForm(self.view, self._scopes, self._newer, memory)
+
+    def memory_words(self, memory: Source) -> str:
+        is_entry = memory.kind == "entry"
+        return next(entries.parse(memory.raw, self._newer)).text if is_entry else ""
+
+    def remove_lines(self, batch: "Batch", path: Path, numbers: set[int]) -> None:
+        from memtui.agents.atomcode.form import rewrite_entries
+
+        rewrite_entries(batch, path, lambda text: remove_lines(text, numbers))
 
     def starters(self) -> Mapping[str, Starter]:
         from memtui.agents.starter import start_local

@@ -57,11 +57,12 @@ class EntryForm(Form):
         encoding = decode(batch.view.read(path).data)[1]
         if encoding.codec != "utf-8":
             raise Refused(f"{path} is saved as {encoding.name}, so AtomCode reads it as empty")
-        if path == self.path:
+        if self.path and self._view.real(path) == self._view.real(self.path):
             batch.rewrite(path, lambda text: replace_line(text, self._entry.line, line))
             return path
-        self.remove(batch)
-        _rewrite(batch, path, lambda text: append_line(text, line.lstrip()))
+        if self.path:
+            rewrite_entries(batch, self.path, lambda text: remove_lines(text, {self._entry.line}))
+        rewrite_entries(batch, path, lambda text: append_line(text, line.lstrip()))
         if values["scope"] == "local" and not batch.view.exists(path.with_name(".gitignore")):
             batch.create(path.with_name(".gitignore"), "*\n")
         return path
@@ -102,18 +103,14 @@ class EntryForm(Form):
             raise Refused(f"AtomCode would refuse this marker: {error}") from None
         return marker
 
-    def remove(self, batch: Batch) -> None:
-        if self.path:
-            _rewrite(batch, self.path, lambda text: remove_lines(text, {self._entry.line}))
-
     def reorder(self, batch: Batch, places: int) -> None:
         if self.path:
             lines = [entry.line for entry in entries.parse(batch.text(self.path), self._markers)]
             to = lines[max(0, min(len(lines) - 1, lines.index(self._entry.line) + places))]
-            _rewrite(batch, self.path, lambda text: move_line(text, self._entry.line, to))
+            rewrite_entries(batch, self.path, lambda text: move_line(text, self._entry.line, to))
 
 
-def _rewrite(batch: Batch, path: Path, edit: Callable[[str], str]) -> None:
+def rewrite_entries(batch: Batch, path: Path, edit: Callable[[str], str]) -> None:
     """A BOM hides an entry on the first line, so no other entry may come to stand there."""
     old = batch.text(path)
     new = edit(old)

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
@@ -209,6 +209,14 @@ class Cadau(Agent):
             why = Reason("state-file", f"{text}; memtui never writes to it")
             rows += [r for p in paths for r in self._present(p, scope, "record", why, State.STORED)]
         return rows
+
+    def loose_memories(self) -> Iterator[Source]:
+        yield from super().loose_memories()
+        for note in (source for source in self.plan.sources if source.scope == "daily"):
+            line = 1
+            for block in re.split(r"(?m)^(?!  )", decode(self.view.read(note.path).data)[0]):
+                yield from [note.line_as_entry(line, block)] if block.startswith("- ") else ()
+                line += block.count("\n")
 
     def memory_form(self, memory: Source | None) -> "Form":
         from memtui.agents.cadau.form import NewMemoryForm

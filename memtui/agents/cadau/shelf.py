@@ -1,26 +1,27 @@
 """Entries and their index. Neither format is published, so both follow what is already there."""
 
 import re
-from functools import cached_property
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memtui.agents.cadau.line_shape import LineShape, titled_line
 from memtui.agents.shelf import Card, Shelf, links
 from memtui.formats.frontmatter import Value, body_start
-from memtui.formats.splice import remove_lines, replace_line
-from memtui.formats.text import first_line, split_lines
+from memtui.formats.splice import append_line, remove_lines, replace_line
+from memtui.formats.text import split_lines
+from memtui.model import Source
 
 if TYPE_CHECKING:
     from memtui.disk.batch import Batch
 
 
-def _swapped(line: str, old: Card, new: Card) -> str:
-    """The line with each of one card's parts replaced by the other's."""
-    parts = {old.type: new.type, old.description: new.description, old.name: new.name}
-    parts |= {old.path.stem: new.path.stem, old.path.name: new.path.name}
-    known = "|".join(re.escape(part) for part in sorted(parts, key=len, reverse=True) if part)
-    alone = rf"(?<![A-Za-z0-9])(?:{known})(?![A-Za-z0-9])"
-    return re.sub(alone, lambda found: first_line(parts[found[0]], 200), line)
+@lru_cache(maxsize=8)
+def _linked_names(text: str, folder: Path) -> dict[str, int]:
+    """Where links start from isn't published, so a file's name is enough."""
+    return {path.name: found[0].line for path, found in links(text, folder).items()}
 
 
 class EntryShelf(Shelf):
@@ -36,12 +37,8 @@ class EntryShelf(Shelf):
         return Card(path, name, values.get("description", ""), kind)
 
     def line_of(self, card: Card, text: str) -> int:
-        if number := super().line_of(card, text):
-            return number
-        # A line with no link belongs to the entry whose title stands first in it, set off.
-        title = rf"\s*(?:[-*|]|\d+\.)(?:\W*\w*[\]):：|])?\W*{re.escape(card.name)}\s*(?:[^\w\s]|$)"
-        lines = enumerate(split_lines(text), 1) if card.name in text else ()
-        return next((n for n, line in lines if ".md" not in line and re.match(title, line)), 0)
+        linked = _linked_names(text, self.index.path.parent).get(card.path.name)
+        return linked or titled_line(text, card.name) or super().line_of(card, text)
 
     @cached_property
     def _cards(self) -> list[Card]:
@@ -68,36 +65,58 @@ class EntryShelf(Shelf):
     def stem(self, card: Card) -> str:
         return super().stem(card).replace("_", "-")
 
-    def new_line(self, card: Card) -> str:
-        text = self.index_text
-        for sample in self._cards:
-            if number := self.line_of(sample, text):
-                line = split_lines(text)[number - 1].rstrip("\r\n")
-                if not sample.description or sample.description not in line:
-                    # The sample's own one-line summary is whatever follows its last separator.
-                    summary = re.search(r".*(?: [—–-] |: |：)(.+?)[ |]*$", line)
-                    hook = summary[1] if summary and sample.name != summary[1] else ""
-                    sample = sample._replace(description=hook)
-                return _swapped(line, sample, card).replace(sample.path.name, card.path.name)
-        return super().new_line(card)
+    @cached_property
+    def _shape(self) -> LineShape | None:
+        lines = split_lines(self.index_text)
+        numbers = ((card, self.line_of(card, self.index_text)) for card in self._cards)
+        shapes = (LineShape.of(lines[n - 1], card) for card, n in numbers if n)
+        return next(filter(None, (shape.without_own_words() for shape in shapes)), None)
+
+    def _line(self, shape: LineShape | None, card: Card, taken: bool) -> str:
+        """Where a bare title wouldn't tell whose line it is, the title becomes a link."""
+        if not shape:
+            return self.new_line(card)
+        plain = not taken and re.fullmatch(r"\w[\w ]{0,199}", card.name)
+        return shape.filled(card, self.link(card), plain_title=bool(plain))
+
+    def add_lines(self, batch: "Batch", cards: Sequence[Card]) -> None:
+        text, added = batch.text(self.index.path), []
+        titles = Counter(card.name for card in {c.path: c for c in (*self._cards, *cards)}.values())
+        for card in cards:
+            taken = titles[card.name] > 1 or titled_line(text, card.name)
+            added.append(self._line(self._shape, card, bool(taken)))
+        if not added:
+            return
+        lines = split_lines(text)
+        rows = [n for n, line in enumerate(lines, 1) if line.lstrip().startswith("|")]
+        end = rows[-1] if rows and added[0].lstrip().startswith("|") else len(lines)
+        joined = append_line("".join(lines[:end]), "\n".join(added))
+        batch.write(self.index.path, joined + "".join(lines[end:]))
 
     def update_line(self, batch: "Batch", old: Card, new: Card) -> None:
         text = batch.text(self.index.path)
-        number = self.line_of(old, text)
-        line = split_lines(text)[number - 1].rstrip("\r\n") if number else ""
-        if not number:
-            self.add_line(batch, new)
-        elif old.description == new.description or (old.description and old.description in line):
-            batch.write(self.index.path, replace_line(text, number, _swapped(line, old, new)))
-        else:
-            batch.write(self.index.path, replace_line(text, number, self.new_line(new)))
+        if not (number := self.line_of(old, text)):
+            self.add_lines(batch, [new])
+        elif old != new or str(old.path) != str(new.path):
+            shape = LineShape.of(split_lines(text)[number - 1], old)
+            shape = shape if old.description == new.description else shape.with_summary()
+            taken = new.name != old.name and titled_line(text, new.name)
+            line = self._line(shape, new, bool(taken))
+            batch.write(self.index.path, replace_line(text, number, line))
 
-    def forget(self, batch: "Batch", card: Card) -> None:
+    def forget(self, batch: "Batch", cards: Sequence[Card]) -> None:
         text = batch.text(self.index.path)
-        if card.path in links(text, self.index.path.parent):
-            super().forget(batch, card)
-        elif number := self.line_of(card, text):
-            batch.write(self.index.path, remove_lines(text, {number}))
+        lines, listed = split_lines(text), links(text, self.index.path.parent)
+        linked = _linked_names(text, self.index.path.parent)
+        names = {card.path.name for card in cards}
+        unlinked = {self.line_of(card, text) for card in cards if card.path.name not in linked}
+        if own := {n for n in unlinked if n and lines[n - 1].lstrip()[0] in "-*|0123456789"}:
+            batch.write(self.index.path, remove_lines(text, own))
+        self.drop_lines(batch, (path for path in listed if path.name in names))
+
+    def facts(self) -> Iterator[Source]:
+        own = {self.line_of(card, self.index_text) for card in self._cards}
+        return (fact for fact in super().facts() if fact.line not in own)
 
     def has(self, linked: Path) -> bool:
         # Where links start from isn't published, so the file's name is enough.

@@ -7,7 +7,7 @@ from memtui.agents.forms import Form, ended, inside, slug, unused, with_body
 from memtui.disk.batch import Batch
 from memtui.disk.view import View
 from memtui.formats.splice import normalized
-from memtui.formats.text import first_line
+from memtui.formats.text import first_words
 from memtui.model import Field, Refused, Source, Values
 
 MAX_CHARACTERS = 2000
@@ -37,9 +37,9 @@ class MemoryForm(Form):
         if str(values["file"]).strip():
             kept = inside(view, view.cwd, str(values["file"]), (".md", ".txt"))
             batch.create(kept, ended(body))
-            body = f"{first_line(body, 160)} (in full: {kept.relative_to(view.cwd).as_posix()})\n"
+            body = f"{first_words(body, 160)} (in full: {kept.relative_to(view.cwd).as_posix()})\n"
         elif len(body.strip()) > MAX_CHARACTERS:
-            name = f"docs/{unused(view, view.cwd / 'docs', slug(first_line(body, 30), '-')).name}"
+            name = f"docs/{unused(view, view.cwd / 'docs', slug(first_words(body, 30), '-')).name}"
             raise Refused(
                 f"it has {len(body.strip()):,} characters, and the limit is {MAX_CHARACTERS:,}",
                 (
