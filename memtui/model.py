@@ -3,7 +3,7 @@
 They are named tuples because a data class costs start-up time that `memtui why` can't spare.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -106,6 +106,19 @@ class Source(NamedTuple):
         raw = raw.rstrip("\r\n")
         entry = Source(self.path, self.scope, "entry", self.state, self.reason, raw, raw[2:])
         return entry._replace(key=str(line), name=raw[2:62].partition("\n")[0], line=line)
+
+    def with_spans(self, *spans: Span) -> "Source":
+        """Only these parts of its text are sent."""
+        return self._replace(kept=spans, text="".join(self.raw[a:b] for a, b in spans))
+
+    def with_notes(self, notes: Iterable[Reason]) -> "Source":
+        placed = tuple(note._replace(path=note.path or self.path) for note in notes)
+        return self._replace(notes=self.notes + placed) if placed else self
+
+    def as_unknown(self, why: str) -> "Source":
+        """It is past one of memtui's own limits."""
+        reason = Reason("too-big-to-read", why, self.path, 0, "assumed")
+        return self.skipped(reason)._replace(state=State.UNKNOWN, notes=())
 
     def skipped(self, reason: Reason) -> "Source":
         return self._replace(state=State.SKIPPED, reason=reason, text="", kept=(), trigger=None)

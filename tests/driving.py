@@ -12,8 +12,8 @@ NOW = datetime(2026, 11, 2, 12, tzinfo=UTC)
 
 
 def demo_app(folder, agent="", budget=0):
-    place = opening.demo(folder, {"PATH": os.environ["PATH"]}, NOW)
-    return Memtui(opening.open_project(place, agent, budget))
+    environment = opening.demo(folder, {"PATH": os.environ["PATH"]}, NOW)
+    return Memtui(opening.open_project(environment, agent, budget))
 
 
 async def until(pilot, condition):

@@ -8,8 +8,8 @@ import pytest
 from textual import events
 
 from memtui.model import Target
-from memtui.store import opening, session
-from memtui.store.session import Session
+from memtui.store import opening, workspace
+from memtui.store.workspace import Workspace
 from memtui.tui.actions import ACTIONS
 from memtui.tui.app import Memtui
 from tests.driving import demo_app, press, screen_text, settle, until
@@ -178,7 +178,7 @@ async def test_outside_changes_show_and_keep_the_selection(world):
 
 @asynchronous
 async def test_a_file_made_while_the_project_is_being_listed_still_shows(world):
-    real = session.list_project
+    real = workspace.list_project
 
     def overtaken(place):
         files = real(place)
@@ -186,7 +186,7 @@ async def test_a_file_made_while_the_project_is_being_listed_still_shows(world):
             world.write({"src/CODEBUDDY.md": "nested"})
         return files
 
-    world.monkeypatch.setattr(session, "list_project", overtaken)
+    world.monkeypatch.setattr(workspace, "list_project", overtaken)
     async with using(world, PROJECT) as user:
         await user.sees("src/CODEBUDDY.md")
 
@@ -226,7 +226,7 @@ async def test_quitting_asks_and_a_draft_outlives_a_crash(world):
     async with using(world, PROJECT) as user:
         assert "There is an unsaved draft" in await user("e =New_ ctrl+q")
         assert "Save the draft" in await user("escape escape d")
-        await until(user.pilot, lambda: user.app.session.draft.slot.load())
+        await until(user.pilot, lambda: user.app.workspace.draft.slot.load())
     async with using(world) as user:
         await user.sees("from an earlier run")
         await user("ctrl+s enter")
@@ -267,7 +267,7 @@ async def test_an_editor_that_does_not_wait_loses_nothing(world):
 
 @asynchronous
 async def test_a_running_window_keeps_its_draft(world):
-    first = Session(world.write(PROJECT).project())
+    first = Workspace(world.write(PROJECT).project())
     first.begin(Target("text", world.path("CODEBUDDY.md"))).update({"body": "Mine"})
     first.draft.keep()
     async with using(world) as user:
@@ -275,7 +275,7 @@ async def test_a_running_window_keeps_its_draft(world):
     first.draft.slot.release()
     async with using(world) as user:
         await user.sees("from an earlier run")
-        assert not Session(world.project()).restore_draft()
+        assert not Workspace(world.project()).restore_draft()
 
 
 @asynchronous

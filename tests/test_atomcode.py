@@ -17,9 +17,9 @@ def states(world, *words):
 def submit(world, line, **values):
     project = world.project()
     entry = next(
-        e for e in project.reading.agent.memories if (e.scope, e.line) == ("project", line)
+        e for e in project.analysis.agent.memories if (e.scope, e.line) == ("project", line)
     )
-    saving.commit(project.place, changes.filled(project, changes.target_of(entry), values)[0])
+    saving.commit(project.environment, changes.filled(project, changes.target_of(entry), values)[0])
 
 
 @pytest.mark.parametrize(

@@ -88,8 +88,8 @@ def test_entries_are_written_in_the_shape_of_those_there(world, entry, line, new
     assert world.json("check")["findings"] == []
 
     project = world.project()
-    target = changes.target_of(next(m for m in project.reading.agent.memories if m.name == "New"))
-    saving.commit(project.place, changes.filled(project, target, {"name": "Newer"})[0])
+    target = changes.target_of(next(m for m in project.analysis.agent.memories if m.name == "New"))
+    saving.commit(project.environment, changes.filled(project, target, {"name": "Newer"})[0])
     assert world.read(AGENT + "MEMORY.md") == line + new_line.replace("New", "Newer")
     world.ok("forget", "fresh", "--yes")
     assert world.read(AGENT + "MEMORY.md") == line

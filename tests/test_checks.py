@@ -147,7 +147,7 @@ def test_its_fix_works_keeps_the_words_and_can_be_undone(world, fault):
     else:
         project = world.project().with_files()
         found = next(f for f in project.findings([project.name]) if f.code == code)
-        saving.commit(project.place, changes.fix(project, found))
+        saving.commit(project.environment, changes.fix(project, found))
     assert findings(world) == []
     respelt = {"globs", "alwaysaply", "true", "false", "user_a", "md"}
     assert code == "encoding" or words - words_of(world) <= respelt
@@ -230,8 +230,8 @@ def test_github_and_sarif(world):
 
 
 def test_the_team_file_sets_agents_budget_and_ignored_codes(world):
-    team = 'agents = ["codebuddy"]\nbudget = 100\nignore = ["no-match"]'
-    planted(world, {MAIN: "a", RULE: scoped("*.rs"), ENTRIES: "\ufeff- a", ".memtui.toml": team})
+    config = 'agents = ["codebuddy"]\nbudget = 100\nignore = ["no-match"]'
+    planted(world, {MAIN: "a", RULE: scoped("*.rs"), ENTRIES: "\ufeff- a", ".memtui.toml": config})
     assert [f["code"] for f in findings(world)] == ["over-budget"]
 
 
@@ -244,8 +244,8 @@ def test_a_broken_team_file_hides_nothing(world):
 def test_a_pinned_verdict_is_enforced_and_can_be_turned_around(world):
     def pin():
         project = world.project()
-        source = project.named("r", project.reading.sources)
-        saving.commit(project.place, changes.pin(project, source, world.path("src/a.ts")))
+        source = project.named("r", project.analysis.sources)
+        saving.commit(project.environment, changes.pin(project, source, world.path("src/a.ts")))
 
     planted(world, SOUND | {".memtui.toml": "# ours\r\nbudget = 9000\r\n"})
     pin()

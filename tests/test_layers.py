@@ -13,7 +13,18 @@ from memtui.agents import NAMES
 
 PACKAGE = Path(memtui.__file__).parent
 MODULES = {p.relative_to(PACKAGE).as_posix(): p.read_text("utf-8") for p in PACKAGE.rglob("*.py")}
-LAYERS = ["model", "formats", "disk", "agents", "checks", "store", "report", "tui", "cli"]
+LAYERS = [
+    "model",
+    "formats",
+    "disk",
+    "agents",
+    "analysis",
+    "checks",
+    "store",
+    "report",
+    "tui",
+    "cli",
+]
 WRITERS = {"disk/writer.py", "disk/state.py", "disk/drafts.py"}
 SCRATCH = {"disk/demo.py"}  # It writes only to a temporary folder.
 WRITING = (

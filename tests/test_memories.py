@@ -15,13 +15,13 @@ def shelf(world):
 
 
 def named(project, name):
-    return next(source for source in project.reading.agent.memories if source.name == name)
+    return next(source for source in project.analysis.agent.memories if source.name == name)
 
 
 def edit(world, which, **values):
     project = world.project()
     target = changes.target_of(named(project, which))
-    saving.commit(project.place, changes.filled(project, target, values)[0])
+    saving.commit(project.environment, changes.filled(project, target, values)[0])
 
 
 def test_remember_makes_a_typed_memory_and_its_line(shelf):
@@ -127,7 +127,7 @@ def test_a_line_past_the_cut_can_be_moved_up(shelf):
     shelf.write({"MEM/MEMORY.md": "# I\n{LINES:198}- [A](user_a.md)\n- [B](user_b.md)\n"})
     project = shelf.project()
     assert [named(project, n).reason.code for n in "AB"] == ["indexed", "past-cut"]
-    saving.commit(project.place, changes.reorder(project, named(project, "B"), -1000))
+    saving.commit(project.environment, changes.reorder(project, named(project, "B"), -1000))
     assert shelf.read("MEM/MEMORY.md").startswith("# I\n- [B](user_b.md)\n- filler")
     assert [named(shelf.project(), n).reason.code for n in "AB"] == ["past-cut", "indexed"]
 

@@ -61,7 +61,7 @@ def test_an_edit_changes_its_own_bytes_reads_back_and_undoes_exactly(world, agen
         patterns = rng.sample(["a/**", "*.ts", "!x", "{a,b}/[[]c]", 'q"', "it's", "#h", "a: b"], 3)
         project = world.project(agent)
         change = changes.filled(project, target, {"paths": "\n".join(patterns)})[0]
-        saving.commit(project.place, change)
+        saving.commit(project.environment, change)
 
         text = world.path(name).read_bytes().decode(codec)
         new_header, _, new_body = text.partition(f"{end}---{end}")
@@ -99,7 +99,7 @@ def test_an_edit_of_any_file_reads_back_or_is_refused(world, agent, name, seed):
             change = changes.filled(project, Target("file", world.path(name)), {"paths": "s/**"})[0]
         except Refused:
             continue
-        row = project.but(project.view.under({e.path: e.after for e in change.edits})).reading
+        row = project.replace(project.view.under({e.path: e.after for e in change.edits})).analysis
         reader = row.agent.patterns(row.agent.header(change.edits[0].after.data.decode()))
         assert [pattern.text for pattern in reader] == ["s/**"], text
         saved += 1

@@ -14,7 +14,7 @@ import pytest
 from memtui.disk import history
 from memtui.model import Blob, Change, Conflict, Edit, Refused, Target
 from memtui.store import changes, saving
-from memtui.store.session import Session
+from memtui.store.workspace import Workspace
 from tests.samples import RULE
 from tests.systems import HAS_LINKS, posix_only
 
@@ -54,18 +54,18 @@ def sabotage(patch, step, fault):
 
 
 def outcomes(world):
-    change, place = mixed_change(world), world.project().place
+    change, environment = mixed_change(world), world.project().environment
     before = world.tree()
-    saving.commit(place, change)
+    saving.commit(environment, change)
     after = world.tree()
     world.ok("undo")
     assert world.tree() == before
-    return change, place, before, after
+    return change, environment, before, after
 
 
 @pytest.mark.parametrize("stays_full", [False, True])
 def test_a_full_disk_at_each_step_loses_nothing(world, stays_full):
-    change, place, before, after = outcomes(world)
+    change, environment, before, after = outcomes(world)
 
     def fault(since, name):
         if since == 0 or (stays_full and since > 0 and name in ("fsync", "mkdir", "symlink")):
@@ -75,7 +75,7 @@ def test_a_full_disk_at_each_step_loses_nothing(world, stays_full):
         with pytest.MonkeyPatch.context() as patch:
             calls = sabotage(patch, step, fault)
             try:
-                saving.commit(place, change)
+                saving.commit(environment, change)
             except Refused:
                 wanted = before
             else:
@@ -91,12 +91,12 @@ def test_a_full_disk_at_each_step_loses_nothing(world, stays_full):
 @posix_only("fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_kill_at_each_step_loses_nothing(world):
-    change, place, before, after = outcomes(world)
+    change, environment, before, after = outcomes(world)
     for step in itertools.count():
         if not (child := os.fork()):
             try:
                 sabotage(world.monkeypatch, step, lambda since, _: since or os._exit(9))
-                saving.commit(place, change)
+                saving.commit(environment, change)
             finally:
                 os._exit(0)
         killed = os.waitpid(child, 0)[1]
@@ -111,8 +111,8 @@ def test_a_kill_at_each_step_loses_nothing(world):
 
 
 def test_recovery_leaves_a_later_edit_alone(world):
-    change, place = mixed_change(world), world.project().place
-    entry = saving.commit(place, change)
+    change, environment = mixed_change(world), world.project().environment
+    entry = saving.commit(environment, change)
     world.path(f"{STATE}/{entry.name}").rename(world.path(f"{STATE}/pending.json"))
     world.write({f"{STATE}/sweep.json": "{}", "a.md": "edited since"})
     assert "taken back" in world.run("list").err
@@ -124,7 +124,7 @@ def test_a_file_that_changed_since_it_was_read_is_not_overwritten(world):
     change = changes.filled(project, Target("file", world.path(RULE)), {"enabled": False})[0]
     world.write({RULE: "theirs"})
     with pytest.raises(Conflict):
-        saving.commit(project.place, change)
+        saving.commit(project.environment, change)
     assert world.read(RULE) == "theirs"
 
 
@@ -199,8 +199,8 @@ def test_version_1_records_still_open(world):
     for record in world.path(STATE).rglob("*.json"):
         record.write_text(record.read_text().replace("/PROJECT", world.cwd.as_posix()))
     world.write({RULE: "---\nenabled: false\n---\nold\n"})
-    session = Session(world.project())
-    assert session.restore_draft()
-    assert (session.draft.values["body"], session.draft.on_disk()) == ("drafted\n", {})
+    workspace = Workspace(world.project())
+    assert workspace.restore_draft()
+    assert (workspace.draft.values["body"], workspace.draft.on_disk()) == ("drafted\n", {})
     world.ok("undo")
     assert world.read(RULE) == "old\n"

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from memtui.agents.base import Agent
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats.text import did_you_mean
 from memtui.model import Refused
 
@@ -18,7 +18,7 @@ _CLASSES = {
 NAMES = list(_CLASSES)
 
 
-def make(name: str, view: View) -> Agent:
+def make(name: str, view: DiskView) -> Agent:
     if name not in _CLASSES:
         known = ", ".join(NAMES)
         raise Refused(f"no agent is called {name}.{did_you_mean(name, NAMES)} Known: {known}")

@@ -6,16 +6,16 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.disk.view import MAX_BYTES, MAX_DEPTH, MAX_WALKED, View
+from memtui.disk.view import MAX_BYTES, MAX_DEPTH, MAX_WALKED, DiskView
 from memtui.formats.encoding import misread_as_utf8
 from memtui.formats.frontmatter import Header
 from memtui.formats.globs.dialects import Dialect, names_under
 from memtui.formats.splice import remove_lines
-from memtui.model import Choice, Evidence, Kind, Pattern, Plan, Reason, Refused, Source, Span, State
+from memtui.model import Choice, Evidence, Kind, Pattern, Plan, Reason, Refused, Source, State
 
 if TYPE_CHECKING:
-    from memtui.agents.forms import Form
-    from memtui.agents.shelf import Shelf
+    from memtui.agents.forms.text import Form
+    from memtui.agents.kit.memory_folder import MemoryFolder
     from memtui.disk.batch import Batch
 
 AT_START = Reason("always", "it loads at every start")
@@ -40,7 +40,7 @@ class Agent(ABC):
     options: frozenset[str] = frozenset()  # The command-line options that are its own.
     asks = ""  # The option that the box at the top sets, for an agent that has no patterns.
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: DiskView) -> None:
         self.view = view
         self.cwd = view.cwd
 
@@ -107,7 +107,7 @@ class Agent(ABC):
 
     # Memories.
 
-    def shelves(self) -> Sequence["Shelf"]:
+    def shelves(self) -> Sequence["MemoryFolder"]:
         """Folders of memory files that an index lists."""
         return ()
 
@@ -119,11 +119,11 @@ class Agent(ABC):
         return [source for shelf in self.shelves() for source in shelf.sources]
 
     def memory_form(self, memory: Source | None) -> "Form":
-        from memtui.agents.shelf_form import ShelfForm
+        from memtui.agents.forms.memory import MemoryFileForm
 
         if not self.shelves():
             raise Refused(f"{self.title} keeps no memories")
-        return ShelfForm(self.shelves(), memory)
+        return MemoryFileForm(self.shelves(), memory)
 
     def loose_memories(self) -> Iterable[Source]:
         """List items that are memories though no row shows them, such as facts in an index."""
@@ -148,7 +148,7 @@ class Agent(ABC):
         for shelf in self.shelves():
             rows = [m for m in memories if m.kind != "entry" and m.scope == shelf.scope]
             paths = (Path(row.key) if row.kind == "index-line" else row.path for row in rows)
-            shelf.forget(batch, [shelf.card(path, self.view.read(path).text) for path in paths])
+            shelf.forget(batch, [shelf.entry(path, self.view.read(path).text) for path in paths])
         for memory in memories:
             if memory.kind == "memory":
                 batch.delete(memory.path)
@@ -188,7 +188,7 @@ class Agent(ABC):
         """The source as it is, or with an unknown state if memtui read only a part of it."""
         if self.view.read(source.path).whole:
             return source
-        return unjudged(source, f"it is over {MAX_BYTES >> 20} MiB, more than memtui reads")
+        return source.as_unknown(f"it is over {MAX_BYTES >> 20} MiB, more than memtui reads")
 
     def misnamed(self, folder: Path, names: Sequence[str], scope: str) -> list[Source]:
         """Files that would count under one of these names, but for their letter case."""
@@ -239,19 +239,3 @@ class Agent(ABC):
 @lru_cache(maxsize=64)
 def _folders_between(path: Path, top: Path) -> Sequence[Path]:
     return path.parents[: min(MAX_DEPTH * 2, max(0, len(names_under(path, top)) - 1))]
-
-
-def keeping(source: Source, *spans: Span) -> Source:
-    """The source, of whose text only these parts are sent."""
-    return source._replace(kept=spans, text="".join(source.raw[a:b] for a, b in spans))
-
-
-def unjudged(source: Source, why: str) -> Source:
-    """The source, when it is past one of memtui's own limits."""
-    reason = Reason("too-big-to-read", why, source.path, 0, "assumed")
-    return source.skipped(reason)._replace(state=State.UNKNOWN, notes=())
-
-
-def noting(source: Source, notes: Iterable[Reason]) -> Source:
-    placed = tuple(note._replace(path=note.path or source.path) for note in notes)
-    return source._replace(notes=source.notes + placed) if placed else source

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from memtui.agents.reading import Reading
-from memtui.agents.rule_form import set_keys
-from memtui.agents.rule_notes import meant_boolean, meant_key
-from memtui.agents.shelf import Shelf
+from memtui.agents.forms.rule import set_keys
+from memtui.agents.kit.memory_folder import MemoryFolder
+from memtui.agents.kit.rule_notes import meant_boolean, meant_key
+from memtui.analysis import Analysis
 from memtui.checks.codes import Fix
 from memtui.disk.batch import Batch
 from memtui.formats.encoding import Encoding, convert, is_utf8
@@ -17,9 +17,9 @@ from memtui.formats.text import BOM, split_lines
 from memtui.model import Reason, Refused, Source
 
 
-def fix_for(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+def fix_for(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     make = _FIXES.get(reason.code)
-    return make(reading, source, reason) if make else None
+    return make(analysis, source, reason) if make else None
 
 
 def _line_edit(path: Path, number: int, edit: Callable[[str], str]) -> Callable[[Batch], None]:
@@ -29,15 +29,15 @@ def _line_edit(path: Path, number: int, edit: Callable[[str], str]) -> Callable[
     return lambda batch: batch.rewrite(path, changed)
 
 
-def _key_on(reading: Reading, source: Source, line: int) -> tuple[str, object]:
-    header = reading.agent.header(source.raw)
+def _key_on(analysis: Analysis, source: Source, line: int) -> tuple[str, object]:
+    header = analysis.agent.header(source.raw)
     keys = (key for key, at in header.lines.items() if at == line) if header else iter(())
     key = next(keys, "")
     return key, header.values.get(key) if header else None
 
 
-def _remove_bom(reading: Reading, source: Source, reason: Reason) -> Fix | None:
-    if not reading.view.read(source.path).text.startswith(BOM):
+def _remove_bom(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    if not analysis.view.read(source.path).text.startswith(BOM):
         return None
     # Once its frontmatter is read, a rule for the IDE alone stops loading.
     goes_dark = "alwaysApply: false" in source.raw and not re.search("paths|globs", source.raw)
@@ -59,14 +59,14 @@ def to_utf8(batch: Batch, path: Path, codec: str = "") -> None:
         raise Refused(f"{path}: {error}") from None
 
 
-def _convert(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+def _convert(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     return Fix(f"Convert it to UTF-8 from {reason.subject}", partial(to_utf8, path=source.path))
 
 
-def _rename_key(reading: Reading, source: Source, reason: Reason) -> Fix | None:
-    key = _key_on(reading, source, reason.line)[0]
+def _rename_key(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    key = _key_on(analysis, source, reason.line)[0]
     meant = meant_key(key, ("enabled", "alwaysApply", "paths"))
-    agent, path = reading.agent, source.path
+    agent, path = analysis.agent, source.path
 
     def rename(batch: Batch) -> None:
         _line_edit(path, reason.line, lambda line: line.replace(key, meant, 1))(batch)
@@ -78,24 +78,24 @@ def _rename_key(reading: Reading, source: Source, reason: Reason) -> Fix | None:
     return Fix(f"Rename `{key}` to `{meant}`", rename, key.lower() in ("globs", meant.lower()))
 
 
-def _respell_boolean(reading: Reading, source: Source, reason: Reason) -> Fix | None:
-    key, value = _key_on(reading, source, reason.line)
+def _respell_boolean(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    key, value = _key_on(analysis, source, reason.line)
     meant = meant_boolean(str(value))
     if meant is None:
         return None
     title = f"Write `{key}: {str(meant).lower()}`"
-    return Fix(title, lambda b: set_keys(reading.agent, b, source.path, {key: meant}), plain=True)
+    return Fix(title, lambda b: set_keys(analysis.agent, b, source.path, {key: meant}), plain=True)
 
 
-def _set_always(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+def _set_always(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     always = reason.code == "unsupported"
     if always and any(note.code == "misspelt-key" for note in source.notes):
         return None  # It was meant to be conditional, and the key's own fix makes it so.
     title = "Make it load at every start" if always else "Make it wait for its paths"
-    return Fix(title, lambda b: set_keys(reading.agent, b, source.path, {"alwaysApply": always}))
+    return Fix(title, lambda b: set_keys(analysis.agent, b, source.path, {"alwaysApply": always}))
 
 
-def _lift_frontmatter(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+def _lift_frontmatter(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     def lifted(text: str) -> str:
         parts = re.match(r"(?ms)(.*?)^(---[ \t]*\r?\n.*?^---[ \t]*\r?\n)", text)
         return parts[2] + parts[1] + text[parts.end() :] if parts else text
@@ -104,7 +104,7 @@ def _lift_frontmatter(reading: Reading, source: Source, reason: Reason) -> Fix |
     return fix if lifted(source.raw) != source.raw else None
 
 
-def _close_frontmatter(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+def _close_frontmatter(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     keys = re.match(r"---[ \t]*\r?\n(?:(?:[\w-]+:|[ \t]+\S|- ).*\n)+", source.raw)
     if not keys:
         return None
@@ -113,7 +113,7 @@ def _close_frontmatter(reading: Reading, source: Source, reason: Reason) -> Fix 
     return Fix("Close the frontmatter after its last key", edit)
 
 
-def _rename_file(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+def _rename_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     path = source.path
     name = path.name.removesuffix(path.suffix).removesuffix(".md") + ".md"
     if reason.code == "wrong-case":
@@ -124,17 +124,17 @@ def _rename_file(reading: Reading, source: Source, reason: Reason) -> Fix | None
     return Fix(f"Rename it to {name}", lambda batch: batch.move(path, path.with_name(name)))
 
 
-def _import_hidden(reading: Reading, source: Source, reason: Reason) -> Fix | None:
-    beside = (s for s in reading.plan.sources if s.sent and s.path.parent == source.path.parent)
+def _import_hidden(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    beside = (s for s in analysis.plan.sources if s.sent and s.path.parent == source.path.parent)
     winner = next((s.path for s in beside if s.kind == "main" and s.scope == "project"), None)
-    if not winner or not reading.agent.dialect:
+    if not winner or not analysis.agent.dialect:
         return None
     line = f"\n@{source.path.name}"
     title = f"Import it from {winner.name}"
     return Fix(title, lambda batch: batch.rewrite(winner, lambda text: append_line(text, line)))
 
 
-def _free_import(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+def _free_import(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     mention = rf"""( ?)@["']?([^\s@]*?{re.escape(source.path.name)})( ?)"""
 
     def spaced(found: re.Match[str]) -> str:
@@ -145,24 +145,24 @@ def _free_import(reading: Reading, source: Source, reason: Reason) -> Fix | None
     return Fix("Put spaces around the import", edit)
 
 
-def _shelf(reading: Reading, source: Source) -> Shelf:
-    return next(shelf for shelf in reading.agent.shelves() if shelf.scope == source.scope)
+def _shelf(analysis: Analysis, source: Source) -> MemoryFolder:
+    return next(shelf for shelf in analysis.agent.shelves() if shelf.scope == source.scope)
 
 
-def _list_file(reading: Reading, source: Source, reason: Reason) -> Fix | None:
-    add = _shelf(reading, source).list_files
+def _list_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    add = _shelf(analysis, source).list_files
     return Fix("Add its line to the index", lambda b: add(b, [source]), plain=True, in_bulk=add)
 
 
-def _unlink_line(reading: Reading, source: Source, reason: Reason) -> Fix | None:
+def _unlink_line(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     unlink, title = (
-        _shelf(reading, source).unlink,
+        _shelf(analysis, source).unlink,
         "Remove the dead link, and keep the line's words",
     )
     return Fix(title, lambda batch: unlink(batch, [source]), plain=True, in_bulk=unlink)
 
 
-_FIXES: dict[str, Callable[[Reading, Source, Reason], Fix | None]] = {
+_FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
     "frontmatter-bom": _remove_bom,
     "entry-bom": _remove_bom,
     "encoding": _convert,

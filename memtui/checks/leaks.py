@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from memtui.agents.reading import Reading
-from memtui.agents.starter import keep_out_of_git
+from memtui.agents.kit.starter import keep_out_of_git
+from memtui.analysis import Analysis
 from memtui.checks.codes import Finding, Fix, finding
 from memtui.disk.files import is_unignored
 from memtui.formats import secrets
@@ -35,8 +35,8 @@ def _in_text(raw: str) -> list[Reason]:
     return reasons
 
 
-def leaks(reading: Reading) -> Iterator[Finding]:
-    for source in reading.everything:
+def leaks(analysis: Analysis) -> Iterator[Finding]:
+    for source in analysis.everything:
         if source.kind == "record" or source.reason.code == "wrong-extension":
             continue
         garbled = any(reason.code == "encoding" for reason in (source.reason, *source.notes))
@@ -46,14 +46,16 @@ def leaks(reading: Reading) -> Iterator[Finding]:
                 yield finding(reason._replace(path=source.path, line=line), source)
 
 
-def local_files(reading: Reading) -> Iterator[Finding]:
-    view = reading.view
-    personal = {s.path: s for s in reading.sources if _is_personal(s) and view.is_file(s.path)}
+def local_files(analysis: Analysis) -> Iterator[Finding]:
+    view = analysis.view
+    personal = {s.path: s for s in analysis.sources if _is_personal(s) and view.is_file(s.path)}
     for path, source in personal.items():
         ignore = path.with_name(".gitignore")
         listed = path.name in view.read(ignore).text.split()
         # Git can't see a draft, so a drafted `.gitignore` is taken at its word.
-        if not (listed and view.real(ignore) in view.drafts) and is_unignored(view.place, path):
+        if not (listed and view.real(ignore) in view.drafts) and is_unignored(
+            view.environment, path
+        ):
             text = "it is personal, but git doesn't ignore it"
             if listed:
                 text = "it is personal, but git tracks it: run `git rm --cached` on it"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memtui.agents.reading import Reading
+from memtui.analysis import Analysis
 from memtui.checks.codes import CODES, Finding, finding
 from memtui.checks.fixes import fix_for
 from memtui.formats.tokens import estimate
@@ -14,10 +14,10 @@ _NOT_OURS = {"node_modules", "vendor", "third_party", ".venv", "venv", "fixtures
 _FOR_ANOTHER_AGENT = ("hidden", "nested-not-read", "wrong-extension", "wrong-case", "parent-rules")
 
 
-def from_plan(reading: Reading, read_by_others: set[Path]) -> Iterator[Finding]:
-    view = reading.view
-    sent = {source.raw.strip() for source in reading.sources if source.text}
-    for source in reading.everything:
+def from_plan(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
+    view = analysis.view
+    sent = {source.raw.strip() for source in analysis.sources if source.text}
+    for source in analysis.everything:
         for reason in (source.reason, *source.faults):
             if reason.code not in CODES:
                 continue
@@ -30,7 +30,7 @@ def from_plan(reading: Reading, read_by_others: set[Path]) -> Iterator[Finding]:
                 reason = reason._replace(minor=reason.minor or meant)
             if source.state is State.SKIPPED and reason is source.reason and reason.code in _NEVER:
                 reason = reason._replace(text=f"never loads: {reason.text}")
-            yield finding(reason, source, fix_for(reading, source, reason))
+            yield finding(reason, source, fix_for(analysis, source, reason))
 
 
 _NEVER = {
@@ -43,14 +43,14 @@ _NEVER = {
 }
 
 
-def imports(reading: Reading) -> Iterator[Finding]:
-    view, top = reading.view, reading.view.repository
-    by_path = {source.path: source for source in reading.sources if source.text}
-    for source in reading.sources:
+def imports(analysis: Analysis) -> Iterator[Finding]:
+    view, top = analysis.view, analysis.view.repository
+    by_path = {source.path: source for source in analysis.sources if source.text}
+    for source in analysis.sources:
         importer = by_path.get(source.importer) if source.importer and source.text else None
         if not importer:
             continue
-        name = reading.label(source.path)
+        name = analysis.label(source.path)
         lines = enumerate(importer.raw.split("\n"), 1)
         line = next((n for n, text in lines if "@" in text and source.path.name in text), 1)
         if importer.trigger and source.sent:
@@ -64,14 +64,14 @@ def imports(reading: Reading) -> Iterator[Finding]:
             yield finding(Reason("import-outside", text, importer.path, line), importer)
 
 
-def budget(reading: Reading, allowed: int) -> Iterator[Finding]:
-    total = reading.start_tokens + reading.fixed_tokens
-    sent = reading.at_start
+def budget(analysis: Analysis, allowed: int) -> Iterator[Finding]:
+    total = analysis.start_tokens + analysis.fixed_tokens
+    sent = analysis.at_start
     if total > allowed and sent:
         largest = max(sent, key=lambda source: estimate(source.text))
         text = (
             f"every start costs ~{total:,} tokens, over the budget of {allowed:,}. The agent's own "
-            f"text takes ~{reading.fixed_tokens:,}, and this file, the largest, "
+            f"text takes ~{analysis.fixed_tokens:,}, and this file, the largest, "
             f"~{estimate(largest.text):,}"
         )
         yield finding(Reason("over-budget", text, largest.path, largest.line), largest)

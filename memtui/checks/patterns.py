@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
 
-from memtui.agents.reading import Reading
-from memtui.agents.rule_form import set_keys, with_paths
+from memtui.agents.forms.rule import set_keys, with_paths
+from memtui.analysis import Analysis
 from memtui.checks.codes import Finding, Fix, finding
 from memtui.disk.batch import Batch
 from memtui.formats import yaml_header
@@ -22,12 +22,12 @@ from memtui.model import Pattern, Reason, Source, Trigger
 _PLAIN = ("inline-list", "trailing-comment", "dot-slash", "trailing-slash", "full-width-comma")
 
 
-def patterns(reading: Reading, sources: Sequence[Source]) -> Iterator[Finding]:
-    dialect, files = reading.agent.dialect, reading.files
+def patterns(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]:
+    dialect, files = analysis.agent.dialect, analysis.files
     for source in sources:
         if not (dialect and files and source.trigger):
             continue
-        rule, line = _Rule(reading, dialect, files, source, source.trigger), source.reason.line
+        rule, line = _Rule(analysis, dialect, files, source, source.trigger), source.reason.line
         try:
             check_count(source.trigger.patterns)
             for pattern in source.trigger.patterns:
@@ -40,18 +40,18 @@ def patterns(reading: Reading, sources: Sequence[Source]) -> Iterator[Finding]:
 class _Rule:
     def __init__(
         self,
-        reading: Reading,
+        analysis: Analysis,
         dialect: Dialect,
         files: PathSearch,
         source: Source,
         trigger: Trigger,
     ) -> None:
-        self.reading, self.dialect, self.files = reading, dialect, files
+        self.analysis, self.dialect, self.files = analysis, dialect, files
         self.source, self.trigger = source, trigger
 
     @cached_property
     def matched(self) -> int:
-        return self.reading.matched(self.source)
+        return self.analysis.matched(self.source)
 
     def count(self, *patterns: str) -> int:
         found = (self.files.by_pattern(self.dialect, p, self.trigger.base) for p in patterns)
@@ -94,7 +94,7 @@ class _Rule:
             cause += f"; {moved} matches {plural(self.count(moved), 'file')}"
             return self._found("no-match", cause, pattern, (moved,))
         # Beside a pattern that works, one for files that don't exist yet is foresight.
-        works = self.matched and self.reading.view.exists(self.trigger.base / self._folder(text))
+        works = self.matched and self.analysis.view.exists(self.trigger.base / self._folder(text))
         return finding(Reason("no-match", cause, line=pattern.line, minor=bool(works)), self.source)
 
     @staticmethod
@@ -105,7 +105,7 @@ class _Rule:
 
     def _lies_elsewhere(self, pattern: str) -> bool:
         """Whether it may match files that aren't listed: ignored ones, or ones outside."""
-        view, base = self.reading.view, self.trigger.base
+        view, base = self.analysis.view, self.trigger.base
         name = self._folder(pattern)
         folder = base / (name.lstrip("/") if self.dialect.negation_excludes else name)
         if not folder.is_relative_to(view.cwd):
@@ -170,7 +170,7 @@ class _Rule:
         return [piece.strip() for text in texts for piece in split_commas(text) if piece.strip()]
 
     def _rewrite(self, batch: Batch, new: list[str]) -> None:
-        agent, path = self.reading.agent, self.source.path
+        agent, path = self.analysis.agent, self.source.path
         set_keys(agent, batch, path, with_paths(agent.rule_keys(self.source), new, always=False))
         text = batch.text(path)
         header = agent.header(text)

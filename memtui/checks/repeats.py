@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from memtui.agents.reading import Reading
+from memtui.analysis import Analysis
 from memtui.checks.codes import Finding, finding
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.prose import Context, prose_lines
 from memtui.formats.text import BOM, line_at, plural, width
@@ -38,7 +38,7 @@ class Repeat(NamedTuple):
     exact: bool
 
 
-def passages(view: View, sources: Iterable[Source]) -> Iterator[Passage]:
+def passages(view: DiskView, sources: Iterable[Source]) -> Iterator[Passage]:
     in_file = cache(lambda path: prose_lines(view.read(path).text.removeprefix(BOM)))
     for source in sources:
         if source.kind == "entry":
@@ -86,18 +86,20 @@ def repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
             buckets.setdefault(name, []).append((key, passage))
 
 
-def repeated(reading: Reading) -> Iterator[Finding]:
-    live = [s for s in reading.sources if s.sent] + [s for s in reading.sources if s.trigger]
-    long = (p for p in passages(reading.view, live) if p.whole or width(p.text) >= _WORTH_REPORTING)
+def repeated(analysis: Analysis) -> Iterator[Finding]:
+    live = [s for s in analysis.sources if s.sent] + [s for s in analysis.sources if s.trigger]
+    long = (
+        p for p in passages(analysis.view, live) if p.whole or width(p.text) >= _WORTH_REPORTING
+    )
     groups: dict[object, list[Repeat]] = {}
     reported = set()
     for repeat in repeats(long):
         first, again = repeat.first.source, repeat.again.source
-        if (again.id, repeat.again.line) not in reported and _load_together(reading, first, again):
+        if (again.id, repeat.again.line) not in reported and _load_together(analysis, first, again):
             reported.add((again.id, repeat.again.line))
             groups.setdefault((again.id, first.id, repeat.exact), []).append(repeat)
     for (first_copy, copy, exact), *more in groups.values():
-        where = f"{reading.label(first_copy.source.path)}:{first_copy.line}"
+        where = f"{analysis.label(first_copy.source.path)}:{first_copy.line}"
         text = f"this {'repeats' if exact else 'nearly repeats'} {where}, which loads with it"
         text += f"; the same goes for {plural(len(more), 'more line')}" if more else ""
         own = first_copy.source is copy.source
@@ -105,8 +107,8 @@ def repeated(reading: Reading) -> Iterator[Finding]:
         yield finding(Reason(code, text, copy.source.path, copy.line, minor=own), copy.source)
 
 
-def _load_together(reading: Reading, first: Source, again: Source) -> bool:
+def _load_together(analysis: Analysis, first: Source, again: Source) -> bool:
     try:
-        return first.sent or bool(reading.matched(first) & reading.matched(again))
+        return first.sent or bool(analysis.matched(first) & analysis.matched(again))
     except TooCostly:
         return False

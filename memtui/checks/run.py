@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from memtui.agents.reading import Conversation, Reading, Touch
+from memtui.analysis import Analysis, Conversation, Touch
 from memtui.checks import leaks, loading, patterns, repeats
 from memtui.checks.codes import CODES, SEVERITIES, Finding, Fix, finding
 from memtui.disk.batch import Batch
-from memtui.disk.view import View, normal
+from memtui.disk.view import DiskView, normal
 from memtui.formats import project_file
 from memtui.formats.project_file import Expectation, ProjectFile
 from memtui.formats.secrets import redacted
@@ -17,30 +17,30 @@ from memtui.model import Reason, Refused, State
 
 MAX_FIX_ROUNDS = 12
 
-Check = Callable[[View], list[Finding]]
+Check = Callable[[DiskView], list[Finding]]
 
 
 def findings(
-    readings: Sequence[Reading], others: Sequence[Reading], team: ProjectFile, budget: int
+    analyses: Sequence[Analysis], others: Sequence[Analysis], config: ProjectFile, budget: int
 ) -> list[Finding]:
     """Worst first. `others` are agents in use here that aren't being checked."""
-    view = readings[0].view
+    view = analyses[0].view
     merged: dict[object, Finding] = {}
-    for reading in readings:
+    for analysis in analyses:
         elsewhere = {
             view.real(source.path)
-            for other in (*readings, *others)
+            for other in (*analyses, *others)
             for source in other.sources
-            if other is not reading and source.state is not State.SKIPPED
+            if other is not analysis and source.state is not State.SKIPPED
         }
-        for found in _of_one(reading, elsewhere, budget):
+        for found in _of_one(analysis, elsewhere, budget):
             key = (found.code, view.real(found.path), found.line, found.message)
             if found.code in ("inline-list", "bad-marker"):  # One fault, seen several times.
                 key = (*key[:3], "")
             found = merged.get(key, found)
-            merged[key] = found._replace(agents=tuple({*found.agents, reading.agent.name}))
-    rows = [*merged.values(), *_of_team_file(readings, others, team)]
-    rows = [_discreet(row) for row in rows if row.code not in team.ignore]
+            merged[key] = found._replace(agents=tuple({*found.agents, analysis.agent.name}))
+    rows = [*merged.values(), *_of_config(analyses, others, config)]
+    rows = [_discreet(row) for row in rows if row.code not in config.ignore]
     return sorted(rows, key=lambda row: (SEVERITIES.index(row.severity), str(row.path), row.line))
 
 
@@ -52,28 +52,28 @@ def _discreet(row: Finding) -> Finding:
     return row._replace(message=redacted(message), agents=tuple(sorted(row.agents)))
 
 
-def _of_one(reading: Reading, read_by_others: set[Path], budget: int) -> Iterator[Finding]:
-    yield from loading.from_plan(reading, read_by_others)
-    yield from patterns.patterns(reading, reading.sources)
-    yield from loading.imports(reading)
-    yield from loading.budget(reading, budget)
-    yield from repeats.repeated(reading)
-    yield from leaks.leaks(reading)
-    yield from leaks.local_files(reading)
+def _of_one(analysis: Analysis, read_by_others: set[Path], budget: int) -> Iterator[Finding]:
+    yield from loading.from_plan(analysis, read_by_others)
+    yield from patterns.patterns(analysis, analysis.sources)
+    yield from loading.imports(analysis)
+    yield from loading.budget(analysis, budget)
+    yield from repeats.repeated(analysis)
+    yield from leaks.leaks(analysis)
+    yield from leaks.local_files(analysis)
 
 
-def _of_team_file(
-    readings: Sequence[Reading], others: Sequence[Reading], team: ProjectFile
+def _of_config(
+    analyses: Sequence[Analysis], others: Sequence[Analysis], config: ProjectFile
 ) -> Iterator[Finding]:
-    path = readings[0].view.cwd / project_file.NAME
-    if team.error:
-        yield finding(Reason("config-invalid", f"it is set aside: {team.error}", path), None)
-    for code in team.ignore:
+    path = analyses[0].view.cwd / project_file.NAME
+    if config.error:
+        yield finding(Reason("config-invalid", f"it is set aside: {config.error}", path), None)
+    for code in config.ignore:
         if code not in CODES:
             text = f"`ignore` names {code}, which is no code.{did_you_mean(code, list(CODES))}"
             yield finding(Reason("config-invalid", text, path), None)
-    for expected in team.expectations:
-        chosen = [r for r in readings if expected.agent in ("", r.agent.name)]
+    for expected in config.expectations:
+        chosen = [r for r in analyses if expected.agent in ("", r.agent.name)]
         outcomes = [outcome for r in chosen if (outcome := _outcome(r, expected))]
         elsewhere = not expected.agent and any(_outcome(r, expected) for r in others)
         failures = [text for held, text in outcomes if not held]
@@ -82,19 +82,18 @@ def _of_team_file(
         yield from (finding(Reason("expectation", t, path, expected.line), None) for t in failures)
 
 
-def _outcome(reading: Reading, expected: Expectation) -> tuple[bool, str] | None:
+def _outcome(analysis: Analysis, expected: Expectation) -> tuple[bool, str] | None:
     """None if the agent has no such rule. A rule that always loads counts as triggering."""
-    view = reading.view
-    talk = Conversation(reading, [Touch(normal(view.cwd / expected.path))])
+    view = analysis.view
+    conversation = Conversation(analysis, [Touch(normal(view.cwd / expected.path))])
     real = view.real(view.path(expected.rule))
-    rule = next((s for s in talk.sources if view.real(s.path) == real), None)
+    rule = next((s for s in conversation.sources if view.real(s.path) == real), None)
     if not rule:
         return None
     wanted = "trigger" if expected.triggers else "not trigger"
-    cause = talk.verdict(rule).reason.text
-    text = (
-        f"{expected.rule} should {wanted} for {expected.path} in {reading.agent.title}, but {cause}"
-    )
+    cause = conversation.verdict(rule).reason.text
+    where = f"{expected.path} in {analysis.agent.title}"
+    text = f"{expected.rule} should {wanted} for {where}, but {cause}"
     return rule.sent == expected.triggers, text
 
 

@@ -42,7 +42,7 @@ def check(project: Project, args: Namespace) -> int:
     else:
         show(_for_people(project, findings, names))
     failing = SEVERITIES[: SEVERITIES.index(args.fail_on) + 1] if args.fail_on != "never" else ()
-    return 2 if project.team.error else int(any(found.severity in failing for found in findings))
+    return 2 if project.config.error else int(any(found.severity in failing for found in findings))
 
 
 def _as_json(found: Finding) -> Json:
@@ -52,7 +52,7 @@ def _as_json(found: Finding) -> Json:
 
 
 def _for_people(project: Project, findings: list[Finding], names: list[str]) -> list[Line]:
-    titles = {name: project.reading_of(name).agent.title for name in names}
+    titles = {name: project.analysis_of(name).agent.title for name in names}
     lines: list[Line] = []
     seen = Counter[object]()
     for found in findings:
@@ -61,9 +61,9 @@ def _for_people(project: Project, findings: list[Finding], names: list[str]) -> 
             more = say(f"    … and more of {found.code} in this file; --json lists all", "dim")
             lines += [more] * (place == MAX_ALIKE + 1)
             continue
-        reading = project.reading_of(next(iter(found.agents), project.name))
+        analysis = project.analysis_of(next(iter(found.agents), project.name))
         whose = ", ".join(titles[name] for name in found.agents if len(names) > 1)
-        lines.append([*why.problem(reading, found), (whose and f" ({whose})", "dim")])
+        lines.append([*why.problem(analysis, found), (whose and f" ({whose})", "dim")])
         if found.fix:
             how = "--fix" if found.fix.plain else "in the app"
             how = "memtui convert" if found.code == "encoding" else how

@@ -56,19 +56,19 @@ def _open_and_run(args: Namespace, demo_root: Path | None = None) -> int:
     given = {name: vars(args).get(name.replace("-", "_")) for name in (*AGENT_OPTIONS, "question")}
     options = {name: value for name, value in given.items() if value}
     if demo_root:
-        place = opening.demo(demo_root, os.environ)._replace(options=options)
+        environment = opening.demo(demo_root, os.environ)._replace(options=options)
     else:
-        place = opening.locate(args.folder or ".", os.environ, options)
-    recovered = opening.recover(place)
-    project = opening.open_project(place, args.agent or "", args.budget or 0)
+        environment = opening.locate(args.folder or ".", os.environ, options)
+    recovered = opening.recover(environment)
+    project = opening.open_project(environment, args.agent or "", args.budget or 0)
     if not args.run and not args.json and sys.stdin.isatty() and sys.stdout.isatty():
         from memtui.tui.app import launch
 
         return launch(project, args.theme, recovered)
     if recovered:
         complain(recovered)
-    if project.team.error and args.command != "check":
-        complain(f"{place.cwd / '.memtui.toml'} is set aside: {project.team.error}")
+    if project.config.error and args.command != "check":
+        complain(f"{environment.cwd / '.memtui.toml'} is set aside: {project.config.error}")
     if args.command not in ("history", "undo", "compare"):
         project.require_choice()
     module, _, function = (args.run or "showing.list_").partition(".")

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Iterable
 from typing import Any, TextIO
 
+from memtui.analysis import Analysis
 from memtui.formats.text import inert
 from memtui.formats.tokens import estimate
 from memtui.model import Reason, Source, Switch
 from memtui.report import Line
-from memtui.store import Reading
 
 SCHEMA = 1
 Json = dict[str, Any]
@@ -59,18 +59,18 @@ def emit(agent: str, **values: object) -> None:
     write(json.dumps({"schema": SCHEMA, "agent": agent, **values}, default=str) + "\n", sys.stdout)
 
 
-def reason_json(reading: Reading, reason: Reason) -> Json:
+def reason_json(analysis: Analysis, reason: Reason) -> Json:
     return {
         "code": reason.code,
         "message": reason.text,
         "path": reason.path,
         "line": reason.line or None,
-        "evidence": reason.evidence or reading.agent.evidence,
+        "evidence": reason.evidence or analysis.agent.evidence,
         "manual": reason.manual or None,
     }
 
 
-def source_json(reading: Reading, source: Source) -> Json:
+def source_json(analysis: Analysis, source: Source) -> Json:
     return {
         "path": source.path,
         "line": source.line or None,
@@ -82,8 +82,8 @@ def source_json(reading: Reading, source: Source) -> Json:
         "tokens": estimate(source.text),
         "patterns": [pattern.text for pattern in source.trigger.patterns] if source.trigger else [],
         "importer": source.importer,
-        "reason": reason_json(reading, source.reason),
-        "notes": [reason_json(reading, note) for note in source.notes],
+        "reason": reason_json(analysis, source.reason),
+        "notes": [reason_json(analysis, note) for note in source.notes],
     }
 
 

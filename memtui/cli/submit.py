@@ -32,7 +32,7 @@ def submit(
 ) -> Json:
     """Prints for people unless JSON was asked for, and returns the same as JSON."""
     outcome = effects(project, change)
-    changed = diff(project.reading, change, conceal=redacted)
+    changed = diff(project.analysis, change, conceal=redacted)
     report = (lambda lines: None) if args.json else show
     report([*changed, *costs.consequences(outcome)])
     entry = None
@@ -47,7 +47,7 @@ def submit(
     elif confirm and not args.yes and ask(f"{change.title}? [y/N]") not in ("y", "yes"):
         report([say("Nothing was written.")])
     else:
-        entry = saving.commit(project.place, change, undoes)
+        entry = saving.commit(project.environment, change, undoes)
         back = (
             f"`memtui undo {entry.id}` brings it back" if undoes else "`memtui undo` takes it back"
         )

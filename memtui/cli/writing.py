@@ -50,7 +50,7 @@ def rule_new(project: Project, args: Namespace) -> None:
 
 def rule_set(project: Project, args: Namespace) -> None:
     project = project.with_files()
-    target = changes.target_of(project.named(args.file, project.reading.sources))
+    target = changes.target_of(project.named(args.file, project.analysis.sources))
     if not (values := _rule_values(project, target, args)):
         raise Refused("say what to set: --paths, --always, --enable, --disable, --name or --scope")
     _finish(project, changes.filled(project, target, values)[0], args)
@@ -70,16 +70,16 @@ def remember(project: Project, args: Namespace) -> None:
 
 
 def forget(project: Project, args: Namespace) -> None:
-    reading, found = project.reading, changes.containing(project, args.keyword)
+    analysis, found = project.analysis, changes.containing(project, args.keyword)
     if not args.json:
-        show(say(f"[{memory.scope}] {rows.title(reading, memory)}") for memory in found)
-    listed = {"memories": [source_json(reading, memory) for memory in found]}
+        show(say(f"[{memory.scope}] {rows.title(analysis, memory)}") for memory in found)
+    listed = {"memories": [source_json(analysis, memory) for memory in found]}
     _finish(project, changes.forget(project, found, args.keyword), args, listed, confirm=True)
 
 
 def switch(project: Project, args: Namespace) -> None:
-    reading = project.reading
-    fixed = [switch for switch in reading.plan.switches if not switch.scopes]
+    analysis = project.analysis
+    fixed = [switch for switch in analysis.plan.switches if not switch.scopes]
     if args.state:
         chosen = fixed[0] if fixed else changes.switch_named(project, args.command)
         return _finish(
@@ -88,7 +88,7 @@ def switch(project: Project, args: Namespace) -> None:
     shown = fixed or [changes.switch_named(project, args.command)]
     if args.json:
         return emit(project.name, switches=[switch_json(switch) for switch in shown])
-    return show(costs.switch_line(reading, switch) for switch in shown)
+    return show(costs.switch_line(analysis, switch) for switch in shown)
 
 
 def init(project: Project, args: Namespace) -> None:
@@ -97,7 +97,7 @@ def init(project: Project, args: Namespace) -> None:
 
 def convert(project: Project, args: Namespace) -> None:
     project = project.with_files()
-    path = project.named(args.file, project.reading.everything).path
+    path = project.named(args.file, project.analysis.everything).path
     change = changes.convert(project, path, args.encoding or "")
     hint = () if args.encoding else ("If that text looks wrong, name the encoding with --from.",)
     _finish(
@@ -113,14 +113,14 @@ def compress(project: Project, args: Namespace) -> None:
     from memtui.store import compress
 
     project = project.with_files()
-    files = [project.named(name, project.reading.everything) for name in args.files]
+    files = [project.named(name, project.analysis.everything) for name in args.files]
     if args.command_line is not None:
         change = compress.rewrite(project, files, args.command_line, args.timeout)
         return _finish(project, change, args, confirm=True)
     found, chosen, left = compress.survey(project, files), [], []
     for first, again, _ in found.choices:
         pair = [
-            f"{project.reading.label(p.source.path)}:{p.line}  {first_line(p.text, 200)}"
+            f"{project.analysis.label(p.source.path)}:{p.line}  {first_line(p.text, 200)}"
             for p in (first, again)
         ]
         if not can_ask(args):
@@ -140,7 +140,7 @@ def compress(project: Project, args: Namespace) -> None:
 
 
 def history(project: Project, args: Namespace) -> None:
-    changes, faults = saving.past(project.place)
+    changes, faults = saving.past(project.environment)
     past = [row for row in changes if args.id in (None, row[0].id)]
     if args.id and not past:
         raise Refused(faults.get(args.id) or f"this project has no change {args.id}")
@@ -165,12 +165,12 @@ def history(project: Project, args: Namespace) -> None:
                 (" (undone)" * undone, "dim"),
             ]
         )
-        lines += diff(project.reading, change) if args.id else []
+        lines += diff(project.analysis, change) if args.id else []
     return (
         emit(project.name, changes=listed) if args.json else show(lines or [say("No changes yet.")])
     )
 
 
 def undo(project: Project, args: Namespace) -> None:
-    change, entry = saving.undo(project.place, args.id)
+    change, entry = saving.undo(project.environment, args.id)
     _finish(project, change, args, undoes=entry)

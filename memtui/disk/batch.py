@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats.encoding import Encoding, decode
 from memtui.model import Blob, Change, Edit, Refused
 
@@ -15,7 +15,7 @@ class Batch:
     A file is known by its real path, so it has one edit however many names lead to it.
     """
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: DiskView) -> None:
         self._base = view
         self._after: dict[Path, Blob] = {}
         self._moves: dict[Path, Path] = {}  # From each new location to the old one.

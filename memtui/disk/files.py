@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.disk.view import MAX_DEPTH, Place, read_blob
+from memtui.disk.view import MAX_DEPTH, Environment, read_blob
 from memtui.model import Refused
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ MAX_FILES = 500_000
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
-def git(place: Place, folder: Path, *arguments: str) -> str | None:
+def git(environment: Environment, folder: Path, *arguments: str) -> str | None:
     """Git's output, or None if it failed or isn't installed."""
     import subprocess
 
@@ -27,7 +27,7 @@ def git(place: Place, folder: Path, *arguments: str) -> str | None:
         done = subprocess.run(
             command,
             cwd=folder,
-            env=dict(place.env),
+            env=dict(environment.env),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=20,
@@ -37,15 +37,17 @@ def git(place: Place, folder: Path, *arguments: str) -> str | None:
     return None if done.returncode else os.fsdecode(done.stdout)
 
 
-def is_unignored(place: Place, path: Path) -> bool:
+def is_unignored(environment: Environment, path: Path) -> bool:
     """Whether git tracks the file, or would offer to."""
     listing = ("ls-files", "-co", "--exclude-standard", "--", f":(literal){path.name}")
-    return bool(git(place, path.parent, *listing))
+    return bool(git(environment, path.parent, *listing))
 
 
-def list_files(place: Place) -> dict[str, list[str]]:
+def list_files(environment: Environment) -> dict[str, list[str]]:
     """The sorted names in each folder, by the folder's path from the start folder."""
-    return _by_folder(_from_git(place, place.cwd)) or _by_folder(_walk(place.cwd, "", ()))
+    return _by_folder(_from_git(environment, environment.cwd)) or _by_folder(
+        _walk(environment.cwd, "", ())
+    )
 
 
 def _by_folder(paths: Iterator[str]) -> dict[str, list[str]]:
@@ -56,10 +58,10 @@ def _by_folder(paths: Iterator[str]) -> dict[str, list[str]]:
     return {folder: sorted(set(names)) for folder, names in folders.items()}
 
 
-def _from_git(place: Place, top: Path) -> Iterator[str]:
+def _from_git(environment: Environment, top: Path) -> Iterator[str]:
     if (top / ".gitignore").is_fifo():  # Git would wait on it for ever.
         return
-    listing = git(place, top, "ls-files", "-ztcod", "--exclude-standard") or ""
+    listing = git(environment, top, "ls-files", "-ztcod", "--exclude-standard") or ""
     deleted = set(re.findall("\0R ([^\0]+)", listing))
     modules = set(re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", _text(top / ".gitmodules")))
     for row in re.finditer(". ([^\0]+)\0", listing):
@@ -67,7 +69,7 @@ def _from_git(place: Place, top: Path) -> Iterator[str]:
         if path[-1] == "/" or path in modules:  # A repository within this one is one entry.
             folder = path.rstrip("/")
             if (top / folder / ".git").exists():
-                yield from (f"{folder}/{inner}" for inner in _from_git(place, top / folder))
+                yield from (f"{folder}/{inner}" for inner in _from_git(environment, top / folder))
         elif path not in deleted:
             yield path
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from memtui.disk.view import Place
+from memtui.disk.view import Environment
 from memtui.model import Blob, Refused
 
 VERSION = 1
@@ -44,8 +44,8 @@ def sync_folder(folder: Path) -> None:
 
 
 class StateFolder:
-    def __init__(self, place: Place) -> None:
-        self.path = place.state
+    def __init__(self, environment: Environment) -> None:
+        self.path = environment.state
 
     def make(self, folder: Path) -> None:
         self.path.mkdir(0o700, parents=True, exist_ok=True)
@@ -114,8 +114,8 @@ class StateFolder:
         with suppress(OSError):
             statuses = {name: (self.path / name).stat() for name in self.names(folder)}
             names = sorted(statuses, key=lambda name: (statuses[name].st_mtime_ns, name))
-            for place, name in enumerate(reversed(names)):
+            for rank, name in enumerate(reversed(names)):
                 size -= statuses[name].st_size
-                if place and (place >= count or size < 0):
+                if rank and (rank >= count or size < 0):
                     found.append(name)
         return found

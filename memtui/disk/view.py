@@ -22,7 +22,7 @@ Kind = Literal["file", "folder", "absent", "broken", "special"]
 Stamp = tuple[int, int, int, int, int] | None
 
 
-class Place(NamedTuple):
+class Environment(NamedTuple):
     """Where and how the agent would start."""
 
     cwd: Path
@@ -115,19 +115,21 @@ class _Seen:
         self.errors: dict[Path, str] = {}  # For each folder that was listed; empty if none.
 
 
-class View:
-    def __init__(self, place: Place) -> None:
-        self.place = place
-        self.cwd, self.home, self.env = place.cwd, place.home, place.env
-        self.now = place.clock or datetime.now().astimezone()
+class DiskView:
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+        self.cwd, self.home, self.env = environment.cwd, environment.home, environment.env
+        self.now = environment.clock or datetime.now().astimezone()
         self.drafts: dict[Path, Blob] = {}
         self._draft_folders: set[Path] = set()
         self._draft_children: dict[Path, dict[str, Path]] = {}
         self._seen = _Seen()
 
-    def under(self, drafts: Mapping[Path, Blob], place: Place | None = None) -> "View":
+    def under(
+        self, drafts: Mapping[Path, Blob], environment: Environment | None = None
+    ) -> "DiskView":
         """The same disk with more drafts over it. Their paths are locations."""
-        view = View(place or self.place)
+        view = DiskView(environment or self.environment)
         view._seen = self._seen
         for location, blob in {**self.drafts, **drafts}.items():
             view.lay(location, blob)

@@ -18,15 +18,15 @@ from pathlib import Path
 from memtui.disk import history
 from memtui.disk.history import Entry
 from memtui.disk.state import StateFolder, sync_folder, write_new
-from memtui.disk.view import Place, read_blob
+from memtui.disk.view import Environment, read_blob
 from memtui.model import Blob, Change, Conflict, Edit, Refused
 
 _PENDING = "pending.json"
 _SWEEP = "sweep.json"  # Names the staged files, so that none outlives a kill after step 4.
 
 
-def commit(place: Place, change: Change, undoes: Entry | None = None) -> Entry:
-    state = StateFolder(place)
+def commit(environment: Environment, change: Change, undoes: Entry | None = None) -> Entry:
+    state = StateFolder(environment)
     change = change._replace(
         edits=tuple(edit for edit in change.edits if edit.moved_from or not edit.keeps_content)
     )
@@ -37,7 +37,7 @@ def commit(place: Place, change: Change, undoes: Entry | None = None) -> Entry:
         made = (f for edit in change.edits if not edit.after.absent for f in edit.path.parents)
         folders = tuple(sorted({folder for folder in made if not os.path.lexists(folder)}))
         number = history.next_id(state)
-        entry = Entry(number, time.time(), place.cwd, change, folders, undoes and undoes.id)
+        entry = Entry(number, time.time(), environment.cwd, change, folders, undoes and undoes.id)
         try:
             state.save(_SWEEP, {"paths": [str(path) for path in _all_staged(entry)]})
             state.save(_PENDING, entry.to_json())
@@ -57,9 +57,9 @@ def commit(place: Place, change: Change, undoes: Entry | None = None) -> Entry:
     return entry
 
 
-def recover(place: Place) -> str:
+def recover(environment: Environment) -> str:
     """Take back a change that was cut short, and say so."""
-    state = StateFolder(place)
+    state = StateFolder(environment)
     try:
         with state.locked():
             entry = _recover(state)

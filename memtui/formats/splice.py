@@ -33,7 +33,7 @@ def splice(original: str, edited: str, newline: str = "") -> str:
 
 
 def append_line(text: str, line: str) -> str:
-    """Add a last line, keeping the text's habit of ending with a line end or without."""
+    """Add a last line the text's habit of ending with a line end or without."""
     newline = line_end(text)
     line = line.replace("\n", newline)
     return text + newline + line if text and not text.endswith("\n") else text + line + newline

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from memtui.agents.reading import Conversation, Reading
+from memtui.analysis import Analysis, Conversation
 from memtui.formats.text import fit
 from memtui.formats.tokens import estimate
 from memtui.model import Limit, Switch
@@ -43,8 +43,8 @@ def meter_line(meter: Meter, limits: tuple[Limit, ...], width: int, always_limit
     return [(total, "bad" if over else "bold"), *gauge, (" " + " · ".join(parts), "dim"), *last]
 
 
-def switch_line(reading: Reading, switch: Switch) -> Line:
-    where = f" in {reading.label(switch.file)}" if switch.file else ""
+def switch_line(analysis: Analysis, switch: Switch) -> Line:
+    where = f" in {analysis.label(switch.file)}" if switch.file else ""
     cost = f"; costs ~{switch.cost:,} tokens when on" if switch.cost else ""
     state: Line = [("on", "good")] if switch.on else [("off", "warn")]
     return [(f"{switch.label}: ", ""), *state, (f", by {switch.decider}{where}{cost}", "dim")]
@@ -60,9 +60,9 @@ def limit_line(limit: Limit) -> Line:
     ]
 
 
-def breakdown(talk: Conversation, meter: Meter) -> list[Line]:
-    reading, plan = talk.reading, talk.reading.plan
-    costs = [(estimate(source.text), title(reading, source)) for source in talk.sent]
+def breakdown(conversation: Conversation, meter: Meter) -> list[Line]:
+    analysis, plan = conversation.analysis, conversation.analysis.plan
+    costs = [(estimate(source.text), title(analysis, source)) for source in conversation.sent]
     costs += [(tokens, f"{label} (fixed)") for label, tokens in plan.fixed.items()]
     lines = [say(f"~{meter.total:,} of {meter.budget:,} tokens, largest first", "head")]
     for tokens, name in sorted(costs, reverse=True):
@@ -71,15 +71,15 @@ def breakdown(talk: Conversation, meter: Meter) -> list[Line]:
     if plan.limits:
         lines += [
             [],
-            say(f"{reading.agent.title}'s own limits", "head"),
+            say(f"{analysis.agent.title}'s own limits", "head"),
             *map(limit_line, plan.limits),
         ]
-    return [*lines, [], *facts(reading)]
+    return [*lines, [], *facts(analysis)]
 
 
-def facts(reading: Reading) -> list[Line]:
-    plan = reading.plan
-    lines = [switch_line(reading, switch) for switch in plan.switches]
+def facts(analysis: Analysis) -> list[Line]:
+    plan = analysis.plan
+    lines = [switch_line(analysis, switch) for switch in plan.switches]
     lines += [[(f"{name}: ", ""), (text, "dim")] for name, text in plan.facts.items()]
     return lines + ([say(f"This is {plan.caveat}.", "warn")] if plan.caveat else [])
 

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any
 
-from memtui.agents.reading import Reading
+from memtui.analysis import Analysis
 from memtui.formats.encoding import decode, is_utf8
 from memtui.formats.text import split_lines
 from memtui.model import Change, Edit
@@ -14,11 +14,11 @@ from memtui.report import Line, Role, say
 MAX_LINES = 5000  # Of one file's diff.
 
 
-def diff(reading: Reading, change: Change, conceal: Callable[[str], str] = str) -> list[Line]:
-    """`conceal` may hide parts of the text, keeping its lines."""
+def diff(analysis: Analysis, change: Change, conceal: Callable[[str], str] = str) -> list[Line]:
+    """`conceal` may hide parts of the text its lines."""
     lines: list[Line] = []
     for edit in change.edits:
-        name = " → ".join(reading.label(path) for path in (edit.moved_from, edit.path) if path)
+        name = " → ".join(analysis.label(path) for path in (edit.moved_from, edit.path) if path)
         state = " (new)" if edit.before.absent else " (deleted)" if edit.after.absent else ""
         shown = list(islice(_edit_lines(edit, conceal), MAX_LINES + 1))
         if len(shown) > MAX_LINES:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.agents.reading import Conversation, Reading
+from memtui.analysis import Analysis, Conversation
 from memtui.formats.text import fit, plural
 from memtui.formats.tokens import estimate
 from memtui.model import Source, State
@@ -63,16 +63,16 @@ def plain(line: Line, key: object = None) -> Row:
     return Row(lambda width: line, None, key)
 
 
-def status(source: Source, talk: Conversation | None = None) -> Part:
+def status(source: Source, conversation: Conversation | None = None) -> Part:
     """A state in a word or two, so that no colour is needed to read it."""
     code = source.reason.code
-    if source.trigger and talk and talk.turns and source.state is State.WAITING:
-        hit = talk.hit(source)
+    if source.trigger and conversation and conversation.turns and source.state is State.WAITING:
+        hit = conversation.hit(source)
         return (
             ("unknown", "warn") if hit is None else ("already sent" if hit else "no match", "dim")
         )
     if source.state is State.TRIGGERED:
-        now = not (talk and talk.turns) or talk.injected_now(source)
+        now = not (conversation and conversation.turns) or conversation.injected_now(source)
         return ("triggered", "good") if now else ("sent earlier", "accent")
     if source.state is State.SKIPPED:
         word = _WORDS.get(code, code.replace("-", " "))
@@ -86,14 +86,14 @@ def status(source: Source, talk: Conversation | None = None) -> Part:
     return source.state.value, "dim" if source.state is State.STORED else "warn"
 
 
-def title(reading: Reading, source: Source) -> str:
-    return source.name or reading.label(source.path)
+def title(analysis: Analysis, source: Source) -> str:
+    return source.name or analysis.label(source.path)
 
 
-def short(reading: Reading, path: Path) -> str:
+def short(analysis: Analysis, path: Path) -> str:
     """For a narrow column: without the agent's own folder, so a rule is `rules/NAME`."""
-    label = reading.label(path)
-    return label.partition("/")[2] if label.startswith(reading.rules_prefix) else label
+    label = analysis.label(path)
+    return label.partition("/")[2] if label.startswith(analysis.rules_prefix) else label
 
 
 def tokens(source: Source) -> str:
@@ -102,15 +102,15 @@ def tokens(source: Source) -> str:
     return f"~{estimate(source.text):,}" if source.sent else f"(~{estimate(source.text):,})"
 
 
-def _named(reading: Reading, source: Source, width: int, indent: str = "") -> str:
+def _named(analysis: Analysis, source: Source, width: int, indent: str = "") -> str:
     return indent + fit(
-        source.name or short(reading, source.path), width - len(indent), keep_end=not source.name
+        source.name or short(analysis, source.path), width - len(indent), keep_end=not source.name
     )
 
 
-def load_order(talk: Conversation, shown: Iterable[Source], marks: Marks) -> list[Row]:
-    places = {source.id: place for place, source in enumerate(talk.sent, 1)}
-    waiting = "On a match" if talk.reading.agent.dialect else "On demand"
+def load_order(conversation: Conversation, shown: Iterable[Source], marks: Marks) -> list[Row]:
+    places = {source.id: place for place, source in enumerate(conversation.sent, 1)}
+    waiting = "On a match" if conversation.analysis.agent.dialect else "On demand"
     groups: dict[str, list[Source]] = {
         "At start-up": [],
         waiting: [],
@@ -123,11 +123,11 @@ def load_order(talk: Conversation, shown: Iterable[Source], marks: Marks) -> lis
         by_state.get(source.state, later).append(source)
 
     def draw(source: Source, width: int) -> Line:
-        word, role = status(source, talk)
+        word, role = status(source, conversation)
         nested = source.depth and source.state is State.LOADED
         indent = "  " * (source.depth - 1) + "└ " if nested else ""
         scope = fit(source.scope, 8) if width >= 54 else ""
-        name = _named(talk.reading, source, width - 27 - len(scope), indent)
+        name = _named(conversation.analysis, source, width - 27 - len(scope), indent)
         return [
             (f"{places.get(source.id, ''):>2} ", "dim"),
             _mark(marks.get(source.id, ())),
@@ -166,9 +166,9 @@ def age(seconds: float) -> str:
     return "now"
 
 
-def memories(reading: Reading, shown: Iterable[Source], marks: Marks) -> list[Row]:
+def memories(analysis: Analysis, shown: Iterable[Source], marks: Marks) -> list[Row]:
     groups: dict[str, list[Source]] = {}
-    scopes = list(dict.fromkeys(source.scope for source in reading.agent.memories))
+    scopes = list(dict.fromkeys(source.scope for source in analysis.agent.memories))
     for source in sorted(
         shown,
         key=lambda s: (
@@ -179,7 +179,7 @@ def memories(reading: Reading, shown: Iterable[Source], marks: Marks) -> list[Ro
     ):
         name = source.scope.capitalize()
         if source.kind == "entry":
-            name += f" · {reading.label(source.path)}"
+            name += f" · {analysis.label(source.path)}"
         elif source.kind == "index-line":
             name += " · lines with no file"
         elif source.kind == "memory" and source.type:
@@ -188,11 +188,11 @@ def memories(reading: Reading, shown: Iterable[Source], marks: Marks) -> list[Ro
 
     def draw(source: Source, width: int) -> Line:
         word, role = status(source)
-        old = reading.view.now.timestamp() - source.modified
+        old = analysis.view.now.timestamp() - source.modified
         when = age(old) if source.modified and source.kind != "entry" else source.type
         return [
             _mark(marks.get(source.id, ())),
-            (_named(reading, source, width - 30) + " ", ""),
+            (_named(analysis, source, width - 30) + " ", ""),
             (fit(word, 12), role),
             (f"{when:>6}", "dim"),
             (f"{tokens(source):>9}", "" if source.sent else "dim"),
@@ -201,9 +201,9 @@ def memories(reading: Reading, shown: Iterable[Source], marks: Marks) -> list[Ro
     return _grouped(groups, draw)
 
 
-def problems(reading: Reading, findings: Sequence["Finding"]) -> list[Row]:
+def problems(analysis: Analysis, findings: Sequence["Finding"]) -> list[Row]:
     def draw(found: "Finding", width: int) -> Line:
-        place = f"{short(reading, found.path)}:{found.line}"
+        place = f"{short(analysis, found.path)}:{found.line}"
         return [
             (fit(found.severity, 8), ROLES[found.severity]),
             (fit(place, width - 32, keep_end=True) + " ", ""),
@@ -225,7 +225,9 @@ def _cell(found: "Cell | None", cells: int) -> Part:
     return costed if found.tokens and len(costed) <= cells else word, role
 
 
-def comparison(reading: Reading, titles: dict[str, str], rows: Sequence["Comparison"]) -> list[Row]:
+def comparison(
+    analysis: Analysis, titles: dict[str, str], rows: Sequence["Comparison"]
+) -> list[Row]:
     def column(width: int) -> int:
         return min(19, (width - max(15, width // 4 - 4)) // len(titles))
 
@@ -236,7 +238,7 @@ def comparison(reading: Reading, titles: dict[str, str], rows: Sequence["Compari
 
     def draw(row: "Comparison", width: int) -> Line:
         cells = (_cell(row.cells.get(name), column(width) - 1) for name in titles)
-        return columns(short(reading, row.path), cells, width, "")
+        return columns(short(analysis, row.path), cells, width, "")
 
     groups: dict[str, list[Row]] = {}
     for row in rows:

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from memtui.agents.reading import Conversation
+from memtui.analysis import Conversation
 from memtui.formats.text import split_lines
 from memtui.formats.tokens import estimate
 from memtui.model import Source, State
@@ -40,20 +40,21 @@ def marked(source: Source) -> list[Line]:
     return lines
 
 
-def context(talk: Conversation, limit: int | None = None) -> list[Line]:
+def context(conversation: Conversation, limit: int | None = None) -> list[Line]:
     """The text that the model gets, in order."""
-    reading = talk.reading
-    lines = [say(f"This is {reading.plan.caveat}.", "warn")] if reading.plan.caveat else []
-    steps = [("At start-up", reading.at_start)]
+    analysis = conversation.analysis
+    lines = [say(f"This is {analysis.plan.caveat}.", "warn")] if analysis.plan.caveat else []
+    steps = [("At start-up", analysis.at_start)]
     steps += [
-        (f"After {t.touch.tool} {reading.label(t.touch.path)}", t.injected) for t in talk.turns
+        (f"After {t.touch.tool} {analysis.label(t.touch.path)}", t.injected)
+        for t in conversation.turns
     ]
     for name, sources in steps:
         lines.append(say(f"━━ {name}" + ("" if sources else ": nothing"), "head"))
         for path, group in groupby(sources, lambda source: source.path):
             texts = ["- " * (source.kind == "entry") + source.text for source in group]
             cost = f"  ~{sum(map(estimate, texts)):,} tokens"
-            lines.append([(f"── {reading.label(path)}", "accent"), (cost, "dim")])
+            lines.append([(f"── {analysis.label(path)}", "accent"), (cost, "dim")])
             whole = "\n".join(texts)
             lines += [say(line.rstrip("\r\n")) for line in split_lines(whole[:limit])]
             if limit and len(whole) > limit:

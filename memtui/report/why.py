@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from memtui.agents.reading import Conversation, Reading
+from memtui.analysis import Analysis, Conversation
 from memtui.formats.text import inert, width
 from memtui.model import Reason, Source, State, Verdict
 from memtui.report import Line, Part, Role, say, sentence
@@ -24,16 +24,18 @@ _OUTCOMES: dict[State, tuple[str, Role]] = {
 }
 
 
-def headline(talk: Conversation, source: Source, verdict: Verdict) -> Line:
+def headline(conversation: Conversation, source: Source, verdict: Verdict) -> Line:
     outcome, role = _OUTCOMES[source.state]
-    if talk.turns and source.trigger:
+    if conversation.turns and source.trigger:
         outcome, role = ("triggered", "good") if verdict.hit else ("did not trigger", "bad")
         if verdict.hit is None:
             outcome, role = _OUTCOMES[State.UNKNOWN]
         elif verdict.reason.code == "already-sent":
             outcome, role = "isn't sent again", "accent"
     name = (
-        "This entry" if source.kind == "entry" else source.name or short(talk.reading, source.path)
+        "This entry"
+        if source.kind == "entry"
+        else source.name or short(conversation.analysis, source.path)
     )
     return [(name, "bold"), (f" {outcome}", role), (f": {verdict.reason.text}", "")]
 
@@ -63,28 +65,28 @@ def suggestion(verdict: Verdict) -> Line:
     return [(verdict.suggestion, "good"), (" would match.", "")] if verdict.suggestion else []
 
 
-def evidence(reading: Reading, reason: Reason) -> list[Line]:
-    place = short(reading, reason.path) if reason.path else ""
+def evidence(analysis: Analysis, reason: Reason) -> list[Line]:
+    place = short(analysis, reason.path) if reason.path else ""
     place += f":{reason.line}" if place and reason.line else ""
-    basis = f"{reason.evidence or reading.agent.evidence}, {reading.agent.full_title}"
+    basis = f"{reason.evidence or analysis.agent.evidence}, {analysis.agent.full_title}"
     manual = [say(f"The manual says instead: {reason.manual}.", "dim")] if reason.manual else []
     return [*manual, say(" · ".join(filter(None, [place, basis])), "dim")]
 
 
-def explanation(talk: Conversation, source: Source, hint: str = "") -> list[Line]:
+def explanation(conversation: Conversation, source: Source, hint: str = "") -> list[Line]:
     """`hint` tells how to take a suggestion."""
-    verdict = talk.verdict(source)
-    lines = [headline(talk, source, verdict), *pointing(source, verdict)]
+    verdict = conversation.verdict(source)
+    lines = [headline(conversation, source, verdict), *pointing(source, verdict)]
     if verdict.suggestion:
         lines.append([*suggestion(verdict), (f"  {hint}" if verdict.patterns else "", "bold")])
-    if source.trigger and not talk.turns:
+    if source.trigger and not conversation.turns:
         lines += [
             [("  pattern  ", "dim"), (p.text[:300], "accent")] for p in source.trigger.patterns[:20]
         ]
     if source.importer:
-        lines.append(say(f"Imported by {talk.reading.label(source.importer)}."))
+        lines.append(say(f"Imported by {conversation.analysis.label(source.importer)}."))
     reason = verdict.reason._replace(manual=verdict.reason.manual or source.reason.manual)
-    return lines + evidence(talk.reading, reason)
+    return lines + evidence(conversation.analysis, reason)
 
 
 def notes(source: Source) -> list[Line]:
@@ -92,8 +94,8 @@ def notes(source: Source) -> list[Line]:
     return [say(f"line {note.line or 1}: {note.text}", "warn") for note in source.faults[:10]]
 
 
-def problem(reading: Reading, found: "Finding") -> Line:
-    place = f"{reading.label(found.path)}:{found.line}"
+def problem(analysis: Analysis, found: "Finding") -> Line:
+    place = f"{analysis.label(found.path)}:{found.line}"
     role = ROLES[found.severity]
     return [
         (place, "bold"),
@@ -103,12 +105,12 @@ def problem(reading: Reading, found: "Finding") -> Line:
     ]
 
 
-def turns(talk: Conversation) -> list[Line]:
+def turns(conversation: Conversation) -> list[Line]:
     """What each touch of the conversation injected."""
     lines: list[Line] = []
-    for turn in talk.turns:
+    for turn in conversation.turns:
         names = ", ".join(source.path.name for source in turn.injected)
-        touch = f"{turn.touch.tool} {talk.reading.label(turn.touch.path)} → "
+        touch = f"{turn.touch.tool} {conversation.analysis.label(turn.touch.path)} → "
         lines.append([(touch, "dim"), (names, "good") if names else ("nothing", "dim")])
     return lines
 
@@ -118,15 +120,15 @@ def compared(project: "Project", row: "Comparison") -> list[Line]:
     for name in project.together:
         cell = row.cells.get(name)
         reason: Part = (cell.reason, "") if cell else ("never looks at this file", "dim")
-        lines.append([(f"{project.reading_of(name).agent.title:<13}", "bold"), reason])
+        lines.append([(f"{project.analysis_of(name).agent.title:<13}", "bold"), reason])
     return lines
 
 
-def nothing_found(reading: Reading) -> list[Line]:
+def nothing_found(analysis: Analysis) -> list[Line]:
     """An empty list says where it looked."""
-    plan = reading.plan
-    lines = [say(f"{reading.agent.title} has no memory files here. memtui looked for:")]
-    lines += [say(f"  {reading.label(path)}", "accent") for path in plan.searched]
-    if reading.agent.dialect:
+    plan = analysis.plan
+    lines = [say(f"{analysis.agent.title} has no memory files here. memtui looked for:")]
+    lines += [say(f"  {analysis.label(path)}", "accent") for path in plan.searched]
+    if analysis.agent.dialect:
         lines.append(say("  and in parent and nested folders", "dim"))
     return lines + [say(f"{k}: {v}", "dim") for k, v in plan.facts.items() if k != "Order"]

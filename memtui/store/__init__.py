@@ -1,5 +1,1 @@
-"""The only door for the screens and commands: plan, touch, draft, commit and undo."""
-
-from memtui.agents.reading import Conversation, Reading
-
-__all__ = ["Conversation", "Reading"]
+"""The door for both front ends: a project, the changes to it, drafts and undo."""

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.agents.forms import Form, TextForm
-from memtui.agents.reading import Conversation, Reading, Touch
-from memtui.agents.rule_form import RuleForm
+from memtui.agents.forms.rule import RuleForm
+from memtui.agents.forms.text import Form, TextForm
+from memtui.analysis import Analysis, Conversation, Touch
 from memtui.disk.batch import Batch
 from memtui.formats import jsonc, project_file
 from memtui.formats.project_file import Expectation
@@ -36,30 +36,30 @@ def require_writable(source: Source) -> None:
         raise Refused(f"{source.path} is the agent's own state file, which memtui never changes")
 
 
-def _rows_for(reading: Reading, kind: str, path: Path) -> Iterator[Source]:
+def _rows_for(analysis: Analysis, kind: str, path: Path) -> Iterator[Source]:
     """The memories come last, so that a rule's form doesn't wait for all of them to be read."""
     if kind == "file":
-        yield from reading.with_nested(reading.sources, reading.agent.folders_to(path)).values()
-    yield from reading.agent.memories
+        yield from analysis.with_nested(analysis.sources, analysis.agent.folders_to(path)).values()
+    yield from analysis.agent.memories
 
 
 def form_for(project: Project, target: Target) -> Form:
-    reading = project.reading
+    analysis = project.analysis
     if target.kind == "text" and target.path:
         return TextForm(project.view, target.path)
     source = None
     if target.path:
         source = next(
-            (s for s in _rows_for(reading, target.kind, target.path) if target_of(s) == target),
+            (s for s in _rows_for(analysis, target.kind, target.path) if target_of(s) == target),
             None,
         )
         if not source:
             raise Refused(f"{target.path} no longer has what was being edited")
         require_writable(source)
     return (
-        reading.agent.memory_form(source)
+        analysis.agent.memory_form(source)
         if target.kind == "memory"
-        else RuleForm(reading.agent, source)
+        else RuleForm(analysis.agent, source)
     )
 
 
@@ -71,7 +71,7 @@ def filled(project: Project, target: Target, given: Values, verb: str = "") -> t
 def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tuple[Change, Path]:
     batch = Batch(project.view)
     fields = {field.key: field for field in form.fields}
-    who = project.reading.agent.full_title
+    who = project.analysis.agent.full_title
     for key, value in given.items():
         field = fields.get(key)
         if not form.path and re.search("[\ud800-\udfff]", str(value)):
@@ -86,15 +86,15 @@ def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tu
     path = form.apply(form.values | given, batch)
     verb = verb or ("Move to" if form.path and str(form.path) != str(path) else "")
     verb = verb or ("Edit" if form.path else "Add to" if project.view.exists(path) else "Create")
-    return batch.change(f"{verb} {project.reading.label(path)}"), path
+    return batch.change(f"{verb} {project.analysis.label(path)}"), path
 
 
 def delete(project: Project, source: Source) -> Change:
     require_writable(source)
-    title = f"Delete {source.name or project.reading.label(source.path)}"
+    title = f"Delete {source.name or project.analysis.label(source.path)}"
     if target_of(source).kind == "file":
         return build(project, title, lambda batch: batch.delete(source.path))
-    return build(project, title, lambda b: project.reading.agent.remove_memories(b, [source]))
+    return build(project, title, lambda b: project.analysis.agent.remove_memories(b, [source]))
 
 
 def reorder(project: Project, source: Source, places: int) -> Change:
@@ -107,7 +107,7 @@ def containing(project: Project, keyword: str) -> list[Source]:
     """The memories that `forget` removes, each once however many names lead to its file."""
     if not keyword.strip():
         raise Refused("the keyword is empty")
-    agent, view = project.reading.agent, project.view
+    agent, view = project.analysis.agent, project.view
     wanted = " ".join(keyword.lower().split()) if "\n" in keyword else keyword.lower()
 
     def has(memory: Source) -> bool:
@@ -128,16 +128,16 @@ def containing(project: Project, keyword: str) -> list[Source]:
 
 def forget(project: Project, memories: list[Source], keyword: str) -> Change:
     batch, wanted = Batch(project.view), keyword.lower()
-    project.reading.agent.remove_memories(batch, memories)
-    reading = project.but(batch.view).reading
-    for source in reading.everything:
+    project.analysis.agent.remove_memories(batch, memories)
+    analysis = project.replace(batch.view).analysis
+    for source in analysis.everything:
         if source.kind in ("main", "index") and source.text and wanted in source.raw.lower():
-            batch.note(f"{reading.label(source.path)} still contains it")
+            batch.note(f"{analysis.label(source.path)} still contains it")
     return batch.change(f"Forget {plural(len(memories), 'memory', 'memories')}")
 
 
 def reindex(project: Project) -> Change:
-    agent, batch = project.reading.agent, Batch(project.view)
+    agent, batch = project.analysis.agent, Batch(project.view)
     if not agent.shelves():
         raise Refused(f"{agent.title} keeps no index here")
     for shelf in agent.shelves():
@@ -146,17 +146,17 @@ def reindex(project: Project) -> Change:
 
 
 def start(project: Project, key: str) -> Change:
-    agent = project.reading.agent
+    agent = project.analysis.agent
     if not (starter := agent.starters().get(key)):
         raise Refused(f"{agent.title} has nothing for --{key} to do here")
     return build(project, starter.label, starter.make)
 
 
 def switch_named(project: Project, key: str) -> Switch:
-    reading = project.reading
-    switch = next((s for s in reading.plan.switches if s.key == key), None)
+    analysis = project.analysis
+    switch = next((s for s in analysis.plan.switches if s.key == key), None)
     if not switch:
-        raise Refused(f"{reading.agent.title} has no {key.replace('-', ' ')} switch")
+        raise Refused(f"{analysis.agent.title} has no {key.replace('-', ' ')} switch")
     return switch
 
 
@@ -183,8 +183,8 @@ def flip(project: Project, switch: Switch, on: bool, scope: str = "") -> Change:
         batch.rewrite(path, lambda text: jsonc.set_value(text, switch.setting, on))
     except ValueError as error:
         raise Refused(f"{path} can't be edited safely: it isn't valid JSON ({error})") from None
-    after = project.but(batch.view)
-    for source in after.reading.plan.sources:
+    after = project.replace(batch.view)
+    for source in after.analysis.plan.sources:
         if source.path == path and source.reason.code == "settings-ignored":
             raise Refused(f"{path} would have no effect, as {source.reason.text}")
     if (result := switch_named(after, switch.key)).on != on:
@@ -194,9 +194,9 @@ def flip(project: Project, switch: Switch, on: bool, scope: str = "") -> Change:
 
 def pin(project: Project, source: Source, path: Path) -> Change:
     """Expect the verdict that a lone Read of the path gives."""
-    talk = Conversation(project.reading, [Touch(path)])
-    triggers = any(sent.id == source.id for sent in talk.sent)
-    label, file = project.reading.label, project.view.cwd / project_file.NAME
+    conversation = Conversation(project.analysis, [Touch(path)])
+    triggers = any(sent.id == source.id for sent in conversation.sent)
+    label, file = project.analysis.label, project.view.cwd / project_file.NAME
     expected = Expectation(label(source.path), label(path), triggers, project.name)
     verb = "triggers" if triggers else "stays out"
     title = f"Expect that {source.path.name} {verb} for {label(path)}"
@@ -214,14 +214,14 @@ def fix(project: Project, found: "Finding") -> Change:
     if not (remedy := found.fix):
         raise Refused("this needs editing by hand")
     check = project.checker(list(found.agents))
-    title = f"Fix {project.reading.label(found.path)}: {remedy.title}"
+    title = f"Fix {project.analysis.label(found.path)}: {remedy.title}"
     return build(project, title, lambda batch: apply_fix(batch, check, found, remedy))
 
 
 def convert(project: Project, path: Path, codec: str = "") -> Change:
     from memtui.checks.fixes import to_utf8
 
-    title = f"Convert {project.reading.label(path)} to UTF-8" + f" from {codec}" * bool(codec)
+    title = f"Convert {project.analysis.label(path)} to UTF-8" + f" from {codec}" * bool(codec)
     return build(project, title, lambda batch: to_utf8(batch, path, codec))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.agents.forms import ended, with_body
+from memtui.agents.forms.text import ended, with_body
 from memtui.checks.repeats import Passage, Repeat, passages, repeats
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import body_start
@@ -37,7 +37,7 @@ def _within(project: Project, only: set[Path], path: Path) -> bool:
 
 def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
     only = {project.view.real(source.path) for source in files}
-    rows = [s for s in project.reading.everything if s.kind not in ("record", "index-line")]
+    rows = [s for s in project.analysis.everything if s.kind not in ("record", "index-line")]
     live = [s for s in rows if (s.text or s.reason.code in _HAD_ROOM) and s.scope != "archive"]
     live = [s for s in live if s.kind != "import" or s.path.suffix in (".md", ".mdc")]
     # Of two copies the later goes, so those that are worth more stand first.
@@ -45,7 +45,7 @@ def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
     surplus = list(passages(project.view, (s for s in rows if s.reason.code == "expired")))
     choices: list[Repeat] = []
     settled = set()
-    others = (project.reading_of(name) for name in project.in_use if name != project.name)
+    others = (project.analysis_of(name) for name in project.in_use if name != project.name)
     shared = {project.view.real(s.path) for other in others for s in other.sources if s.text}
     once = {(project.view.real(s.path), s.key): s for s in live}.values()
     for repeat in repeats(passages(project.view, once)):
@@ -79,8 +79,8 @@ def _is_safe(project: Project, repeat: Repeat, shared: set[Path]) -> bool:
 def tidy(project: Project, found: Tidy, chosen: Iterable[Passage] = ()) -> Change:
     batch, dropped = Batch(project.view), [*found.surplus, *chosen]
     rows = [p.source if p.whole else p.source.line_as_entry(p.line, p.text) for p in dropped]
-    project.reading.agent.remove_memories(batch, rows)
-    for shelf in project.but(batch.view).reading.agent.shelves():
+    project.analysis.agent.remove_memories(batch, rows)
+    for shelf in project.replace(batch.view).analysis.agent.shelves():
         if _within(project, found.only, shelf.index.path):
             shelf.rebuild(batch)
     return _with_saving(batch, "Compress")
@@ -88,14 +88,14 @@ def tidy(project: Project, found: Tidy, chosen: Iterable[Passage] = ()) -> Chang
 
 def rewrite(project: Project, files: Sequence[Source], command: str, seconds: float) -> Change:
     """Frontmatter isn't shown to the command, and stays as it is."""
-    words, batch = programs.words(command, project.place.env), Batch(project.view)
-    reading = project.reading
-    loaded = (s for s in reading.sources if s.text and s.path.suffix in (".md", ".mdc"))
+    words, batch = programs.words(command, project.environment.env), Batch(project.view)
+    analysis = project.analysis
+    loaded = (s for s in analysis.sources if s.text and s.path.suffix in (".md", ".mdc"))
     for source in {project.view.real(s.path): s for s in files or loaded}.values():
         path = source.path
         require_writable(source)
-        text, name = batch.text(path), reading.label(path)
-        start = body_start(text, reading.agent.header(text))
+        text, name = batch.text(path), analysis.label(path)
+        start = body_start(text, analysis.agent.header(text))
         old = normalized(text[start:])
         try:
             new = normalized(programs.pipe_through(words, INSTRUCTION + old, seconds)).strip()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memtui.disk.drafts import DraftSlot, abandoned
 from memtui.disk.state import StateFolder, blob_from_json, blob_to_json
-from memtui.disk.view import Place, read_blob
+from memtui.disk.view import Environment, read_blob
 from memtui.formats.encoding import decode
 from memtui.formats.splice import normalized
 from memtui.model import Blob, Change, Refused, Target, Values
@@ -26,14 +26,14 @@ class Draft:
         self.target, self.base = target, base
         self.rebase(project)
         self.values: Values = dict(self.form.values)
-        self.slot = DraftSlot(StateFolder(project.place))
+        self.slot = DraftSlot(StateFolder(project.environment))
         self._copy: dict[
             str, str
         ] = {}  # The name of an editor's copy, and its text when last seen.
 
     def rebase(self, project: Project) -> None:
         """Follow the disk for every file but the edited one, which stays as it was read."""
-        self.project = project.but(project.view.under(self.base))
+        self.project = project.replace(project.view.under(self.base))
         self.form = changes.form_for(self.project, self.target)
         self.__dict__.pop("outcome", None)
 
@@ -83,11 +83,11 @@ class Draft:
 
     def keep(self) -> None:
         """Write it to the state folder, to outlive a crash."""
-        place, target = self.project.place, self.target
+        environment, target = self.project.environment, self.target
         record = {
-            "project": str(place.cwd),
+            "project": str(environment.cwd),
             "agent": self.project.name,
-            "options": dict(place.options),
+            "options": dict(environment.options),
             "target": [target.kind, target.path and str(target.path), target.key],
             "base": {str(path): blob_to_json(blob) for path, blob in self.base.items()},
             "values": self.edited,
@@ -96,7 +96,9 @@ class Draft:
         try:
             self.slot.save(record) if self.edited or self._copy else self.slot.remove()
         except OSError as error:
-            raise Refused(f"the draft can't be kept in {place.state}: {error.strerror}") from None
+            raise Refused(
+                f"the draft can't be kept in {environment.state}: {error.strerror}"
+            ) from None
 
     def drop(self) -> None:
         """An editor that didn't wait may still save to its copy, so then only the values go."""
@@ -146,13 +148,13 @@ class Draft:
 
 def restore(project: Project) -> Draft | None:
     """A draft that an earlier run left for this project."""
-    for slot in abandoned(StateFolder(project.place), project.place.cwd):
+    for slot in abandoned(StateFolder(project.environment), project.environment.cwd):
         record = slot.load()
         try:
             kind, path, key = record["target"]
             base = {Path(where): blob_from_json(blob) for where, blob in record["base"].items()}
-            place: Place = project.place._replace(options=record["options"])
-            then = project.but(project.view.under({}, place), record["agent"])
+            environment: Environment = project.environment._replace(options=record["options"])
+            then = project.replace(project.view.under({}, environment), record["agent"])
             draft = Draft(then, Target(kind, path and Path(path), key), base)
             draft.update(record["values"])
             draft.slot, draft._copy = slot, dict(record.get("copy", {}))

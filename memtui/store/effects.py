@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtui.agents.reading import Reading
+from memtui.analysis import Analysis
 from memtui.checks.patterns import patterns
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.text import plural
@@ -23,30 +23,30 @@ class Effects(NamedTuple):
 
 def effects(project: Project, change: Change) -> Effects:
     view = project.view
-    before = project.but(view.under(change.before))
-    after = project.but(view.under(change.after))
+    before = project.replace(view.under(change.before))
+    after = project.replace(view.under(change.after))
     # A file at the project's top, such as AGENTS.md, may serve agents that leave no other trace.
     removes = any(blob.absent and path.parent == view.cwd for path, blob in change.after.items())
     names = [project.name, *(project.known if removes else project.in_use)]
     warnings: list[str] = []
     outcomes: dict[str, list[str]] = {}
     for name in dict.fromkeys(names):
-        old, new = before.reading_of(name), after.reading_of(name)
+        old, new = before.analysis_of(name), after.analysis_of(name)
         warnings += _losses(old, new, change, is_chosen=name == project.name)
         outcomes[name] = list(_outcomes(new, change)) if name in project.together else []
-    known = set(_faults(before.reading, change))
-    warnings += [text for text in _faults(after.reading, change) if text not in known]
+    known = set(_faults(before.analysis, change))
+    warnings += [text for text in _faults(after.analysis, change) if text not in known]
     if len(warnings) > MAX_WARNINGS:
         warnings[MAX_WARNINGS:] = [f"… and {len(warnings) - MAX_WARNINGS} more like these"]
     shared = any(lines for name, lines in outcomes.items() if name != project.name)
     notes = [line for lines in outcomes.values() for line in lines] if shared else []
-    was, now = (p.reading.start_tokens + p.reading.fixed_tokens for p in (before, after))
+    was, now = (p.analysis.start_tokens + p.analysis.fixed_tokens for p in (before, after))
     return Effects(warnings, [*change.notes, *notes], now - was)
 
 
-def _rows(reading: Reading) -> dict[object, Source]:
+def _rows(analysis: Analysis) -> dict[object, Source]:
     # An entry's line moves when others come and go, so its text stands for it.
-    return {(s.path, s.kind, s.raw if s.kind == "entry" else ""): s for s in reading.everything}
+    return {(s.path, s.kind, s.raw if s.kind == "entry" else ""): s for s in analysis.everything}
 
 
 def _harmed(source: Source) -> bool:
@@ -54,7 +54,7 @@ def _harmed(source: Source) -> bool:
     return lost and source.reason.code not in _MEANT
 
 
-def _losses(old: Reading, new: Reading, change: Change, is_chosen: bool) -> Iterator[str]:
+def _losses(old: Analysis, new: Analysis, change: Change, is_chosen: bool) -> Iterator[str]:
     was, now, title = _rows(old), _rows(new), new.agent.title
     for key, source in now.items():
         earlier = was.get(key)
@@ -71,30 +71,32 @@ def _losses(old: Reading, new: Reading, change: Change, is_chosen: bool) -> Iter
             yield f"{title} would lose {old.label(source.path)}"
 
 
-def _faults(reading: Reading, change: Change) -> Iterator[str]:
+def _faults(analysis: Analysis, change: Change) -> Iterator[str]:
     """What `check` would say of the edited rules' frontmatter and patterns."""
     edited = {edit.path for edit in change.edits}
-    rules = [s for s in reading.sources if s.text and reading.view.real(s.path) in edited]
-    yield from (found.message for found in patterns(reading, rules) if found.severity != "info")
+    rules = [s for s in analysis.sources if s.text and analysis.view.real(s.path) in edited]
+    yield from (found.message for found in patterns(analysis, rules) if found.severity != "info")
     yield from dict.fromkeys(note.text for rule in rules for note in rule.notes if not note.minor)
 
 
-def _outcomes(reading: Reading, change: Change) -> Iterator[str]:
+def _outcomes(analysis: Analysis, change: Change) -> Iterator[str]:
     edited = {edit.path for edit in change.edits}
-    for source in reading.sources:
-        if source.kind == "entry" or reading.view.real(source.path) not in edited:
+    for source in analysis.sources:
+        if source.kind == "entry" or analysis.view.real(source.path) not in edited:
             continue
         outcome = f"loads at start-up, ~{estimate(source.text):,} tokens"
         if source.trigger:
-            outcome = f"waits for a match{_reach(reading, source)}"
+            outcome = f"waits for a match{_reach(analysis, source)}"
         elif not source.sent:
             outcome = f"isn't sent: {source.reason.text}"
         faults = "".join(f"; {note.text}" for note in source.notes[:1] if source.text)
-        yield f"{reading.agent.title}: {reading.label(source.path)} {outcome}{faults}"
+        yield f"{analysis.agent.title}: {analysis.label(source.path)} {outcome}{faults}"
 
 
-def _reach(reading: Reading, source: Source) -> str:
+def _reach(analysis: Analysis, source: Source) -> str:
     try:
-        return f" ({plural(reading.matched(source).bit_count(), 'file')})" if reading.files else ""
+        return (
+            f" ({plural(analysis.matched(source).bit_count(), 'file')})" if analysis.files else ""
+        )
     except TooCostly:
         return ""

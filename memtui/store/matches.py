@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memtui.agents.reading import Reading
+from memtui.analysis import Analysis
 from memtui.formats.globs import spelling
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Pattern, Trigger
@@ -14,14 +14,14 @@ class Matches(NamedTuple):
     hint: str = ""
 
 
-def as_trigger(reading: Reading, glob: str) -> Trigger:
-    return Trigger((Pattern(glob),), reading.view.cwd)
+def as_trigger(analysis: Analysis, glob: str) -> Trigger:
+    return Trigger((Pattern(glob),), analysis.view.cwd)
 
 
-def matches(reading: Reading, trigger: Trigger) -> Matches:
-    files, dialect = reading.files, reading.agent.dialect
+def matches(analysis: Analysis, trigger: Trigger) -> Matches:
+    files, dialect = analysis.files, analysis.agent.dialect
     if not (files and dialect):
-        return Matches(None, {}, f"none of {reading.agent.title}'s files waits for a path")
+        return Matches(None, {}, f"none of {analysis.agent.title}'s files waits for a path")
 
     def count(pattern: str) -> int:
         return files.by_pattern(dialect, pattern, trigger.base).bit_count()

@@ -6,42 +6,44 @@ from datetime import datetime
 from pathlib import Path
 
 from memtui import agents
-from memtui.disk.view import Place, View
+from memtui.disk.view import DiskView, Environment
 from memtui.model import Refused
 from memtui.store.project import Project
 
 AGENTS = agents.NAMES
 
 
-def locate(folder: str, env: Mapping[str, str], options: Mapping[str, str]) -> Place:
+def locate(folder: str, env: Mapping[str, str], options: Mapping[str, str]) -> Environment:
     try:
         cwd = Path(os.path.realpath(os.path.expanduser(folder), strict=True))
         os.scandir(cwd).close()
     except OSError as error:
         raise Refused(f"{folder}: {(error.strerror or '').lower()}") from None
     home = env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
-    return Place(cwd, Path(os.path.realpath(home if home != "~" else "/nonexistent")), env, options)
+    return Environment(
+        cwd, Path(os.path.realpath(home if home != "~" else "/nonexistent")), env, options
+    )
 
 
-def demo(root: Path, env: Mapping[str, str], clock: datetime | None = None) -> Place:
+def demo(root: Path, env: Mapping[str, str], clock: datetime | None = None) -> Environment:
     from memtui.disk.demo import unpack
 
-    def memory_folder(name: str, place: Place) -> Path:
-        return agents.make(name, View(place)).shelves()[0].folder
+    def memory_folder(name: str, environment: Environment) -> Path:
+        return agents.make(name, DiskView(environment)).shelves()[0].folder
 
     return unpack(root, memory_folder, env, clock or datetime.now())._replace(
         clock=clock, temporary=True
     )
 
 
-def recover(place: Place) -> str:
+def recover(environment: Environment) -> str:
     """Take back a change that a kill cut short, and say so."""
-    if not os.path.exists(place.state / "sweep.json"):
+    if not os.path.exists(environment.state / "sweep.json"):
         return ""  # The usual case, without the cost of importing the writer.
     from memtui.disk import writer
 
-    return writer.recover(place)
+    return writer.recover(environment)
 
 
-def open_project(place: Place, agent: str = "", budget: int = 0) -> Project:
-    return Project(View(place), agent, budget)
+def open_project(environment: Environment, agent: str = "", budget: int = 0) -> Project:
+    return Project(DiskView(environment), agent, budget)

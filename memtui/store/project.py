@@ -6,8 +6,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui import agents
-from memtui.agents.reading import Conversation, Reading, Touch
-from memtui.disk.view import Place, View
+from memtui.analysis import Analysis, Conversation, Touch
+from memtui.disk.view import DiskView, Environment
 from memtui.formats import project_file
 from memtui.formats.encoding import decode
 from memtui.formats.project_file import ProjectFile
@@ -34,36 +34,36 @@ class Meter(NamedTuple):
         return self.start + self.triggered + self.fixed
 
 
-def list_project(place: Place) -> "PathSearch":
+def list_project(environment: Environment) -> "PathSearch":
     from memtui.disk.files import list_files
     from memtui.formats.globs.search import PathSearch
 
-    return PathSearch(place.cwd, list_files(place))
+    return PathSearch(environment.cwd, list_files(environment))
 
 
 class Project:
     """It answers for one view of the disk and never changes, so threads can share it."""
 
     def __init__(
-        self, view: View, asked: str = "", budget: int = 0, files: "PathSearch | None" = None
+        self, view: DiskView, asked: str = "", budget: int = 0, files: "PathSearch | None" = None
     ) -> None:
-        self.view, self.place, self.asked, self.files = view, view.place, asked, files
+        self.view, self.environment, self.asked, self.files = view, view.environment, asked, files
         self._budget = budget
-        self._readings: dict[str, Reading] = {}
+        self._analyses: dict[str, Analysis] = {}
 
-    def but(
-        self, view: View | None = None, agent: str = "", files: "PathSearch | None" = None
+    def replace(
+        self, view: DiskView | None = None, agent: str = "", files: "PathSearch | None" = None
     ) -> "Project":
         return Project(view or self.view, agent or self.asked, self._budget, files or self.files)
 
     def reread(self) -> "Project":
-        return self.but(View(self.place))
+        return self.replace(DiskView(self.environment))
 
     def with_files(self) -> "Project":
-        return self if self.files else self.but(files=list_project(self.place))
+        return self if self.files else self.replace(files=list_project(self.environment))
 
     @cached_property
-    def team(self) -> ProjectFile:
+    def config(self) -> ProjectFile:
         path = self.view.cwd / project_file.NAME
         if not self.view.exists(path):
             return ProjectFile()
@@ -71,16 +71,16 @@ class Project:
         try:
             if file.error or not file.whole:
                 raise ValueError(file.error or "it is too big to read")
-            team = project_file.parse(decode(file.data)[0])
-            for name in (*team.agents, *(e.agent for e in team.expectations if e.agent)):
+            config = project_file.parse(decode(file.data)[0])
+            for name in (*config.agents, *(e.agent for e in config.expectations if e.agent)):
                 agents.make(name, self.view)
         except (ValueError, Refused) as error:
             return ProjectFile(error=str(error))
-        return team
+        return config
 
     @property
     def budget(self) -> int:
-        return self._budget or self.team.budget or DEFAULT_BUDGET
+        return self._budget or self.config.budget or DEFAULT_BUDGET
 
     def _present(self, name: str) -> bool:
         return agents.make(name, self.view).present()
@@ -88,14 +88,16 @@ class Project:
     @cached_property
     def in_use(self) -> list[str]:
         """The team's agents, else those with files here."""
-        return list(self.team.agents or filter(self._present, agents.NAMES))
+        return list(self.config.agents or filter(self._present, agents.NAMES))
 
     @cached_property
     def name(self) -> str:
         """The chosen agent. An option that only one agent has chooses that one."""
-        given = self.place.options.keys()
+        given = self.environment.options.keys()
         implied = (n for n in agents.NAMES if given and given & agents.make(n, self.view).options)
-        found = chain(implied, self.team.agents, filter(self._present, agents.NAMES), agents.NAMES)
+        found = chain(
+            implied, self.config.agents, filter(self._present, agents.NAMES), agents.NAMES
+        )
         return self.asked or next(found)
 
     @property
@@ -107,23 +109,23 @@ class Project:
     def known(self) -> list[str]:
         return list(dict.fromkeys([*self.in_use, *agents.NAMES]))
 
-    def reading_of(self, name: str) -> Reading:
-        if name not in self._readings:
-            self._readings[name] = Reading(agents.make(name, self.view), self.files)
-        return self._readings[name]
+    def analysis_of(self, name: str) -> Analysis:
+        if name not in self._analyses:
+            self._analyses[name] = Analysis(agents.make(name, self.view), self.files)
+        return self._analyses[name]
 
     @property
-    def reading(self) -> Reading:
-        return self.reading_of(self.name)
+    def analysis(self) -> Analysis:
+        return self.analysis_of(self.name)
 
     def require_choice(self) -> None:
-        choice = self.reading.agent.choice()
+        choice = self.analysis.agent.choice()
         if choice and choice.values and not choice.current:
             names = ", ".join(choice.values)
             raise Refused(f"choose the {choice.label} with --{choice.option}: {names}")
 
     def touch(self, typed: str, tool: str = "Read") -> Touch:
-        tools = {name.lower(): name for name in self.reading.agent.tools}
+        tools = {name.lower(): name for name in self.analysis.agent.tools}
         if tools and tool.lower() not in tools:
             names = list(tools.values())
             raise Refused(
@@ -133,7 +135,7 @@ class Project:
 
     def named(self, typed: str, sources: list[Source]) -> Source:
         """The file that a path, a name or the end of a path stands for."""
-        view, label = self.view, self.reading.label
+        view, label = self.view, self.analysis.label
         files = {s.path: s for s in reversed(sources) if s.kind != "index-line"}
         path = self.view.path(typed)
         exact = [s for p, s in files.items() if p == path or label(p) == typed]
@@ -145,19 +147,21 @@ class Project:
             raise Refused(f"{typed} could be any of: {names}")
         if not found:
             hint = did_you_mean(typed, [p.name for p in files])
-            raise Refused(f"{self.reading.agent.title} has no file called {typed}.{hint}")
+            raise Refused(f"{self.analysis.agent.title} has no file called {typed}.{hint}")
         return found[0]
 
-    def meter(self, talk: Conversation) -> Meter:
-        reading = talk.reading
-        triggered = sum(estimate(s.text) for s in talk.sent if s.state is State.TRIGGERED)
-        return Meter(reading.start_tokens, triggered, reading.fixed_tokens, self.budget)
+    def meter(self, conversation: Conversation) -> Meter:
+        analysis = conversation.analysis
+        triggered = sum(estimate(s.text) for s in conversation.sent if s.state is State.TRIGGERED)
+        return Meter(analysis.start_tokens, triggered, analysis.fixed_tokens, self.budget)
 
     def findings(self, names: list[str]) -> list["Finding"]:
         from memtui.checks.run import findings
 
-        others = [self.reading_of(name) for name in self.in_use if name not in names]
-        return findings([self.reading_of(name) for name in names], others, self.team, self.budget)
+        others = [self.analysis_of(name) for name in self.in_use if name not in names]
+        return findings(
+            [self.analysis_of(name) for name in names], others, self.config, self.budget
+        )
 
-    def checker(self, names: list[str]) -> Callable[[View], list["Finding"]]:
-        return lambda view: self.but(view).findings(names)
+    def checker(self, names: list[str]) -> Callable[[DiskView], list["Finding"]]:
+        return lambda view: self.replace(view).findings(names)

@@ -3,7 +3,7 @@
 from memtui.disk import history, writer
 from memtui.disk.history import Entry
 from memtui.disk.state import StateFolder
-from memtui.disk.view import Place, read_blob
+from memtui.disk.view import Environment, read_blob
 from memtui.model import Change, Refused
 
 __all__ = ["RESTART", "Entry", "commit", "past", "undo"]
@@ -12,12 +12,12 @@ RESTART = "A running agent needs a restart to see it."
 commit = writer.commit
 
 
-def past(place: Place) -> tuple[list[tuple[Entry, bool]], dict[int, str]]:
+def past(environment: Environment) -> tuple[list[tuple[Entry, bool]], dict[int, str]]:
     """This project's changes, newest first, and whether each stands undone.
 
     Also, by id, a message for each record that can't be read, and so may be this project's.
     """
-    entries, unreadable = history.entries(StateFolder(place), place.cwd)
+    entries, unreadable = history.entries(StateFolder(environment), environment.cwd)
     undone = history.undone(entries)
     faults = {
         number: f"the record of change {number} is damaged or from a later memtui: {path}"
@@ -26,9 +26,9 @@ def past(place: Place) -> tuple[list[tuple[Entry, bool]], dict[int, str]]:
     return [(entry, entry.id in undone) for entry in entries], faults
 
 
-def undo(place: Place, number: int | None = None) -> tuple[Change, Entry]:
+def undo(environment: Environment, number: int | None = None) -> tuple[Change, Entry]:
     """The change that takes back the given one, or else the last that still stands."""
-    changes, faults = past(place)
+    changes, faults = past(environment)
     standing = (entry for entry, undone in changes if not undone)
     entry = next((e for e in standing if (e.id == number if number else not e.undoes)), None)
     if number in faults:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from memtui.agents.reading import Reading
+from memtui.analysis import Analysis
 from memtui.formats.keywords import keywords, share_found
 from memtui.model import Source
 
 _CHUNK = 1000  # Paths scored at a time, so that another thread gets its turn.
 
 
-def search(reading: Reading, sources: Iterable[Source], query: str) -> list[Source]:
+def search(analysis: Analysis, sources: Iterable[Source], query: str) -> list[Source]:
     """By name or content, best first. It forgives a slip of the keys."""
     from rapidfuzz import fuzz
 
@@ -21,7 +21,7 @@ def search(reading: Reading, sources: Iterable[Source], query: str) -> list[Sour
 
     def score(source: Source) -> float:
         own = source.kind != "entry"
-        name = f"{reading.label(source.path) * own} {source.name}".lower()
+        name = f"{analysis.label(source.path) * own} {source.name}".lower()
         text = source.raw[:200_000].lower()
         if wanted in name or wanted in text:
             return 400 if wanted in name else 300

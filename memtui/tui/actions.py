@@ -28,12 +28,12 @@ class Action(NamedTuple):
 
 
 def _patterns(app: "Memtui") -> str:
-    agent = app.session.reading.agent
+    agent = app.workspace.analysis.agent
     return "" if agent.dialect else f"{agent.title} has no rules that wait for a path"
 
 
 def _box(app: "Memtui") -> str:
-    return "" if app.session.reading.agent.asks else _patterns(app)
+    return "" if app.workspace.analysis.agent.asks else _patterns(app)
 
 
 def _row(app: "Memtui") -> str:
@@ -41,38 +41,40 @@ def _row(app: "Memtui") -> str:
 
 
 def _memory(app: "Memtui") -> str:
-    kind, agent = app.source and app.source.kind, app.session.reading.agent
+    kind, agent = app.source and app.source.kind, app.workspace.analysis.agent
     ordered = kind == "entry" or (kind in ("memory", "index-line") and agent.shelves())
     return "" if ordered else "Select an entry, or a memory that an index lists"
 
 
 def _settled(app: "Memtui") -> str:
-    return "Save the draft (^s) or discard it (X) first" if app.session.unsaved or app.form else ""
+    return (
+        "Save the draft (^s) or discard it (X) first" if app.workspace.unsaved or app.form else ""
+    )
 
 
 def _draft(app: "Memtui") -> str:
-    return "" if app.session.draft else "There is no draft"
+    return "" if app.workspace.draft else "There is no draft"
 
 
 def _switchable(app: "Memtui") -> str:
-    agent, source = app.session.reading.agent, app.source
+    agent, source = app.workspace.analysis.agent, app.source
     if isinstance(source, Source) and "enabled" in agent.rule_keys(source):
         return ""
     return f"{agent.title} has no way to disable this"
 
 
 def _index(app: "Memtui") -> str:
-    agent = app.session.reading.agent
+    agent = app.workspace.analysis.agent
     return "" if agent.shelves() else f"{agent.title} keeps no index here"
 
 
 def _switches(app: "Memtui") -> str:
-    reading = app.session.reading
-    return "" if reading.plan.switches else f"{reading.agent.title} has no switches"
+    analysis = app.workspace.analysis
+    return "" if analysis.plan.switches else f"{analysis.agent.title} has no switches"
 
 
 def _touched(app: "Memtui") -> str:
-    return "" if app.session.talk.turns else "Type a path first (p)"
+    return "" if app.workspace.conversation.turns else "Type a path first (p)"
 
 
 def _fixable(app: "Memtui") -> str:

@@ -17,7 +17,7 @@ from memtui.formats.text import did_you_mean, inert
 from memtui.model import Refused, Source
 from memtui.report import say, sentence
 from memtui.store.project import Project
-from memtui.store.session import Session
+from memtui.store.workspace import Workspace
 from memtui.tui.actions import ACTIONS
 from memtui.tui.background import Background
 from memtui.tui.bars import TABS, Bars
@@ -53,7 +53,7 @@ class Memtui(App[None]):
     def __init__(self, project: Project, greeting: str = "") -> None:
         super().__init__()
         self.animation_level = "none"
-        self.session, self.background = Session(project), Background(self)
+        self.workspace, self.background = Workspace(project), Background(self)
         self.bars, self.panes = Bars(self), Panes(self)
         self.watcher, self.desk = Watch(self), Desk(self)
         self.path_box, self.prompt = PathBox(self._path_typed), Prompt("prompt", self._asked)
@@ -85,7 +85,7 @@ class Memtui(App[None]):
         self.call_after_refresh(self._after_first_frame)
 
     def on_unmount(self) -> None:
-        if draft := self.session.draft:
+        if draft := self.workspace.draft:
             self.desk.keep()
             draft.slot.release()
 
@@ -94,12 +94,12 @@ class Memtui(App[None]):
         gc.set_threshold(20_000)  # A collection takes longer than a key, so they are made rare.
         gc.enable()
         self.watcher.start()
-        choice = self.session.reading.agent.choice()
+        choice = self.workspace.analysis.agent.choice()
         if self._greeting:
             self.tell(self._greeting)
-        if self.busy or self.session.draft:  # A quick key got here first.
+        if self.busy or self.workspace.draft:  # A quick key got here first.
             return
-        if self.session.restore_draft():
+        if self.workspace.restore_draft():
             await self.desk.open(None)
             self.tell(
                 "This unsaved draft is from an earlier run. ^s saves it; esc, then X, discards it."
@@ -144,7 +144,7 @@ class Memtui(App[None]):
 
     def start_over(self) -> None:
         """For the first agent, and for each that is switched to."""
-        agent = self.session.reading.agent
+        agent = self.workspace.analysis.agent
         self.path_box.display = bool(agent.dialect or agent.asks)
         wanted = "a path, such as src/api/user.ts" if agent.dialect else "one to preview a round"
         self.path_box.placeholder = f"press p and type {wanted}"
@@ -172,9 +172,9 @@ class Memtui(App[None]):
         await super().on_event(event)
 
     def _path_typed(self, typed: str) -> None:
-        self.session.type(typed)
+        self.workspace.type(typed)
         self.redraw()
-        files = self.session.saved.files if self.session.reading.agent.dialect else None
+        files = self.workspace.saved.files if self.workspace.analysis.agent.dialect else None
         self.path_box.look_up(files.paths if files else [], self.background)
 
     def _asked(self, text: str) -> None:
@@ -184,9 +184,9 @@ class Memtui(App[None]):
         if (
             event.input is self.path_box
             and event.value.strip()
-            and self.session.reading.agent.dialect
+            and self.workspace.analysis.agent.dialect
         ):
-            self.session.add_touch()
+            self.workspace.add_touch()
             self.path_box.value = ""
         else:
             self.action_pane(self.pane)
@@ -282,11 +282,11 @@ class Memtui(App[None]):
             self.follow(lambda source: bool(source.trigger))
 
     def action_tool(self) -> None:
-        self.session.next_tool()
+        self.workspace.next_tool()
         self.redraw()
 
     def action_clear(self) -> None:
-        self.session.clear_touches()
+        self.workspace.clear_touches()
         self.path_box.value = ""
         self.redraw()
 
@@ -301,7 +301,7 @@ class Memtui(App[None]):
         self.main.set_focus(self.prompt)
 
     def action_reload(self) -> None:
-        self.session.reload()
+        self.workspace.reload()
         self.watcher.list_files()
         self.redraw()
 

@@ -41,23 +41,23 @@ class Bars:
             self.message.display = bool(line)
 
     def update(self) -> None:
-        app, session = self.app, self.app.session
-        agent = session.reading.agent
+        app, workspace = self.app, self.app.workspace
+        agent = workspace.analysis.agent
         self.top.show(*self._top())
         label = f" No path matters: {agent.title} sends the same for every file"
         if agent.asks:
             label = f" {agent.asks.capitalize()}{' (approximate)' * bool(agent.plan.caveat)}: "
         elif agent.dialect:
             before = (
-                f" {len(session.touches)} so far, then"
-                if session.touches
+                f" {len(workspace.touches)} so far, then"
+                if workspace.touches
                 else " Agent touches with"
             )
-            label = f"{before} {session.tool}: "
+            label = f"{before} {workspace.tool}: "
         _lead(self.label, label, "tool")
         _lead(self.asking, " Find: " if app.asking == "find" else " Try a glob: ", "")
         meter = costs.meter_line(
-            session.meter, agent.plan.limits, app.size.width - 2, not agent.dialect
+            workspace.meter, agent.plan.limits, app.size.width - 2, not agent.dialect
         )
         self.meter.show(([(" ", ""), *meter], 'app.do("budget")'))
         self.keys.show(*self._keys())
@@ -71,11 +71,11 @@ class Bars:
             )
 
     def _top(self) -> list[Piece]:
-        app, reading = self.app, self.app.session.reading
+        app, analysis = self.app, self.app.workspace.analysis
         if app.size.width < 40 or app.size.height < 12:
             return [(say("Enlarge; q quits", "warn"), "")]
-        choice = reading.agent.choice()
-        name = reading.agent.title if app.narrow else reading.agent.full_title
+        choice = analysis.agent.choice()
+        name = analysis.agent.title if app.narrow else analysis.agent.full_title
         name += (
             f" {fit(choice.current, 14).strip()}" if choice and choice.current not in name else ""
         )
@@ -87,7 +87,7 @@ class Bars:
                 text += "… " if app.watcher.findings is None else f"{serious} " if serious else ""
             pieces.append((say(text, "chosen" if tab == app.tab else ""), f"app.tab('{tab}')"))
         last: list[Piece] = []
-        for switch in reading.plan.switches[:1]:
+        for switch in analysis.plan.switches[:1]:
             state = say("on ", "good") if switch.on else say("off ", "warn")
             decider = switch.variable or (switch.file.name if switch.file else "default")
             last = [([(f"{switch.label}: ", ""), *state], 'app.do("switches")')]
@@ -95,7 +95,7 @@ class Bars:
                 last.append((say(f"({decider}) ", "dim"), 'app.do("switches")'))
         room = app.size.width - _length([*pieces, *last])
         if room > 14:
-            view = reading.view
+            view = analysis.view
             folder = (
                 f"~/{view.cwd.relative_to(view.home)}"
                 if view.home in view.cwd.parents
@@ -106,8 +106,8 @@ class Bars:
         return [*pieces, (say(" " * (app.size.width - _length([*pieces, *last]))), ""), *last]
 
     def _keys(self) -> list[Piece]:
-        app, session = self.app, self.app.session
-        if app.path_box.has_focus and session.reading.agent.dialect:
+        app, workspace = self.app, self.app.workspace
+        if app.path_box.has_focus and workspace.analysis.agent.dialect:
             return [
                 _hint("tab", "complete"),
                 _hint("↑↓", "choose"),
@@ -131,21 +131,21 @@ class Bars:
             name for name, a in ACTIONS.items() if TABS[app.tab] in a.tabs and not a.blocked(app)
         ]
         pieces: list[Piece] = []
-        if session.unsaved:
+        if workspace.unsaved:
             pieces = [(say(" Unsaved draft ", "warn"), ""), _hint("e", "resume", "edit")]
             names = ["save", "discard", *(name for name in names if name != "edit")]
-        elif session.talk.turns:
+        elif workspace.conversation.turns:
             names.insert(2, "clear")
-        if session.meter.total > session.meter.budget:
+        if workspace.meter.total > workspace.meter.budget:
             names.insert(1, "budget")
         if "fix" in names:
             names.insert(1, "fix")
         names = list(dict.fromkeys(names))
         hints = [_hint(ACTIONS[name].shown_key, ACTIONS[name].label, name) for name in names]
-        if not session.unsaved:
+        if not workspace.unsaved:
             hints.insert(1, _hint("←→", "tabs", "next_tab(1)"))
         progress: list[Piece] = (
-            [(say(" listing files… ", "dim"), "")] if not session.saved.files else []
+            [(say(" listing files… ", "dim"), "")] if not workspace.saved.files else []
         )
         while len(hints) > 2 and _length(pieces + hints + progress) > app.size.width:
             del hints[-3 if "undo" in hints[-2][1] else -2]

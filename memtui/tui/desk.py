@@ -17,7 +17,7 @@ KEEP_EVERY = 40  # Keys, for someone who never pauses.
 
 class Desk:
     def __init__(self, app: "Memtui") -> None:
-        self.app, self.session = app, app.session
+        self.app, self.workspace = app, app.workspace
         self.form: FormPane | None = None
         self._pause: Timer | None = None
         self.field = "body"  # Where the user last was.
@@ -27,7 +27,7 @@ class Desk:
         """With no target, the form of the draft that is there."""
         from memtui.tui.form import FormPane
 
-        draft = self.session.begin(target) if target else self.session.draft
+        draft = self.workspace.begin(target) if target else self.workspace.draft
         if not draft:
             return
         if self.form:
@@ -41,18 +41,18 @@ class Desk:
 
     async def close(self, discard: bool = False) -> None:
         form, self.form = self.form, None
-        self.session.settle()
-        if discard or not self.session.unsaved:
-            self.session.end_draft()
+        self.workspace.settle()
+        if discard or not self.workspace.unsaved:
+            self.workspace.end_draft()
         if form:
             await form.remove()
         self.app.action_pane(1, rows=True)
 
     def _edited(self, key: str, value: str | bool) -> None:
-        draft = self.session.draft
+        draft = self.workspace.draft
         if not draft or draft.values[key] == value:
             return
-        self.session.edit({key: value})
+        self.workspace.edit({key: value})
         self.app.redraw()
         self._keys += 1
         if self._pause and self._keys % KEEP_EVERY:
@@ -61,11 +61,11 @@ class Desk:
 
     def _paused(self) -> None:
         self.keep()
-        self.session.settle()
+        self.workspace.settle()
         self.app.redraw()
 
     def keep(self) -> None:
-        draft = self.session.draft
+        draft = self.workspace.draft
         try:
             if draft:
                 draft.keep()

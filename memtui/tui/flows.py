@@ -36,13 +36,13 @@ async def slowly(app: "Memtui", work: Callable[[], T]) -> T:
 
 async def review(app: "Memtui", change: Change, undoes: saving.Entry | None = None) -> bool:
     """Show the diff and what follows from it, and save it if the user agrees."""
-    project = app.session.saved
+    project = app.workspace.saved
     if not change.edits:
         app.tell(" ".join([*change.notes, "Nothing to change."]))
         return False
     removes = any(edit.after.absent for edit in change.edits)
     told = costs.consequences(effects(project, change))
-    lines = [*told, *[[] for _ in told[:1]], *diff(project.reading, change)]
+    lines = [*told, *[[] for _ in told[:1]], *diff(project.analysis, change)]
     if not await app.push_screen_wait(
         Sheet(change.title, lines, {"enter": "undo" if undoes else "do it" if removes else "save"})
     ):
@@ -53,9 +53,9 @@ async def review(app: "Memtui", change: Change, undoes: saving.Entry | None = No
 
 def _commit(app: "Memtui", change: Change, undoes: saving.Entry | None = None) -> None:
     try:
-        saving.commit(app.session.saved.place, change, undoes)
+        saving.commit(app.workspace.saved.environment, change, undoes)
     finally:
-        app.session.reload()
+        app.workspace.reload()
     app.tell(f"{'Undone' if undoes else 'Saved'}. {saving.RESTART}")
 
 
@@ -78,39 +78,39 @@ async def help(app: "Memtui") -> None:
 
 
 async def budget(app: "Memtui") -> None:
-    keys = {"s": "switches"} if app.session.reading.plan.switches else {}
-    keys = {} if app.session.draft else keys | {"C": "compress"}
-    lines = costs.breakdown(app.session.talk, app.session.meter)
+    keys = {"s": "switches"} if app.workspace.analysis.plan.switches else {}
+    keys = {} if app.workspace.draft else keys | {"C": "compress"}
+    lines = costs.breakdown(app.workspace.conversation, app.workspace.meter)
     if key := await app.push_screen_wait(Sheet("Tokens", lines, keys)):
         await (switches if key == "s" else compress)(app)
 
 
 async def choose_agent(app: "Memtui") -> None:
-    project, options = app.session.saved, dict[str, Line]()
+    project, options = app.workspace.saved, dict[str, Line]()
     for name in project.known:
-        reading = project.reading_of(name)
-        other = reading.agent.choice()
+        analysis = project.analysis_of(name)
+        other = analysis.agent.choice()
         here = "has files here" if name in project.in_use else ""
         options[name] = [
-            (f"{reading.agent.full_title:<21}", "bold" if here else ""),
+            (f"{analysis.agent.full_title:<21}", "bold" if here else ""),
             (f"{here:<16}", "good"),
-            (f"{reading.agent.evidence:<17}", "dim"),
+            (f"{analysis.agent.evidence:<17}", "dim"),
             (f"again: {other.label}" if other and name == project.name else "", ""),
         ]
     if not (name := await pick(app, "Agent", options, chosen=project.name)):
         return
-    chosen, choice = {}, project.reading_of(name).agent.choice()
+    chosen, choice = {}, project.analysis_of(name).agent.choice()
     # Choosing the present agent again is the way to its other versions or folders.
     if choice and len(choice.values) > 1 and (name == project.name or not choice.current):
         values = {value: say(value) for value in choice.values}
         if value := await pick(app, choice.label.capitalize(), values, chosen=choice.current):
             chosen = {choice.option: value}
-    app.session.choose(name, chosen)
+    app.workspace.choose(name, chosen)
     app.start_over()
 
 
 async def toggle(app: "Memtui") -> None:
-    project, target = app.session.saved, changes.target_of(selected(app))
+    project, target = app.workspace.saved, changes.target_of(selected(app))
     enable = not changes.form_for(project, target).values["enabled"]
     await review(
         app,
@@ -119,24 +119,24 @@ async def toggle(app: "Memtui") -> None:
 
 
 async def delete(app: "Memtui") -> None:
-    await review(app, changes.delete(app.session.saved, selected(app)))
+    await review(app, changes.delete(app.workspace.saved, selected(app)))
 
 
 async def move(app: "Memtui", places: int) -> None:
     source = selected(app)
-    if await review(app, changes.reorder(app.session.saved, source, places)) and source.line:
+    if await review(app, changes.reorder(app.workspace.saved, source, places)) and source.line:
         app.follow(lambda row: (row.path, row.raw) == (source.path, source.raw))
 
 
 async def fix(app: "Memtui") -> None:
-    project = app.session.saved
+    project = app.workspace.saved
     if verdict := app.panes.suggested():
         values: dict[str, str | bool] = {"paths": "\n".join(verdict.patterns)}
         await review(app, changes.filled(project, changes.target_of(selected(app)), values)[0])
         return
     while not app.watcher.is_current:  # A fix made for older text could land on the wrong line.
         await asyncio.sleep(0.02)
-    project = app.session.saved
+    project = app.workspace.saved
     if (found := app.panes.fixable()) and found.code == "encoding":
         await _convert(app, found.path)
     elif found:
@@ -145,12 +145,12 @@ async def fix(app: "Memtui") -> None:
 
 async def _convert(app: "Memtui", path: Path) -> None:
     """The encoding may be a guess, so the user sees the text and can name another."""
-    project, codec = app.session.saved, ""
+    project, codec = app.workspace.saved, ""
     while True:
         keys = {"o": "name another encoding"}
         try:
             change = changes.convert(project, path, codec)
-            lines, keys = diff(project.reading, change), {"enter": "convert", **keys}
+            lines, keys = diff(project.analysis, change), {"enter": "convert", **keys}
         except Refused as error:
             lines = [say(str(error), "warn")]
         answer = await app.push_screen_wait(Sheet(f"Convert {path.name} to UTF-8", lines, keys))
@@ -163,38 +163,40 @@ async def _convert(app: "Memtui", path: Path) -> None:
 
 
 async def fix_all(app: "Memtui") -> None:
-    project = app.session.saved
+    project = app.workspace.saved
     await review(
         app, (await slowly(app, lambda: changes.fix_all(project.with_files(), [project.name])))[0]
     )
 
 
 async def pin(app: "Memtui") -> None:
-    session, source = app.session, selected(app)
-    path = session.talk.turns[-1].touch.path
-    await review(app, changes.pin(session.saved, source, path))
+    workspace, source = app.workspace, selected(app)
+    path = workspace.conversation.turns[-1].touch.path
+    await review(app, changes.pin(workspace.saved, source, path))
 
 
 async def reindex(app: "Memtui") -> None:
-    await review(app, changes.reindex(app.session.saved))
+    await review(app, changes.reindex(app.workspace.saved))
 
 
 async def init(app: "Memtui") -> None:
-    project = app.session.saved
-    options = {key: say(starter.label) for key, starter in project.reading.agent.starters().items()}
+    project = app.workspace.saved
+    options = {
+        key: say(starter.label) for key, starter in project.analysis.agent.starters().items()
+    }
     if key := await pick(app, "Start out", options):
         await review(app, changes.start(project, key))
 
 
 async def switches(app: "Memtui") -> None:
-    project = app.session.saved
-    reading = project.reading
+    project = app.workspace.saved
+    analysis = project.analysis
     options: dict[str, Line] = {
         s.key: [(f"{s.label}: ", "bold"), ("turn off" if s.on else "turn on", "")]
-        for s in reading.plan.switches
+        for s in analysis.plan.switches
         if s.scopes
     }
-    lines = [costs.switch_line(reading, switch) for switch in reading.plan.switches]
+    lines = [costs.switch_line(analysis, switch) for switch in analysis.plan.switches]
     if not options:
         await app.push_screen_wait(Sheet("Switches", lines))
     elif key := await pick(app, "Switches", options, *lines, []):
@@ -202,7 +204,7 @@ async def switches(app: "Memtui") -> None:
         scopes: dict[str, Line] = {
             scope: [
                 (f"{scope:<9}", "bold"),
-                (reading.label(path), ""),
+                (analysis.label(path), ""),
                 ("  decides now" * (path == switch.file), "good"),
             ]
             for scope, path in switch.scopes.items()
@@ -215,15 +217,15 @@ async def switches(app: "Memtui") -> None:
 
 
 async def open_folder(app: "Memtui") -> None:
-    reading = app.session.reading
-    folders = [shelf.folder for shelf in reading.agent.shelves()] or [reading.view.cwd]
+    analysis = app.workspace.analysis
+    folders = [shelf.folder for shelf in analysis.agent.shelves()] or [analysis.view.cwd]
     folder = app.source.path.parent if app.source else folders[0]
-    programs.open_folder(folder, reading.view.env)
+    programs.open_folder(folder, analysis.view.env)
     app.tell(f"Opened {folder}")
 
 
 async def open_index(app: "Memtui") -> None:
-    shelves = app.session.reading.agent.shelves()
+    shelves = app.workspace.analysis.agent.shelves()
     shelf = next((s for s in shelves if app.source and s.scope == app.source.scope), shelves[0])
     await app.desk.open(Target("text", shelf.index.path))
 
@@ -231,12 +233,12 @@ async def open_index(app: "Memtui") -> None:
 async def compress(app: "Memtui") -> None:
     from memtui.store import compress
 
-    project = app.session.saved
+    project = app.workspace.saved
     found, dropped = await slowly(app, lambda: compress.survey(project)), []
     for count, (first, again, _) in enumerate(found.choices, 1):
         lines: list[Line] = []
         for number, passage in enumerate((first, again), 1):
-            place = f"{project.reading.label(passage.source.path)}:{passage.line}"
+            place = f"{project.analysis.label(passage.source.path)}:{passage.line}"
             lines += [
                 [(f"{number}  ", "head"), (place, "dim")],
                 say("   " + first_line(passage.text, 400)),
@@ -259,7 +261,7 @@ async def compress(app: "Memtui") -> None:
 async def rewrite(app: "Memtui") -> None:
     from memtui.store import compress
 
-    project, source = app.session.saved, selected(app)
+    project, source = app.workspace.saved, selected(app)
     intro = say(
         f"Type a command that runs your model. It gets an instruction and the text of "
         f"{source.path.name} on standard input, and prints the new text. You see the diff first."
@@ -274,7 +276,7 @@ async def rewrite(app: "Memtui") -> None:
 
 
 async def undo(app: "Memtui", number: int | None = None) -> None:
-    await review(app, *saving.undo(app.session.saved.place, number))
+    await review(app, *saving.undo(app.workspace.saved.environment, number))
 
 
 async def history(app: "Memtui") -> None:
@@ -283,7 +285,7 @@ async def history(app: "Memtui") -> None:
             (f"{entry.id:>3}  {datetime.fromtimestamp(entry.time):%Y-%m-%d %H:%M}  ", "dim"),
             (entry.change.title + " (undone)" * undone, "dim" if undone else ""),
         ]
-        for entry, undone in saving.past(app.session.saved.place)[0]
+        for entry, undone in saving.past(app.workspace.saved.environment)[0]
     }
     if not options:
         raise Refused("memtui has changed nothing in this project yet")

@@ -18,13 +18,13 @@ NAMES = {
 
 
 def tab_rows(app: "Memtui") -> list[Row]:
-    session = app.session
-    reading, talk = session.reading, session.talk
+    workspace = app.workspace
+    analysis, conversation = workspace.analysis, workspace.conversation
     if app.tab == "Problems":
-        return rows.problems(reading, app.watcher.findings or ()) or _told(app, _no_problems(app))
+        return rows.problems(analysis, app.watcher.findings or ()) or _told(app, _no_problems(app))
     if app.tab == "Compare":
         return _compared(app)
-    sources = list(reading.agent.memories) if app.tab == "Memories" else talk.sources
+    sources = list(analysis.agent.memories) if app.tab == "Memories" else conversation.sources
     if not sources:
         hint = (
             "Press n for a first memory."
@@ -34,7 +34,7 @@ def tab_rows(app: "Memtui") -> list[Row]:
         return _told(
             app,
             [
-                *(_no_memories(app) if app.tab == "Memories" else why.nothing_found(reading)),
+                *(_no_memories(app) if app.tab == "Memories" else why.nothing_found(analysis)),
                 [],
                 say(hint, "bold"),
             ],
@@ -42,12 +42,12 @@ def tab_rows(app: "Memtui") -> list[Row]:
     if query := app.query_text.strip():
         from memtui.store.search import search
 
-        sources = search(reading, sources, query)
+        sources = search(analysis, sources, query)
         if not sources:
             return _told(app, [say(f"Nothing here matches {query}. Esc shows everything again.")])
     if app.tab == "Memories":
-        return _told(app, _facts(app)) + rows.memories(reading, sources, app.watcher.by_row)
-    return rows.load_order(talk, sources, app.watcher.by_row)
+        return _told(app, _facts(app)) + rows.memories(analysis, sources, app.watcher.by_row)
+    return rows.load_order(conversation, sources, app.watcher.by_row)
 
 
 def _told(app: "Memtui", lines: list[Line]) -> list[Row]:
@@ -56,11 +56,11 @@ def _told(app: "Memtui", lines: list[Line]) -> list[Row]:
 
 
 def _facts(app: "Memtui") -> list[Line]:
-    plan = app.session.reading.plan
+    plan = app.workspace.analysis.plan
     lines: list[Line] = [
         [(f"{name}: ", "dim"), (text, "")] for name, text in plan.facts.items() if name != "Order"
     ]
-    any_sent = any(memory.sent for memory in app.session.reading.agent.memories)
+    any_sent = any(memory.sent for memory in app.workspace.analysis.agent.memories)
     used: list[Line] = [
         [(f"{label}: ", "dim"), (f"{used:,} of {cap:,} {unit}", "bad" if used > cap else "")]
         for label, used, cap, unit in plan.limits[:any_sent]
@@ -69,9 +69,9 @@ def _facts(app: "Memtui") -> list[Line]:
 
 
 def _no_memories(app: "Memtui") -> list[Line]:
-    reading = app.session.reading
-    places = [shelf.folder for shelf in reading.agent.shelves()] or reading.plan.searched[-2:]
-    found = [say(f"{reading.agent.title} has no memories here. memtui looked in:")]
+    analysis = app.workspace.analysis
+    places = [shelf.folder for shelf in analysis.agent.shelves()] or analysis.plan.searched[-2:]
+    found = [say(f"{analysis.agent.title} has no memories here. memtui looked in:")]
     return [*found, *(say(f"  {place}", "accent") for place in places), *_facts(app)]
 
 
@@ -79,7 +79,7 @@ def _no_problems(app: "Memtui") -> list[Line]:
     if app.watcher.findings is None:
         return [say("Checking…", "dim")]
     return [
-        say(f"No problems for {app.session.reading.agent.title}.", "good"),
+        say(f"No problems for {app.workspace.analysis.agent.title}.", "good"),
         say("Press a to check another agent.", "dim"),
     ]
 
@@ -87,8 +87,8 @@ def _no_problems(app: "Memtui") -> list[Line]:
 def _compared(app: "Memtui") -> list[Row]:
     from memtui.store.compare import compare
 
-    project = app.session.project
-    table = compare(project, [touch.path for touch in app.session.all_touches])
-    titles = {name: project.reading_of(name).agent.title for name in project.together}
+    project = app.workspace.project
+    table = compare(project, [touch.path for touch in app.workspace.all_touches])
+    titles = {name: project.analysis_of(name).agent.title for name in project.together}
     alone = [say("Only one agent has files here. Press a to set another beside it.", "dim")]
-    return _told(app, alone * (len(titles) < 2)) + rows.comparison(project.reading, titles, table)
+    return _told(app, alone * (len(titles) < 2)) + rows.comparison(project.analysis, titles, table)

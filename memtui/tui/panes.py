@@ -48,7 +48,7 @@ class Panes:
         names = {1: "Form" if app.form else NAMES[app.tab], 2: "Why"}
         if app.tab != "Compare" or app.form:
             names[3] = "Text"
-        if app.session.reading.agent.dialect and (
+        if app.workspace.analysis.agent.dialect and (
             app.tab == "Rules" or (app.form and app.tab != "Memories")
         ):
             names[4] = "Matches"
@@ -77,9 +77,9 @@ class Panes:
     @property
     def source(self) -> Source | None:
         if self.app.form:
-            return self.app.session.drafted
+            return self.app.workspace.drafted
         if self.compared:
-            cell = self.compared.cells.get(self.app.session.project.name)
+            cell = self.compared.cells.get(self.app.workspace.project.name)
             return cell.source if cell else None
         return (
             self.finding.source if self.finding else self._item("Rules") or self._item("Memories")
@@ -88,12 +88,12 @@ class Panes:
     def _problems(self) -> list["Finding"]:
         if self.finding:
             return [self.finding]
-        source = None if self.app.session.unsaved else self.source
+        source = None if self.app.workspace.unsaved else self.source
         return self.app.watcher.by_row.get(source.id, []) if source else []
 
     def suggested(self) -> Verdict | None:
         source = self.source if self.app.tab == "Rules" else None
-        verdict = source and self.app.session.talk.verdict(source)
+        verdict = source and self.app.workspace.conversation.verdict(source)
         return verdict if verdict and verdict.patterns else None
 
     def fixable(self) -> "Finding | None":
@@ -102,20 +102,22 @@ class Panes:
     @property
     def _keys_act(self) -> bool:
         """Whether a letter would run its action, and not be typed."""
-        return not (self.app.form or self.app.path_box.has_focus or self.app.session.unsaved)
+        return not (self.app.form or self.app.path_box.has_focus or self.app.workspace.unsaved)
 
     def headline(self) -> Line:
-        source, talk = self.source, self.app.session.talk
+        source, conversation = self.source, self.app.workspace.conversation
         if self.finding:
             return say(sentence(self.finding.message))
         if self.compared:
             return say(self.compared.reason)
         if source:
-            verdict = talk.verdict(source)
+            verdict = conversation.verdict(source)
             hint = "  f: apply" * bool(verdict.patterns and self._keys_act)
             more: Line = [(". ", ""), *why.suggestion(verdict), (hint, "bold")]
-            return why.headline(talk, source, verdict) + (more if verdict.suggestion else [])
-        return next(iter(why.turns(talk)[::-1]), [])
+            return why.headline(conversation, source, verdict) + (
+                more if verdict.suggestion else []
+            )
+        return next(iter(why.turns(conversation)[::-1]), [])
 
     # Drawing.
 
@@ -148,38 +150,40 @@ class Panes:
             app.form.status.show(self._status())
 
     def _why(self) -> list[Line]:
-        app, source, talk = self.app, self.source, self.app.session.talk
+        app, source, conversation = self.app, self.source, self.app.workspace.conversation
         if self.compared:
-            return why.compared(app.session.project, self.compared)
+            return why.compared(app.workspace.project, self.compared)
         if found := self.finding:
             step = (
                 _key("f", found.fix.title) if found.fix else _key("enter", "Edit it at this line")
             )
             lines = [say(f"{found.severity}: {found.code}", rows.ROLES[found.severity])]
             lines += [say(sentence(found.message)), step]
-            return lines + why.evidence(talk.reading, found.reason._replace(path=found.path))
-        lines = why.explanation(talk, source, "f: apply" * self._keys_act) if source else []
+            return lines + why.evidence(
+                conversation.analysis, found.reason._replace(path=found.path)
+            )
+        lines = why.explanation(conversation, source, "f: apply" * self._keys_act) if source else []
         problems = [p for p in self._problems() if source and p.code != source.reason.code]
         remarks = [say(f"line {p.line}: {p.message}", rows.ROLES[p.severity]) for p in problems[:6]]
         lines[-1:-1] = remarks or (why.notes(source) if source else [])
         if (found := self.fixable()) and found.fix and not self.suggested():
             lines.insert(-1, _key("f", found.fix.title))
-        if source and source.trigger and not talk.turns and not app.form:
+        if source and source.trigger and not conversation.turns and not app.form:
             lines.insert(-1, _key("p", "Type a path to see if it triggers"))
-        return lines + why.turns(talk)
+        return lines + why.turns(conversation)
 
     def _update_text(self) -> None:
-        app, source, talk = self.app, self.source, self.app.session.talk
+        app, source, conversation = self.app, self.source, self.app.workspace.conversation
         if app.tab == "Context" and not app.form:
-            shown: object = [talk.sent, [turn.touch for turn in talk.turns]]
+            shown: object = [conversation.sent, [turn.touch for turn in conversation.turns]]
             if shown != self._text_of:
                 entitle(self.text, "Context: what the model gets, in order")
-                self.text.show(text.context(talk, text.MAX_SHOWN))
+                self.text.show(text.context(conversation, text.MAX_SHOWN))
             self._text_of = shown
             return
         line = 0
         if found := self.finding:
-            source, line = app.session.reading.file_of(found.path, source), found.line
+            source, line = app.workspace.analysis.file_of(found.path, source), found.line
         shown = source and (source.path, source.raw, source.kept, line)
         if shown == self._text_of:
             return
@@ -195,11 +199,11 @@ class Panes:
         self.text.show(lines, marked=marked)
 
     def _update_matches(self) -> None:
-        app, source, reading = self.app, self.source, self.app.session.reading
+        app, source, analysis = self.app, self.source, self.app.workspace.analysis
         glob = app.prompt.value.strip() if app.asking == "glob" else ""
-        trigger = as_trigger(reading, glob) if glob else source and source.trigger
-        files = reading.files
-        if (wanted := (trigger, files, reading.agent.name)) == self._matches_of:
+        trigger = as_trigger(analysis, glob) if glob else source and source.trigger
+        files = analysis.files
+        if (wanted := (trigger, files, analysis.agent.name)) == self._matches_of:
             return
         self._matches_of, self.match_count = wanted, None
         if not (files and trigger):
@@ -207,7 +211,7 @@ class Panes:
             entitle(self.matches, "4 Matches")
             self.matches.show([say(hint if files else "Listing the project's files…", "dim")])
             return
-        found = matches(reading, trigger)
+        found = matches(analysis, trigger)
         lines: list[Line] = [
             [(f"{count:>6,}  ", "good" if count else "bad"), (pattern[:300], "accent")]
             for pattern, count in found.counts.items()
@@ -222,11 +226,11 @@ class Panes:
     def _status(self) -> list[Line]:
         """What the draft in the form would become."""
         app, source = self.app, self.source
-        draft = app.session.draft
+        draft = app.workspace.draft
         if not (draft and app.form):
             return []
         counters = app.form.counters(draft.values)
-        if draft.is_outdated(app.session.saved):
+        if draft.is_outdated(app.workspace.saved):
             counters.append((" · changed on disk meanwhile", "warn"))
         if isinstance(draft.outcome, Refused):
             return [[(sentence(str(draft.outcome)), "warn"), *counters]]

@@ -16,7 +16,7 @@ POLL_SECONDS = 0.75
 
 class Watch:
     def __init__(self, app: "Memtui") -> None:
-        self.app, self.session, self.background = app, app.session, app.background
+        self.app, self.workspace, self.background = app, app.workspace, app.background
         self.findings: list[Finding] | None = None  # None until the first check ends.
         self.by_row: dict[object, list[Finding]] = {}  # By the id of a row, worst first.
         self._checked: Project | None = None
@@ -26,33 +26,33 @@ class Watch:
         self.app.set_interval(POLL_SECONDS, self.poll)
 
     def list_files(self) -> None:
-        self.background.run("files", self.session.list_files, self._listed)
+        self.background.run("files", self.workspace.list_files, self._listed)
 
     def _listed(self, files: "PathSearch") -> None:
-        self.session.adopt(self.session.saved.but(files=files))
+        self.workspace.adopt(self.workspace.saved.replace(files=files))
         self.app.redraw()
 
     def poll(self) -> None:
-        view, session = self.session.saved.view, self.session
+        view, workspace = self.workspace.saved.view, self.workspace
 
         def look() -> tuple[bool, bool]:
             if self.app.type_ahead.active:
                 time.sleep(0.03)  # Let the key be drawn first.
-            return view.changed(), session.files_changed()
+            return view.changed(), workspace.files_changed()
 
         self.background.run("poll", look, self._polled)
 
     def _polled(self, changed: tuple[bool, bool]) -> None:
         memory, files = changed
         if memory:
-            self.session.reload()
+            self.workspace.reload()
             self.app.redraw()
         if files and "files" not in self.background.running:
             self.list_files()
 
     def check(self) -> None:
         """Start a check, unless the last one was of the very same project."""
-        project = self.session.saved
+        project = self.workspace.saved
         if self._checked and self._checked.name != project.name:
             self.findings, self.by_row = None, {}
         if project.files and project is not self._checked:
@@ -70,4 +70,4 @@ class Watch:
     @property
     def is_current(self) -> bool:
         """Whether the findings are of the files as they are now, so that their fixes fit."""
-        return self._checked is self.session.saved and "check" not in self.background.running
+        return self._checked is self.workspace.saved and "check" not in self.background.running

@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.atomcode import block, entries
-from memtui.agents.base import Agent, Starter, keeping
-from memtui.disk.view import View
+from memtui.agents.base import Agent, Starter
+from memtui.disk.view import DiskView
 from memtui.formats.splice import remove_lines
 from memtui.formats.text import trimmed
 from memtui.model import Choice, Limit, Plan, Reason, Refused, Source, State
 
 if TYPE_CHECKING:
-    from memtui.agents.forms import Form
+    from memtui.agents.forms.text import Form
     from memtui.disk.batch import Batch
 
 VERSIONS = ("4.24", "5.2")
@@ -28,7 +28,7 @@ class AtomCode(Agent):
     options = frozenset({"agent-version"})
     signs = (".atomcode", *PROJECT_FILES[:2], PERSONAL)
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: DiskView) -> None:
         super().__init__(view)
         self.config = view.folder_from("ATOMCODE_HOME", view.home / ".atomcode")
         own = self.cwd / ".atomcode"
@@ -42,7 +42,7 @@ class AtomCode(Agent):
     @cached_property
     def version(self) -> str:  # type: ignore[override]
         view = self.view
-        if asked := view.place.options.get("agent-version"):
+        if asked := view.environment.options.get("agent-version"):
             for version in VERSIONS:
                 if asked.partition(".")[0] == version.partition(".")[0]:
                     return version
@@ -87,7 +87,11 @@ class AtomCode(Agent):
         fixed = {"memory block's headings": FRAMING_TOKENS} if any(r.sent for r in rows) else {}
         instructions = [self.config / "ATOMCODE.md", *(self.cwd / name for name in PROJECT_FILES)]
         searched = (*instructions, self.cwd / PERSONAL, *self._scopes.values())
-        how = "chosen" if "agent-version" in self.view.place.options else "inferred from the files"
+        how = (
+            "chosen"
+            if "agent-version" in self.view.environment.options
+            else "inferred from the files"
+        )
         facts = {"Version": f"{self.version}, {how}"}
         return Plan((*self._instructions(), *rows), searched, fixed, tuple(limits), facts=facts)
 
@@ -120,7 +124,7 @@ class AtomCode(Agent):
         if start == end:
             return [source.skipped(Reason("empty", "it is blank", path))]
         length = len(source.raw[start:end].encode()[:MAX_BYTES].decode("utf-8", "ignore"))
-        source = keeping(source, (start, start + length))
+        source = source.with_spans((start, start + length))
         cut = source._replace(
             state=State.CUT, reason=Reason("file-cut", "it is cut at 1 MiB", path)
         )
@@ -144,7 +148,7 @@ class AtomCode(Agent):
         rewrite_entries(batch, path, lambda text: remove_lines(text, numbers))
 
     def starters(self) -> Mapping[str, Starter]:
-        from memtui.agents.starter import start_local
+        from memtui.agents.kit.starter import start_local
 
         return {
             "main": Starter(f"Start {PROJECT_FILES[0]}", self._start_main),
@@ -152,7 +156,7 @@ class AtomCode(Agent):
         }
 
     def _start_main(self, batch: "Batch") -> None:
-        from memtui.agents.starter import start_main
+        from memtui.agents.kit.starter import start_main
 
         for name in PROJECT_FILES[1:]:
             if self.view.exists(self.cwd / name):

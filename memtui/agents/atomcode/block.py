@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memtui.agents.atomcode import entries
 from memtui.agents.atomcode.entries import Entry
-from memtui.agents.base import Agent, keeping
+from memtui.agents.base import Agent
 from memtui.formats.text import BOM, first_line, trimmed
 from memtui.model import Limit, Reason, Source, State
 
@@ -56,7 +56,7 @@ def _row(
         Reason("fits", "the block has room for it", path, line),
     )
     row = row._replace(raw=entry.raw, key=str(line), name=first_line(entry.text, 60), line=line)
-    row = keeping(row, (entry.start, entry.start + len(entry.text)))
+    row = row.with_spans((entry.start, entry.start + len(entry.text)))
     row = row._replace(type=PINNED if pinned else "", modified=file.modified)
     expiry = entries.moment(entry.marker.get("expires_at"))
     if bad:
@@ -81,7 +81,7 @@ def _row(
 def _cut(row: Source, length: int, why: str) -> Source:
     start = row.kept[0][0]
     reason = Reason("entry-cut", f"“{row.name or row.path.name}” is cut {why}", row.path, row.line)
-    return keeping(row, (start, start + length))._replace(state=State.CUT, reason=reason)
+    return row.with_spans((start, start + length))._replace(state=State.CUT, reason=reason)
 
 
 def _evicted(row: Source, why: str) -> Source:
@@ -139,7 +139,7 @@ def _shortened(row: Source) -> Source:
 def _knowledge(index: Source) -> Source:
     if not index.sent:
         return index
-    index = keeping(index, trimmed(index.raw, space=entries.SPACE))
+    index = index.with_spans(trimmed(index.raw, space=entries.SPACE))
     if not index.text:
         return index.skipped(Reason("empty", "it is blank", index.path))
     if len(index.text) > KNOWLEDGE_CHARACTERS:

@@ -9,9 +9,9 @@ from typing import Any
 from memtui.agents.atomcode import entries
 from memtui.agents.atomcode.block import ENTRY_CHARACTERS
 from memtui.agents.atomcode.entries import Entry
-from memtui.agents.forms import Form, one_line
+from memtui.agents.forms.text import Form, one_line
 from memtui.disk.batch import Batch
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats.encoding import decode
 from memtui.formats.splice import append_line, move_line, remove_lines, replace_line
 from memtui.formats.text import BOM, line_end
@@ -27,7 +27,7 @@ _MARKER_FIELDS = (
 
 class EntryForm(Form):
     def __init__(
-        self, view: View, files: Mapping[str, Path], markers: bool, row: Source | None
+        self, view: DiskView, files: Mapping[str, Path], markers: bool, row: Source | None
     ) -> None:
         self._view, self._files, self._markers = view, files, markers
         self.path = row.path if row else None

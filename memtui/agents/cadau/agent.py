@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.agents.base import Agent, keeping
+from memtui.agents.base import Agent
 from memtui.disk.view import normal
 from memtui.formats import flat_header, jsonc
 from memtui.formats.encoding import decode
@@ -15,8 +15,8 @@ from memtui.formats.text import BOM, did_you_mean
 from memtui.model import Choice, Kind, Limit, Plan, Reason, Refused, Source, State, Switch
 
 if TYPE_CHECKING:
-    from memtui.agents.forms import Form
-    from memtui.agents.shelf import Shelf
+    from memtui.agents.forms.text import Form
+    from memtui.agents.kit.memory_folder import MemoryFolder
 
 CONFIG = "mindlink.json"
 MAX_RELATED = 5
@@ -38,7 +38,7 @@ class Cadau(Agent):
     asks = "question"
 
     def present(self) -> bool:
-        return super().present() or "runtime-dir" in self.view.place.options
+        return super().present() or "runtime-dir" in self.view.environment.options
 
     @cached_property
     def _runtime(self) -> tuple[Path, list[Source]]:
@@ -47,7 +47,7 @@ class Cadau(Agent):
         at_top = view.exists(self.cwd / CONFIG) or not view.exists(self.cwd / "backend")
         config = self.cwd / CONFIG if at_top else self.cwd / "backend" / CONFIG
         backend = self.cwd / "backend" if view.exists(self.cwd / "backend") else self.cwd
-        if given := view.place.options.get("runtime-dir"):
+        if given := view.environment.options.get("runtime-dir"):
             return normal(self.cwd / given), []
         chosen, broken = view.env.get("RUNTIME_DIR"), []
         if not chosen and view.exists(config):
@@ -64,7 +64,7 @@ class Cadau(Agent):
     def choice(self) -> Choice:
         folders = self.view.children(self._runtime[0])
         ids = tuple(f.name for f in folders if self.view.kind(f) == "folder" and f.name[0] != ".")
-        asked = self.view.place.options.get("agent-id", "")
+        asked = self.view.environment.options.get("agent-id", "")
         if asked and not re.fullmatch(r"[^./\\][^/\\]*", asked):
             raise Refused(f"{asked} isn't the name of a folder in {self._runtime[0]}")
         return Choice("agent-id", "agent folder", ids, asked or (ids[0] if len(ids) == 1 else ""))
@@ -87,7 +87,7 @@ class Cadau(Agent):
             facts = {"Agent folder": self._absence()}
             return Plan(tuple(broken), (folder or runtime,), switches=_SWITCHES, facts=facts)
         shelf = self.shelves()[0]
-        question = self.view.place.options.get(self.asks, "")
+        question = self.view.environment.options.get(self.asks, "")
         entries = self._related([s for s in shelf.sources if s.kind == "memory"], question)
         when = Reason(
             "profile", "memtui assumes so, as the manual doesn't say when", evidence="assumed"
@@ -167,16 +167,16 @@ class Cadau(Agent):
             recent = Reason("recent-note", text, evidence="assumed")
             for row in self._present(path, "daily", "main", recent, State.LOADED):
                 rows.append(
-                    keeping(row, (max(0, len(row.text) - EXCERPT_CHARACTERS), len(row.text)))
+                    row.with_spans((max(0, len(row.text) - EXCERPT_CHARACTERS), len(row.text)))
                 )
         return [row._replace(name=row.path.stem) for row in rows]
 
-    def shelves(self) -> Sequence["Shelf"]:
+    def shelves(self) -> Sequence["MemoryFolder"]:
         return self._shelves
 
     @cached_property
-    def _shelves(self) -> list["Shelf"]:
-        from memtui.agents.cadau.shelf import EntryShelf
+    def _shelves(self) -> list["MemoryFolder"]:
+        from memtui.agents.cadau.folder import EntryFolder
 
         if not self.folder:
             return []
@@ -185,7 +185,7 @@ class Cadau(Agent):
             index = index._replace(state=State.WAITING)
         elif index.sent:
             index = index._replace(reason=Reason("always", "each round gets the index", index.path))
-        return [EntryShelf(self, index, self.folder / "memory" / "entries")]
+        return [EntryFolder(self, index, self.folder / "memory" / "entries")]
 
     def list_memories(self) -> Sequence[Source]:
         if not self.folder:

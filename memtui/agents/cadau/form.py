@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from memtui.agents.shelf import Shelf
-from memtui.agents.shelf_form import ShelfForm
+from memtui.agents.forms.memory import MemoryFileForm
+from memtui.agents.kit.memory_folder import MemoryFolder
 from memtui.disk.batch import Batch
 from memtui.formats.splice import append_line
 from memtui.model import Field, Refused, Values
 
 
-class NewMemoryForm(ShelfForm):
-    def __init__(self, shelf: Shelf, today: Path) -> None:
+class NewMemoryForm(MemoryFileForm):
+    def __init__(self, shelf: MemoryFolder, today: Path) -> None:
         super().__init__([shelf], None)
         self._today = today
         self.fields = (

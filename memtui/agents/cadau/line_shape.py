@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtui.agents.shelf import Card, as_words
+from memtui.agents.kit.memory_folder import IndexEntry, as_words
 from memtui.formats.text import split_lines
 
 _WORDS = r"[^\W_](?:.*[^\s|*])?"
@@ -38,13 +38,13 @@ class LineShape(NamedTuple):
     pieces: tuple[tuple[str, str], ...]  # What each piece stands for, if anything, and its text.
 
     @classmethod
-    def of(cls, line: str, card: Card) -> "LineShape":
+    def of(cls, line: str, entry: IndexEntry) -> "LineShape":
         slots: dict[str, list[str]] = {}
-        own = {"name": card.name, "type": card.type, "description": card.description}
-        for slot, text in (own | {"stem": card.path.stem}).items():
+        own = {"name": entry.name, "type": entry.type, "description": entry.description}
+        for slot, text in (own | {"stem": entry.path.stem}).items():
             slots.setdefault(text.replace("|", "\\|") if line[0] == "|" else text, []).append(slot)
         known = "|".join(re.escape(t) for t in sorted(slots, key=len, reverse=True) if t)
-        file = rf"[^\s(|`]*{re.escape(card.path.name)}"
+        file = rf"[^\s(|`]*{re.escape(entry.path.name)}"
         parts = rf"((?<=\]\()[^)]*\.md|{file}|(?<![A-Za-z0-9])(?:{known})(?![A-Za-z0-9]))"
         pieces = []
         for at, text in enumerate(re.split(parts, line.rstrip("\r\n"))):
@@ -89,14 +89,14 @@ class LineShape(NamedTuple):
             pieces.append((slot, text))
         return LineShape(tuple(pieces)) if self._slots & {"name", "file"} else None
 
-    def filled(self, card: Card, link: str, plain_title: bool) -> str:
+    def filled(self, entry: IndexEntry, link: str, plain_title: bool) -> str:
         title, _, target = link[1:-1].rpartition("](")
         is_linked = "file" in self._slots
         values = {
             "name": title if is_linked or plain_title else link,
-            "type": as_words(card.type, 60),
-            "description": as_words(card.description, 150),
-            "stem": card.path.stem,
+            "type": as_words(entry.type, 60),
+            "description": as_words(entry.description, 150),
+            "stem": entry.path.stem,
         }
         line = ""
         for slot, text in self.pieces:

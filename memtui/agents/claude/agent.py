@@ -8,14 +8,14 @@ from memtui.agents.claude import document
 from memtui.agents.claude.auto_memory import AutoMemory
 from memtui.agents.claude.config import FOLDER, Config
 from memtui.agents.claude.loader import LOCAL, MAIN, MAX_BYTES, SHARED, Loader
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats import yaml_header
 from memtui.formats.frontmatter import Header
 from memtui.formats.globs.dialects import GITIGNORE
 from memtui.model import Limit, Pattern, Plan, Reason, Source
 
 if TYPE_CHECKING:
-    from memtui.agents.shelf import Shelf
+    from memtui.agents.kit.memory_folder import MemoryFolder
 
 WRAPPER_TOKENS = 60
 HEADING_TOKENS = 25
@@ -35,7 +35,7 @@ class Claude(Agent):
     tools = dict.fromkeys(["Read", "Write", "Edit", "Mention", "Cat"], True)
     tools |= dict.fromkeys(["Glob", "Grep", "Bash"], False)
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: DiskView) -> None:
         super().__init__(view)
         self._nested = cache(self._load_nested)
 
@@ -135,17 +135,17 @@ class Claude(Agent):
     def rule_folders(self) -> Mapping[str, Path]:
         return {"project": self.cwd / FOLDER / "rules", "user": self.config.user / "rules"}
 
-    def shelves(self) -> Sequence["Shelf"]:
+    def shelves(self) -> Sequence["MemoryFolder"]:
         return self._shelves
 
     @cached_property
-    def _shelves(self) -> list["Shelf"]:
-        from memtui.agents.shelf import Shelf
+    def _shelves(self) -> list["MemoryFolder"]:
+        from memtui.agents.kit.memory_folder import MemoryFolder
 
-        return [Shelf(self, self.auto.index, type_key="metadata.type")]
+        return [MemoryFolder(self, self.auto.index, type_key="metadata.type")]
 
     def starters(self) -> Mapping[str, Starter]:
-        from memtui.agents.starter import start_local, start_main
+        from memtui.agents.kit.starter import start_local, start_main
 
         main, local = self.cwd / MAIN, self.cwd / LOCAL
         return {

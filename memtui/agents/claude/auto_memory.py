@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.base import Agent, keeping
+from memtui.agents.base import Agent
 from memtui.agents.claude import document
 from memtui.agents.claude.config import Config, as_flag
 from memtui.formats.text import base36, first_line, head, line_at, utf16_length
@@ -59,7 +59,7 @@ class AutoMemory:
     @cached_property
     def _whole(self) -> Source:
         source = self.agent.opened(self.folder / INDEX, "auto", "index")
-        return keeping(source, *document.parse(source.raw).kept)
+        return source.with_spans(*document.parse(source.raw).kept)
 
     @cached_property
     def index(self) -> Source:
@@ -76,7 +76,7 @@ class AutoMemory:
         if sent == source.text:
             return source
         rest = source.text[len(sent) :]
-        source = keeping(source, *_first(source.kept, len(sent)))
+        source = source.with_spans(*_first(source.kept, len(sent)))
         line = line_at(source.raw, source.kept[-1][1])
         text = (
             f"it is cut after line {line}: {MAX_LINES} lines and {MAX_UNITS:,} characters are sent"

@@ -4,8 +4,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from memtui.agents.settings import Settings
-from memtui.disk.view import View, normal
+from memtui.agents.kit.settings import Settings
+from memtui.disk.view import DiskView, normal
 from memtui.formats import jsonc
 from memtui.formats.encoding import decode
 from memtui.formats.globs.dialects import Minimatch
@@ -36,7 +36,7 @@ def _parse(data: bytes) -> dict[str, Any]:
 
 
 class Config:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: DiskView) -> None:
         self.view, cwd = view, view.cwd
         self.user = view.folder_from("CLAUDE_CONFIG_DIR", view.home / FOLDER)
         self.checkout = view.repository

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from memtui.agents import rule_notes
+from memtui.agents.kit import rule_notes
 from memtui.formats import markdown, yaml_header
 from memtui.formats.frontmatter import Header, split_commas
 from memtui.formats.globs.dialects import GITIGNORE

@@ -4,11 +4,11 @@ import re
 import sys
 from pathlib import Path
 
-from memtui.agents import mentions as near
-from memtui.agents.base import Agent, keeping, noting, unjudged
+from memtui.agents.base import Agent
 from memtui.agents.claude import document
 from memtui.agents.claude.config import FOLDER, Config
-from memtui.agents.rule_notes import wrong_extension
+from memtui.agents.kit import mentions as near
+from memtui.agents.kit.rule_notes import wrong_extension
 from memtui.formats.frontmatter import TOO_COMPLEX
 from memtui.model import Kind, Reason, Source, State, Trigger
 
@@ -172,12 +172,12 @@ class Loader:
             return source.skipped(reason)
         parsed = document.parse(source.raw)
         notes = document.notes(source.raw, base is not None) if kind != "import" or base else ()
-        source = keeping(noting(source, notes), *parsed.kept)
+        source = source.with_notes(notes).with_spans(*parsed.kept)
         source = source._replace(
             type="ALWAYS", identity=real if kind == "rule" else self.view.location(path)
         )
         if base and parsed.header and parsed.header.error == TOO_COMPLEX:
-            return unjudged(source, f"memtui doesn't read frontmatter if {TOO_COMPLEX}")
+            return source.as_unknown(f"memtui doesn't read frontmatter if {TOO_COMPLEX}")
         if not source.text:
             return source.skipped(
                 Reason("empty", "it has no text besides frontmatter and comments", path)

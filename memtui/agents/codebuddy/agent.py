@@ -7,14 +7,14 @@ from memtui.agents.base import Agent, Starter
 from memtui.agents.codebuddy import rules
 from memtui.agents.codebuddy.auto_memory import AutoMemory
 from memtui.agents.codebuddy.loader import ENDINGS, FOLDER, LOCAL, MAIN, SHARED, Loader
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats import flat_header
 from memtui.formats.frontmatter import Header
 from memtui.formats.globs.dialects import MINIMATCH
 from memtui.model import Limit, Pattern, Plan, Reason, Refused, Source
 
 if TYPE_CHECKING:
-    from memtui.agents.shelf import Shelf
+    from memtui.agents.kit.memory_folder import MemoryFolder
     from memtui.disk.batch import Batch
 
 WRAPPER_TOKENS = 180
@@ -32,7 +32,7 @@ class CodeBuddy(Agent):
     tools |= dict.fromkeys(["Glob", "Grep", "Bash"], False)
     rule_endings = ENDINGS
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: DiskView) -> None:
         super().__init__(view)
         self.config = view.folder_from("CODEBUDDY_CONFIG_DIR", view.home / FOLDER)
         self._nested = cache(self._load_nested)
@@ -117,18 +117,20 @@ class CodeBuddy(Agent):
     def rule_folders(self) -> Mapping[str, Path]:
         return {"project": self.cwd / FOLDER / "rules", "user": self.config / "rules"}
 
-    def shelves(self) -> Sequence["Shelf"]:
+    def shelves(self) -> Sequence["MemoryFolder"]:
         return self._shelves
 
     @cached_property
-    def _shelves(self) -> list["Shelf"]:
-        from memtui.agents.shelf import Shelf
+    def _shelves(self) -> list["MemoryFolder"]:
+        from memtui.agents.kit.memory_folder import MemoryFolder
 
         key = "type" if self.auto.typed.on else ""
-        return [Shelf(self, i, type_key=key) for i in (self.auto.index, self.auto.shared_index())]
+        return [
+            MemoryFolder(self, i, type_key=key) for i in (self.auto.index, self.auto.shared_index())
+        ]
 
     def starters(self) -> Mapping[str, Starter]:
-        from memtui.agents.starter import start_local
+        from memtui.agents.kit.starter import start_local
 
         local, shared = self.cwd / LOCAL[0], self.cwd / SHARED[0]
         found = {
@@ -142,7 +144,7 @@ class CodeBuddy(Agent):
         return found
 
     def _start_main(self, batch: "Batch") -> None:
-        from memtui.agents.starter import start_main
+        from memtui.agents.kit.starter import start_main
 
         if self.view.exists(self.cwd / MAIN[1]):
             raise Refused(f"{self.cwd / MAIN[1]} already exists, and a new {MAIN[0]} would hide it")

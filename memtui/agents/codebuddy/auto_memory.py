@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.base import Agent, keeping
-from memtui.agents.settings import Settings
+from memtui.agents.base import Agent
+from memtui.agents.kit.settings import Settings
 from memtui.formats import jsonc
 from memtui.formats.text import base36, head, line_at, trimmed, utf16_length
 from memtui.model import Limit, Reason, Source, State
@@ -71,7 +71,10 @@ class AutoMemory:
 
         env = self.view.env
         user = self.settings.find("memory", "teamMemory", "userId")[0]
-        user = user or (git(self.view.place, self.agent.cwd, "config", "user.name") or "").strip()
+        user = (
+            user
+            or (git(self.view.environment, self.agent.cwd, "config", "user.name") or "").strip()
+        )
         user = user or env.get("USER") or env.get("USERNAME") or self.view.home.name
         return re.sub(r"[/\\\0]", "-", str(user))  # A settings file must not steer writes away.
 
@@ -91,7 +94,7 @@ class AutoMemory:
             "auto memory is kept in memories/, not projects/" if self.folder == self.newer else ""
         )
         reason = Reason("always", "the index loads at every start", source.path, manual=manual)
-        source = keeping(source, (start, cut))._replace(reason=reason)
+        source = source.with_spans((start, cut))._replace(reason=reason)
         if not source.raw[cut:end].strip():
             return source
         line = line_at(source.raw, cut)

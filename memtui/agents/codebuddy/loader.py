@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from memtui.agents import mentions as near
-from memtui.agents.base import Agent, keeping, noting, unjudged
+from memtui.agents.base import Agent
 from memtui.agents.codebuddy import imports, rules
-from memtui.agents.rule_notes import wrong_extension
+from memtui.agents.kit import mentions as near
+from memtui.agents.kit.rule_notes import wrong_extension
 from memtui.model import Kind, Pattern, Reason, Source, State, Trigger
 
 MAIN = ("CODEBUDDY.md", "CODEBUDDY.mdc")
@@ -76,7 +76,7 @@ class Loader:
         if source.state is State.SKIPPED:
             return source
         if (header := self.agent.header(source.raw)) and header.error:
-            return unjudged(source, f"memtui doesn't read frontmatter if {header.error}")
+            return source.as_unknown(f"memtui doesn't read frontmatter if {header.error}")
         rule = rules.parse(source.raw)
         rule_type, reason = rule.type, rule.reason
         if kind == "import" and rule_type in ("disabled", "unsupported"):
@@ -84,7 +84,7 @@ class Loader:
             reason = Reason("always", f"an import loads even when it is {rule.type}")
         elif scope == "nested" and rule_type == "unsupported":
             rule_type = "ALWAYS"  # `alwaysApply` plays no part in a nested file.
-        source = keeping(noting(source, rule.notes), rule.body)
+        source = source.with_notes(rule.notes).with_spans(rule.body)
         source = source._replace(type=rule_type, reason=reason._replace(path=path))
         if rule_type in ("disabled", "unsupported"):
             return source.skipped(source.reason)

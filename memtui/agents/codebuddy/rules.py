@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtui.agents import rule_notes
+from memtui.agents.kit import rule_notes
 from memtui.formats import flat_header
 from memtui.formats.frontmatter import Header, split_commas
 from memtui.formats.text import JS_SPACE, trimmed, utf16_length

@@ -3,14 +3,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.agents.base import Agent, Starter, keeping
+from memtui.agents.base import Agent, Starter
 from memtui.agents.kodacode import compaction
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats.text import first_line, trimmed
 from memtui.model import Kind, Limit, Plan, Reason, Source, State
 
 if TYPE_CHECKING:
-    from memtui.agents.forms import Form
+    from memtui.agents.forms.text import Form
     from memtui.disk.batch import Batch
 
 MAIN = "AGENTS.md"
@@ -31,7 +31,7 @@ class KodaCode(Agent):
     evidence = "from source"
     signs = (".kodacode",)
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: DiskView) -> None:
         super().__init__(view)
         self.config = view.folder_from("XDG_CONFIG_HOME", view.home / ".config") / "kodacode"
         self.folder = self.cwd / ".kodacode" / "memories"
@@ -59,7 +59,7 @@ class KodaCode(Agent):
         source = self.too_big_to_read(self.opened(path, scope, kind))
         if not source.sent:
             return source
-        source = keeping(source, trimmed(source.raw, space=None))
+        source = source.with_spans(trimmed(source.raw, space=None))
         return source if source.text else source.skipped(Reason("empty", "it is blank", path))
 
     def _memories(self) -> tuple[list[Source], int]:
@@ -103,7 +103,7 @@ class KodaCode(Agent):
         start, length = row.kept[0][0], len(data[:room].decode("utf-8", "ignore"))
         text = f"“{row.name}” is cut at {MAX_BYTES:,} bytes"
         reason = Reason("entry-cut", text, row.path, manual=_MANUAL)
-        return keeping(row, (start, start + length))._replace(state=State.CUT, reason=reason)
+        return row.with_spans((start, start + length))._replace(state=State.CUT, reason=reason)
 
     def list_memories(self) -> Sequence[Source]:
         rows = (source for source in self.plan.sources if source.kind == "memory")
@@ -115,7 +115,7 @@ class KodaCode(Agent):
         return MemoryForm(self.view, self.folder, memory)
 
     def starters(self) -> Mapping[str, Starter]:
-        from memtui.agents.starter import start_main
+        from memtui.agents.kit.starter import start_main
 
         def with_pointer(batch: "Batch") -> None:
             if not self.view.exists(self.cwd / MAIN):

@@ -2,7 +2,6 @@
 
 import re
 
-from memtui.agents.base import noting
 from memtui.formats.text import line_at, split_lines
 from memtui.model import Reason, Source
 
@@ -44,4 +43,4 @@ def _without(source: Source, spans: list[tuple[int, int]]) -> Source:
     text = "this line repeats an earlier one, so compaction drops it, even inside code"
     notes = [Reason("compacted-line", text, line=line_at(source.raw, s)) for s, _ in spans[:200]]
     edges = [source.kept[0][0], *(edge for span in spans for edge in span), source.kept[0][1]]
-    return noting(source, notes)._replace(kept=tuple(zip(edges[::2], edges[1::2], strict=True)))
+    return source.with_notes(notes)._replace(kept=tuple(zip(edges[::2], edges[1::2], strict=True)))

@@ -3,9 +3,9 @@
 from datetime import UTC
 from pathlib import Path
 
-from memtui.agents.forms import Form, ended, inside, slug, unused, with_body
+from memtui.agents.forms.text import Form, ended, inside, slug, unused, with_body
 from memtui.disk.batch import Batch
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats.splice import normalized
 from memtui.formats.text import first_words
 from memtui.model import Field, Refused, Source, Values
@@ -19,7 +19,7 @@ class MemoryForm(Form):
         Field("body", "Text", "body", limit=MAX_CHARACTERS),
     )
 
-    def __init__(self, view: View, folder: Path, memory: Source | None) -> None:
+    def __init__(self, view: DiskView, folder: Path, memory: Source | None) -> None:
         self._view, self._folder = view, folder
         self.path = memory.path if memory else None
         self.title = memory.path.stem if memory else "New memory"

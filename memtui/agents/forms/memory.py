@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from memtui.agents.forms import BODY, Form, ended, inside, one_line, unused, with_body
-from memtui.agents.rule_form import set_keys, with_keys
-from memtui.agents.shelf import Card, Shelf
+from memtui.agents.forms.rule import set_keys, with_keys
+from memtui.agents.forms.text import BODY, Form, ended, inside, one_line, unused, with_body
+from memtui.agents.kit.memory_folder import IndexEntry, MemoryFolder
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import body_start
 from memtui.formats.splice import move_line, normalized
@@ -20,21 +20,21 @@ def _name_for(body: str) -> str:
     return " ".join(words) or "Note"
 
 
-class ShelfForm(Form):
-    def __init__(self, shelves: Sequence[Shelf], memory: Source | None) -> None:
+class MemoryFileForm(Form):
+    def __init__(self, shelves: Sequence[MemoryFolder], memory: Source | None) -> None:
         self._shelves = {shelf.scope: shelf for shelf in shelves}
         self._shelf = shelf = self._shelves[memory.scope] if memory else shelves[0]
         self._dead_link = Path(memory.key) if memory and memory.kind == "index-line" else None
         self.path = memory.path if memory and not self._dead_link else None
         text = Batch(shelf.agent.view).text(self.path) if self.path else ""
         self._body_start = body_start(text, shelf.agent.header(text) if shelf.type_key else None)
-        blank = Card(Path(), "", "", "project" if shelf.type_key else "")
-        self._card = card = shelf.card(self.path, text) if self.path else blank
-        self.title = card.name or "New memory"
+        blank = IndexEntry(Path(), "", "", "project" if shelf.type_key else "")
+        self._entry = entry = shelf.entry(self.path, text) if self.path else blank
+        self.title = entry.name or "New memory"
         self.values = {
-            "name": memory.name if memory and self._dead_link else one_line(card.name),
-            "description": one_line(card.description),
-            "type": card.type,
+            "name": memory.name if memory and self._dead_link else one_line(entry.name),
+            "description": one_line(entry.description),
+            "type": entry.type,
             "scope": shelf.scope,
             "file": self._file_name(self.path or self._dead_link),
             "body": normalized(text[self._body_start :]),
@@ -47,7 +47,7 @@ class ShelfForm(Form):
 
     def _fields(self) -> tuple[Field, ...]:
         shelf = self._shelf
-        types = tuple(dict.fromkeys([*shelf.types, self._card.type]))
+        types = tuple(dict.fromkeys([*shelf.types, self._entry.type]))
         fields = [
             Field("name", "Name", "text", "from the text, if left empty"),
             Field("description", "Description", "text", "one line for the index", limit=150),
@@ -61,22 +61,22 @@ class ShelfForm(Form):
 
     def apply(self, values: Values, batch: Batch) -> Path:
         shelf = self._shelves[str(values["scope"])]
-        card = self._new_card(shelf, values, batch)
+        entry = self._new_entry(shelf, values, batch)
         if not self.path:
             # The frontmatter is made apart, since the text may look like frontmatter itself.
-            header = with_keys(shelf.agent, card.path, "", shelf.keys(card, ""))
-            batch.create(card.path, header + shelf.titled(ended(str(values["body"])), None, card))
+            header = with_keys(shelf.agent, entry.path, "", shelf.keys(entry, ""))
+            batch.create(entry.path, header + shelf.titled(ended(str(values["body"])), None, entry))
             if self._dead_link:
                 self._shelf.drop_lines(batch, [self._dead_link])
-            shelf.add_lines(batch, [card])
+            shelf.add_lines(batch, [entry])
         else:
-            self._edit(shelf, card, str(values["body"]), batch)
+            self._edit(shelf, entry, str(values["body"]), batch)
         if shelf.index.state in (State.SKIPPED, State.STORED):
             batch.note(f"This memory isn't sent at start-up: {shelf.index.reason.text}")
-        return card.path
+        return entry.path
 
-    def _new_card(self, shelf: Shelf, values: Values, batch: Batch) -> Card:
-        body, old = str(values["body"]), self._card
+    def _new_entry(self, shelf: MemoryFolder, values: Values, batch: Batch) -> IndexEntry:
+        body, old = str(values["body"]), self._entry
         if not self.path and not body.strip():
             raise Refused("a memory needs some text")
         name, description, kind = (
@@ -86,34 +86,34 @@ class ShelfForm(Form):
         name = name or _name_for(body)
         if not self.path:
             description = description or first_words(body, 120)
-        card = Card(Path(), name, description, kind)
+        entry = IndexEntry(Path(), name, description, kind)
         if self.path and (values["file"], shelf) == (self.values["file"], self._shelf):
-            return card._replace(path=self.path)
+            return entry._replace(path=self.path)
         if not str(values["file"]).strip():
-            return card._replace(path=unused(batch.view, shelf.folder, shelf.stem(card)))
+            return entry._replace(path=unused(batch.view, shelf.folder, shelf.stem(entry)))
         path = inside(batch.view, shelf.folder, str(values["file"]))
         if path.name.lower() == shelf.index.path.name.lower():
             raise Refused(f"{path.name} is the index's own name")
-        return card._replace(path=path)
+        return entry._replace(path=path)
 
-    def _edit(self, shelf: Shelf, card: Card, body: str, batch: Batch) -> None:
-        old = self._card
-        if str(card.path) != str(old.path):
-            batch.move(old.path, card.path)
-        text = shelf.titled(with_body(batch.text(card.path), self._body_start, body), old, card)
-        batch.write(card.path, text)
-        was, now = shelf.keys(old, text), shelf.keys(card, text)
-        set_keys(shelf.agent, batch, card.path, {k: v for k, v in now.items() if v != was[k]})
+    def _edit(self, shelf: MemoryFolder, entry: IndexEntry, body: str, batch: Batch) -> None:
+        old = self._entry
+        if str(entry.path) != str(old.path):
+            batch.move(old.path, entry.path)
+        text = shelf.titled(with_body(batch.text(entry.path), self._body_start, body), old, entry)
+        batch.write(entry.path, text)
+        was, now = shelf.keys(old, text), shelf.keys(entry, text)
+        set_keys(shelf.agent, batch, entry.path, {k: v for k, v in now.items() if v != was[k]})
         if shelf is self._shelf:
-            shelf.update_line(batch, old, card)
+            shelf.update_line(batch, old, entry)
         else:
             self._shelf.forget(batch, [old])
-            shelf.add_lines(batch, [card])
+            shelf.add_lines(batch, [entry])
 
     def reorder(self, batch: Batch, places: int) -> None:
         shelf = self._shelf
         text = batch.text(shelf.index.path)
-        number = shelf.line_of(self._card._replace(path=self._dead_link or self._card.path), text)
+        number = shelf.line_of(self._entry._replace(path=self._dead_link or self._entry.path), text)
         if not number:
             raise Refused(f"{shelf.index.path.name} has no line for it yet")
         lines = enumerate(split_lines(text), 1)

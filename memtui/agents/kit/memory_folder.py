@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
 
-from memtui.agents.base import Agent, noting
+from memtui.agents.base import Agent
 from memtui.formats.encoding import decode
 from memtui.formats.frontmatter import Value, body_start
 from memtui.formats.secrets import redacted
@@ -23,7 +23,7 @@ TYPES = ("user", "feedback", "project", "reference")
 _LINK = r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\((<[^>]+>|(?:[^()]|\([^()]*\))+)\)"
 
 
-class Card(NamedTuple):
+class IndexEntry(NamedTuple):
     """What the index says of a memory."""
 
     path: Path
@@ -77,7 +77,7 @@ def as_words(text: str, limit: int) -> str:
     return first_words(text, limit).replace("](", "] (")
 
 
-class Shelf:
+class MemoryFolder:
     types: tuple[str, ...] = TYPES  # Empty where any type will do.
 
     def __init__(
@@ -94,7 +94,7 @@ class Shelf:
     def index_text(self) -> str:
         return decode(self.agent.view.read(self.index.path).data)[0]
 
-    def card(self, path: Path, text: str) -> Card:
+    def entry(self, path: Path, text: str) -> IndexEntry:
         header = self.agent.header(text)
         values = header.values if header and self.type_key else {}
         link = next(iter(links(self.index_text, self.index.path.parent).get(path, ())), None)
@@ -104,17 +104,17 @@ class Shelf:
         )
         if link and not self.type_key:
             name, description = link.title, link.hook
-        return Card(path, name or path.stem, description, kind)
+        return IndexEntry(path, name or path.stem, description, kind)
 
     def key_of_type(self, text: str) -> str:
         header = self.agent.header(text)
         return "type" if header and "type" in header.values else self.type_key
 
-    def line_of(self, card: Card, text: str) -> int:
+    def line_of(self, entry: IndexEntry, text: str) -> int:
         """The index's line for a memory: a link to it, or else a mention of its file."""
-        if found := links(text, self.index.path.parent).get(card.path):
+        if found := links(text, self.index.path.parent).get(entry.path):
             return found[0].line
-        return _mentions(text, self.index.path.parent).get(card.path.name, 0)
+        return _mentions(text, self.index.path.parent).get(entry.path.name, 0)
 
     def has(self, linked: Path) -> bool:
         return self.agent.view.exists(linked)
@@ -137,26 +137,28 @@ class Shelf:
         source = self.agent.opened(path, self.scope, "memory")
         if source.state is State.SKIPPED:
             return source._replace(name=path.stem)
-        card = self.card(path, source.raw)
-        line = self.line_of(card, self.index_text)
+        entry = self.entry(path, source.raw)
+        line = self.line_of(entry, self.index_text)
         index, quiet = self.index.path, self.index.state in (State.SKIPPED, State.STORED)
         reason = Reason("indexed", "the agent reads it when it needs it", index, line)
         if not line:
             text = f"{index.name} has no line for it, so the agent doesn't know of it"
             reason = Reason("not-in-index", text, path, minor=quiet)
         elif line > self._last_sent_line:
-            text = f"the line for “{card.name}” lies past the index's cut, so it isn't sent"
+            text = f"the line for “{entry.name}” lies past the index's cut, so it isn't sent"
             reason = Reason("past-cut", text, index, line)
         elif quiet:
             reason = reason._replace(text=f"its index isn't sent: {self.index.reason.text}")
-        source = source._replace(state=State.STORED, reason=reason, name=card.name, type=card.type)
-        if not (self.type_key and self.types) or card.type in self.types:
+        source = source._replace(
+            state=State.STORED, reason=reason, name=entry.name, type=entry.type
+        )
+        if not (self.type_key and self.types) or entry.type in self.types:
             return source
-        fault = f"its type `{card.type}` is unknown" if card.type else "it has no type"
-        if not card.type and source.raw.startswith("\ufeff---"):
+        fault = f"its type `{entry.type}` is unknown" if entry.type else "it has no type"
+        if not entry.type and source.raw.startswith("\ufeff---"):
             fault += " (a BOM hides its frontmatter)"
         text = f"{fault}; the types are {', '.join(self.types)}"
-        return noting(source, [Reason("memory-type", text, line=1, minor=quiet)])
+        return source.with_notes([Reason("memory-type", text, line=1, minor=quiet)])
 
     def _dead_lines(self) -> Iterator[Source]:
         index, lines = self.index, split_lines(self.index_text)
@@ -171,56 +173,56 @@ class Shelf:
 
     # Writing.
 
-    def keys(self, card: Card, text: str) -> dict[str, Value]:
+    def keys(self, entry: IndexEntry, text: str) -> dict[str, Value]:
         """The frontmatter that a file with this card has."""
         if not self.type_key:
             return {}
         return {
-            "name": card.name,
-            "description": card.description,
-            self.key_of_type(text): card.type,
+            "name": entry.name,
+            "description": entry.description,
+            self.key_of_type(text): entry.type,
         }
 
-    def titled(self, text: str, old: Card | None, new: Card) -> str:
+    def titled(self, text: str, old: IndexEntry | None, new: IndexEntry) -> str:
         """The file's text, for shelves that keep the name in it rather than in frontmatter."""
         return text
 
-    def stem(self, card: Card) -> str:
-        from memtui.agents.forms import slug
+    def stem(self, entry: IndexEntry) -> str:
+        from memtui.agents.forms.text import slug
 
-        return slug(f"{card.type} {card.name}")
+        return slug(f"{entry.type} {entry.name}")
 
-    def link(self, card: Card) -> str:
-        target = card.path.relative_to(self.index.path.parent).as_posix()
+    def link(self, entry: IndexEntry) -> str:
+        target = entry.path.relative_to(self.index.path.parent).as_posix()
         target = re.sub("[\\s()<>%#\udc80-\udcff]", lambda m: quote(os.fsencode(m[0])), target)
-        title = as_words(inert(card.name).replace("`", ""), 200).rstrip("\\")
+        title = as_words(inert(entry.name).replace("`", ""), 200).rstrip("\\")
         if not re.fullmatch(r"(?:[^\[\]]|\[[^\[\]]*\])*", title):
             title = title.replace("[", "(").replace("]", ")")
         return f"[{title}]({target})"
 
-    def new_line(self, card: Card) -> str:
-        hook = as_words(card.description, 150)
-        return f"- {self.link(card)} — {hook}" if hook else f"- {self.link(card)}"
+    def new_line(self, entry: IndexEntry) -> str:
+        hook = as_words(entry.description, 150)
+        return f"- {self.link(entry)} — {hook}" if hook else f"- {self.link(entry)}"
 
     def list_files(self, batch: "Batch", memories: Sequence[Source]) -> None:
         """Give the files that the index lacks their lines."""
-        cards = []
+        entries = []
         for memory in memories:
             text = batch.text(memory.path)
-            card = self.card(memory.path, text)
+            entry = self.entry(memory.path, text)
             body = text[body_start(text, self.agent.header(text)) :].lstrip("# \r\n")
-            hook = card.description or body.partition("\n")[0]
+            hook = entry.description or body.partition("\n")[0]
             # The index is sent at every start, so nothing like a secret is copied into it.
-            cards.append(card._replace(description=hook if redacted(hook) == hook else ""))
-        self.add_lines(batch, cards)
+            entries.append(entry._replace(description=hook if redacted(hook) == hook else ""))
+        self.add_lines(batch, entries)
 
-    def add_lines(self, batch: "Batch", cards: Sequence[Card]) -> None:
+    def add_lines(self, batch: "Batch", entries: Sequence[IndexEntry]) -> None:
         text = batch.text(self.index.path)
         listed = links(text, self.index.path.parent)
-        if lines := [self.new_line(card) for card in cards if card.path not in listed]:
+        if lines := [self.new_line(entry) for entry in entries if entry.path not in listed]:
             batch.write(self.index.path, append_line(text, "\n".join(lines)))
 
-    def update_line(self, batch: "Batch", old: Card, new: Card) -> None:
+    def update_line(self, batch: "Batch", old: IndexEntry, new: IndexEntry) -> None:
         """Change only the parts of the line that the memory's change calls for."""
         text = batch.text(self.index.path)
         number = self.line_of(old, text)
@@ -257,8 +259,8 @@ class Shelf:
     def unlink(self, batch: "Batch", dead_lines: Sequence[Source]) -> None:
         self.drop_lines(batch, (Path(line.key) for line in dead_lines), keep_words=True)
 
-    def forget(self, batch: "Batch", cards: Sequence[Card]) -> None:
-        self.drop_lines(batch, (card.path for card in cards))
+    def forget(self, batch: "Batch", entries: Sequence[IndexEntry]) -> None:
+        self.drop_lines(batch, (entry.path for entry in entries))
 
     def facts(self) -> Iterator[Source]:
         """The lines of the index that are memories themselves, with no file."""

@@ -19,7 +19,7 @@ class Touch(NamedTuple):
     tool: str = "Read"
 
 
-class Reading:
+class Analysis:
     def __init__(self, agent: Agent, files: "PathSearch | None" = None) -> None:
         """Without the project's files, nested memory shows only once a touch reaches it."""
         self.agent, self.view, self.files = agent, agent.view, files
@@ -107,18 +107,20 @@ class Conversation:
     """Touches in turn. Verdicts are about the last one."""
 
     def __init__(
-        self, reading: Reading, touches: Sequence[Touch] = (), instead: Source | None = None
+        self, analysis: Analysis, touches: Sequence[Touch] = (), instead: Source | None = None
     ) -> None:
         """`instead` takes the place of the row with its id."""
-        self.reading = reading
+        self.analysis = analysis
         self._instead: dict[object, Source] = {instead.id: instead} if instead else {}
         self.turns: list[Turn] = []
-        self._sent_by: dict[Path | None, Turn | None] = {s.identity: None for s in reading.at_start}
+        self._sent_by: dict[Path | None, Turn | None] = {
+            s.identity: None for s in analysis.at_start
+        }
         for touch in touches:
             self._play(touch)
 
     def _play(self, touch: Touch) -> None:
-        agent = self.reading.agent
+        agent = self.analysis.agent
         passed_over = agent.passes_over(*touch) if agent.dialect else None
         turn = Turn(touch, passed_over, {}, [])
         self.turns.append(turn)
@@ -133,13 +135,15 @@ class Conversation:
     @cached_property
     def sent(self) -> list[Source]:
         """Everything that the model has by now, in order."""
-        return self.reading.at_start + [source for turn in self.turns for source in turn.injected]
+        return self.analysis.at_start + [source for turn in self.turns for source in turn.injected]
 
     @cached_property
     def sources(self) -> list[Source]:
-        folders = (f for turn in self.turns for f in self.reading.agent.folders_to(turn.touch.path))
+        folders = (
+            f for turn in self.turns for f in self.analysis.agent.folders_to(turn.touch.path)
+        )
         injected = {source.id: source for turn in self.turns for source in turn.injected}
-        rows = self.reading.with_nested(self.reading.sources, folders)
+        rows = self.analysis.with_nested(self.analysis.sources, folders)
         return list((rows | self._instead | injected).values())
 
     def hit(self, source: Source) -> bool | None:
@@ -149,10 +153,10 @@ class Conversation:
         return bool(self.hit(source)) and self._sent_by.get(source.identity) is self.turns[-1]
 
     def verdict(self, source: Source) -> Verdict:
-        dialect, trigger = self.reading.agent.dialect, source.trigger
+        dialect, trigger = self.analysis.agent.dialect, source.trigger
         if not (self.turns and trigger and dialect):
             return Verdict(None if source.state is State.UNKNOWN else False, source.reason)
-        turn, label = self.turns[-1], self.reading.label
+        turn, label = self.turns[-1], self.analysis.label
         path = turn.touch.path
         if turn.passed_over:
             return Verdict(False, turn.passed_over)
@@ -163,7 +167,7 @@ class Conversation:
         verdict = Verdict(True, Reason("match", "the path lies below its folder", source.path))
         if trigger.patterns:
             verdict = explain(dialect, trigger, path, source.path)
-        if verdict.hit is False and self.reading.view.kind(path) == "folder":
+        if verdict.hit is False and self.analysis.view.kind(path) == "folder":
             text = "the path is a folder, and patterns are tried on files"
             return Verdict(
                 False, Reason("is-folder", text, source.path), verdict.pattern, verdict.subject

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from memtui.agents.base import Agent
-from memtui.agents.forms import BODY, Form, ended, inside, with_body
-from memtui.agents.rule_notes import hidden_frontmatter
+from memtui.agents.forms.text import BODY, Form, ended, inside, with_body
+from memtui.agents.kit.rule_notes import hidden_frontmatter
 from memtui.disk.batch import Batch
 from memtui.formats.encoding import decode
 from memtui.formats.frontmatter import Header, Value, body_start

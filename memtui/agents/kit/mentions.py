@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from memtui.disk.view import View, normal
+from memtui.disk.view import DiskView, normal
 from memtui.model import Reason, Source, State
 
 MAX_IMPORTS = 1000  # Followed from one file. Real files have a few dozen at most.
@@ -12,13 +12,13 @@ MAX_HOPS = 4
 _PATH_PART = r"[^\s@#,;:!?()\[\]{}<>\"'`*，。；：！？、（）【】“”]+"
 
 
-def resolve(view: View, importer: Path, written: str) -> Path:
+def resolve(view: DiskView, importer: Path, written: str) -> Path:
     if written.startswith("~/"):
         return normal(view.home / written[2:].lstrip("/"))
     return normal(view.real(importer).parent / written)
 
 
-def meant_file(view: View, importer: Path, written: str) -> Path | None:
+def meant_file(view: DiskView, importer: Path, written: str) -> Path | None:
     """The file that is named once punctuation is taken off, if there is one."""
     bare = re.match(rf"[\"']?({_PATH_PART})", written)
     path = resolve(view, importer, bare[1].rstrip(".")) if bare else None
@@ -29,7 +29,7 @@ def meant_file(view: View, importer: Path, written: str) -> Path | None:
     )
 
 
-def looks_like_file(view: View, importer: Path, written: str) -> bool:
+def looks_like_file(view: DiskView, importer: Path, written: str) -> bool:
     name = written.rstrip(".,;:!?)")
     is_markdown = name.lower().endswith((".md", ".mdc"))
     if re.search(r"[*<>{}$]", name) or (name.startswith("/") and not is_markdown):
@@ -50,7 +50,7 @@ def failed_import(importer: Source, path: Path, line: int, code: str, text: str)
     return row._replace(key=f"{importer.path}:{line}")
 
 
-def unresolved(view: View, importer: Source, written: str, line: int) -> Source | None:
+def unresolved(view: DiskView, importer: Source, written: str, line: int) -> Source | None:
     """A row for an `@word` that names no file, unless it was never meant to."""
     if meant := meant_file(view, importer.path, written):
         text = f"the punctuation in @{written} is read as part of the path"
@@ -65,7 +65,7 @@ def unresolved(view: View, importer: Source, written: str, line: int) -> Source 
     )
 
 
-def glued(view: View, importer: Source, before: str, written: str, line: int) -> Source | None:
+def glued(view: DiskView, importer: Source, before: str, written: str, line: int) -> Source | None:
     """A row for an `@path` that follows something other than white space."""
     meant = (
         None if re.match(r"[A-Za-z0-9`\\/]", before) else meant_file(view, importer.path, written)

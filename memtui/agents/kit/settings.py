@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats import jsonc
 from memtui.formats.encoding import misread_as_utf8
 from memtui.formats.text import BOM
@@ -16,7 +16,7 @@ _ABSENT = object()
 
 class Settings:
     def __init__(
-        self, view: View, files: Mapping[str, Path], parse: Callable[[bytes], dict[str, Any]]
+        self, view: DiskView, files: Mapping[str, Path], parse: Callable[[bytes], dict[str, Any]]
     ) -> None:
         """`files` are by scope, weakest first. `parse` raises `ValueError` for an ignored one."""
         self._view, self._files = view, files

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats import jsonc
 from memtui.formats.encoding import decode
 from memtui.formats.splice import append_line
@@ -23,7 +23,7 @@ _BY_FILE = {
 _RUNNERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 
 
-def commands(view: View) -> list[tuple[str, str]]:
+def commands(view: DiskView) -> list[tuple[str, str]]:
     """The project's build, test and lint commands. They are read, never run."""
 
     def has(name: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.cadau.line_shape import LineShape, titled_line
-from memtui.agents.shelf import Card, Shelf, links
+from memtui.agents.kit.memory_folder import IndexEntry, MemoryFolder, links
 from memtui.formats.frontmatter import Value, body_start
 from memtui.formats.splice import append_line, remove_lines, replace_line
 from memtui.formats.text import split_lines
@@ -24,67 +24,69 @@ def _linked_names(text: str, folder: Path) -> dict[str, int]:
     return {path.name: found[0].line for path, found in links(text, folder).items()}
 
 
-class EntryShelf(Shelf):
+class EntryFolder(MemoryFolder):
     types = ()
 
-    def card(self, path: Path, text: str) -> Card:
+    def entry(self, path: Path, text: str) -> IndexEntry:
         header = self.agent.header(text)
         values = {k: v for k, v in header.values.items() if isinstance(v, str)} if header else {}
         heading = re.search(r"(?m)^\ufeff?#+ +(.*\S)", text[body_start(text, header) :])
         name = values.get("title") or values.get("name") or (heading[1] if heading else path.stem)
         prefix, dash, _ = path.stem.partition("-")
         kind = values.get("type") or (prefix if dash else "")
-        return Card(path, name, values.get("description", ""), kind)
+        return IndexEntry(path, name, values.get("description", ""), kind)
 
-    def line_of(self, card: Card, text: str) -> int:
-        linked = _linked_names(text, self.index.path.parent).get(card.path.name)
-        return linked or titled_line(text, card.name) or super().line_of(card, text)
+    def line_of(self, entry: IndexEntry, text: str) -> int:
+        linked = _linked_names(text, self.index.path.parent).get(entry.path.name)
+        return linked or titled_line(text, entry.name) or super().line_of(entry, text)
 
     @cached_property
-    def _cards(self) -> list[Card]:
-        return [self.card(path, self.agent.view.read(path).text) for path in self.files()]
+    def _entries(self) -> list[IndexEntry]:
+        return [self.entry(path, self.agent.view.read(path).text) for path in self.files()]
 
-    def keys(self, card: Card, text: str) -> dict[str, Value]:
+    def keys(self, entry: IndexEntry, text: str) -> dict[str, Value]:
         header = self.agent.header(text or self._sample)
         if not header and (text or self._sample):
             return {}
         name = "title" if header and "title" in header.values else "name"
-        return {name: card.name, "description": card.description, "type": card.type}
+        return {name: entry.name, "description": entry.description, "type": entry.type}
 
     @property
     def _sample(self) -> str:
-        return self.agent.view.read(self._cards[0].path).text if self._cards else ""
+        return self.agent.view.read(self._entries[0].path).text if self._entries else ""
 
-    def titled(self, text: str, old: Card | None, new: Card) -> str:
+    def titled(self, text: str, old: IndexEntry | None, new: IndexEntry) -> str:
         if self.keys(new, text if old else ""):
             return text
         if old and f"# {old.name}" in text:
             return text.replace(f"# {old.name}", f"# {new.name}", 1)
         return text if old and old.name == new.name else f"# {new.name}\n\n{text}"
 
-    def stem(self, card: Card) -> str:
-        return super().stem(card).replace("_", "-")
+    def stem(self, entry: IndexEntry) -> str:
+        return super().stem(entry).replace("_", "-")
 
     @cached_property
     def _shape(self) -> LineShape | None:
         lines = split_lines(self.index_text)
-        numbers = ((card, self.line_of(card, self.index_text)) for card in self._cards)
-        shapes = (LineShape.of(lines[n - 1], card) for card, n in numbers if n)
+        numbers = ((entry, self.line_of(entry, self.index_text)) for entry in self._entries)
+        shapes = (LineShape.of(lines[n - 1], entry) for entry, n in numbers if n)
         return next(filter(None, (shape.without_own_words() for shape in shapes)), None)
 
-    def _line(self, shape: LineShape | None, card: Card, taken: bool) -> str:
+    def _line(self, shape: LineShape | None, entry: IndexEntry, taken: bool) -> str:
         """Where a bare title wouldn't tell whose line it is, the title becomes a link."""
         if not shape:
-            return self.new_line(card)
-        plain = not taken and re.fullmatch(r"\w[\w ]{0,199}", card.name)
-        return shape.filled(card, self.link(card), plain_title=bool(plain))
+            return self.new_line(entry)
+        plain = not taken and re.fullmatch(r"\w[\w ]{0,199}", entry.name)
+        return shape.filled(entry, self.link(entry), plain_title=bool(plain))
 
-    def add_lines(self, batch: "Batch", cards: Sequence[Card]) -> None:
+    def add_lines(self, batch: "Batch", entries: Sequence[IndexEntry]) -> None:
         text, added = batch.text(self.index.path), []
-        titles = Counter(card.name for card in {c.path: c for c in (*self._cards, *cards)}.values())
-        for card in cards:
-            taken = titles[card.name] > 1 or titled_line(text, card.name)
-            added.append(self._line(self._shape, card, bool(taken)))
+        titles = Counter(
+            entry.name for entry in {c.path: c for c in (*self._entries, *entries)}.values()
+        )
+        for entry in entries:
+            taken = titles[entry.name] > 1 or titled_line(text, entry.name)
+            added.append(self._line(self._shape, entry, bool(taken)))
         if not added:
             return
         lines = split_lines(text)
@@ -93,7 +95,7 @@ class EntryShelf(Shelf):
         joined = append_line("".join(lines[:end]), "\n".join(added))
         batch.write(self.index.path, joined + "".join(lines[end:]))
 
-    def update_line(self, batch: "Batch", old: Card, new: Card) -> None:
+    def update_line(self, batch: "Batch", old: IndexEntry, new: IndexEntry) -> None:
         text = batch.text(self.index.path)
         if not (number := self.line_of(old, text)):
             self.add_lines(batch, [new])
@@ -104,18 +106,18 @@ class EntryShelf(Shelf):
             line = self._line(shape, new, bool(taken))
             batch.write(self.index.path, replace_line(text, number, line))
 
-    def forget(self, batch: "Batch", cards: Sequence[Card]) -> None:
+    def forget(self, batch: "Batch", entries: Sequence[IndexEntry]) -> None:
         text = batch.text(self.index.path)
         lines, listed = split_lines(text), links(text, self.index.path.parent)
         linked = _linked_names(text, self.index.path.parent)
-        names = {card.path.name for card in cards}
-        unlinked = {self.line_of(card, text) for card in cards if card.path.name not in linked}
+        names = {entry.path.name for entry in entries}
+        unlinked = {self.line_of(entry, text) for entry in entries if entry.path.name not in linked}
         if own := {n for n in unlinked if n and lines[n - 1].lstrip()[0] in "-*|0123456789"}:
             batch.write(self.index.path, remove_lines(text, own))
         self.drop_lines(batch, (path for path in listed if path.name in names))
 
     def facts(self) -> Iterator[Source]:
-        own = {self.line_of(card, self.index_text) for card in self._cards}
+        own = {self.line_of(entry, self.index_text) for entry in self._entries}
         return (fact for fact in super().facts() if fact.line not in own)
 
     def has(self, linked: Path) -> bool:

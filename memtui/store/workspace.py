@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import cycle, islice
 from typing import TYPE_CHECKING
 
-from memtui.agents.reading import Conversation, Reading, Touch
+from memtui.analysis import Analysis, Conversation, Touch
 from memtui.disk.view import Stamp, stamp
 from memtui.model import Pattern, Refused, Source, State, Target, Values
 from memtui.store.project import Meter, Project, list_project
@@ -21,9 +21,9 @@ LARGE_PLAN = 50
 CLOCK_SLACK_NS = 50_000_000  # File times come from a coarser clock.
 
 
-class Session:
+class Workspace:
     def __init__(self, project: Project) -> None:
-        self.saved = project.but(agent=project.name)  # The disk as it is.
+        self.saved = project.replace(agent=project.name)  # The disk as it is.
         self.draft: Draft | None = None
         self.touches: list[Touch] = []
         self.typed, self.tool = "", "Read"
@@ -37,31 +37,31 @@ class Session:
         self.project = self.saved  # The same, with the draft laid over it.
         outcome = self.draft.outcome if self.draft and self.draft.edited else None
         if isinstance(outcome, tuple):
-            self.project = self.saved.but(self.saved.view.under(outcome[0].after))
+            self.project = self.saved.replace(self.saved.view.under(outcome[0].after))
         self._replay()
 
     def _replay(self) -> None:
-        self.talk = Conversation(self.reading, self.all_touches)
+        self.conversation = Conversation(self.analysis, self.all_touches)
         self._saved_total = 0
         if self.project is not self.saved:
             self._saved_total = self.saved.meter(
-                Conversation(self.saved.reading, self.all_touches)
+                Conversation(self.saved.analysis, self.all_touches)
             ).total
 
     @property
-    def reading(self) -> Reading:
-        return self.project.reading
+    def analysis(self) -> Analysis:
+        return self.project.analysis
 
     @property
     def all_touches(self) -> list[Touch]:
-        typing = self.typed.strip() and self.reading.agent.dialect
+        typing = self.typed.strip() and self.analysis.agent.dialect
         return self.touches + (
             [self.project.touch(self.typed.strip(), self.tool)] if typing else []
         )
 
     @property
     def meter(self) -> Meter:
-        meter = self.project.meter(self.talk)
+        meter = self.project.meter(self.conversation)
         if self.project is self.saved:
             return meter
         return meter._replace(draft=meter.total - self._saved_total)
@@ -70,7 +70,7 @@ class Session:
 
     def type(self, text: str) -> None:
         self.typed = text
-        if asks := self.reading.agent.asks:
+        if asks := self.analysis.agent.asks:
             self.choose(self.saved.name, {asks: text})
         else:
             self._replay()
@@ -84,7 +84,7 @@ class Session:
         self.type("")
 
     def next_tool(self) -> None:
-        tools = list(self.reading.agent.tools)
+        tools = list(self.analysis.agent.tools)
         self.tool = tools[(tools.index(self.tool) + 1) % len(tools)]
         self._replay()
 
@@ -95,8 +95,8 @@ class Session:
         if agent != saved.name:
             self.tool = "Read"
             self.touches = [Touch(touch.path) for touch in self.touches]
-        place = saved.place._replace(options={**saved.place.options, **options})
-        self.adopt(saved.but(saved.view.under({}, place), agent))
+        environment = saved.environment._replace(options={**saved.environment.options, **options})
+        self.adopt(saved.replace(saved.view.under({}, environment), agent))
 
     def adopt(self, project: Project) -> None:
         self.saved = project
@@ -110,14 +110,14 @@ class Session:
 
     def list_files(self) -> "PathSearch":
         """Slow, and safe to call in a thread."""
-        place, started = self.saved.place, time.time_ns()
-        files = list_project(place)
+        environment, started = self.saved.environment, time.time_ns()
+        files = list_project(environment)
         # What the first key would otherwise wait for: the index of names, and nested memory.
-        agent = self.saved.reading.agent
+        agent = self.saved.analysis.agent
         if agent.dialect:
-            files.by_pattern(agent.dialect, "**/a*a", place.cwd)
+            files.by_pattern(agent.dialect, "**/a*a", environment.cwd)
             files.select(agent.nested_folders)
-        folders = (f"{place.cwd}/{folder}" for folder in files.folders)
+        folders = (f"{environment.cwd}/{folder}" for folder in files.folders)
         stamps = {folder: stamp(folder) for folder in folders}
         # A folder that changed while the list was being made must count as changed next time.
         meanwhile = range(started - CLOCK_SLACK_NS, time.time_ns() + CLOCK_SLACK_NS)
@@ -140,8 +140,8 @@ class Session:
     @property
     def drafted(self) -> Source | None:
         """The row that the draft would become."""
-        if self._drafted[:2] != (self.draft, self.talk):
-            self._drafted = (self.draft, self.talk, self._find_drafted())
+        if self._drafted[:2] != (self.draft, self.conversation):
+            self._drafted = (self.draft, self.conversation, self._find_drafted())
         return self._drafted[2]
 
     def _find_drafted(self) -> Source | None:
@@ -149,7 +149,9 @@ class Session:
             return None
         outcome, target = self.draft.outcome, self.draft.target
         path = outcome[1] if isinstance(outcome, tuple) else target.path
-        rows = self.talk.sources if target.kind != "memory" else self.reading.agent.memories
+        rows = (
+            self.conversation.sources if target.kind != "memory" else self.analysis.agent.memories
+        )
         rows = [row for row in rows if row.path == path and row.kind != "index-line"]
         same = (row for row in rows if row.key == target.key and path == target.path)
         return next(same, rows[-1] if rows else None)  # A new entry is its file's last.
@@ -169,7 +171,7 @@ class Session:
             return
         row = self.drafted
         self.draft.update(values)
-        if len(self.reading.plan.sources) < LARGE_PLAN or not values.keys() & {"paths", "body"}:
+        if len(self.analysis.plan.sources) < LARGE_PLAN or not values.keys() & {"paths", "body"}:
             self._replan()
             return
         self._behind = True
@@ -177,7 +179,7 @@ class Session:
         patterns = tuple(Pattern(line.strip()) for line in lines if line.strip())
         if patterns and row and row.trigger and not row.trigger.derived:
             row = row._replace(state=State.WAITING, trigger=row.trigger._replace(patterns=patterns))
-            self.talk = Conversation(self.reading, self.all_touches, row)
+            self.conversation = Conversation(self.analysis, self.all_touches, row)
 
     def settle(self) -> None:
         if self._behind:
@@ -190,11 +192,11 @@ class Session:
         self._replan()
 
     def restore_draft(self) -> bool:
-        if not os.path.isdir(self.saved.place.state / "drafts"):
+        if not os.path.isdir(self.saved.environment.state / "drafts"):
             return False
         from memtui.store.draft import restore
 
         if draft := restore(self.saved):
             self.draft = draft
-            self.choose(draft.project.name, dict(draft.project.place.options))
+            self.choose(draft.project.name, dict(draft.project.environment.options))
         return bool(draft)

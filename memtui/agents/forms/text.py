@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from memtui.disk.batch import Batch
-from memtui.disk.view import View
+from memtui.disk.view import DiskView
 from memtui.formats.splice import normalized, splice
 from memtui.formats.text import line_end
 from memtui.model import Field, Refused, Values
@@ -34,7 +34,7 @@ class TextForm(Form):
 
     fields = (BODY,)
 
-    def __init__(self, view: View, path: Path) -> None:
+    def __init__(self, view: DiskView, path: Path) -> None:
         self.title, self.path = path.name, path
         self._file = path
         self.values = {"body": normalized(Batch(view).text(path))}
@@ -70,7 +70,7 @@ def _is_reserved(name: str) -> bool:
     return bool(re.match(r"(?i)(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)|.*[. ]$", name))
 
 
-def unused(view: View, folder: Path, stem: str) -> Path:
+def unused(view: DiskView, folder: Path, stem: str) -> Path:
     path, number = folder / f"{stem}.md", 1
     while view.exists(path) or _is_reserved(path.name):
         number += 1
@@ -78,7 +78,7 @@ def unused(view: View, folder: Path, stem: str) -> Path:
     return path
 
 
-def inside(view: View, folder: Path, name: str, endings: tuple[str, ...] = (".md",)) -> Path:
+def inside(view: DiskView, folder: Path, name: str, endings: tuple[str, ...] = (".md",)) -> Path:
     """The file that a typed name stands for. It can't lie outside the folder."""
     name = name.strip()
     if not name:

@@ -1,0 +1,1 @@
+"""Loader steps that two or more agents share."""
