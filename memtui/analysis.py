@@ -1,11 +1,14 @@
 """One agent's plan for one project, and a conversation played over it."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.agents.base import Agent
+from memtui.agents.api import Agent, Index
+from memtui.agents.kit.sources import folders_between, read_source
+from memtui.formats import flat_header
+from memtui.formats.frontmatter import Header
 from memtui.formats.globs.explain import explain, hits
 from memtui.formats.tokens import estimate
 from memtui.model import Reason, Source, State, Verdict
@@ -16,19 +19,45 @@ if TYPE_CHECKING:
 
 class Touch(NamedTuple):
     path: Path
-    tool: str = "Read"
+    tool: str
 
 
 class Analysis:
     def __init__(self, agent: Agent, files: "PathSearch | None" = None) -> None:
         """Without the project's files, nested memory shows only once a touch reaches it."""
         self.agent, self.view, self.files = agent, agent.view, files
-        self.plan = agent.plan
-        self.label = lru_cache(4096)(self._label)
+        self.plan, self.info = agent.plan, agent.info
+        self.dialect = agent.rules.dialect if agent.rules else None
+        self._labels: dict[str, str] = {}
+
+    @property
+    def version(self) -> str:
+        choice = self.agent.choice()
+        return choice.current if choice and choice.is_version else self.info.version
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.info.title} {self.version}".strip()
+
+    @property
+    def memories(self) -> Sequence[Source]:
+        return self.agent.memory.sources if self.agent.memory else ()
+
+    @property
+    def indexes(self) -> Sequence[Index]:
+        return self.agent.memory.indexes if self.agent.memory else ()
+
+    def header(self, text: str) -> Header | None:
+        return self.agent.rules.header(text) if self.agent.rules else flat_header.read(text)
+
+    def touch(self, path: Path) -> Touch:
+        """A touch by the agent's usual tool."""
+        return Touch(path, next(iter(self.agent.touches.tools)) if self.agent.touches else "Read")
 
     @cached_property
     def sources(self) -> list[Source]:
-        folders = self.files.select(self.agent.nested_folders) if self.files else ()
+        touches = self.agent.touches
+        folders = self.files.select(touches.nested_folders) if self.files and touches else ()
         nested = (self.view.cwd / folder for folder in folders if folder)
         return list(self.with_nested(self.plan.sources, nested).values())
 
@@ -37,7 +66,7 @@ class Analysis:
     ) -> dict[object, Source]:
         rows: dict[object, Source] = {source.id: source for source in sources}
         for folder in folders:
-            for source in self.agent.nested(folder):
+            for source in self.agent.touches.nested(folder) if self.agent.touches else ():
                 if source.id not in rows or (source.trigger and not rows[source.id].sent):
                     rows[source.id] = source
         return rows
@@ -49,7 +78,7 @@ class Analysis:
     @cached_property
     def everything(self) -> list[Source]:
         """The plan's rows and the stored memories, each once."""
-        return list({s.id: s for s in (*self.sources, *self.agent.memories)}.values())
+        return list({s.id: s for s in (*self.sources, *self.memories)}.values())
 
     @cached_property
     def start_tokens(self) -> int:
@@ -62,38 +91,48 @@ class Analysis:
 
     @cached_property
     def _places(self) -> list[tuple[Path, str]]:
-        places = [(folder, name + "/") for folder, name in self.agent.aliases().items()]
+        places = [(folder, name + "/") for folder, name in self.plan.aliases.items()]
         places.sort(key=lambda place: -len(place[0].parts))
         cwd, home = self.view.cwd, self.view.home
         inside = [(cwd, ""), (home, "~/")]
         return places + (inside[::-1] if cwd in home.parents else inside)
 
-    @cached_property
-    def rules_prefix(self) -> tuple[str, ...]:
-        """How the labels of the project's own rules start, if the agent has rules."""
-        folder = self.agent.rule_folders().get("project")
-        return (self.label(folder) + "/",) if folder and self.view.cwd != self.view.home else ()
+    def label(self, path: Path) -> str:
+        """A path as people would write it."""
+        if (spelling := str(path)) not in self._labels:
+            self._labels[spelling] = self._label(path)
+        return self._labels[spelling]
 
     def _label(self, path: Path) -> str:
-        """A path as people would write it."""
         for folder, prefix in self._places:
             if path.parts[: len(folder.parts)] == folder.parts:
                 return prefix + "/".join(path.parts[len(folder.parts) :]) or "."
         return str(path)
+
+    def name_of(self, path: Path) -> str:
+        """A rule by its name within its folder, and any other file by its label."""
+        label, rules = self.label(path), self.agent.rules
+        for folder in self._rule_folders:
+            if rules and label.startswith(folder):
+                return label.removeprefix(folder).removesuffix(rules.endings[0])
+        return label
+
+    @cached_property
+    def _rule_folders(self) -> list[str]:
+        folders = self.agent.rules.folders.values() if self.agent.rules else ()
+        return [self.label(folder) + "/" for folder in folders]
 
     def file_of(self, path: Path, row: Source | None) -> Source:
         """A whole file to show: the given row if it is that, or else the file read afresh."""
         if row and row.path == path and not row.line:
             return row
         whole = (s for s in self.everything if s.path == path and not s.line and s.raw)
-        return next(whole, None) or self.agent.opened(path, "", "record")
+        return next(whole, None) or read_source(self.view, path, "", "record")
 
     def matched(self, source: Source) -> int:
         """The project files that trigger a source, as a set of bits. May raise `TooCostly`."""
-        dialect = self.agent.dialect
-        if not (self.files and dialect and source.trigger):
-            return 0
-        return self.files.by_trigger(dialect, source.trigger)
+        trigger = source.trigger
+        return self.files.by_trigger(self.dialect, trigger) if self.files and trigger else 0
 
 
 class Turn(NamedTuple):
@@ -113,6 +152,7 @@ class Conversation:
         self.analysis = analysis
         self._instead: dict[object, Source] = {instead.id: instead} if instead else {}
         self.turns: list[Turn] = []
+        self._verdicts: dict[object, Verdict] = {}
         self._sent_by: dict[Path | None, Turn | None] = {
             s.identity: None for s in analysis.at_start
         }
@@ -120,14 +160,13 @@ class Conversation:
             self._play(touch)
 
     def _play(self, touch: Touch) -> None:
-        agent = self.analysis.agent
-        passed_over = agent.passes_over(*touch) if agent.dialect else None
-        turn = Turn(touch, passed_over, {}, [])
+        touches = self.analysis.agent.touches
+        turn = Turn(touch, touches.passes_over(*touch) if touches else None, {}, [])
         self.turns.append(turn)
-        for source in () if passed_over else agent.reached(touch.path):
+        for source in touches.reached(touch.path) if touches and not turn.passed_over else ():
             source = self._instead.get(key := source.id, source)
-            if agent.dialect and source.trigger:
-                turn.hits[key] = hit = hits(agent.dialect, source.trigger, touch.path)
+            if source.trigger:
+                turn.hits[key] = hit = hits(self.analysis.dialect, source.trigger, touch.path)
                 if hit and source.identity not in self._sent_by:
                     self._sent_by[source.identity] = turn
                     turn.injected.append(source._replace(state=State.TRIGGERED))
@@ -139,9 +178,8 @@ class Conversation:
 
     @cached_property
     def sources(self) -> list[Source]:
-        folders = (
-            f for turn in self.turns for f in self.analysis.agent.folders_to(turn.touch.path)
-        )
+        cwd = self.analysis.view.cwd
+        folders = (f for turn in self.turns for f in folders_between(turn.touch.path, cwd))
         injected = {source.id: source for turn in self.turns for source in turn.injected}
         rows = self.analysis.with_nested(self.analysis.sources, folders)
         return list((rows | self._instead | injected).values())
@@ -153,8 +191,18 @@ class Conversation:
         return bool(self.hit(source)) and self._sent_by.get(source.identity) is self.turns[-1]
 
     def verdict(self, source: Source) -> Verdict:
-        dialect, trigger = self.analysis.agent.dialect, source.trigger
-        if not (self.turns and trigger and dialect):
+        if (key := (source.id, source.trigger)) not in self._verdicts:
+            self._verdicts[key] = self._judge(source)
+        return self._verdicts[key]
+
+    def nearest_first(self, misses: Iterable[Source]) -> list[Source]:
+        verdicts = ((self.verdict(source), source) for source in misses)
+        ranked = sorted(verdicts, key=lambda v: (v[0].near, v[0].closeness), reverse=True)
+        return [source for _, source in ranked]
+
+    def _judge(self, source: Source) -> Verdict:
+        dialect, trigger = self.analysis.dialect, source.trigger
+        if not (self.turns and trigger):
             return Verdict(None if source.state is State.UNKNOWN else False, source.reason)
         turn, label = self.turns[-1], self.analysis.label
         path = turn.touch.path
@@ -165,7 +213,7 @@ class Conversation:
             text = f"it is looked at only for files under {folder}"
             return Verdict(False, Reason("outside", text, source.path))
         verdict = Verdict(True, Reason("match", "the path lies below its folder", source.path))
-        if trigger.patterns:
+        if trigger.patterns and dialect:
             verdict = explain(dialect, trigger, path, source.path)
         if verdict.hit is False and self.analysis.view.kind(path) == "folder":
             text = "the path is a folder, and patterns are tried on files"

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 Span = tuple[int, int]
 Values = dict[str, str | bool]
+Mode = Literal["always", "match"]
 Evidence = Literal["observed", "from source", "from the manual", "assumed"]
 Kind = Literal["main", "rule", "import", "index", "memory", "entry", "index-line", "record"]
 
@@ -86,6 +87,7 @@ class Source(NamedTuple):
     name: str = ""
     line: int = 0
     modified: float = 0
+    description: str = ""
 
     @property
     def id(self) -> tuple[str, str, str]:
@@ -124,6 +126,14 @@ class Source(NamedTuple):
         return self._replace(state=State.SKIPPED, reason=reason, text="", kept=(), trigger=None)
 
 
+class Rule(NamedTuple):
+    """When a rule loads, in no agent's own words."""
+
+    mode: Mode = "always"
+    patterns: tuple[str, ...] = ()
+    enabled: bool = True
+
+
 class Limit(NamedTuple):
     label: str
     used: int
@@ -150,6 +160,7 @@ class Choice(NamedTuple):
     label: str
     values: tuple[str, ...]
     current: str
+    is_version: bool = False
 
 
 class Plan(NamedTuple):
@@ -162,6 +173,8 @@ class Plan(NamedTuple):
     switches: tuple[Switch, ...] = ()
     facts: Mapping[str, str] = {}
     caveat: str = ""  # Set when the whole plan is approximate.
+    order_note: str = ""  # Set when the order of sending can't be relied on.
+    aliases: Mapping[Path, str] = {}  # Short names for folders whose paths are too long to read.
 
 
 class Verdict(NamedTuple):
@@ -174,12 +187,14 @@ class Verdict(NamedTuple):
     span: Span = (0, 0)  # The part of the subject that failed.
     suggestion: str = ""
     patterns: tuple[str, ...] = ()  # The rule's whole list once the suggestion is taken.
+    closeness: tuple[int, int] = (0, 0)  # Of a miss: the nearest is the greatest.
+    near: bool = False  # The pattern was most likely meant to match this path.
 
 
 class Field(NamedTuple):
     key: str
     label: str
-    kind: Literal["flag", "text", "choice", "lines", "body"]
+    kind: Literal["flag", "text", "choice", "rule-type", "patterns", "body"]
     hint: str = ""
     choices: tuple[str, ...] = ()
     limit: int = 0

@@ -30,7 +30,7 @@ def expand(text, root, agent):
             return rest[-1] * int(rest[:-2])
         if word == "LINES":
             return "- filler\n" * int(rest)
-        return PROJECT_IDS[agent](str(root / rest)) if word == "ID" else str(root)
+        return PROJECT_IDS[agent](str(root / rest)) if word == "ID" else root.as_posix()
 
     return re.sub(r"\{(ROOT|ID:[^}]+|PAD:\d+:.|LINES:\d+)\}", value, text)
 

@@ -33,6 +33,11 @@ def need_links():
         pytest.skip("this system makes no symbolic links")
 
 
+def need_letter_case(world):
+    if world.path("../PROJECT").exists():
+        pytest.skip("this file system ignores letter case")
+
+
 def need_git():
     if not shutil.which("git"):
         pytest.skip("git isn't installed")

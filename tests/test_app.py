@@ -1,67 +1,30 @@
 """The app's flows, by keys and by mouse, on real files."""
 
-import asyncio
 import contextlib
-import functools
 
 import pytest
 from textual import events
 
 from memtui.model import Target
-from memtui.store import opening, workspace
+from memtui.store import opening, watch
 from memtui.store.workspace import Workspace
-from memtui.tui.actions import ACTIONS
+from memtui.tui.actions.table import ACTIONS
 from memtui.tui.app import Memtui
-from tests.driving import demo_app, press, screen_text, settle, until
+from tests.driving import asynchronous, demo_app, has, send, until, using
 from tests.samples import ENTRIES, RULE, marked, memory, rule, scoped
-from tests.systems import python_command
+from tests.systems import need_links, python_command
 
 PROJECT = {RULE: scoped("src/*.ts"), "CODEBUDDY.md": "Main text", "src/a.ts": "", "src/b.tsx": ""}
-
-
-def asynchronous(test):
-    @functools.wraps(test)
-    def run(*arguments, **options):
-        asyncio.run(test(*arguments, **options))
-
-    return run
-
-
-class User:
-    def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
-
-    async def __call__(self, keys=""):
-        """Press keys, and read the screen."""
-        await press(self.pilot, keys)
-        return screen_text(self.app)
-
-    async def sees(self, text):
-        await until(self.pilot, lambda: text in screen_text(self.app))
-
-    async def clicks(self, text):
-        lines = (await self()).split("\n")
-        y = next(y for y, line in enumerate(lines) if text in line)
-        await self.pilot.click(offset=(lines[y].index(text), y))
-        return await self()
-
-
-@contextlib.asynccontextmanager
-async def using(world, files=None, agent="", size=(120, 36), app=None):
-    app = app or Memtui(world.write(files or {}).project(agent))
-    async with app.run_test(size=size) as pilot:
-        await settle(pilot)
-        yield User(pilot)
 
 
 @asynchronous
 async def test_verdicts_follow_the_typed_path_and_one_key_takes_the_suggestion(world):
     async with using(world, PROJECT) as user:
-        assert "r.md triggered" in await user("p =src/a.ts")
+        assert "Triggered: src/*.ts matches src/a.ts" in await user("p =src/a.ts")
         assert "the extension differs" in await user("x")
         assert '+  - "src/*.{ts,tsx}"' in await user("escape f")
         screen = await user("enter")
-    assert all(part in screen for part in ("r.md triggered", "needs a restart", "2 of 4 files"))
+    has(screen, "✓ Triggered", "needs a restart", "Matches 2")
     assert world.read(RULE) == scoped("src/*.{ts,tsx}")
 
 
@@ -69,19 +32,19 @@ async def test_verdicts_follow_the_typed_path_and_one_key_takes_the_suggestion(w
 async def test_completion_and_a_conversation(world):
     async with using(world, PROJECT) as user:
         assert "src/b.tsx" in await user("p =sbx")
-        assert "Read: src/b.tsx" in await user("tab")
-        assert "already sent for src/a.ts" in await user("enter =src/a.ts enter =src/c.ts")
+        assert "Test a path src/b.tsx" in await user("tab")
+        assert "Not sent again" in await user("enter =src/a.ts enter =src/c.ts")
         assert "Grep triggers nothing" in await user("escape t t t t t")
         assert "After Read src/a.ts" in await user("c")
-        assert "MARK_r" not in await user("x")
+        assert "After Read" not in await user("x")
 
 
 @asynchronous
 async def test_find_and_try_a_glob(world):
     async with using(world, PROJECT) as user:
-        assert "r.md" not in await user("/ =main_tetx")
-        assert "r.md" in await user("escape")
-        assert "Matches: 1 of 4 files" in await user("g =*.tsx")
+        assert "CODEBUDDY.md:1  Main text" in await user("/ =text_main")
+        assert "1 of 4 files match" in await user("escape g =*.tsx")
+        assert "Test a path src/b.tsx" in await user("down enter")
 
 
 @asynchronous
@@ -90,12 +53,12 @@ async def test_type_matches_verdict_and_meter_follow_the_draft(world, others):
     more = {f".codebuddy/rules/z{n}.md": scoped("docs/**") for n in range(others)}
     async with using(world, PROJECT | more) as user:
         screen = await user("p =src/b.tsx escape e =*")
-        assert all(part in screen for part in ("MANUAL · matches 2 files", "r.md triggered"))
+        has(screen, "matches 2 files", "✓ Triggered")
         await user.sees("draft +")
-        assert "→ disabled" in await user("up up space")
+        assert "`enabled: false`" in await user("up space")
         assert world.read(RULE) == PROJECT[RULE]
-        await user("space ctrl+s enter")
-    assert world.read(RULE).replace("enabled: true\n", "") == scoped("src/*.ts*")
+        await user("left ctrl+s enter")
+    assert world.read(RULE) == scoped("src/*.ts*")
 
 
 @asynchronous
@@ -103,9 +66,9 @@ async def test_create_disable_rename_delete_and_undo_a_rule(world):
     before = world.tree()
     async with using(world) as user:
         assert "memtui looked for" in await user()
-        await user("n =web/ui tab tab tab tab =*.tsx tab =Be_kind ctrl+s enter")
+        await user("n =web/ui tab tab tab =*.tsx tab =Be_kind ctrl+s enter")
         assert world.read(".codebuddy/rules/web/ui.md") == scoped("*.tsx", body="Be kind\n")
-        assert "disabled" in await user("space enter")
+        assert "`enabled: false`" in await user("space enter")
         await user("R =2 tab right ctrl+s enter")
         assert "enabled: false" in world.read("~/.codebuddy/rules/web/ui2.md")
         assert "memtui looked for" in await user("d enter")
@@ -128,7 +91,7 @@ async def test_markup_and_escapes_are_shown_as_text(world):
     files = {".codebuddy/rules/[slug].md": scoped("a[/b]c", body="[bold]x\x1b[2J"), "[/x].ts": ""}
     async with using(world, files) as user:
         screen = await user()
-        assert all(part in screen for part in ("3 [slug].md", "a[/b]c", "[bold]x␛[2J"))
+        has(screen, "rules/[slug].md", "a[/b]c", "[bold]x␛[2J")
         for keys in ("p =[/", "escape e", "escape d", "escape !", "c", "v", "b"):
             assert "\x1b" not in await user(keys)
 
@@ -137,7 +100,7 @@ async def test_markup_and_escapes_are_shown_as_text(world):
 async def test_keys_typed_ahead_go_where_they_were_meant_to(world):
     async with using(world, PROJECT) as user:
         for key in [*"psrc/a.ts", "escape", "e", "tab", *"Zed", "ctrl+s", "enter"]:
-            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+            send(user.app, key)
         await user.sees("Saved")
     assert world.read(RULE) == scoped("src/*.ts", body="ZedMARK_r\n")
 
@@ -145,9 +108,9 @@ async def test_keys_typed_ahead_go_where_they_were_meant_to(world):
 @asynchronous
 async def test_memories_keep_their_index_in_step(world):
     async with using(world, {"MEM/user_a.md": memory("A"), "MEM/MEMORY.md": "# I\n"}) as user:
-        assert "not in index" in await user("m j")
+        assert "not in the index" in await user("m j")
         await user("f enter n =Prices_are_cents ctrl+s enter")
-        assert "1│# I" in (await user("K enter k I")).replace(" │", "│")
+        assert "1  # I" in await user("K enter k I")
         lines = world.read("MEM/MEMORY.md").splitlines()
         assert [line[:9] for line in lines] == ["# I", "- [Prices", "- [A](use"]
         await user("escape end d enter")
@@ -158,7 +121,7 @@ async def test_memories_keep_their_index_in_step(world):
 async def test_the_switches(world):
     async with using(world, PROJECT) as user:
         assert "costs ~2,800" in await user("b s")
-        assert "Auto memory: off (settings.json)" in await user("enter j enter enter")
+        assert "Auto memory ○ off" in await user("enter j enter enter")
     assert "false" in world.read(".codebuddy/settings.json")
     world.monkeypatch.setenv("CODEBUDDY_DISABLE_AUTO_MEMORY", "0")
     async with using(world) as user:
@@ -171,14 +134,14 @@ async def test_outside_changes_show_and_keep_the_selection(world):
         await user("j")
         world.write({".codebuddy/rules/a.md": "new", RULE: scoped("src/*.ts", body="Changed")})
         await user.sees("Changed")
-        assert user.app.source.path == world.path(RULE)
+        assert user.main.selection.source.path == world.path(RULE)
         world.write({"src/CODEBUDDY.md": "nested"})
         await user.sees("src/CODEBUDDY.md")
 
 
 @asynchronous
 async def test_a_file_made_while_the_project_is_being_listed_still_shows(world):
-    real = workspace.list_project
+    real = watch.list_project
 
     def overtaken(place):
         files = real(place)
@@ -186,7 +149,7 @@ async def test_a_file_made_while_the_project_is_being_listed_still_shows(world):
             world.write({"src/CODEBUDDY.md": "nested"})
         return files
 
-    world.monkeypatch.setattr(workspace, "list_project", overtaken)
+    world.monkeypatch.setattr(watch, "list_project", overtaken)
     async with using(world, PROJECT) as user:
         await user.sees("src/CODEBUDDY.md")
 
@@ -206,7 +169,7 @@ async def test_a_file_that_changed_under_a_draft(world, keys, expected):
         await user("j e =x")
         world.write({RULE: scoped("src/*.ts", body="Theirs\n")})
         screen = await user("ctrl+s")
-        assert all(part in screen for part in ("+Theirs", '+  - "src/*.tsx"'))
+        has(screen, "+Theirs", '+  - "src/*.tsx"')
         await user(keys)
     assert world.read(RULE) == expected
 
@@ -226,7 +189,7 @@ async def test_quitting_asks_and_a_draft_outlives_a_crash(world):
     async with using(world, PROJECT) as user:
         assert "There is an unsaved draft" in await user("e =New_ ctrl+q")
         assert "Save the draft" in await user("escape escape d")
-        await until(user.pilot, lambda: user.app.workspace.draft.slot.load())
+        await until(user.pilot, lambda: user.main.workspace.draft.slot.load())
     async with using(world) as user:
         await user.sees("from an earlier run")
         await user("ctrl+s enter")
@@ -290,6 +253,7 @@ async def test_converting_shows_the_text_and_takes_another_encoding(world):
 
 @asynchronous
 async def test_every_mistake_of_the_demo_is_mended_from_problems(world):
+    need_links()
     async with using(world, app=demo_app(world.root / "demo")) as user:
         assert "Problems 7" in await user("!")
         for _ in range(8):
@@ -313,7 +277,9 @@ async def test_compress_init_and_rewrite(world):
         assert "Saves ~" in await user("2")
         await user("enter")
         assert world.read(RULE) == line.replace("each", "every")
-        await user("W =echo_Test enter enter i enter enter")
+        await user("W")
+        user.app.post_message(events.Paste(python_command("print('Test')")))
+        await user("enter enter i enter enter")
     assert world.read(RULE) == "Test\n"
     assert world.path("CODEBUDDY.md").exists()
 
@@ -326,7 +292,7 @@ async def test_atomcode(world):
         assert world.read(ENTRIES).startswith("- two <!-- atomcode-memory:v1 ")
         assert '"pinned":true' in world.read(ENTRIES)
         screen = await user("a enter k enter")
-        assert all(part in screen for part in ("AtomCode 4.24", "/4,000 chars"))
+        has(screen, "AtomCode 4.24", "/4,000 chars")
 
 
 @asynchronous
@@ -346,28 +312,29 @@ async def test_cadau_picks_a_folder_and_previews_a_round(world):
         assert "Cadau b" in await user("enter j enter")
         assert "绿茶 b" not in await user("c")
         screen = await user("p =tea")
-    assert all(part in screen for part in ("绿茶 b", "approximate"))
+    has(screen, "绿茶 b", "approximate")
 
 
 @asynchronous
 @pytest.mark.parametrize("size", [(120, 36), (80, 24)])
 async def test_compare_and_switching_agent(world, size):
+    need_links()
     async with using(world, app=demo_app(world.root / "demo"), size=size) as user:
         row = next(line for line in (await user("v j")).split("\n") if "testing.md" in line)
-        assert all(part in row for part in ("0 files", "2 files"))
+        has(row, "0 files", "2 files")
         assert "triggered" in await user("p =tests/a.ts escape")
-        screen = await user("r a end enter p escape e")
-    assert ("Paths" in screen, "Always apply" in screen) == (True, False)
+        screen = await user("r a end enter home e")
+    assert ("On match" in screen, "○ Off" in screen) == (True, False)
 
 
 @asynchronous
 async def test_mouse_help_and_palette(world):
     async with using(world, PROJECT) as user:
-        assert "r.md isn't sent yet" in await user.clicks("rules/r.md")
-        assert "what the model gets" in await user.clicks("Context")
-        assert "Find by name or content" in await user.clicks("help")
+        assert "◇ Loads for matching files" in await user.clicks("src/*.ts")
+        assert "What the model gets" in await user.clicks("Context")
+        assert "Search rules and memories" in await user.clicks("help")
         await user("escape ctrl+p =Tokens_by_file")
-        await user.sees("Key: b")
+        await user.sees("b  Tokens by file")
         await user("enter")
         await user.sees("largest first")
 
@@ -385,11 +352,11 @@ async def test_long_text_scrolls_to_its_end(world):
 async def test_every_key_is_safe_and_writes_nothing_unasked(world, agent, size):
     app = demo_app(world.root / "demo", agent)
     before = world.tree(state=True)
-    keys = [a.key for a in ACTIONS.values() if a.name not in ("quit", "open_folder")]
+    keys = [key for key in ACTIONS if key not in "qo"]
     async with using(world, app=app, size=size) as user:
         for key in keys:
             for each in (key, "escape"):
-                app.post_message(events.Key(each, each if len(each) == 1 else None))
+                send(app, each)
             await user()
         assert app.is_running
     assert world.tree(state=True) == before

@@ -16,9 +16,7 @@ def states(world, *words):
 
 def submit(world, line, **values):
     project = world.project()
-    entry = next(
-        e for e in project.analysis.agent.memories if (e.scope, e.line) == ("project", line)
-    )
+    entry = next(e for e in project.analysis.memories if (e.scope, e.line) == ("project", line))
     saving.commit(project.environment, changes.filled(project, changes.target_of(entry), values)[0])
 
 

@@ -9,11 +9,12 @@ import sys
 
 import pytest
 
-from memtui.agents import NAMES
 from memtui.agents.claude.auto_memory import project_id as claude_id
 from memtui.agents.codebuddy.auto_memory import project_id as codebuddy_id
+from memtui.agents.registry import AGENTS
 from memtui.store.programs import words
 from tests.samples import CLAUDE_RULE, ENTRIES, RULE, rule, scoped
+from tests.systems import WINDOWS, posix_only
 
 GOOD = {"CODEBUDDY.md": "MARK_good", "CLAUDE.md": "MARK_good"}
 COMMANDS = (["list"], ["why", "a.ts"], ["context"], ["check"], ["compare"], ["search", "good"])
@@ -27,7 +28,13 @@ def capped(*command):
         if sys.platform == "linux":
             resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
-    return subprocess.run([*MEMTUI, *command], capture_output=True, text=True, preexec_fn=cap)
+    return subprocess.run(
+        [*MEMTUI, *command],
+        capture_output=True,
+        text=True,
+        preexec_fn=None if WINDOWS else cap,
+        input="",
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,6 +96,7 @@ def test_past_a_limit_the_finding_says_so(world, name, text, code):
     assert code in [row["code"] for row in world.write({name: text}).json("check")["findings"]]
 
 
+@posix_only("named pipes among files")
 @pytest.mark.parametrize("agent", ["codebuddy", "claude"])
 def test_pipes_devices_loops_and_odd_names(world, agent):
     folder = f".{agent}/rules/"
@@ -137,7 +145,7 @@ def test_a_read_only_folder(world):
     assert "r.md: Read-only file system" in world.refused("rule", "set", "r", "--disable")
 
 
-@pytest.mark.parametrize("agent", NAMES)
+@pytest.mark.parametrize("agent", AGENTS)
 def test_no_home_folder(world, agent):
     world.write(GOOD).home.rmdir()
     for command in COMMANDS:
@@ -145,6 +153,7 @@ def test_no_home_folder(world, agent):
     assert not world.home.exists()
 
 
+@posix_only("sh to close a stream with")
 @pytest.mark.parametrize("redirect", ["| true", ">&-", "<&-"])
 def test_a_closed_stream(world, redirect):
     world.write({f".codebuddy/rules/{n}.md": "word\n" * 7000 for n in range(9)})
@@ -156,8 +165,9 @@ def test_a_closed_stream(world, redirect):
 
 def test_users_text_cannot_act_on_the_terminal(world):
     nasty = "\x1b]0;x\x07\x9b2J\u202e[/b]"
+    in_name = "\u202e" if WINDOWS else nasty[:3]  # Windows allows no escape in a name.
     world.write(
-        {f".codebuddy/rules/[slug]{nasty[:3]}.md": scoped(nasty, body=nasty), "CODEBUDDY.md": nasty}
+        {f".codebuddy/rules/[slug]{in_name}.md": scoped(nasty, body=nasty), "CODEBUDDY.md": nasty}
     )
     for command in (
         *COMMANDS,
@@ -167,7 +177,7 @@ def test_users_text_cannot_act_on_the_terminal(world):
     ):
         for extra in ([], ["--json"]):
             assert not set("".join(world.run(*command, *extra)[1:])) & set("\x1b\x07\x9b\u202e")
-    assert "[slug]␛]0.md" in world.ok("list")
+    assert ("[slug]<U+202E>.md" if WINDOWS else "[slug]␛]0.md") in world.ok("list")
 
 
 SAVED_AS = {

@@ -1,5 +1,6 @@
 """Cadau's folders, rounds and entries."""
 
+import sys
 from datetime import date, timedelta
 
 import pytest
@@ -29,7 +30,7 @@ def test_a_round_has_the_index_five_related_entries_and_two_notes(world):
         "n1",
     ]
     assert world.json("context")["approximate"]
-    assert world.json("search", "n2")["results"][0]["path"].endswith(note(2))
+    assert world.json("search", "n2")["results"][0]["path"] == str(world.path(note(2)))
 
 
 def test_where_the_runtime_folder_is(world):
@@ -88,7 +89,7 @@ def test_entries_are_written_in_the_shape_of_those_there(world, entry, line, new
     assert world.json("check")["findings"] == []
 
     project = world.project()
-    target = changes.target_of(next(m for m in project.analysis.agent.memories if m.name == "New"))
+    target = changes.target_of(next(m for m in project.analysis.memories if m.name == "New"))
     saving.commit(project.environment, changes.filled(project, target, {"name": "Newer"})[0])
     assert world.read(AGENT + "MEMORY.md") == line + new_line.replace("New", "Newer")
     world.ok("forget", "fresh", "--yes")
@@ -104,4 +105,4 @@ def test_cadaus_own_files_are_shown_and_never_written(world):
     surfaced = AGENT + "memory/.session-surfaced/c.json"
     world.write({surfaced: '["a.md"]', "backend/tmp/runtime/.memory_maintain_status.json": "{}"})
     assert [m["scope"] for m in world.json("list")["memories"]] == ["surfaced", "tidy"]
-    assert "never changes" in world.refused("compress", surfaced, "--with", "true", "--yes")
+    assert "never changes" in world.refused("compress", surfaced, "--with", sys.executable, "--yes")

@@ -2,12 +2,14 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
-from memtui.checks.codes import CODES
+from memtui.codes import FINDINGS
 from memtui.store import changes, saving
 from tests.samples import CLAUDE_RULE, ENTRIES, RULE, marked, memory, rule, scoped
+from tests.systems import need_letter_case, posix_only
 
 SOURCES = {"src/a.ts": "", "src/a.tsx": "", "lib/b.ts": "", "app/[id]/p.tsx": "", "docs/a.md": "A"}
 SOUND = {RULE: scoped("src/**")}
@@ -108,7 +110,11 @@ IDS = [fault[0] for fault in FAULTS]
 
 
 def planted(world, files):
-    world.write(SOURCES | files).git()
+    world.write(SOURCES | files)
+    if shutil.which("git") or "CODEBUDDY.local.md" in files:
+        world.git()
+    if "codebuddy.md" in files:
+        need_letter_case(world)
     return world
 
 
@@ -122,13 +128,13 @@ def words_of(world):
 
 
 def test_every_code_has_a_case():
-    assert set(IDS) == CODES.keys()
+    assert set(IDS) == FINDINGS.keys()
 
 
 @pytest.mark.parametrize(("code", "faulty", "sound", "fix"), FAULTS, ids=IDS)
 def test_it_fires(world, code, faulty, sound, fix):
     found = next(f for f in findings(planted(world, faulty)) if f["code"] == code)
-    assert (found["severity"], found["line"] > 0) == (CODES[code][0], True)
+    assert (found["severity"], found["line"] > 0) == (FINDINGS[code].severity, True)
     assert found["path"].startswith(str(world.root))
     assert (found["fix"] and ("plain" if found["fix"]["automatic"] else "offered")) == (fix or None)
 
@@ -172,6 +178,7 @@ def test_a_fix_that_cannot_be_made_spares_the_others(world):
     assert world.read(RULE + "c") == scoped("src/**")
 
 
+@posix_only("file names with stray bytes")
 def test_a_fix_copies_no_secret_and_no_stray_byte_into_the_index(world):
     planted(world, {INDEX: "", "MEM/\udcfd.md": f"Use {KEY}"}).run("check", "--fix", "--yes")
     assert world.read(INDEX) == "- [\\xfd](%FD.md)\n"

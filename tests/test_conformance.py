@@ -8,12 +8,26 @@ import pytest
 from memtui.formats.globs.dialects import MINIMATCH
 from memtui.formats.globs.search import PathSearch
 from tests.layout import CASES, MARKER, comparable, expected, lay_out, load_cases
+from tests.systems import WINDOWS, need_git
 
 ALL = [c for agent in ("codebuddy", "claude", "atomcode", "kodacode") for c in load_cases(agent)]
+# The recordings are from Linux, and these turn on something that Windows does otherwise.
+NOT_ON_WINDOWS = {
+    "name-wrong-letter-case": "file names ignore letter case",
+    "other-file-names-ignored": "file names ignore letter case",
+    "import-trailing-full-stop": "a name's last dot is dropped",
+    "import-punctuation": "a name's last dot is dropped",
+    "glob-absolute-globstar": "an absolute path starts with a drive",
+    "import-from-user-files-anywhere": "an absolute path starts with a drive",
+}
 
 
 @pytest.mark.parametrize("case", ALL, ids=lambda case: f"{case['agent']}-{case['name']}")
 def test_case(world, case):
+    if WINDOWS and case["name"] in NOT_ON_WINDOWS:
+        pytest.skip(f"on Windows, {NOT_ON_WINDOWS[case['name']]}")
+    if "home/.gitconfig" in case["files"]:
+        need_git()
     cwd, env, touched = lay_out(case, world.root)
     for name, value in env.items():
         world.monkeypatch.setenv(name, value)

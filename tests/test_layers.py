@@ -1,4 +1,4 @@
-"""The shape of the code, as docs/code.md gives it."""
+"""The shape of the code, as docs/code.md gives it. import-linter holds the layers."""
 
 import ast
 import importlib
@@ -6,25 +6,12 @@ import inspect
 import re
 from pathlib import Path
 
-import pytest
-
 import memtui
-from memtui.agents import NAMES
+from memtui.agents.registry import AGENTS
+from memtui.codes import CODES
 
 PACKAGE = Path(memtui.__file__).parent
 MODULES = {p.relative_to(PACKAGE).as_posix(): p.read_text("utf-8") for p in PACKAGE.rglob("*.py")}
-LAYERS = [
-    "model",
-    "formats",
-    "disk",
-    "agents",
-    "analysis",
-    "checks",
-    "store",
-    "report",
-    "tui",
-    "cli",
-]
 WRITERS = {"disk/writer.py", "disk/state.py", "disk/drafts.py"}
 SCRATCH = {"disk/demo.py"}  # It writes only to a temporary folder.
 WRITING = (
@@ -41,20 +28,9 @@ def imports(name):
             yield from (alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_go_one_way(layer):
-    allowed = {*LAYERS[: LAYERS.index(layer) + 1], "__version__"}
-    for name in (name for name in MODULES if name.startswith(layer)):
-        used = {i.split(".")[1] for i in imports(name) if i.startswith("memtui.")}
-        assert used <= allowed, name
-        assert layer == "tui" or not any(i.startswith(("textual", "rich")) for i in imports(name))
-        assert name == "cli/main.py" or layer == "tui" or "tui" not in used
-
-
-def test_screens_and_commands_reach_the_disk_and_the_agents_through_the_store():
-    for name in (name for name in MODULES if name.startswith(("tui/", "cli/"))):
-        closed = ("memtui.disk", "memtui.agents", "memtui.checks.run")
-        assert not [i for i in imports(name) if i.startswith(closed)], name
+def test_every_code_is_in_the_table():
+    made = r'(?:Reason|_Miss\(\(\d, \w+\),)\(?\s*"([a-z-]+)"'
+    assert {code for text in MODULES.values() for code in re.findall(made, text)} <= CODES.keys()
 
 
 def test_only_the_writer_writes():
@@ -63,7 +39,7 @@ def test_only_the_writer_writes():
 
 def test_no_screen_names_an_agent():
     for name in (name for name in MODULES if name.startswith(("tui/", "report/", "store/"))):
-        assert not re.search("|".join(NAMES), MODULES[name], re.I), name
+        assert not re.search("|".join(AGENTS), MODULES[name], re.I), name
 
 
 def test_nothing_can_reach_a_network():

@@ -15,7 +15,7 @@ def shelf(world):
 
 
 def named(project, name):
-    return next(source for source in project.analysis.agent.memories if source.name == name)
+    return next(source for source in project.analysis.memories if source.name == name)
 
 
 def edit(world, which, **values):

@@ -20,7 +20,7 @@ from memtui.formats.splice import normalized, splice
 from memtui.formats.text import fit, inert, width
 from memtui.model import Pattern, Refused, Target, Trigger
 from memtui.store import changes, saving
-from memtui.tui.masking import Mask
+from memtui.tui.widgets.masking import Mask
 from tests.samples import CLAUDE_RULE, RULE
 
 # Set FUZZ_ROUNDS for a longer run.
@@ -100,8 +100,7 @@ def test_an_edit_of_any_file_reads_back_or_is_refused(world, agent, name, seed):
         except Refused:
             continue
         row = project.replace(project.view.under({e.path: e.after for e in change.edits})).analysis
-        reader = row.agent.patterns(row.agent.header(change.edits[0].after.data.decode()))
-        assert [pattern.text for pattern in reader] == ["s/**"], text
+        assert row.agent.rules.read(change.edits[0].after.data.decode()).patterns == ("s/**",), text
         saved += 1
     assert saved > 50
 

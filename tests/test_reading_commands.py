@@ -1,5 +1,6 @@
 """list, match, context, compare and search, and what all commands share."""
 
+import os
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 
 from memtui import __version__
 from tests.samples import RULE, memory, rule, scoped
+from tests.systems import need_letter_case
 
 NEVER = {
     "hidden": {"CODEBUDDY.md": "a", "AGENTS.md": "b"},
@@ -29,6 +31,8 @@ NEVER = {
 
 @pytest.mark.parametrize("code", NEVER)
 def test_what_never_loads_is_listed_with_its_reason(world, code):
+    if code == "wrong-case":
+        need_letter_case(world)
     rows = world.write(NEVER[code]).json("list")["sources"]
     assert [row["reason"]["code"] for row in rows if row["state"] == "skipped"] == [code]
 
@@ -133,7 +137,7 @@ def shared_rules(world):
 def differing(world, *paths):
     rows = world.json("compare", *paths)["rows"]
     assert [row["differs"] for row in rows] == sorted((r["differs"] for r in rows), reverse=True)
-    return {row["path"].rpartition("/")[2]: row["reason"] for row in rows if row["differs"]}
+    return {os.path.basename(row["path"]): row["reason"] for row in rows if row["differs"]}
 
 
 def test_compare_puts_differences_first_with_their_reason(world):
@@ -154,7 +158,7 @@ def test_editing_a_shared_file_shows_the_effect_on_each_agent(world):
     shared_rules(world)
     notes = world.json("rule", "set", "same", "--disable", "--dry-run")["notes"]
     assert "CodeBuddy: .codebuddy/rules/same.md isn't sent" in notes[0]
-    assert "Claude Code: .claude/rules/same.md waits for a match (1 file)" in notes[1]
+    assert "Claude Code: .claude/rules/same.md loads for matching files (1 file)" in notes[1]
 
 
 def test_search_finds_names_content_slips_and_chinese(world):
@@ -162,7 +166,7 @@ def test_search_finds_names_content_slips_and_chinese(world):
 
     def found(*words):
         return [
-            (r["path"].rpartition("/")[2], r["line"])
+            (os.path.basename(r["path"]), r["line"])
             for r in world.json("search", *words)["results"]
         ]
 

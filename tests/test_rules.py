@@ -63,9 +63,10 @@ def test_lone_carriage_returns_in_yaml_are_no_lines_of_the_file(world):
 
 def test_gbk_and_the_mode_stay(world):
     world.write({RULE: scoped("a/**", body="使用两个空格\n").encode("gbk")}).path(RULE).chmod(0o640)
+    mode = world.path(RULE).stat().st_mode
     world.ok("rule", "set", "r", "--paths", "b/**")
     assert world.path(RULE).read_bytes() == scoped("b/**", body="使用两个空格\n").encode("gbk")
-    assert world.path(RULE).stat().st_mode & 0o777 == 0o640
+    assert world.path(RULE).stat().st_mode == mode
     assert "would not read `paths` back" in world.refused("rule", "set", "r", "--paths", "文档/**")
 
 

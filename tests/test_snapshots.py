@@ -3,13 +3,15 @@
 import pytest
 
 from tests.driving import demo_app, press
+from tests.systems import HAS_LINKS
 
-MISS = "p =src/api/user.tsx escape"
+pytestmark = pytest.mark.skipif(not HAS_LINKS, reason="the demo has symbolic links")
+MISS = "p =src/api/user.tsx escape ]"
 SCENES = {
     "load-order": ("codebuddy", ""),
     "completion": ("codebuddy", "p =cart"),
     "why": ("codebuddy", f"{MISS} 2"),
-    "text": ("codebuddy", f"{MISS} 3"),
+    "text": ("codebuddy", f"{MISS} 3 +"),
     "matches": ("codebuddy", "g =src/**/*.tsx"),
     "context": ("codebuddy", f"{MISS} c"),
     "memories": ("codebuddy", "m j"),
@@ -18,6 +20,8 @@ SCENES = {
     "rule-form": ("codebuddy", f"{MISS} e =x"),
     "memory-form": ("codebuddy", "m j e"),
     "diff": ("codebuddy", f"{MISS} f"),
+    "search": ("codebuddy", "/ =database"),
+    "commands": ("codebuddy", "ctrl+p"),
     "budget": ("codebuddy", "b"),
     "switches": ("codebuddy", "s"),
     "agents": ("codebuddy", "a"),
@@ -45,6 +49,5 @@ def test_scene(snap_compare, tmp_path, scene, size):
 def test_look(snap_compare, tmp_path, monkeypatch, look):
     if look == "no-colour":
         monkeypatch.setenv("NO_COLOR", "1")
-    app = demo_app(tmp_path, budget=3000)
-    app.theme = "textual-light" if look == "light" else app.theme
+    app = demo_app(tmp_path, budget=3000, theme="memtui-light" if look == "light" else "")
     assert snap_compare(app, terminal_size=(120, 36), run_before=lambda pilot: press(pilot, MISS))

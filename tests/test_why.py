@@ -108,7 +108,19 @@ def test_carets_stand_under_the_failed_part_with_chinese_names(world):
 def test_many_misses_get_a_line_each(world):
     world.write({f".codebuddy/rules/r{n}.md": scoped(f"p{n}/**") for n in range(50)})
     text = world.ok("why", "p7/a.ts")
-    assert (text.count("did not trigger"), text.count("  pattern  ")) == (49, 1)
+    assert (text.count("did not trigger"), text.count("triggered: p7/** matches")) == (49, 1)
+    assert text.startswith("Read p7/a.ts (no such file): 1 triggers (+3) · 49 do not\n")
+
+
+@pytest.mark.parametrize("others", [0, 50])
+@pytest.mark.parametrize(("pattern", "path", "cause", "part", "suggestion"), MISSES)
+def test_a_new_pattern_is_printed_only_for_a_near_miss(
+    world, others, pattern, path, cause, part, suggestion
+):
+    world.write({f".codebuddy/rules/{n}.md": scoped("**/*.php") for n in range(others)})
+    text = world.write({RULE: rule(f"paths: {pattern}")}).ok("why", path)
+    is_near = cause not in ("folder", "name") and part != "py"
+    assert text.count("would match") == text.count(f"{suggestion} would match") == is_near
 
 
 @pytest.mark.parametrize(

@@ -204,3 +204,20 @@ def test_version_1_records_still_open(world):
     assert (workspace.draft.values["body"], workspace.draft.on_disk()) == ("drafted\n", {})
     world.ok("undo")
     assert world.read(RULE) == "old\n"
+
+
+@pytest.mark.parametrize(
+    ("values", "header"),
+    [
+        ({"paths": "a"}, 'alwaysApply: false\npaths:\n  - "a"\n'),
+        ({"paths": "a", "alwaysApply": True}, 'alwaysApply: true\npaths:\n  - "a"\n'),
+    ],
+)
+def test_a_draft_with_the_first_releases_fields_still_opens(world, values, header):
+    record = json.loads(next(Path(__file__).parent.glob("stored/v1/drafts/*")).read_text())
+    text = json.dumps(record | {"values": values}).replace("/PROJECT", world.cwd.as_posix())
+    world.write({f"{STATE}/drafts/a-1.json": text, RULE: "---\nenabled: false\n---\nold\n"})
+    workspace = Workspace(world.project())
+    assert workspace.restore_draft()
+    after = workspace.draft.outcome[0].edits[0].after.data.decode()
+    assert after == f"---\nenabled: false\n{header}---\nold\n"

@@ -5,16 +5,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from memtui.agents.forms.rule import set_keys
-from memtui.agents.kit.memory_folder import MemoryFolder
-from memtui.agents.kit.rule_notes import meant_boolean, meant_key
+from memtui.agents.api import Index
+from memtui.agents.forms.rule import set_rule
+from memtui.agents.kit.header_keys import set_keys
+from memtui.agents.kit.rule_notes import meant_boolean
 from memtui.analysis import Analysis
-from memtui.checks.codes import Fix
+from memtui.checks.finding import Fix
 from memtui.disk.batch import Batch
 from memtui.formats.encoding import Encoding, convert, is_utf8
 from memtui.formats.splice import append_line, replace_line
 from memtui.formats.text import BOM, split_lines
-from memtui.model import Reason, Refused, Source
+from memtui.model import Reason, Refused, Rule, Source
 
 
 def fix_for(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
@@ -30,7 +31,7 @@ def _line_edit(path: Path, number: int, edit: Callable[[str], str]) -> Callable[
 
 
 def _key_on(analysis: Analysis, source: Source, line: int) -> tuple[str, object]:
-    header = analysis.agent.header(source.raw)
+    header = analysis.header(source.raw)
     keys = (key for key, at in header.lines.items() if at == line) if header else iter(())
     key = next(keys, "")
     return key, header.values.get(key) if header else None
@@ -40,7 +41,9 @@ def _remove_bom(analysis: Analysis, source: Source, reason: Reason) -> Fix | Non
     if not analysis.view.read(source.path).text.startswith(BOM):
         return None
     # Once its frontmatter is read, a rule for the IDE alone stops loading.
-    goes_dark = "alwaysApply: false" in source.raw and not re.search("paths|globs", source.raw)
+    rules, text = analysis.agent.rules, source.raw.removeprefix(BOM)
+    rule = rules.read(text) if rules and reason.code == "frontmatter-bom" else Rule()
+    goes_dark = rule.mode == "match" and not rule.patterns and "globs" not in text
     return Fix(
         "Remove the BOM",
         lambda batch: batch.write(source.path, batch.text(source.path), Encoding()),
@@ -64,16 +67,16 @@ def _convert(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
 
 
 def _rename_key(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    key = _key_on(analysis, source, reason.line)[0]
-    meant = meant_key(key, ("enabled", "alwaysApply", "paths"))
-    agent, path = analysis.agent, source.path
+    key, meant = _key_on(analysis, source, reason.line)[0], reason.subject
+    rules, path = analysis.agent.rules, source.path
 
     def rename(batch: Batch) -> None:
         _line_edit(path, reason.line, lambda line: line.replace(key, meant, 1))(batch)
-        header = agent.header(batch.text(path))
-        unsaid = header and agent.patterns(header) and "alwaysApply" not in header.values
-        if meant == "paths" and unsaid and "alwaysApply" in agent.rule_keys(source):
-            set_keys(agent, batch, path, {"alwaysApply": False})
+        if rules and meant == rules.patterns_key and rules.read(batch.text(path)).patterns:
+            # Keys that the file has already are left to their own findings.
+            said = header.values if (header := rules.header(batch.text(path))) else {}
+            keys = rules.write(rules.read(batch.text(path)), ["mode"], source)
+            set_keys(rules.header, batch, path, {k: v for k, v in keys.items() if k not in said})
 
     return Fix(f"Rename `{key}` to `{meant}`", rename, key.lower() in ("globs", meant.lower()))
 
@@ -84,15 +87,16 @@ def _respell_boolean(analysis: Analysis, source: Source, reason: Reason) -> Fix 
     if meant is None:
         return None
     title = f"Write `{key}: {str(meant).lower()}`"
-    return Fix(title, lambda b: set_keys(analysis.agent, b, source.path, {key: meant}), plain=True)
+    return Fix(title, lambda b: set_keys(analysis.header, b, source.path, {key: meant}), plain=True)
 
 
 def _set_always(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    always = reason.code == "unsupported"
-    if always and any(note.code == "misspelt-key" for note in source.notes):
+    always, rules = reason.code == "unsupported", analysis.agent.rules
+    if not rules or (always and any(note.code == "misspelt-key" for note in source.notes)):
         return None  # It was meant to be conditional, and the key's own fix makes it so.
-    title = "Make it load at every start" if always else "Make it wait for its paths"
-    return Fix(title, lambda b: set_keys(analysis.agent, b, source.path, {"alwaysApply": always}))
+    title = "Make it load at every start" if always else "Make it load for matching files"
+    mode = "always" if always else "match"
+    return Fix(title, lambda batch: set_rule(rules, batch, source, source.path, mode=mode))
 
 
 def _lift_frontmatter(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
@@ -127,9 +131,9 @@ def _rename_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | No
 def _import_hidden(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     beside = (s for s in analysis.plan.sources if s.sent and s.path.parent == source.path.parent)
     winner = next((s.path for s in beside if s.kind == "main" and s.scope == "project"), None)
-    if not winner or not analysis.agent.dialect:
+    if not winner or not analysis.agent.imports:
         return None
-    line = f"\n@{source.path.name}"
+    line = "\n" + analysis.agent.imports.line(source.path.name)
     title = f"Import it from {winner.name}"
     return Fix(title, lambda batch: batch.rewrite(winner, lambda text: append_line(text, line)))
 
@@ -145,18 +149,18 @@ def _free_import(analysis: Analysis, source: Source, reason: Reason) -> Fix | No
     return Fix("Put spaces around the import", edit)
 
 
-def _shelf(analysis: Analysis, source: Source) -> MemoryFolder:
-    return next(shelf for shelf in analysis.agent.shelves() if shelf.scope == source.scope)
+def _index(analysis: Analysis, source: Source) -> Index:
+    return next(index for index in analysis.indexes if index.scope == source.scope)
 
 
 def _list_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    add = _shelf(analysis, source).list_files
+    add = _index(analysis, source).list_files
     return Fix("Add its line to the index", lambda b: add(b, [source]), plain=True, in_bulk=add)
 
 
 def _unlink_line(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     unlink, title = (
-        _shelf(analysis, source).unlink,
+        _index(analysis, source).unlink,
         "Remove the dead link, and keep the line's words",
     )
     return Fix(title, lambda batch: unlink(batch, [source]), plain=True, in_bulk=unlink)

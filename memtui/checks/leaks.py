@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from memtui.agents.kit.starter import keep_out_of_git
 from memtui.analysis import Analysis
-from memtui.checks.codes import Finding, Fix, finding
+from memtui.checks.finding import Finding, Fix, finding
 from memtui.disk.files import is_unignored
 from memtui.formats import secrets
 from memtui.formats.text import line_at

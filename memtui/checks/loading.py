@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memtui.analysis import Analysis
-from memtui.checks.codes import CODES, Finding, finding
+from memtui.checks.finding import Finding, finding
 from memtui.checks.fixes import fix_for
+from memtui.codes import FINDINGS, GROUPS, NEVER_LOADS
 from memtui.formats.tokens import estimate
 from memtui.model import Reason, State
 
 LARGE_IMPORT_TOKENS = 200
 _NOT_OURS = {"node_modules", "vendor", "third_party", ".venv", "venv", "fixtures", "testdata"}
-_FOR_ANOTHER_AGENT = ("hidden", "nested-not-read", "wrong-extension", "wrong-case", "parent-rules")
 
 
 def from_plan(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
@@ -19,28 +19,18 @@ def from_plan(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding
     sent = {source.raw.strip() for source in analysis.sources if source.text}
     for source in analysis.everything:
         for reason in (source.reason, *source.faults):
-            if reason.code not in CODES:
+            if reason.code not in FINDINGS:
                 continue
-            if reason.code in _FOR_ANOTHER_AGENT:
+            if FINDINGS[reason.code].may_serve_others:
                 # Nothing is lost if it is there for another agent, or is a copy of what loads.
                 meant = view.real(source.path) in read_by_others or source.raw.strip() in sent
                 meant |= source.scope == "nested" and not _NOT_OURS.isdisjoint(
                     source.path.parts[len(view.cwd.parts) :]
                 )
                 reason = reason._replace(minor=reason.minor or meant)
-            if source.state is State.SKIPPED and reason is source.reason and reason.code in _NEVER:
+            if source.state is State.SKIPPED and reason.code in GROUPS[NEVER_LOADS]:
                 reason = reason._replace(text=f"never loads: {reason.text}")
             yield finding(reason, source, fix_for(analysis, source, reason))
-
-
-_NEVER = {
-    *_FOR_ANOTHER_AGENT,
-    "unsupported",
-    "too-long",
-    "wrong-place",
-    "parent-local",
-    "link-outside",
-}
 
 
 def imports(analysis: Analysis) -> Iterator[Finding]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
 
-from memtui.agents.forms.rule import set_keys, with_paths
+from memtui.agents.api import RuleFormat
+from memtui.agents.forms.rule import set_rule
 from memtui.analysis import Analysis
-from memtui.checks.codes import Finding, Fix, finding
+from memtui.checks.finding import Finding, Fix, finding
 from memtui.disk.batch import Batch
 from memtui.formats import yaml_header
 from memtui.formats.frontmatter import split_commas
@@ -23,11 +24,14 @@ _PLAIN = ("inline-list", "trailing-comment", "dot-slash", "trailing-slash", "ful
 
 
 def patterns(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]:
-    dialect, files = analysis.agent.dialect, analysis.files
+    rules, dialect, files = analysis.agent.rules, analysis.dialect, analysis.files
     for source in sources:
-        if not (dialect and files and source.trigger):
+        if not (rules and dialect and files and source.trigger):
             continue
-        rule, line = _Rule(analysis, dialect, files, source, source.trigger), source.reason.line
+        rule, line = (
+            _Rule(analysis, rules, dialect, files, source, source.trigger),
+            source.reason.line,
+        )
         try:
             check_count(source.trigger.patterns)
             for pattern in source.trigger.patterns:
@@ -41,13 +45,14 @@ class _Rule:
     def __init__(
         self,
         analysis: Analysis,
+        rules: RuleFormat,
         dialect: Dialect,
         files: PathSearch,
         source: Source,
         trigger: Trigger,
     ) -> None:
         self.analysis, self.dialect, self.files = analysis, dialect, files
-        self.source, self.trigger = source, trigger
+        self.rules, self.source, self.trigger = rules, source, trigger
 
     @cached_property
     def matched(self) -> int:
@@ -165,20 +170,20 @@ class _Rule:
     def _as_yaml(self) -> list[str]:
         """What a valid inline list says, even one that runs over several lines."""
         header = yaml_header.read(self.source.raw)
-        items = header.values.get("paths") if header else None
+        items = header.values.get(self.rules.patterns_key) if header else None
         texts = [item for item in items if isinstance(item, str)] if isinstance(items, list) else []
         return [piece.strip() for text in texts for piece in split_commas(text) if piece.strip()]
 
     def _rewrite(self, batch: Batch, new: list[str]) -> None:
-        agent, path = self.analysis.agent, self.source.path
-        set_keys(agent, batch, path, with_paths(agent.rule_keys(self.source), new, always=False))
+        path = self.source.path
+        set_rule(self.rules, batch, self.source, path, patterns=tuple(new))
         text = batch.text(path)
-        header = agent.header(text)
+        header = self.rules.header(text)
         words = set(re.findall(r"\w+", text[: header.end] if header else ""))
         lost = [p.text for p in self.trigger.patterns if set(re.findall(r"\w+", p.text)) - words]
         lost += [p.text for p in self.trigger.patterns if p.text[0] == "!" and p.text not in new]
         if header and lost:
-            lines, at = split_lines(text), header.lines["paths"] - 1
+            lines, at = split_lines(text), header.lines[self.rules.patterns_key] - 1
             lines[at:at] = [
                 f"# was {' '.join(p.split())}{line_end(text)}" for p in dict.fromkeys(lost)
             ]

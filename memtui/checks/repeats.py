@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
-from memtui.checks.codes import Finding, finding
+from memtui.checks.finding import Finding, finding
 from memtui.disk.view import DiskView
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.prose import Context, prose_lines

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from memtui.analysis import Analysis, Conversation, Touch
+from memtui.analysis import Analysis, Conversation
 from memtui.checks import leaks, loading, patterns, repeats
-from memtui.checks.codes import CODES, SEVERITIES, Finding, Fix, finding
+from memtui.checks.finding import Finding, Fix, finding
+from memtui.codes import FINDINGS, SEVERITIES
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView, normal
 from memtui.formats import project_file
@@ -38,7 +39,7 @@ def findings(
             if found.code in ("inline-list", "bad-marker"):  # One fault, seen several times.
                 key = (*key[:3], "")
             found = merged.get(key, found)
-            merged[key] = found._replace(agents=tuple({*found.agents, analysis.agent.name}))
+            merged[key] = found._replace(agents=tuple({*found.agents, analysis.info.name}))
     rows = [*merged.values(), *_of_config(analyses, others, config)]
     rows = [_discreet(row) for row in rows if row.code not in config.ignore]
     return sorted(rows, key=lambda row: (SEVERITIES.index(row.severity), str(row.path), row.line))
@@ -69,11 +70,11 @@ def _of_config(
     if config.error:
         yield finding(Reason("config-invalid", f"it is set aside: {config.error}", path), None)
     for code in config.ignore:
-        if code not in CODES:
-            text = f"`ignore` names {code}, which is no code.{did_you_mean(code, list(CODES))}"
+        if code not in FINDINGS:
+            text = f"`ignore` names {code}, which is no code.{did_you_mean(code, list(FINDINGS))}"
             yield finding(Reason("config-invalid", text, path), None)
     for expected in config.expectations:
-        chosen = [r for r in analyses if expected.agent in ("", r.agent.name)]
+        chosen = [r for r in analyses if expected.agent in ("", r.info.name)]
         outcomes = [outcome for r in chosen if (outcome := _outcome(r, expected))]
         elsewhere = not expected.agent and any(_outcome(r, expected) for r in others)
         failures = [text for held, text in outcomes if not held]
@@ -85,14 +86,14 @@ def _of_config(
 def _outcome(analysis: Analysis, expected: Expectation) -> tuple[bool, str] | None:
     """None if the agent has no such rule. A rule that always loads counts as triggering."""
     view = analysis.view
-    conversation = Conversation(analysis, [Touch(normal(view.cwd / expected.path))])
+    conversation = Conversation(analysis, [analysis.touch(normal(view.cwd / expected.path))])
     real = view.real(view.path(expected.rule))
     rule = next((s for s in conversation.sources if view.real(s.path) == real), None)
     if not rule:
         return None
     wanted = "trigger" if expected.triggers else "not trigger"
     cause = conversation.verdict(rule).reason.text
-    where = f"{expected.path} in {analysis.agent.title}"
+    where = f"{expected.path} in {analysis.info.title}"
     text = f"{expected.rule} should {wanted} for {where}, but {cause}"
     return rule.sent == expected.triggers, text
 

@@ -10,11 +10,7 @@ from memtui.formats.text import did_you_mean
 from memtui.model import Refused
 from memtui.store.opening import AGENTS
 
-AGENT_OPTIONS = {
-    "agent-version": ("VERSION", "which version to model (atomcode: 4.24 or 5.2)"),
-    "runtime-dir": ("DIR", "the runtime folder (cadau)"),
-    "agent-id": ("ID", "the agent folder within it (cadau)"),
-}
+AGENT_OPTIONS = {option: info.name for info in AGENTS.values() for option in info.options}
 Flags = dict[str, dict[str, Any]]
 
 
@@ -33,15 +29,21 @@ def _scope(name: str, text: str) -> dict[str, Any]:
     return {"action": "store_const", "dest": "scope", "const": name, "help": text}
 
 
+def _agent_options(questions: bool) -> Flags:
+    return {
+        f"--{option.name}": {"metavar": option.metavar, "help": f"{option.help} ({agent})"}
+        for option, agent in AGENT_OPTIONS.items()
+        if option.is_question == questions
+    }
+
+
 _COMMON: Flags = {
     "-C": {"dest": "folder", "metavar": "DIR", "help": "start in this folder"},
     "--agent": {"metavar": "NAME", "help": f"{', '.join(AGENTS)} (default: detected)"},
     "--json": _flag("print JSON"),
     "--budget": {"type": _positive, "metavar": "TOKENS", "help": "the budget (default 10,000)"},
     "--demo": _flag("use a sample project in a temporary folder"),
-    **{
-        f"--{name}": {"metavar": meta, "help": text} for name, (meta, text) in AGENT_OPTIONS.items()
-    },
+    **_agent_options(questions=False),
 }
 _WRITING: Flags = {
     "--dry-run": _flag("show the diff and write nothing"),
@@ -70,12 +72,12 @@ _STARTERS = {
 COMMANDS: dict[str, tuple[str, str, Flags]] = {
     "list": ("showing.list_", "what loads, in what order, and what never does", {}),
     "why": (
-        "showing.why",
+        "why.why",
         "which rules a touch of each path triggers, and why not",
         {
             "paths": {"nargs": "+", "metavar": "PATH"},
             "--rule": {"metavar": "NAME", "help": "only this rule"},
-            "--tool": {"metavar": "NAME", "default": "Read", "help": "Read, Write, Edit, Grep…"},
+            "--tool": {"metavar": "NAME", "default": "", "help": "Read, Write, Edit, Grep…"},
         },
     ),
     "match": (
@@ -88,7 +90,7 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
         "the text that the model gets",
         {
             "--touch": {"action": "append", "default": [], "metavar": "PATH", "help": "read it"},
-            "--question": {"metavar": "TEXT", "help": "preview a round (cadau)"},
+            **_agent_options(questions=True),
         },
     ),
     "compare": (
@@ -107,7 +109,7 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
         {
             "--format": {"choices": ["text", "json", "github", "sarif"], "default": "text"},
             "--fail-on": {"choices": ["error", "warning", "info", "never"], "default": "warning"},
-            "--fix": _flag("apply the fixes whose intent is plain"),
+            "--fix": _flag("fix all safe problems"),
             **_WRITING,
         },
     ),
@@ -218,7 +220,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         "With no command, it opens the app.",
     )
     parser.add_argument("--version", action="version", version=f"memtui {__version__}")
-    parser.add_argument("--theme", metavar="NAME", help="the app's colours, such as textual-light")
+    parser.add_argument("--theme", metavar="NAME", help="the app's colours, such as memtui-light")
     _add(parser.add_argument, _COMMON)
     parser.set_defaults(run="", command="")
     groups = {"": parser.add_subparsers(metavar="COMMAND")}

@@ -8,11 +8,12 @@ from collections import Counter
 from urllib.parse import quote
 
 from memtui import __version__
-from memtui.checks.codes import CODES, SEVERITIES, Finding
+from memtui.checks.finding import Finding
 from memtui.cli.output import Json, emit, show, write
+from memtui.codes import CODES, SEVERITIES
 from memtui.formats.secrets import redacted
 from memtui.formats.text import inert, plural
-from memtui.report import Line, say, sentence, why
+from memtui.report import Line, problems, say, sentence
 from memtui.store.project import Project
 
 MAX_ALIKE = 50  # Findings of one code in one file that are printed for people.
@@ -52,18 +53,18 @@ def _as_json(found: Finding) -> Json:
 
 
 def _for_people(project: Project, findings: list[Finding], names: list[str]) -> list[Line]:
-    titles = {name: project.analysis_of(name).agent.title for name in names}
+    titles = {name: project.analysis_of(name).info.title for name in names}
     lines: list[Line] = []
     seen = Counter[object]()
     for found in findings:
         seen[found.code, found.path] += 1
         if (place := seen[found.code, found.path]) > MAX_ALIKE:
             more = say(f"    … and more of {found.code} in this file; --json lists all", "dim")
-            lines += [more] * (place == MAX_ALIKE + 1)
+            lines += [more] if place == MAX_ALIKE + 1 else []
             continue
         analysis = project.analysis_of(next(iter(found.agents), project.name))
         whose = ", ".join(titles[name] for name in found.agents if len(names) > 1)
-        lines.append([*why.problem(analysis, found), (whose and f" ({whose})", "dim")])
+        lines.append([*problems.as_line(analysis, found), (whose and f" ({whose})", "dim")])
         if found.fix:
             how = "--fix" if found.fix.plain else "in the app"
             how = "memtui convert" if found.code == "encoding" else how
@@ -108,7 +109,7 @@ def _sarif(project: Project, findings: list[Finding]) -> Json:
         }
 
     codes = sorted({found.code for found in findings})
-    rules = [{"id": code, "shortDescription": {"text": CODES[code][1]}} for code in codes]
+    rules = [{"id": code, "shortDescription": {"text": CODES[code].meaning}} for code in codes]
     driver = {"name": "memtui", "version": __version__, "rules": rules}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",

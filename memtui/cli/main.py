@@ -53,7 +53,7 @@ def _open_and_run(args: Namespace, demo_root: Path | None = None) -> int:
 
         with TemporaryDirectory(prefix="memtui-demo-") as folder:
             return _open_and_run(args, Path(folder))
-    given = {name: vars(args).get(name.replace("-", "_")) for name in (*AGENT_OPTIONS, "question")}
+    given = {o.name: vars(args).get(o.name.replace("-", "_")) for o in AGENT_OPTIONS}
     options = {name: value for name, value in given.items() if value}
     if demo_root:
         environment = opening.demo(demo_root, os.environ)._replace(options=options)

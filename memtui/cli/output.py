@@ -24,6 +24,9 @@ _CODES = {
     "bad": 31,
     "accent": 36,
     "mark": 31,
+    "code": 36,
+    "start": 34,
+    "waiting": 35,
 }
 
 
@@ -65,7 +68,7 @@ def reason_json(analysis: Analysis, reason: Reason) -> Json:
         "message": reason.text,
         "path": reason.path,
         "line": reason.line or None,
-        "evidence": reason.evidence or analysis.agent.evidence,
+        "evidence": reason.evidence or analysis.info.evidence,
         "manual": reason.manual or None,
     }
 

@@ -4,17 +4,15 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis, Conversation
-from memtui.cli.output import Json, emit, reason_json, sent_json, show, source_json, switch_json
-from memtui.formats.text import first_line, plural, width
-from memtui.model import Refused, Source, State
-from memtui.report import Line, costs, rows, say, sentence, text
+from memtui.cli.output import Json, emit, sent_json, show, source_json, switch_json
+from memtui.formats.text import first_line, fit, plural, width
+from memtui.model import Refused
+from memtui.report import Group, Line, costs, rows, say, sentence, spread, text
 from memtui.report import why as reasons
 from memtui.store.project import Project
 
 if TYPE_CHECKING:
     from memtui.store.compare import Cell
-
-MAX_EXPLAINED = 40  # More misses than this get a line each, or the hits would scroll away.
 
 
 def _meter_json(project: Project, conversation: Conversation) -> Json:
@@ -24,57 +22,59 @@ def _meter_json(project: Project, conversation: Conversation) -> Json:
 
 
 def _meter(project: Project, conversation: Conversation) -> Line:
-    agent = conversation.analysis.agent
-    return costs.meter_line(project.meter(conversation), agent.plan.limits, 110, not agent.dialect)
+    analysis, meter = conversation.analysis, project.meter(conversation)
+    return costs.meter_line(meter, analysis.plan.limits, 100, not analysis.agent.touches)
 
 
-def _listed(analysis: Analysis, listed: list[rows.Row], cells: int) -> list[Line]:
+def _listed(analysis: Analysis, groups: list[Group], name_width: int) -> list[Line]:
+    places = {source.id: place for place, source in enumerate(analysis.at_start, 1)}
     lines = []
-    for row in listed:
-        lines.append(row.draw(cells))
-        if isinstance(source := row.item, Source):
-            plain = source.state in (State.LOADED, State.WAITING, State.STORED)
-            details = [] if plain else [say(source.reason.text, "dim")]
-            if source.trigger and source.trigger.patterns:
-                details = [say(", ".join(p.text[:200] for p in source.trigger.patterns), "dim")]
-            lines += [[(" " * 7, ""), *line] for line in details + reasons.notes(source)]
+    for group in groups:
+        lines.append([(group.title, group.role), (f"  {len(group.items)}", "dim")])
+        for source in group.items:
+            name = rows.title(analysis, source)
+            name = "  " * source.depth + name if source.sent else name
+            row = f"{places.get(source.id, ''):>3} {fit(name, max(name_width, width(name)))}"
+            patterns = source.trigger.patterns if source.trigger else ()
+            said = ", ".join(pattern.text[:200] for pattern in patterns)
+            said = said or (source.reason.text if rows.status(source)[0] else source.description)
+            lines.append([(f"{row} {rows.tokens(source):>8}  ", ""), (said, "dim")])
+            lines += [[(" " * 6, ""), *note] for note in reasons.notes(source)]
     return lines
 
 
 def list_(project: Project, args: Namespace) -> None:
-    project = project.with_files() if project.analysis.agent.dialect else project
+    project = project.with_files() if project.analysis.agent.touches else project
     analysis = project.analysis
     conversation, plan = Conversation(analysis), analysis.plan
     if args.json:
         places = {source.id: place for place, source in enumerate(conversation.sent, 1)}
         return emit(
             project.name,
-            version=analysis.agent.version,
+            version=analysis.version,
             folder=project.environment.cwd,
             sources=[
                 source_json(analysis, s) | {"position": places.get(s.id)}
                 for s in conversation.sources
             ],
-            memories=[source_json(analysis, source) for source in analysis.agent.memories],
+            memories=[source_json(analysis, source) for source in analysis.memories],
             tokens=_meter_json(project, conversation),
             limits=[limit._asdict() for limit in plan.limits],
             switches=[switch_json(switch) for switch in plan.switches],
-            facts=dict(plan.facts),
+            facts={**plan.facts, **({"Order": plan.order_note} if plan.order_note else {})},
             searched=plan.searched,
         )
     ids = {source.id for source in conversation.sources}
-    stored = [memory for memory in analysis.agent.memories if memory.id not in ids]
-    longest = max(
-        (width(rows.title(analysis, s)) + 2 * s.depth for s in analysis.everything), default=0
-    )
-    cells = min(max(longest, 20), 100) + 38
-    lines = [say(f"{analysis.agent.full_title} in {project.environment.cwd}", "head"), []]
-    lines += _listed(
-        analysis, rows.load_order(conversation, conversation.sources, {}), cells
-    ) or reasons.nothing_found(analysis)
+    stored = [memory for memory in analysis.memories if memory.id not in ids]
+    widths = (width(rows.title(analysis, s)) + 2 * s.depth for s in analysis.everything)
+    name_width = min(max(widths, default=0), 56)
+    groups = rows.LoadOrder(conversation, {}, explain=False).groups()
+    lines = [say(f"{analysis.full_title} in {project.environment.cwd}", "head"), []]
+    lines += _listed(analysis, groups, name_width) or reasons.nothing_found(analysis)
     if stored:
-        lines += [[], *_listed(analysis, rows.memories(analysis, stored, {}), cells)]
-    for folder, alias in analysis.agent.aliases().items():
+        lines += [[], say("Memories", "head")]
+        lines += _listed(analysis, rows.memories(analysis, stored, {}), name_width)
+    for folder, alias in analysis.plan.aliases.items():
         if analysis.view.exists(folder):
             lines.append(say(f"{alias} is {folder}", "dim"))
     return show(
@@ -85,80 +85,6 @@ def list_(project: Project, args: Namespace) -> None:
             _meter(project, conversation),
         ]
     )
-
-
-def why(project: Project, args: Namespace) -> None:
-    touches = [project.touch(path, args.tool) for path in args.paths]
-    rule = None
-    if args.rule:
-        try:
-            rule = project.named(args.rule, Conversation(project.analysis, touches).sources)
-        except Refused:  # It may be a nested file that no touch reached.
-            project = project.with_files()
-            rule = project.named(args.rule, Conversation(project.analysis, touches).sources)
-    analysis, steps, lines = project.analysis, [], []
-    for count, touch in enumerate(touches, 1):
-        conversation = Conversation(analysis, touches[:count])
-        shown = [s for s in conversation.sources if not rule or s.path == rule.path]
-        shown.sort(
-            key=lambda s: (not (s.trigger and conversation.injected_now(s)), not s.trigger, s.sent)
-        )
-        if args.json:
-            injected = [source.path for source in conversation.turns[-1].injected]
-            verdicts = [_verdict_json(conversation, source) for source in shown]
-            steps.append(
-                {"path": touch.path, "tool": touch.tool, "injected": injected, "verdicts": verdicts}
-            )
-        else:
-            lines += _why_lines(conversation, shown, whole=bool(rule) or not analysis.agent.dialect)
-    return emit(project.name, touches=steps) if args.json else show(lines)
-
-
-def _why_lines(conversation: Conversation, shown: list[Source], whole: bool) -> list[Line]:
-    analysis, turn = conversation.analysis, conversation.turns[-1]
-    summary = f"{plural(len(turn.injected), 'file')} injected"
-    if not analysis.agent.dialect:
-        summary = f"no path matters to {analysis.agent.title}"
-    lines = [say(f"{turn.touch.tool} {analysis.label(turn.touch.path)}: {summary}", "head"), []]
-    missed = [
-        s for s in shown if s.trigger and conversation.hit(s) is False and not turn.passed_over
-    ]
-    brief = {source.id for source in missed} if len(missed) > MAX_EXPLAINED else set()
-    for source in shown:
-        if source.trigger and source.id in brief:
-            patterns = ", ".join(pattern.text[:200] for pattern in source.trigger.patterns)
-            name = rows.short(analysis, source.path)
-            lines.append([(name, "bold"), (" did not trigger", "bad"), (f"  {patterns}", "dim")])
-            continue
-        verdict = conversation.verdict(source)
-        if whole:
-            lines += reasons.explanation(conversation, source)
-        else:
-            lines += [
-                reasons.headline(conversation, source, verdict),
-                *reasons.pointing(source, verdict),
-            ]
-            lines += [[("  ", ""), *reasons.suggestion(verdict)]] if verdict.suggestion else []
-            manual = verdict.reason.manual
-            lines += [say(f"  The manual says instead: {manual}.", "dim")] if manual else []
-        lines += [[("  ", ""), *note] for note in reasons.notes(source)]
-    if brief:
-        lines += [[], say("Add --rule NAME for the cause of a miss, or --json for all.", "dim")]
-    return [*lines, *([] if shown else reasons.nothing_found(analysis)), []]
-
-
-def _verdict_json(conversation: Conversation, source: Source) -> Json:
-    verdict = conversation.verdict(source)
-    return {
-        "path": source.path,
-        "state": source.state,
-        "triggered": verdict.hit,
-        "reason": reason_json(conversation.analysis, verdict.reason),
-        "pattern": verdict.pattern and verdict.pattern.text,
-        "failed_at": verdict.subject[slice(*verdict.span)] or None,
-        "suggestion": verdict.suggestion or None,
-        "notes": [reason_json(conversation.analysis, note) for note in source.notes],
-    }
 
 
 def match(project: Project, args: Namespace) -> None:
@@ -178,8 +104,8 @@ def match(project: Project, args: Namespace) -> None:
 
 def context(project: Project, args: Namespace) -> None:
     analysis = project.analysis
-    if args.question and not analysis.agent.asks:
-        raise Refused(f"{analysis.agent.title} sends the same memory for every question")
+    if args.question and not analysis.info.question:
+        raise Refused(f"{analysis.info.title} sends the same memory for every question")
     conversation = Conversation(analysis, [project.touch(path) for path in args.touch])
     if not args.json:
         return show([*text.context(conversation), _meter(project, conversation)])
@@ -196,7 +122,8 @@ def context(project: Project, args: Namespace) -> None:
 
 
 def compare(project: Project, args: Namespace) -> None:
-    from memtui.store.compare import Comparison, compare
+    from memtui.report import comparison
+    from memtui.store.compare import compare
 
     project = project.with_files()
     table = compare(project, [project.view.path(path) for path in args.paths])
@@ -207,13 +134,14 @@ def compare(project: Project, args: Namespace) -> None:
             for row in table
         ]
         return emit(project.name, agents=project.together, rows=listed)
-    titles = {name: project.analysis_of(name).agent.title for name in project.together}
-    lines = []
-    for row in rows.comparison(project.analysis, titles, table):
-        lines.append(row.draw(46 + 20 * len(titles)))
-        if isinstance(row.item, Comparison) and row.item.differs and len(row.item.cells) > 1:
-            lines.append(say("    " + sentence(row.item.reason), "dim"))
-    if len(titles) < 2:
+    lines, total = [], 60 + 18 * len(project.together)
+    for group in comparison.table(project, table, total):
+        lines.append(spread(say(group.title, "head"), group.summary, total))
+        for row in group.items:
+            lines.append(group.draw(row, total))
+            if row.differs and len(row.cells) > 1:
+                lines.append(say("    " + sentence(row.reason), "dim"))
+    if len(project.together) < 2:
         lines += [[], say("Only one agent has files here. Add another with --agent.", "dim")]
     return show(lines)
 
@@ -231,15 +159,13 @@ def _cell_json(cell: "Cell | None") -> Json | None:
 
 
 def search(project: Project, args: Namespace) -> None:
-    from memtui.formats.keywords import keywords, share_found
     from memtui.store.search import search
 
-    analysis, query = project.with_files().analysis, " ".join(args.words)
-    results = []
-    for source in search(analysis, (s for s in analysis.everything if s.kind != "record"), query):
-        lines = enumerate(source.raw.split("\n"), source.line or 1)
-        line, excerpt = max(lines, key=lambda pair: share_found(keywords(query), pair[1]))
-        results.append((source, line, first_line(excerpt, 160)))
+    analysis = project.with_files().analysis
+    hits = search(analysis, " ".join(args.words))
+    firsts = {hit.source.id: hit for hit in reversed(hits)}
+    shown = [hit for hit in hits if not args.json or firsts[hit.source.id] is hit]
+    results = [(hit.source, hit.line, first_line(hit.text, 160)) for hit in shown]
     if args.json:
         listed = [
             source_json(analysis, s) | {"line": n, "excerpt": words} for s, n, words in results

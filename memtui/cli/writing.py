@@ -26,16 +26,14 @@ def _given(args: Namespace, *keys: str) -> Values:
     return {key: value for key in keys if (value := getattr(args, key)) is not None}
 
 
-def _rule_values(project: Project, target: Target, args: Namespace) -> Values:
+def _rule_values(args: Namespace) -> Values:
     if args.enable and args.disable:
         raise Refused("--enable and --disable can't both be given")
     values = _given(args, "name", "scope")
-    has_flag = "alwaysApply" in changes.form_for(project, target).values
     if args.paths is not None:
         values["paths"] = "\n".join(args.paths)
-        values |= {"alwaysApply": False} if has_flag and args.paths else {}
-    if args.always:  # Without the flag, a rule with no paths is the one that always loads.
-        values |= {"alwaysApply": True} if has_flag else {"paths": ""}
+    if args.always or args.paths:
+        values["mode"] = "always" if args.always else "match"
     if args.enable or args.disable:
         values["enabled"] = args.enable
     return values
@@ -43,7 +41,7 @@ def _rule_values(project: Project, target: Target, args: Namespace) -> Values:
 
 def rule_new(project: Project, args: Namespace) -> None:
     project, target = project.with_files(), Target("file")
-    values = _rule_values(project, target, args)
+    values = _rule_values(args)
     values["body"] = args.text or f"# {args.name.rpartition('/')[2].removesuffix('.md')}"
     _finish(project, changes.filled(project, target, values)[0], args)
 
@@ -51,7 +49,7 @@ def rule_new(project: Project, args: Namespace) -> None:
 def rule_set(project: Project, args: Namespace) -> None:
     project = project.with_files()
     target = changes.target_of(project.named(args.file, project.analysis.sources))
-    if not (values := _rule_values(project, target, args)):
+    if not (values := _rule_values(args)):
         raise Refused("say what to set: --paths, --always, --enable, --disable, --name or --scope")
     _finish(project, changes.filled(project, target, values)[0], args)
 
@@ -99,10 +97,11 @@ def convert(project: Project, args: Namespace) -> None:
     project = project.with_files()
     path = project.named(args.file, project.analysis.everything).path
     change = changes.convert(project, path, args.encoding or "")
-    hint = () if args.encoding else ("If that text looks wrong, name the encoding with --from.",)
-    _finish(
-        project, change._replace(notes=change.notes + hint * len(change.edits)), args, confirm=True
-    )
+    if change.edits and not args.encoding:
+        change = change._replace(
+            notes=("If that text looks wrong, name the encoding with --from.",)
+        )
+    _finish(project, change, args, confirm=True)
 
 
 def reindex(project: Project, args: Namespace) -> None:
@@ -162,7 +161,7 @@ def history(project: Project, args: Namespace) -> None:
             [
                 (f"{entry.id:>4}  {time:%Y-%m-%d %H:%M}  ", "dim"),
                 (change.title, ""),
-                (" (undone)" * undone, "dim"),
+                (" (undone)" if undone else "", "dim"),
             ]
         )
         lines += diff(project.analysis, change) if args.id else []

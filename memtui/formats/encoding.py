@@ -18,7 +18,7 @@ class Encoding(NamedTuple):
     def name(self) -> str:
         codec = self.guess or self.codec
         name = _FAMILIAR.get(codec) or codec.upper().replace("CP125", "Windows-125")
-        return name.removesuffix("-LE").removesuffix("-BE") + " (a guess)" * bool(self.guess)
+        return name.removesuffix("-LE").removesuffix("-BE") + (" (a guess)" if self.guess else "")
 
     def encode(self, text: str) -> bytes:
         return self.bom + text.encode(self.codec, "surrogateescape")

@@ -6,7 +6,7 @@ from memtui.analysis import Analysis, Conversation
 from memtui.formats.text import fit
 from memtui.formats.tokens import estimate
 from memtui.model import Limit, Switch
-from memtui.report import Line, Role, say, sentence
+from memtui.report import Line, Role, cells, say, sentence, spread
 from memtui.report.rows import title
 from memtui.store.project import Meter
 
@@ -14,33 +14,38 @@ if TYPE_CHECKING:
     from memtui.store.effects import Effects
 
 
-def bar(used: int, cap: int, cells: int) -> Line:
-    filled = min(cells, -(-used * cells // cap))
+def bar(used: int, cap: int, size: int) -> Line:
+    filled = min(size, -(-used * size // cap))
     role: Role = "bad" if used > cap else "warn" if used > cap * 0.85 else "good"
-    return [("█" * filled, role), ("░" * (cells - filled), "dim")]
+    return [("█" * filled, role), ("░" * (size - filled), "dim")]
 
 
-def meter_line(meter: Meter, limits: tuple[Limit, ...], width: int, always_limit: bool) -> Line:
-    """`always_limit` shows the agent's first limit even while nothing is past it."""
+def meter_line(meter: Meter, limits: tuple[Limit, ...], total: int, always_limit: bool) -> Line:
+    """Stacked by part, with a mark at the budget. `always_limit` shows the agent's first limit."""
+    parts: list[tuple[str, int, str, Role]] = [
+        ("agent", meter.fixed, "▒", "dim"),
+        ("start", meter.start, "█", "start"),
+        ("path", meter.triggered, "▓", "good"),
+    ]
+    legend: Line = [(f" {name} {n:,} ", role) for name, n, _, role in parts if n or name == "start"]
+    legend += say(f" draft {meter.draft:+,} ", "warn") if meter.draft else []
     over = meter.total > meter.budget
-    total = f"~{meter.total:,} of {meter.budget:,} tokens{' OVER' * over} "
-    parts = [f"start {meter.start:,}", f"triggered {meter.triggered:,}", f"fixed {meter.fixed:,}"]
-    parts += [f"draft {meter.draft:+,}"] if meter.draft else []
-    shown = [limit for limit in limits if limit.used > limit.cap] or limits[:always_limit]
-    last: Line = []
-    for limit in shown[:1]:
-        unit = limit.unit.replace("characters", "chars")
-        named = f"{limit.label} " if width >= 110 else ""
-        last = say(
-            f" · {named}{limit.used:,}/{limit.cap:,} {unit}",
-            "bad" if limit.used > limit.cap else "accent",
-        )
-    room = width - len(total) - sum(len(text) for text, _ in last)
-    if len(" · ".join(parts)) + 8 > room:
-        parts = [part for part in parts if not part.endswith(" 0")]
-    cells = max(0, min(24, room - len(" · ".join(parts)) - 1))
-    gauge = bar(meter.total, meter.budget, cells)
-    return [(total, "bad" if over else "bold"), *gauge, (" " + " · ".join(parts), "dim"), *last]
+    amount = f" {meter.total:,} of {meter.budget:,} · {meter.total * 100 // meter.budget}%"
+    right = say(amount, "bad" if over else "bold")
+    passed = [limit for limit in limits if limit.used > limit.cap]
+    for limit in (passed or limits if always_limit else passed)[:1]:
+        named = f"{limit.label} " if total >= 110 else ""
+        text = f" {named}{limit.used:,}/{limit.cap:,} {limit.unit.replace('characters', 'chars')} "
+        legend += say(text, "bad" if passed else "accent")
+    size = max(0, min(48, total - cells(legend) - cells(right) - 1))
+    scale = max(meter.total, meter.budget) / max(1, size)
+    gauge: Line = [
+        (sign, role) for _, n, sign, role in parts for _ in range(round(n / scale + 0.3))
+    ]
+    gauge = (gauge + say("┈", "dim") * size)[:size]
+    if size:
+        gauge[min(size - 1, int(meter.budget / scale))] = ("┃", "bad" if over else "bold")
+    return spread([*gauge, (" ", ""), *legend], right, total)
 
 
 def switch_line(analysis: Analysis, switch: Switch) -> Line:
@@ -63,7 +68,7 @@ def limit_line(limit: Limit) -> Line:
 def breakdown(conversation: Conversation, meter: Meter) -> list[Line]:
     analysis, plan = conversation.analysis, conversation.analysis.plan
     costs = [(estimate(source.text), title(analysis, source)) for source in conversation.sent]
-    costs += [(tokens, f"{label} (fixed)") for label, tokens in plan.fixed.items()]
+    costs += [(tokens, f"the agent's {label}") for label, tokens in plan.fixed.items()]
     lines = [say(f"~{meter.total:,} of {meter.budget:,} tokens, largest first", "head")]
     for tokens, name in sorted(costs, reverse=True):
         share = "█" * -(-tokens * 12 // max(1, meter.total))
@@ -71,7 +76,7 @@ def breakdown(conversation: Conversation, meter: Meter) -> list[Line]:
     if plan.limits:
         lines += [
             [],
-            say(f"{analysis.agent.title}'s own limits", "head"),
+            say(f"{analysis.info.title}'s own limits", "head"),
             *map(limit_line, plan.limits),
         ]
     return [*lines, [], *facts(analysis)]
@@ -81,6 +86,7 @@ def facts(analysis: Analysis) -> list[Line]:
     plan = analysis.plan
     lines = [switch_line(analysis, switch) for switch in plan.switches]
     lines += [[(f"{name}: ", ""), (text, "dim")] for name, text in plan.facts.items()]
+    lines += [say(sentence(plan.order_note), "dim")] if plan.order_note else []
     return lines + ([say(f"This is {plan.caveat}.", "warn")] if plan.caveat else [])
 
 

@@ -1,251 +1,199 @@
-"""The lists: load order, memories, problems and comparison, each row at a given width."""
+"""The lists of files and memories, in groups, each row at a given width."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis, Conversation
-from memtui.formats.text import fit, plural
+from memtui.codes import CODES
+from memtui.formats.text import fit, width
 from memtui.formats.tokens import estimate
 from memtui.model import Source, State
-from memtui.report import Line, Part, Role
+from memtui.report import Group, Line, Part, Role, say
 
 if TYPE_CHECKING:
-    from memtui.checks.codes import Finding
-    from memtui.store.compare import Cell, Comparison
+    from memtui.checks.finding import Finding
 
-Marks = Mapping[object, Sequence["Finding"]]  # By the id of a row, worst first.
-ROLES: dict[str, Role] = {"error": "bad", "warning": "warn", "info": "dim"}
-_WORDS = {
-    "parent-rules": "parent's",
-    "parent-local": "parent's",
-    "nested-not-read": "not read",
-    "wrong-extension": "extension",
-    "wrong-case": "letter case",
-    "import-missing": "missing",
-    "import-punctuation": "punctuation",
-    "import-backtick": "backtick",
-    "import-in-code": "in code",
-    "import-too-deep": "too deep",
-    "import-ignored": "not followed",
-    "settings-ignored": "ignored",
-    "older-folder-hidden": "hidden",
-    "auto-memory-off": "off",
-    "dead-index-line": "no file",
-    "not-in-index": "not in index",
-    "past-cut": "past the cut",
-    "entry-bom": "BOM",
-    "before-tail": "not read",
-    "main-checkout": "not read",
-    "other-version": "not read",
-}
-_INTENDED = (
-    "disabled",
-    "inactive",
-    "auto-memory-off",
-    "import-in-code",
-    "duplicate",
-    "empty",
-    "excluded",
-)
+Problems = Mapping[object, Sequence["Finding"]]  # By the id of a row, worst first.
+SEVERITY_ROLES: dict[str, Role] = {"error": "bad", "warning": "warn", "info": "dim"}
+SIGNS = {"error": "✗", "warning": "!", "info": "·"}
+TYPE_ROLES: dict[str, Role] = {name: name for name in ("user", "feedback", "project", "reference")}
+_AGES = {"y": 365 * 86400, "mo": 30 * 86400, "d": 86400, "h": 3600, "min": 60}
 
 
-class Row(NamedTuple):
-    """Only the rows in view are drawn. One with no key is a heading."""
-
-    draw: Callable[[int], Line]
-    item: "Source | Finding | Comparison | None" = None
-    key: object = None
-
-
-def plain(line: Line, key: object = None) -> Row:
-    return Row(lambda width: line, None, key)
-
-
-def status(source: Source, conversation: Conversation | None = None) -> Part:
-    """A state in a word or two, so that no colour is needed to read it."""
-    code = source.reason.code
-    if source.trigger and conversation and conversation.turns and source.state is State.WAITING:
-        hit = conversation.hit(source)
-        return (
-            ("unknown", "warn") if hit is None else ("already sent" if hit else "no match", "dim")
-        )
-    if source.state is State.TRIGGERED:
-        now = not (conversation and conversation.turns) or conversation.injected_now(source)
-        return ("triggered", "good") if now else ("sent earlier", "accent")
-    if source.state is State.SKIPPED:
-        word = _WORDS.get(code, code.replace("-", " "))
-        return word, "dim" if code in _INTENDED or source.reason.minor else "bad"
-    if code in _WORDS:
-        return _WORDS[code], "warn"
-    if source.state is State.LOADED:
-        return ("sent" if source.kind in ("entry", "memory") else source.type or "loaded"), ""
-    if source.state is State.WAITING:
-        return source.type if source.trigger else "waiting", "accent"
-    return source.state.value, "dim" if source.state is State.STORED else "warn"
+def status(source: Source) -> Part:
+    """What is unusual about a row's state, in a few words. Empty if nothing is."""
+    reason, code = source.reason, CODES[source.reason.code]
+    label = reason.text if reason.code == "hidden" else code.label
+    is_quiet = not code.severity or code.meant or reason.minor
+    return label, "dim" if is_quiet else SEVERITY_ROLES[code.severity or "info"]
 
 
 def title(analysis: Analysis, source: Source) -> str:
     return source.name or analysis.label(source.path)
 
 
-def short(analysis: Analysis, path: Path) -> str:
-    """For a narrow column: without the agent's own folder, so a rule is `rules/NAME`."""
-    label = analysis.label(path)
-    return label.partition("/")[2] if label.startswith(analysis.rules_prefix) else label
+def total_tokens(sources: Iterable[Source]) -> int:
+    return sum(estimate(source.text) for source in sources)
 
 
 def tokens(source: Source) -> str:
-    if not source.text:
-        return ""
-    return f"~{estimate(source.text):,}" if source.sent else f"(~{estimate(source.text):,})"
+    """In brackets while they aren't sent."""
+    count = f"{estimate(source.text):,}" if source.text else ""
+    return count if source.sent or not count else f"({count})"
 
 
-def _named(analysis: Analysis, source: Source, width: int, indent: str = "") -> str:
-    return indent + fit(
-        source.name or short(analysis, source.path), width - len(indent), keep_end=not source.name
-    )
-
-
-def load_order(conversation: Conversation, shown: Iterable[Source], marks: Marks) -> list[Row]:
-    places = {source.id: place for place, source in enumerate(conversation.sent, 1)}
-    waiting = "On a match" if conversation.analysis.agent.dialect else "On demand"
-    groups: dict[str, list[Source]] = {
-        "At start-up": [],
-        waiting: [],
-        "Never loaded": [],
-        "Unknown": [],
-    }
-    start, later, never, unknown = groups.values()
-    by_state = {State.LOADED: start, State.CUT: start, State.SKIPPED: never, State.UNKNOWN: unknown}
-    for source in shown:
-        by_state.get(source.state, later).append(source)
-
-    def draw(source: Source, width: int) -> Line:
-        word, role = status(source, conversation)
-        nested = source.depth and source.state is State.LOADED
-        indent = "  " * (source.depth - 1) + "└ " if nested else ""
-        scope = fit(source.scope, 8) if width >= 54 else ""
-        name = _named(conversation.analysis, source, width - 27 - len(scope), indent)
-        return [
-            (f"{places.get(source.id, ''):>2} ", "dim"),
-            _mark(marks.get(source.id, ())),
-            (name + " ", "dim" if source.state is State.SKIPPED else ""),
-            (scope, "dim"),
-            (fit(word, 12), role),
-            (f"{tokens(source):>9}", "" if source.sent else "dim"),
-        ]
-
-    return _grouped(groups, draw)
-
-
-def _mark(found: Sequence["Finding"]) -> Part:
-    severity = found[0].severity if found else ""
-    return {"error": "✗ ", "warning": "! "}.get(severity, "  "), ROLES.get(severity, "")
-
-
-def _grouped(groups: dict[str, list[Source]], draw: Callable[[Source, int], Line]) -> list[Row]:
-    rows = []
-    for name, sources in groups.items():
-        if sources:
-            rows += [plain([(name, "head")]), *(Row(partial(draw, s), s, s.id) for s in sources)]
-    return rows
+def cost_bar(cost: int, largest: int, cells: int = 3) -> str:
+    halves = max(1, round(cost * cells * 2 / max(1, largest))) if cost else 0
+    return ("━" * (halves // 2) + "╸" * (halves % 2)).ljust(cells)[:cells]
 
 
 def age(seconds: float) -> str:
-    for unit, length in (
-        ("y", 365 * 86400),
-        ("mo", 30 * 86400),
-        ("d", 86400),
-        ("h", 3600),
-        ("min", 60),
-    ):
-        if seconds >= length:
-            return f"{int(seconds // length)} {unit}"
-    return "now"
+    unit = next((unit for unit, length in _AGES.items() if seconds >= length), "")
+    return f"{int(seconds // _AGES[unit])} {unit}" if unit else "now"
 
 
-def memories(analysis: Analysis, shown: Iterable[Source], marks: Marks) -> list[Row]:
-    groups: dict[str, list[Source]] = {}
-    scopes = list(dict.fromkeys(source.scope for source in analysis.agent.memories))
-    for source in sorted(
-        shown,
-        key=lambda s: (
-            scopes.index(s.scope),
-            s.kind == "index-line",
-            (s.kind == "memory" and s.type) or "",
-        ),
-    ):
-        name = source.scope.capitalize()
-        if source.kind == "entry":
-            name += f" · {analysis.label(source.path)}"
-        elif source.kind == "index-line":
-            name += " · lines with no file"
-        elif source.kind == "memory" and source.type:
-            name += f" · {source.type}"
-        groups.setdefault(name, []).append(source)
+def problem_mark(found: Sequence["Finding"]) -> Part:
+    serious = found[0].severity if found and found[0].severity != "info" else ""
+    return (SIGNS[serious] + " ", SEVERITY_ROLES[serious]) if serious else ("  ", "")
 
-    def draw(source: Source, width: int) -> Line:
-        word, role = status(source)
-        old = analysis.view.now.timestamp() - source.modified
-        when = age(old) if source.modified and source.kind != "entry" else source.type
-        return [
-            _mark(marks.get(source.id, ())),
-            (_named(analysis, source, width - 30) + " ", ""),
-            (fit(word, 12), role),
-            (f"{when:>6}", "dim"),
-            (f"{tokens(source):>9}", "" if source.sent else "dim"),
+
+def columns(name: Part, detail: Part, name_width: int, room: int) -> Line:
+    """A name is shown whole if it can be, and the detail gets what is left."""
+    name_width = min(room, max(width(name[0]), min(name_width, room - 17)))
+    rest = room - name_width - 2
+    shown = fit(detail[0], rest) if rest >= 5 else ""
+    gap = " " * (room - name_width - width(shown))
+    return [(fit(name[0], name_width, keep_end="/" in name[0]) + gap, name[1]), (shown, detail[1])]
+
+
+def patterns_in_brief(source: Source, first: str = "") -> str:
+    texts = [pattern.text for pattern in source.trigger.patterns] if source.trigger else []
+    more = f" +{len(texts) - 1}" if len(texts) > 1 else ""
+    return (first or texts[0])[:200] + more if texts else ""
+
+
+class LoadOrder:
+    """With a path, the answer comes first: what it triggers, then the misses, nearest first."""
+
+    def __init__(self, conversation: Conversation, problems: Problems, explain: bool) -> None:
+        """Without `explain`, misses keep their order and show no cause, which is much quicker."""
+        self._conversation, self._analysis = conversation, conversation.analysis
+        self._problems, self._explain = problems, explain
+
+    def groups(self) -> list[Group]:
+        conversation = self._conversation
+        by_state: dict[State, list[Source]] = {state: [] for state in State}
+        for source in conversation.sources:
+            by_state[State.LOADED if source.state is State.CUT else source.state].append(source)
+        waiting, triggered = by_state[State.WAITING], by_state[State.TRIGGERED]
+        groups = []
+        if conversation.turns:
+            now = conversation.turns[-1].injected
+            misses = conversation.nearest_first(waiting) if self._explain else waiting
+            earlier = [source for source in triggered if not conversation.injected_now(source)]
+            groups += [
+                self._group("Triggered by this path", now, "good")._replace(stays_open=True),
+                self._group("Not triggered", misses, "waiting"),
+                self._group("Triggered earlier", earlier, "good"),
+            ]
+            waiting = triggered = []
+        later = "Loads for matching files" if self._analysis.agent.touches else "On demand"
+        groups += [
+            self._group("For this question", triggered, "good"),
+            self._group("At every start", by_state[State.LOADED], "start"),
+            self._group(later, waiting, "waiting"),
+            self._group("Read when needed", by_state[State.STORED], "dim"),
+            self._group("Never loaded", by_state[State.SKIPPED], "dim"),
+            self._group("Unknown", by_state[State.UNKNOWN], "warn"),
         ]
+        return [group for group in groups if group.items]
 
-    return _grouped(groups, draw)
+    def _group(self, heading: str, sources: list[Source], role: Role) -> Group:
+        cost = total_tokens(sources)
+        amount = f"{cost:,}" if sources and sources[0].sent else f"({cost:,})"
+        marks = [problem_mark(self._problems.get(s.id, ())) for s in sources if self._problems]
+        faulty = sum(bool(tone) for _, tone in marks)
+        summary = say(f"! {faulty}  ", "warn") if faulty else []
+        summary += say(amount, role) if cost else []
+        return Group(heading, sources, lambda s, total: self._draw(s, total, role), role, summary)
 
-
-def problems(analysis: Analysis, findings: Sequence["Finding"]) -> list[Row]:
-    def draw(found: "Finding", width: int) -> Line:
-        place = f"{short(analysis, found.path)}:{found.line}"
-        return [
-            (fit(found.severity, 8), ROLES[found.severity]),
-            (fit(place, width - 32, keep_end=True) + " ", ""),
-            (fit(found.code, 19), "dim"),
-            (" fix" if found.fix else "", "good"),
-        ]
-
-    return [Row(partial(draw, f), f, (f.code, f.path, f.message)) for f in findings]
-
-
-def _cell(found: "Cell | None", cells: int) -> Part:
-    if not found:
-        return "—", "dim"
-    word, role = status(found.source)
-    if found.files is not None:
-        count = found.files.bit_count()
-        word, role = plural(count, "file"), role if count else "bad"
-    costed = f"{word} ~{found.tokens:,}"
-    return costed if found.tokens and len(costed) <= cells else word, role
-
-
-def comparison(
-    analysis: Analysis, titles: dict[str, str], rows: Sequence["Comparison"]
-) -> list[Row]:
-    def column(width: int) -> int:
-        return min(19, (width - max(15, width // 4 - 4)) // len(titles))
-
-    def columns(name: str, parts: Iterable[Part], width: int, role: Role) -> Line:
-        each = column(width)
-        first = fit(name, min(48, width - each * len(titles)), keep_end=True)
-        return [(first, role), *((" " + fit(text, each - 1), tone) for text, tone in parts)]
-
-    def draw(row: "Comparison", width: int) -> Line:
-        cells = (_cell(row.cells.get(name), column(width) - 1) for name in titles)
-        return columns(short(analysis, row.path), cells, width, "")
-
-    groups: dict[str, list[Row]] = {}
-    for row in rows:
-        shared = "They differ" if len(row.cells) > 1 else "Only one reads"
-        groups.setdefault(shared if row.differs else "They agree", []).append(
-            Row(partial(draw, row), row, row.path)
+    def _draw(self, source: Source, total: int, role: Role) -> Line:
+        places, largest, name_width = _sizes(self._analysis)
+        name: Part = (
+            self.name(self._analysis, source),
+            "dim" if source.state is State.SKIPPED else "",
         )
-    heads: list[Part] = [(text, "head") for text in titles.values()]
-    headed = ([Row(partial(columns, name, heads, role="head")), *g] for name, g in groups.items())
-    return [row for group in headed for row in group]
+        cost = f"{estimate(source.text):,}" if source.text else ""
+        tail: Line = [(" " + cost_bar(estimate(source.text), largest), role), (f"{cost:>6}", "dim")]
+        room = total - 4 - (10 if cost else 0)
+        return [
+            (f"{places.get(source.id, ''):>2}", "dim"),
+            problem_mark(self._problems.get(source.id, ())),
+            *columns(name, self._detail(source), name_width, room),
+            *(tail if cost else []),
+        ]
+
+    @staticmethod
+    def name(analysis: Analysis, source: Source) -> str:
+        name = source.name or analysis.name_of(source.path)
+        is_under = source.depth and source.state in (State.LOADED, State.CUT)
+        return "  " * (source.depth - 1) + "└ " + name if is_under else name
+
+    def _detail(self, source: Source) -> Part:
+        conversation = self._conversation
+        if source.trigger and conversation.turns and (self._explain or source.sent):
+            verdict = conversation.verdict(source)
+            if verdict.hit and verdict.pattern:
+                return patterns_in_brief(source, verdict.pattern.text), "code"
+            if not verdict.hit:
+                return CODES[verdict.reason.code].label, "warn" if verdict.near else "dim"
+        if source.trigger and source.trigger.patterns and source.scope != "nested":
+            return patterns_in_brief(source), "code"
+        word, role = status(source)
+        kind = {"import": "import", "index": "memory"}.get(source.kind) if source.text else ""
+        scope = source.scope if source.scope not in ("project", "nested", "auto") else ""
+        return " · ".join(filter(None, [kind or scope, word])), role
+
+
+@lru_cache(maxsize=2)
+def _sizes(analysis: Analysis) -> tuple[dict[object, int], int, int]:
+    """Each start-up file's place, the largest cost, and the width that most names fit in."""
+    places: dict[object, int] = {s.id: at for at, s in enumerate(analysis.at_start, 1)}
+    rules = [source for source in analysis.sources if source.kind == "rule"] or analysis.sources
+    widths = sorted(width(LoadOrder.name(analysis, source)) for source in rules) or [0]
+    largest = max((estimate(source.text) for source in analysis.sources), default=0)
+    return places, largest, widths[len(widths) * 9 // 10]
+
+
+def memories(analysis: Analysis, shown: Iterable[Source], problems: Problems) -> list[Group]:
+    scopes = list(dict.fromkeys(source.scope for source in analysis.memories))
+    grouped: dict[tuple[str, Role], list[Source]] = {}
+    for source in sorted(shown, key=lambda s: (scopes.index(s.scope), *_memory_heading(s)[::2])):
+        _, role, _ = heading = _memory_heading(source)
+        scope = source.scope.capitalize() if len(scopes) > 1 or not heading[2] else ""
+        name = " · ".join(filter(None, [scope, heading[2]]))
+        grouped.setdefault((name[:1].upper() + name[1:], role), []).append(source)
+    widths = sorted(width(title(analysis, source)) for source in analysis.memories) or [0]
+
+    def draw(source: Source, total: int) -> Line:
+        seconds = analysis.view.now.timestamp() - source.modified
+        when = age(seconds) if source.modified and source.kind != "entry" else source.type
+        detail = status(source) if status(source)[0] else (source.description, "dim")
+        name: Part = (title(analysis, source), "dim" if source.state is State.SKIPPED else "")
+        return [
+            problem_mark(problems.get(source.id, ())),
+            *columns(name, detail, widths[len(widths) * 9 // 10], total - 15),
+            (f" {when:>6} {tokens(source):>5}", "dim"),
+        ]
+
+    return [Group(name, sources, draw, role) for (name, role), sources in grouped.items()]
+
+
+def _memory_heading(source: Source) -> tuple[int, Role, str]:
+    """A rank, a colour and a name."""
+    if source.kind == "index-line":
+        return 2, "warn", "lines with no file"
+    if source.kind == "memory" and source.type:
+        return 1, TYPE_ROLES.get(source.type, "accent"), source.type
+    return 0, "head", "index" if source.kind == "index" else ""

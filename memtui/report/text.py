@@ -1,46 +1,58 @@
 """Files' own text: marked, and in the order of sending."""
 
 import re
-from itertools import groupby
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, groupby
 
 from memtui.analysis import Conversation
 from memtui.formats.text import split_lines
 from memtui.formats.tokens import estimate
-from memtui.model import Source, State
-from memtui.report import Line, say
+from memtui.model import Source, Span
+from memtui.report import LazyLines, Line, say
+from memtui.report.highlight import fenced_lines, highlighted
 
 MAX_SHOWN = 200_000  # Characters of one file on a screen.
 
 
-def marked(source: Source) -> list[Line]:
+def marked(source: Source) -> Sequence[Line]:
     """With line numbers. What never reaches the model has its own role, and a × beside it."""
-    raw = source.raw[:MAX_SHOWN]
-    sent = bytearray(len(raw))
-    for start, end in source.kept:
+    return _marked(source.raw, source.kept, source.line or 1)
+
+
+@lru_cache(maxsize=8)
+def _marked(raw: str, kept: tuple[Span, ...], first: int) -> Sequence[Line]:
+    lines = split_lines(raw[:MAX_SHOWN])
+    starts, fenced = [0, *accumulate(map(len, lines))], fenced_lines(lines)
+    digits = len(str(first + len(lines)))
+    sent = bytearray(starts[-1])
+    for start, end in kept:
         sent[start:end] = b"\1" * len(sent[start:end])
-    lines, at, cut = (
-        [],
-        0,
-        source.reason.line if source.state is State.CUT and not source.line else 0,
-    )
-    for number, text in enumerate(split_lines(raw), source.line or 1):
-        bare = text.rstrip("\r\n")
-        flags = sent[at : at + len(bare)]
-        parts: Line = [(bare, "" if 1 in flags else "cut")]
-        if 0 in flags and 1 in flags:
+
+    def line(at: int) -> Line:
+        if at == len(lines):
+            return say(f"… only the first {MAX_SHOWN:,} characters are shown", "warn")
+        bare = lines[at].rstrip("\r\n")
+        flags = sent[starts[at] : starts[at] + len(bare)]
+        parts = highlighted(bare, at in fenced)
+        if 0 in flags and kept:
             runs = groupby(zip(bare, flags, strict=True), lambda pair: pair[1])
-            parts = [("".join(c for c, _ in run), "" if kept else "cut") for kept, run in runs]
-        lost = any(role and re.search(r"\w|--", part) for part, role in parts)
-        if number == cut:
-            lines.append(say("──── the cut: nothing below is sent ────", "warn"))
-        lines.append([(f"{number:>3}{'×' if lost else ' '}│", "dim"), *parts])
-        at += len(text)
-    if len(source.raw) > MAX_SHOWN:
-        lines.append(say(f"… only the first {MAX_SHOWN:,} characters are shown", "warn"))
-    return lines
+            parts = [
+                ("".join(c for c, _ in run), "" if is_sent else "cut") for is_sent, run in runs
+            ]
+        is_lost = any(role == "cut" and re.search(r"\w|--", part) for part, role in parts)
+        return [(f"{first + at:>{digits}}{'×' if is_lost else ' '}│", "dim"), *parts]
+
+    return LazyLines(len(lines) + (len(raw) > MAX_SHOWN), line)
 
 
-def context(conversation: Conversation, limit: int | None = None) -> list[Line]:
+def sent_text(source: Source) -> Sequence[Line]:
+    lines = split_lines(source.text[:MAX_SHOWN])
+    fenced = fenced_lines(lines)
+    return LazyLines(len(lines), lambda at: highlighted(lines[at].rstrip("\r\n"), at in fenced))
+
+
+def context(conversation: Conversation) -> list[Line]:
     """The text that the model gets, in order."""
     analysis = conversation.analysis
     lines = [say(f"This is {analysis.plan.caveat}.", "warn")] if analysis.plan.caveat else []
@@ -52,12 +64,10 @@ def context(conversation: Conversation, limit: int | None = None) -> list[Line]:
     for name, sources in steps:
         lines.append(say(f"━━ {name}" + ("" if sources else ": nothing"), "head"))
         for path, group in groupby(sources, lambda source: source.path):
-            texts = ["- " * (source.kind == "entry") + source.text for source in group]
+            texts = [f"- {s.text}" if s.kind == "entry" else s.text for s in group]
             cost = f"  ~{sum(map(estimate, texts)):,} tokens"
             lines.append([(f"── {analysis.label(path)}", "accent"), (cost, "dim")])
             whole = "\n".join(texts)
-            lines += [say(line.rstrip("\r\n")) for line in split_lines(whole[:limit])]
-            if limit and len(whole) > limit:
-                lines.append(say(f"… only the first {limit:,} characters are shown", "warn"))
+            lines += [say(line.rstrip("\r\n")) for line in split_lines(whole)]
             lines.append([])
     return lines

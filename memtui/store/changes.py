@@ -1,22 +1,27 @@
 """Each thing that a user can do to their files, as a change that isn't written yet."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memtui.agents.api import Form, MemoryStore, lines_of_entries
 from memtui.agents.forms.rule import RuleForm
-from memtui.agents.forms.text import Form, TextForm
-from memtui.analysis import Analysis, Conversation, Touch
+from memtui.agents.forms.text import TextForm
+from memtui.agents.kit.sources import folders_between
+from memtui.analysis import Analysis, Conversation
+from memtui.codes import CODES
 from memtui.disk.batch import Batch
 from memtui.formats import jsonc, project_file
 from memtui.formats.project_file import Expectation
+from memtui.formats.splice import remove_lines
 from memtui.formats.text import plural
 from memtui.model import Change, Refused, Source, Switch, Target, Values
 from memtui.store.project import Project
 
 if TYPE_CHECKING:
-    from memtui.checks.codes import Finding
+    from memtui.checks.finding import Finding
 
 
 def build(project: Project, title: str, make: Callable[[Batch], object]) -> Change:
@@ -32,15 +37,17 @@ def target_of(source: Source) -> Target:
 
 
 def require_writable(source: Source) -> None:
-    if source.reason.code == "state-file":
+    if CODES[source.reason.code].read_only:
         raise Refused(f"{source.path} is the agent's own state file, which memtui never changes")
 
 
 def _rows_for(analysis: Analysis, kind: str, path: Path) -> Iterator[Source]:
     """The memories come last, so that a rule's form doesn't wait for all of them to be read."""
     if kind == "file":
-        yield from analysis.with_nested(analysis.sources, analysis.agent.folders_to(path)).values()
-    yield from analysis.agent.memories
+        yield from analysis.with_nested(
+            analysis.sources, folders_between(path, analysis.view.cwd)
+        ).values()
+    yield from analysis.memories
 
 
 def form_for(project: Project, target: Target) -> Form:
@@ -56,34 +63,54 @@ def form_for(project: Project, target: Target) -> Form:
         if not source:
             raise Refused(f"{target.path} no longer has what was being edited")
         require_writable(source)
-    return (
-        analysis.agent.memory_form(source)
-        if target.kind == "memory"
-        else RuleForm(analysis.agent, source)
-    )
+    if target.kind == "memory":
+        return memory_of(project).form(source)
+    if analysis.agent.rules:
+        return RuleForm(project.view, analysis.agent.rules, source)
+    if not source:
+        raise Refused(f"{analysis.info.title} has no rules")
+    return TextForm(project.view, source.path)
+
+
+def memory_of(project: Project) -> MemoryStore:
+    analysis = project.analysis
+    if not analysis.agent.memory:
+        facts = "".join(f". {name}: {text}" for name, text in analysis.plan.facts.items())
+        raise Refused(f"{analysis.info.title} keeps no memories here{facts}")
+    return analysis.agent.memory
+
+
+def remove_rows(project: Project, batch: Batch, rows: Sequence[Source]) -> None:
+    """Memories, and lines of other files that are given as entries."""
+    if memory := project.analysis.agent.memory:
+        memory.remove(batch, rows)
+        return
+    for path, numbers in lines_of_entries(project.view, rows).items():
+        batch.write(path, remove_lines(batch.text(path), numbers))
 
 
 def filled(project: Project, target: Target, given: Values, verb: str = "") -> tuple[Change, Path]:
     """The change that a form makes with these values, and the file that holds the result."""
-    return submitted(project, form_for(project, target), given, verb)
+    form = form_for(project, target)
+    return submitted(project, form, form.implied(form.values, given) | given, verb)
 
 
 def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tuple[Change, Path]:
     batch = Batch(project.view)
     fields = {field.key: field for field in form.fields}
-    who = project.analysis.agent.full_title
+    who = project.analysis.full_title
     for key, value in given.items():
         field = fields.get(key)
         if not form.path and re.search("[\ud800-\udfff]", str(value)):
             raise Refused(f"the {key} has bytes that aren't text in this terminal's encoding")
         if value == form.values.get(key):
             continue
-        if not field:
+        if key not in form.values or (not field and key != "enabled"):
             raise Refused(f"{who} has no `{key}` here, so it can't be set to `{value}`")
-        if field.kind == "choice" and value not in field.choices:
+        if field and field.kind in ("choice", "rule-type") and value not in field.choices:
             known = ", ".join(filter(None, field.choices))
             raise Refused(f"{who} has no {key} `{value}`; it has {known}")
-    path = form.apply(form.values | given, batch)
+    path = form.apply(given, batch)
     verb = verb or ("Move to" if form.path and str(form.path) != str(path) else "")
     verb = verb or ("Edit" if form.path else "Add to" if project.view.exists(path) else "Create")
     return batch.change(f"{verb} {project.analysis.label(path)}"), path
@@ -94,7 +121,7 @@ def delete(project: Project, source: Source) -> Change:
     title = f"Delete {source.name or project.analysis.label(source.path)}"
     if target_of(source).kind == "file":
         return build(project, title, lambda batch: batch.delete(source.path))
-    return build(project, title, lambda b: project.analysis.agent.remove_memories(b, [source]))
+    return build(project, title, lambda b: remove_rows(project, b, [source]))
 
 
 def reorder(project: Project, source: Source, places: int) -> Change:
@@ -107,18 +134,18 @@ def containing(project: Project, keyword: str) -> list[Source]:
     """The memories that `forget` removes, each once however many names lead to its file."""
     if not keyword.strip():
         raise Refused("the keyword is empty")
-    agent, view = project.analysis.agent, project.view
+    store, view = memory_of(project), project.view
     wanted = " ".join(keyword.lower().split()) if "\n" in keyword else keyword.lower()
 
     def has(memory: Source) -> bool:
         try:
-            words = agent.memory_words(memory).lower()
+            words = store.words(memory).lower()
         except Refused:
             return False
         return wanted in words or wanted in " ".join(words.split())
 
     found: dict[object, Source] = {}
-    for memory in (*agent.memories, *agent.loose_memories()):
+    for memory in (*store.sources, *store.loose()):
         counts = memory.reason.code not in ("wrong-extension", "wrong-place")
         if memory.kind in ("memory", "entry") and counts and has(memory):
             file = (view.real if memory.kind == "entry" else view.location)(memory.path)
@@ -128,7 +155,7 @@ def containing(project: Project, keyword: str) -> list[Source]:
 
 def forget(project: Project, memories: list[Source], keyword: str) -> Change:
     batch, wanted = Batch(project.view), keyword.lower()
-    project.analysis.agent.remove_memories(batch, memories)
+    remove_rows(project, batch, memories)
     analysis = project.replace(batch.view).analysis
     for source in analysis.everything:
         if source.kind in ("main", "index") and source.text and wanted in source.raw.lower():
@@ -137,26 +164,35 @@ def forget(project: Project, memories: list[Source], keyword: str) -> Change:
 
 
 def reindex(project: Project) -> Change:
-    agent, batch = project.analysis.agent, Batch(project.view)
-    if not agent.shelves():
-        raise Refused(f"{agent.title} keeps no index here")
-    for shelf in agent.shelves():
-        shelf.rebuild(batch)
+    analysis, batch = project.analysis, Batch(project.view)
+    if not analysis.indexes:
+        raise Refused(f"{analysis.info.title} keeps no index here")
+    for index in analysis.indexes:
+        index.rebuild(batch)
     return batch.change("Rebuild the index")
 
 
 def start(project: Project, key: str) -> Change:
-    agent = project.analysis.agent
-    if not (starter := agent.starters().get(key)):
-        raise Refused(f"{agent.title} has nothing for --{key} to do here")
+    analysis = project.analysis
+    if not (starter := analysis.agent.starters().get(key)):
+        what = "no instructions file to start" if key == "main" else f"nothing for --{key} to do"
+        raise Refused(f"{analysis.info.title} has {what} here")
     return build(project, starter.label, starter.make)
+
+
+def possible_starts(project: Project) -> list[Change]:
+    found = []
+    for key in project.analysis.agent.starters():
+        with suppress(Refused):
+            found.append(start(project, key))
+    return [change for change in found if change.edits]
 
 
 def switch_named(project: Project, key: str) -> Switch:
     analysis = project.analysis
     switch = next((s for s in analysis.plan.switches if s.key == key), None)
     if not switch:
-        raise Refused(f"{analysis.agent.title} has no {key.replace('-', ' ')} switch")
+        raise Refused(f"{analysis.info.title} has no {key.replace('-', ' ')} switch")
     return switch
 
 
@@ -194,7 +230,7 @@ def flip(project: Project, switch: Switch, on: bool, scope: str = "") -> Change:
 
 def pin(project: Project, source: Source, path: Path) -> Change:
     """Expect the verdict that a lone Read of the path gives."""
-    conversation = Conversation(project.analysis, [Touch(path)])
+    conversation = Conversation(project.analysis, [project.analysis.touch(path)])
     triggers = any(sent.id == source.id for sent in conversation.sent)
     label, file = project.analysis.label, project.view.cwd / project_file.NAME
     expected = Expectation(label(source.path), label(path), triggers, project.name)
@@ -211,17 +247,21 @@ def pin(project: Project, source: Source, path: Path) -> Change:
 def fix(project: Project, found: "Finding") -> Change:
     from memtui.checks.run import apply_fix
 
-    if not (remedy := found.fix):
-        raise Refused("this needs editing by hand")
+    # It may have been found in older text, where its fix would land on the wrong line.
     check = project.checker(list(found.agents))
+    same = (now for now in check(project.view) if now.key == found.key)
+    if not (current := min(same, key=lambda now: abs(now.line - found.line), default=None)):
+        raise Refused("that problem is gone")
+    if not (remedy := current.fix):
+        raise Refused("this needs editing by hand")
     title = f"Fix {project.analysis.label(found.path)}: {remedy.title}"
-    return build(project, title, lambda batch: apply_fix(batch, check, found, remedy))
+    return build(project, title, lambda batch: apply_fix(batch, check, current, remedy))
 
 
 def convert(project: Project, path: Path, codec: str = "") -> Change:
     from memtui.checks.fixes import to_utf8
 
-    title = f"Convert {project.analysis.label(path)} to UTF-8" + f" from {codec}" * bool(codec)
+    title = f"Convert {project.analysis.label(path)} to UTF-8" + (f" from {codec}" if codec else "")
     return build(project, title, lambda batch: to_utf8(batch, path, codec))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.analysis import Conversation, Touch
+from memtui.analysis import Conversation
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.tokens import estimate
 from memtui.model import Source, State
@@ -27,9 +27,10 @@ class Comparison(NamedTuple):
 
 def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
     """Files that several agents see and read differently come first, and those alike last."""
+    analyses = {name: project.analysis_of(name) for name in project.together}
     conversations = {
-        name: Conversation(project.analysis_of(name), [Touch(path) for path in paths])
-        for name in project.together
+        name: Conversation(analysis, list(map(analysis.touch, paths)))
+        for name, analysis in analyses.items()
     }
     table: dict[Path, dict[str, Cell]] = {}
     for name, conversation in conversations.items():
@@ -41,6 +42,17 @@ def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
             table.setdefault(real, {})[name] = _cell(conversation, sources)
     rows = [_compared(conversations, cells, by_path=bool(paths)) for cells in table.values()]
     return sorted(rows, key=lambda row: (not row.differs, row.differs and len(row.cells) < 2))
+
+
+def cells_of(project: Project, source: Source, paths: Sequence[Path]) -> dict[str, Cell]:
+    """How each agent in use reads one file."""
+    cells, real = {}, project.view.real(source.path)
+    for name in project.together:
+        analysis = project.analysis_of(name)
+        conversation = Conversation(analysis, list(map(analysis.touch, paths)))
+        if rows := [s for s in conversation.sources if project.view.real(s.path) == real]:
+            cells[name] = _cell(conversation, rows)
+    return cells
 
 
 def _cell(conversation: Conversation, sources: list[Source]) -> Cell:
@@ -64,7 +76,7 @@ def _compared(
     conversations: dict[str, Conversation], cells: dict[str, Cell], by_path: bool
 ) -> Comparison:
     titles = {
-        name: conversation.analysis.agent.title for name, conversation in conversations.items()
+        name: conversation.analysis.info.title for name, conversation in conversations.items()
     }
     # With a path, what counts is whether the model has the file by now.
     fates = {
@@ -93,7 +105,7 @@ def _by_example(conversations: dict[str, Conversation], cells: dict[str, Cell]) 
         analysis = conversations[name].analysis
         if analysis.files:
             example = analysis.files.listed(disputed & -disputed)[0]
-            conversation = Conversation(analysis, [Touch(analysis.view.cwd / example)])
+            conversation = Conversation(analysis, [analysis.touch(analysis.view.cwd / example)])
             verdict = conversation.verdict(cells[name].source)
             outcome = "triggers" if verdict.hit else "doesn't trigger"
             reasons[name] = f"{outcome} for {example}, as {verdict.reason.text}"

@@ -14,7 +14,7 @@ from memtui.formats.text import plural
 from memtui.formats.tokens import estimate
 from memtui.model import Change, Refused, Source
 from memtui.store import programs
-from memtui.store.changes import require_writable
+from memtui.store.changes import remove_rows, require_writable
 from memtui.store.project import Project
 
 INSTRUCTION = (
@@ -79,10 +79,10 @@ def _is_safe(project: Project, repeat: Repeat, shared: set[Path]) -> bool:
 def tidy(project: Project, found: Tidy, chosen: Iterable[Passage] = ()) -> Change:
     batch, dropped = Batch(project.view), [*found.surplus, *chosen]
     rows = [p.source if p.whole else p.source.line_as_entry(p.line, p.text) for p in dropped]
-    project.analysis.agent.remove_memories(batch, rows)
-    for shelf in project.replace(batch.view).analysis.agent.shelves():
-        if _within(project, found.only, shelf.index.path):
-            shelf.rebuild(batch)
+    remove_rows(project, batch, rows)
+    for folder in project.replace(batch.view).analysis.indexes:
+        if _within(project, found.only, folder.index.path):
+            folder.rebuild(batch)
     return _with_saving(batch, "Compress")
 
 
@@ -95,7 +95,7 @@ def rewrite(project: Project, files: Sequence[Source], command: str, seconds: fl
         path = source.path
         require_writable(source)
         text, name = batch.text(path), analysis.label(path)
-        start = body_start(text, analysis.agent.header(text))
+        start = body_start(text, analysis.header(text))
         old = normalized(text[start:])
         try:
             new = normalized(programs.pipe_through(words, INSTRUCTION + old, seconds)).strip()

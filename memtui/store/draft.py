@@ -37,9 +37,12 @@ class Draft:
         self.form = changes.form_for(self.project, self.target)
         self.__dict__.pop("outcome", None)
 
-    def update(self, values: Values) -> None:
+    def update(self, values: Values) -> set[str]:
+        """Returns the keys that were set, with those that the change brings with it."""
+        values = self.form.implied(self.values, values) | values
         self.values = self.values | values
         self.__dict__.pop("outcome", None)
+        return set(values)
 
     @property
     def edited(self) -> Values:
@@ -90,7 +93,8 @@ class Draft:
             "options": dict(environment.options),
             "target": [target.kind, target.path and str(target.path), target.key],
             "base": {str(path): blob_to_json(blob) for path, blob in self.base.items()},
-            "values": self.edited,
+            # Without its mode, a first pattern would imply one when it is restored.
+            "values": {k: v for k, v in self.values.items() if k in self.edited or k == "mode"},
             "copy": self._copy,
         }
         try:
@@ -146,6 +150,15 @@ class Draft:
         return f"{name} {how}" + (", so what it saved is kept as a draft" if changed else "")
 
 
+def _migrated(values: Values, opened_with: Values) -> Values:
+    """Release 0.1 stored a rule's type as the key `alwaysApply`."""
+    values = dict(values)
+    if (always := values.pop("alwaysApply", None)) is not None:
+        has_patterns = str((opened_with | values).get("paths", "")).strip()
+        values["mode"] = "match" if has_patterns and not always else "always"
+    return values
+
+
 def restore(project: Project) -> Draft | None:
     """A draft that an earlier run left for this project."""
     for slot in abandoned(StateFolder(project.environment), project.environment.cwd):
@@ -156,7 +169,7 @@ def restore(project: Project) -> Draft | None:
             environment: Environment = project.environment._replace(options=record["options"])
             then = project.replace(project.view.under({}, environment), record["agent"])
             draft = Draft(then, Target(kind, path and Path(path), key), base)
-            draft.update(record["values"])
+            draft.update(_migrated(record["values"], draft.values))
             draft.slot, draft._copy = slot, dict(record.get("copy", {}))
             if draft.take_copy() is not None:
                 draft.close_copy()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.checks.patterns import patterns
+from memtui.codes import CODES
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.text import plural
 from memtui.formats.tokens import estimate
@@ -12,7 +13,6 @@ from memtui.model import Change, Source, State
 from memtui.store.project import Project
 
 MAX_WARNINGS = 8
-_MEANT = ("disabled", "inactive", "auto-memory-off", "import-in-code", "duplicate")
 
 
 class Effects(NamedTuple):
@@ -51,11 +51,11 @@ def _rows(analysis: Analysis) -> dict[object, Source]:
 
 def _harmed(source: Source) -> bool:
     lost = source.state in (State.SKIPPED, State.CUT) or source.reason.code == "past-cut"
-    return lost and source.reason.code not in _MEANT
+    return lost and not CODES[source.reason.code].meant
 
 
 def _losses(old: Analysis, new: Analysis, change: Change, is_chosen: bool) -> Iterator[str]:
-    was, now, title = _rows(old), _rows(new), new.agent.title
+    was, now, title = _rows(old), _rows(new), new.info.title
     for key, source in now.items():
         earlier = was.get(key)
         if _harmed(source) and (
@@ -86,11 +86,11 @@ def _outcomes(analysis: Analysis, change: Change) -> Iterator[str]:
             continue
         outcome = f"loads at start-up, ~{estimate(source.text):,} tokens"
         if source.trigger:
-            outcome = f"waits for a match{_reach(analysis, source)}"
+            outcome = f"loads for matching files{_reach(analysis, source)}"
         elif not source.sent:
             outcome = f"isn't sent: {source.reason.text}"
         faults = "".join(f"; {note.text}" for note in source.notes[:1] if source.text)
-        yield f"{analysis.agent.title}: {analysis.label(source.path)} {outcome}{faults}"
+        yield f"{analysis.info.title}: {analysis.label(source.path)} {outcome}{faults}"
 
 
 def _reach(analysis: Analysis, source: Source) -> str:

@@ -19,9 +19,11 @@ def as_trigger(analysis: Analysis, glob: str) -> Trigger:
 
 
 def matches(analysis: Analysis, trigger: Trigger) -> Matches:
-    files, dialect = analysis.files, analysis.agent.dialect
+    files, dialect = analysis.files, analysis.dialect
+    if files and not trigger.patterns:
+        return Matches(files.by_trigger(None, trigger), {})
     if not (files and dialect):
-        return Matches(None, {}, f"none of {analysis.agent.title}'s files waits for a path")
+        return Matches(None, {}, f"{analysis.info.title} has no patterns")
 
     def count(pattern: str) -> int:
         return files.by_pattern(dialect, pattern, trigger.base).bit_count()

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
-from memtui import agents
+from memtui.agents import registry
 from memtui.disk.view import DiskView, Environment
 from memtui.model import Refused
 from memtui.store.project import Project
 
-AGENTS = agents.NAMES
+AGENTS = registry.AGENTS
 
 
 def locate(folder: str, env: Mapping[str, str], options: Mapping[str, str]) -> Environment:
@@ -18,7 +18,7 @@ def locate(folder: str, env: Mapping[str, str], options: Mapping[str, str]) -> E
         cwd = Path(os.path.realpath(os.path.expanduser(folder), strict=True))
         os.scandir(cwd).close()
     except OSError as error:
-        raise Refused(f"{folder}: {(error.strerror or '').lower()}") from None
+        raise Refused(f"{folder}: {os.strerror(error.errno or 0).lower()}") from None
     home = env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
     return Environment(
         cwd, Path(os.path.realpath(home if home != "~" else "/nonexistent")), env, options
@@ -29,7 +29,7 @@ def demo(root: Path, env: Mapping[str, str], clock: datetime | None = None) -> E
     from memtui.disk.demo import unpack
 
     def memory_folder(name: str, environment: Environment) -> Path:
-        return agents.make(name, DiskView(environment)).shelves()[0].folder
+        return open_project(environment, name).analysis.indexes[0].path
 
     return unpack(root, memory_folder, env, clock or datetime.now())._replace(
         clock=clock, temporary=True

@@ -1,5 +1,6 @@
 """Run the user's own programs: an editor, a file manager, a model command. Never in a shell."""
 
+import atexit
 import os
 import shlex
 import shutil
@@ -86,12 +87,15 @@ def pipe_through(command: list[str], text: str, seconds: float) -> str:
             stop()
 
         timer = threading.Timer(seconds, give_up)
+        timer.daemon = True
         timer.start()
+        atexit.register(stop)  # The app can be quit while this waits in a thread.
         try:
             output = process.stdout.read(limit) if process.stdout else b""
             code = process.wait() if len(output) < limit else 0
         finally:
             timer.cancel()
+            atexit.unregister(stop)
             if process.poll() is None:
                 stop()
             process.communicate()

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui import agents
+from memtui.agents import registry
 from memtui.analysis import Analysis, Conversation, Touch
 from memtui.disk.view import DiskView, Environment
 from memtui.formats import project_file
@@ -16,7 +16,7 @@ from memtui.formats.tokens import estimate
 from memtui.model import Refused, Source, State
 
 if TYPE_CHECKING:
-    from memtui.checks.codes import Finding
+    from memtui.checks.finding import Finding
     from memtui.formats.globs.search import PathSearch
 
 DEFAULT_BUDGET = 10_000
@@ -73,7 +73,7 @@ class Project:
                 raise ValueError(file.error or "it is too big to read")
             config = project_file.parse(decode(file.data)[0])
             for name in (*config.agents, *(e.agent for e in config.expectations if e.agent)):
-                agents.make(name, self.view)
+                registry.info(name)
         except (ValueError, Refused) as error:
             return ProjectFile(error=str(error))
         return config
@@ -83,20 +83,21 @@ class Project:
         return self._budget or self.config.budget or DEFAULT_BUDGET
 
     def _present(self, name: str) -> bool:
-        return agents.make(name, self.view).present()
+        return registry.is_present(name, self.view)
 
     @cached_property
     def in_use(self) -> list[str]:
         """The team's agents, else those with files here."""
-        return list(self.config.agents or filter(self._present, agents.NAMES))
+        return list(self.config.agents or filter(self._present, registry.AGENTS))
 
     @cached_property
     def name(self) -> str:
         """The chosen agent. An option that only one agent has chooses that one."""
         given = self.environment.options.keys()
-        implied = (n for n in agents.NAMES if given and given & agents.make(n, self.view).options)
+        known = registry.AGENTS.values()
+        implied = (info.name for info in known if given & {option.name for option in info.options})
         found = chain(
-            implied, self.config.agents, filter(self._present, agents.NAMES), agents.NAMES
+            implied, self.config.agents, filter(self._present, registry.AGENTS), registry.AGENTS
         )
         return self.asked or next(found)
 
@@ -107,11 +108,11 @@ class Project:
 
     @property
     def known(self) -> list[str]:
-        return list(dict.fromkeys([*self.in_use, *agents.NAMES]))
+        return list(dict.fromkeys([*self.in_use, *registry.AGENTS]))
 
     def analysis_of(self, name: str) -> Analysis:
         if name not in self._analyses:
-            self._analyses[name] = Analysis(agents.make(name, self.view), self.files)
+            self._analyses[name] = Analysis(registry.make(name, self.view), self.files)
         return self._analyses[name]
 
     @property
@@ -124,14 +125,15 @@ class Project:
             names = ", ".join(choice.values)
             raise Refused(f"choose the {choice.label} with --{choice.option}: {names}")
 
-    def touch(self, typed: str, tool: str = "Read") -> Touch:
-        tools = {name.lower(): name for name in self.analysis.agent.tools}
-        if tools and tool.lower() not in tools:
+    def touch(self, typed: str, tool: str = "") -> Touch:
+        touch, touches = self.analysis.touch(self.view.path(typed)), self.analysis.agent.touches
+        tools = {name.lower(): name for name in touches.tools} if touches else {}
+        if tools and tool and tool.lower() not in tools:
             names = list(tools.values())
             raise Refused(
                 f"no tool is called {tool}.{did_you_mean(tool, names)} Known: {', '.join(names)}"
             )
-        return Touch(self.view.path(typed), tools.get(tool.lower(), tool))
+        return touch._replace(tool=tools.get(tool.lower(), tool or touch.tool))
 
     def named(self, typed: str, sources: list[Source]) -> Source:
         """The file that a path, a name or the end of a path stands for."""
@@ -147,7 +149,7 @@ class Project:
             raise Refused(f"{typed} could be any of: {names}")
         if not found:
             hint = did_you_mean(typed, [p.name for p in files])
-            raise Refused(f"{self.analysis.agent.title} has no file called {typed}.{hint}")
+            raise Refused(f"{self.analysis.info.title} has no file called {typed}.{hint}")
         return found[0]
 
     def meter(self, conversation: Conversation) -> Meter:

@@ -1,38 +1,64 @@
-"""Fuzzy search among memory files, and among the project's paths."""
+"""Search among memory files, and among the project's paths."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.formats.keywords import keywords, share_found
 from memtui.model import Source
 
 _CHUNK = 1000  # Paths scored at a time, so that another thread gets its turn.
+MAX_LINES = 20  # Of one file.
 
 
-def search(analysis: Analysis, sources: Iterable[Source], query: str) -> list[Source]:
-    """By name or content, best first. It forgives a slip of the keys."""
+class Hit(NamedTuple):
+    source: Source
+    line: int
+    text: str
+    by_name: bool = False
+
+
+def words_pattern(query: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(query.split(), key=len, reverse=True))), re.I)
+
+
+def search(analysis: Analysis, query: str) -> list[Hit]:
+    """Names that hold the query, then text that holds its every word, then names that are alike."""
     from rapidfuzz import fuzz
 
-    wanted, words = query.lower().strip(), keywords(query)
+    wanted, words = query.lower().strip(), query.lower().split()
+    found: list[tuple[int, Hit]] = []
+    for source in analysis.everything if words else ():
+        file = analysis.name_of(source.path) if not source.line else ""
+        name, text = f"{file} {source.name}".lower(), source.raw[:200_000].lower()
+        if source.kind == "record":
+            continue
+        lines = list(_lines(source, words)) if all(word in text for word in words) else []
+        named = all(word in name for word in words)
+        fuzzy = len(wanted) > 3 and wanted.replace(" ", "").isalpha()
+        alike = fuzzy and len(name) > len(wanted) and fuzz.partial_ratio(wanted, name) > 80
+        if not lines and (named or alike):
+            lines = [Hit(source, source.line or 1, source.name or source.description, by_name=True)]
+        elif not (lines or wanted.isascii()) and share_found(keywords(query), text) >= 0.5:
+            lines = list(_lines(source, keywords(query)))  # Chinese has no spaces between words.
+        rank = 0 if named else 1 if wanted in text else 3 if alike else 2
+        found += [(rank, hit) for hit in lines]
+    return [hit for _, hit in sorted(found, key=lambda row: row[0])]
 
-    def alike(word: str, text: str) -> float:
-        fuzzy = len(word) > 3 and word.isascii() and len(text) >= len(word)
-        return 100 if word in text else fuzz.partial_ratio(word, text, score_cutoff=80) * fuzzy
 
-    def score(source: Source) -> float:
-        own = source.kind != "entry"
-        name = f"{analysis.label(source.path) * own} {source.name}".lower()
-        text = source.raw[:200_000].lower()
-        if wanted in name or wanted in text:
-            return 400 if wanted in name else 300
-        share = share_found(words, name + text)
-        if share == 1 or (share >= 0.5 and not wanted.isascii()):
-            return 200 + share
-        scores = (max(alike(word, name), alike(word, text[:20_000]) * 0.9) for word in words)
-        return min(scores, default=0)
+def _lines(source: Source, words: list[str]) -> Iterator[Hit]:
+    """The lines that hold the most of the words."""
+    lines = source.raw[:200_000].split("\n")
+    counts = [sum(word in line.lower() for word in words) for line in lines]
+    best = max(counts)
+    for at in [at for at, count in enumerate(counts) if count == best][:MAX_LINES]:
+        yield Hit(source, (source.line or 1) + at, lines[at].strip())
 
-    scored = [(points, source) for source in sources if (points := score(source))]
-    return [source for _, source in sorted(scored, key=lambda row: -row[0])]
+
+def namesakes(paths: Sequence[str], typed: str) -> list[str]:
+    """The paths that end in a name or a shorter path."""
+    return [path for path in paths if path.endswith("/" + typed)]
 
 
 def complete(paths: Sequence[str], typed: str, limit: int, wanted: Callable[[], bool]) -> list[str]:

@@ -1,102 +1,147 @@
-"""What the app holds between keys: the project, the conversation and the draft."""
+"""What the app holds between keys: the project, the conversation, the findings and the draft."""
 
 import os
-import time
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import cycle, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.analysis import Analysis, Conversation, Touch
-from memtui.disk.view import Stamp, stamp
 from memtui.model import Pattern, Refused, Source, State, Target, Values
-from memtui.store.project import Meter, Project, list_project
+from memtui.store.project import Meter, Project
 
 if TYPE_CHECKING:
-    from memtui.formats.globs.search import PathSearch
+    from memtui.checks.finding import Finding
     from memtui.store.draft import Draft
 
-FOLDERS_EACH_POLL = 300
 LARGE_PLAN = 50
-CLOCK_SLACK_NS = 50_000_000  # File times come from a coarser clock.
 
 
-class Workspace:
-    def __init__(self, project: Project) -> None:
-        self.saved = project.replace(agent=project.name)  # The disk as it is.
-        self.draft: Draft | None = None
-        self.touches: list[Touch] = []
-        self.typed, self.tool = "", "Read"
-        self._folder_stamps: dict[str, Stamp] = {}
-        self._drafted: tuple[object, object, Source | None] = (None, None, None)
-        self._rounds: Iterator[str] = iter(())
-        self._replan()
+class Snapshot(NamedTuple):
+    """All that a screen shows, as of one moment."""
 
-    def _replan(self) -> None:
-        self._behind = False
-        self.project = self.saved  # The same, with the draft laid over it.
-        outcome = self.draft.outcome if self.draft and self.draft.edited else None
-        if isinstance(outcome, tuple):
-            self.project = self.saved.replace(self.saved.view.under(outcome[0].after))
-        self._replay()
-
-    def _replay(self) -> None:
-        self.conversation = Conversation(self.analysis, self.all_touches)
-        self._saved_total = 0
-        if self.project is not self.saved:
-            self._saved_total = self.saved.meter(
-                Conversation(self.saved.analysis, self.all_touches)
-            ).total
+    saved: Project  # The disk as it is.
+    project: Project  # The same, with the draft laid over it.
+    conversation: Conversation
+    meter: Meter
+    typed: str
+    tool: str
+    findings: "Sequence[Finding] | None"  # None until the first check ends.
+    problems: "Mapping[object, list[Finding]]"  # By the id of a row, worst first.
+    draft: "Draft | None"
+    drafted: Source | None  # The row that the draft would become.
+    draft_fault: str  # Why the draft can't be saved.
+    settled: bool  # False while slow work waits for a pause in the typing.
 
     @property
     def analysis(self) -> Analysis:
         return self.project.analysis
 
     @property
-    def all_touches(self) -> list[Touch]:
-        typing = self.typed.strip() and self.analysis.agent.dialect
-        return self.touches + (
-            [self.project.touch(self.typed.strip(), self.tool)] if typing else []
+    def unsaved(self) -> bool:
+        return bool(self.draft and self.draft.edited)
+
+
+class Workspace:
+    def __init__(self, project: Project) -> None:
+        self.saved = project.replace(agent=project.name)
+        self.draft: Draft | None = None
+        self.touches: list[Touch] = []
+        self.typed = self.tool = ""
+        self._findings: Sequence[Finding] | None = None
+        self._problems: dict[object, list[Finding]] = {}
+        self._replan()
+
+    def snapshot(self) -> Snapshot:
+        meter = self.project.meter(self.conversation)
+        if self.project is not self.saved:
+            meter = meter._replace(draft=meter.total - self._saved_total)
+        return Snapshot(
+            self.saved,
+            self.project,
+            self.conversation,
+            meter,
+            self.typed,
+            self.tool,
+            self._findings,
+            self._problems,
+            self.draft,
+            self._drafted,
+            self._draft_fault,
+            settled=not (self._typing or self._behind),
         )
 
     @property
-    def meter(self) -> Meter:
-        meter = self.project.meter(self.conversation)
-        if self.project is self.saved:
-            return meter
-        return meter._replace(draft=meter.total - self._saved_total)
+    def analysis(self) -> Analysis:
+        return self.project.analysis
+
+    def _replan(self) -> None:
+        self._behind = False
+        self.project = self.saved
+        outcome = self.draft.outcome if self.draft else None
+        self._draft_fault = str(outcome) if isinstance(outcome, Refused) else ""
+        if isinstance(outcome, tuple) and self.unsaved:
+            self.project = self.saved.replace(self.saved.view.under(outcome[0].after))
+        self._replay()
+
+    def _replay(self) -> None:
+        self._typing, touches = False, self._all_touches()
+        self.conversation = Conversation(self.analysis, touches)
+        self._drafted = self._find_drafted()
+        if self.project is not self.saved:
+            self._saved_total = self.saved.meter(Conversation(self.saved.analysis, touches)).total
+
+    def settle(self) -> None:
+        """Do the work that was too slow for each key."""
+        self._typing = False
+        if self._behind:
+            self._replan()
 
     # The conversation.
 
-    def type(self, text: str) -> None:
+    def _all_touches(self) -> list[Touch]:
+        if not (self.typed.strip() and self.analysis.agent.touches):
+            return self.touches
+        return [*self.touches, self.project.touch(self.typed.strip(), self.tool)]
+
+    def test_path(self, text: str) -> None:
+        """Or a question, for an agent that takes one."""
         self.typed = text
-        if asks := self.analysis.agent.asks:
-            self.choose(self.saved.name, {asks: text})
+        if question := self.analysis.info.question:
+            self.choose(self.saved.name, {question: text})
         else:
             self._replay()
+            self._typing = len(self.analysis.plan.sources) >= LARGE_PLAN
 
     def add_touch(self) -> None:
-        self.touches, self.typed = self.all_touches, ""
+        self.touches, self.typed = self._all_touches(), ""
         self._replay()
 
     def clear_touches(self) -> None:
         self.touches = []
-        self.type("")
+        self.test_path("")
 
     def next_tool(self) -> None:
-        tools = list(self.analysis.agent.tools)
-        self.tool = tools[(tools.index(self.tool) + 1) % len(tools)]
+        tools = list(self.analysis.agent.touches.tools) if self.analysis.agent.touches else [""]
+        after = tools.index(self.tool or tools[0]) + 1
+        self.tool = tools[after] if after < len(tools) else ""
         self._replay()
 
     # The project.
 
-    def choose(self, agent: str, options: dict[str, str]) -> None:
-        saved = self.saved
-        if agent != saved.name:
-            self.tool = "Read"
-            self.touches = [Touch(touch.path) for touch in self.touches]
-        environment = saved.environment._replace(options={**saved.environment.options, **options})
-        self.adopt(saved.replace(saved.view.under({}, environment), agent))
+    def choose(self, agent: str, options: Mapping[str, str]) -> None:
+        saved, switches = self.saved, agent != self.saved.name
+        given = {**saved.environment.options, **options}
+        if switches:
+            given.pop(saved.analysis.info.question, None)
+        environment = saved.environment._replace(options=given)
+        project = saved.replace(saved.view.under({}, environment), agent)
+        analysis = project.analysis  # If it is refused, nothing has changed yet.
+        if switches:
+            takes_paths = analysis.agent.touches and saved.analysis.agent.touches
+            self.touches = [analysis.touch(t.path) for t in self.touches] if takes_paths else []
+            self.typed = self.typed if takes_paths else given.get(analysis.info.question, "")
+            self.tool, self._findings, self._problems = "", None, {}
+        self.adopt(project)
 
     def adopt(self, project: Project) -> None:
         self.saved = project
@@ -108,28 +153,14 @@ class Workspace:
     def reload(self) -> None:
         self.adopt(self.saved.reread())
 
-    def list_files(self) -> "PathSearch":
-        """Slow, and safe to call in a thread."""
-        environment, started = self.saved.environment, time.time_ns()
-        files = list_project(environment)
-        # What the first key would otherwise wait for: the index of names, and nested memory.
-        agent = self.saved.analysis.agent
-        if agent.dialect:
-            files.by_pattern(agent.dialect, "**/a*a", environment.cwd)
-            files.select(agent.nested_folders)
-        folders = (f"{environment.cwd}/{folder}" for folder in files.folders)
-        stamps = {folder: stamp(folder) for folder in folders}
-        # A folder that changed while the list was being made must count as changed next time.
-        meanwhile = range(started - CLOCK_SLACK_NS, time.time_ns() + CLOCK_SLACK_NS)
-        self._folder_stamps = {f: None if s and s[2] in meanwhile else s for f, s in stamps.items()}
-        self._rounds = cycle(self._folder_stamps)
-        return files
-
-    def files_changed(self) -> bool:
-        """Whether files came or went. In a large project each call looks at some of the folders."""
-        stamps = self._folder_stamps
-        chosen = islice(self._rounds, min(len(stamps), FOLDERS_EACH_POLL))
-        return any(stamp(folder) != stamps.get(folder) for folder in chosen)
+    def set_findings(self, agent: str, findings: "Sequence[Finding]") -> None:
+        """They may be of a slightly older disk, which is better than none while files churn."""
+        if agent == self.saved.name:
+            self._findings, self._problems = findings, {}
+            for found in findings:
+                if found.code == "over-budget":  # The meter says so, and no one file is at fault.
+                    continue
+                self._problems.setdefault(found.source and found.source.id, []).append(found)
 
     # The draft.
 
@@ -137,30 +168,23 @@ class Workspace:
     def unsaved(self) -> bool:
         return bool(self.draft and self.draft.edited)
 
-    @property
-    def drafted(self) -> Source | None:
-        """The row that the draft would become."""
-        if self._drafted[:2] != (self.draft, self.conversation):
-            self._drafted = (self.draft, self.conversation, self._find_drafted())
-        return self._drafted[2]
-
     def _find_drafted(self) -> Source | None:
         if not self.draft:
             return None
         outcome, target = self.draft.outcome, self.draft.target
         path = outcome[1] if isinstance(outcome, tuple) else target.path
-        rows = (
-            self.conversation.sources if target.kind != "memory" else self.analysis.agent.memories
-        )
+        rows = self.conversation.sources if target.kind != "memory" else self.analysis.memories
         rows = [row for row in rows if row.path == path and row.kind != "index-line"]
         same = (row for row in rows if row.key == target.key and path == target.path)
         return next(same, rows[-1] if rows else None)  # A new entry is its file's last.
 
-    def begin(self, target: Target) -> "Draft":
+    def begin(self, target: Target, values: Values | None = None) -> "Draft":
         from memtui.store.draft import Draft
 
-        self.draft = Draft(self.saved, target)
-        return self.draft
+        self.draft = draft = Draft(self.saved, target)
+        draft.update(values or {})
+        self._replan()
+        return draft
 
     def edit(self, values: Values) -> None:
         """In a large project a new plan takes too long for a key, so that waits for `settle`.
@@ -169,21 +193,21 @@ class Workspace:
         """
         if not self.draft:
             return
-        row = self.drafted
-        self.draft.update(values)
-        if len(self.analysis.plan.sources) < LARGE_PLAN or not values.keys() & {"paths", "body"}:
+        changed = self.draft.update(values)
+        if (
+            len(self.analysis.plan.sources) < LARGE_PLAN
+            or not changed
+            or changed - {"paths", "body"}
+        ):
             self._replan()
             return
-        self._behind = True
+        self._behind, row = True, self._drafted
         lines = str(values.get("paths", "")).split("\n")
         patterns = tuple(Pattern(line.strip()) for line in lines if line.strip())
-        if patterns and row and row.trigger and not row.trigger.derived:
+        if patterns and row and row.trigger and row.trigger.patterns and not row.trigger.derived:
             row = row._replace(state=State.WAITING, trigger=row.trigger._replace(patterns=patterns))
-            self.conversation = Conversation(self.analysis, self.all_touches, row)
-
-    def settle(self) -> None:
-        if self._behind:
-            self._replan()
+            self._drafted = row
+            self.conversation = Conversation(self.analysis, self._all_touches(), row)
 
     def end_draft(self) -> None:
         if self.draft:
@@ -197,6 +221,7 @@ class Workspace:
         from memtui.store.draft import restore
 
         if draft := restore(self.saved):
+            self.choose(draft.project.name, draft.project.environment.options)
             self.draft = draft
-            self.choose(draft.project.name, dict(draft.project.environment.options))
+            self.adopt(self.saved)
         return bool(draft)

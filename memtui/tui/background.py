@@ -1,49 +1,30 @@
-"""Slow work, in threads that neither hold up a key nor the exit."""
+"""Slow work, in threads that hold up neither a key nor the exit."""
 
+import asyncio
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-from textual.app import App
+from contextlib import suppress
+from typing import TypeVar
 
 T = TypeVar("T")
 
 
-class Background:
-    """One job of each name runs at a time. Of those that wait for it, only the last is run."""
+async def in_thread(job: Callable[[], T]) -> T:
+    """Unlike Textual's and asyncio's threads, this one isn't waited for on the way out."""
+    loop = asyncio.get_running_loop()
+    future: asyncio.Future[T] = loop.create_future()
 
-    def __init__(self, app: App[Any]) -> None:
-        self._app = app
-        self.running: set[str] = set()
-        self._waiting: dict[str, Callable[[], None]] = {}
+    def finish(outcome: Callable[[], None]) -> None:
+        with suppress(RuntimeError):  # The app has closed.
+            loop.call_soon_threadsafe(lambda: None if future.done() else outcome())
 
-    def run(self, name: str, work: Callable[[], T], done: Callable[[T], None]) -> None:
-        def finish(outcome: Callable[[], None]) -> None:
-            self.running.discard(name)
-            if following := self._waiting.pop(name, None):
-                following()
-            if self._app.screen_stack:  # Else the app is on its way out.
-                outcome()
+    def run() -> None:
+        try:
+            result = job()
+            finish(lambda: future.set_result(result))
+        except Exception as error:
+            failure = error
+            finish(lambda: future.set_exception(failure))
 
-        def job() -> None:
-            try:
-                result = work()
-                self._app.call_later(finish, lambda: done(result))
-            except Exception as error:
-                self._app.call_later(finish, _raising(error))
-
-        def start() -> None:
-            self.running.add(name)
-            threading.Thread(target=job, daemon=True).start()
-
-        if name in self.running:
-            self._waiting[name] = start
-        else:
-            start()
-
-
-def _raising(error: Exception) -> Callable[[], None]:
-    def fail() -> None:
-        raise error
-
-    return fail
+    threading.Thread(target=run, daemon=True).start()
+    return await future

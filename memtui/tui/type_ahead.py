@@ -8,21 +8,24 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import Any
 
 from textual import events
+from textual.app import App
 from textual.message_pump import MessagePump
-
-if TYPE_CHECKING:
-    from memtui.tui.app import Memtui
 
 PATIENCE_SECONDS = 3
 Input = events.Key | events.Paste
 
 
 class TypeAhead:
-    def __init__(self, app: "Memtui", deliver: Callable[[Input], Awaitable[None]]) -> None:
-        self.app, self._deliver = app, deliver
+    def __init__(
+        self,
+        app: App[Any],
+        deliver: Callable[[Input], Awaitable[None]],
+        is_busy: Callable[[], bool],
+    ) -> None:
+        self.app, self._deliver, self._is_busy = app, deliver, is_busy
         self._waiting: deque[Input] = deque()
         self.active = False
 
@@ -34,28 +37,32 @@ class TypeAhead:
 
     async def _drain(self) -> None:
         while self._waiting:
-            await self._deliver(self._next())
+            await self._deliver(event := self._next())
             with suppress(TimeoutError):
                 async with asyncio.timeout(PATIENCE_SECONDS):
-                    await self._handled()
+                    await self._handled(bool(_character(event)) and self._is_typing())
         self.active = False
+
+    def _is_typing(self) -> bool:
+        return bool(self.app.focused and self.app.focused.check_consume_key("a", "a"))
 
     def _next(self) -> Input:
         """A burst of text for a text field is taken at once, as if it had been pasted."""
-        event, focused = self._waiting.popleft(), self.app.focused
-        text = _character(event)
-        if not (text and focused and focused.check_consume_key("a", "a")):
+        event = self._waiting.popleft()
+        if not ((text := _character(event)) and self._is_typing()):
             return event
         while self._waiting and _character(self._waiting[0]):
             text += _character(self._waiting.popleft())
         return events.Paste(text) if len(text) > 1 else event
 
-    async def _handled(self) -> None:
+    async def _handled(self, is_text: bool) -> None:
         app = self.app
-        for node in (app.focused or app.screen).ancestors_with_self:
+        chain = (app.focused or app.screen).ancestors_with_self
+        # A key goes up to the app, whose binding may then send a message up the same way.
+        for node in chain if is_text else chain * 2:
             await _caught_up(node)
         # An action may go on to open a dialog or a form, which the next key is meant for.
-        while app.busy and not (len(app.screen_stack) > 1 and app.screen.focused):
+        while self._is_busy() and not (len(app.screen_stack) > 1 and app.screen.focused):
             await asyncio.sleep(0.005)
         await _caught_up(app)
 

@@ -1,1 +1,13 @@
 """AtomCode. docs/agents/atomcode.md says how it loads memory."""
+
+from memtui.agents.api import AgentInfo, Option
+
+INFO = AgentInfo(
+    name="atomcode",
+    title="AtomCode",
+    version="",
+    evidence="from source",
+    signs=(".atomcode", ".atomcode.md", "ATOMCODE.md", ".atomcode.user.md"),
+    implementation="memtui.agents.atomcode.agent:AtomCode",
+    options=(Option("agent-version", "VERSION", "which version to model: 4.24 or 5.2"),),
+)

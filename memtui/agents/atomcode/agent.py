@@ -1,18 +1,20 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from memtui.agents.atomcode import block, entries
-from memtui.agents.base import Agent, Starter
+from memtui.agents.api import Agent, MemoryStore, Starter
+from memtui.agents.atomcode import INFO, block, entries
+from memtui.agents.kit.sources import (
+    drop_shadowed,
+    hidden_by,
+    misnamed,
+    read_source,
+    skipped_sources,
+)
+from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.formats.splice import remove_lines
 from memtui.formats.text import trimmed
 from memtui.model import Choice, Limit, Plan, Reason, Refused, Source, State
-
-if TYPE_CHECKING:
-    from memtui.agents.forms.text import Form
-    from memtui.disk.batch import Batch
 
 VERSIONS = ("4.24", "5.2")
 PROJECT_FILES = (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md", "claude.md")
@@ -22,11 +24,7 @@ FRAMING_TOKENS = 25
 
 
 class AtomCode(Agent):
-    name = "atomcode"
-    title = "AtomCode"
-    evidence = "from source"
-    options = frozenset({"agent-version"})
-    signs = (".atomcode", *PROJECT_FILES[:2], PERSONAL)
+    info = INFO
 
     def __init__(self, view: DiskView) -> None:
         super().__init__(view)
@@ -40,7 +38,7 @@ class AtomCode(Agent):
         self.knowledge = own / "knowledge" / "INDEX.md"
 
     @cached_property
-    def version(self) -> str:  # type: ignore[override]
+    def version(self) -> str:
         view = self.view
         if asked := view.environment.options.get("agent-version"):
             for version in VERSIONS:
@@ -63,22 +61,24 @@ class AtomCode(Agent):
         }
 
     def choice(self) -> Choice:
-        return Choice("agent-version", "version", VERSIONS, self.version)
+        return Choice("agent-version", "version", VERSIONS, self.version, is_version=True)
 
     def load(self) -> Plan:
         rows = [
             row
             for scope, path in self._scopes.items()
-            for row in block.read_scope(self, path, scope, self._newer)
+            for row in block.read_scope(self.view, path, scope, self._newer)
         ]
         if self._newer:
             present = self.view.exists(self.knowledge)
-            index = self.opened(self.knowledge, "project", "index") if present else None
+            index = read_source(self.view, self.knowledge, "project", "index") if present else None
             rows, limit = block.fill_by_priority(rows, index)
         else:
             rows, limit = block.fill_in_order(rows, self.cwd.name)
             later = Reason("other-version", f"AtomCode {self.version} doesn't read it")
-            rows += self.unread([self.files["local"], self.knowledge], "local", "record", later)
+            rows += skipped_sources(
+                self.view, [self.files["local"], self.knowledge], "local", "record", later
+            )
         limits = [limit] + [
             Limit(f"{scope} memory.md", self.view.read(path).size, block.TAIL_BYTES, "bytes")
             for scope, path in self._scopes.items()
@@ -100,20 +100,23 @@ class AtomCode(Agent):
         winner = None
         for path in (self.cwd / name for name in PROJECT_FILES):
             if winner:
-                text = f"{winner.name} is read first, and only one of them loads"
                 listed = path in self.view.children(self.cwd)  # Not by another letter case.
-                found += self.unread([path] * listed, "project", "main", Reason("hidden", text))
+                found += skipped_sources(
+                    self.view, [path] if listed else [], "project", "main", hidden_by(winner)
+                )
             elif rows := self._instruction(path, "project"):
                 found += rows
                 shadows = self._newer and self.view.is_file(path)
                 winner = path if rows[0].sent or shadows else None
         found += self._instruction(self.cwd / PERSONAL, "local")
-        return self.without_echoes(found + self.misnamed(self.cwd, PROJECT_FILES, "project"))
+        return drop_shadowed(
+            self.view, found + misnamed(self.view, self.cwd, PROJECT_FILES, "project")
+        )
 
     def _instruction(self, path: Path, scope: str) -> list[Source]:
         if not self.view.exists(path):
             return []
-        source = self.opened(path, scope, "main")
+        source = read_source(self.view, path, scope, "main")
         if source.notes and 0 not in self.view.read(path).data[:2] and "\ufffd" in source.raw:
             text = f"it is saved in {source.notes[0].subject}, so the agent can't read it"
             reason = source.notes[0]._replace(text=text, evidence="assumed")
@@ -130,22 +133,11 @@ class AtomCode(Agent):
         )
         return [cut if start + length < end else source]
 
-    def list_memories(self) -> Sequence[Source]:
-        return [source for source in self.plan.sources if source.kind != "main"]
+    @cached_property
+    def memory(self) -> MemoryStore:
+        from memtui.agents.atomcode.form import EntryStore
 
-    def memory_form(self, memory: Source | None) -> "Form":
-        from memtui.agents.atomcode.form import EntryForm
-
-        return EntryForm(self.view, self._scopes, self._newer, memory)
-
-    def memory_words(self, memory: Source) -> str:
-        is_entry = memory.kind == "entry"
-        return next(entries.parse(memory.raw, self._newer)).text if is_entry else ""
-
-    def remove_lines(self, batch: "Batch", path: Path, numbers: set[int]) -> None:
-        from memtui.agents.atomcode.form import rewrite_entries
-
-        rewrite_entries(batch, path, lambda text: remove_lines(text, numbers))
+        return EntryStore(self.view, self._scopes, self._newer, self.plan.sources)
 
     def starters(self) -> Mapping[str, Starter]:
         from memtui.agents.kit.starter import start_local
@@ -155,7 +147,7 @@ class AtomCode(Agent):
             "local": Starter(f"Start {PERSONAL}", lambda b: start_local(b, self.cwd / PERSONAL)),
         }
 
-    def _start_main(self, batch: "Batch") -> None:
+    def _start_main(self, batch: Batch) -> None:
         from memtui.agents.kit.starter import start_main
 
         for name in PROJECT_FILES[1:]:

@@ -5,7 +5,10 @@ from pathlib import Path
 
 from memtui.agents.atomcode import entries
 from memtui.agents.atomcode.entries import Entry
-from memtui.agents.base import Agent
+from memtui.agents.kit.sources import (
+    read_whole,
+)
+from memtui.disk.view import DiskView
 from memtui.formats.text import BOM, first_line, trimmed
 from memtui.model import Limit, Reason, Source, State
 
@@ -20,14 +23,14 @@ KNOWLEDGE_FRAMING = 150
 PINNED = "pinned"
 
 
-def read_scope(agent: Agent, path: Path, scope: str, markers: bool) -> list[Source]:
+def read_scope(view: DiskView, path: Path, scope: str, markers: bool) -> list[Source]:
     """A row for each entry, as if all had room; or one for a file that can't be read."""
-    if not agent.view.exists(path):
+    if not view.exists(path):
         return []
-    file = agent.too_big_to_read(agent.opened(path, scope, "record"))
+    file = read_whole(view, path, scope, "record")
     if not file.sent:
         return [file]
-    data = agent.view.read(path).data
+    data = view.read(path).data
     if file.notes and (len(data) <= TAIL_BYTES or 0 in data):
         text = f"it is saved in {file.notes[0].subject}, so the agent reads it as empty"
         return [file.skipped(file.notes[0]._replace(text=text))._replace(notes=())]
@@ -37,7 +40,7 @@ def read_scope(agent: Agent, path: Path, scope: str, markers: bool) -> list[Sour
     found = list(entries.parse(file.raw.removeprefix(BOM), markers, first - MAX_OLDER_LINES))
     hidden = 1 if file.raw.startswith(BOM) else 0
     bad = next((entry for entry in found if entry.fault and entry.line != hidden), None)
-    rows = [_row(agent, file, entry, first, hidden, bad) for entry in found]
+    rows = [_row(view, file, entry, first, hidden, bad) for entry in found]
     if first - MAX_OLDER_LINES > 1:
         text = f"its first {first - MAX_OLDER_LINES - 1:,} lines are neither sent nor listed here"
         rows.insert(0, file.skipped(Reason("before-tail", text, path, 1)))
@@ -45,7 +48,7 @@ def read_scope(agent: Agent, path: Path, scope: str, markers: bool) -> list[Sour
 
 
 def _row(
-    agent: Agent, file: Source, entry: Entry, first: int, hidden: int, bad: Entry | None
+    view: DiskView, file: Source, entry: Entry, first: int, hidden: int, bad: Entry | None
 ) -> Source:
     path, line, pinned = file.path, entry.line, entry.marker.get("pinned")
     row = Source(
@@ -66,7 +69,7 @@ def _row(
         code, text = "entry-bom", "a BOM at the start of the file hides this entry"
     elif entry.status != "active" or entry.quoted:
         code, text = "inactive", f"it is {entry.status if entry.status != 'active' else 'quoted'}"
-    elif expiry and expiry <= agent.view.now:
+    elif expiry and expiry <= view.now:
         code, text = "expired", f"it expired on {expiry:%Y-%m-%d}"
     elif line < first and not pinned:
         code, text = (

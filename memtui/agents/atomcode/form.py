@@ -1,15 +1,17 @@
-"""The form for one entry. Every other line of its file stays as it is."""
+"""Edits of entries. Every other line of their file stays as it is."""
 
 import hashlib
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from memtui.agents.api import Form, MemoryStore, lines_of_entries
 from memtui.agents.atomcode import entries
 from memtui.agents.atomcode.block import ENTRY_CHARACTERS
 from memtui.agents.atomcode.entries import Entry
-from memtui.agents.forms.text import Form, one_line
+from memtui.agents.forms.text import one_line
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.encoding import decode
@@ -23,6 +25,28 @@ _MARKER_FIELDS = (
     Field("expires_at", "Expires", "text", "never, or a day such as 2027-01-31"),
     Field("topic", "Topic", "text", limit=128),
 )
+
+
+class EntryStore(MemoryStore):
+    def __init__(
+        self, view: DiskView, files: Mapping[str, Path], markers: bool, plan: Sequence[Source]
+    ) -> None:
+        self._view, self._files, self._markers, self._plan = view, files, markers, plan
+        self.places = list(files.values())
+
+    @cached_property
+    def sources(self) -> Sequence[Source]:
+        return [source for source in self._plan if source.kind != "main"]
+
+    def form(self, memory: Source | None) -> Form:
+        return EntryForm(self._view, self._files, self._markers, memory)
+
+    def words(self, memory: Source) -> str:
+        return next(entries.parse(memory.raw, self._markers)).text
+
+    def remove(self, batch: Batch, memories: Sequence[Source]) -> None:
+        for path, numbers in lines_of_entries(batch.view, memories).items():
+            _rewrite(batch, path, partial(remove_lines, numbers=numbers))
 
 
 class EntryForm(Form):
@@ -52,7 +76,8 @@ class EntryForm(Form):
             Field("body", "Text", "body", "one line", limit=ENTRY_CHARACTERS if markers else 0),
         )
 
-    def apply(self, values: Values, batch: Batch) -> Path:
+    def apply(self, given: Values, batch: Batch) -> Path:
+        values = self.values | given
         path, line = self._files[str(values["scope"])], self._line(values)
         encoding = decode(batch.view.read(path).data)[1]
         if encoding.codec != "utf-8":
@@ -61,8 +86,8 @@ class EntryForm(Form):
             batch.rewrite(path, lambda text: replace_line(text, self._entry.line, line))
             return path
         if self.path:
-            rewrite_entries(batch, self.path, lambda text: remove_lines(text, {self._entry.line}))
-        rewrite_entries(batch, path, lambda text: append_line(text, line.lstrip()))
+            _rewrite(batch, self.path, lambda text: remove_lines(text, {self._entry.line}))
+        _rewrite(batch, path, lambda text: append_line(text, line.lstrip()))
         if values["scope"] == "local" and not batch.view.exists(path.with_name(".gitignore")):
             batch.create(path.with_name(".gitignore"), "*\n")
         return path
@@ -107,14 +132,14 @@ class EntryForm(Form):
         if self.path:
             lines = [entry.line for entry in entries.parse(batch.text(self.path), self._markers)]
             to = lines[max(0, min(len(lines) - 1, lines.index(self._entry.line) + places))]
-            rewrite_entries(batch, self.path, lambda text: move_line(text, self._entry.line, to))
+            _rewrite(batch, self.path, lambda text: move_line(text, self._entry.line, to))
 
 
-def rewrite_entries(batch: Batch, path: Path, edit: Callable[[str], str]) -> None:
+def _rewrite(batch: Batch, path: Path, edit: Callable[[str], str]) -> None:
     """A BOM hides an entry on the first line, so no other entry may come to stand there."""
     old = batch.text(path)
     new = edit(old)
     first = new.partition("\n")[0].strip()
     moved_up = first.startswith("- ") and first != old.partition("\n")[0].strip()
     behind_bom = moved_up and batch.view.read(path).text.startswith(BOM)
-    batch.write(path, line_end(old) * behind_bom + new)
+    batch.write(path, line_end(old) + new if behind_bom else new)

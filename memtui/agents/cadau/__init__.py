@@ -1,1 +1,17 @@
 """Cadau. docs/agents/cadau.md says what is known of its memory, and what is assumed."""
+
+from memtui.agents.api import AgentInfo, Option
+
+INFO = AgentInfo(
+    name="cadau",
+    title="Cadau",
+    version="",
+    evidence="from the manual",
+    signs=("mindlink.json", "backend/mindlink.json", "backend/tmp/runtime"),
+    implementation="memtui.agents.cadau.agent:Cadau",
+    options=(
+        Option("runtime-dir", "DIR", "the runtime folder", is_sign=True),
+        Option("agent-id", "ID", "the agent folder within it"),
+        Option("question", "TEXT", "preview a round", is_question=True),
+    ),
+)

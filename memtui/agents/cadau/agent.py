@@ -1,22 +1,25 @@
 import re
-from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from memtui.agents.base import Agent
+from memtui.agents.api import (
+    Agent,
+    MemoryStore,
+)
+from memtui.agents.cadau import INFO
+from memtui.agents.cadau.folder import EntryFolder, read_header
+from memtui.agents.cadau.form import CadauMemory
+from memtui.agents.kit.sources import (
+    read_whole,
+    skipped_sources,
+)
 from memtui.disk.view import normal
-from memtui.formats import flat_header, jsonc
+from memtui.formats import jsonc
 from memtui.formats.encoding import decode
-from memtui.formats.frontmatter import Header
 from memtui.formats.keywords import keywords, share_found
-from memtui.formats.text import BOM, did_you_mean
+from memtui.formats.text import did_you_mean
 from memtui.model import Choice, Kind, Limit, Plan, Reason, Refused, Source, State, Switch
-
-if TYPE_CHECKING:
-    from memtui.agents.forms.text import Form
-    from memtui.agents.kit.memory_folder import MemoryFolder
 
 CONFIG = "mindlink.json"
 MAX_RELATED = 5
@@ -29,16 +32,7 @@ _SWITCHES = (
 
 
 class Cadau(Agent):
-    name = "cadau"
-    title = "Cadau"
-    version = ""
-    evidence = "from the manual"
-    signs = (CONFIG, f"backend/{CONFIG}", "backend/tmp/runtime")
-    options = frozenset({"runtime-dir", "agent-id", "question"})
-    asks = "question"
-
-    def present(self) -> bool:
-        return super().present() or "runtime-dir" in self.view.environment.options
+    info = INFO
 
     @cached_property
     def _runtime(self) -> tuple[Path, list[Source]]:
@@ -57,7 +51,7 @@ class Cadau(Agent):
             except ValueError as error:
                 text = f"memtui can't read it ({error}), and assumes the usual runtime folder"
                 reason = Reason("settings-ignored", text, evidence="assumed")
-                broken = self.unread([config], "site", "record", reason)
+                broken = skipped_sources(self.view, [config], "site", "record", reason)
         folders = [normal(start / (chosen or "tmp/runtime")) for start in (backend, config.parent)]
         return next(filter(view.exists, folders), folders[0]), broken
 
@@ -74,35 +68,37 @@ class Cadau(Agent):
         chosen = self.choice().current
         return self._runtime[0] / chosen if chosen else None
 
-    def aliases(self) -> Mapping[Path, str]:
-        return {self._runtime[0]: "‹runtime›"} | ({self.folder: "‹agent›"} if self.folder else {})
-
-    def header(self, text: str) -> Header | None:
-        return flat_header.read(text.removeprefix(BOM))
-
     def load(self) -> Plan:
         runtime, broken = self._runtime
         folder = self.folder
-        if not folder or not self.view.exists(folder):
+        aliases = {runtime: "‹runtime›"} | ({folder: "‹agent›"} if folder else {})
+        if not (folder and self._entries and self.view.exists(folder)):
             facts = {"Agent folder": self._absence()}
-            return Plan(tuple(broken), (folder or runtime,), switches=_SWITCHES, facts=facts)
-        shelf = self.shelves()[0]
-        question = self.view.environment.options.get(self.asks, "")
-        entries = self._related([s for s in shelf.sources if s.kind == "memory"], question)
+            return Plan(
+                tuple(broken),
+                (folder or runtime,),
+                switches=_SWITCHES,
+                facts=facts,
+                aliases=aliases,
+            )
+        stored = self._entries
+        question = self.view.environment.options.get(INFO.question, "")
+        entries = self._related([s for s in stored.sources if s.kind == "memory"], question)
         when = Reason(
             "profile", "memtui assumes so, as the manual doesn't say when", evidence="assumed"
         )
         sources = self._present(folder / "USER.md", "profile", "main", when, State.LOADED)
-        sources += [s for s in shelf.sources if s.kind == "index"] + entries
+        sources += [s for s in stored.sources if s.kind == "index"] + entries
         sources += self._notes(folder / "memory") + broken
-        stored = [shelf.index.path, *self.view.walk(shelf.folder)]
+        counted = [stored.index.path, *self.view.walk(stored.path)]
         return Plan(
             tuple(sources),
-            (folder / "USER.md", shelf.index.path, folder / "memory"),
+            (folder / "USER.md", stored.index.path, folder / "memory"),
             limits=(Limit("related", sum(e.sent for e in entries), MAX_RELATED, "entries"),),
             switches=_SWITCHES,
-            facts={"memory_bytes": f"{sum(self.view.read(path).size for path in stored):,}"},
+            facts={"memory_bytes": f"{sum(self.view.read(path).size for path in counted):,}"},
             caveat="approximate: Cadau doesn't publish how it scores entries or cuts notes",
+            aliases=aliases,
         )
 
     def _absence(self) -> str:
@@ -120,7 +116,7 @@ class Cadau(Agent):
     ) -> list[Source]:
         if not self.view.exists(path):
             return []
-        source = self.too_big_to_read(self.opened(path, scope, kind))
+        source = read_whole(self.view, path, scope, kind)
         return [
             source._replace(state=state, reason=why._replace(path=path)) if source.sent else source
         ]
@@ -171,32 +167,29 @@ class Cadau(Agent):
                 )
         return [row._replace(name=row.path.stem) for row in rows]
 
-    def shelves(self) -> Sequence["MemoryFolder"]:
-        return self._shelves
-
     @cached_property
-    def _shelves(self) -> list["MemoryFolder"]:
-        from memtui.agents.cadau.folder import EntryFolder
-
+    def _entries(self) -> EntryFolder | None:
         if not self.folder:
-            return []
-        index = self.too_big_to_read(self.opened(self.folder / "MEMORY.md", "lasting", "index"))
+            return None
+        index = read_whole(self.view, self.folder / "MEMORY.md", "lasting", "index")
         if not self.view.exists(index.path):
             index = index._replace(state=State.WAITING)
         elif index.sent:
             index = index._replace(reason=Reason("always", "each round gets the index", index.path))
-        return [EntryFolder(self, index, self.folder / "memory" / "entries")]
+        return EntryFolder(self.view, read_header, index, self.folder / "memory" / "entries")
 
-    def list_memories(self) -> Sequence[Source]:
-        if not self.folder:
-            return []
-        memory, runtime = self.folder / "memory", self._runtime[0]
-        rows = [
-            *self.plan.sources,
-            *(s for s in self.shelves()[0].sources if s.kind == "index-line"),
-        ]
+    @cached_property
+    def memory(self) -> MemoryStore | None:
+        if not (self.folder and self._entries):
+            return None
+        dead_lines = (source for source in self._entries.sources if source.kind == "index-line")
+        rows = [*self.plan.sources, *dead_lines, *self._records(self.folder / "memory")]
+        return CadauMemory(self._entries, rows, self.folder / "memory" / self._note(0))
+
+    def _records(self, memory: Path) -> list[Source]:
+        runtime = self._runtime[0]
         archive = Reason("archive", "it is an archive from a migration, and isn't sent")
-        rows += self._present(
+        rows = self._present(
             memory / "legacy-conversation-log.md", "archive", "main", archive, State.STORED
         )
         surfaced = self.view.children(memory / ".session-surfaced")
@@ -209,20 +202,3 @@ class Cadau(Agent):
             why = Reason("state-file", f"{text}; memtui never writes to it")
             rows += [r for p in paths for r in self._present(p, scope, "record", why, State.STORED)]
         return rows
-
-    def loose_memories(self) -> Iterator[Source]:
-        yield from super().loose_memories()
-        for note in (source for source in self.plan.sources if source.scope == "daily"):
-            line = 1
-            for block in re.split(r"(?m)^(?!  )", decode(self.view.read(note.path).data)[0]):
-                yield from [note.line_as_entry(line, block)] if block.startswith("- ") else ()
-                line += block.count("\n")
-
-    def memory_form(self, memory: Source | None) -> "Form":
-        from memtui.agents.cadau.form import NewMemoryForm
-
-        if not self.folder:
-            raise Refused(f"no agent folder is chosen: {self._absence()} Use --agent-id")
-        if memory:
-            return super().memory_form(memory)
-        return NewMemoryForm(self.shelves()[0], self.folder / "memory" / self._note(0))

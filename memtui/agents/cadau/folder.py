@@ -5,17 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memtui.agents.cadau.line_shape import LineShape, titled_line
 from memtui.agents.kit.memory_folder import IndexEntry, MemoryFolder, links
-from memtui.formats.frontmatter import Value, body_start
+from memtui.disk.batch import Batch
+from memtui.formats import flat_header
+from memtui.formats.frontmatter import Header, Value, body_start
 from memtui.formats.splice import append_line, remove_lines, replace_line
-from memtui.formats.text import split_lines
+from memtui.formats.text import BOM, split_lines
 from memtui.model import Source
-
-if TYPE_CHECKING:
-    from memtui.disk.batch import Batch
 
 
 @lru_cache(maxsize=8)
@@ -24,11 +22,15 @@ def _linked_names(text: str, folder: Path) -> dict[str, int]:
     return {path.name: found[0].line for path, found in links(text, folder).items()}
 
 
+def read_header(text: str) -> Header | None:
+    return flat_header.read(text.removeprefix(BOM))
+
+
 class EntryFolder(MemoryFolder):
     types = ()
 
     def entry(self, path: Path, text: str) -> IndexEntry:
-        header = self.agent.header(text)
+        header = self.header(text)
         values = {k: v for k, v in header.values.items() if isinstance(v, str)} if header else {}
         heading = re.search(r"(?m)^\ufeff?#+ +(.*\S)", text[body_start(text, header) :])
         name = values.get("title") or values.get("name") or (heading[1] if heading else path.stem)
@@ -42,10 +44,10 @@ class EntryFolder(MemoryFolder):
 
     @cached_property
     def _entries(self) -> list[IndexEntry]:
-        return [self.entry(path, self.agent.view.read(path).text) for path in self.files()]
+        return [self.entry(path, self.view.read(path).text) for path in self.files()]
 
     def keys(self, entry: IndexEntry, text: str) -> dict[str, Value]:
-        header = self.agent.header(text or self._sample)
+        header = self.header(text or self._sample)
         if not header and (text or self._sample):
             return {}
         name = "title" if header and "title" in header.values else "name"
@@ -53,7 +55,7 @@ class EntryFolder(MemoryFolder):
 
     @property
     def _sample(self) -> str:
-        return self.agent.view.read(self._entries[0].path).text if self._entries else ""
+        return self.view.read(self._entries[0].path).text if self._entries else ""
 
     def titled(self, text: str, old: IndexEntry | None, new: IndexEntry) -> str:
         if self.keys(new, text if old else ""):
@@ -79,7 +81,7 @@ class EntryFolder(MemoryFolder):
         plain = not taken and re.fullmatch(r"\w[\w ]{0,199}", entry.name)
         return shape.filled(entry, self.link(entry), plain_title=bool(plain))
 
-    def add_lines(self, batch: "Batch", entries: Sequence[IndexEntry]) -> None:
+    def add_lines(self, batch: Batch, entries: Sequence[IndexEntry]) -> None:
         text, added = batch.text(self.index.path), []
         titles = Counter(
             entry.name for entry in {c.path: c for c in (*self._entries, *entries)}.values()
@@ -95,7 +97,7 @@ class EntryFolder(MemoryFolder):
         joined = append_line("".join(lines[:end]), "\n".join(added))
         batch.write(self.index.path, joined + "".join(lines[end:]))
 
-    def update_line(self, batch: "Batch", old: IndexEntry, new: IndexEntry) -> None:
+    def update_line(self, batch: Batch, old: IndexEntry, new: IndexEntry) -> None:
         text = batch.text(self.index.path)
         if not (number := self.line_of(old, text)):
             self.add_lines(batch, [new])
@@ -106,7 +108,7 @@ class EntryFolder(MemoryFolder):
             line = self._line(shape, new, bool(taken))
             batch.write(self.index.path, replace_line(text, number, line))
 
-    def forget(self, batch: "Batch", entries: Sequence[IndexEntry]) -> None:
+    def forget(self, batch: Batch, entries: Sequence[IndexEntry]) -> None:
         text = batch.text(self.index.path)
         lines, listed = split_lines(text), links(text, self.index.path.parent)
         linked = _linked_names(text, self.index.path.parent)
@@ -122,4 +124,4 @@ class EntryFolder(MemoryFolder):
 
     def has(self, linked: Path) -> bool:
         # Where links start from isn't published, so the file's name is enough.
-        return super().has(linked) or super().has(self.folder / linked.name)
+        return super().has(linked) or super().has(self.path / linked.name)

@@ -1,26 +1,50 @@
-"""A new memory goes to one of two layers: an entry, or today's note."""
+"""Memory has two layers: entries, and daily notes."""
 
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from memtui.agents.api import Form
 from memtui.agents.forms.memory import MemoryFileForm
+from memtui.agents.indexed_memory import IndexedMemory
 from memtui.agents.kit.memory_folder import MemoryFolder
 from memtui.disk.batch import Batch
+from memtui.formats.encoding import decode
 from memtui.formats.splice import append_line
-from memtui.model import Field, Refused, Values
+from memtui.model import Field, Refused, Source, Values
+
+
+class CadauMemory(IndexedMemory):
+    def __init__(self, entries: MemoryFolder, rows: Sequence[Source], today: Path) -> None:
+        super().__init__(entries)
+        self.sources, self._today = rows, today
+
+    def form(self, memory: Source | None) -> Form:
+        return super().form(memory) if memory else NewMemoryForm(self.folders[0], self._today)
+
+    def loose(self) -> Iterator[Source]:
+        yield from super().loose()
+        for note in (source for source in self.sources if source.scope == "daily"):
+            line, text = 1, decode(self.folders[0].view.read(note.path).data)[0]
+            for block in re.split(r"(?m)^(?!  )", text):
+                if block.startswith("- "):
+                    yield note.line_as_entry(line, block)
+                line += block.count("\n")
 
 
 class NewMemoryForm(MemoryFileForm):
-    def __init__(self, shelf: MemoryFolder, today: Path) -> None:
-        super().__init__([shelf], None)
+    def __init__(self, folder: MemoryFolder, today: Path) -> None:
+        super().__init__([folder], None)
         self._today = today
         self.fields = (
-            Field("scope", "Layer", "choice", choices=(shelf.scope, "daily")),
+            Field("scope", "Layer", "choice", choices=(folder.scope, "daily")),
             *self.fields,
         )
 
-    def apply(self, values: Values, batch: Batch) -> Path:
+    def apply(self, given: Values, batch: Batch) -> Path:
+        values = self.values | given
         if values["scope"] != "daily":
-            return super().apply(values, batch)
+            return super().apply(given, batch)
         text = str(values["body"]).strip().replace("\n", "\n  ")
         if not text:
             raise Refused("a note needs some text")

@@ -5,9 +5,11 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.base import Agent
 from memtui.agents.claude import document
 from memtui.agents.claude.config import Config, as_flag
+from memtui.agents.kit.sources import (
+    read_source,
+)
 from memtui.formats.text import base36, first_line, head, line_at, utf16_length
 from memtui.model import Limit, Reason, Source, Span, State
 
@@ -44,8 +46,8 @@ def _enabled(text: str) -> bool | None:
 
 
 class AutoMemory:
-    def __init__(self, agent: Agent, config: Config) -> None:
-        self.agent, self.config = agent, config
+    def __init__(self, config: Config) -> None:
+        self.view, self.config = config.view, config
         variables = [("CLAUDE_CODE_DISABLE_AUTO_MEMORY", _enabled)]
         switch = config.settings.switch(
             "auto-memory", "Auto memory", ("autoMemoryEnabled",), variables
@@ -54,11 +56,11 @@ class AutoMemory:
         chosen = config.settings.find("autoMemoryDirectory")[0] or ""
         self.folder = config.user / "projects" / project_id(config.root) / "memory"
         if chosen.startswith("~/") or os.path.isabs(chosen):
-            self.folder = agent.view.path(chosen)
+            self.folder = self.view.path(chosen)
 
     @cached_property
     def _whole(self) -> Source:
-        source = self.agent.opened(self.folder / INDEX, "auto", "index")
+        source = read_source(self.view, self.folder / INDEX, "auto", "index")
         return source.with_spans(*document.parse(source.raw).kept)
 
     @cached_property
@@ -70,7 +72,7 @@ class AutoMemory:
             )
             reason = Reason("auto-memory-off", f"auto memory is off, by {cause}", self.switch.file)
             return source.skipped(reason)
-        if not self.agent.view.exists(source.path):
+        if not self.view.exists(source.path):
             return source._replace(state=State.WAITING)
         sent = head(source.text, MAX_LINES, MAX_UNITS)
         if sent == source.text:

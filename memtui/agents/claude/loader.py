@@ -4,11 +4,19 @@ import re
 import sys
 from pathlib import Path
 
-from memtui.agents.base import Agent
 from memtui.agents.claude import document
 from memtui.agents.claude.config import FOLDER, Config
 from memtui.agents.kit import mentions as near
 from memtui.agents.kit.rule_notes import wrong_extension
+from memtui.agents.kit.sources import (
+    FOR_MATCHES,
+    drop_shadowed,
+    hidden_by,
+    misnamed,
+    read_source,
+    skipped_sources,
+)
+from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import TOO_COMPLEX
 from memtui.model import Kind, Reason, Source, State, Trigger
 
@@ -32,8 +40,8 @@ _IMPORTABLE = frozenset(
 class Loader:
     """One pass, in which each real file loads once."""
 
-    def __init__(self, agent: Agent, config: Config, within: Path | None = None) -> None:
-        self.agent, self.view, self.cwd, self.config = agent, agent.view, agent.cwd, config
+    def __init__(self, view: DiskView, config: Config, within: Path | None = None) -> None:
+        self.view, self.cwd, self.config = view, view.cwd, config
         self.within = within  # The nested folder that this pass is for.
         self.sources: list[Source] = []
         self.shared_off: Reason | None = None  # Why AGENTS.md isn't read, once that is known.
@@ -50,7 +58,7 @@ class Loader:
             ends[folder] = len(self.sources)
         self._add_shared(ends)
         self._expected_in_vain()
-        sources = self.agent.without_echoes(self.sources)
+        sources = drop_shadowed(self.view, self.sources)
         if config.mode != "managed-only":
             return sources
         off = Reason("excluded", "the user's settings have `instructionFiles: managed-only`")
@@ -64,8 +72,8 @@ class Loader:
         in_main = config.checkout != config.root and config.checkout.is_relative_to(config.root)
         if in_main and folder.is_relative_to(config.root) and folder in config.checkout.parents:
             reason = Reason("main-checkout", "a worktree has its own copy of the project's files")
-            self.sources += self.agent.unread(
-                [*mains, *self.view.walk(rules)], "project", "main", reason
+            self.sources += skipped_sources(
+                self.view, [*mains, *self.view.walk(rules)], "project", "main", reason
             )
         else:
             for path in mains:
@@ -89,15 +97,15 @@ class Loader:
         first = next((s for s in own if s.kind == "main" and s.text), None)
         if not first or mode == "claude-md-and-agents-md":
             return None
-        return Reason("hidden", f"AGENTS.md is read only where no {first.path.name} loads")
+        return hidden_by(first.path)
 
     def _shared(
         self, folder: Path, scope: str, off: Reason | None, sent: list[Source]
     ) -> list[Source]:
         paths = [folder / SHARED, folder / FOLDER / SHARED]
         if off:
-            return self.agent.unread(paths, scope, "main", off)
-        inner = Loader(self.agent, self.config, self.within)
+            return skipped_sources(self.view, paths, scope, "main", off)
+        inner = Loader(self.view, self.config, self.within)
         for path in paths:
             inner._load(path, scope, "main")
         texts = {source.text for source in sent if source.sent} if inner.sources else set()
@@ -122,13 +130,15 @@ class Loader:
         for path in self.view.walk(folder) if self.view.kind(folder) != "broken" else [folder]:
             real = self.view.real(path)
             if not self.view.is_file(path):
-                self.sources.append(self.agent.opened(path, scope, "rule"))
+                self.sources.append(read_source(self.view, path, scope, "rule"))
             elif not path.name.endswith(".md"):
                 reason = wrong_extension(path, ".md")
-                self.sources += self.agent.unread([path], scope, "rule", reason) if reason else []
+                self.sources += (
+                    skipped_sources(self.view, [path], scope, "rule", reason) if reason else []
+                )
             elif real != path and not self._may_leave(real, scope):
                 reason = Reason("link-outside", f"it is a link out of the start folder, to {real}")
-                self.sources += self.agent.unread([path], scope, "rule", reason)
+                self.sources += skipped_sources(self.view, [path], scope, "rule", reason)
             else:
                 self._load(path, scope, "rule", base)
 
@@ -154,7 +164,7 @@ class Loader:
                 reason = Reason(
                     "duplicate", f"it is the same file as {first.name}, which loads once"
                 )
-                self.sources += self.agent.unread([path], scope, kind, reason)
+                self.sources += skipped_sources(self.view, [path], scope, kind, reason)
             return
         source = self._read(path, scope, kind, base)
         if importer:
@@ -165,7 +175,7 @@ class Loader:
             self._follow_imports(source, base)
 
     def _read(self, path: Path, scope: str, kind: Kind, base: Path | None) -> Source:
-        source, real = self.agent.opened(path, scope, kind), self.view.real(path)
+        source, real = read_source(self.view, path, scope, kind), self.view.real(path)
         if source.state is State.SKIPPED:
             return source
         if reason := self._refusal(path, real if kind == "rule" else path, scope):
@@ -188,9 +198,9 @@ class Loader:
         if scope != "user" and kind != "main" and real != path and self.cwd not in real.parents:
             text = "a link out of the start folder is followed only at start-up, not on a match"
             return source.skipped(Reason("link-outside", text, path))
-        reason = Reason("nested", "it waits for a touch of a file below its folder", path)
+        reason = Reason("nested", "it loads for files below its folder", path)
         if patterns:
-            text = "it waits for a touch of a file that its patterns match"
+            text = FOR_MATCHES
             reason = Reason("conditional", text, path, patterns[0].line)
         trigger = Trigger(patterns, base or self.cwd, self.within)
         return source._replace(state=State.WAITING, type="SCOPED", reason=reason, trigger=trigger)
@@ -238,9 +248,11 @@ class Loader:
         return near.too_deep(importer, path, line) if importer.depth >= near.MAX_HOPS else None
 
     def _expected_in_vain(self) -> None:
-        agent, user, own = self.agent, self.config.user, self.cwd / FOLDER
-        self.sources += agent.misnamed(user, (MAIN, "rules"), "user")
-        self.sources += agent.misnamed(self.cwd, (MAIN, LOCAL, SHARED, FOLDER), "project")
-        self.sources += agent.misnamed(own, (MAIN, "rules"), "project")
+        user, own = self.config.user, self.cwd / FOLDER
+        self.sources += misnamed(self.view, user, (MAIN, "rules"), "user")
+        self.sources += misnamed(self.view, self.cwd, (MAIN, LOCAL, SHARED, FOLDER), "project")
+        self.sources += misnamed(self.view, own, (MAIN, "rules"), "project")
         misplaced = Reason("wrong-place", "the agent doesn't look for this name in this folder")
-        self.sources += agent.unread([user / LOCAL, own / LOCAL], "local", "main", misplaced)
+        self.sources += skipped_sources(
+            self.view, [user / LOCAL, own / LOCAL], "local", "main", misplaced
+        )

@@ -4,8 +4,12 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.base import Agent
 from memtui.agents.kit.settings import Settings
+from memtui.agents.kit.sources import (
+    read_source,
+    skipped_sources,
+)
+from memtui.disk.view import DiskView
 from memtui.formats import jsonc
 from memtui.formats.text import base36, head, line_at, trimmed, utf16_length
 from memtui.model import Limit, Reason, Source, State
@@ -29,9 +33,9 @@ def project_id(folder: Path) -> str:
 
 
 class AutoMemory:
-    def __init__(self, agent: Agent, config: Path) -> None:
-        self.agent, self.view, self.config = agent, agent.view, config
-        own = agent.cwd / ".codebuddy"
+    def __init__(self, view: DiskView, config: Path) -> None:
+        self.view, self.config = view, config
+        own = view.cwd / ".codebuddy"
         files = {
             "user": config / "settings.json",
             "project": own / "settings.json",
@@ -55,14 +59,14 @@ class AutoMemory:
                 ("CODEBUDDY_MEMORY_ENABLED", lambda text: text.lower() in ("true", "1")),
             ],
         )._replace(cost=TYPED_TOKENS if self.typed.on else UNTYPED_TOKENS)
-        name = project_id(agent.cwd)
+        name = project_id(view.cwd)
         self.newer, self.older = config / "projects" / name / "memory", config / "memories" / name
         self.shared = config / "memories" / "global"
 
     @cached_property
     def folder(self) -> Path:
         if self.settings.find("memory", "teamMemory", "enabled")[0]:
-            return self.agent.cwd / ".codebuddy" / "memories" / f"@{self._team_user()}"
+            return self.view.cwd / ".codebuddy" / "memories" / f"@{self._team_user()}"
         use_older = not self.view.exists(self.newer) and self.view.exists(self.older)
         return self.older if use_older else self.newer
 
@@ -72,15 +76,14 @@ class AutoMemory:
         env = self.view.env
         user = self.settings.find("memory", "teamMemory", "userId")[0]
         user = (
-            user
-            or (git(self.view.environment, self.agent.cwd, "config", "user.name") or "").strip()
+            user or (git(self.view.environment, self.view.cwd, "config", "user.name") or "").strip()
         )
         user = user or env.get("USER") or env.get("USERNAME") or self.view.home.name
         return re.sub(r"[/\\\0]", "-", str(user))  # A settings file must not steer writes away.
 
     @cached_property
     def index(self) -> Source:
-        source = self.agent.opened(self.folder / INDEX, "auto", "index")
+        source = read_source(self.view, self.folder / INDEX, "auto", "index")
         if not self.switch.on:
             text = f"auto memory is off, by {self.switch.decider}"
             return source.skipped(Reason("auto-memory-off", text, self.switch.file))
@@ -108,10 +111,11 @@ class AutoMemory:
     def _body(self, index: Source) -> tuple[int, int]:
         return trimmed(index.raw) if self.typed.on else (0, len(index.raw))
 
-    def shared_index(self) -> Source:
+    def indexes(self) -> list[Source]:
         text = "global memories are read only when the agent looks for them"
-        source = self.agent.opened(self.shared / INDEX, "global", "index")
-        return source._replace(state=State.STORED, reason=Reason("global", text, source.path))
+        source = read_source(self.view, self.shared / INDEX, "global", "index")
+        reason = Reason("global", text, source.path)
+        return [self.index, source._replace(state=State.STORED, reason=reason)]
 
     def sources(self) -> list[Source]:
         found = [self.index] if self.view.exists(self.index.path) else []
@@ -122,7 +126,7 @@ class AutoMemory:
             )
             older = [path for path in self.view.children(self.older) if path.suffix == ".md"]
             shown = [self.older / INDEX] if self.older / INDEX in older else older[:1]
-            found += self.agent.unread(shown, "auto", "index", hidden)
+            found += skipped_sources(self.view, shown, "auto", "index", hidden)
         return found
 
     def limits(self) -> list[Limit]:

@@ -3,22 +3,30 @@
 import os
 from pathlib import Path
 
-from memtui.agents.base import Agent
 from memtui.agents.codebuddy import imports, rules
+from memtui.agents.codebuddy.rules import ENDINGS
 from memtui.agents.kit import mentions as near
 from memtui.agents.kit.rule_notes import wrong_extension
+from memtui.agents.kit.sources import (
+    drop_shadowed,
+    hidden_by,
+    misnamed,
+    read_source,
+    skipped_sources,
+)
+from memtui.disk.view import DiskView
+from memtui.formats import flat_header
 from memtui.model import Kind, Pattern, Reason, Source, State, Trigger
 
 MAIN = ("CODEBUDDY.md", "CODEBUDDY.mdc")
 SHARED = ("AGENTS.md", "AGENTS.mdc")
 LOCAL = ("CODEBUDDY.local.md", "CODEBUDDY.local.mdc")
 FOLDER = ".codebuddy"
-ENDINGS = (".md", ".mdc")
 
 
 class Loader:
-    def __init__(self, agent: Agent, config: Path) -> None:
-        self.agent, self.view, self.cwd, self.config = agent, agent.view, agent.cwd, config
+    def __init__(self, view: DiskView, config: Path) -> None:
+        self.view, self.cwd, self.config = view, view.cwd, config
         self.sources: list[Source] = []
         self._loaded: dict[Path, Path] = {}  # By real path: the name it loaded under.
 
@@ -31,7 +39,7 @@ class Loader:
         self._rules(self.cwd / FOLDER / "rules", "project")
         self._first_of(self.cwd, LOCAL, "local")
         self._expected_in_vain()
-        return self.agent.without_echoes(self.sources)
+        return drop_shadowed(self.view, self.sources)
 
     def _first_of(self, folder: Path, names: tuple[str, ...], scope: str) -> None:
         winner = None
@@ -39,8 +47,7 @@ class Loader:
             if not self.view.exists(path):
                 continue
             if winner:
-                text = f"{winner.name} is read first, and only one of them loads"
-                self.sources += self.agent.unread([path], scope, "main", Reason("hidden", text))
+                self.sources += skipped_sources(self.view, [path], scope, "main", hidden_by(winner))
             elif self._load(path, scope, "main"):
                 winner = path
 
@@ -49,7 +56,7 @@ class Loader:
             if path.name.endswith(ENDINGS) or not self.view.is_file(path):
                 self._load(path, scope, "rule")
             elif reason := wrong_extension(path, ".md or .mdc"):
-                self.sources += self.agent.unread([path], scope, "rule", reason)
+                self.sources += skipped_sources(self.view, [path], scope, "rule", reason)
 
     def _load(self, path: Path, scope: str, kind: Kind, importer: Source | None = None) -> bool:
         """Whether the file loads, now or earlier."""
@@ -59,7 +66,7 @@ class Loader:
                 reason = Reason(
                     "duplicate", f"it is the same file as {first.name}, which loads once"
                 )
-                self.sources += self.agent.unread([path], scope, kind, reason)
+                self.sources += skipped_sources(self.view, [path], scope, kind, reason)
             return True
         source = self.typed(path, scope, kind)
         if importer:
@@ -72,10 +79,10 @@ class Loader:
         return True
 
     def typed(self, path: Path, scope: str, kind: Kind) -> Source:
-        source = self.agent.opened(path, scope, kind)
+        source = read_source(self.view, path, scope, kind)
         if source.state is State.SKIPPED:
             return source
-        if (header := self.agent.header(source.raw)) and header.error:
+        if (header := flat_header.read(source.raw)) and header.error:
             return source.as_unknown(f"memtui doesn't read frontmatter if {header.error}")
         rule = rules.parse(source.raw)
         rule_type, reason = rule.type, rule.reason
@@ -124,7 +131,7 @@ class Loader:
         if mention.glued_to:
             return near.glued(view, importer, mention.glued_to, written, line)
         if view.kind(path) in ("special", "broken"):
-            return self.agent.opened(path, importer.scope, "import")._replace(
+            return read_source(self.view, path, importer.scope, "import")._replace(
                 importer=importer.path
             )
         if not view.is_file(path):
@@ -139,21 +146,31 @@ class Loader:
 
     def _expected_in_vain(self) -> None:
         """Files that a user might expect to count, in places where the agent never looks."""
-        agent, own = self.agent, self.cwd / FOLDER
-        self.sources += agent.misnamed(self.config, (*MAIN, "rules"), "user")
-        self.sources += agent.misnamed(self.cwd, (*MAIN, *SHARED, *LOCAL, FOLDER), "project")
-        self.sources += agent.misnamed(own, (*MAIN, *SHARED, "rules"), "project")
+        own = self.cwd / FOLDER
+        self.sources += misnamed(self.view, self.config, (*MAIN, "rules"), "user")
+        self.sources += misnamed(self.view, self.cwd, (*MAIN, *SHARED, *LOCAL, FOLDER), "project")
+        self.sources += misnamed(self.view, own, (*MAIN, *SHARED, "rules"), "project")
         misplaced = Reason("wrong-place", "the agent doesn't look for this name in this folder")
-        self.sources += agent.unread((self.config / n for n in SHARED), "user", "main", misplaced)
-        self.sources += agent.unread((own / n for n in LOCAL), "local", "main", misplaced)
-        self.sources += agent.unread(self.view.walk(own / "rule"), "project", "rule", misplaced)
+        self.sources += skipped_sources(
+            self.view, (self.config / n for n in SHARED), "user", "main", misplaced
+        )
+        self.sources += skipped_sources(
+            self.view, (own / n for n in LOCAL), "local", "main", misplaced
+        )
+        self.sources += skipped_sources(
+            self.view, self.view.walk(own / "rule"), "project", "rule", misplaced
+        )
         rule = Reason("parent-rules", "only the start folder's rules load, never a parent's")
         text = "only the start folder's local file loads"
         local = Reason("parent-local", text, manual="local files load from parent folders too")
         for parent in self.cwd.parents[::-1]:
             if parent / FOLDER not in (self.config, self.view.home / FOLDER):
-                self.sources += agent.unread(self._rule_files(parent), "project", "rule", rule)
-            self.sources += agent.unread((parent / n for n in LOCAL), "local", "main", local)
+                self.sources += skipped_sources(
+                    self.view, self._rule_files(parent), "project", "rule", rule
+                )
+            self.sources += skipped_sources(
+                self.view, (parent / n for n in LOCAL), "local", "main", local
+            )
 
     def _rule_files(self, folder: Path) -> list[Path]:
         return [p for p in self.view.walk(folder / FOLDER / "rules") if p.name.endswith(ENDINGS)]
@@ -162,14 +179,14 @@ class Loader:
         present = [folder / name for name in MAIN if self.view.is_file(folder / name)]
         if present:
             self._load_nested(present[0])
-            hidden = Reason("hidden", f"{present[0].name} is read first, and only one is read")
-            self.sources += self.agent.unread(present[1:], "nested", "main", hidden)
+            hidden = hidden_by(present[0])
+            self.sources += skipped_sources(self.view, present[1:], "nested", "main", hidden)
         broken = [folder / name for name in MAIN if self.view.kind(folder / name) == "broken"]
-        self.sources += [self.agent.opened(path, "nested", "main") for path in broken]
+        self.sources += [read_source(self.view, path, "nested", "main") for path in broken]
         others = [folder / name for name in SHARED + LOCAL]
         others += [folder / FOLDER / name for name in MAIN + SHARED] + self._rule_files(folder)
         reason = Reason("nested-not-read", "below the start folder, only CODEBUDDY.md is read")
-        return self.sources + self.agent.unread(others, "nested", "main", reason)
+        return self.sources + skipped_sources(self.view, others, "nested", "main", reason)
 
     def _load_nested(self, path: Path) -> None:
         source = self.typed(path, "nested", "main")
@@ -181,7 +198,7 @@ class Loader:
                 state=State.WAITING,
                 type="MANUAL",
                 identity=path,
-                reason=Reason("nested", f"it waits for a touch of a file in {folder}/", path),
+                reason=Reason("nested", f"it loads for files in {folder}/", path),
                 trigger=Trigger(patterns, self.cwd, path.parent, derived=True),
                 notes=tuple(note for note in source.notes if note.code != "always-with-paths"),
             )

@@ -1,20 +1,59 @@
 """A file's type, from its frontmatter and its size."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from memtui.agents.api import RuleFormat
 from memtui.agents.kit import rule_notes
+from memtui.agents.kit.sources import (
+    FOR_MATCHES,
+)
 from memtui.formats import flat_header
-from memtui.formats.frontmatter import Header, split_commas
+from memtui.formats.frontmatter import Header, Value, split_commas
+from memtui.formats.globs.dialects import MINIMATCH
 from memtui.formats.text import JS_SPACE, trimmed, utf16_length
-from memtui.model import Pattern, Reason, Span
+from memtui.model import Pattern, Reason, Rule, Source, Span
 
 MAX_UNITS = 40_000
 KEYS = ("enabled", "alwaysApply", "paths")
+ENDINGS = (".md", ".mdc")
 
 
-class Rule(NamedTuple):
+class Format(RuleFormat):
+    patterns_key, dialect, endings = "paths", MINIMATCH, ENDINGS
+
+    def header(self, text: str) -> Header | None:
+        return flat_header.read(text)
+
+    def types(self, source: Source | None) -> tuple[str, ...]:
+        if not source:
+            return ("always", "match", "off")
+        if source.kind not in ("main", "rule", "import") or not source.path.name.endswith(ENDINGS):
+            return ()
+        if source.kind == "import":
+            return ("always", "match")
+        return ("match", "off") if source.scope == "nested" else ("always", "match", "off")
+
+    def read(self, text: str) -> Rule:
+        header = flat_header.read(text)
+        values, texts = header.values if header else {}, tuple(p.text for p in patterns(header))
+        always = values.get("alwaysApply")
+        waits = always is False or (bool(texts) and always is not True)
+        return Rule("match" if waits else "always", texts, values.get("enabled") is not False)
+
+    def write(
+        self, rule: Rule, changed: Collection[str], source: Source | None
+    ) -> dict[str, Value]:
+        """The spelling that the program, its manual and YAML all read alike."""
+        keys: dict[str, Value] = {"enabled": rule.enabled} if "enabled" in changed else {}
+        gains_patterns = "patterns" in changed and rule.patterns
+        if ("mode" in changed or gains_patterns) and "always" in self.types(source):
+            keys["alwaysApply"] = rule.mode == "always"
+        return keys | ({"paths": list(rule.patterns)} if "patterns" in changed else {})
+
+
+class Typed(NamedTuple):
     type: str
     reason: Reason
     body: Span
@@ -38,14 +77,14 @@ def patterns(header: Header | None) -> tuple[Pattern, ...]:
 
 
 @lru_cache(maxsize=4096)
-def parse(text: str) -> Rule:
+def parse(text: str) -> Typed:
     header = flat_header.read(text)
     found = patterns(header)
     body = trimmed(text, header.after) if header else (0, len(text))
     kind, reason = _type(header, bool(found))
     always = header is not None and header.values.get("alwaysApply") is True
     notes = tuple(_notes(text, header, found) if kind != "disabled" else ())
-    return Rule(kind, reason, body, utf16_length(text[slice(*body)]), found, always, notes)
+    return Typed(kind, reason, body, utf16_length(text[slice(*body)]), found, always, notes)
 
 
 def _type(header: Header | None, has_patterns: bool) -> tuple[str, Reason]:
@@ -57,7 +96,7 @@ def _type(header: Header | None, has_patterns: bool) -> tuple[str, Reason]:
         return "ALWAYS", Reason("always", "it has `alwaysApply: true`", line=line)
     if has_patterns:
         manual = "" if always is False else "a rule with `paths` and no `alwaysApply` always loads"
-        text = "it waits for a touch of a file that its patterns match"
+        text = FOR_MATCHES
         return "MANUAL", Reason("conditional", text, line=lines["paths"], manual=manual)
     if always is False:
         text = (
@@ -89,4 +128,6 @@ def _notes(text: str, header: Header | None, found: tuple[Pattern, ...]) -> Iter
         if isinstance(value, str):
             cause = f"`{key}: {value}` is ignored: only a bare true or false counts"
             harmless = rule_notes.meant_boolean(value) in (default, None)
-            yield Reason("boolean-spelling", cause, line=header.lines[key], minor=harmless)
+            yield Reason(
+                "boolean-spelling", cause, line=header.lines[key], minor=harmless, subject=key
+            )

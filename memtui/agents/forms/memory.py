@@ -1,11 +1,13 @@
-"""The form for a memory on a shelf. Each edit keeps the index in step."""
+"""The form for a memory in an indexed folder. Each edit keeps the index in step."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from memtui.agents.forms.rule import set_keys, with_keys
-from memtui.agents.forms.text import BODY, Form, ended, inside, one_line, unused, with_body
+from memtui.agents.api import Form
+from memtui.agents.forms.text import BODY, ended, one_line, with_body
+from memtui.agents.kit.file_names import inside, unused
+from memtui.agents.kit.header_keys import set_keys, with_keys
 from memtui.agents.kit.memory_folder import IndexEntry, MemoryFolder
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import body_start
@@ -21,61 +23,64 @@ def _name_for(body: str) -> str:
 
 
 class MemoryFileForm(Form):
-    def __init__(self, shelves: Sequence[MemoryFolder], memory: Source | None) -> None:
-        self._shelves = {shelf.scope: shelf for shelf in shelves}
-        self._shelf = shelf = self._shelves[memory.scope] if memory else shelves[0]
+    def __init__(self, folders: Sequence[MemoryFolder], memory: Source | None) -> None:
+        self._folders = {folder.scope: folder for folder in folders}
+        self._folder = folder = self._folders[memory.scope] if memory else folders[0]
         self._dead_link = Path(memory.key) if memory and memory.kind == "index-line" else None
         self.path = memory.path if memory and not self._dead_link else None
-        text = Batch(shelf.agent.view).text(self.path) if self.path else ""
-        self._body_start = body_start(text, shelf.agent.header(text) if shelf.type_key else None)
-        blank = IndexEntry(Path(), "", "", "project" if shelf.type_key else "")
-        self._entry = entry = shelf.entry(self.path, text) if self.path else blank
+        text = Batch(folder.view).text(self.path) if self.path else ""
+        self._body_start = body_start(text, folder.header(text) if folder.type_key else None)
+        blank = IndexEntry(Path(), "", "", "project" if folder.type_key else "")
+        self._entry = entry = folder.entry(self.path, text) if self.path else blank
         self.title = entry.name or "New memory"
         self.values = {
             "name": memory.name if memory and self._dead_link else one_line(entry.name),
             "description": one_line(entry.description),
             "type": entry.type,
-            "scope": shelf.scope,
+            "scope": folder.scope,
             "file": self._file_name(self.path or self._dead_link),
             "body": normalized(text[self._body_start :]),
         }
         self.fields = self._fields()
 
     def _file_name(self, path: Path | None) -> str:
-        folder = self._shelf.folder
-        return path.relative_to(folder).as_posix() if path and folder in path.parents else ""
+        top = self._folder.path
+        return path.relative_to(top).as_posix() if path and top in path.parents else ""
 
     def _fields(self) -> tuple[Field, ...]:
-        shelf = self._shelf
-        types = tuple(dict.fromkeys([*shelf.types, self._entry.type]))
+        folder = self._folder
+        types = tuple(dict.fromkeys([*folder.types, self._entry.type]))
         fields = [
             Field("name", "Name", "text", "from the text, if left empty"),
             Field("description", "Description", "text", "one line for the index", limit=150),
-            Field("type", "Type", "choice" if shelf.types else "text", choices=types),
-            Field("scope", "Scope", "choice", choices=tuple(self._shelves)),
+            Field("type", "Type", "choice" if folder.types else "text", choices=types),
+            Field("scope", "Scope", "choice", choices=tuple(self._folders)),
             Field("file", "File", "text", "from the name, if left empty"),
             BODY,
         ]
-        absent = {"type": not shelf.type_key, "scope": len(self._shelves) < 2}
+        absent = {"type": not folder.type_key, "scope": len(self._folders) < 2}
         return tuple(field for field in fields if not absent.get(field.key))
 
-    def apply(self, values: Values, batch: Batch) -> Path:
-        shelf = self._shelves[str(values["scope"])]
-        entry = self._new_entry(shelf, values, batch)
+    def apply(self, given: Values, batch: Batch) -> Path:
+        values = self.values | given
+        folder = self._folders[str(values["scope"])]
+        entry = self._new_entry(folder, values, batch)
         if not self.path:
             # The frontmatter is made apart, since the text may look like frontmatter itself.
-            header = with_keys(shelf.agent, entry.path, "", shelf.keys(entry, ""))
-            batch.create(entry.path, header + shelf.titled(ended(str(values["body"])), None, entry))
+            header = with_keys(folder.header, entry.path, "", folder.keys(entry, ""))
+            batch.create(
+                entry.path, header + folder.titled(ended(str(values["body"])), None, entry)
+            )
             if self._dead_link:
-                self._shelf.drop_lines(batch, [self._dead_link])
-            shelf.add_lines(batch, [entry])
+                self._folder.drop_lines(batch, [self._dead_link])
+            folder.add_lines(batch, [entry])
         else:
-            self._edit(shelf, entry, str(values["body"]), batch)
-        if shelf.index.state in (State.SKIPPED, State.STORED):
-            batch.note(f"This memory isn't sent at start-up: {shelf.index.reason.text}")
+            self._edit(folder, entry, str(values["body"]), batch)
+        if folder.index.state in (State.SKIPPED, State.STORED):
+            batch.note(f"This memory isn't sent at start-up: {folder.index.reason.text}")
         return entry.path
 
-    def _new_entry(self, shelf: MemoryFolder, values: Values, batch: Batch) -> IndexEntry:
+    def _new_entry(self, folder: MemoryFolder, values: Values, batch: Batch) -> IndexEntry:
         body, old = str(values["body"]), self._entry
         if not self.path and not body.strip():
             raise Refused("a memory needs some text")
@@ -87,36 +92,38 @@ class MemoryFileForm(Form):
         if not self.path:
             description = description or first_words(body, 120)
         entry = IndexEntry(Path(), name, description, kind)
-        if self.path and (values["file"], shelf) == (self.values["file"], self._shelf):
+        if self.path and (values["file"], folder) == (self.values["file"], self._folder):
             return entry._replace(path=self.path)
         if not str(values["file"]).strip():
-            return entry._replace(path=unused(batch.view, shelf.folder, shelf.stem(entry)))
-        path = inside(batch.view, shelf.folder, str(values["file"]))
-        if path.name.lower() == shelf.index.path.name.lower():
+            return entry._replace(path=unused(batch.view, folder.path, folder.stem(entry)))
+        path = inside(batch.view, folder.path, str(values["file"]))
+        if path.name.lower() == folder.index.path.name.lower():
             raise Refused(f"{path.name} is the index's own name")
         return entry._replace(path=path)
 
-    def _edit(self, shelf: MemoryFolder, entry: IndexEntry, body: str, batch: Batch) -> None:
+    def _edit(self, folder: MemoryFolder, entry: IndexEntry, body: str, batch: Batch) -> None:
         old = self._entry
         if str(entry.path) != str(old.path):
             batch.move(old.path, entry.path)
-        text = shelf.titled(with_body(batch.text(entry.path), self._body_start, body), old, entry)
+        text = folder.titled(with_body(batch.text(entry.path), self._body_start, body), old, entry)
         batch.write(entry.path, text)
-        was, now = shelf.keys(old, text), shelf.keys(entry, text)
-        set_keys(shelf.agent, batch, entry.path, {k: v for k, v in now.items() if v != was[k]})
-        if shelf is self._shelf:
-            shelf.update_line(batch, old, entry)
+        was, now = folder.keys(old, text), folder.keys(entry, text)
+        set_keys(folder.header, batch, entry.path, {k: v for k, v in now.items() if v != was[k]})
+        if folder is self._folder:
+            folder.update_line(batch, old, entry)
         else:
-            self._shelf.forget(batch, [old])
-            shelf.add_lines(batch, [entry])
+            self._folder.forget(batch, [old])
+            folder.add_lines(batch, [entry])
 
     def reorder(self, batch: Batch, places: int) -> None:
-        shelf = self._shelf
-        text = batch.text(shelf.index.path)
-        number = shelf.line_of(self._entry._replace(path=self._dead_link or self._entry.path), text)
+        folder = self._folder
+        text = batch.text(folder.index.path)
+        number = folder.line_of(
+            self._entry._replace(path=self._dead_link or self._entry.path), text
+        )
         if not number:
-            raise Refused(f"{shelf.index.path.name} has no line for it yet")
+            raise Refused(f"{folder.index.path.name} has no line for it yet")
         lines = enumerate(split_lines(text), 1)
         items = [at for at, line in lines if at == number or line.startswith(("- ", "* "))]
         to = items[max(0, min(len(items) - 1, items.index(number) + places))]
-        batch.write(shelf.index.path, move_line(text, number, to))
+        batch.write(folder.index.path, move_line(text, number, to))

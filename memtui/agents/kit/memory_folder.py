@@ -5,19 +5,21 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from memtui.agents.base import Agent
+from memtui.agents.kit.file_names import slug
+from memtui.agents.kit.sources import (
+    read_source,
+)
+from memtui.disk.batch import Batch
+from memtui.disk.view import DiskView
 from memtui.formats.encoding import decode
-from memtui.formats.frontmatter import Value, body_start
+from memtui.formats.frontmatter import Reader, Value, body_start
 from memtui.formats.secrets import redacted
 from memtui.formats.splice import append_line, remove_lines, replace_line
 from memtui.formats.text import first_words, inert, line_at, split_lines
 from memtui.model import Reason, Source, State
-
-if TYPE_CHECKING:
-    from memtui.disk.batch import Batch
 
 TYPES = ("user", "feedback", "project", "reference")
 _LINK = r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\((<[^>]+>|(?:[^()]|\([^()]*\))+)\)"
@@ -81,21 +83,26 @@ class MemoryFolder:
     types: tuple[str, ...] = TYPES  # Empty where any type will do.
 
     def __init__(
-        self, agent: Agent, index: Source, folder: Path | None = None, type_key: str = "type"
+        self,
+        view: DiskView,
+        header: Reader,
+        index: Source,
+        path: Path | None = None,
+        type_key: str = "type",
     ) -> None:
         """`index` is its row, though it may not exist. With no `type_key`, files are plain."""
-        self.agent, self.index, self.type_key = agent, index, type_key
-        self.folder = folder or index.path.parent
+        self.view, self.header, self.index, self.type_key = view, header, index, type_key
+        self.path = path or index.path.parent
         self.scope = index.scope
 
     # Reading.
 
     @cached_property
     def index_text(self) -> str:
-        return decode(self.agent.view.read(self.index.path).data)[0]
+        return decode(self.view.read(self.index.path).data)[0]
 
     def entry(self, path: Path, text: str) -> IndexEntry:
-        header = self.agent.header(text)
+        header = self.header(text)
         values = header.values if header and self.type_key else {}
         link = next(iter(links(self.index_text, self.index.path.parent).get(path, ())), None)
         name, description, kind = (
@@ -107,7 +114,7 @@ class MemoryFolder:
         return IndexEntry(path, name or path.stem, description, kind)
 
     def key_of_type(self, text: str) -> str:
-        header = self.agent.header(text)
+        header = self.header(text)
         return "type" if header and "type" in header.values else self.type_key
 
     def line_of(self, entry: IndexEntry, text: str) -> int:
@@ -117,15 +124,15 @@ class MemoryFolder:
         return _mentions(text, self.index.path.parent).get(entry.path.name, 0)
 
     def has(self, linked: Path) -> bool:
-        return self.agent.view.exists(linked)
+        return self.view.exists(linked)
 
     def files(self) -> list[Path]:
-        found = self.agent.view.walk(self.folder)
+        found = self.view.walk(self.path)
         return [path for path in found if path.suffix == ".md" and path != self.index.path]
 
     @cached_property
     def sources(self) -> list[Source]:
-        index = [self.index] if self.agent.view.exists(self.index.path) else []
+        index = [self.index] if self.view.exists(self.index.path) else []
         return [*index, *map(self._memory, self.files()), *self._dead_lines()]
 
     @cached_property
@@ -134,7 +141,7 @@ class MemoryFolder:
         return line_at(index.raw, index.kept[-1][1]) if index.state is State.CUT else float("inf")
 
     def _memory(self, path: Path) -> Source:
-        source = self.agent.opened(path, self.scope, "memory")
+        source = read_source(self.view, path, self.scope, "memory")
         if source.state is State.SKIPPED:
             return source._replace(name=path.stem)
         entry = self.entry(path, source.raw)
@@ -150,7 +157,11 @@ class MemoryFolder:
         elif quiet:
             reason = reason._replace(text=f"its index isn't sent: {self.index.reason.text}")
         source = source._replace(
-            state=State.STORED, reason=reason, name=entry.name, type=entry.type
+            state=State.STORED,
+            reason=reason,
+            name=entry.name,
+            type=entry.type,
+            description=entry.description,
         )
         if not (self.type_key and self.types) or entry.type in self.types:
             return source
@@ -184,12 +195,10 @@ class MemoryFolder:
         }
 
     def titled(self, text: str, old: IndexEntry | None, new: IndexEntry) -> str:
-        """The file's text, for shelves that keep the name in it rather than in frontmatter."""
+        """The file's text, for folders that keep the name in it rather than in frontmatter."""
         return text
 
     def stem(self, entry: IndexEntry) -> str:
-        from memtui.agents.forms.text import slug
-
         return slug(f"{entry.type} {entry.name}")
 
     def link(self, entry: IndexEntry) -> str:
@@ -204,25 +213,25 @@ class MemoryFolder:
         hook = as_words(entry.description, 150)
         return f"- {self.link(entry)} — {hook}" if hook else f"- {self.link(entry)}"
 
-    def list_files(self, batch: "Batch", memories: Sequence[Source]) -> None:
+    def list_files(self, batch: Batch, memories: Sequence[Source]) -> None:
         """Give the files that the index lacks their lines."""
         entries = []
         for memory in memories:
             text = batch.text(memory.path)
             entry = self.entry(memory.path, text)
-            body = text[body_start(text, self.agent.header(text)) :].lstrip("# \r\n")
+            body = text[body_start(text, self.header(text)) :].lstrip("# \r\n")
             hook = entry.description or body.partition("\n")[0]
             # The index is sent at every start, so nothing like a secret is copied into it.
             entries.append(entry._replace(description=hook if redacted(hook) == hook else ""))
         self.add_lines(batch, entries)
 
-    def add_lines(self, batch: "Batch", entries: Sequence[IndexEntry]) -> None:
+    def add_lines(self, batch: Batch, entries: Sequence[IndexEntry]) -> None:
         text = batch.text(self.index.path)
         listed = links(text, self.index.path.parent)
         if lines := [self.new_line(entry) for entry in entries if entry.path not in listed]:
             batch.write(self.index.path, append_line(text, "\n".join(lines)))
 
-    def update_line(self, batch: "Batch", old: IndexEntry, new: IndexEntry) -> None:
+    def update_line(self, batch: Batch, old: IndexEntry, new: IndexEntry) -> None:
         """Change only the parts of the line that the memory's change calls for."""
         text = batch.text(self.index.path)
         number = self.line_of(old, text)
@@ -241,7 +250,7 @@ class MemoryFolder:
             text = replace_line(text, link.line, front + middle + rest)
         return batch.write(self.index.path, text)
 
-    def drop_lines(self, batch: "Batch", paths: Iterable[Path], keep_words: bool = False) -> None:
+    def drop_lines(self, batch: Batch, paths: Iterable[Path], keep_words: bool = False) -> None:
         """Take files out of the index. A line that is about more than one loses only the link."""
         text = batch.text(self.index.path)
         listed, lines, emptied = links(text, self.index.path.parent), split_lines(text), set()
@@ -256,10 +265,10 @@ class MemoryFolder:
         if found:
             batch.write(self.index.path, remove_lines("".join(lines), emptied))
 
-    def unlink(self, batch: "Batch", dead_lines: Sequence[Source]) -> None:
+    def unlink(self, batch: Batch, dead_lines: Sequence[Source]) -> None:
         self.drop_lines(batch, (Path(line.key) for line in dead_lines), keep_words=True)
 
-    def forget(self, batch: "Batch", entries: Sequence[IndexEntry]) -> None:
+    def forget(self, batch: Batch, entries: Sequence[IndexEntry]) -> None:
         self.drop_lines(batch, (entry.path for entry in entries))
 
     def facts(self) -> Iterator[Source]:
@@ -268,8 +277,8 @@ class MemoryFolder:
             if line.startswith(("- ", "* ")) and ".md" not in line:
                 yield self.index.line_as_entry(number, line)
 
-    def rebuild(self, batch: "Batch") -> None:
+    def rebuild(self, batch: Batch) -> None:
         """Add the missing lines and remove the dead ones."""
         missing = (s for s in self.sources if s.reason.code == "not-in-index")
-        self.list_files(batch, [s for s in missing if self.agent.view.read(s.path).whole])
+        self.list_files(batch, [s for s in missing if self.view.read(s.path).whole])
         self.drop_lines(batch, (Path(s.key) for s in self.sources if s.kind == "index-line"))

@@ -53,7 +53,8 @@ def failed_import(importer: Source, path: Path, line: int, code: str, text: str)
 def unresolved(view: DiskView, importer: Source, written: str, line: int) -> Source | None:
     """A row for an `@word` that names no file, unless it was never meant to."""
     if meant := meant_file(view, importer.path, written):
-        text = f"the punctuation in @{written} is read as part of the path"
+        what = "the dot" if written.endswith(meant.name + ".") else "the punctuation"
+        text = f"{what} in @{written} is read as part of the path"
         return failed_import(importer, meant, line, "import-punctuation", text)
     if not looks_like_file(view, importer.path, written):
         return None

@@ -9,9 +9,9 @@ from memtui.formats.frontmatter import Header
 from memtui.formats.text import BOM, line_at
 from memtui.model import Reason
 
-_RULE_KEY = r"(?m)^(?:paths|globs|enabled|alwaysApply)[ \t]*:"
-_MEANT = {
-    "paths": ("paths", "path", "globs", "glob", "applyto", "pattern", "patterns", "pathes"),
+_RULE_KEY = r"(?m)^(?:paths|globs|applyTo|enabled|alwaysApply)[ \t]*:"
+_PATTERN_KEYS = ("paths", "path", "globs", "glob", "applyto", "pattern", "patterns", "pathes")
+_SPELLINGS = {
     "alwaysApply": ("alwaysapply", "always", "alwayapply", "allwaysapply"),
     "enabled": ("enabled", "enable"),
 }
@@ -68,26 +68,30 @@ def swallowed_text(text: str, header: Header) -> Iterator[Reason]:
         )
 
 
-def meant_key(key: str, honoured: tuple[str, ...]) -> str:
+def _spellings(key: str) -> tuple[str, ...]:
+    return _PATTERN_KEYS if key.lower() in _PATTERN_KEYS else _SPELLINGS.get(key, (key.lower(),))
+
+
+def _meant_key(key: str, honoured: tuple[str, ...]) -> str:
     """The key that the agent would honour, of which this is a misspelling."""
     if key in honoured or key in _HARMLESS or "." in key:
         return ""
     from difflib import get_close_matches
 
     plain = re.sub(r"[-_ \"']", "", key[:40].lower())
-    close = (k for k in honoured if get_close_matches(plain, _MEANT[k], 1, cutoff=0.8))
+    close = (k for k in honoured if get_close_matches(plain, _spellings(k), 1, cutoff=0.8))
     return "" if plain.startswith("dis") else next(close, "")
 
 
 def misspelt_keys(header: Header, honoured: tuple[str, ...]) -> Iterator[Reason]:
     for key, value in islice(header.values.items(), 100):
-        meant = meant_key(key, honoured)
+        meant = _meant_key(key, honoured)
         if not meant or header.values.get(meant) is not None or value in ("", [], "[]", None):
             continue
         # Rules from other editors often have `globs` beside `alwaysApply: true`, and mean always.
-        if meant != "paths" or header.values.get("alwaysApply") is not True:
+        if meant.lower() not in _PATTERN_KEYS or header.values.get("alwaysApply") is not True:
             text = f"`{key}` does nothing: the key is `{meant}`"
-            yield Reason("misspelt-key", text, line=header.lines[key])
+            yield Reason("misspelt-key", text, line=header.lines[key], subject=meant)
 
 
 def unread_paths(text: str, header: Header) -> Iterator[Reason]:

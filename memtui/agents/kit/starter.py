@@ -2,16 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats import jsonc
 from memtui.formats.encoding import decode
 from memtui.formats.splice import append_line
 from memtui.model import Refused
-
-if TYPE_CHECKING:
-    from memtui.disk.batch import Batch
 
 _JOBS = ("build", "test", "lint")
 _BY_FILE = {
@@ -51,7 +48,7 @@ def commands(view: DiskView) -> list[tuple[str, str]]:
     return sorted(found, key=lambda pair: _JOBS.index(pair[0]))
 
 
-def start_main(batch: "Batch", path: Path, importing: str = "") -> None:
+def start_main(batch: Batch, path: Path, importing: str = "") -> None:
     """`importing` names a file that the new one would hide, unless it imports it."""
     view = batch.view
     if view.exists(path):
@@ -66,14 +63,14 @@ def start_main(batch: "Batch", path: Path, importing: str = "") -> None:
     batch.create(path, "\n\n".join(parts) + "\n")
 
 
-def start_local(batch: "Batch", path: Path) -> None:
+def start_local(batch: Batch, path: Path) -> None:
     """A personal file, which must stay out of git."""
     if not batch.view.exists(path):
         batch.create(path, "# My notes for this project\n")
     keep_out_of_git(batch, path)
 
 
-def keep_out_of_git(batch: "Batch", path: Path) -> None:
+def keep_out_of_git(batch: Batch, path: Path) -> None:
     ignore = path.parent / ".gitignore"
     text = batch.text(ignore)
     if not {path.name, "/" + path.name} & {line.strip() for line in text.split("\n")}:

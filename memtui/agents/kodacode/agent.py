@@ -1,17 +1,24 @@
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from memtui.agents.base import Agent, Starter
-from memtui.agents.kodacode import compaction
+from memtui.agents.api import (
+    Agent,
+    MemoryStore,
+    Starter,
+)
+from memtui.agents.kit.sources import (
+    drop_shadowed,
+    misnamed,
+    read_whole,
+    skipped_sources,
+)
+from memtui.agents.kodacode import INFO, compaction
+from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.text import first_line, trimmed
 from memtui.model import Kind, Limit, Plan, Reason, Source, State
-
-if TYPE_CHECKING:
-    from memtui.agents.forms.text import Form
-    from memtui.disk.batch import Batch
 
 MAIN = "AGENTS.md"
 MAX_BYTES = 4000
@@ -25,11 +32,7 @@ def _lead(memory: Source) -> str:
 
 
 class KodaCode(Agent):
-    name = "kodacode"
-    title = "KodaCode"
-    version = ""
-    evidence = "from source"
-    signs = (".kodacode",)
+    info = INFO
 
     def __init__(self, view: DiskView) -> None:
         super().__init__(view)
@@ -43,20 +46,20 @@ class KodaCode(Agent):
             if self.view.exists(path):
                 source = self._trimmed(path, scope, "main")
                 sources += compaction.marked([source], [""]) if source.sent else [source]
-        sources += self.misnamed(self.cwd, (MAIN,), "project")
+        sources += misnamed(self.view, self.cwd, (MAIN,), "project")
         other = Reason("wrong-place", f"KodaCode reads only {MAIN}", minor=True)
-        sources += self.unread([self.cwd / "CLAUDE.md"], "project", "main", other)
+        sources += skipped_sources(self.view, [self.cwd / "CLAUDE.md"], "project", "main", other)
         memories, wanted = self._memories()
         sent = sum(memory.sent for memory in memories)
         return Plan(
-            (*self.without_echoes(sources), *memories),
+            (*drop_shadowed(self.view, sources), *memories),
             (*files.values(), self.folder),
             {"memories' ids": ID_TOKENS * sent} if sent else {},
             (Limit("project memory", wanted, MAX_BYTES, "bytes"),),
         )
 
     def _trimmed(self, path: Path, scope: str, kind: Kind) -> Source:
-        source = self.too_big_to_read(self.opened(path, scope, kind))
+        source = read_whole(self.view, path, scope, kind)
         if not source.sent:
             return source
         source = source.with_spans(trimmed(source.raw, space=None))
@@ -105,19 +108,16 @@ class KodaCode(Agent):
         reason = Reason("entry-cut", text, row.path, manual=_MANUAL)
         return row.with_spans((start, start + length))._replace(state=State.CUT, reason=reason)
 
-    def list_memories(self) -> Sequence[Source]:
-        rows = (source for source in self.plan.sources if source.kind == "memory")
-        return sorted(rows, key=lambda row: (row.modified, row.path.name), reverse=True)
+    @cached_property
+    def memory(self) -> MemoryStore:
+        from memtui.agents.kodacode.form import FileStore
 
-    def memory_form(self, memory: Source | None) -> "Form":
-        from memtui.agents.kodacode.form import MemoryForm
-
-        return MemoryForm(self.view, self.folder, memory)
+        return FileStore(self.view, self.folder, self.plan.sources)
 
     def starters(self) -> Mapping[str, Starter]:
         from memtui.agents.kit.starter import start_main
 
-        def with_pointer(batch: "Batch") -> None:
+        def with_pointer(batch: Batch) -> None:
             if not self.view.exists(self.cwd / MAIN):
                 start_main(batch, self.cwd / MAIN)
             batch.create(self.cwd / "CLAUDE.md", f"This project's instructions are in {MAIN}.\n")

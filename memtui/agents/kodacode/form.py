@@ -1,9 +1,13 @@
-"""The form for one memory, which the agent limits to 2,000 characters."""
+"""Memories, which are one file each and which the agent limits to 2,000 characters."""
 
+from collections.abc import Sequence
 from datetime import UTC
+from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.forms.text import Form, ended, inside, slug, unused, with_body
+from memtui.agents.api import Form, MemoryStore
+from memtui.agents.forms.text import ended, with_body
+from memtui.agents.kit.file_names import inside, slug, unused
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.splice import normalized
@@ -11,6 +15,19 @@ from memtui.formats.text import first_words
 from memtui.model import Field, Refused, Source, Values
 
 MAX_CHARACTERS = 2000
+
+
+class FileStore(MemoryStore):
+    def __init__(self, view: DiskView, folder: Path, plan: Sequence[Source]) -> None:
+        self._view, self._plan, self.places = view, plan, [folder]
+
+    @cached_property
+    def sources(self) -> Sequence[Source]:
+        rows = (source for source in self._plan if source.kind == "memory")
+        return sorted(rows, key=lambda row: (row.modified, row.path.name), reverse=True)
+
+    def form(self, memory: Source | None) -> Form:
+        return MemoryForm(self._view, self.places[0], memory)
 
 
 class MemoryForm(Form):
@@ -28,7 +45,8 @@ class MemoryForm(Form):
             "body": normalized(Batch(view).text(self.path)) if self.path else "",
         }
 
-    def apply(self, values: Values, batch: Batch) -> Path:
+    def apply(self, given: Values, batch: Batch) -> Path:
+        values = self.values | given
         body, view = str(values["body"]), self._view
         if self.path and values == self.values:
             return self.path

@@ -45,9 +45,14 @@ class Dialect(ABC):
         return re.sub(r"[\[*?]|(?<=[+@!])\(", r"[\g<0>]", name)
 
 
-@lru_cache(maxsize=256)
 def names_under(path: Path, base: Path) -> tuple[str, ...]:
     """The path's names below `base`. Agents take a name that starts with `..` to be outside."""
+    return _names_under(str(path), path, base)
+
+
+@lru_cache(maxsize=256)
+def _names_under(spelling: str, path: Path, base: Path) -> tuple[str, ...]:
+    # The spelling is part of the key, since on Windows paths are equal in any letter case.
     names = path.parts[len(base.parts) :]
     inside = names and path.is_relative_to(base) and not names[0].startswith("..")
     return names if inside else ()

@@ -13,6 +13,10 @@ from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, STARS, Names, Route
 from memtui.model import Reason, Span, Trigger, Verdict
 
 IN_VAIN = "a ! must come last, name the files themselves, and not lie in a matched folder"
+_NEAR = 5  # From this closeness on, the pattern was most likely meant to match.
+# A rule about one of these extensions is usually about the others too.
+_FAMILIES = """ts tsx mts cts, js jsx mjs cjs, py pyi, yml yaml, md mdx markdown, kt kts, ex exs,
+c h, cc cpp cxx hpp h, css scss sass less, htm html, json jsonc json5, sh bash zsh, jpg jpeg"""
 
 
 class _Miss(NamedTuple):
@@ -23,13 +27,34 @@ class _Miss(NamedTuple):
     instead: tuple[str, ...] = ()  # What could take the pattern's place.
 
 
-@lru_cache(maxsize=2048)
-def hits(dialect: Dialect, trigger: Trigger, path: Path) -> bool | None:
+def hits(dialect: Dialect | None, trigger: Trigger, path: Path) -> bool | None:
     patterns = [pattern.text for pattern in trigger.patterns]
     try:
-        return not patterns or dialect.decide(patterns, path, trigger.base)[0]
+        return not (dialect and patterns) or dialect.decide(patterns, path, trigger.base)[0]
     except TooCostly:
         return None
+
+
+@lru_cache(maxsize=256)
+def _relatives(extension: str) -> set[str]:
+    families = (family.split() for family in _FAMILIES.split(","))
+    return {extension}.union(*(family for family in families if extension in family))
+
+
+def may_be_near(dialect: Dialect, trigger: Trigger, path: Path) -> bool:
+    """A quick test that passes every near miss, to spare explaining hundreds of others."""
+    names = {"", *path.as_posix().lower().split("/")}
+    endings = _relatives(path.name.lower().rpartition(".")[2])
+    for pattern in trigger.patterns:
+        if spelling.slip(pattern.text, dialect) or re.search(r"[\[(]", pattern.text):
+            return True
+        for route in dialect.compile(pattern.text.lower()).routes:
+            *folders, name = route.steps
+            ending = name.rpartition(".")[2]
+            fits = ending in endings or name in names or not is_literal(ending)
+            if fits and all(step in names for step in folders if is_literal(step)):
+                return True
+    return False
 
 
 def explain(dialect: Dialect, trigger: Trigger, path: Path, rule: Path | None) -> Verdict:
@@ -41,7 +66,7 @@ def explain(dialect: Dialect, trigger: Trigger, path: Path, rule: Path | None) -
     except TooCostly as error:
         return Verdict(None, Reason("pattern-too-costly", str(error), rule), subject=subject)
     pattern = trigger.patterns[place]
-    code, text = "match", f"{pattern.text} matches"
+    code, text = "match", f"{pattern.text} matches {subject}"
     if not hit:
         code, text = "excluded", f"{pattern.text} excludes it"
     elif dialect.compile(pattern.text).negated:
@@ -61,9 +86,11 @@ def _explain_miss(
     miss, place = max(misses, key=lambda found: found[0].closeness)
     pattern = trigger.patterns[place]
     verdict = Verdict(False, Reason(miss.code, miss.text, rule, pattern.line), pattern, subject)
-    verdict = verdict._replace(span=miss.span)
+    verdict = verdict._replace(
+        span=miss.span, closeness=miss.closeness, near=miss.closeness[0] >= _NEAR
+    )
     offers = [(miss.instead, [*texts[:place], *miss.instead, *texts[place + 1 :]])]
-    offers += [((new,), [*texts, new]) for new in _additions(dialect, path, trigger.base)]
+    offers += [((new,), [*texts, new]) for new in _additions(dialect, subject)]
     for new, whole in offers:
         # The matcher itself vouches for a suggestion.
         hit, at = dialect.decide(whole, path, trigger.base) if new else (False, None)
@@ -84,11 +111,11 @@ def _mended(dialect: Dialect, patterns: Sequence[str]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=16)
-def _additions(dialect: Dialect, path: Path, base: Path) -> list[str]:
-    names = [dialect.escape(name) for name in names_under(path, base) or path.as_posix().split("/")]
+def _additions(dialect: Dialect, subject: str) -> list[str]:
+    names = [dialect.escape(name) for name in subject.split("/")]
     exact = "/".join(names)
-    suffix = dialect.escape("".join(path.suffixes[-2:]))
-    wide = "/".join([*names[:-1], "**"] * (len(names) > 1) + ["*" + suffix])
+    suffix = dialect.escape("".join(Path(subject).suffixes[-2:]))
+    wide = "/".join([*names[:-1], "**", "*" + suffix]) if len(names) > 1 else "*" + suffix
     return [wide, exact, "**/" + exact] if suffix else [exact, "**/" + exact]
 
 
@@ -178,7 +205,9 @@ def _name_miss(route: Route, names: Names, pattern: str) -> _Miss:
         return _Miss((4 if named else 2, named), "name", text, (start, end))
     known = re.fullmatch(r"(.*\.)(?:\{([\w,]+)\}|(\w+))", pattern)
     widened = (f"{known[1]}{{{known[2] or known[3]},{extension}}}",) if known else ()
-    closeness = (6 if named or wanted[:1] == extension[:1] else 2, named)
+    related = wanted in _relatives(extension)
+    closeness = (6 if related else 4 if named else 2, named)
+    widened = widened if related or named else ()
     return _Miss(
         closeness, "extension", "the extension differs", (end - len(extension), end), widened
     )

@@ -93,23 +93,28 @@ class PathSearch:
         inverted = glob.negated and not dialect.negation_excludes
         return self.everything ^ files if inverted else files
 
-    def by_trigger(self, dialect: Dialect, trigger: Trigger) -> int:
+    def by_trigger(self, dialect: Dialect | None, trigger: Trigger) -> int:
+        below = self.under(trigger.within) if trigger.within else self.everything
         patterns = [pattern.text for pattern in trigger.patterns]
+        if not (dialect and patterns):
+            return below
         check_count(patterns)
-        files, doubtful = 0 if patterns else self.everything, 0
+        files = doubtful = 0
         for pattern in patterns:
             found = self.by_pattern(dialect, pattern, trigger.base)
             if dialect.negation_excludes and pattern.startswith("!"):
                 doubtful |= found
             else:
                 files |= found
-        if trigger.within:
-            files &= self._routed(Route((ANYWHERE, "*"), _ANY), *self._placed(trigger.within))
+        files &= below
 
         def is_excluded(path: str) -> bool:  # That depends on order, and on the folders above.
             return not dialect.decide(patterns, self.root / path, trigger.base)[0]
 
         return files ^ self._filtered(files & doubtful, is_excluded)
+
+    def under(self, folder: Path) -> int:
+        return self._routed(Route((ANYWHERE, "*"), _ANY), *self._placed(folder))
 
     def _placed(self, base: Path) -> tuple[Names, Names]:
         """The names from `base` down to the root, and those from the root down to `base`."""

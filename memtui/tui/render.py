@@ -1,5 +1,6 @@
 """Turn report lines into what the screen draws. All users' text passes through here."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import groupby
@@ -13,9 +14,14 @@ from textual.strip import Strip
 
 from memtui.formats.text import inert
 from memtui.report import Line
+from memtui.report.rows import TYPE_ROLES
 
 if TYPE_CHECKING:
     from textual.app import App
+
+
+def palette(app: "App[Any]") -> Mapping[str, Style]:
+    return _palette(app, app.theme)
 
 
 @lru_cache(maxsize=4)
@@ -27,7 +33,7 @@ def _palette(app: "App[Any]", theme: str) -> Mapping[str, Style]:
 
     ink, paper = (Color.parse(variables[name]) for name in ("foreground", "background"))
     plain = paper.ansi is not None or app.no_color  # No blends: the terminal has its own colours.
-    dim = Style(dim=True) if plain else Style(color=paper.blend(ink, 0.62).rich_color)
+    dim = Style(dim=True) if plain else Style(color=paper.blend(ink, 0.58).rich_color)
     primary = Color.parse(variables["primary"])
 
     def lit(share: float, fallback: Style) -> Style:
@@ -36,26 +42,33 @@ def _palette(app: "App[Any]", theme: str) -> Mapping[str, Style]:
     return {
         "": Style(),
         "dim": dim,
+        "rule": dim if plain else Style(color=paper.blend(ink, 0.2).rich_color),
         "bold": Style(bold=True),
         "head": colour("text-primary") + Style(bold=True),
         "good": colour("text-success"),
         "warn": colour("text-warning"),
         "bad": colour("text-error"),
         "accent": colour("text-primary"),
+        "start": colour("text-primary"),
+        "waiting": colour("text-secondary"),
+        "code": colour("text-accent"),
+        "found": colour("text-warning") + Style(bold=True, underline=True),
+        **{kind: colour(f"memory-{kind}") for kind in TYPE_ROLES},
         "mark": colour("text-error") + Style(bold=True, underline=True),
         "cut": dim + Style(italic=True),
         "chosen": lit(0.35, Style(reverse=True)) + Style(bold=True),
-        "cursor": lit(0.28, Style(reverse=True)),
+        "cursor": lit(0.24, Style(reverse=True)),
+        "heading": Style(bold=True),
         "resting": lit(0.12, Style(bold=True)),
     }
 
 
 def strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str = "") -> Strip:
-    palette = _palette(app, app.theme)
-    base += palette[backdrop]
+    styles = palette(app)
+    base += styles[backdrop]
     runs = groupby(line, lambda part: part[1])  # Few segments are quicker to draw than many.
     segments = [
-        Segment(inert("".join(t for t, _ in run)), base + palette[role]) for role, run in runs
+        Segment(inert("".join(t for t, _ in run)), base + styles[role]) for role, run in runs
     ]
     whole = Strip(segments)
     if whole.cell_length > width > 0 and whole.crop(width).text.strip():
@@ -63,27 +76,24 @@ def strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str = 
     return whole.adjust_cell_length(width, base)
 
 
-def wrapped(lines: Iterable[Line], width: int) -> tuple[list[Line], list[int]]:
-    """Lines broken at spaces to fit, and the row at which each of the given ones starts."""
+def wrapped(lines: Iterable[Line], width: int) -> list[Line]:
+    """Lines broken at spaces to fit."""
     rows: list[Line] = []
-    starts = []
     for line in lines:
-        starts.append(len(rows))
         safe: Line = [(inert(text), role) for text, role in line]
-        if sum(cell_len(text) for text, _ in safe) <= width or width < 12:
-            rows.append(safe)
-        else:
-            rows += _broken(safe, width)
-    return rows, starts
+        fits = sum(cell_len(text) for text, _ in safe) <= width or width < 12
+        rows += [safe] if fits else _broken(safe, width)
+    return rows
 
 
 def _broken(line: Line, width: int) -> list[Line]:
     first = line[0][0]
-    hang = (
-        " " * (len(first) - 1) + "│"
-        if first.endswith("│")
-        else " " * (len(first) - len(first.lstrip()))
-    )
+    # A wrapped line hangs under its text: past a gutter, a padded label, a sign or an indent.
+    lead = re.match(r"\S.{0,16}  $|\W |\s*", first)
+    hang = " " * len(lead[0] if lead else "")
+    if first.endswith("│"):
+        item = re.match(r"\s*(?:[-*+] |\d+[.)] )?", "".join(text for text, _ in line[1:4]))
+        hang = " " * (len(first) - 1) + "│" + " " * len(item[0] if item else "")
     hang = hang[: width // 2]
     rows: list[Line] = [[]]
     used = 0

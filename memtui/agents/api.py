@@ -1,0 +1,221 @@
+"""What memtui asks of an agent: a plan, and whichever optional parts it has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from memtui.disk.batch import Batch
+from memtui.disk.view import DiskView
+from memtui.formats.frontmatter import Header, Value
+from memtui.formats.globs.dialects import Dialect
+from memtui.formats.splice import remove_lines
+from memtui.model import Choice, Evidence, Field, Plan, Reason, Refused, Rule, Source, Values
+
+
+class Option(NamedTuple):
+    """A command-line option that is one agent's own, and so chooses that agent."""
+
+    name: str
+    metavar: str
+    help: str
+    is_sign: bool = False  # Giving it shows the agent to be in use.
+    is_question: bool = False  # It stands where other agents take a path: in the box at the top.
+
+
+class AgentInfo(NamedTuple):
+    """What is known of an agent without importing its loader."""
+
+    name: str
+    title: str
+    version: str
+    evidence: Evidence
+    signs: tuple[str, ...]  # Names in the start folder that show the agent to be in use.
+    implementation: str  # Its `Agent`, as module:Class.
+    options: tuple[Option, ...] = ()
+
+    @property
+    def question(self) -> str:
+        return next((option.name for option in self.options if option.is_question), "")
+
+
+class Starter(NamedTuple):
+    """One thing that `init` can set up."""
+
+    label: str
+    make: Callable[[Batch], None]
+
+
+class Form(ABC):
+    """Data for the screen, and a function from the values that a user gives to edits."""
+
+    title: str
+    path: Path | None = None  # None for something new.
+    fields: tuple[Field, ...]
+    values: Values
+
+    @abstractmethod
+    def apply(self, given: Values, batch: Batch) -> Path:
+        """Make the edits that these values call for, and return the file that holds the result."""
+
+    def implied(self, values: Values, changed: Values) -> Values:
+        """Other values that a change brings with it."""
+        return {}
+
+    def reorder(self, batch: Batch, places: int) -> None:
+        """Move it down, or up if negative, among the lines of its file or index."""
+        raise Refused("only entries and index lines have an order that can be changed")
+
+
+class Touches(ABC):
+    """What the agent sends when one of its tools touches a file."""
+
+    tools: Mapping[str, bool]  # Whether each triggers anything. The first is the usual one.
+
+    @abstractmethod
+    def reached(self, path: Path) -> Sequence[Source]:
+        """The waiting sources that a touch tries, in the order in which it would send them."""
+
+    def passes_over(self, path: Path, tool: str) -> Reason | None:
+        """Why a touch triggers nothing at all, if that is so."""
+        if self.tools[tool]:
+            return None
+        used = ", ".join(name for name, triggers in self.tools.items() if triggers)
+        return Reason("tool", f"{tool} triggers nothing. These do: {used}")
+
+    def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
+        """Which of the project's folders, given with their files' names, `nested` should see."""
+        return ()
+
+    def nested(self, folder: Path) -> Sequence[Source]:
+        """The memory files of a folder below the start folder."""
+        return ()
+
+
+class RuleFormat(ABC):
+    """Where rules are kept, and how a neutral `Rule` is read from and written to frontmatter."""
+
+    patterns_key: str
+    dialect: Dialect | None = None
+    endings: tuple[str, ...] = (".md",)
+
+    def __init__(self, folders: Mapping[str, Path]) -> None:
+        self.folders = folders  # By scope.
+
+    @abstractmethod
+    def header(self, text: str) -> Header | None: ...
+
+    @abstractmethod
+    def read(self, text: str) -> Rule: ...
+
+    @abstractmethod
+    def write(
+        self, rule: Rule, changed: Collection[str], source: Source | None
+    ) -> dict[str, Value]:
+        """The keys to set for the changed fields of a rule. An empty list removes a key."""
+
+    def types(self, source: Source | None) -> tuple[str, ...]:
+        """The modes that this file or a new rule can have, and `off` if it can be disabled."""
+        return ("always", "match") if not source or source.kind == "rule" else ()
+
+
+class ImportSyntax(NamedTuple):
+    prefix: str = "@"
+
+    def line(self, path: str) -> str:
+        """A line that imports a file, given by its path from the importer's folder."""
+        return self.prefix + path
+
+
+class Index(Protocol):
+    """A file that has a line for each memory of a folder."""
+
+    scope: str
+    index: Source
+    path: Path  # The folder.
+
+    def list_files(self, batch: Batch, memories: Sequence[Source]) -> None: ...
+
+    def unlink(self, batch: Batch, dead_lines: Sequence[Source]) -> None: ...
+
+    def rebuild(self, batch: Batch) -> None: ...
+
+
+class MemoryStore(ABC):
+    """What the agent remembers by itself."""
+
+    places: Sequence[Path]  # Where memories are looked for.
+    indexes: Sequence[Index] = ()
+
+    @cached_property
+    @abstractmethod
+    def sources(self) -> Sequence[Source]: ...
+
+    @abstractmethod
+    def form(self, memory: Source | None) -> Form: ...
+
+    def loose(self) -> Iterable[Source]:
+        """List items that are memories though no row shows them, such as facts in an index."""
+        return ()
+
+    def words(self, memory: Source) -> str:
+        """What the user wrote in it. Markers and frontmatter keys aren't that."""
+        if memory.kind == "entry":
+            return memory.text
+        values = self.form(memory).values
+        return "\n".join(str(values.get(key, "")) for key in ("name", "description", "body"))
+
+    def remove(self, batch: Batch, memories: Sequence[Source]) -> None:
+        for path, numbers in lines_of_entries(batch.view, memories).items():
+            batch.write(path, remove_lines(batch.text(path), numbers))
+        for memory in memories:
+            if memory.kind == "memory":
+                batch.delete(memory.path)
+
+
+def lines_of_entries(view: DiskView, memories: Iterable[Source]) -> dict[Path, set[int]]:
+    """By real path: each file must be edited once, or its lines have moved the second time."""
+    lines: dict[Path, set[int]] = {}
+    for memory in memories:
+        if memory.kind == "entry":
+            own = range(memory.line, memory.line + memory.raw.count("\n") + 1)
+            lines.setdefault(view.real(memory.path), set()).update(own)
+    return lines
+
+
+class Agent(ABC):
+    """An instance answers for one view of the disk, and reads only through that."""
+
+    info: AgentInfo
+    imports: ImportSyntax | None = None
+
+    def __init__(self, view: DiskView) -> None:
+        self.view = view
+        self.cwd = view.cwd
+
+    @abstractmethod
+    def load(self) -> Plan: ...
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self.load()
+
+    @cached_property
+    def touches(self) -> Touches | None:
+        return None
+
+    @cached_property
+    def rules(self) -> RuleFormat | None:
+        return None
+
+    @cached_property
+    def memory(self) -> MemoryStore | None:
+        return None
+
+    def choice(self) -> Choice | None:
+        return None
+
+    def starters(self) -> Mapping[str, Starter]:
+        """By the flag of `init` that asks for each; `main` is what it makes with no flag."""
+        return {}

@@ -1,0 +1,47 @@
+"""Names for new files."""
+
+import os
+import re
+from pathlib import Path
+
+from memtui.disk.view import DiskView
+from memtui.model import Refused
+
+
+def slug(text: str, joiner: str = "_") -> str:
+    return joiner.join(re.findall(r"[^\W_]+", text.lower()))[:48].strip(joiner) or "note"
+
+
+def _is_reserved(name: str) -> bool:
+    """Windows takes these for devices, whatever follows a dot, and drops a last dot or space."""
+    return bool(re.match(r"(?i)(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)|.*[. ]$", name))
+
+
+def unused(view: DiskView, folder: Path, stem: str) -> Path:
+    path, number = folder / f"{stem}.md", 1
+    while view.exists(path) or _is_reserved(path.name):
+        number += 1
+        path = folder / f"{stem}-{number}.md"
+    return path
+
+
+def inside(view: DiskView, folder: Path, name: str, endings: tuple[str, ...] = (".md",)) -> Path:
+    """The file that a typed name stands for. It can't lie outside the folder."""
+    name = name.strip()
+    if not name:
+        raise Refused("it needs a name")
+    parts = name.split("/")
+    if any(part.strip(". ") == "" for part in parts) or name.startswith("~"):
+        raise Refused(f"{name} isn't a name inside {folder}")
+    if bad := re.search(r'[\x00-\x1f\x7f\\<>:"|?*\ud800-\udfff]', name):
+        raise Refused(f"a file's name can't hold {bad[0]!r}")
+    if any(len(part.encode()) > 200 for part in parts) or len(parts) > 16:
+        raise Refused("the name is too long")
+    path = folder / (name if name.endswith(endings) else name + endings[0])
+    if os.name == "nt" and any(map(_is_reserved, path.relative_to(folder).parts)):
+        raise Refused(f"Windows allows no file to be called {name}; choose another name")
+    if not view.real(path.parent).is_relative_to(view.real(folder)):
+        raise Refused(f"{name} leads out of {folder} by a link, to {view.real(path.parent)}")
+    if blocker := next((p for p in path.parents if view.kind(p) not in ("folder", "absent")), None):
+        raise Refused(f"{blocker} is not a folder")
+    return path

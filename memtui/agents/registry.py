@@ -1,0 +1,32 @@
+"""The agents that memtui knows. A loader is imported only when its agent is asked for."""
+
+from importlib import import_module
+
+from memtui.agents import atomcode, cadau, claude, codebuddy, kodacode
+from memtui.agents.api import Agent, AgentInfo
+from memtui.disk.view import DiskView
+from memtui.formats.text import did_you_mean
+from memtui.model import Refused
+
+# In the order of detection.
+_PACKAGES = (codebuddy, atomcode, kodacode, cadau, claude)
+AGENTS: dict[str, AgentInfo] = {package.INFO.name: package.INFO for package in _PACKAGES}
+
+
+def info(name: str) -> AgentInfo:
+    if name not in AGENTS:
+        hint = did_you_mean(name, list(AGENTS))
+        raise Refused(f"no agent is called {name}.{hint} Known: {', '.join(AGENTS)}")
+    return AGENTS[name]
+
+
+def is_present(name: str, view: DiskView) -> bool:
+    known, given = info(name), view.environment.options
+    by_option = any(option.is_sign and option.name in given for option in known.options)
+    return by_option or any(view.exists(view.cwd / sign) for sign in known.signs)
+
+
+def make(name: str, view: DiskView) -> Agent:
+    module, _, class_name = info(name).implementation.partition(":")
+    agent: Agent = getattr(import_module(module), class_name)(view)
+    return agent

@@ -1,0 +1,40 @@
+"""A finding, and its fix."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.codes import FINDINGS, Severity
+from memtui.disk.batch import Batch
+from memtui.model import Reason, Source
+
+
+class Fix(NamedTuple):
+    title: str
+    make: Callable[[Batch], None]
+    plain: bool = False  # Its intent is beyond doubt, so `check --fix` applies it.
+    # Makes the same fix for many rows in one pass over the file that they share.
+    in_bulk: Callable[[Batch, Sequence[Source]], None] | None = None
+
+
+class Finding(NamedTuple):
+    code: str
+    severity: Severity
+    path: Path
+    line: int
+    message: str
+    reason: Reason
+    source: Source | None
+    fix: Fix | None
+    agents: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> object:
+        """The same for one fault from check to check, though its line may move."""
+        return self.code, self.path, self.message
+
+
+def finding(reason: Reason, source: Source | None, fix: Fix | None = None) -> Finding:
+    path = reason.path or (source.path if source else Path())
+    severity = "info" if reason.minor else FINDINGS[reason.code].severity or "info"
+    return Finding(reason.code, severity, path, reason.line or 1, reason.text, reason, source, fix)

@@ -1,0 +1,56 @@
+"""The table of how each agent reads each file."""
+
+from collections.abc import Mapping, Sequence
+
+from memtui.formats.text import fit, plural
+from memtui.model import State
+from memtui.report import Group, Line, Part, sentence
+from memtui.report.rows import status
+from memtui.store.compare import Cell, Comparison
+from memtui.store.project import Project
+
+_STATES: dict[State, Part] = {
+    State.LOADED: ("at start", "start"),
+    State.TRIGGERED: ("triggered", "good"),
+    State.WAITING: ("not triggered", "waiting"),
+    State.STORED: ("stored", "dim"),
+}
+
+
+def _cell(cell: Cell | None) -> Part:
+    if not cell:
+        return "—", "dim"
+    if cell.files is not None:
+        count = cell.files.bit_count()
+        return plural(count, "file"), "waiting" if count else "bad"
+    return _STATES.get(cell.source.state) or status(cell.source)
+
+
+def table(project: Project, rows: Sequence[Comparison], total: int) -> list[Group]:
+    """Headings name the columns, so the width must be known beforehand."""
+    names, label = project.together, project.analysis.label
+    each = min(22, (total - max(24, total // 3)) // len(names))
+
+    def parts(cells: Sequence[Part]) -> Line:
+        return [(" " + fit(text, each - 1), role) for text, role in cells]
+
+    def draw(row: Comparison, width: int) -> Line:
+        name = fit(label(row.path), width - each * len(names) - 1, keep_end=True)
+        return [(" " + name, ""), *parts([_cell(row.cells.get(name)) for name in names])]
+
+    grouped: dict[str, list[Comparison]] = {}
+    for row in rows:
+        shared = "They differ" if len(row.cells) > 1 else "Only one reads"
+        grouped.setdefault(shared if row.differs else "They agree", []).append(row)
+    heads = parts([(project.analysis_of(name).info.title, "bold") for name in names])
+    return [Group(title, items, draw, summary=heads) for title, items in grouped.items()]
+
+
+def reasons(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
+    lines: list[Line] = []
+    for name in project.together:
+        cell = cells.get(name)
+        cost = f"  {cell.tokens:,} tokens" if cell and cell.tokens else ""
+        said: Part = (sentence(cell.reason), "") if cell else ("Never looks at this file.", "dim")
+        lines.append([(f"{project.analysis_of(name).info.title:<14}", "bold"), said, (cost, "dim")])
+    return lines

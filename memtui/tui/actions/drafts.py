@@ -1,0 +1,151 @@
+"""The life of a draft: open a form, hand it to an editor, save it, or let it go."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memtui.model import Blob, Change, Edit, Refused, Target
+from memtui.report import say, sentence
+from memtui.report.diff import diff
+from memtui.store import changes
+from memtui.store.workspace import Workspace
+from memtui.tui.actions.review import review, selected
+from memtui.tui.messages import Selection, Ui
+
+if TYPE_CHECKING:
+    from memtui.store.draft import Draft
+
+
+def _whole_file(selection: Selection) -> Target:
+    if selection.finding:
+        return Target("text", selection.finding.path)
+    changes.require_writable(source := selected(selection))
+    return Target("text", source.path)
+
+
+async def edit(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    if workspace.draft:
+        return await ui.open_form()
+    source, finding = selection.source, selection.finding
+    if finding or not source or source.kind in ("index", "record"):
+        workspace.begin(_whole_file(selection))
+        return await ui.open_form("body", finding.line if finding else 0)
+    if source.importer and not source.raw:  # An import that failed is mended where it is written.
+        workspace.begin(Target("text", source.importer))
+        return await ui.open_form("body", source.reason.line)
+    workspace.begin(changes.target_of(source))
+    return await ui.open_form("paths" if source.trigger and source.kind != "main" else "body")
+
+
+async def rename(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    target = changes.target_of(selected(selection))
+    keys = [field.key for field in changes.form_for(workspace.saved, target).fields]
+    if not {"name", "scope"} & {*keys}:
+        raise Refused("This file counts only under its own name and in its own place")
+    workspace.begin(target)
+    await ui.open_form("name" if "name" in keys else "scope")
+
+
+async def new(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    is_rule = selection.creates == "file" and workspace.analysis.agent.rules
+    workspace.begin(Target("file" if is_rule else "memory"))
+    await ui.open_form("name" if is_rule else "body")
+
+
+async def open_index(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    indexes, scope = workspace.analysis.indexes, selection.source and selection.source.scope
+    chosen = next((index for index in indexes if index.scope == scope), indexes[0])
+    workspace.begin(Target("text", chosen.index.path))
+    await ui.open_form("body")
+
+
+async def edit_outside(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """With a draft, the editor gets its text field; without one, the whole file."""
+    from memtui.store import programs
+
+    command, had_draft = programs.editor(workspace.saved.environment.env), bool(workspace.draft)
+    draft, remark = workspace.draft or workspace.begin(_whole_file(selection)), ""
+    try:
+        with ui.suspended():
+            try:
+                remark = draft.edit_with(command)
+            except (Refused, OSError) as error:
+                remark = str(error)  # It is told once the terminal is ours again.
+    finally:
+        workspace.edit({})
+        if not (had_draft or workspace.unsaved):
+            workspace.end_draft()
+    if workspace.draft:
+        await ui.open_form("body")
+    if remark:
+        raise Refused(remark)
+    if workspace.unsaved and draft.target.kind == "text":
+        await save(workspace, selection, ui)
+
+
+async def save(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    workspace.reload()
+    if not (draft := workspace.draft):
+        return
+    if isinstance(outcome := draft.outcome, Refused):
+        if not outcome.offer:
+            raise outcome
+        lines = [say(sentence(str(outcome))), [], say(sentence(outcome.offer[0]), "good")]
+        if await ui.confirm("Too long", lines, {"enter": "do that"}):
+            workspace.edit(outcome.offer[1])
+            await ui.open_form()
+            await save(workspace, selection, ui)
+        return
+    change: Change | None = outcome[0]
+    if outcome[0].edits and (theirs := draft.on_disk()):
+        change = await _resolve(workspace, ui, draft, outcome[0], theirs)
+    drafted = workspace.snapshot().drafted
+    if change and (await review(workspace, ui, change) or not change.edits):
+        await _end(workspace, ui)
+        if drafted:
+            await ui.reveal(drafted)
+
+
+async def _end(workspace: Workspace, ui: Ui) -> None:
+    workspace.end_draft()
+    await ui.close_form()
+
+
+async def _resolve(
+    workspace: Workspace, ui: Ui, draft: "Draft", change: Change, theirs: dict[Path, Blob]
+) -> Change | None:
+    project = workspace.saved
+    outside = Change("", tuple(Edit(path, draft.base[path], blob) for path, blob in theirs.items()))
+    lines = [say("The version on disk, changed since you began:", "warn")]
+    lines += [*diff(project.analysis, outside), [], say("Your version:", "warn")]
+    lines += diff(project.analysis, change)
+    merged = draft.merged(project)
+    keys = ({"b": "keep both"} if merged else {}) | {"m": "keep mine", "t": "take the disk's"}
+    answer = await ui.confirm("The file changed on disk", lines, keys)
+    if answer == "t":
+        await _end(workspace, ui)
+    return {"b": merged, "m": draft.overwriting(change, theirs)}.get(answer)
+
+
+async def discard(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    lines = [say("Its changes haven't been saved, and this can't be undone.")]
+    if not workspace.unsaved or await ui.confirm("Discard the draft?", lines, {"enter": "discard"}):
+        await _end(workspace, ui)
+
+
+async def leave(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    if workspace.draft and workspace.unsaved:
+        text = "A draft that you keep is here again the next time that you open this project."
+        keys = {"s": "save it", "k": "keep it and quit", "d": "discard it and quit"}
+        if workspace.saved.environment.temporary:
+            text = "Nothing of the demo is kept once you quit."
+            del keys["k"]
+        answer = await ui.confirm("There is an unsaved draft", [say(text)], keys)
+        if answer == "s":
+            await save(workspace, selection, ui)
+        elif answer == "d":
+            workspace.end_draft()
+        elif answer == "k":
+            workspace.draft.keep()
+        if workspace.unsaved and answer != "k":
+            return
+    ui.leave()

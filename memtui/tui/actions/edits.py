@@ -1,0 +1,191 @@
+"""Changes that need no form. The store makes each, and the user sees its diff."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memtui.formats.text import first_line, plural
+from memtui.model import Refused, Verdict
+from memtui.report import Line, costs, say
+from memtui.report.diff import diff
+from memtui.store import changes, saving
+from memtui.store.workspace import Snapshot, Workspace
+from memtui.tui.actions.review import commit, review, selected
+from memtui.tui.messages import Selection, Ui
+
+if TYPE_CHECKING:
+    from memtui.checks.finding import Finding
+
+REWRITE_SECONDS = 120
+
+
+async def toggle(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    project, target = workspace.saved, changes.target_of(selected(selection))
+    enable = not changes.form_for(project, target).values["enabled"]
+    verb = "Enable" if enable else "Disable"
+    change = changes.filled(project, target, {"enabled": enable}, verb)[0]
+    await review(workspace, ui, change, verb.lower())
+
+
+async def delete(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    await review(workspace, ui, changes.delete(workspace.saved, selected(selection)), "delete")
+
+
+async def move(workspace: Workspace, selection: Selection, ui: Ui, places: int) -> None:
+    source = selected(selection)
+    if await review(workspace, ui, changes.reorder(workspace.saved, source, places), "move"):
+        rows = workspace.analysis.memories
+        await ui.reveal(
+            next((r for r in rows if (r.path, r.raw) == (source.path, source.raw)), source)
+        )
+
+
+def suggested(snapshot: Snapshot, selection: Selection) -> Verdict | None:
+    """A new pattern is offered for a near miss, and on the Why page for any miss."""
+    source = None if selection.finding else selection.source
+    verdict = snapshot.conversation.verdict(source) if source else None
+    is_offered = verdict and verdict.patterns and (verdict.near or selection.page == "2")
+    return verdict if is_offered else None
+
+
+def fixable(snapshot: Snapshot, selection: Selection) -> "Finding | None":
+    found = snapshot.problems.get(selection.source.id, []) if selection.source else []
+    return next((f for f in ([selection.finding] if selection.finding else found) if f.fix), None)
+
+
+async def fix(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    project, snapshot = workspace.saved, workspace.snapshot()
+    if verdict := suggested(snapshot, selection):
+        target = changes.target_of(selected(selection))
+        change = changes.filled(project, target, {"paths": "\n".join(verdict.patterns)})[0]
+        await review(workspace, ui, change)
+    elif (found := fixable(snapshot, selection)) and found.code == "encoding":
+        await _convert(workspace, ui, found.path)
+    elif found:
+        await review(workspace, ui, await ui.work(lambda: changes.fix(project, found)), "fix")
+
+
+async def _convert(workspace: Workspace, ui: Ui, path: Path) -> None:
+    """The encoding may be a guess, so the user sees the text and can name another."""
+    project, codec = workspace.saved, ""
+    while True:
+        keys = {"o": "name another encoding"}
+        try:
+            change = changes.convert(project, path, codec)
+            lines, keys = diff(project.analysis, change), {"enter": "convert", **keys}
+        except Refused as error:
+            lines = [say(str(error), "warn")]
+        if (answer := await ui.confirm(f"Convert {path.name} to UTF-8", lines, keys)) != "o":
+            break
+        intro = say("Which encoding is it in? For example cp1252, gbk, big5 or shift_jis.")
+        codec = await ui.ask("Encoding", [intro]) or codec
+    if answer:
+        commit(workspace, ui, change)
+
+
+async def fix_all(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    project = workspace.saved
+    change, _ = await ui.work(lambda: changes.fix_all(project.with_files(), [project.name]))
+    others = sum(bool(found.fix) for found in workspace.snapshot().findings or ())
+    if others and not change.edits:
+        raise Refused(f"No fix here is safe to make unseen. f shows each of the {others} in turn")
+    await review(workspace, ui, change, "fix")
+
+
+async def pin(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    path = workspace.conversation.turns[-1].touch.path
+    await review(workspace, ui, changes.pin(workspace.saved, selected(selection), path))
+
+
+async def reindex(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    await review(workspace, ui, changes.reindex(workspace.saved))
+
+
+async def start(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    if not (
+        starts := {change.title: change for change in changes.possible_starts(workspace.saved)}
+    ):
+        raise Refused(f"{workspace.analysis.info.title} has no file left to start here")
+    if title := await ui.pick("Start out", {title: say(title) for title in starts}):
+        await review(workspace, ui, starts[title])
+
+
+async def switches(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    project, analysis = workspace.saved, workspace.saved.analysis
+    options: dict[str, Line] = {
+        switch.key: [(f"{switch.label}: ", "bold"), ("turn off" if switch.on else "turn on", "")]
+        for switch in analysis.plan.switches
+        if switch.scopes
+    }
+    lines = [costs.switch_line(analysis, switch) for switch in analysis.plan.switches]
+    if not options:
+        await ui.confirm("Switches", lines)
+    elif key := await ui.pick("Switches", options, lines):
+        switch = changes.switch_named(project, key)
+        scopes: dict[str, Line] = {}
+        for scope, path in switch.scopes.items():
+            decides = "  decides now" if path == switch.file else ""
+            scopes[scope] = [(f"{scope:<9}", "bold"), (analysis.label(path), ""), (decides, "good")]
+        scope = changes.deciding_scope(switch)
+        if switch.variable or (scope := await ui.pick("In which file?", scopes, chosen=scope)):
+            await review(workspace, ui, changes.flip(project, switch, not switch.on, scope))
+
+
+async def compress(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    from memtui.store.compress import survey, tidy
+
+    project = workspace.saved
+    found, dropped = await ui.work(lambda: survey(project)), []
+    keys = {
+        "1": "keep the first",
+        "2": "keep the second",
+        "b": "keep both",
+        "a": "keep all the rest",
+    }
+    for count, (first, again, _) in enumerate(found.choices, 1):
+        lines: list[Line] = []
+        for number, passage in enumerate((first, again), 1):
+            place = f"{project.analysis.label(passage.source.path)}:{passage.line}"
+            lines.append([(f"{number}  ", "head"), (place, "dim")])
+            lines.append(say("   " + first_line(passage.text, 400)))
+        title = f"These say nearly the same ({count} of {len(found.choices)})"
+        if not (answer := await ui.confirm(title, lines, keys)):
+            return
+        if answer == "a":
+            break
+        dropped += {"1": [again], "2": [first]}.get(answer, [])
+    await review(workspace, ui, await ui.work(lambda: tidy(project, found, dropped)))
+
+
+async def rewrite(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    from memtui.store.compress import rewrite
+
+    project, source = workspace.saved, selected(selection)
+    intro = say(
+        f"Type a command that runs your model. It gets an instruction and the text of "
+        f"{source.path.name} on standard input, and prints the new text. You see the diff first."
+    )
+    if command := await ui.ask("Rewrite with a model", [intro]):
+        change = await ui.work(lambda: rewrite(project, [source], command, REWRITE_SECONDS))
+        await review(workspace, ui, change)
+
+
+async def undo(
+    workspace: Workspace, selection: Selection, ui: Ui, number: int | None = None
+) -> None:
+    change, entry = saving.undo(workspace.saved.environment, number)
+    await review(workspace, ui, change, "undo", undoes=entry)
+
+
+async def history(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    past, faults = saving.past(workspace.saved.environment)
+    if not past:
+        raise Refused("memtui has changed nothing in this project yet")
+    options: dict[str, Line] = {}
+    for entry, undone in past:
+        when = f"{entry.id:>3}  {datetime.fromtimestamp(entry.time):%Y-%m-%d %H:%M}  "
+        title = say(f"{entry.change.title} (undone)", "dim") if undone else say(entry.change.title)
+        options[str(entry.id)] = [(when, "dim"), *title]
+    intro = [say(f"{plural(len(faults), 'record')} can't be read.", "warn")] if faults else []
+    if number := await ui.pick("Undo which change?", options, intro):
+        await undo(workspace, selection, ui, int(number))

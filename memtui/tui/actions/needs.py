@@ -1,0 +1,72 @@
+"""Why an action can't run now. Each gives an empty string if it can."""
+
+from collections.abc import Callable
+
+from memtui.store.workspace import Snapshot
+from memtui.tui.actions import edits
+from memtui.tui.messages import Selection
+
+Need = Callable[[Snapshot, Selection], str]
+
+
+def touches(snapshot: Snapshot, selection: Selection) -> str:
+    analysis = snapshot.analysis
+    return (
+        "" if analysis.agent.touches else f"{analysis.info.title} has no rules that wait for a path"
+    )
+
+
+def patterns(snapshot: Snapshot, selection: Selection) -> str:
+    return "" if snapshot.analysis.dialect else f"{snapshot.analysis.info.title} has no patterns"
+
+
+def box(snapshot: Snapshot, selection: Selection) -> str:
+    return "" if snapshot.analysis.info.question else touches(snapshot, selection)
+
+
+def path(snapshot: Snapshot, selection: Selection) -> str:
+    return "" if snapshot.conversation.turns or snapshot.typed else "Type a path first (p)"
+
+
+def row(snapshot: Snapshot, selection: Selection) -> str:
+    return "" if selection.source else "Select a file or a memory first"
+
+
+def editable(snapshot: Snapshot, selection: Selection) -> str:
+    return "" if snapshot.draft or selection.finding else row(snapshot, selection)
+
+
+def ordered(snapshot: Snapshot, selection: Selection) -> str:
+    kind = selection.source and selection.source.kind
+    has_line = kind == "entry" or (kind in ("memory", "index-line") and snapshot.analysis.indexes)
+    return "" if has_line else "Select an entry, or a memory that an index lists"
+
+
+def no_draft(snapshot: Snapshot, selection: Selection) -> str:
+    return "Save the draft (^s) or discard it (X) first" if snapshot.draft else ""
+
+
+def draft(snapshot: Snapshot, selection: Selection) -> str:
+    return "" if snapshot.draft else "There is no draft"
+
+
+def switchable(snapshot: Snapshot, selection: Selection) -> str:
+    rules, source = snapshot.analysis.agent.rules, selection.source
+    can = rules and source and "off" in rules.types(source)
+    return "" if can else f"{snapshot.analysis.info.title} has no way to disable this"
+
+
+def index(snapshot: Snapshot, selection: Selection) -> str:
+    return (
+        "" if snapshot.analysis.indexes else f"{snapshot.analysis.info.title} keeps no index here"
+    )
+
+
+def switches(snapshot: Snapshot, selection: Selection) -> str:
+    analysis = snapshot.analysis
+    return "" if analysis.plan.switches else f"{analysis.info.title} has no switches"
+
+
+def fix(snapshot: Snapshot, selection: Selection) -> str:
+    can = edits.suggested(snapshot, selection) or edits.fixable(snapshot, selection)
+    return "" if can else "There is no ready fix for this"

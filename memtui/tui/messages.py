@@ -1,0 +1,107 @@
+"""What widgets post to the screen, and what actions may ask of it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
+
+from textual.message import Message
+
+from memtui.model import Source, Values
+from memtui.report import Group, Line
+
+if TYPE_CHECKING:
+    from memtui.checks.finding import Finding
+
+T = TypeVar("T")
+
+
+class Selection(NamedTuple):
+    """What the keys act on."""
+
+    source: Source | None = None
+    finding: "Finding | None" = None
+    creates: Literal["file", "memory"] = "file"  # What `n` starts here.
+    page: str = ""  # The key of the preview's page.
+
+
+@dataclass
+class PathTyped(Message):
+    text: str
+
+
+class PathEntered(Message):
+    pass
+
+
+@dataclass
+class FieldsEdited(Message):
+    values: Values
+
+
+class SelectionMoved(Message):
+    pass
+
+
+@dataclass
+class KeyChosen(Message):
+    """Run the action that has this key, as a click on its hint does."""
+
+    key: str
+
+
+class Cancelled(Exception):
+    """The user stopped waiting for slow work. Its argument is a key to act on next, if any."""
+
+
+class Ui(Protocol):
+    def tell(self, text: str, refusal: bool = False) -> None: ...
+
+    async def confirm(
+        self, title: str, lines: Sequence[Line], keys: Mapping[str, str] | None = None
+    ) -> str:
+        """The key that was pressed, or an empty string for Esc."""
+
+    async def pick(
+        self, title: str, options: Mapping[str, Line], intro: Sequence[Line] = (), chosen: str = ""
+    ) -> str: ...
+
+    async def ask(self, title: str, intro: Sequence[Line], value: str = "") -> str: ...
+
+    async def find(self, title: str, hint: str, look: Callable[[str], list[Group]]) -> Any:
+        """The item chosen among those that `look` gives for the typed text, or None."""
+
+    async def work(self, job: Callable[[], T]) -> T:
+        """Run slow work in a thread. Raises `Cancelled` if the user stops waiting."""
+
+    async def open_form(self, field: str = "", line: int = 0) -> None:
+        """Show the workspace's draft."""
+
+    async def close_form(self) -> None: ...
+
+    async def reveal(self, source: Source, line: int = 0) -> None:
+        """Select a row, in whichever tab lists it."""
+
+    async def show_tab(self, title: str) -> None: ...
+
+    async def step_tab(self, step: int) -> None: ...
+
+    def show_pane(self, key: str) -> None:
+        """`1` is the list, other digits are the preview's pages, and `tab` is the other pane."""
+
+    def zoom(self) -> None: ...
+
+    async def back(self) -> None: ...
+
+    def focus_path(self) -> None: ...
+
+    def list_again(self) -> None: ...
+
+    def suspended(self) -> AbstractContextManager[None]: ...
+
+    async def choose_theme(self) -> None: ...
+
+    def leave(self) -> None: ...
+
+    @property
+    def columns(self) -> int: ...

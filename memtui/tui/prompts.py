@@ -1,0 +1,82 @@
+"""The part of the screen that asks the user things: dialogs, messages and waits."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from textual.app import SuspendNotSupported
+from textual.screen import Screen
+
+from memtui.model import Refused
+from memtui.report import Group, Line, say, sentence
+from memtui.tui import render
+from memtui.tui.background import in_thread
+from memtui.tui.messages import Cancelled
+from memtui.tui.widgets import dialogs
+from memtui.tui.widgets.lines import Lines
+
+T = TypeVar("T")
+QUIET_SECONDS = 0.4  # Work that takes longer gets a dialog, in which Esc stops the wait.
+
+
+class PromptingScreen(Screen[None], inherit_bindings=False):
+    def __init__(self) -> None:
+        super().__init__()
+        self.message = Lines(id="message")
+
+    @property
+    def columns(self) -> int:
+        return self.app.size.width
+
+    def tell(self, text: str, refusal: bool = False) -> None:
+        """It stays until the next key."""
+        line = say(sentence(text), "warn" if refusal else "good")
+        if text:
+            self.message.styles.height = min(5, len(render.wrapped([line], self.columns - 2)))
+            self.message.show([line])
+        if self.message.display != bool(text):
+            self.message.display = bool(text)
+
+    async def confirm(
+        self, title: str, lines: Sequence[Line], keys: Mapping[str, str] | None = None
+    ) -> str:
+        return await self.app.push_screen_wait(dialogs.ConfirmDialog(title, lines, keys)) or ""
+
+    async def pick(
+        self, title: str, options: Mapping[str, Line], intro: Sequence[Line] = (), chosen: str = ""
+    ) -> str:
+        dialog = dialogs.PickDialog(title, options, intro, chosen)
+        return await self.app.push_screen_wait(dialog) or ""
+
+    async def ask(self, title: str, intro: Sequence[Line], value: str = "") -> str:
+        return await self.app.push_screen_wait(dialogs.AskDialog(title, intro, value)) or ""
+
+    async def find(self, title: str, hint: str, look: Callable[[str], list[Group]]) -> Any:
+        return await self.app.push_screen_wait(dialogs.FindDialog(title, hint, look))
+
+    async def work(self, job: Callable[[], T]) -> T:
+        running = asyncio.ensure_future(in_thread(job))
+        if not (await asyncio.wait([running], timeout=QUIET_SECONDS))[0]:
+            dialog = dialogs.WaitDialog()
+            running.add_done_callback(lambda _: dialog.call_later(dialog.action_answer, "done"))
+            if (answer := await self.app.push_screen_wait(dialog)) != "done":
+                running.cancel()
+                raise Cancelled(answer)
+        return running.result()
+
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        try:
+            with self.app.suspend():
+                yield
+        except SuspendNotSupported:
+            raise Refused("This terminal can't be handed to an editor") from None
+
+    async def choose_theme(self) -> None:
+        names = sorted(self.app.available_themes, key=lambda n: (not n.startswith("memtui"), n))
+        name = await self.pick("Theme", {n: say(n) for n in names}, chosen=self.app.theme)
+        self.app.theme = name or self.app.theme
+
+    def leave(self) -> None:
+        self.app.exit()

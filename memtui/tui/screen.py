@@ -1,0 +1,275 @@
+"""The main screen. It owns the workspace: messages come up to it, and snapshots go down."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.reactive import var
+from textual.timer import Timer
+
+from memtui.model import Refused, Source
+from memtui.store.workspace import Snapshot, Workspace
+from memtui.tui.actions import questions, table
+from memtui.tui.messages import (
+    Cancelled,
+    FieldsEdited,
+    KeyChosen,
+    PathEntered,
+    PathTyped,
+    Selection,
+    SelectionMoved,
+)
+from memtui.tui.prompts import PromptingScreen
+from memtui.tui.views.base import View
+from memtui.tui.views.tabs import VIEWS
+from memtui.tui.watcher import Watcher
+from memtui.tui.widgets.bars import Header, Hint, Keys, Meter, Tab
+from memtui.tui.widgets.path_box import PathBox, PathHints
+
+if TYPE_CHECKING:
+    from memtui.tui.widgets.form import FormPane
+
+PAUSE_SECONDS = 0.3
+KEEP_EVERY = 40  # Keys, for someone who never pauses.
+_PATH_HINTS = [("tab", "complete"), ("↑↓", "choose"), ("enter", "add to the conversation")]
+_FORM_HINTS = [("ctrl+s", "save"), ("tab", "next field"), ("ctrl+o", "$EDITOR")]
+_ENTER_PATH = table.Action("enter", "", "", questions.enter_path)
+
+
+class MainScreen(PromptingScreen):
+    AUTO_FOCUS = "RowList"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (100, "wide"), (160, "very-wide")]
+
+    snapshot: var[Snapshot | None] = var(None, always_update=True)
+    selection: var[Selection] = var(Selection())
+    tabs: var[tuple[str, Sequence[Tab]]] = var(("", ()))
+    hints: var[Sequence[Hint]] = var(())
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace, self.busy = workspace, False
+        self.watcher = Watcher(workspace, self.publish, lambda text: self.tell(text, refusal=True))
+        self.view: View = VIEWS[0]()
+        self.form: FormPane | None = None
+        self._views = {self.view.TITLE: self.view}
+        self._body, self._path_hints = Container(id="body"), PathHints(id="path-hints")
+        self._path_box = PathBox(self._path_hints)
+        self._field, self._keys = "body", 0  # Where the user last was in the form, and keys typed.
+        self._pause: Timer | None = None
+
+    def compose(self) -> ComposeResult:
+        self.publish()
+        yield Header().data_bind(MainScreen.snapshot, MainScreen.tabs)
+        yield self._path_box.data_bind(MainScreen.snapshot)
+        yield self._path_hints.data_bind(MainScreen.snapshot)
+        with self._body:
+            yield self.view.data_bind(MainScreen.snapshot)
+        yield self.message
+        yield Meter().data_bind(MainScreen.snapshot)
+        yield Keys().data_bind(MainScreen.hints)
+
+    async def begin(self, greeting: str) -> None:
+        """What can wait until after the first frame."""
+        self.run_worker(self.watcher.follow_the_disk())
+        self.run_worker(self.watcher.keep_checking())
+        self.tell(greeting)
+        choice = self.workspace.analysis.agent.choice()
+        if self.busy or self.workspace.draft:  # A quick key got here first.
+            return
+        if self.workspace.restore_draft():
+            await self.open_form()
+            self.tell(
+                "This unsaved draft is from an earlier run. ^s saves it; esc, then X, discards it"
+            )
+        elif choice and choice.values and not choice.current:
+            self._start(table.ACTIONS["a"])
+
+    def on_unmount(self) -> None:
+        if draft := self.workspace.draft:
+            self._keep_draft()
+            draft.slot.release()
+
+    # State goes down.
+
+    def publish(self) -> None:
+        self.snapshot = snapshot = self.workspace.snapshot()
+        self.tabs = (self.view.TITLE, [(v.KEY, v.TITLE, v.badge(snapshot)) for v in VIEWS])
+        self.watcher.check_soon()
+        self._update_hints()
+
+    @on(SelectionMoved)
+    @on(events.DescendantFocus)
+    def _update_hints(self) -> None:
+        if not (snapshot := self.snapshot):
+            return
+        self.selection = Selection(snapshot.drafted) if self.form else self.view.selection
+        in_box = self.focused is self._path_box.field
+        if in_box:
+            hints = _PATH_HINTS if snapshot.analysis.agent.touches else []
+            self.hints = [*hints, ("escape", "keep it and browse")]
+        elif self.form:
+            self._field = (self.focused and self.focused.id) or self._field
+            self.hints = [*_FORM_HINTS, ("escape", "keep the draft and browse")]
+        else:
+            self.hints = table.footer(self.view.FOOTER, snapshot, self.selection)
+        shown = bool(snapshot.analysis.agent.touches and (in_box or self._path_hints.has_news))
+        if self._path_hints.display != shown:
+            self._path_hints.display = shown
+
+    # Messages come up.
+
+    @on(PathTyped)
+    def _retest(self, event: PathTyped) -> None:
+        if event.text != self.workspace.typed:
+            self.workspace.test_path(event.text)
+            self._typed()
+
+    @on(FieldsEdited)
+    def _edit(self, event: FieldsEdited) -> None:
+        self.workspace.edit(event.values)
+        self._typed()
+
+    def _typed(self) -> None:
+        self.publish()
+        self._keys += 1
+        if self._pause and self._keys % KEEP_EVERY:
+            self._pause.stop()
+        self._pause = self.set_timer(PAUSE_SECONDS, self._paused)
+
+    def _paused(self) -> None:
+        self._keep_draft()
+        if self.snapshot and not self.snapshot.settled:
+            self.workspace.settle()
+            self.publish()
+
+    def _keep_draft(self) -> None:
+        try:
+            if self.workspace.draft:
+                self.workspace.draft.keep()
+        except Refused as error:
+            self.tell(str(error), refusal=True)
+
+    @on(PathEntered)
+    def _enter_path(self) -> None:
+        self._start(_ENTER_PATH)
+
+    @on(KeyChosen)
+    def _chosen(self, event: KeyChosen) -> None:
+        self.act(event.key)
+
+    def on_key(self, event: events.Key) -> None:
+        """A key that no widget in focus has a binding for."""
+        key = event.character if event.is_printable and event.key != "space" else event.key
+        if event.key not in self.active_bindings and self.act(key or ""):
+            event.stop()
+            event.prevent_default()
+
+    def act(self, key: str) -> bool:
+        if action := table.ACTIONS.get(table.ALIASES.get(key, key)):
+            self._start(action)
+        elif key in ("1", "2", "3", "4", "5"):
+            self.show_pane(key)
+        elif key in ("up", "down") and not self.form:
+            self.view.rows.action_step(1 if key == "down" else -1)
+        return bool(action)
+
+    def _start(self, action: table.Action) -> None:
+        if not self.busy:
+            self.busy = True
+            self.run_worker(self._perform(action))
+
+    async def _perform(self, action: table.Action) -> None:
+        self._update_hints()
+        following = None
+        try:
+            await table.perform(action, self.workspace, self.selection, self)
+        except Refused as error:
+            self.tell(str(error), refusal=True)
+        except OSError as error:
+            self.tell(f"{error.filename}: {error.strerror}", refusal=True)
+        except Cancelled as cancelled:
+            following = cancelled.args[0]
+        finally:
+            self.busy = False
+        if self._path_box.field.text != self.workspace.typed:
+            self._path_box.field.fill(self.workspace.typed)
+        self.workspace.settle()
+        self.publish()
+        self.act(following or "")
+
+    # What actions may ask of it.
+
+    async def open_form(self, field: str = "", line: int = 0) -> None:
+        from memtui.tui.widgets.form import FormPane
+
+        if not (draft := self.workspace.draft):
+            return
+        with self.app.batch_update():
+            if self.form:
+                await self.form.remove()
+            self.view.display, self.form = False, FormPane(draft)
+            await self._body.mount(self.form)
+            self.call_next(self.form.data_bind, MainScreen.snapshot)
+            self.form.go_to(field or self._field, line)
+        self.publish()
+
+    async def close_form(self) -> None:
+        form, self.form = self.form, None
+        self.workspace.settle()
+        if self.workspace.draft and not self.workspace.unsaved:
+            self.workspace.end_draft()
+        self.view.display = True
+        self.set_focus(self.view.rows)
+        self.publish()
+        if form:
+            form.display = False
+            await form.remove()
+
+    async def show_tab(self, title: str) -> None:
+        self.view.display = False
+        if title not in self._views:
+            view = self._views[title] = next(view for view in VIEWS if title == view.TITLE)()
+            await self._body.mount(view)
+            self.call_next(view.data_bind, MainScreen.snapshot)
+        self.view = self._views[title]
+        await self.close_form()
+
+    async def step_tab(self, step: int) -> None:
+        await self.show_tab(VIEWS[(VIEWS.index(type(self.view)) + step) % len(VIEWS)].TITLE)
+
+    async def reveal(self, source: Source, line: int = 0) -> None:
+        snapshot = self.workspace.snapshot()
+        listing = (view for view in (type(self.view), *VIEWS) if view.lists(snapshot, source))
+        if (view := next(listing, None)) and (line or self.view.FOLLOWS_SAVES):
+            await self.show_tab(view.TITLE)
+            self.view.snapshot = snapshot
+            self.view.reveal(source, line)
+
+    def show_pane(self, key: str) -> None:
+        view = self.view
+        if self.form:
+            return self.form.go_to(self._field)
+        if key.isdigit() and key != "1":
+            view.preview.present(page=key)
+        to_list = key == "1" or (key == "tab" and self.focused is not view.rows)
+        self.set_focus(view.rows if to_list or not view.rows.groups else view.preview)
+        return self._update_hints()
+
+    def zoom(self) -> None:
+        self._body.toggle_class("zoomed")
+
+    async def back(self) -> None:
+        if self.form and self.focused is not self._path_box.field:
+            await self.close_form()
+        else:
+            self._body.remove_class("zoomed")
+            self.show_pane("1")
+
+    def focus_path(self) -> None:
+        self.set_focus(self._path_box.field)
+        self._path_box.field.select_all()
+
+    def list_again(self) -> None:
+        self.watcher.listing = None

@@ -1,0 +1,62 @@
+"""How each agent in use reads each file."""
+
+from typing import TYPE_CHECKING
+
+from memtui.model import Refused
+from memtui.report import Group, Line, say, sentence
+from memtui.store.workspace import Snapshot
+from memtui.tui.messages import Selection
+from memtui.tui.views.base import View
+from memtui.tui.views.file_details import text_page
+from memtui.tui.widgets.preview import Details
+
+if TYPE_CHECKING:
+    from memtui.store.compare import Comparison
+
+
+class CompareView(View):
+    TITLE, KEY, HELP = "Compare", "v", "Compare the agents in use"
+    LIST_TITLE = "Compare"
+    DEFAULT_CLASSES = "stacked"  # Its rows need the whole width.
+    FOOTER = ("p", "x", "e", "a", "+", "z")
+
+    _refusal = ""
+
+    def groups(self, snapshot: Snapshot) -> list[Group]:
+        from memtui.report.comparison import table
+        from memtui.store.compare import compare
+
+        project, self._refusal = snapshot.project, ""
+        try:
+            rows = compare(project, [turn.touch.path for turn in snapshot.conversation.turns])
+        except Refused as error:
+            self._refusal = sentence(str(error))
+            return []
+        return table(project, rows, self.app.size.width - 4) if project.together[1:] else []
+
+    def on_resize(self) -> None:
+        self.catch_up()
+
+    def empty(self, snapshot: Snapshot) -> list[Line]:
+        alone = "Only one agent has files here. Press a to set another beside it."
+        return [say(self._refusal, "warn") if self._refusal else say(alone)]
+
+    def key_of(self, item: "Comparison") -> object:
+        return item.path
+
+    def selected(self, item: "Comparison | None") -> Selection:
+        cell = item and self.snapshot and item.cells.get(self.snapshot.project.name)
+        return Selection(cell.source if cell else None)
+
+    def details(self, snapshot: Snapshot, item: "Comparison") -> Details:
+        from memtui.report.comparison import reasons
+
+        page = text_page(
+            snapshot.analysis.file_of(item.path, next(iter(item.cells.values())).source)
+        )
+        return Details(
+            snapshot.analysis.label(item.path),
+            lambda width: reasons(snapshot.project, item.cells),
+            [page],
+            identity=item.path,
+        )

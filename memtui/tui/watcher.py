@@ -1,0 +1,60 @@
+"""Keep up with the disk: list the project's files, notice changes, and check what was read."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from memtui.model import Refused
+from memtui.store.project import Project
+from memtui.store.watch import Listing, refreshed
+from memtui.store.workspace import Workspace
+from memtui.tui.background import in_thread
+
+POLL_SECONDS = 0.75
+
+
+class Watcher:
+    """Each job runs to its end, and its result is shown even if the disk has moved on since."""
+
+    def __init__(
+        self, workspace: Workspace, publish: Callable[[], None], complain: Callable[[str], None]
+    ) -> None:
+        self._workspace, self._publish, self._complain = workspace, publish, complain
+        self.listing: Listing | None = None
+        self.checked: Project | None = None
+        self._unchecked = asyncio.Event()
+
+    def check_soon(self) -> None:
+        if self._workspace.saved is not self.checked:
+            self._unchecked.set()
+
+    async def follow_the_disk(self) -> None:
+        workspace = self._workspace
+        while True:
+            base = workspace.saved
+            with suppress(Refused):  # The check reports it, once.
+                project, self.listing = await in_thread(partial(refreshed, base, self.listing))
+                if workspace.saved is not base:  # A save or a switch came first.
+                    project = workspace.saved
+                if project.files is not self.listing.files:
+                    project = project.replace(files=self.listing.files)
+                if project is not workspace.saved:
+                    workspace.adopt(project)
+                    self._publish()
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def keep_checking(self) -> None:
+        while await self._unchecked.wait():
+            self._unchecked.clear()
+            project = self._workspace.saved
+            if not project.files or project is self.checked:
+                continue
+            try:
+                findings = await in_thread(partial(project.findings, [project.name]))
+            except Refused as error:
+                findings = []
+                self._complain(f"the project can't be checked: {error}")
+            self.checked = project
+            self._workspace.set_findings(project.name, findings)
+            self._publish()

@@ -1,0 +1,135 @@
+"""Text fields and selectors. Each reports an edit at once, so one frame shows key and result."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widgets import Input, TextArea
+from textual.widgets.text_area import Edit, EditResult
+
+from memtui.report import say
+from memtui.report.highlight import fenced_lines, highlighted
+from memtui.tui import render
+from memtui.tui.widgets.canvas import Bar, Piece
+from memtui.tui.widgets.masking import Mask, without_controls
+
+Typed = Callable[[str], object]
+
+
+class TextField(Input):
+    def __init__(self, id: str, typed: Typed, value: str = "", hint: str = "") -> None:
+        self._typed, self._mask = typed, Mask(value)
+        super().__init__(self._mask.shown, hint, id=id, compact=True, select_on_focus=False)
+        self.cursor_blink = False  # A blink would wake an idle app.
+
+    @property
+    def text(self) -> str:
+        return self._mask.restore(self.value)
+
+    def fill(self, text: str) -> None:
+        self._mask = Mask(text)
+        self.value = self._mask.shown
+        self.cursor_position = len(self.value)
+
+    @property
+    def content_width(self) -> int:
+        # In steps, since each new width lays the whole screen out again.
+        return max(self.size.width, super().content_width // 32 * 32 + 32)
+
+    def watch_value(self, old: str, new: str) -> None:
+        if old != new and self.is_mounted:
+            self._typed(self.text)
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = without_controls(event.text).strip("\n").replace("\n", " ")
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return super().render_lines(crop) if self.is_running else _blank(crop)
+
+
+def _blank(crop: Region) -> list[Strip]:
+    """A removed field has lost its styles, but is drawn until the screen is next laid out."""
+    return [Strip.blank(crop.width)] * crop.height
+
+
+class TextBox(TextArea):
+    """With `is_markdown`, it has line numbers and colours."""
+
+    def __init__(self, id: str, typed: Typed, text: str, hint: str, is_markdown: bool) -> None:
+        self._typed, self._mask, self._is_markdown = typed, Mask(text), is_markdown
+        self._fenced = fenced_lines(text.split("\n"))
+        self._reported = shown = self._mask.shown
+        super().__init__(
+            shown, id=id, placeholder=hint, compact=True, show_line_numbers=is_markdown
+        )
+        self.cursor_blink = self.highlight_cursor_line = False
+
+    def get_line(self, line_index: int) -> Text:
+        text, styles = super().get_line(line_index), render.palette(self.app)
+        parts = highlighted(text.plain, line_index in self._fenced or not self._is_markdown)
+        start = 0
+        for part, role in parts:
+            text.stylize(styles[role], start, start := start + len(part))
+        return text
+
+    def edit(self, edit: Edit) -> EditResult:
+        result = super().edit(edit)
+        self.on_text_area_changed()  # Textual's own message comes a frame later.
+        return result
+
+    def on_text_area_changed(self) -> None:
+        if (text := self.text) != self._reported:
+            self._reported, self._fenced = text, fenced_lines(self.document.lines)
+            self._typed(self._mask.restore(text))
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = without_controls(event.text)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return super().render_lines(crop) if self.is_running else _blank(crop)
+
+    def action_cursor_up(self, select: bool = False) -> None:
+        if not select and self.navigator.is_first_wrapped_line(self.cursor_location):
+            self.screen.focus_previous("FormPane *")
+        else:
+            super().action_cursor_up(select)
+
+    def action_cursor_down(self, select: bool = False) -> None:
+        if not (select or self._is_markdown) and self.cursor_at_last_line:
+            self.screen.focus_next("FormPane *")
+        else:
+            super().action_cursor_down(select)
+
+
+class Selector(Bar, can_focus=True):
+    """One of a few choices, all in view on one line."""
+
+    BINDINGS = [Binding("space,enter,right", "step(1)"), Binding("left", "step(-1)")]
+
+    def __init__(self, id: str, chosen: Typed, labels: Mapping[str, str], value: str) -> None:
+        super().__init__(id=id)
+        self._chosen, self._labels, self._value = chosen, labels, value
+
+    def set_value(self, value: str) -> None:
+        self._value = value
+        self.repaint()
+
+    def pieces(self, width: int) -> Sequence[Piece]:
+        return [
+            (
+                say(f" ● {label} ", "chosen") if key == self._value else say(f" ○ {label} ", "dim"),
+                f"={key}",
+            )
+            for key, label in self._labels.items()
+        ]
+
+    def choose(self, key: str) -> None:
+        self.set_value(key[1:])
+        self._chosen(self._value)
+
+    def action_step(self, places: int) -> None:
+        keys = list(self._labels)
+        self.choose("=" + keys[(keys.index(self._value) + places) % len(keys)])

@@ -1,0 +1,125 @@
+"""A form, built from the fields that the agent gives, with what its draft would become."""
+
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.reactive import var
+from textual.widget import Widget
+from textual.widgets import Input, Label, TextArea
+
+from memtui.formats.text import plural
+from memtui.formats.tokens import estimate
+from memtui.model import Field, Values
+from memtui.report import Line, say, sentence, why
+from memtui.report.matches import matched_files
+from memtui.store.draft import Draft
+from memtui.store.workspace import Snapshot
+from memtui.tui.messages import FieldsEdited
+from memtui.tui.widgets.canvas import entitle
+from memtui.tui.widgets.fields import Selector, TextBox, TextField
+from memtui.tui.widgets.lines import Lines
+
+_TYPES = {"always": "Always", "match": "On match", "off": "Off"}
+
+
+def _choice(field: Field, values: Values) -> str:
+    if field.kind == "rule-type" and values.get("enabled") is False:
+        return "off"
+    return str(values[field.key])
+
+
+class FormPane(Vertical):
+    BINDINGS = [Binding("tab,down", "step(1)"), Binding("shift+tab,up", "step(-1)")]
+    snapshot: var[Snapshot | None] = var(None, always_update=True)
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(classes="pane")
+        self._draft, self._fields = draft, draft.form.fields
+        self._status, self._matches = Lines(id="status"), Lines(id="form-matches")
+        self._controls = {field.key: self._control(field) for field in self._fields}
+        path = draft.form.path
+        entitle(self, draft.project.analysis.label(path) if path else draft.form.title)
+
+    def compose(self) -> ComposeResult:
+        yield self._status
+        for field in self._fields:
+            control, label = self._controls[field.key], Label(field.label, markup=False)
+            beside = [self._matches] if field.kind == "patterns" else []
+            yield (
+                control
+                if field.kind == "body"
+                else Horizontal(label, control, *beside, classes=field.kind)
+            )
+
+    def _control(self, field: Field) -> Widget:
+        edited, value = partial(self._edited, field), _choice(field, self._draft.values)
+        if field.kind == "text":
+            return TextField(field.key, edited, value, field.hint)
+        if field.kind in ("patterns", "body"):
+            box = TextBox(field.key, edited, value, field.hint, is_markdown=field.kind == "body")
+            if field.kind == "patterns":
+                box.move_cursor(box.document.end)
+            return box
+        names = _TYPES if field.kind == "rule-type" else {}
+        labels = {choice: names.get(choice, choice or "none") for choice in field.choices}
+        return Selector(field.key, edited, labels or {"False": "no", "True": "yes"}, value)
+
+    def _edited(self, field: Field, text: str) -> None:
+        values: Values = {field.key: text == "True" if field.kind == "flag" else text}
+        if field.kind == "rule-type" and "off" in field.choices:
+            # Off keeps the rule's other keys as they were, whatever was passed on the way to it.
+            mode = self._draft.form.values[field.key] if text == "off" else text
+            values = {field.key: mode, "enabled": text != "off"}
+        self.screen.post_message(FieldsEdited(values))
+
+    def go_to(self, key: str, line: int = 0) -> None:
+        control = self._controls.get(key) or self._controls[self._fields[-1].key]
+        self.screen.set_focus(control)
+        if line and isinstance(control, TextArea):
+            control.move_cursor((line - 1, 0), center=True)
+
+    def watch_snapshot(self, snapshot: Snapshot | None) -> None:
+        if not snapshot or snapshot.draft is not self._draft:
+            return
+        for field in self._fields:
+            if isinstance(control := self._controls[field.key], Selector):
+                control.set_value(_choice(field, self._draft.values))
+        source, count = snapshot.drafted, None
+        if source and source.trigger:
+            count, lines = matched_files(snapshot.analysis, source.trigger)
+        else:
+            lines = [say("Matches show here while the type is On match.", "dim")]
+        self._matches.show(lines)
+        facts = (
+            []
+            if count is None
+            else [say(f"matches {plural(count, 'file')}", "dim" if count else "bad")]
+        )
+        facts += [say(f"{estimate(source.text):,} tokens", "dim")] if source and source.text else []
+        facts += self._counters()
+        if self._draft.is_outdated(snapshot.saved):
+            facts.append(say("changed on disk meanwhile", "warn"))
+        verdict = why.headline(snapshot.conversation, source) if source else []
+        if snapshot.draft_fault:
+            verdict = say(sentence(snapshot.draft_fault), "warn")
+        joined: Line = [part for fact in facts for part in (("  ·  ", "dim"), *fact)]
+        self._status.show([verdict + joined if verdict else joined[1:]])
+
+    def _counters(self) -> list[Line]:
+        """How near each field with a limit is to it."""
+        lines = []
+        for field in self._fields:
+            used = len(str(self._draft.values[field.key]).strip())
+            if field.limit and (field.kind == "body" or used > field.limit):
+                text = f"{field.label.lower()} {used:,} of {field.limit:,} characters"
+                lines.append(say(text, "bad" if used > field.limit else "dim"))
+        return lines
+
+    def action_step(self, direction: int) -> None:
+        (self.screen.focus_next if direction > 0 else self.screen.focus_previous)("FormPane *")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.action_step(1)
