@@ -9,8 +9,8 @@ from tests.driving import demo_app, press
 
 SHOTS = {
     "load-order": "j j",
-    "why": "p =src/api/user.tsx escape",
-    "form": "p =src/api/user.tsx escape e enter =src/api/*.tsx",
+    "why": "p =src/api/user.tsx escape j",
+    "form": "p =src/api/user.tsx escape j e enter =src/api/*.tsx",
     "memories": "m j",
     "problems": "! j",
     "compare": "v j",

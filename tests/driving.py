@@ -35,6 +35,7 @@ async def settle(pilot):
 
     def is_idle():
         asks = app.screen is not main and not isinstance(app.screen, WaitDialog)
+        asks = asks and app.focused and app.focused.size.width
         waiting = (not main.busy or asks) and not app.type_ahead.active
         checked = asks or (main.watcher.checked is main.workspace.saved and main.snapshot.settled)
         return waiting and checked and not any(w.group == "completions" for w in app.workers)

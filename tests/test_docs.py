@@ -22,7 +22,7 @@ def test_every_command_is_documented():
 def test_links_lead_somewhere():
     for path in (DOCS.parent / "README.md", *DOCS.rglob("*.md")):
         for target in re.findall(r"\]\(([^)]+)\)", path.read_text("utf-8")):
-            assert (path.parent / target).exists(), (path, target)
+            assert (path.parent / target.partition("#")[0]).exists(), (path, target)
 
 
 def test_the_sample_team_file_is_valid():

@@ -14,7 +14,7 @@ from memtui.report import why as reasons
 from memtui.report.rows import patterns_in_brief, title
 from memtui.store.project import Project
 
-MAX_EXPLAINED = 40  # Of more misses than this, only the near ones get their cause.
+MAX_EXPLAINED = 40  # Of more misses than this, only those that may be near get their cause.
 
 
 def why(project: Project, args: Namespace) -> None:

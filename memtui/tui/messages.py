@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from textual.message import Message
@@ -25,29 +24,32 @@ class Selection(NamedTuple):
     page: str = ""  # The key of the preview's page.
 
 
-@dataclass
 class PathTyped(Message):
-    text: str
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.text = text
 
 
 class PathEntered(Message):
     pass
 
 
-@dataclass
 class FieldsEdited(Message):
-    values: Values
+    def __init__(self, values: Values) -> None:
+        super().__init__()
+        self.values = values
 
 
 class SelectionMoved(Message):
     pass
 
 
-@dataclass
 class KeyChosen(Message):
     """Run the action that has this key, as a click on its hint does."""
 
-    key: str
+    def __init__(self, key: str) -> None:
+        super().__init__()
+        self.key = key
 
 
 class Cancelled(Exception):

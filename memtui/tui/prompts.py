@@ -13,7 +13,6 @@ from memtui.report import Group, Line, say, sentence
 from memtui.tui import render
 from memtui.tui.background import in_thread
 from memtui.tui.messages import Cancelled
-from memtui.tui.widgets import dialogs
 from memtui.tui.widgets.lines import Lines
 
 T = TypeVar("T")
@@ -41,24 +40,34 @@ class PromptingScreen(Screen[None], inherit_bindings=False):
     async def confirm(
         self, title: str, lines: Sequence[Line], keys: Mapping[str, str] | None = None
     ) -> str:
-        return await self.app.push_screen_wait(dialogs.ConfirmDialog(title, lines, keys)) or ""
+        from memtui.tui.widgets.dialogs import ConfirmDialog
+
+        return await self.app.push_screen_wait(ConfirmDialog(title, lines, keys)) or ""
 
     async def pick(
         self, title: str, options: Mapping[str, Line], intro: Sequence[Line] = (), chosen: str = ""
     ) -> str:
-        dialog = dialogs.PickDialog(title, options, intro, chosen)
+        from memtui.tui.widgets.dialogs import PickDialog
+
+        dialog = PickDialog(title, options, intro, chosen)
         return await self.app.push_screen_wait(dialog) or ""
 
     async def ask(self, title: str, intro: Sequence[Line], value: str = "") -> str:
-        return await self.app.push_screen_wait(dialogs.AskDialog(title, intro, value)) or ""
+        from memtui.tui.widgets.dialogs import AskDialog
+
+        return await self.app.push_screen_wait(AskDialog(title, intro, value)) or ""
 
     async def find(self, title: str, hint: str, look: Callable[[str], list[Group]]) -> Any:
-        return await self.app.push_screen_wait(dialogs.FindDialog(title, hint, look))
+        from memtui.tui.widgets.dialogs import FindDialog
+
+        return await self.app.push_screen_wait(FindDialog(title, hint, look))
 
     async def work(self, job: Callable[[], T]) -> T:
+        from memtui.tui.widgets.dialogs import WaitDialog
+
         running = asyncio.ensure_future(in_thread(job))
         if not (await asyncio.wait([running], timeout=QUIET_SECONDS))[0]:
-            dialog = dialogs.WaitDialog()
+            dialog = WaitDialog()
             running.add_done_callback(lambda _: dialog.call_later(dialog.action_answer, "done"))
             if (answer := await self.app.push_screen_wait(dialog)) != "done":
                 running.cancel()

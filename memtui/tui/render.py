@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len, chop_cells
@@ -18,6 +17,8 @@ from memtui.report.rows import TYPE_ROLES
 
 if TYPE_CHECKING:
     from textual.app import App
+
+_SHOWY = ("chosen", "mark", "found")  # Roles that show even on a blank.
 
 
 def palette(app: "App[Any]") -> Mapping[str, Style]:
@@ -66,11 +67,13 @@ def _palette(app: "App[Any]", theme: str) -> Mapping[str, Style]:
 def strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str = "") -> Strip:
     styles = palette(app)
     base += styles[backdrop]
-    runs = groupby(line, lambda part: part[1])  # Few segments are quicker to draw than many.
-    segments = [
-        Segment(inert("".join(t for t, _ in run)), base + styles[role]) for role, run in runs
-    ]
-    whole = Strip(segments)
+    runs: list[tuple[str, str]] = []  # Few segments are quicker to draw than many.
+    for text, role in line:
+        if runs and (role == runs[-1][1] or not (role or text.strip() or runs[-1][1] in _SHOWY)):
+            runs[-1] = (runs[-1][0] + text, runs[-1][1])
+        elif text:
+            runs.append((text, role))
+    whole = Strip([Segment(inert(text), base + styles[role]) for text, role in runs])
     if whole.cell_length > width > 0 and whole.crop(width).text.strip():
         return Strip([*whole.crop(0, width - 1), Segment("…", base)], width)
     return whole.adjust_cell_length(width, base)

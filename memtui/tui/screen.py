@@ -11,7 +11,6 @@ from textual.timer import Timer
 
 from memtui.model import Refused, Source
 from memtui.store.workspace import Snapshot, Workspace
-from memtui.tui.actions import questions, table
 from memtui.tui.messages import (
     Cancelled,
     FieldsEdited,
@@ -29,13 +28,13 @@ from memtui.tui.widgets.bars import Header, Hint, Keys, Meter, Tab
 from memtui.tui.widgets.path_box import PathBox, PathHints
 
 if TYPE_CHECKING:
+    from memtui.tui.actions.table import Action
     from memtui.tui.widgets.form import FormPane
 
 PAUSE_SECONDS = 0.3
 KEEP_EVERY = 40  # Keys, for someone who never pauses.
 _PATH_HINTS = [("tab", "complete"), ("↑↓", "choose"), ("enter", "add to the conversation")]
 _FORM_HINTS = [("ctrl+s", "save"), ("tab", "next field"), ("ctrl+o", "$EDITOR")]
-_ENTER_PATH = table.Action("enter", "", "", questions.enter_path)
 
 
 class MainScreen(PromptingScreen):
@@ -58,6 +57,7 @@ class MainScreen(PromptingScreen):
         self._path_box = PathBox(self._path_hints)
         self._field, self._keys = "body", 0  # Where the user last was in the form, and keys typed.
         self._pause: Timer | None = None
+        self._has_begun = False  # The actions are imported only after the first frame.
 
     def compose(self) -> ComposeResult:
         self.publish()
@@ -74,6 +74,8 @@ class MainScreen(PromptingScreen):
         """What can wait until after the first frame."""
         self.run_worker(self.watcher.follow_the_disk())
         self.run_worker(self.watcher.keep_checking())
+        self._has_begun = True
+        self._update_hints()
         self.tell(greeting)
         choice = self.workspace.analysis.agent.choice()
         if self.busy or self.workspace.draft:  # A quick key got here first.
@@ -84,7 +86,7 @@ class MainScreen(PromptingScreen):
                 "This unsaved draft is from an earlier run. ^s saves it; esc, then X, discards it"
             )
         elif choice and choice.values and not choice.current:
-            self._start(table.ACTIONS["a"])
+            self.act("a")
 
     def on_unmount(self) -> None:
         if draft := self.workspace.draft:
@@ -102,8 +104,10 @@ class MainScreen(PromptingScreen):
     @on(SelectionMoved)
     @on(events.DescendantFocus)
     def _update_hints(self) -> None:
-        if not (snapshot := self.snapshot):
+        if not (self._has_begun and (snapshot := self.snapshot)):
             return
+        from memtui.tui.actions.table import footer
+
         self.selection = Selection(snapshot.drafted) if self.form else self.view.selection
         in_box = self.focused is self._path_box.field
         if in_box:
@@ -113,7 +117,7 @@ class MainScreen(PromptingScreen):
             self._field = (self.focused and self.focused.id) or self._field
             self.hints = [*_FORM_HINTS, ("escape", "keep the draft and browse")]
         else:
-            self.hints = table.footer(self.view.FOOTER, snapshot, self.selection)
+            self.hints = footer(self.view.FOOTER, snapshot, self.selection)
         shown = bool(snapshot.analysis.agent.touches and (in_box or self._path_hints.has_news))
         if self._path_hints.display != shown:
             self._path_hints.display = shown
@@ -133,12 +137,15 @@ class MainScreen(PromptingScreen):
 
     def _typed(self) -> None:
         self.publish()
-        self._keys += 1
-        if self._pause and self._keys % KEEP_EVERY:
+        self._keys, self.watcher.is_typing = self._keys + 1, True
+        if not self._keys % KEEP_EVERY:
+            self._keep_draft()
+        if self._pause:
             self._pause.stop()
         self._pause = self.set_timer(PAUSE_SECONDS, self._paused)
 
     def _paused(self) -> None:
+        self.watcher.is_typing = False
         self._keep_draft()
         if self.snapshot and not self.snapshot.settled:
             self.workspace.settle()
@@ -153,7 +160,9 @@ class MainScreen(PromptingScreen):
 
     @on(PathEntered)
     def _enter_path(self) -> None:
-        self._start(_ENTER_PATH)
+        from memtui.tui.actions.table import ENTER_PATH
+
+        self._start(ENTER_PATH)
 
     @on(KeyChosen)
     def _chosen(self, event: KeyChosen) -> None:
@@ -167,7 +176,9 @@ class MainScreen(PromptingScreen):
             event.prevent_default()
 
     def act(self, key: str) -> bool:
-        if action := table.ACTIONS.get(table.ALIASES.get(key, key)):
+        from memtui.tui.actions.table import ACTIONS, ALIASES
+
+        if action := ACTIONS.get(ALIASES.get(key, key)):
             self._start(action)
         elif key in ("1", "2", "3", "4", "5"):
             self.show_pane(key)
@@ -175,16 +186,19 @@ class MainScreen(PromptingScreen):
             self.view.rows.action_step(1 if key == "down" else -1)
         return bool(action)
 
-    def _start(self, action: table.Action) -> None:
+    def _start(self, action: "Action") -> None:
         if not self.busy:
             self.busy = True
             self.run_worker(self._perform(action))
 
-    async def _perform(self, action: table.Action) -> None:
+    async def _perform(self, action: "Action") -> None:
+        from memtui.tui.actions.table import perform
+
+        self._has_begun = True
         self._update_hints()
         following = None
         try:
-            await table.perform(action, self.workspace, self.selection, self)
+            await perform(action, self.workspace, self.selection, self)
         except Refused as error:
             self.tell(str(error), refusal=True)
         except OSError as error:

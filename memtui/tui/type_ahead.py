@@ -7,7 +7,7 @@ path's first letters would run as commands.
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from textual import events
@@ -37,10 +37,16 @@ class TypeAhead:
 
     async def _drain(self) -> None:
         while self._waiting:
-            await self._deliver(event := self._next())
-            with suppress(TimeoutError):
-                async with asyncio.timeout(PATIENCE_SECONDS):
-                    await self._handled(bool(_character(event)) and self._is_typing())
+            event = self._next()
+            is_text = bool(_character(event)) and self._is_typing()
+            # One frame shows a typed key and all that follows from it.
+            with self.app.batch_update() if is_text else nullcontext():
+                await self._deliver(event)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(PATIENCE_SECONDS):
+                        await self._handled(is_text)
+            if self.app.screen_stack:
+                self.app.screen.check_idle()
         self.active = False
 
     def _is_typing(self) -> bool:

@@ -23,6 +23,7 @@ class Watcher:
         self._workspace, self._publish, self._complain = workspace, publish, complain
         self.listing: Listing | None = None
         self.checked: Project | None = None
+        self.is_typing = False
         self._unchecked = asyncio.Event()
 
     def check_soon(self) -> None:
@@ -43,6 +44,8 @@ class Watcher:
                     workspace.adopt(project)
                     self._publish()
             await asyncio.sleep(POLL_SECONDS)
+            for _ in range(4):  # A poll would slow the keys, so it waits a little for a pause.
+                await asyncio.sleep(POLL_SECONDS / 2 if self.is_typing else 0)
 
     async def keep_checking(self) -> None:
         while await self._unchecked.wait():

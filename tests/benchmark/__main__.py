@@ -110,7 +110,7 @@ def in_the_app(cwd, env):
         ready = terminal.until(r"Problems \d")
         idle = idle_percent(terminal)
         for what, keys, text, marker in (
-            ("key in the path box", "p", PATH, r"(path +|matches )TEXT"),
+            ("key in the path box", "p", PATH, r"(path {5}|matches |│ {3})TEXT"),
             ("key in the glob box", "\x1bg", GLOB, r"match TEXT"),
             ("key in a form's pattern", "\x1be", GLOB, r"\d  TEXT"),
         ):

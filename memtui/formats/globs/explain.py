@@ -44,14 +44,15 @@ def _relatives(extension: str) -> set[str]:
 def may_be_near(dialect: Dialect, trigger: Trigger, path: Path) -> bool:
     """A quick test that passes every near miss, to spare explaining hundreds of others."""
     names = {"", *path.as_posix().lower().split("/")}
-    endings = _relatives(path.name.lower().rpartition(".")[2])
+    stem, _, extension = path.name.lower().rpartition(".")
+    files = [path.name.lower(), *(f"{stem}.{other}" for other in _relatives(extension))]
     for pattern in trigger.patterns:
         if spelling.slip(pattern.text, dialect) or re.search(r"[\[(]", pattern.text):
             return True
         for route in dialect.compile(pattern.text.lower()).routes:
             *folders, name = route.steps
-            ending = name.rpartition(".")[2]
-            fits = ending in endings or name in names or not is_literal(ending)
+            test = name_test(name.replace("**", "*"), route.style._replace(dots=True))
+            fits = name in names or any(map(test, files))
             if fits and all(step in names for step in folders if is_literal(step)):
                 return True
     return False

@@ -146,3 +146,4 @@ GROUPS: dict[str, list[Action]] = {
 }  # fmt: skip
 ACTIONS = {action.key: action for group in GROUPS.values() for action in group}
 ALIASES = {"ctrl+o": "E", "ctrl+c": "q", "ctrl+q": "q", "shift+tab": "tab"}
+ENTER_PATH = Action("enter", "add", "Add the path to the conversation", questions.enter_path)

@@ -1,5 +1,6 @@
 """The chosen agent's findings, grouped by cause."""
 
+from bisect import bisect_left
 from typing import TYPE_CHECKING
 
 from memtui.codes import CODES
@@ -25,7 +26,8 @@ class ProblemsView(View):
     def badge(cls, snapshot: Snapshot) -> str:
         if snapshot.findings is None:
             return "…"
-        return str(sum(found.severity != "info" for found in snapshot.findings) or "")
+        # They are sorted worst first, and this runs for every key.
+        return str(bisect_left(snapshot.findings, True, key=lambda f: f.severity == "info") or "")
 
     def groups(self, snapshot: Snapshot) -> list[Group]:
         return problems.by_cause(snapshot.analysis, snapshot.findings or ())

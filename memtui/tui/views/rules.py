@@ -36,6 +36,8 @@ class RulesView(View):
         touches = tuple(str(turn.touch) for turn in snapshot.conversation.turns)
         was, self._touches = self._touches, (touches, snapshot.settled)
         current = self.rows.current
+        if current and current.trigger and not snapshot.settled:
+            return True  # A new preview at every key would cost more than the verdicts do.
         is_chosen = (
             current and current.id == self._chosen and (current.trigger or was[0] == touches)
         )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from rich.style import Style
 from textual import events
 from textual.content import Content
 from textual.geometry import Region
@@ -41,7 +42,7 @@ class Canvas(Widget):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._painted: list[Row] = []
-        self._painted_size = (0, 0)
+        self._painted_size, self._base = (0, 0), Style()
 
     def paint(self, width: int, height: int) -> list[Row]:
         raise NotImplementedError
@@ -57,12 +58,15 @@ class Canvas(Widget):
     def _filled(self, width: int, height: int) -> list[Row]:
         return [*self.paint(width, height), *[_BLANK] * height][:height]
 
-    def render_line(self, y: int) -> Strip:
-        size = self.size
-        if size != self._painted_size:
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if (size := self.size) != self._painted_size:
             self._painted, self._painted_size = self._filled(*size), size
+        self._base = self.rich_style  # Once for all lines, as it is slow to look up.
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
         line, backdrop = self._painted[y] if y < len(self._painted) else _BLANK
-        return render.strip(self.app, line, size.width, self.rich_style, backdrop)
+        return render.strip(self.app, line, self._painted_size[0], self._base, backdrop)
 
 
 class Bar(Canvas):

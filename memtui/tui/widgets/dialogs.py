@@ -16,9 +16,9 @@ from memtui.tui import render
 from memtui.tui.messages import KeyChosen
 from memtui.tui.widgets.bars import Keys
 from memtui.tui.widgets.canvas import entitle
-from memtui.tui.widgets.fields import TextField
 from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.row_list import RowList
+from memtui.tui.widgets.text_field import TextField
 
 WIDTH = 116
 

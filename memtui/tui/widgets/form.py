@@ -18,8 +18,9 @@ from memtui.store.draft import Draft
 from memtui.store.workspace import Snapshot
 from memtui.tui.messages import FieldsEdited
 from memtui.tui.widgets.canvas import entitle
-from memtui.tui.widgets.fields import Selector, TextBox, TextField
+from memtui.tui.widgets.controls import Selector, TextBox
 from memtui.tui.widgets.lines import Lines
+from memtui.tui.widgets.text_field import TextField
 
 _TYPES = {"always": "Always", "match": "On match", "off": "Off"}
 

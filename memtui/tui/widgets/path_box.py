@@ -16,7 +16,7 @@ from memtui.tui.background import in_thread
 from memtui.tui.messages import KeyChosen, PathEntered, PathTyped
 from memtui.tui.widgets.bars import SnapshotBar
 from memtui.tui.widgets.canvas import Piece
-from memtui.tui.widgets.fields import TextField
+from memtui.tui.widgets.text_field import TextField
 
 COMPLETIONS = 8
 AFTER_SECONDS = 0.05  # The verdicts are drawn before the search for completions starts.

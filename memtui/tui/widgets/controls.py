@@ -1,13 +1,13 @@
-"""Text fields and selectors. Each reports an edit at once, so one frame shows key and result."""
+"""A form's larger controls: an editor, and a selector."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
 from textual.geometry import Region
 from textual.strip import Strip
-from textual.widgets import Input, TextArea
+from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from memtui.report import say
@@ -15,44 +15,7 @@ from memtui.report.highlight import fenced_lines, highlighted
 from memtui.tui import render
 from memtui.tui.widgets.canvas import Bar, Piece
 from memtui.tui.widgets.masking import Mask, without_controls
-
-Typed = Callable[[str], object]
-
-
-class TextField(Input):
-    def __init__(self, id: str, typed: Typed, value: str = "", hint: str = "") -> None:
-        self._typed, self._mask = typed, Mask(value)
-        super().__init__(self._mask.shown, hint, id=id, compact=True, select_on_focus=False)
-        self.cursor_blink = False  # A blink would wake an idle app.
-
-    @property
-    def text(self) -> str:
-        return self._mask.restore(self.value)
-
-    def fill(self, text: str) -> None:
-        self._mask = Mask(text)
-        self.value = self._mask.shown
-        self.cursor_position = len(self.value)
-
-    @property
-    def content_width(self) -> int:
-        # In steps, since each new width lays the whole screen out again.
-        return max(self.size.width, super().content_width // 32 * 32 + 32)
-
-    def watch_value(self, old: str, new: str) -> None:
-        if old != new and self.is_mounted:
-            self._typed(self.text)
-
-    def on_paste(self, event: events.Paste) -> None:
-        event.text = without_controls(event.text).strip("\n").replace("\n", " ")
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        return super().render_lines(crop) if self.is_running else _blank(crop)
-
-
-def _blank(crop: Region) -> list[Strip]:
-    """A removed field has lost its styles, but is drawn until the screen is next laid out."""
-    return [Strip.blank(crop.width)] * crop.height
+from memtui.tui.widgets.text_field import Typed, blank_lines
 
 
 class TextBox(TextArea):
@@ -89,7 +52,7 @@ class TextBox(TextArea):
         event.text = without_controls(event.text)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        return super().render_lines(crop) if self.is_running else _blank(crop)
+        return super().render_lines(crop) if self.is_running else blank_lines(crop)
 
     def action_cursor_up(self, select: bool = False) -> None:
         if not select and self.navigator.is_first_wrapped_line(self.cursor_location):
