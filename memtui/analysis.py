@@ -11,7 +11,7 @@ from memtui.formats import flat_header
 from memtui.formats.frontmatter import Header
 from memtui.formats.globs.explain import explain, hits
 from memtui.formats.tokens import estimate
-from memtui.model import Reason, Source, State, Verdict
+from memtui.model import Reason, Source, State, Trigger, Verdict
 
 if TYPE_CHECKING:
     from memtui.formats.globs.search import PathSearch
@@ -46,6 +46,12 @@ class Analysis:
     @property
     def indexes(self) -> Sequence[Index]:
         return self.agent.memory.indexes if self.agent.memory else ()
+
+    @cached_property
+    def mentions(self) -> list[str]:
+        """What can be typed instead of a path."""
+        triggers = (source.trigger for source in self.plan.sources)
+        return [f"@{trigger.mention}" for trigger in triggers if trigger and trigger.mention]
 
     def header(self, text: str) -> Header | None:
         return self.agent.rules.header(text) if self.agent.rules else flat_header.read(text)
@@ -132,7 +138,11 @@ class Analysis:
     def matched(self, source: Source) -> int:
         """The project files that trigger a source, as a set of bits. May raise `TooCostly`."""
         trigger = source.trigger
-        return self.files.by_trigger(self.dialect, trigger) if self.files and trigger else 0
+        return (
+            self.files.by_trigger(self.dialect, trigger)
+            if self.files and trigger and not trigger.mention
+            else 0
+        )
 
 
 class Turn(NamedTuple):
@@ -166,10 +176,19 @@ class Conversation:
         for source in touches.reached(touch.path) if touches and not turn.passed_over else ():
             source = self._instead.get(key := source.id, source)
             if source.trigger:
-                turn.hits[key] = hit = hits(self.analysis.dialect, source.trigger, touch.path)
+                turn.hits[key] = hit = self._hits(source.trigger, touch.path)
                 if hit and source.identity not in self._sent_by:
                     self._sent_by[source.identity] = turn
                     turn.injected.append(source._replace(state=State.TRIGGERED))
+
+    def _hits(self, trigger: Trigger, path: Path) -> bool | None:
+        if trigger.mention:
+            return path.name == f"@{trigger.mention}" or (None if trigger.by_model else False)
+        return hits(self.analysis.dialect, trigger, self._as_matched(trigger, path))
+
+    def _as_matched(self, trigger: Trigger, path: Path) -> Path:
+        touches = self.analysis.agent.touches
+        return touches.as_matched(path, trigger.base) if touches else path
 
     @cached_property
     def sent(self) -> list[Source]:
@@ -213,14 +232,17 @@ class Conversation:
             text = f"it is looked at only for files under {folder}"
             return Verdict(False, Reason("outside", text, source.path))
         verdict = Verdict(True, Reason("match", "the path lies below its folder", source.path))
-        if trigger.patterns and dialect:
-            verdict = explain(dialect, trigger, path, source.path)
+        if trigger.mention:
+            named = Reason("match", f"the prompt has @{trigger.mention}", source.path)
+            verdict = Verdict(hit := turn.hits[source.id], named if hit else source.reason)
+        elif trigger.patterns and dialect:
+            verdict = explain(dialect, trigger, self._as_matched(trigger, path), source.path)
         if verdict.hit is False and self.analysis.view.kind(path) == "folder":
             text = "the path is a folder, and patterns are tried on files"
             return Verdict(
                 False, Reason("is-folder", text, source.path), verdict.pattern, verdict.subject
             )
-        if verdict.hit and not self.injected_now(source):
+        if verdict.hit and source.identity in self._sent_by and not self.injected_now(source):
             earlier = self._sent_by[source.identity]
             when = f"for {label(earlier.touch.path)}" if earlier else "at start-up"
             text = f"it matches, but was already sent {when}, and is sent only once"

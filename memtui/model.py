@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 Span = tuple[int, int]
 Values = dict[str, str | bool]
-Mode = Literal["always", "match"]
+Mode = Literal["always", "match", "request", "mention"]
 Evidence = Literal["observed", "from source", "from the manual", "assumed"]
 Kind = Literal["main", "rule", "import", "index", "memory", "entry", "index-line", "record"]
 
@@ -64,6 +64,8 @@ class Trigger(NamedTuple):
     base: Path
     within: Path | None = None
     derived: bool = False  # The patterns aren't spelt as in the file, so can't be written back.
+    mention: str = ""  # It waits for `@` and this name in a prompt, and for no path.
+    by_model: bool = False  # The model may ask for it too, which memtui can't foresee.
 
 
 class Source(NamedTuple):
@@ -132,6 +134,7 @@ class Rule(NamedTuple):
     mode: Mode = "always"
     patterns: tuple[str, ...] = ()
     enabled: bool = True
+    description: str = ""
 
 
 class Limit(NamedTuple):

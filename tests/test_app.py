@@ -24,7 +24,7 @@ async def test_verdicts_follow_the_typed_path_and_one_key_takes_the_suggestion(w
         assert "the extension differs" in await user("x")
         assert '+  - "src/*.{ts,tsx}"' in await user("escape f")
         screen = await user("enter")
-    has(screen, "✓ Triggered", "needs a restart", "Matches 2")
+    has(screen, "✓ Triggered", "sees it at once", "Matches 2")
     assert world.read(RULE) == scoped("src/*.{ts,tsx}")
 
 
@@ -245,7 +245,7 @@ async def test_a_running_window_keeps_its_draft(world):
 async def test_converting_shows_the_text_and_takes_another_encoding(world):
     async with using(world, {RULE: "Zażółć gęślą jaźń".encode("iso8859-2")}) as user:
         assert "(a guess) → UTF-8" in await user("f")
-        assert "no encoding is called nope" in await user("o =nope enter")
+        has(await user("o =nope enter"), "called", "nope")
         assert "+Zażółć gęślą jaźń" in await user("o =latin2 enter")
         await user("enter")
     assert world.read(RULE) == "Zażółć gęślą jaźń"
@@ -255,7 +255,7 @@ async def test_converting_shows_the_text_and_takes_another_encoding(world):
 async def test_every_mistake_of_the_demo_is_mended_from_problems(world):
     need_links()
     async with using(world, app=demo_app(world.root / "demo")) as user:
-        assert "Problems 7" in await user("!")
+        assert "Problems 6" in await user("!")
         for _ in range(8):
             await user("f enter")
         assert "No problems for CodeBuddy" in await user()
@@ -320,10 +320,11 @@ async def test_cadau_picks_a_folder_and_previews_a_round(world):
 async def test_compare_and_switching_agent(world, size):
     need_links()
     async with using(world, app=demo_app(world.root / "demo"), size=size) as user:
-        row = next(line for line in (await user("v j")).split("\n") if "testing.md" in line)
-        has(row, "0 files", "2 files")
-        assert "triggered" in await user("p =tests/a.ts escape")
-        screen = await user("r a end enter home e")
+        row = next(line for line in (await user("v + j")).split("\n") if "testing.md" in line)
+        has(row, " 0 ", " 2 ")
+        screen = await user("p =tests/a.ts escape")
+        has(next(line for line in screen.split("\n") if "testing.md" in line), "○", "✓")
+        screen = await user("r a end up enter home e")
     assert ("On match" in screen, "○ Off" in screen) == (True, False)
 
 

@@ -84,7 +84,7 @@ def test_a_costly_pattern_has_no_verdict_and_spares_the_others(world, pattern):
     [
         (RULE, rule("a: {PAD:70000:x}"), "too-big-to-read"),
         (RULE, scoped(*map(str, range(501))), "pattern-too-costly"),
-        (RULE, rule("a " * 30_000 + ":", "globs: *"), "misspelt-key"),
+        (RULE, rule("a " * 30_000 + ":", "globs: *.ts"), "misspelt-key"),
         (CLAUDE_RULE, rule("a: " + "[" * 30_000), "too-big-to-read"),
         (CLAUDE_RULE, "{PAD:100001:x} @a.md", "too-big-to-read"),
         (ENTRIES, "{LINES:50000}", "before-tail"),
@@ -165,7 +165,7 @@ def test_a_closed_stream(world, redirect):
 
 def test_users_text_cannot_act_on_the_terminal(world):
     nasty = "\x1b]0;x\x07\x9b2J\u202e[/b]"
-    in_name = "\u202e" if WINDOWS else nasty[:3]  # Windows allows no escape in a name.
+    in_name = "\u202e" + ("" if WINDOWS else nasty[:3])  # Windows allows no escape in a name.
     world.write(
         {f".codebuddy/rules/[slug]{in_name}.md": scoped(nasty, body=nasty), "CODEBUDDY.md": nasty}
     )
@@ -177,7 +177,7 @@ def test_users_text_cannot_act_on_the_terminal(world):
     ):
         for extra in ([], ["--json"]):
             assert not set("".join(world.run(*command, *extra)[1:])) & set("\x1b\x07\x9b\u202e")
-    assert ("[slug]<U+202E>.md" if WINDOWS else "[slug]␛]0.md") in world.ok("list")
+    assert ("[slug]<U+202E>.md" if WINDOWS else "[slug]<U+202E>␛]0.md") in world.ok("list")
 
 
 SAVED_AS = {

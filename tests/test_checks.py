@@ -3,17 +3,21 @@
 import json
 import re
 import shutil
+import subprocess
 
 import pytest
 
+from memtui.checks.advice import ADVICE
 from memtui.codes import FINDINGS
 from memtui.store import changes, saving
+from tests.layout import lay_out, load_cases
 from tests.samples import CLAUDE_RULE, ENTRIES, RULE, marked, memory, rule, scoped
-from tests.systems import need_letter_case, posix_only
+from tests.systems import WINDOWS, need_git, need_letter_case, posix_only
 
 SOURCES = {"src/a.ts": "", "src/a.tsx": "", "lib/b.ts": "", "app/[id]/p.tsx": "", "docs/a.md": "A"}
 SOUND = {RULE: scoped("src/**")}
 MAIN = "CODEBUDDY.md"
+SETTINGS, PROJECTS = ".claude/settings.json", "~/.claude/projects"
 INDEX = "MEM/MEMORY.md"
 LINE = "- [A](user_a.md) — about A\n"
 INDEXED = {INDEX: LINE, "MEM/user_a.md": memory("A")}
@@ -29,7 +33,11 @@ FAULTS = [
     ("too-long", {RULE: scoped("src/**", body="{PAD:40001:x}")}, {RULE: scoped("src/**", body="{PAD:40000:x}")}, ""),
     ("wrong-extension", {RULE + ".txt": "a"}, {RULE + "c": "a", ".codebuddy/rules/.gitkeep": ""}, "offered"),
     ("wrong-case", {"codebuddy.md": "a"}, {MAIN: "a"}, "offered"),
-    ("wrong-place", {"~/.codebuddy/AGENTS.md": "a"}, {"~/.codebuddy/CODEBUDDY.md": "a"}, ""),
+    ("wrong-place", {"~/.codebuddy/AGENTS.md": "a"}, {"~/.codebuddy/CODEBUDDY.md": "a"}, "offered"),
+    ("wrong-place", {".atomcode/AGENTS.md": "a", ENTRIES: "- b\n"}, {"AGENTS.md": "a", ENTRIES: "- b\n"}, "offered"),
+    ("hidden", {"CLAUDE.md": "a", "src/AGENTS.md": "b"}, {"CLAUDE.md": "a", "AGENTS.md": "a"}, "offered"),
+    ("hidden", {"CLAUDE.local.md": "a", "AGENTS.md": "b", ".gitignore": "*.local.md"}, {".claude": {}, "AGENTS.md": "b"}, "offered"),
+    ("hidden", {"CLAUDE.md": "a"} | {f"{n}/AGENTS.md": f"b{n}" for n in range(4)}, {"CLAUDE.md": "a"}, "offered"),
     ("hidden", {MAIN: "a", "AGENTS.md": "b"}, {MAIN: "@AGENTS.md", "AGENTS.md": "b"}, "offered"),
     ("parent-rules", {"../" + RULE: "a"}, {"../" + MAIN: "a"}, ""),
     ("parent-local", {"../CODEBUDDY.local.md": "a"}, {"../" + MAIN: "a"}, ""),
@@ -46,7 +54,20 @@ FAULTS = [
     ("frontmatter-misplaced", {RULE: "# T\n" + scoped("src/**")}, {RULE: "# T\n```\n" + scoped("a") + "```"}, "offered"),
     ("frontmatter-unclosed", {RULE: "---\npaths: src/**\nText"}, {RULE: "Text\n\n---\n\nMore"}, "offered"),
     ("frontmatter-unclosed", {RULE: "---\npaths: src/**\nLost\n\n---\nText"}, {RULE: rule("description: |", "  Two", "  lines")}, "offered"),
-    ("frontmatter-invalid", {CLAUDE_RULE: rule("paths:", "  - **/*.ts")}, {CLAUDE_RULE: scoped("**/*.ts")}, ""),
+    ("frontmatter-invalid", {CLAUDE_RULE: rule("paths:", "  - **/*.ts")}, {CLAUDE_RULE: scoped("**/*.ts")}, "plain"),
+    ("frontmatter-invalid", {CLAUDE_RULE: rule("paths:", "  - a", " b: c")}, {CLAUDE_RULE: rule('applyTo: "**"')}, ""),
+    ("absolute-pattern", {"~/.claude/rules/r.md": scoped("~/code/**"), "CLAUDE.md": "a"}, {CLAUDE_RULE: scoped("/src/**")}, ""),
+    ("absolute-pattern", {CLAUDE_RULE: scoped("{ROOT}/project/src/**")}, {CLAUDE_RULE: scoped("**/*.ts", "**/*.mts")}, "offered"),
+    ("dead-exclude", {CLAUDE_RULE: "a", SETTINGS: '{"claudeMdExcludes": [".claude/rules/r.md"]}'}, {CLAUDE_RULE: "a", SETTINGS: '{"claudeMdExcludes": ["**/r.md"]}'}, "offered"),
+    ("import-space", {"CLAUDE.md": '@"docs/b c.md"', "docs/b c.md": "a"}, {"CLAUDE.md": "@docs/b\\ c.md", "docs/b c.md": "a"}, "offered"),
+    ("import-space", {MAIN: "Read @docs/b c.md first.", "docs/b c.md": "a"}, {MAIN: "@docs/a.md and c.md"}, ""),
+    ("import-in-block", {"CLAUDE.md": "<rules>\n@docs/a.md\n</rules>"}, {"CLAUDE.md": "<rules>\n\n@docs/a.md\n\n</rules>"}, "offered"),
+    ("import-in-block", {"CLAUDE.md": "See:\n\n    @docs/a.md"}, {"CLAUDE.md": "```\n@docs/a.md\n```\n<!-- @docs/a.md -->"}, "offered"),
+    ("import-missing", {MAIN: "@docs/mine.md"}, {MAIN: "@docs/mine.md @me.local.md @~/.codebuddy/me.md", ".gitignore": "mine.md"}, ""),
+    ("dead-link", {RULE: "See [it](../gone.md)."}, {RULE: "[a](../../docs/a.md#top) [b](docs/a.md) [c](https://x.org/c.md) `[d](d.md)`"}, ""),
+    ("memory-elsewhere", {"CLAUDE.md": "a", f"{PROJECTS}/{{ID:old}}/memory/MEMORY.md": "a"}, {"CLAUDE.md": "a", "../old/a": "", f"{PROJECTS}/{{ID:old}}/memory/MEMORY.md": "a"}, ""),
+    ("memory-shared", {"CLAUDE.md": "a", "{ROOT}-project/a": "", f"{PROJECTS}/{{ID:project}}/memory/MEMORY.md": "a"}, {"CLAUDE.md": "a", f"{PROJECTS}/{{ID:project}}/memory/MEMORY.md": "a"}, ""),
+    ("no-match", {RULE: scoped("src/**", "old/src/**")}, {RULE: scoped("sub/x/**"), ".gitmodules": "[submodule \"s\"]\n\tpath = sub\n", "sub": {}}, "offered"),
     ("paths-unread", {RULE: rule("paths：src/**")}, {RULE: rule("paths:", "x: 1")}, ""),
     ("always-with-paths", {RULE: rule("alwaysApply: true", "paths: src/**")}, {RULE: rule("alwaysApply: true")}, "offered"),
     ("boolean-spelling", {RULE: rule("enabled: False # old")}, {RULE: rule("enabled: false")}, "plain"),
@@ -56,7 +77,7 @@ FAULTS = [
     ("ignored-key", {RULE: rule("disabled: true")}, {RULE: rule("disabled: false")}, ""),
     ("frontmatter-misplaced", {CLAUDE_RULE: rule("description: a --- b", "paths: src/**")}, {CLAUDE_RULE: rule("description: a -- b", "paths: src/**")}, ""),
     ("dot-slash", {RULE: scoped("./*.ts")}, {RULE: scoped("*.ts")}, "offered"),
-    ("wrong-place", {".codebuddy/rule/r.md": "a"}, {RULE: "a"}, ""),
+    ("wrong-place", {".codebuddy/rule/r.md": "a"}, {RULE: "a"}, "offered"),
     ("early-import", {RULE: scoped("src/**", body="@../../b.md"), "b.md": "word " * 300}, {RULE: "@../../b.md", "b.md": "word " * 300}, ""),
     ("inline-list", {RULE: rule('paths: ["src/**", "lib/**"]')}, {CLAUDE_RULE: rule('paths: ["src/**"]')}, "plain"),
     ("inline-list", {RULE: rule("paths: [", '  "src/**",', "]")}, {RULE: scoped("src/[ab].ts")}, "plain"),
@@ -113,6 +134,8 @@ def planted(world, files):
     world.write(SOURCES | files)
     if shutil.which("git") or "CODEBUDDY.local.md" in files:
         world.git()
+    if WINDOWS and files.get(MAIN) == "See @docs/a.md.":
+        pytest.skip("on Windows, a name's last dot is dropped")
     if "codebuddy.md" in files:
         need_letter_case(world)
     return world
@@ -156,7 +179,11 @@ def test_its_fix_works_keeps_the_words_and_can_be_undone(world, fault):
         saving.commit(project.environment, changes.fix(project, found))
     assert findings(world) == []
     respelt = {"globs", "alwaysaply", "true", "false", "user_a", "md"}
-    assert code == "encoding" or words - words_of(world) <= respelt
+    # These fixes are there to take words out, and only a user who sees the diff can ask for them.
+    assert (
+        code in ("encoding", "negation", "no-match", "absolute-pattern")
+        or words - words_of(world) <= respelt
+    )
     world.ok("undo")
     assert world.tree() == before
 
@@ -263,3 +290,73 @@ def test_a_pinned_verdict_is_enforced_and_can_be_turned_around(world):
     assert findings(world) == []
     assert world.read(".memtui.toml") == pinned.replace("true", "false")
     assert pinned.startswith("# ours\r\nbudget = 9000\r\n\r\n[[expect]]\r\n")
+
+
+def test_every_warning_and_error_says_what_to_do(world):
+    assert ADVICE.keys() == {name for name, code in FINDINGS.items() if code.severity != "info"}
+    (found,) = findings(planted(world, {RULE: scoped("*.rs")}))
+    assert found["message"].endswith(ADVICE["no-match"])
+
+
+@pytest.mark.parametrize("case", load_cases("findings"), ids=lambda case: case["name"])
+def test_small_inputs_from_real_projects(world, case):
+    cwd = lay_out(case, world.root)[0]
+    found = findings(world, "-C", str(cwd), "--agent", case["agent"])
+    if unwanted := re.fullmatch("no finding `(.*)`", case["want"]):
+        assert unwanted[1] not in [row["code"] for row in found]
+    else:
+        assert len(found) == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({RULE: rule("globs: src/**", "alwaysApply: false")}, "never loads: `globs` does nothing"),
+        ({RULE: scoped(*(f"*.{ending}" for ending in "vwxyz"))}, "none of its 5 patterns"),
+        ({RULE: scoped("./src/**", "./lib/**")}, "1 more pattern"),
+        ({f".codebuddy/rules/{copy}{n}.md": f"# {n}\n{SAYING}".replace("whole", n * 9) for copy in ("", "old/") for n in "abc"}, "3 files in"),
+        ({f".codebuddy/rules/{n}.md": f"[{n}](../common/{n}.md)" for n in "abc"}, "in 2 other files"),
+    ],
+)  # fmt: skip
+def test_one_cause_is_one_finding(world, files, said):
+    (found,) = findings(planted(world, files))
+    assert said in found["message"]
+
+
+def test_an_unquoted_pattern_is_found_on_its_own_line(world):
+    (found,) = findings(planted(world, {CLAUDE_RULE: rule("paths:", "  - lib/**", "  - **/*.ts")}))
+    assert (found["line"], found["message"].startswith("**/*.ts needs quotes")) == (4, True)
+
+
+def test_a_stale_pattern_is_removed_and_never_made_a_copy_of_another(world):
+    project = planted(world, {RULE: scoped("src/**", "old/src/**")}).project().with_files()
+    saving.commit(project.environment, changes.fix(project, project.findings([project.name])[0]))
+    assert world.read(RULE) == scoped("src/**")
+
+
+@pytest.mark.parametrize(
+    ("path", "sign"), [(CLAUDE_RULE, ".cursor/rules/a.mdc"), (RULE, ".codebuddy/memory/MEMORY.md")]
+)
+def test_globs_stays_where_an_editor_may_read_it(world, path, sign):
+    planted(world, {path: rule('globs: "src/**"', "alwaysApply: false"), sign: "a"})
+    world.run("check", "--fix", "--yes")
+    assert 'globs: "src/**"' in world.read(path)
+    assert 'paths:\n  - "src/**"' in world.read(path)
+
+
+def test_the_variables_of_a_hook_in_a_worktree_mislead_nothing(world):
+    need_git()
+    planted(world, {".gitignore": "*.local.md", "src/CLAUDE.local.md": "a", "CLAUDE.md": "b"})
+    subprocess.run(["git", "-C", world.path(""), "add", "-A"], check=True)
+    world.monkeypatch.setenv("GIT_DIR", str(world.path(".git")))
+    assert findings(world) == []
+
+
+def test_sarif_doubles_braces_gives_help_and_names_the_real_file(world):
+    link = {RULE: {"symlink": "../../docs/r.md"}, "docs/r.md": scoped("src/*.{ts, tsx}")}
+    run = json.loads(planted(world, link).run("check", "--format", "sarif").out)["runs"][0]
+    (result,), (described,) = run["results"], run["tool"]["driver"]["rules"]
+    assert "src/*.{{ts, tsx}}" in result["message"]["text"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "docs/r.md"
+    assert described["fullDescription"]["text"]
+    assert described["help"]["text"]

@@ -58,7 +58,10 @@ def test_the_user_chooses_between_near_copies(world):
 
 
 def test_entries(world):
-    pinned, expired = marked("tabs", pinned=True), marked("x", expires_at="2020-01-01T00:00:00Z")
+    pinned, expired = (
+        marked("tabs", pinned=True),
+        marked("x", id="m-2", expires_at="2020-01-01T00:00:00Z"),
+    )
     world.write({ENTRIES: f"# T\n- tabs\n{pinned}{expired}- b\n- b\n"}).ok("compress", "--yes")
     assert world.read(ENTRIES) == f"# T\n{pinned}- b\n"
 

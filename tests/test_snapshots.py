@@ -32,6 +32,8 @@ SCENES = {
     "kodacode-form": ("kodacode", "m e"),
     "cadau": ("cadau", "m p =refund escape j j"),
     "cadau-form": ("cadau", "m j j e"),
+    "ide": ("codebuddy-ide", "p =@security escape"),
+    "ide-form": ("codebuddy-ide", "p =@security escape e"),
     "claude": ("claude", MISS),
     "claude-form": ("claude", f"{MISS} e"),
 }

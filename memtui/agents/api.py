@@ -21,6 +21,7 @@ class Option(NamedTuple):
     metavar: str
     help: str
     is_sign: bool = False  # Giving it shows the agent to be in use.
+    repeats: bool = False  # Its values are joined as in PATH.
     is_question: bool = False  # It stands where other agents take a path: in the box at the top.
 
 
@@ -34,6 +35,10 @@ class AgentInfo(NamedTuple):
     signs: tuple[str, ...]  # Names in the start folder that show the agent to be in use.
     implementation: str  # Its `Agent`, as module:Class.
     options: tuple[Option, ...] = ()
+    short: str = ""  # For a narrow column, if the title's first four letters won't do.
+    detect: Callable[[DiskView], bool] | None = None  # For a sign that is more than a name.
+    # When a running agent sees a changed `start` file, `waiting` rule or `settings` file.
+    sees: Mapping[str, str] = {}
 
     @property
     def question(self) -> str:
@@ -84,6 +89,10 @@ class Touches(ABC):
         used = ", ".join(name for name, triggers in self.tools.items() if triggers)
         return Reason("tool", f"{tool} triggers nothing. These do: {used}")
 
+    def as_matched(self, path: Path, base: Path) -> Path:
+        """The path that patterns which start from `base` are tried on."""
+        return path
+
     def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
         """Which of the project's folders, given with their files' names, `nested` should see."""
         return ()
@@ -96,9 +105,10 @@ class Touches(ABC):
 class RuleFormat(ABC):
     """Where rules are kept, and how a neutral `Rule` is read from and written to frontmatter."""
 
-    patterns_key: str
+    patterns_key: str  # Empty if its rules have no patterns.
     dialect: Dialect | None = None
-    endings: tuple[str, ...] = (".md",)
+    endings: tuple[str, ...] = (".md",)  # A new rule gets the first.
+    has_description = False
 
     def __init__(self, folders: Mapping[str, Path]) -> None:
         self.folders = folders  # By scope.
@@ -121,11 +131,13 @@ class RuleFormat(ABC):
 
 
 class ImportSyntax(NamedTuple):
-    prefix: str = "@"
+    main: str  # The name of the agent's own instructions file, which can import others.
+    escapes_spaces: bool = False
+    in_nested_files: bool = False
 
     def line(self, path: str) -> str:
         """A line that imports a file, given by its path from the importer's folder."""
-        return self.prefix + path
+        return "@" + (path.replace(" ", "\\ ") if self.escapes_spaces else path)
 
 
 class Index(Protocol):
@@ -215,6 +227,10 @@ class Agent(ABC):
 
     def choice(self) -> Choice | None:
         return None
+
+    def audit(self) -> Iterable[Reason]:
+        """Faults that belong to no row of the plan. Only a check asks, so this may be slow."""
+        return ()
 
     def starters(self) -> Mapping[str, Starter]:
         """By the flag of `init` that asks for each; `main` is what it makes with no flag."""

@@ -2,14 +2,14 @@
 
 from importlib import import_module
 
-from memtui.agents import atomcode, cadau, claude, codebuddy, kodacode
+from memtui.agents import atomcode, cadau, claude, codebuddy, codebuddy_ide, kodacode
 from memtui.agents.api import Agent, AgentInfo
 from memtui.disk.view import DiskView
 from memtui.formats.text import did_you_mean
 from memtui.model import Refused
 
 # In the order of detection.
-_PACKAGES = (codebuddy, atomcode, kodacode, cadau, claude)
+_PACKAGES = (codebuddy, atomcode, kodacode, cadau, claude, codebuddy_ide)
 AGENTS: dict[str, AgentInfo] = {package.INFO.name: package.INFO for package in _PACKAGES}
 
 
@@ -23,7 +23,8 @@ def info(name: str) -> AgentInfo:
 def is_present(name: str, view: DiskView) -> bool:
     known, given = info(name), view.environment.options
     by_option = any(option.is_sign and option.name in given for option in known.options)
-    return by_option or any(view.exists(view.cwd / sign) for sign in known.signs)
+    by_name = by_option or any(view.exists(view.cwd / sign) for sign in known.signs)
+    return by_name or bool(known.detect and known.detect(view))
 
 
 def make(name: str, view: DiskView) -> Agent:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memtui.checks.advice import ADVICE
 from memtui.codes import FINDINGS, Severity
 from memtui.disk.batch import Batch
 from memtui.model import Reason, Source
@@ -37,4 +38,7 @@ class Finding(NamedTuple):
 def finding(reason: Reason, source: Source | None, fix: Fix | None = None) -> Finding:
     path = reason.path or (source.path if source else Path())
     severity = "info" if reason.minor else FINDINGS[reason.code].severity or "info"
-    return Finding(reason.code, severity, path, reason.line or 1, reason.text, reason, source, fix)
+    text = reason.text
+    if not fix and severity != "info":
+        text += f"{'' if text.endswith(('.', '?')) else '.'} {ADVICE[reason.code]}"
+    return Finding(reason.code, severity, path, reason.line or 1, text, reason, source, fix)

@@ -1,5 +1,6 @@
 """Fixes for what the loaders find. None of them drops any of the user's words."""
 
+import json
 import re
 from collections.abc import Callable
 from functools import partial
@@ -8,19 +9,41 @@ from pathlib import Path
 from memtui.agents.api import Index
 from memtui.agents.forms.rule import set_rule
 from memtui.agents.kit.header_keys import set_keys
-from memtui.agents.kit.rule_notes import meant_boolean
+from memtui.agents.kit.rule_notes import BARE_ITEM, meant_boolean
 from memtui.analysis import Analysis
 from memtui.checks.finding import Fix
 from memtui.disk.batch import Batch
 from memtui.formats.encoding import Encoding, convert, is_utf8
+from memtui.formats.globs import spelling
 from memtui.formats.splice import append_line, replace_line
-from memtui.formats.text import BOM, split_lines
+from memtui.formats.text import BOM, line_end, split_lines
 from memtui.model import Reason, Refused, Rule, Source
 
 
-def fix_for(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+def fix_for(analysis: Analysis, source: Source, reason: Reason, shared: bool) -> Fix | None:
+    """`shared` says that another agent in use reads the file too."""
     make = _FIXES.get(reason.code)
+    if reason.code == "misspelt-key" and (shared or _may_serve_cursor(analysis, source)):
+        return _add_patterns(analysis, source, reason) or _rename_key(analysis, source, reason)
     return make(analysis, source, reason) if make else None
+
+
+def fix_for_setting(reason: Reason) -> Fix | None:
+    if reason.code != "dead-exclude" or not reason.path:
+        return None
+    old = reason.subject
+    new = "**/" + old.removeprefix("./").removeprefix("~/")
+    spelt = [json.dumps(text, ensure_ascii=False) for text in (old, new)]
+    return Fix(
+        f"Write {new}",
+        _line_edit(reason.path, reason.line, lambda line: line.replace(spelt[0], spelt[1])),
+    )
+
+
+def _may_serve_cursor(analysis: Analysis, source: Source) -> bool:
+    view = analysis.view
+    signs = (view.cwd / name for name in (".cursor", ".cursorrules"))
+    return view.real(source.path) != source.path or any(map(view.exists, signs))
 
 
 def _line_edit(path: Path, number: int, edit: Callable[[str], str]) -> Callable[[Batch], None]:
@@ -81,6 +104,34 @@ def _rename_key(analysis: Analysis, source: Source, reason: Reason) -> Fix | Non
     return Fix(f"Rename `{key}` to `{meant}`", rename, key.lower() in ("globs", meant.lower()))
 
 
+def _add_patterns(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    """The other program's key stays, with this agent's own beside it."""
+    key, rules = _key_on(analysis, source, reason.line)[0], analysis.agent.rules
+    if key not in ("globs", "applyTo") or not rules or not rules.dialect:
+        return None
+    line = split_lines(source.raw)[reason.line - 1].rstrip("\r\n")
+    renamed = replace_line(source.raw, reason.line, line.replace(key, reason.subject, 1))
+    slips = [(text, spelling.slip(text, rules.dialect)) for text in rules.read(renamed).patterns]
+    patterns = tuple(each for text, slip in slips for each in (slip.meant if slip else [text]))
+
+    def add(batch: Batch) -> None:
+        set_rule(rules, batch, source, source.path, mode="match", patterns=patterns)
+
+    return Fix(f"Add `{reason.subject}` beside `{key}`", add, plain=key == "globs")
+
+
+def _quote_items(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    def quoted(item: re.Match[str]) -> str:
+        return item[0].removesuffix(item[1]) + json.dumps(item[1], ensure_ascii=False)
+
+    def mended(text: str) -> str:
+        end = header.end if (header := analysis.header(text)) else 0
+        return BARE_ITEM.sub(quoted, text[:end]) + text[end:]
+
+    fix = Fix("Put it in quotes", lambda batch: batch.rewrite(source.path, mended), plain=True)
+    return fix if reason.subject else None
+
+
 def _respell_boolean(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     key, value = _key_on(analysis, source, reason.line)
     meant = meant_boolean(str(value))
@@ -92,8 +143,8 @@ def _respell_boolean(analysis: Analysis, source: Source, reason: Reason) -> Fix 
 
 def _set_always(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     always, rules = reason.code == "unsupported", analysis.agent.rules
-    if not rules or (always and any(note.code == "misspelt-key" for note in source.notes)):
-        return None  # It was meant to be conditional, and the key's own fix makes it so.
+    if not rules:
+        return None
     title = "Make it load at every start" if always else "Make it load for matching files"
     mode = "always" if always else "match"
     return Fix(title, lambda batch: set_rule(rules, batch, source, source.path, mode=mode))
@@ -128,14 +179,44 @@ def _rename_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | No
     return Fix(f"Rename it to {name}", lambda batch: batch.move(path, path.with_name(name)))
 
 
-def _import_hidden(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    beside = (s for s in analysis.plan.sources if s.sent and s.path.parent == source.path.parent)
-    winner = next((s.path for s in beside if s.kind == "main" and s.scope == "project"), None)
-    if not winner or not analysis.agent.imports:
+def _move_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    right = Path(reason.subject)
+    if not reason.subject or analysis.view.exists(right):
         return None
-    line = "\n" + analysis.agent.imports.line(source.path.name)
-    title = f"Import it from {winner.name}"
-    return Fix(title, lambda batch: batch.rewrite(winner, lambda text: append_line(text, line)))
+    return Fix(f"Move it to {analysis.label(right)}", lambda batch: batch.move(source.path, right))
+
+
+def _import_hidden(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    syntax, folder = analysis.agent.imports, source.path.parent
+    if not syntax or (source.scope == "nested" and not syntax.in_nested_files):
+        return None
+    beside = (
+        s.path for s in analysis.sources if s.text and s.kind == "main" and s.scope == source.scope
+    )
+    winner = next((path for path in beside if path.parent == folder), folder / syntax.main)
+    line, exists = syntax.line(source.path.name), analysis.view.exists(winner)
+    title = f"Import it from {'' if exists else 'a new '}{winner.name}"
+    return Fix(
+        title, lambda b: b.rewrite(winner, lambda text: append_line(text, "\n" * bool(text) + line))
+    )
+
+
+def _escape_spaces(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    syntax = analysis.agent.imports
+    if not syntax or not syntax.escapes_spaces:
+        return None
+    mention, line = rf"""@["']?{re.escape(reason.subject)}["']?""", syntax.line(reason.subject)
+    edit = partial(re.sub, mention, lambda _: line)
+    return Fix(f"Write {line}", _line_edit(reason.path or source.path, reason.line, edit))
+
+
+def _leave_block(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    path = reason.path or source.path
+    if not split_lines(analysis.view.read(path).text)[reason.line - 1].lstrip().startswith("@"):
+        return None
+    blank = line_end(analysis.view.read(path).text) * (reason.subject == "tags")
+    title = "Put a blank line before it" if blank else "Start it at the margin"
+    return Fix(title, _line_edit(path, reason.line, lambda line: blank + line.lstrip()))
 
 
 def _free_import(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
@@ -179,7 +260,11 @@ _FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
     "frontmatter-unclosed": _close_frontmatter,
     "wrong-extension": _rename_file,
     "wrong-case": _rename_file,
+    "wrong-place": _move_file,
+    "frontmatter-invalid": _quote_items,
     "hidden": _import_hidden,
+    "import-space": _escape_spaces,
+    "import-in-block": _leave_block,
     "import-punctuation": _free_import,
     "not-in-index": _list_file,
     "dead-index-line": _unlink_line,

@@ -23,7 +23,9 @@ _INVISIBLE = re.compile(
 @lru_cache(maxsize=4096)
 def _in_text(raw: str) -> list[Reason]:
     found: dict[int, Reason] = {}
-    for label, (start, _) in secrets.find(raw):
+    for label, (start, end) in secrets.find(raw):
+        if secrets.is_made_up(raw[start:end]):
+            continue
         line = line_at(raw, start)
         found.setdefault(line, Reason("secret", f"this line seems to hold {label}", line=line))
         if len(found) == 50:

@@ -1,36 +1,99 @@
 """Findings that the loaders have already seen, and those about imports and cost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
+from memtui.agents import registry
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, finding
-from memtui.checks.fixes import fix_for
+from memtui.checks.finding import Finding, Fix, finding
+from memtui.checks.fixes import fix_for, fix_for_setting
 from memtui.codes import FINDINGS, GROUPS, NEVER_LOADS
+from memtui.disk.batch import Batch
+from memtui.disk.files import is_ignored
+from memtui.formats.text import plural
 from memtui.formats.tokens import estimate
-from memtui.model import Reason, State
+from memtui.model import Reason, Source, State
 
 LARGE_IMPORT_TOKENS = 200
+MANY = 3
 _NOT_OURS = {"node_modules", "vendor", "third_party", ".venv", "venv", "fixtures", "testdata"}
 
 
 def from_plan(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
+    yield from _gathered(_of_rows(analysis, read_by_others))
+    for reason in analysis.agent.audit():
+        yield finding(reason, None, fix_for_setting(reason))
+
+
+def _of_rows(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
     view = analysis.view
     sent = {source.raw.strip() for source in analysis.sources if source.text}
     for source in analysis.everything:
-        for reason in (source.reason, *source.faults):
-            if reason.code not in FINDINGS:
+        for reason in _causes(source):
+            if reason.code == "import-missing" and _is_optional(analysis, source):
                 continue
+            shared = bool(read_by_others) and view.real(source.path) in read_by_others
             if FINDINGS[reason.code].may_serve_others:
+                if source.raw.strip() in sent and reason.code == "hidden":
+                    continue  # A copy of what loads, kept for another agent.
+                if source.scope == "nested" and source.path.parent.name in _agent_folders():
+                    continue  # It stands in another agent's own folder.
                 # Nothing is lost if it is there for another agent, or is a copy of what loads.
-                meant = view.real(source.path) in read_by_others or source.raw.strip() in sent
+                meant = shared or source.raw.strip() in sent
                 meant |= source.scope == "nested" and not _NOT_OURS.isdisjoint(
                     source.path.parts[len(view.cwd.parts) :]
                 )
                 reason = reason._replace(minor=reason.minor or meant)
-            if source.state is State.SKIPPED and reason.code in GROUPS[NEVER_LOADS]:
-                reason = reason._replace(text=f"never loads: {reason.text}")
-            yield finding(reason, source, fix_for(analysis, source, reason))
+            yield finding(reason, source, fix_for(analysis, source, reason, shared))
+
+
+def _agent_folders() -> set[str]:
+    return {sign.partition("/")[0] for info in registry.AGENTS.values() for sign in info.signs}
+
+
+def _causes(source: Source) -> list[Reason]:
+    reasons = [reason for reason in (source.reason, *source.faults) if reason.code in FINDINGS]
+    if source.state is not State.SKIPPED or source.reason.code not in GROUPS[NEVER_LOADS]:
+        return reasons
+    if any(reason.code == "paths-unread" or reason.subject == "paths" for reason in reasons[1:]):
+        del reasons[0]  # It lacks patterns only because they are misspelt.
+    return [reasons[0]._replace(text=f"never loads: {reasons[0].text}"), *reasons[1:]]
+
+
+def _is_optional(analysis: Analysis, missing: Source) -> bool:
+    """A project may import a file that each person makes for themselves, or doesn't."""
+    view, path = analysis.view, missing.path
+    if not path.is_relative_to(view.repository):
+        return (
+            missing.scope == "project"
+            and path.is_relative_to(view.home)
+            and path.parts[len(view.home.parts)].startswith(".")
+        )
+    return ".local." in path.name or is_ignored(view.environment, view.repository, path)
+
+
+def _gathered(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Many files that are passed over for one cause are one finding, with one fix."""
+    groups: dict[object, list[Finding]] = {}
+    for found in findings:
+        if FINDINGS[found.code].may_serve_others:
+            groups.setdefault((found.severity, found.message), []).append(found)
+        else:
+            yield found
+    for group in groups.values():
+        if len(group) < MANY:
+            yield from group
+            continue
+        first, fixes = group[0], [found.fix for found in group if found.fix]
+        text = f"{first.reason.text}; the same goes for {plural(len(group) - 1, 'more file')}"
+        fix = first.fix and Fix(f"{first.fix.title}, and so for each", partial(_make_all, fixes))
+        yield finding(first.reason._replace(text=text), first.source, fix)
+
+
+def _make_all(fixes: list[Fix], batch: Batch) -> None:
+    for fix in fixes:
+        fix.make(batch)
 
 
 def imports(analysis: Analysis) -> Iterator[Finding]:

@@ -1,20 +1,27 @@
 """Text that says again what other text that loads with it already says."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, finding
 from memtui.disk.view import DiskView
 from memtui.formats.globs.names import TooCostly
-from memtui.formats.prose import Context, prose_lines
+from memtui.formats.prose import Context, leads_in, prose_lines
 from memtui.formats.text import BOM, line_at, plural, width
 from memtui.model import Reason, Source, State
 
 NEAR = 88  # Percent alike.
 _WORTH_REPORTING = 24  # Cells. Shorter lines repeat by chance.
+_STAMP = re.compile(r"[^:：]{1,40}[:：][*_ ]*(?:\w{3,9} )?v?\d[\d年月日 ,./:T-]*[*_.。]*")
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
+_FILLER = frozenset(
+    "a an the every each all any always please that this you your 的 了 请 都 要".split()
+)
 
 
 class Passage(NamedTuple):
@@ -86,25 +93,59 @@ def repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
             buckets.setdefault(name, []).append((key, passage))
 
 
+def _says_something(passage: Passage) -> bool:
+    text = passage.text
+    return passage.whole or (
+        width(text) >= _WORTH_REPORTING and not leads_in(text) and not _STAMP.fullmatch(text)
+    )
+
+
+def _differs_in_filler(repeat: Repeat) -> bool:
+    """One word, such as PASS for FAIL, can make lines that look alike say different things."""
+    first, again = (Counter(_WORD.findall(p.text.lower())) for p in repeat[:2])
+    return {*(first - again), *(again - first)} <= _FILLER
+
+
+def _copied_folders(first: Path, again: Path) -> tuple[Path, Path] | None:
+    """The folders in which two files have one and the same path."""
+    if first == again or first.name != again.name:
+        return None
+    while first.name == again.name and first not in again.parents and again not in first.parents:
+        first, again = first.parent, again.parent
+    return min(first, again, key=str), max(first, again, key=str)
+
+
 def repeated(analysis: Analysis) -> Iterator[Finding]:
     live = [s for s in analysis.sources if s.sent] + [s for s in analysis.sources if s.trigger]
-    long = (
-        p for p in passages(analysis.view, live) if p.whole or width(p.text) >= _WORTH_REPORTING
-    )
-    groups: dict[object, list[Repeat]] = {}
-    reported = set()
-    for repeat in repeats(long):
+    by_file: dict[object, dict[int, Repeat]] = {}
+    for repeat in repeats(filter(_says_something, passages(analysis.view, live))):
         first, again = repeat.first.source, repeat.again.source
-        if (again.id, repeat.again.line) not in reported and _load_together(analysis, first, again):
-            reported.add((again.id, repeat.again.line))
-            groups.setdefault((again.id, first.id, repeat.exact), []).append(repeat)
-    for (first_copy, copy, exact), *more in groups.values():
-        where = f"{analysis.label(first_copy.source.path)}:{first_copy.line}"
-        text = f"this {'repeats' if exact else 'nearly repeats'} {where}, which loads with it"
-        text += f"; the same goes for {plural(len(more), 'more line')}" if more else ""
-        own = first_copy.source is copy.source
-        code = "repeated" if exact else "nearly-repeated"
-        yield finding(Reason(code, text, copy.source.path, copy.line, minor=own), copy.source)
+        if (repeat.exact or _differs_in_filler(repeat)) and _load_together(analysis, first, again):
+            by_file.setdefault(again.id, {}).setdefault(repeat.again.line, repeat)
+    groups: dict[object, list[Repeat]] = {}
+    for key, lines in by_file.items():
+        pairs = Counter(
+            _copied_folders(r.first.source.path, r.again.source.path) for r in lines.values()
+        )
+        groups.setdefault(pairs.most_common(1)[0][0] or key, []).extend(lines.values())
+    yield from (_found(analysis, key, group) for key, group in groups.items())
+
+
+def _found(analysis: Analysis, key: object, group: list[Repeat]) -> Finding:
+    first, copy, exact = max(group, key=lambda r: (r.exact, r.first.source is not r.again.source))
+    where = f"{analysis.label(first.source.path)}:{first.line}"
+    text = f"this {'repeats' if exact else 'nearly repeats'} {where}, which loads with it"
+    files = {repeat.again.source.path for repeat in group}
+    subject = str(key if len(files) > 1 else copy.source.id)
+    if len(files) > 1 and isinstance(key, tuple):
+        original, copied = (analysis.label(folder) for folder in key)
+        text = f"{len(files)} files in {copied}/ repeat those in {original}/, and all load"
+    elif len(group) > 1:
+        text += f"; the same goes for {plural(len(group) - 1, 'more line')}"
+    code, own = "repeated" if exact else "nearly-repeated", first.source is copy.source
+    return finding(
+        Reason(code, text, copy.source.path, copy.line, minor=own, subject=subject), copy.source
+    )
 
 
 def _load_together(analysis: Analysis, first: Source, again: Source) -> bool:

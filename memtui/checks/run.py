@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from memtui.analysis import Analysis, Conversation
-from memtui.checks import leaks, loading, patterns, repeats
+from memtui.checks import leaks, links, loading, patterns, repeats
 from memtui.checks.finding import Finding, Fix, finding
 from memtui.codes import FINDINGS, SEVERITIES
 from memtui.disk.batch import Batch
@@ -38,6 +38,8 @@ def findings(
             key = (found.code, view.real(found.path), found.line, found.message)
             if found.code in ("inline-list", "bad-marker"):  # One fault, seen several times.
                 key = (*key[:3], "")
+            elif found.code == "repeated":  # Agents may load the two copies in either order.
+                key = (found.code, view.cwd, 0, found.reason.subject)
             found = merged.get(key, found)
             merged[key] = found._replace(agents=tuple({*found.agents, analysis.info.name}))
     rows = [*merged.values(), *_of_config(analyses, others, config)]
@@ -57,6 +59,7 @@ def _of_one(analysis: Analysis, read_by_others: set[Path], budget: int) -> Itera
     yield from loading.from_plan(analysis, read_by_others)
     yield from patterns.patterns(analysis, analysis.sources)
     yield from loading.imports(analysis)
+    yield from links.dead_links(analysis)
     yield from loading.budget(analysis, budget)
     yield from repeats.repeated(analysis)
     yield from leaks.leaks(analysis)

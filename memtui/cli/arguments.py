@@ -31,7 +31,11 @@ def _scope(name: str, text: str) -> dict[str, Any]:
 
 def _agent_options(questions: bool) -> Flags:
     return {
-        f"--{option.name}": {"metavar": option.metavar, "help": f"{option.help} ({agent})"}
+        f"--{option.name}": {
+            "metavar": option.metavar,
+            "help": f"{option.help} ({agent})",
+            "action": "append" if option.repeats else "store",
+        }
         for option, agent in AGENT_OPTIONS.items()
         if option.is_question == questions
     }
@@ -52,6 +56,8 @@ _WRITING: Flags = {
 _RULE: Flags = {
     "--paths": {"nargs": "*", "action": "extend", "metavar": "GLOB", "help": "load on a match"},
     "--always": _flag("load at every start"),
+    "--on-request": {"metavar": "DESCRIPTION", "help": "load when the model asks for it"},
+    "--on-mention": _flag("load only on @NAME"),
     "--enable": _flag("enable it"),
     "--disable": _flag("disable it"),
     "--scope": {"choices": ["project", "user"], "help": "whose rules folder it is in"},
@@ -133,7 +139,7 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
             "--file": {"help": "its file; for kodacode, a project file to hold long text"},
             "--global": _scope("global", "for every project"),
             "--local": _scope("local", "for this checkout only (atomcode 5.2)"),
-            "--daily": _scope("daily", "append to today's note (cadau)"),
+            "--daily": _scope("daily", "append to today's note (cadau, codebuddy-ide)"),
             **_WRITING,
         },
     ),

@@ -8,6 +8,7 @@ from collections import Counter
 from urllib.parse import quote
 
 from memtui import __version__
+from memtui.checks.advice import ADVICE
 from memtui.checks.finding import Finding
 from memtui.cli.output import Json, emit, show, write
 from memtui.codes import CODES, SEVERITIES
@@ -78,13 +79,10 @@ def _for_people(project: Project, findings: list[Finding], names: list[str]) -> 
 
 
 def _from_repository(project: Project, found: Finding) -> str:
-    """CI systems want paths from the repository's top."""
+    """CI systems want paths from the repository's top, and can't annotate through a link."""
     top = project.view.repository
-    return (
-        found.path.relative_to(top).as_posix()
-        if found.path.is_relative_to(top)
-        else str(found.path)
-    )
+    inside = (p for p in (project.view.real(found.path), found.path) if p.is_relative_to(top))
+    return next((path.relative_to(top).as_posix() for path in inside), str(found.path))
 
 
 def _annotation(project: Project, found: Finding) -> str:
@@ -96,6 +94,21 @@ def _annotation(project: Project, found: Finding) -> str:
     return f"::{level} {place},title={found.code}::{escaped(sentence(found.message))}"
 
 
+def _sarif_text(text: str) -> Json:
+    """A single brace would open a placeholder."""
+    return {"text": sentence(text).replace("{", "{{").replace("}", "}}")}
+
+
+def _sarif_rule(code: str) -> Json:
+    meaning = CODES[code].meaning
+    return {
+        "id": code,
+        "shortDescription": {"text": meaning},
+        "fullDescription": _sarif_text(meaning),
+        "help": _sarif_text(ADVICE.get(code, "This may be meant, and needs no change if it is")),
+    }
+
+
 def _sarif(project: Project, findings: list[Finding]) -> Json:
     def result(found: Finding) -> Json:
         path = _from_repository(project, found)
@@ -104,13 +117,12 @@ def _sarif(project: Project, findings: list[Finding]) -> Json:
         return {
             "ruleId": found.code,
             "level": "note" if found.severity == "info" else found.severity,
-            "message": {"text": sentence(found.message)},
+            "message": _sarif_text(found.message),
             "locations": [{"physicalLocation": place}],
         }
 
     codes = sorted({found.code for found in findings})
-    rules = [{"id": code, "shortDescription": {"text": CODES[code].meaning}} for code in codes]
-    driver = {"name": "memtui", "version": __version__, "rules": rules}
+    driver = {"name": "memtui", "version": __version__, "rules": list(map(_sarif_rule, codes))}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

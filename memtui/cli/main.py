@@ -54,7 +54,7 @@ def _open_and_run(args: Namespace, demo_root: Path | None = None) -> int:
         with TemporaryDirectory(prefix="memtui-demo-") as folder:
             return _open_and_run(args, Path(folder))
     given = {o.name: vars(args).get(o.name.replace("-", "_")) for o in AGENT_OPTIONS}
-    options = {name: value for name, value in given.items() if value}
+    options = {k: os.pathsep.join(v) if isinstance(v, list) else v for k, v in given.items() if v}
     if demo_root:
         environment = opening.demo(demo_root, os.environ)._replace(options=options)
     else:

@@ -51,7 +51,7 @@ def submit(
         back = (
             f"`memtui undo {entry.id}` brings it back" if undoes else "`memtui undo` takes it back"
         )
-        report([[(f"Done: {change.title}. ", "good"), (f"{saving.RESTART} {back}.", "")]])
+        report([[(f"Done: {change.title}. ", "good"), (f"{outcome.when} {back}.".lstrip(), "")]])
     return {
         "title": change.title,
         "written": bool(entry),

@@ -50,7 +50,7 @@ def _heading(conversation: Conversation) -> Line:
     analysis, (path, tool) = conversation.analysis, conversation.turns[-1].touch
     summary = say(f"no path matters to {analysis.info.title}")
     summary = reasons.summary(conversation) if analysis.agent.touches else summary
-    absent = "" if analysis.view.exists(path) else " (no such file)"
+    absent = "" if analysis.mentions or analysis.view.exists(path) else " (no such file)"
     return [(f"{tool} {analysis.label(path)}", "head"), (f"{absent}: ", "dim"), *summary]
 
 

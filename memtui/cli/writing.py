@@ -34,6 +34,10 @@ def _rule_values(args: Namespace) -> Values:
         values["paths"] = "\n".join(args.paths)
     if args.always or args.paths:
         values["mode"] = "always" if args.always else "match"
+    if args.on_request:
+        values |= {"mode": "request", "description": args.on_request}
+    if args.on_mention:
+        values["mode"] = "mention"
     if args.enable or args.disable:
         values["enabled"] = args.enable
     return values

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 MAX_FILES = 500_000
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
+# Git sets these for a hook, and they hold only in the folder that the hook started in.
+_SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
 
 def git(environment: Environment, folder: Path, *arguments: str) -> str | None:
     """Git's output, or None if it failed or isn't installed."""
@@ -27,14 +30,19 @@ def git(environment: Environment, folder: Path, *arguments: str) -> str | None:
         done = subprocess.run(
             command,
             cwd=folder,
-            env=dict(environment.env),
+            env={k: v for k, v in environment.env.items() if k not in _SET_FOR_HOOKS},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=20,
         )
-    except (OSError, subprocess.SubprocessError):
+    except (OSError, ValueError, subprocess.SubprocessError):
         return None
     return None if done.returncode else os.fsdecode(done.stdout)
+
+
+def is_ignored(environment: Environment, top: Path, path: Path) -> bool:
+    """The file needn't exist."""
+    return git(environment, top, "check-ignore", "-q", "--", str(path)) is not None
 
 
 def is_unignored(environment: Environment, path: Path) -> bool:

@@ -17,6 +17,7 @@ class Header(NamedTuple):
     end: int
     error: str = ""
     last_lines: Mapping[str, int] = {}  # The line on which each key's value ends.
+    error_line: int = 0
 
     @property
     def after(self) -> int:

@@ -12,6 +12,20 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _SPACE = re.compile(r"[ \t\r\n]*")
 
 
+class WrongValue(ValueError):
+    def __init__(self, keys: Sequence[str], fault: str) -> None:
+        super().__init__(f"`{'.'.join(keys)}` {fault}")
+        self.keys = keys
+
+
+def line_of(text: str, *keys: str) -> int:
+    """Where the last of these keys or values is written, each after the one before."""
+    at = 0
+    for key in keys:
+        at = max(at, text.find(json.dumps(key, ensure_ascii=False), at))
+    return text.count("\n", 0, at) + 1
+
+
 def loads(text: str, comments: bool = True) -> dict[str, Any]:
     """The object in `text`. Raises `json.JSONDecodeError` for anything else."""
     try:

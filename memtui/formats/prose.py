@@ -25,7 +25,7 @@ class ProseLine(NamedTuple):
     alone: bool  # Its heading has no other text.
 
 
-def _leads_in(text: str) -> bool:
+def leads_in(text: str) -> bool:
     return text.rstrip("*_")[-1:] in ":：" or bool(re.fullmatch(r"(\*\*|__)[^*]+\1", text))
 
 
@@ -68,7 +68,7 @@ def prose_lines(body: str) -> dict[int, ProseLine]:
             parents[indent] = text
         elif not indent:
             paragraph = text
-        if not indent and _leads_in(text[bullet.end() if bullet else 0 :]):
+        if not indent and leads_in(text[bullet.end() if bullet else 0 :]):
             lead = text
     return found
 
@@ -81,5 +81,5 @@ def _is_separable(lines: list[str], at: int) -> bool:
     runs_on = after.strip() not in ("", text) and (
         after[0].isspace() or not (re.match(f"#|{_BULLET}", after) or text[-1] in ".。!?")
     )
-    structural = line[0].isspace() or text[0] in ">0123456789" or _leads_in(text)
+    structural = line[0].isspace() or text[0] in ">0123456789" or leads_in(text)
     return not (continues or runs_on or structural) and width(text) >= 8

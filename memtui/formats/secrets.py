@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from memtui.model import Span
 
@@ -34,6 +35,15 @@ def find(text: str) -> Iterator[tuple[str, Span]]:
         for match in matches:
             if not re.search(_PLACEHOLDER, match[match.lastindex or 0]):
                 yield label, match.span(match.lastindex or 0)
+
+
+def is_made_up(key: str) -> bool:
+    """Counting and repeating characters show where a key would stand."""
+    tail = re.sub(r"^\w{2,6}[-_]", "", key.lower())
+    steps = [ord(b) - ord(a) in (0, 1) for a, b in pairwise(tail)]
+    return sum(steps) >= 0.6 * len(steps) or bool(
+        re.search(r"(?i)(^|[-_])(test|fake|here|my)([-_]|$)", key)
+    )
 
 
 def redacted(text: str) -> str:

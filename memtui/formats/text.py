@@ -88,7 +88,7 @@ def width(text: str) -> int:
         return len(text)
     return sum(
         0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
-        for c in text
+        for c in (text if text.isprintable() else inert(text))
     )
 
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from yaml import Node
 
 _OPENING = re.compile(f"\ufeff?---[{JS_SPACE}]*\n")
+_VALUE_WITH_TAG = re.compile(r"(?m)^([ \t]*(?:[\w-]+:|-)[ \t]+)([!\[].*)")
+_TAG = re.compile(r""""[^"]*"|'[^']*'|(?P<lead>^|[\[,] *)(?P<tag>![^\s!<][^\s\[\]{},]*)""")
 _NOT_TEXT = r"~|null|Null|NULL|[-+]?(\.?\d[\d.]*([eE][-+]?\d+)?|\.inf)|\.nan|0x[\da-fA-F]+|0o[0-7]+"
 
 
@@ -51,7 +53,10 @@ def read(text: str) -> Header | None:
             root = _compose("\n".join(map(_repaired, source.split("\n"))))
         return _header(root, text, start, end)
     except yaml.YAMLError as error:
-        return Header({}, {}, {}, start, end, str(getattr(error, "problem", None) or error))
+        mark = getattr(error, "problem_mark", None)
+        line = min(line_at(text, start) + (mark.line if mark else 0), line_at(text, end - 1))
+        problem = str(getattr(error, "problem", None) or error)
+        return Header({}, {}, {}, start, end, problem, error_line=line)
     except _TooComplex:
         return Header({}, {}, {}, start, end, TOO_COMPLEX)
 
@@ -114,6 +119,7 @@ def _compose(source: str) -> "Node | None":
     # PyYAML stumbles over these, where the agent's parser doesn't.
     source = re.sub(r"(?m)^([\w-]+:)\t", r"\1 ", source)
     source = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", "?", source)
+    source = _VALUE_WITH_TAG.sub(_without_tags, source) if "!" in source else source
     depth = 0
     for event in yaml.parse(source, loader):
         depth += isinstance(event, yaml.CollectionStartEvent)
@@ -122,6 +128,20 @@ def _compose(source: str) -> "Node | None":
             raise _TooComplex
     root: Node | None = yaml.compose(source, loader)
     return root
+
+
+def _without_tags(line: re.Match[str]) -> str:
+    """To the agent's parser, `!name` is a tag that it drops, and `!*` or `!.` is an error."""
+
+    def blank(found: re.Match[str]) -> str:
+        if not (tag := found["tag"]):
+            return found[0]
+        if not re.match(r"![A-Za-z0-9-]", tag):
+            return found["lead"] + "@" + tag[1:]
+        is_whole_item = found.string[found.end() :].lstrip()[:1] in (",", "]") and found["lead"]
+        return found["lead"] + ("~" if is_whole_item else " ").ljust(len(tag))
+
+    return line[1] + _TAG.sub(blank, line[2], count=line[2][0] == "!")
 
 
 def _repaired(line: str) -> str:

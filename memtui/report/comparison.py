@@ -16,6 +16,27 @@ _STATES: dict[State, Part] = {
     State.STORED: ("stored", "dim"),
 }
 
+WORDS_FROM = 14  # Columns for each agent. In fewer, a cell is a sign.
+LEGEND = "● at start  ✓ triggered  ○ waits  7 files match  ✗ never"
+_SIGNS = {
+    State.LOADED: "●",
+    State.CUT: "●",
+    State.TRIGGERED: "✓",
+    State.SKIPPED: "✗",
+    State.UNKNOWN: "?",
+}
+
+
+def column_width(project: Project, total: int) -> int:
+    return min(22, (total - max(24, total // 3)) // len(project.together))
+
+
+def _sign(cell: Cell | None) -> Part:
+    text, role = _cell(cell)
+    return (
+        _SIGNS.get(cell.source.state, "○") if cell and cell.files is None else text.split()[0]
+    ), role
+
 
 def _cell(cell: Cell | None) -> Part:
     if not cell:
@@ -29,20 +50,27 @@ def _cell(cell: Cell | None) -> Part:
 def table(project: Project, rows: Sequence[Comparison], total: int) -> list[Group]:
     """Headings name the columns, so the width must be known beforehand."""
     names, label = project.together, project.analysis.label
-    each = min(22, (total - max(24, total // 3)) // len(names))
+    each = column_width(project, total)
+    shown = _cell if each >= WORDS_FROM else _sign
 
     def parts(cells: Sequence[Part]) -> Line:
         return [(" " + fit(text, each - 1), role) for text, role in cells]
 
     def draw(row: Comparison, width: int) -> Line:
         name = fit(label(row.path), width - each * len(names) - 1, keep_end=True)
-        return [(" " + name, ""), *parts([_cell(row.cells.get(name)) for name in names])]
+        return [(" " + name, ""), *parts([shown(row.cells.get(name)) for name in names])]
 
     grouped: dict[str, list[Comparison]] = {}
     for row in rows:
         shared = "They differ" if len(row.cells) > 1 else "Only one reads"
         grouped.setdefault(shared if row.differs else "They agree", []).append(row)
-    heads = parts([(project.analysis_of(name).info.title, "bold") for name in names])
+    infos = [project.analysis_of(name).info for name in names]
+    heads = parts(
+        [
+            (i.title if len(i.title) < each else i.short or i.title.split()[0][: each - 1], "bold")
+            for i in infos
+        ]
+    )
     return [Group(title, items, draw, summary=heads) for title, items in grouped.items()]
 
 

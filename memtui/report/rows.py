@@ -99,6 +99,7 @@ class LoadOrder:
             ]
             waiting = triggered = []
         later = "Loads for matching files" if self._analysis.agent.touches else "On demand"
+        later = "On request, or on @name" if self._analysis.mentions else later
         groups += [
             self._group("For this question", triggered, "good"),
             self._group("At every start", by_state[State.LOADED], "start"),

@@ -54,7 +54,7 @@ def headline(conversation: Conversation, source: Source) -> Line:
         cause = (
             f"imported by {conversation.analysis.label(source.importer)}" if source.importer else ""
         )
-    elif CODES[source.reason.code].meant or source.reason.minor:
+    elif source.state is State.SKIPPED and (CODES[source.reason.code].meant or source.reason.minor):
         role = "dim"
     return [(outcome, role), (f": {cause}" if cause else "", "")]
 

@@ -19,6 +19,7 @@ class Effects(NamedTuple):
     warnings: list[str]
     notes: list[str]
     tokens: int  # The change in what the chosen agent sends at start-up.
+    when: str  # When a running agent sees the change.
 
 
 def effects(project: Project, change: Change) -> Effects:
@@ -41,7 +42,27 @@ def effects(project: Project, change: Change) -> Effects:
     shared = any(lines for name, lines in outcomes.items() if name != project.name)
     notes = [line for lines in outcomes.values() for line in lines] if shared else []
     was, now = (p.analysis.start_tokens + p.analysis.fixed_tokens for p in (before, after))
-    return Effects(warnings, [*change.notes, *notes], now - was)
+    return Effects(
+        warnings, [*change.notes, *notes], now - was, _when(before.analysis, after.analysis, change)
+    )
+
+
+def _when(old: Analysis, new: Analysis, change: Change) -> str:
+    edited, kinds = set(change.paths), set()
+    for analysis in (old, new):
+        settings = (path for switch in analysis.plan.switches for path in switch.scopes.values())
+        kinds |= {"settings" for path in settings if analysis.view.real(path) in edited}
+        for source in (source for source in analysis.everything if source.text):
+            if edited & {analysis.view.real(source.path), analysis.view.location(source.path)}:
+                kinds.add(
+                    {State.WAITING: "waiting", State.STORED: "stored"}.get(source.state, "start")
+                )
+    # The slowest part decides.
+    kind = next((kind for kind in ("settings", "start", "waiting", "stored") if kind in kinds), "")
+    when = "when it next reads the file" if kind == "stored" else new.info.sees.get(kind)
+    if kind and not when:
+        return f"A new {new.info.title} conversation gets it; for a running one, memtui can't say."
+    return f"A running {new.info.title} sees it {when}." if kind else ""
 
 
 def _rows(analysis: Analysis) -> dict[object, Source]:

@@ -142,7 +142,9 @@ class Project:
         path = self.view.path(typed)
         exact = [s for p, s in files.items() if p == path or label(p) == typed]
         exact = exact or [s for p, s in files.items() if view.real(p) == view.real(path)]
-        endings = tuple(f"/{typed}{end}" for end in ("", ".md", ".mdc", "/RULE.mdc"))
+        endings = tuple(
+            f"/{typed}{end}" for end in ("", ".md", ".mdc", "/RULE.mdc", ".instructions.md")
+        )
         found = exact[:1] or [s for p, s in files.items() if p.as_posix().endswith(endings)]
         if len(found) > 1:
             names = ", ".join(sorted(label(source.path) for source in found))

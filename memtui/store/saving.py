@@ -6,9 +6,8 @@ from memtui.disk.state import StateFolder
 from memtui.disk.view import Environment, read_blob
 from memtui.model import Change, Refused
 
-__all__ = ["RESTART", "Entry", "commit", "past", "undo"]
+__all__ = ["Entry", "commit", "past", "undo"]
 
-RESTART = "A running agent needs a restart to see it."
 commit = writer.commit
 
 

@@ -8,6 +8,7 @@ from memtui.agents.kit.sources import (
     drop_shadowed,
     hidden_by,
     misnamed,
+    misplaced_files,
     read_source,
     skipped_sources,
 )
@@ -30,12 +31,15 @@ class AtomCode(Agent):
         super().__init__(view)
         self.config = view.folder_from("ATOMCODE_HOME", view.home / ".atomcode")
         own = self.cwd / ".atomcode"
-        self.files = {
-            "global": self.config / "memory.md",
-            "project": own / "memory.md",
-            "local": own / "local" / "memory.md",
-        }
         self.knowledge = own / "knowledge" / "INDEX.md"
+
+    def _files(self, is_newer: bool) -> dict[str, Path]:
+        own, folder_from = self.cwd / ".atomcode", self.view.folder_from
+        folders = {"global": self.config, "project": own}
+        if is_newer:
+            folders["project"] = folder_from("ATOMCODE_PROJECT_MEMORY_DIR", own)
+            folders["local"] = folder_from("ATOMCODE_LOCAL_MEMORY_DIR", own / "local")
+        return {scope: folder / "memory.md" for scope, folder in folders.items()}
 
     @cached_property
     def version(self) -> str:
@@ -45,10 +49,12 @@ class AtomCode(Agent):
                 if asked.partition(".")[0] == version.partition(".")[0]:
                     return version
             raise Refused(f"memtui knows AtomCode {' and '.join(VERSIONS)}, not {asked}")
-        marked = any(
-            entries.MARKER.encode() in view.read(path).data for path in self.files.values()
-        )
-        return VERSIONS[marked or view.exists(self.files["local"]) or view.exists(self.knowledge)]
+        files = self._files(is_newer=True)
+        marked = any(entries.MARKER.encode() in view.read(path).data for path in files.values())
+        moved = files["project"] != self._files(is_newer=False)["project"]
+        return VERSIONS[
+            marked or moved or view.exists(files["local"]) or view.exists(self.knowledge)
+        ]
 
     @property
     def _newer(self) -> bool:
@@ -56,9 +62,7 @@ class AtomCode(Agent):
 
     @property
     def _scopes(self) -> dict[str, Path]:
-        return {
-            scope: path for scope, path in self.files.items() if self._newer or scope != "local"
-        }
+        return self._files(self._newer)
 
     def choice(self) -> Choice:
         return Choice("agent-version", "version", VERSIONS, self.version, is_version=True)
@@ -77,7 +81,11 @@ class AtomCode(Agent):
             rows, limit = block.fill_in_order(rows, self.cwd.name)
             later = Reason("other-version", f"AtomCode {self.version} doesn't read it")
             rows += skipped_sources(
-                self.view, [self.files["local"], self.knowledge], "local", "record", later
+                self.view,
+                [self._files(is_newer=True)["local"], self.knowledge],
+                "local",
+                "record",
+                later,
             )
         limits = [limit] + [
             Limit(f"{scope} memory.md", self.view.read(path).size, block.TAIL_BYTES, "bytes")
@@ -109,6 +117,10 @@ class AtomCode(Agent):
                 shadows = self._newer and self.view.is_file(path)
                 winner = path if rows[0].sent or shadows else None
         found += self._instruction(self.cwd / PERSONAL, "local")
+        inside = {self.cwd / ".atomcode" / name: self.cwd / name for name in PROJECT_FILES[1:4]}
+        found += misplaced_files(self.view, inside, "project")
+        shared = {self.config / "AGENTS.md": self.config / "ATOMCODE.md"}
+        found += misplaced_files(self.view, shared, "global")
         return drop_shadowed(
             self.view, found + misnamed(self.view, self.cwd, PROJECT_FILES, "project")
         )

@@ -37,9 +37,11 @@ def read_scope(view: DiskView, path: Path, scope: str, markers: bool) -> list[So
     first = 1
     if len(data) > TAIL_BYTES:
         first = data.count(b"\n", 0, len(data) - TAIL_BYTES) + 2
-    found = list(entries.parse(file.raw.removeprefix(BOM), markers, first - MAX_OLDER_LINES))
-    hidden = 1 if file.raw.startswith(BOM) else 0
-    bad = next((entry for entry in found if entry.fault and entry.line != hidden), None)
+    # A BOM hides a plain first entry, and makes a marked one malformed.
+    is_marked = markers and entries.MARKER in file.raw.partition("\n")[0]
+    hidden = 1 if file.raw.startswith(BOM) and not is_marked else 0
+    found = list(entries.parse(file.raw[hidden:], markers, first - MAX_OLDER_LINES))
+    bad = next((entry for entry in found if entry.fault), None)
     rows = [_row(view, file, entry, first, hidden, bad) for entry in found]
     if first - MAX_OLDER_LINES > 1:
         text = f"its first {first - MAX_OLDER_LINES - 1:,} lines are neither sent nor listed here"
@@ -67,8 +69,8 @@ def _row(
         return row.skipped(Reason("bad-marker", text, path, bad.line))
     if line == hidden:
         code, text = "entry-bom", "a BOM at the start of the file hides this entry"
-    elif entry.status != "active" or entry.quoted:
-        code, text = "inactive", f"it is {entry.status if entry.status != 'active' else 'quoted'}"
+    elif entry.status != "active":
+        code, text = "inactive", f"it is {entry.status}"
     elif expiry and expiry <= view.now:
         code, text = "expired", f"it expired on {expiry:%Y-%m-%d}"
     elif line < first and not pinned:
@@ -119,10 +121,8 @@ def fill_by_priority(rows: list[Source], knowledge: Source | None) -> tuple[list
         overhead = 3 if row.kind == "entry" else KNOWLEDGE_FRAMING + len(str(row.path))
         wanted += len(row.text) + overhead
         if len(row.text) + overhead > room:
-            if row.kind == "entry" or room <= overhead:
-                rows[at] = _evicted(row, f"pinned and newer entries leave {room:,} characters")
-                continue
-            rows[at] = row = _cut(row, room - overhead, "to the room that pinned entries leave")
+            rows[at] = _evicted(row, f"pinned and newer entries leave {room:,} characters")
+            continue
         room -= len(row.text) + overhead
     return rows, Limit("memory block", wanted, BUDGET, "characters")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from memtui.formats.text import JS_SPACE, split_lines
+from memtui.formats.text import BOM, JS_SPACE, split_lines
 
 MARKER = "<!-- atomcode-memory:"
 STATUSES = ("active", "outdated", "deprecated")
@@ -24,16 +24,13 @@ class Entry(NamedTuple):
     fault: str = ""  # Why the marker would be refused.
 
     @property
-    def quoted(self) -> bool:
-        return self.raw.lstrip(SPACE).startswith(">")
-
-    @property
     def status(self) -> str:
         return str(self.marker.get("status", "active"))
 
 
 def parse(text: str, markers: bool, start: int = 1) -> Iterator[Entry]:
     """Before the line `start`, only entries with a marker."""
+    lines_by_id: dict[str, int] = {}
     for number, line in enumerate(split_lines(text), 1):
         if number < start and not (markers and MARKER in line):
             continue
@@ -41,6 +38,9 @@ def parse(text: str, markers: bool, start: int = 1) -> Iterator[Entry]:
         marked = markers and MARKER in bare
         lead = "> - " if marked and bare.startswith("> - ") else "- "
         if not bare.startswith(lead):
+            if marked:
+                cause = "a BOM stands before it" if bare[0] == BOM else "its line is no `- ` item"
+                yield Entry(number, raw, 0, raw.partition(MARKER)[0].rstrip(), {}, cause)
             continue
         entry = Entry(number, raw, raw.index(lead) + len(lead), bare[len(lead) :], {})
         if marked:
@@ -48,14 +48,16 @@ def parse(text: str, markers: bool, start: int = 1) -> Iterator[Entry]:
             entry = entry._replace(text=body.rstrip(SPACE))
             try:
                 entry = entry._replace(marker=_read_marker(rest))
+                if (first := lines_by_id.setdefault(entry.marker["id"], number)) != number:
+                    raise ValueError(f"line {first} has the same id")
             except (ValueError, RecursionError) as error:
                 entry = entry._replace(fault=str(error))
         yield entry
 
 
 def _read_marker(rest: str) -> dict[str, Any]:
-    if not (rest.startswith("v1 ") and rest.endswith("-->")):
-        raise ValueError("it isn't a whole v1 marker at the end of the line")
+    if not (rest.startswith("v1 ") and rest.endswith(" -->")):
+        raise ValueError("it isn't a whole v1 marker that ends the line with ` -->`")
     pairs = json.loads(rest[3:-3], object_pairs_hook=tuple)
     if not isinstance(pairs, tuple) or len(dict(pairs)) < len(pairs):
         raise ValueError("it isn't a JSON object with each key once")
@@ -70,9 +72,9 @@ def check_marker(marker: dict[str, Any]) -> None:
     name = marker.get("id")
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z0-9._-]{1,96}", name):
         raise ValueError("`id` must be 1 to 96 letters, digits, dots, dashes or underscores")
-    if marker.get("status") not in STATUSES:
+    if marker.get("status", "active") not in STATUSES:
         raise ValueError(f"`status` must be one of {', '.join(STATUSES)}")
-    if not isinstance(marker.get("pinned"), bool):
+    if not isinstance(marker.get("pinned", False), bool):
         raise ValueError("`pinned` must be true or false")
     for key, limit in _LENGTHS.items():
         value = marker.get(key)

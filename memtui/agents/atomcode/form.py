@@ -57,10 +57,14 @@ class EntryForm(Form):
         self.path = row.path if row else None
         self.title = row.name if row else "New entry"
         self._entry = Entry(0, "- ", 2, "", {})
-        if row and Batch(view).text(row.path).split("\n")[row.line - 1].rstrip("\r") != row.raw:
+        if row and Batch(view).text(row.path).split("\n")[row.line - 1].rstrip(
+            "\r"
+        ) != row.raw.removeprefix(BOM):
             raise Refused(f"{row.path}:{row.line} isn't valid UTF-8, so it can't be edited safely")
         if row:
-            self._entry = next(entries.parse(row.raw, markers))._replace(line=row.line)
+            self._entry = next(entries.parse(row.raw.removeprefix(BOM), markers))._replace(
+                line=row.line
+            )
         marker = self._entry.marker
         self.values = {
             "scope": row.scope if row else "project",
@@ -108,7 +112,7 @@ class EntryForm(Form):
             raise Refused(f"mend this entry's marker in the file first: {entry.fault}")
         marker = self._marker(text, changed)
         indent = re.sub(r"(> )?- $", "", entry.raw[: entry.start])
-        lead = "- " if marker["status"] == "active" else "> - "
+        lead = "- " if marker.get("status", "active") == "active" else "> - "
         return f"{indent}{lead}{text} {entries.spelt(marker)}"
 
     def _marker(self, text: str, changed: Values) -> dict[str, Any]:

@@ -14,4 +14,5 @@ INFO = AgentInfo(
         Option("agent-id", "ID", "the agent folder within it"),
         Option("question", "TEXT", "preview a round", is_question=True),
     ),
+    sees=dict.fromkeys(("start", "waiting"), "in its next round"),
 )

@@ -1,17 +1,15 @@
 """Memory has two layers: entries, and daily notes."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memtui.agents.api import Form
 from memtui.agents.forms.memory import MemoryFileForm
+from memtui.agents.forms.note import add_item, items_of
 from memtui.agents.indexed_memory import IndexedMemory
 from memtui.agents.kit.memory_folder import MemoryFolder
 from memtui.disk.batch import Batch
-from memtui.formats.encoding import decode
-from memtui.formats.splice import append_line
-from memtui.model import Field, Refused, Source, Values
+from memtui.model import Field, Source, Values
 
 
 class CadauMemory(IndexedMemory):
@@ -25,11 +23,7 @@ class CadauMemory(IndexedMemory):
     def loose(self) -> Iterator[Source]:
         yield from super().loose()
         for note in (source for source in self.sources if source.scope == "daily"):
-            line, text = 1, decode(self.folders[0].view.read(note.path).data)[0]
-            for block in re.split(r"(?m)^(?!  )", text):
-                if block.startswith("- "):
-                    yield note.line_as_entry(line, block)
-                line += block.count("\n")
+            yield from items_of(self.folders[0].view, note)
 
 
 class NewMemoryForm(MemoryFileForm):
@@ -45,8 +39,4 @@ class NewMemoryForm(MemoryFileForm):
         values = self.values | given
         if values["scope"] != "daily":
             return super().apply(given, batch)
-        text = str(values["body"]).strip().replace("\n", "\n  ")
-        if not text:
-            raise Refused("a note needs some text")
-        batch.rewrite(self._today, lambda note: append_line(note, f"- {text}"))
-        return self._today
+        return add_item(batch, self._today, str(values["body"]))

@@ -1,6 +1,6 @@
 """Claude Code. docs/agents/claude.md says how it loads memory."""
 
-from memtui.agents.api import AgentInfo
+from memtui.agents.api import AgentInfo, Option
 
 INFO = AgentInfo(
     name="claude",
@@ -9,4 +9,12 @@ INFO = AgentInfo(
     evidence="observed",
     signs=(".claude", "CLAUDE.md", "CLAUDE.local.md"),
     implementation="memtui.agents.claude.agent:Claude",
+    sees={
+        "start": "after a restart or a compaction",
+        "waiting": "at once",
+        "settings": "after a restart",
+    },
+    options=(
+        Option("add-dir", "DIR", "a folder that the agent is given with --add-dir", repeats=True),
+    ),
 )

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, RuleFormat, Starter, Touches
@@ -17,7 +17,7 @@ HEADING_TOKENS = 25
 
 class Claude(Agent):
     info = INFO
-    imports = ImportSyntax()
+    imports = ImportSyntax(MAIN, escapes_spaces=True, in_nested_files=True)
 
     @cached_property
     def config(self) -> Config:
@@ -78,6 +78,14 @@ class Claude(Agent):
         return IndexedMemory(
             MemoryFolder(self.view, yaml_header.read, self.auto.index, type_key="metadata.type")
         )
+
+    def audit(self) -> Iterable[Reason]:
+        from memtui.agents.claude.auto_memory import project_id
+        from memtui.agents.kit.project_ids import misplaced_memory
+
+        yield from self.config.dead_exclusions([s.path for s in self.plan.sources if s.text])
+        if self.auto.switch.on:
+            yield from misplaced_memory(self.view, self.config.root, self.auto.folder, project_id)
 
     def starters(self) -> Mapping[str, Starter]:
         from memtui.agents.kit.starter import start_local, start_main

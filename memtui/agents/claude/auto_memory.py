@@ -17,6 +17,8 @@ INDEX = "MEMORY.md"
 MAX_LINES = 200
 MAX_UNITS = 25_000
 INSTRUCTION_TOKENS = 500  # About 2,000 characters with current models.
+_REMOTE = "CLAUDE_CODE_REMOTE"
+_BLOCK = "blockReadsOutsideWorkingDirectories"
 
 
 def project_id(root: Path) -> str:
@@ -45,6 +47,13 @@ def _enabled(text: str) -> bool | None:
     return None if disabled is None else not disabled
 
 
+def _is_usable(folder: str) -> bool:
+    """The home folder itself, what lies above it, and a relative path are passed over."""
+    if folder.startswith("~/"):
+        return Path(os.path.normpath(folder[2:] or ".")).parts[:1] not in ((), ("..",))
+    return os.path.isabs(folder) and len(os.path.normpath(folder)) > 2
+
+
 class AutoMemory:
     def __init__(self, config: Config) -> None:
         self.view, self.config = config.view, config
@@ -53,10 +62,28 @@ class AutoMemory:
             "auto-memory", "Auto memory", ("autoMemoryEnabled",), variables
         )
         self.switch = switch._replace(cost=INSTRUCTION_TOKENS)
-        chosen = config.settings.find("autoMemoryDirectory")[0] or ""
-        self.folder = config.user / "projects" / project_id(config.root) / "memory"
-        if chosen.startswith("~/") or os.path.isabs(chosen):
+        env = self.view.env
+        if as_flag(env.get(_REMOTE, "")) and not (
+            switch.variable or env.get(_REMOTE + "_MEMORY_DIR")
+        ):
+            decider = f"{_REMOTE}={env[_REMOTE]}"
+            self.switch = self.switch._replace(
+                on=False, decider=decider, file=None, variable=_REMOTE
+            )
+        if variable := config.disabled_by:
+            self.switch = self.switch._replace(
+                on=False, decider=variable, file=None, variable=variable
+            )
+        named = env.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if env.get("CLAUDE_CONFIG_DIR") else ""
+        name = named if re.fullmatch(r"[A-Za-z0-9_-]{1,64}", named) else project_id(config.root)
+        self.folder = config.user / "projects" / name / "memory"
+        chosen, file = config.settings.find("autoMemoryDirectory")
+        if chosen and _is_usable(chosen):
             self.folder = self.view.path(chosen)
+            blocks, blocker = config.settings.find("permissions", _BLOCK)
+            if blocks and file not in (config.user / "settings.json", *config.managed):
+                decider = f"permissions.{_BLOCK} beside a project's autoMemoryDirectory"
+                self.switch = self.switch._replace(on=False, decider=decider, file=blocker)
 
     @cached_property
     def _whole(self) -> Source:
@@ -66,11 +93,9 @@ class AutoMemory:
     @cached_property
     def index(self) -> Source:
         source = self._whole
-        if self.config.disabled or not self.switch.on:
-            cause = (
-                "CLAUDE_CODE_DISABLE_CLAUDE_MDS" if self.config.disabled else self.switch.decider
-            )
-            reason = Reason("auto-memory-off", f"auto memory is off, by {cause}", self.switch.file)
+        if not self.switch.on:
+            text = f"auto memory is off, by {self.switch.decider}"
+            reason = Reason("auto-memory-off", text, self.switch.file)
             return source.skipped(reason)
         if not self.view.exists(source.path):
             return source._replace(state=State.WAITING)

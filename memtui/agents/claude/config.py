@@ -1,9 +1,14 @@
 """Claude Code's folders and settings, and the git root that some of them hang on."""
 
+import os
+import sys
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from memtui.agents.claude import settings_keys
+from memtui.agents.claude.denial import Denials
 from memtui.agents.kit.settings import Settings
 from memtui.disk.view import DiskView, normal
 from memtui.formats import jsonc
@@ -14,7 +19,11 @@ from memtui.model import Reason
 
 FOLDER = ".claude"
 _EXCLUDES = Minimatch(dots=True, base_names=False)
-_TYPES = {"autoMemoryEnabled": bool, "autoMemoryDirectory": str, "claudeMdExcludes": list}
+MANAGED = {
+    "darwin": Path("/Library/Application Support/ClaudeCode"),
+    "win32": Path("C:/Program Files/ClaudeCode"),
+}.get(sys.platform, Path("/etc/claude-code"))
+_PLUGINS = ("cc-plugin-agents-md@builtin", "agents-md@builtin")
 
 
 def as_flag(text: str) -> bool | None:
@@ -27,20 +36,25 @@ def as_flag(text: str) -> bool | None:
 def _parse(data: bytes) -> dict[str, Any]:
     text, encoding = decode(data)
     values = jsonc.loads(text if encoding.bom else data.decode("utf-8", "replace"), comments=False)
-    for key, wanted in _TYPES.items():
-        if not isinstance(values.get(key, wanted()), wanted):
-            raise ValueError(f"`{key}` has a value of the wrong type")
-    if not all(isinstance(item, str) for item in values.get("claudeMdExcludes", ())):
-        raise ValueError("`claudeMdExcludes` has an item that isn't text")
+    settings_keys.check(values)
     return values
+
+
+def _excludes(pattern: str, path: Path) -> bool:
+    try:
+        return _EXCLUDES.decide([pattern], path, path)[0]
+    except TooCostly:
+        return False
 
 
 class Config:
     def __init__(self, view: DiskView) -> None:
         self.view, cwd = view, view.cwd
-        self.user = view.folder_from("CLAUDE_CONFIG_DIR", view.home / FOLDER)
         self.checkout = view.repository
         self.root = self._main_checkout()
+        self.user = view.folder_from("CLAUDE_CONFIG_DIR", view.home / FOLDER)
+        if moved := self._own_settings().variable("CLAUDE_CONFIG_DIR")[0]:
+            self.user = normal(cwd / moved)
         files = {
             "user": self.user / "settings.json",
             "project": cwd / FOLDER / "settings.json",
@@ -48,14 +62,31 @@ class Config:
         }
         if self.root != cwd:
             files["root"] = self.root / FOLDER / "settings.local.json"
-        self.settings = Settings(view, files, _parse)
-        self.disabled = as_flag(self.settings.variable("CLAUDE_CODE_DISABLE_CLAUDE_MDS")[0] or "")
+        drop_ins = (p for p in view.children(MANAGED / "managed-settings.d") if p.suffix == ".json")
+        self.managed = [MANAGED / "managed-settings.json", *drop_ins]
+        self.settings = Settings(view, files, _parse, self.managed)
+        self.denials = Denials(view, self.settings.layers, self.user)
+        self.disabled_by = self._disabling_variable()
         user = self.settings.layers.get(files["user"])
-        plugins = ("cc-plugin-agents-md@builtin", "agents-md@builtin")
         modes = (
-            jsonc.lookup(user, ("pluginConfigs", p, "options", "instructionFiles")) for p in plugins
+            jsonc.lookup(user, ("pluginConfigs", p, "options", "instructionFiles"))
+            for p in _PLUGINS
         )
         self.mode = next(filter(None, modes), "")
+        self.plugin_off = any(self.settings.find("enabledPlugins", p)[0] is False for p in _PLUGINS)
+
+    def _own_settings(self) -> Settings:
+        """Some variables count in the user's settings, and never in a project's."""
+        return Settings(self.view, {"user": self.user / "settings.json"}, _parse)
+
+    def _disabling_variable(self) -> str:
+        own = self._own_settings()
+        readers = {
+            "CLAUDE_CODE_DISABLE_CLAUDE_MDS": self.settings,
+            "CLAUDE_CODE_SIMPLE": own,
+            "CLAUDE_CODE_SAFE_MODE": own,
+        }
+        return next((n for n, read in readers.items() if as_flag(read.variable(n)[0] or "")), "")
 
     def _main_checkout(self) -> Path:
         """A worktree's `.git` is a file that leads, by way of `commondir`, to the main one."""
@@ -77,22 +108,37 @@ class Config:
         keys = ("projects", self.root.as_posix(), "hasClaudeMdExternalIncludesApproved")
         return bool(jsonc.lookup(state, keys))
 
-    def additional_folders(self) -> list[Path]:
-        found = []
-        for layer in self.settings.layers.values():
-            listed = jsonc.lookup(layer, ("permissions", "additionalDirectories"))
-            found += (
-                [self.view.path(str(item)) for item in listed] if isinstance(listed, list) else []
-            )
-        return found
+    @cached_property
+    def added_folders(self) -> list[Path]:
+        """Those given with `--add-dir`."""
+        given = self.view.environment.options.get("add-dir", "")
+        return [self.view.real(self.view.path(name)) for name in given.split(os.pathsep) if name]
+
+    @cached_property
+    def readable_folders(self) -> list[Path]:
+        keys, layers = ("permissions", "additionalDirectories"), self.settings.layers.values()
+        listed = (item for layer in layers for item in jsonc.lookup(layer, keys, ()))
+        return [self.view.cwd, *self.added_folders, *(self.view.path(str(item)) for item in listed)]
+
+    def dead_exclusions(self, paths: list[Path]) -> Iterator[Reason]:
+        """Excludes are tried on absolute paths, so a relative one never matches."""
+        for file, layer in self.settings.layers.items():
+            for pattern in layer.get("claudeMdExcludes", ()):
+                if pattern.startswith(("/", "**", "{", "!")) or Path(pattern).is_absolute():
+                    continue
+                meant = "**/" + pattern.removeprefix("./").removeprefix("~/")
+                line = jsonc.line_of(self.view.read(file).text, "claudeMdExcludes", pattern)
+                text = (
+                    f"{pattern} excludes nothing, as it is tried on absolute paths: write {meant}"
+                )
+                is_harmless = not any(_excludes(meant, path) for path in paths)
+                yield Reason("dead-exclude", text, file, line, minor=is_harmless, subject=pattern)
 
     def exclusion(self, path: Path) -> Reason | None:
         for file, layer in self.settings.layers.items():
             for pattern in layer.get("claudeMdExcludes", ()):
-                try:
-                    names = (path, self.view.real(path))
-                    if any(_EXCLUDES.decide([pattern], name, name)[0] for name in names):
-                        return Reason("excluded", f"`claudeMdExcludes` has {pattern}", file)
-                except TooCostly:
-                    continue
+                if _excludes(pattern, path) or _excludes(pattern, self.view.real(path)):
+                    line = jsonc.line_of(self.view.read(file).text, "claudeMdExcludes", pattern)
+                    text = f"`claudeMdExcludes` has {pattern}"
+                    return Reason("excluded", text, file, line, subject=pattern)
         return None

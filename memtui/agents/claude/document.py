@@ -16,6 +16,7 @@ from memtui.formats.text import JS_SPACE, line_at, trimmed
 from memtui.model import Pattern, Reason, Rule, Source, Span
 
 KEYS = ("paths",)
+_UNSCANNED = {"html_block": "tags", "code_block": "indent"}
 _COMMENT = re.compile(r"<!--.*?-->", re.S)
 _MENTION = re.compile(rf"(.?)@((?:\\ |[^{JS_SPACE}\\])+)", re.S)
 
@@ -24,6 +25,7 @@ class Mention(NamedTuple):
     written: str
     line: int
     glued_to: str
+    block: str = ""  # `tags` or `indent`, where it stands in a block that isn't scanned.
 
 
 class Document(NamedTuple):
@@ -51,7 +53,7 @@ class Format(RuleFormat):
         self, rule: Rule, changed: Collection[str], source: Source | None
     ) -> dict[str, Value]:
         """A rule with no patterns is the one that always loads."""
-        if rule.mode == "always":
+        if rule.mode == "always" and changed:
             return {"paths": []}
         return {"paths": list(rule.patterns)} if "patterns" in changed else {}
 
@@ -113,20 +115,23 @@ def _scan(body: str, first_line: int, comments: list[Span], mentions: list[Menti
         lists += token.nesting if token.type.startswith("list_item") else 0
         if not token.map:
             continue
-        runs, text = [], token.content
+        runs, text, block = [], token.content, ""
         if token.type == "html_block" and text.lstrip().startswith("<!--") and "-->" in text:
             runs = [_COMMENT.sub("", text)]
             if token.level == 0:
                 found = _COMMENT.finditer(body, offsets[token.map[0]], offsets[token.map[1]])
                 comments += [match.span() for match in found]
+        elif token.type in _UNSCANNED:
+            runs, block = [_COMMENT.sub("", text)], _UNSCANNED[token.type]
         elif token.type == "inline" and "@" in text:
             # The agent scans a list item's raw text first, code spans and all.
             runs = [text] * bool(lists) + _text_runs(text)
         for run in runs:
             for match in _MENTION.finditer(run):
                 line = first_line + token.map[0] + text[: max(0, text.find(match[2]))].count("\n")
-                mention = Mention(match[2].replace("\\ ", " "), line, match[1].strip(JS_SPACE))
-                if mention not in mentions[-8:]:
+                glued_to = match[1].strip(JS_SPACE)
+                mention = Mention(match[2].replace("\\ ", " "), line, glued_to, block)
+                if mention not in mentions[-8:] and not (block and glued_to not in ("", ">")):
                     mentions.append(mention)
 
 
@@ -162,8 +167,7 @@ def _notes(raw: str, document: Document, is_rule: bool) -> Iterator[Reason]:
             yield Reason("ignored-key", "`paths` counts only in rules", line=lines["paths"])
         return
     if header.error:
-        text = f"its frontmatter isn't valid YAML ({header.error}), so the rule always loads"
-        yield Reason("frontmatter-invalid", text, line=2, minor="paths" not in raw[: header.end])
+        yield rule_notes.invalid_yaml(raw, header, "paths", "the rule always loads")
         return
     if raw[header.end - 1] != "\n" and not document.patterns and "\npaths:" in raw[header.end :]:
         text = "a --- within this line ends the frontmatter, so the rule always loads"

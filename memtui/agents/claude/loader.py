@@ -1,11 +1,11 @@
 """The files that load at start-up, and those in folders below the start folder."""
 
 import re
-import sys
 from pathlib import Path
 
+from memtui.agents.claude import config as places
 from memtui.agents.claude import document
-from memtui.agents.claude.config import FOLDER, Config
+from memtui.agents.claude.config import FOLDER, Config, as_flag
 from memtui.agents.kit import mentions as near
 from memtui.agents.kit.rule_notes import wrong_extension
 from memtui.agents.kit.sources import (
@@ -13,6 +13,7 @@ from memtui.agents.kit.sources import (
     drop_shadowed,
     hidden_by,
     misnamed,
+    misplaced_files,
     read_source,
     skipped_sources,
 )
@@ -21,11 +22,8 @@ from memtui.formats.frontmatter import TOO_COMPLEX
 from memtui.model import Kind, Reason, Source, State, Trigger
 
 MAIN, LOCAL, SHARED = "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"
+_SAME = Reason("duplicate", "the same text has already loaded")
 MAX_BYTES = 4 * 2**20
-MANAGED = {
-    "darwin": Path("/Library/Application Support/ClaudeCode"),
-    "win32": Path("C:/Program Files/ClaudeCode"),
-}.get(sys.platform, Path("/etc/claude-code"))
 # Each of these was seen to load. Others were refused, or were not tried.
 _IMPORTABLE = frozenset(
     """md txt text json yaml yml toml xml csv html htm css scss sass less sql js mjs cjs
@@ -49,14 +47,16 @@ class Loader:
 
     def start_up(self) -> list[Source]:
         config, cwd = self.config, self.cwd
-        self._load(MANAGED / MAIN, "managed", "main")
+        self._load(places.MANAGED / MAIN, "managed", "main")
+        self._managed_text()
         self._load(config.user / MAIN, "user", "main")
-        self._rules(config.user / "rules", "user", cwd)
+        self.user_rules()
         ends = {}  # Where each folder's files end, for its AGENTS.md to follow them.
         for folder in [*cwd.parents[::-1], cwd]:
             self._start_folder(folder)
             ends[folder] = len(self.sources)
         self._add_shared(ends)
+        self._added_folders()
         self._expected_in_vain()
         sources = drop_shadowed(self.view, self.sources)
         if config.mode != "managed-only":
@@ -64,14 +64,42 @@ class Loader:
         off = Reason("excluded", "the user's settings have `instructionFiles: managed-only`")
         return [s.skipped(off) if s.sent and s.scope != "managed" else s for s in sources]
 
+    def _managed_text(self) -> None:
+        text, file = self.config.settings.find("claudeMd")
+        if file and file in self.config.managed and isinstance(text, str) and text.strip():
+            said = "`claudeMd` in the managed settings loads at every start"
+            reason = Reason("managed-text", said, file, evidence="from the manual")
+            source = Source(file, "managed", "record", State.LOADED, reason, text, name="claudeMd")
+            if not self.config.disabled_by:
+                self.sources.append(source.with_spans((0, len(text))))
+
+    def _added_folders(self) -> None:
+        variable = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"
+        is_on, start = as_flag(self.config.settings.variable(variable)[0] or ""), len(self.sources)
+        for folder in self.config.added_folders:
+            for path in (folder / MAIN, folder / FOLDER / MAIN):
+                self._load(path, "added", "main")
+            self._rules(folder / FOLDER / "rules", "added", folder)
+            self._load(folder / LOCAL, "added", "main")
+        off = Reason("added-folder-off", f"an added folder's files load only with {variable}=1")
+        rows = (row if is_on else row.skipped(off) for row in self.sources[start:])
+        self.sources[start:] = [
+            row._replace(reason=row.reason._replace(evidence="from the manual")) for row in rows
+        ]
+
+    def _is_main_checkouts(self, folder: Path) -> Reason | None:
+        config = self.config
+        in_main = config.checkout != config.root and config.checkout.is_relative_to(config.root)
+        if in_main and folder.is_relative_to(config.root) and folder in config.checkout.parents:
+            return Reason("main-checkout", "a worktree has its own copy of the project's files")
+        return None
+
     def _start_folder(self, folder: Path) -> None:
-        config, own = self.config, folder / FOLDER
+        own = folder / FOLDER
         mains, rules = [folder / MAIN], own / "rules"
         if own != self.view.real(self.view.home) / FOLDER:
             mains.append(own / MAIN)
-        in_main = config.checkout != config.root and config.checkout.is_relative_to(config.root)
-        if in_main and folder.is_relative_to(config.root) and folder in config.checkout.parents:
-            reason = Reason("main-checkout", "a worktree has its own copy of the project's files")
+        if reason := self._is_main_checkouts(folder):
             self.sources += skipped_sources(
                 self.view, [*mains, *self.view.walk(rules)], "project", "main", reason
             )
@@ -86,7 +114,8 @@ class Loader:
         own, added = [s for s in self.sources if s.scope in ("project", "local")], 0
         self.shared_off = self._why_no_shared(own)
         for folder, end in ends.items():
-            rows = self._shared(folder, "project", self.shared_off, self.sources)
+            off = self._is_main_checkouts(folder) or self.shared_off
+            rows = self._shared(folder, "project", off, self.sources)
             self.sources[end + added : end + added] = rows
             added += len(rows)
 
@@ -94,10 +123,17 @@ class Loader:
         mode = self.config.mode
         if mode in ("claude-md", "managed-only"):
             return Reason("excluded", f"the user's settings have `instructionFiles: {mode}`")
-        first = next((s for s in own if s.kind == "main" and s.text), None)
+        if self.config.plugin_off:
+            return Reason("excluded", "`enabledPlugins` turns the AGENTS.md plugin off")
+        mains = (s for s in own if s.kind == "main")
+        first = next((s for s in mains if s.text or self._was_imported(s)), None)
         if not first or mode == "claude-md-and-agents-md":
             return None
         return hidden_by(first.path)
+
+    def _was_imported(self, link: Source) -> bool:
+        first = self._seen.get(self.view.real(link.path))
+        return any(s.path == first and s.importer for s in self.sources)
 
     def _shared(
         self, folder: Path, scope: str, off: Reason | None, sent: list[Source]
@@ -109,22 +145,47 @@ class Loader:
         for path in paths:
             inner._load(path, scope, "main")
         texts = {source.text for source in sent if source.sent} if inner.sources else set()
-        same = Reason("duplicate", "the same text has already loaded")
+        names = (
+            {
+                self.view.real(s.path) if s.path.name == SHARED else s.path
+                for s in sent
+                if s.sent or s.reason is _SAME
+            }
+            if texts
+            else set()
+        )
         rows = []
         for source in inner.sources:
-            rows.append(source.skipped(same) if source.text and source.text in texts else source)
+            is_copy = source.text in texts
+            if self.within and source.importer:
+                is_copy = source.path in names
+            rows.append(source.skipped(_SAME) if source.text and is_copy else source)
             texts.add(source.text)
         return rows
 
-    def nested(self, off: Reason | None, sent: list[Source]) -> tuple[list[Source], list[Source]]:
+    def nested(
+        self, off: Reason | None, sent: list[Source], skip_own: bool
+    ) -> tuple[list[Source], list[Source]]:
         """The folder's own files, and its AGENTS.md files, which a touch sends last."""
         folder = self.within or self.cwd
         for path in (folder / MAIN, folder / FOLDER / MAIN, folder / LOCAL):
             self._load(path, "nested", "main")
         self._rules(folder / FOLDER / "rules", "nested", folder)
         shared = self._shared(folder, "nested", off or self._why_no_shared(self.sources), sent)
+        # Another part of the agent sends these, and keeps its own count of what it has sent.
+        shared = [
+            row._replace(
+                key=row.key or (str(folder) if row.importer else ""),
+                identity=row.path / SHARED,
+            )
+            for row in shared
+        ]
         self.sources.sort(key=lambda source: bool(source.trigger and source.trigger.patterns))
-        return self.sources, shared
+        return [] if skip_own else self.sources, shared
+
+    def user_rules(self) -> list[Source]:
+        self._rules(self.config.user / "rules", "user", self.cwd)
+        return self.sources
 
     def _rules(self, folder: Path, scope: str, base: Path) -> None:
         for path in self.view.walk(folder) if self.view.kind(folder) != "broken" else [folder]:
@@ -144,6 +205,8 @@ class Loader:
 
     def _may_leave(self, real: Path, scope: str) -> bool:
         if scope in ("user", "managed") or real.is_relative_to(self.cwd):
+            return True
+        if scope == "added" and any(map(real.is_relative_to, self.config.added_folders)):
             return True
         return not self.within and self.config.outside_approved
 
@@ -208,8 +271,10 @@ class Loader:
     def _refusal(self, path: Path, typed: Path, scope: str) -> Reason | None:
         """`typed` is the name that gives the file's type: for a rule that is a link, its target."""
         config = self.config
-        if config.disabled:
-            return Reason("disabled", "CLAUDE_CODE_DISABLE_CLAUDE_MDS turns every memory file off")
+        if config.disabled_by:
+            return Reason("disabled", f"{config.disabled_by} turns every memory file off")
+        if scope not in ("managed", "user") and (reason := config.denials.reason(path)):
+            return reason
         if scope != "managed" and (reason := config.exclusion(path)):
             return reason
         if typed.suffix and typed.suffix[1:].lower() not in _IMPORTABLE:
@@ -228,13 +293,18 @@ class Loader:
             path = near.resolve(self.view, importer.path, written)
             if row := self._not_imported(importer, mention._replace(written=written), path):
                 self.sources.append(row)
-            elif not mention.glued_to and self.view.kind(path) not in ("absent", "folder"):
+            elif not (mention.glued_to or mention.block) and self.view.kind(path) not in (
+                "absent",
+                "folder",
+            ):
                 self._load(path, importer.scope, "import", base, importer)
 
     def _not_imported(
         self, importer: Source, mention: document.Mention, path: Path
     ) -> Source | None:
         written, line, view = mention.written, mention.line, self.view
+        if mention.block:
+            return near.in_block(view, importer, written, line, mention.block)
         if mention.glued_to:
             return near.glued(view, importer, mention.glued_to, written, line)
         if view.kind(path) in ("absent", "folder"):
@@ -252,7 +322,9 @@ class Loader:
         self.sources += misnamed(self.view, user, (MAIN, "rules"), "user")
         self.sources += misnamed(self.view, self.cwd, (MAIN, LOCAL, SHARED, FOLDER), "project")
         self.sources += misnamed(self.view, own, (MAIN, "rules"), "project")
-        misplaced = Reason("wrong-place", "the agent doesn't look for this name in this folder")
-        self.sources += skipped_sources(
-            self.view, [user / LOCAL, own / LOCAL], "local", "main", misplaced
+        self.sources += misplaced_files(self.view, {user / SHARED: user / MAIN}, "user")
+        rules = {path: own / "rules" / path.name for path in self.view.children(own / "rule")}
+        self.sources += misplaced_files(
+            self.view, rules | {own / LOCAL: self.cwd / LOCAL}, "project"
         )
+        self.sources += misplaced_files(self.view, {user / LOCAL: user / MAIN}, "local")

@@ -1,7 +1,7 @@
 """What Claude Code sends when a tool touches a file."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from memtui.agents.api import Touches
@@ -14,6 +14,10 @@ _BINARY = frozenset(
     """zip tar gz bz2 xz 7z rar exe dll so dylib bin dat o a class jar pyc wasm mp3 mp4 wav
     mov woff woff2 ttf otf doc docx xls xlsx ppt pptx sqlite db""".split()
 )
+
+
+def _is_worktree(folder: Path) -> bool:
+    return folder.parts[-3:-1] == (FOLDER, "worktrees")
 
 
 class ClaudeTouches(Touches):
@@ -39,32 +43,49 @@ class ClaudeTouches(Touches):
         return drop_shadowed(self.view, [*own, *shared], self._at_start)
 
     def _load_nested(self, folder: Path) -> tuple[list[Source], list[Source]]:
-        if folder.parent.parts[-2:] == (FOLDER, "worktrees"):
-            return [], []
-        return Loader(self.view, self.config, folder).nested(self._shared_off, self._at_start)
+        loader = Loader(self.view, self.config, folder)
+        return loader.nested(self._shared_off, self._at_start, skip_own=_is_worktree(folder))
+
+    @cached_property
+    def _from_user_rules(self) -> set[Path]:
+        """Each touch reads the user's rules first, and no later name leads to those files again."""
+        rules = Loader(self.view, self.config).user_rules()
+        return {self.view.real(source.path) for source in rules if source.text}
 
     def reached(self, path: Path) -> Sequence[Source]:
         waiting = [source for source in self._at_start if source.trigger]
         project = [source for source in waiting if source.scope != "user"]
         if not path.is_relative_to(self.cwd):
             return project
-        folders = folders_between(path, self.cwd)
-        nested = [self._nested(folder) for folder in folders[::-1]]
-        ordered = [source for source in waiting if source.scope == "user"]
-        ordered += [source for own, _ in nested for source in own] + project
-        ordered += [source for _, shared in nested for source in shared]
-        if not any(own or shared for own, shared in nested):
-            return ordered
+        user = [source for source in waiting if source.scope == "user"]
+        folders = folders_between(path, self.cwd)[::-1]
+        passed = {above for f in folders if _is_worktree(f) for above in f.parents[:2]}
+        own = [s for folder in folders if folder not in passed for s in self._nested(folder)[0]]
+        shared = [s for folder in folders for s in self._nested(folder)[1] if s.trigger]
+        if not own:
+            return user + project + shared
         # Within one touch, a file that several names lead to is tried under the first alone.
-        waiting = [source for source in ordered if source.trigger]
-        first = {self.view.real(source.path): source for source in reversed(waiting)}
-        return [source for source in waiting if first[self.view.real(source.path)] is source]
+        tried, later = set(self._from_user_rules), []
+        for source in own + project:
+            if source.trigger and (real := self.view.real(source.path)) not in tried:
+                tried.add(real)
+                later.append(source)
+        return user + later + shared
+
+    def as_matched(self, path: Path, base: Path) -> Path:
+        """A worktree below the rule's folder is matched as if it were the checkout itself."""
+        if "worktrees" not in path.parts:
+            return path
+        below = (folder for folder in path.parents if base in folder.parents)
+        top = next(filter(_is_worktree, below), None)
+        return top.parents[2] / path.relative_to(top) if top else path
 
     def passes_over(self, path: Path, tool: str) -> Reason | None:
-        allowed = [self.cwd, *self.config.additional_folders()]
         for name in (path, self.view.real(path)):
-            if not any(name.is_relative_to(folder) for folder in allowed):
+            if not any(map(name.is_relative_to, self.config.readable_folders)):
                 return Reason("outside", f"{name} is outside the start folder")
+        if denied := self.config.denials.reason(path):
+            return denied._replace(text=f"{denied.text}, so the path can't be read")
         if tool == "Read" and path.suffix[1:].lower() in _BINARY:
             return Reason("binary", f"Read refuses {path.suffix} files, so nothing triggers")
         return super().passes_over(path, tool)

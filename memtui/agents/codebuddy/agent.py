@@ -18,7 +18,7 @@ HEADING_TOKENS = 27
 
 class CodeBuddy(Agent):
     info = INFO
-    imports = ImportSyntax()
+    imports = ImportSyntax(MAIN[0])
 
     def __init__(self, view: DiskView) -> None:
         super().__init__(view)
@@ -44,12 +44,14 @@ class CodeBuddy(Agent):
             *(self.cwd / name for name in (f"{FOLDER}/rules", LOCAL[0])),
             auto.index.path,
         )
+        language = auto.settings.find("language")[0]
         return Plan(
             (*auto.sources(), *files, *auto.settings.ignored),
             searched,
             fixed,
             tuple(limits),
             (auto.switch, auto.typed),
+            {"Language": f"{language}, which is sent to the model"} if language else {},
             order_note=SIBLING_ORDER,
             aliases={
                 auto.older: "‹older memory›",
@@ -75,6 +77,13 @@ class CodeBuddy(Agent):
         return IndexedMemory(
             *(MemoryFolder(self.view, flat_header.read, i, type_key=key) for i in indexes)
         )
+
+    def audit(self) -> Iterable[Reason]:
+        from memtui.agents.codebuddy.auto_memory import project_id
+        from memtui.agents.kit.project_ids import misplaced_memory
+
+        is_on = self.auto.switch.on
+        return misplaced_memory(self.view, self.cwd, self.auto.folder, project_id) if is_on else ()
 
     def starters(self) -> Mapping[str, Starter]:
         from memtui.agents.kit.starter import start_local

@@ -65,7 +65,9 @@ class AutoMemory:
 
     @cached_property
     def folder(self) -> Path:
-        if self.settings.find("memory", "teamMemory", "enabled")[0]:
+        variable = self.settings.variable("CODEBUDDY_TEAM_MEMORY_ENABLED")[0]
+        setting = self.settings.find("memory", "teamMemory", "enabled")[0]
+        if setting if variable is None else variable.lower() in ("true", "1"):
             return self.view.cwd / ".codebuddy" / "memories" / f"@{self._team_user()}"
         use_older = not self.view.exists(self.newer) and self.view.exists(self.older)
         return self.older if use_older else self.newer
@@ -74,7 +76,8 @@ class AutoMemory:
         from memtui.disk.files import git
 
         env = self.view.env
-        user = self.settings.find("memory", "teamMemory", "userId")[0]
+        user = self.settings.variable("CODEBUDDY_USER_ID")[0]
+        user = user or self.settings.find("memory", "teamMemory", "userId")[0]
         user = (
             user or (git(self.view.environment, self.view.cwd, "config", "user.name") or "").strip()
         )

@@ -1,9 +1,10 @@
 """The files that load at start-up, and those in folders below the start folder."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.codebuddy import imports, rules
+from memtui.agents.codebuddy import imports, rules, shows_the_ide
 from memtui.agents.codebuddy.rules import ENDINGS
 from memtui.agents.kit import mentions as near
 from memtui.agents.kit.rule_notes import wrong_extension
@@ -11,6 +12,7 @@ from memtui.agents.kit.sources import (
     drop_shadowed,
     hidden_by,
     misnamed,
+    misplaced_files,
     read_source,
     skipped_sources,
 )
@@ -39,7 +41,18 @@ class Loader:
         self._rules(self.cwd / FOLDER / "rules", "project")
         self._first_of(self.cwd, LOCAL, "local")
         self._expected_in_vain()
-        return drop_shadowed(self.view, self.sources)
+        return drop_shadowed(self.view, map(self._excused, self.sources))
+
+    def _excused(self, source: Source) -> Source:
+        """In a project that uses the IDE, a rule that only the IDE applies is most likely meant."""
+        if source.reason.code != "unsupported" or not self._uses_ide:
+            return source
+        notes = tuple(note._replace(minor=True) for note in source.notes)
+        return source._replace(reason=source.reason._replace(minor=True), notes=notes)
+
+    @cached_property
+    def _uses_ide(self) -> bool:
+        return shows_the_ide(self.view)
 
     def _first_of(self, folder: Path, names: tuple[str, ...], scope: str) -> None:
         winner = None
@@ -150,16 +163,15 @@ class Loader:
         self.sources += misnamed(self.view, self.config, (*MAIN, "rules"), "user")
         self.sources += misnamed(self.view, self.cwd, (*MAIN, *SHARED, *LOCAL, FOLDER), "project")
         self.sources += misnamed(self.view, own, (*MAIN, *SHARED, "rules"), "project")
-        misplaced = Reason("wrong-place", "the agent doesn't look for this name in this folder")
-        self.sources += skipped_sources(
-            self.view, (self.config / n for n in SHARED), "user", "main", misplaced
-        )
-        self.sources += skipped_sources(
-            self.view, (own / n for n in LOCAL), "local", "main", misplaced
-        )
-        self.sources += skipped_sources(
-            self.view, self.view.walk(own / "rule"), "project", "rule", misplaced
-        )
+        user = {self.config / name: self.config / MAIN[0] for name in SHARED}
+        self.sources += misplaced_files(self.view, user, "user")
+        self.sources += misplaced_files(self.view, {own / n: self.cwd / n for n in LOCAL}, "local")
+        singular = self.view.walk(own / "rule")
+        right = {path: own / "rules" / path.relative_to(own / "rule") for path in singular}
+        self.sources += misplaced_files(self.view, right, "project")
+        notes = (path for path in self.view.children(own / "memory") if path.suffix == ".md")
+        for_ide = Reason("ide-memory", "this is the IDE's memory, which the CLI never sends")
+        self.sources += skipped_sources(self.view, notes, "project", "record", for_ide)
         rule = Reason("parent-rules", "only the start folder's rules load, never a parent's")
         text = "only the start folder's local file loads"
         local = Reason("parent-local", text, manual="local files load from parent folders too")

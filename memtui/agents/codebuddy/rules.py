@@ -121,7 +121,7 @@ def _notes(text: str, header: Header | None, found: tuple[Pattern, ...]) -> Iter
     elif header.values.get("alwaysApply") is True:
         cause = "`alwaysApply: true` makes it load at every start, and `paths` is ignored"
         # A catch-all pattern says the same as the flag does.
-        same = any(pattern.text in ("*", "**", "**/*") for pattern in found)
+        same = any(pattern.text in rule_notes.CATCH_ALL for pattern in found)
         yield Reason("always-with-paths", cause, line=header.lines["alwaysApply"], minor=same)
     for key, default in (("enabled", True), ("alwaysApply", not found)):
         value = header.values.get(key)

@@ -26,13 +26,16 @@ class RuleForm(Form):
         if types:
             rule = rules.read(text)
             mode = rule.mode if rule.mode in types else types[0]
-            self.values |= {"mode": mode, "paths": "\n".join(rule.patterns)}
-            self.values |= {"enabled": rule.enabled} if "off" in types else {}
-            self.fields = (
-                Field("mode", "Type", "rule-type", choices=types),
-                Field("paths", "Patterns", "patterns", "one on each line, such as src/**/*.ts"),
-                BODY,
-            )
+            self.values |= {"mode": mode} | ({"enabled": rule.enabled} if "off" in types else {})
+            fields = [Field("mode", "Type", "rule-type", choices=types)]
+            if rules.has_description:
+                self.values["description"] = rule.description
+                fields.append(Field("description", "Description", "text", "when the rule applies"))
+            if rules.patterns_key:
+                self.values["paths"] = "\n".join(rule.patterns)
+                hint = "one on each line, such as src/**/*.ts"
+                fields.append(Field("paths", "Patterns", "patterns", hint))
+            self.fields = (*fields, BODY)
         self._add_name_and_scope()
 
     def _add_name_and_scope(self) -> None:
@@ -49,7 +52,11 @@ class RuleForm(Form):
     def implied(self, values: Values, changed: Values) -> Values:
         """A rule's first pattern is meant to make it conditional."""
         had, has = (str(each.get("paths", "")).strip() for each in (values, changed))
-        return {"mode": "match"} if has and not had and "mode" in values.keys() - changed else {}
+        return (
+            {"mode": "match"}
+            if has and not had and "paths" in values and "mode" not in changed
+            else {}
+        )
 
     def apply(self, given: Values, batch: Batch) -> Path:
         values = self.values | given
@@ -58,9 +65,10 @@ class RuleForm(Form):
             batch.rewrite(path, lambda text: with_body(text, self._body_start, body))
         else:
             batch.create(path, ended(body))
-        changed: dict[str, Any] = {}
-        if values.get("enabled") != self.values.get("enabled"):
-            changed["enabled"] = values["enabled"]
+        edited = (
+            key for key in ("enabled", "description") if values.get(key) != self.values.get(key)
+        )
+        changed: dict[str, Any] = {key: values[key] for key in edited}
         if "mode" in given:
             changed["mode"] = given["mode"]
         patterns = tuple(filter(None, map(str.strip, str(values.get("paths", "")).split("\n"))))
@@ -83,6 +91,6 @@ def set_rule(
     rules: RuleFormat, batch: Batch, source: Source | None, path: Path, **changed: Any
 ) -> None:
     """Change some fields of the neutral `Rule` that a file holds."""
-    if changed:
+    if changed or not source:
         rule = rules.read(batch.text(path))._replace(**changed)
         set_keys(rules.header, batch, path, rules.write(rule, changed, source))

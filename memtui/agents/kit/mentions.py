@@ -1,6 +1,8 @@
 """Tell an import that went wrong from a mention, an address or a package name."""
 
 import re
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from memtui.disk.view import DiskView, normal
@@ -10,6 +12,11 @@ MAX_IMPORTS = 1000  # Followed from one file. Real files have a few dozen at mos
 MAX_HOPS = 4
 
 _PATH_PART = r"[^\s@#,;:!?()\[\]{}<>\"'`*，。；：！？、（）【】“”]+"
+
+
+@lru_cache(maxsize=16)
+def _lines(text: str) -> list[str]:
+    return text.split("\n")
 
 
 def resolve(view: DiskView, importer: Path, written: str) -> Path:
@@ -44,8 +51,29 @@ def looks_like_file(view: DiskView, importer: Path, written: str) -> bool:
     return view.kind(resolve(view, importer, name.partition("/")[0] + "/")) == "folder"
 
 
-def failed_import(importer: Source, path: Path, line: int, code: str, text: str) -> Source:
-    reason = Reason(code, text, importer.path, line)
+def _with_spaces(view: DiskView, importer: Source, written: str, line: int) -> str:
+    """The path of the file that the mention and the next few words name together."""
+    rest = _lines(importer.raw)[line - 1].partition("@" + written)[2][:200]
+    for ending in islice(re.finditer(r"\.\w+", rest), 3) if rest[:1] in (" ", "\\") else ():
+        path = (written + rest[: ending.end()]).lstrip("\"'").replace("\\ ", " ")
+        if view.is_file(resolve(view, importer.path, path)):
+            return path
+    return ""
+
+
+def _is_package(view: DiskView, importer: Path, written: str) -> bool:
+    name = "@" + "/".join(written.rstrip(".,;:!?)").split("/")[:2])
+    return "/" in name and any(
+        f'"{name}"' in view.read(folder / "package.json").text
+        or view.exists(folder / "node_modules" / name)
+        for folder in (importer.parent, view.cwd)
+    )
+
+
+def failed_import(
+    importer: Source, path: Path, line: int, code: str, text: str, subject: str = ""
+) -> Source:
+    reason = Reason(code, text, importer.path, line, subject=subject)
     row = Source(path, importer.scope, "import", State.SKIPPED, reason, importer=importer.path)
     return row._replace(key=f"{importer.path}:{line}")
 
@@ -56,7 +84,13 @@ def unresolved(view: DiskView, importer: Source, written: str, line: int) -> Sou
         what = "the dot" if written.endswith(meant.name + ".") else "the punctuation"
         text = f"{what} in @{written} is read as part of the path"
         return failed_import(importer, meant, line, "import-punctuation", text)
-    if not looks_like_file(view, importer.path, written):
+    if spaced := _with_spaces(view, importer, written, line):
+        text = f"the import ends at the space, so {spaced} isn't found"
+        path = resolve(view, importer.path, spaced)
+        return failed_import(importer, path, line, "import-space", text, spaced)
+    if not looks_like_file(view, importer.path, written) or _is_package(
+        view, importer.path, written
+    ):
         return None
     text = f"@{written} names no file"
     if view.is_file(normal(view.cwd / written)):
@@ -73,6 +107,18 @@ def glued(view: DiskView, importer: Source, before: str, written: str, line: int
     )
     text = f"an import needs white space before its @, and here {before} precedes it"
     return failed_import(importer, meant, line, "import-punctuation", text) if meant else None
+
+
+def in_block(
+    view: DiskView, importer: Source, written: str, line: int, block: str
+) -> Source | None:
+    """A row for an `@path` where imports aren't looked for. `block` is `tags` or `indent`."""
+    text = {
+        "tags": "it stands in a block of tags, so it isn't followed: put a blank line before it",
+        "indent": "it is indented as code, so it isn't followed: start it at the margin",
+    }[block]
+    meant = meant_file(view, importer.path, written)
+    return failed_import(importer, meant, line, "import-in-block", text, block) if meant else None
 
 
 def too_deep(importer: Source, path: Path, line: int) -> Source:

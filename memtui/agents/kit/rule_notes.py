@@ -15,6 +15,8 @@ _SPELLINGS = {
     "alwaysApply": ("alwaysapply", "always", "alwayapply", "allwaysapply"),
     "enabled": ("enabled", "enable"),
 }
+BARE_ITEM = re.compile(r"(?m)^[ \t]*-[ \t]+([*!@%`{\[][^\r\n]*?)(?=[ \t]+#|[ \t]*\r?$)")
+CATCH_ALL = ("*", "**", "**/*", "**/*.*")
 _HARMLESS = ("description", "name", "title", "updatedAt", "provider", "type", "tags")
 _MEANT_AS_RULES = ("", ".md", ".mdc", ".mdx", ".markdown", ".mkd", ".txt")
 
@@ -55,6 +57,16 @@ def hidden_frontmatter(text: str) -> Iterator[Reason]:
         )
 
 
+def invalid_yaml(text: str, header: Header, patterns_key: str, effect: str) -> Reason:
+    minor = patterns_key not in text[: header.end]
+    if bare := BARE_ITEM.search(text, header.start, header.end):
+        cause = f"{bare[1]} needs quotes: without them the frontmatter isn't YAML, so {effect}"
+        line = line_at(text, bare.start(1))
+        return Reason("frontmatter-invalid", cause, line=line, minor=minor, subject=bare[1])
+    cause = f"its frontmatter isn't valid YAML at this line, so {effect}"
+    return Reason("frontmatter-invalid", cause, line=header.error_line or 2, minor=minor)
+
+
 def swallowed_text(text: str, header: Header) -> Iterator[Reason]:
     """A forgotten closing fence makes a later ruler end the frontmatter."""
     inner = text[header.start : header.end]
@@ -88,8 +100,14 @@ def misspelt_keys(header: Header, honoured: tuple[str, ...]) -> Iterator[Reason]
         meant = _meant_key(key, honoured)
         if not meant or header.values.get(meant) is not None or value in ("", [], "[]", None):
             continue
-        # Rules from other editors often have `globs` beside `alwaysApply: true`, and mean always.
-        if meant.lower() not in _PATTERN_KEYS or header.values.get("alwaysApply") is not True:
+        # Rules from other editors say "always" with `alwaysApply: true`, or with a catch-all.
+        always = header.values.get("alwaysApply")
+        items = value if isinstance(value, list) else [value]
+        catches_all = any(str(item).strip("[]\"' ") in CATCH_ALL for item in items)
+        is_meant = always is True or (
+            catches_all and not (always is False and "alwaysApply" in honoured)
+        )
+        if meant.lower() not in _PATTERN_KEYS or not is_meant:
             text = f"`{key}` does nothing: the key is `{meant}`"
             yield Reason("misspelt-key", text, line=header.lines[key], subject=meant)
 

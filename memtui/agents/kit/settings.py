@@ -16,13 +16,21 @@ _ABSENT = object()
 
 class Settings:
     def __init__(
-        self, view: DiskView, files: Mapping[str, Path], parse: Callable[[bytes], dict[str, Any]]
+        self,
+        view: DiskView,
+        files: Mapping[str, Path],
+        parse: Callable[[bytes], dict[str, Any]],
+        managed: Sequence[Path] = (),
     ) -> None:
-        """`files` are by scope, weakest first. `parse` raises `ValueError` for an ignored one."""
+        """`files` are by scope, weakest first. `parse` raises `ValueError` for an ignored one.
+
+        The `managed` files are strongest, and no switch is written to them.
+        """
         self._view, self._files = view, files
         self.layers: dict[Path, dict[str, Any]] = {}
         self.ignored: list[Source] = []
-        for path, scope in {path: scope for scope, path in files.items()}.items():
+        scopes = {path: scope for scope, path in files.items()} | dict.fromkeys(managed, "managed")
+        for path, scope in scopes.items():
             if not view.exists(path):
                 continue
             file = view.read(path)
@@ -34,6 +42,8 @@ class Settings:
                 cause, line = str(error), 1
                 if isinstance(error, json.JSONDecodeError):
                     cause, line = _json_fault(file.data, error), error.lineno
+                elif isinstance(error, jsonc.WrongValue):
+                    line = jsonc.line_of(file.text, *error.keys)
                 reason = Reason("settings-ignored", f"it is ignored whole: {cause}", path, line)
                 self.ignored.append(Source(path, scope, "record", State.SKIPPED, reason, file.text))
 

@@ -1,6 +1,7 @@
 """Make the rows of a plan: a file that is read, one that is passed over, one that is shadowed."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -63,7 +64,7 @@ def skipped_sources(
 ) -> list[Source]:
     """Those of the files that exist, as rows that never load."""
     return [
-        read_source(view, path, scope, kind).skipped(why._replace(path=path))
+        read_source(view, path, scope, kind).skipped(why._replace(path=why.path or path))
         for path in paths
         if view.is_file(path)
     ]
@@ -71,6 +72,17 @@ def skipped_sources(
 
 def hidden_by(winner: Path) -> Reason:
     return Reason("hidden", f"{winner.name} loads instead", subject=winner.name)
+
+
+def misplaced_files(view: DiskView, right_places: Mapping[Path, Path], scope: str) -> list[Source]:
+    """Those of the files that exist where the agent doesn't look, each with where it would."""
+    rows = []
+    for path, right in right_places.items():
+        place = os.path.relpath(right, path.parent).replace(os.sep, "/")
+        text = f"the agent doesn't look for it here, but it reads {place}"
+        reason = Reason("wrong-place", text, subject=str(right))
+        rows += skipped_sources(view, [path], scope, "main", reason)
+    return rows
 
 
 def misnamed(view: DiskView, folder: Path, names: Sequence[str], scope: str) -> list[Source]:

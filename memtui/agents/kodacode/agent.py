@@ -1,4 +1,3 @@
-import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from memtui.agents.api import (
 from memtui.agents.kit.sources import (
     drop_shadowed,
     misnamed,
+    misplaced_files,
     read_whole,
     skipped_sources,
 )
@@ -47,6 +47,9 @@ class KodaCode(Agent):
                 source = self._trimmed(path, scope, "main")
                 sources += compaction.marked([source], [""]) if source.sent else [source]
         sources += misnamed(self.view, self.cwd, (MAIN,), "project")
+        sources += misplaced_files(
+            self.view, {self.folder.parent / MAIN: self.cwd / MAIN}, "project"
+        )
         other = Reason("wrong-place", f"KodaCode reads only {MAIN}", minor=True)
         sources += skipped_sources(self.view, [self.cwd / "CLAUDE.md"], "project", "main", other)
         memories, wanted = self._memories()
@@ -93,13 +96,7 @@ class KodaCode(Agent):
     def _placed(self, row: Source, room: int, is_newest: bool) -> Source:
         data = row.text.encode()
         if len(data) <= room:
-            reason = Reason("fits", "it is among the newest that fit", row.path)
-            if not re.fullmatch(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9._-]*", row.path.stem):
-                text = (
-                    f"{reason.text}, but its name isn't a valid id, so the agent may pass it over"
-                )
-                reason = reason._replace(text=text, evidence="assumed")
-            return row._replace(reason=reason)
+            return row._replace(reason=Reason("fits", "it is among the newest that fit", row.path))
         if not is_newest:
             text = f"“{row.name}” is dropped: taking stops where {MAX_BYTES:,} bytes are passed"
             return row.skipped(Reason("evicted", text, row.path, manual=_MANUAL))

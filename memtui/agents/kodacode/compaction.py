@@ -24,13 +24,15 @@ def marked(fragment: list[Source], leads: list[str], header_bytes: int = 0) -> l
         for line in split_lines(source.text):
             written = (lead + line).removesuffix("\n")
             short = re.sub(r"^\d+[.)] +", "- ", written.strip())
-            structure += bool(re.match(r"#{1,6} |[-*+] ", short))
-            if not short or short.startswith(("```", "~~~")):
+            structure += bool(re.match(r"#{1,3} |[-*+] |.*:$", short))
+            # Lines are compared without their list marker, and with white space folded.
+            compared = " ".join(re.sub(r"^[-*+] ", "", short).split())
+            if not short or short.startswith("```"):
                 short = ""
-            elif short in seen:
+            elif compared in seen:
                 repeats[-1].append((at, at + len(line)))
                 short = ""
-            seen.add(short)
+            seen.add(compared)
             size += len(written.encode()) + 1
             saved += len(written.encode()) - len(short.encode()) + (not short)
             at, lead = at + len(line), ""

@@ -151,6 +151,9 @@ class Gitignore(Dialect):
     negation_excludes = True
     _STYLE = Style(dots=True, fold=True, extglob=False)
 
+    def __init__(self, braces: bool = True) -> None:
+        self._braces = braces
+
     def alternatives(self, pattern: str) -> list[str]:
         _check_size(pattern)
         done: list[str] = []
@@ -158,7 +161,7 @@ class Gitignore(Dialect):
         while pending:
             text = pending.pop()
             group = re.search(r"\{([^{}]+)\}", text)
-            if not group:
+            if not (group and self._braces):
                 done.append(text.removesuffix("/**"))
                 continue
             start, end = group.span()
@@ -178,6 +181,8 @@ class Gitignore(Dialect):
         """Routes to the files, and to the folders, that the pattern itself names."""
         files, folders = [], []
         for text in self.alternatives(pattern.removeprefix("!")):
+            # An unclosed bracket matches nothing, unless two last stars happen to close it.
+            text = re.sub(r"(?<!\\)\[[^\]/]*\*\*$", "*", text)
             if text.startswith("#") or re.search(r"(?<!\\)\[[^\]]*$", text):
                 continue
             text = re.sub(r"(?<!\\)\[([!^])", r"[\\\1", text)

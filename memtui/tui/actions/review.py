@@ -26,19 +26,20 @@ async def review(
     if not change.edits:
         ui.tell(" ".join([*change.notes, "Nothing to change."]))
         return False
-    told = costs.consequences(await ui.work(lambda: effects(project, change)))
+    outcome = await ui.work(lambda: effects(project, change))
+    told = costs.consequences(outcome)
     lines = [*told, *([[]] if told else []), *diff(project.analysis, change)]
     if not await ui.confirm(change.title, lines, {"enter": verb}):
         return False
-    commit(workspace, ui, change, undoes)
+    commit(workspace, ui, change, undoes, outcome.when)
     return True
 
 
 def commit(
-    workspace: Workspace, ui: Ui, change: Change, undoes: saving.Entry | None = None
+    workspace: Workspace, ui: Ui, change: Change, undoes: saving.Entry | None = None, when: str = ""
 ) -> None:
     try:
         saving.commit(workspace.saved.environment, change, undoes)
     finally:
         workspace.reload()
-    ui.tell(f"{'Undone' if undoes else 'Saved'}. {saving.RESTART}")
+    ui.tell(f"{'Undone' if undoes else 'Saved'}. {when}".strip())

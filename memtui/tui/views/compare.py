@@ -8,6 +8,7 @@ from memtui.store.workspace import Snapshot
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import View
 from memtui.tui.views.file_details import text_page
+from memtui.tui.widgets.canvas import entitle
 from memtui.tui.widgets.preview import Details
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class CompareView(View):
     _refusal = ""
 
     def groups(self, snapshot: Snapshot) -> list[Group]:
-        from memtui.report.comparison import table
+        from memtui.report.comparison import LEGEND, WORDS_FROM, column_width, table
         from memtui.store.compare import compare
 
         project, self._refusal = snapshot.project, ""
@@ -32,7 +33,9 @@ class CompareView(View):
         except Refused as error:
             self._refusal = sentence(str(error))
             return []
-        return table(project, rows, self.app.size.width - 4) if project.together[1:] else []
+        total = self.app.size.width - 4
+        entitle(self.rows, self.LIST_TITLE, LEGEND * (column_width(project, total) < WORDS_FROM))
+        return table(project, rows, total) if project.together[1:] else []
 
     def on_resize(self) -> None:
         self.catch_up()

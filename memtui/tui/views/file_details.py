@@ -64,7 +64,7 @@ def file_details(snapshot: Snapshot, source: Source, line: int = 0) -> Details:
     elif source.state is State.CUT and not (line or source.line):
         line = source.reason.line
     pages = [text_page(shown, line)]
-    if source.trigger:
+    if source.trigger and not source.trigger.mention:
         count, matches = matched_files(analysis, source.trigger)
         beside = Page("4", "Matches" if count is None else f"Matches {count:,}", lambda: matches)
         pages.append(beside)

@@ -23,6 +23,7 @@ from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.text_field import TextField
 
 _TYPES = {"always": "Always", "match": "On match", "off": "Off"}
+_TYPES |= {"request": "When the agent asks", "mention": "On @name"}
 
 
 def _choice(field: Field, values: Values) -> str:
@@ -88,7 +89,7 @@ class FormPane(Vertical):
             if isinstance(control := self._controls[field.key], Selector):
                 control.set_value(_choice(field, self._draft.values))
         source, count = snapshot.drafted, None
-        if source and source.trigger:
+        if source and source.trigger and not source.trigger.mention:
             count, lines = matched_files(snapshot.analysis, source.trigger)
         else:
             lines = [say("Matches show here while the type is On match.", "dim")]

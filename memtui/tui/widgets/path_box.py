@@ -60,7 +60,8 @@ class PathHints(SnapshotBar):
         if not (self.snapshot and (conversation := self.snapshot.conversation).turns):
             return []
         typing, line = bool(self.snapshot.typed.strip()), say(" ")
-        if typing and not conversation.analysis.view.exists(conversation.turns[-1].touch.path):
+        is_path = typing and not conversation.analysis.mentions
+        if is_path and not conversation.analysis.view.exists(conversation.turns[-1].touch.path):
             hold = "" if self.paths else "The verdicts hold for a new one. "
             line += [("No such file. ", "dim" if self.paths else "warn"), (hold, "dim")]
         if self.paths:
@@ -143,9 +144,12 @@ class PathBox(Horizontal):
         if not snapshot:
             return
         analysis, files = snapshot.analysis, snapshot.saved.files
-        self.field.files = files.paths if files and analysis.agent.touches else ()
+        self.field.files = analysis.mentions or (
+            files.paths if files and analysis.agent.touches else ()
+        )
         if self.display != (applies := bool(analysis.agent.touches or analysis.info.question)):
             self.display = applies
+        usual = "@ and a rule's name" if analysis.mentions else "one"
         last = snapshot.conversation.turns[-1:] if not snapshot.typed else []
         hints = [analysis.label(turn.touch.path) for turn in last]
-        self.field.placeholder = inert(hints[0]) if hints else "press p and type one"
+        self.field.placeholder = inert(hints[0]) if hints else f"press p and type {usual}"

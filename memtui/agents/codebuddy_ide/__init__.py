@@ -1,0 +1,16 @@
+"""The CodeBuddy IDE. docs/agents/codebuddy-ide.md says what is known, assumed and unknown."""
+
+from memtui.agents.api import AgentInfo
+from memtui.agents.codebuddy import shows_the_ide
+
+INFO = AgentInfo(
+    name="codebuddy-ide",
+    title="CodeBuddy IDE",
+    short="IDE",
+    version="",
+    evidence="from the manual",
+    signs=(),
+    implementation="memtui.agents.codebuddy_ide.agent:CodeBuddyIde",
+    detect=shows_the_ide,
+    sees=dict.fromkeys(("start", "waiting"), "in its next conversation"),
+)

@@ -1,0 +1,104 @@
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from memtui.agents.api import Agent, Form, MemoryStore, Starter, Touches
+from memtui.agents.codebuddy_ide import INFO
+from memtui.agents.codebuddy_ide.rules import Format
+from memtui.agents.kit.sources import hidden_by, read_whole, skipped_sources
+from memtui.disk.view import DiskView
+from memtui.model import Plan, Reason, Source, State
+
+MAINS = ("CODEBUDDY.md", "AGENTS.md")
+INDEX = "MEMORY.md"
+
+
+class CodeBuddyIde(Agent):
+    info = INFO
+
+    @cached_property
+    def rules(self) -> Format:
+        tops = {"project": self.cwd, "user": self.view.home}
+        return Format({scope: top / ".codebuddy" / "rules" for scope, top in tops.items()})
+
+    @property
+    def _folder(self) -> Path:
+        return self.cwd / ".codebuddy" / "memory"
+
+    def load(self) -> Plan:
+        view = self.view
+        mains = [self.cwd / name for name in MAINS if view.exists(self.cwd / name)]
+        sources = [read_whole(view, path, "project", "main") for path in mains[:1]]
+        if hidden := mains[1:]:
+            reason = hidden_by(mains[0])._replace(
+                minor=True
+            )  # Whether it follows imports is unknown.
+            sources += skipped_sources(view, hidden, "project", "main", reason)
+        for folder, scope in {f: s for s, f in reversed(list(self.rules.folders.items()))}.items():
+            for path in view.walk(folder):
+                sources += (
+                    self.rules.load(view, path, scope) if path.suffix in (".md", ".mdc") else []
+                )
+        return Plan(
+            (*sources, *self._memories()),
+            (self.cwd / MAINS[0], *self.rules.folders.values(), self._folder),
+            facts={"Unknown": "the order, limits, imports, nested files, and any key for paths"},
+            caveat="approximate: the IDE can't be recorded, so much of it is assumed",
+        )
+
+    def _memories(self) -> Iterator[Source]:
+        for path in self.view.children(self._folder)[::-1]:
+            if path.name == INDEX:
+                source = read_whole(self.view, path, "lasting", "index")
+                reason = Reason("always", "memtui assumes that it is sent", path, 0, "assumed")
+                yield source._replace(reason=reason) if source.sent else source
+            elif re.fullmatch(r"\d{4}-\d\d-\d\d\.md", path.name):
+                text = "which daily notes the IDE sends, and when, is unknown"
+                note = read_whole(self.view, path, "daily", "main")._replace(name=path.stem)
+                note = note.skipped(Reason("unknown", text, path, 0, "assumed"))
+                yield note._replace(state=State.UNKNOWN)
+
+    @cached_property
+    def touches(self) -> Touches:
+        return _Mentions([source for source in self.plan.sources if source.trigger])
+
+    @cached_property
+    def memory(self) -> MemoryStore:
+        return _Notes(self.view, self._folder, self.plan.sources)
+
+    def starters(self) -> Mapping[str, Starter]:
+        from memtui.agents.kit.starter import start_main
+
+        main = self.cwd / MAINS[0]
+        return {"main": Starter(f"Start {main.name}", lambda b: start_main(b, main, MAINS[1]))}
+
+
+class _Mentions(Touches):
+    tools = {"Mention": True}
+
+    def __init__(self, waiting: Sequence[Source]) -> None:
+        self._waiting = waiting
+
+    def reached(self, path: Path) -> Sequence[Source]:
+        return self._waiting
+
+
+class _Notes(MemoryStore):
+    def __init__(self, view: DiskView, folder: Path, plan: Sequence[Source]) -> None:
+        self._view, self._plan, self.places = view, plan, [folder]
+
+    @cached_property
+    def sources(self) -> Sequence[Source]:
+        return [source for source in self._plan if source.path.parent == self.places[0]]
+
+    def form(self, memory: Source | None) -> Form:
+        from memtui.agents.forms.note import NoteForm
+
+        today = self.places[0] / f"{self._view.now:%Y-%m-%d}.md"
+        return NoteForm({"lasting": self.places[0] / INDEX, "daily": today})
+
+    def loose(self) -> Iterator[Source]:
+        from memtui.agents.forms.note import items_of
+
+        return (item for note in self.sources for item in items_of(self._view, note))
