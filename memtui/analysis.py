@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.agents.api import Agent, Index
-from memtui.agents.kit.sources import folders_between, read_source
+from memtui.agents.kit.sources import folders_between, read_source, skipped_sources
+from memtui.agents.registry import AGENTS
 from memtui.formats import flat_header
 from memtui.formats.frontmatter import Header
 from memtui.formats.globs.explain import explain, hits
@@ -65,7 +66,19 @@ class Analysis:
         touches = self.agent.touches
         folders = self.files.select(touches.nested_folders) if self.files and touches else ()
         nested = (self.view.cwd / folder for folder in folders if folder)
-        return list(self.with_nested(self.plan.sources, nested).values())
+        rows = list(self.with_nested(self.plan.sources, nested).values())
+        return rows + self._for_other_agents(rows)
+
+    def _for_other_agents(self, rows: list[Source]) -> list[Source]:
+        view, found = self.view, []
+        for other in AGENTS.values():
+            reason = Reason(
+                "other-agent", f"it is {other.title}'s, and {self.info.title} doesn't read it"
+            )
+            paths = (view.cwd / name for name in other.mains if other is not self.info)
+            found += skipped_sources(view, paths, "project", "record", reason)
+        seen = {view.real(row.path) for row in rows if row.kind != "rule"} if found else set()
+        return [row for row in found if view.real(row.path) not in seen]
 
     def with_nested(
         self, sources: Iterable[Source], folders: Iterable[Path]

@@ -100,6 +100,7 @@ GROUPS: dict[str, dict[str, Code]] = {
     "Waste and leaks": {
         "repeated": Code("warning", "repeated text", "Text repeated among files that load together"),
         "nearly-repeated": Code("info", "nearly repeated text", "Text nearly repeated among files that load together"),
+        "conflict": Code("info", "says the opposite", "Two lines that can be sent together, and differ only by a negation or a plain opposite"),
         "over-budget": Code("warning", "over budget", "Start-up costs more than the budget"),
         "local-not-ignored": Code("warning", "personal file in git", "A personal file that git doesn't ignore"),
         "import-outside": Code("warning", "imports from outside", "A project file imports from outside the project"),
@@ -127,6 +128,7 @@ CODES = FINDINGS | {
     "unknown": _state("unknown"),
     "managed-text": Code(None, "from settings", read_only=True),
     "global": _state("read on demand"),
+    "subagent": _state("a subagent's"),
     "profile": _state("profile"),
     "recent-note": _state("recent note"),
     "old-note": _state("older note"),
@@ -142,6 +144,7 @@ CODES = FINDINGS | {
     "import-in-code": _state("import is in code", meant=True),
     "duplicate": _state("already loaded", meant=True),
     "empty": _state("empty", meant=True),
+    "other-agent": _state("for another agent", meant=True),
     "denied": _state("denied", meant=True),
     "excluded": _state("excluded", meant=True),
     "main-checkout": _state("the main checkout's", meant=True),

@@ -11,6 +11,8 @@ SHOTS = {
     "load-order": "j j",
     "why": "p =src/api/user.tsx escape j",
     "form": "p =src/api/user.tsx escape j e enter =src/api/*.tsx",
+    "files": "p =src enter",
+    "context": "c j j j j",
     "memories": "m j",
     "problems": "! j",
     "compare": "v j",

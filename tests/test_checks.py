@@ -119,6 +119,7 @@ FAULTS = [
     ("settings-ignored", {".codebuddy/settings.json": "\ufeff{}"}, {".codebuddy/settings.json": "{ // a\n}"}, "offered"),
     ("repeated", {MAIN: SAYING, RULE: SAYING}, {RULE: scoped("src/**", body=SAYING), RULE + "c": scoped("lib/**", body=SAYING)}, ""),
     ("nearly-repeated", {MAIN: SAYING, RULE: SAYING.replace("every", "each")}, {MAIN: SAYING, RULE: f"```\n{SAYING}```"}, ""),
+    ("conflict", {MAIN: "Always use tabs", RULE: "Never use tabs"}, {RULE: scoped("src/**", body="Always use tabs"), RULE + "c": scoped("lib/**", body="Never use tabs")}, ""),
     ("over-budget", {MAIN: "word " * 7000}, {MAIN: "word " * 6000}, ""),
     ("local-not-ignored", {"CODEBUDDY.local.md": "a"}, {"CODEBUDDY.local.md": "a", ".gitignore": "*.local.md"}, "offered"),
     ("import-outside", {MAIN: "@~/a.md", "~/a.md": "a"}, {"~/.codebuddy/CODEBUDDY.md": "@~/a.md", "~/a.md": "a"}, ""),

@@ -35,6 +35,7 @@ class AgentInfo(NamedTuple):
     signs: tuple[str, ...]  # Names in the start folder that show the agent to be in use.
     implementation: str  # Its `Agent`, as module:Class.
     options: tuple[Option, ...] = ()
+    mains: tuple[str, ...] = ()  # Instruction files that are meant for this agent alone.
     short: str = ""  # For a narrow column, if the title's first four letters won't do.
     detect: Callable[[DiskView], bool] | None = None  # For a sign that is more than a name.
     # When a running agent sees a changed `start` file, `waiting` rule or `settings` file.
@@ -125,6 +126,12 @@ class RuleFormat(ABC):
     ) -> dict[str, Value]:
         """The keys to set for the changed fields of a rule. An empty list removes a key."""
 
+    def is_enabled(self, source: Source | None, text: str) -> bool:
+        return self.read(text).enabled
+
+    def switch(self, batch: Batch, path: Path, on: bool) -> None:  # noqa: B027 - most need nothing
+        """For an agent whose rules are turned off somewhere else than in their frontmatter."""
+
     def types(self, source: Source | None) -> tuple[str, ...]:
         """The modes that this file or a new rule can have, and `off` if it can be disabled."""
         return ("always", "match") if not source or source.kind == "rule" else ()
@@ -201,6 +208,7 @@ class Agent(ABC):
 
     info: AgentInfo
     imports: ImportSyntax | None = None
+    notes_heading = ""  # Under which the agent itself adds facts to its main file.
 
     def __init__(self, view: DiskView) -> None:
         self.view = view

@@ -11,6 +11,7 @@ from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, finding
 from memtui.disk.view import DiskView
 from memtui.formats.globs.names import TooCostly
+from memtui.formats.opposites import stance
 from memtui.formats.prose import Context, leads_in, prose_lines
 from memtui.formats.text import BOM, line_at, plural, width
 from memtui.model import Reason, Source, State
@@ -72,6 +73,11 @@ def _same_procedure(first: Passage, again: Passage) -> bool:
     return len(titles) < 2
 
 
+def _are_opposed(one: str, other: str) -> bool:
+    first, second = (stance(one), stance(other)) if one != other else (None, None)
+    return bool(first and second and first[1] != second[1])
+
+
 def repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
     """Each passage with the earlier ones that it repeats, the most alike first."""
     from rapidfuzz import fuzz
@@ -87,7 +93,7 @@ def repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
         for score, other, first in sorted(scored, key=lambda row: -row[0]):
             # Lines that differ in their numbers are a series, not copies.
             alike = score and re.findall(r"\d+", key) == re.findall(r"\d+", other)
-            if alike and _same_procedure(first, passage):
+            if alike and _same_procedure(first, passage) and not _are_opposed(key, other):
                 yield Repeat(first, passage, " ".join(first.text.split()) == text)
         for name in names:
             buckets.setdefault(name, []).append((key, passage))
@@ -115,12 +121,16 @@ def _copied_folders(first: Path, again: Path) -> tuple[Path, Path] | None:
     return min(first, again, key=str), max(first, again, key=str)
 
 
+def in_sending_order(analysis: Analysis) -> list[Source]:
+    return [s for s in analysis.sources if s.sent] + [s for s in analysis.sources if s.trigger]
+
+
 def repeated(analysis: Analysis) -> Iterator[Finding]:
-    live = [s for s in analysis.sources if s.sent] + [s for s in analysis.sources if s.trigger]
+    live = in_sending_order(analysis)
     by_file: dict[object, dict[int, Repeat]] = {}
     for repeat in repeats(filter(_says_something, passages(analysis.view, live))):
         first, again = repeat.first.source, repeat.again.source
-        if (repeat.exact or _differs_in_filler(repeat)) and _load_together(analysis, first, again):
+        if (repeat.exact or _differs_in_filler(repeat)) and load_together(analysis, first, again):
             by_file.setdefault(again.id, {}).setdefault(repeat.again.line, repeat)
     groups: dict[object, list[Repeat]] = {}
     for key, lines in by_file.items():
@@ -148,7 +158,7 @@ def _found(analysis: Analysis, key: object, group: list[Repeat]) -> Finding:
     )
 
 
-def _load_together(analysis: Analysis, first: Source, again: Source) -> bool:
+def load_together(analysis: Analysis, first: Source, again: Source) -> bool:
     try:
         return first.sent or bool(analysis.matched(first) & analysis.matched(again))
     except TooCostly:

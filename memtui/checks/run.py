@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from memtui.analysis import Analysis, Conversation
-from memtui.checks import leaks, links, loading, patterns, repeats
+from memtui.checks import conflicts, leaks, links, loading, patterns, repeats
 from memtui.checks.finding import Finding, Fix, finding
 from memtui.codes import FINDINGS, SEVERITIES
 from memtui.disk.batch import Batch
@@ -62,6 +62,7 @@ def _of_one(analysis: Analysis, read_by_others: set[Path], budget: int) -> Itera
     yield from links.dead_links(analysis)
     yield from loading.budget(analysis, budget)
     yield from repeats.repeated(analysis)
+    yield from conflicts.conflicts(analysis)
     yield from leaks.leaks(analysis)
     yield from leaks.local_files(analysis)
 

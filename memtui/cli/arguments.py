@@ -60,7 +60,7 @@ _RULE: Flags = {
     "--on-mention": _flag("load only on @NAME"),
     "--enable": _flag("enable it"),
     "--disable": _flag("disable it"),
-    "--scope": {"choices": ["project", "user"], "help": "whose rules folder it is in"},
+    "--scope": {"help": "whose rules folder it is in: project or user"},
     **_WRITING,
 }
 _SWITCH: Flags = {
@@ -70,6 +70,7 @@ _SWITCH: Flags = {
 }
 _STARTERS = {
     "local": "make the personal file, and add it to .gitignore",
+    "user": "make your own main file, for every project",
     "rename": "rename AGENTS.md to the agent's own name (codebuddy)",
     "pointer": "make a CLAUDE.md that points to AGENTS.md (kodacode)",
 }
@@ -90,6 +91,11 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
         "showing.match",
         "the project files that a glob matches",
         {"glob": {"metavar": "GLOB"}},
+    ),
+    "coverage": (
+        "coverage.coverage",
+        "the rules that each folder triggers, and the folders with none",
+        {"start": {"nargs": "?", "metavar": "FOLDER"}},
     ),
     "context": (
         "showing.context",
@@ -127,7 +133,23 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
     "rule set": (
         "writing.rule_set",
         "change a rule",
-        {"file": {"metavar": "FILE"}, "--name": {"help": "rename it"}, **_RULE},
+        {
+            "file": {"metavar": "FILE"},
+            "--name": {"help": "rename it"},
+            "--keep-references": _flag("leave the imports and links that name it as they are"),
+            **_RULE,
+        },
+    ),
+    "rule split": (
+        "writing.rule_split",
+        "move a section into a conditional rule",
+        {
+            "file": {"metavar": "FILE"},
+            "--section": {"required": True, "metavar": "HEADING", "help": "or PARENT > HEADING"},
+            "--name": {"required": True, "help": "the new rule's name"},
+            "--paths": _RULE["--paths"] | {"nargs": "+", "required": True},
+            **_WRITING,
+        },
     ),
     "remember": (
         "writing.remember",

@@ -12,6 +12,7 @@ from memtui.report import Line, costs, rows, say
 from memtui.report.diff import diff
 from memtui.store import changes, saving
 from memtui.store.project import Project
+from memtui.store.references import with_references
 
 
 def _finish(
@@ -55,7 +56,17 @@ def rule_set(project: Project, args: Namespace) -> None:
     target = changes.target_of(project.named(args.file, project.analysis.sources))
     if not (values := _rule_values(args)):
         raise Refused("say what to set: --paths, --always, --enable, --disable, --name or --scope")
-    _finish(project, changes.filled(project, target, values)[0], args)
+    change = changes.filled(project, target, values)[0]
+    _finish(project, change if args.keep_references else with_references(project, change), args)
+
+
+def rule_split(project: Project, args: Namespace) -> None:
+    from memtui.store.split import Split, section_named, split
+
+    project = project.with_files()
+    source = project.named(args.file, project.analysis.sources)
+    section = section_named(project.analysis, source, args.section)
+    _finish(project, split(project, [Split(source, section, args.name, args.paths)]), args)
 
 
 def remember(project: Project, args: Namespace) -> None:

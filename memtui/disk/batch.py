@@ -110,6 +110,13 @@ class Batch:
         self._encodings |= later._encodings
         self._notes |= later._notes
 
+    def resume(self, change: Change) -> None:
+        """Go on from a change that was made over the same view."""
+        self._moves |= {edit.path: edit.moved_from for edit in change.edits if edit.moved_from}
+        for location, blob in change.after.items():
+            self._put(location, blob)
+        self._notes |= dict.fromkeys(change.notes)
+
     def note(self, text: str) -> None:
         self._notes[text] = None
 

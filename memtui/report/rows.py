@@ -168,6 +168,8 @@ def _sizes(analysis: Analysis) -> tuple[dict[object, int], int, int]:
 
 
 def memories(analysis: Analysis, shown: Iterable[Source], problems: Problems) -> list[Group]:
+    from memtui.store.promote import staleness
+
     scopes = list(dict.fromkeys(source.scope for source in analysis.memories))
     grouped: dict[tuple[str, Role], list[Source]] = {}
     for source in sorted(shown, key=lambda s: (scopes.index(s.scope), *_memory_heading(s)[::2])):
@@ -181,6 +183,8 @@ def memories(analysis: Analysis, shown: Iterable[Source], problems: Problems) ->
         seconds = analysis.view.now.timestamp() - source.modified
         when = age(seconds) if source.modified and source.kind != "entry" else source.type
         detail = status(source) if status(source)[0] else (source.description, "dim")
+        if detail[1] == "dim" and (stale := staleness(analysis, source)):
+            detail = (stale, "warn")
         name: Part = (title(analysis, source), "dim" if source.state is State.SKIPPED else "")
         return [
             problem_mark(problems.get(source.id, ())),

@@ -107,6 +107,8 @@ def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tu
             continue
         if key not in form.values or (not field and key != "enabled"):
             raise Refused(f"{who} has no `{key}` here, so it can't be set to `{value}`")
+        if (key, value) == ("scope", "local") and isinstance(form, RuleForm):
+            raise Refused(f"{who} has no local rules. {_instead_of_local_rule(project)}")
         if field and field.kind in ("choice", "rule-type") and value not in field.choices:
             known = ", ".join(filter(None, field.choices))
             raise Refused(f"{who} has no {key} `{value}`; it has {known}")
@@ -116,12 +118,11 @@ def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tu
     return batch.change(f"{verb} {project.analysis.label(path)}"), path
 
 
-def delete(project: Project, source: Source) -> Change:
-    require_writable(source)
-    title = f"Delete {source.name or project.analysis.label(source.path)}"
-    if target_of(source).kind == "file":
-        return build(project, title, lambda batch: batch.delete(source.path))
-    return build(project, title, lambda b: remove_rows(project, b, [source]))
+def _instead_of_local_rule(project: Project) -> str:
+    user = "`--scope user` makes a rule of your own for every project"
+    if "local" not in project.analysis.agent.starters():
+        return user
+    return f"`memtui init --local` makes a personal file for this project, and {user}"
 
 
 def reorder(project: Project, source: Source, places: int) -> Change:

@@ -36,7 +36,7 @@ def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
     for name, conversation in conversations.items():
         by_file: dict[Path, list[Source]] = {}
         for source in conversation.sources:
-            if project.view.exists(source.path):
+            if source.reason.code != "other-agent" and project.view.exists(source.path):
                 by_file.setdefault(project.view.real(source.path), []).append(source)
         for real, sources in by_file.items():
             table.setdefault(real, {})[name] = _cell(conversation, sources)
@@ -61,7 +61,7 @@ def _cell(conversation: Conversation, sources: list[Source]) -> Cell:
     try:
         files = (
             conversation.analysis.matched(source)
-            if source.trigger and conversation.analysis.files
+            if source.trigger and not source.trigger.mention and conversation.analysis.files
             else None
         )
     except TooCostly:

@@ -11,6 +11,7 @@ from memtui.report import Group, Line
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
+    from memtui.formats.sections import Section
 
 T = TypeVar("T")
 
@@ -22,12 +23,30 @@ class Selection(NamedTuple):
     finding: "Finding | None" = None
     creates: Literal["file", "memory"] = "file"  # What `n` starts here.
     page: str = ""  # The key of the preview's page.
+    section: "Section | None" = None  # A part of the source.
+    pattern: str = ""  # What a new rule starts with.
+    marked: "tuple[Selection, ...]" = ()
+
+    @property
+    def each(self) -> "tuple[Selection, ...]":
+        """The marked rows, or else the cursor's."""
+        return self.marked or (self,)
+
+    @property
+    def sources(self) -> list[Source]:
+        return [row.source for row in self.each if row.source]
 
 
 class PathTyped(Message):
     def __init__(self, text: str) -> None:
         super().__init__()
         self.text = text
+
+
+class PathChosen(Message):
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self.path = path
 
 
 class PathEntered(Message):
@@ -70,8 +89,27 @@ class Ui(Protocol):
 
     async def ask(self, title: str, intro: Sequence[Line], value: str = "") -> str: ...
 
-    async def find(self, title: str, hint: str, look: Callable[[str], list[Group]]) -> Any:
-        """The item chosen among those that `look` gives for the typed text, or None."""
+    async def find(
+        self,
+        title: str,
+        hint: str,
+        look: Callable[[str], list[Group]],
+        value: str = "",
+        take_all: str = "",
+    ) -> Any:
+        """The item chosen among those that `look` gives for the typed text, or None.
+
+        With `take_all`, which names a key's effect, that key gives a list of all the items.
+        """
+
+    async def mark(self, sources: Sequence[Source]) -> None:
+        """Mark these rows and no others, in a tab that lists them."""
+
+    def toggle_mark(self, whole_group: bool) -> None: ...
+
+    def next_order(self) -> None: ...
+
+    async def show_folder(self, name: str) -> None: ...
 
     async def work(self, job: Callable[[], T]) -> T:
         """Run slow work in a thread. Raises `Cancelled` if the user stops waiting."""

@@ -57,10 +57,17 @@ class PromptingScreen(Screen[None], inherit_bindings=False):
 
         return await self.app.push_screen_wait(AskDialog(title, intro, value)) or ""
 
-    async def find(self, title: str, hint: str, look: Callable[[str], list[Group]]) -> Any:
+    async def find(
+        self,
+        title: str,
+        hint: str,
+        look: Callable[[str], list[Group]],
+        value: str = "",
+        take_all: str = "",
+    ) -> Any:
         from memtui.tui.widgets.dialogs import FindDialog
 
-        return await self.app.push_screen_wait(FindDialog(title, hint, look))
+        return await self.app.push_screen_wait(FindDialog(title, hint, look, value, take_all))
 
     async def work(self, job: Callable[[], T]) -> T:
         from memtui.tui.widgets.dialogs import WaitDialog

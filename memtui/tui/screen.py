@@ -15,6 +15,7 @@ from memtui.tui.messages import (
     Cancelled,
     FieldsEdited,
     KeyChosen,
+    PathChosen,
     PathEntered,
     PathTyped,
     Selection,
@@ -22,6 +23,7 @@ from memtui.tui.messages import (
 )
 from memtui.tui.prompts import PromptingScreen
 from memtui.tui.views.base import View
+from memtui.tui.views.files import FilesView
 from memtui.tui.views.tabs import VIEWS
 from memtui.tui.watcher import Watcher
 from memtui.tui.widgets.bars import Header, Hint, Keys, Meter, Tab
@@ -129,6 +131,12 @@ class MainScreen(PromptingScreen):
         if event.text != self.workspace.typed:
             self.workspace.test_path(event.text)
             self._typed()
+
+    @on(PathChosen)
+    def _test_chosen(self, event: PathChosen) -> None:
+        if self.workspace.analysis.agent.touches:
+            self.workspace.test_path(event.path)
+            self.act(VIEWS[0].KEY)
 
     @on(FieldsEdited)
     def _edit(self, event: FieldsEdited) -> None:
@@ -261,6 +269,29 @@ class MainScreen(PromptingScreen):
             self.view.snapshot = snapshot
             self.view.reveal(source, line)
 
+    async def show_folder(self, name: str) -> None:
+        await self.show_tab(FilesView.TITLE)
+        if isinstance(self.view, FilesView):
+            self.view.snapshot = self.snapshot
+            self.view.reveal_folder(name)
+
+    async def mark(self, sources: Sequence[Source]) -> None:
+        if sources:
+            await self.reveal(sources[0], line=1)
+        self.view.rows.marked = {source.id for source in sources}
+        self.view.rows.action_step(0)
+
+    def _managing_view(self) -> View:
+        if self.form or not self.view.MANAGES:
+            raise Refused("Rows can be marked and sorted under Rules, Memories and Context")
+        return self.view
+
+    def toggle_mark(self, whole_group: bool) -> None:
+        self._managing_view().rows.toggle_mark(whole_group)
+
+    def next_order(self) -> None:
+        self._managing_view().next_order()
+
     def show_pane(self, key: str) -> None:
         view = self.view
         if self.form:
@@ -278,6 +309,8 @@ class MainScreen(PromptingScreen):
         if self.form and self.focused is not self._path_box.field:
             await self.close_form()
         else:
+            if self.focused is self.view.rows and not self._body.has_class("zoomed"):
+                await self.mark(())
             self._body.remove_class("zoomed")
             self.show_pane("1")
 

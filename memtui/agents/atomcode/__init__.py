@@ -5,6 +5,7 @@ from memtui.agents.api import AgentInfo, Option
 INFO = AgentInfo(
     name="atomcode",
     title="AtomCode",
+    mains=(".atomcode.md", "ATOMCODE.md"),
     version="",
     evidence="from source",
     signs=(".atomcode", ".atomcode.md", "ATOMCODE.md", ".atomcode.user.md"),

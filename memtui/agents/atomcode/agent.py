@@ -152,11 +152,12 @@ class AtomCode(Agent):
         return EntryStore(self.view, self._scopes, self._newer, self.plan.sources)
 
     def starters(self) -> Mapping[str, Starter]:
-        from memtui.agents.kit.starter import start_local
+        from memtui.agents.kit.starter import start_local, user_starter
 
         return {
             "main": Starter(f"Start {PROJECT_FILES[0]}", self._start_main),
             "local": Starter(f"Start {PERSONAL}", lambda b: start_local(b, self.cwd / PERSONAL)),
+            "user": user_starter(self.config / "ATOMCODE.md"),
         }
 
     def _start_main(self, batch: Batch) -> None:

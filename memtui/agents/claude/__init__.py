@@ -5,6 +5,7 @@ from memtui.agents.api import AgentInfo, Option
 INFO = AgentInfo(
     name="claude",
     title="Claude Code",
+    mains=("CLAUDE.md", ".claude/CLAUDE.md"),
     version="2.1.358",
     evidence="observed",
     signs=(".claude", "CLAUDE.md", "CLAUDE.local.md"),

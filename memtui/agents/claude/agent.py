@@ -2,10 +2,11 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, RuleFormat, Starter, Touches
-from memtui.agents.claude import INFO, document
+from memtui.agents.claude import INFO
 from memtui.agents.claude.auto_memory import AutoMemory
 from memtui.agents.claude.config import FOLDER, Config
 from memtui.agents.claude.loader import LOCAL, MAIN, MAX_BYTES, SHARED, Loader
+from memtui.agents.claude.rules import Format
 from memtui.agents.claude.touches import ClaudeTouches
 from memtui.agents.kit.sources import SIBLING_ORDER
 from memtui.formats import yaml_header
@@ -67,16 +68,23 @@ class Claude(Agent):
 
     @cached_property
     def rules(self) -> RuleFormat:
-        folders = {"project": self.cwd / FOLDER, "user": self.config.user}
-        return document.Format({scope: folder / "rules" for scope, folder in folders.items()})
+        return Format(self.config, [source.path for source in self._start_up[0]])
 
     @cached_property
     def memory(self) -> MemoryStore:
         from memtui.agents.indexed_memory import IndexedMemory
         from memtui.agents.kit.memory_folder import MemoryFolder
+        from memtui.agents.kit.subagents import subagent_indexes
 
+        indexes = [
+            self.auto.index,
+            *subagent_indexes(self.view, self.config.user, self.cwd / FOLDER),
+        ]
         return IndexedMemory(
-            MemoryFolder(self.view, yaml_header.read, self.auto.index, type_key="metadata.type")
+            *(
+                MemoryFolder(self.view, yaml_header.read, i, type_key="metadata.type")
+                for i in indexes
+            )
         )
 
     def audit(self) -> Iterable[Reason]:
@@ -88,10 +96,11 @@ class Claude(Agent):
             yield from misplaced_memory(self.view, self.config.root, self.auto.folder, project_id)
 
     def starters(self) -> Mapping[str, Starter]:
-        from memtui.agents.kit.starter import start_local, start_main
+        from memtui.agents.kit.starter import start_local, start_main, user_starter
 
         main, local = self.cwd / MAIN, self.cwd / LOCAL
         return {
             "main": Starter(f"Start {MAIN}", lambda b: start_main(b, main, importing=SHARED)),
             "local": Starter(f"Start {LOCAL}", lambda batch: start_local(batch, local)),
+            "user": user_starter(self.config.user / MAIN),
         }

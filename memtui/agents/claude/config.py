@@ -40,7 +40,7 @@ def _parse(data: bytes) -> dict[str, Any]:
     return values
 
 
-def _excludes(pattern: str, path: Path) -> bool:
+def excludes(pattern: str, path: Path) -> bool:
     try:
         return _EXCLUDES.decide([pattern], path, path)[0]
     except TooCostly:
@@ -131,13 +131,13 @@ class Config:
                 text = (
                     f"{pattern} excludes nothing, as it is tried on absolute paths: write {meant}"
                 )
-                is_harmless = not any(_excludes(meant, path) for path in paths)
+                is_harmless = not any(excludes(meant, path) for path in paths)
                 yield Reason("dead-exclude", text, file, line, minor=is_harmless, subject=pattern)
 
     def exclusion(self, path: Path) -> Reason | None:
         for file, layer in self.settings.layers.items():
             for pattern in layer.get("claudeMdExcludes", ()):
-                if _excludes(pattern, path) or _excludes(pattern, self.view.real(path)):
+                if excludes(pattern, path) or excludes(pattern, self.view.real(path)):
                     line = jsonc.line_of(self.view.read(file).text, "claudeMdExcludes", pattern)
                     text = f"`claudeMdExcludes` has {pattern}"
                     return Reason("excluded", text, file, line, subject=pattern)

@@ -1,19 +1,18 @@
 """One file as Claude Code reads it: patterns, the text that is sent, and imports."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from memtui.agents.api import RuleFormat
 from memtui.agents.kit import rule_notes
 from memtui.formats import markdown, yaml_header
-from memtui.formats.frontmatter import Header, Value, split_commas
+from memtui.formats.frontmatter import Header, split_commas
 from memtui.formats.globs.dialects import GITIGNORE
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.text import JS_SPACE, line_at, trimmed
-from memtui.model import Pattern, Reason, Rule, Source, Span
+from memtui.model import Pattern, Reason, Span
 
 KEYS = ("paths",)
 _UNSCANNED = {"html_block": "tags", "code_block": "indent"}
@@ -33,29 +32,6 @@ class Document(NamedTuple):
     patterns: tuple[Pattern, ...]  # Empty for a rule that isn't scoped.
     kept: tuple[Span, ...]
     mentions: tuple[Mention, ...]
-
-
-class Format(RuleFormat):
-    patterns_key, dialect = "paths", GITIGNORE
-
-    def header(self, text: str) -> Header | None:
-        return yaml_header.read(text)
-
-    def types(self, source: Source | None) -> tuple[str, ...]:
-        is_scoped_import = source and source.trigger and source.trigger.patterns
-        return super().types(None if is_scoped_import else source)
-
-    def read(self, text: str) -> Rule:
-        texts = tuple(pattern.text for pattern in patterns(self.header(text)))
-        return Rule("match" if texts else "always", texts)
-
-    def write(
-        self, rule: Rule, changed: Collection[str], source: Source | None
-    ) -> dict[str, Value]:
-        """A rule with no patterns is the one that always loads."""
-        if rule.mode == "always" and changed:
-            return {"paths": []}
-        return {"paths": list(rule.patterns)} if "patterns" in changed else {}
 
 
 def patterns(header: Header | None) -> tuple[Pattern, ...]:

@@ -9,6 +9,7 @@ INFO = AgentInfo(
     name="codebuddy",
     title="CodeBuddy",
     short="CB",
+    mains=("CODEBUDDY.md",),
     version="2.163",
     evidence="observed",
     signs=(

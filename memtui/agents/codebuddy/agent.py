@@ -19,6 +19,7 @@ HEADING_TOKENS = 27
 class CodeBuddy(Agent):
     info = INFO
     imports = ImportSyntax(MAIN[0])
+    notes_heading = "CodeBuddy Added Memories"
 
     def __init__(self, view: DiskView) -> None:
         super().__init__(view)
@@ -72,8 +73,10 @@ class CodeBuddy(Agent):
     def memory(self) -> MemoryStore:
         from memtui.agents.indexed_memory import IndexedMemory
         from memtui.agents.kit.memory_folder import MemoryFolder
+        from memtui.agents.kit.subagents import subagent_indexes
 
         key, indexes = "type" if self.auto.typed.on else "", self.auto.indexes()
+        indexes += subagent_indexes(self.view, self.config, self.cwd / FOLDER)
         return IndexedMemory(
             *(MemoryFolder(self.view, flat_header.read, i, type_key=key) for i in indexes)
         )
@@ -86,12 +89,13 @@ class CodeBuddy(Agent):
         return misplaced_memory(self.view, self.cwd, self.auto.folder, project_id) if is_on else ()
 
     def starters(self) -> Mapping[str, Starter]:
-        from memtui.agents.kit.starter import start_local
+        from memtui.agents.kit.starter import start_local, user_starter
 
         local, shared = self.cwd / LOCAL[0], self.cwd / SHARED[0]
         found = {
             "main": Starter(f"Start {MAIN[0]}", self._start_main),
             "local": Starter(f"Start {local.name}", lambda batch: start_local(batch, local)),
+            "user": user_starter(self.config / MAIN[0], hides=self.config / MAIN[1]),
         }
         if self.view.is_file(shared):
             found["rename"] = Starter(

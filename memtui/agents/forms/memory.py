@@ -61,6 +61,17 @@ class MemoryFileForm(Form):
         absent = {"type": not folder.type_key, "scope": len(self._folders) < 2}
         return tuple(field for field in fields if not absent.get(field.key))
 
+    def implied(self, values: Values, changed: Values) -> Values:
+        """A file that is named after its type is offered the new type's name."""
+        folder, slash, name = str(values["file"]).rpartition("/")
+        prefix, kind = (
+            next((t for t in self._folder.types if name.startswith(f"{t}_")), ""),
+            changed.get("type"),
+        )
+        if not (prefix and kind and "file" not in changed):
+            return {}
+        return {"file": f"{folder}{slash}{kind}{name.removeprefix(prefix)}"}
+
     def apply(self, given: Values, batch: Batch) -> Path:
         values = self.values | given
         folder = self._folders[str(values["scope"])]

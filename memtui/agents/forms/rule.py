@@ -26,7 +26,9 @@ class RuleForm(Form):
         if types:
             rule = rules.read(text)
             mode = rule.mode if rule.mode in types else types[0]
-            self.values |= {"mode": mode} | ({"enabled": rule.enabled} if "off" in types else {})
+            self.values |= {"mode": mode} | (
+                {"enabled": rules.is_enabled(source, text)} if "off" in types else {}
+            )
             fields = [Field("mode", "Type", "rule-type", choices=types)]
             if rules.has_description:
                 self.values["description"] = rule.description
@@ -61,6 +63,9 @@ class RuleForm(Form):
     def apply(self, given: Values, batch: Batch) -> Path:
         values = self.values | given
         path, body = self._placed(values, batch), str(values["body"])
+        was_off, is_off = (each.get("enabled") is False for each in (self.values, values))
+        if self.path and was_off and (path != self.path or not is_off):
+            self._rules.switch(batch, self.path, on=True)
         if self.path:
             batch.rewrite(path, lambda text: with_body(text, self._body_start, body))
         else:
@@ -75,6 +80,8 @@ class RuleForm(Form):
         if "\n".join(patterns) != self.values.get("paths", ""):
             changed["patterns"] = patterns
         set_rule(self._rules, batch, self._source, path, **changed)
+        if is_off and (path != self.path or not was_off):
+            self._rules.switch(batch, path, on=False)
         return path
 
     def _placed(self, values: Values, batch: Batch) -> Path:

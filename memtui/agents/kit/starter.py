@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from memtui.agents.api import Starter
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats import jsonc
@@ -68,6 +69,15 @@ def start_local(batch: Batch, path: Path) -> None:
     if not batch.view.exists(path):
         batch.create(path, "# My notes for this project\n")
     keep_out_of_git(batch, path)
+
+
+def user_starter(path: Path, hides: Path | None = None) -> Starter:
+    def make(batch: Batch) -> None:
+        if found := next(filter(batch.view.exists, filter(None, (path, hides))), None):
+            raise Refused(f"{found} already exists, and init never overwrites or hides a file")
+        batch.create(path, "# My preferences\n\nWrite here what holds in all of your projects.\n")
+
+    return Starter(f"Start your own {path.name}, for every project", make)
 
 
 def keep_out_of_git(batch: Batch, path: Path) -> None:

@@ -112,7 +112,7 @@ class KodaCode(Agent):
         return FileStore(self.view, self.folder, self.plan.sources)
 
     def starters(self) -> Mapping[str, Starter]:
-        from memtui.agents.kit.starter import start_main
+        from memtui.agents.kit.starter import start_main, user_starter
 
         def with_pointer(batch: Batch) -> None:
             if not self.view.exists(self.cwd / MAIN):
@@ -122,4 +122,5 @@ class KodaCode(Agent):
         return {
             "main": Starter(f"Start {MAIN}", lambda batch: start_main(batch, self.cwd / MAIN)),
             "pointer": Starter(f"Start a CLAUDE.md that points to {MAIN}", with_pointer),
+            "user": user_starter(self.config / MAIN),
         }

@@ -36,7 +36,7 @@ class PathSearch:
         self.root = root
         self.paths: list[str] = []
         self.folders = {""}
-        self._spans: dict[str, Span] = {}
+        self.spans: dict[str, Span] = {}  # Where each folder's own files stand in `paths`.
         self._levels: list[dict[str, list[Span]]] = []  # The files under each name at each depth.
         for folder in sorted(folders):
             prefix, start = folder + "/" if folder else "", len(self.paths)
@@ -50,7 +50,7 @@ class PathSearch:
         self._selected: dict[str, list[str]] = {}
 
     def _index(self, folder: str, span: Span) -> None:
-        self._spans[folder] = span
+        self.spans[folder] = span
         for depth, name in enumerate(folder.split("/") if folder else ()):
             if depth == len(self._levels):
                 self._levels.append({})
@@ -67,7 +67,7 @@ class PathSearch:
         """The folders that a function picks by their files' names, remembered for next time."""
         key = choose.__qualname__
         if key not in self._selected:
-            listing = ((folder, self._names(*span)) for folder, span in self._spans.items())
+            listing = ((folder, self._names(*span)) for folder, span in self.spans.items())
             self._selected[key] = sorted(set(choose(listing)))
         return self._selected[key]
 
@@ -76,6 +76,13 @@ class PathSearch:
 
     def listed(self, files: int) -> list[str]:
         return list(compress(self.paths, f"{files:b}".encode()[::-1].translate(_FROM_DIGITS)))
+
+    def folders_of(self, files: int) -> Iterator[str]:
+        """The folders that hold some of these files themselves."""
+        flags, at = f"{files:b}"[::-1], 0
+        while (at := flags.find("1", at)) >= 0:
+            yield (folder := self.paths[at].rpartition("/")[0])
+            at = self.spans[folder][1]
 
     def each(self, files: int) -> Iterator[str]:
         """The same as `listed`, for a screen that needs only the first few."""

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.model import Blob, Change, Edit, Refused, Target
+from memtui.model import Blob, Change, Edit, Refused, Target, Values
 from memtui.report import say, sentence
 from memtui.report.diff import diff
 from memtui.store import changes
+from memtui.store.references import with_references
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.review import review, selected
 from memtui.tui.messages import Selection, Ui
@@ -26,6 +27,9 @@ async def edit(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     if workspace.draft:
         return await ui.open_form()
     source, finding = selection.source, selection.finding
+    if section := selection.section:
+        workspace.begin(_whole_file(selection))
+        return await ui.open_form("body", section.line)
     if finding or not source or source.kind in ("index", "record"):
         workspace.begin(_whole_file(selection))
         return await ui.open_form("body", finding.line if finding else 0)
@@ -47,7 +51,8 @@ async def rename(workspace: Workspace, selection: Selection, ui: Ui) -> None:
 
 async def new(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     is_rule = selection.creates == "file" and workspace.analysis.agent.rules
-    workspace.begin(Target("file" if is_rule else "memory"))
+    given: Values = {"paths": selection.pattern} if selection.pattern else {}
+    workspace.begin(Target("file" if is_rule else "memory"), given)
     await ui.open_form("name" if is_rule else "body")
 
 
@@ -99,10 +104,20 @@ async def save(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     if outcome[0].edits and (theirs := draft.on_disk()):
         change = await _resolve(workspace, ui, draft, outcome[0], theirs)
     drafted = workspace.snapshot().drafted
+    change = change and await _with_references(workspace, ui, change)
     if change and (await review(workspace, ui, change) or not change.edits):
         await _end(workspace, ui)
         if drafted:
             await ui.reveal(drafted)
+
+
+async def _with_references(workspace: Workspace, ui: Ui, change: Change) -> Change | None:
+    fuller = with_references(workspace.saved, change)
+    if not (others := [edit.path for edit in fuller.edits if edit.path not in change.paths]):
+        return fuller
+    lines = [say("  " + workspace.analysis.label(path)) for path in others]
+    keys = {"enter": "update them too", "n": "leave them"}
+    return {"enter": fuller, "n": change}.get(await ui.confirm("These name the file", lines, keys))
 
 
 async def _end(workspace: Workspace, ui: Ui) -> None:

@@ -19,18 +19,6 @@ if TYPE_CHECKING:
 REWRITE_SECONDS = 120
 
 
-async def toggle(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    project, target = workspace.saved, changes.target_of(selected(selection))
-    enable = not changes.form_for(project, target).values["enabled"]
-    verb = "Enable" if enable else "Disable"
-    change = changes.filled(project, target, {"enabled": enable}, verb)[0]
-    await review(workspace, ui, change, verb.lower())
-
-
-async def delete(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    await review(workspace, ui, changes.delete(workspace.saved, selected(selection)), "delete")
-
-
 async def move(workspace: Workspace, selection: Selection, ui: Ui, places: int) -> None:
     source = selected(selection)
     if await review(workspace, ui, changes.reorder(workspace.saved, source, places), "move"):

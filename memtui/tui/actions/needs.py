@@ -51,8 +51,10 @@ def draft(snapshot: Snapshot, selection: Selection) -> str:
 
 
 def switchable(snapshot: Snapshot, selection: Selection) -> str:
-    rules, source = snapshot.analysis.agent.rules, selection.source
-    can = rules and source and "off" in rules.types(source)
+    rules = snapshot.analysis.agent.rules
+    if any(row.section for row in selection.each):
+        return "Only a whole rule can be turned off; M makes a rule of a section"
+    can = rules and any("off" in rules.types(source) for source in selection.sources)
     return "" if can else f"{snapshot.analysis.info.title} has no way to disable this"
 
 

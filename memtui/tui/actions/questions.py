@@ -1,10 +1,13 @@
 """Actions that only look: a path, a search, a glob, the costs, another agent."""
 
+from collections.abc import Sequence
 from itertools import islice
 
+from memtui.analysis import Analysis
 from memtui.formats.text import plural
+from memtui.model import Pattern, Trigger
 from memtui.report import Group, Line, costs, say
-from memtui.store.matches import as_trigger, matches
+from memtui.store.matches import matches
 from memtui.store.opening import AGENTS
 from memtui.store.search import Hit, namesakes, search, words_pattern
 from memtui.store.workspace import Workspace
@@ -12,6 +15,7 @@ from memtui.tui.actions import edits
 from memtui.tui.messages import Selection, Ui
 
 MAX_LISTED = 500
+GLOB_HINT = "such as src/**/*.ts"
 
 
 async def enter_path(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -19,7 +23,12 @@ async def enter_path(workspace: Workspace, selection: Selection, ui: Ui) -> None
     typed, files, view = workspace.typed.strip(), workspace.saved.files, workspace.saved.view
     if not (typed and workspace.analysis.agent.touches):
         return await ui.back()
-    if files and not view.exists(view.path(typed)) and (meant := namesakes(files.paths, typed)):
+    path = view.path(typed)
+    folder = "/".join(path.parts[len(view.cwd.parts) :])
+    if files and path.is_relative_to(view.cwd) and folder in files.folders:
+        workspace.test_path("")
+        return await ui.show_folder(folder)
+    if files and not view.exists(path) and (meant := namesakes(files.paths, typed)):
         options = {path: say(path) for path in meant[:MAX_LISTED]}
         options[typed] = [(typed, ""), ("  as typed, though it doesn't exist", "dim")]
         if not (typed := await ui.pick(f"There is no {typed}. Test which file?", options)):
@@ -47,25 +56,32 @@ async def find(workspace: Workspace, selection: Selection, ui: Ui) -> None:
         files = say(f"in {plural(len({hit.source.id for hit in hits}), 'file')}", "dim")
         return [Group("Found", hits, draw, summary=files)]
 
-    if hit := await ui.find("Search rules and memories", "words in the text, or a name", look):
-        await ui.reveal(hit.source, hit.line)
+    hint = "words in the text, or a name"
+    found = await ui.find("Search rules and memories", hint, look, take_all="mark all")
+    if isinstance(found, list):
+        await ui.mark([hit.source for hit in found])
+    elif found:
+        await ui.reveal(found.source, found.line)
 
 
 async def try_glob(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     analysis = (await ui.work(workspace.saved.with_files)).analysis
 
-    def look(glob: str) -> list[Group]:
-        if not (glob.strip() and analysis.files):
-            return []
-        found = matches(analysis, as_trigger(analysis, glob.strip()))
-        paths = list(islice(analysis.files.each(found.files or 0), MAX_LISTED))
-        count = f"{(found.files or 0).bit_count():,} of {plural(len(analysis.files.paths), 'file')}"
-        summary: Line = [(f"{count} match ", "good" if paths else "bad"), (glob, "code")]
-        rows = [Group("", [""], lambda _, width: summary + say(f"  {found.hint}", "warn"))]
-        return [*rows, Group("", paths, lambda path, width: say("  " + path))]
-
-    if path := await ui.find("Try a glob", "such as src/**/*.ts", look):
+    if path := await ui.find("Try a glob", GLOB_HINT, lambda glob: matching(analysis, [glob])):
         workspace.test_path(path)
+
+
+def matching(analysis: Analysis, globs: Sequence[str]) -> list[Group]:
+    """A line that counts the matches, and then the files."""
+    patterns = tuple(Pattern(glob.strip()) for glob in globs if glob.strip())
+    if not (patterns and analysis.files):
+        return []
+    found = matches(analysis, Trigger(patterns, analysis.view.cwd))
+    paths = list(islice(analysis.files.each(found.files or 0), MAX_LISTED))
+    count = f"{(found.files or 0).bit_count():,} of {plural(len(analysis.files.paths), 'file')}"
+    summary: Line = [(f"{count} match ", "good" if paths else "bad"), (",".join(globs), "code")]
+    rows = [Group("", [""], lambda _, width: summary + say(f"  {found.hint}", "warn"))]
+    return [*rows, Group("", paths, lambda path, width: say("  " + path))]
 
 
 async def budget(workspace: Workspace, selection: Selection, ui: Ui) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memtui.formats.text import fit
 from memtui.report import Group, Line, Part, say, spread
 from memtui.store.workspace import Snapshot, Workspace
-from memtui.tui.actions import drafts, edits, needs, questions
+from memtui.tui.actions import drafts, edits, manage, needs, questions
 from memtui.tui.actions.needs import Need, no_draft, row
 from memtui.tui.messages import Selection, Ui
 from memtui.tui.views.tabs import VIEWS
@@ -84,7 +84,10 @@ def footer(keys: Sequence[str], snapshot: Snapshot, selection: Selection) -> lis
     """Those of a view's keys that can act now."""
     hints = [("", "Unsaved draft")] if snapshot.unsaved else []
     keys = ["e", "ctrl+s", "X", *keys] if snapshot.unsaved else keys
-    if snapshot.meter.total > snapshot.meter.budget:
+    if selection.marked:
+        hints.append(("", f"{len(selection.marked):,} marked"))
+        keys = ["space", "M", "R", "d", "V", "escape"]
+    elif snapshot.meter.total > snapshot.meter.budget:
         keys = [*keys[:7], "b", *keys[7:]]
     actions = (ACTIONS[key] for key in dict.fromkeys([*keys, "ctrl+p", "?"]))
     return hints + [(a.key, a.label) for a in actions if not a.blocked(snapshot, selection)]
@@ -105,16 +108,23 @@ GROUPS: dict[str, list[Action]] = {
         Action("f", "fix", "Take the suggested pattern, or fix the problem", edits.fix, (no_draft, needs.fix)),
         Action("e", "edit", "Edit in a form, or go back to the draft", drafts.edit, (needs.editable,)),
         Action("n", "new", "New rule or memory", drafts.new, (no_draft,)),
-        Action("space", "on/off", "Turn the rule on or off", edits.toggle, (no_draft, row, needs.switchable)),
-        Action("R", "rename", "Rename, or move to another scope", drafts.rename, (no_draft, row)),
-        Action("d", "delete", "Delete", edits.delete, (no_draft, row)),
+        Action("space", "on/off", "Turn the rule on or off", manage.toggle, (no_draft, row, needs.switchable)),
+        Action("R", "rename", "Rename, or move to another scope", manage.move, (no_draft, row)),
+        Action("d", "delete", "Delete", manage.delete, (no_draft, row)),
         Action("E", "$EDITOR", "Edit in $VISUAL or $EDITOR; ^o in a form", drafts.edit_outside, (needs.editable,)),
         Action("ctrl+s", "save", "See the draft's diff, and save it", drafts.save, (needs.draft,)),
         Action("X", "discard", "Discard the draft", drafts.discard, (needs.draft,)),
         Action("z", "undo", "Undo the last change", edits.undo, (no_draft,)),
         Action("H", "history", "Past changes; undo any of them", edits.history, (no_draft,)),
     ],
+    "Many at once": [
+        Action("V", "mark", "Mark the row; ^a in a search marks all", _on_screen(lambda ui: ui.toggle_mark(False))),
+        Action("A", "mark group", "Mark every row of the group", _on_screen(lambda ui: ui.toggle_mark(True))),
+        Action("S", "sort", "Sort by order, cost, name or age", _on_screen(lambda ui: ui.next_order())),
+        Action("M", "to a rule", "Move the section or memory into a rule", manage.make_rule, (no_draft, row)),
+    ],
     "Memories": [
+        Action("w", "review", "Review the memories, newest first", manage.review_memories, (no_draft,)),
         Action("s", "auto memory", "Switch auto memory and typed memory", edits.switches, (no_draft, needs.switches)),
         Action("K", "move up", "Move the entry or its index line up", partial(edits.move, places=-1), (no_draft, needs.ordered)),
         Action("J", "move down", "Move the entry or its index line down", partial(edits.move, places=1), (no_draft, needs.ordered)),

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.reactive import var
 from textual.widget import Widget
 
+from memtui.formats.tokens import estimate
 from memtui.model import Source
 from memtui.report import Group, Line
 from memtui.store.workspace import Snapshot
@@ -15,6 +16,8 @@ from memtui.tui.widgets.canvas import entitle
 from memtui.tui.widgets.preview import TEXT, Details, Preview
 from memtui.tui.widgets.row_list import RowList
 
+ORDERS = ("order", "cost", "name", "age")
+
 
 class View(Widget):
     TITLE: ClassVar[str]
@@ -22,6 +25,7 @@ class View(Widget):
     HELP: ClassVar[str]
     FOOTER: ClassVar[Sequence[str]]  # The keys of its daily actions, the most useful first.
     LIST_TITLE: ClassVar[str]
+    MANAGES = False  # Whether its rows can be marked and sorted.
     FOLLOWS_SAVES = False  # Whether a saved file is then selected, in whichever tab lists it.
 
     snapshot: var[Snapshot | None] = var(None, always_update=True)
@@ -30,6 +34,7 @@ class View(Widget):
         super().__init__()
         self.rows, self.preview = RowList(self.key_of, classes="pane"), Preview()
         self.line = 0  # A line of the selected file that the preview points at.
+        self.order = ORDERS[0]
         entitle(self.rows, self.LIST_TITLE)
 
     # What a tab provides.
@@ -73,18 +78,37 @@ class View(Widget):
     @property
     def selection(self) -> Selection:
         page = self.preview.page
-        return self.selected(self.rows.current)._replace(page=page.key if page else "")
+        marked = tuple(map(self.selected, self.rows.marked_items))
+        return self.selected(self.rows.current)._replace(
+            page=page.key if page else "", marked=marked
+        )
+
+    def next_order(self) -> None:
+        self.order = ORDERS[(ORDERS.index(self.order) + 1) % len(ORDERS)]
+        self.catch_up(keep=False)
+
+    def in_order(self, snapshot: Snapshot, group: Group) -> Group:
+        if self.order == ORDERS[0]:
+            return group
+        items = sorted(group.items, key=lambda item: self.rank(snapshot, item))
+        return group._replace(items=items, title=f"{group.title}, by {self.order}")
+
+    def rank(self, snapshot: Snapshot, item: Any) -> Any:
+        """The costliest and the newest come first."""
+        if self.order == "name":
+            return (item.name or snapshot.analysis.name_of(item.path)).casefold()
+        return -estimate(item.text) if self.order == "cost" else (-item.modified, -item.line)
 
     def watch_snapshot(self) -> None:
         if self.display:
             self.catch_up()
 
-    def catch_up(self) -> None:
+    def catch_up(self, keep: bool = True) -> None:
         if snapshot := self.snapshot:
-            groups = self.groups(snapshot)
+            groups = [self.in_order(snapshot, group) for group in self.groups(snapshot)]
             is_empty = not any(group.items for group in groups)
             empty = self.empty(snapshot) if is_empty else ()
-            self.rows.show(groups, empty, self.keeps_cursor(snapshot))
+            self.rows.show(groups, empty, self.keeps_cursor(snapshot) and keep)
             if self.has_class("empty") != is_empty:
                 self.set_class(is_empty, "empty")
             self._present()

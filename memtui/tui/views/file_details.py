@@ -32,6 +32,14 @@ def _verdict(snapshot: Snapshot, source: Source, width: int) -> list[Line]:
     lines, verdict = why.verdict_lines(conversation, source, width), conversation.verdict(source)
     if snapshot.unsaved:
         return lines + why.notes(source)
+    if source.kind in ("memory", "entry"):
+        from memtui.store.promote import staleness
+
+        lines += [
+            say(f"! It {stale}.", "warn")
+            for stale in [staleness(snapshot.analysis, source)]
+            if stale
+        ]
     takes_pattern = verdict.near and verdict.patterns
     if takes_pattern:
         lines[lines.index(why.suggestion(verdict))] += offer("f", "takes it")

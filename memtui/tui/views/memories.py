@@ -4,7 +4,7 @@ from memtui.model import Source
 from memtui.report import Group, Line, rows, say
 from memtui.store.workspace import Snapshot
 from memtui.tui.messages import Selection
-from memtui.tui.views.base import View
+from memtui.tui.views.base import ORDERS, View
 from memtui.tui.views.file_details import file_details
 from memtui.tui.widgets.canvas import entitle
 from memtui.tui.widgets.preview import Details
@@ -13,15 +13,18 @@ from memtui.tui.widgets.preview import Details
 class MemoriesView(View):
     TITLE, KEY, HELP = "Memories", "m", "Memories: what the agent has saved"
     LIST_TITLE = "Memories"
-    FOLLOWS_SAVES = True
-    FOOTER = ("f", "e", "n", "d", "s", "/", "K", "J", "I", "z", "a")
+    FOLLOWS_SAVES = MANAGES = True
+    FOOTER = ("f", "e", "n", "w", "M", "d", "s", "/", "V", "S", "K", "J", "I", "z", "a")
 
     def groups(self, snapshot: Snapshot) -> list[Group]:
         analysis = snapshot.analysis
         limits = analysis.plan.limits if any(m.sent for m in analysis.memories) else ()
         room = [f"{label}: {used:,} of {cap:,} {unit}" for label, used, cap, unit in limits[:1]]
         entitle(self.rows, self.LIST_TITLE, "".join(room))
-        return rows.memories(analysis, analysis.memories, snapshot.problems)
+        groups = rows.memories(analysis, analysis.memories, snapshot.problems)
+        if groups and self.order != ORDERS[0]:
+            return [Group("All", analysis.memories, groups[0].draw)]
+        return groups
 
     def empty(self, snapshot: Snapshot) -> list[Line]:
         analysis = snapshot.analysis

@@ -1,6 +1,7 @@
 """The chosen agent's findings, grouped by cause."""
 
 from bisect import bisect_left
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.codes import CODES
@@ -58,4 +59,13 @@ class ProblemsView(View):
         file = analysis.file_of(item.path, item.source)
         pages = [text_page(file, item.line), Page("2", "Why", lambda: about)]
         title = f"{analysis.label(item.path)}:{item.line}"
-        return Details(title, lambda width: [said, step], pages, identity=item.key)
+        beside = _earlier_line(snapshot, item) if item.code == "conflict" else None
+        return Details(title, lambda width: [said, step], pages, beside=beside, identity=item.key)
+
+
+def _earlier_line(snapshot: Snapshot, conflict: "Finding") -> Page:
+    path, _, line = conflict.reason.subject.rpartition(":")
+    file = snapshot.analysis.file_of(Path(path), None)
+    text = "".join(file.raw.split("\n")[int(line) - 1 : int(line)]).strip()
+    title = f"Sent earlier: {snapshot.analysis.label(file.path)}:{line}"
+    return Page("4", title, lambda: [say(text, "warn")])

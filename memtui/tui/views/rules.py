@@ -15,8 +15,8 @@ from memtui.tui.widgets.row_list import RowList
 class RulesView(View):
     TITLE, KEY, HELP = "Rules", "r", "Rules: what loads, in order"
     LIST_TITLE = "Load order"
-    FOLLOWS_SAVES = True
-    FOOTER = ("f", "p", "x", "e", "n", "space", "/", "d", "R", "+", "z", "a")
+    FOLLOWS_SAVES = MANAGES = True
+    FOOTER = ("f", "p", "x", "e", "n", "space", "/", "V", "S", "d", "R", "+", "z", "a")
 
     _chosen: object = None  # The row that the user last moved to.
     _touches: tuple[tuple[str, ...], bool] = ((), True)

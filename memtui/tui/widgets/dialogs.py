@@ -112,14 +112,24 @@ class FindDialog(Dialog):
         Binding("up", "step(-1)"),
         Binding("pagedown", "step(12)"),
         Binding("pageup", "step(-12)"),
+        Binding("ctrl+a", "take_all", priority=True),
     ]
 
-    def __init__(self, title: str, hint: str, look: Callable[[str], list[Group]]) -> None:
-        super().__init__(title, (), {"↑↓": "choose", "enter": "go there", "escape": "back"})
+    def __init__(
+        self, title: str, hint: str, look: Callable[[str], list[Group]], value: str, take_all: str
+    ) -> None:
+        keys = {"↑↓": "choose", "enter": "go on"} | ({"ctrl+a": take_all} if take_all else {})
+        super().__init__(title, (), keys | {"escape": "back"})
         self._look, self._list = look, RowList()
         self._list.can_focus = False
-        self._field = TextField("query", self._typed, hint=hint)
-        self._typed("")
+        self._field = TextField("query", self._typed, value, hint)
+        self._typed(value)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "take_all" or "ctrl+a" in self.keys
+
+    def action_take_all(self) -> None:
+        self.action_answer([item for group in self._list.groups for item in group.items])
 
     def controls(self) -> Iterator[Widget]:
         yield self._field

@@ -64,6 +64,11 @@ class PathHints(SnapshotBar):
         if is_path and not conversation.analysis.view.exists(conversation.turns[-1].touch.path):
             hold = "" if self.paths else "The verdicts hold for a new one. "
             line += [("No such file. ", "dim" if self.paths else "warn"), (hold, "dim")]
+        elif (
+            is_path
+            and conversation.analysis.view.kind(conversation.turns[-1].touch.path) == "folder"
+        ):
+            line += [("enter", "head"), (" shows this folder's rules. ", "dim")]
         if self.paths:
             line += [("tab", "head"), (" ", "")]
             for at, path in list(enumerate(self.paths))[max(0, self.at) :]:

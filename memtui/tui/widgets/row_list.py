@@ -7,7 +7,7 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from memtui.report import Group, Line, say, spread
+from memtui.report import Group, Line, Part, say, spread
 from memtui.tui import render
 from memtui.tui.widgets.canvas import Canvas, Row
 
@@ -59,6 +59,7 @@ class RowList(Canvas, can_focus=True):
     def __init__(self, key_of: Callable[[Any], object] = lambda item: item, **options: Any) -> None:
         super().__init__(**options)
         self.groups: Sequence[Group] = ()
+        self.marked: set[object] = set()  # The keys of items.
         self._key_of = key_of
         self._empty: Sequence[Line] = ()
         self._cursor = (0, 0)  # A group, and an item of it.
@@ -88,6 +89,18 @@ class RowList(Canvas, can_focus=True):
             self._cursor = cursor
             self.repaint()
         return bool(cursor)
+
+    def toggle_mark(self, whole_group: bool) -> None:
+        if self.groups:
+            items = self.groups[self._cursor[0]].items if whole_group else [self.current]
+            keys = set(map(self._key_of, items))
+            self.marked = self.marked - keys if keys <= self.marked else self.marked | keys
+            self.action_step(0 if whole_group else 1)
+
+    @property
+    def marked_items(self) -> list[Any]:
+        items = (item for group in self.groups for item in group.items) if self.marked else ()
+        return [item for item in items if self._key_of(item) in self.marked]
 
     def _flat(self) -> int:
         return sum(len(group.items) for group in self.groups[: self._cursor[0]]) + self._cursor[1]
@@ -134,7 +147,9 @@ class RowList(Canvas, can_focus=True):
             counts = [f"{n:,} {where}" for n, where in ((above, "above"), (below, "more")) if n]
             return say("     … " + ", ".join(counts), "dim"), ""
         here = (at, place) == self._cursor
-        line: Line = [("▌" if here else " ", "accent"), *group.draw(group.items[place], width - 2)]
+        is_marked = self.marked and self._key_of(group.items[place]) in self.marked
+        gutter: Part = ("✓", "chosen") if is_marked else ("▌" if here else " ", "accent")
+        line: Line = [gutter, *group.draw(group.items[place], width - 2)]
         return line, ("cursor" if self.has_focus else "resting") if here else ""
 
     def watch_has_focus(self, has_focus: bool) -> None:

@@ -1,0 +1,57 @@
+"""The project's folders and files, with the rules that they trigger."""
+
+from itertools import combinations
+
+from memtui.analysis import Analysis
+from memtui.formats.text import plural
+from memtui.formats.tokens import estimate
+from memtui.report import Line, say, spread
+from memtui.report.rows import total_tokens
+from memtui.store.coverage import Coverage, Folder
+
+MAX_OVERLAPS = 8
+
+
+def in_brief(coverage: Coverage, folder: Folder) -> Line:
+    """For the end of a row."""
+    rules = coverage.rules_of(folder)
+    if not rules:
+        return say("no rule" + " " * 7, "warn")
+    bare = f"{folder.uncovered:,} without  " if folder.uncovered else ""
+    return [
+        (f"{bare}", "warn"),
+        (f"{plural(len(rules), 'rule'):>8}", "waiting"),
+        (f"{total_tokens(rules):>7,}", "dim"),
+    ]
+
+
+def headline(name: str, folder: Folder) -> Line:
+    where, files = f"{name}/" if name else "the project", plural(folder.files, "file")
+    if not folder.rules:
+        return say(f"No conditional or nested rule covers {where} ({files})", "warn")
+    bare = f"; {folder.uncovered:,} have none" if folder.uncovered else ""
+    covered = f"Rules cover {folder.files - folder.uncovered:,} of {files} in {where}"
+    return [(covered, "good"), (bare, "warn")]
+
+
+def of_folder(analysis: Analysis, coverage: Coverage, name: str, width: int) -> list[Line]:
+    """Its rules, and where they overlap."""
+    shares, lines = coverage.shares(name), list[Line]()
+    for rule, files in shares:
+        counts = f"{plural(files.bit_count(), 'file'):>12}{estimate(rule.text):>7,} tokens"
+        lines.append(spread(say(analysis.name_of(rule.path)), say(counts, "dim"), width))
+    pairs = [
+        ((a & b).bit_count(), one, other)
+        for (one, a), (other, b) in combinations(shares[:40], 2)
+        if a & b
+    ]
+    lines += [[], say("Where they overlap", "head")] if pairs else []
+    for count, one, other in sorted(pairs, key=lambda pair: -pair[0])[:MAX_OVERLAPS]:
+        names = f"{analysis.name_of(one.path)} + {analysis.name_of(other.path)}"
+        lines.append(spread(say(names), say(" " + plural(count, "file"), "dim"), width))
+    if len(pairs) > MAX_OVERLAPS:
+        lines.append(say(f"… and {plural(len(pairs) - MAX_OVERLAPS, 'more pair')}", "dim"))
+    unknown = (analysis.name_of(rule.path) for rule in coverage.unknown)
+    return lines + [
+        say(f"{rule} is left out: its patterns are too costly.", "warn") for rule in unknown
+    ]
