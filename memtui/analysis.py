@@ -1,5 +1,6 @@
 """One agent's plan for one project, and a conversation played over it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -41,6 +42,10 @@ class Analysis:
         return f"{self.info.title} {self.version}".strip()
 
     @property
+    def pattern_base(self) -> Path:
+        return (self.agent.rules and self.agent.rules.base) or self.view.cwd
+
+    @property
     def memories(self) -> Sequence[Source]:
         return self.agent.memory.sources if self.agent.memory else ()
 
@@ -64,7 +69,11 @@ class Analysis:
     @cached_property
     def sources(self) -> list[Source]:
         touches = self.agent.touches
-        folders = self.files.select(touches.nested_folders) if self.files and touches else ()
+        folders = (
+            self.files.select(touches.nested_folders, touches.names)
+            if self.files and touches
+            else ()
+        )
         nested = (self.view.cwd / folder for folder in folders if folder)
         rows = list(self.with_nested(self.plan.sources, nested).values())
         return rows + self._for_other_agents(rows)
@@ -136,6 +145,12 @@ class Analysis:
                 return label.removeprefix(folder).removesuffix(rules.endings[0])
         return label
 
+    def rule_name(self, path: Path) -> str:
+        """The same for a rule's copies in other agents' folders. Empty outside its own folders."""
+        label = self.label(path)
+        name = next((label.removeprefix(f) for f in self._rule_folders if label.startswith(f)), "")
+        return re.sub(r"(/RULE|\.instructions)?\.mdc?$", "", name)
+
     @cached_property
     def _rule_folders(self) -> list[str]:
         folders = self.agent.rules.folders.values() if self.agent.rules else ()
@@ -185,14 +200,18 @@ class Conversation:
     def _play(self, touch: Touch) -> None:
         touches = self.analysis.agent.touches
         turn = Turn(touch, touches.passes_over(*touch) if touches else None, {}, [])
+        earlier = [past.touch.path for past in self.turns if not past.passed_over]
         self.turns.append(turn)
-        for source in touches.reached(touch.path) if touches and not turn.passed_over else ():
+        if not touches or turn.passed_over:
+            return
+        for source in (*touches.remembered(earlier), *touches.reached(touch.path)):
             source = self._instead.get(key := source.id, source)
             if source.trigger:
                 turn.hits[key] = hit = self._hits(source.trigger, touch.path)
                 if hit and source.identity not in self._sent_by:
                     self._sent_by[source.identity] = turn
                     turn.injected.append(source._replace(state=State.TRIGGERED))
+        turn.injected[:] = touches.delivered(touch.path, turn.injected)
 
     def _hits(self, trigger: Trigger, path: Path) -> bool | None:
         if trigger.mention:
@@ -244,6 +263,8 @@ class Conversation:
             folder = label(trigger.within) + "/" if trigger.within else "the start folder"
             text = f"it is looked at only for files under {folder}"
             return Verdict(False, Reason("outside", text, source.path))
+        if source.reason.code == "result-cut" and self.injected_now(source):
+            return Verdict(bool(source.text), source.reason)
         verdict = Verdict(True, Reason("match", "the path lies below its folder", source.path))
         if trigger.mention:
             named = Reason("match", f"the prompt has @{trigger.mention}", source.path)

@@ -29,7 +29,20 @@ class World:
         self.cwd.mkdir()
         self.home.mkdir()
         for name in list(os.environ):
-            if name.startswith(("CODEBUDDY", "CLAUDE", "ATOM", "XDG", "RUNTIME", "GIT_", "VISUAL")):
+            if name.startswith(
+                (
+                    "CODEBUDDY",
+                    "CLAUDE",
+                    "CODEX",
+                    "GEMINI",
+                    "COPILOT",
+                    "ATOM",
+                    "XDG",
+                    "RUNTIME",
+                    "GIT_",
+                    "VISUAL",
+                )
+            ):
                 monkeypatch.delenv(name)
         for name in ("HOME", "USERPROFILE"):
             monkeypatch.setenv(name, str(self.home))

@@ -14,6 +14,7 @@ MARKER = re.compile(r"MARK_\w+", re.ASCII)
 # Written out here, apart from memtui's own code, so that the cases also check the folder names.
 PROJECT_IDS = {
     "claude": lambda folder: re.sub(r"[^A-Za-z0-9]", "-", folder),
+    "gemini": lambda folder: re.sub(r"[^a-z0-9]+", "-", Path(folder).name.lower()).strip("-"),
     "codebuddy": lambda folder: "-".join(filter(None, re.split(r"[-/\\:]", folder))),
 }
 

@@ -324,7 +324,7 @@ async def test_compare_and_switching_agent(world, size):
         has(row, " 0 ", " 2 ")
         screen = await user("p =tests/a.ts escape")
         has(next(line for line in screen.split("\n") if "testing.md" in line), "○", "✓")
-        screen = await user("r a end up enter home e")
+        screen = await user("r a down down down down enter home e")
     assert ("On match" in screen, "○ Off" in screen, ".claude" in screen) == (True, True, True)
 
 

@@ -18,6 +18,7 @@ SOURCES = {"src/a.ts": "", "src/a.tsx": "", "lib/b.ts": "", "app/[id]/p.tsx": ""
 SOUND = {RULE: scoped("src/**")}
 MAIN = "CODEBUDDY.md"
 SETTINGS, PROJECTS = ".claude/settings.json", "~/.claude/projects"
+COPILOT = ".github/copilot-instructions.md"
 INDEX = "MEM/MEMORY.md"
 LINE = "- [A](user_a.md) — about A\n"
 INDEXED = {INDEX: LINE, "MEM/user_a.md": memory("A")}
@@ -120,6 +121,13 @@ FAULTS = [
     ("repeated", {MAIN: SAYING, RULE: SAYING}, {RULE: scoped("src/**", body=SAYING), RULE + "c": scoped("lib/**", body=SAYING)}, ""),
     ("nearly-repeated", {MAIN: SAYING, RULE: SAYING.replace("every", "each")}, {MAIN: SAYING, RULE: f"```\n{SAYING}```"}, ""),
     ("conflict", {MAIN: "Always use tabs", RULE: "Never use tabs"}, {RULE: scoped("src/**", body="Always use tabs"), RULE + "c": scoped("lib/**", body="Never use tabs")}, ""),
+    ("empty-override", {"AGENTS.override.md": "", "AGENTS.md": "a"}, {".codex": {}, "AGENTS.md": "a"}, "offered"),
+    ("over-limit", {"../.git": {}, "../AGENTS.md": "a{PAD:32767: }", "AGENTS.override.md": "b", ".memtui.toml": "budget = 99999"}, {"AGENTS.override.md": "b"}, ""),
+    ("untrusted", {"GEMINI.md": "a"}, {"GEMINI.md": "a", "~/.gemini/trustedFolders.json": '{"{ROOT}": "TRUST_FOLDER"}'}, ""),
+    ("agent-stops", {".codex": {}, "~/.codex/config.toml": "a = "}, {".codex": {}, "~/.codex/config.toml": "a = 1"}, ""),
+    ("sent-twice", {COPILOT: "@../AGENTS.md", "AGENTS.md": "a"}, {COPILOT: "b", "AGENTS.md": "a"}, ""),
+    ("wrong-extension", {".github/instructions/r.md": "a"}, {".github/instructions/r.instructions.md": rule("applyTo: ./src/**")}, "offered"),
+    ("frontmatter-invalid", {".github/instructions/r.instructions.md": rule("applyTo:", "  - **/*.ts")}, {".github/instructions/r.instructions.md": rule("applyTo: **/*.ts")}, "plain"),
     ("over-budget", {MAIN: "word " * 7000}, {MAIN: "word " * 6000}, ""),
     ("local-not-ignored", {"CODEBUDDY.local.md": "a"}, {"CODEBUDDY.local.md": "a", ".gitignore": "*.local.md"}, "offered"),
     ("import-outside", {MAIN: "@~/a.md", "~/a.md": "a"}, {"~/.codebuddy/CODEBUDDY.md": "@~/a.md", "~/a.md": "a"}, ""),
@@ -133,7 +141,7 @@ IDS = [fault[0] for fault in FAULTS]
 
 def planted(world, files):
     world.write(SOURCES | files)
-    if shutil.which("git") or "CODEBUDDY.local.md" in files:
+    if ("../.git" not in files and shutil.which("git")) or "CODEBUDDY.local.md" in files:
         world.git()
     if WINDOWS and files.get(MAIN) == "See @docs/a.md.":
         pytest.skip("on Windows, a name's last dot is dropped")

@@ -10,7 +10,8 @@ from memtui.formats.globs.search import PathSearch
 from tests.layout import CASES, MARKER, comparable, expected, lay_out, load_cases
 from tests.systems import WINDOWS, need_git
 
-ALL = [c for agent in ("codebuddy", "claude", "atomcode", "kodacode") for c in load_cases(agent)]
+AGENTS = ("codebuddy", "claude", "atomcode", "kodacode", "codex", "gemini", "copilot")
+ALL = [case for agent in AGENTS for case in load_cases(agent)]
 # memtui gets these wrong. The README counts them.
 KNOWN_WRONG = {
     "tangle-agents-md-imports-start-up-and-scoped": "two nested AGENTS.md import a scoped file",

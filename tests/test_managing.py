@@ -166,7 +166,7 @@ def test_a_subagents_memory_is_listed_and_editable(world, folder):
     ("first", "second", "codes"),
     [
         ("Always use tabs", "Never use tabs", ["conflict"]),
-        ("# Style\n\n- Use default exports.", "# Code\n\n- Don't use default exports", ["conflict"]),
+        ("# Style\n\n- Use enums.", "# Code\n\n- Don't use enums", ["conflict"]),
         ("Enable strict mode", "Disable strict mode", ["conflict"]),
         ("必须使用制表符缩进", "禁止使用制表符缩进", ["conflict"]),
         ("Always use tabs", "Never use spaces", []),

@@ -78,10 +78,19 @@ class Touches(ABC):
     """What the agent sends when one of its tools touches a file."""
 
     tools: Mapping[str, bool]  # Whether each triggers anything. The first is the usual one.
+    names = ""  # Differs whenever settings make `nested_folders` look for other names.
 
     @abstractmethod
     def reached(self, path: Path) -> Sequence[Source]:
         """The waiting sources that a touch tries, in the order in which it would send them."""
+
+    def remembered(self, earlier: Sequence[Path]) -> Sequence[Source]:
+        """What earlier touches have made known, for an agent that then tries it on every path."""
+        return ()
+
+    def delivered(self, path: Path, sources: list[Source]) -> list[Source]:
+        """What is left of the triggered sources, for an agent that may cut them."""
+        return sources
 
     def passes_over(self, path: Path, tool: str) -> Reason | None:
         """Why a touch triggers nothing at all, if that is so."""
@@ -111,8 +120,9 @@ class RuleFormat(ABC):
     endings: tuple[str, ...] = (".md",)  # A new rule gets the first.
     has_description = False
 
-    def __init__(self, folders: Mapping[str, Path]) -> None:
+    def __init__(self, folders: Mapping[str, Path], base: Path | None = None) -> None:
         self.folders = folders  # By scope.
+        self.base = base  # Where a new rule's patterns start, if not in the start folder.
 
     @abstractmethod
     def header(self, text: str) -> Header | None: ...
@@ -141,6 +151,7 @@ class ImportSyntax(NamedTuple):
     main: str  # The name of the agent's own instructions file, which can import others.
     escapes_spaces: bool = False
     in_nested_files: bool = False
+    in_rules: bool = True
 
     def line(self, path: str) -> str:
         """A line that imports a file, given by its path from the importer's folder."""
@@ -238,6 +249,10 @@ class Agent(ABC):
 
     def audit(self) -> Iterable[Reason]:
         """Faults that belong to no row of the plan. Only a check asks, so this may be slow."""
+        return ()
+
+    def ways_to_read(self, shared: Path) -> Iterable[Starter]:
+        """Its own ways to read a file that other agents read too, beside an import or a link."""
         return ()
 
     def starters(self) -> Mapping[str, Starter]:

@@ -2,14 +2,24 @@
 
 from importlib import import_module
 
-from memtui.agents import atomcode, cadau, claude, codebuddy, codebuddy_ide, kodacode
+from memtui.agents import (
+    atomcode,
+    cadau,
+    claude,
+    codebuddy,
+    codebuddy_ide,
+    codex,
+    copilot,
+    gemini,
+    kodacode,
+)
 from memtui.agents.api import Agent, AgentInfo
 from memtui.disk.view import DiskView
 from memtui.formats.text import did_you_mean
 from memtui.model import Refused
 
 # In the order of detection.
-_PACKAGES = (codebuddy, atomcode, kodacode, cadau, claude, codebuddy_ide)
+_PACKAGES = (codebuddy, atomcode, kodacode, cadau, claude, codex, gemini, copilot, codebuddy_ide)
 AGENTS: dict[str, AgentInfo] = {package.INFO.name: package.INFO for package in _PACKAGES}
 
 

@@ -171,12 +171,16 @@ def _close_frontmatter(analysis: Analysis, source: Source, reason: Reason) -> Fi
 def _rename_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     path = source.path
     name = path.name.removesuffix(path.suffix).removesuffix(".md") + ".md"
-    if reason.code == "wrong-case":
+    if reason.subject:
         name = reason.subject
     is_folder_fault = reason.code == "wrong-case" and source.kind == "rule"
     if source.kind == "import" or is_folder_fault:
         return None
     return Fix(f"Rename it to {name}", lambda batch: batch.move(path, path.with_name(name)))
+
+
+def _delete_blank(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    return Fix("Delete the blank file", lambda batch: batch.delete(source.path))
 
 
 def _move_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
@@ -260,6 +264,7 @@ _FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
     "frontmatter-unclosed": _close_frontmatter,
     "wrong-extension": _rename_file,
     "wrong-case": _rename_file,
+    "empty-override": _delete_blank,
     "wrong-place": _move_file,
     "frontmatter-invalid": _quote_items,
     "hidden": _import_hidden,

@@ -71,6 +71,7 @@ _SWITCH: Flags = {
 _STARTERS = {
     "local": "make the personal file, and add it to .gitignore",
     "user": "make your own main file, for every project",
+    "share": "have every agent in use read one AGENTS.md exactly once",
     "rename": "rename AGENTS.md to the agent's own name (codebuddy)",
     "pointer": "make a CLAUDE.md that points to AGENTS.md (kodacode)",
 }
@@ -138,6 +139,15 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
             "--name": {"help": "rename it"},
             "--keep-references": _flag("leave the imports and links that name it as they are"),
             **_RULE,
+        },
+    ),
+    "rule copy": (
+        "writing.rule_copy",
+        "copy rules to another agent, to trigger for the same paths",
+        {
+            "files": {"nargs": "+", "metavar": "FILE"},
+            "--to": {"required": True, "metavar": "AGENT"},
+            **_WRITING,
         },
     ),
     "rule split": (

@@ -129,7 +129,7 @@ def compare(project: Project, args: Namespace) -> None:
     table = compare(project, [project.view.path(path) for path in args.paths])
     if args.json:
         listed = [
-            {"path": row.path, "differs": row.differs, "reason": row.reason}
+            {"path": row.path, "differs": row.differs, "reason": row.reason, "drift": row.drift}
             | {"agents": {name: _cell_json(row.cells.get(name)) for name in project.together}}
             for row in table
         ]
@@ -141,6 +141,11 @@ def compare(project: Project, args: Namespace) -> None:
             lines.append(group.draw(row, total))
             if row.differs and len(row.cells) > 1:
                 lines.append(say("    " + sentence(row.reason), "dim"))
+    if any(row.drift for row in table):
+        lines += [
+            [],
+            say("`memtui rule copy FILE --to AGENT --dry-run` shows a pair's diff.", "dim"),
+        ]
     if len(project.together) < 2:
         lines += [[], say("Only one agent has files here. Add another with --agent.", "dim")]
     return show(lines)
@@ -151,6 +156,7 @@ def _cell_json(cell: "Cell | None") -> Json | None:
         return None
     files = None if cell.files is None else cell.files.bit_count()
     return {
+        "path": cell.source.path,
         "state": cell.source.state,
         "tokens": cell.tokens,
         "reason": cell.reason,

@@ -60,6 +60,21 @@ def rule_set(project: Project, args: Namespace) -> None:
     _finish(project, change if args.keep_references else with_references(project, change), args)
 
 
+def rule_copy(project: Project, args: Namespace) -> None:
+    from memtui.store.copy import copy
+
+    project, path = project.with_files(), project.view.path(args.files[0])
+    # Without --agent, the files' own folder says whose they are.
+    owners = (
+        name
+        for name in project.known
+        if name != args.to and project.analysis_of(name).rule_name(path)
+    )
+    project = project.replace(agent=project.asked or next(owners, ""))
+    sources = [project.named(name, project.analysis.sources) for name in args.files]
+    _finish(project, copy(project, sources, args.to), args, confirm=True)
+
+
 def rule_split(project: Project, args: Namespace) -> None:
     from memtui.store.split import Split, section_named, split
 
@@ -105,7 +120,12 @@ def switch(project: Project, args: Namespace) -> None:
 
 
 def init(project: Project, args: Namespace) -> None:
-    _finish(project, changes.start(project, args.starter or "main"), args)
+    _finish(
+        project,
+        changes.start(project, args.starter or "main"),
+        args,
+        confirm=args.starter == "share",
+    )
 
 
 def convert(project: Project, args: Namespace) -> None:

@@ -75,6 +75,10 @@ class Batch:
         self._moves.pop(location, None)
         self._put(location, Blob())
 
+    def link(self, path: Path, target: Path) -> None:
+        """A symbolic link takes the place of whatever is there."""
+        self._put(self.view.location(path), Blob(link=os.path.relpath(target, path.parent)))
+
     def move(self, old: Path, new: Path) -> None:
         source, target = self.view.location(old), self.view.location(new)
         if not self._is_same_name(source, target):

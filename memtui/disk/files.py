@@ -96,7 +96,7 @@ def _walk(top: Path, prefix: str, ignores: _Ignores) -> Iterator[str]:
     except OSError:
         return
     if ".gitignore" in entries:
-        ignores = ((prefix, _spec(_text(top / prefix / ".gitignore"))), *ignores)
+        ignores = ((prefix, ignore_spec(_text(top / prefix / ".gitignore"))), *ignores)
     for name, is_folder in entries.items():
         path = prefix + name + "/" * is_folder
         verdicts = (spec.check_file(path[len(base) :]).include for base, spec in ignores)
@@ -108,7 +108,7 @@ def _walk(top: Path, prefix: str, ignores: _Ignores) -> Iterator[str]:
             yield from _walk(top, path, ignores)
 
 
-def _spec(text: str) -> "GitIgnoreSpec":
+def ignore_spec(text: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     def valid(line: str) -> bool:

@@ -6,7 +6,7 @@ anything that it looked at has changed.
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -156,7 +156,22 @@ class DiskView:
     @property
     def repository(self) -> Path:
         """The top of the git checkout, or else the start folder."""
-        return next((f for f in (self.cwd, *self.cwd.parents) if self.exists(f / ".git")), self.cwd)
+        return self.marked_root(self.cwd, [".git"])
+
+    def main_checkout(self, top: Path) -> Path:
+        """A worktree's `.git` is a file that leads, by way of `commondir`, to the main one."""
+        pointer = self.read(top / ".git").text.strip()
+        if not pointer.startswith("gitdir:"):
+            return top
+        own = normal(top / pointer.removeprefix("gitdir:").strip())
+        common = self.read(own / "commondir").text.strip()
+        shared = self.real(normal(own / common))
+        return top if not common else shared.parent if shared.name == ".git" else shared
+
+    def marked_root(self, folder: Path, markers: Sequence[str]) -> Path:
+        """The nearest folder from this one upwards that holds a marker, or else this one."""
+        marked = (f for f in (folder, *folder.parents) if any(self.exists(f / m) for m in markers))
+        return next(marked, folder)
 
     def path(self, typed: str) -> Path:
         """What a path from the start folder, or from `~/`, stands for."""
@@ -206,6 +221,10 @@ class DiskView:
         elif mode:
             return "broken" if stat.S_ISLNK(mode) else "special"
         return "absent" if real == self.location(path) else "broken"
+
+    def loops(self, link: Path) -> bool:
+        """Whether a broken link goes round in a circle, rather than to nothing."""
+        return self.kind(self.real(link)) == "broken"
 
     def exists(self, path: Path) -> bool:
         return self.kind(path) != "absent"

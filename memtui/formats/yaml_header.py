@@ -72,6 +72,18 @@ def _strictly(text: str) -> "tuple[Node | None, int] | None":
         return None
 
 
+def read_strictly(text: str, start: int, end: int) -> Header | None:
+    """What stands between two fences, or None unless it is valid YAML with no key twice."""
+    import yaml
+
+    try:
+        root = _compose(text[start:end])
+    except (yaml.YAMLError, _TooComplex):
+        return None
+    names = [name for name, _, _ in _entries(root)]
+    return _header(root, text, start, end) if len(set(names)) == len(names) else None
+
+
 def outline(text: str) -> dict[str, object] | None:
     """Each key's whole value, to be compared across an edit. None if it isn't valid YAML."""
     if not (parsed := _strictly(text)):

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from memtui.formats.text import fit, plural
+from memtui.formats.splice import normalized
+from memtui.formats.text import fit, plural, split_lines
 from memtui.model import State
-from memtui.report import Group, Line, Part, sentence
+from memtui.report import Group, Line, Part, say, sentence
+from memtui.report.diff import hunks
 from memtui.report.rows import status
 from memtui.store.compare import Cell, Comparison
 from memtui.store.project import Project
@@ -63,7 +65,8 @@ def table(project: Project, rows: Sequence[Comparison], total: int) -> list[Grou
     grouped: dict[str, list[Comparison]] = {}
     for row in rows:
         shared = "They differ" if len(row.cells) > 1 else "Only one reads"
-        grouped.setdefault(shared if row.differs else "They agree", []).append(row)
+        title = f"Drifted in {' and '.join(row.drift)}" if row.drift else shared
+        grouped.setdefault(title if row.differs else "They agree", []).append(row)
     infos = [project.analysis_of(name).info for name in names]
     heads = parts(
         [
@@ -77,8 +80,22 @@ def table(project: Project, rows: Sequence[Comparison], total: int) -> list[Grou
 def reasons(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
     lines: list[Line] = []
     for name in project.together:
-        cell = cells.get(name)
-        cost = f"  {cell.tokens:,} tokens" if cell and cell.tokens else ""
-        said: Part = (sentence(cell.reason), "") if cell else ("Never looks at this file.", "dim")
-        lines.append([(f"{project.analysis_of(name).info.title:<14}", "bold"), said, (cost, "dim")])
+        if not (cell := cells.get(name)):
+            continue
+        cost = f"  {cell.tokens:,} tokens" if cell.tokens else ""
+        title = project.analysis_of(name).info.title
+        lines.append([(f"{title:<14}", "bold"), (sentence(cell.reason), ""), (cost, "dim")])
+    absent = [
+        project.analysis_of(name).info.title for name in project.together if name not in cells
+    ]
+    return lines + ([say(f"Not read by {', '.join(absent)}.", "dim")] if absent else [])
+
+
+def drift_diff(project: Project, row: Comparison) -> list[Line]:
+    """From the first copy to each other one, frontmatter and all."""
+    (first, *others), lines = {s.path: s for s in row.copies.values()}.values(), list[Line]()
+    for other in others:
+        names = [project.analysis.label(source.path) for source in (first, other)]
+        lines += [say(f"- {names[0]}", "bad"), say(f"+ {names[1]}", "good")]
+        lines += hunks(*(split_lines(normalized(source.raw)) for source in (first, other)))
     return lines

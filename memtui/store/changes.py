@@ -13,7 +13,7 @@ from memtui.agents.kit.sources import folders_between
 from memtui.analysis import Analysis, Conversation
 from memtui.codes import CODES
 from memtui.disk.batch import Batch
-from memtui.formats import jsonc, project_file
+from memtui.formats import jsonc, project_file, toml
 from memtui.formats.project_file import Expectation
 from memtui.formats.splice import remove_lines
 from memtui.formats.text import plural
@@ -175,6 +175,10 @@ def reindex(project: Project) -> Change:
 
 def start(project: Project, key: str) -> Change:
     analysis = project.analysis
+    if key == "share":
+        from memtui.store.share import share
+
+        return share(project)
     if not (starter := analysis.agent.starters().get(key)):
         what = "no instructions file to start" if key == "main" else f"nothing for --{key} to do"
         raise Refused(f"{analysis.info.title} has {what} here")
@@ -183,7 +187,7 @@ def start(project: Project, key: str) -> Change:
 
 def possible_starts(project: Project) -> list[Change]:
     found = []
-    for key in project.analysis.agent.starters():
+    for key in (*project.analysis.agent.starters(), *["share"] * (len(project.together) > 1)):
         with suppress(Refused):
             found.append(start(project, key))
     return [change for change in found if change.edits]
@@ -216,13 +220,18 @@ def flip(project: Project, switch: Switch, on: bool, scope: str = "") -> Change:
     if not path:
         raise Refused(f"the scope must be one of {', '.join(switch.scopes)}")
     batch = Batch(project.view)
+    language, edit = (
+        ("TOML", toml.set_value) if path.suffix == ".toml" else ("JSON", jsonc.set_value)
+    )
     try:
-        batch.rewrite(path, lambda text: jsonc.set_value(text, switch.setting, on))
+        batch.rewrite(path, lambda text: edit(text, switch.setting, on))
     except ValueError as error:
-        raise Refused(f"{path} can't be edited safely: it isn't valid JSON ({error})") from None
+        raise Refused(
+            f"{path} can't be edited safely: it isn't valid {language} ({error})"
+        ) from None
     after = project.replace(batch.view)
     for source in after.analysis.plan.sources:
-        if source.path == path and source.reason.code == "settings-ignored":
+        if source.path == path and source.reason.code in ("settings-ignored", "untrusted"):
             raise Refused(f"{path} would have no effect, as {source.reason.text}")
     if (result := switch_named(after, switch.key)).on != on:
         raise Refused(f"{result.file} is stronger than {path}, and would still decide")

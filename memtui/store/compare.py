@@ -8,6 +8,7 @@ from memtui.analysis import Conversation
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.tokens import estimate
 from memtui.model import Source, State
+from memtui.store.pairs import drift, first_copies
 from memtui.store.project import Project
 
 
@@ -23,6 +24,8 @@ class Comparison(NamedTuple):
     cells: dict[str, Cell]  # By agent. One that never looks at the file has none.
     differs: bool
     reason: str
+    copies: dict[str, Source] = {}  # By agent, where the row has a rule's copies in their folders.
+    drift: Sequence[str] = ()
 
 
 def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
@@ -33,15 +36,21 @@ def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
         for name, analysis in analyses.items()
     }
     table: dict[Path, dict[str, Cell]] = {}
+    firsts = first_copies(analyses.values())
     for name, conversation in conversations.items():
         by_file: dict[Path, list[Source]] = {}
         for source in conversation.sources:
             if source.reason.code != "other-agent" and project.view.exists(source.path):
                 by_file.setdefault(project.view.real(source.path), []).append(source)
-        for real, sources in by_file.items():
-            table.setdefault(real, {})[name] = _cell(conversation, sources)
+        # An agent that reads another's copy beside its own is shown with its own.
+        for real, sources in sorted(
+            by_file.items(), key=lambda row: bool(analyses[name].rule_name(row[1][0].path))
+        ):
+            table.setdefault(firsts.get(real, real), {})[name] = _cell(conversation, sources)
     rows = [_compared(conversations, cells, by_path=bool(paths)) for cells in table.values()]
-    return sorted(rows, key=lambda row: (not row.differs, row.differs and len(row.cells) < 2))
+    return sorted(
+        rows, key=lambda row: (not row.drift, not row.differs, row.differs and len(row.cells) < 2)
+    )
 
 
 def cells_of(project: Project, source: Source, paths: Sequence[Path]) -> dict[str, Cell]:
@@ -91,7 +100,16 @@ def _compared(
     if absent := [title for name, title in titles.items() if name not in cells]:
         parts.append(f"Not read by {', '.join(absent)}")
     path = next(iter(cells.values())).source.path
-    return Comparison(path, cells, differs, ". ".join(parts))
+    own = {
+        conversations[n].analysis: c.source
+        for n, c in cells.items()
+        if conversations[n].analysis.rule_name(c.source.path)
+    }
+    if len({analysis.view.real(source.path) for analysis, source in own.items()}) < 2:
+        return Comparison(path, cells, differs, ". ".join(parts))
+    copies, drifted = {analysis.info.name: source for analysis, source in own.items()}, drift(own)
+    parts[:0] = [f"The copies have drifted in their {' and '.join(drifted)}"] if drifted else []
+    return Comparison(path, cells, differs or bool(drifted), ". ".join(parts), copies, drifted)
 
 
 def _by_example(conversations: dict[str, Conversation], cells: dict[str, Cell]) -> dict[str, str]:

@@ -15,7 +15,7 @@ class Matches(NamedTuple):
 
 
 def as_trigger(analysis: Analysis, glob: str) -> Trigger:
-    return Trigger((Pattern(glob),), analysis.view.cwd)
+    return Trigger((Pattern(glob),), analysis.pattern_base)
 
 
 def matches(analysis: Analysis, trigger: Trigger) -> Matches:

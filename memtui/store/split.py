@@ -84,7 +84,7 @@ def suggest(analysis: Analysis, text: str, title: str = "") -> list[str]:
     chosen, covered = list[str](), 0
     for pattern, _ in votes.most_common(40):
         try:
-            found = files.by_pattern(dialect, pattern, analysis.view.cwd)
+            found = files.by_pattern(dialect, pattern, analysis.pattern_base)
         except TooCostly:
             continue
         if found & ~covered and covered | found != files.everything and len(chosen) < MAX_SUGGESTED:
@@ -145,6 +145,13 @@ def _move_section(project: Project, batch: Batch, each: Split, section: Section)
         r"\]\(#([^)\s]+)\)", lambda m: m[0] if m[1] in anchors else f"]({back}#{m[1]})", body
     )
     batch.rewrite(path, lambda header: header.replace("\n", line_end(text)) + body)
+    has_import = any(
+        s.importer == source.path and s.path.name in moved for s in project.analysis.sources
+    )
+    if has_import and syntax and not syntax.in_rules:
+        raise Refused(
+            f"the section has an import, and {project.analysis.info.title}'s rules have none"
+        )
     if source.scope == "local":
         batch.note(f"{source.path.name} is personal, and the new rule is shared with the project")
     if any(

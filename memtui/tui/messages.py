@@ -25,6 +25,7 @@ class Selection(NamedTuple):
     page: str = ""  # The key of the preview's page.
     section: "Section | None" = None  # A part of the source.
     pattern: str = ""  # What a new rule starts with.
+    copies: Mapping[str, Source] = {}  # The same rule in several agents' folders.
     marked: "tuple[Selection, ...]" = ()
 
     @property

@@ -15,9 +15,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from tests.layout import CASES, MARKER, comparable, expected, lay_out, load_cases
+from tests.replay.launch import AGENTS
 from tests.replay.model import stand_in
 
-PREFIXES = {"codebuddy": "CODEBUDDY", "claude": "ANTHROPIC"}
+CONTEXT = ("system", "instructions", "systemInstruction", "messages", "input", "contents")
 QUIET = """DISABLE_TELEMETRY DISABLE_AUTOUPDATER DISABLE_ERROR_REPORTING DISABLE_GALILEO
 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL
 CODEBUDDY_REMOTE_CONFIG_DISABLED CODEBUDDY_SKIP_BUILTIN_MARKETPLACE
@@ -54,11 +55,11 @@ def replay(case, binary):
     """The markers that each step adds, or the reason that there is no answer."""
     with tempfile.TemporaryDirectory(prefix="case") as scratch:
         cwd, env, touched = lay_out(case, Path(scratch).resolve())
-        with stand_in(touched) as (address, requests):
-            prefix = PREFIXES[case["agent"]]
-            env |= {f"{prefix}_BASE_URL": address, f"{prefix}_API_KEY": "made-up"}
+        launch, read = AGENTS[case["agent"]]
+        with stand_in(list(map(read, touched))) as (address, requests):
+            arguments, variables = launch(address, env)
             try:
-                done = run_agent(binary, ["-p", "hello", "--allowedTools", "Read"], cwd, env)
+                done = run_agent(binary, arguments, cwd, env | variables)
             except subprocess.TimeoutExpired:
                 return "it timed out"
     if len(requests) != len(touched) + 1:
@@ -66,7 +67,7 @@ def replay(case, binary):
     seen = [
         [],
         *(
-            MARKER.findall(json.dumps([r.get("system"), r["messages"]], ensure_ascii=False))
+            MARKER.findall(json.dumps([r.get(key) for key in CONTEXT], ensure_ascii=False))
             for r in requests
         ),
     ]
@@ -77,7 +78,7 @@ def replay(case, binary):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("agent", choices=PREFIXES)
+    parser.add_argument("agent", choices=AGENTS)
     parser.add_argument("binary", type=os.path.abspath)
     parser.add_argument("--only", default="", help="only cases whose name contains this")
     parser.add_argument("--record", action="store_true", help="write the new results down")

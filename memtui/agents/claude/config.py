@@ -51,7 +51,7 @@ class Config:
     def __init__(self, view: DiskView) -> None:
         self.view, cwd = view, view.cwd
         self.checkout = view.repository
-        self.root = self._main_checkout()
+        self.root = view.main_checkout(self.checkout)
         self.user = view.folder_from("CLAUDE_CONFIG_DIR", view.home / FOLDER)
         if moved := self._own_settings().variable("CLAUDE_CONFIG_DIR")[0]:
             self.user = normal(cwd / moved)
@@ -87,16 +87,6 @@ class Config:
             "CLAUDE_CODE_SAFE_MODE": own,
         }
         return next((n for n, read in readers.items() if as_flag(read.variable(n)[0] or "")), "")
-
-    def _main_checkout(self) -> Path:
-        """A worktree's `.git` is a file that leads, by way of `commondir`, to the main one."""
-        pointer = self.view.read(self.checkout / ".git").text.strip()
-        if not pointer.startswith("gitdir:"):
-            return self.checkout
-        own = normal(self.checkout / pointer.removeprefix("gitdir:").strip())
-        common = self.view.read(own / "commondir").text.strip()
-        shared = self.view.real(normal(own / common))
-        return self.checkout if not common else shared.parent if shared.name == ".git" else shared
 
     @cached_property
     def outside_approved(self) -> bool:

@@ -68,7 +68,7 @@ class Loader:
         text, file = self.config.settings.find("claudeMd")
         if file and file in self.config.managed and isinstance(text, str) and text.strip():
             said = "`claudeMd` in the managed settings loads at every start"
-            reason = Reason("managed-text", said, file, evidence="from the manual")
+            reason = Reason("setting-text", said, file, evidence="from the manual")
             source = Source(file, "managed", "record", State.LOADED, reason, text, name="claudeMd")
             if not self.config.disabled_by:
                 self.sources.append(source.with_spans((0, len(text))))

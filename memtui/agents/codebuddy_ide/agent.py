@@ -3,11 +3,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.api import Agent, Form, MemoryStore, Starter, Touches
+from memtui.agents.api import Agent, MemoryStore, Starter, Touches
 from memtui.agents.codebuddy_ide import INFO
 from memtui.agents.codebuddy_ide.rules import Format
 from memtui.agents.kit.sources import hidden_by, read_whole, skipped_sources
-from memtui.disk.view import DiskView
 from memtui.model import Plan, Reason, Source, State
 
 MAINS = ("CODEBUDDY.md", "AGENTS.md")
@@ -65,7 +64,12 @@ class CodeBuddyIde(Agent):
 
     @cached_property
     def memory(self) -> MemoryStore:
-        return _Notes(self.view, self._folder, self.plan.sources)
+        from memtui.agents.note_memory import NoteMemory
+
+        today = self._folder / f"{self.view.now:%Y-%m-%d}.md"
+        return NoteMemory(
+            self.view, self.plan.sources, {"lasting": self._folder / INDEX, "daily": today}
+        )
 
     def starters(self) -> Mapping[str, Starter]:
         from memtui.agents.kit.starter import start_main
@@ -82,23 +86,3 @@ class _Mentions(Touches):
 
     def reached(self, path: Path) -> Sequence[Source]:
         return self._waiting
-
-
-class _Notes(MemoryStore):
-    def __init__(self, view: DiskView, folder: Path, plan: Sequence[Source]) -> None:
-        self._view, self._plan, self.places = view, plan, [folder]
-
-    @cached_property
-    def sources(self) -> Sequence[Source]:
-        return [source for source in self._plan if source.path.parent == self.places[0]]
-
-    def form(self, memory: Source | None) -> Form:
-        from memtui.agents.forms.note import NoteForm
-
-        today = self.places[0] / f"{self._view.now:%Y-%m-%d}.md"
-        return NoteForm({"lasting": self.places[0] / INDEX, "daily": today})
-
-    def loose(self) -> Iterator[Source]:
-        from memtui.agents.forms.note import items_of
-
-        return (item for note in self.sources for item in items_of(self._view, note))

@@ -121,8 +121,8 @@ def in_block(
     return failed_import(importer, meant, line, "import-in-block", text, block) if meant else None
 
 
-def too_deep(importer: Source, path: Path, line: int) -> Source:
-    text = f"imports are followed for {MAX_HOPS} hops, and this is the next"
+def too_deep(importer: Source, path: Path, line: int, hops: int = MAX_HOPS) -> Source:
+    text = f"imports are followed for {hops} hops, and this is the next"
     return failed_import(importer, path, line, "import-too-deep", text)
 
 

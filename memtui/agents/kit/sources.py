@@ -59,6 +59,27 @@ def read_whole(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
     return source.as_unknown(f"it is over {MAX_BYTES >> 20} MiB, more than memtui reads")
 
 
+def setting_text(text: str, key: str, file: Path, scope: str) -> Source:
+    """Instructions that stand in a settings file."""
+    reason = Reason("setting-text", f"`{key}` in these settings loads at every start", file)
+    return Source(file, scope, "record", State.LOADED, reason, text, name=key).with_spans(
+        (0, len(text))
+    )
+
+
+def all_stopped(sources: Iterable[Source], faults: Sequence[Source]) -> tuple[Source, ...]:
+    """With a fatal fault in its settings, an agent sends nothing. The fault is reported once."""
+    off = Reason("disabled", f"the agent doesn't start, because of {faults[0].path}")
+    texts = (
+        row.reason.text.replace("it is ignored whole", "the agent won't start") for row in faults
+    )
+    fatal = (
+        row.skipped(row.reason._replace(code="agent-stops", text=text))
+        for row, text in zip(faults, texts, strict=True)
+    )
+    return (*fatal, *(row.skipped(off) for row in sources))
+
+
 def skipped_sources(
     view: DiskView, paths: Iterable[Path], scope: str, kind: Kind, why: Reason
 ) -> list[Source]:

@@ -31,6 +31,8 @@ class Glob(NamedTuple):
 
 class Dialect(ABC):
     negation_excludes: bool
+    escapes = True  # A backslash escapes a character, and so can't stand between folders.
+    strips_dot_slash = False
 
     @abstractmethod
     def compile(self, pattern: str) -> Glob:
@@ -94,7 +96,7 @@ def _shell_braces(pattern: str) -> list[str]:
 class Minimatch(Dialect):
     """npm's minimatch with `matchBase`. A list matches when any one pattern does."""
 
-    negation_excludes = False
+    negation_excludes = escapes = False
 
     def __init__(self, dots: bool = False, base_names: bool = True) -> None:
         self._style = Style(dots, fold=False, extglob=True)
@@ -140,6 +142,42 @@ class Minimatch(Dialect):
         if unknown:
             raise unknown
         return False, None
+
+
+class PathOrName(Minimatch):
+    """Copilot's: a pattern is tried on the whole path and on the name, and either will do."""
+
+    escapes = strips_dot_slash = True
+    _STYLE = Style(dots=True, fold=False, extglob=False)
+
+    @lru_cache(maxsize=8192)  # noqa: B019 - dialects live as long as the program
+    def compile(self, pattern: str) -> Glob:
+        _check_size(pattern)
+        bare = pattern.removeprefix("./").lstrip("!")
+        negated, routes = (len(pattern.removeprefix("./")) - len(bare)) % 2 == 1, []
+        for text in _plain_braces(bare):
+            steps = text.split("/") + ["*"] * (text.rpartition("/")[2] == GLOBSTAR)
+            fits_a_name = set(steps[:-1]) <= {GLOBSTAR}
+            # A negation succeeds unless both tries match.
+            if not re.search(r"(?<!\\)\[[^\]]*$", text) and (fits_a_name or not negated):
+                anywhere = [ANYWHERE] * (len(steps) == 1 and not negated)
+                routes.append(Route((*anywhere, *steps), self._STYLE))
+        return Glob(tuple(routes), negated)
+
+
+def _plain_braces(pattern: str) -> list[str]:
+    """Choices, nested or not, but no ranges."""
+    done, pending = list[str](), [pattern]
+    while pending:
+        if group := re.search(r"(?<!\\)\{([^{}]*)\}", text := pending.pop()):
+            pending += [
+                text[: group.start()] + c + text[group.end() :] for c in group[1].split(",")[::-1]
+            ]
+        else:
+            done.append(text)
+        if len(done) + len(pending) > MAX_ALTERNATIVES:
+            raise TooCostly(f"its braces give over {MAX_ALTERNATIVES:,} patterns")
+    return list(dict.fromkeys(done))
 
 
 class Gitignore(Dialect):
@@ -215,3 +253,4 @@ class Gitignore(Dialect):
 
 MINIMATCH = Minimatch()
 GITIGNORE = Gitignore()
+PATH_OR_NAME = PathOrName()

@@ -62,10 +62,10 @@ class PathSearch:
             folder = folder.rpartition("/")[0]
 
     def select(
-        self, choose: Callable[[Iterable[tuple[str, list[str]]]], Iterable[str]]
+        self, choose: Callable[[Iterable[tuple[str, list[str]]]], Iterable[str]], key: str = ""
     ) -> list[str]:
         """The folders that a function picks by their files' names, remembered for next time."""
-        key = choose.__qualname__
+        key = choose.__qualname__ + key
         if key not in self._selected:
             listing = ((folder, self._names(*span)) for folder, span in self.spans.items())
             self._selected[key] = sorted(set(choose(listing)))

@@ -46,19 +46,21 @@ _ALL: list[tuple[str, str, Callable[[str], list[str]]]] = [
         "a comma or line end here doesn't separate patterns",
         lambda p: [line for piece in split_commas(p) for line in piece.split("\n")],
     ),
-    ("dot-slash", "a leading ./ never matches", _sub(r"^(!?)(\./)+(?=.)", r"\1")),
+]
+_DOT_SLASH = [("dot-slash", "a leading ./ never matches", _sub(r"^(!?)(\./)+(?=.)", r"\1"))]
+_NO_ESCAPES = [
+    ("brackets", "a backslash escapes nothing here", _sub(r"\\\[(.*?)\\\]", r"[[]\1]")),
+    ("braces", "braces around one item are read as text", _sub(r"\{(\w+)\}", r"\1")),
 ]
 _MINIMATCH = [
-    ("brackets", "a backslash escapes nothing here", _sub(r"\\\[(.*?)\\\]", r"[[]\1]")),
     (
         "trailing-slash",
         "a trailing slash matches no file in the folder",
         _sub(r"(/\*\*)?/$", "/**"),
     ),
     ("braces", "a space inside braces is part of the name", _sub(r", +(?=[^{}]*\})", ",")),
-    ("braces", "braces around one item are read as text", _sub(r"\{(\w+)\}", r"\1")),
 ]
-_GITIGNORE = [
+_ESCAPES = [
     ("backslash", "a backslash doesn't separate folders", _sub(r"(?<=\w|\*)\\(?=[\w*])", "/")),
 ]
 # These are valid as written, so only a path that the repair matches shows them to be slips.
@@ -82,7 +84,9 @@ def slip(pattern: str, dialect: Dialect) -> Slip | None:
     if len(pattern) > MAX_LENGTH or not re.search(r"""[#\["'\],，\n\\{]|^!?\./|/$""", usual):
         return None
     first, meant = None, [pattern]
-    for code, text, repair in _ALL + (_GITIGNORE if dialect.negation_excludes else _MINIMATCH):
+    repairs = _ALL + _DOT_SLASH * (not dialect.strips_dot_slash)
+    repairs += _ESCAPES if dialect.escapes else _NO_ESCAPES
+    for code, text, repair in repairs + _MINIMATCH * (not dialect.negation_excludes):
         repaired = [piece.strip() for each in meant for piece in repair(each) if piece.strip()]
         if repaired != meant:
             first, meant = first or (code, text), repaired

@@ -1,5 +1,7 @@
 """Actions on the marked rows, or else on the cursor's: each is one diff and one undo."""
 
+from itertools import permutations
+
 from memtui.agents.kit.file_names import slug
 from memtui.formats.frontmatter import split_commas
 from memtui.formats.sections import Section
@@ -7,6 +9,7 @@ from memtui.formats.text import plural
 from memtui.model import Change, Refused, Source
 from memtui.report import Group, Line, rows, say
 from memtui.store import bulk, changes, promote
+from memtui.store.opening import AGENTS
 from memtui.store.references import with_references
 from memtui.store.split import Split, split, suggest
 from memtui.store.workspace import Workspace
@@ -70,6 +73,30 @@ async def move(workspace: Workspace, selection: Selection, ui: Ui) -> None:
         change = bulk.move(project, sources, scope.strip("/"), folder)
         await _review(workspace, ui, with_references(project, change), "move")
     return None
+
+
+async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    from memtui.store.copy import copy
+
+    project, copies = await ui.work(workspace.saved.with_files), selection.copies
+    if copies:
+        ways = list(permutations(copies, 2))
+    elif selection.sources:
+        ways = [
+            (project.name, name)
+            for name in project.known
+            if name != project.name and project.analysis_of(name).agent.rules
+        ]
+    else:
+        raise Refused("Select one of this agent's rules first")
+    options = {
+        f"{old} {new}": say(f"{AGENTS[old].title} → {AGENTS[new].title}") for old, new in ways
+    }
+    if way := await ui.pick("Copy", options):
+        old, new = way.split()
+        sources, onto = ([copies[old]], copies[new].path) if copies else (selection.sources, None)
+        change = await ui.work(lambda: copy(project.replace(agent=old), sources, new, onto))
+        await _review(workspace, ui, change, "copy")
 
 
 async def make_rule(workspace: Workspace, selection: Selection, ui: Ui) -> None:

@@ -76,7 +76,7 @@ def matching(analysis: Analysis, globs: Sequence[str]) -> list[Group]:
     patterns = tuple(Pattern(glob.strip()) for glob in globs if glob.strip())
     if not (patterns and analysis.files):
         return []
-    found = matches(analysis, Trigger(patterns, analysis.view.cwd))
+    found = matches(analysis, Trigger(patterns, analysis.pattern_base))
     paths = list(islice(analysis.files.each(found.files or 0), MAX_LISTED))
     count = f"{(found.files or 0).bit_count():,} of {plural(len(analysis.files.paths), 'file')}"
     summary: Line = [(f"{count} match ", "good" if paths else "bad"), (",".join(globs), "code")]

@@ -86,7 +86,7 @@ def footer(keys: Sequence[str], snapshot: Snapshot, selection: Selection) -> lis
     keys = ["e", "ctrl+s", "X", *keys] if snapshot.unsaved else keys
     if selection.marked:
         hints.append(("", f"{len(selection.marked):,} marked"))
-        keys = ["space", "M", "R", "d", "V", "escape"]
+        keys = ["space", "M", "R", "y", "d", "V", "escape"]
     elif snapshot.meter.total > snapshot.meter.budget:
         keys = [*keys[:7], "b", *keys[7:]]
     actions = (ACTIONS[key] for key in dict.fromkeys([*keys, "ctrl+p", "?"]))
@@ -121,6 +121,7 @@ GROUPS: dict[str, list[Action]] = {
         Action("V", "mark", "Mark the row; ^a in a search marks all", _on_screen(lambda ui: ui.toggle_mark(False))),
         Action("A", "mark group", "Mark every row of the group", _on_screen(lambda ui: ui.toggle_mark(True))),
         Action("S", "sort", "Sort by order, cost, name or age", _on_screen(lambda ui: ui.next_order())),
+        Action("y", "copy to", "Copy the rule to another agent", manage.copy_rules, (no_draft,)),
         Action("M", "to a rule", "Move the section or memory into a rule", manage.make_rule, (no_draft, row)),
     ],
     "Memories": [
@@ -138,7 +139,7 @@ GROUPS: dict[str, list[Action]] = {
         Action("C", "compress", "Remove repeats, expired entries and index drift", edits.compress, (no_draft,)),
         Action("W", "rewrite", "Have your model command shorten the file", edits.rewrite, (no_draft, row)),
         Action("P", "pin verdict", "Pin this verdict as an expectation", edits.pin, (no_draft, row, needs.touches, needs.path)),
-        Action("i", "start a file", "Write a first instructions file", edits.start, (no_draft,)),
+        Action("i", "start a file", "Start an instructions file, or share AGENTS.md", edits.start, (no_draft,)),
         Action("ctrl+r", "reload", "Read everything again", questions.reload),
         Action("ctrl+t", "theme", "Change the theme", _on_screen(lambda ui: ui.choose_theme())),
     ],

@@ -7,9 +7,9 @@ from memtui.report import Group, Line, say, sentence
 from memtui.store.workspace import Snapshot
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import View
-from memtui.tui.views.file_details import text_page
+from memtui.tui.views.file_details import offer, text_page
 from memtui.tui.widgets.canvas import entitle
-from memtui.tui.widgets.preview import Details
+from memtui.tui.widgets.preview import TEXT, Details, Page
 
 if TYPE_CHECKING:
     from memtui.store.compare import Comparison
@@ -19,7 +19,7 @@ class CompareView(View):
     TITLE, KEY, HELP = "Compare", "v", "Compare the agents in use"
     LIST_TITLE = "Compare"
     DEFAULT_CLASSES = "stacked"  # Its rows need the whole width.
-    FOOTER = ("p", "x", "e", "a", "+", "z")
+    FOOTER = ("y", "p", "x", "e", "i", "a", "+", "z")
 
     _refusal = ""
 
@@ -49,17 +49,24 @@ class CompareView(View):
 
     def selected(self, item: "Comparison | None") -> Selection:
         cell = item and self.snapshot and item.cells.get(self.snapshot.project.name)
-        return Selection(cell.source if cell else None)
+        return Selection(cell.source if cell else None, copies=item.copies if item else {})
 
     def details(self, snapshot: Snapshot, item: "Comparison") -> Details:
-        from memtui.report.comparison import reasons
+        from memtui.report.comparison import drift_diff, reasons
 
         page = text_page(
             snapshot.analysis.file_of(item.path, next(iter(item.cells.values())).source)
         )
         return Details(
             snapshot.analysis.label(item.path),
-            lambda width: reasons(snapshot.project, item.cells),
-            [page],
+            lambda width: (
+                reasons(snapshot.project, item.cells)
+                + [offer("y", "Copy one over the other")] * bool(item.drift)
+            ),
+            [
+                Page(TEXT, "Diff", lambda: drift_diff(snapshot.project, item))
+                if item.drift
+                else page
+            ],
             identity=item.path,
         )

@@ -94,13 +94,14 @@ class FilesView(View):
         return item.path, item.is_gap
 
     def selected(self, item: Node | None) -> Selection:
-        dialect = self.snapshot and self.snapshot.analysis.dialect
-        if not (item and item.path and dialect):
+        analysis = self.snapshot and self.snapshot.analysis
+        if not (item and item.path and analysis and (dialect := analysis.dialect)):
             return Selection()
         folder, _, name = (
             item.path.rpartition("/") if item.place is not None else (item.path, "", "")
         )
-        steps = [dialect.escape(step) for step in folder.split("/") if step]
+        above = analysis.view.cwd.parts[len(analysis.pattern_base.parts) :]
+        steps = [dialect.escape(step) for step in (*above, *folder.split("/")) if step]
         ending = name[1:].rpartition(".")
         last = f"**/*.{dialect.escape(ending[2])}" if ending[1] else dialect.escape(name) or "**"
         return Selection(pattern="/".join([*steps, last]))

@@ -88,6 +88,10 @@ class FormPane(Vertical):
         for field in self._fields:
             if isinstance(control := self._controls[field.key], Selector):
                 control.set_value(_choice(field, self._draft.values))
+            elif isinstance(control, TextField) and not control.has_focus:
+                value = str(self._draft.values[field.key])
+                if control.text != value:
+                    control.fill(value)  # Another field's change brought it.
         source, count = snapshot.drafted, None
         if source and source.trigger and not source.trigger.mention:
             count, lines = matched_files(snapshot.analysis, source.trigger)

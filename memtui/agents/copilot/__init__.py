@@ -1,0 +1,14 @@
+"""Copilot. docs/agents/copilot.md says how it loads memory."""
+
+from memtui.agents.api import AgentInfo
+
+INFO = AgentInfo(
+    name="copilot",
+    title="Copilot",
+    short="Cop",
+    version="1.0.102",
+    evidence="observed",
+    signs=(".github/copilot-instructions.md", ".github/instructions"),
+    mains=(".github/copilot-instructions.md",),
+    implementation="memtui.agents.copilot.agent:Copilot",
+)

@@ -1,0 +1,14 @@
+"""Gemini CLI. docs/agents/gemini.md says how it loads memory."""
+
+from memtui.agents.api import AgentInfo
+
+INFO = AgentInfo(
+    name="gemini",
+    title="Gemini CLI",
+    short="Gem",
+    version="0.72.0",
+    evidence="observed",
+    signs=(".gemini", "GEMINI.md"),
+    mains=("GEMINI.md",),
+    implementation="memtui.agents.gemini.agent:Gemini",
+)

@@ -1,0 +1,162 @@
+"""Rules that are copied between agents, their copies in Compare, and one shared AGENTS.md."""
+
+import json
+import random
+from itertools import permutations
+
+import pytest
+
+from tests.driving import asynchronous, has, using
+from tests.samples import CLAUDE_RULE, RULE, rule, scoped
+from tests.systems import need_links
+
+COPILOT_RULE = ".github/instructions/r.instructions.md"
+HOMES = {"codebuddy": RULE, "claude": CLAUDE_RULE, "copilot": COPILOT_RULE}
+FOLDERS = ["", "src/", "src/api/", "lib/src/", "lib/src/api/", "docs/", "app/[id]/"]
+PATHS = [folder + name for folder in FOLDERS for name in ("a.ts", "b.test.ts", "c.py", "Makefile")]
+STARTS = [
+    "",
+    "",
+    "**/",
+    "src/",
+    "src/**/",
+    "src/api/",
+    "*/",
+    "{src,docs}/",
+    "**/api/",
+    "app/[[]id]/",
+]
+ENDS = ["**", "*", "*.ts", "*.{ts,py}", "*.test.*", "Makefile", "?.py"]
+TRUST = {"~/.gemini/trustedFolders.json": '{"{ROOT}": "TRUST_FOLDER"}'}
+
+
+def triggering(world, agent):
+    project = world.project(agent).with_files()
+    row = next(row for row in project.analysis.sources if row.path == world.path(HOMES[agent]))
+    return (
+        set(project.files.listed(project.analysis.matched(row))) & set(PATHS)
+        if row.trigger
+        else "always"
+    )
+
+
+@pytest.mark.parametrize(("old", "new"), permutations(HOMES, 2))
+def test_a_copy_triggers_for_the_same_files(world, old, new):
+    rng, refusals = random.Random(old + new), []
+    world.write(dict.fromkeys(PATHS, ""))
+    for _ in range(25):
+        patterns = [rng.choice(STARTS) + rng.choice(ENDS) for _ in range(rng.randint(1, 3))]
+        world.write({HOMES[old]: scoped(*patterns)})
+        result = world.run("rule", "copy", HOMES[old], "--to", new, "--yes")
+        refusals += [(patterns, result.err)] * bool(result.code)
+        if not result.code:
+            assert triggering(world, new) == triggering(world, old), patterns
+            world.path(HOMES[new]).unlink()
+    assert len(refusals) <= 2, refusals
+
+
+@pytest.mark.parametrize(
+    ("old", "pattern", "new", "written"),
+    [
+        ("codebuddy", "src/**", "claude", '- "/src/**"'),
+        ("claude", "src/**", "codebuddy", '- "**/src/**"'),
+        ("codebuddy", "src/**/*.{ts,tsx}", "claude", '- "src/**/*.{ts,tsx}"'),
+        ("codebuddy", "src/**", "copilot", "applyTo: src/**"),
+    ],
+)
+def test_it_asks_first_and_states_what_differs(world, old, pattern, new, written):
+    command = ("rule", "copy", HOMES[old], "--to", new)
+    assert "--yes" in world.write({HOMES[old]: scoped(pattern)}).refused(*command)
+    has(world.ok(*command, "--yes"), "start with a dot: only")
+    assert written in world.read(HOMES[new]).replace('"src/**"', "src/**")
+
+
+def test_copilots_patterns_start_from_the_git_root(world):
+    world.write({"../.git": {}, RULE: scoped("src/**")}).ok(
+        "rule", "copy", "r", "--to", "copilot", "--yes"
+    )
+    assert "project/src/**" in world.read(COPILOT_RULE)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "to", "said"),
+    [
+        (RULE, rule("enabled: false"), "claude", "Enable"),
+        (RULE, scoped("*.@(ts|js)"), "claude", "braces"),
+        (RULE, scoped("src/**"), "codex", "AGENTS.md"),
+        (RULE, scoped("src/**"), "gemini", "GEMINI.md in the folder"),
+        (RULE, scoped("src/**"), "cursor", "no agent is called"),
+        (CLAUDE_RULE, scoped("*.ts", "!*.test.ts"), "codebuddy", "without a !"),
+    ],
+)
+def test_what_cannot_be_carried_is_refused_with_the_nearest_way(world, path, text, to, said):
+    assert said in world.write({path: text}).refused("rule", "copy", path, "--to", to, "--yes")
+
+
+def test_compare_pairs_copies_by_name_or_text(world):
+    world.write({RULE: scoped("src/**", body="a"), CLAUDE_RULE: scoped("src/**", body="b")})
+    world.write({".codebuddy/rules/x.md": "Same", ".claude/rules/y.md": "Same\n"})
+    assert [row["drift"] for row in world.json("compare")["rows"]] == [["text", "matches"], []]
+
+
+@asynchronous
+async def test_a_drifted_pair_shows_its_diff_and_is_copied_either_way(world):
+    async with using(world, {RULE: "Old\n", CLAUDE_RULE: "New\n"}) as user:
+        has(await user("v"), "Drifted in text", "-Old", "+New")
+        assert "They agree" in await user("y down enter enter")
+    assert world.read(RULE).endswith("New\n")
+
+
+@asynchronous
+async def test_marked_rules_are_copied(world):
+    async with using(world, {RULE: "a", ".codebuddy/rules/s.md": "b"}) as user:
+        await user("A y enter enter")
+    assert world.read(".claude/rules/s.md") == "b\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"AGENTS.md": "MARK_a\n", "CLAUDE.md": "Own\n", "CODEBUDDY.md": "Own\n"},
+        {"AGENTS.md": "MARK_a\n", "CLAUDE.md": "@AGENTS.md\n\nOwn\n"},
+        {"AGENTS.md": "MARK_a\n", "CLAUDE.md": "MARK_a\n", "GEMINI.md": "MARK_a\n"},
+        {"CODEBUDDY.md": "MARK_a\n"},
+    ],
+)
+def test_every_agent_reads_one_agents_md_once(world, files):
+    need_links()
+    agents = ["codebuddy", "claude", "codex", "gemini", "copilot"]
+    world.write(files | TRUST | {".memtui.toml": f"agents = {json.dumps(agents)}"}).ok(
+        "init", "--share", "--yes"
+    )
+    world.path("AGENTS.md").write_text("MARK_b\n")
+    assert [world.sent("--agent", agent) for agent in agents] == [["b"]] * 5
+
+
+def test_a_bare_agents_md_chooses_no_new_agent(world):
+    answer = world.write({"AGENTS.md": "a"}).json("check")
+    assert (answer["agents"], answer["findings"]) == (["codebuddy"], [])
+
+
+def test_codexs_memory_switch_keeps_the_configs_comments(world):
+    config = '# mine\nmodel = "x"\n'
+    world.write({"~/.codex/config.toml": config}).ok("auto-memory", "on", "--agent", "codex")
+    world.ok("remember", "MARK_a", "--agent", "codex")
+    assert world.sent("--agent", "codex") == ["a"]
+    assert world.read("~/.codex/config.toml").startswith(config)
+
+
+def test_geminis_memory_and_copilots_form(world):
+    world.write(TRUST).ok("remember", "MARK_a", "--agent", "gemini")
+    assert "a" in world.sent("--agent", "gemini")
+    world.write({COPILOT_RULE: rule("applyTo: **/*.ts")}).ok(
+        "rule", "set", "r", "--paths", "a/**", "b/**"
+    )
+    assert "a/**,b/**" in world.read(COPILOT_RULE)
+
+
+@pytest.mark.parametrize("agent", ["codex", "gemini", "copilot"])
+@pytest.mark.parametrize("flags", [[], ["--user"]])
+def test_init(world, agent, flags):
+    world.write(TRUST).ok("init", "--agent", agent, *flags)
+    assert len(world.json("context", "--agent", agent)["startup"]) == 1
