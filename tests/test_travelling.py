@@ -67,7 +67,7 @@ def test_a_copy_triggers_for_the_same_files(world, old, new):
 def test_it_asks_first_and_states_what_differs(world, old, pattern, new, written):
     command = ("rule", "copy", HOMES[old], "--to", new)
     assert "--yes" in world.write({HOMES[old]: scoped(pattern)}).refused(*command)
-    has(world.ok(*command, "--yes"), "start with a dot: only")
+    has(world.ok(*command, "--yes"), ": only", "(a leading dot)")
     assert written in world.read(HOMES[new]).replace('"src/**"', "src/**")
 
 

@@ -166,9 +166,9 @@ def _translated(analysis: Analysis, source: Source, target: Analysis, batch: Bat
         ):
             example = next(iter(wrong), example)
             continue
-        for kind, path in found.items():
-            who = analysis.info.title if own.hits(path) else target.info.title
-            batch.note(f"{label} differs in {kind}: only {who} triggers for {analysis.label(path)}")
+        for who, matcher in ((analysis.info.title, own), (target.info.title, other)):
+            if cases := [f"{analysis.label(p)} ({kind})" for kind, p in found.items() if matcher.hits(p)]:
+                batch.note(f"{label}: only {who} triggers for {', '.join(cases)}")
         if disputed:
             batch.note(
                 f"{label} differs for {plural(disputed.bit_count(), 'file')} of this project"

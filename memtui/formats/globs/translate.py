@@ -11,7 +11,7 @@ from memtui.formats.globs.route import ANYWHERE, STARS, Route
 
 Steps = tuple[str, ...]
 MAX_PROBES = 4000
-CASE, DOTS, KIND = "letter case", "names that start with a dot", "a file and a folder of one name"
+CASE, DOTS, KIND = "letter case", "a leading dot", "file or folder"
 
 
 class Matcher(NamedTuple):
