@@ -279,7 +279,8 @@ class Conversation:
         if verdict.hit and source.identity in self._sent_by and not self.injected_now(source):
             earlier = self._sent_by[source.identity]
             when = f"for {label(earlier.touch.path)}" if earlier else "at start-up"
-            text = f"it matches, but was already sent {when}, and is sent only once"
+            once = touches.once if (touches := self.analysis.agent.touches) else ""
+            text = f"it matches, but was already sent {when}, and {once}"
             return verdict._replace(
                 hit=False, reason=verdict.reason._replace(code="already-sent", text=text)
             )

@@ -13,6 +13,7 @@ SHOTS = {
     "form": "p =src/api/user.tsx escape j e enter =src/api/*.tsx",
     "files": "p =src enter",
     "context": "c j j j j",
+    "transcripts": "h",
     "memories": "m j",
     "problems": "! j",
     "compare": "v j",

@@ -38,6 +38,7 @@ async def settle(pilot):
         asks = asks and app.focused and app.focused.size.width
         waiting = (not main.busy or asks) and not app.type_ahead.active
         checked = asks or (main.watcher.checked is main.workspace.saved and main.snapshot.settled)
+        checked = checked and (asks or not main.view.is_loading_rows)
         return waiting and checked and not any(w.group == "completions" for w in app.workers)
 
     for _ in range(2):

@@ -18,6 +18,7 @@ SCENES = {
     "split": ("codebuddy", "c S j M"),
     "marked": ("codebuddy", "S V V"),
     "review": ("codebuddy", "w"),
+    "transcripts": ("codebuddy", "h ]"),
     "memories": ("codebuddy", "m j"),
     "problems": ("codebuddy", "! j"),
     "compare": ("codebuddy", "v j"),

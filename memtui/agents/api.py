@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
@@ -12,6 +12,9 @@ from memtui.formats.frontmatter import Header, Value
 from memtui.formats.globs.dialects import Dialect
 from memtui.formats.splice import remove_lines
 from memtui.model import Choice, Evidence, Field, Plan, Reason, Refused, Rule, Source, Values
+
+if TYPE_CHECKING:
+    from memtui.agents.transcript_format import TranscriptFormat
 
 
 class Option(NamedTuple):
@@ -78,6 +81,8 @@ class Touches(ABC):
     """What the agent sends when one of its tools touches a file."""
 
     tools: Mapping[str, bool]  # Whether each triggers anything. The first is the usual one.
+    shell_readers: tuple[str, ...] = ()  # Commands that count as the tool Cat, on one file alone.
+    once = "is sent only once"
     names = ""  # Differs whenever settings make `nested_folders` look for other names.
 
     @abstractmethod
@@ -97,6 +102,8 @@ class Touches(ABC):
         if self.tools[tool]:
             return None
         used = ", ".join(name for name, triggers in self.tools.items() if triggers)
+        if self.shell_readers:
+            used += f". Cat is {', '.join(self.shell_readers)} on one file, with no pipe or cd"
         return Reason("tool", f"{tool} triggers nothing. These do: {used}")
 
     def as_matched(self, path: Path, base: Path) -> Path:
@@ -242,6 +249,10 @@ class Agent(ABC):
 
     @cached_property
     def memory(self) -> MemoryStore | None:
+        return None
+
+    @cached_property
+    def transcripts(self) -> "TranscriptFormat | None":
         return None
 
     def choice(self) -> Choice | None:

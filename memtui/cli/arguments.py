@@ -111,6 +111,14 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
         "where agents read this project differently",
         {"paths": {"nargs": "*", "metavar": "PATH"}},
     ),
+    "transcripts": (
+        "transcripts.run",
+        "past conversations, and what became of each rule in one",
+        {
+            "id": {"nargs": "?", "metavar": "ID", "help": "a conversation's id, or its start"},
+            "--rules": _flag("how often each conditional rule triggered, over all of them"),
+        },
+    ),
     "search": (
         "showing.search",
         "find rules and memories",

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 
-from memtui.disk.view import Environment
+from memtui.disk.view import Environment, normal
 
 
 def unpack(
@@ -30,8 +30,11 @@ def unpack(
     for age, (name, text) in enumerate(reversed(texts.items()), 1):
         age = 0 if "{today}" in name else 1 if "{yesterday}" in name else age
         name = name.format(today=now.date(), yesterday=now.date() - timedelta(days=1))
-        path = home / name[2:] if name.startswith("~/") else environment.cwd / name
+        path = home / name[2:] if name.startswith("~/") else normal(environment.cwd / name)
         path.parent.mkdir(parents=True, exist_ok=True)
+        if name.endswith(".jsonl"):
+            text = text.replace("{project}", environment.cwd.as_posix())
+            age, text = 0, text.replace('"{now}"', str(int(now.timestamp() * 1000)))
         path.write_bytes(text.encode())
         os.utime(path, ((now - timedelta(days=age)).timestamp(),) * 2)
     for name, target in demo["links"].items():

@@ -77,7 +77,7 @@ def read_strictly(text: str, start: int, end: int) -> Header | None:
     import yaml
 
     try:
-        root = _compose(text[start:end])
+        root = _compose(text[start:end], odd_tags=False)
     except (yaml.YAMLError, _TooComplex):
         return None
     names = [name for name, _, _ in _entries(root)]
@@ -120,7 +120,7 @@ def flow_mapping(text: str, key: str) -> FlowMapping | None:
     return None
 
 
-def _compose(source: str) -> "Node | None":
+def _compose(source: str, odd_tags: bool = True) -> "Node | None":
     """Nodes only: nothing is constructed, so no tag or odd date can run code or raise."""
     import yaml
 
@@ -131,7 +131,7 @@ def _compose(source: str) -> "Node | None":
     # PyYAML stumbles over these, where the agent's parser doesn't.
     source = re.sub(r"(?m)^([\w-]+:)\t", r"\1 ", source)
     source = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", "?", source)
-    source = _VALUE_WITH_TAG.sub(_without_tags, source) if "!" in source else source
+    source = _VALUE_WITH_TAG.sub(_without_tags, source) if odd_tags and "!" in source else source
     depth = 0
     for event in yaml.parse(source, loader):
         depth += isinstance(event, yaml.CollectionStartEvent)

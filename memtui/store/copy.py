@@ -167,7 +167,9 @@ def _translated(analysis: Analysis, source: Source, target: Analysis, batch: Bat
             example = next(iter(wrong), example)
             continue
         for who, matcher in ((analysis.info.title, own), (target.info.title, other)):
-            if cases := [f"{analysis.label(p)} ({kind})" for kind, p in found.items() if matcher.hits(p)]:
+            if cases := [
+                f"{analysis.label(p)} ({kind})" for kind, p in found.items() if matcher.hits(p)
+            ]:
                 batch.note(f"{label}: only {who} triggers for {', '.join(cases)}")
         if disputed:
             batch.note(

@@ -128,8 +128,9 @@ class Project:
     def touch(self, typed: str, tool: str = "") -> Touch:
         touch, touches = self.analysis.touch(self.view.path(typed)), self.analysis.agent.touches
         tools = {name.lower(): name for name in touches.tools} if touches else {}
+        tools = dict.fromkeys(touches.shell_readers if touches else (), "Cat") | tools
         if tools and tool and tool.lower() not in tools:
-            names = list(tools.values())
+            names = list(dict.fromkeys(tools.values()))
             raise Refused(
                 f"no tool is called {tool}.{did_you_mean(tool, names)} Known: {', '.join(names)}"
             )

@@ -12,6 +12,7 @@ from memtui.store.project import Meter, Project
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
     from memtui.store.draft import Draft
+    from memtui.store.transcripts import Usage
 
 LARGE_PLAN = 50
 
@@ -31,6 +32,7 @@ class Snapshot(NamedTuple):
     drafted: Source | None  # The row that the draft would become.
     draft_fault: str  # Why the draft can't be saved.
     settled: bool  # False while slow work waits for a pause in the typing.
+    usage: "Usage | None"  # How often rules triggered, once the transcripts have been read.
 
     @property
     def analysis(self) -> Analysis:
@@ -47,6 +49,7 @@ class Workspace:
         self.draft: Draft | None = None
         self.touches: list[Touch] = []
         self.typed = self.tool = ""
+        self.usage: Usage | None = None
         self._findings: Sequence[Finding] | None = None
         self._problems: dict[object, list[Finding]] = {}
         self._replan()
@@ -68,6 +71,7 @@ class Workspace:
             self._drafted,
             self._draft_fault,
             settled=not (self._typing or self._behind),
+            usage=self.usage,
         )
 
     @property
@@ -141,6 +145,7 @@ class Workspace:
             self.touches = [analysis.touch(t.path) for t in self.touches] if takes_paths else []
             self.typed = self.typed if takes_paths else given.get(analysis.info.question, "")
             self.tool, self._findings, self._problems = "", None, {}
+            self.usage = None
         self.adopt(project)
 
     def adopt(self, project: Project) -> None:

@@ -58,6 +58,17 @@ class Watcher:
             except Refused as error:
                 findings = []
                 self._complain(f"the project can't be checked: {error}")
-            self.checked = project
             self._workspace.set_findings(project.name, findings)
             self._publish()
+            await self._count_triggers(project)
+            self.checked = project
+            self._publish()
+
+    async def _count_triggers(self, project: Project) -> None:
+        """Transcripts are read last, and then only those that have grown."""
+        from memtui.store.transcripts import usage
+
+        if project.analysis.agent.transcripts:
+            found = await in_thread(partial(usage, project.analysis))
+            if project.name == self._workspace.saved.name and found.conversations:
+                self._workspace.usage = found

@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, RuleFormat, Starter, Touches
 from memtui.agents.claude import INFO
@@ -11,6 +12,9 @@ from memtui.agents.claude.touches import ClaudeTouches
 from memtui.agents.kit.sources import SIBLING_ORDER
 from memtui.formats import yaml_header
 from memtui.model import Limit, Plan, Reason, Source
+
+if TYPE_CHECKING:
+    from memtui.agents.transcript_format import TranscriptFormat
 
 WRAPPER_TOKENS = 60
 HEADING_TOKENS = 25
@@ -86,6 +90,13 @@ class Claude(Agent):
                 for i in indexes
             )
         )
+
+    @cached_property
+    def transcripts(self) -> "TranscriptFormat":
+        from memtui.agents.claude.auto_memory import project_id
+        from memtui.agents.claude.transcripts import Transcripts
+
+        return Transcripts(self.config.user / "projects" / project_id(self.cwd))
 
     def audit(self) -> Iterable[Reason]:
         from memtui.agents.claude.auto_memory import project_id

@@ -23,6 +23,8 @@ def _is_worktree(folder: Path) -> bool:
 class ClaudeTouches(Touches):
     tools = dict.fromkeys(["Read", "Write", "Edit", "Mention", "Cat"], True)
     tools |= dict.fromkeys(["Glob", "Grep", "Bash"], False)
+    shell_readers = ("cat", "head", "tail", "nl", "sed", "grep", "rg")
+    once = "is sent only once, until a compaction drops it"
 
     def __init__(self, config: Config, at_start: list[Source], shared_off: Reason | None) -> None:
         self.view, self.cwd, self.config = config.view, config.view.cwd, config

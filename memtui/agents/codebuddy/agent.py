@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, RuleFormat, Starter, Touches
 from memtui.agents.codebuddy import INFO, rules
@@ -11,6 +12,9 @@ from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats import flat_header
 from memtui.model import Limit, Plan, Reason, Refused, Source
+
+if TYPE_CHECKING:
+    from memtui.agents.transcript_format import TranscriptFormat
 
 WRAPPER_TOKENS = 180
 HEADING_TOKENS = 27
@@ -81,6 +85,13 @@ class CodeBuddy(Agent):
             *(MemoryFolder(self.view, flat_header.read, i, type_key=key) for i in indexes)
         )
 
+    @cached_property
+    def transcripts(self) -> "TranscriptFormat":
+        from memtui.agents.codebuddy.auto_memory import project_id
+        from memtui.agents.codebuddy.transcripts import Transcripts
+
+        return Transcripts(self.config / "projects" / project_id(self.cwd))
+
     def audit(self) -> Iterable[Reason]:
         from memtui.agents.codebuddy.auto_memory import project_id
         from memtui.agents.kit.project_ids import misplaced_memory
@@ -116,6 +127,7 @@ class CodeBuddy(Agent):
 class _Touches(Touches):
     tools = dict.fromkeys(["Read", "Write", "Edit", "Mention"], True)
     tools |= dict.fromkeys(["Glob", "Grep", "Bash"], False)
+    once = "is sent only once in a run, even if a compaction then drops it"
 
     def __init__(self, view: DiskView, config: Path, at_start: Sequence[Source]) -> None:
         self._view, self._config, self._at_start = view, config, at_start

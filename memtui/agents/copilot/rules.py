@@ -49,7 +49,7 @@ def patterns(text: str) -> tuple[Pattern, ...]:
     key, items = _key(found), list[Pattern]()
     if isinstance(value := found.values.get(key), list):
         pairs = zip(value, found.items[key], strict=True)
-        items = [Pattern(item, line) for item, line in pairs if isinstance(item, str) and item]
+        items = [Pattern(item, line) for item, line in pairs if isinstance(item, str)]
     elif isinstance(value, str):
         pieces = filter(None, map(str.strip, _ITEM.findall(value)))
         items = [Pattern(piece, found.lines[key]) for piece in pieces]

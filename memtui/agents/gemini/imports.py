@@ -37,7 +37,7 @@ class Expansion:
         return "".join([*parts, importer.raw[end:]])
 
     def flat(self, top: Source) -> str:
-        texts, seen = [top.raw.strip()], [top.path]
+        texts, seen = [top.raw.strip()], list[Path]()
         pending = [(top, match) for match in self._mentions(top)]
         while pending:
             if row := self._follow(*pending.pop(), tuple(seen), near.MAX_IMPORTS):

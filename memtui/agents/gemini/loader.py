@@ -126,7 +126,9 @@ class GeminiTouches(Touches):
         if not (top := self._top(self._view.real(path))):
             return Reason("outside", f"{path} is outside the workspace")
         names = path.parts[len(top.parts) :]
-        if blocked := {"node_modules", ".env", ".git"} & {*names}:
+        if blocked := [
+            n for n in names if n in ("node_modules", ".git") or f"{n}.".startswith(".env.")
+        ]:
             return Reason("denied", f"Gemini refuses any path with {min(blocked)} in it")
         if tool in ("Read", "Mention") and (file := self._ignored_by(path)):
             return Reason("denied", f"{file.name} ignores the path, so it can't be read", file)

@@ -153,9 +153,9 @@ class PathOrName(Minimatch):
     @lru_cache(maxsize=8192)  # noqa: B019 - dialects live as long as the program
     def compile(self, pattern: str) -> Glob:
         _check_size(pattern)
-        bare = pattern.removeprefix("./").lstrip("!")
-        negated, routes = (len(pattern.removeprefix("./")) - len(bare)) % 2 == 1, []
-        for text in _plain_braces(bare):
+        bare = pattern.lstrip("!")
+        negated, routes = (len(pattern) - len(bare)) % 2 == 1, []
+        for text in _plain_braces(bare.removeprefix("./")):
             steps = text.split("/") + ["*"] * (text.rpartition("/")[2] == GLOBSTAR)
             fits_a_name = set(steps[:-1]) <= {GLOBSTAR}
             # A negation succeeds unless both tries match.

@@ -59,6 +59,10 @@ class View(Widget):
     def keeps_cursor(self, snapshot: Snapshot) -> bool:
         return True
 
+    @property
+    def is_loading_rows(self) -> bool:
+        return False
+
     @classmethod
     def badge(cls, snapshot: Snapshot) -> str:
         """What follows its title in the header."""

@@ -32,6 +32,15 @@ def _verdict(snapshot: Snapshot, source: Source, width: int) -> list[Line]:
     lines, verdict = why.verdict_lines(conversation, source, width), conversation.verdict(source)
     if snapshot.unsaved:
         return lines + why.notes(source)
+    if source.trigger and snapshot.usage and not conversation.turns:
+        from memtui.report.transcripts import span, use_of
+
+        lines.append(
+            [
+                (f"  In {span(snapshot.usage)}: ", "dim"),
+                *use_of(snapshot.analysis, snapshot.usage, source),
+            ]
+        )
     if source.kind in ("memory", "entry"):
         from memtui.store.promote import staleness
 

@@ -54,6 +54,10 @@ class FilesView(View):
             Group("No rule covers", [Node(name, is_gap=True) for name in gaps], self._draw, "warn"),
         ]
 
+    @property
+    def is_loading_rows(self) -> bool:
+        return bool(self._listed and not self._coverage)
+
     async def _count(self, analysis: Analysis, files: "PathSearch") -> None:
         """The tree shows at once, and its counts follow."""
         from memtui.store.coverage import Coverage

@@ -7,6 +7,7 @@ from memtui.tui.views.files import FilesView
 from memtui.tui.views.memories import MemoriesView
 from memtui.tui.views.problems import ProblemsView
 from memtui.tui.views.rules import RulesView
+from memtui.tui.views.transcripts import TranscriptsView
 
 VIEWS: list[type[View]] = [
     RulesView,
@@ -15,4 +16,5 @@ VIEWS: list[type[View]] = [
     FilesView,
     ContextView,
     CompareView,
+    TranscriptsView,
 ]

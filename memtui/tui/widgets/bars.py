@@ -44,7 +44,7 @@ class Header(SnapshotBar):
             return [(say("Enlarge; q quits", "warn"), "")]
         if not self.snapshot:
             return []
-        for brevity in range(5):  # Words go until the rest fits.
+        for brevity in range(6):  # Words go until the rest fits.
             left, right = self._left(self.snapshot, brevity), self._switch(self.snapshot, brevity)
             if (room := total - _length(left + right)) >= 0:
                 break
@@ -60,7 +60,11 @@ class Header(SnapshotBar):
         for key, title, badge in self.tabs[1]:
             is_open = title == self.tabs[0]
             gap = " " if brevity < 3 or is_open else ""
-            label: Line = [(f" {title}", ""), (f" {badge}" if badge else "", "warn"), (gap, "")]
+            label: Line = [
+                (f" {title if is_open or brevity < 5 else title[:5]}", ""),
+                (f" {badge}" if badge else "", "warn"),
+                (gap, ""),
+            ]
             pieces.append(([(text, "chosen" if is_open else role) for text, role in label], key))
         return pieces
 

@@ -1,0 +1,113 @@
+"""Past conversations in words. What is replayed from today's files is labelled as inferred."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.analysis import Analysis
+from memtui.formats.text import first_line, plural
+from memtui.model import Source
+from memtui.report import Line, Role, say, sentence
+from memtui.store.fates import Fate, Kind
+from memtui.store.transcripts import Step, Summary, Timeline, Usage
+
+INFERRED = "inferred from today's files"
+_FATES: dict[Kind, tuple[str, Role]] = {
+    "lost": ("lost at a compaction", "bad"),
+    "differs": ("not as predicted", "bad"),
+    "changed": ("changed afterwards", "warn"),
+    "wrong-tool": ("not by that tool", "warn"),
+    "near": ("near miss", "warn"),
+    "sent": ("sent", "good"),
+    "no-match": ("no file matched", "dim"),
+}
+
+
+class Moment(NamedTuple):
+    """A row of a timeline: a step, or a run of steps that did nothing to memory."""
+
+    number: str
+    step: Step
+    folded: int = 0
+
+
+def when(time: float, layout: str = "%Y-%m-%d %H:%M") -> str:
+    return datetime.fromtimestamp(time).strftime(layout)
+
+
+def counts(summary: Summary) -> str:
+    read, written = summary.tokens
+    files, rules = plural(summary.touched, "file"), plural(summary.triggered, "rule")
+    return f"{files}, {rules}, {read + written:,} tokens"
+
+
+def _is_memory(analysis: Analysis, path: Path | None) -> bool:
+    places = analysis.agent.memory.places if analysis.agent.memory else ()
+    return bool(path and any(map(path.is_relative_to, places)))
+
+
+def moments(
+    analysis: Analysis, timeline: Timeline, unfolded: bool = False, prefix: str = ""
+) -> Iterator[Moment]:
+    run: list[Moment] = []
+    for number, step in enumerate(timeline.steps, 1):
+        moment = Moment(f"{prefix}{number}", step)
+        matters = (
+            step.injected
+            or step.subagent
+            or step.tool == "Compact"
+            or _is_memory(analysis, step.path)
+        )
+        if not (matters or unfolded):
+            run.append(moment)
+            continue
+        yield from _folded(run)
+        run = []
+        yield moment
+        yield from (
+            moments(analysis, step.subagent, unfolded, f"{moment.number}.") if step.subagent else ()
+        )
+    yield from _folded(run)
+
+
+def _folded(run: list[Moment]) -> list[Moment]:
+    return [run[0]._replace(folded=len(run))] if len(run) > 1 else run
+
+
+def moment_line(analysis: Analysis, moment: Moment) -> Line:
+    step, line = moment.step, say(f"{moment.number:>4} ", "dim")
+    if moment.folded:
+        return line + say(f"… {moment.folded:,} steps that did nothing to memory", "dim")
+    what = analysis.label(step.path) if step.path else first_line(step.text, 60)
+    role: Role = (
+        "warn" if step.tool == "Compact" else "accent" if _is_memory(analysis, step.path) else ""
+    )
+    line += [(f"{step.tool} ", role or "bold"), (what, role), (" (failed)" * step.failed, "warn")]
+    names = ", ".join(analysis.name_of(sent.path) for sent in step.injected)
+    return line + say(f"  + {names}" if names else "", "good")
+
+
+def fate_label(fate: Fate) -> Line:
+    return [_FATES[fate.kind]]
+
+
+def fate_line(fate: Fate) -> Line:
+    return [(sentence(fate.text), _FATES[fate.kind][1]), (" (inferred)" * fate.inferred, "dim")]
+
+
+def notes(timeline: Timeline, replayed: bool) -> list[str]:
+    faults = ", ".join(plural(count, name) for name, count in timeline.faults.items() if count)
+    found = [f"Passed over: {faults}."] if faults else []
+    return found + [f"This transcript records no rules, so they are {INFERRED}."] * replayed
+
+
+def span(usage: Usage) -> str:
+    days = dict.fromkeys(when(time, "%Y-%m-%d") for time in (usage.first, usage.last))
+    return f"{plural(usage.conversations, 'conversation')} ({' to '.join(days)})"
+
+
+def use_of(analysis: Analysis, usage: Usage, rule: Source) -> Line:
+    if not (times := usage.times.get(analysis.view.real(rule.path))):
+        return say("never triggered", "warn")
+    return say(f"triggered {plural(len(times), 'time')}, last on {when(max(times), '%Y-%m-%d')}")
