@@ -72,6 +72,10 @@ class Form(ABC):
         """Other values that a change brings with it."""
         return {}
 
+    def offered(self, values: Values, changed: Values) -> Values:
+        """Values that are filled in for the user, who can see and change them before a save."""
+        return self.implied(values, changed)
+
     def reorder(self, batch: Batch, places: int) -> None:
         """Move it down, or up if negative, among the lines of its file or index."""
         raise Refused("only entries and index lines have an order that can be changed")

@@ -39,7 +39,7 @@ class Draft:
 
     def update(self, values: Values) -> set[str]:
         """Returns the keys that were set, with those that the change brings with it."""
-        values = self.form.implied(self.values, values) | values
+        values = self.form.offered(self.values, values) | values
         self.values = self.values | values
         self.__dict__.pop("outcome", None)
         return set(values)

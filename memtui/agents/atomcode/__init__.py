@@ -6,6 +6,7 @@ INFO = AgentInfo(
     name="atomcode",
     title="AtomCode",
     mains=(".atomcode.md", "ATOMCODE.md"),
+    short="Atom",
     version="",
     evidence="from source",
     signs=(".atomcode", ".atomcode.md", "ATOMCODE.md", ".atomcode.user.md"),

@@ -61,7 +61,7 @@ class MemoryFileForm(Form):
         absent = {"type": not folder.type_key, "scope": len(self._folders) < 2}
         return tuple(field for field in fields if not absent.get(field.key))
 
-    def implied(self, values: Values, changed: Values) -> Values:
+    def offered(self, values: Values, changed: Values) -> Values:
         """A file that is named after its type is offered the new type's name."""
         folder, slash, name = str(values["file"]).rpartition("/")
         prefix, kind = (

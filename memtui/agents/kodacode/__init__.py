@@ -5,6 +5,7 @@ from memtui.agents.api import AgentInfo
 INFO = AgentInfo(
     name="kodacode",
     title="KodaCode",
+    short="Koda",
     version="",
     evidence="from source",
     signs=(".kodacode",),

@@ -153,10 +153,10 @@ async def review_memories(workspace: Workspace, selection: Selection, ui: Ui) ->
     if not (memories := promote.newest_first(project.analysis)):
         raise Refused(f"{project.analysis.info.title} has no memories here")
     keys = {"k": "keep", "e": "edit", "d": "delete"}
-    keys |= {"r": "to a rule"} if project.analysis.agent.rules else {}
-    keys |= {"m": "to main file", "enter": "done"}
+    keys |= {"r": "rule"} if project.analysis.agent.rules else {}
+    keys |= {"m": "main file", "enter": "done"}
     for count, memory in enumerate(memories, 1):
-        title = f"Memory {count} of {len(memories)}, newest first"
+        title = f"Memory {count} of {len(memories)}, newest first: keep, edit, delete or promote"
         if not (key := await ui.confirm(title, _card(workspace, memory), keys)):
             return
         if key in ("e", "enter"):

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.analysis import Analysis, Conversation
+from memtui.formats.text import plural
 from memtui.report import Group, Line, say, spread
 from memtui.store.workspace import Snapshot
 from memtui.tui.background import in_thread
@@ -109,7 +110,7 @@ class TranscriptsView(View):
                 left: Line = [(time, "dim"), (row.summary.title, "bold" if is_open else "")]
                 return spread(
                     left,
-                    say(f" {row.summary.touched} files {row.summary.triggered} rules", "dim"),
+                    say(" " + plural(row.summary.triggered, "rule"), "dim"),
                     width,
                 )
             if row.fate:
