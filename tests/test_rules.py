@@ -19,7 +19,9 @@ def test_a_new_rule_has_the_spelling_that_is_right_everywhere(world):
 def test_a_claude_rule_has_only_the_key_that_it_honours(world):
     world.ok("rule", "new", "r", "--agent", "claude", "--paths", "*.ts")
     assert world.read(CLAUDE_RULE) == rule("paths:", '  - "*.ts"', body="# r\n")
-    assert "no `enabled`" in world.refused("rule", "set", "r", "--disable")
+    world.ok("rule", "set", "r", "--disable")
+    assert world.read(CLAUDE_RULE) == rule("paths:", '  - "*.ts"', body="# r\n")
+    world.ok("rule", "set", "r", "--enable")
     world.ok("rule", "set", "r", "--always")
     assert world.rows()["r.md"]["state"] == "loaded"
 
@@ -195,6 +197,7 @@ def test_the_local_file_is_kept_out_of_git(world):
 def test_the_rename_names_the_agents_that_lose_the_file(world):
     warnings = world.write({"AGENTS.md": "text"}).json("init", "--rename")["warnings"]
     assert warnings == [
-        f"{n} would lose AGENTS.md" for n in ("AtomCode", "KodaCode", "Claude Code")
+        f"{n} would lose AGENTS.md"
+        for n in ("AtomCode", "KodaCode", "Claude Code", "Codex", "Copilot")
     ]
     assert world.read("CODEBUDDY.md") == "text"

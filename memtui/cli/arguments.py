@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from memtui import __version__
+from memtui.cli.examples import EXAMPLES
 from memtui.formats.text import did_you_mean
 from memtui.model import Refused
 from memtui.store.opening import AGENTS
@@ -238,6 +239,11 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
         "take back the last change, or a given one",
         {"id": {"nargs": "?", "type": _positive, "metavar": "ID"}, **_WRITING},
     ),
+    "completion": (
+        "completion.run",
+        "print a script that completes commands and flags",
+        {"shell": {"choices": ["bash", "zsh", "tcsh"]}},
+    ),
 }
 
 
@@ -260,6 +266,10 @@ def _add(add_argument: Callable[..., object], flags: Flags, **defaults: Any) -> 
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
+    return parser_for(words).parse_args(words)
+
+
+def parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="memtui",
         description="See what your coding agent loads from its memory files, and why. "
@@ -279,7 +289,12 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         if group not in groups:
             outer = groups[""].add_parser(group, help=f"create or change a {group}")
             groups[group] = outer.add_subparsers(metavar="COMMAND", required=True)
-        command = groups[group].add_parser(last, help=summary, description=summary)
+        command = groups[group].add_parser(
+            last,
+            help=summary,
+            description=summary,
+            epilog=f"Example: memtui {name} {EXAMPLES[name]}",
+        )
         command.set_defaults(run=function, command=name)
         _add(command.add_argument, flags)
         # Common flags may stand before the command or after it.
@@ -288,4 +303,4 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             _COMMON,
             default=argparse.SUPPRESS,
         )
-    return parser.parse_args(words)
+    return parser

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 MAX_FILES = 500_000
+WIDE_DEPTH = 2
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 # Git sets these for a hook, and they hold only in the folder that the hook started in.
@@ -51,8 +52,15 @@ def is_unignored(environment: Environment, path: Path) -> bool:
     return bool(git(environment, path.parent, *listing))
 
 
+def is_too_wide(environment: Environment) -> bool:
+    """The home folder, or one above it, is no project, and may hold millions of files."""
+    return environment.home.is_relative_to(environment.cwd)
+
+
 def list_files(environment: Environment) -> dict[str, list[str]]:
     """The sorted names in each folder, by the folder's path from the start folder."""
+    if is_too_wide(environment):
+        return _by_folder(_walk(environment.cwd, "", (), WIDE_DEPTH))
     return _by_folder(_from_git(environment, environment.cwd)) or _by_folder(
         _walk(environment.cwd, "", ())
     )
@@ -89,7 +97,7 @@ def _text(path: Path) -> str:
         return ""
 
 
-def _walk(top: Path, prefix: str, ignores: _Ignores) -> Iterator[str]:
+def _walk(top: Path, prefix: str, ignores: _Ignores, depth: int = MAX_DEPTH) -> Iterator[str]:
     try:
         with os.scandir(top / prefix) as listing:
             entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
@@ -104,8 +112,8 @@ def _walk(top: Path, prefix: str, ignores: _Ignores) -> Iterator[str]:
             continue
         if not is_folder:
             yield path
-        elif path.count("/") <= MAX_DEPTH:
-            yield from _walk(top, path, ignores)
+        elif path.count("/") <= depth:
+            yield from _walk(top, path, ignores, depth)
 
 
 def ignore_spec(text: str) -> "GitIgnoreSpec":

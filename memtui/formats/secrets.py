@@ -46,6 +46,16 @@ def is_made_up(key: str) -> bool:
     )
 
 
+def redacted_part(part: str, whole: str) -> str:
+    """For an excerpt, whose end may be the start of a secret that is too short to be recognised."""
+    for _, (start, end) in find(whole) if part else ():
+        if (at := part.rfind(whole[start : start + 4])) >= 0 and whole[start:end].startswith(
+            part[at:].rstrip("… ")
+        ):
+            part = part[:at] + "•" * (len(part) - at)
+    return redacted(part)
+
+
 def redacted(text: str) -> str:
     """The same text and lines, with each character of a secret replaced."""
     for _, (start, end) in list(find(text)):

@@ -1,7 +1,7 @@
 """Files' own text: marked, and in the order of sending."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby
 
@@ -52,7 +52,7 @@ def sent_text(source: Source) -> Sequence[Line]:
     return LazyLines(len(lines), lambda at: highlighted(lines[at].rstrip("\r\n"), at in fenced))
 
 
-def context(conversation: Conversation) -> list[Line]:
+def context(conversation: Conversation, conceal: Callable[[str], str] = str) -> list[Line]:
     """The text that the model gets, in order."""
     analysis = conversation.analysis
     lines = [say(f"This is {analysis.plan.caveat}.", "warn")] if analysis.plan.caveat else []
@@ -67,7 +67,7 @@ def context(conversation: Conversation) -> list[Line]:
             texts = [f"- {s.text}" if s.kind == "entry" else s.text for s in group]
             cost = f"  ~{sum(map(estimate, texts)):,} tokens"
             lines.append([(f"── {analysis.label(path)}", "accent"), (cost, "dim")])
-            whole = "\n".join(texts)
+            whole = conceal("\n".join(texts))
             lines += [say(line.rstrip("\r\n")) for line in split_lines(whole)]
             lines.append([])
     return lines

@@ -59,6 +59,13 @@ class Project:
     def reread(self) -> "Project":
         return self.replace(DiskView(self.environment))
 
+    @property
+    def left_out(self) -> str:
+        from memtui.disk.files import WIDE_DEPTH, is_too_wide
+
+        said = f"This is no project's folder, so files over {WIDE_DEPTH} folders deep are left out."
+        return said if is_too_wide(self.environment) else ""
+
     def with_files(self) -> "Project":
         return self if self.files else self.replace(files=list_project(self.environment))
 

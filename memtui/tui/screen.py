@@ -78,7 +78,7 @@ class MainScreen(PromptingScreen):
         self.run_worker(self.watcher.keep_checking())
         self._has_begun = True
         self._update_hints()
-        self.tell(greeting)
+        self.tell(greeting or self.workspace.saved.left_out)
         choice = self.workspace.analysis.agent.choice()
         if self.busy or self.workspace.draft:  # A quick key got here first.
             return
