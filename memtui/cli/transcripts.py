@@ -3,7 +3,6 @@
 from argparse import Namespace
 from datetime import datetime
 
-from memtui.agents.transcript_format import Sent
 from memtui.analysis import Analysis
 from memtui.cli.output import Json, emit, show
 from memtui.model import Refused
@@ -11,7 +10,7 @@ from memtui.report import Line, say
 from memtui.report import transcripts as words
 from memtui.store import fates, transcripts
 from memtui.store.project import Project
-from memtui.store.transcripts import Summary, Timeline
+from memtui.store.transcripts import Sent, Summary, Timeline
 
 
 def _iso(time: float) -> str | None:

@@ -4,9 +4,11 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 from memtui.agents.forms.rule import set_rule
+from memtui.agents.kit.file_names import slug
 from memtui.analysis import Analysis
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import body_start
@@ -58,6 +60,13 @@ def section_named(analysis: Analysis, source: Source, typed: str) -> Section:
     raise Refused(
         f"{source.path} {fault} “{typed}”." + (f" Choose one of:{listed}" if listed else "")
     )
+
+
+def name_for(analysis: Analysis, title: str, taken: Sequence[str]) -> str:
+    """A name for a new rule that no rule has yet."""
+    stem, used = slug(title, "-"), {*taken, *(analysis.rule_name(s.path) for s in analysis.sources)}
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if name not in used)
 
 
 def suggest(analysis: Analysis, text: str, title: str = "") -> list[str]:

@@ -11,9 +11,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.agents.transcript_format import Event, Sent, TranscriptFormat
+from memtui.agents.transcript_format import Event, TranscriptFormat
+from memtui.agents.transcript_format import Sent as Sent
 from memtui.analysis import Analysis
-from memtui.disk.records import Stamp, records, stamps
+from memtui.disk.records import Stamp as Stamp
+from memtui.disk.records import records, stamps
 from memtui.formats.secrets import redacted
 from memtui.formats.text import first_line
 from memtui.model import Refused

@@ -2,7 +2,6 @@
 
 from itertools import permutations
 
-from memtui.agents.kit.file_names import slug
 from memtui.formats.frontmatter import split_commas
 from memtui.formats.sections import Section
 from memtui.formats.text import plural
@@ -11,7 +10,7 @@ from memtui.report import Group, Line, rows, say
 from memtui.store import bulk, changes, promote
 from memtui.store.opening import AGENTS
 from memtui.store.references import with_references
-from memtui.store.split import Split, split, suggest
+from memtui.store.split import Split, name_for, split, suggest
 from memtui.store.workspace import Workspace
 from memtui.tui.actions import drafts
 from memtui.tui.actions.questions import GLOB_HINT, matching
@@ -115,7 +114,7 @@ async def make_rule(workspace: Workspace, selection: Selection, ui: Ui) -> None:
         # With many rows, the diff is the place to look the suggestions over.
         if len(parts) == 1 or not patterns:
             patterns = await _ask_patterns(workspace, ui, title, patterns)
-        name = slug(title, "-")
+        name = name_for(analysis, title, [each.name for each in splits])
         if section and len(parts) == 1 and patterns:
             name = await ui.ask("The new rule's name", [], name)
         if not (patterns and name):

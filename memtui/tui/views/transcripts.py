@@ -16,11 +16,9 @@ from memtui.tui.widgets.preview import TEXT, Details, Page
 from memtui.tui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
-    from memtui.agents.transcript_format import Sent
-    from memtui.disk.records import Stamp
     from memtui.report.transcripts import Moment
     from memtui.store.fates import Fate
-    from memtui.store.transcripts import Summary, Timeline
+    from memtui.store.transcripts import Sent, Stamp, Summary, Timeline
 
 POLL_SECONDS = 0.5
 
