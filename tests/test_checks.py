@@ -325,6 +325,8 @@ def test_small_inputs_from_real_projects(world, case):
         ({RULE: scoped("./src/**", "./lib/**")}, "1 more pattern"),
         ({f".codebuddy/rules/{copy}{n}.md": f"# {n}\n{SAYING}".replace("whole", n * 9) for copy in ("", "old/") for n in "abc"}, "3 files in"),
         ({f".codebuddy/rules/{n}.md": f"[{n}](../common/{n}.md)" for n in "abc"}, "in 2 other files"),
+        ({name.format(n): SAYING.replace("whole", n * 9) for name in (".claude/rules/{}.md", ".github/instructions/{}.instructions.md") for n in "abc"}, "3 files in"),
+        ({COPILOT: "@../AGENTS.md", "AGENTS.md": SAYING}, "sent twice"),
     ],
 )  # fmt: skip
 def test_one_cause_is_one_finding(world, files, said):

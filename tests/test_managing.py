@@ -169,6 +169,7 @@ def test_a_subagents_memory_is_listed_and_editable(world, folder):
         ("# Style\n\n- Use enums.", "# Code\n\n- Don't use enums", ["conflict"]),
         ("Enable strict mode", "Disable strict mode", ["conflict"]),
         ("必须使用制表符缩进", "禁止使用制表符缩进", ["conflict"]),
+        ("- [ ] 涉及核心功能", "- [ ] 不涉及核心功能", []),
         ("Always use tabs", "Never use spaces", []),
         ("# Go\n\nAlways use tabs", "# Python\n\nNever use tabs", []),
         ("In a hurry:\n- Skip the tests", "Never skip the tests", []),

@@ -12,6 +12,7 @@ from memtui.formats.text import first_line
 from memtui.model import Reason
 
 MAX_LENGTH = 300
+_CHECKLIST = re.compile(r"\[[ xX]\]|[✅❌✓✗☐]")  # Such an item is a case to tick, not an order.
 _JUDGING = re.compile(
     r"(?i)\b(do|don'?t|not|never|avoid|bad|good|wrong|before|after|examples?|anti)\b|[❌✅✗✓]|不|禁止|错误|反例|示例"
 )
@@ -32,7 +33,11 @@ def _same_matter(first: Passage, again: Passage) -> bool:
 def conflicts(analysis: Analysis) -> Iterator[Finding]:
     said: dict[tuple[str, bool], list[Passage]] = {}
     for again in passages(analysis.view, in_sending_order(analysis)):
-        if len(again.text) > MAX_LENGTH or not (found := stance(again.text)):
+        if (
+            len(again.text) > MAX_LENGTH
+            or _CHECKLIST.match(again.text)
+            or not (found := stance(again.text))
+        ):
             continue
         opposed = said.get((found[0], not found[1]), [])[-20:]
         said.setdefault(found, []).append(again)

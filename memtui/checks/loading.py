@@ -122,9 +122,8 @@ def budget(analysis: Analysis, allowed: int) -> Iterator[Finding]:
     sent = analysis.at_start
     if total > allowed and sent:
         largest = max(sent, key=lambda source: estimate(source.text))
-        text = (
-            f"every start costs ~{total:,} tokens, over the budget of {allowed:,}. The agent's own "
-            f"text takes ~{analysis.fixed_tokens:,}, and this file, the largest, "
-            f"~{estimate(largest.text):,}"
-        )
+        text = f"every start costs ~{total:,} tokens, over the budget of {allowed:,}. "
+        own = analysis.fixed_tokens
+        text += f"The agent's own text takes ~{own:,}, and this" if own else "This"
+        text += f" file, the largest, takes ~{estimate(largest.text):,}"
         yield finding(Reason("over-budget", text, largest.path, largest.line), largest)

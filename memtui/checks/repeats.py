@@ -114,8 +114,9 @@ def _differs_in_filler(repeat: Repeat) -> bool:
 
 def _copied_folders(first: Path, again: Path) -> tuple[Path, Path] | None:
     """The folders in which two files have one and the same path."""
-    if first == again or first.name != again.name:
+    if first.parent == again.parent or first.name.partition(".")[0] != again.name.partition(".")[0]:
         return None
+    first, again = first.parent, again.parent
     while first.name == again.name and first not in again.parents and again not in first.parents:
         first, again = first.parent, again.parent
     return min(first, again, key=str), max(first, again, key=str)
@@ -130,6 +131,8 @@ def repeated(analysis: Analysis) -> Iterator[Finding]:
     by_file: dict[object, dict[int, Repeat]] = {}
     for repeat in repeats(filter(_says_something, passages(analysis.view, live))):
         first, again = repeat.first.source, repeat.again.source
+        if (first.path, repeat.first.line) == (again.path, repeat.again.line):
+            continue  # One file that is sent twice has a finding of its own.
         if (repeat.exact or _differs_in_filler(repeat)) and load_together(analysis, first, again):
             by_file.setdefault(again.id, {}).setdefault(repeat.again.line, repeat)
     groups: dict[object, list[Repeat]] = {}
@@ -137,7 +140,9 @@ def repeated(analysis: Analysis) -> Iterator[Finding]:
         pairs = Counter(
             _copied_folders(r.first.source.path, r.again.source.path) for r in lines.values()
         )
-        groups.setdefault(pairs.most_common(1)[0][0] or key, []).extend(lines.values())
+        groups.setdefault(next((pair for pair, _ in pairs.most_common() if pair), key), []).extend(
+            lines.values()
+        )
     yield from (_found(analysis, key, group) for key, group in groups.items())
 
 

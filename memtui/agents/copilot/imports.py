@@ -1,6 +1,7 @@
 """Expand `@path` in place, as Copilot does in its main files."""
 
 import re
+from itertools import count
 from pathlib import Path
 
 from memtui.agents.kit import mentions as near
@@ -22,13 +23,14 @@ class Expansion:
     def __init__(self, view: DiskView, top: Source, inside: Path) -> None:
         self._view, self._inside = view, view.real(inside)
         self._seen, self._size = {view.real(top.path)}, 0
+        self._tried = count()
         self.rows: list[Source] = []
         self.text = self._expanded(top, top.path.parent)
 
     def _expanded(self, importer: Source, folder: Path) -> str:
         def replacement(match: re.Match[str]) -> str:
             is_import = (
-                match[3] and re.search(r"[./]", match[3]) and len(self.rows) < near.MAX_IMPORTS
+                match[3] and re.search(r"[./]", match[3]) and next(self._tried) < near.MAX_IMPORTS
             )
             row = (
                 self._follow(importer, folder, match[3], line_at(importer.raw, match.start()))

@@ -19,6 +19,7 @@ class Expansion:
 
     def __init__(self, view: DiskView, root: Path) -> None:
         self._view, self._root, self._size = view, view.real(root), 0
+        self._tried = 0
         self.rows: list[Source] = []
 
     def _mentions(self, importer: Source) -> Iterator[re.Match[str]]:
@@ -50,11 +51,12 @@ class Expansion:
         self, importer: Source, match: re.Match[str], skipped: tuple[Path, ...], hops: int
     ) -> Source | None:
         view, path = self._view, normal(importer.path.parent / match[2])
-        if len(self.rows) > near.MAX_IMPORTS or path in skipped:
+        if self._tried > near.MAX_IMPORTS or path in skipped:
             return None
+        self._tried += 1
         line = line_at(importer.raw, match.start())
         row: Source | None
-        if len(self.rows) == near.MAX_IMPORTS or self._size > MAX_BYTES:
+        if self._tried > near.MAX_IMPORTS or self._size > MAX_BYTES:
             row = near.too_many(importer, line)
         elif not view.is_file(path):
             row = near.unresolved(view, importer, match[2], line)
