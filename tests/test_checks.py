@@ -141,7 +141,11 @@ IDS = [fault[0] for fault in FAULTS]
 
 def planted(world, files):
     world.write(SOURCES | files)
-    if ("../.git" not in files and shutil.which("git")) or "CODEBUDDY.local.md" in files:
+    if (
+        ("../.git" not in files and shutil.which("git"))
+        or "CODEBUDDY.local.md" in files
+        or files.get(".gitignore") == "mine.md"
+    ):
         world.git()
     if WINDOWS and files.get(MAIN) == "See @docs/a.md.":
         pytest.skip("on Windows, a name's last dot is dropped")

@@ -23,6 +23,7 @@ NOT_ON_WINDOWS = {
     "other-file-names-ignored": "file names ignore letter case",
     "import-trailing-full-stop": "a name's last dot is dropped",
     "import-punctuation": "a name's last dot is dropped",
+    "deny-absolute": "an absolute path starts with a drive",
     "glob-absolute-globstar": "an absolute path starts with a drive",
     "import-from-user-files-anywhere": "an absolute path starts with a drive",
 }
