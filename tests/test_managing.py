@@ -239,3 +239,9 @@ def test_another_agents_main_file_is_listed_as_never_loaded(world):
         == "other-agent"
     )
     assert world.json("check")["findings"] == []
+
+
+def test_a_split_names_the_other_agents_that_read_the_file(world):
+    world.write({"AGENTS.md": BEFORE + SECTION, ".codebuddy": {}, ".codex": {}})
+    said = world.ok("rule", "split", "AGENTS.md", *SPLIT[3:], "Database")
+    assert "Codex reads AGENTS.md too" in said

@@ -41,9 +41,7 @@ def submit(
     elif args.dry_run:
         report([say(f"{change.title}: a dry run, so nothing was written.")])
     elif confirm and not args.yes and not can_ask(args):
-        raise Refused(
-            "this removes or rewrites text, and there is no terminal to ask on: add --yes"
-        )
+        raise Refused("this command asks first, and there is no terminal to ask on: add --yes")
     elif confirm and not args.yes and ask(f"{change.title}? [y/N]") not in ("y", "yes"):
         report([say("Nothing was written.")])
     else:

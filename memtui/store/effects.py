@@ -103,7 +103,11 @@ def _faults(analysis: Analysis, change: Change) -> Iterator[str]:
 def _outcomes(analysis: Analysis, change: Change) -> Iterator[str]:
     edited = {edit.path for edit in change.edits}
     for source in analysis.sources:
-        if source.kind == "entry" or analysis.view.real(source.path) not in edited:
+        if (
+            source.kind == "entry"
+            or source.reason.code == "other-agent"
+            or analysis.view.real(source.path) not in edited
+        ):
             continue
         outcome = f"loads at start-up, ~{estimate(source.text):,} tokens"
         if source.trigger:

@@ -161,6 +161,12 @@ def _move_section(project: Project, batch: Batch, each: Split, section: Section)
         raise Refused(
             f"the section has an import, and {project.analysis.info.title}'s rules have none"
         )
+    others = (project.analysis_of(name) for name in project.together[1:])
+    for other in others:
+        if any(s.sent and view.real(s.path) == view.real(source.path) for s in other.plan.sources):
+            batch.note(
+                f"{other.info.title} reads {source.path.name} too, and may lose this section"
+            )
     if source.scope == "local":
         batch.note(f"{source.path.name} is personal, and the new rule is shared with the project")
     if any(

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from memtui.formats.globs.search import PathSearch
     from memtui.store.coverage import Coverage
 
+PAGE_WIDTH = 56  # The pane's own width isn't known until after its first layout.
+
 
 class Node(NamedTuple):
     path: str
@@ -116,7 +118,7 @@ class FilesView(View):
 
         analysis, coverage, pattern = snapshot.analysis, self._coverage, self.selected(item).pattern
         start = [offer("n", f"Start a rule for {pattern}")] if pattern else []
-        width = max(40, self.preview.content_size.width - 2)
+        width = PAGE_WIDTH if self.app.size.width >= 120 else PAGE_WIDTH - 10
         if item.place is not None and analysis.agent.touches:
             conversation = Conversation(analysis, [analysis.touch(analysis.view.cwd / item.path)])
             page = Page(TEXT, "Verdicts", lambda: brief.verdicts(conversation, width))
