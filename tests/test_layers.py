@@ -4,6 +4,8 @@ import ast
 import importlib
 import inspect
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import memtui
@@ -56,3 +58,11 @@ def test_no_private_method_of_textual_is_overridden():
             private = [key for key in methods if re.match("_[a-z]", key)]
             if ours.__module__ == module.__name__:
                 assert not [key for key in private for base in theirs if key in vars(base)], ours
+
+
+def test_an_agent_that_is_not_in_use_is_not_loaded(world):
+    world.write({"CODEBUDDY.md": "a", "AGENTS.md": "b"})
+    script = "import sys; from memtui.cli.main import main; main(['check']); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    loaders = {info.implementation.partition(":")[0] for info in AGENTS.values()}
+    assert loaders & {*loaded} == {"memtui.agents.codebuddy.agent"}

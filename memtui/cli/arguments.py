@@ -1,7 +1,7 @@
 """The command line. Its commands and flags are a public interface."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NoReturn
 
@@ -266,10 +266,12 @@ def _add(add_argument: Callable[..., object], flags: Flags, **defaults: Any) -> 
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
-    return parser_for(words).parse_args(words)
+    # Building every command's parser takes longer than most commands do.
+    named = [name for name in COMMANDS if name.partition(" ")[0] in words]
+    return parser_for(COMMANDS if {"-h", "--help"} & {*words} else named).parse_args(words)
 
 
-def parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
+def parser_for(commands: Iterable[str]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="memtui",
         description="See what your coding agent loads from its memory files, and why. "
@@ -280,12 +282,9 @@ def parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
     _add(parser.add_argument, _COMMON)
     parser.set_defaults(run="", command="")
     groups = {"": parser.add_subparsers(metavar="COMMAND")}
-    # Building every command's parser takes longer than most commands do.
-    named = {name for name in COMMANDS if name.partition(" ")[0] in words[:1]}
-    for name, (function, summary, flags) in COMMANDS.items():
+    for name in commands:
+        function, summary, flags = COMMANDS[name]
         group, _, last = name.rpartition(" ")
-        if named and name not in named:
-            continue
         if group not in groups:
             outer = groups[""].add_parser(group, help=f"create or change a {group}")
             groups[group] = outer.add_subparsers(metavar="COMMAND", required=True)

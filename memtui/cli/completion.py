@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from memtui.cli.arguments import parser_for
+from memtui.cli.arguments import COMMANDS, parser_for
 from memtui.cli.output import write
 from memtui.store.project import Project
 
@@ -11,4 +11,4 @@ from memtui.store.project import Project
 def run(project: Project, args: Namespace) -> None:
     import shtab
 
-    write(shtab.complete(parser_for([]), args.shell), sys.stdout)
+    write(shtab.complete(parser_for(COMMANDS), args.shell), sys.stdout)

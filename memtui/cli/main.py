@@ -62,9 +62,9 @@ def _open_and_run(args: Namespace, demo_root: Path | None = None) -> int:
     recovered = opening.recover(environment)
     project = opening.open_project(environment, args.agent or "", args.budget or 0)
     if not args.run and not args.json and sys.stdin.isatty() and sys.stdout.isatty():
-        from memtui.tui.app import launch
+        from memtui.tui.launch import launch
 
-        return launch(project, args.theme, recovered)
+        return launch(project, args.theme or "", recovered)
     if recovered:
         complain(recovered)
     if project.config.error and args.command != "check":

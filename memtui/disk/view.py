@@ -78,7 +78,7 @@ def read_blob(path: Path) -> Blob:
         return Blob()
     except (OSError, ValueError) as error:
         raise Refused(f"{path}: {getattr(error, 'strerror', error)}") from None
-    return _blob(path, _read(path), status.st_mode)
+    return _blob(path, _read(path, status.st_mode), status.st_mode)
 
 
 def _blob(path: Path, file: File, mode: int) -> Blob:
@@ -88,19 +88,22 @@ def _blob(path: Path, file: File, mode: int) -> Blob:
     return Blob(file.data, mode=stat.S_IMODE(mode), modified=file.modified, owner=file.owner)
 
 
-def _read(path: Path) -> File:
+def _read(path: Path, mode: int) -> File:
+    if not stat.S_ISREG(mode):
+        return File(error="it is not a regular file" if mode else "no such file")
     try:
-        if not stat.S_ISREG(os.stat(path).st_mode):
-            return File(error="it is not a regular file")
-        # Without blocking, in case it has just become a pipe.
-        flags = getattr(os, "O_NONBLOCK", 0)
-        with open(path, "rb", opener=lambda name, mode: os.open(name, mode | flags)) as stream:
+        with open(path, "rb", opener=_open_without_blocking) as stream:
             status = os.fstat(stream.fileno())
             data = stream.read(status.st_size if status.st_size <= MAX_BYTES else HEAD_BYTES)
         owner = (status.st_uid, status.st_gid)
         return File(data or b"", status.st_size, status.st_mtime, owner=owner)
     except OSError as error:
         return File(error=(error.strerror or str(error)).lower())
+
+
+def _open_without_blocking(name: str, flags: int) -> int:
+    """In case the file has just become a pipe."""
+    return os.open(name, flags | getattr(os, "O_NONBLOCK", 0))
 
 
 class _Seen:
@@ -198,14 +201,15 @@ class DiskView:
     def real(self, path: Path) -> Path:
         if self.drafts and (blob := self.drafts.get(location := self.location(path))):
             return Path(os.path.realpath(location.parent / blob.link)) if blob.link else location
-        reals = self._seen.reals
-        if path not in reals:
+        if (real := self._seen.reals.get(path)) is None:
             if len(path.parts) > MAX_DEPTH * 2:
                 return path
             location = self.location(path)
             is_link = stat.S_ISLNK(self._mode(location))
-            reals[path] = Path(os.path.realpath(location)) if is_link else location
-        return reals[path]
+            real = self._seen.reals[path] = (
+                Path(os.path.realpath(location)) if is_link else location
+            )
+        return real
 
     def kind(self, path: Path) -> Kind:
         real = self.real(path)
@@ -238,9 +242,9 @@ class DiskView:
             if blob.data is None:
                 return File(error="no such file or directory")
             return File(blob.data, len(blob.data), blob.modified or self.now.timestamp())
-        if real not in self._seen.files:
-            self._seen.files[real] = _read(real) if self._mode(real) else File(error="no such file")
-        return self._seen.files[real]
+        if (file := self._seen.files.get(real)) is None:
+            file = self._seen.files[real] = _read(real, self._mode(real))
+        return file
 
     def blob(self, location: Path) -> Blob:
         """What a change to this location would replace."""

@@ -7,6 +7,7 @@ from memtui.formats.frontmatter import MAX_LENGTH, TOO_COMPLEX, Header
 from memtui.formats.text import JS_SPACE, line_at
 
 _OPENING = re.compile(f"---[{JS_SPACE}]*\n")
+_BLOCK_MARKS = ("|", "|-", "|+", ">", ">-", ">+")
 # What JavaScript's Number() accepts.
 _NUMBER = r"(?a)[-+]?(?:Infinity|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|0[xX][\da-fA-F]+|0[oO][0-7]+"
 
@@ -37,12 +38,13 @@ def read(text: str) -> Header | None:
     while at < len(rows):
         number, line = rows[at]
         at += 1
-        key, colon, value = (part.strip(JS_SPACE) for part in line.partition(":"))
+        key, colon, value = line.partition(":")
+        key, value = key.strip(JS_SPACE), value.strip(JS_SPACE)
         if not colon or key.startswith("#"):
             continue
         if value:
             items.pop(key, None)
-        if re.fullmatch(r"[|>][-+]?", value):
+        if value in _BLOCK_MARKS:
             block, at = _block_text(rows, at, _depth(line))
             values[key] = ("\n" if value[0] == "|" else " ").join(block).strip(JS_SPACE)
         elif value:

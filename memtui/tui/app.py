@@ -1,8 +1,7 @@
-"""The app: its theme, its keys in the order of typing, and its launch."""
+"""The app: its theme, and its keys in the order of typing."""
 
 import gc
 import os
-import sys
 
 from textual import events
 from textual.app import App
@@ -34,7 +33,11 @@ class Memtui(App[None], inherit_bindings=False):
         if theme not in self.available_themes:
             hint = did_you_mean(theme, list(self.available_themes))
             raise Refused(f"no theme is called {theme}.{hint}")
-        self.theme = theme
+        if self.available_themes[theme] is themes.DARK:  # Setting it would parse all CSS twice.
+            self.set_reactive(App.theme, theme)
+            self.stylesheet.set_variables(self.get_css_variables())
+        else:
+            self.theme = theme
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return themes.MEMORY_COLOURS
@@ -67,10 +70,3 @@ class Memtui(App[None], inherit_bindings=False):
             self.exit()
         else:
             self.main.act("q")
-
-
-def launch(project: Project, theme: str | None, greeting: str) -> int:
-    app = Memtui(project, greeting, theme or "")
-    sys.setswitchinterval(0.001)  # A key shouldn't wait long for a background thread.
-    app.run()
-    return app.return_code or 0

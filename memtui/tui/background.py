@@ -3,28 +3,26 @@
 import asyncio
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import Future
 from typing import TypeVar
 
 T = TypeVar("T")
 
 
-async def in_thread(job: Callable[[], T]) -> T:
-    """Unlike Textual's and asyncio's threads, this one isn't waited for on the way out."""
-    loop = asyncio.get_running_loop()
-    future: asyncio.Future[T] = loop.create_future()
-
-    def finish(outcome: Callable[[], None]) -> None:
-        with suppress(RuntimeError):  # The app has closed.
-            loop.call_soon_threadsafe(lambda: None if future.done() else outcome())
+def start(job: Callable[[], T]) -> Future[T]:
+    """Unlike Textual's and an executor's threads, this one isn't waited for on the way out."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
 
     def run() -> None:
         try:
-            result = job()
-            finish(lambda: future.set_result(result))
+            future.set_result(job())
         except Exception as error:
-            failure = error
-            finish(lambda: future.set_exception(failure))
+            future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return await future
+    return future
+
+
+async def in_thread(job: Callable[[], T]) -> T:
+    return await asyncio.wrap_future(start(job))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 
@@ -21,6 +22,7 @@ class Watcher:
         self, workspace: Workspace, publish: Callable[[], None], complain: Callable[[str], None]
     ) -> None:
         self._workspace, self._publish, self._complain = workspace, publish, complain
+        self.first_listing: Future[Listing] | None = None  # One that was begun before the app.
         self.listing: Listing | None = None
         self.checked: Project | None = None
         self.is_typing = False
@@ -32,6 +34,10 @@ class Watcher:
 
     async def follow_the_disk(self) -> None:
         workspace = self._workspace
+        if self.first_listing:
+            with suppress(Refused):
+                self.listing = await asyncio.wrap_future(self.first_listing)
+            self.first_listing = None
         while True:
             base = workspace.saved
             with suppress(Refused):  # The check reports it, once.
@@ -48,6 +54,8 @@ class Watcher:
                 await asyncio.sleep(POLL_SECONDS / 2 if self.is_typing else 0)
 
     async def keep_checking(self) -> None:
+        with suppress(Refused):  # Memories can be read while git lists the files.
+            await in_thread(lambda: self._workspace.saved.analysis.memories)
         while await self._unchecked.wait():
             self._unchecked.clear()
             project = self._workspace.saved

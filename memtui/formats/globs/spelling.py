@@ -8,6 +8,8 @@ from typing import NamedTuple
 from memtui.formats.frontmatter import split_commas
 from memtui.formats.globs.dialects import MAX_LENGTH, Dialect
 
+_SUSPECT = frozenset("#[]{\"',，\n\\")  # Most patterns have none of these.
+
 
 class Slip(NamedTuple):
     code: str
@@ -81,7 +83,8 @@ _GUESSES = [
 def slip(pattern: str, dialect: Dialect) -> Slip | None:
     """The first thing that is plainly wrong with a pattern, and the pattern with all repaired."""
     usual = re.sub(r"\{\w+(,\w+)+\}", "x", pattern[:MAX_LENGTH])
-    if len(pattern) > MAX_LENGTH or not re.search(r"""[#\["'\],，\n\\{]|^!?\./|/$""", usual):
+    is_usual = _SUSPECT.isdisjoint(usual) and not usual.removeprefix("!").startswith("./")
+    if len(pattern) > MAX_LENGTH or (is_usual and not usual.endswith("/")):
         return None
     first, meant = None, [pattern]
     repairs = _ALL + _DOT_SLASH * (not dialect.strips_dot_slash)

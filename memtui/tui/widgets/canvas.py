@@ -42,7 +42,8 @@ class Canvas(Widget):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._painted: list[Row] = []
-        self._painted_size, self._base = (0, 0), Style()
+        self._painted_size = (0, 0)
+        self._base: Style | None = None
 
     def paint(self, width: int, height: int) -> list[Row]:
         raise NotImplementedError
@@ -61,11 +62,12 @@ class Canvas(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         if (size := self.size) != self._painted_size:
             self._painted, self._painted_size = self._filled(*size), size
-        self._base = self.rich_style  # Once for all lines, as it is slow to look up.
+        self._base = None  # It is slow to look up, so that waits for a line that has changed.
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         line, backdrop = self._painted[y] if y < len(self._painted) else _BLANK
+        self._base = self._base or self.rich_style
         return render.strip(self.app, line, self._painted_size[0], self._base, backdrop)
 
 

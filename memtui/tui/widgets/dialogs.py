@@ -26,6 +26,25 @@ WIDTH = 116
 class Dialog(ModalScreen[Any]):
     """It ends with the key, the text or the item that was chosen, or with None on Esc."""
 
+    SCOPED_CSS = False
+    DEFAULT_CSS = """
+    Dialog { align: center middle; background: $background 70%; }
+    #dialog {
+        width: 116;
+        max-width: 100%;
+        height: auto;
+        max-height: 100%;
+        padding: 0 1;
+        background: $background;
+        border: round $primary;
+        border-title-color: $text-primary;
+        border-title-style: bold;
+    }
+    #dialog Input { background: $surface; margin-bottom: 1; }
+    PickDialog RowList { margin-bottom: 1; }
+    FindDialog #dialog { height: 85%; }
+    FindDialog RowList { height: 1fr; }
+    """
     BINDINGS = [Binding("escape", "answer")]
 
     def __init__(self, title: str, lines: Sequence[Line], keys: Mapping[str, str]) -> None:

@@ -33,6 +33,24 @@ def _choice(field: Field, values: Values) -> str:
 
 
 class FormPane(Vertical):
+    SCOPED_CSS = False
+    DEFAULT_CSS = """
+    FormPane { padding: 0 1; }
+    #status { height: 2; }
+    FormPane Horizontal { height: 1; }
+    FormPane Horizontal.patterns { height: 6; margin-top: 1; }
+    .narrow FormPane Horizontal.patterns { height: 3; margin-top: 0; }
+    FormPane Label { width: 13; color: $foreground 60%; }
+    FormPane Input, Selector, FormPane TextArea, #form-matches { width: 1fr; }
+    FormPane Input, FormPane TextArea { background: $surface; }
+    Selector:focus, FormPane Input:focus { background: $primary 16%; }
+    FormPane Horizontal TextArea:focus { background: $primary 16%; }
+    Selector:focus { text-style: underline; }
+    FormPane TextArea { padding: 0; height: 1fr; scrollbar-size-vertical: 1; }
+    FormPane TextArea { scrollbar-background: $surface; scrollbar-color: $foreground 35%; }
+    FormPane TextArea > .text-area--gutter { color: $foreground 40%; }
+    FormPane > TextArea { min-height: 3; margin-top: 1; }
+    """
     BINDINGS = [Binding("tab,down", "step(1)"), Binding("shift+tab,up", "step(-1)")]
     snapshot: var[Snapshot | None] = var(None, always_update=True)
 
