@@ -52,11 +52,7 @@ def test_case(world, case, request):
 
 def test_every_minimatch_verdict_one_by_one_and_in_bulk():
     table, root = json.loads((CASES / "minimatch.json").read_text("utf-8")), Path("/project")
-    folders = {}
-    for path in table["paths"]:
-        folder, _, name = path.rpartition("/")
-        folders.setdefault(folder, []).append(name)
-    search = PathSearch(root, folders)
+    search = PathSearch(root, table["paths"])
     for pattern, verdicts in table["patterns"].items():
         wanted = {path for path, bit in zip(table["paths"], verdicts, strict=True) if bit == "1"}
         alone = {p for p in table["paths"] if MINIMATCH.decide([pattern], root / p, root)[0]}

@@ -11,7 +11,7 @@ from pathspec import GitIgnoreSpec
 from memtui.agents.atomcode import entries
 from memtui.agents.claude import document
 from memtui.agents.codebuddy import imports, rules
-from memtui.formats import jsonc, project_file, secrets
+from memtui.formats import jsonc, markdown, project_file, secrets
 from memtui.formats.encoding import decode
 from memtui.formats.globs.dialects import GITIGNORE, MINIMATCH
 from memtui.formats.globs.explain import explain
@@ -175,7 +175,7 @@ def test_verdict_explanation_and_bulk_search_agree(dialect, seed):
     folders = {
         "/".join(rng.choices(NAMES, k=rng.randint(0, 3))): rng.sample(NAMES, 3) for _ in range(12)
     }
-    search = PathSearch(root, folders)
+    search = PathSearch(root, (f"{f}/{n}".lstrip("/") for f in folders for n in folders[f]))
     for _ in range(80):
         pieces = [*PIECES, "{a,b}", "@(a|b)", "{", "[", "..", "./", "a" * 30]
         texts = [rng.choice(["", "", "!"]) + (noise(rng, pieces, 4) or "a") for _ in range(2)]
@@ -201,3 +201,24 @@ def test_plain_gitignore_patterns_agree_with_a_gitignore_library(seed):
         path = "/".join(rng.choices(["a", "b", "src", "a.ts", ".x"], k=rng.randint(1, 4)))
         expected = GitIgnoreSpec.from_lines([pattern]).match_file(path)
         assert GITIGNORE.decide([pattern], root / path, root)[0] == expected, (pattern, path)
+
+
+LINES = ["# A", "## b #", "#", "- a", "  - **b**", "1. `c`", "[d]: e", "text", "", "\r", "    code"]
+LINES += ["- # no", "===", "---", "```", "<div>", "> q", "* * *", "####### x", "文档"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_plain_markdown_needs_no_parser(seed):
+    rng = random.Random(seed)
+    for _ in range(200):
+        text = "\n".join(rng.choices(LINES[: rng.choice((10, 20))], k=rng.randint(1, 6)))
+        # A last comment has the parser read it, and changes nothing above.
+        ranks, code, breaks = markdown.structure(text + "\n\n<!-- -->")
+        own = set(range(1, text.count("\n") + 2))
+        found = markdown.structure(text)
+        filled = {number for number in own if text.split("\n")[number - 1].strip()}
+        assert (found[0], found[1] & filled, found[2] & filled) == (
+            ranks,
+            code & filled,
+            breaks & filled,
+        )

@@ -101,9 +101,8 @@ def repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
 
 def _says_something(passage: Passage) -> bool:
     text = passage.text
-    return passage.whole or (
-        width(text) >= _WORTH_REPORTING and not leads_in(text) and not _STAMP.fullmatch(text)
-    )
+    is_long = width(text[:_WORTH_REPORTING]) >= _WORTH_REPORTING
+    return passage.whole or (is_long and not leads_in(text) and not _STAMP.fullmatch(text))
 
 
 def _differs_in_filler(repeat: Repeat) -> bool:

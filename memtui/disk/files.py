@@ -57,21 +57,13 @@ def is_too_wide(environment: Environment) -> bool:
     return environment.home.is_relative_to(environment.cwd)
 
 
-def list_files(environment: Environment) -> dict[str, list[str]]:
-    """The sorted names in each folder, by the folder's path from the start folder."""
-    if is_too_wide(environment):
-        return _by_folder(_walk(environment.cwd, "", (), WIDE_DEPTH))
-    return _by_folder(_from_git(environment, environment.cwd)) or _by_folder(
-        _walk(environment.cwd, "", ())
+def list_files(environment: Environment) -> list[str]:
+    """Paths from the start folder, in no order. One with a merge conflict is there repeatedly."""
+    top, is_wide = environment.cwd, is_too_wide(environment)
+    known = [] if is_wide else list(islice(_from_git(environment, top), MAX_FILES))
+    return known or list(
+        islice(_walk(top, "", (), WIDE_DEPTH if is_wide else MAX_DEPTH), MAX_FILES)
     )
-
-
-def _by_folder(paths: Iterator[str]) -> dict[str, list[str]]:
-    folders: dict[str, list[str]] = {}
-    for path in islice(paths, MAX_FILES):
-        folder, _, name = path.rpartition("/")
-        folders.setdefault(folder, []).append(name)
-    return {folder: sorted(set(names)) for folder, names in folders.items()}
 
 
 def _from_git(environment: Environment, top: Path) -> Iterator[str]:
@@ -80,8 +72,7 @@ def _from_git(environment: Environment, top: Path) -> Iterator[str]:
     listing = git(environment, top, "ls-files", "-ztcod", "--exclude-standard") or ""
     deleted = set(re.findall("\0R ([^\0]+)", listing))
     modules = set(re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", _text(top / ".gitmodules")))
-    for row in re.finditer(". ([^\0]+)\0", listing):
-        path = row[1]
+    for path in re.findall(". ([^\0]+)\0", listing):
         if path[-1] == "/" or path in modules:  # A repository within this one is one entry.
             folder = path.rstrip("/")
             if (top / folder / ".git").exists():
@@ -97,7 +88,7 @@ def _text(path: Path) -> str:
         return ""
 
 
-def _walk(top: Path, prefix: str, ignores: _Ignores, depth: int = MAX_DEPTH) -> Iterator[str]:
+def _walk(top: Path, prefix: str, ignores: _Ignores, depth: int) -> Iterator[str]:
     try:
         with os.scandir(top / prefix) as listing:
             entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}

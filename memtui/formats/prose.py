@@ -7,7 +7,11 @@ from typing import NamedTuple
 from memtui.formats import markdown
 from memtui.formats.text import width
 
-_BULLET = r"(?:[-*+]|\d+[.)]) +"
+_BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
+_QUOTED_BULLET = re.compile(f"(?:> *)?{_BULLET.pattern}")
+_LETTER = re.compile(r"[^\W\d_]")
+_ALL_BOLD = re.compile(r"(\*\*|__)[^*]+\1")
+_SENTENCE_ENDS = (".", "。", "!", "?")
 
 
 class Context(NamedTuple):
@@ -26,17 +30,14 @@ class ProseLine(NamedTuple):
 
 
 def leads_in(text: str) -> bool:
-    return text.rstrip("*_")[-1:] in ":：" or bool(re.fullmatch(r"(\*\*|__)[^*]+\1", text))
+    return text.rstrip("*_")[-1:] in ":：" or bool(_ALL_BOLD.fullmatch(text))
 
 
 @lru_cache(maxsize=4096)
 def prose_lines(body: str) -> dict[int, ProseLine]:
     """By line number. Code, headings, HTML and tables aren't prose."""
     body = body[: markdown.MAX_PARSED]
-    lines, tokens = body.split("\n"), markdown.blocks(body)
-    ranks = {t.map[0] + 1: int(t.tag[1]) for t in tokens if t.type == "heading_open" and t.map}
-    code = markdown.lines_of(body, "fence", "code_block", "heading_open")
-    breaks = markdown.lines_of(body, "html_block", "hr")
+    lines, (ranks, code, breaks) = body.split("\n"), markdown.structure(body)
     filled = [number for number, line in enumerate(lines, 1) if line.strip()]
     has_title = filled and ranks.get(filled[0]) == 1 and list(ranks.values()).count(1) == 1
     headings: dict[int, str] = {}
@@ -53,11 +54,11 @@ def prose_lines(body: str) -> dict[int, ProseLine]:
                 headings = {r: h for r, h in headings.items() if r < rank} | {rank: text}
         if number in code or number in breaks or text.startswith(("|", "@")):
             continue
-        bullet = re.match(f"(?:> *)?{_BULLET}", text)
+        bullet = _QUOTED_BULLET.match(text)
         parents = {depth: item for depth, item in parents.items() if depth < indent}
         path = (*headings.values(), lead, paragraph if bullet else "", *parents.values())
         around = [filled[at] if 0 <= at < len(filled) else 0 for at in (place - 1, place + 1)]
-        if re.search(r"[^\W\d_]", text):
+        if _LETTER.search(text):
             found[number] = ProseLine(
                 text[bullet.end() if bullet else 0 :],
                 Context(title, tuple(filter(None, path)), section),
@@ -76,10 +77,11 @@ def prose_lines(body: str) -> dict[int, ProseLine]:
 def _is_separable(lines: list[str], at: int) -> bool:
     line, text = lines[at], lines[at].strip()
     before, after = lines[at - 1].strip() if at else "", "".join(lines[at + 1 : at + 2])
-    continues = not re.match(_BULLET, text) and before not in ("", text)
-    continues = continues and not re.search(r"[.。!?]$|^#", before)
+    continues = not _BULLET.match(text) and before not in ("", text)
+    continues = continues and not (before.endswith(_SENTENCE_ENDS) or before[0] == "#")
     runs_on = after.strip() not in ("", text) and (
-        after[0].isspace() or not (re.match(f"#|{_BULLET}", after) or text[-1] in ".。!?")
+        after[0].isspace()
+        or not (after[0] == "#" or _BULLET.match(after) or text.endswith(_SENTENCE_ENDS))
     )
     structural = line[0].isspace() or text[0] in ">0123456789" or leads_in(text)
-    return not (continues or runs_on or structural) and width(text) >= 8
+    return not (continues or runs_on or structural) and width(text[:8]) >= 8

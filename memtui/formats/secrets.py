@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 from memtui.model import Span
@@ -27,9 +28,14 @@ _PLACEHOLDER = r"(?i)example|your|xxxx|changeme|placeholder|dummy|password|\*\*\
 _ASCII_LOWER = {code: code + 32 for code in range(65, 91)}
 
 
+@cache
+def _compiled() -> list[tuple[str, re.Pattern[str]]]:
+    return [(label, re.compile(shape)) for label, shape in _SHAPES.items()]
+
+
 def find(text: str) -> Iterator[tuple[str, Span]]:
     """What each likely secret is, and where it stands."""
-    searches = [(label, re.finditer(shape, text)) for label, shape in _SHAPES.items()]
+    searches = [(label, shape.finditer(text)) for label, shape in _compiled()]
     searches.append(("a password or key", re.finditer(_ASSIGNED, text.translate(_ASCII_LOWER))))
     for label, matches in searches:
         for match in matches:

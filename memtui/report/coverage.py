@@ -1,7 +1,5 @@
 """The project's folders and files, with the rules that they trigger."""
 
-from itertools import combinations
-
 from memtui.analysis import Analysis
 from memtui.formats.text import plural
 from memtui.formats.tokens import estimate
@@ -36,17 +34,12 @@ def headline(name: str, folder: Folder) -> Line:
 
 def of_folder(analysis: Analysis, coverage: Coverage, name: str, width: int) -> list[Line]:
     """Its rules, and where they overlap."""
-    shares, lines = coverage.shares(name), list[Line]()
-    for rule, files in shares:
-        counts = f"{plural(files.bit_count(), 'file'):>12}{estimate(rule.text):>7,} tokens"
+    lines, pairs = list[Line](), coverage.overlaps(name)
+    for rule, count in coverage.shares(name):
+        counts = f"{plural(count, 'file'):>12}{estimate(rule.text):>7,} tokens"
         lines.append(spread(say(analysis.name_of(rule.path)), say(counts, "dim"), width))
-    pairs = [
-        ((a & b).bit_count(), one, other)
-        for (one, a), (other, b) in combinations(shares[:40], 2)
-        if a & b
-    ]
     lines += [[], say("Where they overlap", "head")] if pairs else []
-    for count, one, other in sorted(pairs, key=lambda pair: -pair[0])[:MAX_OVERLAPS]:
+    for one, other, count in pairs[:MAX_OVERLAPS]:
         names = f"{analysis.name_of(one.path)} + {analysis.name_of(other.path)}"
         lines.append(spread(say(names), say(" " + plural(count, "file"), "dim"), width))
     if len(pairs) > MAX_OVERLAPS:

@@ -1,12 +1,15 @@
 """Which of the project's files each conditional or nested rule triggers for."""
 
 from contextlib import suppress
+from itertools import combinations
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.globs.search import PathSearch
 from memtui.model import Source
+
+MAX_PAIRED = 40
 
 
 class Folder(NamedTuple):
@@ -60,12 +63,22 @@ class Coverage:
         return [rule for place, rule in enumerate(self.rules) if folder.rules >> place & 1]
 
     def shares(self, folder: str) -> list[tuple[Source, int]]:
-        """The rules of a folder, each with the set of its files there, the largest first."""
+        """The rules of a folder, each with its number of files there, the largest first."""
         below = self.files.under(self.files.root / folder)
-        found = (
-            (rule, matched & below) for rule, matched in zip(self.rules, self.matched, strict=True)
+        counts = ((matched & below).bit_count() for matched in self.matched)
+        found = (row for row in zip(self.rules, counts, strict=True) if row[1])
+        return sorted(found, key=lambda row: -row[1])
+
+    def overlaps(self, folder: str) -> list[tuple[Source, Source, int]]:
+        """Among its largest rules, the pairs that share files there, with how many."""
+        below = self.files.under(self.files.root / folder)
+        matched = {rule.id: files for rule, files in zip(self.rules, self.matched, strict=True)}
+        largest = [rule for rule, _ in self.shares(folder)[:MAX_PAIRED]]
+        pairs = (
+            (one, other, (matched[one.id] & matched[other.id] & below).bit_count())
+            for one, other in combinations(largest, 2)
         )
-        return sorted((row for row in found if row[1]), key=lambda row: -row[1].bit_count())
+        return sorted((pair for pair in pairs if pair[2]), key=lambda pair: -pair[2])
 
     def gaps(self) -> list[str]:
         """The outermost folders that no rule covers, the largest first."""

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.agents import registry
+from memtui.agents.api import Agent
 from memtui.analysis import Analysis, Conversation, Touch
 from memtui.disk.view import DiskView, Environment
 from memtui.formats import project_file
@@ -49,12 +50,16 @@ class Project:
     ) -> None:
         self.view, self.environment, self.asked, self.files = view, view.environment, asked, files
         self._budget = budget
+        self._agents: dict[str, Agent] = {}
         self._analyses: dict[str, Analysis] = {}
 
     def replace(
         self, view: DiskView | None = None, agent: str = "", files: "PathSearch | None" = None
     ) -> "Project":
-        return Project(view or self.view, agent or self.asked, self._budget, files or self.files)
+        other = Project(view or self.view, agent or self.asked, self._budget, files or self.files)
+        if not view:  # An agent answers for a view, so its work needn't be done again.
+            other._agents = self._agents
+        return other
 
     def reread(self) -> "Project":
         return self.replace(DiskView(self.environment))
@@ -119,7 +124,9 @@ class Project:
 
     def analysis_of(self, name: str) -> Analysis:
         if name not in self._analyses:
-            self._analyses[name] = Analysis(registry.make(name, self.view), self.files)
+            if name not in self._agents:
+                self._agents[name] = registry.make(name, self.view)
+            self._analyses[name] = Analysis(self._agents[name], self.files)
         return self._analyses[name]
 
     @property

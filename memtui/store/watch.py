@@ -3,7 +3,7 @@
 import time
 from itertools import cycle, islice
 
-from memtui.disk.view import stamp
+from memtui.disk.view import Stamp, stamp
 from memtui.store.project import Project, list_project
 
 FOLDERS_EACH_POLL = 300
@@ -11,23 +11,28 @@ CLOCK_SLACK_NS = 50_000_000  # File times come from a coarser clock.
 
 
 class Listing:
-    """The project's files, and the state of its folders when they were listed."""
+    """The project's files, and the state of its folders when each was first looked at."""
 
     def __init__(self, project: Project) -> None:
-        cwd, started = project.view.cwd, time.time_ns()
+        self._cwd, self._started = project.view.cwd, time.time_ns()
         self.files = list_project(project.environment)
         if dialect := project.analysis.dialect:  # The first key would have to wait for this index.
-            self.files.by_pattern(dialect, "**/a*a", cwd)
-        stamps = {(path := f"{cwd}/{folder}"): stamp(path) for folder in self.files.folders}
-        # A folder that changed while the list was being made must count as changed next time.
-        meanwhile = range(started - CLOCK_SLACK_NS, time.time_ns() + CLOCK_SLACK_NS)
-        self._stamps = {f: None if s and s[2] in meanwhile else s for f, s in stamps.items()}
-        self._rounds = cycle(self._stamps)
+            self.files.by_pattern(dialect, "**/a*a", self._cwd)
+        self._stamps: dict[str, Stamp] = {}
+        self._rounds = cycle(self.files.folders)
 
     def is_outdated(self) -> bool:
         """Whether files came or went. In a large project each call looks at some of the folders."""
-        chosen = islice(self._rounds, min(len(self._stamps), FOLDERS_EACH_POLL))
-        return any(stamp(folder) != self._stamps[folder] for folder in chosen)
+        chosen = islice(self._rounds, min(len(self.files.folders), FOLDERS_EACH_POLL))
+        return any(map(self._has_changed, chosen))
+
+    def _has_changed(self, folder: str) -> bool:
+        now = stamp(f"{self._cwd}/{folder}")
+        if folder in self._stamps:
+            return now != self._stamps[folder]
+        self._stamps[folder] = now
+        since = range(self._started - CLOCK_SLACK_NS, time.time_ns() + CLOCK_SLACK_NS)
+        return bool(now and now[2] in since)
 
 
 def refreshed(project: Project, listing: Listing | None) -> tuple[Project, Listing]:

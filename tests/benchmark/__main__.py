@@ -17,6 +17,7 @@ from memtui.formats.globs.dialects import MINIMATCH
 from memtui.formats.globs.search import PathSearch
 from memtui.model import Pattern, Trigger
 from memtui.store.opening import locate
+from memtui.tui.views.tabs import VIEWS
 from tests.benchmark.project import build, drifted
 from tests.terminal import Terminal
 
@@ -107,7 +108,7 @@ def in_the_app(cwd, env):
         terminal.until("ready")
         bare = key_times(terminal, PATH, "TEXT")
     with Terminal(MEMTUI, cwd, env) as terminal:
-        ready = terminal.until(r"Problems \d")
+        terminal.until(r"Problems \d")
         idle = idle_percent(terminal)
         for what, keys, text, marker in (
             ("key in the path box", "p", PATH, r"(path {5}|matches |│ {3})TEXT"),
@@ -118,14 +119,18 @@ def in_the_app(cwd, env):
                 terminal.send(key)
                 terminal.rest(0.7)
             report(what, key_times(terminal, text, marker), bare, 3)
-        report("peak memory of the app", status(terminal, "VmHWM"), empty_memory, 3, "MiB")
-    print(f"files listed and checked after {ready:.1f} s; idle, it uses {idle:.1f}% of a core")
+        for key in ["\x1b", "X", "\r", *(view.KEY for view in VIEWS)]:  # The draft goes first.
+            terminal.send(key)
+            terminal.rest(2)
+        terminal.until(VIEWS[-1].LIST_TITLE)
+        report("peak memory, every tab", status(terminal, "VmHWM"), empty_memory, 3, "MiB")
+    print(f"idle, it uses {idle:.1f}% of a core")
 
 
 def all_rules(cwd, env, lists, node_modules):
-    folders = list_files(locate(str(cwd), env, {}))
+    paths = list_files(locate(str(cwd), env, {}))
     start = time.perf_counter()
-    files = PathSearch(cwd, folders)
+    files = PathSearch(cwd, paths)
     triggers = (Trigger(tuple(map(Pattern, patterns)), cwd) for patterns in lists)
     counts = [len(files.listed(files.by_trigger(MINIMATCH, trigger))) for trigger in triggers]
     ours = time.perf_counter() - start
@@ -168,13 +173,19 @@ def main():
             lambda: first_frame(MEMTUI, cwd, env, r"CODEBUDDY\.md"),
             lambda: first_frame(EMPTY_APP, cwd, env, "ready"),
         )
-        report("first frame", *frames, 1.5)
+        report("first frame", *frames, 1.3)
+        checked = side_by_side(
+            7,
+            lambda: first_frame(MEMTUI, cwd, env, r"Problems \d"),
+            lambda: first_frame(EMPTY_APP, cwd, env, "ready"),
+        )
+        report("files listed and checked", *checked, 4)
         whys = side_by_side(
             11,
             lambda: whole_process([*MEMTUI, "why", PATH], cwd, env),
             lambda: whole_process([sys.executable, "-c", "import textual.app"], cwd, env),
         )
-        report("memtui why", *whys, 0.5)
+        report("memtui why", *whys, 0.25)
         in_the_app(cwd, env)
         all_rules(cwd, env, lists, options.node_modules)
         checks = side_by_side(

@@ -6,7 +6,9 @@ folder level at a time, so its cost hardly depends on how many there are.
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import struct
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import compress
 from pathlib import Path
@@ -19,7 +21,7 @@ from memtui.model import Span, Trigger
 _TO_DIGITS = bytes.maketrans(b"\0\1", b"01")
 _FROM_DIGITS = bytes.maketrans(b"01", b"\0\1")
 _ANY = Style(dots=True, fold=False, extglob=False)
-_ENDS = 24  # Bytes at each end of a name that are indexed.
+_ENDS = 12  # Bytes at each end of a name that are indexed.
 
 
 def _bits(flags: bytes | bytearray, table: bytes = _TO_DIGITS) -> int:
@@ -31,21 +33,26 @@ def _runs(files: int) -> Iterator[Span]:
 
 
 class PathSearch:
-    def __init__(self, root: Path, folders: Mapping[str, Sequence[str]]) -> None:
-        """`folders` gives the file names in each folder, by its path from `root`."""
+    def __init__(self, root: Path, paths: Iterable[str]) -> None:
+        """The paths start from `root`."""
         self.root = root
         self.paths: list[str] = []
         self.folders = {""}
         self.spans: dict[str, Span] = {}  # Where each folder's own files stand in `paths`.
         self._levels: list[dict[str, list[Span]]] = []  # The files under each name at each depth.
-        for folder in sorted(folders):
-            prefix, start = folder + "/" if folder else "", len(self.paths)
-            self.paths += [prefix + name for name in folders[folder]]
-            self._index(folder, (start, len(self.paths)))
+        self._names: list[str] = []  # Each folder's file names, joined by slashes to save memory.
+        by_folder: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            by_folder[path.rpartition("/")[0]].append(path)
+        for folder in sorted(by_folder):
+            own, skip = sorted(set(by_folder.pop(folder))), len(folder) + bool(folder)
+            self._index(folder, (len(self.paths), len(self.paths) + len(own)))
+            self._names.append("/".join([path[skip:] for path in own]))
+            self.paths += own
         self.everything = (1 << len(self.paths)) - 1
-        self._through = lru_cache(128)(self._find_through)
+        self._through = lru_cache(64)(self._find_through)
         self._having = lru_cache(256)(self._find_having)
-        self._routed = lru_cache(128)(self._find_routed)
+        self._routed = lru_cache(32)(self._find_routed)
         self._ends = lru_cache(4)(self._find_ends)
         self._selected: dict[str, list[str]] = {}
 
@@ -67,12 +74,9 @@ class PathSearch:
         """The folders that a function picks by their files' names, remembered for next time."""
         key = choose.__qualname__ + key
         if key not in self._selected:
-            listing = ((folder, self._names(*span)) for folder, span in self.spans.items())
+            listing = zip(self.spans, (names.split("/") for names in self._names), strict=True)
             self._selected[key] = sorted(set(choose(listing)))
         return self._selected[key]
-
-    def _names(self, start: int, end: int) -> list[str]:
-        return [path.rpartition("/")[2] for path in self.paths[start:end]]
 
     def listed(self, files: int) -> list[str]:
         return list(compress(self.paths, f"{files:b}".encode()[::-1].translate(_FROM_DIGITS)))
@@ -190,11 +194,12 @@ class PathSearch:
         return files & ~self._having(style.fold, False, length - 1, 0) if length else files
 
     def _find_ends(self, fold: bool, from_end: bool) -> bytearray:
-        table, step = bytearray(), -1 if from_end else 1
-        for start in range(0, len(self.paths), 1000):
-            joined = "/".join(self._names(start, start + 1000))
-            names = os.fsencode(joined.lower() if fold else joined).split(b"/")
-            table += b"".join([name[::step][:_ENDS].ljust(_ENDS, b"\0") for name in names])
+        table = bytearray()
+        for start in range(0, len(self._names), 200):
+            joined = "/".join(self._names[start : start + 200])
+            data = os.fsencode(joined.lower() if fold else joined)
+            names = data[::-1].split(b"/")[::-1] if from_end else data.split(b"/")
+            table += struct.Struct(f"{_ENDS}s" * len(names)).pack(*names)  # Each is cut or padded.
         return table
 
     def _find_having(self, fold: bool, from_end: bool, at: int, byte: int) -> int:
