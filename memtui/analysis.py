@@ -1,6 +1,5 @@
 """One agent's plan for one project, and a conversation played over it."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +9,9 @@ from memtui.agents.api import Agent, Index
 from memtui.agents.kit.sources import folders_between, read_source, skipped_sources
 from memtui.agents.registry import AGENTS
 from memtui.formats import flat_header
-from memtui.formats.frontmatter import Header
+from memtui.formats.frontmatter import Header, body_start
 from memtui.formats.globs.explain import explain, hits
+from memtui.formats.text import BOM
 from memtui.formats.tokens import estimate
 from memtui.model import Reason, Source, State, Trigger, Verdict
 
@@ -61,6 +61,11 @@ class Analysis:
 
     def header(self, text: str) -> Header | None:
         return self.agent.rules.header(text) if self.agent.rules else flat_header.read(text)
+
+    def body(self, text: str) -> str:
+        """What follows the frontmatter."""
+        text = text.removeprefix(BOM)
+        return text[body_start(text, self.header(text)) :]
 
     def touch(self, path: Path) -> Touch:
         """A touch by the agent's usual tool."""
@@ -149,7 +154,7 @@ class Analysis:
         """The same for a rule's copies in other agents' folders. Empty outside its own folders."""
         label = self.label(path)
         name = next((label.removeprefix(f) for f in self._rule_folders if label.startswith(f)), "")
-        return re.sub(r"(/RULE|\.instructions)?\.mdc?$", "", name)
+        return self.agent.rules.stem(name) if self.agent.rules else ""
 
     @cached_property
     def _rule_folders(self) -> list[str]:

@@ -50,6 +50,8 @@ class Reason(NamedTuple):
     manual: str = ""  # What the vendor's manual says instead.
     minor: bool = False  # Likely meant, so never more than information.
     subject: str = ""  # What it is about, as data: an encoding, a file's right name, a key.
+    meant: str = ""  # What should stand in the subject's place, where the agent knows.
+    related: tuple[Path, int] | None = None  # Another file and line that it is about.
 
 
 class Pattern(NamedTuple):
@@ -98,6 +100,10 @@ class Source(NamedTuple):
     @property
     def sent(self) -> bool:
         return self.state in (State.LOADED, State.CUT, State.TRIGGERED)
+
+    @property
+    def is_memory(self) -> bool:
+        return self.kind in ("memory", "entry")
 
     @property
     def faults(self) -> tuple[Reason, ...]:
@@ -176,6 +182,7 @@ class Plan(NamedTuple):
     switches: tuple[Switch, ...] = ()
     facts: Mapping[str, str] = {}
     caveat: str = ""  # Set when the whole plan is approximate.
+    distrust: str = ""  # Why the agent reads nothing in this folder, if it doesn't.
     order_note: str = ""  # Set when the order of sending can't be relied on.
     aliases: Mapping[Path, str] = {}  # Short names for folders whose paths are too long to read.
 

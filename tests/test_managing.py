@@ -6,6 +6,7 @@ import pytest
 
 from tests.driving import asynchronous, has, using
 from tests.samples import CLAUDE_RULE, ENTRIES, RULE, memory, scoped
+from tests.systems import need_links
 
 MAIN, NEW = "CODEBUDDY.md", ".codebuddy/rules/sql.md"
 FILES = {"src/a.ts": "", "src/api/b.ts": "", "src/api/c.py": "", "db/1.sql": "", "docs/a b.md": "A"}
@@ -38,7 +39,7 @@ def test_coverage_counts_every_folder(world):
         "rules": [],
     }
     assert len(world.json("coverage", "src")["folders"]) == 2
-    has(world.ok("coverage", "src"), "Rules cover 4 of 4", "overlap")
+    has(world.ok("coverage", "src"), "Conditional rules cover 4 of 4", "overlap")
     assert "Did you mean" in world.refused("coverage", "scr/api")
 
 
@@ -47,7 +48,7 @@ async def test_the_files_tab_finds_a_gap_and_starts_a_rule_there(world):
     async with using(world, FILES | {RULE: scoped("src/**")}) as user:
         await user("l")
         await user.sees("No rule covers")
-        assert "Rules cover 2 of 2 files in src/api/" in await user("p =src/api enter")
+        assert "Conditional rules cover 2 of 2 files in src/api/" in await user("p =src/api enter")
         assert "src/** matches src/api/b.ts" in await user("j")
         await user("p =db enter n =sql ctrl+s enter")
     assert 'paths:\n  - "db/**"' in world.read(NEW)
@@ -133,7 +134,7 @@ async def test_a_review_is_one_change_and_keeps_the_index_right(world):
         has(await user("w"), "1 of 2", "src/gone.ts, which is gone")
         assert "2020-03-01, which is past" in await user("m")
         await user("r enter")
-    assert "- x\n- See src/gone.ts\n\n## Z" in world.read(MAIN)
+    assert "- x\n- about B\n\n  See src/gone.ts\n\n## Z" in world.read(MAIN)
     assert "Freeze until" in world.read(".codebuddy/rules/a.md")
     assert (world.read("MEM/MEMORY.md"), len(world.json("history")["changes"])) == ("", 1)
 
@@ -245,3 +246,80 @@ def test_a_split_names_the_other_agents_that_read_the_file(world):
     world.write({"AGENTS.md": BEFORE + SECTION, ".codebuddy": {}, ".codex": {}})
     said = world.ok("rule", "split", "AGENTS.md", *SPLIT[3:], "Database")
     assert "Codex reads AGENTS.md too" in said
+
+
+@asynchronous
+async def test_a_section_that_is_sent_twice_is_deleted_once(world):
+    files = {"AGENTS.md": "## A\n\na\n\n## B\n\nb\n", "CLAUDE.md": "@AGENTS.md\n"}
+    async with using(world, files, "copilot") as user:
+        assert "2 marked" in await user("c S S V V")
+        await user("d enter")
+    assert world.read("AGENTS.md") == "## B\n\nb\n"
+
+
+@asynchronous
+async def test_a_mark_never_passes_to_other_text(world):
+    async with using(world, {ENTRIES: "- alpha\n- bravo\n"}) as user:
+        assert "1 marked" in await user("m j V")
+        world.write({ENTRIES: "- first\n- alpha\n- bravo\n"})
+        await user.sees("first")
+        assert "1 marked" not in await user()
+
+
+@pytest.mark.parametrize("key", ["m", "r"])
+@asynchronous
+async def test_a_promoted_memory_keeps_its_description(world, key):
+    text = "---\nname: A\ndescription: Never on Fridays\ntype: user\n---\nAsk first.\n"
+    async with using(world, {"MEM/user_a.md": text}) as user:
+        assert "isn't shared with the project's team" in await user(f"w {key}")
+        await user("enter")
+    (part,) = world.json("context")["startup"]
+    has(part["text"], "Never on Fridays", "Ask first.")
+    assert "Say in a sentence" not in part["text"]
+
+
+@pytest.mark.parametrize(
+    "command", [(*SPLIT, "Style"), ("rule", "copy", "r", "--to", "claude", "--yes")]
+)
+def test_text_in_a_guessed_encoding_is_not_carried_elsewhere(world, command):
+    data = "## Style\n\nUse a configuração padrão, não a antiga.\n".encode("cp1252")
+    assert "memtui convert" in world.write({MAIN: data, RULE: data}).refused(*command)
+
+
+@pytest.mark.parametrize(
+    ("agent", "pattern", "said"),
+    [("codebuddy", " ", "needs"), ("claude", "", "needs"), ("copilot", "**", "at every start")],
+)
+def test_a_split_whose_rule_would_not_wait_is_refused(world, agent, pattern, said):
+    words = ("rule", "split", "AGENTS.md", "--section", "Style", "--name", "s", "--agent", agent)
+    assert said in world.write({"AGENTS.md": BEFORE + AFTER}).refused(*words, "--paths", pattern)
+
+
+def test_a_split_says_that_disabled_text_will_be_sent(world):
+    world.write({RULE: "---\nenabled: false\n---\n" + AFTER})
+    assert "will be sent" in world.ok("rule", "split", "r", *SPLIT[3:], "Style")
+
+
+def test_rule_set_takes_many_files_as_one_change(world):
+    world.write(RULES).ok("rule", "set", "a", "b", "--paths", "src/**")
+    assert [row["state"] for row in world.rows().values()] == ["waiting", "waiting", "loaded"]
+    assert len(world.json("history")["changes"]) == 1
+    assert "one rule" in world.refused("rule", "set", "a", "b", "--name", "x")
+
+
+def test_a_rename_keeps_a_link_to_the_file(world):
+    need_links()
+    world.write({RULE: "MARK_r", CLAUDE_RULE: {"symlink": f"../../{RULE}"}})
+    world.ok("rule", "set", RULE, "--name", "s")
+    assert world.sent("--agent", "claude") == ["r"]
+
+
+def test_settings_are_never_given_to_a_model_command(world):
+    world.write({".codebuddy/settings.json": '{"key": '})
+    assert "holds settings" in world.refused("compress", "settings.json", "--with", "cat", "--yes")
+
+
+@asynchronous
+async def test_p_leads_to_a_tab_that_shows_the_answer(world):
+    async with using(world, {RULE: scoped("src/**")}) as user:
+        assert "Triggered by this path" in await user("h p =src/a.ts")

@@ -35,7 +35,7 @@ SCENES = {
     "atomcode-form": ("atomcode", "m j e"),
     "kodacode": ("kodacode", "j"),
     "kodacode-form": ("kodacode", "m e"),
-    "cadau": ("cadau", "m p =refund escape j j"),
+    "cadau": ("cadau", "p =refund escape m j j"),
     "cadau-form": ("cadau", "m j j e"),
     "codex": ("codex", "j"),
     "gemini": ("gemini", "j"),

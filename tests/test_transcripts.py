@@ -130,6 +130,13 @@ def test_an_older_claude_transcript_is_replayed_and_labelled(world):
     )
     answer = world.json("transcripts", "old")
     assert (answer["steps_inferred"], len(answer["steps"][0]["injected"])) == (True, 1)
+    said = world.ok("transcripts", "--rules")
+    assert ("never" in said, "1 conversation with no record" in said) == (False, True)
+
+
+def test_a_broken_pattern_is_named_as_the_cause(world):
+    written(world, talk("a.md")).write({RULE: scoped("./src/*.ts")})
+    assert [rule["fate"] for rule in world.json("transcripts", "talk")["rules"]] == ["broken"]
 
 
 def test_other_agents_and_live_verdicts(world):

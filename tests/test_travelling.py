@@ -160,3 +160,65 @@ def test_geminis_memory_and_copilots_form(world):
 def test_init(world, agent, flags):
     world.write(TRUST).ok("init", "--agent", agent, *flags)
     assert len(world.json("context", "--agent", agent)["startup"]) == 1
+
+
+def test_a_copy_replaces_its_namesake_whatever_the_ending(world):
+    world.write({CLAUDE_RULE: "New\n", RULE + "c": "Old\n"})
+    world.ok("rule", "copy", CLAUDE_RULE, "--to", "codebuddy", "--yes")
+    assert (world.read(RULE + "c").endswith("New\n"), world.path(RULE).exists()) == (True, False)
+
+
+def test_a_nested_rule_is_not_widened_to_the_project(world):
+    world.write({"pkg/" + CLAUDE_RULE: scoped("*.py"), "pkg/a.py": ""})
+    words = ("rule", "copy", "pkg/" + CLAUDE_RULE, "--to", "copilot", "--agent", "claude", "--yes")
+    assert "subfolder" in world.refused(*words)
+
+
+def test_a_description_is_carried_where_the_target_has_one(world):
+    world.write({CLAUDE_RULE: rule("description: About tests\nowner: x")})
+    assert "leaves out owner\n" in world.ok("rule", "copy", "r", "--to", "codebuddy-ide", "--yes")
+    assert "description: About tests" in world.read(".codebuddy/rules/r/RULE.mdc")
+
+
+def test_a_needless_copy_is_called_so_and_check_points_at_it(world):
+    world.write(
+        {CLAUDE_RULE: "Keep every function shorter than a screen, and name it for what it does.\n"}
+    )
+    notes = world.json("rule", "copy", "r", "--to", "copilot", "--yes")["notes"]
+    assert notes[0].startswith("No copy is needed")
+    assert [row["path"] for row in world.json("check")["findings"]] == [
+        str(world.path(COPILOT_RULE))
+    ]
+
+
+def test_a_copy_that_changes_the_detected_agent_says_so(world):
+    answer = world.write({CLAUDE_RULE: "a"}).json("rule", "copy", "r", "--to", "codebuddy", "--yes")
+    assert (answer["tokens"], "will now open CodeBuddy" in answer["notes"][-1]) == (0, True)
+
+
+def test_sharing_never_writes_through_a_link(world):
+    need_links()
+    link = {"symlink": "../home/guide.md"}
+    world.write({"AGENTS.md": "MARK_a\n", "~/guide.md": "MARK_a\n", "CLAUDE.md": link})
+    world.ok("init", "--share", "--agent", "claude", "--yes")
+    assert (world.read("~/guide.md"), world.sent("--agent", "claude")) == ("MARK_a\n", ["a"])
+
+
+def test_sharing_spares_other_imports_and_examples(world):
+    own = "@../AGENTS.md\n\n```\n@AGENTS.md\n```\n"
+    world.write({"../AGENTS.md": "Top\n", "AGENTS.md": "MARK_a\n", "CLAUDE.md": own})
+    world.ok("init", "--share", "--agent", "claude", "--yes")
+    assert world.read("CLAUDE.md").startswith(own)
+
+
+def test_sharing_starts_from_any_agents_main_file_and_keeps_what_names_it(world):
+    need_links()
+    world.write({"CLAUDE.md": "MARK_a\n", ".cursorrules": {"symlink": "CLAUDE.md"}})
+    world.write({RULE: "[main](../../CLAUDE.md)", COPILOT_RULE: "b"})
+    assert world.json("init", "--share", "--yes")["warnings"] == []
+    assert (world.read(".cursorrules"), world.read(RULE)) == ("MARK_a\n", "[main](../../AGENTS.md)")
+
+
+def test_a_change_names_a_file_that_only_now_loads(world):
+    world.write({"CLAUDE.md": "a\n", ".claude/AGENTS.md": "b\n"})
+    assert ".claude/AGENTS.md would now load too" in world.ok("init", "--share", "--dry-run")

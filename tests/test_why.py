@@ -135,3 +135,14 @@ def test_a_new_pattern_is_printed_only_for_a_near_miss(
 def test_claude_misses(world, patterns, path, cause):
     world.write({CLAUDE_RULE: scoped(*patterns)})
     assert verdict(world, path)["reason"]["code"] == cause
+
+
+def test_the_nearest_pattern_is_the_one_that_got_furthest(world):
+    world.write({RULE: scoped("pkg/qwik/src/**/*.ts", "pkg/react/src/**/*.ts")})
+    (verdict,) = world.json("why", "pkg/react/a.ts")["touches"][0]["verdicts"]
+    assert verdict["pattern"] == "pkg/react/src/**/*.ts"
+
+
+def test_a_pattern_whose_only_files_are_in_dot_folders_says_so(world):
+    world.write({RULE: scoped("**/*.yml"), ".github/ci.yml": ""})
+    assert "as in .github/ci.yml" in world.json("check")["findings"][0]["message"]

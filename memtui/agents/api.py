@@ -39,6 +39,7 @@ class AgentInfo(NamedTuple):
     implementation: str  # Its `Agent`, as module:Class.
     options: tuple[Option, ...] = ()
     mains: tuple[str, ...] = ()  # Instruction files that are meant for this agent alone.
+    starters: Mapping[str, str] = {}  # Its own flags of `init`, each with its help.
     short: str = ""  # For a narrow column, if the title's first four letters won't do.
     detect: Callable[[DiskView], bool] | None = None  # For a sign that is more than a name.
     # When a running agent sees a changed `start` file, `waiting` rule or `settings` file.
@@ -129,6 +130,7 @@ class RuleFormat(ABC):
     patterns_key: str  # Empty if its rules have no patterns.
     dialect: Dialect | None = None
     endings: tuple[str, ...] = (".md",)  # A new rule gets the first.
+    type_keys: tuple[str, ...] = ()  # The other keys that say when a rule loads.
     has_description = False
 
     def __init__(self, folders: Mapping[str, Path], base: Path | None = None) -> None:
@@ -146,6 +148,10 @@ class RuleFormat(ABC):
         self, rule: Rule, changed: Collection[str], source: Source | None
     ) -> dict[str, Value]:
         """The keys to set for the changed fields of a rule. An empty list removes a key."""
+
+    def stem(self, name: str) -> str:
+        """A rule's name without its ending, as its copies for other agents have it too."""
+        return next((name.removesuffix(end) for end in self.endings if name.endswith(end)), name)
 
     def is_enabled(self, source: Source | None, text: str) -> bool:
         return self.read(text).enabled
@@ -208,8 +214,7 @@ class MemoryStore(ABC):
         return "\n".join(str(values.get(key, "")) for key in ("name", "description", "body"))
 
     def remove(self, batch: Batch, memories: Sequence[Source]) -> None:
-        for path, numbers in lines_of_entries(batch.view, memories).items():
-            batch.write(path, remove_lines(batch.text(path), numbers))
+        remove_entries(batch, memories)
         for memory in memories:
             if memory.kind == "memory":
                 batch.delete(memory.path)
@@ -223,6 +228,11 @@ def lines_of_entries(view: DiskView, memories: Iterable[Source]) -> dict[Path, s
             own = range(memory.line, memory.line + memory.raw.count("\n") + 1)
             lines.setdefault(view.real(memory.path), set()).update(own)
     return lines
+
+
+def remove_entries(batch: Batch, memories: Iterable[Source]) -> None:
+    for path, numbers in lines_of_entries(batch.view, memories).items():
+        batch.write(path, remove_lines(batch.text(path), numbers))
 
 
 class Agent(ABC):

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from memtui.disk.records import Stamp, stamps
+
 Record = Mapping[str, Any]
 
 
@@ -27,9 +29,15 @@ class Event(NamedTuple):
 
 
 class TranscriptFormat(ABC):
-    rule_marks: tuple[bytes, ...]  # A line that sends a rule holds one of these.
+    rule_marks: tuple[
+        bytes, ...
+    ]  # A line that sends a rule or the start-up files holds one of these.
     records_rules_always: bool  # Or else only in a transcript that records its start-up files.
     loses_rules: bool  # A rule that a compaction drops is never sent again.
+    # A step's name is its tool's, or else Prompt, Mention or Compact.
+    reading_tools: tuple[str, ...] = ("Read", "Mention")
+    writing_tools: tuple[str, ...] = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+    shell_tool = "Bash"
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -41,6 +49,14 @@ class TranscriptFormat(ABC):
     @abstractmethod
     def events(self, record: Record, file: Path) -> Iterator[Event]:
         """A record of the wrong shape may raise, and is then counted as damaged."""
+
+    def conversations(self) -> list[Stamp]:
+        """Newest first. Older releases keep subagents' files among them."""
+        return [stamp for stamp in stamps(self.folder) if not stamp.path.name.startswith("agent-")]
+
+    def side_files(self, file: Path) -> list[Stamp]:
+        """The transcripts of all of a conversation's subagents."""
+        return stamps(file.with_suffix("") / "subagents")
 
     def subagents(self, file: Path) -> Mapping[str, Path]:
         """Their transcripts by the id of their call, where no record names them."""

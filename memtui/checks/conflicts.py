@@ -52,11 +52,5 @@ def conflicts(analysis: Analysis) -> Iterator[Finding]:
                 f"“{first_line(again.text, 80)}” is the opposite of “{first_line(first.text, 80)}” "
                 f"at {where}, and is sent later"
             )
-            reason = Reason(
-                "conflict",
-                text,
-                again.source.path,
-                again.line,
-                subject=f"{first.source.path}:{first.line}",
-            )
-            yield finding(reason, again.source)
+            reason = Reason("conflict", text, again.source.path, again.line)
+            yield finding(reason._replace(related=(first.source.path, first.line)), again.source)

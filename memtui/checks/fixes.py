@@ -29,10 +29,9 @@ def fix_for(analysis: Analysis, source: Source, reason: Reason, shared: bool) ->
 
 
 def fix_for_setting(reason: Reason) -> Fix | None:
-    if reason.code != "dead-exclude" or not reason.path:
+    if not (reason.meant and reason.path):
         return None
-    old = reason.subject
-    new = "**/" + old.removeprefix("./").removeprefix("~/")
+    old, new = reason.subject, reason.meant
     spelt = [json.dumps(text, ensure_ascii=False) for text in (old, new)]
     return Fix(
         f"Write {new}",
@@ -199,7 +198,8 @@ def _import_hidden(analysis: Analysis, source: Source, reason: Reason) -> Fix | 
     )
     winner = next((path for path in beside if path.parent == folder), folder / syntax.main)
     line, exists = syntax.line(source.path.name), analysis.view.exists(winner)
-    title = f"Import it from {'' if exists else 'a new '}{winner.name}"
+    where = f"{winner.name} beside it" if source.scope == "nested" else analysis.label(winner)
+    title = f"Import it from {'' if exists else 'a new '}{where}"
     return Fix(
         title, lambda b: b.rewrite(winner, lambda text: append_line(text, "\n" * bool(text) + line))
     )

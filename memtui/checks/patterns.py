@@ -133,7 +133,10 @@ class _Rule:
                 "no-match", f"{cause}, but {moved} matches {self.count(moved):,}", (moved,)
             )
         if not self.matched:
-            return _Fault("no-match", f"{cause} in the project")
+            hidden = self.files.by_pattern(self.dialect, text, self.trigger.base, dots=True)
+            example = next(self.files.each(hidden), "")
+            dotted = f": * and ** pass over a name that starts with a dot, as in {example}"
+            return _Fault("no-match", cause + (dotted if hidden else " in the project"))
         # Beside a pattern that works, one for files that don't exist yet is foresight.
         if self.analysis.view.exists(self.trigger.base / folder):
             return None

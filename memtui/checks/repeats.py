@@ -125,7 +125,7 @@ def in_sending_order(analysis: Analysis) -> list[Source]:
     return [s for s in analysis.sources if s.sent] + [s for s in analysis.sources if s.trigger]
 
 
-def repeated(analysis: Analysis) -> Iterator[Finding]:
+def repeated(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
     live = in_sending_order(analysis)
     by_file: dict[object, dict[int, Repeat]] = {}
     for repeat in repeats(filter(_says_something, passages(analysis.view, live))):
@@ -133,7 +133,10 @@ def repeated(analysis: Analysis) -> Iterator[Finding]:
         if (first.path, repeat.first.line) == (again.path, repeat.again.line):
             continue  # One file that is sent twice has a finding of its own.
         if (repeat.exact or _differs_in_filler(repeat)) and load_together(analysis, first, again):
-            by_file.setdefault(again.id, {}).setdefault(repeat.again.line, repeat)
+            needed = [analysis.view.real(s.path) in read_by_others for s in (first, again)]
+            if needed == [False, True]:  # The finding stands at the copy that can go.
+                repeat = Repeat(repeat.again, repeat.first, repeat.exact)
+            by_file.setdefault(repeat.again.source.id, {}).setdefault(repeat.again.line, repeat)
     groups: dict[object, list[Repeat]] = {}
     for key, lines in by_file.items():
         pairs = Counter(

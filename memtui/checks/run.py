@@ -61,7 +61,7 @@ def _of_one(analysis: Analysis, read_by_others: set[Path], budget: int) -> Itera
     yield from loading.imports(analysis)
     yield from links.dead_links(analysis)
     yield from loading.budget(analysis, budget)
-    yield from repeats.repeated(analysis)
+    yield from repeats.repeated(analysis, read_by_others)
     yield from conflicts.conflicts(analysis)
     yield from leaks.leaks(analysis)
     yield from leaks.local_files(analysis)

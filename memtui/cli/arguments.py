@@ -73,8 +73,7 @@ _STARTERS = {
     "local": "make the personal file, and add it to .gitignore",
     "user": "make your own main file, for every project",
     "share": "have every agent in use read one AGENTS.md exactly once",
-    "rename": "rename AGENTS.md to the agent's own name (codebuddy)",
-    "pointer": "make a CLAUDE.md that points to AGENTS.md (kodacode)",
+    **{k: f"{v} ({info.name})" for info in AGENTS.values() for k, v in info.starters.items()},
 }
 
 # Each command's function, as module.name within this package, its summary and its arguments.
@@ -142,9 +141,9 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
     ),
     "rule set": (
         "writing.rule_set",
-        "change a rule",
+        "change one or more rules",
         {
-            "file": {"metavar": "FILE"},
+            "files": {"nargs": "+", "metavar": "FILE"},
             "--name": {"help": "rename it"},
             "--keep-references": _flag("leave the imports and links that name it as they are"),
             **_RULE,

@@ -5,6 +5,7 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis, Conversation
+from memtui.cli.arguments import AGENT_OPTIONS
 from memtui.cli.output import Json, emit, sent_json, show, source_json, switch_json
 from memtui.formats.secrets import redacted, redacted_part
 from memtui.formats.text import first_line, fit, plural, width
@@ -114,7 +115,8 @@ def match(project: Project, args: Namespace) -> None:
 
 def context(project: Project, args: Namespace) -> None:
     analysis = project.analysis
-    if args.question and not analysis.info.question:
+    questions = {option.name for option in AGENT_OPTIONS if option.is_question}
+    if questions & project.environment.options.keys() and not analysis.info.question:
         raise Refused(f"{analysis.info.title} sends the same memory for every question")
     conversation = Conversation(analysis, [project.touch(path) for path in args.touch])
     if not args.json:
@@ -144,7 +146,8 @@ def compare(project: Project, args: Namespace) -> None:
     table = compare(project, [project.view.path(path) for path in args.paths])
     if args.json:
         listed = [
-            {"path": row.path, "differs": row.differs, "reason": row.reason, "drift": row.drift}
+            {"path": row.path, "differs": row.differs, "drift": row.drift}
+            | {"reason": comparison.reasons_in_one(project, row)}
             | {"agents": {name: _cell_json(row.cells.get(name)) for name in project.together}}
             for row in table
         ]
@@ -155,7 +158,7 @@ def compare(project: Project, args: Namespace) -> None:
         for row in group.items:
             lines.append(group.draw(row, total))
             if row.differs and len(row.cells) > 1:
-                lines.append(say("    " + sentence(row.reason), "dim"))
+                lines.append(say("    " + sentence(comparison.reasons_in_one(project, row)), "dim"))
     if any(row.drift for row in table):
         lines += [
             [],

@@ -23,7 +23,7 @@ def run(project: Project, args: Namespace) -> None:
         raise Refused("--rules covers all conversations, so it takes no ID")
     if args.id or args.rules:
         return (_one if args.id else _rules)(project.with_files().analysis, args)
-    stamps = transcripts.listed(kind)
+    stamps = kind.conversations()
     summaries = (transcripts.summary(kind, stamp) for stamp in stamps)
     if args.json:
         return emit(project.name, conversations=list(map(_summary_json, summaries)))
@@ -66,22 +66,18 @@ def _timeline_json(analysis: Analysis, timeline: Timeline, is_subagent: bool = F
 def _one(analysis: Analysis, args: Namespace) -> None:
     kind = transcripts.format_of(analysis)
     stamp = transcripts.named(kind, args.id)
-    summary, timeline = (
-        transcripts.summary(kind, stamp),
-        transcripts.timeline(kind, stamp.path, analysis.view.cwd),
-    )
-    replayed = fates.with_replay(analysis, timeline)
-    found, notes = fates.fates(analysis, timeline, replayed), words.notes(timeline, replayed)
+    summary, account = transcripts.summary(kind, stamp), fates.account_of(analysis, stamp)
+    timeline, notes = account.timeline, words.notes(account)
     if args.json:
         rules = [
             {"path": f.rule.path, "fate": f.kind, "message": f.text, "inferred": f.inferred}
-            for f in found
+            for f in account.fates
         ]
         more = {
             "version": timeline.version or None,
             "rules": rules,
             "notes": notes,
-            "steps_inferred": replayed,
+            "steps_inferred": account.replayed,
         }
         return emit(
             analysis.info.name,
@@ -92,7 +88,7 @@ def _one(analysis: Analysis, args: Namespace) -> None:
     names = ", ".join(analysis.name_of(sent.path) for sent in fates.startup_of(analysis, timeline))
     how = f" ({words.INFERRED})" * (timeline.startup is None)
     lines: list[Line] = [[(summary.title, "head"), (f"  {words.counts(summary)}", "dim")], []]
-    lines += [[(analysis.name_of(f.rule.path) + "  ", "bold"), *words.fate_line(f)] for f in found]
+    lines += words.fate_lines(account)
     lines += [[], [("     Start-up ", "bold"), (names or "nothing", ""), (how, "dim")]]
     lines += [words.moment_line(analysis, moment) for moment in words.moments(analysis, timeline)]
     return show(lines + [say(note, "warn") for note in notes])
@@ -113,15 +109,16 @@ def _rules(analysis: Analysis, args: Namespace) -> None:
         return emit(
             analysis.info.name,
             conversations=usage.conversations,
+            left_out=usage.left_out,
             first=_iso(usage.first),
             last=_iso(usage.last),
             rules=rows,
         )
     if not usage.conversations:
-        return show([say("This project has no transcripts yet.")])
+        return show(words.left_out(usage) or [say("This project has no transcripts yet.")])
     ranked = sorted((s for s in analysis.sources if s.trigger), key=lambda s: -len(rules[s.path]))
     lines: list[Line] = [
         [(analysis.name_of(s.path) + "  ", "bold"), *words.use_of(analysis, usage, s)]
         for s in ranked
     ]
-    return show([say(f"In {words.span(usage)}:", "head"), *lines])
+    return show([say(f"In {words.span(usage)}:", "head"), *lines, *words.left_out(usage)])

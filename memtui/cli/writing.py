@@ -10,7 +10,7 @@ from memtui.formats.text import first_line
 from memtui.model import Change, Refused, Target, Values
 from memtui.report import Line, costs, rows, say
 from memtui.report.diff import diff
-from memtui.store import changes, saving
+from memtui.store import bulk, changes, saving
 from memtui.store.project import Project
 from memtui.store.references import with_references
 
@@ -53,10 +53,15 @@ def rule_new(project: Project, args: Namespace) -> None:
 
 def rule_set(project: Project, args: Namespace) -> None:
     project = project.with_files()
-    target = changes.target_of(project.named(args.file, project.analysis.sources))
+    sources = [project.named(name, project.analysis.sources) for name in args.files]
     if not (values := _rule_values(args)):
         raise Refused("say what to set: --paths, --always, --enable, --disable, --name or --scope")
-    change = changes.filled(project, target, values)[0]
+    if len(sources) == 1:
+        change = changes.filled(project, changes.target_of(sources[0]), values)[0]
+    elif args.name is None:
+        change = bulk.set_values(project, sources, values)
+    else:
+        raise Refused("--name renames one rule at a time")
     _finish(project, change if args.keep_references else with_references(project, change), args)
 
 
@@ -76,7 +81,8 @@ def rule_copy(project: Project, args: Namespace) -> None:
 
 
 def rule_split(project: Project, args: Namespace) -> None:
-    from memtui.store.split import Split, section_named, split
+    from memtui.store.outline import section_named
+    from memtui.store.split import Split, split
 
     project = project.with_files()
     source = project.named(args.file, project.analysis.sources)
@@ -120,12 +126,12 @@ def switch(project: Project, args: Namespace) -> None:
 
 
 def init(project: Project, args: Namespace) -> None:
-    _finish(
-        project,
-        changes.start(project, args.starter or "main"),
-        args,
-        confirm=args.starter == "share",
-    )
+    from memtui.store.share import share
+    from memtui.store.starting import start
+
+    if args.starter == "share":
+        return _finish(project, share(project), args, confirm=True)
+    return _finish(project, with_references(project, start(project, args.starter or "main")), args)
 
 
 def convert(project: Project, args: Namespace) -> None:

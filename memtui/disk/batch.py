@@ -30,6 +30,15 @@ class Batch:
     def text(self, path: Path) -> str:
         return self._encoding(path).decode(self.data(path))
 
+    def text_to_carry(self, path: Path) -> str:
+        """For text that goes into another file, where a wrong guess would garble it for good."""
+        if (encoding := self._encoding(path)).guess:
+            raise Refused(
+                f"{path} isn't UTF-8 but {encoding.name}, so its text could arrive garbled. "
+                "Convert it first, with `memtui convert`"
+            )
+        return self.text(path)
+
     def data(self, path: Path) -> bytes:
         if self.view.kind(path) == "broken":
             raise Refused(f"{path} is a broken link")

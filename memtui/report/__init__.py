@@ -11,7 +11,7 @@ from memtui.formats.text import fit, inert, width
 
 Role = Literal[
     "", "dim", "bold", "head", "good", "warn", "bad", "accent", "mark", "cut", "chosen", "code",
-    "found", "rule", "start", "waiting", "user", "feedback", "project", "reference",
+    "found", "rule", "gutter", "start", "waiting", "user", "feedback", "project", "reference",
 ]  # fmt: skip
 Part = tuple[str, Role]
 Line = list[Part]

@@ -35,9 +35,9 @@ def column_width(project: Project, total: int) -> int:
 
 def _sign(cell: Cell | None) -> Part:
     text, role = _cell(cell)
-    return (
-        _SIGNS.get(cell.source.state, "○") if cell and cell.files is None else text.split()[0]
-    ), role
+    if cell and cell.files is not None:
+        return f"{cell.files.bit_count():,}", role
+    return _SIGNS.get(cell.source.state, "○") if cell else text, role
 
 
 def _cell(cell: Cell | None) -> Part:
@@ -77,18 +77,28 @@ def table(project: Project, rows: Sequence[Comparison], total: int) -> list[Grou
     return [Group(title, items, draw, summary=heads) for title, items in grouped.items()]
 
 
+def _title(project: Project, name: str) -> str:
+    return project.analysis_of(name).info.title
+
+
+def _not_read_by(project: Project, cells: Mapping[str, Cell]) -> list[str]:
+    absent = [_title(project, name) for name in project.together if name not in cells]
+    return [f"Not read by {', '.join(absent)}"] if absent else []
+
+
 def reasons(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
     lines: list[Line] = []
-    for name in project.together:
-        if not (cell := cells.get(name)):
-            continue
+    for name, cell in cells.items():
         cost = f"  {cell.tokens:,} tokens" if cell.tokens else ""
-        title = project.analysis_of(name).info.title
-        lines.append([(f"{title:<14}", "bold"), (sentence(cell.reason), ""), (cost, "dim")])
-    absent = [
-        project.analysis_of(name).info.title for name in project.together if name not in cells
-    ]
-    return lines + ([say(f"Not read by {', '.join(absent)}.", "dim")] if absent else [])
+        title = f"{_title(project, name):<14}"
+        lines.append([(title, "bold"), (sentence(cell.reason), ""), (cost, "dim")])
+    return lines + [say(sentence(text), "dim") for text in _not_read_by(project, cells)]
+
+
+def reasons_in_one(project: Project, row: Comparison) -> str:
+    parts = [f"The copies have drifted in their {' and '.join(row.drift)}"] if row.drift else []
+    parts += [f"{_title(project, name)}: {cell.reason}" for name, cell in row.cells.items()]
+    return ". ".join(parts + _not_read_by(project, row.cells))
 
 
 def drift_diff(project: Project, row: Comparison) -> list[Line]:

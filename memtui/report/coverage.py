@@ -28,7 +28,7 @@ def headline(name: str, folder: Folder) -> Line:
     if not folder.rules:
         return say(f"No conditional or nested rule covers {where} ({files})", "warn")
     bare = f"; {folder.uncovered:,} have none" if folder.uncovered else ""
-    covered = f"Rules cover {folder.files - folder.uncovered:,} of {files} in {where}"
+    covered = f"Conditional rules cover {folder.files - folder.uncovered:,} of {files} in {where}"
     return [(covered, "good"), (bare, "warn")]
 
 

@@ -167,8 +167,14 @@ def _sizes(analysis: Analysis) -> tuple[dict[object, int], int, int]:
     return places, largest, widths[len(widths) * 9 // 10]
 
 
+def stale_lines(analysis: Analysis, source: Source) -> list[Line]:
+    from memtui.store.staleness import staleness
+
+    return [say(f"! It {stale}.", "warn")] if (stale := staleness(analysis, source)) else []
+
+
 def memories(analysis: Analysis, shown: Iterable[Source], problems: Problems) -> list[Group]:
-    from memtui.store.promote import staleness
+    from memtui.store.staleness import staleness
 
     scopes = list(dict.fromkeys(source.scope for source in analysis.memories))
     grouped: dict[tuple[str, Role], list[Source]] = {}

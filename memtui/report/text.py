@@ -41,7 +41,7 @@ def _marked(raw: str, kept: tuple[Span, ...], first: int) -> Sequence[Line]:
                 ("".join(c for c, _ in run), "" if is_sent else "cut") for is_sent, run in runs
             ]
         is_lost = any(role == "cut" and re.search(r"\w|--", part) for part, role in parts)
-        return [(f"{first + at:>{digits}}{'×' if is_lost else ' '}│", "dim"), *parts]
+        return [(f"{first + at:>{digits}}{'×' if is_lost else ' '}│", "gutter"), *parts]
 
     return LazyLines(len(lines) + (len(raw) > MAX_SHOWN), line)
 

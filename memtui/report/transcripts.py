@@ -9,7 +9,7 @@ from memtui.analysis import Analysis
 from memtui.formats.text import first_line, plural
 from memtui.model import Source
 from memtui.report import Line, Role, say, sentence
-from memtui.store.fates import Fate, Kind
+from memtui.store.fates import Account, Fate, Kind
 from memtui.store.transcripts import Step, Summary, Timeline, Usage
 
 INFERRED = "inferred from today's files"
@@ -19,6 +19,7 @@ _FATES: dict[Kind, tuple[str, Role]] = {
     "changed": ("changed afterwards", "warn"),
     "wrong-tool": ("not by that tool", "warn"),
     "near": ("near miss", "warn"),
+    "broken": ("broken pattern", "warn"),
     "sent": ("sent", "good"),
     "no-match": ("no file matched", "dim"),
 }
@@ -96,15 +97,27 @@ def fate_line(fate: Fate) -> Line:
     return [(sentence(fate.text), _FATES[fate.kind][1]), (" (inferred)" * fate.inferred, "dim")]
 
 
-def notes(timeline: Timeline, replayed: bool) -> list[str]:
-    faults = ", ".join(plural(count, name) for name, count in timeline.faults.items() if count)
+def fate_lines(account: Account) -> list[Line]:
+    name_of = account.analysis.name_of
+    return [[(name_of(f.rule.path) + "  ", "bold"), *fate_line(f)] for f in account.fates]
+
+
+def notes(account: Account) -> list[str]:
+    counts = account.timeline.faults.items()
+    faults = ", ".join(plural(count, name) for name, count in counts if count)
     found = [f"Passed over: {faults}."] if faults else []
-    return found + [f"This transcript records no rules, so they are {INFERRED}."] * replayed
+    replayed = [f"This transcript records no rules, so they are {INFERRED}."]
+    return found + replayed if account.replayed else found
 
 
 def span(usage: Usage) -> str:
     days = dict.fromkeys(when(time, "%Y-%m-%d") for time in (usage.first, usage.last))
     return f"{plural(usage.conversations, 'conversation')} ({' to '.join(days)})"
+
+
+def left_out(usage: Usage) -> list[Line]:
+    said = f"{plural(usage.left_out, 'conversation')} with no record of rules can't be counted."
+    return [say(said, "warn")] if usage.left_out else []
 
 
 def use_of(analysis: Analysis, usage: Usage, rule: Source) -> Line:

@@ -1,10 +1,12 @@
 """Why a file does or doesn't reach the model."""
 
+from collections.abc import Sequence
+
 from memtui.analysis import Analysis, Conversation
 from memtui.codes import CODES
 from memtui.formats.text import fit, inert, plural, width
 from memtui.model import Reason, Source, State, Verdict
-from memtui.report import Line, Role, say, sentence
+from memtui.report import Line, Part, Role, say, sentence
 from memtui.report.rows import total_tokens
 
 _OUTCOMES: dict[State, tuple[str, Role]] = {
@@ -89,14 +91,16 @@ def evidence(analysis: Analysis, reason: Reason) -> Line:
     return say(f"Evidence: {basis}, {analysis.full_title}.", "dim")
 
 
-def verdict_lines(conversation: Conversation, source: Source, total: int) -> list[Line]:
-    """The verdict, with only what explains it."""
+def verdict_lines(
+    conversation: Conversation, source: Source, total: int, offer: Sequence[Part] = ()
+) -> list[Line]:
+    """The verdict, with only what explains it. `offer` stands after a suggested pattern."""
     verdict, analysis = conversation.verdict(source), conversation.analysis
     lines = [headline(conversation, source)]
     if verdict.hit is False and verdict.reason.code != "already-sent":
         lines += pointing(verdict, total)
     if verdict.near and verdict.suggestion:
-        lines.append(suggestion(verdict))
+        lines.append([*suggestion(verdict), *offer])
     if not source.sent and (conversation.turns or not source.trigger):
         lines += manual(verdict.reason)
     if (verdict.reason.evidence or analysis.info.evidence) != "observed":

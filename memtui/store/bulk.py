@@ -7,6 +7,7 @@ from memtui.formats.sections import Section
 from memtui.formats.text import plural
 from memtui.model import Change, Refused, Source, Values
 from memtui.store import changes
+from memtui.store.outline import relocated
 from memtui.store.project import Project
 
 
@@ -19,17 +20,31 @@ def _each_once(project: Project, sources: Sequence[Source]) -> list[Source]:
     return list({(project.view.location(s.path), s.line): s for s in sources}.values())
 
 
-def switch(project: Project, sources: Sequence[Source]) -> Change:
-    """All go off, unless all are off already."""
-    sources = _each_once(project, sources)
+def are_all_off(project: Project, sources: Sequence[Source]) -> bool:
+    forms = (changes.form_for(project, changes.target_of(source)) for source in sources)
+    return not any(form.values.get("enabled") for form in forms)
+
+
+def switch(project: Project, sources: Sequence[Source], on: bool) -> Change:
+    batch, sources = Batch(project.view), _each_once(project, sources)
     forms = [changes.form_for(project, changes.target_of(source)) for source in sources]
     switchable = [form for form in forms if "enabled" in form.values]
-    batch, enable = Batch(project.view), not any(form.values["enabled"] for form in switchable)
     for form in switchable:
-        form.apply({"enabled": enable}, batch)
+        form.apply({"enabled": on}, batch)
     if left := len(forms) - len(switchable):
         batch.note(f"{plural(left, 'file')} can't be switched, and stayed as before")
-    return batch.change(_title(project, "Enable" if enable else "Disable", sources))
+    return batch.change(_title(project, "Enable" if on else "Disable", sources))
+
+
+def set_values(project: Project, sources: Sequence[Source], values: Values) -> Change:
+    """The same values in each one's form."""
+    batch, sources = Batch(project.view), _each_once(project, sources)
+    for source in sources:
+        form = changes.form_for(project, changes.target_of(source))
+        given = form.implied(form.values, values) | values
+        changes.require_fields(project, form, given)
+        form.apply(given, batch)
+    return batch.change(_title(project, "Edit", sources))
 
 
 def move(
@@ -53,14 +68,12 @@ def delete(
     project: Project, sources: Sequence[Source], parts: Mapping[Source, Sequence[Section]]
 ) -> Change:
     """`parts` gives sections to take out of files that stay."""
-    from memtui.store.split import current
-
     batch = Batch(project.view)
     for source in (*sources, *parts):
         changes.require_writable(source)
     for source, sections in parts.items():
         for section in sorted(sections, key=lambda section: -section.start):
-            *_, start, end = current(project.analysis, batch, source, section)
+            *_, start, end = relocated(project.analysis, batch, source, section)
             batch.write(source.path, (text := batch.text(source.path))[:start] + text[end:])
     changes.remove_rows(project, batch, [s for s in sources if changes.target_of(s).kind != "file"])
     for source in sources:

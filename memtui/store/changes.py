@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.agents.api import Form, MemoryStore, lines_of_entries
+from memtui.agents.api import Form, MemoryStore, remove_entries
 from memtui.agents.forms.rule import RuleForm
 from memtui.agents.forms.text import TextForm
 from memtui.agents.kit.sources import folders_between
@@ -15,7 +14,6 @@ from memtui.codes import CODES
 from memtui.disk.batch import Batch
 from memtui.formats import jsonc, project_file, toml
 from memtui.formats.project_file import Expectation
-from memtui.formats.splice import remove_lines
 from memtui.formats.text import plural
 from memtui.model import Change, Refused, Source, Switch, Target, Values
 from memtui.store.project import Project
@@ -84,9 +82,8 @@ def remove_rows(project: Project, batch: Batch, rows: Sequence[Source]) -> None:
     """Memories, and lines of other files that are given as entries."""
     if memory := project.analysis.agent.memory:
         memory.remove(batch, rows)
-        return
-    for path, numbers in lines_of_entries(project.view, rows).items():
-        batch.write(path, remove_lines(batch.text(path), numbers))
+    else:
+        remove_entries(batch, rows)
 
 
 def filled(project: Project, target: Target, given: Values, verb: str = "") -> tuple[Change, Path]:
@@ -95,8 +92,7 @@ def filled(project: Project, target: Target, given: Values, verb: str = "") -> t
     return submitted(project, form, form.implied(form.values, given) | given, verb)
 
 
-def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tuple[Change, Path]:
-    batch = Batch(project.view)
+def require_fields(project: Project, form: Form, given: Values) -> None:
     fields = {field.key: field for field in form.fields}
     who = project.analysis.full_title
     for key, value in given.items():
@@ -112,6 +108,11 @@ def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tu
         if field and field.kind in ("choice", "rule-type") and value not in field.choices:
             known = ", ".join(filter(None, field.choices))
             raise Refused(f"{who} has no {key} `{value}`; it has {known}")
+
+
+def submitted(project: Project, form: Form, given: Values, verb: str = "") -> tuple[Change, Path]:
+    require_fields(project, form, given)
+    batch = Batch(project.view)
     path = form.apply(given, batch)
     verb = verb or ("Move to" if form.path and str(form.path) != str(path) else "")
     verb = verb or ("Edit" if form.path else "Add to" if project.view.exists(path) else "Create")
@@ -148,7 +149,7 @@ def containing(project: Project, keyword: str) -> list[Source]:
     found: dict[object, Source] = {}
     for memory in (*store.sources, *store.loose()):
         counts = memory.reason.code not in ("wrong-extension", "wrong-place")
-        if memory.kind in ("memory", "entry") and counts and has(memory):
+        if memory.is_memory and counts and has(memory):
             file = (view.real if memory.kind == "entry" else view.location)(memory.path)
             found.setdefault((file, memory.line), memory)
     return list(found.values())
@@ -171,26 +172,6 @@ def reindex(project: Project) -> Change:
     for index in analysis.indexes:
         index.rebuild(batch)
     return batch.change("Rebuild the index")
-
-
-def start(project: Project, key: str) -> Change:
-    analysis = project.analysis
-    if key == "share":
-        from memtui.store.share import share
-
-        return share(project)
-    if not (starter := analysis.agent.starters().get(key)):
-        what = "no instructions file to start" if key == "main" else f"nothing for --{key} to do"
-        raise Refused(f"{analysis.info.title} has {what} here")
-    return build(project, starter.label, starter.make)
-
-
-def possible_starts(project: Project) -> list[Change]:
-    found = []
-    for key in (*project.analysis.agent.starters(), *["share"] * (len(project.together) > 1)):
-        with suppress(Refused):
-            found.append(start(project, key))
-    return [change for change in found if change.edits]
 
 
 def switch_named(project: Project, key: str) -> Switch:

@@ -23,7 +23,6 @@ class Comparison(NamedTuple):
     path: Path
     cells: dict[str, Cell]  # By agent. One that never looks at the file has none.
     differs: bool
-    reason: str
     copies: dict[str, Source] = {}  # By agent, where the row has a rule's copies in their folders.
     drift: Sequence[str] = ()
 
@@ -84,21 +83,15 @@ def _cell(conversation: Conversation, sources: list[Source]) -> Cell:
 def _compared(
     conversations: dict[str, Conversation], cells: dict[str, Cell], by_path: bool
 ) -> Comparison:
-    titles = {
-        name: conversation.analysis.info.title for name, conversation in conversations.items()
-    }
     # With a path, what counts is whether the model has the file by now.
-    fates = {
+    outcomes = {
         cell.source.sent if by_path else (cell.source.state, cell.files) for cell in cells.values()
     }
     live = any(c.source.sent if by_path else c.source.text for c in cells.values())
-    differs = len(fates) > 1 or (len(cells) == 1 < len(conversations) and live)
+    differs = len(outcomes) > 1 or (len(cells) == 1 < len(conversations) and live)
     cells |= {
         n: cells[n]._replace(reason=text) for n, text in _by_example(conversations, cells).items()
     }
-    parts = [f"{titles[name]}: {cell.reason}" for name, cell in cells.items()]
-    if absent := [title for name, title in titles.items() if name not in cells]:
-        parts.append(f"Not read by {', '.join(absent)}")
     path = next(iter(cells.values())).source.path
     own = {
         conversations[n].analysis: c.source
@@ -106,10 +99,9 @@ def _compared(
         if conversations[n].analysis.rule_name(c.source.path)
     }
     if len({analysis.view.real(source.path) for analysis, source in own.items()}) < 2:
-        return Comparison(path, cells, differs, ". ".join(parts))
+        return Comparison(path, cells, differs)
     copies, drifted = {analysis.info.name: source for analysis, source in own.items()}, drift(own)
-    parts[:0] = [f"The copies have drifted in their {' and '.join(drifted)}"] if drifted else []
-    return Comparison(path, cells, differs or bool(drifted), ". ".join(parts), copies, drifted)
+    return Comparison(path, cells, differs or bool(drifted), copies, drifted)
 
 
 def _by_example(conversations: dict[str, Conversation], cells: dict[str, Cell]) -> dict[str, str]:

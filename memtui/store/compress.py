@@ -94,6 +94,8 @@ def rewrite(project: Project, files: Sequence[Source], command: str, seconds: fl
     for source in {project.view.real(s.path): s for s in files or loaded}.values():
         path = source.path
         require_writable(source)
+        if source.kind == "record" and path.suffix not in (".md", ".mdc"):
+            raise Refused(f"{path} holds settings, which are never given to a command")
         text, name = batch.text(path), analysis.label(path)
         start = body_start(text, analysis.header(text))
         old = normalized(text[start:])
@@ -119,6 +121,6 @@ def _with_saving(batch: Batch, title: str) -> Change:
         sum(estimate((blob.data or b"").decode("utf-8", "replace")) for blob in blobs)
         for blobs in ([edit.before for edit in edits], [edit.after for edit in edits])
     )
-    if edits:
-        batch.note(f"Saves ~{max(0, before - after):,} tokens in {plural(len(edits), 'file')}")
+    if before > after:
+        batch.note(f"Saves ~{before - after:,} tokens in {plural(len(edits), 'file')}")
     return batch.change(title)

@@ -1,142 +1,146 @@
 """Carry a rule to another agent, so that it triggers for the same paths."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from memtui.agents.forms.rule import RuleForm
+from memtui.agents.forms.rule import RuleForm, set_rule
+from memtui.agents.kit.file_names import unused
 from memtui.analysis import Analysis
 from memtui.disk.batch import Batch
-from memtui.formats.frontmatter import body_start
 from memtui.formats.globs import spelling
 from memtui.formats.globs.names import TooCostly
-from memtui.formats.globs.translate import CASE, DOTS, Matcher, candidates, differences, probes
+from memtui.formats.globs.translate import (
+    CASE,
+    DOTS,
+    KIND,
+    Matcher,
+    candidates,
+    differences,
+    probes,
+)
 from memtui.formats.splice import normalized
 from memtui.formats.text import plural
 from memtui.model import Change, Pattern, Refused, Source, State, Trigger, Values
+from memtui.store.new_rule import scope_for, verified
 from memtui.store.project import Project
 from memtui.store.references import repointed
 
 MAX_COMPARED = 500  # Of the project files on which two lists disagree.
-_CARRIED = {"paths", "applyTo", "alwaysApply", "enabled", "globs"}
 
 
 def copy(project: Project, sources: Sequence[Source], to: str, onto: Path | None = None) -> Change:
     """`onto` is the target's own copy of the rule, if it goes by another name."""
-    batch, target = Batch(project.view), project.analysis_of(to)
+    batch, analysis, target = Batch(project.view), project.analysis, project.analysis_of(to)
     if to == project.name:
         raise Refused(f"these are {target.info.title}'s rules already")
-    written: set[Path] = set()
+    copies: dict[Path, Source] = {}
     for source in {source.path: source for source in sources}.values():
         try:
-            path = _copy_one(project, batch, source, target, onto)
+            path = _copy_one(analysis, batch, source, target, onto)
         except TooCostly as error:
             raise Refused(f"{source.path}: {error}") from None
-        if path in written:
+        if copies.setdefault(path, source) is not source:
             raise Refused(f"two of these rules would both become {path}")
-        written.add(path)
-    what = (
-        project.analysis.name_of(sources[0].path)
-        if len(written) == 1
-        else plural(len(written), "rule")
-    )
+    after = verified(project, batch, to, {path: bool(s.trigger) for path, s in copies.items()})
+    for path, source in copies.items():
+        _note_lost_imports(analysis, batch, source, after, path)
+    what = analysis.name_of(sources[0].path) if len(copies) == 1 else plural(len(copies), "rule")
     return batch.change(f"Copy {what} to {target.info.title}")
 
 
 def _obstacle(analysis: Analysis, source: Source, target: Analysis) -> str:
     """Why it can't be carried, and what comes nearest."""
-    who, trigger, dialect = target.info.title, source.trigger, analysis.dialect
-    texts = [pattern.text for pattern in trigger.patterns] if trigger else []
-    main = next(iter(target.info.mains if target.agent.touches else ()), "AGENTS.md")
+    who, trigger = target.info.title, source.trigger
     if source.kind != "rule":
         return "it is no rule. `memtui init --share` has every agent read one AGENTS.md"
     if source.state in (State.SKIPPED, State.UNKNOWN):
-        return (
-            f"it doesn't load ({source.reason.text}), and its copy would. Enable or mend it first"
-        )
+        return f"it doesn't load ({source.reason.text}), and its copy would. Enable or mend it"
+    if source.scope == "nested":
+        return "it belongs to a subfolder. Copy it with memtui started in that folder"
     if not target.agent.rules or (trigger and not target.dialect):
-        where = (
-            " in the folder that it is about"
-            if trigger and target.agent.touches
-            else ", which is always sent"
-        )
-        where = ", or make it a rule that always loads" if target.agent.rules else where
-        return (
-            f"{who} has no {'conditional ' * bool(trigger)}rules. Put its text into {main}{where}"
-        )
-    if trigger and (trigger.mention or not texts):
+        main = next(iter(target.info.mains if target.agent.touches else ()), "AGENTS.md")
+        where = ", which is always sent"
+        if target.agent.rules:
+            where = ", or make it a rule that always loads"
+        elif trigger and target.agent.touches:
+            where = " in the folder that it is about"
+        kind = "conditional rules" if trigger else "rules"
+        return f"{who} has no {kind}. Put its text into {main}{where}"
+    if trigger and (trigger.mention or not trigger.patterns):
         return f"{who} has no rule of this type. Give it patterns, or make it always load"
-    for text in texts if dialect else ():
-        if dialect and (slip := spelling.slip(text, dialect)) and slip.code != "backslash":
+    if not (trigger and (dialect := analysis.dialect)):
+        return ""
+    for text, _ in trigger.patterns:
+        if (slip := spelling.slip(text, dialect)) and slip.code != "backslash":
             return f"{text} doesn't work as it is: {slip.text}. `memtui check --fix` mends it"
-        routes = dialect.compile(text).routes if dialect else ()
-        if any(route.style.extglob for route in routes) and any(
-            f"{sign}(" in text for sign in "?*+@!"
-        ):
+        has_extglobs = any(route.style.extglob for route in dialect.compile(text).routes)
+        if has_extglobs and re.search(r"[?*+@!]\(", text):
             return f"{who} has no extglobs, as in {text}. List the choices in braces, as in {{a,b}}"
     return ""
 
 
 def _copy_one(
-    project: Project, batch: Batch, source: Source, target: Analysis, onto: Path | None
+    analysis: Analysis, batch: Batch, source: Source, target: Analysis, onto: Path | None
 ) -> Path:
-    analysis, view, rules = project.analysis, project.view, target.agent.rules
-    label = analysis.label(source.path)
+    view, rules, label = analysis.view, target.agent.rules, analysis.label(source.path)
     if (obstacle := _obstacle(analysis, source, target)) or not rules:
         raise Refused(f"{label} can't be copied: {obstacle}")
-    scope = "user" if source.scope == "user" else "project"
-    name = analysis.rule_name(source.path) or source.path.stem
-    path = onto or rules.folders[scope] / (name + rules.endings[0])
+    scope, name = scope_for(batch, source), analysis.rule_name(source.path) or source.path.stem
+    theirs = {row.path: row for row in target.sources if row.kind == "rule"}
+    namesakes = (p for p, r in theirs.items() if (r.scope, target.rule_name(p)) == (scope, name))
+    path = onto or next(namesakes, rules.folders[scope] / (name + rules.endings[0]))
     if view.real(path) == view.real(source.path):
         raise Refused(f"{label} and {analysis.label(path)} are one file")
-    text = Batch(view).text(source.path)
-    header = analysis.header(text)
-    folders = (view.real(source.path).parent, view.real(path).parent)
-    body = repointed(view, analysis.agent.imports, text[body_start(text, header) :], folders, {})
-    values: Values = {"mode": "match" if source.trigger else "always", "body": normalized(body)}
-    if target.dialect:
-        values["paths"] = "\n".join(
-            _translated(analysis, source, target, batch) if source.trigger else ()
-        )
-    old = next((row for row in target.sources if row.path == path), None)
-    form = RuleForm(view, rules, old)
-    if old:
+    if any(row.text and view.real(row.path) == view.real(source.path) for row in theirs.values()):
+        who = target.info.title
+        batch.note(f"No copy is needed: {who} reads {label} itself, and would get the text twice")
+    if old := theirs.get(path):
         batch.note(f"{analysis.label(path)} exists already, and is overwritten as the diff shows")
-    values |= {"enabled": True} if "enabled" in form.values else {}
-    path = form.apply(values if old else values | {"name": name, "scope": scope}, batch)
-    if dropped := [
-        key for key in (header.values if header else ()) if key not in _CARRIED and "." not in key
-    ]:
-        batch.note(f"{label}: the copy leaves out {', '.join(dropped)}")
-    _verify(
-        project.replace(batch.view.under({})).analysis_of(target.info.name),
-        analysis,
-        source,
-        path,
-        batch,
-    )
-    return path
+    text, form = batch.text_to_carry(source.path), RuleForm(view, rules, old)
+    folders = (view.real(source.path).parent, view.real(path).parent)
+    keys = _other_keys(analysis, text)
+    values: Values = {
+        "mode": "match" if source.trigger else "always",
+        "body": normalized(
+            repointed(view, analysis.agent.imports, analysis.body(text), folders, {})
+        ),
+        "paths": "\n".join(_translated(analysis, source, target, batch) if source.trigger else ()),
+        "enabled": True,
+        **({} if old else {"name": name, "scope": scope}),
+    }
+    if rules.has_description and isinstance(keys.get("description"), str):
+        values["description"] = str(keys.pop("description"))
+    if keys:
+        batch.note(f"{label}: the copy leaves out {', '.join(keys)}")
+    return form.apply({key: value for key, value in values.items() if key in form.values}, batch)
 
 
-def _verify(after: Analysis, analysis: Analysis, source: Source, path: Path, batch: Batch) -> None:
-    """The target's own plan must show the copy as it was meant."""
-    who, label = after.info.title, analysis.label(source.path)
-    row = next((row for row in after.plan.sources if row.path == path), None)
-    if not row or not row.text or bool(row.trigger) != bool(source.trigger):
-        raise Refused(
-            f"{label} can't be copied: in {who}, {row.reason.text if row else 'it is not found'}"
-        )
-    if any(
-        r.text and after.view.real(r.path) == after.view.real(source.path)
-        for r in after.plan.sources
-    ):
-        batch.note(f"{who} reads {label} itself too, so it gets both")
-    old, new = (
-        {s.path.name for s in a.plan.sources if s.importer == p and s.kept}
-        for a, p in ((analysis, source.path), (after, path))
-    )
-    loaded = {row.path.name for row in after.plan.sources if row.text}
-    if lost := sorted(old - new - loaded):
-        batch.note(f"{label}: {who} doesn't follow its import of {', '.join(lost)}")
+def _other_keys(analysis: Analysis, text: str) -> dict[str, object]:
+    """The frontmatter, less what says when the rule loads."""
+    rules, header = analysis.agent.rules, analysis.header(text)
+    carried = (rules.patterns_key, *rules.type_keys) if rules else ()
+    values = header.values if header else {}
+    return {key: value for key, value in values.items() if key not in carried and "." not in key}
+
+
+def _note_lost_imports(
+    analysis: Analysis, batch: Batch, source: Source, after: Analysis, path: Path
+) -> None:
+    imported = {s.path.name for s in analysis.plan.sources if s.importer == source.path and s.kept}
+    loaded = {s.path.name for s in after.plan.sources if s.text or (s.importer == path and s.kept)}
+    if lost := ", ".join(sorted(imported - loaded)):
+        label, who = analysis.label(source.path), after.info.title
+        batch.note(f"{label}: {who} doesn't follow its import of {lost}")
+
+
+def _waits_with(target: Analysis, patterns: Sequence[str]) -> bool:
+    """Some agents take a pattern that matches everything to mean "always"."""
+    if not (rules := target.agent.rules):
+        return False
+    trial, path = Batch(target.view), unused(target.view, target.view.cwd, "trial")
+    set_rule(rules, trial, None, path, mode="match", patterns=tuple(patterns))
+    return rules.read(trial.text(path)).mode == "match"
 
 
 def _translated(analysis: Analysis, source: Source, target: Analysis, batch: Batch) -> list[str]:
@@ -147,41 +151,29 @@ def _translated(analysis: Analysis, source: Source, target: Analysis, batch: Bat
     base, files, example = target.pattern_base, analysis.files, None
     for patterns in candidates(own, target.dialect, base):
         other = Matcher(target.dialect, patterns, base)
-        disputed = analysis.matched(source) ^ files.by_trigger(
-            target.dialect, Trigger(tuple(map(Pattern, patterns)), base)
-        )
-        real = differences(
-            own, other, (files.root / path for path in files.listed(disputed)[:MAX_COMPARED])
-        )
+        theirs = files.by_trigger(target.dialect, Trigger(tuple(map(Pattern, patterns)), base))
+        disputed = files.listed(analysis.matched(source) ^ theirs)
+        real = differences(own, other, (files.root / path for path in disputed[:MAX_COMPARED]))
         found = differences(own, other, probes(own, other)) | real
-        wrong = [
-            path
-            for kind, path in found.items()
-            if not kind or (kind in real and kind not in (CASE, DOTS))
-        ]
-        if (
-            wrong
-            or (set(patterns) <= {"*", "**", "**/*"} and target.dialect.strips_dot_slash)
-            or patterns == ["**"]
-        ):
+        excused = {CASE, DOTS} | ({KIND} - real.keys())
+        wrong = [path for kind, path in found.items() if kind not in excused]
+        if wrong or not _waits_with(target, patterns):
             example = next(iter(wrong), example)
             continue
         for who, matcher in ((analysis.info.title, own), (target.info.title, other)):
-            if cases := [
+            cases = [
                 f"{analysis.label(p)} ({kind})" for kind, p in found.items() if matcher.hits(p)
-            ]:
-                batch.note(f"{label}: only {who} triggers for {', '.join(cases)}")
+            ]
+            if cases:
+                batch.note(f"{label}: only {who} triggers for a path like {', '.join(cases)}")
         if disputed:
-            batch.note(
-                f"{label} differs for {plural(disputed.bit_count(), 'file')} of this project"
-            )
+            count = plural(len(disputed), "file")
+            batch.note(f"{label} differs for {count} of this project, such as {disputed[0]}")
         return patterns
     where = f", such as {analysis.label(example)}" if example else ""
-    advice = (
-        "List what should match, without a !"
-        if any(t[0] == "!" for t in own.patterns)
-        else "Name the folder in the pattern, or let it match at any depth"
-    )
+    advice = "Name the folder in the pattern, or let it match at any depth"
+    if any(text.startswith("!") for text in own.patterns):
+        advice = "List what should match, without a !"
     raise Refused(
         f"{label} can't be copied: no pattern in {target.info.title} gives the same verdict "
         f"for every path{where}. {advice}"

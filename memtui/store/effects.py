@@ -24,27 +24,45 @@ class Effects(NamedTuple):
 
 def effects(project: Project, change: Change) -> Effects:
     view = project.view
-    before = project.replace(view.under(change.before))
-    after = project.replace(view.under(change.after))
+    before = project.replace(view.under(change.before), project.name)
+    after = project.replace(view.under(change.after), project.name)
     # A file at the project's top, such as AGENTS.md, may serve agents that leave no other trace.
     removes = any(blob.absent and path.parent == view.cwd for path, blob in change.after.items())
     names = [project.name, *(project.known if removes else project.in_use)]
     warnings: list[str] = []
-    outcomes: dict[str, list[str]] = {}
+    notes, outcomes = list(change.notes), dict[str, list[str]]()
     for name in dict.fromkeys(names):
         old, new = before.analysis_of(name), after.analysis_of(name)
         warnings += _losses(old, new, change, is_chosen=name == project.name)
-        outcomes[name] = list(_outcomes(new, change)) if name in project.together else []
+        if name in project.together:
+            outcomes[name] = list(_outcomes(new, change))
+            notes += _uncovered(old, new, change)
+            if name != project.name and (tokens := _start_cost(new) - _start_cost(old)):
+                outcomes[name].append(f"{new.info.title}: {tokens:+,} tokens at start-up")
     known = set(_faults(before.analysis, change))
     warnings += [text for text in _faults(after.analysis, change) if text not in known]
     if len(warnings) > MAX_WARNINGS:
         warnings[MAX_WARNINGS:] = [f"… and {len(warnings) - MAX_WARNINGS} more like these"]
-    shared = any(lines for name, lines in outcomes.items() if name != project.name)
-    notes = [line for lines in outcomes.values() for line in lines] if shared else []
-    was, now = (p.analysis.start_tokens + p.analysis.fixed_tokens for p in (before, after))
-    return Effects(
-        warnings, [*change.notes, *notes], now - was, _when(before.analysis, after.analysis, change)
-    )
+    if any(lines for name, lines in outcomes.items() if name != project.name):
+        notes += [line for lines in outcomes.values() for line in lines]
+    if (detected := after.detected) != before.detected:
+        title = after.analysis_of(detected).info.title
+        notes.append(f"memtui will now open {title} here, unless --agent names another")
+    old, new = before.analysis, after.analysis
+    return Effects(warnings, notes, _start_cost(new) - _start_cost(old), _when(old, new, change))
+
+
+def _start_cost(analysis: Analysis) -> int:
+    return analysis.start_tokens + analysis.fixed_tokens
+
+
+def _uncovered(old: Analysis, new: Analysis, change: Change) -> Iterator[str]:
+    """Files that the change doesn't touch, and that only now load."""
+    known = {*change.paths, *(old.view.real(source.path) for source in old.at_start)}
+    for source in new.at_start:
+        if source.kind == "main" and new.view.real(source.path) not in known:
+            cost = f"~{estimate(source.text):,} tokens"
+            yield f"{new.info.title}: {new.label(source.path)} would now load too, {cost}"
 
 
 def _when(old: Analysis, new: Analysis, change: Change) -> str:
@@ -85,11 +103,17 @@ def _losses(old: Analysis, new: Analysis, change: Change, is_chosen: bool) -> It
             what = "would be cut" if source.state is State.CUT else "would not be sent"
             what = "" if source.name else f"{new.label(source.path)} {what}: "
             yield f"{title}: {what}{source.reason.text}"
+    moved = {edit.moved_from: edit.path for edit in change.edits if edit.moved_from}
     removed = {path for path, blob in change.after.items() if blob.absent}
-    texts = {source.text for source in now.values() if source.state is not State.SKIPPED}
+    live = [source for source in now.values() if source.text] if removed else []
+    paths = {new.view.real(source.path) for source in live}
+    lines = {line.strip() for source in live for line in source.raw.split("\n")}
     for source in () if is_chosen else was.values():
-        if source.text and source.text not in texts and old.view.real(source.path) in removed:
-            yield f"{title} would lose {old.label(source.path)}"
+        real = old.view.real(source.path)
+        if source.text and real in removed and moved.get(real) not in paths:
+            said = (line.strip() for line in source.text.split("\n") if line.strip())
+            if not all(line in lines or line.startswith("@") for line in said):
+                yield f"{title} would lose {old.label(source.path)}"
 
 
 def _faults(analysis: Analysis, change: Change) -> Iterator[str]:
@@ -110,7 +134,9 @@ def _outcomes(analysis: Analysis, change: Change) -> Iterator[str]:
         ):
             continue
         outcome = f"loads at start-up, ~{estimate(source.text):,} tokens"
-        if source.trigger:
+        if source.trigger and source.trigger.mention:
+            outcome = f"waits: {source.reason.text}"
+        elif source.trigger:
             outcome = f"loads for matching files{_reach(analysis, source)}"
         elif not source.sent:
             outcome = f"isn't sent: {source.reason.text}"

@@ -4,16 +4,18 @@ import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from memtui.agents.transcript_format import Sent
-from memtui.analysis import Analysis, Conversation, Touch
+from memtui.analysis import Analysis, Conversation
 from memtui.disk.view import normal
+from memtui.formats.globs.spelling import slip
 from memtui.model import Source
-from memtui.store.transcripts import FILE_TOOLS, Step, Timeline, format_of
+from memtui.store import transcripts
+from memtui.store.transcripts import Stamp, Step, Timeline, format_of
 
-Kind = Literal["lost", "differs", "changed", "wrong-tool", "near", "sent", "no-match"]
-ORDER: tuple[Kind, ...] = ("lost", "differs", "changed", "wrong-tool", "near", "sent", "no-match")
+Kind = Literal["lost", "differs", "changed", "wrong-tool", "near", "broken", "sent", "no-match"]
+ORDER: tuple[Kind, ...] = get_args(Kind)
 MAX_EXPLAINED = 50  # The latest touched files, among which the nearest miss is looked for.
 
 
@@ -24,21 +26,39 @@ class Fate(NamedTuple):
     inferred: bool
 
 
+class Account(NamedTuple):
+    """One conversation, as of one state of its transcript and of the project."""
+
+    analysis: Analysis
+    stamp: Stamp
+    timeline: Timeline
+    fates: list[Fate]
+    replayed: bool  # Its transcript records no rules, so today's stand in.
+
+
 class Reach(NamedTuple):
     """One step's contact with one file."""
 
     number: int
     step: Step
     conversation: Conversation  # Of a lone read of the file, with today's rules.
-    vain: str  # How it was reached, if that way triggers nothing.
+    idle_way: str  # How it was reached, if that way triggers nothing.
+
+
+def account_of(analysis: Analysis, stamp: Stamp) -> Account:
+    timeline = transcripts.timeline(format_of(analysis), stamp.path, analysis.view.cwd)
+    replayed = _with_replay(analysis, timeline)
+    return Account(analysis, stamp, timeline, _fates(analysis, timeline, replayed), replayed)
 
 
 def touches_of(analysis: Analysis, step: Step) -> Iterator[tuple[Path, str]]:
     """Each file that a step reached, and the way of it if that triggers nothing."""
+    kind = format_of(analysis)
     if step.path:
-        is_vain = step.tool not in FILE_TOOLS or (step.failed and step.tool != "Read")
-        yield normal(step.path), f"{'a failed ' * step.failed}{step.tool}" * is_vain
-    elif step.tool == "Bash" and (touches := analysis.agent.touches):
+        counts = step.tool in kind.reading_tools + (() if step.failed else kind.writing_tools)
+        way = f"a failed {step.tool}" if step.failed else step.tool
+        yield normal(step.path), "" if counts else way
+    elif step.tool == kind.shell_tool and (touches := analysis.agent.touches):
         try:
             words = shlex.split(step.text)
         except ValueError:
@@ -53,7 +73,7 @@ def touches_of(analysis: Analysis, step: Step) -> Iterator[tuple[Path, str]]:
         yield from ((path, "" if reads else f"the command {step.text[:60]}") for path in files)
 
 
-def is_recorded(analysis: Analysis, timeline: Timeline) -> bool:
+def _is_recorded(analysis: Analysis, timeline: Timeline) -> bool:
     """Whether its triggered rules are on record. An older transcript may have none."""
     has_any = timeline.startup is not None or any(step.injected for step in timeline.steps)
     return has_any or format_of(analysis).records_rules_always
@@ -68,12 +88,14 @@ def startup_of(analysis: Analysis, timeline: Timeline, is_subagent: bool = False
     return [Sent(source.path, source.text) for source in analysis.at_start]
 
 
-def with_replay(analysis: Analysis, timeline: Timeline) -> bool:
+def _with_replay(analysis: Analysis, timeline: Timeline) -> bool:
     """Fill in the rules of a transcript that records none, and say whether that was needed."""
-    if is_recorded(analysis, timeline):
+    if _is_recorded(analysis, timeline):
         return False
-    reached = [(s, p) for s in timeline.steps for p, vain in touches_of(analysis, s) if not vain]
-    replay = Conversation(analysis, [Touch(path, "Read") for _, path in reached])
+    reached = [
+        (s, p) for s in timeline.steps for p, idle_way in touches_of(analysis, s) if not idle_way
+    ]
+    replay = Conversation(analysis, [analysis.touch(path) for _, path in reached])
     for (step, _), turn in zip(reached, replay.turns, strict=True):
         step.injected += [Sent(source.path, source.text) for source in turn.injected]
     return True
@@ -90,16 +112,16 @@ def _all_steps(timeline: Timeline) -> Iterator[tuple[int, Step, bool]]:
         )
 
 
-def fates(analysis: Analysis, timeline: Timeline, replayed: bool) -> list[Fate]:
+def _fates(analysis: Analysis, timeline: Timeline, replayed: bool) -> list[Fate]:
     reaches: dict[object, Reach] = {}
     sendings: dict[Path, list[tuple[int, bool]]] = {}
     for number, step, is_inner in _all_steps(timeline):
         for sent in step.injected:
             sendings.setdefault(analysis.view.real(sent.path), []).append((number, is_inner))
-        for path, vain in touches_of(analysis, step):
-            if (path, vain) not in reaches:
-                reaches[path, vain] = Reach(
-                    number, step, Conversation(analysis, [analysis.touch(path)]), vain
+        for path, idle_way in touches_of(analysis, step):
+            if (path, idle_way) not in reaches:
+                reaches[path, idle_way] = Reach(
+                    number, step, Conversation(analysis, [analysis.touch(path)]), idle_way
                 )
     found = []
     for rule in {source.path: source for source in analysis.sources if source.trigger}.values():
@@ -140,7 +162,7 @@ def _of_sent(
             False,
         )
     if (
-        not any(not hit.vain for hit in hits)
+        not any(not hit.idle_way for hit in hits)
         and rule.modified < timeline.steps[sent_at[0][0] - 1].time
     ):
         return Fate(
@@ -163,7 +185,7 @@ def _of_unsent(
     def file(reach: Reach) -> str:
         return f"{analysis.label(reach.conversation.turns[0].touch.path)} (step {reach.number})"
 
-    if due := next((hit for hit in hits if not hit.vain), None):
+    if due := next((hit for hit in hits if not hit.idle_way), None):
         if rule.modified > due.step.time:
             return Fate(
                 rule,
@@ -185,11 +207,18 @@ def _of_unsent(
         return Fate(
             rule,
             "wrong-tool",
-            f"{file(hits[0])} matches, but was reached only by {hits[0].vain}",
+            f"{file(hits[0])} matches, but was reached only by {hits[0].idle_way}",
             True,
         )
     verdicts = [(reach.conversation.verdict(rule), reach) for reach in reaches[-MAX_EXPLAINED:]]
     verdict, reach = max(verdicts, key=lambda pair: pair[0].closeness, default=(None, None))
+    is_near, dialect = bool(verdict and verdict.near), analysis.dialect
+    patterns = rule.trigger.patterns if rule.trigger else ()
+    slips = [dialect and slip(pattern.text, dialect) for pattern in patterns]
+    if not is_near and slips and all(slips) and (first := slips[0]):
+        return Fate(
+            rule, "broken", f"{patterns[0].text} doesn't match as meant: {first.text}", True
+        )
     text = "no touched file matched"
     text += f"; {file(reach)} came nearest, but {verdict.reason.text}" if verdict and reach else ""
-    return Fate(rule, "near" if verdict and verdict.near else "no-match", text, True)
+    return Fate(rule, "near" if is_near else "no-match", text, True)

@@ -5,22 +5,14 @@ from itertools import combinations
 from pathlib import Path
 
 from memtui.analysis import Analysis
-from memtui.formats.frontmatter import body_start
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.globs.translate import Matcher, differences, probes
-from memtui.formats.splice import normalized
-from memtui.formats.text import BOM
 from memtui.model import Source
-
-
-def body_of(analysis: Analysis, rule: Source) -> str:
-    text = rule.raw.removeprefix(BOM)
-    return normalized(text[body_start(text, analysis.header(text)) :]).strip()
 
 
 def _words(analysis: Analysis, rule: Source) -> str:
     """A copy in a deeper folder has more `../` in its links."""
-    return " ".join(body_of(analysis, rule).replace("../", "").split())
+    return " ".join(analysis.body(rule.raw).replace("../", "").split())
 
 
 def first_copies(analyses: Iterable[Analysis]) -> dict[Path, Path]:

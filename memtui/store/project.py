@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.agents import registry
@@ -102,16 +103,20 @@ class Project:
         """The team's agents, else those with files here."""
         return list(self.config.agents or filter(self._present, registry.AGENTS))
 
-    @cached_property
+    @property
     def name(self) -> str:
-        """The chosen agent. An option that only one agent has chooses that one."""
+        return self.asked or self.detected
+
+    @cached_property
+    def detected(self) -> str:
+        """The agent to show if none is asked for. An option that only one has chooses that one."""
         given = self.environment.options.keys()
         known = registry.AGENTS.values()
         implied = (info.name for info in known if given & {option.name for option in info.options})
         found = chain(
             implied, self.config.agents, filter(self._present, registry.AGENTS), registry.AGENTS
         )
-        return self.asked or next(found)
+        return next(found)
 
     @property
     def together(self) -> list[str]:
@@ -157,10 +162,14 @@ class Project:
         path = self.view.path(typed)
         exact = [s for p, s in files.items() if p == path or label(p) == typed]
         exact = exact or [s for p, s in files.items() if view.real(p) == view.real(path)]
-        endings = tuple(
-            f"/{typed}{end}" for end in ("", ".md", ".mdc", "/RULE.mdc", ".instructions.md")
-        )
-        found = exact[:1] or [s for p, s in files.items() if p.as_posix().endswith(endings)]
+
+        def spellings(path: Path) -> list[str]:
+            rule = self.analysis.rule_name(path)
+            return [path.as_posix(), f"{path.parent.as_posix()}/{path.stem}", f"/{rule}"]
+
+        ending = f"/{typed}"
+        loosely = [s for p, s in files.items() if any(n.endswith(ending) for n in spellings(p))]
+        found = exact[:1] or loosely
         if len(found) > 1:
             names = ", ".join(sorted(label(source.path) for source in found))
             raise Refused(f"{typed} could be any of: {names}")

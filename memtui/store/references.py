@@ -13,7 +13,8 @@ from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView, normal
 from memtui.formats import markdown, project_file
 from memtui.formats.links import links
-from memtui.formats.text import line_at
+from memtui.formats.splice import remove_lines
+from memtui.formats.text import BOM, line_at
 from memtui.model import Change, Refused
 from memtui.store.project import Project
 
@@ -65,15 +66,34 @@ def repointed(
     return text
 
 
+def without_import(text: str, folder: Path, imported: Path) -> str:
+    """Less the lines that do nothing but import the file."""
+    found = [
+        (number, line[1])
+        for number, row in enumerate(text.removeprefix(BOM).split("\n"), 1)
+        if (line := re.fullmatch(r"@(\S+)\s*", row))
+    ]
+    lines = {number for number, written in found if normal(folder / written) == imported}
+    code = markdown.lines_of(text, "fence", "code_block") if lines else set()
+    return remove_lines(text, lines - code)
+
+
 def with_references(project: Project, change: Change) -> Change:
     """The change, with everything that names a file that it moves brought up to date."""
     moves = {edit.moved_from: edit.path for edit in change.edits if edit.moved_from}
     if not moves:
         return change
-    view, batch = project.view, Batch(project.view)
+    batch = Batch(project.view)
     batch.resume(change)
+    update_references(project, batch, moves)
+    return batch.change(change.title)
+
+
+def update_references(project: Project, batch: Batch, moves: Mapping[Path, Path]) -> None:
+    """`moves` have been made in the batch already."""
+    view, analyses = project.view, [project.analysis_of(name) for name in project.together]
     files: dict[Path, ImportSyntax | None] = {}
-    for analysis in map(project.analysis_of, project.together):
+    for analysis in analyses:
         for source in analysis.sources:
             names_one = source.path in moves or any(
                 quote(old.stem) in source.raw or old.stem in source.raw for old in moves
@@ -86,8 +106,13 @@ def with_references(project: Project, change: Change) -> Change:
         with suppress(Refused):  # A file that can't be edited is reported by `check` afterwards.
             text = repointed(view, syntax, batch.text(new), (old.parent, new.parent), moves)
             batch.write(new, text)
+    known = [source.path for analysis in analyses for source in analysis.sources]
+    for link in {*map(view.location, known + view.children(view.cwd))}:
+        if view.real(link) != link:
+            target = view.location(normal(link.parent / view.blob(link).link))
+            if target in moves:
+                batch.link(moves.get(link, link), moves[target])
     _update_expectations(project, batch, moves)
-    return batch.change(change.title)
 
 
 def _update_expectations(project: Project, batch: Batch, moves: Mapping[Path, Path]) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.formats.keywords import keywords, share_found
+from memtui.formats.text import first_line
 from memtui.model import Source
 
 _CHUNK = 1000  # Paths scored at a time, so that another thread gets its turn.
@@ -39,7 +40,8 @@ def search(analysis: Analysis, query: str) -> list[Hit]:
         fuzzy = len(wanted) > 3 and wanted.replace(" ", "").isalpha()
         alike = fuzzy and len(name) > len(wanted) and fuzz.partial_ratio(wanted, name) > 80
         if not lines and (named or alike):
-            lines = [Hit(source, source.line or 1, source.name or source.description, by_name=True)]
+            said = source.name or source.description or first_line(analysis.body(source.raw), 160)
+            lines = [Hit(source, source.line or 1, said, by_name=True)]
         elif not (lines or wanted.isascii()) and share_found(keywords(query), text) >= 0.5:
             lines = list(_lines(source, keywords(query)))  # Chinese has no spaces between words.
         rank = 0 if named else 1 if wanted in text else 3 if alike else 2

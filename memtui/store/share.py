@@ -1,6 +1,5 @@
 """Keep one AGENTS.md that every agent in use reads exactly once."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -11,6 +10,7 @@ from memtui.disk.batch import Batch
 from memtui.formats.splice import append_line
 from memtui.model import Change, Refused
 from memtui.store.project import Project
+from memtui.store.references import update_references, without_import
 
 SHARED = "AGENTS.md"
 _PROBE = "memtui-probe-line"
@@ -29,28 +29,34 @@ def _readings(project: Project, batch: Batch, shared: Path) -> dict[str, int]:
     }
 
 
+def _own_text(batch: Batch, path: Path, shared: Path) -> str:
+    """What a file says beside the shared file's text."""
+    text = without_import(batch.text(path), path.parent, shared)
+    return "" if text.strip() in ("", batch.text(shared).strip()) else text
+
+
 def _import_from(
     batch: Batch, own: Path, others: list[Path], shared: Path, syntax: ImportSyntax
 ) -> None:
-    line = syntax.line("../" * (len(own.parts) - len(shared.parts)) + shared.name)
-    for path in (path for path in (own, *others) if batch.view.is_file(path)):
-        if batch.view.real(path) == batch.view.real(shared):
+    view = batch.view
+    for path in filter(view.is_file, (own, *others)):
+        if view.real(path) == view.real(shared):
             raise Refused(f"{path} is a link to it")
-        text = re.sub(
-            rf"(?m)^@(\./|\.\./)?{re.escape(shared.name)}[ \t]*(\r?\n|\Z)", "", batch.text(path)
-        )
-        is_copy = text.strip() == batch.text(shared).strip()
-        batch.write(path, "" if is_copy else text)
-        if path != own and not batch.text(path).strip():
+        text, is_link = _own_text(batch, path, shared), view.real(path) != view.location(path)
+        if text and is_link:
+            raise Refused(f"{path} is a link to a file that others may read")
+        if text or (path == own and not is_link):
+            batch.write(path, text)
+        else:
             batch.delete(path)
+    line = syntax.line("../" * (len(own.parts) - len(shared.parts)) + shared.name)
     batch.rewrite(own, lambda text: append_line(text, "\n" * bool(text) + line))
 
 
 def _link(batch: Batch, own: Path, shared: Path) -> None:
-    if batch.view.exists(own) and batch.text(own).strip() not in (
-        batch.text(shared).strip(),
-        f"@{SHARED}",
-    ):
+    if batch.view.real(shared) == batch.view.location(own):
+        raise Refused(f"{shared} is a link to {own}")
+    if batch.view.exists(own) and _own_text(batch, own, shared):
         raise Refused(f"{own} has text of its own")
     batch.link(own, shared)
 
@@ -58,12 +64,12 @@ def _link(batch: Batch, own: Path, shared: Path) -> None:
 def _ways(agent: Agent, shared: Path) -> Iterator[Starter]:
     yield from agent.ways_to_read(shared)
     mains = [agent.cwd / name for name in agent.info.mains]
-    for own in mains if agent.imports else ():
-        if agent.imports:
+    if syntax := agent.imports:
+        for own in mains:
             others = [path for path in mains if path != own]
             yield Starter(
                 f"{own.relative_to(agent.cwd).as_posix()} imports it",
-                partial(_import_from, own=own, others=others, shared=shared, syntax=agent.imports),
+                partial(_import_from, own=own, others=others, shared=shared, syntax=syntax),
             )
     yield from (
         Starter(f"{own.name} is a link to it", partial(_link, own=own, shared=shared))
@@ -71,18 +77,23 @@ def _ways(agent: Agent, shared: Path) -> Iterator[Starter]:
     )
 
 
+def _make_from_a_main_file(project: Project, batch: Batch, shared: Path) -> None:
+    """The chosen agent's comes first, and one at the top of the project before any other."""
+    view = project.view
+    sent = (row for name in project.together for row in project.analysis_of(name).at_start)
+    mains = [view.real(row.path) for row in sent if (row.kind, row.scope) == ("main", "project")]
+    if not (inside := [path for path in mains if path.is_relative_to(view.cwd)]):
+        raise Refused(f"there is no {SHARED} here, and no main file to make one from")
+    main = min(inside, key=lambda path: len(path.parts))
+    batch.move(main, shared)
+    update_references(project, batch, {main: shared})
+
+
 def share(project: Project) -> Change:
     """Each step is kept only if the plans show that it brings every agent nearer to one reading."""
     batch, shared = Batch(project.view), project.view.cwd / SHARED
     if not project.view.is_file(shared):
-        mains = [
-            s.path
-            for s in project.analysis.at_start
-            if s.kind == "main" and s.path.parent == shared.parent
-        ]
-        if not mains:
-            raise Refused(f"there is no {SHARED} here, and no main file to make one from")
-        batch.move(mains[0], shared)
+        _make_from_a_main_file(project, batch, shared)
     counts, steps = _readings(project, batch, shared), dict[str, str]()
     for name in project.together * 2:
         for way in _ways(project.analysis_of(name).agent, shared):
@@ -101,6 +112,6 @@ def share(project: Project) -> Change:
         said, how = f"reads {SHARED} once", steps.get(name)
         if count != 1:
             said = f"gets {SHARED} more than once" if count else f"doesn't read {SHARED}"
-            how = analysis.plan.facts.get("Untrusted", "memtui found no way to change that")
+            how = analysis.plan.distrust or "memtui found no way to change that"
         batch.note(f"{analysis.info.title} {said}" + (f": {how}" if how else ""))
     return batch.change(f"Have every agent read {SHARED} once")

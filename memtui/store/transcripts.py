@@ -6,7 +6,7 @@ They are streamed, and nothing of them is written anywhere.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,12 +15,11 @@ from memtui.agents.transcript_format import Event, TranscriptFormat
 from memtui.agents.transcript_format import Sent as Sent
 from memtui.analysis import Analysis
 from memtui.disk.records import Stamp as Stamp
-from memtui.disk.records import records, stamps
+from memtui.disk.records import records
 from memtui.formats.secrets import redacted
 from memtui.formats.text import first_line
 from memtui.model import Refused
 
-FILE_TOOLS = ("Read", "Write", "Edit", "MultiEdit", "NotebookEdit", "Mention")
 _LAST_TIME = 2**32
 
 
@@ -57,6 +56,7 @@ class Summary(NamedTuple):
 
 class Usage(NamedTuple):
     conversations: int
+    left_out: int  # Further conversations, whose transcripts record no rules.
     first: float
     last: float
     times: dict[Path, list[float]]  # When each rule was sent, by its real path.
@@ -68,12 +68,8 @@ def format_of(analysis: Analysis) -> TranscriptFormat:
     return found
 
 
-def listed(kind: TranscriptFormat) -> list[Stamp]:
-    return [stamp for stamp in stamps(kind.folder) if not stamp.path.name.startswith("agent-")]
-
-
 def named(kind: TranscriptFormat, typed: str) -> Stamp:
-    found = [stamp for stamp in listed(kind) if stamp.path.stem.startswith(typed)]
+    found = [stamp for stamp in kind.conversations() if stamp.path.stem.startswith(typed)]
     found = [stamp for stamp in found if stamp.path.stem == typed] or found
     if len(found) != 1:
         fault = (
@@ -121,7 +117,7 @@ def summary(kind: TranscriptFormat, stamp: Stamp) -> Summary:
             rules.update(file.path for file in event.files)
         elif event.name == "Prompt":
             titles.setdefault("prompt", event.text)
-        elif event.path and event.name in FILE_TOOLS:
+        elif event.path and event.name in kind.reading_tools + kind.writing_tools:
             touched.add(event.path)
     title = next(
         (titles[key] for key in ("custom", "ai", "summary", "prompt") if key in titles), ""
@@ -178,31 +174,30 @@ def timeline(kind: TranscriptFormat, file: Path, cwd: Path, depth: int = 0) -> T
 @lru_cache(maxsize=4096)
 def _sendings(
     kind: type[TranscriptFormat], folder: Path, stamp: Stamp
-) -> list[tuple[str, Path, float]]:
-    reader = kind(folder)
-    events = _events(reader, stamp.path, Counter(), reader.rule_marks)
-    return [(id, file.path, time) for id, time, e in events if e.kind == "sent" for file in e.files]
+) -> list[tuple[str, Path, float]] | None:
+    """None for a transcript that doesn't record which rules were sent."""
+    reader, found, is_recorded = kind(folder), [], kind.records_rules_always
+    for id, time, event in _events(reader, stamp.path, Counter(), reader.rule_marks):
+        is_recorded = is_recorded or event.kind == "startup" or bool(event.files)
+        found += [(id, file.path, time) for file in event.files if event.kind == "sent"]
+    return found if is_recorded else None
 
 
 def usage(analysis: Analysis) -> Usage:
-    kind = format_of(analysis)
-    conversations, seen = listed(kind), dict[object, tuple[Path, float]]()
-    for stamp in conversations:
-        for each in (stamp, *stamps(stamp.path.with_suffix("") / "subagents")):
+    kind, seen = format_of(analysis), dict[object, tuple[Path, float]]()
+    read, every = partial(_sendings, type(kind), kind.folder), kind.conversations()
+    counted = [stamp for stamp in every if read(stamp) is not None]
+    for stamp in counted:
+        for each in (stamp, *kind.side_files(stamp.path)):
             # A fork copies records with their ids, so each id counts once.
-            for place, (id, path, time) in enumerate(_sendings(type(kind), kind.folder, each)):
+            for place, (id, path, time) in enumerate(read(each) or ()):
                 seen[id or (each, place), path] = (path, time or each.modified)
     times: dict[Path, list[float]] = {}
     for path, time in seen.values():
         times.setdefault(analysis.view.real(path), []).append(time)
-    oldest = [
-        time
-        for s in conversations[-1:]
-        for _, time, _ in islice(_events(kind, s.path, Counter()), 3)
-    ]
-    known = [
-        *filter(None, oldest),
-        *(s.modified for s in conversations),
-        *(t for _, t in seen.values()),
-    ]
-    return Usage(len(conversations), min(known, default=0), max(known, default=0), times)
+    known = [stamp.modified for stamp in counted] + [time for _, time in seen.values()]
+    if counted:
+        first_events = islice(_events(kind, counted[-1].path, Counter()), 3)
+        known += [time for _, time, _ in first_events if time]
+    first, last = min(known, default=0), max(known, default=0)
+    return Usage(len(counted), len(every) - len(counted), first, last, times)

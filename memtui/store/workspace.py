@@ -30,6 +30,7 @@ class Snapshot(NamedTuple):
     problems: "Mapping[object, list[Finding]]"  # By the id of a row, worst first.
     draft: "Draft | None"
     drafted: Source | None  # The row that the draft would become.
+    unsaved: bool  # The draft has edits.
     draft_fault: str  # Why the draft can't be saved.
     settled: bool  # False while slow work waits for a pause in the typing.
     usage: "Usage | None"  # How often rules triggered, once the transcripts have been read.
@@ -37,10 +38,6 @@ class Snapshot(NamedTuple):
     @property
     def analysis(self) -> Analysis:
         return self.project.analysis
-
-    @property
-    def unsaved(self) -> bool:
-        return bool(self.draft and self.draft.edited)
 
 
 class Workspace:
@@ -69,6 +66,7 @@ class Workspace:
             self._problems,
             self.draft,
             self._drafted,
+            self.unsaved,
             self._draft_fault,
             settled=not (self._typing or self._behind),
             usage=self.usage,

@@ -43,6 +43,7 @@ def _palette(app: "App[Any]", theme: str) -> Mapping[str, Style]:
     return {
         "": Style(),
         "dim": dim,
+        "gutter": dim,
         "rule": dim if plain else Style(color=paper.blend(ink, 0.2).rich_color),
         "bold": Style(bold=True),
         "head": colour("text-primary") + Style(bold=True),
@@ -90,11 +91,11 @@ def wrapped(lines: Iterable[Line], width: int) -> list[Line]:
 
 
 def _broken(line: Line, width: int) -> list[Line]:
-    first = line[0][0]
+    first, first_role = line[0]
     # A wrapped line hangs under its text: past a gutter, a padded label, a sign or an indent.
     lead = re.match(r"\S.{0,16}  $|\W |\s*", first)
     hang = " " * len(lead[0] if lead else "")
-    if first.endswith("│"):
+    if first_role == "gutter":
         item = re.match(r"\s*(?:[-*+] |\d+[.)] )?", "".join(text for text, _ in line[1:4]))
         hang = " " * (len(first) - 1) + "│" + " " * len(item[0] if item else "")
     hang = hang[: width // 2]

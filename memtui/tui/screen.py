@@ -44,7 +44,6 @@ class MainScreen(PromptingScreen):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (100, "wide"), (160, "very-wide")]
 
     snapshot: var[Snapshot | None] = var(None, always_update=True)
-    selection: var[Selection] = var(Selection())
     tabs: var[tuple[str, Sequence[Tab]]] = var(("", ()))
     hints: var[Sequence[Hint]] = var(())
 
@@ -53,6 +52,7 @@ class MainScreen(PromptingScreen):
         self.workspace, self.busy = workspace, False
         self.watcher = Watcher(workspace, self.publish, lambda text: self.tell(text, refusal=True))
         self.view: View = VIEWS[0]()
+        self.selection = Selection()
         self.form: FormPane | None = None
         self._views = {self.view.TITLE: self.view}
         self._body, self._path_hints = Container(id="body"), PathHints(id="path-hints")
@@ -278,8 +278,7 @@ class MainScreen(PromptingScreen):
     async def mark(self, sources: Sequence[Source]) -> None:
         if sources:
             await self.reveal(sources[0], line=1)
-        self.view.rows.marked = {source.id for source in sources}
-        self.view.rows.action_step(0)
+        self.view.rows.mark({source.id for source in sources})
 
     def _managing_view(self) -> View:
         if self.form or not self.view.MANAGES:
@@ -314,7 +313,9 @@ class MainScreen(PromptingScreen):
             self._body.remove_class("zoomed")
             self.show_pane("1")
 
-    def focus_path(self) -> None:
+    async def focus_path(self) -> None:
+        if not (self.form or self.view.SHOWS_PATHS):
+            await self.show_tab(VIEWS[0].TITLE)
         self.set_focus(self._path_box.field)
         self._path_box.field.select_all()
 

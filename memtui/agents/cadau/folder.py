@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from memtui.agents.cadau.line_shape import LineShape, titled_line
-from memtui.agents.kit.memory_folder import IndexEntry, MemoryFolder, links
+from memtui.agents.kit.memory_folder import IndexEntry, MemoryFolder, index_links
 from memtui.disk.batch import Batch
 from memtui.formats import flat_header
 from memtui.formats.frontmatter import Header, Value, body_start
@@ -19,7 +19,7 @@ from memtui.model import Source
 @lru_cache(maxsize=8)
 def _linked_names(text: str, folder: Path) -> dict[str, int]:
     """Where links start from isn't published, so a file's name is enough."""
-    return {path.name: found[0].line for path, found in links(text, folder).items()}
+    return {path.name: found[0].line for path, found in index_links(text, folder).items()}
 
 
 def read_header(text: str) -> Header | None:
@@ -110,7 +110,7 @@ class EntryFolder(MemoryFolder):
 
     def forget(self, batch: Batch, entries: Sequence[IndexEntry]) -> None:
         text = batch.text(self.index.path)
-        lines, listed = split_lines(text), links(text, self.index.path.parent)
+        lines, listed = split_lines(text), index_links(text, self.index.path.parent)
         linked = _linked_names(text, self.index.path.parent)
         names = {entry.path.name for entry in entries}
         unlinked = {self.line_of(entry, text) for entry in entries if entry.path.name not in linked}

@@ -122,7 +122,8 @@ class Config:
                     f"{pattern} excludes nothing, as it is tried on absolute paths: write {meant}"
                 )
                 is_harmless = not any(excludes(meant, path) for path in paths)
-                yield Reason("dead-exclude", text, file, line, minor=is_harmless, subject=pattern)
+                reason = Reason("dead-exclude", text, file, line, minor=is_harmless)
+                yield reason._replace(subject=pattern, meant=meant)
 
     def exclusion(self, path: Path) -> Reason | None:
         for file, layer in self.settings.layers.items():

@@ -17,7 +17,7 @@ _IGNORED = frozenset(
 
 
 class Transcripts(TranscriptFormat):
-    rule_marks = (b'"nested_memory"', b'"hook_additional_context"')
+    rule_marks = (b'"nested_memory"', b'"hook_additional_context"', b'"instructions"')
     records_rules_always = loses_rules = False
 
     def identity(self, record: Record) -> tuple[str, float]:

@@ -20,6 +20,7 @@ INFO = AgentInfo(
         "CODEBUDDY.local.mdc",
     ),
     implementation="memtui.agents.codebuddy.agent:CodeBuddy",
+    starters={"rename": "rename AGENTS.md to CODEBUDDY.md"},
     sees={
         "start": "after a restart or a compaction",
         "waiting": "at once, unless it has been sent already",

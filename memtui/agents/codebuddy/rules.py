@@ -22,6 +22,10 @@ ENDINGS = (".md", ".mdc")
 
 class Format(RuleFormat):
     patterns_key, dialect, endings = "paths", MINIMATCH, ENDINGS
+    type_keys = KEYS
+
+    def stem(self, name: str) -> str:
+        return super().stem(name).removesuffix("/RULE")  # The IDE keeps a rule in a folder.
 
     def header(self, text: str) -> Header | None:
         return flat_header.read(text)

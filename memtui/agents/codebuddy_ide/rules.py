@@ -17,6 +17,7 @@ _TYPES = {"always": "Always", "request": "Agent requested", "mention": "Manual"}
 
 class Format(RuleFormat):
     patterns_key, endings, has_description = "", (f"/{OWN_FILE}", ".mdc", ".md"), True
+    type_keys = ("alwaysApply", "enabled")
 
     def header(self, text: str) -> Header | None:
         return flat_header.read(text)

@@ -84,6 +84,7 @@ def notes(text: str) -> Iterator[Reason]:
 
 class Format(RuleFormat):
     patterns_key, dialect, endings = "applyTo", PATH_OR_NAME, (ENDING,)
+    type_keys = ("paths",)
 
     def header(self, text: str) -> Header | None:
         return header(text)

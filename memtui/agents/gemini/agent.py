@@ -43,6 +43,7 @@ class Gemini(Agent):
             all_stopped(rows, faults) if faults else tuple(drop_shadowed(view, rows)),
             tuple(folder / name for folder in (config.user, self.cwd) for name in config.names),
             facts={"Untrusted": config.distrust} if config.distrust else {},
+            distrust=config.distrust,
             order_note="project files load in path order, so a subfolder's may come first",
             aliases={config.memory_folder: "‹memory›"},
         )
@@ -57,8 +58,9 @@ class Gemini(Agent):
         file = self.config.settings.find("context", "includeDirectories")[1]
         for folder in self.config.workspace:
             if file and not self.view.exists(folder):
-                text = f"the agent won't start: `includeDirectories` names {folder}, which is gone"
-                reason = Reason("agent-stops", text, file, manual="a missing folder is skipped")
+                cause = f"`includeDirectories` names {folder}, which is gone"
+                manual = "a missing folder is skipped"
+                reason = Reason("agent-stops", cause, file, manual=manual, subject=cause)
                 yield Source(
                     file, "settings", "record", State.SKIPPED, reason, self.view.read(file).text
                 )

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Container
 from pathlib import Path
 
 from memtui.disk.view import DiskView
@@ -17,12 +18,15 @@ def _is_reserved(name: str) -> bool:
     return bool(re.match(r"(?i)(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)|.*[. ]$", name))
 
 
-def unused(view: DiskView, folder: Path, stem: str) -> Path:
-    path, number = folder / f"{stem}.md", 1
-    while view.exists(path) or _is_reserved(path.name):
+def unused(
+    view: DiskView, folder: Path, stem: str, ending: str = ".md", taken: Container[str] = ()
+) -> Path:
+    """`taken` has names that count as used, with no ending."""
+    name, number = stem, 1
+    while view.exists(folder / (name + ending)) or _is_reserved(name + ending) or name in taken:
         number += 1
-        path = folder / f"{stem}-{number}.md"
-    return path
+        name = f"{stem}-{number}"
+    return folder / (name + ending)
 
 
 def inside(view: DiskView, folder: Path, name: str, endings: tuple[str, ...] = (".md",)) -> Path:

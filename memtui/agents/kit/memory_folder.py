@@ -34,7 +34,7 @@ class IndexEntry(NamedTuple):
     type: str
 
 
-class Link(NamedTuple):
+class IndexLink(NamedTuple):
     line: int
     title: str
     hook: str
@@ -43,9 +43,9 @@ class Link(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def links(text: str, folder: Path) -> dict[Path, list[Link]]:
+def index_links(text: str, folder: Path) -> dict[Path, list[IndexLink]]:
     """The local Markdown files that an index links to, outside code blocks."""
-    found: dict[Path, list[Link]] = {}
+    found: dict[Path, list[IndexLink]] = {}
     fenced = False
     for number, line in enumerate(split_lines(text), 1):
         fenced ^= line.lstrip().startswith(("```", "~~~"))
@@ -55,7 +55,7 @@ def links(text: str, folder: Path) -> dict[Path, list[Link]]:
             in_code = line.count("`", 0, match.start()) % 2 or line.lstrip().startswith("<!--")
             if target.endswith(".md") and not re.match(r"\w+:|~", target) and not in_code:
                 hook = line[match.end() :].strip().lstrip("—–-:： ")
-                link = Link(number, match[1], hook, match.span(), len(matches) == 1)
+                link = IndexLink(number, match[1], hook, match.span(), len(matches) == 1)
                 found.setdefault(Path(os.path.normpath(folder / target)), []).append(link)
     return found
 
@@ -63,7 +63,7 @@ def links(text: str, folder: Path) -> dict[Path, list[Link]]:
 @lru_cache(maxsize=16)
 def _mentions(text: str, folder: Path) -> dict[str, int]:
     """The first line that names each file. On a memory's own line, a name is only its words."""
-    own = {link.line for found in links(text, folder).values() for link in found}
+    own = {link.line for found in index_links(text, folder).values() for link in found}
     names: dict[str, int] = {}
     for number, line in enumerate(split_lines(text), 1):
         for run in re.findall(r"[^/\\]*?\.md", line[:4000]) if ".md" in line else ():
@@ -104,7 +104,7 @@ class MemoryFolder:
     def entry(self, path: Path, text: str) -> IndexEntry:
         header = self.header(text)
         values = header.values if header and self.type_key else {}
-        link = next(iter(links(self.index_text, self.index.path.parent).get(path, ())), None)
+        link = next(iter(index_links(self.index_text, self.index.path.parent).get(path, ())), None)
         name, description, kind = (
             value if isinstance(value := values.get(key), str) else ""
             for key in ("name", "description", self.key_of_type(text))
@@ -119,7 +119,7 @@ class MemoryFolder:
 
     def line_of(self, entry: IndexEntry, text: str) -> int:
         """The index's line for a memory: a link to it, or else a mention of its file."""
-        if found := links(text, self.index.path.parent).get(entry.path):
+        if found := index_links(text, self.index.path.parent).get(entry.path):
             return found[0].line
         return _mentions(text, self.index.path.parent).get(entry.path.name, 0)
 
@@ -173,7 +173,7 @@ class MemoryFolder:
 
     def _dead_lines(self) -> Iterator[Source]:
         index, lines = self.index, split_lines(self.index_text)
-        for path, found in links(self.index_text, index.path.parent).items():
+        for path, found in index_links(self.index_text, index.path.parent).items():
             if path.is_relative_to(index.path.parent) and not self.has(path):
                 link, quiet = found[0], index.state in (State.SKIPPED, State.STORED)
                 text = f"it links to {path.name}, which doesn't exist"
@@ -227,7 +227,7 @@ class MemoryFolder:
 
     def add_lines(self, batch: Batch, entries: Sequence[IndexEntry]) -> None:
         text = batch.text(self.index.path)
-        listed = links(text, self.index.path.parent)
+        listed = index_links(text, self.index.path.parent)
         if lines := [self.new_line(entry) for entry in entries if entry.path not in listed]:
             batch.write(self.index.path, append_line(text, "\n".join(lines)))
 
@@ -237,7 +237,7 @@ class MemoryFolder:
         number = self.line_of(old, text)
         if not number:
             return self.add_lines(batch, [new]) if old != new else None
-        for link in links(text, self.index.path.parent).get(old.path, ())[::-1]:
+        for link in index_links(text, self.index.path.parent).get(old.path, ())[::-1]:
             line = split_lines(text)[link.line - 1].rstrip("\r\n")
             start, end = link.span
             front, middle, rest = line[:start], line[start:end], line[end:]
@@ -253,7 +253,7 @@ class MemoryFolder:
     def drop_lines(self, batch: Batch, paths: Iterable[Path], keep_words: bool = False) -> None:
         """Take files out of the index. A line that is about more than one loses only the link."""
         text = batch.text(self.index.path)
-        listed, lines, emptied = links(text, self.index.path.parent), split_lines(text), set()
+        listed, lines, emptied = index_links(text, self.index.path.parent), split_lines(text), set()
         found = [link for path in set(paths) for link in listed.get(path, ())]
         for link in sorted(found, key=lambda link: link.span, reverse=True):
             line, (start, end) = lines[link.line - 1], link.span

@@ -68,14 +68,15 @@ def setting_text(text: str, key: str, file: Path, scope: str) -> Source:
 
 
 def all_stopped(sources: Iterable[Source], faults: Sequence[Source]) -> tuple[Source, ...]:
-    """With a fatal fault in its settings, an agent sends nothing. The fault is reported once."""
+    """With a fatal fault in its settings, an agent sends nothing. Each subject is a cause."""
     off = Reason("disabled", f"the agent doesn't start, because of {faults[0].path}")
-    texts = (
-        row.reason.text.replace("it is ignored whole", "the agent won't start") for row in faults
-    )
     fatal = (
-        row.skipped(row.reason._replace(code="agent-stops", text=text))
-        for row, text in zip(faults, texts, strict=True)
+        row.skipped(
+            row.reason._replace(
+                code="agent-stops", text=f"the agent won't start: {row.reason.subject}"
+            )
+        )
+        for row in faults
     )
     return (*fatal, *(row.skipped(off) for row in sources))
 

@@ -10,4 +10,5 @@ INFO = AgentInfo(
     evidence="from source",
     signs=(".kodacode",),
     implementation="memtui.agents.kodacode.agent:KodaCode",
+    starters={"pointer": "make a CLAUDE.md that points to AGENTS.md"},
 )

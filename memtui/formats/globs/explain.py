@@ -190,7 +190,7 @@ def _route_miss(route: Route, names: Names, pattern: str) -> _Miss:
         return _Miss((2, 0), "folder", text, _span(names, 0, last - 1))
     if at == last:
         text = "the file lies above the folders in the pattern"
-        return _Miss((2, at), "depth", text, _span(names, at, at))
+        return _Miss((3 if name_fits and at else 2, at), "depth", text, _span(names, at, at))
     text = f"the folder differs: {names[at]} where the pattern has {steps[furthest]}"
     return _Miss((3 if name_fits and at else 2, at), "folder", text, _span(names, at, at))
 

@@ -92,15 +92,19 @@ class PathSearch:
         """The same as `listed`, for a screen that needs only the first few."""
         return (self.paths[at] for span in _runs(files) for at in range(*span))
 
-    def by_pattern(self, dialect: Dialect, pattern: str, base: Path) -> int:
-        """The files that one pattern matches; for an exclusion, those that it names."""
+    def by_pattern(self, dialect: Dialect, pattern: str, base: Path, dots: bool = False) -> int:
+        """The files that one pattern matches; for an exclusion, those that it names.
+
+        With `dots`, its wildcards match a leading dot, whatever the dialect says.
+        """
         glob = dialect.compile(pattern)
         above, below = self._placed(base)
         if glob.absolute:
             above, below = tuple(self.root.as_posix().rstrip("/").split("/")), ()
         files = 0
         for route in glob.routes:
-            files |= self._routed(route, above, below)
+            style = route.style._replace(dots=True) if dots else route.style
+            files |= self._routed(Route(route.steps, style), above, below)
         inverted = glob.negated and not dialect.negation_excludes
         return self.everything ^ files if inverted else files
 

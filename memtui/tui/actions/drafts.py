@@ -9,7 +9,7 @@ from memtui.report.diff import diff
 from memtui.store import changes
 from memtui.store.references import with_references
 from memtui.store.workspace import Workspace
-from memtui.tui.actions.review import review, selected
+from memtui.tui.actions.confirm import review, selected
 from memtui.tui.messages import Selection, Ui
 
 if TYPE_CHECKING:

@@ -10,8 +10,9 @@ from memtui.report import Line, costs, say
 from memtui.report.diff import diff
 from memtui.store import changes, saving
 from memtui.store.workspace import Snapshot, Workspace
-from memtui.tui.actions.review import commit, review, selected
+from memtui.tui.actions.confirm import commit, review, selected
 from memtui.tui.messages import Selection, Ui
+from memtui.tui.widgets.preview import WHY
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
@@ -32,7 +33,7 @@ def suggested(snapshot: Snapshot, selection: Selection) -> Verdict | None:
     """A new pattern is offered for a near miss, and on the Why page for any miss."""
     source = None if selection.finding else selection.source
     verdict = snapshot.conversation.verdict(source) if source else None
-    is_offered = verdict and verdict.patterns and (verdict.near or selection.page == "2")
+    is_offered = verdict and verdict.patterns and (verdict.near or selection.page == WHY)
     return verdict if is_offered else None
 
 
@@ -90,9 +91,10 @@ async def reindex(workspace: Workspace, selection: Selection, ui: Ui) -> None:
 
 
 async def start(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    if not (
-        starts := {change.title: change for change in changes.possible_starts(workspace.saved)}
-    ):
+    from memtui.store.starting import possible_starts
+
+    project = workspace.saved
+    if not (starts := {c.title: c for c in await ui.work(lambda: possible_starts(project))}):
         raise Refused(f"{workspace.analysis.info.title} has no file left to start here")
     if title := await ui.pick("Start out", {title: say(title) for title in starts}):
         await review(workspace, ui, starts[title])

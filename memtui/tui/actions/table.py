@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memtui.formats.text import fit
 from memtui.report import Group, Line, Part, say, spread
 from memtui.store.workspace import Snapshot, Workspace
-from memtui.tui.actions import drafts, edits, manage, needs, questions
+from memtui.tui.actions import drafts, edits, marked, memories, needs, questions, splitting
 from memtui.tui.actions.needs import Need, no_draft, row
 from memtui.tui.messages import Selection, Ui
 from memtui.tui.views.tabs import VIEWS
@@ -108,9 +108,9 @@ GROUPS: dict[str, list[Action]] = {
         Action("f", "fix", "Take the suggested pattern, or fix the problem", edits.fix, (no_draft, needs.fix)),
         Action("e", "edit", "Edit in a form, or go back to the draft", drafts.edit, (needs.editable,)),
         Action("n", "new", "New rule or memory", drafts.new, (no_draft,)),
-        Action("space", "on/off", "Turn the rule on or off", manage.toggle, (no_draft, row, needs.switchable)),
-        Action("R", "rename", "Rename, or move to another scope", manage.move, (no_draft, row)),
-        Action("d", "delete", "Delete", manage.delete, (no_draft, row)),
+        Action("space", "on/off", "Turn the rule on or off", marked.toggle, (no_draft, row, needs.switchable)),
+        Action("R", "rename", "Rename, or move to another scope", marked.move, (no_draft, row)),
+        Action("d", "delete", "Delete", marked.delete, (no_draft, row)),
         Action("E", "$EDITOR", "Edit in $VISUAL or $EDITOR; ^o in a form", drafts.edit_outside, (needs.editable,)),
         Action("ctrl+s", "save", "See the draft's diff, and save it", drafts.save, (needs.draft,)),
         Action("X", "discard", "Discard the draft", drafts.discard, (needs.draft,)),
@@ -121,11 +121,11 @@ GROUPS: dict[str, list[Action]] = {
         Action("V", "mark", "Mark the row; ^a in a search marks all", _on_screen(lambda ui: ui.toggle_mark(False))),
         Action("A", "mark group", "Mark every row of the group", _on_screen(lambda ui: ui.toggle_mark(True))),
         Action("S", "sort", "Sort by order, cost, name or age", _on_screen(lambda ui: ui.next_order())),
-        Action("y", "copy to", "Copy the rule to another agent", manage.copy_rules, (no_draft,)),
-        Action("M", "to a rule", "Move the section or memory into a rule", manage.make_rule, (no_draft, row)),
+        Action("y", "copy to", "Copy the rule to another agent", marked.copy_rules, (no_draft,)),
+        Action("M", "to a rule", "Move the section or memory into a rule", splitting.make_rule, (no_draft, row)),
     ],
     "Memories": [
-        Action("w", "review", "Review the memories, newest first", manage.review_memories, (no_draft,)),
+        Action("w", "review", "Review the memories, newest first", memories.go_through, (no_draft,)),
         Action("s", "auto memory", "Switch auto memory and typed memory", edits.switches, (no_draft, needs.switches)),
         Action("K", "move up", "Move the entry or its index line up", partial(edits.move, places=-1), (no_draft, needs.ordered)),
         Action("J", "move down", "Move the entry or its index line down", partial(edits.move, places=1), (no_draft, needs.ordered)),

@@ -26,13 +26,14 @@ class View(Widget):
     FOOTER: ClassVar[Sequence[str]]  # The keys of its daily actions, the most useful first.
     LIST_TITLE: ClassVar[str]
     MANAGES = False  # Whether its rows can be marked and sorted.
+    SHOWS_PATHS = False  # Whether it follows the path that is typed.
     FOLLOWS_SAVES = False  # Whether a saved file is then selected, in whichever tab lists it.
 
     snapshot: var[Snapshot | None] = var(None, always_update=True)
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows, self.preview = RowList(self.key_of, classes="pane"), Preview()
+        self.rows, self.preview = RowList(self.key_of, self.mark_of, classes="pane"), Preview()
         self.line = 0  # A line of the selected file that the preview points at.
         self.order = ORDERS[0]
         entitle(self.rows, self.LIST_TITLE)
@@ -53,6 +54,10 @@ class View(Widget):
         """The same for one row from snapshot to snapshot."""
         return item.id
 
+    def mark_of(self, item: Any) -> object:
+        """A key may be a line's number, and a mark must not pass to other text on that line."""
+        return item.id, item.raw if item.line else ""
+
     def selected(self, item: Any) -> Selection:
         return Selection(item)
 
@@ -61,6 +66,7 @@ class View(Widget):
 
     @property
     def is_loading_rows(self) -> bool:
+        """Tests wait for this."""
         return False
 
     @classmethod

@@ -1,9 +1,12 @@
 """How each agent in use reads each file."""
 
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.model import Refused
 from memtui.report import Group, Line, say, sentence
+from memtui.store.project import Project
 from memtui.store.workspace import Snapshot
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import View
@@ -15,21 +18,28 @@ if TYPE_CHECKING:
     from memtui.store.compare import Comparison
 
 
+@lru_cache(maxsize=1)
+def _compared(project: Project, paths: tuple[Path, ...]) -> "list[Comparison]":
+    from memtui.store.compare import compare
+
+    return compare(project, paths)
+
+
 class CompareView(View):
     TITLE, KEY, HELP = "Compare", "v", "Compare the agents in use"
     LIST_TITLE = "Compare"
     DEFAULT_CLASSES = "stacked"  # Its rows need the whole width.
+    SHOWS_PATHS = True
     FOOTER = ("y", "p", "x", "e", "i", "a", "+", "z")
 
     _refusal = ""
 
     def groups(self, snapshot: Snapshot) -> list[Group]:
         from memtui.report.comparison import LEGEND, WORDS_FROM, column_width, table
-        from memtui.store.compare import compare
 
         project, self._refusal = snapshot.project, ""
         try:
-            rows = compare(project, [turn.touch.path for turn in snapshot.conversation.turns])
+            rows = _compared(project, tuple(t.touch.path for t in snapshot.conversation.turns))
         except Refused as error:
             self._refusal = sentence(str(error))
             return []

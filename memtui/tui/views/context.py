@@ -31,7 +31,7 @@ class Item(NamedTuple):
 
 
 def _items(analysis: Analysis, source: Source) -> Iterator[Item]:
-    from memtui.store.split import outline
+    from memtui.store.outline import outline
 
     yield Item(source, source.text)
     found = outline(analysis, source.raw) if source.kind in ("main", "rule", "import") else ()
@@ -59,7 +59,7 @@ def _at_start(analysis: Analysis) -> list[Item]:
 class ContextView(View):
     TITLE, KEY, HELP = "Context", "c", "Context: what the model gets, and its cost"
     LIST_TITLE = "What the model gets, in order"
-    MANAGES = True
+    MANAGES = SHOWS_PATHS = True
     FOOTER = ("M", "S", "V", "e", "space", "d", "b", "p", "x", "C", "W", "+", "z", "a")
 
     def groups(self, snapshot: Snapshot) -> list[Group]:
@@ -88,6 +88,9 @@ class ContextView(View):
     def rank(self, snapshot: Snapshot, item: Item) -> Any:
         name = item.section.title if item.section else item.source.name
         return super().rank(snapshot, item.source._replace(text=item.text, name=name))
+
+    def mark_of(self, item: Item) -> object:
+        return item.id, item.section.path if item.section else super().mark_of(item.source)
 
     def selected(self, item: Item | None) -> Selection:
         return Selection(item.source, section=item.section) if item else Selection()

@@ -6,10 +6,10 @@ from functools import partial
 from memtui.formats.text import line_at, plural
 from memtui.formats.tokens import estimate
 from memtui.model import Refused, Source, State
-from memtui.report import Line, problems, say, text, why
+from memtui.report import Line, problems, rows, say, text, why
 from memtui.report.matches import matched_files
 from memtui.store.workspace import Snapshot
-from memtui.tui.widgets.preview import TEXT, Details, Page
+from memtui.tui.widgets.preview import MATCHES, OTHERS, TEXT, WHY, Details, Page
 
 MAX_REMARKS = 4
 
@@ -29,29 +29,18 @@ def text_page(source: Source, line: int = 0) -> Page:
 
 def _verdict(snapshot: Snapshot, source: Source, width: int) -> list[Line]:
     conversation = snapshot.conversation
-    lines, verdict = why.verdict_lines(conversation, source, width), conversation.verdict(source)
+    verdict = conversation.verdict(source)
     if snapshot.unsaved:
-        return lines + why.notes(source)
+        return why.verdict_lines(conversation, source, width) + why.notes(source)
+    takes_pattern = verdict.near and verdict.patterns
+    taking = offer("f", "takes it") if takes_pattern else []
+    lines = why.verdict_lines(conversation, source, width, taking)
     if source.trigger and snapshot.usage and not conversation.turns:
         from memtui.report.transcripts import span, use_of
 
-        lines.append(
-            [
-                (f"  In {span(snapshot.usage)}: ", "dim"),
-                *use_of(snapshot.analysis, snapshot.usage, source),
-            ]
-        )
-    if source.kind in ("memory", "entry"):
-        from memtui.store.promote import staleness
-
-        lines += [
-            say(f"! It {stale}.", "warn")
-            for stale in [staleness(snapshot.analysis, source)]
-            if stale
-        ]
-    takes_pattern = verdict.near and verdict.patterns
-    if takes_pattern:
-        lines[lines.index(why.suggestion(verdict))] += offer("f", "takes it")
+        use = use_of(snapshot.analysis, snapshot.usage, source)
+        lines.append([(f"  In {span(snapshot.usage)}: ", "dim"), *use])
+    lines += rows.stale_lines(snapshot.analysis, source)
     found = [f for f in snapshot.problems.get(source.id, ()) if f.severity != "info" or f.fix]
     others = [f for f in found if f.code not in (source.reason.code, verdict.reason.code)]
     lines += [problems.as_remark(each) for each in others[:MAX_REMARKS]]
@@ -83,11 +72,13 @@ def file_details(snapshot: Snapshot, source: Source, line: int = 0) -> Details:
     pages = [text_page(shown, line)]
     if source.trigger and not source.trigger.mention:
         count, matches = matched_files(analysis, source.trigger)
-        beside = Page("4", "Matches" if count is None else f"Matches {count:,}", lambda: matches)
+        beside = Page(
+            MATCHES, "Matches" if count is None else f"Matches {count:,}", lambda: matches
+        )
         pages.append(beside)
-    pages.append(Page("2", "Why", partial(why.details, snapshot.conversation, source)))
+    pages.append(Page(WHY, "Why", partial(why.details, snapshot.conversation, source)))
     if len(snapshot.project.together) > 1:
-        pages.append(Page("5", "Other agents", partial(_other_agents, snapshot, source)))
+        pages.append(Page(OTHERS, "Other agents", partial(_other_agents, snapshot, source)))
     return Details(
         analysis.label(source.path) + (f":{source.line}" if source.line else ""),
         partial(_verdict, snapshot, source),

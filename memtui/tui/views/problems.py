@@ -11,7 +11,7 @@ from memtui.store.workspace import Snapshot
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import View
 from memtui.tui.views.file_details import offer, text_page
-from memtui.tui.widgets.preview import Details, Page
+from memtui.tui.widgets.preview import MATCHES, WHY, Details, Page
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
@@ -57,15 +57,14 @@ class ProblemsView(View):
             why.evidence(analysis, item.reason),
         ]
         file = analysis.file_of(item.path, item.source)
-        pages = [text_page(file, item.line), Page("2", "Why", lambda: about)]
+        pages = [text_page(file, item.line), Page(WHY, "Why", lambda: about)]
         title = f"{analysis.label(item.path)}:{item.line}"
-        beside = _earlier_line(snapshot, item) if item.code == "conflict" else None
+        beside = _earlier_line(snapshot, *item.reason.related) if item.reason.related else None
         return Details(title, lambda width: [said, step], pages, beside=beside, identity=item.key)
 
 
-def _earlier_line(snapshot: Snapshot, conflict: "Finding") -> Page:
-    path, _, line = conflict.reason.subject.rpartition(":")
-    file = snapshot.analysis.file_of(Path(path), None)
-    text = "".join(file.raw.split("\n")[int(line) - 1 : int(line)]).strip()
+def _earlier_line(snapshot: Snapshot, path: Path, line: int) -> Page:
+    file = snapshot.analysis.file_of(path, None)
+    text = "".join(file.raw.split("\n")[line - 1 : line]).strip()
     title = f"Sent earlier: {snapshot.analysis.label(file.path)}:{line}"
-    return Page("4", title, lambda: [say(text, "warn")])
+    return Page(MATCHES, title, lambda: [say(text, "warn")])

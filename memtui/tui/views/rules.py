@@ -15,7 +15,7 @@ from memtui.tui.widgets.row_list import RowList
 class RulesView(View):
     TITLE, KEY, HELP = "Rules", "r", "Rules: what loads, in order"
     LIST_TITLE = "Load order"
-    FOLLOWS_SAVES = MANAGES = True
+    FOLLOWS_SAVES = SHOWS_PATHS = MANAGES = True
     FOOTER = ("f", "p", "x", "e", "n", "space", "/", "V", "S", "d", "R", "y", "+", "z", "a")
 
     _chosen: object = None  # The row that the user last moved to.

@@ -12,23 +12,15 @@ from memtui.tui.background import in_thread
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import View
 from memtui.tui.views.file_details import offer, text_page
-from memtui.tui.widgets.preview import TEXT, Details, Page
+from memtui.tui.widgets.preview import TEXT, WHY, Details, Page
 from memtui.tui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
     from memtui.report.transcripts import Moment
-    from memtui.store.fates import Fate
-    from memtui.store.transcripts import Sent, Stamp, Summary, Timeline
+    from memtui.store.fates import Account, Fate
+    from memtui.store.transcripts import Sent, Stamp, Summary
 
 POLL_SECONDS = 0.5
-
-
-class Opened(NamedTuple):
-    analysis: Analysis
-    stamp: "Stamp"
-    timeline: "Timeline"
-    fates: "list[Fate]"
-    replayed: bool
 
 
 class Row(NamedTuple):
@@ -39,14 +31,6 @@ class Row(NamedTuple):
     fate: "Fate | None" = None
 
 
-def _open(analysis: Analysis, stamp: "Stamp") -> Opened:
-    from memtui.store import fates, transcripts
-
-    timeline = transcripts.timeline(transcripts.format_of(analysis), stamp.path, analysis.view.cwd)
-    replayed = fates.with_replay(analysis, timeline)
-    return Opened(analysis, stamp, timeline, fates.fates(analysis, timeline, replayed), replayed)
-
-
 class TranscriptsView(View):
     TITLE, KEY, HELP = "Transcripts", "h", "Transcripts: what really happened"
     LIST_TITLE = "Transcripts"
@@ -55,7 +39,7 @@ class TranscriptsView(View):
     def __init__(self) -> None:
         super().__init__()
         self._summaries: dict[Stamp, Summary] = {}
-        self._opened: Opened | None = None
+        self._opened: Account | None = None
         self._chosen = ""  # A conversation's id. Without one, the newest is open.
         self._unfolded = self._has_looked = False
 
@@ -73,11 +57,11 @@ class TranscriptsView(View):
             await asyncio.sleep(0 if is_behind else POLL_SECONDS if self._has_looked else 0.02)
 
     async def _read_one(self, snapshot: Snapshot) -> bool:
-        from memtui.store import transcripts
+        from memtui.store import fates, transcripts
 
         analysis, opened = snapshot.saved.analysis, self._opened
         kind = analysis.agent.transcripts
-        stamps = await in_thread(partial(transcripts.listed, kind)) if kind else []
+        stamps = await in_thread(kind.conversations) if kind else []
         known = {stamp: self._summaries[stamp] for stamp in stamps if stamp in self._summaries}
         wanted = next((s for s in stamps if s.path.stem == self._chosen), next(iter(stamps), None))
         unread = [stamp for stamp in stamps if stamp not in known][: max(1, min(10, len(known)))]
@@ -91,7 +75,7 @@ class TranscriptsView(View):
         self._summaries = known
         if is_stale:
             self.watch_snapshot()
-            self._opened = wanted and await in_thread(partial(_open, analysis, wanted))
+            self._opened = wanted and await in_thread(partial(fates.account_of, analysis, wanted))
         self._has_looked = True
         self.watch_snapshot()
         return any(stamp not in known for stamp in stamps)
@@ -194,11 +178,8 @@ class TranscriptsView(View):
         head, opened = [say(summary.title, "bold"), say(words.counts(summary), "dim")], self._opened
         if not opened or opened.stamp.path != summary.stamp.path:
             return Details(summary.id, lambda _: [*head, offer("enter", "Open it")])
-        head += [say(note, "warn") for note in words.notes(opened.timeline, opened.replayed)]
-        lines: list[Line] = [
-            [(analysis.name_of(f.rule.path) + "  ", "bold"), *words.fate_line(f)]
-            for f in opened.fates
-        ]
+        head += [say(note, "warn") for note in words.notes(opened)]
+        lines = words.fate_lines(opened)
         return Details(
             summary.id, lambda _: head, [Page(TEXT, "Rules", lambda: lines)], identity=summary.id
         )
@@ -212,15 +193,17 @@ class TranscriptsView(View):
         if moment.folded:
             return Details("Steps", lambda _: [*head, offer("enter", "Show every step")])
         pages += [_sent_page(analysis, moment.step.injected)] if moment.step.injected else []
-        for path, vain in list(touches_of(analysis, moment.step))[:1]:
-            head += [say(f"A file reached by {vain} triggers nothing.", "warn")] if vain else []
+        for path, idle_way in list(touches_of(analysis, moment.step))[:1]:
+            head += (
+                [say(f"A file reached by {idle_way} triggers nothing.", "warn")] if idle_way else []
+            )
             conversation, label = (
                 Conversation(analysis, [analysis.touch(path)]),
                 say(f"For a lone Read, {words.INFERRED}:", "dim"),
             )
             pages.append(
                 Page(
-                    "2",
+                    WHY,
                     "Verdicts",
                     partial(lambda c, first: [first, *brief.verdicts(c, 0)], conversation, label),
                 )

@@ -54,12 +54,15 @@ class PathHints(SnapshotBar):
 
     @property
     def has_news(self) -> bool:
-        return any(line[1:] for line, _ in self.pieces(0))
+        return bool(self._news())
 
     def pieces(self, width: int) -> Sequence[Piece]:
+        return [([(" ", ""), *self._news()], "")]
+
+    def _news(self) -> Line:
         if not (self.snapshot and (conversation := self.snapshot.conversation).turns):
             return []
-        typing, line = bool(self.snapshot.typed.strip()), say(" ")
+        typing, line = bool(self.snapshot.typed.strip()), Line()
         is_path = typing and not conversation.analysis.mentions
         if is_path and not conversation.analysis.view.exists(conversation.turns[-1].touch.path):
             hold = "" if self.paths else "The verdicts hold for a new one. "
@@ -75,7 +78,7 @@ class PathHints(SnapshotBar):
                 line += [(path, "chosen" if at == self.at else "dim" if at else "code"), ("  ", "")]
         elif earlier := why.turns(conversation, len(conversation.turns) - typing):
             line += [("So far: ", "dim"), *earlier]
-        return [(line, "")]
+        return line
 
 
 class _PathField(TextField):

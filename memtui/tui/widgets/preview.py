@@ -12,7 +12,7 @@ from memtui.tui.widgets.canvas import Piece, Row, entitle, piece_at
 from memtui.tui.widgets.lines import Lines, Pager
 
 SIDE_BY_SIDE_FROM = 104  # Columns of the pane.
-TEXT = "3"
+WHY, TEXT, MATCHES, OTHERS = "2", "3", "4", "5"  # The keys of the pages.
 
 
 class Page(NamedTuple):

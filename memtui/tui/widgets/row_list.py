@@ -1,6 +1,6 @@
 """A list in groups. Every heading stays in view, and each group scrolls within its share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 from textual import events
@@ -12,6 +12,7 @@ from memtui.tui import render
 from memtui.tui.widgets.canvas import Canvas, Row
 
 HEADING, MORE = -1, -2
+Key = Callable[[Any], object]
 
 
 def shares(groups: Sequence[Group], current: int, height: int) -> list[int]:
@@ -56,11 +57,11 @@ class RowList(Canvas, can_focus=True):
     class Chosen(Message):
         pass
 
-    def __init__(self, key_of: Callable[[Any], object] = lambda item: item, **options: Any) -> None:
+    def __init__(self, key_of: Key = lambda item: item, mark_of: Key = id, **options: Any) -> None:
         super().__init__(**options)
         self.groups: Sequence[Group] = ()
-        self.marked: set[object] = set()  # The keys of items.
-        self._key_of = key_of
+        self.marked: set[object] = set()  # What `mark_of` gives for each marked item.
+        self._key_of, self._mark_of = key_of, mark_of
         self._empty: Sequence[Line] = ()
         self._cursor = (0, 0)  # A group, and an item of it.
         self._tops: dict[str, int] = {}  # The first item in view, by the group's title.
@@ -90,17 +91,22 @@ class RowList(Canvas, can_focus=True):
             self.repaint()
         return bool(cursor)
 
+    def mark(self, keys: Container[object]) -> None:
+        items = (item for group in self.groups for item in group.items) if keys else ()
+        self.marked = {self._mark_of(item) for item in items if self._key_of(item) in keys}
+        self.action_step(0)
+
     def toggle_mark(self, whole_group: bool) -> None:
         if self.groups:
             items = self.groups[self._cursor[0]].items if whole_group else [self.current]
-            keys = set(map(self._key_of, items))
+            keys = set(map(self._mark_of, items))
             self.marked = self.marked - keys if keys <= self.marked else self.marked | keys
             self.action_step(0 if whole_group else 1)
 
     @property
     def marked_items(self) -> list[Any]:
         items = (item for group in self.groups for item in group.items) if self.marked else ()
-        return [item for item in items if self._key_of(item) in self.marked]
+        return [item for item in items if self._mark_of(item) in self.marked]
 
     def _flat(self) -> int:
         return sum(len(group.items) for group in self.groups[: self._cursor[0]]) + self._cursor[1]
@@ -147,7 +153,7 @@ class RowList(Canvas, can_focus=True):
             counts = [f"{n:,} {where}" for n, where in ((above, "above"), (below, "more")) if n]
             return say("     … " + ", ".join(counts), "dim"), ""
         here = (at, place) == self._cursor
-        is_marked = self.marked and self._key_of(group.items[place]) in self.marked
+        is_marked = self.marked and self._mark_of(group.items[place]) in self.marked
         gutter: Part = ("✓", "chosen") if is_marked else ("▌" if here else " ", "accent")
         line: Line = [gutter, *group.draw(group.items[place], width - 2)]
         return line, ("cursor" if self.has_focus else "resting") if here else ""
