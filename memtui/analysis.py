@@ -73,15 +73,26 @@ class Analysis:
 
     @cached_property
     def sources(self) -> list[Source]:
-        touches = self.agent.touches
-        folders = (
-            self.files.select(touches.nested_folders, touches.names)
-            if self.files and touches
-            else ()
-        )
-        nested = (self.view.cwd / folder for folder in folders if folder)
+        nested = (self.view.cwd / folder for folder in self._nested_folders() if folder)
         rows = list(self.with_nested(self.plan.sources, nested).values())
         return rows + self._for_other_agents(rows)
+
+    def _nested_folders(self) -> list[str]:
+        touches, names = self.agent.touches, {*self.agent.start_only}
+
+        def holding_one(folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
+            return (folder for folder, held in folders if not names.isdisjoint(held))
+
+        if self.files and touches:
+            return self.files.select(touches.nested_folders, touches.names)
+        return self.files.select(holding_one, self.info.name) if self.files and names else []
+
+    def _nested(self, folder: Path) -> Sequence[Source]:
+        if self.agent.touches:
+            return self.agent.touches.nested(folder)
+        text = f"it loads only when {self.info.title} is started in its folder, or below it"
+        paths = (folder / name for name in self.agent.start_only)
+        return skipped_sources(self.view, paths, "nested", "main", Reason("below-start", text))
 
     def _for_other_agents(self, rows: list[Source]) -> list[Source]:
         view, found = self.view, []
@@ -99,7 +110,7 @@ class Analysis:
     ) -> dict[object, Source]:
         rows: dict[object, Source] = {source.id: source for source in sources}
         for folder in folders:
-            for source in self.agent.touches.nested(folder) if self.agent.touches else ():
+            for source in self._nested(folder):
                 if source.id not in rows or (source.trigger and not rows[source.id].sent):
                     rows[source.id] = source
         return rows

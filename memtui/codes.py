@@ -152,6 +152,7 @@ CODES = FINDINGS | {
     "import-in-code": _state("import is in code", meant=True),
     "duplicate": _state("already loaded", meant=True),
     "empty": _state("empty", meant=True),
+    "below-start": _state("below the start folder", meant=True),
     "other-agent": _state("for another agent", meant=True),
     "denied": _state("denied", meant=True),
     "excluded": _state("excluded", meant=True),

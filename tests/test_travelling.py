@@ -99,6 +99,24 @@ def test_compare_pairs_copies_by_name_or_text(world):
     assert [row["drift"] for row in world.json("compare")["rows"]] == [["text", "matches"], []]
 
 
+def test_drift_in_matches_has_an_example_though_no_project_file_shows_it(world):
+    world.write({RULE: scoped("src/**", "docs/**"), CLAUDE_RULE: scoped("src/**", "docs/**")})
+    has(world.ok("compare"), "Drifted in matches", "CodeBuddy: doesn't trigger for ", "/src")
+
+
+def test_a_pattern_that_differs_alone_is_no_drift_where_another_covers_it(world):
+    both = scoped("src/**", "**/src/**")
+    assert not world.write({RULE: both, CLAUDE_RULE: both}).json("compare")["rows"][0]["drift"]
+
+
+def test_codex_lists_the_nested_files_that_it_never_reads(world):
+    world.write({"AGENTS.md": "MARK_a", "web/AGENTS.md": "MARK_b", ".codex": {}})
+    rows = world.json("list")["sources"]
+    assert [row["reason"]["code"] for row in rows if row["state"] == "skipped"] == ["below-start"]
+    has(world.ok("why", "web/a.ts"), "web/AGENTS.md", "only when Codex is started in its folder")
+    assert (world.sent(), world.json("check")["findings"]) == (["a"], [])
+
+
 @asynchronous
 async def test_a_drifted_pair_shows_its_diff_and_is_copied_either_way(world):
     async with using(world, {RULE: "Old\n", CLAUDE_RULE: "New\n"}) as user:

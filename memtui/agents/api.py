@@ -241,6 +241,7 @@ class Agent(ABC):
     info: AgentInfo
     imports: ImportSyntax | None = None
     notes_heading = ""  # Under which the agent itself adds facts to its main file.
+    start_only: tuple[str, ...] = ()  # Files that it would read in a subfolder, if started there.
 
     def __init__(self, view: DiskView) -> None:
         self.view = view

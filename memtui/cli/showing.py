@@ -54,7 +54,8 @@ def _listed(analysis: Analysis, groups: list[Group], name_width: int) -> list[Li
 
 
 def list_(project: Project, args: Namespace) -> None:
-    project = project.with_files() if project.analysis.agent.touches else project
+    agent = project.analysis.agent
+    project = project.with_files() if agent.touches or agent.start_only else project
     analysis = project.analysis
     conversation, plan = Conversation(analysis), analysis.plan
     if args.json:

@@ -1,7 +1,7 @@
 """Markdown's colours, a line at a time, so that only the lines in view cost anything."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from memtui.report import Line, Role
 
@@ -12,8 +12,12 @@ _INLINE = re.compile(
 _ROLES: dict[str | None, Role] = {r: r for r in ("accent", "code", "bold", "waiting", "dim")}
 
 
-def fenced_lines(lines: Iterable[str]) -> set[int]:
-    fenced, fence = set(), ""
+def fenced_lines(lines: Sequence[str]) -> set[int]:
+    """Code blocks, and frontmatter, whose stars are globs and not emphasis."""
+    fenced, fence = set[int](), ""
+    if lines and lines[0].strip() == "---":
+        ends = (at for at, line in enumerate(lines) if at and line.strip() == "---")
+        fenced.update(range(next(ends, -1) + 1))
     for at, line in enumerate(lines):
         marks = re.match(r"\s*(`{3,}|~{3,})", line) if "```" in line or "~~~" in line else None
         if fence or marks:

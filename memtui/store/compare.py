@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.analysis import Conversation
+from memtui.analysis import Analysis, Conversation
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.tokens import estimate
 from memtui.model import Source, State
@@ -89,34 +89,34 @@ def _compared(
     }
     live = any(c.source.sent if by_path else c.source.text for c in cells.values())
     differs = len(outcomes) > 1 or (len(cells) == 1 < len(conversations) and live)
-    cells |= {
-        n: cells[n]._replace(reason=text) for n, text in _by_example(conversations, cells).items()
-    }
-    path = next(iter(cells.values())).source.path
     own = {
         conversations[n].analysis: c.source
         for n, c in cells.items()
         if conversations[n].analysis.rule_name(c.source.path)
     }
     if len({analysis.view.real(source.path) for analysis, source in own.items()}) < 2:
-        return Comparison(path, cells, differs)
-    copies, drifted = {analysis.info.name: source for analysis, source in own.items()}, drift(own)
+        own = {}
+    drifted, example = drift(own)
+    if example := _disputed_file(conversations, cells) or example:
+        cells |= {
+            name: _tried_on(example, conversations[name].analysis, cell)
+            for name, cell in cells.items()
+            if cell.files is not None
+        }
+    path = next(iter(cells.values())).source.path
+    copies = {analysis.info.name: source for analysis, source in own.items()}
     return Comparison(path, cells, differs or bool(drifted), copies, drifted)
 
 
-def _by_example(conversations: dict[str, Conversation], cells: dict[str, Cell]) -> dict[str, str]:
-    """Where patterns match different files, each agent's verdict on one of those."""
-    sets = {name: cell.files for name, cell in cells.items() if cell.files is not None}
-    disputed = 0
-    for files in sets.values():
-        disputed |= files ^ next(iter(sets.values()))
-    reasons = {}
-    for name in sets if disputed else ():
-        analysis = conversations[name].analysis
-        if analysis.files:
-            example = analysis.files.listed(disputed & -disputed)[0]
-            conversation = Conversation(analysis, [analysis.touch(analysis.view.cwd / example)])
-            verdict = conversation.verdict(cells[name].source)
-            outcome = "triggers" if verdict.hit else "doesn't trigger"
-            reasons[name] = f"{outcome} for {example}, as {verdict.reason.text}"
-    return reasons
+def _disputed_file(conversations: dict[str, Conversation], cells: dict[str, Cell]) -> Path | None:
+    """A project file that triggers it for one agent and not for another."""
+    sets = [cell.files for cell in cells.values() if cell.files is not None]
+    disputed = next((each ^ sets[0] for each in sets if each != sets[0]), 0)
+    files = next(iter(conversations.values())).analysis.files
+    return files.root / next(files.each(disputed)) if files and disputed else None
+
+
+def _tried_on(path: Path, analysis: Analysis, cell: Cell) -> Cell:
+    verdict = Conversation(analysis, [analysis.touch(path)]).verdict(cell.source)
+    outcome = "triggers" if verdict.hit else "doesn't trigger"
+    return cell._replace(reason=f"{outcome} for {analysis.label(path)}, as {verdict.reason.text}")

@@ -3,11 +3,17 @@
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.formats.globs.names import TooCostly
-from memtui.formats.globs.translate import Matcher, differences, probes
+from memtui.formats.globs.translate import Matcher, telling_path
 from memtui.model import Source
+
+
+class Drift(NamedTuple):
+    kinds: list[str]  # `text`, `matches`, both or neither.
+    example: Path | None = None  # It triggers one copy and not another, though it needn't exist.
 
 
 def _words(analysis: Analysis, rule: Source) -> str:
@@ -42,25 +48,28 @@ def first_copies(analyses: Iterable[Analysis]) -> dict[Path, Path]:
     return firsts
 
 
-def drift(copies: Mapping[Analysis, Source]) -> list[str]:
-    """In what they differ: `text`, `matches`, both or neither."""
-    found = set()
+def drift(copies: Mapping[Analysis, Source]) -> Drift:
+    kinds, example = set(), None
     for (one, first), (other, second) in combinations(copies.items(), 2):
-        if one.view.real(first.path) != one.view.real(second.path):
-            found |= {"text"} if _words(one, first) != _words(other, second) else set()
-            found |= set() if _match_alike(one, first, other, second) else {"matches"}
-    return sorted(found, reverse=True)
+        if one.view.real(first.path) == one.view.real(second.path):
+            continue
+        if _words(one, first) != _words(other, second):
+            kinds.add("text")
+        if (ours := _matcher(one, first)) and (theirs := _matcher(other, second)):
+            try:
+                path = telling_path(ours, theirs)
+                differ, example = bool(path), example or path
+            except TooCostly:
+                differ = ours.patterns != theirs.patterns
+        else:
+            differ = len({(bool(each.trigger), bool(each.text)) for each in (first, second)}) > 1
+        if differ:
+            kinds.add("matches")
+    return Drift(sorted(kinds, reverse=True), example)
 
 
-def _match_alike(one: Analysis, first: Source, other: Analysis, second: Source) -> bool:
-    """But for what no pattern can avoid, such as letter case."""
-    if not (first.trigger and second.trigger and one.dialect and other.dialect):
-        return (bool(first.trigger), bool(first.text)) == (bool(second.trigger), bool(second.text))
-    ours, theirs = (
-        Matcher(dialect, [pattern.text for pattern in trigger.patterns], trigger.base)
-        for dialect, trigger in ((one.dialect, first.trigger), (other.dialect, second.trigger))
-    )
-    try:
-        return "" not in differences(ours, theirs, probes(ours, theirs))
-    except TooCostly:
-        return ours.patterns == theirs.patterns
+def _matcher(analysis: Analysis, rule: Source) -> Matcher | None:
+    if not (rule.trigger and analysis.dialect):
+        return None
+    patterns = [pattern.text for pattern in rule.trigger.patterns]
+    return Matcher(analysis.dialect, patterns, rule.trigger.base)

@@ -26,6 +26,7 @@ _MANUAL = "the limit is for each file"
 
 class Codex(Agent):
     info = INFO
+    start_only = (OVERRIDE, MAIN)
 
     @cached_property
     def config(self) -> Config:

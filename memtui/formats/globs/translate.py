@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
 from memtui.formats.globs.dialects import Dialect
-from memtui.formats.globs.route import ANYWHERE, STARS, Route
+from memtui.formats.globs.route import ANYWHERE, STARS, Names, Route
 
 Steps = tuple[str, ...]
 MAX_PROBES = 4000
@@ -82,13 +83,10 @@ def candidates(source: Matcher, dialect: Dialect, base: Path) -> Iterator[list[s
                 for r in routes
                 for steps in _rebased(r, source.base, base, dialect)
             ]
-            same = Matcher(dialect, [text], base)
-            found += (
-                [[text]]
-                if set(differences(own, same, probes(own, same))) <= {CASE, DOTS, KIND}
-                and not is_exact
-                else spelt
+            stays = not is_exact and _means_the_same(
+                text, source.dialect, source.base, dialect, base
             )
+            found += [[text]] if stays else spelt
         # An exclusion must come before the patterns that it isn't meant for.
         if patterns := [
             text for each in sorted(found, key=len, reverse=True) for text in each if text
@@ -131,34 +129,54 @@ def differences(one: Matcher, other: Matcher, paths: Iterable[Path]) -> dict[str
     """An example of each kind of disagreement. An empty kind is one that nothing excuses."""
     top, found = max(one.base, other.base), dict[str, Path]()
     for path in paths:
-        if top in path.parents and one.hits(path) != other.hits(path):
-            found.setdefault(_kind(one, other, path, top), path)
+        is_inside = path.parts[:-1][: len(top.parts)] == top.parts
+        if is_inside and (hit := one.hits(path)) != other.hits(path):
+            wide, narrow = (one, other) if hit else (other, one)
+            found.setdefault(_kind(wide, narrow, path.parts, wide_is_copy=not hit), path)
     return found
 
 
-def _kind(one: Matcher, other: Matcher, path: Path, top: Path) -> str:
-    wide, narrow = (one, other) if one.hits(path) else (other, one)
+def telling_path(one: Matcher, other: Matcher) -> Path | None:
+    """A path on which they disagree, for another cause than those that no pattern can avoid."""
+    settled = set[str]()
+    if not any(text.startswith("!") for text in (*one.patterns, *other.patterns)):
+        # Trying each shared pattern alone is far quicker than trying its paths on whole lists.
+        places = (one.dialect, one.base, other.dialect, other.base)
+        settled = {t for t in {*one.patterns} & {*other.patterns} if _means_the_same(t, *places)}
+    rest = (m._replace(patterns=[t for t in m.patterns if t not in settled]) for m in (one, other))
+    paths = sorted(probes(*rest), key=lambda path: not path.suffix)  # Files are plainer examples.
+    return next((path for path in paths if "" in differences(one, other, [path])), None)
 
-    def matches_with(place: Path, **style: bool) -> bool:
-        below = place.parts[len(narrow.base.parts) :]
-        return any(
-            Route(r.steps, r.style._replace(**style)).matches(below) for r in narrow.routes()
-        )
 
-    if not matches_with(path):  # Otherwise an exclusion is at work.
-        if matches_with(path, fold=True):
+@lru_cache(maxsize=4096)
+def _means_the_same(text: str, here: Dialect, base: Path, there: Dialect, new_base: Path) -> bool:
+    one, other = Matcher(here, [text], base), Matcher(there, [text], new_base)
+    return not any("" in differences(one, other, [path]) for path in probes(one, other))
+
+
+def _kind(wide: Matcher, narrow: Matcher, parts: Names, wide_is_copy: bool) -> str:
+    """Why only the wide one matches the path with these parts."""
+    routes = narrow.routes()
+
+    def matches_with(place: Names, **style: bool) -> bool:
+        below = place[len(narrow.base.parts) :]
+        return any(Route(r.steps, r.style._replace(**style)).matches(below) for r in routes)
+
+    if not matches_with(parts):  # Otherwise an exclusion is at work.
+        if matches_with(parts, fold=True):
             return CASE
-        if matches_with(path, fold=True, dots=True):
+        if matches_with(parts, fold=True, dots=True):
             return DOTS
     if not wide.dialect.negation_excludes:
         return ""
     # To gitignore, a name stands for a file and for a folder with all that it holds.
-    folders = [folder for folder in path.parents if top in folder.parents]
+    top = max(len(wide.base.parts), len(narrow.base.parts))
+    folders = [parts[:depth] for depth in range(top + 1, len(parts))]
     named = [route for route in wide.routes() if route.steps[-1] != "*"]
 
-    def is_named(place: Path) -> bool:
-        return any(route.matches(place.parts[len(wide.base.parts) :]) for route in named)
+    def is_named(place: Names) -> bool:
+        return any(route.matches(place[len(wide.base.parts) :]) for route in named)
 
-    if any(is_named(f) and (wide is other or _is_file_name(f.name)) for f in folders):
+    if any(is_named(f) and (wide_is_copy or _is_file_name(f[-1])) for f in folders):
         return KIND
-    return KIND if is_named(path) and matches_with(path / "x", fold=True, dots=True) else ""
+    return KIND if is_named(parts) and matches_with((*parts, "x"), fold=True, dots=True) else ""
