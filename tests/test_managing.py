@@ -131,8 +131,8 @@ async def test_a_review_is_one_change_and_keeps_the_index_right(world):
     async with using(
         world, FILES | MEMORIES | {MAIN: "# A\n\n## CodeBuddy Added Memories\n- x\n\n## Z\n"}
     ) as user:
-        has(await user("w"), "1 of 2", "src/gone.ts, which is gone")
-        assert "2020-03-01, which is past" in await user("m")
+        has(await user("w"), "1 of 2", "a path that is gone, src/gone.ts")
+        assert "a past date, 2020-03-01" in await user("m")
         await user("r enter")
     assert "- x\n- about B\n\n  See src/gone.ts\n\n## Z" in world.read(MAIN)
     assert "Freeze until" in world.read(".codebuddy/rules/a.md")
@@ -323,3 +323,14 @@ def test_settings_are_never_given_to_a_model_command(world):
 async def test_p_leads_to_a_tab_that_shows_the_answer(world):
     async with using(world, {RULE: scoped("src/**")}) as user:
         assert "Triggered by this path" in await user("h p =src/a.ts")
+
+
+@asynchronous
+async def test_the_rules_that_a_search_names_become_conditional_with_one_answer(world):
+    rules = {f".codebuddy/rules/zeta-{name}.md": f"MARK_{name}\n" for name in "ab"}
+    async with using(world, rules | {MAIN: "MARK_main zeta-\n"}) as user:
+        assert "Send these 2 only" in await user("/ =zeta- ctrl+g M")
+        screen = await user("=web/** enter")
+        assert (screen.count("Warning"), "In zeta-a, zeta-b: web/**" in screen) == (1, True)
+        await user("enter")
+    assert world.sent() == ["main"]

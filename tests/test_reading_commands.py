@@ -192,3 +192,13 @@ def test_commands_do_not_import_textual(world):
         "assert not {'textual', 'rich'} & sys.modules.keys()"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_swapped_letters_lead_to_the_right_command(world):
+    assert "Did you mean list?" in world.refused("lsit")
+
+
+def test_check_says_once_what_to_do(world):
+    world.write({f".codebuddy/rules/{name}.md": scoped(f"{name}/**/*.zz") for name in "ab"})
+    printed = world.write({"src/a.ts": ""}).ok("check", "--fail-on", "never")
+    assert (printed.count("no-match"), printed.count("Correct the patterns")) == (2, 1)

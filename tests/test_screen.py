@@ -63,9 +63,9 @@ async def test_search_is_exact_spans_both_tabs_and_jumps(world):
     files = {RULE: "{LINES:80}Keep 80% covered\n", "CODEBUDDY.md": "80 columns"}
     async with using(world, files | {"MEM/user_a.md": memory("A", body="Cut 80% of it")}) as user:
         screen = await user("/ =80%")
-        has(screen, "Found  2", "r:81  Keep 80% covered", "user_a.md:6  Cut 80% of it")
+        has(screen, "In the text  2", "r:81  Keep 80% covered", "user_a.md:6  Cut 80% of it")
         has(await user("enter"), "81 │Keep 80% covered")
-        has(await user("/ =cut_80% enter"), "─ Memories ─", "Cut 80% of it")
+        has(await user("/ =cut_80% enter"), "─ Memories · auto memory on ─", "Cut 80% of it")
 
 
 @asynchronous
@@ -188,3 +188,25 @@ async def test_random_keys_over_every_tab_and_form(world, seed, agent):
             await user.pilot.resize_terminal(*rng.choice([*SIZES, (200, 55), (30, 8)]))
             await user()
         assert app.is_running
+
+
+@asynchronous
+async def test_a_full_line_loses_no_letter_to_the_scroll_bar(world):
+    text = "".join(f"{'x' * length} end of it {'word ' * 20}\n" for length in range(1, 30))
+    async with using(world, {"CODEBUDDY.md": text}, size=(80, 24)) as user:
+        for keys in ("tab +", "pagedown", "pagedown"):
+            assert "…" not in await user(keys)
+
+
+@asynchronous
+async def test_completion_puts_a_name_that_starts_so_first(world):
+    async with using(world, {"a/e2e-runner.md": "", "scripts/lib/runner.js": ""}) as user:
+        await user("p =runn tab")
+        assert user.main.workspace.typed == "scripts/lib/runner.js"
+
+
+@asynchronous
+@pytest.mark.parametrize("agent", ["codebuddy", "claude"])
+async def test_a_narrow_header_keeps_its_titles_and_the_switch(world, agent):
+    async with using(world, agent=agent, size=(80, 24)) as user:
+        has((await user()).split("\n")[0], "Memories ●", "Context Compare Transcripts")

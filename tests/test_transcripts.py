@@ -155,3 +155,16 @@ async def test_the_tab_follows_a_running_conversation(world):
         written(world, talk("a.md", "src/a.tsx"))
         await user.sees("near miss")
         has(await user("end enter end"), "Read src/a.tsx", "the extension differs")
+
+
+@asynchronous
+async def test_a_near_miss_is_fixed_where_it_is_shown(world):
+    async with using(written(world, talk("src/api/a.ts"))) as user:
+        has(await user("h j"), "near miss", "src/**/*.ts would match")
+        await user("f enter")
+    assert "src/**/*.ts" in world.read(RULE)
+
+
+def test_rules_with_one_fate_stand_together(world):
+    written(world, talk("a.md")).write({".codebuddy/rules/s.md": scoped("src/*.ts")})
+    assert "r, s\n  No touched file matched" in world.ok("transcripts", "talk")

@@ -67,7 +67,7 @@ def test_a_copy_triggers_for_the_same_files(world, old, new):
 def test_it_asks_first_and_states_what_differs(world, old, pattern, new, written):
     command = ("rule", "copy", HOMES[old], "--to", new)
     assert "--yes" in world.write({HOMES[old]: scoped(pattern)}).refused(*command)
-    has(world.ok(*command, "--yes"), ": only", "(a leading dot)")
+    has(world.ok(*command, "--yes"), "same files here, but only", "(a leading dot)")
     assert written in world.read(HOMES[new]).replace('"src/**"', "src/**")
 
 
@@ -240,3 +240,23 @@ def test_sharing_starts_from_any_agents_main_file_and_keeps_what_names_it(world)
 def test_a_change_names_a_file_that_only_now_loads(world):
     world.write({"CLAUDE.md": "a\n", ".claude/AGENTS.md": "b\n"})
     assert ".claude/AGENTS.md would now load too" in world.ok("init", "--share", "--dry-run")
+
+
+@pytest.mark.parametrize("order", [("claude", "copilot"), ("copilot", "claude")])
+def test_a_second_copy_that_an_agent_would_read_too_is_pointed_out(world, order):
+    first, second = (
+        " ".join(
+            world.write({RULE: "a\n"}).json("rule", "copy", RULE, "--to", to, "--yes")["notes"]
+        )
+        for to in order
+    )
+    assert ("twice" in first, "Copilot reads" in second, "twice" in second) == (False, True, True)
+
+
+@asynchronous
+async def test_a_marked_file_that_is_no_rule_holds_no_copy_up(world):
+    async with using(world, {RULE: "a", "CODEBUDDY.md": "b"}) as user:
+        assert "Only a rule can be copied" in await user("y")
+        assert "leaves out CODEBUDDY.md" in await user("A y enter")
+        await user("enter")
+    assert world.read(CLAUDE_RULE) == "a\n"

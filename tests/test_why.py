@@ -146,3 +146,8 @@ def test_the_nearest_pattern_is_the_one_that_got_furthest(world):
 def test_a_pattern_whose_only_files_are_in_dot_folders_says_so(world):
     world.write({RULE: scoped("**/*.yml"), ".github/ci.yml": ""})
     assert "as in .github/ci.yml" in world.json("check")["findings"][0]["message"]
+
+
+def test_a_rules_name_is_told_from_a_path(world):
+    assert "--rule r`" in world.write({RULE: scoped("src/**")}).ok("why", "r")
+    assert "--rule r`" not in world.write({"r": ""}).ok("why", "r")

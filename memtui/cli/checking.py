@@ -65,6 +65,9 @@ def _for_people(project: Project, findings: list[Finding], names: list[str]) -> 
             continue
         analysis = project.analysis_of(next(iter(found.agents), project.name))
         whose = ", ".join(titles[name] for name in found.agents if len(names) > 1)
+        seen[found.code] += 1
+        if seen[found.code] > 1:  # What to do has been said already.
+            found = found._replace(message=found.message.removesuffix(f" {ADVICE.get(found.code)}"))
         lines.append([*problems.as_line(analysis, found), (whose and f" ({whose})", "dim")])
         if found.fix:
             how = "--fix" if found.fix.plain else "in the app"

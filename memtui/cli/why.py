@@ -30,7 +30,7 @@ def why(project: Project, args: Namespace) -> None:
         if args.json:
             steps.append(_step_json(conversation, shown))
             continue
-        lines += [_heading(conversation), []]
+        lines += [_heading(conversation), *_mistaken_for_a_path(conversation), []]
         if rule or not project.analysis.agent.touches:
             lines += [line for source in shown for line in _in_full(conversation, source)]
         else:
@@ -49,6 +49,14 @@ def _heading(conversation: Conversation) -> Line:
     summary = reasons.summary(conversation) if analysis.agent.touches else summary
     absent = "" if analysis.mentions or analysis.view.exists(path) else " (no such file)"
     return [(f"{tool} {analysis.label(path)}", "head"), (f"{absent}: ", "dim"), *summary]
+
+
+def _mistaken_for_a_path(conversation: Conversation) -> list[Line]:
+    analysis, path = conversation.analysis, conversation.turns[-1].touch.path
+    typed, rules = analysis.label(path), (s for s in analysis.sources if s.kind == "rule")
+    if analysis.view.exists(path) or all(analysis.rule_name(s.path) != typed for s in rules):
+        return []
+    return [say(f"{typed} is a rule's name. Ask with `memtui why PATH --rule {typed}`.", "warn")]
 
 
 def _in_full(conversation: Conversation, source: Source) -> list[Line]:

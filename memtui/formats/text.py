@@ -105,9 +105,10 @@ def fit(text: str, cells: int, keep_end: bool = False) -> str:
 
 
 def did_you_mean(word: str, known: list[str]) -> str:
-    from rapidfuzz import fuzz, process, utils
+    from rapidfuzz import distance, fuzz, process, utils
 
-    best = process.extractOne(
+    mistyped = process.extractOne(word, known, scorer=distance.OSA.distance, score_cutoff=1)
+    best = mistyped or process.extractOne(
         word, known, scorer=fuzz.WRatio, processor=utils.default_process, score_cutoff=60
     )
     return f" Did you mean {best[0]}?" if best else ""

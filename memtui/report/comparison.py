@@ -64,7 +64,7 @@ def table(project: Project, rows: Sequence[Comparison], total: int) -> list[Grou
 
     grouped: dict[str, list[Comparison]] = {}
     for row in rows:
-        shared = "They differ" if len(row.cells) > 1 else "Only one reads"
+        shared = "Read differently" if len(row.cells) > 1 else "Only one reads"
         title = f"Drifted in {' and '.join(row.drift)}" if row.drift else shared
         grouped.setdefault(title if row.differs else "They agree", []).append(row)
     infos = [project.analysis_of(name).info for name in names]

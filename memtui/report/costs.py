@@ -30,7 +30,10 @@ def meter_line(meter: Meter, limits: tuple[Limit, ...], total: int, always_limit
     legend: Line = [(f" {name} {n:,} ", role) for name, n, _, role in parts if n or name == "start"]
     legend += say(f" draft {meter.draft:+,} ", "warn") if meter.draft else []
     over = meter.total > meter.budget
-    amount = f" {meter.total:,} of {meter.budget:,} · {meter.total * 100 // meter.budget}%"
+    amount = f" {meter.total:,} of {meter.budget:,} budget"
+    if total >= 100:
+        share = meter.total * 100 // meter.budget
+        amount = f" {meter.total:,} tokens · {share}% of {meter.budget:,} budget"
     right = say(amount, "bad" if over else "bold")
     passed = [limit for limit in limits if limit.used > limit.cap]
     for limit in (passed or limits if always_limit else passed)[:1]:
@@ -70,6 +73,7 @@ def breakdown(conversation: Conversation, meter: Meter) -> list[Line]:
     costs = [(estimate(source.text), title(analysis, source)) for source in conversation.sent]
     costs += [(tokens, f"the agent's {label}") for label, tokens in plan.fixed.items()]
     lines = [say(f"~{meter.total:,} of {meter.budget:,} tokens, largest first", "head")]
+    lines.append(say("The budget is your own, and `budget` in .memtui.toml sets it.", "dim"))
     for tokens, name in sorted(costs, reverse=True):
         share = "█" * -(-tokens * 12 // max(1, meter.total))
         lines.append([(f"{f'~{tokens:,}':>8} ", ""), (f"{share:<12} ", "accent"), (name, "")])

@@ -170,7 +170,7 @@ def _sizes(analysis: Analysis) -> tuple[dict[object, int], int, int]:
 def stale_lines(analysis: Analysis, source: Source) -> list[Line]:
     from memtui.store.staleness import staleness
 
-    return [say(f"! It {stale}.", "warn")] if (stale := staleness(analysis, source)) else []
+    return [say(f"! It names {stale}.", "warn")] if (stale := staleness(analysis, source)) else []
 
 
 def memories(analysis: Analysis, shown: Iterable[Source], problems: Problems) -> list[Group]:
@@ -190,7 +190,7 @@ def memories(analysis: Analysis, shown: Iterable[Source], problems: Problems) ->
         when = age(seconds) if source.modified and source.kind != "entry" else source.type
         detail = status(source) if status(source)[0] else (source.description, "dim")
         if detail[1] == "dim" and (stale := staleness(analysis, source)):
-            detail = (stale, "warn")
+            detail = (stale.removeprefix("a "), "warn")
         name: Part = (title(analysis, source), "dim" if source.state is State.SKIPPED else "")
         return [
             problem_mark(problems.get(source.id, ())),

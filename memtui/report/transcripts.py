@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memtui.analysis import Analysis
 from memtui.formats.text import first_line, plural
 from memtui.model import Source
-from memtui.report import Line, Role, say, sentence
+from memtui.report import Line, Part, Role, say, sentence
 from memtui.store.fates import Account, Fate, Kind
 from memtui.store.transcripts import Step, Summary, Timeline, Usage
 
@@ -98,8 +98,13 @@ def fate_line(fate: Fate) -> Line:
 
 
 def fate_lines(account: Account) -> list[Line]:
-    name_of = account.analysis.name_of
-    return [[(name_of(f.rule.path) + "  ", "bold"), *fate_line(f)] for f in account.fates]
+    """Rules with one and the same fate stand together."""
+    names: dict[tuple[Part, ...], list[str]] = {}
+    for fate in account.fates:
+        said = tuple(fate_line(fate))
+        names.setdefault(said, []).append(account.analysis.name_of(fate.rule.path))
+    pairs = ((say(", ".join(each), "bold"), [("  ", ""), *said]) for said, each in names.items())
+    return [line for pair in pairs for line in pair]
 
 
 def notes(account: Account) -> list[str]:
@@ -122,5 +127,6 @@ def left_out(usage: Usage) -> list[Line]:
 
 def use_of(analysis: Analysis, usage: Usage, rule: Source) -> Line:
     if not (times := usage.times.get(analysis.view.real(rule.path))):
-        return say("never triggered", "warn")
+        is_newer = rule.modified > usage.last
+        return say("never triggered" + ", but it has changed since" * is_newer, "warn")
     return say(f"triggered {plural(len(times), 'time')}, last on {when(max(times), '%Y-%m-%d')}")

@@ -1,7 +1,7 @@
 """Carry a rule to another agent, so that it triggers for the same paths."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from memtui.agents.forms.rule import RuleForm, set_rule
@@ -23,6 +23,7 @@ from memtui.formats.splice import normalized
 from memtui.formats.text import plural
 from memtui.model import Change, Pattern, Refused, Source, State, Trigger, Values
 from memtui.store.new_rule import scope_for, verified
+from memtui.store.pairs import words_of
 from memtui.store.project import Project
 from memtui.store.references import repointed
 
@@ -35,7 +36,10 @@ def copy(project: Project, sources: Sequence[Source], to: str, onto: Path | None
     if to == project.name:
         raise Refused(f"these are {target.info.title}'s rules already")
     copies: dict[Path, Source] = {}
-    for source in {source.path: source for source in sources}.values():
+    rules = [source for source in sources if source.kind == "rule"] or sources
+    if others := [analysis.label(source.path) for source in sources if source not in rules]:
+        batch.note(f"Only rules are copied, so this leaves out {', '.join(others)}")
+    for source in {source.path: source for source in rules}.values():
         try:
             path = _copy_one(analysis, batch, source, target, onto)
         except TooCostly as error:
@@ -45,7 +49,8 @@ def copy(project: Project, sources: Sequence[Source], to: str, onto: Path | None
     after = verified(project, batch, to, {path: bool(s.trigger) for path, s in copies.items()})
     for path, source in copies.items():
         _note_lost_imports(analysis, batch, source, after, path)
-    what = analysis.name_of(sources[0].path) if len(copies) == 1 else plural(len(copies), "rule")
+    _note_doubles(project.replace(after.view), batch, copies, to)
+    what = analysis.name_of(rules[0].path) if len(copies) == 1 else plural(len(copies), "rule")
     return batch.change(f"Copy {what} to {target.info.title}")
 
 
@@ -92,9 +97,6 @@ def _copy_one(
     path = onto or next(namesakes, rules.folders[scope] / (name + rules.endings[0]))
     if view.real(path) == view.real(source.path):
         raise Refused(f"{label} and {analysis.label(path)} are one file")
-    if any(row.text and view.real(row.path) == view.real(source.path) for row in theirs.values()):
-        who = target.info.title
-        batch.note(f"No copy is needed: {who} reads {label} itself, and would get the text twice")
     if old := theirs.get(path):
         batch.note(f"{analysis.label(path)} exists already, and is overwritten as the diff shows")
     text, form = batch.text_to_carry(source.path), RuleForm(view, rules, old)
@@ -122,6 +124,20 @@ def _other_keys(analysis: Analysis, text: str) -> dict[str, object]:
     carried = (rules.patterns_key, *rules.type_keys) if rules else ()
     values = header.values if header else {}
     return {key: value for key, value in values.items() if key not in carried and "." not in key}
+
+
+def _note_doubles(after: Project, batch: Batch, copies: Mapping[Path, Source], to: str) -> None:
+    """One agent may read another's rules folder beside its own."""
+    for name in dict.fromkeys([to, *after.together]):
+        reader, alike = after.analysis_of(name), dict[str, dict[Path, Path]]()
+        for row in (row for row in reader.sources if row.kind == "rule" and row.text):
+            alike.setdefault(words_of(reader, row), {})[after.view.real(row.path)] = row.path
+        for paths in (each.values() for each in alike.values()):
+            twin = next((path for path in paths if path not in copies), None)
+            if twin and not copies.keys().isdisjoint(paths):
+                said = f"{reader.info.title} reads {reader.label(twin)} too"
+                lead = "No copy is needed: " if name == to else ""
+                batch.note(f"{lead}{said}, and would get the text twice")
 
 
 def _note_lost_imports(
@@ -165,7 +181,8 @@ def _translated(analysis: Analysis, source: Source, target: Analysis, batch: Bat
                 f"{analysis.label(p)} ({kind})" for kind, p in found.items() if matcher.hits(p)
             ]
             if cases:
-                batch.note(f"{label}: only {who} triggers for a path like {', '.join(cases)}")
+                lead = f"{label}:" if disputed else f"{label} matches the same files here, but"
+                batch.note(f"{lead} only {who} triggers for a path like {', '.join(cases)}")
         if disputed:
             count = plural(len(disputed), "file")
             batch.note(f"{label} differs for {count} of this project, such as {disputed[0]}")

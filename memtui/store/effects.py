@@ -1,6 +1,7 @@
 """What a change would do to each agent's plan, so that it can be said before a save."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
@@ -28,19 +29,19 @@ def effects(project: Project, change: Change) -> Effects:
     after = project.replace(view.under(change.after), project.name)
     # A file at the project's top, such as AGENTS.md, may serve agents that leave no other trace.
     removes = any(blob.absent and path.parent == view.cwd for path, blob in change.after.items())
-    names = [project.name, *(project.known if removes else project.in_use)]
+    in_use = dict.fromkeys([*project.together, *after.in_use])
+    names = [*in_use, *(project.known if removes else ())]
     warnings: list[str] = []
     notes, outcomes = list(change.notes), dict[str, list[str]]()
     for name in dict.fromkeys(names):
         old, new = before.analysis_of(name), after.analysis_of(name)
         warnings += _losses(old, new, change, is_chosen=name == project.name)
-        if name in project.together:
+        if name in in_use:
             outcomes[name] = list(_outcomes(new, change))
             notes += _uncovered(old, new, change)
             if name != project.name and (tokens := _start_cost(new) - _start_cost(old)):
                 outcomes[name].append(f"{new.info.title}: {tokens:+,} tokens at start-up")
-    known = set(_faults(before.analysis, change))
-    warnings += [text for text in _faults(after.analysis, change) if text not in known]
+    warnings += _new_faults(before.analysis, after.analysis, change)
     if len(warnings) > MAX_WARNINGS:
         warnings[MAX_WARNINGS:] = [f"… and {len(warnings) - MAX_WARNINGS} more like these"]
     if any(lines for name, lines in outcomes.items() if name != project.name):
@@ -116,12 +117,22 @@ def _losses(old: Analysis, new: Analysis, change: Change, is_chosen: bool) -> It
                 yield f"{title} would lose {old.label(source.path)}"
 
 
-def _faults(analysis: Analysis, change: Change) -> Iterator[str]:
+def _faults(analysis: Analysis, change: Change) -> Iterator[tuple[Path, str]]:
     """What `check` would say of the edited rules' frontmatter and patterns."""
     edited = {edit.path for edit in change.edits}
     rules = [s for s in analysis.sources if s.text and analysis.view.real(s.path) in edited]
-    yield from (found.message for found in patterns(analysis, rules) if found.severity != "info")
-    yield from dict.fromkeys(note.text for rule in rules for note in rule.notes if not note.minor)
+    yield from ((f.path, f.message) for f in patterns(analysis, rules) if f.severity != "info")
+    yield from ((rule.path, note.text) for rule in rules for note in rule.notes if not note.minor)
+
+
+def _new_faults(old: Analysis, new: Analysis, change: Change) -> Iterator[str]:
+    """Each once, and in a change of several files with the names of those that have it."""
+    known, names = {text for _, text in _faults(old, change)}, dict[str, dict[str, None]]()
+    for path, text in _faults(new, change):
+        if text not in known:
+            names.setdefault(text, {})[new.name_of(path)] = None
+    for text, having in names.items():
+        yield f"In {', '.join(having)}: {text}" if change.edits[1:] else text
 
 
 def _outcomes(analysis: Analysis, change: Change) -> Iterator[str]:

@@ -10,7 +10,7 @@ from memtui.agents.transcript_format import Sent
 from memtui.analysis import Analysis, Conversation
 from memtui.disk.view import normal
 from memtui.formats.globs.spelling import slip
-from memtui.model import Source
+from memtui.model import Source, Verdict
 from memtui.store import transcripts
 from memtui.store.transcripts import Stamp, Step, Timeline, format_of
 
@@ -24,6 +24,7 @@ class Fate(NamedTuple):
     kind: Kind
     text: str
     inferred: bool
+    near_miss: Verdict | None = None
 
 
 class Account(NamedTuple):
@@ -221,4 +222,4 @@ def _of_unsent(
         )
     text = "no touched file matched"
     text += f"; {file(reach)} came nearest, but {verdict.reason.text}" if verdict and reach else ""
-    return Fate(rule, "near" if is_near else "no-match", text, True)
+    return Fate(rule, "near" if is_near else "no-match", text, True, verdict if is_near else None)

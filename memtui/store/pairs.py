@@ -16,7 +16,7 @@ class Drift(NamedTuple):
     example: Path | None = None  # It triggers one copy and not another, though it needn't exist.
 
 
-def _words(analysis: Analysis, rule: Source) -> str:
+def words_of(analysis: Analysis, rule: Source) -> str:
     """A copy in a deeper folder has more `../` in its links."""
     return " ".join(analysis.body(rule.raw).replace("../", "").split())
 
@@ -32,7 +32,7 @@ def first_copies(analyses: Iterable[Analysis]) -> dict[Path, Path]:
             if s.kind == "rule" and analysis.rule_name(s.path)
         }
         keys = {
-            real: [(s.scope, analysis.rule_name(s.path)), _words(analysis, s) or real]
+            real: [(s.scope, analysis.rule_name(s.path)), words_of(analysis, s) or real]
             for real, s in rules.items()
         }
         taken = {firsts[real] for real in rules if real in firsts}
@@ -53,7 +53,7 @@ def drift(copies: Mapping[Analysis, Source]) -> Drift:
     for (one, first), (other, second) in combinations(copies.items(), 2):
         if one.view.real(first.path) == one.view.real(second.path):
             continue
-        if _words(one, first) != _words(other, second):
+        if words_of(one, first) != words_of(other, second):
             kinds.add("text")
         if (ours := _matcher(one, first)) and (theirs := _matcher(other, second)):
             try:

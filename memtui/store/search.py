@@ -17,7 +17,8 @@ class Hit(NamedTuple):
     source: Source
     line: int
     text: str
-    by_name: bool = False
+    by_name: bool = False  # No line holds the words.
+    is_named: bool = False  # The file's name holds them, or is much like them.
 
 
 def words_pattern(query: str) -> re.Pattern[str]:
@@ -45,7 +46,7 @@ def search(analysis: Analysis, query: str) -> list[Hit]:
         elif not (lines or wanted.isascii()) and share_found(keywords(query), text) >= 0.5:
             lines = list(_lines(source, keywords(query)))  # Chinese has no spaces between words.
         rank = 0 if named else 1 if wanted in text else 3 if alike else 2
-        found += [(rank, hit) for hit in lines]
+        found += [(rank, hit._replace(is_named=named or hit.by_name)) for hit in lines]
     return [hit for _, hit in sorted(found, key=lambda row: row[0])]
 
 
@@ -88,6 +89,10 @@ def complete(paths: Sequence[str], typed: str, limit: int, wanted: Callable[[], 
     def closeness(path: str) -> tuple[int, float]:
         return -LCSseq.similarity(lower, path.lower()), -fuzz.ratio(lower, path.lower())
 
+    def name_first(path: str) -> tuple[bool, bool, int]:
+        folder, _, name = f"/{path.lower()}".rpartition("/")
+        return not name.startswith(lower), f"/{lower}" not in f"{folder}/{name}", len(path)
+
     def scan(pick: Callable[[Sequence[str]], list[str]], enough: int) -> list[str]:
         picked: list[str] = []
         for start in range(0, len(paths), _CHUNK):
@@ -97,7 +102,8 @@ def complete(paths: Sequence[str], typed: str, limit: int, wanted: Callable[[], 
 
     found = scan(lambda chunk: [path for path in chunk if path.startswith(typed)], limit)
     if len(found) < limit:
-        found += sorted(scan(lambda chunk: [p for p in chunk if lower in p.lower()], 200), key=len)
+        holding = scan(lambda chunk: [path for path in chunk if lower in path.lower()], 200)
+        found += sorted(holding, key=name_first)
     if len(set(found)) < limit:
         found += sorted(scan(loosely, len(paths)), key=closeness)
     return list(dict.fromkeys(found))[:limit]

@@ -16,7 +16,7 @@ _PATH = re.compile(
 
 
 def staleness(analysis: Analysis, memory: Source) -> str:
-    """Why a memory may be out of date, if it names a day now past or a path now gone."""
+    """What a memory names that may put it out of date: a day now past, or a path now gone."""
     if not memory.is_memory:
         return ""
     view, text = analysis.view, analysis.body(memory.raw).partition("<!-- ")[0]
@@ -30,9 +30,9 @@ def staleness(analysis: Analysis, memory: Source) -> str:
             and not view.exists(path)
             and not view.exists(normal(memory.path.parent / written))
         ):
-            return f"names {written}, which is gone"
+            return f"a path that is gone, {written}"
     days = []
     for parts in _DATE.findall(text):
         with suppress(ValueError):
             days.append(date(*map(int, parts)))
-    return f"names {max(days)}, which is past" if days and max(days) < view.now.date() else ""
+    return f"a past date, {max(days)}" if days and max(days) < view.now.date() else ""

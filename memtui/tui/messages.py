@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from textual.message import Message
 
-from memtui.model import Source, Values
+from memtui.model import Source, Values, Verdict
 from memtui.report import Group, Line
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ class Selection(NamedTuple):
 
     source: Source | None = None
     finding: "Finding | None" = None
+    verdict: Verdict | None = None  # On the source, for another path than the one that is typed.
     creates: Literal["file", "memory"] = "file"  # What `n` starts here.
     page: str = ""  # The key of the preview's page.
     section: "Section | None" = None  # A part of the source.
@@ -96,11 +97,11 @@ class Ui(Protocol):
         hint: str,
         look: Callable[[str], list[Group]],
         value: str = "",
-        take_all: str = "",
+        can_mark: bool = False,
     ) -> Any:
         """The item chosen among those that `look` gives for the typed text, or None.
 
-        With `take_all`, which names a key's effect, that key gives a list of all the items.
+        With `can_mark`, two more keys give a list: of all the items, or of the cursor's group.
         """
 
     async def mark(self, sources: Sequence[Source]) -> None:

@@ -63,11 +63,11 @@ class PromptingScreen(Screen[None], inherit_bindings=False):
         hint: str,
         look: Callable[[str], list[Group]],
         value: str = "",
-        take_all: str = "",
+        can_mark: bool = False,
     ) -> Any:
         from memtui.tui.widgets.dialogs import FindDialog
 
-        return await self.app.push_screen_wait(FindDialog(title, hint, look, value, take_all))
+        return await self.app.push_screen_wait(FindDialog(title, hint, look, value, can_mark))
 
     async def work(self, job: Callable[[], T]) -> T:
         from memtui.tui.widgets.dialogs import WaitDialog

@@ -112,4 +112,8 @@ def _broken(line: Line, width: int) -> list[Line]:
                     used = len(hang)
                 rows[-1].append((piece, role))
                 used += cell_len(piece)
+    for row in rows:  # A last space would count as text that doesn't fit.
+        while len(row) > 1 and not row[-1][0].strip():
+            row.pop()
+        row[-1:] = [(text.rstrip(" "), role) for text, role in row[-1:]]
     return rows

@@ -99,7 +99,8 @@ class MainScreen(PromptingScreen):
 
     def publish(self) -> None:
         self.snapshot = snapshot = self.workspace.snapshot()
-        self.tabs = (self.view.TITLE, [(v.KEY, v.TITLE, v.badge(snapshot)) for v in VIEWS])
+        tabs = [Tab(v.KEY, v.TITLE, v.badge(snapshot), v.HOLDS_SWITCH) for v in VIEWS]
+        self.tabs = (self.view.TITLE, tabs)
         self.watcher.check_soon()
         self._update_hints()
 
@@ -315,7 +316,10 @@ class MainScreen(PromptingScreen):
 
     async def focus_path(self) -> None:
         if not (self.form or self.view.SHOWS_PATHS):
+            source = self.view.selection.source
             await self.show_tab(VIEWS[0].TITLE)
+            if source and source.trigger:
+                await self.reveal(source)
         self.set_focus(self._path_box.field)
         self._path_box.field.select_all()
 

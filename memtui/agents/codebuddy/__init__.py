@@ -23,7 +23,7 @@ INFO = AgentInfo(
     starters={"rename": "rename AGENTS.md to CODEBUDDY.md"},
     sees={
         "start": "after a restart or a compaction",
-        "waiting": "at once, unless it has been sent already",
+        "waiting": "at once, but never sends a rule twice",
         "settings": "after a restart",
     },
 )

@@ -32,7 +32,7 @@ async def move(workspace: Workspace, selection: Selection, ui: Ui, places: int) 
 def suggested(snapshot: Snapshot, selection: Selection) -> Verdict | None:
     """A new pattern is offered for a near miss, and on the Why page for any miss."""
     source = None if selection.finding else selection.source
-    verdict = snapshot.conversation.verdict(source) if source else None
+    verdict = selection.verdict or (snapshot.conversation.verdict(source) if source else None)
     is_offered = verdict and verdict.patterns and (verdict.near or selection.page == WHY)
     return verdict if is_offered else None
 

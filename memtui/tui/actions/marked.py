@@ -79,14 +79,12 @@ async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None
     project, copies = await ui.work(workspace.saved.with_files), selection.copies
     if copies:
         ways = list(permutations(copies, 2))
-    elif selection.sources:
+    else:
         ways = [
             (project.name, name)
             for name in project.known
             if name != project.name and project.analysis_of(name).agent.rules
         ]
-    else:
-        raise Refused("Select one of this agent's rules first")
     options = {
         f"{old} {new}": say(f"{AGENTS[old].title} → {AGENTS[new].title}") for old, new in ways
     }

@@ -48,7 +48,8 @@ def _card(workspace: Workspace, memory: Source) -> list[Line]:
     )
     facts = " · ".join(filter(None, [memory.type, memory.scope, age]))
     lines: list[Line] = [[(rows.title(analysis, memory), "bold"), (f"  {facts}", "dim")]]
-    lines += [say(memory.description)] if memory.description else []
-    lines += rows.stale_lines(analysis, memory)
     body = analysis.body(memory.raw).strip()[:20_000]
-    return [*lines, [], *(say(line.rstrip("\r")) for line in body.split("\n"))]
+    lines += [say(memory.description)] if memory.description.rstrip("…") not in body else []
+    lines += rows.stale_lines(analysis, memory)
+    shown = [] if body == rows.title(analysis, memory) else ["", *body.split("\n")]
+    return [*lines, *(say(line.rstrip("\r")) for line in shown)]

@@ -72,3 +72,19 @@ def switches(snapshot: Snapshot, selection: Selection) -> str:
 def fix(snapshot: Snapshot, selection: Selection) -> str:
     can = edits.suggested(snapshot, selection) or edits.fixable(snapshot, selection)
     return "" if can else "There is no ready fix for this"
+
+
+def movable(snapshot: Snapshot, selection: Selection) -> str:
+    if any(source.is_memory for source in selection.sources[:1]):
+        return ""
+    if not snapshot.analysis.dialect:
+        return f"{snapshot.analysis.info.title} has no rules that wait for matching files"
+    whole = (row.source for row in selection.each if row.source and not row.section)
+    other = next((source for source in whole if source.kind != "rule"), None)
+    return f"Choose a section of {other.path.name}, under Context (c)" if other else ""
+
+
+def copyable(snapshot: Snapshot, selection: Selection) -> str:
+    if selection.copies or any(source.kind == "rule" for source in selection.sources):
+        return ""
+    return "Only a rule can be copied. i has every agent read one AGENTS.md"

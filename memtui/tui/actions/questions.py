@@ -13,6 +13,7 @@ from memtui.store.search import Hit, namesakes, search, words_pattern
 from memtui.store.workspace import Workspace
 from memtui.tui.actions import edits
 from memtui.tui.messages import Selection, Ui
+from memtui.tui.views.context import ContextView
 
 MAX_LISTED = 500
 GLOB_HINT = "such as src/**/*.ts"
@@ -52,12 +53,15 @@ async def find(workspace: Workspace, selection: Selection, ui: Ui) -> None:
                 end = mark.end()
             return [*line, (hit.text[end : end + width], "dim" if hit.by_name else "")]
 
-        hits = search(analysis, query)
-        files = say(f"in {plural(len({hit.source.id for hit in hits}), 'file')}", "dim")
-        return [Group("Found", hits, draw, summary=files)]
+        groups, every = [], search(analysis, query)
+        for title, is_named in (("In the name", True), ("In the text", False)):
+            hits = [hit for hit in every if hit.is_named == is_named]
+            files = say(f"in {plural(len({hit.source.id for hit in hits}), 'file')}", "dim")
+            groups.append(Group(title, hits, draw, summary=files))
+        return groups
 
     hint = "words in the text, or a name"
-    found = await ui.find("Search rules and memories", hint, look, take_all="mark all")
+    found = await ui.find("Search rules and memories", hint, look, can_mark=True)
     if isinstance(found, list):
         await ui.mark([hit.source for hit in found])
     elif found:
@@ -85,11 +89,13 @@ def matching(analysis: Analysis, globs: Sequence[str]) -> list[Group]:
 
 
 async def budget(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    keys = {"s": "switches"} if workspace.analysis.plan.switches else {}
-    keys = {} if workspace.draft else keys | {"C": "compress"}
+    keys = {"c": "cut it, under Context"}
+    keys |= {"s": "switches"} if workspace.analysis.plan.switches and not workspace.draft else {}
     lines = costs.breakdown(workspace.conversation, workspace.snapshot().meter)
-    if key := await ui.confirm("Tokens", lines, keys):
-        await (edits.switches if key == "s" else edits.compress)(workspace, selection, ui)
+    if (key := await ui.confirm("Tokens", lines, keys)) == "s":
+        await edits.switches(workspace, selection, ui)
+    elif key:
+        await ui.show_tab(ContextView.TITLE)
 
 
 async def choose_agent(workspace: Workspace, selection: Selection, ui: Ui) -> None:

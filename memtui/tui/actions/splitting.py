@@ -1,8 +1,11 @@
 """Make text that is always sent wait for matching files."""
 
+from collections.abc import Sequence
+
 from memtui.analysis import Analysis
 from memtui.formats.frontmatter import split_commas
-from memtui.model import Refused
+from memtui.formats.sections import Section
+from memtui.model import Source
 from memtui.report import Group
 from memtui.store.new_rule import free_name
 from memtui.store.split import Split, split
@@ -18,30 +21,34 @@ async def make_rule(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     if selection.sources[0].is_memory:
         return await promote(workspace, selection, ui)
     project, splits = await ui.work(workspace.saved.with_files), list[Split]()
-    analysis, parts, typed = project.analysis, outermost(workspace, selection), list[str]()
-    if not analysis.dialect:
-        raise Refused(f"{analysis.info.title} has no rules that wait for matching files")
-    if whole := [source for source, section in parts if not section and source.kind != "rule"]:
-        raise Refused(f"Choose a section of {whole[0].path.name}, under Context (c)")
-    for count, (source, section) in enumerate(parts, 1):
-        title = section.title if section else analysis.name_of(source.path)
+    analysis, parts = project.analysis, outermost(workspace, selection)
+    for source, section in parts:
+        title = _title(analysis, source, section)
         text = source.raw[section.start : section.end] if section else source.text
-        patterns, question = suggest(analysis, text, title), f"Send “{title}” only for which files?"
-        if len(parts) == 1:
-            patterns = await _ask_patterns(analysis, ui, question, patterns)
-        elif not patterns:  # With many rows, the diff is the place to look the suggestions over.
-            question += f" ({count} of {len(parts)})"
-            patterns = typed = await _ask_patterns(analysis, ui, question, typed)
         name = free_name(analysis, title, [each.name for each in splits])
-        if section and len(parts) == 1 and patterns:
-            name = await ui.ask("The new rule's name", [], name)
-        if not (patterns and name):
+        splits.append(Split(source, section, name, suggest(analysis, text, title)))
+    # With many rows, the diff is the place to look the suggestions over.
+    if asked := [each for each in splits if not (each.patterns and splits[1:])]:
+        what = f"these {len(asked)}" if asked[1:] else f"“{_title(analysis, *asked[0][:2])}”"
+        question = f"Send {what} only for which files?"
+        if not (typed := await _ask_patterns(analysis, ui, question, asked[0].patterns)):
             return None
-        splits.append(Split(source, section, name, patterns))
-    return await review_and_unmark(workspace, ui, split(project, splits), "move")
+        splits = [each._replace(patterns=typed) if each in asked else each for each in splits]
+    if splits[0].section and not splits[1:]:
+        if not (name := await ui.ask("The new rule's name", [], splits[0].name)):
+            return None
+        splits = [splits[0]._replace(name=name)]
+    verb = "move" if any(each.section for each in splits) else "save"
+    return await review_and_unmark(workspace, ui, split(project, splits), verb)
 
 
-async def _ask_patterns(analysis: Analysis, ui: Ui, question: str, given: list[str]) -> list[str]:
+def _title(analysis: Analysis, source: Source, section: Section | None) -> str:
+    return section.title if section else analysis.name_of(source.path)
+
+
+async def _ask_patterns(
+    analysis: Analysis, ui: Ui, question: str, given: Sequence[str]
+) -> list[str]:
     typed: list[str] = []
 
     def look(text: str) -> list[Group]:

@@ -23,6 +23,11 @@ class Action(NamedTuple):
     help: str
     run: Run
     needs: tuple[Need, ...] = ()
+    label_on_memory: str = ""
+
+    def label_for(self, selection: Selection) -> str:
+        is_memory = selection.source and selection.source.is_memory
+        return (is_memory and self.label_on_memory) or self.label
 
     def blocked(self, snapshot: Snapshot, selection: Selection) -> str:
         return next((why for need in self.needs if (why := need(snapshot, selection))), "")
@@ -53,7 +58,8 @@ async def show_help(workspace: Workspace, selection: Selection, ui: Ui) -> None:
         for each in zip_longest(*columns)
     ]
     moving = say("↑↓ or j k move, [ ] go by groups, enter edits. ^p explains each key.", "dim")
-    await ui.confirm("Keys", [*table, moving])
+    signs = say("Tokens in (brackets) aren't sent yet, and a line with × never is.", "dim")
+    await ui.confirm("Keys", [*table, moving, signs])
 
 
 async def palette(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -88,9 +94,10 @@ def footer(keys: Sequence[str], snapshot: Snapshot, selection: Selection) -> lis
         hints.append(("", f"{len(selection.marked):,} marked"))
         keys = ["space", "M", "R", "y", "d", "V", "escape"]
     elif snapshot.meter.total > snapshot.meter.budget:
-        keys = [*keys[:7], "b", *keys[7:]]
+        keys = [*keys[:4], "b", *keys[4:]]
     actions = (ACTIONS[key] for key in dict.fromkeys([*keys, "ctrl+p", "?"]))
-    return hints + [(a.key, a.label) for a in actions if not a.blocked(snapshot, selection)]
+    usable = (action for action in actions if not action.blocked(snapshot, selection))
+    return hints + [(action.key, action.label_for(selection)) for action in usable]
 
 
 # The most useful come first, here and in the palette.
@@ -121,8 +128,8 @@ GROUPS: dict[str, list[Action]] = {
         Action("V", "mark", "Mark the row; ^a in a search marks all", _on_screen(lambda ui: ui.toggle_mark(False))),
         Action("A", "mark group", "Mark every row of the group", _on_screen(lambda ui: ui.toggle_mark(True))),
         Action("S", "sort", "Sort by order, cost, name or age", _on_screen(lambda ui: ui.next_order())),
-        Action("y", "copy to", "Copy the rule to another agent", marked.copy_rules, (no_draft,)),
-        Action("M", "to a rule", "Move the section or memory into a rule", splitting.make_rule, (no_draft, row)),
+        Action("y", "copy to", "Copy the rule to another agent", marked.copy_rules, (no_draft, needs.copyable)),
+        Action("M", "conditional", "Make it conditional, or promote the memory", splitting.make_rule, (no_draft, row, needs.movable), "promote"),
     ],
     "Memories": [
         Action("w", "review", "Review the memories, newest first", memories.go_through, (no_draft,)),

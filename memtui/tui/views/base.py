@@ -27,6 +27,7 @@ class View(Widget):
     LIST_TITLE: ClassVar[str]
     MANAGES = False  # Whether its rows can be marked and sorted.
     SHOWS_PATHS = False  # Whether it follows the path that is typed.
+    HOLDS_SWITCH = False  # Whether a narrow header shows auto memory's state by its title.
     FOLLOWS_SAVES = False  # Whether a saved file is then selected, in whichever tab lists it.
 
     snapshot: var[Snapshot | None] = var(None, always_update=True)

@@ -100,7 +100,7 @@ class ContextView(View):
 
     def details(self, snapshot: Snapshot, item: Item) -> Details:
         analysis, cost, section = snapshot.analysis, estimate(item.text), item.section
-        share = f"{cost * 100 // max(1, snapshot.meter.total)}% of all that is sent"
+        share = f"{cost / max(1, snapshot.meter.total):.1%} of all that is sent"
         lines: list[Line] = [[(plural(cost, "token"), "start"), (f", {share}", "dim")]]
         if analysis.dialect and not item.source.trigger and (section or item.source.kind == "rule"):
             lines.append(offer("M", "Send it only for matching files"))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.analysis import Analysis, Conversation
+from memtui.analysis import Conversation
 from memtui.report import Group, Line, say, spread, why
 from memtui.store.workspace import Snapshot
-from memtui.tui.background import in_thread
+from memtui.tui.background import Latest
 from memtui.tui.messages import PathChosen, Selection
 from memtui.tui.views.base import View
 from memtui.tui.views.file_details import offer
@@ -34,22 +34,22 @@ class FilesView(View):
     def __init__(self) -> None:
         super().__init__()
         self._open = {""}
-        self._coverage: Coverage | None = None
-        self._counted: Analysis | None = None
+        self._counts: Latest[Coverage] = Latest(self, self.watch_snapshot)
         self._listed: PathSearch | None = None
         self._subfolders: dict[str, list[str]] = {}
 
     def groups(self, snapshot: Snapshot) -> list[Group]:
+        from memtui.store.coverage import Coverage
+
         analysis = snapshot.saved.analysis
         if not (files := analysis.files) or not files.paths:
             return []
         if files is not self._listed:
-            self._listed, self._subfolders, self._coverage = files, {}, None
+            self._listed, self._subfolders = files, {}
             for folder in sorted(filter(None, files.folders), key=str.casefold):
                 self._subfolders.setdefault(folder.rpartition("/")[0], []).append(folder)
-        if analysis is not self._counted:
-            self._counted = analysis
-            self.run_worker(self._count(analysis, files), exclusive=True)
+        # The tree shows at once, and its counts follow.
+        self._counts.ask(analysis, lambda: Coverage(analysis, files))
         gaps = self._coverage.gaps() if self._coverage and self._coverage.rules else []
         return [
             Group("Project", [Node(""), *self._below(files, "")], self._draw),
@@ -58,14 +58,12 @@ class FilesView(View):
 
     @property
     def is_loading_rows(self) -> bool:
-        return bool(self._listed and not self._coverage)
+        return self._counts.is_working
 
-    async def _count(self, analysis: Analysis, files: "PathSearch") -> None:
-        """The tree shows at once, and its counts follow."""
-        from memtui.store.coverage import Coverage
-
-        self._coverage = await in_thread(lambda: Coverage(analysis, files))
-        self.watch_snapshot()
+    @property
+    def _coverage(self) -> "Coverage | None":
+        counts = self._counts.result
+        return counts if counts and counts.files is self._listed else None
 
     def _below(self, files: "PathSearch", folder: str) -> Iterator[Node]:
         for name in self._subfolders.get(folder, ()):

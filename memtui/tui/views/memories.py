@@ -13,14 +13,17 @@ from memtui.tui.widgets.preview import Details
 class MemoriesView(View):
     TITLE, KEY, HELP = "Memories", "m", "Memories: what the agent has saved"
     LIST_TITLE = "Memories"
-    FOLLOWS_SAVES = MANAGES = True
+    FOLLOWS_SAVES = MANAGES = HOLDS_SWITCH = True
     FOOTER = ("f", "e", "n", "w", "M", "d", "s", "/", "V", "S", "K", "J", "I", "z", "a")
 
     def groups(self, snapshot: Snapshot) -> list[Group]:
         analysis = snapshot.analysis
         limits = analysis.plan.limits if any(m.sent for m in analysis.memories) else ()
         room = [f"{label}: {used:,} of {cap:,} {unit}" for label, used, cap, unit in limits[:1]]
-        entitle(self.rows, self.LIST_TITLE, "".join(room))
+        states = (
+            f"{s.label.lower()} {'on' if s.on else 'off'}" for s in analysis.plan.switches[:1]
+        )
+        entitle(self.rows, " · ".join([self.LIST_TITLE, *states]), "".join(room))
         groups = rows.memories(analysis, analysis.memories, snapshot.problems)
         if groups and self.order != ORDERS[0]:
             return [Group("All", analysis.memories, groups[0].draw)]

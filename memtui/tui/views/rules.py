@@ -16,7 +16,7 @@ class RulesView(View):
     TITLE, KEY, HELP = "Rules", "r", "Rules: what loads, in order"
     LIST_TITLE = "Load order"
     FOLLOWS_SAVES = SHOWS_PATHS = MANAGES = True
-    FOOTER = ("f", "p", "x", "e", "n", "space", "/", "V", "S", "d", "R", "y", "+", "z", "a")
+    FOOTER = ("f", "p", "x", "e", "/", "n", "space", "M", "V", "S", "d", "R", "y", "+", "z", "a")
 
     _chosen: object = None  # The row that the user last moved to.
     _touches: tuple[tuple[str, ...], bool] = ((), True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memtui.analysis import Analysis, Conversation
 from memtui.formats.text import plural
 from memtui.report import Group, Line, say, spread
+from memtui.report.why import suggestion
 from memtui.store.workspace import Snapshot
 from memtui.tui.background import in_thread
 from memtui.tui.messages import Selection
@@ -34,7 +35,7 @@ class Row(NamedTuple):
 class TranscriptsView(View):
     TITLE, KEY, HELP = "Transcripts", "h", "Transcripts: what really happened"
     LIST_TITLE = "Transcripts"
-    FOOTER = ("e", "f", "+", "z", "a")
+    FOOTER = ("f", "e", "p", "+", "z", "a")
 
     def __init__(self) -> None:
         super().__init__()
@@ -139,7 +140,11 @@ class TranscriptsView(View):
         )
 
     def selected(self, item: Row | None) -> Selection:
-        return Selection(item.fate.rule if item and item.fate else None)
+        fate = item and item.fate
+        if not (fate and self.snapshot and self._opened):
+            return Selection()
+        is_current = self._opened.analysis is self.snapshot.saved.analysis
+        return Selection(fate.rule, verdict=fate.near_miss if is_current else None)
 
     def details(self, snapshot: Snapshot, item: Row) -> Details:
         from memtui.report import transcripts as words
@@ -149,9 +154,12 @@ class TranscriptsView(View):
         if item.summary:
             return self._of_conversation(analysis, item.summary)
         if fate := item.fate:
+            head = [words.fate_line(fate)]
+            if fate.near_miss and fate.near_miss.patterns:
+                head.append([*suggestion(fate.near_miss), *offer("f", "takes it")])
             return Details(
                 analysis.label(fate.rule.path),
-                lambda _: [words.fate_line(fate)],
+                lambda _: head,
                 [text_page(fate.rule)],
                 identity=key,
             )
@@ -176,12 +184,13 @@ class TranscriptsView(View):
         from memtui.report import transcripts as words
 
         head, opened = [say(summary.title, "bold"), say(words.counts(summary), "dim")], self._opened
+        title = f"{words.when(summary.stamp.modified)} · {summary.id[:8]}"
         if not opened or opened.stamp.path != summary.stamp.path:
-            return Details(summary.id, lambda _: [*head, offer("enter", "Open it")])
+            return Details(title, lambda _: [*head, offer("enter", "Open it")])
         head += [say(note, "warn") for note in words.notes(opened)]
         lines = words.fate_lines(opened)
         return Details(
-            summary.id, lambda _: head, [Page(TEXT, "Rules", lambda: lines)], identity=summary.id
+            title, lambda _: head, [Page(TEXT, "Each rule", lambda: lines)], identity=summary.id
         )
 
     def _of_step(self, analysis: Analysis, moment: "Moment") -> Details:

@@ -1,6 +1,7 @@
 """The one-line parts of the screen: the header, the meter and the keys."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from textual.reactive import var
 
@@ -10,7 +11,13 @@ from memtui.store.workspace import Snapshot
 from memtui.tui.widgets.canvas import Bar, Piece
 
 Hint = tuple[str, str]  # A key, and what it does.
-Tab = tuple[str, str, str]  # A key, a title, and a count or the like.
+
+
+class Tab(NamedTuple):
+    key: str
+    title: str
+    badge: str  # A count or the like.
+    holds_switch: bool
 
 
 def shown_key(key: str) -> str:
@@ -44,7 +51,7 @@ class Header(SnapshotBar):
             return [(say("Enlarge; q quits", "warn"), "")]
         if not self.snapshot:
             return []
-        for brevity in range(6):  # Words go until the rest fits.
+        for brevity in range(12):  # Words go until the rest fits, and then letters.
             left, right = self._left(self.snapshot, brevity), self._switch(self.snapshot, brevity)
             if (room := total - _length(left + right)) >= 0:
                 break
@@ -56,24 +63,31 @@ class Header(SnapshotBar):
         agent += f" {fit(choice.current, 14).strip()}" if choice and choice.current else ""
         name: Line = [(" memtui ", "head"), (f" {fit(folder, min(24, width(folder)))} ", "dim")]
         pieces = [(name[: max(0, 2 - brevity)], ""), (say(f" {agent} ▾", "bold"), "a")]
-        pieces.append((say(" " if brevity > 2 else "  "), ""))
-        for key, title, badge in self.tabs[1]:
+        pieces.append((say("  " if brevity < 3 else ""), ""))
+        for key, title, badge, holds_switch in self.tabs[1]:
             is_open = title == self.tabs[0]
-            gap = " " if brevity < 3 or is_open else ""
-            label: Line = [
-                (f" {title if is_open or brevity < 5 else title[:5]}", ""),
-                (f" {badge}" if badge else "", "warn"),
-                (gap, ""),
+            room = len(title) if is_open or brevity < 5 else min(len(title), 14 - brevity)
+            label: Line = [(f" {fit(title, room)}", "")]
+            label += say((" " if brevity < 3 else "·") + badge, "warn") if badge else []
+            label += [
+                (f" {sign[0]}", role)
+                for sign, role in _state(snapshot)
+                if holds_switch and brevity > 3
             ]
+            label += say(" " if brevity < 3 or is_open else "")
             pieces.append(([(text, "chosen" if is_open else role) for text, role in label], key))
         return pieces
 
     def _switch(self, snapshot: Snapshot, brevity: int) -> list[Piece]:
-        if not (switches := snapshot.analysis.plan.switches):
+        """Where there is no room for it, its sign stands by the tab that it belongs to."""
+        if brevity > 3 or not (switches := snapshot.analysis.plan.switches):
             return []
-        state = say("● on ", "good") if switches[0].on else say("○ off ", "warn")
-        words = switches[0].label if brevity < 3 else switches[0].label.split()[0]
-        return [([(f" {words} " if brevity < 4 else "", "dim"), *state], "s")]
+        return [([(f" {switches[0].label} ", "dim"), *_state(snapshot)], "s")]
+
+
+def _state(snapshot: Snapshot) -> Line:
+    switches = snapshot.analysis.plan.switches[:1]
+    return [("● on ", "good") if switch.on else ("○ off ", "warn") for switch in switches]
 
 
 class Meter(SnapshotBar):

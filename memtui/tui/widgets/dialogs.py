@@ -20,7 +20,7 @@ from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.widgets.text_field import TextField
 
-WIDTH = 116
+WIDTH = 120
 
 
 class Dialog(ModalScreen[Any]):
@@ -30,7 +30,7 @@ class Dialog(ModalScreen[Any]):
     DEFAULT_CSS = """
     Dialog { align: center middle; background: $background 70%; }
     #dialog {
-        width: 116;
+        width: 120;
         max-width: 100%;
         height: auto;
         max-height: 100%;
@@ -131,13 +131,15 @@ class FindDialog(Dialog):
         Binding("up", "step(-1)"),
         Binding("pagedown", "step(12)"),
         Binding("pageup", "step(-12)"),
-        Binding("ctrl+a", "take_all", priority=True),
+        Binding("ctrl+a", "mark(True)", priority=True),
+        Binding("ctrl+g", "mark(False)", priority=True),
     ]
 
     def __init__(
-        self, title: str, hint: str, look: Callable[[str], list[Group]], value: str, take_all: str
+        self, title: str, hint: str, look: Callable[[str], list[Group]], value: str, can_mark: bool
     ) -> None:
-        keys = {"↑↓": "choose", "enter": "go on"} | ({"ctrl+a": take_all} if take_all else {})
+        keys = {"↑↓": "choose", "enter": "go on"}
+        keys |= {"ctrl+a": "mark all", "ctrl+g": "mark this group"} if can_mark else {}
         super().__init__(title, (), keys | {"escape": "back"})
         self._look, self._list = look, RowList()
         self._list.can_focus = False
@@ -145,10 +147,11 @@ class FindDialog(Dialog):
         self._typed(value)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "take_all" or "ctrl+a" in self.keys
+        return action != "mark" or "ctrl+a" in self.keys
 
-    def action_take_all(self) -> None:
-        self.action_answer([item for group in self._list.groups for item in group.items])
+    def action_mark(self, everything: bool) -> None:
+        groups = (g for g in self._list.groups if everything or self._list.current in g.items)
+        self.action_answer([item for group in groups for item in group.items])
 
     def controls(self) -> Iterator[Widget]:
         yield self._field
