@@ -119,6 +119,24 @@ def test_pipes_devices_loops_and_odd_names(world, agent):
     )
 
 
+@posix_only("named pipes among files")
+@pytest.mark.parametrize("start", [".", "sub"])
+def test_git_is_not_left_waiting_on_an_ignore_file_that_is_a_pipe(world, start):
+    world.write({f"{start}/CLAUDE.md": "@gone.md", f"{start}/CLAUDE.local.md": "Mine"})
+    world.git()
+    os.mkfifo(world.path(".gitignore"))
+    real = subprocess.run
+
+    def watched(command, **options):
+        try:
+            return real(command, **options)
+        except subprocess.TimeoutExpired:
+            pytest.fail(f"{command} waited on the pipe")
+
+    world.monkeypatch.setattr(subprocess, "run", watched)
+    assert "gone.md" in world.run("check", "-C", start, "--agent", "claude").out
+
+
 @pytest.mark.parametrize("error", [errno.EACCES, errno.ENOENT], ids=["unreadable", "vanishing"])
 def test_a_file_that_cannot_be_opened_hides_no_other(world, error):
     real = builtins.open

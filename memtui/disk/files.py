@@ -41,15 +41,23 @@ def git(environment: Environment, folder: Path, *arguments: str) -> str | None:
     return None if done.returncode else os.fsdecode(done.stdout)
 
 
+def _would_stall_git(folder: Path) -> bool:
+    """Git would wait for ever on a `.gitignore` that is a pipe."""
+    files = (above / ".gitignore" for above in (folder, *folder.parents))
+    return any(path.is_fifo() for path in filter(os.path.exists, files))
+
+
 def is_ignored(environment: Environment, top: Path, path: Path) -> bool:
     """The file needn't exist."""
+    if _would_stall_git(path.parent):
+        return False
     return git(environment, top, "check-ignore", "-q", "--", str(path)) is not None
 
 
 def is_unignored(environment: Environment, path: Path) -> bool:
     """Whether git tracks the file, or would offer to."""
     listing = ("ls-files", "-co", "--exclude-standard", "--", f":(literal){path.name}")
-    return bool(git(environment, path.parent, *listing))
+    return not _would_stall_git(path.parent) and bool(git(environment, path.parent, *listing))
 
 
 def is_too_wide(environment: Environment) -> bool:
@@ -67,7 +75,7 @@ def list_files(environment: Environment) -> list[str]:
 
 
 def _from_git(environment: Environment, top: Path) -> Iterator[str]:
-    if (top / ".gitignore").is_fifo():  # Git would wait on it for ever.
+    if _would_stall_git(top):
         return
     listing = git(environment, top, "ls-files", "-ztcod", "--exclude-standard") or ""
     deleted = set(re.findall("\0R ([^\0]+)", listing))
