@@ -6,7 +6,7 @@ import pytest
 
 from tests.driving import asynchronous, has, using
 from tests.samples import CLAUDE_RULE, ENTRIES, RULE, memory, scoped
-from tests.systems import need_links
+from tests.systems import need_links, python_command
 
 MAIN, NEW = "CODEBUDDY.md", ".codebuddy/rules/sql.md"
 FILES = {"src/a.ts": "", "src/api/b.ts": "", "src/api/c.py": "", "db/1.sql": "", "docs/a b.md": "A"}
@@ -316,7 +316,8 @@ def test_a_rename_keeps_a_link_to_the_file(world):
 
 def test_settings_are_never_given_to_a_model_command(world):
     world.write({".codebuddy/settings.json": '{"key": '})
-    assert "holds settings" in world.refused("compress", "settings.json", "--with", "cat", "--yes")
+    model = python_command("print(input())")
+    assert "holds settings" in world.refused("compress", "settings.json", "--with", model, "--yes")
 
 
 @asynchronous

@@ -6,7 +6,7 @@ import pytest
 
 from memtui.formats.tokens import estimate
 
-openai = pytest.importorskip("rs_bpe.bpe").openai
+openai = pytest.importorskip("rs_bpe.bpe", exc_type=ImportError).openai
 ROOT = Path(__file__).parent.parent
 CORPORA = {
     "english": ("docs/**/*.md", "\n## "),
