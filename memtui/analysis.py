@@ -133,6 +133,11 @@ class Analysis:
     def fixed_tokens(self) -> int:
         return sum(self.plan.fixed.values())
 
+    @property
+    def start_cost(self) -> int:
+        """The tokens of every start: the files, and the agent's own text around them."""
+        return self.start_tokens + self.fixed_tokens
+
     @cached_property
     def _places(self) -> list[tuple[Path, str]]:
         places = [(folder, name + "/") for folder, name in self.plan.aliases.items()]

@@ -29,9 +29,8 @@ class Event(NamedTuple):
 
 
 class TranscriptFormat(ABC):
-    rule_marks: tuple[
-        bytes, ...
-    ]  # A line that sends a rule or the start-up files holds one of these.
+    # A line that sends a rule or the start-up files holds one of these.
+    rule_marks: tuple[bytes, ...]
     records_rules_always: bool  # Or else only in a transcript that records its start-up files.
     loses_rules: bool  # A rule that a compaction drops is never sent again.
     # A step's name is its tool's, or else Prompt, Mention or Compact.

@@ -118,7 +118,7 @@ def imports(analysis: Analysis) -> Iterator[Finding]:
 
 
 def budget(analysis: Analysis, allowed: int) -> Iterator[Finding]:
-    total = analysis.start_tokens + analysis.fixed_tokens
+    total = analysis.start_cost
     sent = analysis.at_start
     if total > allowed and sent:
         largest = max(sent, key=lambda source: estimate(source.text))

@@ -37,7 +37,7 @@ class Passage(NamedTuple):
 
     @property
     def whole(self) -> bool:
-        return self.source.kind in ("entry", "memory")
+        return self.source.is_memory
 
 
 class Repeat(NamedTuple):

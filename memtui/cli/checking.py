@@ -56,7 +56,7 @@ def _as_json(found: Finding) -> Json:
 def _for_people(project: Project, findings: list[Finding], names: list[str]) -> list[Line]:
     titles = {name: project.analysis_of(name).info.title for name in names}
     lines: list[Line] = []
-    seen = Counter[object]()
+    seen, advised = Counter[object](), set[str]()
     for found in findings:
         seen[found.code, found.path] += 1
         if (place := seen[found.code, found.path]) > MAX_ALIKE:
@@ -65,9 +65,9 @@ def _for_people(project: Project, findings: list[Finding], names: list[str]) -> 
             continue
         analysis = project.analysis_of(next(iter(found.agents), project.name))
         whose = ", ".join(titles[name] for name in found.agents if len(names) > 1)
-        seen[found.code] += 1
-        if seen[found.code] > 1:  # What to do has been said already.
+        if found.code in advised:  # What to do has been said already.
             found = found._replace(message=found.message.removesuffix(f" {ADVICE.get(found.code)}"))
+        advised.add(found.code)
         lines.append([*problems.as_line(analysis, found), (whose and f" ({whose})", "dim")])
         if found.fix:
             how = "--fix" if found.fix.plain else "in the app"

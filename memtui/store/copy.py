@@ -23,7 +23,7 @@ from memtui.formats.splice import normalized
 from memtui.formats.text import plural
 from memtui.model import Change, Pattern, Refused, Source, State, Trigger, Values
 from memtui.store.new_rule import scope_for, verified
-from memtui.store.pairs import words_of
+from memtui.store.pairs import matcher_of, words_of
 from memtui.store.project import Project
 from memtui.store.references import repointed
 
@@ -160,10 +160,9 @@ def _waits_with(target: Analysis, patterns: Sequence[str]) -> bool:
 
 
 def _translated(analysis: Analysis, source: Source, target: Analysis, batch: Batch) -> list[str]:
-    trigger, label = source.trigger, analysis.label(source.path)
-    if not (trigger and analysis.dialect and target.dialect and analysis.files):
+    own, label = matcher_of(analysis, source), analysis.label(source.path)
+    if not (own and target.dialect and analysis.files):
         raise Refused(f"{label} has no patterns to carry")
-    own = Matcher(analysis.dialect, [pattern.text for pattern in trigger.patterns], trigger.base)
     base, files, example = target.pattern_base, analysis.files, None
     for patterns in candidates(own, target.dialect, base):
         other = Matcher(target.dialect, patterns, base)

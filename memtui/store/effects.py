@@ -39,7 +39,7 @@ def effects(project: Project, change: Change) -> Effects:
         if name in in_use:
             outcomes[name] = list(_outcomes(new, change))
             notes += _uncovered(old, new, change)
-            if name != project.name and (tokens := _start_cost(new) - _start_cost(old)):
+            if name != project.name and (tokens := new.start_cost - old.start_cost):
                 outcomes[name].append(f"{new.info.title}: {tokens:+,} tokens at start-up")
     warnings += _new_faults(before.analysis, after.analysis, change)
     if len(warnings) > MAX_WARNINGS:
@@ -50,11 +50,7 @@ def effects(project: Project, change: Change) -> Effects:
         title = after.analysis_of(detected).info.title
         notes.append(f"memtui will now open {title} here, unless --agent names another")
     old, new = before.analysis, after.analysis
-    return Effects(warnings, notes, _start_cost(new) - _start_cost(old), _when(old, new, change))
-
-
-def _start_cost(analysis: Analysis) -> int:
-    return analysis.start_tokens + analysis.fixed_tokens
+    return Effects(warnings, notes, new.start_cost - old.start_cost, _when(old, new, change))
 
 
 def _uncovered(old: Analysis, new: Analysis, change: Change) -> Iterator[str]:

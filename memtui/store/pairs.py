@@ -55,7 +55,7 @@ def drift(copies: Mapping[Analysis, Source]) -> Drift:
             continue
         if words_of(one, first) != words_of(other, second):
             kinds.add("text")
-        if (ours := _matcher(one, first)) and (theirs := _matcher(other, second)):
+        if (ours := matcher_of(one, first)) and (theirs := matcher_of(other, second)):
             try:
                 path = telling_path(ours, theirs)
                 differ, example = bool(path), example or path
@@ -68,7 +68,7 @@ def drift(copies: Mapping[Analysis, Source]) -> Drift:
     return Drift(sorted(kinds, reverse=True), example)
 
 
-def _matcher(analysis: Analysis, rule: Source) -> Matcher | None:
+def matcher_of(analysis: Analysis, rule: Source) -> Matcher | None:
     if not (rule.trigger and analysis.dialect):
         return None
     patterns = [pattern.text for pattern in rule.trigger.patterns]

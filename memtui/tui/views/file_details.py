@@ -40,7 +40,8 @@ def _verdict(snapshot: Snapshot, source: Source, width: int) -> list[Line]:
 
         use = use_of(snapshot.analysis, snapshot.usage, source)
         lines.append([(f"  In {span(snapshot.usage)}: ", "dim"), *use])
-    lines += rows.stale_lines(snapshot.analysis, source)
+    if source.is_memory:  # The first frame then needn't import the check.
+        lines += rows.stale_lines(snapshot.analysis, source)
     found = [f for f in snapshot.problems.get(source.id, ()) if f.severity != "info" or f.fix]
     others = [f for f in found if f.code not in (source.reason.code, verdict.reason.code)]
     lines += [problems.as_remark(each) for each in others[:MAX_REMARKS]]

@@ -30,7 +30,6 @@ class Dialog(ModalScreen[Any]):
     DEFAULT_CSS = """
     Dialog { align: center middle; background: $background 70%; }
     #dialog {
-        width: 120;
         max-width: 100%;
         height: auto;
         max-height: 100%;
@@ -58,6 +57,7 @@ class Dialog(ModalScreen[Any]):
         controls = list(self.controls())
         with Vertical(id="dialog") as box:
             entitle(box, self.heading)
+            box.styles.width = WIDTH
             text = Lines(self.lines, focusable=not controls)
             width = min(WIDTH, self.app.size.width) - 5
             room = self.app.size.height - (10 if controls else 3)
