@@ -59,6 +59,14 @@ class Analysis:
         triggers = (source.trigger for source in self.plan.sources)
         return [f"@{trigger.mention}" for trigger in triggers if trigger and trigger.mention]
 
+    def is_memory_path(self, path: Path) -> bool:
+        """Whether a path lies where the agent keeps what it remembers. No memory is read."""
+        memory = self.agent.memory
+        if not memory:
+            return False
+        places = [*memory.places, *(index.index.path for index in memory.indexes)]
+        return any(path.is_relative_to(self.view.real(place)) for place in places)
+
     def header(self, text: str) -> Header | None:
         return self.agent.rules.header(text) if self.agent.rules else flat_header.read(text)
 
@@ -73,11 +81,15 @@ class Analysis:
 
     @cached_property
     def sources(self) -> list[Source]:
-        nested = (self.view.cwd / folder for folder in self._nested_folders() if folder)
-        rows = list(self.with_nested(self.plan.sources, nested).values())
+        rows = list(self.with_nested(self.plan.sources, self.nested_folders).values())
         return rows + self._for_other_agents(rows)
 
-    def _nested_folders(self) -> list[str]:
+    @cached_property
+    def nested_folders(self) -> list[Path]:
+        """The folders below the start folder that have memory files of their own."""
+        return [self.view.cwd / name for name in self._nested_folder_names() if name]
+
+    def _nested_folder_names(self) -> list[str]:
         touches, names = self.agent.touches, {*self.agent.start_only}
 
         def holding_one(folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
@@ -87,7 +99,8 @@ class Analysis:
             return self.files.select(touches.nested_folders, touches.names)
         return self.files.select(holding_one, self.info.name) if self.files and names else []
 
-    def _nested(self, folder: Path) -> Sequence[Source]:
+    def nested(self, folder: Path) -> Sequence[Source]:
+        """The rows for the memory files of one folder below the start folder."""
         if self.agent.touches:
             return self.agent.touches.nested(folder)
         text = f"it loads only when {self.info.title} is started in its folder, or below it"
@@ -110,7 +123,7 @@ class Analysis:
     ) -> dict[object, Source]:
         rows: dict[object, Source] = {source.id: source for source in sources}
         for folder in folders:
-            for source in self._nested(folder):
+            for source in self.nested(folder):
                 if source.id not in rows or (source.trigger and not rows[source.id].sent):
                     rows[source.id] = source
         return rows

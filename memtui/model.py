@@ -251,6 +251,11 @@ class Edit(NamedTuple):
     def keeps_content(self) -> bool:
         return self.before.content == self.after.content
 
+    @property
+    def changes_mode(self) -> bool:
+        modes = {self.before.mode, self.after.mode}
+        return len(modes) == 2 and None not in modes
+
 
 class Change(NamedTuple):
     title: str
@@ -264,7 +269,8 @@ class Change(NamedTuple):
     @property
     def before(self) -> dict[Path, Blob]:
         """What stands at each of its paths beforehand."""
-        return dict.fromkeys(self.paths, Blob()) | {e.old_path: e.before for e in self.edits}
+        found = {edit.old_path: edit.before for edit in reversed(self.edits)}
+        return dict.fromkeys(self.paths, Blob()) | found
 
     @property
     def after(self) -> dict[Path, Blob]:

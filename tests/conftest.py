@@ -7,6 +7,7 @@ import pytest
 
 from memtui.cli.main import main
 from memtui.store import opening
+from memtui.store.changes.prepare import prepare, save
 from tests.layout import MARKER, expand, write_files
 from tests.systems import need_git
 
@@ -97,6 +98,12 @@ class World:
 
     def project(self, agent="", **options):
         return opening.open_project(opening.locate(str(self.cwd), os.environ, options), agent)
+
+    def save(self, intent):
+        """Pass a change through the gate, and write it."""
+        proposal = prepare(intent)
+        save(proposal)
+        return proposal
 
     def tree(self, state=False):
         """Every folder, link and file with its mode and bytes, less memtui's own."""

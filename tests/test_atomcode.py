@@ -2,7 +2,9 @@
 
 import pytest
 
-from memtui.store import changes, saving
+from memtui.model import Refused
+from memtui.store import forms
+from memtui.store.changes import editing
 from tests.samples import ENTRIES, marked
 
 GLOBAL = "~/.atomcode/memory.md"
@@ -17,7 +19,7 @@ def states(world, *words):
 def submit(world, line, **values):
     project = world.project()
     entry = next(e for e in project.analysis.memories if (e.scope, e.line) == ("project", line))
-    saving.commit(project.environment, changes.filled(project, changes.target_of(entry), values)[0])
+    world.save(editing.edit(project, forms.target_of(entry), values))
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_no_entry_slips_behind_a_bom(world):
 
 def test_a_save_that_pushes_an_entry_out_warns(world):
     world.write({ENTRIES: "- mine\n"})
-    assert "“mine” is dropped" in world.json("remember", "x" * 3950, "--global")["warnings"][-1]
+    assert "“mine” is dropped" in world.json("remember", "x" * 3950, "--global")["warnings"][0]
 
 
 def test_the_marker_is_written_as_the_agent_wants_it(world):
@@ -130,7 +132,7 @@ def test_the_marker_is_written_as_the_agent_wants_it(world):
 def test_no_marker_that_the_agent_would_refuse_is_written(world):
     world.write({ENTRIES: marked("a")})
     for values in ({"expires_at": "soon"}, {"topic": "t" * 129}):
-        with pytest.raises(changes.Refused, match="would refuse"):
+        with pytest.raises(Refused, match="would refuse"):
             submit(world, 1, **values)
     assert "marker" in world.refused("remember", "x <!-- atomcode-memory:v1 {} -->")
 

@@ -5,7 +5,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from memtui.store import changes, saving
+from memtui.store import forms
+from memtui.store.changes import editing
 
 AGENT = "backend/tmp/runtime/a1/"
 ENTRIES = AGENT + "memory/entries/"
@@ -89,8 +90,8 @@ def test_entries_are_written_in_the_shape_of_those_there(world, entry, line, new
     assert world.json("check")["findings"] == []
 
     project = world.project()
-    target = changes.target_of(next(m for m in project.analysis.memories if m.name == "New"))
-    saving.commit(project.environment, changes.filled(project, target, {"name": "Newer"})[0])
+    target = forms.target_of(next(m for m in project.analysis.memories if m.name == "New"))
+    world.save(editing.edit(project, target, {"name": "Newer"}))
     assert world.read(AGENT + "MEMORY.md") == line + new_line.replace("New", "Newer")
     world.ok("forget", "fresh", "--yes")
     assert world.read(AGENT + "MEMORY.md") == line

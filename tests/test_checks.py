@@ -9,7 +9,7 @@ import pytest
 
 from memtui.checks.advice import ADVICE
 from memtui.codes import FINDINGS
-from memtui.store import changes, saving
+from memtui.store.changes import fixes, settings
 from tests.layout import lay_out, load_cases
 from tests.samples import CLAUDE_RULE, ENTRIES, RULE, marked, memory, rule, scoped
 from tests.systems import WINDOWS, need_git, need_letter_case, posix_only
@@ -189,7 +189,7 @@ def test_its_fix_works_keeps_the_words_and_can_be_undone(world, fault):
     else:
         project = world.project().with_files()
         found = next(f for f in project.findings([project.name]) if f.code == code)
-        saving.commit(project.environment, changes.fix(project, found))
+        world.save(fixes.fix(project, found))
     assert findings(world) == []
     respelt = {"globs", "alwaysaply", "true", "false", "user_a", "md"}
     # These fixes are there to take words out, and only a user who sees the diff can ask for them.
@@ -292,7 +292,7 @@ def test_a_pinned_verdict_is_enforced_and_can_be_turned_around(world):
     def pin():
         project = world.project()
         source = project.named("r", project.analysis.sources)
-        saving.commit(project.environment, changes.pin(project, source, world.path("src/a.ts")))
+        world.save(settings.pin(project, source, world.path("src/a.ts")))
 
     planted(world, SOUND | {".memtui.toml": "# ours\r\nbudget = 9000\r\n"})
     pin()
@@ -345,7 +345,7 @@ def test_an_unquoted_pattern_is_found_on_its_own_line(world):
 
 def test_a_stale_pattern_is_removed_and_never_made_a_copy_of_another(world):
     project = planted(world, {RULE: scoped("src/**", "old/src/**")}).project().with_files()
-    saving.commit(project.environment, changes.fix(project, project.findings([project.name])[0]))
+    world.save(fixes.fix(project, project.findings([project.name])[0]))
     assert world.read(RULE) == scoped("src/**")
 
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from memtui.store import changes, saving
-from memtui.store.effects import effects
+from memtui.store import forms
+from memtui.store.changes import editing
 
 FOLDER = ".kodacode/memories"
 
@@ -45,10 +45,11 @@ def test_2000_characters_and_the_offer_for_more(world):
 def test_an_edit_warns_of_whom_it_evicts_and_undo_restores_the_order(world):
     memories(world, a="MARK_a {PAD:1500:x}", b="MARK_b {PAD:1500:x}", c="MARK_c {PAD:1500:x}")
     project = world.project()
-    target = changes.target_of(project.analysis.memories[-1])
-    change = changes.filled(project, target, {"body": "MARK_a " + "y" * 1500})[0]
-    assert [text[:17] for text in effects(project, change).warnings] == ["KodaCode: “MARK_b"]
-    saving.commit(project.environment, change)
+    target = forms.target_of(project.analysis.memories[-1])
+    (warning,) = world.save(
+        editing.edit(project, target, {"body": "MARK_a " + "y" * 1500})
+    ).warnings
+    assert warning.startswith("KodaCode would lose “MARK_b")
     assert world.sent() == ["c", "a"]
     world.ok("undo")
     assert world.sent() == ["b", "c"]

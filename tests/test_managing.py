@@ -134,7 +134,7 @@ async def test_a_review_is_one_change_and_keeps_the_index_right(world):
         has(await user("w"), "1 of 2", "a path that is gone, src/gone.ts")
         assert "a past date, 2020-03-01" in await user("m")
         await user("r enter")
-    assert "- x\n- about B\n\n  See src/gone.ts\n\n## Z" in world.read(MAIN)
+    assert "- x\n- **B:** about B\n\n  See src/gone.ts\n\n## Z" in world.read(MAIN)
     assert "Freeze until" in world.read(".codebuddy/rules/a.md")
     assert (world.read("MEM/MEMORY.md"), len(world.json("history")["changes"])) == ("", 1)
 
@@ -245,7 +245,7 @@ def test_another_agents_main_file_is_listed_as_never_loaded(world):
 def test_a_split_names_the_other_agents_that_read_the_file(world):
     world.write({"AGENTS.md": BEFORE + SECTION, ".codebuddy": {}, ".codex": {}})
     said = world.ok("rule", "split", "AGENTS.md", *SPLIT[3:], "Database")
-    assert "Codex reads AGENTS.md too" in said
+    assert "Codex would lose “SQL lives in" in said
 
 
 @asynchronous

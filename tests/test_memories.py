@@ -2,7 +2,8 @@
 
 import pytest
 
-from memtui.store import changes, saving
+from memtui.store import forms
+from memtui.store.changes import editing, memories
 from tests.samples import memory
 
 INDEX = "# Mine\r\n- [A](user_a.md) — my own hook\r\n<!-- note -->\r\n- [B](user_b.md) — about B"
@@ -20,8 +21,8 @@ def named(project, name):
 
 def edit(world, which, **values):
     project = world.project()
-    target = changes.target_of(named(project, which))
-    saving.commit(project.environment, changes.filled(project, target, values)[0])
+    target = forms.target_of(named(project, which))
+    world.save(editing.edit(project, target, values))
 
 
 def test_remember_makes_a_typed_memory_and_its_line(shelf):
@@ -127,7 +128,7 @@ def test_a_line_past_the_cut_can_be_moved_up(shelf):
     shelf.write({"MEM/MEMORY.md": "# I\n{LINES:198}- [A](user_a.md)\n- [B](user_b.md)\n"})
     project = shelf.project()
     assert [named(project, n).reason.code for n in "AB"] == ["indexed", "past-cut"]
-    saving.commit(project.environment, changes.reorder(project, named(project, "B"), -1000))
+    shelf.save(memories.reorder(project, named(project, "B"), -1000))
     assert shelf.read("MEM/MEMORY.md").startswith("# I\n- [B](user_b.md)\n- filler")
     assert [named(shelf.project(), n).reason.code for n in "AB"] == ["past-cut", "indexed"]
 

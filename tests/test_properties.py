@@ -19,7 +19,9 @@ from memtui.formats.globs.search import PathSearch
 from memtui.formats.splice import normalized, splice
 from memtui.formats.text import fit, inert, width
 from memtui.model import Pattern, Refused, Target, Trigger
-from memtui.store import changes, saving
+from memtui.store import forms
+from memtui.store.changes import editing
+from memtui.store.changes.prepare import prepare
 from memtui.tui.widgets.masking import Mask
 from tests.samples import CLAUDE_RULE, RULE
 
@@ -60,8 +62,8 @@ def test_an_edit_changes_its_own_bytes_reads_back_and_undoes_exactly(world, agen
         before, target = world.tree(), Target("file", world.path(name))
         patterns = rng.sample(["a/**", "*.ts", "!x", "{a,b}/[[]c]", 'q"', "it's", "#h", "a: b"], 3)
         project = world.project(agent)
-        change = changes.filled(project, target, {"paths": "\n".join(patterns)})[0]
-        saving.commit(project.environment, change)
+        change = editing.edit(project, target, {"paths": "\n".join(patterns)})
+        world.save(change)
 
         text = world.path(name).read_bytes().decode(codec)
         new_header, _, new_body = text.partition(f"{end}---{end}")
@@ -83,8 +85,9 @@ def test_a_body_edit_keeps_every_other_line_in_any_encoding(world, seed):
         ] + ["last"]
         project = world.write({RULE: "".join(lines).encode(codec)}).project()
         target, at = Target("text", world.path(RULE)), rng.randrange(6)
-        shown = changes.form_for(project, target).values["body"]
-        change = changes.filled(project, target, {"body": shown.replace(f"第{at}行", "改")})[0]
+        shown = forms.form_for(project, target).values["body"]
+        edited = shown.replace(f"第{at}行", "改")
+        change = prepare(editing.edit(project, target, {"body": edited})).change
         assert change.edits[0].after.data == "".join(lines).replace(f"第{at}行", "改").encode(codec)
 
 
@@ -96,9 +99,10 @@ def test_an_edit_of_any_file_reads_back_or_is_refused(world, agent, name, seed):
         text = rng.choice(["", "---\n"]) + noise(rng, most=12) + rng.choice(["", "\n---\n"]) + "x"
         project = world.write({name: text.encode()}).project(agent)
         try:
-            change = changes.filled(project, Target("file", world.path(name)), {"paths": "s/**"})[0]
+            intent = editing.edit(project, Target("file", world.path(name)), {"paths": "s/**"})
         except Refused:
             continue
+        change = prepare(intent).change
         row = project.replace(project.view.under({e.path: e.after for e in change.edits})).analysis
         assert row.agent.rules.read(change.edits[0].after.data.decode()).patterns == ("s/**",), text
         saved += 1

@@ -156,9 +156,11 @@ def test_compare_with_a_path_compares_what_triggers(world):
 
 def test_editing_a_shared_file_shows_the_effect_on_each_agent(world):
     shared_rules(world)
-    notes = world.json("rule", "set", "same", "--disable", "--dry-run")["notes"]
-    assert "CodeBuddy: .codebuddy/rules/same.md isn't sent" in notes[0]
-    assert "Claude Code: .claude/rules/same.md loads for matching files (1 file)" in notes[1]
+    world.write({".codebuddy/rules/same.md": scoped("src/**/*.ts", body="Its own line")})
+    assert world.json("rule", "set", "same", "--disable", "--dry-run")["summary"] == [
+        "CodeBuddy would lose 1 line now sent for src/a.ts.",
+        "Claude Code would get the same lines as now.",
+    ]
 
 
 def test_search_finds_names_content_slips_and_chinese(world):

@@ -5,7 +5,8 @@ import threading
 
 import pytest
 
-from memtui.store import changes, opening
+from memtui.store import opening
+from memtui.store.changes import fixes
 from memtui.store.project import Project
 from memtui.tui.actions.table import ACTIONS
 from memtui.tui.app import Memtui
@@ -143,7 +144,7 @@ async def test_a_check_ends_though_the_disk_keeps_changing(world):
 @pytest.mark.parametrize("key", ["escape", "q"])
 async def test_no_wait_blocks_esc_or_quit(world, key):
     never = threading.Event()
-    world.monkeypatch.setattr(changes, "fix", lambda *arguments: never.wait())
+    world.monkeypatch.setattr(fixes, "fix", lambda *arguments: never.wait())
     async with using(world, {RULE: rule("globs: *.md")}) as user:
         for each in ("f", key):
             send(user.app, each)

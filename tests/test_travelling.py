@@ -31,13 +31,13 @@ TRUST = {"~/.gemini/trustedFolders.json": '{"{ROOT}": "TRUST_FOLDER"}'}
 
 
 def triggering(world, agent):
+    """The files for which an agent gets the rule: its own copy if it has one, else another's."""
     project = world.project(agent).with_files()
-    row = next(row for row in project.analysis.sources if row.path == world.path(HOMES[agent]))
-    return (
-        set(project.files.listed(project.analysis.matched(row))) & set(PATHS)
-        if row.trigger
-        else "always"
-    )
+    rules = [row for row in project.analysis.sources if row.kind == "rule"]
+    row = next((row for row in rules if row.path == world.path(HOMES[agent])), rules[0])
+    if not row.trigger:
+        return "always"
+    return set(project.files.listed(project.analysis.matched(row))) & set(PATHS)
 
 
 @pytest.mark.parametrize(("old", "new"), permutations(HOMES, 2))
@@ -49,7 +49,10 @@ def test_a_copy_triggers_for_the_same_files(world, old, new):
         world.write({HOMES[old]: scoped(*patterns)})
         result = world.run("rule", "copy", HOMES[old], "--to", new, "--yes")
         refusals += [(patterns, result.err)] * bool(result.code)
-        if not result.code:
+        if "No copy is needed" in result.out:
+            got, wanted = triggering(world, new), triggering(world, old)
+            assert got == "always" or got >= wanted, patterns
+        elif not result.code:
             assert triggering(world, new) == triggering(world, old), patterns
             world.path(HOMES[new]).unlink()
     assert len(refusals) <= 2, refusals
@@ -198,15 +201,12 @@ def test_a_description_is_carried_where_the_target_has_one(world):
     assert "description: About tests" in world.read(".codebuddy/rules/r/RULE.mdc")
 
 
-def test_a_needless_copy_is_called_so_and_check_points_at_it(world):
-    world.write(
-        {CLAUDE_RULE: "Keep every function shorter than a screen, and name it for what it does.\n"}
-    )
-    notes = world.json("rule", "copy", "r", "--to", "copilot", "--yes")["notes"]
-    assert notes[0].startswith("No copy is needed")
-    assert [row["path"] for row in world.json("check")["findings"]] == [
-        str(world.path(COPILOT_RULE))
-    ]
+def test_a_needless_copy_is_not_written_and_check_points_at_one_that_is_there(world):
+    text = "Keep every function shorter than a screen, and name it for what it does.\n"
+    answer = world.write({CLAUDE_RULE: text}).json("rule", "copy", "r", "--to", "copilot", "--yes")
+    assert (answer["written"], answer["notes"][0].startswith("No copy is needed")) == (False, True)
+    findings = world.write({COPILOT_RULE: text}).json("check")["findings"]
+    assert [row["path"] for row in findings] == [str(world.path(COPILOT_RULE))]
 
 
 def test_a_copy_that_changes_the_detected_agent_says_so(world):
@@ -239,24 +239,26 @@ def test_sharing_starts_from_any_agents_main_file_and_keeps_what_names_it(world)
 
 def test_a_change_names_a_file_that_only_now_loads(world):
     world.write({"CLAUDE.md": "a\n", ".claude/AGENTS.md": "b\n"})
-    assert ".claude/AGENTS.md would now load too" in world.ok("init", "--share", "--dry-run")
+    assert "would now get “b” from .claude/AGENTS.md" in world.ok("init", "--share", "--dry-run")
 
 
-@pytest.mark.parametrize("order", [("claude", "copilot"), ("copilot", "claude")])
-def test_a_second_copy_that_an_agent_would_read_too_is_pointed_out(world, order):
-    first, second = (
-        " ".join(
-            world.write({RULE: "a\n"}).json("rule", "copy", RULE, "--to", to, "--yes")["notes"]
-        )
-        for to in order
-    )
-    assert ("twice" in first, "Copilot reads" in second, "twice" in second) == (False, True, True)
+@pytest.mark.parametrize(
+    ("order", "said"),
+    [
+        (("claude", "copilot"), "No copy is needed"),
+        (("copilot", "claude"), "Copilot would get a second copy of “a”"),
+    ],
+)
+def test_a_second_copy_that_an_agent_would_read_too_is_pointed_out(world, order, said):
+    world.write({RULE: "a\n"})
+    first, second = (world.ok("rule", "copy", RULE, "--to", to, "--yes") for to in order)
+    assert (said in first, said in second) == (False, True)
 
 
 @asynchronous
 async def test_a_marked_file_that_is_no_rule_holds_no_copy_up(world):
     async with using(world, {RULE: "a", "CODEBUDDY.md": "b"}) as user:
         assert "Only a rule can be copied" in await user("y")
-        assert "leaves out CODEBUDDY.md" in await user("A y enter")
+        assert "CODEBUDDY.md can't be copied: it is no rule" in await user("A y enter")
         await user("enter")
     assert world.read(CLAUDE_RULE) == "a\n"

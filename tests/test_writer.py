@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from memtui.disk import history
+from memtui.disk import history, writer
 from memtui.model import Blob, Change, Conflict, Edit, Refused, Target
-from memtui.store import changes, saving
+from memtui.store.changes import editing
 from memtui.store.workspace import Workspace
 from tests.samples import RULE
 from tests.systems import HAS_LINKS, posix_only
@@ -23,16 +23,21 @@ STATE = "~/.local/state/memtui"
 
 
 def mixed_change(world):
-    """An edit, a deletion, a new file in new folders, a link, and two kinds of move."""
+    """An edit, a deletion, a new file in new folders, a link, and two kinds of move.
+
+    One file's old place is filled again, and the edited file gets another mode.
+    """
     world.write({"a.md": "old a", "b.md": "old b", "e.md": "e", "f.md": "old f"})
+    world.path("a.md").chmod(0o644)
     e, f = (Blob(text, mode=0o644) for text in (b"e", b"old f"))
     edits = (
-        Edit(world.path("a.md"), Blob(b"old a", mode=0o644), Blob(b"new a")),
+        Edit(world.path("a.md"), Blob(b"old a", mode=0o644), Blob(b"new a", mode=0o600)),
         Edit(world.path("b.md"), Blob(b"old b", mode=0o644), Blob()),
         Edit(world.path("x/y/c.md"), Blob(), Blob(b"new c")),
         Edit(world.path("d.md"), Blob(), Blob(link="a.md") if HAS_LINKS else Blob(b"d")),
         Edit(world.path("x/e.md"), e, e, moved_from=world.path("e.md")),
         Edit(world.path("g.md"), f, Blob(b"new f"), moved_from=world.path("f.md")),
+        Edit(world.path("e.md"), Blob(), Blob(b"another e")),
     )
     return Change("Test", edits)
 
@@ -56,7 +61,7 @@ def sabotage(patch, step, fault):
 def outcomes(world):
     change, environment = mixed_change(world), world.project().environment
     before = world.tree()
-    saving.commit(environment, change)
+    writer.commit(environment, change)
     after = world.tree()
     world.ok("undo")
     assert world.tree() == before
@@ -75,7 +80,7 @@ def test_a_full_disk_at_each_step_loses_nothing(world, stays_full):
         with pytest.MonkeyPatch.context() as patch:
             calls = sabotage(patch, step, fault)
             try:
-                saving.commit(environment, change)
+                writer.commit(environment, change)
             except Refused:
                 wanted = before
             else:
@@ -96,7 +101,7 @@ def test_a_kill_at_each_step_loses_nothing(world):
         if not (child := os.fork()):
             try:
                 sabotage(world.monkeypatch, step, lambda since, _: since or os._exit(9))
-                saving.commit(environment, change)
+                writer.commit(environment, change)
             finally:
                 os._exit(0)
         killed = os.waitpid(child, 0)[1]
@@ -112,7 +117,7 @@ def test_a_kill_at_each_step_loses_nothing(world):
 
 def test_recovery_leaves_a_later_edit_alone(world):
     change, environment = mixed_change(world), world.project().environment
-    entry = saving.commit(environment, change)
+    entry = writer.commit(environment, change)
     world.path(f"{STATE}/{entry.name}").rename(world.path(f"{STATE}/pending.json"))
     world.write({f"{STATE}/sweep.json": "{}", "a.md": "edited since"})
     assert "taken back" in world.run("list").err
@@ -121,10 +126,10 @@ def test_recovery_leaves_a_later_edit_alone(world):
 
 def test_a_file_that_changed_since_it_was_read_is_not_overwritten(world):
     project = world.write({RULE: "mine"}).project()
-    change = changes.filled(project, Target("file", world.path(RULE)), {"enabled": False})[0]
+    change = editing.edit(project, Target("file", world.path(RULE)), {"enabled": False})
     world.write({RULE: "theirs"})
     with pytest.raises(Conflict):
-        saving.commit(project.environment, change)
+        world.save(change)
     assert world.read(RULE) == "theirs"
 
 
@@ -219,5 +224,5 @@ def test_a_draft_with_the_first_releases_fields_still_opens(world, values, heade
     world.write({f"{STATE}/drafts/a-1.json": text, RULE: "---\nenabled: false\n---\nold\n"})
     workspace = Workspace(world.project())
     assert workspace.restore_draft()
-    after = workspace.draft.outcome[0].edits[0].after.data.decode()
+    after = workspace.draft.outcome[0].change.edits[0].after.data.decode()
     assert after == f"---\nenabled: false\n{header}---\nold\n"

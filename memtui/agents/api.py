@@ -166,9 +166,9 @@ class RuleFormat(ABC):
 
 class ImportSyntax(NamedTuple):
     main: str  # The name of the agent's own instructions file, which can import others.
+    find: Callable[[str], Iterable[str]]  # The paths that a text imports, as the agent reads it.
     escapes_spaces: bool = False
     in_nested_files: bool = False
-    in_rules: bool = True
 
     def line(self, path: str) -> str:
         """A line that imports a file, given by its path from the importer's folder."""
@@ -212,6 +212,10 @@ class MemoryStore(ABC):
             return memory.text
         values = self.form(memory).values
         return "\n".join(str(values.get(key, "")) for key in ("name", "description", "body"))
+
+    def index_lines(self, memory: Source) -> list[str]:
+        """The lines of an index that are about this memory."""
+        return []
 
     def remove(self, batch: Batch, memories: Sequence[Source]) -> None:
         remove_entries(batch, memories)

@@ -26,10 +26,22 @@ class IndexedMemory(MemoryStore):
     def loose(self) -> Iterable[Source]:
         return (fact for folder in self.folders for fact in folder.facts())
 
+    def index_lines(self, memory: Source) -> list[str]:
+        lines = []
+        for folder in self.folders:
+            if folder.scope == memory.scope and memory.kind in ("memory", "index-line"):
+                lines += folder.lines_about(folder.entry(_file_of(memory), memory.raw))
+        return lines
+
     def remove(self, batch: Batch, memories: Sequence[Source]) -> None:
         texts = {memory.path: memory.raw for memory in memories}
         super().remove(batch, memories)
         for folder in self.folders:
             rows = [m for m in memories if m.kind != "entry" and m.scope == folder.scope]
-            paths = (Path(row.key) if row.kind == "index-line" else row.path for row in rows)
+            paths = map(_file_of, rows)
             folder.forget(batch, [folder.entry(path, texts.get(path, "")) for path in paths])
+
+
+def _file_of(row: Source) -> Path:
+    """A memory's file, or the missing one that an index line links to."""
+    return Path(row.key) if row.kind == "index-line" else row.path

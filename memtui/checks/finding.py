@@ -16,6 +16,8 @@ class Fix(NamedTuple):
     plain: bool = False  # Its intent is beyond doubt, so `check --fix` applies it.
     # Makes the same fix for many rows in one pass over the file that they share.
     in_bulk: Callable[[Batch, Sequence[Source]], None] | None = None
+    # The files whose sending it means to change. None stands for the finding's own.
+    about: tuple[Path, ...] | None = None
 
 
 class Finding(NamedTuple):
@@ -28,6 +30,7 @@ class Finding(NamedTuple):
     source: Source | None
     fix: Fix | None
     agents: tuple[str, ...] = ()
+    advised: Fix | None = None  # What its advice comes to. It is only tried, to see if it harms.
 
     @property
     def key(self) -> object:

@@ -17,7 +17,7 @@ from memtui.formats.encoding import Encoding, convert, is_utf8
 from memtui.formats.globs import spelling
 from memtui.formats.splice import append_line, replace_line
 from memtui.formats.text import BOM, line_end, split_lines
-from memtui.model import Reason, Refused, Rule, Source
+from memtui.model import Reason, Refused, Source
 
 
 def fix_for(analysis: Analysis, source: Source, reason: Reason, shared: bool) -> Fix | None:
@@ -62,14 +62,10 @@ def _key_on(analysis: Analysis, source: Source, line: int) -> tuple[str, object]
 def _remove_bom(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     if not analysis.view.read(source.path).text.startswith(BOM):
         return None
-    # Once its frontmatter is read, a rule for the IDE alone stops loading.
-    rules, text = analysis.agent.rules, source.raw.removeprefix(BOM)
-    rule = rules.read(text) if rules and reason.code == "frontmatter-bom" else Rule()
-    goes_dark = rule.mode == "match" and not rule.patterns and "globs" not in text
     return Fix(
         "Remove the BOM",
         lambda batch: batch.write(source.path, batch.text(source.path), Encoding()),
-        plain=reason.code != "settings-ignored" and not goes_dark,
+        plain=reason.code != "settings-ignored",
     )
 
 
@@ -179,7 +175,8 @@ def _rename_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | No
 
 
 def _delete_blank(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    return Fix("Delete the blank file", lambda batch: batch.delete(source.path))
+    beside = tuple(row.path for row in analysis.sources if row.path.parent == source.path.parent)
+    return Fix("Delete the blank file", lambda batch: batch.delete(source.path), about=beside)
 
 
 def _move_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:

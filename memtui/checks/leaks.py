@@ -22,15 +22,10 @@ _INVISIBLE = re.compile(
 
 @lru_cache(maxsize=4096)
 def _in_text(raw: str) -> list[Reason]:
-    found: dict[int, Reason] = {}
-    for label, (start, end) in secrets.find(raw):
-        if secrets.is_made_up(raw[start:end]):
-            continue
-        line = line_at(raw, start)
-        found.setdefault(line, Reason("secret", f"this line seems to hold {label}", line=line))
-        if len(found) == 50:
-            break
-    reasons = list(found.values())
+    reasons = [
+        Reason("secret", f"this line seems to hold {label}", line=line)
+        for label, line in secrets.by_line(raw)[:50]
+    ]
     if hidden := next((match for match in _INVISIBLE.finditer(raw) if match[1]), None):
         text = f"the model gets U+{ord(hidden[1]):04X} here, which an editor doesn't show"
         reasons.append(Reason("invisible", text, line=line_at(raw, hidden.start())))

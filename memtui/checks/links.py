@@ -8,8 +8,18 @@ from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, finding
 from memtui.disk.view import DiskView, normal
 from memtui.formats.links import Link, links
+from memtui.formats.markdown import MAX_PARSED
 from memtui.formats.text import plural
 from memtui.model import Reason, Source
+
+
+def _names_a_file(link: Link) -> bool:
+    """Whether it is a Markdown link whose target is neither an address nor a placeholder."""
+    if link.style == "html" or link.is_address:
+        return False
+    if link.style == "plain" and " " in link.target:
+        return False
+    return not re.search(r"[:{$*\\?<>]", link.target.partition("#")[0])
 
 
 def _missing(view: DiskView, source: Source, link: Link) -> Path | None:
@@ -30,7 +40,7 @@ def dead_links(analysis: Analysis) -> Iterator[Finding]:
     groups: dict[Path, list[tuple[Source, Link]]] = {}
     for source in analysis.sources:
         if source.text and source.kind in ("main", "rule", "import"):
-            for link in links(source.raw)[:1000]:
+            for link in filter(_names_a_file, links(source.raw[:MAX_PARSED])[:1000]):
                 if gone := _missing(analysis.view, source, link):
                     groups.setdefault(gone, []).append((source, link))
     by_file: dict[Path, list[tuple[Source, Link]]] = {}

@@ -10,7 +10,7 @@ from memtui.checks.finding import Finding, Fix, finding
 from memtui.checks.fixes import fix_for, fix_for_setting
 from memtui.codes import FINDINGS, GROUPS, NEVER_LOADS
 from memtui.disk.batch import Batch
-from memtui.disk.files import is_ignored
+from memtui.disk.files import ignored_among
 from memtui.formats.text import plural
 from memtui.formats.tokens import estimate
 from memtui.model import Reason, Source, State
@@ -70,7 +70,7 @@ def _is_optional(analysis: Analysis, missing: Source) -> bool:
             and path.is_relative_to(view.home)
             and path.parts[len(view.home.parts)].startswith(".")
         )
-    return ".local." in path.name or is_ignored(view.environment, view.repository, path)
+    return ".local." in path.name or bool(ignored_among(view.environment, view.repository, [path]))
 
 
 def _gathered(findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -87,7 +87,10 @@ def _gathered(findings: Iterable[Finding]) -> Iterator[Finding]:
             continue
         first, fixes = group[0], [found.fix for found in group if found.fix]
         text = f"{first.reason.text}; the same goes for {plural(len(group) - 1, 'more file')}"
-        fix = first.fix and Fix(f"{first.fix.title}, and so for each", partial(_make_all, fixes))
+        about = tuple(found.path for found in group)
+        fix = None
+        if first.fix:
+            fix = Fix(f"{first.fix.title}, and so for each", partial(_make_all, fixes), about=about)
         yield finding(first.reason._replace(text=text), first.source, fix)
 
 

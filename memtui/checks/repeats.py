@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from memtui.agents.api import remove_entries
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, finding
+from memtui.checks.finding import Finding, Fix, finding
+from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.opposites import stance
@@ -99,10 +101,14 @@ def repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
             buckets.setdefault(name, []).append((key, passage))
 
 
+def is_instruction(line: str) -> bool:
+    """Whether a line of prose says enough not to be repeated by chance."""
+    is_long = width(line[:_WORTH_REPORTING]) >= _WORTH_REPORTING
+    return is_long and not leads_in(line) and not _STAMP.fullmatch(line)
+
+
 def _says_something(passage: Passage) -> bool:
-    text = passage.text
-    is_long = width(text[:_WORTH_REPORTING]) >= _WORTH_REPORTING
-    return passage.whole or (is_long and not leads_in(text) and not _STAMP.fullmatch(text))
+    return passage.whole or is_instruction(passage.text)
 
 
 def _differs_in_filler(repeat: Repeat) -> bool:
@@ -130,7 +136,8 @@ def repeated(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]
     by_file: dict[object, dict[int, Repeat]] = {}
     for repeat in repeats(filter(_says_something, passages(analysis.view, live))):
         first, again = repeat.first.source, repeat.again.source
-        if (first.path, repeat.first.line) == (again.path, repeat.again.line):
+        is_one_file = analysis.view.real(first.path) == analysis.view.real(again.path)
+        if is_one_file and repeat.first.line == repeat.again.line:
             continue  # One file that is sent twice has a finding of its own.
         if (repeat.exact or _differs_in_filler(repeat)) and load_together(analysis, first, again):
             needed = [analysis.view.real(s.path) in read_by_others for s in (first, again)]
@@ -160,9 +167,35 @@ def _found(analysis: Analysis, key: object, group: list[Repeat]) -> Finding:
     elif len(group) > 1:
         text += f"; the same goes for {plural(len(group) - 1, 'more line')}"
     code, own = "repeated" if exact else "nearly-repeated", first.source is copy.source
-    return finding(
-        Reason(code, text, copy.source.path, copy.line, minor=own, subject=subject), copy.source
-    )
+    reason = Reason(code, text, copy.source.path, copy.line, minor=own, subject=subject)
+    found = finding(reason, copy.source)
+    copies = [repeat.again for repeat in group if repeat.exact and not repeat.again.whole]
+    if found.severity == "info" or not copies:
+        return found
+    rows = [each.source.line_as_entry(each.line, each.text) for each in copies]
+    about = tuple({each.source.path for each in copies})
+    deletion = Fix("Delete this copy", partial(remove_entries, memories=rows), about=about)
+    return found._replace(advised=deletion)
+
+
+def linked_twice(analysis: Analysis) -> Iterator[Finding]:
+    """A file that an agent sends under its own name, and again under a link's."""
+    view = analysis.view
+    first_rows: dict[Path, Source] = {}
+    for row in in_sending_order(analysis):
+        if not row.text or row.kind not in ("main", "rule"):
+            continue
+        first = first_rows.setdefault(view.real(row.path), row)
+        is_sent_once = first.path == row.path or (row.identity and row.identity == first.identity)
+        if is_sent_once or not load_together(analysis, first, row):
+            continue
+        link, other = sorted(
+            (row, first), key=lambda each: not view.blob(view.location(each.path)).link
+        )
+        if view.blob(view.location(link.path)).link:
+            text = f"it is the same file as {analysis.label(other.path)}, and both are sent"
+            fix = Fix("Remove the link", partial(Batch.delete, path=link.path), about=())
+            yield finding(Reason("sent-twice", text, link.path), link, fix)
 
 
 def load_together(analysis: Analysis, first: Source, again: Source) -> bool:

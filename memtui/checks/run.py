@@ -1,24 +1,18 @@
-"""Run every check for a set of agents, and try fixes out before they are offered."""
+"""Run every check for a set of agents."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memtui.analysis import Analysis, Conversation
 from memtui.checks import conflicts, leaks, links, loading, patterns, repeats
-from memtui.checks.finding import Finding, Fix, finding
+from memtui.checks.finding import Finding, finding
 from memtui.codes import FINDINGS, SEVERITIES
-from memtui.disk.batch import Batch
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import normal
 from memtui.formats import project_file
 from memtui.formats.project_file import Expectation, ProjectFile
 from memtui.formats.secrets import redacted
 from memtui.formats.text import did_you_mean
-from memtui.model import Reason, Refused, State
-
-MAX_FIX_ROUNDS = 12
-
-Check = Callable[[DiskView], list[Finding]]
+from memtui.model import Reason, State
 
 
 def findings(
@@ -62,6 +56,7 @@ def _of_one(analysis: Analysis, read_by_others: set[Path], budget: int) -> Itera
     yield from links.dead_links(analysis)
     yield from loading.budget(analysis, budget)
     yield from repeats.repeated(analysis, read_by_others)
+    yield from repeats.linked_twice(analysis)
     yield from conflicts.conflicts(analysis)
     yield from leaks.leaks(analysis)
     yield from leaks.local_files(analysis)
@@ -77,6 +72,13 @@ def _of_config(
         if code not in FINDINGS:
             text = f"`ignore` names {code}, which is no code.{did_you_mean(code, list(FINDINGS))}"
             yield finding(Reason("config-invalid", text, path), None)
+    yield from failed_expectations(analyses, others, config)
+
+
+def failed_expectations(
+    analyses: Sequence[Analysis], others: Sequence[Analysis], config: ProjectFile
+) -> Iterator[Finding]:
+    path = analyses[0].view.cwd / project_file.NAME
     for expected in config.expectations:
         chosen = [r for r in analyses if expected.agent in ("", r.info.name)]
         outcomes = [outcome for r in chosen if (outcome := _outcome(r, expected))]
@@ -100,61 +102,3 @@ def _outcome(analysis: Analysis, expected: Expectation) -> tuple[bool, str] | No
     where = f"{expected.path} in {analysis.info.title}"
     text = f"{expected.rule} should {wanted} for {where}, but {cause}"
     return rule.sent == expected.triggers, text
-
-
-def _tally(rows: Sequence[Finding]) -> Counter[tuple[str, Path]]:
-    return Counter((row.code, row.path) for row in rows)
-
-
-def apply_fix(batch: Batch, check: Check, found: Finding, fix: Fix) -> None:
-    """Raises `Refused` unless the new plan shows that the fix worked."""
-    before = _tally(check(batch.view))[found.code, found.path]
-    fix.make(batch)
-    if _tally(check(batch.view))[found.code, found.path] >= before:
-        raise Refused(f"{found.path}: the fix was tried and didn't help; it needs editing by hand")
-
-
-def apply_plain_fixes(batch: Batch, check: Check) -> list[Finding]:
-    """In rounds, since one fix can bring the next fault to light, and moves its file's lines."""
-    done: list[Finding] = []
-    failed: set[tuple[str, Path]] = set()
-    rows = check(batch.view)
-    for _ in range(MAX_FIX_ROUNDS):
-        chosen: dict[object, Finding] = {}
-        for row in rows:
-            if row.fix and row.fix.plain and (row.code, row.path) not in failed:
-                by_link = row.source.key if row.source and row.code == "dead-index-line" else ""
-                chosen.setdefault((batch.view.real(row.path), by_link), row)
-        if not chosen:
-            break
-        trial = Batch(batch.view)
-        refused = {(row.code, row.path) for row in _refused(chosen.values(), trial)}
-        after = rows if refused else check(trial.view)
-        was, now = _tally(rows), _tally(after)
-        keys = {(row.code, row.path) for row in chosen.values()}
-        if bad := refused or {key for key in keys if now[key] >= was[key]}:
-            failed |= bad
-            continue
-        batch.absorb(trial)
-        done += chosen.values()
-        rows = after
-    return done
-
-
-def _refused(rows: Iterable[Finding], trial: Batch) -> Iterator[Finding]:
-    """Make each fix, and give back the findings whose fix can't be made."""
-    groups: dict[object, list[Finding]] = {}
-    for row in rows:
-        groups.setdefault((row.fix and row.fix.in_bulk) or id(row), []).append(row)
-    for group in groups.values():
-        try:
-            if (fix := group[0].fix) and fix.in_bulk:
-                fix.in_bulk(trial, [row.source for row in group if row.source])
-            elif fix:
-                fix.make(trial)
-        except Refused:
-            # One bad file mustn't hold up the others, so a group is tried again in halves.
-            halves = (group[::2], group[1::2]) if len(group) > 1 else ()
-            yield from (
-                (row for half in halves for row in _refused(half, trial)) if halves else group
-            )

@@ -15,6 +15,7 @@ from memtui.codes import CODES, SEVERITIES
 from memtui.formats.secrets import redacted
 from memtui.formats.text import inert, plural
 from memtui.report import Line, problems, say, sentence
+from memtui.store.changes.fixes import fix_all, offered
 from memtui.store.project import Project
 
 MAX_ALIKE = 50  # Findings of one code in one file that are printed for people.
@@ -27,16 +28,18 @@ def check(project: Project, args: Namespace) -> int:
     fixed: Json = {}
     if args.fix:
         from memtui.cli.submit import submit
-        from memtui.store.changes import fix_all
 
         args.json = style != "text"  # Any other format must stand alone on the output.
-        change, done = fix_all(project, names)
-        result = submit(project, change, args, confirm=True)
-        fixed = {"fixed": [_as_json(found) for found in done], "change": result}
+        intent, mended = fix_all(project, names)
+        result = submit(intent, args, confirm=True)
+        fixed = {"fixed": [_as_json(found) for found in mended], "change": result}
         project = project.reread()
-    findings = project.findings(names)
+    findings = offered(project, names)
     if style == "json":
-        emit(project.name, agents=names, findings=[_as_json(found) for found in findings], **fixed)
+        left = findings
+        if args.fix and args.dry_run:  # The exit code still speaks of the files as they are.
+            left = offered(project.replace(project.view.under(intent.change.after)), names)
+        emit(project.name, agents=names, findings=[_as_json(found) for found in left], **fixed)
     elif style == "sarif":
         write(json.dumps(_sarif(project, findings), indent=2) + "\n", sys.stdout)
     elif style == "github":

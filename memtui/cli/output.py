@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any, TextIO
 
 from memtui.analysis import Analysis
+from memtui.formats.secrets import redacted_part
 from memtui.formats.text import inert
 from memtui.formats.tokens import estimate
 from memtui.model import Reason, Source, Switch
@@ -52,6 +53,14 @@ def show(lines: Iterable[Line], stream: TextIO | None = None) -> None:
 
     rows = ("".join(painted(*part) for part in line).rstrip(" ") + "\n" for line in lines)
     write("".join(rows), stream)
+
+
+def discreet(part: str, whole: str = "") -> str:
+    """Mask secrets on a terminal, which others may see. Piped text stays exact.
+
+    `whole` is the text that the part is an excerpt of.
+    """
+    return redacted_part(part, whole) if sys.stdout.isatty() else part
 
 
 def complain(message: str) -> None:

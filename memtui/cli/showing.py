@@ -1,13 +1,11 @@
 """The commands that only read."""
 
-import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis, Conversation
 from memtui.cli.arguments import AGENT_OPTIONS
-from memtui.cli.output import Json, emit, sent_json, show, source_json, switch_json
-from memtui.formats.secrets import redacted, redacted_part
+from memtui.cli.output import Json, discreet, emit, sent_json, show, source_json, switch_json
 from memtui.formats.text import first_line, fit, plural, width
 from memtui.model import Refused
 from memtui.report import Group, Line, costs, rows, say, sentence, spread, text
@@ -29,25 +27,20 @@ def _meter(project: Project, conversation: Conversation) -> Line:
     return costs.meter_line(meter, analysis.plan.limits, 100, not analysis.agent.touches)
 
 
-def _discreet(part: str, whole: str) -> str:
-    """A terminal may be seen by others. Piped text stays exact."""
-    return redacted_part(part, whole) if sys.stdout.isatty() else part
-
-
 def _listed(analysis: Analysis, groups: list[Group], name_width: int) -> list[Line]:
     places = {source.id: place for place, source in enumerate(analysis.at_start, 1)}
     lines = []
     for group in groups:
         lines.append([(group.title, group.role), (f"  {len(group.items)}", "dim")])
         for source in group.items:
-            name = _discreet(rows.title(analysis, source), source.raw)
+            name = discreet(rows.title(analysis, source), source.raw)
             name = "  " * source.depth + name if source.sent else name
             row = f"{places.get(source.id, ''):>3} {fit(name, max(name_width, width(name)))}"
             patterns = source.trigger.patterns if source.trigger else ()
             said = ", ".join(pattern.text[:200] for pattern in patterns)
             said = said or (source.reason.text if rows.status(source)[0] else source.description)
             lines.append(
-                [(f"{row} {rows.tokens(source):>8}  ", ""), (_discreet(said, source.raw), "dim")]
+                [(f"{row} {rows.tokens(source):>8}  ", ""), (discreet(said, source.raw), "dim")]
             )
             lines += [[(" " * 6, ""), *note] for note in reasons.notes(source)]
     return lines
@@ -123,7 +116,7 @@ def context(project: Project, args: Namespace) -> None:
     if not args.json:
         return show(
             [
-                *text.context(conversation, redacted if sys.stdout.isatty() else str),
+                *text.context(conversation, discreet),
                 _meter(project, conversation),
             ]
         )
@@ -199,7 +192,7 @@ def search(project: Project, args: Namespace) -> None:
     found: list[Line] = [
         [
             (f"{analysis.label(source.path)}:{line}", "accent"),
-            ("  " + _discreet(excerpt, source.raw), ""),
+            ("  " + discreet(excerpt, source.raw), ""),
         ]
         for source, line, excerpt in results
     ]

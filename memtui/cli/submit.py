@@ -6,12 +6,12 @@ from argparse import Namespace
 from memtui.cli.output import Json, show, write
 from memtui.formats.secrets import redacted
 from memtui.formats.text import inert
-from memtui.model import Change, Refused
-from memtui.report import costs, say
+from memtui.model import Refused
+from memtui.report import say
 from memtui.report.diff import diff
-from memtui.store import saving
-from memtui.store.effects import effects
-from memtui.store.project import Project
+from memtui.report.proposal import notes, summary, warnings
+from memtui.store.changes.intent import Intent
+from memtui.store.changes.prepare import prepare, save
 
 
 def can_ask(args: Namespace) -> bool:
@@ -23,18 +23,14 @@ def ask(question: str) -> str:
     return sys.stdin.readline().strip().lower()
 
 
-def submit(
-    project: Project,
-    change: Change,
-    args: Namespace,
-    confirm: bool = False,
-    undoes: saving.Entry | None = None,
-) -> Json:
+def submit(intent: Intent, args: Namespace, confirm: bool = False) -> Json:
     """Prints for people unless JSON was asked for, and returns the same as JSON."""
-    outcome = effects(project, change)
-    changed = diff(project.analysis, change, conceal=redacted)
+    proposal = prepare(intent)
+    change = proposal.change
+    changed = diff(intent.project.analysis, change, conceal=redacted)
     report = (lambda lines: None) if args.json else show
-    report([*changed, *costs.consequences(outcome)])
+    # The warnings come last, where they are still in view when the question is asked.
+    report([*summary(proposal), *changed, *notes(proposal), *warnings(proposal.warnings)])
     entry = None
     if not change.edits:
         report([say("Nothing to change.")])
@@ -45,18 +41,19 @@ def submit(
     elif confirm and not args.yes and ask(f"{change.title}? [y/N]") not in ("y", "yes"):
         report([say("Nothing was written.")])
     else:
-        entry = saving.commit(project.environment, change, undoes)
-        back = (
-            f"`memtui undo {entry.id}` brings it back" if undoes else "`memtui undo` takes it back"
-        )
-        report([[(f"Done: {change.title}. ", "good"), (f"{outcome.when} {back}.".lstrip(), "")]])
+        entry = save(proposal)
+        back = "`memtui undo` takes it back"
+        if proposal.undoes:
+            back = f"`memtui undo {entry.id}` brings it back"
+        report([[(f"Done: {change.title}. ", "good"), (f"{proposal.when} {back}.".lstrip(), "")]])
     return {
         "title": change.title,
         "written": bool(entry),
         "id": entry and entry.id,
         "files": change.paths,
         "diff": "".join("".join(part for part, _ in line) + "\n" for line in changed),
-        "warnings": outcome.warnings,
-        "notes": outcome.notes,
-        "tokens": outcome.tokens,
+        "summary": proposal.summary,
+        "warnings": proposal.warnings,
+        "notes": proposal.notes,
+        "tokens": proposal.tokens,
     }

@@ -2,25 +2,31 @@
 
 from argparse import Namespace
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING
 
-from memtui.cli.output import complain, emit, show, source_json, switch_json
+from memtui.cli.output import Json, complain, discreet, emit, show, source_json, switch_json
 from memtui.cli.submit import ask, can_ask, submit
+from memtui.formats.secrets import redacted, redacted_part
 from memtui.formats.text import first_line
-from memtui.model import Change, Refused, Target, Values
+from memtui.model import Refused, Target, Values
 from memtui.report import Line, costs, rows, say
 from memtui.report.diff import diff
-from memtui.store import bulk, changes, saving
+from memtui.store.changes import editing, memories, settings
+from memtui.store.changes.intent import Intent
+from memtui.store.changes.undo import past
+from memtui.store.changes.undo import undo as take_back
 from memtui.store.project import Project
-from memtui.store.references import with_references
+
+if TYPE_CHECKING:
+    from memtui.checks.repeats import Passage
 
 
 def _finish(
-    project: Project, change: Change, args: Namespace, extra: Any = None, **how: Any
+    intent: Intent, args: Namespace, confirm: bool = False, extra: Json | None = None
 ) -> None:
-    result = submit(project, change, args, **how)
+    result = submit(intent, args, confirm)
     if args.json:
-        emit(project.name, **result, **(extra or {}))
+        emit(intent.project.name, **result, **(extra or {}))
 
 
 def _given(args: Namespace, *keys: str) -> Values:
@@ -45,30 +51,29 @@ def _rule_values(args: Namespace) -> Values:
 
 
 def rule_new(project: Project, args: Namespace) -> None:
-    project, target = project.with_files(), Target("file")
     values = _rule_values(args)
     values["body"] = args.text or f"# {args.name.rpartition('/')[2].removesuffix('.md')}"
-    _finish(project, changes.filled(project, target, values)[0], args)
+    _finish(editing.edit(project.with_files(), Target("file"), values), args)
 
 
 def rule_set(project: Project, args: Namespace) -> None:
     project = project.with_files()
-    sources = [project.named(name, project.analysis.sources) for name in args.files]
-    if not (values := _rule_values(args)):
+    sources = project.each_named(args.files, project.analysis.sources)
+    values = _rule_values(args)
+    if not values:
         raise Refused("say what to set: --paths, --always, --enable, --disable, --name or --scope")
-    if len(sources) == 1:
-        change = changes.filled(project, changes.target_of(sources[0]), values)[0]
-    elif args.name is None:
-        change = bulk.set_values(project, sources, values)
-    else:
+    if len(sources) > 1 and args.name is not None:
         raise Refused("--name renames one rule at a time")
-    _finish(project, change if args.keep_references else with_references(project, change), args)
+    intent = editing.set_values(project, sources, values)
+    intent.follows_references = not args.keep_references
+    _finish(intent, args)
 
 
 def rule_copy(project: Project, args: Namespace) -> None:
-    from memtui.store.copy import copy
+    from memtui.store.changes.copy import copy
 
-    project, path = project.with_files(), project.view.path(args.files[0])
+    project = project.with_files()
+    path = project.view.path(args.files[0])
     # Without --agent, the files' own folder says whose they are.
     owners = (
         name
@@ -76,119 +81,123 @@ def rule_copy(project: Project, args: Namespace) -> None:
         if name != args.to and project.analysis_of(name).rule_name(path)
     )
     project = project.replace(agent=project.asked or next(owners, ""))
-    sources = [project.named(name, project.analysis.sources) for name in args.files]
-    _finish(project, copy(project, sources, args.to), args, confirm=True)
+    sources = project.each_named(args.files, project.analysis.sources)
+    _finish(copy(project, sources, args.to), args, confirm=True)
 
 
 def rule_split(project: Project, args: Namespace) -> None:
+    from memtui.store.changes.split import Split, split
     from memtui.store.outline import section_named
-    from memtui.store.split import Split, split
 
     project = project.with_files()
     source = project.named(args.file, project.analysis.sources)
     section = section_named(project.analysis, source, args.section)
-    _finish(project, split(project, [Split(source, section, args.name, args.paths)]), args)
+    _finish(split(project, [Split(source, section, args.name, args.paths)]), args)
 
 
 def remember(project: Project, args: Namespace) -> None:
     values = _given(args, "type", "name", "file", "scope") | {"body": " ".join(args.text)}
     try:
-        change = changes.filled(project, Target("memory"), values)[0]
+        intent = editing.edit(project, Target("memory"), values)
     except Refused as error:
         if not error.offer:
             raise
         wording, offered = error.offer
         flags = " ".join(f"--{key} {value}" for key, value in offered.items())
         raise Refused(f"{error}. {wording}: add {flags}") from None
-    _finish(project, change, args)
+    _finish(intent, args)
 
 
 def forget(project: Project, args: Namespace) -> None:
-    analysis, found = project.analysis, changes.containing(project, args.keyword)
+    analysis = project.analysis
+    found = memories.containing(project, args.keyword)
     if not args.json:
-        show(say(f"[{memory.scope}] {rows.title(analysis, memory)}") for memory in found)
+        titles = [redacted_part(rows.title(analysis, memory), memory.raw) for memory in found]
+        show(say(f"[{memory.scope}] {title}") for memory, title in zip(found, titles, strict=True))
     listed = {"memories": [source_json(analysis, memory) for memory in found]}
-    _finish(project, changes.forget(project, found, args.keyword), args, listed, confirm=True)
+    _finish(memories.forget(project, found, args.keyword), args, confirm=True, extra=listed)
 
 
 def switch(project: Project, args: Namespace) -> None:
     analysis = project.analysis
     fixed = [switch for switch in analysis.plan.switches if not switch.scopes]
+    shown = fixed or [settings.switch_named(project, args.command)]
     if args.state:
-        chosen = fixed[0] if fixed else changes.switch_named(project, args.command)
-        return _finish(
-            project, changes.flip(project, chosen, args.state == "on", args.scope or ""), args
-        )
-    shown = fixed or [changes.switch_named(project, args.command)]
-    if args.json:
-        return emit(project.name, switches=[switch_json(switch) for switch in shown])
-    return show(costs.switch_line(analysis, switch) for switch in shown)
+        _finish(settings.flip(project, shown[0], args.state == "on", args.scope or ""), args)
+    elif args.json:
+        emit(project.name, switches=[switch_json(switch) for switch in shown])
+    else:
+        show(costs.switch_line(analysis, switch) for switch in shown)
 
 
 def init(project: Project, args: Namespace) -> None:
-    from memtui.store.share import share
-    from memtui.store.starting import start
+    from memtui.store.changes.starting import start
 
-    if args.starter == "share":
-        return _finish(project, share(project), args, confirm=True)
-    return _finish(project, with_references(project, start(project, args.starter or "main")), args)
+    _finish(start(project, args.starter or "main"), args, confirm=args.starter == "share")
 
 
 def convert(project: Project, args: Namespace) -> None:
+    from memtui.store.changes import fixes
+
     project = project.with_files()
     path = project.named(args.file, project.analysis.everything).path
-    change = changes.convert(project, path, args.encoding or "")
-    if change.edits and not args.encoding:
-        change = change._replace(
-            notes=("If that text looks wrong, name the encoding with --from.",)
-        )
-    _finish(project, change, args, confirm=True)
+    intent = fixes.convert(project, path, args.encoding or "")
+    if intent.change.edits and not args.encoding:
+        intent.add_note("If that text looks wrong, name the encoding with --from.")
+    _finish(intent, args, confirm=True)
 
 
 def reindex(project: Project, args: Namespace) -> None:
-    _finish(project, changes.reindex(project), args, confirm=True)
+    _finish(memories.reindex(project), args, confirm=True)
 
 
 def compress(project: Project, args: Namespace) -> None:
-    from memtui.store import compress
+    from memtui.store.changes.compress import rewrite, survey, tidy
 
     project = project.with_files()
-    files = [project.named(name, project.analysis.everything) for name in args.files]
+    files = project.each_named(args.files, project.analysis.everything)
     if args.command_line is not None:
-        change = compress.rewrite(project, files, args.command_line, args.timeout)
-        return _finish(project, change, args, confirm=True)
-    found, chosen, left = compress.survey(project, files), [], []
-    for first, again, _ in found.choices:
-        pair = [
-            f"{project.analysis.label(p.source.path)}:{p.line}  {first_line(p.text, 200)}"
-            for p in (first, again)
-        ]
+        _finish(rewrite(project, files, args.command_line, args.timeout), args, confirm=True)
+        return
+    found = survey(project, files)
+    left = []
+    for first, second in found.questions():
+        one = _as_choice(project, first)
+        two = _as_choice(project, second)
         if not can_ask(args):
-            left.append(f"Alike, and left for you to choose between: {pair[0]}  |  {pair[1]}")
+            left.append(f"Alike, and left for you to choose between: {one}  |  {two}")
             continue
-        show(
-            [
-                say("These say nearly the same:", "head"),
-                say(f"  1  {pair[0]}"),
-                say(f"  2  {pair[1]}"),
-            ]
-        )
-        dropped = {"1": again, "2": first}.get(ask("Keep 1, 2 or both? [both]"))
-        chosen += [dropped] if dropped else []
-    change = compress.tidy(project, found, chosen)
-    return _finish(project, change._replace(notes=(*change.notes, *left)), args, confirm=True)
+        show([say("These say nearly the same:", "head"), say(f"  1  {one}"), say(f"  2  {two}")])
+        answer = ask("Keep 1, 2 or both? [both]")
+        if answer == "1":
+            found.keep(first, instead_of=second)
+        elif answer == "2":
+            found.keep(second, instead_of=first)
+    intent = tidy(project, found)
+    intent.add_note(*left)
+    _finish(intent, args, confirm=True)
+
+
+def _as_choice(project: Project, passage: "Passage") -> str:
+    from memtui.store.changes.compress import words_of
+
+    place = f"{project.analysis.label(passage.source.path)}:{passage.line}"
+    return f"{place}  {first_line(redacted(words_of(project, passage)), 200)}"
 
 
 def history(project: Project, args: Namespace) -> None:
-    changes, faults = saving.past(project.environment)
-    past = [row for row in changes if args.id in (None, row[0].id)]
-    if args.id and not past:
+    changes, faults = past(project.environment)
+    chosen = [(entry, undone) for entry, undone in changes if args.id in (None, entry.id)]
+    if args.id and not chosen:
         raise Refused(faults.get(args.id) or f"this project has no change {args.id}")
-    for fault in () if args.id else faults.values():
-        complain(fault)
-    listed, lines = [], list[Line]()
-    for entry, undone in past:
-        time, change = datetime.fromtimestamp(entry.time).astimezone(), entry.change
+    if not args.id:
+        for fault in faults.values():
+            complain(fault)
+    listed = []
+    lines: list[Line] = []
+    for entry, undone in chosen:
+        time = datetime.fromtimestamp(entry.time).astimezone()
+        change = entry.change
         listed.append(
             {
                 "id": entry.id,
@@ -201,16 +210,17 @@ def history(project: Project, args: Namespace) -> None:
         lines.append(
             [
                 (f"{entry.id:>4}  {time:%Y-%m-%d %H:%M}  ", "dim"),
-                (change.title, ""),
+                (discreet(change.title), ""),
                 (" (undone)" if undone else "", "dim"),
             ]
         )
-        lines += diff(project.analysis, change) if args.id else []
-    return (
-        emit(project.name, changes=listed) if args.json else show(lines or [say("No changes yet.")])
-    )
+        if args.id:
+            lines += diff(project.analysis, change, conceal=discreet)
+    if args.json:
+        emit(project.name, changes=listed)
+    else:
+        show(lines or [say("No changes yet.")])
 
 
 def undo(project: Project, args: Namespace) -> None:
-    change, entry = saving.undo(project.environment, args.id)
-    _finish(project, change, args, undoes=entry)
+    _finish(take_back(project, args.id), args)

@@ -1,7 +1,8 @@
 """Gather edits into one change, without writing anything."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from memtui.disk.view import DiskView
@@ -21,9 +22,25 @@ class Batch:
         self._moves: dict[Path, Path] = {}  # From each new location to the old one.
         self._encodings: dict[Path, Encoding] = {}  # A guess must not change between two edits.
         self._notes: dict[str, None] = {}
+        self._overwritten: list[tuple[Path, Blob]] | None = None
         self.view = view.under({})  # It follows the edits.
 
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """If the steps inside are refused, put back the files that they wrote. None may move."""
+        self._overwritten = []
+        try:
+            yield
+        except Refused:
+            for location, blob in self._overwritten[::-1]:
+                self._put(location, blob)
+            raise
+        finally:
+            self._overwritten = None
+
     def _put(self, location: Path, blob: Blob) -> None:
+        if self._overwritten is not None:
+            self._overwritten.append((location, self.view.blob(location)))
         self._after[location] = blob
         self.view.lay(location, blob)
 
@@ -83,6 +100,10 @@ class Batch:
         location = self.view.location(path)
         self._moves.pop(location, None)
         self._put(location, Blob())
+
+    def set_mode(self, path: Path, mode: int) -> None:
+        real = self.view.real(path)
+        self._put(real, self.view.blob(real)._replace(mode=mode))
 
     def link(self, path: Path, target: Path) -> None:
         """A symbolic link takes the place of whatever is there."""

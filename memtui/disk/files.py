@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
-def git(environment: Environment, folder: Path, *arguments: str) -> str | None:
+def git(environment: Environment, folder: Path, *arguments: str, given: str = "") -> str | None:
     """Git's output, or None if it failed or isn't installed."""
     import subprocess
 
@@ -32,7 +32,7 @@ def git(environment: Environment, folder: Path, *arguments: str) -> str | None:
             command,
             cwd=folder,
             env={k: v for k, v in environment.env.items() if k not in _SET_FOR_HOOKS},
-            stdin=subprocess.DEVNULL,
+            input=os.fsencode(given),
             capture_output=True,
             timeout=20,
         )
@@ -47,11 +47,14 @@ def _would_stall_git(folder: Path) -> bool:
     return any(path.is_fifo() for path in filter(os.path.exists, files))
 
 
-def is_ignored(environment: Environment, top: Path, path: Path) -> bool:
-    """The file needn't exist."""
-    if _would_stall_git(path.parent):
-        return False
-    return git(environment, top, "check-ignore", "-q", "--", str(path)) is not None
+def ignored_among(environment: Environment, top: Path, paths: Iterable[Path]) -> set[Path]:
+    """Those of the files that git ignores. They needn't exist."""
+    inside = [path for path in paths if path.is_relative_to(top)]
+    if not inside or any(map(_would_stall_git, {path.parent for path in inside})):
+        return set()
+    given = "".join(f"{path.relative_to(top).as_posix()}\0" for path in inside)
+    listing = git(environment, top, "check-ignore", "-z", "--stdin", given=given) or ""
+    return {top / name for name in listing.split("\0") if name}
 
 
 def is_unignored(environment: Environment, path: Path) -> bool:

@@ -16,6 +16,7 @@ from memtui.model import Blob, Refused
 MAX_BYTES = 8 * 2**20
 HEAD_BYTES = 2**20 + 4  # What is kept of a larger file: enough for any agent that cuts files.
 MAX_DEPTH = 64
+MAX_LINKS = 40
 MAX_WALKED = 10_000
 
 Kind = Literal["file", "folder", "absent", "broken", "special"]
@@ -81,6 +82,15 @@ def read_blob(path: Path) -> Blob:
     return _blob(path, _read(path, status.st_mode), status.st_mode)
 
 
+def require_editable(path: Path) -> None:
+    """Refuse a file whose text can't be replaced without harm, or against its owner's wish."""
+    status = path.stat()
+    if status.st_nlink > 1:
+        raise Refused(f"{path} has hard links, which an atomic save would cut")
+    if not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise Refused(f"{path} is read-only")
+
+
 def _blob(path: Path, file: File, mode: int) -> Blob:
     if file.error or not file.whole:
         cause = file.error or f"it is over {MAX_BYTES >> 20} MiB"
@@ -126,6 +136,7 @@ class DiskView:
         self.drafts: dict[Path, Blob] = {}
         self._draft_folders: set[Path] = set()
         self._draft_children: dict[Path, dict[str, Path]] = {}
+        self._draft_relinks = False  # A draft is a link, or takes the place of one.
         self._seen = _Seen()
 
     def under(
@@ -141,6 +152,8 @@ class DiskView:
     def lay(self, location: Path, blob: Blob) -> None:
         """Add a draft in place. Only the maker of a view may, or plans made from it go stale."""
         self.drafts[location] = blob
+        if blob.link or stat.S_ISLNK(self._mode(location)):
+            self._draft_relinks = True
         while (folder := location.parent) != location:
             self._draft_children.setdefault(folder, {})[location.name] = location
             if blob.absent or folder in self._draft_folders:
@@ -199,8 +212,20 @@ class DiskView:
         return path if real == parent else real / path.name
 
     def real(self, path: Path) -> Path:
-        if self.drafts and (blob := self.drafts.get(location := self.location(path))):
-            return Path(os.path.realpath(location.parent / blob.link)) if blob.link else location
+        """The path with every link resolved, drafted ones included."""
+        if not self._draft_relinks:
+            return self._real_on_disk(path)
+        for _ in range(MAX_LINKS):
+            path = self.location(path)
+            if path not in self.drafts and self._real_on_disk(path) == path:
+                break
+            link = self.blob(path).link
+            if not link:
+                break
+            path = normal(path.parent / link)
+        return path
+
+    def _real_on_disk(self, path: Path) -> Path:
         if (real := self._seen.reals.get(path)) is None:
             if len(path.parts) > MAX_DEPTH * 2:
                 return path

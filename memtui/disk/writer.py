@@ -12,13 +12,14 @@ import os
 import shutil
 import stat
 import time
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
 from memtui.disk import history
 from memtui.disk.history import Entry
 from memtui.disk.state import StateFolder, sync_folder, write_new
-from memtui.disk.view import Environment, read_blob
+from memtui.disk.view import Environment, read_blob, require_editable
 from memtui.model import Blob, Change, Conflict, Edit, Refused
 
 _PENDING = "pending.json"
@@ -32,8 +33,11 @@ def commit(environment: Environment, change: Change, undoes: Entry | None = None
     )
     with state.locked():
         _recover(state)
+        vacated: set[Path] = set()
         for edit in change.edits:
-            _check(edit)
+            _check(edit, vacated)
+            if edit.moved_from or edit.after.absent:
+                vacated.add(edit.old_path)
         made = (f for edit in change.edits if not edit.after.absent for f in edit.path.parents)
         folders = tuple(sorted({folder for folder in made if not os.path.lexists(folder)}))
         number = history.next_id(state)
@@ -68,22 +72,19 @@ def recover(environment: Environment) -> str:
     return f"An interrupted change was taken back: {entry.change.title}" if entry else ""
 
 
-def _check(edit: Edit) -> None:
+def _check(edit: Edit, vacated: Container[Path] = ()) -> None:
+    """Refuse an edit that can't be made. `vacated` has the paths that earlier edits will leave."""
     path = edit.old_path
-    if read_blob(path).content != edit.before.content:
+    if path not in vacated and read_blob(path).content != edit.before.content:
         raise Conflict(path)
-    if edit.moved_from and os.path.lexists(edit.path):
+    if edit.moved_from and edit.path not in vacated and os.path.lexists(edit.path):
         only_case = str(path).casefold() == str(edit.path).casefold()
         if not (only_case and os.path.samestat(path.lstat(), edit.path.lstat())):
             raise Conflict(edit.path)
     if edit.before.data is None or edit.after.absent or _is_rename(edit):
         return
-    status = path.stat()
-    if status.st_nlink > 1:
-        raise Refused(f"{path} has hard links, which an atomic save would cut")
-    writable = status.st_mode & 0o222 and os.access(path, os.W_OK)
-    if not (writable or edit.keeps_content):
-        raise Refused(f"{path} is read-only")
+    if not edit.keeps_content or path.stat().st_nlink > 1:
+        require_editable(path)
 
 
 def _is_rename(edit: Edit) -> bool:
@@ -136,6 +137,8 @@ def _apply(entry: Entry) -> None:
             _stage(old, edit.before, edit.path)
         if not _is_rename(edit):
             _stage(new, edit.after, edit.old_path)
+            if edit.changes_mode and edit.after.mode:
+                os.chmod(new, edit.after.mode)
     for place, edit in enumerate(edits):
         old, new = _staged(entry, place)
         _check(edit)  # Again, as late as can be: other programs don't take the lock.

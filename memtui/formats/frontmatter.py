@@ -1,4 +1,4 @@
-"""Frontmatter as an agent has read it."""
+"""Frontmatter as an agent has read it, and where a person would see it."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -7,6 +7,9 @@ from typing import NamedTuple
 MAX_NESTING = 64
 MAX_LENGTH = 65_536
 TOO_COMPLEX = f"it has over {MAX_NESTING} levels or {MAX_LENGTH:,} characters"
+
+_FENCED = re.compile(r"(?ms)\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*\r?(?:\n|\Z)")
+_FIRST_KEY = re.compile(r"""(?:[ \t]*+(?:#.*+)?\r?\n)*+[ \t]*(?:\{|["']?[\w.-]+["']?[:：])""")
 
 
 class Header(NamedTuple):
@@ -26,6 +29,20 @@ class Header(NamedTuple):
 
 Reader = Callable[[str], Header | None]
 Value = bool | str | list[str]
+
+
+def frontmatter_end(text: str) -> int:
+    """Where the frontmatter ends, or 0 if there is none. Prose between two rulers is none.
+
+    This is for all code that needs no particular agent's reading of it.
+    """
+    fenced = _FENCED.match(text)
+    if not fenced:
+        return 0
+    keys = fenced[1]
+    if keys.strip() and not _FIRST_KEY.match(keys):
+        return 0
+    return fenced.end()
 
 
 def body_start(text: str, header: Header | None) -> int:

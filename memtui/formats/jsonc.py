@@ -1,14 +1,16 @@
-"""JSON with comments and trailing commas: read it, and set one value in place."""
+"""JSON with comments and trailing commas: read it, and edit one value or item in place."""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
+from memtui.formats.splice import with_replaced
 from memtui.formats.text import line_end
 from memtui.model import Span
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_STRING_OR_COMMENT = rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/)|/\*(?s:.*)"
 _SPACE = re.compile(r"[ \t\r\n]*")
 
 
@@ -66,6 +68,90 @@ def set_value(text: str, keys: Sequence[str], value: object) -> str:
     return text[:start] + json.dumps(inner) + text[end:]
 
 
+def comments_in(text: str) -> list[str]:
+    return [found[1] for found in re.finditer(_STRING_OR_COMMENT, text) if found[1]]
+
+
+def add_items(text: str, keys: Sequence[str], items: Sequence[str]) -> str:
+    """Add to the end of a list, in the list's own layout. A list that is missing is made."""
+    old = lookup(loads(text), keys) if _blanked(text).strip() else None
+    if not isinstance(old, list):
+        kept = [old] if isinstance(old, str) else []
+        return set_value(text, keys, [*kept, *items])
+    plain = _blanked(text, keep_commas=True)
+    start, end = _span_of(text, keys)
+    written = [json.dumps(item, ensure_ascii=False) for item in items]
+    last = len(plain[: end - 1].rstrip())  # Just past the last item, a comma or the bracket.
+    has_last_comma = plain[last - 1] == ","
+    comma = "," if old and not has_last_comma else ""
+    closing_line = plain.rfind("\n", last, end) + 1
+    if not closing_line:
+        gap = " " if old else ""
+        return text[:last] + comma + gap + ", ".join(written) + text[last:]
+    if old:
+        indent = _indent_at(plain, _items(_blanked(text), start)[-1][0])
+    else:
+        indent = _indent_at(plain, start) + "  "
+    if text[closing_line : end - 1].strip():
+        closing_line = end - 1  # A comment ends on the bracket's line.
+    newline = line_end(text)
+    lines = f",{newline}".join(indent + item for item in written)
+    lines += "," + newline if has_last_comma else newline
+    return text[:last] + comma + text[last:closing_line] + lines + text[closing_line:]
+
+
+def remove_items(text: str, keys: Sequence[str], unwanted: Container[str]) -> str:
+    """Take items out of a list, each with its comma. Comments and the other items stay."""
+    strict = _blanked(text)
+    plain = _blanked(text, keep_commas=True)
+    start, end = _span_of(text, keys)
+    cuts = []
+    last_comma = None  # The one after the last item that stays.
+    comma = None
+    for item_start, item_end in _items(strict, start):
+        following = _after_space(plain, item_end)
+        comma = (following, following + 1) if plain[following] == "," else None
+        item = json.loads(strict[item_start:item_end])
+        if not (isinstance(item, str) and item in unwanted):
+            last_comma = comma
+        elif comma and following == item_end:
+            cuts.append(_with_its_space(text, item_start, item_end + 1))
+        elif comma:
+            cuts += [(item_start, item_end), comma]
+        else:
+            cuts.append(_with_its_space(text, item_start, item_end))
+    if last_comma and not comma:
+        has_space = text[last_comma[1]] == " " and "\n" not in text[last_comma[1] : end]
+        cuts.append((last_comma[0], last_comma[1] + has_space))
+    return with_replaced(text, [(span, "") for span in cuts])
+
+
+def _with_its_space(text: str, start: int, end: int) -> Span:
+    """An item's span with the spaces after it, or its whole line if it stands there alone."""
+    line_start = text.rfind("\n", 0, start) + 1
+    rest = re.compile(r"[ \t]*(\r?\n)?").match(text, end)
+    if not rest:
+        return start, end
+    if not rest[1]:
+        return start, rest.end()
+    if text[line_start:start].strip():
+        return start, end
+    return line_start, rest.end()
+
+
+def _indent_at(text: str, at: int) -> str:
+    line = text[text.rfind("\n", 0, at) + 1 : at]
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _span_of(text: str, keys: Sequence[str]) -> Span:
+    plain = _blanked(text)
+    span = (plain.index("{"), len(plain))
+    for key in keys:
+        span = _members(plain, span[0])[key]
+    return span
+
+
 def _insert(text: str, brace: int, member: str, others: bool) -> str:
     """Add a first member, so that no line that is already there needs a comma."""
     opening = re.compile(r"[ \t]*(?://[^\r\n]*)?(\r?\n)([ \t]*)").match(text, brace + 1)
@@ -80,29 +166,47 @@ def _nested(keys: Sequence[str], value: object) -> object:
     return {keys[0]: _nested(keys[1:], value)} if keys else value
 
 
-def _blanked(text: str) -> str:
+def _blanked(text: str, keep_commas: bool = False) -> str:
     """Plain JSON with the same offsets: comments and trailing commas become spaces."""
 
     def blank(match: re.Match[str]) -> str:
         return match[0] if match[1] is None else re.sub(r"[^\n]", " ", match[0])
 
-    text = re.sub(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/)|/\*(?s:.*)", blank, text)
+    text = re.sub(_STRING_OR_COMMENT, blank, text)
+    if keep_commas:
+        return text
     return re.sub(rf"{_STRING}|(,)(?=\s*+[}}\]])", blank, text)
 
 
-def _members(plain: str, brace: int) -> dict[str, Span]:
-    def after_space(at: int) -> int:
-        match = _SPACE.match(plain, at)
-        return match.end() if match else at
+def _after_space(plain: str, at: int) -> int:
+    match = _SPACE.match(plain, at)
+    return match.end() if match else at
 
-    decoder, members = json.JSONDecoder(), {}
-    at = after_space(brace + 1)
+
+def _after_comma(plain: str, at: int) -> int:
+    at = _after_space(plain, at)
+    return _after_space(plain, at + 1) if plain[at] == "," else at
+
+
+def _members(plain: str, brace: int) -> dict[str, Span]:
+    decoder = json.JSONDecoder()
+    members = {}
+    at = _after_space(plain, brace + 1)
     while plain[at] != "}":
         key, at = decoder.raw_decode(plain, at)
-        start = after_space(after_space(at) + 1)
+        start = _after_space(plain, _after_space(plain, at) + 1)
         _, end = decoder.raw_decode(plain, start)
         members[key] = (start, end)
-        at = after_space(end)
-        if plain[at] == ",":
-            at = after_space(at + 1)
+        at = _after_comma(plain, end)
     return members
+
+
+def _items(plain: str, bracket: int) -> list[Span]:
+    decoder = json.JSONDecoder()
+    items = []
+    at = _after_space(plain, bracket + 1)
+    while plain[at] != "]":
+        _, end = decoder.raw_decode(plain, at)
+        items.append((at, end))
+        at = _after_comma(plain, end)
+    return items

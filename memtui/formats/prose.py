@@ -9,7 +9,6 @@ from memtui.formats.text import width
 
 _BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
 _QUOTED_BULLET = re.compile(f"(?:> *)?{_BULLET.pattern}")
-_FRONTMATTER = re.compile(r"(?s)\A---\r?\n[\w-]+:.*?\n---\r?\n")
 _LETTER = re.compile(r"[^\W\d_]")
 _ALL_BOLD = re.compile(r"(\*\*|__)[^*]+\1")
 _SENTENCE_ENDS = (".", "。", "!", "?")
@@ -38,7 +37,7 @@ def leads_in(text: str) -> bool:
 def prose_lines(body: str) -> dict[int, ProseLine]:
     """By line number. Frontmatter, code, headings, HTML and tables aren't prose."""
     # Some agents send the frontmatter too, and as Markdown its last key would be a heading.
-    body = _FRONTMATTER.sub(lambda keys: "\n" * keys[0].count("\n"), body[: markdown.MAX_PARSED])
+    body = markdown.without_frontmatter(body[: markdown.MAX_PARSED])
     lines, (ranks, code, breaks) = body.split("\n"), markdown.structure(body)
     filled = [number for number, line in enumerate(lines, 1) if line.strip()]
     has_title = filled and ranks.get(filled[0]) == 1 and list(ranks.values()).count(1) == 1

@@ -1,8 +1,10 @@
 """Put edited text back among the original's own line ends."""
 
 import re
+from collections.abc import Iterable
 
 from memtui.formats.text import line_end, split_lines
+from memtui.model import Span
 
 
 def normalized(text: str) -> str:
@@ -32,8 +34,18 @@ def splice(original: str, edited: str, newline: str = "") -> str:
     return result
 
 
+def with_replaced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
+    """Put new text in the place of each span. The spans don't overlap."""
+    pieces = []
+    done = 0
+    for (start, end), new in sorted(replacements):
+        pieces += [text[done:start], new]
+        done = end
+    return "".join(pieces) + text[done:]
+
+
 def append_line(text: str, line: str) -> str:
-    """Add a last line the text's habit of ending with a line end or without."""
+    """Add a last line, and keep the text's habit of ending with a line end or without."""
     newline = line_end(text)
     line = line.replace("\n", newline)
     return text + newline + line if text and not text.endswith("\n") else text + line + newline

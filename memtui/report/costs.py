@@ -1,6 +1,4 @@
-"""The token meter, its breakdown, the switches, and what a change would cost."""
-
-from typing import TYPE_CHECKING
+"""The token meter, its breakdown and the switches."""
 
 from memtui.analysis import Analysis, Conversation
 from memtui.formats.text import fit
@@ -9,9 +7,6 @@ from memtui.model import Limit, Switch
 from memtui.report import Line, Role, cells, say, sentence, spread
 from memtui.report.rows import title
 from memtui.store.project import Meter
-
-if TYPE_CHECKING:
-    from memtui.store.effects import Effects
 
 
 def bar(used: int, cap: int, size: int) -> Line:
@@ -92,9 +87,3 @@ def facts(analysis: Analysis) -> list[Line]:
     lines += [[(f"{name}: ", ""), (text, "dim")] for name, text in plan.facts.items()]
     lines += [say(sentence(plan.order_note), "dim")] if plan.order_note else []
     return lines + ([say(f"This is {plan.caveat}.", "warn")] if plan.caveat else [])
-
-
-def consequences(effects: "Effects") -> list[Line]:
-    lines = [say(f"Warning: {sentence(text)}", "warn") for text in effects.warnings]
-    lines += [say(text, "accent") for text in effects.notes]
-    return lines + ([say(f"Start-up: {effects.tokens:+,} tokens", "dim")] if effects.tokens else [])

@@ -15,11 +15,13 @@ MAX_LINES = 5000  # Of one file's diff.
 
 
 def diff(analysis: Analysis, change: Change, conceal: Callable[[str], str] = str) -> list[Line]:
-    """`conceal` may hide parts of the text its lines."""
+    """`conceal` may hide parts of the text, but must keep its lines."""
     lines: list[Line] = []
     for edit in change.edits:
         name = " → ".join(analysis.label(path) for path in (edit.moved_from, edit.path) if path)
         state = " (new)" if edit.before.absent else " (deleted)" if edit.after.absent else ""
+        if edit.changes_mode:
+            state += f" (mode {edit.before.mode:o} → {edit.after.mode:o})"
         shown = list(islice(_edit_lines(edit, conceal), MAX_LINES + 1))
         if len(shown) > MAX_LINES:
             shown[-1] = say(f"… only the first {MAX_LINES:,} lines are shown", "warn")

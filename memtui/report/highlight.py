@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from memtui.formats.frontmatter import frontmatter_end
 from memtui.report import Line, Role
 
 _INLINE = re.compile(
@@ -14,10 +15,8 @@ _ROLES: dict[str | None, Role] = {r: r for r in ("accent", "code", "bold", "wait
 
 def fenced_lines(lines: Sequence[str]) -> set[int]:
     """Code blocks, and frontmatter, whose stars are globs and not emphasis."""
-    fenced, fence = set[int](), ""
-    if lines and lines[0].strip() == "---":
-        ends = (at for at, line in enumerate(lines) if at and line.strip() == "---")
-        fenced.update(range(next(ends, -1) + 1))
+    fenced = set(range(_frontmatter_lines(lines)))
+    fence = ""
     for at, line in enumerate(lines):
         marks = re.match(r"\s*(`{3,}|~{3,})", line) if "```" in line or "~~~" in line else None
         if fence or marks:
@@ -25,6 +24,13 @@ def fenced_lines(lines: Sequence[str]) -> set[int]:
         if marks:
             fence = ("" if marks[1].startswith(fence) else fence) if fence else marks[1]
     return fenced
+
+
+def _frontmatter_lines(lines: Sequence[str]) -> int:
+    if not (lines and "---" in lines[0]):
+        return 0
+    text = "".join(line.removesuffix("\n") + "\n" for line in lines)
+    return text.count("\n", 0, frontmatter_end(text))
 
 
 def highlighted(text: str, is_fenced: bool = False) -> Line:

@@ -9,8 +9,11 @@ from memtui.disk.state import StateFolder, blob_from_json, blob_to_json
 from memtui.disk.view import Environment, read_blob
 from memtui.formats.encoding import decode
 from memtui.formats.splice import normalized
-from memtui.model import Blob, Change, Refused, Target, Values
-from memtui.store import changes, programs
+from memtui.model import Blob, Edit, Refused, Target, Values
+from memtui.store import programs
+from memtui.store.changes.editing import edit, edit_in_form
+from memtui.store.changes.intent import Intent
+from memtui.store.forms import form_for
 from memtui.store.project import Project
 
 AT_ONCE_SECONDS = 2
@@ -34,7 +37,7 @@ class Draft:
     def rebase(self, project: Project) -> None:
         """Follow the disk for every file but the edited one, which stays as it was read."""
         self.project = project.replace(project.view.under(self.base))
-        self.form = changes.form_for(self.project, self.target)
+        self.form = form_for(self.project, self.target)
         self.__dict__.pop("outcome", None)
 
     def update(self, values: Values) -> set[str]:
@@ -51,9 +54,10 @@ class Draft:
         }
 
     @cached_property
-    def outcome(self) -> tuple[Change, Path] | Refused:
+    def outcome(self) -> tuple[Intent, Path] | Refused:
+        """What a save would mean to do. It hasn't passed the gate, so no key waits for that."""
         try:
-            return changes.submitted(self.project, self.form, self.edited)
+            return edit_in_form(self.project, self.target, self.form, self.edited)
         except Refused as error:
             return error
 
@@ -66,21 +70,29 @@ class Draft:
         now = {path: read_blob(path) for path in self.base}
         return {path: blob for path, blob in now.items() if blob.content != self.base[path].content}
 
-    def overwriting(self, change: Change, theirs: dict[Path, Blob]) -> Change:
+    def overwriting(self, intent: Intent, theirs: dict[Path, Blob]) -> Intent:
         """The change, made to replace the version that the user has been shown."""
-        edits = (e._replace(before=theirs.get(e.old_path, e.before)) for e in change.edits)
-        # A file that has been deleted meanwhile can't move, so it is made anew.
-        kept = (edit._replace(moved_from=None) if edit.before.absent else edit for edit in edits)
-        return change._replace(edits=tuple(kept))
+        replacing = Intent(self.project.replace(self.project.view.under(theirs)))
+        replacing.aims = intent.aims
+        edits = []
+        for own in intent.change.edits:
+            before = theirs.get(own.old_path, own.before)
+            after = own.after._replace(mode=before.mode or own.after.mode)
+            # A file that has been deleted meanwhile can't move, so it is made anew.
+            moved_from = None if before.absent else own.moved_from
+            edits.append(Edit(own.path, before, after, moved_from))
+            replacing.delete(replacing.old_text(own.old_path))
+        replacing.change = intent.change._replace(edits=tuple(edits))
+        return replacing
 
-    def merged(self, project: Project) -> Change | None:
+    def merged(self, project: Project) -> Intent | None:
         """The edit on top of the disk's version, if the two changed different fields."""
         try:
-            theirs = changes.form_for(project, self.target).values
+            theirs = form_for(project, self.target).values
             is_entry = bool(self.target.key)  # Another entry may stand on its line by now.
             if any(theirs[k] != self.form.values[k] for k in (theirs if is_entry else self.edited)):
                 return None
-            return changes.filled(project, self.target, self.edited)[0]
+            return edit(project, self.target, self.edited)
         except (Refused, KeyError):
             return None
 

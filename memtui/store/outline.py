@@ -2,21 +2,42 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.disk.batch import Batch
+from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import body_start
+from memtui.formats.markdown import MAX_EDITED, MAX_PARSED
 from memtui.formats.sections import Section, sections
 from memtui.model import Refused, Source
 
 
-def outline(analysis: Analysis, text: str) -> tuple[Section, ...]:
-    return sections(text, body_start(text, analysis.header(text)))
+class Part(NamedTuple):
+    """A row of a list: a file or a memory, or one section of a file."""
+
+    source: Source
+    section: Section | None = None
+
+
+def outline(analysis: Analysis, text: str, limit: int = MAX_PARSED) -> tuple[Section, ...]:
+    return sections(text, body_start(text, analysis.header(text)), limit)
+
+
+def _outline_to_edit(analysis: Analysis, path: Path, text: str) -> tuple[Section, ...]:
+    if len(text) > MAX_EDITED:
+        raise Refused(
+            f"{path} has {len(text):,} characters, and memtui looks for sections only in a file "
+            f"of up to {MAX_EDITED:,}"
+        )
+    return outline(analysis, text, MAX_EDITED)
 
 
 def section_named(analysis: Analysis, source: Source, typed: str) -> Section:
     """By its heading, by headings joined with `>`, or by `HEADING:LINE`."""
-    found = outline(analysis, Batch(analysis.view).text(source.path))
+    found = _outline_to_edit(analysis, source.path, Batch(analysis.view).text(source.path))
     wanted = " ".join(typed.split())
 
     def names(section: Section) -> list[str]:
@@ -40,9 +61,30 @@ def section_named(analysis: Analysis, source: Source, typed: str) -> Section:
     )
 
 
-def relocated(analysis: Analysis, batch: Batch, source: Source, section: Section) -> Section:
+def relocated(analysis: Analysis, path: Path, text: str, section: Section) -> Section:
     """The same section, as offsets into the text that is being edited."""
-    for found in outline(analysis, batch.text(source.path)):
+    for found in _outline_to_edit(analysis, path, text):
         if found.line == section.line and found.path == section.path:
             return found
-    raise Refused(f"{source.path} no longer has “{section.title}” at line {section.line}")
+    raise Refused(f"{path} no longer has “{section.title}” at line {section.line}")
+
+
+def outermost(view: DiskView, parts: Sequence[Part]) -> list[Part]:
+    """Less the parts that lie within others. A file that has several names counts once."""
+    whole_files = {view.real(part.source.path) for part in parts if not part.section}
+    by_file: dict[Path, list[Section]] = {}
+    for source, section in parts:
+        if section:
+            by_file.setdefault(view.real(source.path), []).append(section)
+    found: dict[object, Part] = {}
+    for part in parts:
+        real = view.real(part.source.path)
+        if not part.section:
+            found.setdefault(part.source.id, part)
+        elif real not in whole_files and not _lies_within(part.section, by_file[real]):
+            found.setdefault((real, part.section), part)
+    return list(found.values())
+
+
+def _lies_within(inner: Section, others: Sequence[Section]) -> bool:
+    return any(outer.start < inner.start < outer.end for outer in others)

@@ -1,6 +1,6 @@
 """A project on disk, as the chosen agent reads it."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -16,6 +16,7 @@ from memtui.formats.project_file import ProjectFile
 from memtui.formats.text import did_you_mean
 from memtui.formats.tokens import estimate
 from memtui.model import Refused, Source, State
+from memtui.store.naming import FileNames
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
@@ -53,6 +54,7 @@ class Project:
         self._budget = budget
         self._agents: dict[str, Agent] = {}
         self._analyses: dict[str, Analysis] = {}
+        self._started_in: dict[Path, Project] = {}
 
     def replace(
         self, view: DiskView | None = None, agent: str = "", files: "PathSearch | None" = None
@@ -61,6 +63,15 @@ class Project:
         if not view:  # An agent answers for a view, so its work needn't be done again.
             other._agents = self._agents
         return other
+
+    def started_in(self, folder: Path) -> "Project":
+        """The same disk, for agents that are started in another folder."""
+        if folder == self.view.cwd:
+            return self
+        if folder not in self._started_in:
+            view = self.view.under({}, self.environment._replace(cwd=folder))
+            self._started_in[folder] = Project(view, self.name, self._budget)
+        return self._started_in[folder]
 
     def reread(self) -> "Project":
         return self.replace(DiskView(self.environment))
@@ -155,28 +166,13 @@ class Project:
             )
         return touch._replace(tool=tools.get(tool.lower(), tool or touch.tool))
 
-    def named(self, typed: str, sources: list[Source]) -> Source:
+    def named(self, typed: str, sources: Sequence[Source]) -> Source:
         """The file that a path, a name or the end of a path stands for."""
-        view, label = self.view, self.analysis.label
-        files = {s.path: s for s in reversed(sources) if s.kind != "index-line"}
-        path = self.view.path(typed)
-        exact = [s for p, s in files.items() if p == path or label(p) == typed]
-        exact = exact or [s for p, s in files.items() if view.real(p) == view.real(path)]
+        return self.each_named([typed], sources)[0]
 
-        def spellings(path: Path) -> list[str]:
-            rule = self.analysis.rule_name(path)
-            return [path.as_posix(), f"{path.parent.as_posix()}/{path.stem}", f"/{rule}"]
-
-        ending = f"/{typed}"
-        loosely = [s for p, s in files.items() if any(n.endswith(ending) for n in spellings(p))]
-        found = exact[:1] or loosely
-        if len(found) > 1:
-            names = ", ".join(sorted(label(source.path) for source in found))
-            raise Refused(f"{typed} could be any of: {names}")
-        if not found:
-            hint = did_you_mean(typed, [p.name for p in files])
-            raise Refused(f"{self.analysis.info.title} has no file called {typed}.{hint}")
-        return found[0]
+    def each_named(self, names: Sequence[str], sources: Sequence[Source]) -> list[Source]:
+        known = FileNames(self.analysis, sources)
+        return [known.find(name) for name in names]
 
     def meter(self, conversation: Conversation) -> Meter:
         analysis = conversation.analysis
@@ -184,6 +180,7 @@ class Project:
         return Meter(analysis.start_tokens, triggered, analysis.fixed_tokens, self.budget)
 
     def findings(self, names: list[str]) -> list["Finding"]:
+        """Their fixes are untried. `changes.fixes.offered` gives those to show to a user."""
         from memtui.checks.run import findings
 
         others = [self.analysis_of(name) for name in self.in_use if name not in names]
@@ -191,5 +188,8 @@ class Project:
             [self.analysis_of(name) for name in names], others, self.config, self.budget
         )
 
-    def checker(self, names: list[str]) -> Callable[[DiskView], list["Finding"]]:
-        return lambda view: self.replace(view).findings(names)
+    def failed_expectations(self) -> list["Finding"]:
+        from memtui.checks.run import failed_expectations
+
+        analyses = [self.analysis_of(name) for name in self.together]
+        return list(failed_expectations(analyses, [], self.config))

@@ -1,129 +1,179 @@
-"""Keep imports, links and expectations true when text or a file moves."""
+"""Find the links and imports of a text, and write them anew when the text or their file moves."""
 
-import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from urllib.parse import quote
+from typing import NamedTuple
 
 from memtui.agents.api import ImportSyntax
-from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView, normal
-from memtui.formats import markdown, project_file
-from memtui.formats.links import links
-from memtui.formats.splice import remove_lines
-from memtui.formats.text import BOM, line_at
-from memtui.model import Change, Refused
-from memtui.store.project import Project
-
-_CODE_OR_IMPORT = re.compile(r"`[^`\n]*`|(?<!\S)@((?:\\ |[^\s#])*[^\s#.,;:!?)。，])")
-Spell = Callable[[str], str]
+from memtui.formats import markdown
+from memtui.formats.links import Link, links
+from memtui.formats.splice import remove_lines, with_replaced
+from memtui.formats.text import line_at, split_lines
 
 
-def _references(text: str, syntax: ImportSyntax | None) -> Iterator[tuple[int, int, str, Spell]]:
-    """Where each relative path stands, the path, and how a new one is written there."""
+class Place(NamedTuple):
+    """A file, or a heading in it."""
+
+    path: Path
+    anchor: str = ""
+
+
+class Reference(NamedTuple):
+    """A link or an import that leads to a file."""
+
+    start: int  # Where its target stands in the text.
+    end: int
+    written: str  # The path, without quoting or escapes. Empty for a link within the file.
+    file: Path  # The file's location.
+    base: Path | None  # What the path starts from, if that isn't the text's own folder.
+    link: Link | None = None
+    syntax: ImportSyntax | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.link.anchor.lower() if self.link else "")
+
+
+def references(
+    view: DiskView, text: str, holder: Path, syntaxes: Sequence[ImportSyntax]
+) -> list[Reference]:
+    """The references of a text that stands in `holder`, to files that exist."""
+    found = {}
+    for reference in (*_links(view, text, holder), *_imports(view, text, holder, syntaxes)):
+        found[reference.start] = reference
+    return list(found.values())
+
+
+def _links(view: DiskView, text: str, holder: Path) -> Iterator[Reference]:
     for link in links(text):
-        is_plain = text[link.start - 1] == "<"
-        yield link.start, link.end, link.path, str if is_plain else _as_link
-    found = [match for match in _CODE_OR_IMPORT.finditer(text) if match[1]] if syntax else []
-    code = markdown.lines_of(text, "fence", "code_block") if found else set()
-    for match in found:
-        if syntax and line_at(text, match.start()) not in code:
-            yield *match.span(1), match[1].replace("\\ ", " "), lambda path: syntax.line(path)[1:]
+        if link.is_address or not link.target:
+            continue
+        if not link.path:
+            yield Reference(link.start, link.end, "", holder, None, link)
+            continue
+        # People also write a path from the project's top, with a leading slash or without.
+        for base in (None, view.repository, view.cwd):
+            path = _resolved(
+                view, link.path.lstrip("/") if base else link.path, base or holder.parent
+            )
+            if view.exists(path):
+                yield Reference(link.start, link.end, link.path, view.location(path), base, link)
+                break
 
 
-def _as_link(path: str) -> str:
-    return re.sub(r"[\s()%]", lambda found: quote(found[0]), path)
+def _imports(
+    view: DiskView, text: str, holder: Path, syntaxes: Sequence[ImportSyntax]
+) -> Iterator[Reference]:
+    """What each agent's own reader finds, wherever it stands outside code."""
+    if "@" not in text:
+        return
+    for syntax in syntaxes:
+        spellings = {}
+        for found in syntax.find(text):
+            written = found.rstrip(".,;:!?)")
+            path = _resolved(view, written, holder.parent)
+            if written and view.is_file(path):
+                spellings[syntax.line(written)] = (written, view.location(path))
+        if not spellings:
+            continue
+        choices = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+        pattern = rf"(?<![A-Za-z0-9])(?:{choices})(?![A-Za-z0-9/-]|[._][A-Za-z0-9])"
+        for match in re.finditer(pattern, markdown.without_code(text)):
+            written, file = spellings[match[0]]
+            yield Reference(match.start() + 1, match.end(), written, file, None, syntax=syntax)
+
+
+def _resolved(view: DiskView, written: str, folder: Path) -> Path:
+    if written.startswith("~/"):
+        return view.path(written)
+    return normal(folder / written)
 
 
 def repointed(
     view: DiskView,
-    syntax: ImportSyntax | None,
     text: str,
-    folders: tuple[Path, Path],
-    moves: Mapping[Path, Path],
+    found: Sequence[Reference],
+    old: Path,
+    new: Path,
+    places: Mapping[Place, Place],
 ) -> str:
-    """The text as it must read once it is in the second folder, and once the files have moved."""
-    old, new = folders
-    for start, end, written, spell in sorted(
-        _references(text, syntax), reverse=True, key=lambda r: r[0]
-    ):
-        is_fixed = written.startswith(("/", "~/"))
-        target = normal(view.home / written[2:] if written.startswith("~/") else old / written)
-        if not view.exists(target) or (
-            view.location(target) not in moves and (is_fixed or old == new)
-        ):
-            continue
-        target = moves.get(view.location(target), target)
-        path = os.path.relpath(target, new).replace(os.sep, "/") + "/" * written.endswith("/")
-        if is_fixed:
-            path = re.sub(f"^{re.escape(view.home.as_posix())}/", "~/", target.as_posix())
-        elif not path.startswith("../") and (written.startswith("./") or not path[0].isascii()):
+    """The text as it must read once it has gone from the file `old` to the file `new`.
+
+    `places` gives the new place of each file or heading that has moved.
+    """
+    replacements = []
+    for reference in found:
+        place = new_place(reference, places)
+        if reference.written:
+            is_relative = not reference.base and not reference.written.startswith(("/", "~/"))
+            is_still_right = place.path == reference.file
+            if is_relative and old.parent != new.parent:
+                is_still_right = False
+        else:
+            is_still_right = place.path == new
+        if not is_still_right or place.anchor != reference.place.anchor:
+            target = _spelt(view, reference, place, new)
+            replacements.append(((reference.start, reference.end), target))
+    return with_replaced(text, replacements)
+
+
+def new_place(reference: Reference, places: Mapping[Place, Place]) -> Place:
+    if reference.place in places:
+        return places[reference.place]
+    whole_file = places.get(Place(reference.file), reference.place)
+    return Place(whole_file.path, reference.place.anchor)
+
+
+def _spelt(view: DiskView, reference: Reference, place: Place, holder: Path) -> str:
+    """A target that leads to the place, in the manner of the old one."""
+    path = _path_to(view, reference, place.path, holder)
+    link = reference.link
+    if not link:
+        if not re.match(r"[A-Za-z./~]", path):  # Some agents take nothing else for a path.
             path = "./" + path
-        text = text[:start] + spell(path) + text[end:]
-    return text
+        return reference.syntax.line(path)[1:] if reference.syntax else path
+    ending = link.target[len(link.written_path) :]
+    if place.anchor != reference.place.anchor:
+        ending = "#" + place.anchor
+    if place.path == holder and place.anchor:
+        return ending
+    return link.spell(path) + ending
 
 
-def without_import(text: str, folder: Path, imported: Path) -> str:
-    """Less the lines that do nothing but import the file."""
-    found = [
-        (number, line[1])
-        for number, row in enumerate(text.removeprefix(BOM).split("\n"), 1)
-        if (line := re.fullmatch(r"@(\S+)\s*", row))
-    ]
-    lines = {number for number, written in found if normal(folder / written) == imported}
-    code = markdown.lines_of(text, "fence", "code_block") if lines else set()
-    return remove_lines(text, lines - code)
+def _path_to(view: DiskView, reference: Reference, file: Path, holder: Path) -> str:
+    written = reference.written
+    if written.startswith("~/") and file.is_relative_to(view.home):
+        return "~/" + file.relative_to(view.home).as_posix()
+    if written.startswith(("/", "~/")) and not reference.base:
+        return file.as_posix()
+    base = reference.base
+    if base and not file.is_relative_to(base):
+        base = None
+    try:
+        path = Path(os.path.relpath(file, base or holder.parent)).as_posix()
+    except ValueError:  # It lies on another drive.
+        return file.as_posix()
+    if written.endswith("/"):
+        path += "/"
+    if base and written.startswith("/"):
+        return "/" + path
+    if written.startswith("./") and not path.startswith("../"):
+        return "./" + path
+    return path
 
 
-def with_references(project: Project, change: Change) -> Change:
-    """The change, with everything that names a file that it moves brought up to date."""
-    moves = {edit.moved_from: edit.path for edit in change.edits if edit.moved_from}
-    if not moves:
-        return change
-    batch = Batch(project.view)
-    batch.resume(change)
-    update_references(project, batch, moves)
-    return batch.change(change.title)
-
-
-def update_references(project: Project, batch: Batch, moves: Mapping[Path, Path]) -> None:
-    """`moves` have been made in the batch already."""
-    view, analyses = project.view, [project.analysis_of(name) for name in project.together]
-    files: dict[Path, ImportSyntax | None] = {}
-    for analysis in analyses:
-        for source in analysis.sources:
-            names_one = source.path in moves or any(
-                quote(old.stem) in source.raw or old.stem in source.raw for old in moves
-            )
-            if source.raw and source.kind != "entry" and names_one:
-                real = view.real(source.path)
-                files[real] = files.get(real) or analysis.agent.imports
-    for old, syntax in files.items():
-        new = moves.get(old, old)
-        with suppress(Refused):  # A file that can't be edited is reported by `check` afterwards.
-            text = repointed(view, syntax, batch.text(new), (old.parent, new.parent), moves)
-            batch.write(new, text)
-    known = [source.path for analysis in analyses for source in analysis.sources]
-    for link in {*map(view.location, known + view.children(view.cwd))}:
-        if view.real(link) != link:
-            target = view.location(normal(link.parent / view.blob(link).link))
-            if target in moves:
-                batch.link(moves.get(link, link), moves[target])
-    _update_expectations(project, batch, moves)
-
-
-def _update_expectations(project: Project, batch: Batch, moves: Mapping[Path, Path]) -> None:
-    def renamed(line: re.Match[str]) -> str:
-        new = moves.get(project.view.location(project.view.path(line[3])))
-        return (
-            line[1] + json.dumps(project.analysis.label(new), ensure_ascii=False)
-            if new
-            else line[0]
-        )
-
-    if project.config.expectations:
-        rule = re.compile(r"""(\brule[ \t]*=[ \t]*)(["'])(.+?)\2""")
-        batch.rewrite(project.view.cwd / project_file.NAME, lambda text: rule.sub(renamed, text))
+def without_import(
+    view: DiskView, text: str, holder: Path, imported: Path, syntax: ImportSyntax
+) -> str:
+    """The text less the lines that do nothing but import a file."""
+    lines = split_lines(text)
+    numbers = set()
+    for reference in _imports(view, text, holder, [syntax]):
+        number = line_at(text, reference.start)
+        is_alone = lines[number - 1].strip() == text[reference.start - 1 : reference.end]
+        if is_alone and reference.file == view.location(imported):
+            numbers.add(number)
+    return remove_lines(text, numbers)

@@ -82,7 +82,7 @@ class Workspace:
         outcome = self.draft.outcome if self.draft else None
         self._draft_fault = str(outcome) if isinstance(outcome, Refused) else ""
         if isinstance(outcome, tuple) and self.unsaved:
-            self.project = self.saved.replace(self.saved.view.under(outcome[0].after))
+            self.project = self.saved.replace(self.saved.view.under(outcome[0].change.after))
         self._replay()
 
     def _replay(self) -> None:

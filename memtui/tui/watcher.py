@@ -5,12 +5,16 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from memtui.model import Refused
 from memtui.store.project import Project
 from memtui.store.watch import Listing, refreshed
 from memtui.store.workspace import Workspace
 from memtui.tui.background import in_thread
+
+if TYPE_CHECKING:
+    from memtui.checks.finding import Finding
 
 POLL_SECONDS = 0.75
 
@@ -62,7 +66,7 @@ class Watcher:
             if not project.files or project is self.checked:
                 continue
             try:
-                findings = await in_thread(partial(project.findings, [project.name]))
+                findings = await in_thread(partial(_findings, project))
             except Refused as error:
                 findings = []
                 self._complain(f"the project can't be checked: {error}")
@@ -80,3 +84,9 @@ class Watcher:
             found = await in_thread(partial(usage, project.analysis))
             if project.name == self._workspace.saved.name and found.conversations:
                 self._workspace.usage = found
+
+
+def _findings(project: Project) -> list["Finding"]:
+    from memtui.store.changes.fixes import offered
+
+    return offered(project, [project.name])

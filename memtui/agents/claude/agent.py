@@ -6,6 +6,7 @@ from memtui.agents.api import Agent, ImportSyntax, MemoryStore, RuleFormat, Star
 from memtui.agents.claude import INFO
 from memtui.agents.claude.auto_memory import AutoMemory
 from memtui.agents.claude.config import FOLDER, Config
+from memtui.agents.claude.document import imported_paths
 from memtui.agents.claude.loader import LOCAL, MAIN, MAX_BYTES, SHARED, Loader
 from memtui.agents.claude.rules import Format
 from memtui.agents.claude.touches import ClaudeTouches
@@ -22,7 +23,7 @@ HEADING_TOKENS = 25
 
 class Claude(Agent):
     info = INFO
-    imports = ImportSyntax(MAIN, escapes_spaces=True, in_nested_files=True)
+    imports = ImportSyntax(MAIN, imported_paths, escapes_spaces=True, in_nested_files=True)
 
     @cached_property
     def config(self) -> Config:

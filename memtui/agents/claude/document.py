@@ -26,6 +26,11 @@ class Mention(NamedTuple):
     glued_to: str
     block: str = ""  # `tags` or `indent`, where it stands in a block that isn't scanned.
 
+    @property
+    def path(self) -> str:
+        """What is written, less an anchor and the punctuation after `.md`."""
+        return re.sub(r"(?i)(?<=\.md)[.,;:!?)\]}]+$", "", self.written.partition("#")[0])
+
 
 class Document(NamedTuple):
     header: Header | None
@@ -72,6 +77,11 @@ def parse(raw: str) -> Document:
     edges = [start, *(start + edge for span in comments for edge in span), len(raw)]
     kept = _trim(raw, list(zip(edges[::2], edges[1::2], strict=True)))
     return Document(header, found if any(map(_narrows, found)) else (), kept, tuple(mentions))
+
+
+def imported_paths(text: str) -> list[str]:
+    found = parse(text).mentions
+    return [mention.path for mention in found if not (mention.glued_to or mention.block)]
 
 
 def _trim(raw: str, spans: list[Span]) -> tuple[Span, ...]:

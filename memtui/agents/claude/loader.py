@@ -288,8 +288,7 @@ class Loader:
             if count == near.MAX_IMPORTS:
                 self.sources.append(near.too_many(importer, mention.line))
                 break
-            written = mention.written.partition("#")[0]
-            written = re.sub(r"(?i)(?<=\.md)[.,;:!?)\]}]+$", "", written)
+            written = mention.path
             path = near.resolve(self.view, importer.path, written)
             if row := self._not_imported(importer, mention._replace(written=written), path):
                 self.sources.append(row)

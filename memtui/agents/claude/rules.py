@@ -84,5 +84,7 @@ def _edit_list(batch: Batch, file: Path, pattern: str, add: bool) -> None:
         raise Refused(f"{file} is managed, and excludes it with {pattern}")
     if text.strip() and file not in config.settings.layers:
         raise Refused(f"Claude Code ignores {file}, so mend that first; `memtui check` says how")
-    listed = [each for each in config.settings.layers.get(file, {}).get(KEY, ()) if each != pattern]
-    batch.write(file, jsonc.set_value(text, (KEY,), listed + [pattern] * add))
+    if not add:
+        batch.write(file, jsonc.remove_items(text, (KEY,), [pattern]))
+    elif pattern not in config.settings.layers.get(file, {}).get(KEY, ()):
+        batch.write(file, jsonc.add_items(text, (KEY,), [pattern]))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, RuleFormat, Starter, Touches
 from memtui.agents.codebuddy import INFO, rules
 from memtui.agents.codebuddy.auto_memory import AutoMemory
+from memtui.agents.codebuddy.imports import imported_paths
 from memtui.agents.codebuddy.loader import FOLDER, LOCAL, MAIN, SHARED, Loader
 from memtui.agents.kit.sources import SIBLING_ORDER, drop_shadowed, folders_between
 from memtui.disk.batch import Batch
@@ -22,7 +23,7 @@ HEADING_TOKENS = 27
 
 class CodeBuddy(Agent):
     info = INFO
-    imports = ImportSyntax(MAIN[0])
+    imports = ImportSyntax(MAIN[0], imported_paths)
     notes_heading = "CodeBuddy Added Memories"
 
     def __init__(self, view: DiskView) -> None:

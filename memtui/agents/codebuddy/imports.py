@@ -48,3 +48,8 @@ def is_in_code(raw: str, mention: Mention) -> bool:
             spans = (part for part in markdown.inline(token.content) if part.type == "code_inline")
             return any("@" + mention.written.split("`")[0] in span.content for span in spans)
     return False
+
+
+def imported_paths(text: str) -> list[str]:
+    found = mentions(text, (0, len(text)))
+    return [mention.written for mention in found if not (mention.hidden or mention.glued_to)]

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from memtui.agents.api import Agent, ImportSyntax, RuleFormat, Starter, Touches
 from memtui.agents.copilot import INFO, rules
+from memtui.agents.copilot.imports import imported_paths
 from memtui.agents.copilot.loader import CLAUDE_RULES, OWN, RULES, SHARED, CopilotTouches, Loader
 from memtui.model import Plan
 
 
 class Copilot(Agent):
     info = INFO
-    imports = ImportSyntax(OWN, in_nested_files=True, in_rules=False)
+    imports = ImportSyntax(OWN, imported_paths, in_nested_files=True)
 
     @cached_property
     def loader(self) -> Loader:

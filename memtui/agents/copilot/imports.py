@@ -17,6 +17,10 @@ _CODE_OR_IMPORT = re.compile(
 )
 
 
+def imported_paths(text: str) -> list[str]:
+    return [match[3] for match in _CODE_OR_IMPORT.finditer(text) if match[3]]
+
+
 class Expansion:
     """One main file's text, and a row for each import."""
 

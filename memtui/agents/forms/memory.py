@@ -11,6 +11,7 @@ from memtui.agents.kit.header_keys import set_keys, with_keys
 from memtui.agents.kit.memory_folder import IndexEntry, MemoryFolder
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import body_start
+from memtui.formats.secrets import without_secrets
 from memtui.formats.splice import move_line, normalized
 from memtui.formats.text import first_words, split_lines
 from memtui.model import Field, Refused, Source, State, Values
@@ -99,9 +100,10 @@ class MemoryFileForm(Form):
             was if values[key] == self.values[key] and self.path else one_line(values[key])
             for key, was in zip(("name", "description", "type"), old[1:], strict=True)
         )
-        name = name or _name_for(body)
+        # Both go into the index, which is sent at every start.
+        name = name or _name_for(without_secrets(body))
         if not self.path:
-            description = description or first_words(body, 120)
+            description = description or first_words(without_secrets(body), 120)
         entry = IndexEntry(Path(), name, description, kind)
         if self.path and (values["file"], folder) == (self.values["file"], self._folder):
             return entry._replace(path=self.path)

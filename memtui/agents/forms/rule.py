@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from memtui.agents.api import Form, RuleFormat
-from memtui.agents.forms.text import BODY, ended, with_body
+from memtui.agents.forms.text import BODY, as_body, ended, with_body
 from memtui.agents.kit.file_names import inside
 from memtui.agents.kit.header_keys import set_keys
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.formats.frontmatter import body_start
+from memtui.formats.frontmatter import body_start, frontmatter_end
 from memtui.formats.splice import normalized
 from memtui.model import Field, Source, Values
 
@@ -20,8 +20,7 @@ class RuleForm(Form):
         self.path = source.path if source else None
         self.title = source.path.name if source else "New rule"
         text, types = Batch(view).text(source.path) if source else "", rules.types(source)
-        self._body_start = body_start(text, rules.header(text) if types else None)
-        self.values = {"body": normalized(text[self._body_start :])}
+        self.values = {"body": normalized(text[self._body_start(text) :])}
         self.fields = (BODY,)
         if types:
             rule = rules.read(text)
@@ -39,6 +38,10 @@ class RuleForm(Form):
                 fields.append(Field("paths", "Patterns", "patterns", hint))
             self.fields = (*fields, BODY)
         self._add_name_and_scope()
+
+    def _body_start(self, text: str) -> int:
+        has_type = bool(self._rules.types(self._source))
+        return body_start(text, self._rules.header(text) if has_type else None)
 
     def _add_name_and_scope(self) -> None:
         path, folders = self.path, self._rules.folders
@@ -66,10 +69,10 @@ class RuleForm(Form):
         was_off, is_off = (each.get("enabled") is False for each in (self.values, values))
         if self.path and was_off and (path != self.path or not is_off):
             self._rules.switch(batch, self.path, on=True)
-        if self.path:
-            batch.rewrite(path, lambda text: with_body(text, self._body_start, body))
-        else:
-            batch.create(path, ended(body))
+        if not self.path:
+            batch.create(path, ended(body if frontmatter_end(body) else as_body(body)))
+        elif body != self.values["body"]:
+            batch.rewrite(path, lambda text: with_body(text, self._body_start(text), body))
         edited = (
             key for key in ("enabled", "description") if values.get(key) != self.values.get(key)
         )

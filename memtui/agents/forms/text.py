@@ -36,6 +36,11 @@ def with_body(text: str, start: int, body: str) -> str:
     return head + splice(text[start:], body, line_end(text))
 
 
+def as_body(text: str) -> str:
+    """Text that no agent will take for frontmatter, even if it starts with a ruler."""
+    return "\n" + text if text.startswith("---") else text
+
+
 def ended(text: str) -> str:
     """A new file's text, with its last line end."""
     return text if text.endswith("\n") or not text else text + "\n"

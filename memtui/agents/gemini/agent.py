@@ -5,6 +5,7 @@ from pathlib import Path
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, Starter, Touches
 from memtui.agents.gemini import INFO, loader
 from memtui.agents.gemini.config import FILE, FOLDER, MAIN, Config
+from memtui.agents.gemini.imports import imported_paths
 from memtui.agents.kit.sources import (
     all_stopped,
     drop_shadowed,
@@ -22,7 +23,7 @@ SHARED = "AGENTS.md"
 
 class Gemini(Agent):
     info = INFO
-    imports = ImportSyntax(MAIN, in_nested_files=True)
+    imports = ImportSyntax(MAIN, imported_paths, in_nested_files=True)
 
     @cached_property
     def config(self) -> Config:
@@ -92,13 +93,15 @@ class Gemini(Agent):
 
     def ways_to_read(self, shared: Path) -> Iterable[Starter]:
         file = self.cwd / FOLDER / FILE
-        names = [*(name for name in self.config.names if name != MAIN), shared.name]
+        setting = ("context", "fileName")
+        names = [shared.name]
+        if self.config.settings.find(*setting)[1] != file:
+            # The project's list replaces the user's, so it must have those names too.
+            names[:0] = [name for name in self.config.names if name != MAIN]
 
         def name_it(batch: Batch) -> None:
             try:
-                batch.rewrite(
-                    file, lambda text: jsonc.set_value(text, ("context", "fileName"), names)
-                )
+                batch.rewrite(file, lambda text: jsonc.add_items(text, setting, names))
             except ValueError as error:
                 raise Refused(f"{file}: {error}") from None
 

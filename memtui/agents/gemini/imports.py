@@ -14,6 +14,10 @@ MAX_HOPS = 5
 _CODE_OR_IMPORT = re.compile(r"(`+)(?s:.*?)\1|(?<![^ \t\r\n])@([A-Za-z./][^ \t\r\n]*)")
 
 
+def imported_paths(text: str) -> list[str]:
+    return [match[2] for match in _CODE_OR_IMPORT.finditer(text) if match[2]]
+
+
 class Expansion:
     """One top file's text, and a row for each import."""
 

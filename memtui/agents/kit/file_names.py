@@ -6,11 +6,14 @@ from collections.abc import Container
 from pathlib import Path
 
 from memtui.disk.view import DiskView
+from memtui.formats.secrets import without_secrets
 from memtui.model import Refused
 
 
 def slug(text: str, joiner: str = "_") -> str:
-    return joiner.join(re.findall(r"[^\W_]+", text.lower()))[:48].strip(joiner) or "note"
+    """A file's name from some words. A secret is left out, as nothing could mask it there."""
+    words = re.findall(r"[^\W_]+", without_secrets(text).lower())
+    return joiner.join(words)[:48].strip(joiner) or "note"
 
 
 def _is_reserved(name: str) -> bool:

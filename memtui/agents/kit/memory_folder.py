@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from memtui.agents.kit.file_names import slug
 from memtui.agents.kit.sources import (
@@ -16,13 +17,14 @@ from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.encoding import decode
 from memtui.formats.frontmatter import Reader, Value, body_start
+from memtui.formats.links import links
+from memtui.formats.markdown import line_starts
 from memtui.formats.secrets import redacted
 from memtui.formats.splice import append_line, remove_lines, replace_line
 from memtui.formats.text import first_words, inert, line_at, split_lines
 from memtui.model import Reason, Source, State
 
 TYPES = ("user", "feedback", "project", "reference")
-_LINK = r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\((<[^>]+>|(?:[^()]|\([^()]*\))+)\)"
 
 
 class IndexEntry(NamedTuple):
@@ -44,19 +46,22 @@ class IndexLink(NamedTuple):
 
 @lru_cache(maxsize=16)
 def index_links(text: str, folder: Path) -> dict[Path, list[IndexLink]]:
-    """The local Markdown files that an index links to, outside code blocks."""
+    """The local Markdown files that an index links to."""
+    starts = line_starts(text)
+    on_each_line = Counter(link.line for link in links(text))
     found: dict[Path, list[IndexLink]] = {}
-    fenced = False
-    for number, line in enumerate(split_lines(text), 1):
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        matches = [] if fenced or "](" not in line else list(re.finditer(_LINK, line[:4000]))
-        for match in matches:
-            target = unquote(match[2].strip("<> ").partition("#")[0], errors="surrogateescape")
-            in_code = line.count("`", 0, match.start()) % 2 or line.lstrip().startswith("<!--")
-            if target.endswith(".md") and not re.match(r"\w+:|~", target) and not in_code:
-                hook = line[match.end() :].strip().lstrip("—–-:： ")
-                link = IndexLink(number, match[1], hook, match.span(), len(matches) == 1)
-                found.setdefault(Path(os.path.normpath(folder / target)), []).append(link)
+    for link in links(text):
+        path = link.path
+        if not link.whole or link.is_address or path.startswith("~") or not path.endswith(".md"):
+            continue
+        start, end = link.whole
+        line_start = starts[link.line - 1]
+        if start < line_start:
+            continue  # It runs over several lines, so it is no one line's.
+        hook = text[end : starts[link.line]].strip().lstrip("—–-:： ")
+        span = (start - line_start, end - line_start)
+        entry = IndexLink(link.line, link.title, hook, span, on_each_line[link.line] == 1)
+        found.setdefault(Path(os.path.normpath(folder / path)), []).append(entry)
     return found
 
 
@@ -122,6 +127,16 @@ class MemoryFolder:
         if found := index_links(text, self.index.path.parent).get(entry.path):
             return found[0].line
         return _mentions(text, self.index.path.parent).get(entry.path.name, 0)
+
+    def lines_about(self, entry: IndexEntry) -> list[str]:
+        """Each line of the index that links to a memory, or else stands for it."""
+        linked = index_links(self.index_text, self.index.path.parent).get(entry.path, ())
+        numbers = {link.line for link in linked} | {self.line_of(entry, self.index_text)}
+        return [self._index_lines[number - 1] for number in sorted(numbers) if number]
+
+    @cached_property
+    def _index_lines(self) -> list[str]:
+        return split_lines(self.index_text)
 
     def has(self, linked: Path) -> bool:
         return self.view.exists(linked)
@@ -205,7 +220,9 @@ class MemoryFolder:
         target = entry.path.relative_to(self.index.path.parent).as_posix()
         target = re.sub("[\\s()<>%#\udc80-\udcff]", lambda m: quote(os.fsencode(m[0])), target)
         title = as_words(inert(entry.name).replace("`", ""), 200).rstrip("\\")
-        if not re.fullmatch(r"(?:[^\[\]]|\[[^\[\]]*\])*", title):
+        title = title.replace("<!--", "<! --")  # A comment would swallow the link.
+        is_balanced = re.fullmatch(r"(?:[^\[\]]|\[[^\[\]]*\])*", title)
+        if "\\" in title or not is_balanced:
             title = title.replace("[", "(").replace("]", ")")
         return f"[{title}]({target})"
 

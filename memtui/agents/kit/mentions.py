@@ -11,6 +11,11 @@ from memtui.model import Reason, Source, State
 MAX_IMPORTS = 1000  # Followed from one file. Real files have a few dozen at most.
 MAX_HOPS = 4
 
+# A mention of such a file points the reader to it, and was never meant as an import.
+_NOT_TEXT = frozenset(
+    """pdf png jpg jpeg gif webp svg ico bmp tif tiff mp3 mp4 mov wav zip gz tar doc docx xls xlsx
+    ppt pptx""".split()
+)
 _PATH_PART = r"[^\s@#,;:!?()\[\]{}<>\"'`*，。；：！？、（）【】“”]+"
 
 
@@ -26,14 +31,14 @@ def resolve(view: DiskView, importer: Path, written: str) -> Path:
 
 
 def meant_file(view: DiskView, importer: Path, written: str) -> Path | None:
-    """The file that is named once punctuation is taken off, if there is one."""
+    """The text file that is named once punctuation is taken off, if there is one."""
     bare = re.match(rf"[\"']?({_PATH_PART})", written)
-    path = resolve(view, importer, bare[1].rstrip(".")) if bare else None
-    return (
-        path
-        if path and re.search(r"[./]|README", written.rstrip(".")) and view.is_file(path)
-        else None
-    )
+    if not (bare and re.search(r"[./]|README", written.rstrip("."))):
+        return None
+    path = resolve(view, importer, bare[1].rstrip("."))
+    if not view.is_file(path) or path.suffix[1:].lower() in _NOT_TEXT:
+        return None
+    return path
 
 
 def looks_like_file(view: DiskView, importer: Path, written: str) -> bool:

@@ -10,6 +10,7 @@ from memtui.agents.forms.text import ended, with_body
 from memtui.agents.kit.file_names import inside, slug, unused
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
+from memtui.formats.secrets import without_secrets
 from memtui.formats.splice import normalized
 from memtui.formats.text import first_words
 from memtui.model import Field, Refused, Source, Values
@@ -55,9 +56,11 @@ class MemoryForm(Form):
         if str(values["file"]).strip():
             kept = inside(view, view.cwd, str(values["file"]), (".md", ".txt"))
             batch.create(kept, ended(body))
-            body = f"{first_words(body, 160)} (in full: {kept.relative_to(view.cwd).as_posix()})\n"
+            summary = first_words(without_secrets(body), 160)
+            body = f"{summary} (in full: {kept.relative_to(view.cwd).as_posix()})\n"
         elif len(body.strip()) > MAX_CHARACTERS:
-            name = f"docs/{unused(view, view.cwd / 'docs', slug(first_words(body, 30), '-')).name}"
+            stem = slug(first_words(without_secrets(body), 30), "-")
+            name = f"docs/{unused(view, view.cwd / 'docs', stem).name}"
             raise Refused(
                 f"it has {len(body.strip()):,} characters, and the limit is {MAX_CHARACTERS:,}",
                 (

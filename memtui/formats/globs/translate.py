@@ -12,6 +12,7 @@ from memtui.formats.globs.route import ANYWHERE, STARS, Names, Route
 
 Steps = tuple[str, ...]
 MAX_PROBES = 4000
+MAX_EXAMPLES = 20  # For one pattern.
 CASE, DOTS, KIND = "letter case", "a leading dot", "file or folder"
 
 
@@ -50,6 +51,14 @@ def _likely(routes: list[Route]) -> list[Route]:
     ]
 
 
+def _meant_routes(dialect: Dialect, pattern: str) -> list[Route]:
+    """The routes that the pattern's author most likely had in mind."""
+    routes = _likely(list(dialect.compile(pattern).routes))
+    if pattern.endswith("/**"):
+        return [route for route in routes if route.steps[-1] == "*"]
+    return routes
+
+
 def _spelt(steps: Steps, dialect: Dialect) -> list[str]:
     steps = tuple("**" if step in STARS else step for step in steps)
     steps = tuple(s for at, s in enumerate(steps) if s != "**" or steps[at + 1 : at + 2] != ("**",))
@@ -75,9 +84,7 @@ def candidates(source: Matcher, dialect: Dialect, base: Path) -> Iterator[list[s
         found: list[list[str]] = []
         for text in positive:
             own = Matcher(source.dialect, [text], source.base)
-            routes = own.routes() if is_exact else _likely(own.routes())
-            if not is_exact and text.endswith("/**"):
-                routes = [route for route in routes if route.steps[-1] == "*"]
+            routes = own.routes() if is_exact else _meant_routes(source.dialect, text)
             spelt = [
                 _spelt(steps, dialect)
                 for r in routes
@@ -103,6 +110,15 @@ def _examples(step: str) -> list[tuple[str, ...]]:
         for name in classes
     )
     return [(name,) for name in dict.fromkeys(names) if name not in ("", ".", "..")]
+
+
+def plain_examples(matcher: Matcher) -> Iterator[Path]:
+    """The simplest path that each pattern names, whether it exists or not."""
+    for pattern in matcher.patterns:
+        for route in _meant_routes(matcher.dialect, pattern)[:MAX_EXAMPLES]:
+            choices = [_examples(step) for step in route.steps]
+            if all(choices):
+                yield matcher.base.joinpath(*(name for choice in choices for name in choice[0]))
 
 
 def probes(*matchers: Matcher) -> list[Path]:

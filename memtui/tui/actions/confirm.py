@@ -1,12 +1,15 @@
 """Show a change and what follows from it, and save it if the user agrees."""
 
-from memtui.model import Change, Refused, Source
-from memtui.report import costs
+from memtui.model import Refused, Source
+from memtui.report import Line, say, sentence
 from memtui.report.diff import diff
-from memtui.store import saving
-from memtui.store.effects import effects
+from memtui.report.proposal import notes, summary, warnings
+from memtui.store.changes.intent import Intent
+from memtui.store.changes.prepare import Proposal, prepare, save
 from memtui.store.workspace import Workspace
 from memtui.tui.messages import Selection, Ui
+
+MAX_REMARKS_ABOVE = 4  # More would push the diff out of view, so they follow it.
 
 
 def selected(selection: Selection) -> Source:
@@ -15,31 +18,42 @@ def selected(selection: Selection) -> Source:
     return selection.source
 
 
-async def review(
-    workspace: Workspace,
-    ui: Ui,
-    change: Change,
-    verb: str = "save",
-    undoes: saving.Entry | None = None,
-) -> bool:
-    project = workspace.saved
-    if not change.edits:
-        ui.tell(" ".join([*change.notes, "Nothing to change."]))
+async def review(workspace: Workspace, ui: Ui, intent: Intent, verb: str = "save") -> bool:
+    """Whether the change was saved."""
+    proposal = await ui.work(lambda: prepare(intent))
+    return await review_proposal(workspace, ui, proposal, verb)
+
+
+async def review_proposal(workspace: Workspace, ui: Ui, proposal: Proposal, verb: str) -> bool:
+    if not proposal.change.edits:
+        remarks = map(sentence, [*proposal.warnings, *proposal.notes])
+        ui.tell(" ".join([*remarks, "Nothing to change."]))
         return False
-    outcome = await ui.work(lambda: effects(project, change))
-    told = costs.consequences(outcome)
-    lines = [*told, *([[]] if told else []), *diff(project.analysis, change)]
-    if not await ui.confirm(change.title, lines, {"enter": verb}):
+    if not await ui.confirm(proposal.change.title, described(workspace, proposal), {"enter": verb}):
         return False
-    commit(workspace, ui, change, undoes, outcome.when)
+    commit(workspace, ui, proposal)
     return True
 
 
-def commit(
-    workspace: Workspace, ui: Ui, change: Change, undoes: saving.Entry | None = None, when: str = ""
-) -> None:
+def described(workspace: Workspace, proposal: Proposal) -> list[Line]:
+    """What the model would get, then the warnings and notes, and then the diff."""
+    remarks = [*warnings(proposal.warnings), *notes(proposal)]
+    above = remarks[:MAX_REMARKS_ABOVE]
+    below = remarks[MAX_REMARKS_ABOVE:]
+    if below:
+        hidden = len(proposal.warnings) - len(above)
+        count = (
+            f"{len(below)} more, {hidden} of them warnings," if hidden > 0 else f"{len(below)} more"
+        )
+        above.append(say(f"… and {count} below the diff", "warn" if hidden > 0 else "dim"))
+        below.insert(0, [])
+    changed = diff(workspace.saved.analysis, proposal.change)
+    return [*summary(proposal), *above, [], *changed, *below]
+
+
+def commit(workspace: Workspace, ui: Ui, proposal: Proposal) -> None:
     try:
-        saving.commit(workspace.saved.environment, change, undoes)
+        save(proposal)
     finally:
         workspace.reload()
-    ui.tell(f"{'Undone' if undoes else 'Saved'}. {when}".strip())
+    ui.tell(f"{'Undone' if proposal.undoes else 'Saved'}. {proposal.when}".strip())

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from memtui.model import Blob, Change, Edit, Refused, Target, Values
 from memtui.report import say, sentence
 from memtui.report.diff import diff
-from memtui.store import changes
-from memtui.store.references import with_references
+from memtui.store import forms
+from memtui.store.changes.intent import Intent
+from memtui.store.changes.prepare import Proposal, prepare
 from memtui.store.workspace import Workspace
-from memtui.tui.actions.confirm import review, selected
+from memtui.tui.actions.confirm import review_proposal, selected
 from memtui.tui.messages import Selection, Ui
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 def _whole_file(selection: Selection) -> Target:
     if selection.finding:
         return Target("text", selection.finding.path)
-    changes.require_writable(source := selected(selection))
+    forms.require_writable(source := selected(selection))
     return Target("text", source.path)
 
 
@@ -36,13 +37,13 @@ async def edit(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     if source.importer and not source.raw:  # An import that failed is mended where it is written.
         workspace.begin(Target("text", source.importer))
         return await ui.open_form("body", source.reason.line)
-    workspace.begin(changes.target_of(source))
+    workspace.begin(forms.target_of(source))
     return await ui.open_form("paths" if source.trigger and source.kind != "main" else "body")
 
 
 async def rename(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    target = changes.target_of(selected(selection))
-    keys = [field.key for field in changes.form_for(workspace.saved, target).fields]
+    target = forms.target_of(selected(selection))
+    keys = [field.key for field in forms.form_for(workspace.saved, target).fields]
     if not {"name", "scope"} & {*keys}:
         raise Refused("This file counts only under its own name and in its own place")
     workspace.begin(target)
@@ -100,24 +101,34 @@ async def save(workspace: Workspace, selection: Selection, ui: Ui) -> None:
             await ui.open_form()
             await save(workspace, selection, ui)
         return
-    change: Change | None = outcome[0]
-    if outcome[0].edits and (theirs := draft.on_disk()):
-        change = await _resolve(workspace, ui, draft, outcome[0], theirs)
+    intent: Intent | None = outcome[0]
+    if outcome[0].change.edits and (theirs := draft.on_disk()):
+        intent = await _resolve(workspace, ui, draft, outcome[0], theirs)
+    if not intent:
+        return
     drafted = workspace.snapshot().drafted
-    change = change and await _with_references(workspace, ui, change)
-    if change and (await review(workspace, ui, change) or not change.edits):
+    proposal = await _prepared(workspace, ui, intent)
+    if not proposal:
+        return
+    if await review_proposal(workspace, ui, proposal, "save") or not proposal.change.edits:
         await _end(workspace, ui)
         if drafted:
             await ui.reveal(drafted)
 
 
-async def _with_references(workspace: Workspace, ui: Ui, change: Change) -> Change | None:
-    fuller = with_references(workspace.saved, change)
-    if not (others := [edit.path for edit in fuller.edits if edit.path not in change.paths]):
-        return fuller
-    lines = [say("  " + workspace.analysis.label(path)) for path in others]
+async def _prepared(workspace: Workspace, ui: Ui, intent: Intent) -> Proposal | None:
+    """Pass the gate. If other files name a file that moves, ask whether they should follow."""
+    intent.follows_references = True
+    proposal = await ui.work(lambda: prepare(intent))
+    if not proposal.followed:
+        return proposal
+    lines = [say("  " + workspace.analysis.label(path)) for path in proposal.followed]
     keys = {"enter": "update them too", "n": "leave them"}
-    return {"enter": fuller, "n": change}.get(await ui.confirm("These name the file", lines, keys))
+    answer = await ui.confirm("These name the file", lines, keys)
+    if answer == "n":
+        intent.follows_references = False
+        return await ui.work(lambda: prepare(intent))
+    return proposal if answer else None
 
 
 async def _end(workspace: Workspace, ui: Ui) -> None:
@@ -126,19 +137,19 @@ async def _end(workspace: Workspace, ui: Ui) -> None:
 
 
 async def _resolve(
-    workspace: Workspace, ui: Ui, draft: "Draft", change: Change, theirs: dict[Path, Blob]
-) -> Change | None:
+    workspace: Workspace, ui: Ui, draft: "Draft", intent: Intent, theirs: dict[Path, Blob]
+) -> Intent | None:
     project = workspace.saved
     outside = Change("", tuple(Edit(path, draft.base[path], blob) for path, blob in theirs.items()))
     lines = [say("The version on disk, changed since you began:", "warn")]
     lines += [*diff(project.analysis, outside), [], say("Your version:", "warn")]
-    lines += diff(project.analysis, change)
+    lines += diff(project.analysis, intent.change)
     merged = draft.merged(project)
     keys = ({"b": "keep both"} if merged else {}) | {"m": "keep mine", "t": "take the disk's"}
     answer = await ui.confirm("The file changed on disk", lines, keys)
     if answer == "t":
         await _end(workspace, ui)
-    return {"b": merged, "m": draft.overwriting(change, theirs)}.get(answer)
+    return {"b": merged, "m": draft.overwriting(intent, theirs)}.get(answer)
 
 
 async def discard(workspace: Workspace, selection: Selection, ui: Ui) -> None:

@@ -1,16 +1,20 @@
 """Changes that need no form. The store makes each, and the user sees its diff."""
 
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.formats.text import first_line, plural
-from memtui.model import Refused, Verdict
+from memtui.model import Refused, Values, Verdict
 from memtui.report import Line, costs, say
-from memtui.report.diff import diff
-from memtui.store import changes, saving
+from memtui.store.changes import editing, fixes, memories, settings
+from memtui.store.changes.prepare import prepare
+from memtui.store.changes.undo import past
+from memtui.store.changes.undo import undo as take_back
+from memtui.store.forms import target_of
 from memtui.store.workspace import Snapshot, Workspace
-from memtui.tui.actions.confirm import commit, review, selected
+from memtui.tui.actions.confirm import commit, described, review, selected
 from memtui.tui.messages import Selection, Ui
 from memtui.tui.widgets.preview import WHY
 
@@ -22,7 +26,7 @@ REWRITE_SECONDS = 120
 
 async def move(workspace: Workspace, selection: Selection, ui: Ui, places: int) -> None:
     source = selected(selection)
-    if await review(workspace, ui, changes.reorder(workspace.saved, source, places), "move"):
+    if await review(workspace, ui, memories.reorder(workspace.saved, source, places), "move"):
         rows = workspace.analysis.memories
         await ui.reveal(
             next((r for r in rows if (r.path, r.raw) == (source.path, source.raw)), source)
@@ -45,13 +49,13 @@ def fixable(snapshot: Snapshot, selection: Selection) -> "Finding | None":
 async def fix(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     project, snapshot = workspace.saved, workspace.snapshot()
     if verdict := suggested(snapshot, selection):
-        target = changes.target_of(selected(selection))
-        change = changes.filled(project, target, {"paths": "\n".join(verdict.patterns)})[0]
-        await review(workspace, ui, change)
+        target = target_of(selected(selection))
+        values: Values = {"paths": "\n".join(verdict.patterns)}
+        await review(workspace, ui, editing.edit(project, target, values))
     elif (found := fixable(snapshot, selection)) and found.code == "encoding":
         await _convert(workspace, ui, found.path)
     elif found:
-        await review(workspace, ui, await ui.work(lambda: changes.fix(project, found)), "fix")
+        await review(workspace, ui, await ui.work(lambda: fixes.fix(project, found)), "fix")
 
 
 async def _convert(workspace: Workspace, ui: Ui, path: Path) -> None:
@@ -60,8 +64,10 @@ async def _convert(workspace: Workspace, ui: Ui, path: Path) -> None:
     while True:
         keys = {"o": "name another encoding"}
         try:
-            change = changes.convert(project, path, codec)
-            lines, keys = diff(project.analysis, change), {"enter": "convert", **keys}
+            intent = fixes.convert(project, path, codec)
+            proposal = await ui.work(partial(prepare, intent))
+            lines = described(workspace, proposal)
+            keys = {"enter": "convert", **keys}
         except Refused as error:
             lines = [say(str(error), "warn")]
         if (answer := await ui.confirm(f"Convert {path.name} to UTF-8", lines, keys)) != "o":
@@ -69,32 +75,32 @@ async def _convert(workspace: Workspace, ui: Ui, path: Path) -> None:
         intro = say("Which encoding is it in? For example cp1252, gbk, big5 or shift_jis.")
         codec = await ui.ask("Encoding", [intro]) or codec
     if answer:
-        commit(workspace, ui, change)
+        commit(workspace, ui, proposal)
 
 
 async def fix_all(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     project = workspace.saved
-    change, _ = await ui.work(lambda: changes.fix_all(project.with_files(), [project.name]))
+    intent, _ = await ui.work(lambda: fixes.fix_all(project, [project.name]))
     others = sum(bool(found.fix) for found in workspace.snapshot().findings or ())
-    if others and not change.edits:
+    if others and not intent.change.edits:
         raise Refused(f"No fix here is safe to make unseen. f shows each of the {others} in turn")
-    await review(workspace, ui, change, "fix")
+    await review(workspace, ui, intent, "fix")
 
 
 async def pin(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     path = workspace.conversation.turns[-1].touch.path
-    await review(workspace, ui, changes.pin(workspace.saved, selected(selection), path))
+    await review(workspace, ui, settings.pin(workspace.saved, selected(selection), path))
 
 
 async def reindex(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    await review(workspace, ui, changes.reindex(workspace.saved))
+    await review(workspace, ui, memories.reindex(workspace.saved))
 
 
 async def start(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    from memtui.store.starting import possible_starts
+    from memtui.store.changes.starting import possible_starts
 
     project = workspace.saved
-    if not (starts := {c.title: c for c in await ui.work(lambda: possible_starts(project))}):
+    if not (starts := {c.change.title: c for c in await ui.work(lambda: possible_starts(project))}):
         raise Refused(f"{workspace.analysis.info.title} has no file left to start here")
     if title := await ui.pick("Start out", {title: say(title) for title in starts}):
         await review(workspace, ui, starts[title])
@@ -111,44 +117,47 @@ async def switches(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     if not options:
         await ui.confirm("Switches", lines)
     elif key := await ui.pick("Switches", options, lines):
-        switch = changes.switch_named(project, key)
+        switch = settings.switch_named(project, key)
         scopes: dict[str, Line] = {}
         for scope, path in switch.scopes.items():
             decides = "  decides now" if path == switch.file else ""
             scopes[scope] = [(f"{scope:<9}", "bold"), (analysis.label(path), ""), (decides, "good")]
-        scope = changes.deciding_scope(switch)
+        scope = settings.deciding_scope(switch)
         if switch.variable or (scope := await ui.pick("In which file?", scopes, chosen=scope)):
-            await review(workspace, ui, changes.flip(project, switch, not switch.on, scope))
+            await review(workspace, ui, settings.flip(project, switch, not switch.on, scope))
 
 
 async def compress(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    from memtui.store.compress import survey, tidy
+    from memtui.store.changes.compress import survey, tidy, words_of
 
     project = workspace.saved
-    found, dropped = await ui.work(lambda: survey(project)), []
+    found = await ui.work(lambda: survey(project))
     keys = {
         "1": "keep the first",
         "2": "keep the second",
         "b": "keep both",
         "a": "keep all the rest",
     }
-    for count, (first, again, _) in enumerate(found.choices, 1):
+    for count, (first, again) in enumerate(found.questions(), 1):
         lines: list[Line] = []
         for number, passage in enumerate((first, again), 1):
             place = f"{project.analysis.label(passage.source.path)}:{passage.line}"
             lines.append([(f"{number}  ", "head"), (place, "dim")])
-            lines.append(say("   " + first_line(passage.text, 400)))
+            lines.append(say("   " + first_line(words_of(project, passage), 400)))
         title = f"These say nearly the same ({count} of {len(found.choices)})"
         if not (answer := await ui.confirm(title, lines, keys)):
             return
         if answer == "a":
             break
-        dropped += {"1": [again], "2": [first]}.get(answer, [])
-    await review(workspace, ui, await ui.work(lambda: tidy(project, found, dropped)))
+        if answer == "1":
+            found.keep(first, instead_of=again)
+        elif answer == "2":
+            found.keep(again, instead_of=first)
+    await review(workspace, ui, await ui.work(lambda: tidy(project, found)))
 
 
 async def rewrite(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    from memtui.store.compress import rewrite
+    from memtui.store.changes.compress import rewrite
 
     project, source = workspace.saved, selected(selection)
     intro = say(
@@ -156,23 +165,22 @@ async def rewrite(workspace: Workspace, selection: Selection, ui: Ui) -> None:
         f"{source.path.name} on standard input, and prints the new text. You see the diff first."
     )
     if command := await ui.ask("Rewrite with a model", [intro]):
-        change = await ui.work(lambda: rewrite(project, [source], command, REWRITE_SECONDS))
-        await review(workspace, ui, change)
+        intent = await ui.work(lambda: rewrite(project, [source], command, REWRITE_SECONDS))
+        await review(workspace, ui, intent)
 
 
 async def undo(
     workspace: Workspace, selection: Selection, ui: Ui, number: int | None = None
 ) -> None:
-    change, entry = saving.undo(workspace.saved.environment, number)
-    await review(workspace, ui, change, "undo", undoes=entry)
+    await review(workspace, ui, take_back(workspace.saved, number), "undo")
 
 
 async def history(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    past, faults = saving.past(workspace.saved.environment)
-    if not past:
+    changes, faults = past(workspace.saved.environment)
+    if not changes:
         raise Refused("memtui has changed nothing in this project yet")
     options: dict[str, Line] = {}
-    for entry, undone in past:
+    for entry, undone in changes:
         when = f"{entry.id:>3}  {datetime.fromtimestamp(entry.time):%Y-%m-%d %H:%M}  "
         title = say(f"{entry.change.title} (undone)", "dim") if undone else say(entry.change.title)
         options[str(entry.id)] = [(when, "dim"), *title]

@@ -2,7 +2,7 @@
 
 from memtui.model import Refused, Source
 from memtui.report import Line, rows, say
-from memtui.store.promote import Decision, decide, newest_first
+from memtui.store.changes.promote import Decision, decide, newest_first
 from memtui.store.workspace import Workspace
 from memtui.tui.actions import drafts
 from memtui.tui.actions.confirm import review
@@ -16,8 +16,8 @@ async def promote(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     options = {"r": say("A rule of its own")} if workspace.analysis.agent.rules else {}
     if key := await ui.pick("Promote it to", options | {"m": say("The main instructions file")}):
         memories = (s for s in selection.sources if s.is_memory)
-        change = decide(workspace.saved, dict.fromkeys(memories, _DECISIONS[key]))
-        await review_and_unmark(workspace, ui, change, "promote")
+        intent = decide(workspace.saved, dict.fromkeys(memories, _DECISIONS[key]))
+        await review_and_unmark(workspace, ui, intent, "promote")
 
 
 async def go_through(workspace: Workspace, selection: Selection, ui: Ui) -> None:

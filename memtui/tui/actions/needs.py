@@ -28,6 +28,11 @@ def path(snapshot: Snapshot, selection: Selection) -> str:
     return "" if snapshot.conversation.turns or snapshot.typed else "Type a path first (p)"
 
 
+def tested_path(snapshot: Snapshot, selection: Selection) -> str:
+    """Spaces in the box are something to clear, but no path."""
+    return "" if snapshot.conversation.turns else "Type a path first (p)"
+
+
 def row(snapshot: Snapshot, selection: Selection) -> str:
     return "" if selection.source else "Select a file or a memory first"
 

@@ -7,11 +7,12 @@ from memtui.formats.frontmatter import split_commas
 from memtui.formats.sections import Section
 from memtui.model import Source
 from memtui.report import Group
-from memtui.store.new_rule import free_name
-from memtui.store.split import Split, split
+from memtui.store.changes.placing import RuleNames
+from memtui.store.changes.split import Split, split
+from memtui.store.outline import outermost
 from memtui.store.suggest import suggest
 from memtui.store.workspace import Workspace
-from memtui.tui.actions.marked import outermost, review_and_unmark
+from memtui.tui.actions.marked import parts_of, review_and_unmark
 from memtui.tui.actions.memories import promote
 from memtui.tui.actions.questions import GLOB_HINT, matching
 from memtui.tui.messages import Selection, Ui
@@ -21,11 +22,12 @@ async def make_rule(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     if selection.sources[0].is_memory:
         return await promote(workspace, selection, ui)
     project, splits = await ui.work(workspace.saved.with_files), list[Split]()
-    analysis, parts = project.analysis, outermost(workspace, selection)
-    for source, section in parts:
+    analysis = project.analysis
+    names = RuleNames(analysis)
+    for source, section in outermost(project.view, parts_of(selection)):
         title = _title(analysis, source, section)
         text = source.raw[section.start : section.end] if section else source.text
-        name = free_name(analysis, title, [each.name for each in splits])
+        name = names.take(title) if section else ""
         splits.append(Split(source, section, name, suggest(analysis, text, title)))
     # With many rows, the diff is the place to look the suggestions over.
     if asked := [each for each in splits if not (each.patterns and splits[1:])]:

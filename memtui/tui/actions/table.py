@@ -145,7 +145,7 @@ GROUPS: dict[str, list[Action]] = {
         Action("F", "fix all safe", "Fix all safe problems", edits.fix_all, (no_draft,)),
         Action("C", "compress", "Remove repeats, expired entries and index drift", edits.compress, (no_draft,)),
         Action("W", "rewrite", "Have your model command shorten the file", edits.rewrite, (no_draft, row)),
-        Action("P", "pin verdict", "Pin this verdict as an expectation", edits.pin, (no_draft, row, needs.touches, needs.path)),
+        Action("P", "pin verdict", "Pin this verdict as an expectation", edits.pin, (no_draft, row, needs.touches, needs.tested_path)),
         Action("i", "start a file", "Start an instructions file, or share AGENTS.md", edits.start, (no_draft,)),
         Action("ctrl+r", "reload", "Read everything again", questions.reload),
         Action("ctrl+t", "theme", "Change the theme", _on_screen(lambda ui: ui.choose_theme())),

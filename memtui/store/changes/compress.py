@@ -1,20 +1,21 @@
 """Shrink what loads: take out repeats and expired entries, or have a model command rewrite."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from memtui.agents.forms.text import ended, with_body
 from memtui.checks.repeats import Passage, Repeat, passages, repeats
-from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import body_start
 from memtui.formats.splice import normalized
 from memtui.formats.text import plural
 from memtui.formats.tokens import estimate
-from memtui.model import Change, Refused, Source
+from memtui.model import Blob, Refused, Source
 from memtui.store import programs
-from memtui.store.changes import remove_rows, require_writable
+from memtui.store.changes.deleting import remove_rows
+from memtui.store.changes.intent import Intent
+from memtui.store.changes.memories import rebuild
+from memtui.store.forms import require_writable
 from memtui.store.project import Project
 
 INSTRUCTION = (
@@ -25,10 +26,49 @@ _FACT = r"`[^`\n]+`|https?://[^\s)>]*[\w/]|[\w.~-]*(?:/[\w.*-]*[\w*])+|\w[\w-]*\
 _HAD_ROOM = ("evicted", "before-tail")
 
 
-class Tidy(NamedTuple):
-    surplus: list[Passage]
-    choices: list[Repeat]  # Near copies, and copies that different people read.
-    only: set[Path]
+class Tidy:
+    """What can go without asking, and the near copies between which the user may choose."""
+
+    def __init__(self, surplus: list[Passage], choices: list[Repeat], only: set[Path]) -> None:
+        self.surplus = surplus
+        self.choices = choices  # Near copies, and copies that different people read.
+        self.only = only
+        self.dropped: list[Passage] = []
+        self._kept_for: dict[int, Passage] = {}  # By the id of a passage that goes.
+
+    def questions(self) -> Iterator[tuple[Passage, Passage]]:
+        """Each pair in turn. In the place of one that an answer dropped stands the one kept."""
+        asked = set()
+        for choice in self.choices:
+            first = self._survivor(choice.first)
+            again = self._survivor(choice.again)
+            pair = frozenset((id(first), id(again)))
+            if first is not again and pair not in asked:
+                asked.add(pair)
+                yield first, again
+
+    def keep(self, kept: Passage, instead_of: Passage) -> None:
+        self.dropped.append(instead_of)
+        self._kept_for[id(instead_of)] = kept
+
+    def keep_first(self, repeat: Repeat) -> None:
+        """Let an exact copy go without asking."""
+        self.surplus.append(repeat.again)
+        self._kept_for[id(repeat.again)] = repeat.first
+
+    def _survivor(self, passage: Passage) -> Passage:
+        while id(passage) in self._kept_for:
+            passage = self._kept_for[id(passage)]
+        return passage
+
+
+def words_of(project: Project, passage: Passage) -> str:
+    """What a passage says, on one line. For a memory, that is its description and its text."""
+    if passage.source.kind != "memory":
+        return passage.text
+    description = passage.source.description
+    body = " ".join(project.analysis.body(passage.source.raw).split())
+    return body if description in body else f"{description}: {body}"
 
 
 def _within(project: Project, only: set[Path], path: Path) -> bool:
@@ -42,8 +82,8 @@ def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
     live = [s for s in live if s.kind != "import" or s.path.suffix in (".md", ".mdc")]
     # Of two copies the later goes, so those that are worth more stand first.
     live.sort(key=lambda source: (source.type != "pinned", not source.sent))
-    surplus = list(passages(project.view, (s for s in rows if s.reason.code == "expired")))
-    choices: list[Repeat] = []
+    expired = passages(project.view, (s for s in rows if s.reason.code == "expired"))
+    found = Tidy([p for p in expired if _within(project, only, p.source.path)], [], only)
     settled = set()
     others = (project.analysis_of(name) for name in project.in_use if name != project.name)
     shared = {project.view.real(s.path) for other in others for s in other.sources if s.text}
@@ -56,10 +96,10 @@ def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
         if _within(project, only, again.source.path):
             settled.add(id(again))
             if repeat.exact and _is_safe(project, repeat, shared):
-                surplus.append(again)
+                found.keep_first(repeat)
             else:
-                choices.append(repeat)
-    return Tidy([p for p in surplus if _within(project, only, p.source.path)], choices, only)
+                found.choices.append(repeat)
+    return found
 
 
 def _is_safe(project: Project, repeat: Repeat, shared: set[Path]) -> bool:
@@ -76,19 +116,32 @@ def _is_safe(project: Project, repeat: Repeat, shared: set[Path]) -> bool:
     return first.path == again.path or (same_readers and own)
 
 
-def tidy(project: Project, found: Tidy, chosen: Iterable[Passage] = ()) -> Change:
-    batch, dropped = Batch(project.view), [*found.surplus, *chosen]
-    rows = [p.source if p.whole else p.source.line_as_entry(p.line, p.text) for p in dropped]
-    remove_rows(project, batch, rows)
-    for folder in project.replace(batch.view).analysis.indexes:
-        if _within(project, found.only, folder.index.path):
-            folder.rebuild(batch)
-    return _with_saving(batch, "Compress")
+def tidy(project: Project, found: Tidy) -> Intent:
+    intent = Intent(project)
+    rows = []
+    for passage in found.surplus:
+        rows.append(_as_row(passage))
+        if not passage.whole:
+            intent.delete_copy(passage.text)  # Every agent is to get the line all the same.
+    rows += map(_as_row, found.dropped)
+    intent.delete_rows(rows)
+    remove_rows(intent, rows)
+    indexes = project.replace(intent.batch.view.under({})).analysis.indexes
+    rebuild(intent, [each for each in indexes if _within(project, found.only, each.index.path)])
+    return _with_saving(intent, "Compress")
 
 
-def rewrite(project: Project, files: Sequence[Source], command: str, seconds: float) -> Change:
-    """Frontmatter isn't shown to the command, and stays as it is."""
-    words, batch = programs.words(command, project.environment.env), Batch(project.view)
+def _as_row(passage: Passage) -> Source:
+    if passage.whole:
+        return passage.source
+    return passage.source.line_as_entry(passage.line, passage.text)
+
+
+def rewrite(project: Project, files: Sequence[Source], command: str, seconds: float) -> Intent:
+    """Have a command shorten each file. Frontmatter isn't shown to it, and stays as it is."""
+    words = programs.words(command, project.environment.env)
+    intent = Intent(project)
+    batch = intent.batch
     analysis = project.analysis
     loaded = (s for s in analysis.sources if s.text and s.path.suffix in (".md", ".mdc"))
     for source in {project.view.real(s.path): s for s in files or loaded}.values():
@@ -107,20 +160,22 @@ def rewrite(project: Project, files: Sequence[Source], command: str, seconds: fl
             batch.note(f"{name} stays: the rewrite was {'not shorter' if new else 'empty'}")
             continue
         batch.write(path, with_body(text, start, ended(new) if old.endswith("\n") else new))
+        intent.delete(old)
         kept = set(re.findall(_FACT, new.replace("`", "")))
         facts = dict.fromkeys(re.findall(_FACT, re.sub(r"(?m)^\s*\d+[.)] ", "", old)))
         lost = [f for f in facts if f not in kept and (f[0] != "`" or f.strip("`") not in new)]
         if lost:
             batch.note(f"Vanished from {name}: {', '.join(lost)}")
-    return _with_saving(batch, f"Compress with {Path(words[0]).name}")
+    return _with_saving(intent, f"Compress with {Path(words[0]).name}")
 
 
-def _with_saving(batch: Batch, title: str) -> Change:
-    edits = batch.change(title).edits
-    before, after = (
-        sum(estimate((blob.data or b"").decode("utf-8", "replace")) for blob in blobs)
-        for blobs in ([edit.before for edit in edits], [edit.after for edit in edits])
-    )
-    if before > after:
-        batch.note(f"Saves ~{before - after:,} tokens in {plural(len(edits), 'file')}")
-    return batch.change(title)
+def _with_saving(intent: Intent, title: str) -> Intent:
+    edits = intent.batch.change(title).edits
+    saved = sum(_tokens(edit.before) - _tokens(edit.after) for edit in edits)
+    if saved > 0:
+        intent.batch.note(f"Saves ~{saved:,} tokens in {plural(len(edits), 'file')}")
+    return intent.finish(title)
+
+
+def _tokens(blob: Blob) -> int:
+    return estimate((blob.data or b"").decode("utf-8", "replace"))

@@ -1,14 +1,12 @@
-"""Commit and undo. Everything that memtui writes to a user's files passes here."""
+"""List past changes, and take one back."""
 
-from memtui.disk import history, writer
+from memtui.disk import history
 from memtui.disk.history import Entry
 from memtui.disk.state import StateFolder
 from memtui.disk.view import Environment, read_blob
-from memtui.model import Change, Refused
-
-__all__ = ["Entry", "commit", "past", "undo"]
-
-commit = writer.commit
+from memtui.model import Refused
+from memtui.store.changes.intent import Intent
+from memtui.store.project import Project
 
 
 def past(environment: Environment) -> tuple[list[tuple[Entry, bool]], dict[int, str]]:
@@ -25,9 +23,9 @@ def past(environment: Environment) -> tuple[list[tuple[Entry, bool]], dict[int, 
     return [(entry, entry.id in undone) for entry in entries], faults
 
 
-def undo(environment: Environment, number: int | None = None) -> tuple[Change, Entry]:
+def undo(project: Project, number: int | None = None) -> Intent:
     """The change that takes back the given one, or else the last that still stands."""
-    changes, faults = past(environment)
+    changes, faults = past(project.environment)
     standing = (entry for entry, undone in changes if not undone)
     entry = next((e for e in standing if (e.id == number if number else not e.undoes)), None)
     if number in faults:
@@ -48,4 +46,7 @@ def undo(environment: Environment, number: int | None = None) -> tuple[Change, E
                 f"{edit.path} has changed since “{entry.change.title}”, and an undo would "
                 f"overwrite that. `memtui history {entry.id}` shows the old text"
             )
-    return history.reverse(entry), entry
+    intent = Intent(project)
+    intent.change = history.reverse(entry)
+    intent.undoes = entry
+    return intent

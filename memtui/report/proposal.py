@@ -1,0 +1,22 @@
+"""What is said of a change beside its diff."""
+
+from collections.abc import Sequence
+
+from memtui.report import Line, say, sentence
+from memtui.store.changes.prepare import Proposal
+
+
+def summary(proposal: Proposal) -> list[Line]:
+    """What the model would get, and what that does to the cost of a start."""
+    lines = [say(text, "bold") for text in proposal.summary]
+    if proposal.tokens and lines:
+        lines[0].append((f" Start-up: {proposal.tokens:+,} tokens", "dim"))
+    return lines
+
+
+def warnings(texts: Sequence[str]) -> list[Line]:
+    return [say(f"Warning: {sentence(text)}", "warn") for text in texts]
+
+
+def notes(proposal: Proposal) -> list[Line]:
+    return [say(text, "accent") for text in proposal.notes]

@@ -1,0 +1,1 @@
+"""The steps of `prepare`: follow what moved, keep text whole and private, and replay agents."""

@@ -1,0 +1,181 @@
+"""What a change would leave broken, apart from the lines that agents are sent."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from memtui.analysis import Analysis
+from memtui.checks.patterns import patterns
+from memtui.formats import secrets
+from memtui.formats.encoding import decode
+from memtui.formats.text import line_at, listing
+from memtui.model import Refused, Source, State
+from memtui.store.changes.gate.following import link_target, referrers
+from memtui.store.changes.gate.lines import lines_in, reason_for
+from memtui.store.changes.gate.reading import is_cut_or_dropped
+from memtui.store.changes.gate.replay import Replay, Scene
+from memtui.store.changes.gate.side_effects import SideEffect
+from memtui.store.changes.intent import Intent
+from memtui.store.references import references
+
+MAX_NAMED = 5
+
+
+def require_aims_met(replay: Replay, intent: Intent) -> None:
+    """Refuse a change whose new rule wouldn't load in the way that was asked for."""
+    for aim in intent.aims:
+        if not aim.mode:
+            continue
+        scene = replay.from_top[aim.agent]
+        rows = scene.after.rows_of(aim.file)
+        live = [row for row in rows if row.text and (row.sent or row.trigger)]
+        if live and bool(live[0].trigger) == (aim.mode == "match"):
+            continue
+        if live and live[0].sent:
+            cause = "it would load at every start"
+        elif rows:
+            cause = rows[0].reason.text
+        else:
+            cause = "it is not found"
+        raise Refused(f"{replay.label(aim.file)} wouldn't work as meant in {scene.title}: {cause}")
+
+
+def new_faults(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
+    if not replay.change.edits:
+        return
+    meant_for = {aim.agent for aim in intent.aims} or {replay.before.name}
+    for scene in replay.from_top.values():
+        yield from _newly_withheld(replay, scene, is_chosen=scene.agent in meant_for)
+        yield from _leaks(replay, scene)
+    yield from _in_frontmatter(replay)
+    yield from _dead_references(replay)
+    yield from _failed_expectations(replay)
+
+
+def _newly_withheld(replay: Replay, scene: Scene, is_chosen: bool) -> Iterator[SideEffect]:
+    """Files and memories that the agent would now cut or drop."""
+    old_rows = scene.before.rows
+    new_rows = scene.after.rows
+    analysis = scene.after.analysis
+    if is_chosen and any(map(analysis.is_memory_path, replay.edited)):
+        old_rows = [*old_rows, *scene.before.analysis.memories]
+        new_rows = [*new_rows, *analysis.memories]
+    earlier_rows = {_row_key(row): row for row in old_rows}
+    losing = {each.old_source for each in replay.differences(scene) if each.lost}
+    withheld = {_row_key(row): row for row in new_rows if is_cut_or_dropped(row)}
+    for key, row in withheld.items():
+        earlier = earlier_rows.get(key)
+        real = analysis.view.real(row.path)
+        # Lines that are lost, an index's among them, have a warning of their own.
+        is_told = earlier in losing or (row.reason.code == "past-cut" and real not in replay.edited)
+        if (earlier and is_told) or not _is_news(row, earlier, is_chosen):
+            continue
+        fate = "would be cut" if row.state is State.CUT else "would not be sent"
+        subject = "" if row.name else f"{replay.label(row.path)} {fate}: "
+        text = f"{scene.title}: {subject}{reason_for(row)}"
+        yield SideEffect(text, real, is_harm=row.kind == "import")
+
+
+def _is_news(row: Source, earlier: Source | None, is_chosen: bool) -> bool:
+    """Whether it is the change that keeps this row from being sent whole."""
+    if earlier is None:
+        return is_chosen
+    if row.kind == "import" and row.reason.code != earlier.reason.code:
+        return True
+    return row.state != earlier.state or not is_cut_or_dropped(earlier)
+
+
+def _row_key(row: Source) -> object:
+    # An entry's line moves when others come and go, so its text stands for it.
+    return row.path, row.kind, row.raw if row.kind == "entry" else ""
+
+
+def _leaks(replay: Replay, scene: Scene) -> Iterator[SideEffect]:
+    """Secrets, and bytes that are no text, which the agent wasn't sent before."""
+    arriving: dict[Path, Source] = {}
+    new_lines = set()
+    for difference in replay.differences(scene):
+        if difference.new_source and not difference.before:
+            arriving[difference.new_source.path] = difference.new_source
+            new_lines.add(difference.line)
+    rows = {row.path: row for path in arriving for row in scene.after.with_imports(path)}
+    for path, row in rows.items():
+        real = scene.after.analysis.view.real(path)
+        if row.importer and "\0" in row.raw:
+            yield SideEffect(
+                f"{scene.title} would get {replay.label(path)}, which isn't text", real
+            )
+            continue
+        lines = row.raw.split("\n")
+        for label, number in secrets.by_line(row.raw):
+            if not new_lines.isdisjoint(replay.same_lines.each(lines_in(lines[number - 1]))):
+                place = f"{replay.label(path)}:{row.line or number}"
+                yield SideEffect(
+                    f"{scene.title} would get what looks like {label}, at {place}", real
+                )
+                break
+
+
+def _in_frontmatter(replay: Replay) -> Iterator[SideEffect]:
+    """What `check` would newly say of the edited rules. Each fault is said once."""
+    known = {text for _, text in _rule_faults(replay.before.analysis, replay.edited)}
+    names_of: dict[str, dict[str, None]] = {}
+    for path, text in _rule_faults(replay.after.analysis, replay.edited):
+        if text not in known:
+            names_of.setdefault(text, {})[replay.after.analysis.name_of(path)] = None
+    for text, names in names_of.items():
+        where = f"In {', '.join(names)}: " if len(replay.change.edits) > 1 else ""
+        yield SideEffect(where + text, is_harm=False)
+
+
+def _rule_faults(analysis: Analysis, edited: set[Path]) -> Iterator[tuple[Path, str]]:
+    rules = [row for row in analysis.sources if row.text and analysis.view.real(row.path) in edited]
+    for found in patterns(analysis, rules):
+        if found.severity != "info":
+            yield found.path, found.message
+    for rule in rules:
+        for note in rule.notes:
+            if not note.minor:
+                yield rule.path, note.text
+
+
+def _dead_references(replay: Replay) -> Iterator[SideEffect]:
+    """Whatever still names a file that would be gone."""
+    before = replay.before.view
+    after = replay.after.view
+    gone = {path for path, blob in replay.change.after.items() if blob.absent}
+    if not gone:
+        return
+    found = referrers(replay.before, gone)
+    labels = {replay.label(path): path for path in gone}
+    places_of: dict[Path, list[str]] = {}
+    for old, syntaxes in found.texts.items():
+        new = replay.moves.get(old, old)
+        text = decode(after.read(new).data)[0]
+        named = {}
+        if syntaxes:  # An agent reads it, and would take a path in its prose at its word.
+            for word in re.finditer(r"[\w./~-]*\w", text):
+                if word[0] in labels:
+                    named[labels[word[0]]] = word.start()
+        for reference in references(before, text, new, syntaxes):
+            if reference.file in gone:
+                named[reference.file] = reference.start
+        for path, offset in named.items():
+            places_of.setdefault(path, []).append(f"{replay.label(new)}:{line_at(text, offset)}")
+    for link in sorted(found.symbolic_links):
+        if after.blob(link).link and link_target(after, link) in gone:
+            places_of.setdefault(link_target(after, link), []).append(replay.label(link))
+    for path, places in places_of.items():
+        if len(places) > MAX_NAMED:
+            places[MAX_NAMED:] = [f"{len(places) - MAX_NAMED} more files"]
+        text = f"{replay.label(path)} would be gone, but is still named by {listing(places)}"
+        yield SideEffect(text, path, is_harm=False)
+
+
+def _failed_expectations(replay: Replay) -> Iterator[SideEffect]:
+    if not replay.after.config.expectations:
+        return
+    known = {found.line for found in replay.before.failed_expectations()}
+    for found in replay.after.failed_expectations():
+        if found.line not in known:
+            yield SideEffect(f"An expectation in {found.path.name} would fail: {found.reason.text}")

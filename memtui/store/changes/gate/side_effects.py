@@ -1,0 +1,165 @@
+"""Put into words what the agents would be sent differently without that being meant."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from memtui.checks.repeats import is_instruction
+from memtui.formats.prose import prose_lines
+from memtui.formats.text import listing, plural
+from memtui.model import Source
+from memtui.store.changes.gate.lines import plain, quoted, reason_for
+from memtui.store.changes.gate.meaning import Meaning, Unmeant
+from memtui.store.changes.gate.occasions import AT_START
+from memtui.store.changes.gate.replay import Difference, Replay, Scene
+from memtui.store.changes.intent import Intent
+
+MAX_LINES_QUOTED = 2
+_NO_ROOM = ("index-cut", "file-cut", "entry-cut", "evicted", "before-tail", "over-limit")
+
+Kind = Literal["lost", "new", "repeated", "missing"]
+_VERBS: dict[Kind, str] = {
+    "lost": "would lose",
+    "new": "would now get",
+    "repeated": "would get a second copy of",
+    "missing": "wouldn't get",
+}
+
+
+class SideEffect(NamedTuple):
+    text: str
+    path: Path | None = None  # The real path of the file that it is about.
+    is_harm: bool = True  # A fix that would have this effect isn't offered.
+
+
+@dataclass
+class _Group:
+    """The lines of one file that fare in one way, in one scene."""
+
+    kind: Kind
+    source: Source
+    lines: list[str] = field(default_factory=list)
+    occasions: int = 0  # Those of the first line.
+    may_be_chance: bool = True
+
+
+class _Said(NamedTuple):
+    """A side effect without its agent, so that agents which share it are named together."""
+
+    folder: Path
+    words: str
+    path: Path
+    is_harm: bool
+
+
+def side_effects(replay: Replay, intent: Intent) -> list[SideEffect]:
+    meaning = Meaning(replay, intent)
+    agents_of: dict[_Said, list[Scene]] = {}
+    told: set[tuple[str, Kind, str]] = set()  # What holds from the top isn't said again.
+    for scene in (*replay.from_top.values(), *replay.from_subfolders, *replay.bystanders):
+        groups = _groups(replay, meaning, scene)
+        if scene is replay.from_top.get(scene.agent):
+            groups += _missing(replay, intent, meaning, scene)
+        for group in groups:
+            keys = {(scene.agent, group.kind, line) for line in group.lines}
+            if not keys <= told:
+                agents_of.setdefault(_said(replay, scene, group), []).append(scene)
+            told |= keys
+
+    effects = []
+    for said, scenes in agents_of.items():
+        who = listing([scene.title for scene in scenes])
+        if said.folder != replay.before.view.cwd:
+            who += f", if started in a subfolder such as {replay.label(said.folder)}/,"
+        effects.append(SideEffect(f"{who} {said.words}", said.path, said.is_harm))
+    return effects
+
+
+def _groups(replay: Replay, meaning: Meaning, scene: Scene) -> list[_Group]:
+    groups: dict[tuple[Kind, Path], _Group] = {}
+    for difference in replay.differences(scene):
+        unmeant = _judged(replay, meaning, scene, difference)
+        outcomes: list[tuple[Kind, int, Source | None]] = [
+            ("lost", unmeant.lost, difference.old_source),
+            ("new", unmeant.new, difference.new_source),
+            ("repeated", unmeant.repeated & difference.before, difference.new_source),
+        ]
+        for kind, occasions, source in outcomes:
+            if not (occasions and source):
+                continue
+            reading = scene.before if kind == "lost" else scene.after
+            source = reading.true_source(source, difference.line)
+            group = groups.setdefault((kind, source.path), _Group(kind, source))
+            group.lines.append(difference.line)
+            group.occasions = group.occasions or occasions
+            group.may_be_chance &= unmeant.may_be_chance
+    return [group for group in groups.values() if not _is_chance(scene, group)]
+
+
+def _judged(replay: Replay, meaning: Meaning, scene: Scene, difference: Difference) -> Unmeant:
+    unmeant = meaning.unmeant(scene, difference)
+    if scene.agent not in replay.agents:
+        # Nobody may use this agent here, so only a loss is worth a word.
+        return Unmeant(lost=unmeant.lost & AT_START)
+    if difference.lost and difference.old_source:
+        old_path = replay.before.view.location(difference.old_source.path)
+        if difference.line in scene.after.withheld(replay.moves.get(old_path, old_path)):
+            return unmeant._replace(lost=difference.lost)  # A limit or a fault is never meant.
+    return unmeant
+
+
+def _is_chance(scene: Scene, group: _Group) -> bool:
+    """Files share headings, code and short lines without one being a copy of the other."""
+    if group.kind != "repeated" or not group.may_be_chance:
+        return False
+    if len(group.lines) * 2 > len(scene.after.lines_of(group.source)):
+        return False
+    prose = (line.text for line in prose_lines(group.source.raw).values())
+    sentences = {plain(text) for text in prose if is_instruction(text)}
+    return sentences.isdisjoint(group.lines)
+
+
+def _missing(replay: Replay, intent: Intent, meaning: Meaning, scene: Scene) -> list[_Group]:
+    """Lines that were meant to reach this agent, and don't."""
+    groups = []
+    for aim in intent.aims:
+        if aim.agent != scene.agent or not aim.copy_of:
+            continue
+        lines = replay.same_lines.in_text(aim.text or "")
+        missing = [line for line in lines if not scene.after.holders(line)]
+        if missing:
+            groups.append(_Group("missing", aim.copy_of, missing))
+    return groups
+
+
+def _said(replay: Replay, scene: Scene, group: _Group) -> _Said:
+    source = group.source
+    lines = sorted(group.lines, key=lambda line: line.startswith(("#", "@", "`")))
+    quotes = [quoted(line, source.raw) for line in lines[:MAX_LINES_QUOTED]]
+    if len(lines) > MAX_LINES_QUOTED:
+        quotes.append(plural(len(lines) - MAX_LINES_QUOTED, "more line"))
+    words = f"{_VERBS[group.kind]} {listing(quotes)} from {replay.label(source.path)}"
+    if group.occasions:
+        words += " " + replay.occasions.in_words(group.occasions, example=True)
+
+    is_harm = True
+    if group.kind == "lost":
+        words += _cause(replay, scene, source, lines[0])
+    elif group.kind == "new":
+        earlier = scene.before.withheld(source.path).get(lines[0])
+        if earlier and earlier.reason.code in _NO_ROOM:
+            words += ", as there is room now"
+            is_harm = False
+    return _Said(scene.folder, words, replay.after.view.real(source.path), is_harm)
+
+
+def _cause(replay: Replay, scene: Scene, source: Source, line: str) -> str:
+    """Why a line is lost, where the new plan tells."""
+    row = scene.after.unsent.get(line)
+    if not row:
+        return ""
+    if row.path == source.path:
+        return f": {reason_for(row)}"
+    if replay.after.view.real(row.path) in replay.edited:
+        return f". {replay.label(row.path)} isn't sent: {reason_for(row)}"
+    return ""

@@ -1,0 +1,86 @@
+"""The one gate. Every change is proved here, and only what comes out of it can be saved."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.disk import writer
+from memtui.disk.history import Entry
+from memtui.disk.view import Environment
+from memtui.formats.secrets import redacted
+from memtui.model import Change
+from memtui.store.changes.gate import faults, summary
+from memtui.store.changes.gate.following import follow
+from memtui.store.changes.gate.lines import SameLines
+from memtui.store.changes.gate.losses import require_nothing_lost
+from memtui.store.changes.gate.privacy import keep_private
+from memtui.store.changes.gate.replay import Replay
+from memtui.store.changes.gate.side_effects import SideEffect, side_effects
+from memtui.store.changes.intent import Intent
+from memtui.store.project import Project
+
+
+class Proposal(NamedTuple):
+    """A change that is ready to be shown and saved. Only `prepare` makes one."""
+
+    environment: Environment
+    change: Change
+    summary: list[str]  # What the model would get.
+    side_effects: list[SideEffect]  # What the change would do and doesn't mean to.
+    notes: list[str]
+    tokens: int  # The change in what the chosen agent sends at start-up.
+    when: str  # When a running agent sees the change.
+    followed: list[Path]  # The files that change only because they name something that moves.
+    undoes: Entry | None
+
+    @property
+    def warnings(self) -> list[str]:
+        return [effect.text for effect in self.side_effects]
+
+    @property
+    def harms(self) -> list[SideEffect]:
+        return [effect for effect in self.side_effects if effect.is_harm]
+
+
+def prepare(intent: Intent) -> Proposal:
+    """Complete a change, and work out what it would do. Raises `Refused` if it would lose text."""
+    before = _with_files_if_needed(intent)
+    change = intent.change
+    effects = [SideEffect(text, is_harm=False) for text in intent.warnings]
+    same_lines = SameLines(intent.respelt)
+    if not intent.undoes:  # An undo puts back exactly the bytes that were there.
+        require_nothing_lost(intent, same_lines)
+        change = follow(before, intent, same_lines)
+        change = keep_private(before, intent, change)
+
+    replay = Replay(before, intent, change, same_lines)
+    faults.require_aims_met(replay, intent)
+    effects += side_effects(replay, intent)
+    effects += faults.new_faults(replay, intent)
+
+    own_paths = set(intent.change.paths)
+    return Proposal(
+        environment=before.environment,
+        change=change._replace(title=redacted(change.title)),
+        summary=summary.what_is_sent(replay),
+        side_effects=[effect._replace(text=redacted(effect.text)) for effect in effects],
+        notes=[redacted(note) for note in (*change.notes, *summary.notes(replay, intent))],
+        tokens=replay.after.analysis.start_cost - before.analysis.start_cost,
+        when=summary.when_it_is_seen(replay),
+        followed=[path for path in change.paths if path not in own_paths],
+        undoes=intent.undoes,
+    )
+
+
+def save(proposal: Proposal) -> Entry:
+    return writer.commit(proposal.environment, proposal.change, proposal.undoes)
+
+
+def _with_files_if_needed(intent: Intent) -> Project:
+    """Listing a large project is slow, and no nested file bears on a memory or a switch."""
+    project = intent.project
+    switches = project.analysis.plan.switches
+    settings = {project.view.real(path) for switch in switches for path in switch.scopes.values()}
+    for path in intent.change.paths:
+        if not (project.files or path in settings or project.analysis.is_memory_path(path)):
+            return project.with_files()
+    return project
