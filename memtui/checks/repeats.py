@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -117,6 +117,7 @@ def _differs_in_filler(repeat: Repeat) -> bool:
     return {*(first - again), *(again - first)} <= _FILLER
 
 
+@lru_cache(maxsize=1024)
 def _copied_folders(first: Path, again: Path) -> tuple[Path, Path] | None:
     """The folders in which two files have one and the same path."""
     if first.parent == again.parent or first.name.partition(".")[0] != again.name.partition(".")[0]:
@@ -169,13 +170,24 @@ def _found(analysis: Analysis, key: object, group: list[Repeat]) -> Finding:
     code, own = "repeated" if exact else "nearly-repeated", first.source is copy.source
     reason = Reason(code, text, copy.source.path, copy.line, minor=own, subject=subject)
     found = finding(reason, copy.source)
-    copies = [repeat.again for repeat in group if repeat.exact and not repeat.again.whole]
+    exact_ones = [repeat for repeat in group if repeat.exact and not repeat.again.whole]
+    copies = [repeat.again for repeat in exact_ones]
+    if len(files) > 1 and isinstance(key, tuple):  # It is the copied folder that would go.
+        copies = [each for repeat in exact_ones if (each := _copy_in(key[1], repeat))]
     if found.severity == "info" or not copies:
         return found
     rows = [each.source.line_as_entry(each.line, each.text) for each in copies]
     about = tuple({each.source.path for each in copies})
     deletion = Fix("Delete this copy", partial(remove_entries, memories=rows), about=about)
     return found._replace(advised=deletion)
+
+
+def _copy_in(folder: Path, repeat: Repeat) -> Passage | None:
+    """The one of a repeat's two passages that lies in a folder, if only one does."""
+    depth = len(folder.parts)
+    pair = (repeat.first, repeat.again)
+    inside = [each for each in pair if each.source.path.parts[:depth] == folder.parts]
+    return inside[0] if len(inside) == 1 else None
 
 
 def linked_twice(analysis: Analysis) -> Iterator[Finding]:

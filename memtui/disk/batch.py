@@ -4,10 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
 from memtui.disk.view import DiskView
 from memtui.formats.encoding import Encoding, decode
 from memtui.model import Blob, Change, Edit, Refused
+
+T = TypeVar("T")
 
 
 class Batch:
@@ -23,6 +26,7 @@ class Batch:
         self._encodings: dict[Path, Encoding] = {}  # A guess must not change between two edits.
         self._notes: dict[str, None] = {}
         self._overwritten: list[tuple[Path, Blob]] | None = None
+        self._gathered: dict[Callable[..., None], list[Any]] | None = None
         self.view = view.under({})  # It follows the edits.
 
     @contextmanager
@@ -37,6 +41,24 @@ class Batch:
             raise
         finally:
             self._overwritten = None
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """Put off each step that is given to `in_bulk`, and make it once for all its items."""
+        gathered = self._gathered = {}
+        try:
+            yield
+        finally:
+            self._gathered = None
+        for step, items in gathered.items():
+            step(self, items)
+
+    def in_bulk(self, step: Callable[["Batch", list[T]], None], item: T) -> None:
+        """Edit a file that many edits share, such as an index, without rewriting it for each."""
+        if self._gathered is None:
+            step(self, [item])
+        else:
+            self._gathered.setdefault(step, []).append(item)
 
     def _put(self, location: Path, blob: Blob) -> None:
         if self._overwritten is not None:

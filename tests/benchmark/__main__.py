@@ -18,6 +18,7 @@ from memtui.formats.globs.search import PathSearch
 from memtui.model import Pattern, Trigger
 from memtui.store.opening import locate
 from memtui.tui.views.tabs import VIEWS
+from tests.benchmark import changes
 from tests.benchmark.project import build, drifted
 from tests.terminal import Terminal
 
@@ -161,6 +162,28 @@ def many_changes(scratch):
         report(f"{words.removesuffix(' stale')}, {agent}", *times, 12)
 
 
+def in_a_new_process(job, cwd, env):
+    """Nothing that an earlier turn has parsed is remembered there."""
+    command = [sys.executable, "-m", "tests.benchmark.changes", job, str(cwd)]
+    return float(subprocess.check_output(command, env=env))
+
+
+def the_gate(cwd, env, scratch):
+    for job in changes.ORDINARY:
+        times = side_by_side(
+            5,
+            partial(in_a_new_process, job, cwd, env),
+            lambda: first_frame(EMPTY_APP, cwd, env, "ready"),
+        )
+        report(f"gate, {job}", *times, 0.5)
+    many, few = (build(Path(scratch).resolve() / str(n), 10_000, n, n)[:2] for n in (500, 50))
+    for job in changes.IN_BULK:
+        times = side_by_side(
+            1, partial(in_a_new_process, job, *many), partial(in_a_new_process, job, *few)
+        )
+        report(job, *times, 12)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--node-modules", type=os.path.abspath, help="a folder with minimatch")
@@ -195,6 +218,7 @@ def main():
         )
         report("check, ten times the size", *checks, 12)
         many_changes(scratch)
+        the_gate(cwd, env, scratch)
 
 
 if __name__ == "__main__":

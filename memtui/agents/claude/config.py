@@ -1,6 +1,7 @@
 """Claude Code's folders and settings, and the git root that some of them hang on."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from functools import cached_property
@@ -45,6 +46,13 @@ def excludes(pattern: str, path: Path) -> bool:
         return _EXCLUDES.decide([pattern], path, path)[0]
     except TooCostly:
         return False
+
+
+def name_excluded_by(pattern: str) -> str:
+    """The one file name that a pattern can match. Empty if it may match several."""
+    name = pattern.rpartition("/")[2]
+    is_plain = re.fullmatch(r"[\w .-]*\w", name) and not re.search(r"^!|[{\\]", pattern)
+    return name if is_plain else ""
 
 
 class Config:
@@ -125,11 +133,26 @@ class Config:
                 reason = Reason("dead-exclude", text, file, line, minor=is_harmless)
                 yield reason._replace(subject=pattern, meant=meant)
 
-    def exclusion(self, path: Path) -> Reason | None:
+    @cached_property
+    def _exclusions_by_name(self) -> dict[str, list[tuple[Path, str]]]:
+        """So that a file isn't tried on each of the hundreds of patterns that name other files."""
+        found: dict[str, list[tuple[Path, str]]] = {}
         for file, layer in self.settings.layers.items():
             for pattern in layer.get("claudeMdExcludes", ()):
-                if excludes(pattern, path) or excludes(pattern, self.view.real(path)):
-                    line = jsonc.line_of(self.view.read(file).text, "claudeMdExcludes", pattern)
-                    text = f"`claudeMdExcludes` has {pattern}"
-                    return Reason("excluded", text, file, line, subject=pattern)
+                found.setdefault(name_excluded_by(pattern), []).append((file, pattern))
+        return found
+
+    def exclusions_of(self, path: Path) -> Iterator[tuple[Path, str]]:
+        """Each pattern that excludes a file, with the settings file that has it."""
+        real = self.view.real(path)
+        for name in dict.fromkeys(("", path.name, real.name)):
+            for file, pattern in self._exclusions_by_name.get(name, ()):
+                if excludes(pattern, path) or excludes(pattern, real):
+                    yield file, pattern
+
+    def exclusion(self, path: Path) -> Reason | None:
+        for file, pattern in self.exclusions_of(path):
+            line = jsonc.line_of(self.view.read(file).text, "claudeMdExcludes", pattern)
+            text = f"`claudeMdExcludes` has {pattern}"
+            return Reason("excluded", text, file, line, subject=pattern)
         return None

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from memtui.agents.api import RuleFormat
-from memtui.agents.claude.config import FOLDER, Config, excludes
-from memtui.agents.claude.document import patterns
+from memtui.agents.claude.config import FOLDER, Config, excludes, name_excluded_by
+from memtui.agents.claude.document import patterns as patterns_of
 from memtui.disk.batch import Batch
 from memtui.formats import jsonc, yaml_header
 from memtui.formats.frontmatter import Header, Value
@@ -29,6 +29,9 @@ class Format(RuleFormat):
             {"project": config.view.cwd / FOLDER / "rules", "user": config.user / "rules"}
         )
         self._known = known
+        self._known_by_name: dict[str, list[Path]] = {}
+        for path in known:
+            self._known_by_name.setdefault(path.name, []).append(path)
 
     def header(self, text: str) -> Header | None:
         return yaml_header.read(text)
@@ -39,7 +42,7 @@ class Format(RuleFormat):
         return ("always", "match") if source.trigger and source.trigger.patterns else ()
 
     def read(self, text: str) -> Rule:
-        texts = tuple(pattern.text for pattern in patterns(self.header(text)))
+        texts = tuple(pattern.text for pattern in patterns_of(self.header(text)))
         return Rule("match" if texts else "always", texts)
 
     def write(
@@ -54,18 +57,46 @@ class Format(RuleFormat):
         return not (source and source.reason.code == "excluded" and source.reason.subject)
 
     def switch(self, batch: Batch, path: Path, on: bool) -> None:
-        while on and (reason := Config(batch.view).exclusion(path)) and reason.path:
-            if others := self._also_hit(reason.subject, path):
+        batch.in_bulk(self._turn_on if on else self._turn_off, path)
+
+    def _turn_on(self, batch: Batch, paths: list[Path]) -> None:
+        config = Config(batch.view)
+        patterns_in: dict[Path, set[str]] = {}
+        for path in paths:
+            for file, pattern in config.exclusions_of(path):
+                others = self._also_hit(pattern, path)
+                if others:
+                    raise Refused(
+                        f"{file} excludes it with {pattern}, which also excludes "
+                        f"{others[0].name}; edit that pattern by hand"
+                    )
+                if file in config.managed:
+                    raise Refused(f"{file} is managed, and excludes it with {pattern}")
+                patterns_in.setdefault(file, set()).add(pattern)
+        for file, patterns in patterns_in.items():
+            batch.write(file, jsonc.remove_items(batch.text(file), (KEY,), patterns))
+
+    def _turn_off(self, batch: Batch, paths: list[Path]) -> None:
+        layers = Config(batch.view).settings.layers
+        patterns_in: dict[Path, list[str]] = {}
+        for path in paths:
+            file, pattern = self._exclusion_for(batch, path)
+            patterns_in.setdefault(file, []).append(pattern)
+        for file, patterns in patterns_in.items():
+            text = batch.text(file)
+            if text.strip() and file not in layers:
                 raise Refused(
-                    f"{reason.path} excludes it with {reason.subject}, which also excludes "
-                    f"{others[0].name}; edit that pattern by hand"
+                    f"Claude Code ignores {file}, so mend that first; `memtui check` says how"
                 )
-            _edit_list(batch, reason.path, reason.subject, add=False)
-        if not on:
-            _edit_list(batch, *self._exclusion_for(batch, path), add=True)
+            listed = set(layers.get(file, {}).get(KEY, ()))
+            missing = [pattern for pattern in patterns if pattern not in listed]
+            if missing:
+                batch.write(file, jsonc.add_items(text, (KEY,), missing))
 
     def _also_hit(self, pattern: str, path: Path) -> list[Path]:
-        return [other for other in self._known if other != path and excludes(pattern, other)]
+        name = name_excluded_by(pattern)
+        candidates = self._known_by_name.get(name, []) if name else self._known
+        return [other for other in candidates if other != path and excludes(pattern, other)]
 
     def _exclusion_for(self, batch: Batch, path: Path) -> tuple[Path, str]:
         """A project's rule goes off for the team, if a pattern can name it alone in every clone."""
@@ -76,15 +107,3 @@ class Format(RuleFormat):
         if path.is_relative_to(cwd) and not self._also_hit(portable, path):
             return cwd / FOLDER / "settings.json", portable
         return cwd / FOLDER / "settings.local.json", absolute
-
-
-def _edit_list(batch: Batch, file: Path, pattern: str, add: bool) -> None:
-    config, text = Config(batch.view), batch.text(file)
-    if file in config.managed:
-        raise Refused(f"{file} is managed, and excludes it with {pattern}")
-    if text.strip() and file not in config.settings.layers:
-        raise Refused(f"Claude Code ignores {file}, so mend that first; `memtui check` says how")
-    if not add:
-        batch.write(file, jsonc.remove_items(text, (KEY,), [pattern]))
-    elif pattern not in config.settings.layers.get(file, {}).get(KEY, ()):
-        batch.write(file, jsonc.add_items(text, (KEY,), [pattern]))

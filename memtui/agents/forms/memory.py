@@ -125,8 +125,8 @@ class MemoryFileForm(Form):
         if folder is self._folder:
             folder.update_line(batch, old, entry)
         else:
-            self._folder.forget(batch, [old])
-            folder.add_lines(batch, [entry])
+            batch.in_bulk(self._folder.forget, old)
+            batch.in_bulk(folder.add_lines, entry)
 
     def reorder(self, batch: Batch, places: int) -> None:
         folder = self._folder

@@ -22,6 +22,7 @@ _TO_DIGITS = bytes.maketrans(b"\0\1", b"01")
 _FROM_DIGITS = bytes.maketrans(b"01", b"\0\1")
 _ANY = Style(dots=True, fold=False, extglob=False)
 _ENDS = 12  # Bytes at each end of a name that are indexed.
+_KEPT_BITS = 2**22  # For the results of routes, so a smaller project keeps more of them.
 
 
 def _bits(flags: bytes | bytearray, table: bytes = _TO_DIGITS) -> int:
@@ -52,7 +53,7 @@ class PathSearch:
         self.everything = (1 << len(self.paths)) - 1
         self._through = lru_cache(64)(self._find_through)
         self._having = lru_cache(256)(self._find_having)
-        self._routed = lru_cache(32)(self._find_routed)
+        self._routed = lru_cache(max(32, _KEPT_BITS // (len(self.paths) + 1000)))(self._find_routed)
         self._ends = lru_cache(4)(self._find_ends)
         self._selected: dict[str, list[str]] = {}
 

@@ -107,7 +107,9 @@ class _Copier:
             triggers.append(Trigger(tuple(map(Pattern, patterns)), target.pattern_base))
         occasions = Occasions(self._intent.project, [(target, trigger) for trigger in triggers])
         wanted = occasions.of(target.dialect, triggers[0]) if triggers else occasions.all
-        return not any(wanted & ~self._target_reading.copies(occasions, line)[0] for line in lines)
+        reading = self._target_reading
+        holders = set(map(reading.holders, lines))
+        return not any(wanted & ~reading.copies(occasions, each)[0] for each in holders)
 
     def _write_rule(
         self, source: Source, text: str, name: str, namesake: Path | None, patterns: Sequence[str]

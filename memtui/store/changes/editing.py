@@ -38,12 +38,13 @@ def set_values(project: Project, sources: Sequence[Source], values: Values) -> I
     forms = [form_of(project, source) for source in sources]
     only_switches = values.keys() == {"enabled"}
     can_switch_some = any("enabled" in form.values for form in forms)
-    for source, form in zip(sources, forms, strict=True):
-        if only_switches and can_switch_some and "enabled" not in form.values:
-            name = project.analysis.label(source.path)
-            intent.warnings.append(f"{name} can't be switched, and stays as it is")
-        else:
-            path = _apply(intent, source, form, form.implied(form.values, values) | values)
+    with intent.batch.gathering():
+        for source, form in zip(sources, forms, strict=True):
+            if only_switches and can_switch_some and "enabled" not in form.values:
+                name = project.analysis.label(source.path)
+                intent.warnings.append(f"{name} can't be switched, and stays as it is")
+            else:
+                path = _apply(intent, source, form, form.implied(form.values, values) | values)
     if only_switches:
         return intent.finish(
             title_for(project, "Enable" if values["enabled"] else "Disable", sources)
@@ -63,19 +64,25 @@ def move(
     """Move each to another scope, or to a subfolder of the rules folder."""
     intent = Intent(project)
     sources = _each_once(project, sources)
-    # From a file's end backwards, so that the lines of its other entries still hold.
-    for source in sorted(sources, key=lambda source: -source.line):
-        form = form_of(project, source)
-        given: Values = {}
-        if scope:
-            given["scope"] = scope
-        if folder is not None:
-            name = str(form.values.get("name")).rpartition("/")[2]
-            given["name"] = f"{folder}/{name}".strip("/")
-        if not given.keys() <= {field.key for field in form.fields}:
-            raise Refused(f"{source.path} counts only in its own place")
-        _apply(intent, source, form, given)
+    with intent.batch.gathering():
+        # From a file's end backwards, so that the lines of its other entries still hold.
+        for source in sorted(sources, key=lambda source: -source.line):
+            form = form_of(project, source)
+            given = _new_place(form, scope, folder)
+            if not given.keys() <= {field.key for field in form.fields}:
+                raise Refused(f"{source.path} counts only in its own place")
+            _apply(intent, source, form, given)
     return intent.finish(title_for(project, "Move", sources))
+
+
+def _new_place(form: Form, scope: str, folder: str | None) -> Values:
+    given: Values = {}
+    if scope:
+        given["scope"] = scope
+    if folder is not None:
+        name = str(form.values.get("name")).rpartition("/")[2]
+        given["name"] = f"{folder}/{name}".strip("/")
+    return given
 
 
 def _apply(intent: Intent, source: Source | None, form: Form, given: Values) -> Path:

@@ -181,7 +181,7 @@ def _light_up(intent: Intent, findings: Sequence[Finding]) -> None:
     dark = set()
     for agent in agents:
         for row in after.analysis_of(agent).plan.sources:
-            if row.path in loading and not row.text and is_cut_or_dropped(row):
+            if row.path in loading and row.notes and not row.text and is_cut_or_dropped(row):
                 dark.add(row.path)
     if dark:
         _make_safe_fixes(intent, agents, only=dark)
@@ -211,8 +211,8 @@ def _harms_together(project: Project, findings: Sequence[Finding]) -> dict[objec
     if not effects:
         return {}
     if len(findings) == 1:
-        return {_place(findings[0]): effects[0].text}
-    by_file = {effect.path: effect.text for effect in reversed(effects)}
+        return {_place(findings[0]): effects[0].without_quotes or effects[0].text}
+    by_file = {effect.path: effect.without_quotes or effect.text for effect in reversed(effects)}
     harms = {}
     for found in findings:
         for path in map(project.view.real, _files_of(found)):
@@ -241,7 +241,7 @@ def _with_harm(found: Finding, harm: str | None) -> Finding:
         return found
     message = found.message.removesuffix(f" {ADVICE.get(found.code)}").rstrip(".")
     if found.fix:
-        message += f". memtui offers no fix, as with the usual one {harm}. Mend it by hand"
+        message += f". Mend it by hand, as the usual fix would do harm: {harm}"
     else:
-        message += f". Keep this copy, as without it {harm}. Delete the other if nothing needs it"
+        message += f". Keep this copy, and see if the other can go. Without this one, {harm}"
     return found._replace(message=message, fix=None, advised=None)

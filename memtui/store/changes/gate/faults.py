@@ -53,27 +53,26 @@ def new_faults(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
 
 
 def _newly_withheld(replay: Replay, scene: Scene, is_chosen: bool) -> Iterator[SideEffect]:
-    """Files and memories that the agent would now cut or drop."""
-    old_rows = scene.before.rows
-    new_rows = scene.after.rows
-    analysis = scene.after.analysis
-    if is_chosen and any(map(analysis.is_memory_path, replay.edited)):
-        old_rows = [*old_rows, *scene.before.analysis.memories]
-        new_rows = [*new_rows, *analysis.memories]
-    earlier_rows = {_row_key(row): row for row in old_rows}
-    losing = {each.old_source for each in replay.differences(scene) if each.lost}
-    withheld = {_row_key(row): row for row in new_rows if is_cut_or_dropped(row)}
+    """Files and entries that the agent would now cut or drop."""
+    earlier_rows = {_row_key(row): row for row in scene.before.rows}
+    # Lines that are lost have a warning of their own.
+    losing = {
+        _row_key(each.old_source)
+        for each in replay.differences(scene)
+        if each.lost and each.old_source
+    }
+    withheld = {_row_key(row): row for row in scene.after.rows if is_cut_or_dropped(row)}
     for key, row in withheld.items():
         earlier = earlier_rows.get(key)
-        real = analysis.view.real(row.path)
-        # Lines that are lost, an index's among them, have a warning of their own.
-        is_told = earlier in losing or (row.reason.code == "past-cut" and real not in replay.edited)
-        if (earlier and is_told) or not _is_news(row, earlier, is_chosen):
+        if key in losing or not _is_news(row, earlier, is_chosen):
             continue
+        real = replay.after.view.real(row.path)
         fate = "would be cut" if row.state is State.CUT else "would not be sent"
-        subject = "" if row.name else f"{replay.label(row.path)} {fate}: "
-        text = f"{scene.title}: {subject}{reason_for(row)}"
-        yield SideEffect(text, real, is_harm=row.kind == "import")
+        text = f"{replay.label(row.path)} {fate} in {scene.title}: {reason_for(row)}"
+        if row.name:  # Its reason names it.
+            text = f"{scene.title}: {reason_for(row)}"
+        stops_loading = bool(earlier and earlier.text and not row.text)
+        yield SideEffect(text, real, is_harm=row.kind == "import" or stops_loading)
 
 
 def _is_news(row: Source, earlier: Source | None, is_chosen: bool) -> bool:

@@ -38,7 +38,10 @@ def words_in(text: str) -> set[str]:
 
 
 def sent_lines(source: Source) -> Lines:
-    """The lines that a source gives the model, less frontmatter. The result must not be changed."""
+    """The lines that a source gives the model, less frontmatter and lines that only import.
+
+    The result is shared, and must not be changed.
+    """
     if source.kind == "entry":
         return lines_in(source.raw)
     has_imports_in_place = "@" in source.raw and source.state is not State.CUT
@@ -48,12 +51,14 @@ def sent_lines(source: Source) -> Lines:
 @lru_cache(maxsize=8192)
 def _sent_lines(raw: str, kept: tuple[Span, ...], expanded: str) -> Lines:
     own = _lines_touched(raw, kept)
-    if len(kept) != 1 or expanded in ("", raw[slice(*kept[0])]):
-        return own
-    # An import that is expanded in place cuts its own line into pieces, which aren't new text.
-    importing = "\n".join(line for line in own if "@" in line)
-    imported = lines_in(expanded) - lines_in(raw)
-    return own + Counter({line: n for line, n in imported.items() if line not in importing})
+    if expanded and len(kept) == 1 and expanded != raw[slice(*kept[0])]:
+        # An import that is expanded in place cuts its own line into pieces, which aren't new.
+        importing = "\n".join(line for line in own if "@" in line)
+        imported = lines_in(expanded) - lines_in(raw)
+        own.update({line: count for line, count in imported.items() if line not in importing})
+    for line in [line for line in own if line[0] == "@" and " " not in line]:
+        del own[line]
+    return own
 
 
 def _lines_touched(raw: str, kept: Sequence[Span]) -> Lines:

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from memtui.store.changes.gate.lines import Lines
 from memtui.store.changes.gate.occasions import AT_START
+from memtui.store.changes.gate.reading import Holders
 from memtui.store.changes.gate.replay import Difference, Replay, Scene
 from memtui.store.changes.intent import Aim, Intent
 
@@ -33,8 +35,9 @@ class Meaning:
         carried = self._lines_of_texts([text for text, _ in intent.respelt])
         # The gate has made sure by now that no other line leaves the files.
         self._deleted = (before - after).keys() - copies.keys()
-        self._written = (after - before).keys() - carried.keys()
-        self._wanted_for_file: dict[Aim, int] = {}
+        self.written = (after - before).keys() - carried.keys()
+        self._wanted_for_file: dict[tuple[str, Path], int] = {}
+        self._wanted_for_holders: dict[Holders, int] = {}
 
     def _lines_in(self, data: bytes | None) -> Lines:
         """As an agent reads the bytes."""
@@ -49,7 +52,7 @@ class Meaning:
         line = difference.line
         lost = 0 if line in self._deleted else difference.lost
         all_aims = self._aims_by_line.get(line, [])
-        if line in self._written and not all_aims:
+        if line in self.written and not all_aims:
             return Unmeant(lost, 0, difference.repeated, may_be_chance=True)
         aims = [aim for aim in all_aims if aim.agent == scene.agent or aim.others_follow]
         if not aims:
@@ -73,32 +76,38 @@ class Meaning:
         """The occasions on which a line is meant to be sent."""
         wanted = 0
         for agent in {aim.agent for aim in aims if aim.text is None}:
-            wanted |= self._replay.from_top[agent].after.copies(self._replay.occasions, line)[0]
+            reading = self._replay.from_top[agent].after
+            holders = reading.holders(line)
+            if holders not in self._wanted_for_holders:
+                self._wanted_for_holders[holders] = reading.copies(self._replay.occasions, holders)[
+                    0
+                ]
+            wanted |= self._wanted_for_holders[holders]
         for aim in aims:
             if aim.text is not None:
-                wanted |= self.occasions_of_file(aim)
+                wanted |= self._occasions_of_file(aim)
         return wanted
 
-    def occasions_of_file(self, aim: Aim) -> int:
+    def _occasions_of_file(self, aim: Aim) -> int:
         """When the agent sends the file that is aimed at, after the change."""
-        if aim not in self._wanted_for_file:
+        if (aim.agent, aim.file) not in self._wanted_for_file:
             reading = self._replay.from_top[aim.agent].after
             occasions = 0
             for row in reading.rows_of(aim.file):
                 if row.sent or (row.text and row.trigger):
                     occasions |= self._replay.occasions.of(reading.analysis.dialect, row.trigger)
-            self._wanted_for_file[aim] = occasions
-        return self._wanted_for_file[aim]
+            self._wanted_for_file[aim.agent, aim.file] = occasions
+        return self._wanted_for_file[aim.agent, aim.file]
 
     @cached_property
     def _aims_by_line(self) -> dict[str, list[Aim]]:
         found: dict[str, list[Aim]] = {}
         for aim in dict.fromkeys(self._intent.aims):
-            for line in self.lines_of(aim):
+            for line in self._lines_of(aim):
                 found.setdefault(line, []).append(aim)
         return found
 
-    def lines_of(self, aim: Aim) -> set[str]:
+    def _lines_of(self, aim: Aim) -> set[str]:
         replay = self._replay
         if aim.text is not None:
             return set(replay.same_lines.in_text(aim.text))
@@ -110,5 +119,5 @@ class Meaning:
             for row in reading.with_imports(path):
                 lines.update(reading.lines_of(row), replay.same_lines.in_text(row.raw))
         if view.exists(aim.file):
-            lines -= self._written  # What is typed into a file is for all who read that file.
+            lines -= self.written  # What is typed into a file is for all who read that file.
         return lines

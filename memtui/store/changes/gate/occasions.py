@@ -35,6 +35,7 @@ class Occasions:
         self._made_up = PathSearch(cwd, made_up)
         self._known: dict[tuple[Dialect | None, Trigger], int] = {}
         self.all = self._joined(self._real.everything, self._made_up.everything) | AT_START
+        self._within = {cwd: self.all}
 
     def _joined(self, real: int, made_up: int) -> int:
         return (real | made_up << len(self._real.paths)) << 1
@@ -60,9 +61,10 @@ class Occasions:
 
     def within(self, folder: Path) -> int:
         """The occasions of an agent that is started in this folder."""
-        if folder == self._real.root:
-            return self.all
-        return self._joined(self._real.under(folder), self._made_up.under(folder)) | AT_START
+        if folder not in self._within:
+            below = self._joined(self._real.under(folder), self._made_up.under(folder))
+            self._within[folder] = below | AT_START
+        return self._within[folder]
 
     @cached_property
     def in_subfolders(self) -> int:

@@ -1,6 +1,6 @@
 """All that one agent can be sent, when it is started in one folder on one state of the disk."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -19,17 +19,18 @@ class When(NamedTuple):
     unless: tuple[Trigger, ...] = ()  # On these the same file is sent under another name.
 
 
-class Delivery(NamedTuple):
+class Delivery:
     """A source that reaches the model, at start-up or later."""
 
-    source: Source
-    when: When
+    def __init__(self, source: Source, when: When, lines: Lines) -> None:
+        self.source = source
+        self.when = when
+        self.lines = lines
+        # The same for two deliveries that give the model the same, on the same occasions.
+        self.key = (source.raw, source.text, source.kept, when)
 
-    @property
-    def key(self) -> object:
-        """The same for two deliveries that give the model the same, on the same occasions."""
-        source = self.source
-        return source.raw, source.text, source.kept, self.when
+
+Holders = tuple[Delivery, ...]  # Those that have a line, each as often as it has it.
 
 
 class Reading:
@@ -54,11 +55,11 @@ class Reading:
             if not source.text or CODES[source.reason.code].read_only:
                 continue
             if source.sent:
-                found.append(Delivery(source, When(None)))
+                found.append(Delivery(source, When(None), self.lines_of(source)))
             elif source.trigger and source.identity not in sent_at_start:
                 trigger = without_line_numbers(source.trigger)
                 unless = earlier.get(source.identity, ())
-                found.append(Delivery(source, When(trigger, unless)))
+                found.append(Delivery(source, When(trigger, unless), self.lines_of(source)))
                 if source.identity:
                     earlier[source.identity] = (*unless, trigger)
         return found
@@ -66,29 +67,30 @@ class Reading:
     def lines_of(self, source: Source) -> Lines:
         return self._same_lines.each(sent_lines(source))
 
-    @cached_property
-    def _holders(self) -> dict[str, list[Delivery]]:
+    def holders_among(self, lines: Set[str]) -> dict[str, Holders]:
+        """The holders of each of these lines that has any."""
         found: dict[str, list[Delivery]] = {}
         for delivery in self.deliveries:
-            for line, count in self.lines_of(delivery.source).items():
-                found.setdefault(line, []).extend([delivery] * min(count, MAX_COPIES))
-        return found
+            for line in delivery.lines.keys() & lines:
+                found.setdefault(line, []).extend(
+                    [delivery] * min(delivery.lines[line], MAX_COPIES)
+                )
+        return {line: tuple(holders) for line, holders in found.items()}
 
-    def holders(self, line: str) -> Sequence[Delivery]:
-        """The deliveries that have a line, each as often as it has it."""
+    @cached_property
+    def _holders(self) -> dict[str, Holders]:
+        return self.holders_among({line for delivery in self.deliveries for line in delivery.lines})
+
+    def holders(self, line: str) -> Holders:
         return self._holders.get(line, ())
 
-    def occasions_of(self, occasions: Occasions, when: When) -> int:
-        found = occasions.of(self.analysis.dialect, when.trigger)
-        for trigger in when.unless:
-            found &= ~occasions.of(self.analysis.dialect, trigger)
-        return found
-
-    def copies(self, occasions: Occasions, line: str) -> list[int]:
+    def copies(self, occasions: Occasions, holders: Holders) -> list[int]:
         """The occasions on which the model has a line at least once, at least twice, and so on."""
         at_least = [0] * MAX_COPIES
-        for delivery in self.holders(line):
-            sent = self.occasions_of(occasions, delivery.when)
+        for delivery in holders:
+            sent = occasions.of(self.analysis.dialect, delivery.when.trigger)
+            for trigger in delivery.when.unless:
+                sent &= ~occasions.of(self.analysis.dialect, trigger)
             for count in reversed(range(1, MAX_COPIES)):
                 at_least[count] |= at_least[count - 1] & sent
             at_least[0] |= sent
@@ -157,5 +159,5 @@ def without_line_numbers(trigger: Trigger) -> Trigger:
 
 def is_cut_or_dropped(source: Source) -> bool:
     """Whether the agent withholds some of a source, for a cause that the user didn't choose."""
-    withheld = source.state in (State.SKIPPED, State.CUT) or source.reason.code == "past-cut"
+    withheld = source.state in (State.SKIPPED, State.CUT)
     return withheld and not CODES[source.reason.code].meant

@@ -11,7 +11,7 @@ from memtui.analysis import Analysis
 from memtui.model import Change, Source, Trigger
 from memtui.store.changes.gate.lines import SameLines
 from memtui.store.changes.gate.occasions import Occasions
-from memtui.store.changes.gate.reading import Delivery, Reading
+from memtui.store.changes.gate.reading import Delivery, Holders, Reading
 from memtui.store.changes.gate.subfolders import subfolders
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
@@ -36,6 +36,12 @@ class Difference(NamedTuple):
         return self.after & ~self.before
 
 
+class _Sent(NamedTuple):
+    before: int
+    after: int
+    repeated: int
+
+
 class Scene:
     """One agent, started in one folder."""
 
@@ -57,29 +63,38 @@ class Scene:
                 yield self.before.analysis, delivery.when.trigger
 
     def differences(self, occasions: Occasions) -> Iterator[Difference]:
-        old_sources = _sources_by_line(self.before, self.gone)
-        new_sources = _sources_by_line(self.after, self.come)
-        reachable = occasions.within(self.folder) if old_sources or new_sources else 0
-        known: dict[object, tuple[int, int, int]] = {}  # Most lines of a file fare alike.
-        for line in old_sources | new_sources:
-            old_whens = tuple(delivery.when for delivery in self.before.holders(line))
-            new_whens = tuple(delivery.when for delivery in self.after.holders(line))
-            if old_whens == new_whens:
-                continue
-            if (old_whens, new_whens) not in known:
-                known[old_whens, new_whens] = self._compare(occasions, reachable, line)
-            before, after, repeated = known[old_whens, new_whens]
-            if before != after or repeated:
-                old_source = old_sources.get(line)
-                yield Difference(line, before, after, repeated, old_source, new_sources.get(line))
+        old_sources = _sources_by_line(self.gone)
+        new_sources = _sources_by_line(self.come)
+        lines = (old_sources | new_sources).keys()
+        if not lines:
+            return
+        old_holders = self.before.holders_among(lines)
+        new_holders = self.after.holders_among(lines)
+        reachable = occasions.within(self.folder)
+        known: dict[tuple[Holders, Holders], _Sent | None] = {}  # Most lines of a file fare alike.
+        for line in lines:
+            holders = (old_holders.get(line, ()), new_holders.get(line, ()))
+            if holders not in known:
+                known[holders] = self._compare(occasions, reachable, *holders)
+            sent = known[holders]
+            if sent:
+                yield Difference(line, *sent, old_sources.get(line), new_sources.get(line))
 
-    def _compare(self, occasions: Occasions, reachable: int, line: str) -> tuple[int, int, int]:
-        before = self.before.copies(occasions, line)
-        after = self.after.copies(occasions, line)
+    def _compare(
+        self, occasions: Occasions, reachable: int, old: Holders, new: Holders
+    ) -> _Sent | None:
+        """How a line with these holders is sent before and after. None if that is the same."""
+        if [delivery.when for delivery in old] == [delivery.when for delivery in new]:
+            return None
+        before = self.before.copies(occasions, old)
+        after = self.after.copies(occasions, new)
         repeated = 0
-        for old, new in zip(before[1:], after[1:], strict=True):
-            repeated |= new & ~old
-        return before[0] & reachable, after[0] & reachable, repeated & reachable
+        for had, has in zip(before[1:], after[1:], strict=True):
+            repeated |= has & ~had
+        sent = _Sent(before[0] & reachable, after[0] & reachable, repeated & reachable)
+        if sent.before == sent.after and not sent.repeated:
+            return None
+        return sent
 
 
 def _only_in(reading: Reading, other: Reading) -> list[Delivery]:
@@ -92,10 +107,10 @@ def _only_in(reading: Reading, other: Reading) -> list[Delivery]:
     return found
 
 
-def _sources_by_line(reading: Reading, deliveries: list[Delivery]) -> dict[str, Source]:
+def _sources_by_line(deliveries: list[Delivery]) -> dict[str, Source]:
     found: dict[str, Source] = {}
     for delivery in deliveries:
-        found.update(dict.fromkeys(reading.lines_of(delivery.source), delivery.source))
+        found.update(dict.fromkeys(delivery.lines, delivery.source))
     return found
 
 

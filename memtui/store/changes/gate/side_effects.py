@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from memtui.checks.repeats import is_instruction
 from memtui.formats.prose import prose_lines
 from memtui.formats.text import listing, plural
-from memtui.model import Source
+from memtui.model import Source, State
 from memtui.store.changes.gate.lines import plain, quoted, reason_for
 from memtui.store.changes.gate.meaning import Meaning, Unmeant
 from memtui.store.changes.gate.occasions import AT_START
@@ -30,6 +30,7 @@ class SideEffect(NamedTuple):
     text: str
     path: Path | None = None  # The real path of the file that it is about.
     is_harm: bool = True  # A fix that would have this effect isn't offered.
+    without_quotes: str = ""  # A shorter wording, where the text quotes lines.
 
 
 @dataclass
@@ -48,6 +49,7 @@ class _Said(NamedTuple):
 
     folder: Path
     words: str
+    without_quotes: str
     path: Path
     is_harm: bool
 
@@ -71,7 +73,8 @@ def side_effects(replay: Replay, intent: Intent) -> list[SideEffect]:
         who = listing([scene.title for scene in scenes])
         if said.folder != replay.before.view.cwd:
             who += f", if started in a subfolder such as {replay.label(said.folder)}/,"
-        effects.append(SideEffect(f"{who} {said.words}", said.path, said.is_harm))
+        short = f"{who} {said.without_quotes}"
+        effects.append(SideEffect(f"{who} {said.words}", said.path, said.is_harm, short))
     return effects
 
 
@@ -129,6 +132,14 @@ def _missing(replay: Replay, intent: Intent, meaning: Meaning, scene: Scene) -> 
         missing = [line for line in lines if not scene.after.holders(line)]
         if missing:
             groups.append(_Group("missing", aim.copy_of, missing))
+    for path in replay.change.paths:
+        for row in scene.after.rows_of(path):
+            if row.state is not State.CUT or intent.undoes:
+                continue
+            past_the_cut = replay.same_lines.in_text(row.raw) - scene.after.lines_of(row)
+            missing = [line for line in past_the_cut if line in meaning.written]
+            if missing:
+                groups.append(_Group("missing", row, missing))
     return groups
 
 
@@ -138,23 +149,30 @@ def _said(replay: Replay, scene: Scene, group: _Group) -> _Said:
     quotes = [quoted(line, source.raw) for line in lines[:MAX_LINES_QUOTED]]
     if len(lines) > MAX_LINES_QUOTED:
         quotes.append(plural(len(lines) - MAX_LINES_QUOTED, "more line"))
-    words = f"{_VERBS[group.kind]} {listing(quotes)} from {replay.label(source.path)}"
+    rest = f"from {replay.label(source.path)}"
     if group.occasions:
-        words += " " + replay.occasions.in_words(group.occasions, example=True)
+        rest += " " + replay.occasions.in_words(group.occasions, example=True)
 
-    is_harm = True
-    if group.kind == "lost":
-        words += _cause(replay, scene, source, lines[0])
+    is_harm = group.kind != "missing"
+    if group.kind in ("lost", "missing"):
+        rest += _cause(replay, scene, source, lines[0])
     elif group.kind == "new":
         earlier = scene.before.withheld(source.path).get(lines[0])
         if earlier and earlier.reason.code in _NO_ROOM:
-            words += ", as there is room now"
+            rest += ", as there is room now"
             is_harm = False
-    return _Said(scene.folder, words, replay.after.view.real(source.path), is_harm)
+    verb = _VERBS[group.kind]
+    return _Said(
+        scene.folder,
+        words=f"{verb} {listing(quotes)} {rest}",
+        without_quotes=f"{verb} {plural(len(lines), 'line')} {rest}",
+        path=replay.after.view.real(source.path),
+        is_harm=is_harm,
+    )
 
 
 def _cause(replay: Replay, scene: Scene, source: Source, line: str) -> str:
-    """Why a line is lost, where the new plan tells."""
+    """Why a line isn't sent, where the new plan tells."""
     row = scene.after.unsent.get(line)
     if not row:
         return ""
