@@ -267,6 +267,11 @@ class Change(NamedTuple):
         return [path for edit in self.edits for path in (edit.path, edit.moved_from) if path]
 
     @property
+    def moves(self) -> dict[Path, Path]:
+        """The new place of each file that moves, by its old one."""
+        return {edit.moved_from: edit.path for edit in self.edits if edit.moved_from}
+
+    @property
     def before(self) -> dict[Path, Blob]:
         """What stands at each of its paths beforehand."""
         found = {edit.old_path: edit.before for edit in reversed(self.edits)}

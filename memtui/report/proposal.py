@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from memtui.formats.text import plural
 from memtui.report import Line, say, sentence
 from memtui.store.changes.prepare import Proposal
 
@@ -10,7 +11,8 @@ def summary(proposal: Proposal) -> list[Line]:
     """What the model would get, and what that does to the cost of a start."""
     lines = [say(text, "bold") for text in proposal.summary]
     if proposal.tokens and lines:
-        lines[0].append((f" Start-up: {proposal.tokens:+,} tokens", "dim"))
+        sign = "+" if proposal.tokens > 0 else "-"
+        lines[0].append((f" Start-up: {sign}{plural(abs(proposal.tokens), 'token')}", "dim"))
     return lines
 
 

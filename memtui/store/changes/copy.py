@@ -1,6 +1,6 @@
 """Carry rules to another agent, so that it gets them for the same paths."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memtui.agents.forms.rule import RuleForm
@@ -10,10 +10,10 @@ from memtui.formats.globs.names import TooCostly
 from memtui.formats.splice import append_line, normalized
 from memtui.formats.text import plural
 from memtui.model import Pattern, Refused, Source, State, Trigger, Values
-from memtui.store.changes.gate.lines import SameLines, sent_lines
+from memtui.store.changes.gate.lines import SameLines, lines_in, sent_lines
 from memtui.store.changes.gate.occasions import Occasions
 from memtui.store.changes.gate.reading import Reading
-from memtui.store.changes.intent import Aim, Intent
+from memtui.store.changes.intent import Aim, Intent, as_read_in
 from memtui.store.changes.placing import main_file, scope_for
 from memtui.store.project import Project
 from memtui.store.translating import Translation, translate
@@ -98,18 +98,32 @@ class _Copier:
 
     def _is_sent_already(self, source: Source, patterns: Sequence[str]) -> bool:
         """Whether the target gets every line of the rule wherever a copy would be sent."""
-        lines = sent_lines(source)
-        if not lines or not all(map(self._target_reading.holders, lines)):
-            return False
-        target = self._target
-        triggers = []
-        if patterns:
-            triggers.append(Trigger(tuple(map(Pattern, patterns)), target.pattern_base))
-        occasions = Occasions(self._intent.project, [(target, trigger) for trigger in triggers])
-        wanted = occasions.of(target.dialect, triggers[0]) if triggers else occasions.all
+        project = self._intent.project
         reading = self._target_reading
-        holders = set(map(reading.holders, lines))
-        return not any(wanted & ~reading.copies(occasions, each)[0] for each in holders)
+        text = "\n".join(sent_lines(source))
+        # An earlier copy into a main file has its links written for that place.
+        mains = [project.view.real(row.path) for row in self._target.at_start if row.kind == "main"]
+        for spelling in (text, *(as_read_in(project, text, source, main) for main in mains)):
+            holders = {reading.holders(line) for line in lines_in(spelling)}
+            if not holders or not all(holders):
+                continue
+            occasions = Occasions(project, self._patterns_without_files(source))
+            wanted = occasions.all
+            if patterns:
+                trigger = Trigger(tuple(map(Pattern, patterns)), self._target.pattern_base)
+                wanted = occasions.of(self._target.dialect, trigger)
+            if not any(wanted & ~reading.copies(occasions, each)[0] for each in holders):
+                return True
+        return False
+
+    def _patterns_without_files(self, source: Source) -> Iterator[tuple[Analysis, Trigger]]:
+        """These can be judged only by made-up paths. The others are judged by real ones."""
+        if not source.trigger:
+            return
+        for pattern in source.trigger.patterns:
+            trigger = source.trigger._replace(patterns=(pattern,))
+            if not self._origin.matched(source._replace(trigger=trigger)):
+                yield self._origin, trigger
 
     def _write_rule(
         self, source: Source, text: str, name: str, namesake: Path | None, patterns: Sequence[str]

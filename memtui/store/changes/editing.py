@@ -7,7 +7,7 @@ from memtui.agents.api import Form
 from memtui.formats.secrets import redacted_part
 from memtui.formats.text import plural
 from memtui.model import Refused, Source, Target, Values
-from memtui.store.changes.intent import Intent
+from memtui.store.changes.intent import Carry, Intent
 from memtui.store.forms import form_for, form_of, require_fields, source_for
 from memtui.store.project import Project
 
@@ -105,6 +105,7 @@ def _apply(intent: Intent, source: Source | None, form: Form, given: Values) -> 
             intent.retarget(form.path)
     path = form.apply(given, intent.batch)
     if source and source.is_memory and "scope" in changed:
+        intent.carries.append(Carry(source, intent.batch.view.real(path), shares=True))
         intent.retarget(path)
         for index in project.analysis.indexes:
             intent.retarget(index.index.path)

@@ -119,20 +119,27 @@ class Intent:
         shares: bool = False,
     ) -> str:
         """Take text from a source for another file. Returns it as it must read there."""
-        view = self.project.view
-        old = view.real(source.path)
         new = self.batch.view.real(destination)
-        # A section's links to headings name the old file, until the gate follows what has moved.
-        headings = {anchor for _, anchor in anchors(source.raw)} if is_section else set()
-        found = [
-            reference
-            for reference in references(view, text, old, import_syntaxes(self.project))
-            if reference.written or reference.place.anchor in headings
-        ]
-        carried = repointed(view, text, found, old, new, {})
+        carried = as_read_in(self.project, text, source, new, is_section)
         self.carries.append(Carry(source, new, shares))
         self.respelt.append((text, carried))
         return carried
+
+
+def as_read_in(
+    project: Project, text: str, source: Source, destination: Path, is_section: bool = False
+) -> str:
+    """Some of a source's text, with its links and imports as they must read in another file."""
+    view = project.view
+    old = view.real(source.path)
+    # A section's links to headings name the old file, until the gate follows what has moved.
+    headings = {anchor for _, anchor in anchors(source.raw)} if is_section else set()
+    found = [
+        reference
+        for reference in references(view, text, old, import_syntaxes(project))
+        if reference.written or reference.place.anchor in headings
+    ]
+    return repointed(view, text, found, old, destination, {})
 
 
 def import_syntaxes(project: Project) -> Sequence[ImportSyntax]:

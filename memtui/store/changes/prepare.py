@@ -45,15 +45,16 @@ def prepare(intent: Intent) -> Proposal:
     """Complete a change, and work out what it would do. Raises `Refused` if it would lose text."""
     before = _with_files_if_needed(intent)
     change = intent.change
-    effects = [SideEffect(text, is_harm=False) for text in intent.warnings]
+    not_followed: list[str] = []
     same_lines = SameLines(intent.respelt)
     if not intent.undoes:  # An undo puts back exactly the bytes that were there.
         require_nothing_lost(intent, same_lines)
-        change = follow(before, intent, same_lines)
+        change, not_followed = follow(before, intent, same_lines)
         change = keep_private(before, intent, change)
 
     replay = Replay(before, intent, change, same_lines)
     faults.require_aims_met(replay, intent)
+    effects = [SideEffect(text, is_harm=False) for text in (*intent.warnings, *not_followed)]
     effects += side_effects(replay, intent)
     effects += faults.new_faults(replay, intent)
 

@@ -21,7 +21,7 @@ from memtui.store.project import Project
 from memtui.store.references import Place
 
 Decision = Literal["delete", "rule", "main"]
-_USUAL_KEYS = ("name", "title", "description", "type", "metadata.type")
+_USUAL_KEYS = ("name", "description", "type", "metadata.type")
 
 
 class _Content(NamedTuple):
@@ -113,36 +113,49 @@ def _carried(intent: Intent, memory: Source, path: Path) -> _Content:
 
 
 def _content(intent: Intent, memory: Source) -> _Content:
+    """Gather what a memory says. The gate is told which words are left out on purpose."""
     project = intent.project
     raw = intent.batch.text_to_carry(memory.path)
     values = form_of(project, memory).values
     body = str(values["body"]).strip("\n").rstrip()
     if memory.kind == "entry":
-        intent.spare_words.append(memory.raw.replace(body, ""))  # A marker holds none of its words.
+        intent.spare_words.append(memory.raw.replace(body, ""))  # Its marker.
         return _Content("", body, "")
 
     name = str(values.get("name", ""))
     description = str(values.get("description", ""))
-    paragraphs = [body]
-    if not _opens(body, description):
-        paragraphs.insert(0, description)
-    # These are the memory's machinery, which an instruction has no use for.
-    machinery = [*_USUAL_KEYS, str(values.get("type", "")), memory.path.name]
+    said = words_in(f"{name} {description}")
+    has_header = normalized(raw) != values["body"]
+    usual_keys, other_keys = _frontmatter_parts(project.analysis, raw if has_header else "")
+    # Keys, the type and the file's name are a memory's machinery, of no use to an instruction.
+    machinery = words_in(f"{usual_keys} {memory.path.name}") - said
     intent.spare_words += machinery
-    said = words_in(" ".join([name, description, *machinery]))
+
+    paragraphs = [body]
+    if _opens(body, description):
+        intent.spare_words.append(description)
+    else:
+        paragraphs.insert(0, description)
     for line in memory_of(project).index_lines(memory):
-        found = links(line)
-        if len(found) > 1:
-            intent.delete(line)  # It is about other memories too, and loses only this link.
-            continue
-        intent.spare_words += [link.target for link in found]
-        words = with_replaced(line, [(link.whole, link.title) for link in found if link.whole])
-        if not words_in(words) <= said:
-            paragraphs.append(words.strip().lstrip("-*+ "))
+        words = _own_words(intent, line)
+        if not words_in(words) <= said | machinery:
+            paragraphs.append(words)
     text = "\n\n".join(filter(None, paragraphs))
     if _starts_with(text, name):
+        intent.spare_words.append(name)
         name = ""
-    return _Content(name, text, _other_keys(project.analysis, raw))
+    return _Content(name, text, _as_comment(other_keys))
+
+
+def _own_words(intent: Intent, index_line: str) -> str:
+    """What an index line says of its memory, without the link."""
+    found = links(index_line)
+    if len(found) > 1:
+        intent.delete(index_line)  # It is about other memories too, and loses only this link.
+        return ""
+    intent.spare_words += [link.target for link in found]
+    words = with_replaced(index_line, [(link.whole, link.title) for link in found if link.whole])
+    return words.strip().lstrip("-*+ ")
 
 
 def _opens(body: str, description: str) -> bool:
@@ -157,17 +170,27 @@ def _starts_with(text: str, words: str) -> bool:
     return bool(re.match(rf"[#\s-]*{re.escape(words)}(?!\w)", text))
 
 
-def _other_keys(analysis: Analysis, raw: str) -> str:
-    """The frontmatter's other keys and its comments, in a comment that keeps them on record."""
+def _frontmatter_parts(analysis: Analysis, raw: str) -> tuple[str, str]:
+    """The lines of the usual keys, and those of all other keys and of comments."""
     header = analysis.header(raw)
     if not header:
-        return ""
-    usual: set[int] = set()
+        return "", ""
+    numbers: set[int] = set()
     for key in _USUAL_KEYS:
         if key in header.lines:
-            usual.update(range(header.lines[key], header.last_lines[key] + 1))
-    lines = enumerate(split_lines(raw[: header.end]), 1)
-    kept = [line for number, line in lines if number not in usual and words_in(line) - {"metadata"}]
-    if not kept:
+            numbers.update(range(header.lines[key], header.last_lines[key] + 1))
+    usual = ""
+    others = ""
+    for number, line in enumerate(split_lines(raw[: header.end]), 1):
+        if number in numbers or line.strip() == "metadata:":
+            usual += line
+        elif words_in(line):
+            others += line
+    return usual, others
+
+
+def _as_comment(keys: str) -> str:
+    """Keep frontmatter on record where there can be none. Some agents don't send a comment."""
+    if not keys:
         return ""
-    return "<!--\n" + normalized("".join(kept)).replace("-->", "-- >").rstrip() + "\n-->"
+    return "<!--\n" + normalized(keys).replace("-->", "-- >").rstrip() + "\n-->"

@@ -11,6 +11,7 @@ from memtui.formats.text import line_end, plural
 from memtui.model import Refused, Source, State, Target
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.changes.placing import scope_for
+from memtui.store.changes.share import SHARED
 from memtui.store.forms import form_for
 from memtui.store.outline import relocated
 from memtui.store.project import Project
@@ -67,6 +68,8 @@ def _move_sections(intent: Intent, path: Path, splits: Sequence[Split]) -> None:
     if source.state is State.SKIPPED:
         cause = source.reason.text
         intent.batch.note(f"The rule will be sent, though {source.path.name} isn't: {cause}")
+    if path.name == SHARED:
+        intent.batch.note(f"Any other tool that reads {SHARED} gets only what stays in it")
 
     staying = anchors(text)
     for each, section, part in zip(splits, sections, parts, strict=True):

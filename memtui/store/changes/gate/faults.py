@@ -16,7 +16,7 @@ from memtui.store.changes.gate.reading import is_cut_or_dropped
 from memtui.store.changes.gate.replay import Replay, Scene
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
-from memtui.store.references import references
+from memtui.store.references import Place, references
 
 MAX_NAMED = 5
 
@@ -145,7 +145,7 @@ def _dead_references(replay: Replay) -> Iterator[SideEffect]:
     gone = {path for path, blob in replay.change.after.items() if blob.absent}
     if not gone:
         return
-    found = referrers(replay.before, gone)
+    found = referrers(replay.before, map(Place, gone))
     labels = {replay.label(path): path for path in gone}
     places_of: dict[Path, list[str]] = {}
     for old, syntaxes in found.texts.items():

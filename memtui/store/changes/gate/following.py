@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -32,48 +31,55 @@ class Referrers(NamedTuple):
     symbolic_links: set[Path]
 
 
-def follow(project: Project, intent: Intent, same_lines: SameLines) -> Change:
-    """The intent's change, with all that names a moved file or heading brought up to date."""
+def follow(project: Project, intent: Intent, same_lines: SameLines) -> tuple[Change, list[str]]:
+    """The intent's change, with all that names a moved file or heading brought up to date.
+
+    Also returns a warning for each file that can't be edited for that.
+    """
     change = intent.change
-    moves = {edit.moved_from: edit.path for edit in change.edits if edit.moved_from}
+    moves = change.moves
     places = {Place(old): Place(new) for old, new in moves.items()} | intent.places
     if not (places and intent.follows_references):
-        return change
+        return change, []
     batch = Batch(project.view)
     batch.resume(change)
 
-    found = referrers(project, {place.path for place in places})
+    found = referrers(project, places)
     # These have links that name no moved file, and that must change all the same.
     involved = [place.path for place in places]
     involved += [carry.destination for carry in intent.carries]
     for path in involved:
         found.texts[path] = list(import_syntaxes(project))
-    own_paths = set(change.paths)
+    warnings = []
     for old, syntaxes in found.texts.items():
         new = moves.get(old, old)
         if not batch.view.is_file(new) or batch.view.real(new) != new:
             continue
-        # What can't be edited is left, and is then named in a warning.
-        with suppress(Refused):
+        try:
             text = batch.text(new)
             if len(text) > MAX_EDITED:
-                continue
+                raise Refused(f"it has over {MAX_EDITED:,} characters")
             own = references(project.view, text, old, syntaxes)
             edited = repointed(project.view, text, own, old, new, places)
             if edited != text:
-                if new not in own_paths:
-                    require_editable(new)
+                if project.view.exists(old):
+                    require_editable(old)
                 batch.write(new, edited)
                 same_lines.add(text, edited)
+        except Refused as error:
+            warnings.append(f"The links in {project.analysis.label(new)} can't follow: {error}")
 
     _follow_symbolic_links(project.view, batch, found.symbolic_links, moves)
     _follow_expectations(project, batch, moves)
-    return batch.change(change.title)
+    return batch.change(change.title), warnings
 
 
-def referrers(project: Project, targets: Iterable[Path]) -> Referrers:
+def referrers(project: Project, targets: Iterable[Place]) -> Referrers:
     """Look through the agents' files, and the project's Markdown, for the targets' names."""
-    names = {name for path in targets for name in _NAME.findall(path.name)[-1:]}
+    names = set()
+    for place in targets:
+        for name in _NAME.findall(place.path.name)[-1:]:
+            names.add(name + "#" if place.anchor else name)
     agents_files = _agents_files(project)
     # The app watches whatever its own view has read, and needn't watch all of the others.
     unwatched = DiskView(project.environment)
@@ -91,9 +97,10 @@ def referrers(project: Project, targets: Iterable[Path]) -> Referrers:
 
 
 def _has_a_name(text: str, names: set[str]) -> bool:
+    text = unquote(text)
     if len(names) <= FEW_NAMES:
-        return any(name in unquote(text) for name in names)
-    return not names.isdisjoint(_NAME.findall(unquote(text)))
+        return any(name in text for name in names)
+    return any(word in names or word + "#" in names for word in set(_NAME.findall(text)))
 
 
 def _agents_files(project: Project) -> dict[Path, list[ImportSyntax]]:

@@ -52,8 +52,10 @@ def _restrict_mode(project: Project, batch: Batch, carry: Carry) -> None:
 
 def _keep_from_team(project: Project, batch: Batch, carry: Carry) -> None:
     name = carry.source.path.name
-    if carry.shares or project.view.exists(carry.destination):
-        batch.note(f"{name} isn't shared with the project's team, but its text will be")
-    elif project.view.exists(project.view.repository / ".git"):
+    view = project.view
+    can_be_ignored = view.exists(view.repository / ".git") and not view.exists(carry.destination)
+    if can_be_ignored and not carry.shares:
         keep_out_of_git(batch, carry.destination)
         batch.note(f"{name} is personal, so git will ignore {carry.destination.name} too")
+    else:
+        batch.note(f"{name} isn't shared with the project's team, but its text will be")

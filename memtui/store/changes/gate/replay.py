@@ -24,6 +24,7 @@ class Difference(NamedTuple):
     before: int
     after: int
     repeated: int  # Those on which it would have one more copy than it had, and several.
+    unrepeated: int  # Those on which it would have one copy fewer, and still one.
     old_source: Source | None
     new_source: Source | None
 
@@ -40,6 +41,7 @@ class _Sent(NamedTuple):
     before: int
     after: int
     repeated: int
+    unrepeated: int
 
 
 class Scene:
@@ -89,10 +91,12 @@ class Scene:
         before = self.before.copies(occasions, old)
         after = self.after.copies(occasions, new)
         repeated = 0
+        unrepeated = 0
         for had, has in zip(before[1:], after[1:], strict=True):
             repeated |= has & ~had
-        sent = _Sent(before[0] & reachable, after[0] & reachable, repeated & reachable)
-        if sent.before == sent.after and not sent.repeated:
+            unrepeated |= had & ~has & after[0]
+        sent = _Sent(*(each & reachable for each in (before[0], after[0], repeated, unrepeated)))
+        if sent.before == sent.after and not (sent.repeated or sent.unrepeated):
             return None
         return sent
 
@@ -123,7 +127,7 @@ class Replay:
         self.change = change
         self.same_lines = same_lines
         self.edited = set(change.paths)
-        self.moves = {edit.moved_from: edit.path for edit in change.edits if edit.moved_from}
+        self.moves = change.moves
         aimed_at = [aim.agent for aim in intent.aims]
         self.agents = list(dict.fromkeys([*before.together, *aimed_at, *self.after.in_use]))
         self._differences: dict[Scene, list[Difference]] = {}

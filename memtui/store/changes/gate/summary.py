@@ -11,6 +11,7 @@ from memtui.store.changes.intent import Intent
 
 _SAME = "would get the same lines as now"
 _GAINS = "get {more_lines} {after}"
+_ONCE = "no longer get {lines} twice"
 _LOSES = "lose {lines} now sent {before}"
 
 
@@ -31,7 +32,9 @@ def what_is_sent(replay: Replay) -> list[str]:
     for scene in replay.from_top.values():
         outcome = _outcome(replay, scene)
         # That nothing changes is news only for an agent that reads one of the files.
-        if outcome != _SAME or any(row.text for row in _edited_rows(replay, scene)):
+        is_reader = any(row.text for row in _edited_rows(replay, scene))
+        costs_differ = scene.before.analysis.start_cost != scene.after.analysis.start_cost
+        if outcome != _SAME or is_reader or (costs_differ and scene.agent == replay.before.name):
             titles_of.setdefault(outcome, []).append(scene.title)
     if not titles_of:
         titles_of[_SAME] = [replay.before.analysis.info.title]
@@ -50,10 +53,15 @@ def _outcome(replay: Replay, scene: Scene) -> str:
         wording = _wording(difference)
         tally = tallies.setdefault(wording, _Tally())
         tally.lines += 1
-        tally.before |= difference.lost if wording == _LOSES else difference.before
-        tally.after |= (
-            difference.new | difference.repeated if wording == _GAINS else difference.after
-        )
+        if wording == _GAINS:
+            tally.after |= difference.new | difference.repeated
+        elif wording == _LOSES:
+            tally.before |= difference.lost
+        else:
+            tally.before |= difference.before
+            tally.after |= difference.after
+    if len(tallies) > 1:
+        tallies.pop(_ONCE, None)  # Beside other news, these are lines that files share by chance.
     clauses = []
     for wording, tally in tallies.items():
         clause = wording.format(
@@ -69,6 +77,8 @@ def _outcome(replay: Replay, scene: Scene) -> str:
 
 
 def _wording(difference: Difference) -> str:
+    if difference.before == difference.after and not difference.repeated:
+        return _ONCE
     if not difference.old_source or difference.before == difference.after:
         return _GAINS
     if not (difference.new_source and difference.after):

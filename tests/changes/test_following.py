@@ -1,0 +1,141 @@
+"""Links, imports, footnotes and symbolic links follow what moves, or a warning names them."""
+
+import os
+
+import pytest
+
+from tests.driving import asynchronous, has, using
+from tests.samples import CLAUDE_RULE, RULE
+from tests.systems import need_links
+
+MAIN = "CLAUDE.md"
+NEW = ".claude/rules/new.md"
+SPLIT = ("rule", "split", MAIN, "--name", "new", "--paths", "src/**", "--section")
+FILES = {"src/a.ts": "", "docs/a.md": "MARK_a\n", "docs/p q.png": "p"}
+
+
+def new_body(world):
+    return world.read(NEW).partition('"src/**"\n---\n')[2]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("[a](docs/a.md#top 'Title')", "[a](../../docs/a.md#top 'Title')"),
+        ("[![p](docs/p%20q.png?raw=1)](docs/)", "[![p](../../docs/p%20q.png?raw=1)](../../docs/)"),
+        ("![p](<docs/p q.png>)", "![p](<../../docs/p q.png>)"),
+        ("<a href='docs/a.md'>a</a>", "<a href='../../docs/a.md'>a</a>"),
+        ("| a |\n|---|\n| [a](docs/a.md) |", "| a |\n|---|\n| [a](../../docs/a.md) |"),
+        ("_@docs/a.md_ and (@docs/a.md#top)", "_@../../docs/a.md_ and (@../../docs/a.md#top)"),
+        ("[a](/docs/a.md) [b](gone.md) [c](https://x.org/docs/a.md) me@docs/a.md", ""),
+        ("``a ` [a](docs/a.md)`` and `two\nlines [a](docs/a.md)`", ""),
+        ("- item\n\n  ~~~\n  [a](docs/a.md)\n  ~~~\n\nText\n\n    [a](docs/a.md)", ""),
+    ],
+)
+def test_a_sections_links_lead_where_they_did_and_code_stays(world, before, after):
+    answer = world.write(FILES | {MAIN: f"# P\n\n## A\n\n{before}\n"}).json(*SPLIT, "A")
+    assert (new_body(world), answer["warnings"]) == (f"## A\n\n{after or before}\n", [])
+
+
+def test_links_to_headings_follow_from_every_file(world):
+    text = "# P\n[1](#keys) [2](#keys-1)\n\n## A\n### Keys\n[1](#keys) [2](#keys-1)\n\n## Keys\n"
+    world.write(FILES | {MAIN: text, "README.md": "[a](CLAUDE.md#a) [p](CLAUDE.md#p)"})
+    assert world.json(*SPLIT, "A")["warnings"] == []
+    assert world.read(MAIN) == f"# P\n[1]({NEW}#keys) [2](#keys)\n\n## Keys\n"
+    assert new_body(world) == "## A\n### Keys\n[1](#keys) [2](../../CLAUDE.md#keys)\n\n"
+    assert world.read("README.md") == f"[a]({NEW}#a) [p](CLAUDE.md#p)"
+
+
+def test_a_footnote_goes_wherever_it_is_used(world):
+    both = "[^both]: Two\n    lines, and [a][doc]\n"
+    text = "# P[^both]\n\n## A\nx[^own] y[^both]\n\n"
+    text += f"## Z\n\n[^own]: Mine\n\n{both}\n[doc]: docs/a.md\n"
+    world.write(FILES | {MAIN: text}).ok(*SPLIT, "A")
+    assert world.read(MAIN) == f"# P[^both]\n\n## Z\n\n\n{both}\n[doc]: docs/a.md\n"
+    assert new_body(world) == (
+        f"## A\nx[^own] y[^both]\n\n[^own]: Mine\n{both}\n[doc]: ../../docs/a.md\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Text\n## A\na\n\n## Z\n", "Text\n\n## Z\n"),
+        ("Text\n## A\na\n## Z\n", "Text\n## Z\n"),
+        ("Text\n## A\n```\na\n```\nZ\n---\n", "Text\n\nZ\n---\n"),
+        ("See [it].\n## A\n\n[it]: x.md\n\n## Z\n", "See [it].\n\n[it]: x.md\n\n## Z\n"),
+    ],
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_what_stays_keeps_its_structure(world, before, after, end):
+    world.write(FILES | {MAIN: before.replace("\n", end)}).ok(*SPLIT, "A")
+    assert world.read(MAIN) == after.replace("\n", end)
+
+
+@asynchronous
+async def test_deleting_a_section_keeps_the_structure_too(world):
+    async with using(world, {MAIN: "- item\n## A\na\n\nZ\n---\nz\n"}) as user:
+        await user("c j d enter")
+    assert world.read(MAIN) == "- item\n\nZ\n---\nz\n"
+
+
+def test_a_section_is_found_in_a_long_file_and_a_longer_one_is_refused_by_its_size(world):
+    world.write(FILES | {MAIN: "# P\n{LINES:12000}\n## A\n[a](docs/a.md)\n"}).ok(*SPLIT, "A")
+    assert new_body(world) == "## A\n[a](../../docs/a.md)\n"
+    world.write({MAIN: "## B\n{PAD:1000000:x}"})
+    assert "up to 1,000,000" in world.refused(*SPLIT, "B")
+
+
+def test_an_import_that_a_rule_cannot_have_is_named(world):
+    world.write(FILES | {"AGENTS.md": "# P\n\n## A\nText\n@docs/a.md\n"})
+    words = ("rule", "split", "AGENTS.md", *SPLIT[3:], "A", "--agent", "copilot")
+    assert world.json(*words)["warnings"] == [
+        "Copilot would lose “MARK_a” from docs/a.md at every start"
+    ]
+
+
+def test_a_rename_is_followed_from_any_markdown_file_and_any_link(world):
+    need_links()
+    world.write(
+        {
+            CLAUDE_RULE: "MARK_r\n",
+            ".claude/rules/s.md": f"[near](r.md) [top]({CLAUDE_RULE})",
+            "docs/guide.md": f"[r]: ../{CLAUDE_RULE}\n",
+            "docs/link.md": {"symlink": f"../{CLAUDE_RULE}"},
+        }
+    )
+    assert world.json("rule", "set", "r", "--name", "a b")["warnings"] == []
+    assert world.read(".claude/rules/s.md") == "[near](a%20b.md) [top](.claude/rules/a%20b.md)"
+    assert world.read("docs/guide.md") == "[r]: ../.claude/rules/a%20b.md\n"
+    assert world.read("docs/link.md") == "MARK_r\n"
+
+
+def test_what_cannot_follow_is_named(world):
+    world.write({CLAUDE_RULE: "a", MAIN: f"Read `{CLAUDE_RULE}`.", "x.md": f"\n[r]({CLAUDE_RULE})"})
+    os.link(world.path("x.md"), world.path("x.txt"))
+    first, second = world.json("rule", "set", "r", "--name", "s")["warnings"]
+    has(first, "x.md can't follow", "hard links")
+    assert second == f"{CLAUDE_RULE} would be gone, but is still named by CLAUDE.md:1 and x.md:2"
+
+
+def test_references_that_are_kept_on_purpose_are_named(world):
+    world.write({CLAUDE_RULE: "a", MAIN: f"[r]({CLAUDE_RULE})"})
+    (warning,) = world.json("rule", "set", "r", "--name", "s", "--keep-references")["warnings"]
+    assert "still named by CLAUDE.md:1" in warning
+
+
+@asynchronous
+async def test_a_fix_that_renames_is_followed(world):
+    files = {"CODEBUDDY.md": "[s](.codebuddy/rules/style.txt)", ".codebuddy/rules/style.txt": "a"}
+    async with using(world, files) as user:
+        await user("! f enter")
+    assert world.read("CODEBUDDY.md") == "[s](.codebuddy/rules/style.md)"
+
+
+@asynchronous
+async def test_a_form_asks_whether_the_links_should_follow(world):
+    async with using(world, {RULE: "a", "README.md": f"[r]({RULE})"}) as user:
+        assert "README.md" in await user("R ctrl+u =s ctrl+s")
+        assert "still named by README.md:1" in await user("n")
+        await user("escape ctrl+s enter enter")
+    assert world.read("README.md") == "[r](.codebuddy/rules/s.md)"
