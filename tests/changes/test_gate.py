@@ -86,6 +86,14 @@ def test_an_expectation_that_would_fail_is_warned_of(world):
     assert "should trigger for src/a.ts" in warning
 
 
+def test_the_summary_counts_the_new_rules_files_though_another_has_its_heading(world):
+    heading = SECTION[SECTION.index("## ") :].partition("\n")[0]
+    world.write({"CLAUDE.md": SECTION, "src/a.ts": "", "src/b.ts": ""})
+    world.write({"lib/CLAUDE.md": f"{heading}\n", "lib/c.ts": ""})
+    (said,) = world.json("rule", "split", "CLAUDE.md", *SPLIT)["summary"]
+    assert "only for 2 files" in said
+
+
 def test_the_summary_stands_above_the_diff(world):
     world.write({"CLAUDE.md": SECTION, "src/a.ts": "", "src/b.ts": ""})
     first, second, *_ = world.ok("rule", "split", "CLAUDE.md", *SPLIT).split("\n")

@@ -79,9 +79,8 @@ class Meaning:
             reading = self._replay.from_top[agent].after
             holders = reading.holders(line)
             if holders not in self._wanted_for_holders:
-                self._wanted_for_holders[holders] = reading.copies(self._replay.occasions, holders)[
-                    0
-                ]
+                at_least_once = reading.copies(self._replay.occasions, holders)[0]
+                self._wanted_for_holders[holders] = at_least_once
             wanted |= self._wanted_for_holders[holders]
         for aim in aims:
             if aim.text is not None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from memtui.formats.text import listing, plural
 from memtui.model import Source, State
 from memtui.store.changes.gate.occasions import AT_START
+from memtui.store.changes.gate.reading import without_line_numbers
 from memtui.store.changes.gate.replay import Difference, Replay, Scene
 from memtui.store.changes.intent import Intent
 
@@ -57,9 +58,10 @@ def _outcome(replay: Replay, scene: Scene) -> str:
             tally.after |= difference.new | difference.repeated
         elif wording == _LOSES:
             tally.before |= difference.lost
-        else:
-            tally.before |= difference.before
-            tally.after |= difference.after
+        elif wording != _ONCE:
+            # Another file may have the line too, but it is the changed one that is summed up.
+            tally.before |= _occasions_of(replay, scene, difference.old_source)
+            tally.after |= _occasions_of(replay, scene, difference.new_source)
     if len(tallies) > 1:
         tallies.pop(_ONCE, None)  # Beside other news, these are lines that files share by chance.
     clauses = []
@@ -74,6 +76,12 @@ def _outcome(replay: Replay, scene: Scene) -> str:
     if not clauses:
         return _SAME
     return "would " + ", and ".join(clauses)
+
+
+def _occasions_of(replay: Replay, scene: Scene, source: Source | None) -> int:
+    if not source or source.sent or not source.trigger:
+        return replay.occasions.all
+    return replay.occasions.of(scene.before.analysis.dialect, without_line_numbers(source.trigger))
 
 
 def _wording(difference: Difference) -> str:
