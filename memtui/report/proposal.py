@@ -21,4 +21,4 @@ def warnings(texts: Sequence[str]) -> list[Line]:
 
 
 def notes(proposal: Proposal) -> list[Line]:
-    return [say(text, "accent") for text in proposal.notes]
+    return [say(sentence(text), "accent") for text in proposal.notes]

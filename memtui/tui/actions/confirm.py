@@ -1,5 +1,6 @@
 """Show a change and what follows from it, and save it if the user agrees."""
 
+from memtui.formats.text import plural
 from memtui.model import Refused, Source
 from memtui.report import Line, say, sentence
 from memtui.report.diff import diff
@@ -42,10 +43,10 @@ def described(workspace: Workspace, proposal: Proposal) -> list[Line]:
     below = remarks[MAX_REMARKS_ABOVE:]
     if below:
         hidden = len(proposal.warnings) - len(above)
-        count = (
-            f"{len(below)} more, {hidden} of them warnings," if hidden > 0 else f"{len(below)} more"
-        )
-        above.append(say(f"… and {count} below the diff", "warn" if hidden > 0 else "dim"))
+        if hidden > 0:
+            above.append(say(f"… and {plural(hidden, 'more warning')} below the diff", "warn"))
+        else:
+            above.append(say(f"… and {plural(len(below), 'more note')} below the diff", "dim"))
         below.insert(0, [])
     changed = diff(workspace.saved.analysis, proposal.change)
     return [*summary(proposal), *above, [], *changed, *below]
