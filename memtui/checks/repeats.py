@@ -170,16 +170,24 @@ def _found(analysis: Analysis, key: object, group: list[Repeat]) -> Finding:
     code, own = "repeated" if exact else "nearly-repeated", first.source is copy.source
     reason = Reason(code, text, copy.source.path, copy.line, minor=own, subject=subject)
     found = finding(reason, copy.source)
-    exact_ones = [repeat for repeat in group if repeat.exact and not repeat.again.whole]
-    copies = [repeat.again for repeat in exact_ones]
-    if len(files) > 1 and isinstance(key, tuple):  # It is the copied folder that would go.
-        copies = [each for repeat in exact_ones if (each := _copy_in(key[1], repeat))]
-    if found.severity == "info" or not copies:
+    if found.severity == "info":
         return found
-    rows = [each.source.line_as_entry(each.line, each.text) for each in copies]
-    about = tuple({each.source.path for each in copies})
-    deletion = Fix("Delete this copy", partial(remove_entries, memories=rows), about=about)
-    return found._replace(advised=deletion)
+    if len(files) > 1 and isinstance(key, tuple):
+        return found._replace(advised=_deletion(group, copied_folder=key[1]))
+    return found._replace(advised=_deletion(group))
+
+
+def _deletion(group: list[Repeat], copied_folder: Path | None = None) -> Fix | None:
+    """What the advice to delete one copy comes to. Of a copied folder, it is that which goes."""
+    rows = []
+    for repeat in group:
+        copy = _copy_in(copied_folder, repeat) if copied_folder else repeat.again
+        if copy and repeat.exact and not repeat.again.whole:
+            rows.append(copy.source.line_as_entry(copy.line, copy.text))
+    if not rows:
+        return None
+    about = tuple({row.path for row in rows})
+    return Fix("Delete this copy", partial(remove_entries, memories=rows), about=about)
 
 
 def _copy_in(folder: Path, repeat: Repeat) -> Passage | None:

@@ -59,18 +59,30 @@ class Meaning:
             return Unmeant(lost, difference.new, difference.repeated)
         if any(aim.only_gains for aim in aims):
             return Unmeant(lost, 0, difference.repeated)
+        return self._off_target(scene, difference, aims, lost)
 
-        wanted = self._wanted(aims, line)
-        is_own_file = any(aim.agent == scene.agent and aim.text is None for aim in aims)
-        files_here = self._replay.occasions.within(scene.folder) & ~AT_START
-        # What holds for a whole folder may load at a start in that folder.
-        is_wanted_throughout = scene.folder != self._top and files_here and not files_here & ~wanted
-        new = 0 if is_own_file or is_wanted_throughout else difference.new & ~wanted
-        if scene.folder == self._top and is_own_file:
+    def _off_target(
+        self, scene: Scene, difference: Difference, aims: list[Aim], lost: int
+    ) -> Unmeant:
+        """Where a line that is aimed at some occasions would arrive on others, or miss those."""
+        wanted = self._wanted(aims, difference.line)
+        retargeted_for = {aim.agent for aim in aims if aim.text is None}
+        is_own_file = scene.agent in retargeted_for
+        new = difference.new & ~wanted
+        if is_own_file or self._is_wanted_throughout(scene, wanted):
+            new = 0
+        if is_own_file and scene.folder == self._top:
             lost = 0
-        elif wanted or any(aim.text is None for aim in aims):
+        elif wanted or retargeted_for:
             lost &= wanted  # Otherwise it was carried into a file that is never sent.
         return Unmeant(lost, new, difference.repeated, may_be_chance=True)
+
+    def _is_wanted_throughout(self, scene: Scene, wanted: int) -> bool:
+        """What holds for a whole subfolder may load at a start in that folder."""
+        if scene.folder == self._top:
+            return False
+        files_here = self._replay.occasions.within(scene.folder) & ~AT_START
+        return bool(files_here) and not files_here & ~wanted
 
     def _wanted(self, aims: list[Aim], line: str) -> int:
         """The occasions on which a line is meant to be sent."""

@@ -1,6 +1,6 @@
 """Choose the subfolders from which agents are replayed. Each stands for those that are like it."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from memtui.agents.kit.sources import folders_between
@@ -13,23 +13,44 @@ def subfolders(project: Project, concerned: Iterable[Path] = ()) -> list[Path]:
     """Some with memory files of their own, some that hold the given paths, and a plain one."""
     cwd = project.view.cwd
     with_own_files = _with_own_files(project)
-    holding = []
-    for path in concerned:
-        folders = [f for f in folders_between(path, cwd) if _may_start_in(project, f)]
-        own = [folder for folder in folders if folder in with_own_files]
-        holding += own[:1] or folders[-1:]
-    chosen = list(dict.fromkeys(holding))[:MAX_OF_A_SORT]
-
-    one_of_each: dict[frozenset[str], Path] = {}
-    for folder in sorted(with_own_files, key=lambda folder: (len(folder.parts), folder)):
-        one_of_each.setdefault(with_own_files[folder], folder)
-    chosen += list(one_of_each.values())[:MAX_OF_A_SORT]
-
-    if project.files and all(folder in with_own_files for folder in chosen):
-        top = (cwd / name for name in sorted(project.files.folders) if name and "/" not in name)
-        plain = (f for f in top if f not in with_own_files and _may_start_in(project, f))
-        chosen.append(next(plain, cwd))
+    chosen = _holding(project, concerned, with_own_files)[:MAX_OF_A_SORT]
+    chosen += _one_of_each_kind(with_own_files)[:MAX_OF_A_SORT]
+    if all(folder in with_own_files for folder in chosen):
+        chosen.append(_first_plain(project, with_own_files))
     return [folder for folder in dict.fromkeys(chosen) if folder != cwd]
+
+
+def _holding(
+    project: Project, paths: Iterable[Path], with_own_files: Container[Path]
+) -> list[Path]:
+    """For each path, the first folder on the way that has memory files, or else its own."""
+    found = []
+    for path in paths:
+        folders = [f for f in folders_between(path, project.view.cwd) if _may_start_in(project, f)]
+        own = [folder for folder in folders if folder in with_own_files]
+        found += own[:1] or folders[-1:]
+    return list(dict.fromkeys(found))
+
+
+def _one_of_each_kind(with_own_files: dict[Path, frozenset[str]]) -> list[Path]:
+    """The highest folder with each set of memory files."""
+    found: dict[frozenset[str], Path] = {}
+    for folder in sorted(with_own_files, key=lambda folder: (len(folder.parts), folder)):
+        found.setdefault(with_own_files[folder], folder)
+    return list(found.values())
+
+
+def _first_plain(project: Project, with_own_files: Container[Path]) -> Path:
+    """A folder at the top without memory files. The project's own, if there is none."""
+    cwd = project.view.cwd
+    if not project.files:
+        return cwd
+    for name in sorted(project.files.folders):
+        if not name or "/" in name:
+            continue
+        if cwd / name not in with_own_files and _may_start_in(project, cwd / name):
+            return cwd / name
+    return cwd
 
 
 def _with_own_files(project: Project) -> dict[Path, frozenset[str]]:
