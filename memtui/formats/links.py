@@ -17,7 +17,7 @@ Style = Literal["plain", "angle", "html"]
 _BRACKET = re.compile(r"\\.|[\[\]]")
 _TITLE = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 # A model reads `(my file.md)` as a link, so unlike CommonMark a target may hold spaces.
-_BARE_TARGET = rf"(?:[^()\s]|\([^()\n]*+\)| ++(?!{_TITLE}\s*\)|\)))*+"
+_BARE_TARGET = rf"(?:\\[()]|[^()\s]|\([^()\n]*+\)| ++(?!{_TITLE}\s*\)|\)))*+"
 _TARGET = re.compile(
     rf"\(\s*+(?:<(?P<angle>[^<>\n]*+)>|(?P<plain>{_BARE_TARGET}))\s*+{_TITLE}?\s*+\)"
 )
@@ -48,7 +48,8 @@ class Link(NamedTuple):
     @property
     def path(self) -> str:
         """The file that it names. Empty for a link within its own file."""
-        return unquote(self.written_path, errors="surrogateescape")
+        unescaped = re.sub(r"\\([()\[\]_*])", r"\1", self.written_path)
+        return unquote(unescaped, errors="surrogateescape")
 
     @property
     def anchor(self) -> str:

@@ -62,16 +62,16 @@ def take_out(text: str, chosen: Sequence[Section]) -> Parted:
     Footnotes and link definitions go wherever they are used, so that each piece stands alone.
     """
     defined = definitions(text)
-    parts = [_with_definitions(text, section, defined) for section in chosen]
     holes = [((section.start, section.end), "") for section in chosen]
-    used_by_rest = labels_used(with_replaced(text, holes)) if defined else set()
+    used_by_rest = _labels_needed(with_replaced(text, holes), text, defined)
+    parts = [_with_definitions(text, section, defined, used_by_rest) for section in chosen]
     used_by_parts = {each.label for part in parts for each in definitions(part)}
 
     replacements = []
     for section in chosen:
         inside = [each for each in defined if section.start <= each.start < section.end]
-        kept = [text[each.start : each.end] for each in inside if each.label in used_by_rest]
-        replacements.append(((section.start, section.end), "".join(kept)))
+        kept = [each for each in inside if each.label in used_by_rest]
+        replacements.append(((section.start, section.end), _listed(text, kept)))
     for each in defined:
         is_outside = not any(section.start <= each.start < section.end for section in chosen)
         if is_outside and each.label in used_by_parts - used_by_rest:
@@ -86,19 +86,48 @@ def take_out(text: str, chosen: Sequence[Section]) -> Parted:
     return Parted(_joined(rest, text[done:], text[:done]), parts)
 
 
-def _with_definitions(text: str, section: Section, defined: Sequence[Definition]) -> str:
-    """A section's text, followed by the definitions from elsewhere that it uses."""
-    part = text[section.start : section.end]
-    outside = [each for each in defined if not section.start <= each.start < section.end]
-    while outside:  # A footnote may use a definition in its turn.
-        used = labels_used(part)
-        needed = [each for each in outside if each.label in used]
-        if not needed:
-            break
-        outside = [each for each in outside if each not in needed]
-        lines = (text[each.start : each.end].rstrip("\r\n") + line_end(text) for each in needed)
-        part = _joined(part, "".join(lines), "\n\n")
-    return part
+def _labels_needed(piece: str, text: str, defined: Sequence[Definition]) -> set[str]:
+    """The labels that a piece of a text uses, and those that their footnotes use in turn."""
+    needed: set[str] = set()
+    new = labels_used(piece) if defined else set()
+    while new:
+        needed |= new
+        new = labels_used(_listed(text, [each for each in defined if each.label in new])) - needed
+    return needed
+
+
+def _with_definitions(
+    text: str, section: Section, defined: Sequence[Definition], used_by_rest: set[str]
+) -> str:
+    """A section's text with the definitions that it uses, less those that only the rest uses."""
+    inside = [each for each in defined if section.start <= each.start < section.end]
+    used = _labels_needed(_without(text, section, inside, used_by_rest), text, defined)
+    part = _without(text, section, inside, used_by_rest - used)
+    from_outside = [each for each in defined if each.label in used and each not in inside]
+    return _joined(part, _listed(text, from_outside), "\n\n")
+
+
+def _without(text: str, section: Section, inside: Sequence[Definition], labels: set[str]) -> str:
+    """A section's text, less its definitions of some labels."""
+    holes = []
+    for each in inside:
+        if each.label in labels:
+            holes.append(((each.start - section.start, each.end - section.start), ""))
+    return with_replaced(text[section.start : section.end], holes)
+
+
+def _listed(text: str, chosen: Sequence[Definition]) -> str:
+    """Some of a text's definitions, one under another."""
+    newline = line_end(text)
+    pieces = []
+    follows_a_footnote = False
+    for each in chosen:
+        is_footnote = each.label.startswith("^")
+        if follows_a_footnote and not is_footnote:
+            pieces.append(newline)  # It would be read as part of the footnote.
+        pieces.append(text[each.start : each.end].rstrip("\r\n") + newline)
+        follows_a_footnote = is_footnote
+    return "".join(pieces)
 
 
 def _joined(first: str, second: str, was_before: str) -> str:

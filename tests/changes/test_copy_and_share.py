@@ -88,3 +88,49 @@ def test_a_links_target_is_shared_by_another_link(world):
     has(world.ok("init", "--share", "--yes"), "a link to README.md")
     assert not world.path("README.md").is_symlink()
     assert world.sent("--agent", "claude") == world.sent("--agent", "codex") == ["a"]
+
+
+def copy_to_codex(world, text, main):
+    world.write({CLAUDE_RULE: text, "CLAUDE.md": "Own\n", "AGENTS.md": main})
+    return world.json("rule", "copy", "r", "--to", "codex", "--yes")
+
+
+def test_the_same_lines_in_another_order_are_no_copy(world):
+    assert copy_to_codex(world, "# Do\nA\n# Don't\nB\n", "# Do\nB\n# Don't\nA\n")["written"]
+
+
+@pytest.mark.parametrize(
+    ("text", "main", "said"),
+    [
+        ("A[^1]\n\n[^1]: One\n", "B[^1]\n\n[^1]: Two\n", "would define [^1] in two ways"),
+        ("Text\n", "Run:\n```sh\nmake\n", "part of the code block at AGENTS.md:2"),
+    ],
+)
+def test_a_copy_that_its_new_file_would_misread_is_warned_of(world, text, main, said):
+    (warning,) = copy_to_codex(world, text, main)["warnings"]
+    assert said in warning
+
+
+def test_a_closed_fence_and_a_like_definition_are_no_fault(world):
+    main = "[g]\n\n[g]: https://example.com\n\n```sh\nmake\n```\n"
+    assert copy_to_codex(world, "See [g]\n\n[g]: https://example.com\n", main)["warnings"] == []
+
+
+def test_a_rule_that_is_imported_can_be_copied_and_a_refusal_names_the_import(world):
+    world.write({CLAUDE_RULE: "MARK_r\n", "CLAUDE.md": f"@{CLAUDE_RULE}\n"})
+    assert "the import in CLAUDE.md" in world.refused("rule", "set", "r", "--disable")
+    assert world.json("rule", "copy", "r", "--to", "codebuddy", "--yes")["warnings"] == []
+    assert world.sent("--agent", "codebuddy") == ["r"]
+
+
+def test_a_copy_that_another_copys_import_repeats_is_warned_of(world):
+    world.write({RULE: "Text @b.md\n", ".codebuddy/rules/b.md": "Twice\n"})
+    (warning,) = world.json("rule", "copy", "r", "b", "--to", "claude", "--yes")["warnings"]
+    assert "second copy of “Twice”" in warning
+
+
+def test_a_line_that_an_import_cuts_in_pieces_is_meant_to_be_shared(world):
+    files = {"CLAUDE.md": "Read @a.md first.\n", "a.md": "A\n", "GEMINI.md": "G\n"}
+    world.write(files | TRUST | {"src/a.ts": ""})  # From there, only an import reaches it.
+    assert world.json("init", "--share", "--yes")["warnings"] == []
+    assert world.read("GEMINI.md") == "G\n\n@AGENTS.md\n"

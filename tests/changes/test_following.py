@@ -139,3 +139,49 @@ async def test_a_form_asks_whether_the_links_should_follow(world):
         assert "still named by README.md:1" in await user("n")
         await user("escape ctrl+s enter enter")
     assert world.read("README.md") == "[r](.codebuddy/rules/s.md)"
+
+
+def test_a_definition_stays_apart_from_the_footnote_above_it(world):
+    text = "## S\n\nA[^n], [b][g].\n\n## Z\n\n[^n]: Note\n\n[g]: docs/a.md\n"
+    assert world.write({**FILES, MAIN: text}).json(*SPLIT, "S")["warnings"] == []
+    assert new_body(world).endswith("[^n]: Note\n\n[g]: ../../docs/a.md\n")
+    assert "[g]" not in world.read(MAIN)
+
+
+def test_definitions_that_only_the_rest_needs_stay_out_of_the_rule(world):
+    defined = "[^n]: See [g].\n\n[g]: docs/a.md\n"
+    world.write({**FILES, MAIN: f"A[^n]\n\n## S\n\nText\n\n{defined}"})
+    assert world.json(*SPLIT, "S")["warnings"] == []
+    assert (world.read(MAIN), new_body(world)) == (f"A[^n]\n\n{defined}", "## S\n\nText\n\n\n")
+
+
+def test_a_link_with_escaped_brackets_follows(world):
+    world.write({**FILES, "a(1.md": "a", MAIN: "## S\n\n[a](a\\(1.md)\n"}).ok(*SPLIT, "S")
+    assert "[a](../../a%281.md)" in new_body(world)
+
+
+def test_the_projects_files_dont_follow_a_rule_out_of_the_project(world):
+    link = f"[r]({CLAUDE_RULE})\n"
+    world.write({CLAUDE_RULE: "Text\n", "README.md": link})
+    (warning,) = world.json("rule", "set", CLAUDE_RULE, "--scope", "user")["warnings"]
+    assert ("still named by README.md:1" in warning, world.read("README.md")) == (True, link)
+
+
+def test_a_command_that_reads_a_renamed_rule_is_named(world):
+    world.write({CLAUDE_RULE: "Text\n", ".claude/commands/c.md": f"Follow @{CLAUDE_RULE}\n"})
+    (warning,) = world.json("rule", "set", CLAUDE_RULE, "--name", "new")["warnings"]
+    assert "still named by .claude/commands/c.md:1" in warning
+
+
+def test_an_import_follows_to_a_name_with_a_space(world):
+    world.write({CLAUDE_RULE: "Text\n", MAIN: f"@{CLAUDE_RULE}\n"})
+    assert world.json("rule", "set", CLAUDE_RULE, "--name", "a b")["warnings"] == []
+    assert world.read(MAIN) == "@.claude/rules/a\\ b.md\n"
+
+
+def test_an_import_that_a_move_strands_is_warned_of(world):
+    world.write({"~/.claude/rules/r.md": "Mine\n@~/notes.md\n", "~/notes.md": "Noted\n"})
+    (warning,) = world.json("rule", "set", "r", "--scope", "project", "--agent", "claude")[
+        "warnings"
+    ]
+    assert "would lose “Noted” from ~/notes.md" in warning

@@ -1,5 +1,7 @@
 """What the gate does for any change: it refuses a loss, keeps privacy, and says what is sent."""
 
+import subprocess
+
 import pytest
 
 from memtui.model import Refused
@@ -144,3 +146,37 @@ def test_a_section_of_a_personal_file_stays_out_of_git(world):
     world.git("check-ignore", "-q", NEW_RULE)
     world.ok("undo")
     assert len(world.json("rule", "split", "CLAUDE.md", *SPLIT)["files"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "words", "new"),
+    [
+        (CLAUDE_RULE, ("rule", "set", "r", "--name", "a[1]"), ".claude/rules/a[1].md"),
+        ("AGENTS.md", ("init", "--rename", "--agent", "codebuddy"), "CODEBUDDY.md"),
+        ("CLAUDE.md", ("init", "--share", "--yes"), "AGENTS.md"),
+    ],
+)
+def test_an_ignored_file_stays_out_of_git_under_its_new_name(world, old, words, new):
+    world.write({old: "Mine\n", ".gitignore": f"{old}\n", f"lib/{new}": "Ours\n"}).git()
+    world.ok(*words)
+    offered = subprocess.check_output(
+        ["git", "ls-files", "-o", "--exclude-standard"], cwd=world.path(".")
+    )
+    assert [name for name in offered.decode().split() if name.endswith(".md")] == [f"lib/{new}"]
+
+
+def test_a_note_says_when_shared_text_goes_into_an_ignored_file(world):
+    world.write({"CLAUDE.md": SECTION, ".gitignore": ".claude/\n", "src/a.ts": ""}).git()
+    (note,) = world.json("rule", "split", "CLAUDE.md", *SPLIT)["notes"]
+    has(note, NEW_RULE, "team won't get it")
+
+
+def test_a_note_says_why_a_new_memory_is_not_sent(world):
+    (note,) = world.json("remember", "Use tabs", "--agent", "codex")["notes"]
+    assert "memory is off" in note
+
+
+def test_the_summary_of_a_rule_that_never_triggered_is_a_gain(world):
+    world.write({RULE: scoped("src/"), "src/a.ts": ""})
+    (said,) = world.json("rule", "set", "r", "--paths", "src/**")["summary"]
+    assert said == "CodeBuddy would get 1 more line for src/a.ts."

@@ -80,8 +80,10 @@ def user_starter(path: Path, hides: Path | None = None) -> Starter:
     return Starter(f"Start your own {path.name}, for every project", make)
 
 
-def keep_out_of_git(batch: Batch, path: Path) -> None:
+def keep_out_of_git(batch: Batch, path: Path, only_here: bool = False) -> None:
+    """Without `only_here`, git ignores the file's namesakes in subfolders too."""
     ignore = path.parent / ".gitignore"
     text = batch.text(ignore)
-    if not {path.name, "/" + path.name} & {line.strip() for line in text.split("\n")}:
-        batch.write(ignore, append_line(text, path.name))
+    pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", path.name)
+    if not {pattern, "/" + pattern} & {line.strip() for line in text.split("\n")}:
+        batch.write(ignore, append_line(text, "/" + pattern if only_here else pattern))

@@ -10,9 +10,9 @@ from memtui.formats.globs.names import TooCostly
 from memtui.formats.splice import append_line, normalized
 from memtui.formats.text import plural
 from memtui.model import Pattern, Refused, Source, State, Trigger, Values
-from memtui.store.changes.gate.lines import SameLines, lines_in, sent_lines
+from memtui.store.changes.gate.lines import Lines, SameLines, plain, sent_lines
 from memtui.store.changes.gate.occasions import Occasions
-from memtui.store.changes.gate.reading import Reading
+from memtui.store.changes.gate.reading import Delivery, Reading
 from memtui.store.changes.intent import Aim, Intent, as_read_in
 from memtui.store.changes.placing import main_file, scope_for
 from memtui.store.project import Project
@@ -67,7 +67,7 @@ class _Copier:
 
     def add(self, source: Source) -> None:
         """Raises `Refused`, having edited nothing, if the rule can't be copied."""
-        _require_copyable(source, self._target)
+        _require_copyable(source, self._origin, self._target)
         text = self._intent.batch.text_to_carry(source.path)
         translation = Translation([], [])
         if source.trigger:
@@ -97,24 +97,26 @@ class _Copier:
         return self._intent
 
     def _is_sent_already(self, source: Source, patterns: Sequence[str]) -> bool:
-        """Whether the target gets every line of the rule wherever a copy would be sent."""
+        """Whether the target gets the rule's text, in one piece, wherever a copy would be sent."""
         project = self._intent.project
         reading = self._target_reading
-        text = "\n".join(sent_lines(source))
+        text = _run_of(source.raw, sent_lines(source))
         # An earlier copy into a main file has its links written for that place.
         mains = [project.view.real(row.path) for row in self._target.at_start if row.kind == "main"]
-        for spelling in (text, *(as_read_in(project, text, source, main) for main in mains)):
-            holders = {reading.holders(line) for line in lines_in(spelling)}
-            if not holders or not all(holders):
-                continue
-            occasions = Occasions(project, self._patterns_without_files(source))
-            wanted = occasions.all
-            if patterns:
-                trigger = Trigger(tuple(map(Pattern, patterns)), self._target.pattern_base)
-                wanted = occasions.of(self._target.dialect, trigger)
-            if not any(wanted & ~reading.copies(occasions, each)[0] for each in holders):
-                return True
-        return False
+        holders: list[Delivery] = []
+        for spelling in {text, *(as_read_in(project, text, source, main) for main in mains)}:
+            for delivery in reading.holders(spelling.strip().partition("\n")[0]):
+                texts = (delivery.source.raw, delivery.source.text)
+                if any(spelling in _run_of(each, delivery.lines) for each in texts):
+                    holders.append(delivery)
+        if not holders:
+            return False
+        occasions = Occasions(project, self._patterns_without_files(source))
+        wanted = occasions.all
+        if patterns:
+            trigger = Trigger(tuple(map(Pattern, patterns)), self._target.pattern_base)
+            wanted = occasions.of(self._target.dialect, trigger)
+        return not wanted & ~reading.copies(occasions, tuple(holders))[0]
 
     def _patterns_without_files(self, source: Source) -> Iterator[tuple[Analysis, Trigger]]:
         """These can be judged only by made-up paths. The others are judged by real ones."""
@@ -185,16 +187,23 @@ class _Copier:
         for row in self._origin_reading.with_imports(source.path):
             text = "\n".join(sent_lines(row))
             aim = Aim(agent, row.path, text, others_follow=False, copy_of=row)
-            if not row.importer:
+            if row.id == source.id or not row.importer:
                 aim = aim._replace(file=path, mode="match" if source.trigger else "always")
             self._intent.aims.append(aim)
 
 
-def _require_copyable(source: Source, target: Analysis) -> None:
+def _run_of(text: str, sent: Lines) -> str:
+    """The lines of a text that are sent, in their order, each between two line ends."""
+    lines = [line for line in map(plain, text.split("\n")) if line in sent]
+    return "\n".join(["", *lines, ""])
+
+
+def _require_copyable(source: Source, origin: Analysis, target: Analysis) -> None:
     """Refuse a rule that the target has no place for, and say what comes nearest."""
     who = target.info.title
     trigger = source.trigger
-    if source.kind != "rule":
+    is_imported_rule = source.importer and origin.rule_name(source.path)
+    if source.kind != "rule" and not is_imported_rule:
         raise Refused("it is no rule. `memtui init --share` has every agent read one AGENTS.md")
     if source.state in (State.SKIPPED, State.UNKNOWN):
         cause = source.reason.text

@@ -88,6 +88,8 @@ def _new_place(form: Form, scope: str, folder: str | None) -> Values:
 def _apply(intent: Intent, source: Source | None, form: Form, given: Values) -> Path:
     """Make a form's edits, and say what they mean."""
     project = intent.project
+    if source and not given.keys() <= form.values.keys():
+        _refuse_if_imported(project, source)
     require_fields(project, form, given)
     changed = {key for key, value in given.items() if value != form.values.get(key)}
     memory = project.analysis.agent.memory
@@ -110,6 +112,16 @@ def _apply(intent: Intent, source: Source | None, form: Form, given: Values) -> 
         for index in project.analysis.indexes:
             intent.retarget(index.index.path)
     return path
+
+
+def _refuse_if_imported(project: Project, source: Source) -> None:
+    """A rule that is imported loads as an import, and lacks some of a rule's settings."""
+    analysis = project.analysis
+    if source.importer and analysis.rule_name(source.path):
+        raise Refused(
+            f"{analysis.label(source.path)} loads through the import in "
+            f"{analysis.label(source.importer)}. Remove that import to have it work as a rule"
+        )
 
 
 def _each_once(project: Project, sources: Sequence[Source]) -> list[Source]:

@@ -12,6 +12,7 @@ from memtui.store.changes.gate import faults, summary
 from memtui.store.changes.gate.following import follow
 from memtui.store.changes.gate.lines import SameLines
 from memtui.store.changes.gate.losses import require_nothing_lost
+from memtui.store.changes.gate.markup import misread_markup
 from memtui.store.changes.gate.privacy import keep_private
 from memtui.store.changes.gate.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect, side_effects
@@ -57,6 +58,7 @@ def prepare(intent: Intent) -> Proposal:
     effects = [SideEffect(text, is_harm=False) for text in (*intent.warnings, *not_followed)]
     effects += side_effects(replay, intent)
     effects += faults.new_faults(replay, intent)
+    effects += misread_markup(replay)
 
     own_paths = set(intent.change.paths)
     return Proposal(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memtui.analysis import Analysis
 from memtui.checks.patterns import patterns
+from memtui.disk.view import normal
 from memtui.formats import secrets
 from memtui.formats.encoding import decode
 from memtui.formats.text import line_at, listing
@@ -47,7 +48,7 @@ def new_faults(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
     for scene in replay.from_top.values():
         yield from _newly_withheld(replay, scene, is_chosen=scene.agent in meant_for)
         yield from _leaks(replay, scene)
-    yield from _in_frontmatter(replay)
+    yield from _in_frontmatter(replay, is_chosen=replay.before.name in meant_for)
     yield from _dead_references(replay)
     yield from _failed_expectations(replay)
 
@@ -115,7 +116,7 @@ def _leaks(replay: Replay, scene: Scene) -> Iterator[SideEffect]:
                 break
 
 
-def _in_frontmatter(replay: Replay) -> Iterator[SideEffect]:
+def _in_frontmatter(replay: Replay, is_chosen: bool) -> Iterator[SideEffect]:
     """What `check` would newly say of the edited rules. Each fault is said once."""
     known = {text for _, text in _rule_faults(replay.before.analysis, replay.edited)}
     names_of: dict[str, dict[str, None]] = {}
@@ -124,6 +125,8 @@ def _in_frontmatter(replay: Replay) -> Iterator[SideEffect]:
             names_of.setdefault(text, {})[replay.after.analysis.name_of(path)] = None
     for text, names in names_of.items():
         where = f"In {', '.join(names)}: " if len(replay.change.edits) > 1 else ""
+        if not is_chosen:
+            where = f"For {replay.before.analysis.info.title}: {where}"
         yield SideEffect(where + text, is_harm=False)
 
 
@@ -152,10 +155,13 @@ def _dead_references(replay: Replay) -> Iterator[SideEffect]:
         new = replay.moves.get(old, old)
         text = decode(after.read(new).data)[0]
         named = {}
-        if syntaxes:  # An agent reads it, and would take a path in its prose at its word.
-            for word in re.finditer(r"[\w./~-]*\w", text):
-                if word[0] in labels:
-                    named[labels[word[0]]] = word.start()
+        for word in re.finditer(r"(@?)([\w./~-]*\w)", text):
+            path = labels.get(word[2])
+            if word[1] and not path:
+                path = normal(new.parent / word[2])
+            # An agent takes a path in its own files at its word, and a command reads an @path.
+            if path and path in gone and (syntaxes or word[1]):
+                named[path] = word.start()
         for reference in references(before, text, new, syntaxes):
             if reference.file in gone:
                 named[reference.file] = reference.start

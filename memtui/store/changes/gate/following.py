@@ -50,6 +50,10 @@ def follow(project: Project, intent: Intent, same_lines: SameLines) -> tuple[Cha
     involved += [carry.destination for carry in intent.carries]
     for path in involved:
         found.texts[path] = list(import_syntaxes(project))
+    # The project's files are for every machine, so they can't follow a file out of it.
+    top = project.view.repository
+    leaving = {old for old, new in moves.items() if top in old.parents and top not in new.parents}
+    within_project = {old: new for old, new in places.items() if old.path not in leaving}
     warnings = []
     for old, syntaxes in found.texts.items():
         new = moves.get(old, old)
@@ -60,7 +64,8 @@ def follow(project: Project, intent: Intent, same_lines: SameLines) -> tuple[Cha
             if len(text) > MAX_EDITED:
                 raise Refused(f"it has over {MAX_EDITED:,} characters")
             own = references(project.view, text, old, syntaxes)
-            edited = repointed(project.view, text, own, old, new, places)
+            reachable = within_project if top in new.parents else places
+            edited = repointed(project.view, text, own, old, new, reachable)
             if edited != text:
                 if project.view.exists(old):
                     require_editable(old)
@@ -69,7 +74,8 @@ def follow(project: Project, intent: Intent, same_lines: SameLines) -> tuple[Cha
         except Refused as error:
             warnings.append(f"The links in {project.analysis.label(new)} can't follow: {error}")
 
-    _follow_symbolic_links(project.view, batch, found.symbolic_links, moves)
+    staying = {old: new for old, new in moves.items() if old not in leaving}
+    _follow_symbolic_links(project.view, batch, found.symbolic_links, staying)
     _follow_expectations(project, batch, moves)
     return batch.change(change.title), warnings
 

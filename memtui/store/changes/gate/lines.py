@@ -16,6 +16,7 @@ Lines = Counter[str]
 MAX_QUOTED = 70  # Characters.
 
 _WORD = re.compile(r"[^\W_]+")
+_ONLY_AN_IMPORT = re.compile(r"@(?:\\ |\S)*+")
 
 
 def plain(line: str) -> str:
@@ -56,7 +57,7 @@ def _sent_lines(raw: str, kept: tuple[Span, ...], expanded: str) -> Lines:
         importing = "\n".join(line for line in own if "@" in line)
         imported = lines_in(expanded) - lines_in(raw)
         own.update({line: count for line, count in imported.items() if line not in importing})
-    for line in [line for line in own if line[0] == "@" and " " not in line]:
+    for line in [line for line in own if _ONLY_AN_IMPORT.fullmatch(line)]:
         del own[line]
     return own
 

@@ -1,10 +1,12 @@
 """Tell the differences that a change means from those that it doesn't."""
 
+import re
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from memtui.model import Source
 from memtui.store.changes.gate.lines import Lines
 from memtui.store.changes.gate.occasions import AT_START
 from memtui.store.changes.gate.reading import Holders
@@ -72,10 +74,20 @@ class Meaning:
         if is_own_file or self._is_wanted_throughout(scene, wanted):
             new = 0
         if is_own_file and scene.folder == self._top:
-            lost = 0
+            lost &= self._still_imported(scene, difference.old_source, aims)
         elif wanted or retargeted_for:
             lost &= wanted  # Otherwise it was carried into a file that is never sent.
         return Unmeant(lost, new, difference.repeated, may_be_chance=True)
+
+    def _still_imported(self, scene: Scene, source: Source | None, aims: list[Aim]) -> int:
+        """When the agent sends a file that imports this one, unless this one is aimed anew."""
+        if not (source and source.importer) or any(aim.file == source.path for aim in aims):
+            return 0
+        occasions = 0
+        for row in scene.after.rows_of(source.path):
+            if row.importer:
+                occasions |= self._occasions_of_file(scene.agent, row.importer)
+        return occasions
 
     def _is_wanted_throughout(self, scene: Scene, wanted: int) -> bool:
         """What holds for a whole subfolder may load at a start in that folder."""
@@ -96,19 +108,19 @@ class Meaning:
             wanted |= self._wanted_for_holders[holders]
         for aim in aims:
             if aim.text is not None:
-                wanted |= self._occasions_of_file(aim)
+                wanted |= self._occasions_of_file(aim.agent, aim.file)
         return wanted
 
-    def _occasions_of_file(self, aim: Aim) -> int:
-        """When the agent sends the file that is aimed at, after the change."""
-        if (aim.agent, aim.file) not in self._wanted_for_file:
-            reading = self._replay.from_top[aim.agent].after
+    def _occasions_of_file(self, agent: str, file: Path) -> int:
+        """When the agent sends a file, after the change."""
+        if (agent, file) not in self._wanted_for_file:
+            reading = self._replay.from_top[agent].after
             occasions = 0
-            for row in reading.rows_of(aim.file):
+            for row in reading.rows_of(file):
                 if row.sent or (row.text and row.trigger):
                     occasions |= self._replay.occasions.of(reading.analysis.dialect, row.trigger)
-            self._wanted_for_file[aim.agent, aim.file] = occasions
-        return self._wanted_for_file[aim.agent, aim.file]
+            self._wanted_for_file[agent, file] = occasions
+        return self._wanted_for_file[agent, file]
 
     @cached_property
     def _aims_by_line(self) -> dict[str, list[Aim]]:
@@ -129,6 +141,8 @@ class Meaning:
         for reading, path in ((scene.before, aim.file), (scene.after, new_path)):
             for row in reading.with_imports(path):
                 lines.update(reading.lines_of(row), replay.same_lines.in_text(row.raw))
+                if "@" in row.raw:  # An import that is expanded in place cuts its line in pieces.
+                    lines.update(replay.same_lines.in_text(re.sub(r"@\S+", "\n", row.raw)))
         if view.exists(aim.file):
             lines -= self.written  # What is typed into a file is for all who read that file.
         return lines

@@ -73,6 +73,8 @@ class Occasions:
 
     def in_words(self, occasions: int, example: bool = False) -> str:
         """As in "at every start" or "for 3 files"."""
+        if not occasions:
+            return "for no file"
         if occasions & AT_START:
             return "at every start"
         path = self.first_path(occasions)

@@ -1,5 +1,6 @@
 """Put into words what the agents would be sent differently without that being meant."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -15,6 +16,7 @@ from memtui.store.changes.gate.replay import Difference, Replay, Scene
 from memtui.store.changes.intent import Intent
 
 MAX_LINES_QUOTED = 2
+_DEFINITION = re.compile(r"\[[^\]]+\]:")
 _NO_ROOM = ("index-cut", "file-cut", "entry-cut", "evicted", "before-tail", "over-limit")
 
 Kind = Literal["lost", "new", "repeated", "missing"]
@@ -85,7 +87,7 @@ def _groups(replay: Replay, meaning: Meaning, scene: Scene) -> list[_Group]:
         outcomes: list[tuple[Kind, int, Source | None]] = [
             ("lost", unmeant.lost, difference.old_source),
             ("new", unmeant.new, difference.new_source),
-            ("repeated", unmeant.repeated & difference.before, difference.new_source),
+            ("repeated", _repeated(scene, difference, unmeant), difference.new_source),
         ]
         for kind, occasions, source in outcomes:
             if not (occasions and source):
@@ -99,11 +101,22 @@ def _groups(replay: Replay, meaning: Meaning, scene: Scene) -> list[_Group]:
     return [group for group in groups.values() if not _is_chance(scene, group)]
 
 
+def _repeated(scene: Scene, difference: Difference, unmeant: Unmeant) -> int:
+    """New text may repeat itself. That counts only where an import brings the other copy."""
+    if unmeant.repeated & ~difference.before:
+        sources = [delivery.source for delivery in scene.after.holders(difference.line)]
+        if len({each.path for each in sources}) > 1 and any(each.importer for each in sources):
+            return unmeant.repeated
+    return unmeant.repeated & difference.before
+
+
 def _judged(replay: Replay, meaning: Meaning, scene: Scene, difference: Difference) -> Unmeant:
     unmeant = meaning.unmeant(scene, difference)
     if scene.agent not in replay.agents:
         # Nobody may use this agent here, so only a loss is worth a word.
         return Unmeant(lost=unmeant.lost & AT_START)
+    if _DEFINITION.match(difference.line):  # Each file that uses one needs its own.
+        unmeant = unmeant._replace(repeated=0)
     if difference.lost and difference.old_source:
         old_path = replay.before.view.location(difference.old_source.path)
         if difference.line in scene.after.withheld(replay.moves.get(old_path, old_path)):

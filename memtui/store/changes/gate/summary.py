@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from memtui.formats.text import listing, plural
 from memtui.model import Source, State
+from memtui.store.changes.gate.lines import reason_for
 from memtui.store.changes.gate.occasions import AT_START
-from memtui.store.changes.gate.reading import without_line_numbers
+from memtui.store.changes.gate.reading import is_cut_or_dropped, without_line_numbers
 from memtui.store.changes.gate.replay import Difference, Replay, Scene
 from memtui.store.changes.intent import Intent
 
@@ -87,7 +88,7 @@ def _occasions_of(replay: Replay, scene: Scene, source: Source | None) -> int:
 def _wording(difference: Difference) -> str:
     if difference.before == difference.after and not difference.repeated:
         return _ONCE
-    if not difference.old_source or difference.before == difference.after:
+    if not (difference.old_source and difference.before) or difference.before == difference.after:
         return _GAINS
     if not (difference.new_source and difference.after):
         return _LOSES
@@ -105,9 +106,21 @@ def notes(replay: Replay, intent: Intent) -> Iterator[str]:
         if aim.mode == "match" and any(row.sent for row in imports):
             name = replay.label(aim.file)
             yield f"The imports in {name} still load at every start, match or not"
+    yield from _why_nothing_changes(replay)
     if replay.after.detected != replay.before.detected:
         title = replay.after.analysis_of(replay.after.detected).info.title
         yield f"memtui will now open {title} here, unless --agent names another"
+
+
+def _why_nothing_changes(replay: Replay) -> Iterator[str]:
+    """The user may not know that the one file which they edit is switched off."""
+    scene = replay.from_top[replay.before.name]
+    if len(replay.edited) != 1 or replay.differences(scene):
+        return
+    (path,) = replay.edited
+    rows = scene.after.rows_of(path)
+    if rows and all(row.state is State.SKIPPED and not is_cut_or_dropped(row) for row in rows):
+        yield f"{scene.title} isn't sent {replay.label(path)}: {reason_for(rows[0])}"
 
 
 def when_it_is_seen(replay: Replay) -> str:
