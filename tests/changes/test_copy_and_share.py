@@ -131,6 +131,6 @@ def test_a_copy_that_another_copys_import_repeats_is_warned_of(world):
 
 def test_a_line_that_an_import_cuts_in_pieces_is_meant_to_be_shared(world):
     files = {"CLAUDE.md": "Read @a.md first.\n", "a.md": "A\n", "GEMINI.md": "G\n"}
-    world.write(files | TRUST | {"src/a.ts": ""})  # From there, only an import reaches it.
+    world.write(files | TRUST | {"src/a.ts": ""}).git()  # From there, only an import reaches it.
     assert world.json("init", "--share", "--yes")["warnings"] == []
     assert world.read("GEMINI.md") == "G\n\n@AGENTS.md\n"
