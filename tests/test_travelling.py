@@ -197,7 +197,7 @@ def test_a_nested_rule_is_not_widened_to_the_project(world):
 
 def test_a_description_is_carried_where_the_target_has_one(world):
     world.write({CLAUDE_RULE: rule("description: About tests\nowner: x")})
-    assert "leaves out owner\n" in world.ok("rule", "copy", "r", "--to", "codebuddy-ide", "--yes")
+    assert "leaves out owner.\n" in world.ok("rule", "copy", "r", "--to", "codebuddy-ide", "--yes")
     assert "description: About tests" in world.read(".codebuddy/rules/r/RULE.mdc")
 
 
