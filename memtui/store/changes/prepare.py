@@ -14,6 +14,7 @@ from memtui.store.changes.gate.lines import SameLines
 from memtui.store.changes.gate.losses import require_nothing_lost
 from memtui.store.changes.gate.markup import misread_markup
 from memtui.store.changes.gate.privacy import keep_private
+from memtui.store.changes.gate.referrers import ReferrerSearch
 from memtui.store.changes.gate.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect, side_effects
 from memtui.store.changes.intent import Intent
@@ -48,16 +49,17 @@ def prepare(intent: Intent) -> Proposal:
     change = intent.change
     not_followed: list[str] = []
     same_lines = SameLines(intent.respelt)
+    search = ReferrerSearch(before)
     if not intent.undoes:  # An undo puts back exactly the bytes that were there.
         require_nothing_lost(intent, same_lines)
-        change, not_followed = follow(before, intent, same_lines)
+        change, not_followed = follow(before, intent, same_lines, search)
         change = keep_private(before, intent, change)
 
     replay = Replay(before, intent, change, same_lines)
     faults.require_aims_met(replay, intent)
     effects = [SideEffect(text, is_harm=False) for text in (*intent.warnings, *not_followed)]
     effects += side_effects(replay, intent)
-    effects += faults.new_faults(replay, intent)
+    effects += faults.new_faults(replay, intent, search)
     effects += misread_markup(replay)
 
     own_paths = set(intent.change.paths)

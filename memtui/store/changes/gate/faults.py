@@ -1,25 +1,19 @@
 """What a change would leave broken, apart from the lines that agents are sent."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from memtui.analysis import Analysis
 from memtui.checks.patterns import patterns
-from memtui.disk.view import normal
 from memtui.formats import secrets
-from memtui.formats.encoding import decode
-from memtui.formats.text import line_at, listing
 from memtui.model import Refused, Source, State
-from memtui.store.changes.gate.following import link_target, referrers
+from memtui.store.changes.gate.dead_references import dead_references
 from memtui.store.changes.gate.lines import lines_in, reason_for
 from memtui.store.changes.gate.reading import is_cut_or_dropped
+from memtui.store.changes.gate.referrers import ReferrerSearch
 from memtui.store.changes.gate.replay import Replay, Scene
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
-from memtui.store.references import Place, references
-
-MAX_NAMED = 5
 
 
 def require_aims_met(replay: Replay, intent: Intent) -> None:
@@ -41,7 +35,7 @@ def require_aims_met(replay: Replay, intent: Intent) -> None:
         raise Refused(f"{replay.label(aim.file)} wouldn't work as meant in {scene.title}: {cause}")
 
 
-def new_faults(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
+def new_faults(replay: Replay, intent: Intent, search: ReferrerSearch) -> Iterator[SideEffect]:
     if not replay.change.edits:
         return
     meant_for = {aim.agent for aim in intent.aims} or {replay.before.name}
@@ -49,7 +43,7 @@ def new_faults(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
         yield from _newly_withheld(replay, scene, is_chosen=scene.agent in meant_for)
         yield from _leaks(replay, scene)
     yield from _in_frontmatter(replay, is_chosen=replay.before.name in meant_for)
-    yield from _dead_references(replay)
+    yield from dead_references(replay, search)
     yield from _failed_expectations(replay)
 
 
@@ -139,42 +133,6 @@ def _rule_faults(analysis: Analysis, edited: set[Path]) -> Iterator[tuple[Path, 
         for note in rule.notes:
             if not note.minor:
                 yield rule.path, note.text
-
-
-def _dead_references(replay: Replay) -> Iterator[SideEffect]:
-    """Whatever still names a file that would be gone."""
-    before = replay.before.view
-    after = replay.after.view
-    gone = {path for path, blob in replay.change.after.items() if blob.absent}
-    if not gone:
-        return
-    found = referrers(replay.before, map(Place, gone))
-    labels = {replay.label(path): path for path in gone}
-    places_of: dict[Path, list[str]] = {}
-    for old, syntaxes in found.texts.items():
-        new = replay.moves.get(old, old)
-        text = decode(after.read(new).data)[0]
-        named = {}
-        for word in re.finditer(r"(@?)([\w./~-]*\w)", text):
-            path = labels.get(word[2])
-            if word[1] and not path:
-                path = normal(new.parent / word[2])
-            # An agent takes a path in its own files at its word, and a command reads an @path.
-            if path and path in gone and (syntaxes or word[1]):
-                named[path] = word.start()
-        for reference in references(before, text, new, syntaxes):
-            if reference.file in gone:
-                named[reference.file] = reference.start
-        for path, offset in named.items():
-            places_of.setdefault(path, []).append(f"{replay.label(new)}:{line_at(text, offset)}")
-    for link in sorted(found.symbolic_links):
-        if after.blob(link).link and link_target(after, link) in gone:
-            places_of.setdefault(link_target(after, link), []).append(replay.label(link))
-    for path, places in places_of.items():
-        if len(places) > MAX_NAMED:
-            places[MAX_NAMED:] = [f"{len(places) - MAX_NAMED} more files"]
-        text = f"{replay.label(path)} would be gone, but is still named by {listing(places)}"
-        yield SideEffect(text, path, is_harm=False)
 
 
 def _failed_expectations(replay: Replay) -> Iterator[SideEffect]:
