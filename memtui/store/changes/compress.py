@@ -29,9 +29,9 @@ _HAD_ROOM = ("evicted", "before-tail")
 class Tidy:
     """What can go without asking, and the near copies between which the user may choose."""
 
-    def __init__(self, surplus: list[Passage], choices: list[Repeat], only: set[Path]) -> None:
-        self.surplus = surplus
-        self.choices = choices  # Near copies, and copies that different people read.
+    def __init__(self, only: set[Path]) -> None:
+        self.surplus: list[Passage] = []
+        self.choices: list[Repeat] = []  # Near copies, and copies that different people read.
         self.only = only
         self.dropped: list[Passage] = []
         self._kept_for: dict[int, Passage] = {}  # By the id of a passage that goes.
@@ -77,29 +77,58 @@ def _within(project: Project, only: set[Path], path: Path) -> bool:
 
 def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
     only = {project.view.real(source.path) for source in files}
-    rows = [s for s in project.analysis.everything if s.kind not in ("record", "index-line")]
-    live = [s for s in rows if (s.text or s.reason.code in _HAD_ROOM) and s.scope != "archive"]
-    live = [s for s in live if s.kind != "import" or s.path.suffix in (".md", ".mdc")]
-    # Of two copies the later goes, so those that are worth more stand first.
-    live.sort(key=lambda source: (source.type != "pinned", not source.sent))
-    expired = passages(project.view, (s for s in rows if s.reason.code == "expired"))
-    found = Tidy([p for p in expired if _within(project, only, p.source.path)], [], only)
+    rows = [row for row in project.analysis.everything if row.kind not in ("record", "index-line")]
+    found = Tidy(only)
+    for passage in passages(project.view, (row for row in rows if row.reason.code == "expired")):
+        if _within(project, only, passage.source.path):
+            found.surplus.append(passage)
+
+    shared = _read_by_others(project)
     settled = set()
-    others = (project.analysis_of(name) for name in project.in_use if name != project.name)
-    shared = {project.view.real(s.path) for other in others for s in other.sources if s.text}
-    once = {(project.view.real(s.path), s.key): s for s in live}.values()
-    for repeat in repeats(passages(project.view, once)):
-        first, again = repeat.first, repeat.again
-        alone = first.source is again.source or first.source.sent or (again.whole and first.whole)
-        if id(again) in settled or not (alone and again.separable):
+    for repeat in repeats(passages(project.view, _to_compare(project, rows))):
+        again = repeat.again
+        if id(again) in settled or not _can_go(repeat):
             continue
-        if _within(project, only, again.source.path):
-            settled.add(id(again))
-            if repeat.exact and _is_safe(project, repeat, shared):
-                found.keep_first(repeat)
-            else:
-                found.choices.append(repeat)
+        if not _within(project, only, again.source.path):
+            continue
+        settled.add(id(again))
+        if repeat.exact and _is_safe(project, repeat, shared):
+            found.keep_first(repeat)
+        else:
+            found.choices.append(repeat)
     return found
+
+
+def _to_compare(project: Project, rows: Sequence[Source]) -> list[Source]:
+    """The rows in which repeats are looked for, each once."""
+    live = []
+    for row in rows:
+        is_live = (row.text or row.reason.code in _HAD_ROOM) and row.scope != "archive"
+        if is_live and (row.kind != "import" or row.path.suffix in (".md", ".mdc")):
+            live.append(row)
+    # Of two copies the later goes, so those that are worth more stand first.
+    live.sort(key=lambda row: (row.type != "pinned", not row.sent))
+    return list({(project.view.real(row.path), row.key): row for row in live}.values())
+
+
+def _read_by_others(project: Project) -> set[Path]:
+    """The real paths of the files that another agent in use is sent."""
+    found = set()
+    for name in project.in_use:
+        if name == project.name:
+            continue
+        for source in project.analysis_of(name).sources:
+            if source.text:
+                found.add(project.view.real(source.path))
+    return found
+
+
+def _can_go(repeat: Repeat) -> bool:
+    """Whether the later copy can be taken out, and the first then stands in for it."""
+    first = repeat.first
+    again = repeat.again
+    is_covered = first.source is again.source or first.source.sent or (again.whole and first.whole)
+    return bool(is_covered and again.separable)
 
 
 def _is_safe(project: Project, repeat: Repeat, shared: set[Path]) -> bool:
