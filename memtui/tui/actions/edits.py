@@ -133,8 +133,8 @@ async def compress(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     project = workspace.saved
     found = await ui.work(lambda: survey(project))
     keys = {
-        "1": "keep the first",
-        "2": "keep the second",
+        "1": "keep first",
+        "2": "keep second",
         "b": "keep both",
         "a": "keep all the rest",
     }
