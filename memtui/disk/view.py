@@ -161,7 +161,9 @@ class DiskView:
             self._draft_folders.add(location := folder)
 
     def changed(self) -> bool:
-        for path, was in list(self._seen.stamps.items()):
+        """Whether anything that was looked at is different now."""
+        # Other threads add stamps meanwhile. They can interrupt `list(….items())`, but not `copy`.
+        for path, was in self._seen.stamps.copy().items():
             now = stamp(path)
             # A folder that was only passed through, such as the home folder, may be busy.
             passed = was and now and was[0] == now[0] and stat.S_ISDIR(now[0])
@@ -286,9 +288,9 @@ class DiskView:
         if folder not in listings:
             names = []
             if stat.S_ISDIR(self._mode(real)):
-                self._seen.errors[real] = ""
                 try:
                     names = sorted(os.listdir(real), key=os.fsencode)
+                    self._seen.errors[real] = ""
                 except OSError as error:
                     self._seen.errors[real] = (error.strerror or str(error)).lower()
             listings[folder] = {name: folder / name for name in names}

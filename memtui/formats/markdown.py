@@ -29,7 +29,8 @@ _BLANK = "\x1a"
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable(["text_join", "entity"])
+    parser = MarkdownIt("commonmark").disable(["text_join", "entity"])
+    return _ready_to_share(parser)
 
 
 @cache
@@ -38,7 +39,14 @@ def _extended_parser() -> "MarkdownIt":
     from mdit_py_plugins.footnote import footnote_plugin
 
     parser = MarkdownIt("commonmark", {"inline_definitions": True})
-    return parser.enable("table").use(footnote_plugin)
+    parser.enable("table").use(footnote_plugin)
+    return _ready_to_share(parser)
+
+
+def _ready_to_share(parser: "MarkdownIt") -> "MarkdownIt":
+    """Make a parser build its rules now. A thread that met them half built could loop for ever."""
+    parser.parse("text")
+    return parser
 
 
 @lru_cache(maxsize=64)
