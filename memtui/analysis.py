@@ -280,10 +280,21 @@ class Conversation:
             self._verdicts[key] = self._judge(source)
         return self._verdicts[key]
 
+    def is_for_another_folder(self, source: Source) -> bool:
+        """Whether it is a nested file that the last path doesn't pass, and so no miss."""
+        turn, folder = self.turns[-1], source.trigger and source.trigger.within
+        if not folder or source.id in turn.hits:
+            return False
+        return not turn.touch.path.is_relative_to(folder)
+
+    @cached_property
+    def misses(self) -> list[Source]:
+        """What waits for a path, and the last one didn't trigger."""
+        waiting = (source for source in self.sources if source.state is State.WAITING)
+        return [source for source in waiting if not self.is_for_another_folder(source)]
+
     def nearest_first(self, misses: Iterable[Source]) -> list[Source]:
-        verdicts = ((self.verdict(source), source) for source in misses)
-        ranked = sorted(verdicts, key=lambda v: (v[0].near, v[0].closeness), reverse=True)
-        return [source for _, source in ranked]
+        return sorted(misses, key=lambda source: self.verdict(source).closeness, reverse=True)
 
     def _judge(self, source: Source) -> Verdict:
         dialect, trigger = self.analysis.dialect, source.trigger

@@ -57,6 +57,11 @@ class Reason(NamedTuple):
 class Pattern(NamedTuple):
     text: str
     line: int = 0
+    written: str = ""  # How the file spells it, if the agent turns it into something else.
+
+    @property
+    def as_written(self) -> str:
+        return self.written or self.text
 
 
 class Trigger(NamedTuple):
@@ -65,9 +70,14 @@ class Trigger(NamedTuple):
     patterns: tuple[Pattern, ...]
     base: Path
     within: Path | None = None
-    derived: bool = False  # The patterns aren't spelt as in the file, so can't be written back.
+    written: tuple[str, ...] | None = None  # The file's own list, if the agent makes another of it.
     mention: str = ""  # It waits for `@` and this name in a prompt, and for no path.
     by_model: bool = False  # The model may ask for it too, which memtui can't foresee.
+
+    @property
+    def derived(self) -> bool:
+        """Whether the patterns aren't spelt as in the file, and so can't be written back."""
+        return self.written is not None
 
 
 class Source(NamedTuple):
@@ -195,10 +205,16 @@ class Verdict(NamedTuple):
     pattern: Pattern | None = None
     subject: str = ""  # The path as the pattern sees it.
     span: Span = (0, 0)  # The part of the subject that failed.
-    suggestion: str = ""
+    folder: str = ""  # The folder that the path isn't under, if that is the cause.
+    suggestion: str = ""  # For a near miss: the pattern, edited to take in the path.
     patterns: tuple[str, ...] = ()  # The rule's whole list once the suggestion is taken.
+    mended: Trigger | None = None  # What the rule would then wait for.
     closeness: tuple[int, int] = (0, 0)  # Of a miss: the nearest is the greatest.
-    near: bool = False  # The pattern was most likely meant to match this path.
+
+    @property
+    def near(self) -> bool:
+        """Whether the pattern was most likely meant to match this path."""
+        return bool(self.suggestion)
 
 
 class Field(NamedTuple):

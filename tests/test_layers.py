@@ -31,7 +31,7 @@ def imports(name):
 
 
 def test_every_code_is_in_the_table():
-    made = r'(?:Reason|_Miss\(\(\d, \w+\),)\(?\s*"([a-z-]+)"'
+    made = r'(?:Reason|Miss)\(\s*"([a-z-]+)"'
     assert {code for text in MODULES.values() for code in re.findall(made, text)} <= CODES.keys()
 
 

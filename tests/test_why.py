@@ -7,15 +7,15 @@ from tests.samples import CLAUDE_RULE, RULE, rule, scoped
 # The pattern as written, the path, then the cause, the part that failed and the suggestion.
 MISSES = [
     ("src/api/**/*.ts", "src/api/user.tsx", "extension", "tsx", "src/api/**/*.{ts,tsx}"),
-    ("src/*.{ts,js}", "src/a.py", "extension", "py", "src/*.{ts,js,py}"),
-    ("src/api/**", "src/web/a.ts", "folder", "web", "src/web/**/*.ts"),
-    ("**/api/*.ts", "src/web/a.ts", "folder", "src/web", "src/web/**/*.ts"),
+    ("src/*.{ts,js}", "src/a.py", "extension", "py", None),
+    ("src/api/**", "src/web/a.ts", "folder", "web", None),
+    ("**/api/*.ts", "src/web/a.ts", "folder", "src/web", None),
     ("src/*.ts", "src/a/b/c.ts", "depth", "a/b", "src/**/*.ts"),
     ("src/**", "pkg/src/a.ts", "depth", "pkg", "**/src/**"),
-    ("src/**/*.ts", "Src/a.ts", "letter-case", "Src", "Src/**/*.ts"),
-    ("**/*.yml", ".github/ci.yml", "dot-folder", ".github", ".github/**/*.yml"),
-    ("src/**", "src/.env", "dot-file", ".env", "src/.env"),
-    ("src/**/*.test.ts", "src/a.ts", "name", "a.ts", "src/**/*.ts"),
+    ("src/**/*.ts", "Src/a.ts", "letter-case", "Src", "{src,Src}/**/*.ts"),
+    ("**/*.yml", ".github/ci.yml", "dot-folder", ".github", "{**,.github/**}/*.yml"),
+    ("src/**", "src/.env", "dot-file", ".env", "src/**/{*,.*}"),
+    ("src/**/*.test.ts", "src/a.ts", "name", "a.ts", None),
     ("./src/**", "src/a.ts", "dot-slash", None, "src/**"),
     ("/src/**", "src/a.ts", "leading-slash", None, "src/**"),
     ("src/", "src/a.ts", "trailing-slash", None, "src/**"),
@@ -26,9 +26,27 @@ MISSES = [
     ('["src/**", "lib/**"]', "lib/a.ts", "inline-list", None, "lib/**"),
     ("src/** # code", "src/a.ts", "trailing-comment", None, "src/**"),
     ("src/(a|b)/**", "src/a/x.ts", "braces", None, "src/{a,b}/**"),
-    ("**/*.test.ts", "src/a.spec.ts", "name", "a.spec.ts", "src/**/*.spec.ts"),
+    ("**/*.test.ts", "src/a.spec.ts", "name", "spec", "**/*.{test,spec}.ts"),
     ("src/**，lib/**", "lib/a.ts", "full-width-comma", None, "lib/**"),
     ("src/*.{ts, tsx}", "src/a.tsx", "braces", None, "src/*.{ts,tsx}"),
+    ("src/api/**", "src/a.ts", "folder", None, None),
+    ("./docs/**", "src/a.ts", "folder", "src", None),
+    ("/docs/**", "src/a.ts", "folder", "src", None),
+    ("./src/*.ts", "src/a.tsx", "dot-slash", "tsx", "src/*.{ts,tsx}"),
+    ("src/*.py", "src/a/b.ts", "extension", "ts", None),
+    ("**/*.php", ".a/.b/c.md", "extension", "md", None),
+    ("**/odh/index.ts", "odh/a/b/c.ts", "name", "c.ts", None),
+    ("templates/**", ".tools/a/templates/b.md", "depth", ".tools/a", None),
+    ("src/*.ts", "src/a/b.tsx", "depth", "a", "src/**/*.{ts,tsx}"),
+    ("src/*/*.ts", "src/a.ts", "depth", None, "src/**/*.ts"),
+    ("**/*.test.ts", "a.spec.tsx", "name", "spec.tsx", "**/*.{test,spec}.{ts,tsx}"),
+    ("**/*.md", "README.MD", "letter-case", "README.MD", "**/*.{md,MD}"),
+    ("**/*.json", ".eslintrc.json", "dot-file", ".eslintrc.json", "**/{*,.*}.json"),
+    ("src/models/**", "src/modals/a.ts", "folder", "modals", None),
+    ("api/v1/**", "api/v2/a.ts", "folder", "v2", None),
+    ("packages/r/**", "packages/b/a.ts", "folder", "b", None),  # The rule is named after it.
+    ("frontend/src/**", "backend/src/a.ts", "folder", "backend", None),
+    ("{src/api,lib}/*.ts", "src/apis/a.ts", "folder", "apis", "{src/{api,apis},lib}/*.ts"),
 ]
 
 
@@ -44,8 +62,28 @@ def test_a_miss_has_its_cause_and_a_pattern_that_works(
     found = verdict(world, path)
     assert (found["triggered"], found["reason"]["code"]) == (False, cause)
     assert (found["failed_at"], found["suggestion"]) == (part, suggestion)
-    world.ok("rule", "set", "r", "--paths", suggestion)
-    assert verdict(world, path)["triggered"]
+    assert found["near"] == bool(suggestion)
+    if suggestion:
+        world.ok("rule", "set", "r", "--paths", suggestion)
+        assert verdict(world, path)["triggered"]
+
+
+def test_a_suggestion_shows_the_files_before_and_after(world):
+    world.write({RULE: scoped("src/*.ts"), "src/a.ts": "", "src/b.tsx": "", "src/c.tsx": ""})
+    assert verdict(world, "src/b.tsx")["matches"] == {"before": 1, "after": 3}
+    text = world.ok("why", "src/b.tsx", "--rule", "r").replace("\u00a0", " ")
+    assert "src/*.{ts,tsx}   1 → 3 files\n    + src/b.tsx\n    + src/c.tsx\n" in text
+
+
+def test_a_nested_files_pattern_is_explained_and_edited_as_it_is_written(world):
+    world.write({"pkg/CODEBUDDY.md": scoped("*.ts")})
+    (found,) = world.json("why", "pkg/a/b.ts")["touches"][0]["verdicts"]
+    assert (found["pattern"], found["failed_at"], found["suggestion"]) == ("*.ts", "a", "**/*.ts")
+
+
+def test_many_braces_with_slashes_are_explained_at_once(world):
+    world.write({CLAUDE_RULE: scoped("{a/,b/}" * 40 + "*.ts")})
+    assert verdict(world, "a/x.ts")["triggered"] is False
 
 
 def test_a_hit_names_the_pattern_and_its_line(world):
@@ -119,14 +157,19 @@ def test_a_new_pattern_is_printed_only_for_a_near_miss(
 ):
     world.write({f".codebuddy/rules/{n}.md": scoped("**/*.php") for n in range(others)})
     text = world.write({RULE: rule(f"paths: {pattern}")}).ok("why", path)
-    is_near = cause not in ("folder", "name") and part != "py"
-    assert text.count("would match") == text.count(f"{suggestion} would match") == is_near
+    assert (
+        text.count("Change it to") == text.count(f"Change it to {suggestion}\n") == bool(suggestion)
+    )
 
 
 @pytest.mark.parametrize(
     ("patterns", "path", "cause"),
     [
         (["*.ts", "!*.test.ts"], "a.test.ts", "excluded"),
+        (["src/*.ts", "!*.test.ts"], "lib/a.test.ts", "folder"),
+        (["distributions/**"], "frontend/a.ts", "folder"),
+        (["docs"], "frontend/a.ts", "folder"),
+        (["Makefile"], "frontend/a.ts", "name"),
         (["./src/**"], "src/a.ts", "dot-slash"),
         (["src/**/*.ts"], "src/a.tsx", "extension"),
         (["app/[id]/*"], "app/[id]/a.ts", "brackets"),

@@ -1,4 +1,4 @@
-"""`memtui why`: the sum, then what triggered, then the misses, nearest first."""
+"""`memtui why`: a summary, then what triggered, then the misses, nearest first."""
 
 import os
 import sys
@@ -11,7 +11,10 @@ from memtui.report import Line, say
 from memtui.report import why as reasons
 from memtui.report.brief import verdicts
 from memtui.report.rows import title
+from memtui.store.matches import widening
 from memtui.store.project import Project
+
+MAX_GAINED = 10
 
 
 def why(project: Project, args: Namespace) -> None:
@@ -23,6 +26,9 @@ def why(project: Project, args: Namespace) -> None:
         except Refused:  # It may be a nested file that no touch reached.
             project = project.with_files()
             rule = project.named(args.rule, Conversation(project.analysis, touches).sources)
+        lone = (Conversation(project.analysis, [touch]) for touch in touches)
+        if any(each.verdict(rule).near for each in lone):
+            project = project.with_files()  # To show what the suggestion would take in.
     steps, lines = [], list[Line]()
     for count in range(1, len(touches) + 1):
         conversation = Conversation(project.analysis, touches[:count])
@@ -34,7 +40,9 @@ def why(project: Project, args: Namespace) -> None:
         if rule or not project.analysis.agent.touches:
             lines += [line for source in shown for line in _in_full(conversation, source)]
         else:
-            lines += verdicts(conversation, _width(), "Add --rule NAME for the cause of a miss.")
+            lines += verdicts(conversation, _width())
+            if any(conversation.verdict(source).near for source in conversation.misses):
+                lines.append(say("Add --rule NAME for the files that a change takes in.", "dim"))
         lines += [*([] if shown else reasons.nothing_found(project.analysis)), []]
     return emit(project.name, touches=steps) if args.json else show(lines[:-1])
 
@@ -60,10 +68,12 @@ def _mistaken_for_a_path(conversation: Conversation) -> list[Line]:
 
 
 def _in_full(conversation: Conversation, source: Source) -> list[Line]:
+    analysis = conversation.analysis
     first, *rest = reasons.verdict_lines(conversation, source, _width())
-    name = say(title(conversation.analysis, source) + "  ", "bold")
+    rest += reasons.gained_files(analysis, source, conversation.verdict(source), MAX_GAINED)
+    name = say(title(analysis, source) + "  ", "bold")
     details = reasons.details(conversation, source) + reasons.notes(source)
-    return [name + first, *rest, *([("  ", ""), *line] for line in details if line not in rest)]
+    return [name + first, *rest, *([("  ", ""), *line] for line in details)]
 
 
 def _step_json(conversation: Conversation, shown: list[Source]) -> Json:
@@ -79,14 +89,16 @@ def _step_json(conversation: Conversation, shown: list[Source]) -> Json:
 
 def _verdict_json(conversation: Conversation, source: Source) -> Json:
     verdict = conversation.verdict(source)
+    files = widening(conversation.analysis, source.trigger, verdict)
     return {
         "path": source.path,
         "state": source.state,
         "triggered": verdict.hit,
         "reason": reason_json(conversation.analysis, verdict.reason),
-        "pattern": verdict.pattern and verdict.pattern.text,
+        "pattern": verdict.pattern and verdict.pattern.as_written,
         "failed_at": verdict.subject[slice(*verdict.span)] or None,
         "suggestion": verdict.suggestion or None,
         "near": verdict.near,
+        "matches": files and {"before": files.before.bit_count(), "after": files.after.bit_count()},
         "notes": [reason_json(conversation.analysis, note) for note in source.notes],
     }

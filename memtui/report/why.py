@@ -1,16 +1,18 @@
 """Why a file does or doesn't reach the model."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from memtui.analysis import Analysis, Conversation
 from memtui.codes import CODES
-from memtui.formats.text import fit, inert, plural, width
+from memtui.formats.text import inert, plural, width
 from memtui.model import Reason, Source, State, Verdict
-from memtui.report import Line, Part, Role, say, sentence
+from memtui.report import Line, Part, say, sentence
 from memtui.report.rows import total_tokens
+from memtui.store.matches import widening
 
-_OUTCOMES: dict[State, tuple[str, Role]] = {
-    State.LOADED: ("● Loads at every start", "start"),
+_OUTCOMES: dict[State, Part] = {
+    State.LOADED: ("● Always", "start"),
     State.CUT: ("◐ Loads in part", "warn"),
     State.WAITING: ("◇ Waits", "waiting"),
     State.TRIGGERED: ("✓ Sent", "good"),
@@ -24,48 +26,69 @@ _INDENT = 11  # Of a pattern and a path under a verdict.
 def summary(conversation: Conversation) -> Line:
     """The answer for the last path, in one line."""
     turn = conversation.turns[-1]
-    count, sources = len(turn.injected), conversation.sources
+    count = len(turn.injected)
     unknown = sum(hit is None for hit in turn.hits.values())
-    misses = sum(source.state is State.WAITING for source in sources) - unknown
-    never = sum(source.state is State.SKIPPED for source in sources)
-    hits = f"{count} trigger{'s' if count == 1 else ''} (+{total_tokens(turn.injected):,})"
-    rest = {
-        f"{misses} {'does' if misses == 1 else 'do'} not": misses,
-        f"{unknown} unknown": unknown,
-        f"{never} never load{'s' if never == 1 else ''}": never,
-    }
-    first = say(hits, "good") if count else say("Nothing triggers", "warn")
-    return [*first, *((f" · {text}", "dim") for text, number in rest.items() if number)]
+    misses = len(conversation.misses) - unknown
+    line = say("Nothing triggers", "warn")
+    if count:
+        verb = "triggers" if count == 1 else "trigger"
+        line = say(f"{count} {verb} (+{total_tokens(turn.injected):,})", "good")
+    if misses > 0:
+        line += say(f" · {misses} {'does' if misses == 1 else 'do'} not", "dim")
+    if unknown:
+        line += say(f" · {unknown} unknown", "dim")
+    return line
 
 
 def headline(conversation: Conversation, source: Source) -> Line:
+    """The verdict and its cause."""
     verdict = conversation.verdict(source)
-    (outcome, role), cause = _OUTCOMES[source.state], verdict.reason.text
     if source.trigger and conversation.turns:
-        outcome, role = ("✓ Triggered", "good") if verdict.hit else ("✗ Not triggered", "waiting")
-        if verdict.hit is None:
-            outcome, role = _OUTCOMES[State.UNKNOWN]
-        elif verdict.reason.code == "already-sent":
-            outcome, role = "✓ Not sent again", "good"
-        elif verdict.near:
-            role = "warn"
-    elif source.reason.code == "conditional" and source.trigger:
-        outcome = "◇ Loads for matching files"
-        cause = ", ".join(pattern.text[:200] for pattern in source.trigger.patterns[:20]) or cause
-    elif source.reason.code == "always":
-        cause = (
-            f"imported by {conversation.analysis.label(source.importer)}" if source.importer else ""
-        )
-    elif source.state is State.SKIPPED and (CODES[source.reason.code].meant or source.reason.minor):
-        role = "dim"
-    return [(outcome, role), (f": {cause}" if cause else "", "")]
+        outcome = _outcome_for_path(verdict)
+        cause = verdict.reason.text
+    else:
+        outcome = _outcome(source)
+        cause = _cause(conversation.analysis, source)
+    return [outcome, (f": {cause}" if cause else "", "")]
+
+
+def _outcome_for_path(verdict: Verdict) -> Part:
+    if verdict.hit is None:
+        return _OUTCOMES[State.UNKNOWN]
+    if verdict.hit:
+        return "✓ Triggered", "good"
+    if verdict.reason.code == "already-sent":
+        return "✓ Not sent again", "good"
+    return "✗ Not triggered", "warn" if verdict.near else "waiting"
+
+
+def _outcome(source: Source) -> Part:
+    reason = source.reason
+    if source.trigger and not source.trigger.mention:
+        return "◇ On match", "waiting"
+    if reason.code == "disabled" or (reason.code == "excluded" and source.kind == "rule"):
+        return "○ Off", "dim"
+    words, role = _OUTCOMES[source.state]
+    if source.state is State.SKIPPED and (CODES[reason.code].meant or reason.minor):
+        return words, "dim"
+    return words, role
+
+
+def _cause(analysis: Analysis, source: Source) -> str:
+    if source.reason.code == "conditional" and source.trigger and source.trigger.patterns:
+        return ", ".join(pattern.as_written[:200] for pattern in source.trigger.patterns[:20])
+    if source.reason.code != "always":
+        return source.reason.text
+    if source.importer:
+        return f"{analysis.label(source.importer)} imports it"
+    return source.reason.text if source.kind == "rule" else "it is sent at every start"
 
 
 def pointing(verdict: Verdict, total: int) -> list[Line]:
     """The pattern over the path. A long path is broken here, so that the carets stay under it."""
     if not verdict.pattern:
         return []
-    lines: list[Line] = [[("  pattern  ", "dim"), (verdict.pattern.text[:300], "code")]]
+    lines: list[Line] = [[("  pattern  ", "dim"), (verdict.pattern.as_written[:300], "code")]]
     rows: list[Line] = [[]]
     for at, character in enumerate(verdict.subject[:2000]):
         if width("".join(text for text, _ in rows[-1]) + inert(character)) > total - _INDENT > 8:
@@ -78,68 +101,80 @@ def pointing(verdict: Verdict, total: int) -> list[Line]:
     return lines
 
 
-def suggestion(verdict: Verdict) -> Line:
-    return [("  ", ""), (verdict.suggestion, "good"), (" would match.", "")]
+def suggestion(
+    analysis: Analysis, source: Source, verdict: Verdict, key: Sequence[Part] = ()
+) -> Line:
+    """The edited pattern, and the number of files before and after. `key` takes it."""
+    line: Line = [("  ", ""), *key, ("Change it to ", ""), (verdict.suggestion, "good")]
+    if files := widening(analysis, source.trigger, verdict):
+        counts = f"{files.before.bit_count():,} → {plural(files.after.bit_count(), 'file')}"
+        # The spaces don't break, so that the counts stay on one line.
+        line += [("   ", ""), (counts.replace(" ", "\u00a0"), "dim")]
+    return line
+
+
+def gained_files(analysis: Analysis, source: Source, verdict: Verdict, most: int) -> list[Line]:
+    """The first of the files that a suggested pattern takes in."""
+    files = widening(analysis, source.trigger, verdict)
+    if not (files and analysis.files):
+        return []
+    paths = islice(analysis.files.each(files.gained), most)
+    lines: list[Line] = [[("    + ", "good"), (path, "")] for path in paths]
+    if (more := files.gained.bit_count() - most) > 0:
+        lines.append(say(f"      and {more:,} more", "dim"))
+    return lines
 
 
 def manual(reason: Reason) -> list[Line]:
     return [say(f"The manual says instead: {reason.manual}.", "dim")] if reason.manual else []
 
 
-def evidence(analysis: Analysis, reason: Reason) -> Line:
-    basis = reason.evidence or analysis.info.evidence
-    return say(f"Evidence: {basis}, {analysis.full_title}.", "dim")
+def evidence(analysis: Analysis, reason: Reason) -> str:
+    """What a verdict rests on."""
+    title = analysis.full_title
+    wordings = {
+        "observed": f"observed in {title}",
+        "from source": f"from the source of {title}",
+        "from the manual": f"from the manual of {title}",
+        "assumed": f"assumed for {title}",
+    }
+    return wordings[reason.evidence or analysis.info.evidence]
 
 
 def verdict_lines(
-    conversation: Conversation, source: Source, total: int, offer: Sequence[Part] = ()
+    conversation: Conversation, source: Source, total: int, key: Sequence[Part] | None = ()
 ) -> list[Line]:
-    """The verdict, with only what explains it. `offer` stands after a suggested pattern."""
-    verdict, analysis = conversation.verdict(source), conversation.analysis
+    """The verdict, with only what explains it. With no `key`, no pattern is suggested."""
+    verdict = conversation.verdict(source)
     lines = [headline(conversation, source)]
     if verdict.hit is False and verdict.reason.code != "already-sent":
         lines += pointing(verdict, total)
-    if verdict.near and verdict.suggestion:
-        lines.append([*suggestion(verdict), *offer])
-    if not source.sent and (conversation.turns or not source.trigger):
-        lines += manual(verdict.reason)
-    if (verdict.reason.evidence or analysis.info.evidence) != "observed":
-        lines.append(evidence(analysis, verdict.reason))
-    return lines
+    if verdict.near and key is not None:
+        lines.append(suggestion(conversation.analysis, source, verdict, key))
+    return lines + manual(verdict.reason)
 
 
 def details(conversation: Conversation, source: Source) -> list[Line]:
-    """What stands one key away from the verdict."""
-    verdict, analysis = conversation.verdict(source), conversation.analysis
-    reason = verdict.reason
-    place = f"{analysis.label(reason.path)}:{reason.line}" if reason.path and reason.line else ""
-    facts = {
-        "Cause": sentence(source.reason.text),
-        "Decided at": place,
-        "Scope": source.scope,
-        "Its own word": source.type,
-        "Imported by": analysis.label(source.importer) if source.importer else "",
-        "Would match": "" if verdict.near else verdict.suggestion,
-        "Order": sentence(analysis.plan.order_note) if source.kind == "rule" else "",
-    }
-    lines: list[Line] = [[(f"{k:<14}", "dim"), (v, "")] for k, v in facts.items() if v.strip(".")]
-    said = reason._replace(manual=reason.manual or source.reason.manual)
-    return [*lines, *manual(said), evidence(analysis, reason)]
+    """Where a verdict is decided, and what it rests on."""
+    analysis = conversation.analysis
+    reason = conversation.verdict(source).reason
+    facts = {"Scope": source.scope}
+    if reason.path and reason.line:
+        facts["Decided at"] = f"{analysis.label(reason.path)}:{reason.line}"
+    if source.importer:
+        facts["Imported by"] = analysis.label(source.importer)
+    if source.kind == "rule":
+        facts["Order"] = sentence(analysis.plan.order_note)
+    facts["Evidence"] = evidence(analysis, reason)
+    lines: list[Line] = [[(f"{k:<13}", "dim"), (v, "")] for k, v in facts.items() if v]
+    if not reason.manual:
+        lines += manual(source.reason)
+    return lines
 
 
 def notes(source: Source) -> list[Line]:
     """What the loader saw amiss in a file that the agent opens."""
     return [say(f"line {note.line or 1}: {note.text}", "warn") for note in source.faults[:10]]
-
-
-def turns(conversation: Conversation, count: int) -> Line:
-    """What each of the first touches injected."""
-    line: Line = []
-    for turn in conversation.turns[:count]:
-        path = conversation.analysis.label(turn.touch.path)
-        touch = f"{turn.touch.tool} {fit(path, min(40, width(path)), keep_end=True)} → "
-        line += [(touch, "dim"), (plural(len(turn.injected), "file") + "  ", "good")]
-    return line
 
 
 def nothing_found(analysis: Analysis) -> list[Line]:

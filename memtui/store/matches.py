@@ -5,7 +5,7 @@ from typing import NamedTuple
 from memtui.analysis import Analysis
 from memtui.formats.globs import spelling
 from memtui.formats.globs.names import TooCostly
-from memtui.model import Pattern, Trigger
+from memtui.model import Pattern, Trigger, Verdict
 
 
 class Matches(NamedTuple):
@@ -40,3 +40,26 @@ def matches(analysis: Analysis, trigger: Trigger) -> Matches:
         return Matches(found, counts, next(hints, ""))
     except TooCostly as error:
         return Matches(None, {}, str(error))
+
+
+class Widening(NamedTuple):
+    """What taking a suggested pattern does. Each is a set, as `PathSearch` has them."""
+
+    before: int
+    after: int
+
+    @property
+    def gained(self) -> int:
+        return self.after & ~self.before
+
+
+def widening(analysis: Analysis, trigger: Trigger | None, verdict: Verdict) -> Widening | None:
+    """None with no suggestion, or while the project's files aren't listed."""
+    if not (analysis.files and trigger and verdict.mended):
+        return None
+    try:
+        before = analysis.files.by_trigger(analysis.dialect, trigger)
+        after = analysis.files.by_trigger(analysis.dialect, verdict.mended)
+    except TooCostly:
+        return None
+    return Widening(before, after)

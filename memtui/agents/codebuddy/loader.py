@@ -204,14 +204,16 @@ class Loader:
         source = self.typed(path, "nested", "main")
         if source.kept:
             folder = path.parent.relative_to(self.cwd).as_posix()
-            own = [_prefixed(folder, pattern) for pattern in rules.parse(source.raw).patterns]
+            found = rules.parse(source.raw).patterns
+            written = tuple(pattern.text for pattern in found)
+            own = [_prefixed(folder, pattern) for pattern in found]
             patterns = tuple(filter(None, own)) or (Pattern(folder + "/**"),)
             source = source._replace(
                 state=State.WAITING,
                 type="MANUAL",
                 identity=path,
                 reason=Reason("nested", f"it loads for files in {folder}/", path),
-                trigger=Trigger(patterns, self.cwd, path.parent, derived=True),
+                trigger=Trigger(patterns, self.cwd, path.parent, written),
                 notes=tuple(note for note in source.notes if note.code != "always-with-paths"),
             )
         self.sources.append(source)
@@ -225,4 +227,6 @@ def _prefixed(folder: str, pattern: Pattern) -> Pattern | None:
     if os.path.isabs(bare):
         return pattern
     bare = bare.removeprefix("./")
-    return None if bare.startswith("..") else pattern._replace(text=f"{negation}{folder}/{bare}")
+    if bare.startswith(".."):
+        return None
+    return pattern._replace(text=f"{negation}{folder}/{bare}", written=pattern.text)

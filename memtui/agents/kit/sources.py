@@ -11,7 +11,7 @@ from memtui.formats.globs.dialects import names_under
 from memtui.model import Kind, Reason, Source, State
 
 AT_START = Reason("always", "it loads at every start")
-FOR_MATCHES = "it loads for matching files"
+FOR_MATCHES = "it is sent when the agent touches a matching file"
 SIBLING_ORDER = "rules in one folder are shown in byte order, which can't be relied on"
 _misread = lru_cache(4096)(misread_as_utf8)
 

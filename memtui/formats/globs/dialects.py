@@ -33,6 +33,11 @@ class Dialect(ABC):
     negation_excludes: bool
     escapes = True  # A backslash escapes a character, and so can't stand between folders.
     strips_dot_slash = False
+    takes_folders = False  # A pattern that matches a folder matches all that is in it.
+
+    @abstractmethod
+    def alternatives(self, pattern: str) -> list[str]:
+        """The pattern with its braces expanded."""
 
     @abstractmethod
     def compile(self, pattern: str) -> Glob:
@@ -102,6 +107,9 @@ class Minimatch(Dialect):
         self._style = Style(dots, fold=False, extglob=True)
         self._base_names = base_names
 
+    def alternatives(self, pattern: str) -> list[str]:
+        return _shell_braces(pattern)
+
     @lru_cache(maxsize=8192)  # noqa: B019 - dialects live as long as the program
     def compile(self, pattern: str) -> Glob:
         _check_size(pattern)
@@ -150,6 +158,9 @@ class PathOrName(Minimatch):
     escapes = strips_dot_slash = True
     _STYLE = Style(dots=True, fold=False, extglob=False)
 
+    def alternatives(self, pattern: str) -> list[str]:
+        return _plain_braces(pattern)
+
     @lru_cache(maxsize=8192)  # noqa: B019 - dialects live as long as the program
     def compile(self, pattern: str) -> Glob:
         _check_size(pattern)
@@ -186,7 +197,7 @@ class Gitignore(Dialect):
     A gitignore library can't stand in: here `[!x]` doesn't negate, and a miss must be explained.
     """
 
-    negation_excludes = True
+    negation_excludes = takes_folders = True
     _STYLE = Style(dots=True, fold=True, extglob=False)
 
     def __init__(self, braces: bool = True) -> None:

@@ -1,30 +1,36 @@
-"""A trigger's verdict on one path. A miss gets its cause, and a pattern that would match."""
+"""A trigger's verdict on one path. A miss gets its cause, and a near one a pattern that matches."""
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from memtui.formats.globs import spelling
 from memtui.formats.globs.dialects import Dialect, names_for, names_under
-from memtui.formats.globs.names import Style, TooCostly, is_literal, name_test
-from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, STARS, Names, Route
-from memtui.model import Reason, Span, Trigger, Verdict
+from memtui.formats.globs.folder_miss import folder_miss, named_steps_taken
+from memtui.formats.globs.miss import Miss, Nearness, span_of
+from memtui.formats.globs.name_miss import dot_file_miss, name_miss
+from memtui.formats.globs.names import TooCostly
+from memtui.formats.globs.route import STARS, Names
+from memtui.formats.globs.written import Written, fork_of, parse
+from memtui.model import Pattern, Reason, Trigger, Verdict
 
 IN_VAIN = "a ! must come last, name the files themselves, and not lie in a matched folder"
-_NEAR = 5  # From this closeness on, the pattern was most likely meant to match.
-# A rule about one of these extensions is usually about the others too.
-_FAMILIES = """ts tsx mts cts, js jsx mjs cjs, py pyi, yml yaml, md mdx markdown, kt kts, ex exs,
-c h, cc cpp cxx hpp h, css scss sass less, htm html, json jsonc json5, sh bash zsh, jpg jpeg"""
 
 
-class _Miss(NamedTuple):
-    closeness: tuple[int, int]
-    code: str
-    text: str
-    span: Span
-    instead: tuple[str, ...] = ()  # What could take the pattern's place.
+class _Cause(NamedTuple):
+    """Why one pattern misses."""
+
+    miss: Miss
+    fitting: int = 0  # How much of the pattern fits. It tells equally near misses apart.
+    instead: tuple[str, ...] = ()  # For a near miss: what should take the pattern's place.
+
+    @property
+    def closeness(self) -> tuple[int, int]:
+        return self.miss.nearness, self.fitting
+
+    def as_far(self) -> "_Cause":
+        return _Cause(self.miss._replace(nearness=Nearness.FAR), self.fitting)
 
 
 def hits(dialect: Dialect | None, trigger: Trigger, path: Path) -> bool | None:
@@ -35,180 +41,208 @@ def hits(dialect: Dialect | None, trigger: Trigger, path: Path) -> bool | None:
         return None
 
 
-@lru_cache(maxsize=256)
-def _relatives(extension: str) -> set[str]:
-    families = (family.split() for family in _FAMILIES.split(","))
-    return {extension}.union(*(family for family in families if extension in family))
-
-
-def may_be_near(dialect: Dialect, trigger: Trigger, path: Path) -> bool:
-    """A quick test that passes every near miss, to spare explaining hundreds of others."""
-    names = {"", *path.as_posix().lower().split("/")}
-    stem, _, extension = path.name.lower().rpartition(".")
-    files = [path.name.lower(), *(f"{stem}.{other}" for other in _relatives(extension))]
-    for pattern in trigger.patterns:
-        if spelling.slip(pattern.text, dialect) or re.search(r"[\[(]", pattern.text):
-            return True
-        for route in dialect.compile(pattern.text.lower()).routes:
-            *folders, name = route.steps
-            test = name_test(name.replace("**", "*"), route.style._replace(dots=True))
-            fits = name in names or any(map(test, files))
-            if fits and all(step in names for step in folders if is_literal(step)):
-                return True
-    return False
-
-
-def explain(dialect: Dialect, trigger: Trigger, path: Path, rule: Path | None) -> Verdict:
+def explain(dialect: Dialect, trigger: Trigger, path: Path, rule: Path) -> Verdict:
     subject = "/".join(names_under(path, trigger.base)) or path.as_posix()
+    texts = [pattern.text for pattern in trigger.patterns]
     try:
-        hit, place = dialect.decide([p.text for p in trigger.patterns], path, trigger.base)
-        if place is None:
-            return _explain_miss(dialect, trigger, path, rule, subject)
+        hit, place = dialect.decide(texts, path, trigger.base)
+        if place is None or not (hit or _matches(dialect, texts, path, trigger.base)):
+            return _explain_miss(dialect, trigger, path, rule)._replace(subject=subject)
     except TooCostly as error:
         return Verdict(None, Reason("pattern-too-costly", str(error), rule), subject=subject)
     pattern = trigger.patterns[place]
-    code, text = "match", f"{pattern.text} matches {subject}"
+    code, text = "match", f"{pattern.as_written} matches {subject}"
     if not hit:
-        code, text = "excluded", f"{pattern.text} excludes it"
+        code, text = "excluded", f"{pattern.as_written} excludes it"
     elif dialect.compile(pattern.text).negated:
-        text = f"{pattern.text} is no exclusion: it matches every path that the rest of it doesn't"
+        text = f"{pattern.as_written} is no exclusion: it matches every path that the rest of it "
+        text += "doesn't"
     elif dialect.negation_excludes:
-        named = (p.text for p in trigger.patterns if p.text.startswith("!"))
-        if vain := next((t for t in named if dialect.decide([t[1:]], path, trigger.base)[0]), ""):
-            text += f", and {vain} doesn't exclude it: {IN_VAIN}"
+        for exclusion in texts:
+            if exclusion[0] == "!" and _matches(dialect, [exclusion[1:]], path, trigger.base):
+                text += f", and {exclusion} doesn't exclude it: {IN_VAIN}"
+                break
     return Verdict(hit, Reason(code, text, rule, pattern.line), pattern, subject)
 
 
-def _explain_miss(
-    dialect: Dialect, trigger: Trigger, path: Path, rule: Path | None, subject: str
-) -> Verdict:
-    texts = [pattern.text for pattern in trigger.patterns]
-    misses = [(m, at) for at, t in enumerate(texts) for m in _misses(dialect, t, path, trigger)]
-    miss, place = max(misses, key=lambda found: found[0].closeness)
-    pattern = trigger.patterns[place]
-    verdict = Verdict(False, Reason(miss.code, miss.text, rule, pattern.line), pattern, subject)
-    verdict = verdict._replace(
-        span=miss.span, closeness=miss.closeness, near=miss.closeness[0] >= _NEAR
+def _matches(dialect: Dialect, patterns: Sequence[str], path: Path, base: Path) -> bool:
+    """Whether the patterns match, leaving their exclusions aside."""
+    positive = [pattern for pattern in patterns if not pattern.startswith("!")]
+    return dialect.decide(positive, path, base)[0]
+
+
+def _explain_miss(dialect: Dialect, trigger: Trigger, path: Path, rule: Path) -> Verdict:
+    """Of the rule's patterns, the nearest is explained."""
+    causes = []
+    for pattern in trigger.patterns:
+        for cause in _causes(dialect, pattern.text, path, trigger.base):
+            if cause.instead and not _is_worth_suggesting(trigger, pattern, cause, rule):
+                cause = cause.as_far()
+            causes.append((cause, pattern))
+    cause, pattern = max(causes, key=lambda found: found[0].closeness)
+    miss = cause.miss
+    reason = Reason(miss.code, miss.text, rule, pattern.line)
+    verdict = Verdict(False, reason, pattern, span=miss.span, folder=miss.folder)
+    verdict = verdict._replace(closeness=cause.as_far().closeness)
+    if not cause.instead:
+        return verdict
+
+    # The matcher itself vouches for a suggestion.
+    texts = [each.text for each in trigger.patterns]
+    mended = _replaced(dialect, texts, pattern.text, cause.instead)
+    hit, place = dialect.decide(mended, path, trigger.base)
+    if not hit or place is None:
+        return verdict
+    prefix = _prefix(trigger, pattern)
+    instead = [text.removeprefix(prefix) for text in cause.instead]
+    return verdict._replace(
+        closeness=cause.closeness,
+        suggestion=mended[place].removeprefix(prefix),
+        patterns=_replaced(dialect, trigger.written or texts, pattern.as_written, instead),
+        mended=trigger._replace(patterns=tuple(map(Pattern, mended))),
     )
-    offers = [(miss.instead, [*texts[:place], *miss.instead, *texts[place + 1 :]])]
-    offers += [((new,), [*texts, new]) for new in _additions(dialect, subject)]
-    for new, whole in offers:
-        # The matcher itself vouches for a suggestion.
-        hit, at = dialect.decide(whole, path, trigger.base) if new else (False, None)
-        if hit and at is not None:
-            patterns = () if trigger.derived else _mended(dialect, whole)
-            return verdict._replace(suggestion=whole[at], patterns=patterns)
-    return verdict
 
 
-def _mended(dialect: Dialect, patterns: Sequence[str]) -> tuple[str, ...]:
-    """Without the halves of a split list, which would otherwise be written back as they are."""
-    slips = [(pattern, spelling.slip(pattern, dialect)) for pattern in patterns]
-    return tuple(
-        new
-        for pattern, slip in slips
-        for new in (slip.meant if slip and slip.code == "inline-list" else [pattern])
-    )
+def _prefix(trigger: Trigger, pattern: Pattern) -> str:
+    """The folder that the agent puts before a pattern of a nested file."""
+    if not (pattern.written and trigger.within):
+        return ""
+    return trigger.within.relative_to(trigger.base).as_posix() + "/"
 
 
-@lru_cache(maxsize=16)
-def _additions(dialect: Dialect, subject: str) -> list[str]:
-    names = [dialect.escape(name) for name in subject.split("/")]
-    exact = "/".join(names)
-    suffix = dialect.escape("".join(Path(subject).suffixes[-2:]))
-    wide = "/".join([*names[:-1], "**", "*" + suffix]) if len(names) > 1 else "*" + suffix
-    return [wide, exact, "**/" + exact] if suffix else [exact, "**/" + exact]
+def _replaced(
+    dialect: Dialect, patterns: Sequence[str], old: str, instead: Sequence[str]
+) -> tuple[str, ...]:
+    """The list with one pattern replaced. The halves of a split inline list are mended too."""
+    found: list[str] = []
+    for pattern in patterns:
+        slip = spelling.slip(pattern, dialect)
+        if pattern == old:
+            found += instead
+        elif slip and slip.code == "inline-list":
+            found += slip.meant
+        else:
+            found.append(pattern)
+    return tuple(found)
 
 
-def _misses(dialect: Dialect, pattern: str, path: Path, trigger: Trigger) -> Iterator[_Miss]:
-    """The possible causes. The one that came closest is shown."""
-    glob = dialect.compile(pattern)
-    names = names_for(glob, path, trigger.base)
-    whole = (0, len("/".join(names_under(path, trigger.base)) or path.as_posix()))
-    if not names:
-        yield _Miss((0, 0), "outside", "the path is outside the project", whole)
+def _is_worth_suggesting(trigger: Trigger, pattern: Pattern, cause: _Cause, rule: Path) -> bool:
+    """Whether the edit can be written in the rule, and the rule isn't for something else."""
+    if trigger.written is not None and pattern.as_written not in trigger.written:
+        return False
+    if not all(text.startswith(_prefix(trigger, pattern)) for text in cause.instead):
+        return False
+    if cause.miss.nearness is not Nearness.SIBLING:
+        return True
+    package = cause.miss.folder
+    if not pattern.text.removeprefix(package).startswith("*"):
+        return True  # The two packages share a layout, which the pattern goes on to spell out.
+    # For a whole package, only a rule that is a list of packages is likely to want another.
+    above, _, name = package.rstrip("/").rpartition("/")
+    listed = re.compile(rf"{re.escape(above)}/[^/*]+/\*")
+    is_list = all(listed.match(each.text) for each in trigger.patterns)
+    is_named_after_it = re.search(rf"\b{re.escape(name)}\b", rule.stem, re.IGNORECASE)
+    return is_list and not is_named_after_it
+
+
+def _causes(dialect: Dialect, pattern: str, path: Path, base: Path) -> Iterator[_Cause]:
+    """At least one possible cause."""
+    if not names_for(dialect.compile(pattern), path, base):
+        whole = (0, len(path.as_posix()))
+        yield _Cause(Miss("outside", "the path is outside the project", whole), -2)
         return
+    for reading in spelling.readings(pattern, dialect):
+        if _matches(dialect, reading.meant, path, base):
+            yield _Cause(_as_miss(reading, path, base), 0, reading.meant)
     slip = spelling.slip(pattern, dialect)
-    for each in spelling.readings(pattern, dialect):
-        positive = [meant for meant in each.meant if not meant.startswith("!")]
-        if dialect.decide(positive, path, trigger.base)[0]:
-            yield _Miss((9, 0), each.code, each.text, _blame(each.code, path, trigger), each.meant)
-    if slip:
-        yield _Miss((1, 0), slip.code, slip.text, (0, 0))
-    elif glob.negated:
+    if not slip:
+        yield from _causes_as_spelt(dialect, pattern, path, base)
+        return
+    yield _Cause(Miss(slip.code, slip.text), -1)
+    # What was meant may miss too, and then mending the spelling alone wouldn't help.
+    for meant in slip.meant:
+        for cause in _causes_as_spelt(dialect, meant, path, base):
+            if cause.instead:
+                text = f"{slip.text}, and {cause.miss.text}"
+                miss = Miss(slip.code, text, cause.miss.span, Nearness.TWO_FAULTS)
+                instead = _replaced(dialect, slip.meant, meant, cause.instead)
+                is_near = cause.miss.nearness > Nearness.TWO_FAULTS
+                yield _Cause(miss, cause.fitting, instead) if is_near else cause.as_far()
+            else:
+                yield cause
+
+
+def _as_miss(slip: spelling.Slip, path: Path, base: Path) -> Miss:
+    bracketed = re.search(r"\[[^/]*\]", "/".join(names_under(path, base)))
+    span = bracketed.span() if slip.code == "brackets" and bracketed else (0, 0)
+    return Miss(slip.code, slip.text, span, Nearness.MISSPELT)
+
+
+def _causes_as_spelt(dialect: Dialect, pattern: str, path: Path, base: Path) -> Iterator[_Cause]:
+    glob = dialect.compile(pattern)
+    if glob.negated:
         only = "it only excludes" if dialect.negation_excludes else "the ! turns its match around"
-        yield _Miss((0, 0), "negation", f"{pattern} doesn't match: {only}", (0, 0))
+        yield _Cause(Miss("negation", f"{pattern} doesn't match: {only}"), -2)
     elif not glob.routes:
-        yield _Miss((0, 0), "dead-pattern", "a leading # or an unclosed [ matches nothing", (0, 0))
+        yield _Cause(Miss("dead-pattern", "a leading # or an unclosed [ matches nothing"), -2)
+    elif (fork := fork_of(pattern)) and len(dialect.alternatives(pattern)) > 1:
+        for branch in fork.branches:
+            for cause in _causes_as_spelt(dialect, fork.along(branch), path, base):
+                edited = fork.edited(branch, cause.instead[0]) if cause.instead else ""
+                yield cause._replace(instead=(edited,)) if edited else cause.as_far()
     else:
-        # An absolute pattern walks more names than the subject shows.
-        shift = len("/".join(names)) - whole[1]
-        for route in glob.routes:
-            miss = _route_miss(route, names, pattern)
-            yield miss._replace(span=(max(0, miss.span[0] - shift), max(0, miss.span[1] - shift)))
+        names = names_under(path, base)
+        written = parse(dialect, pattern)
+        if glob.absolute and not _was_meant_as_relative(written, path):
+            yield _of_absolute(written, path, len("/".join(names) or path.as_posix()))
+        else:
+            yield _cause(written, names or path.parts)
 
 
-def _blame(code: str, path: Path, trigger: Trigger) -> Span:
-    bracketed = re.search(r"\[[^/]*\]", "/".join(names_under(path, trigger.base)))
-    return bracketed.span() if code == "brackets" and bracketed else (0, 0)
+def _was_meant_as_relative(pattern: Written, path: Path) -> bool:
+    """Whether an absolute pattern fails at its very first folder, as `/src/**` does."""
+    top = path.as_posix().removeprefix("/").partition("/")[0]
+    return not (pattern.folders and pattern.fits(pattern.folders[0], top))
 
 
-def _span(names: Names, first: int, last: int) -> Span:
-    return sum(len(name) + 1 for name in names[:first]), len("/".join(names[: last + 1]))
+def _of_absolute(pattern: Written, path: Path, shown_length: int) -> _Cause:
+    """The pattern walks the whole path, of which only the end is shown."""
+    names = tuple(path.as_posix().removeprefix("/").split("/"))
+    cause = _cause(pattern, names)
+    hidden = len("/".join(names)) - shown_length
+    start, end = cause.miss.span
+    span = (max(0, start - hidden), max(0, end - hidden))
+    return cause._replace(miss=cause.miss._replace(span=span))
 
 
-def _route_miss(route: Route, names: Names, pattern: str) -> _Miss:
-    """Loosen the route in one way after another. The first that makes it match is the cause."""
-    steps, (dots, fold, extglob) = route
-    taken, states = route.walk(names)
-    last = len(names) - 1
-    at = min(taken, last)
-    if not fold and Route(steps, Style(dots, True, extglob)).matches(names):
-        return _Miss((8, at), "letter-case", "the letter case differs", _span(names, at, at))
-    dotted = Style(True, fold, extglob)
-    hidden = [n for n in range(at, last + 1) if names[n].startswith(".")]
-    if hidden and Route(steps, dotted).matches(names):
-        what = "file" if hidden[0] == last else "folder"
-        text = f"* and ** pass over a {what} whose name starts with a dot"
-        return _Miss((8, at), f"dot-{what}", text, _span(names, hidden[0], hidden[0]))
-    if Route((*steps[:-1], "*"), dotted if hidden else route.style).matches(names):
-        return _name_miss(route, names, pattern)
-    name_fits = name_test(steps[-1], route.style)(names[-1])
-    if name_fits and Route((*steps[:-1], GLOBSTAR, steps[-1]), route.style).matches(names):
-        text = "the file lies deeper than the pattern reaches: * stays within one folder"
-        folder, _, name = pattern.rpartition("/")
-        span = _span(names, min(at, last - 1), last - 1)
-        return _Miss((7, at), "depth", text, span, (f"{folder}/**/{name}",))
-    if name_fits and Route((ANYWHERE, *steps), route.style).matches(names):
-        text = "the pattern starts at the top of the project, and the path has folders before it"
-        return _Miss((5, at), "depth", text, _span(names, 0, 0), ("**/" + pattern,))
-    if taken > last:
-        states = route.walk(names[:last])[1]
-    furthest = min(states.bit_length(), len(steps)) - 1
-    if at == last and last and furthest and steps[furthest - 1] in STARS:
-        text = f"no folder in the path fits {steps[furthest]}"
-        return _Miss((2, 0), "folder", text, _span(names, 0, last - 1))
-    if at == last:
-        text = "the file lies above the folders in the pattern"
-        return _Miss((3 if name_fits and at else 2, at), "depth", text, _span(names, at, at))
-    text = f"the folder differs: {names[at]} where the pattern has {steps[furthest]}"
-    return _Miss((3 if name_fits and at else 2, at), "folder", text, _span(names, at, at))
+def _cause(pattern: Written, names: Names) -> _Cause:
+    folders, name = names[:-1], names[-1]
+    in_folders = folder_miss(pattern, folders)
+    in_name = name_miss(pattern, name)
+    fitting = 4 * named_steps_taken(pattern, folders)
+    fitting += 2 if not in_folders else bool(pattern.name and not in_name)
+
+    if not (in_folders or in_name) and name.startswith(".") and pattern.folders[-1] in STARS:
+        in_name = dot_file_miss(name, pattern._replace(name="{*,.*}"))
+    if in_name:
+        shift = span_of(names, len(folders), len(names))[0]
+        in_name = in_name._replace(span=(in_name.span[0] + shift, in_name.span[1] + shift))
+    if in_folders and in_name:
+        miss = _of_both(in_folders, in_name)
+    else:
+        miss = in_folders or in_name or Miss("dead-pattern", f"{pattern.text} doesn't match it")
+    return _Cause(miss, fitting, (miss.edited.text,) if miss.edited else ())
 
 
-def _name_miss(route: Route, names: Names, pattern: str) -> _Miss:
-    """The folders fit, and the file's own name doesn't."""
-    start, end = _span(names, len(names) - 1, len(names) - 1)
-    stem, dot, extension = names[-1].rpartition(".")
-    wanted_stem, wanted_dot, wanted = route.steps[-1].rpartition(".")
-    named = sum(map(is_literal, route.steps[:-1]))
-    if not (dot and wanted_dot and name_test(wanted_stem, route.style)(stem)):
-        text = f"the file's name doesn't fit {route.steps[-1]}"
-        return _Miss((4 if named else 2, named), "name", text, (start, end))
-    known = re.fullmatch(r"(.*\.)(?:\{([\w,]+)\}|(\w+))", pattern)
-    widened = (f"{known[1]}{{{known[2] or known[3]},{extension}}}",) if known else ()
-    related = wanted in _relatives(extension)
-    closeness = (6 if related else 4 if named else 2, named)
-    widened = widened if related or named else ()
-    return _Miss(
-        closeness, "extension", "the extension differs", (end - len(extension), end), widened
-    )
+def _of_both(in_folders: Miss, in_name: Miss) -> Miss:
+    """The greater fault is the cause. Two slight ones are named and mended together."""
+    is_other_place = in_folders.code == "folder" and in_folders.nearness <= Nearness.SIBLING
+    if is_other_place:
+        return in_folders._replace(nearness=Nearness.FAR, edited=None)
+    if not in_name.edited or in_name.nearness <= Nearness.TWO_FAULTS:
+        return in_name._replace(nearness=Nearness.FAR, edited=None)
+    if not in_folders.edited:
+        return in_folders
+    text = f"{in_folders.text}, and {in_name.text}"
+    edited = in_folders.edited._replace(name=in_name.edited.name)
+    return in_folders._replace(text=text, nearness=Nearness.TWO_FAULTS, edited=edited)
