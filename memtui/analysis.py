@@ -152,9 +152,30 @@ class Analysis:
         return self.start_tokens + self.fixed_tokens
 
     @cached_property
+    def _aliased_folders(self) -> list[Path]:
+        """The innermost first."""
+        return sorted(self.plan.aliases, key=lambda folder: -len(folder.parts))
+
+    def alias_for(self, path: Path) -> str:
+        """What the agent's own folder that holds a path is called, such as "auto memory"."""
+        for folder in self._aliased_folders:
+            if path.parts[: len(folder.parts)] == folder.parts:
+                return self.plan.aliases[folder]
+        return ""
+
+    def full_label(self, path: Path, line: int = 0) -> str:
+        """A label that says where the file is, as in `MEMORY.md:3 (auto memory)`."""
+        label = self.label(path)
+        alias = self.alias_for(path)
+        if line:
+            label += f":{line}"
+        if alias and path not in self.plan.aliases:
+            label += f" ({alias})"
+        return label
+
+    @cached_property
     def _places(self) -> list[tuple[Path, str]]:
-        places = [(folder, name + "/") for folder, name in self.plan.aliases.items()]
-        places.sort(key=lambda place: -len(place[0].parts))
+        places = [(folder, "") for folder in self._aliased_folders]
         cwd, home = self.view.cwd, self.view.home
         inside = [(cwd, ""), (home, "~/")]
         return places + (inside[::-1] if cwd in home.parents else inside)
@@ -166,6 +187,8 @@ class Analysis:
         return self._labels[spelling]
 
     def _label(self, path: Path) -> str:
+        if path in self.plan.aliases:
+            return self.plan.aliases[path]
         for folder, prefix in self._places:
             if path.parts[: len(folder.parts)] == folder.parts:
                 return prefix + "/".join(path.parts[len(folder.parts) :]) or "."

@@ -53,7 +53,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         "ignored-key": Code("warning", "ignored key", "A key that counts only for another agent or kind of file"),
         "negation": Code("warning", "! excludes nothing", "A `!` pattern that excludes nothing, or matches nearly everything"),
         "dead-exclude": Code("warning", "excludes nothing", "A relative `claudeMdExcludes` pattern, which never matches"),
-        "early-import": Code("warning", "import loads early", "A conditional rule's large import, which loads at start-up"),
+        "early-import": Code("warning", "import loads early", "An On match rule's large import, which loads at start-up"),
     },
     "Never triggers": {
         "inline-list": Code("error", "inline list", "An inline list, whose brackets and quotes stay in the patterns"),
@@ -126,7 +126,7 @@ CODES = FINDINGS | {
     "indexed": _state(""),
     "match": _state(""),
     "conditional": _state(""),
-    "nested": _state("nested"),
+    "nested": _state(""),
     "listed": _state("name and description"),
     "on-request": _state("when asked for"),
     "on-mention": _state("on @name"),

@@ -194,7 +194,7 @@ class Plan(NamedTuple):
     caveat: str = ""  # Set when the whole plan is approximate.
     distrust: str = ""  # Why the agent reads nothing in this folder, if it doesn't.
     order_note: str = ""  # Set when the order of sending can't be relied on.
-    aliases: Mapping[Path, str] = {}  # Short names for folders whose paths are too long to read.
+    aliases: Mapping[Path, str] = {}  # What to call folders whose paths are too long to read.
 
 
 class Verdict(NamedTuple):

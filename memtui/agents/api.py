@@ -156,8 +156,12 @@ class RuleFormat(ABC):
     def is_enabled(self, source: Source | None, text: str) -> bool:
         return self.read(text).enabled
 
-    def switch(self, batch: Batch, path: Path, on: bool) -> None:  # noqa: B027 - most need nothing
+    def switch(self, batch: Batch, path: Path, on: bool, personal: bool = False) -> None:  # noqa: B027
         """For an agent whose rules are turned off somewhere else than in their frontmatter."""
+
+    def has_personal_switch(self, path: Path) -> bool:
+        """Whether a team's rule can be turned off for this user alone."""
+        return False
 
     def types(self, source: Source | None) -> tuple[str, ...]:
         """The modes that this file or a new rule can have, and `off` if it can be disabled."""

@@ -74,7 +74,7 @@ ADVICE = {
     "settings-ignored": "Correct the file",
     "dead-exclude": "Start the pattern with **/",
     "repeated": "Delete one copy",
-    "over-budget": "Move a section into a conditional rule, or raise `budget` in .memtui.toml",
+    "over-budget": "Move a section into an On match rule, or raise `budget` in .memtui.toml",
     "local-not-ignored": "Keep it out of the repository",
     "import-outside": "Copy that file into the project, or import it from your own files",
     "secret": "Remove it, and replace the key if it was ever shared",

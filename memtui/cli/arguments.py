@@ -116,7 +116,7 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
         "past conversations, and what became of each rule in one",
         {
             "id": {"nargs": "?", "metavar": "ID", "help": "a conversation's id, or its start"},
-            "--rules": _flag("how often each conditional rule triggered, over all of them"),
+            "--rules": _flag("how often each On match rule triggered, over all of them"),
         },
     ),
     "search": (
@@ -160,7 +160,7 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
     ),
     "rule split": (
         "writing.rule_split",
-        "move a section into a conditional rule",
+        "move a section into an On match rule",
         {
             "file": {"metavar": "FILE"},
             "--section": {"required": True, "metavar": "HEADING", "help": "or PARENT > HEADING"},

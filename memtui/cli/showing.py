@@ -10,6 +10,8 @@ from memtui.formats.text import first_line, fit, plural, width
 from memtui.model import Refused
 from memtui.report import Group, Line, costs, rows, say, sentence, spread, text
 from memtui.report import why as reasons
+from memtui.report.load_order import LoadOrder
+from memtui.report.memories import memory_groups
 from memtui.store.project import Project
 
 if TYPE_CHECKING:
@@ -72,15 +74,15 @@ def list_(project: Project, args: Namespace) -> None:
     stored = [memory for memory in analysis.memories if memory.id not in ids]
     widths = (width(rows.title(analysis, s)) + 2 * s.depth for s in analysis.everything)
     name_width = min(max(widths, default=0), 56)
-    groups = rows.LoadOrder(conversation, {}, explain=False).groups()
+    groups = LoadOrder(conversation).groups()
     lines = [say(f"{analysis.full_title} in {project.environment.cwd}", "head"), []]
     lines += _listed(analysis, groups, name_width) or reasons.nothing_found(analysis)
     if stored:
         lines += [[], say("Memories", "head")]
-        lines += _listed(analysis, rows.memories(analysis, stored, {}), name_width)
+        lines += _listed(analysis, memory_groups(analysis, stored, {}), name_width)
     for folder, alias in analysis.plan.aliases.items():
         if analysis.view.exists(folder):
-            lines.append(say(f"{alias} is {folder}", "dim"))
+            lines.append(say(f"{alias.capitalize()}: {folder}", "dim"))
     return show(
         [
             *lines,
@@ -148,9 +150,9 @@ def compare(project: Project, args: Namespace) -> None:
         return emit(project.name, agents=project.together, rows=listed)
     lines, total = [], 60 + 18 * len(project.together)
     for group in comparison.table(project, table, total):
-        lines.append(spread(say(group.title, "head"), group.summary, total))
+        lines.append(spread(say(group.title, "head"), comparison.headings(project, total), total))
         for row in group.items:
-            lines.append(group.draw(row, total))
+            lines.append([(" ", ""), *group.draw(row, total - 1)])
             if row.differs and len(row.cells) > 1:
                 lines.append(say("    " + sentence(comparison.reasons_in_one(project, row)), "dim"))
     if any(row.drift for row in table):
@@ -191,7 +193,7 @@ def search(project: Project, args: Namespace) -> None:
         return emit(project.name, results=listed)
     found: list[Line] = [
         [
-            (f"{analysis.label(source.path)}:{line}", "accent"),
+            (analysis.full_label(source.path, line), "accent"),
             ("  " + discreet(excerpt, source.raw), ""),
         ]
         for source, line, excerpt in results

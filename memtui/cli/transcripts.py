@@ -88,7 +88,7 @@ def _one(analysis: Analysis, args: Namespace) -> None:
     names = ", ".join(analysis.name_of(sent.path) for sent in fates.startup_of(analysis, timeline))
     how = f" ({words.INFERRED})" * (timeline.startup is None)
     lines: list[Line] = [[(summary.title, "head"), (f"  {words.counts(summary)}", "dim")], []]
-    lines += words.fate_lines(account)
+    lines += words.fate_lines(analysis, account.fates)
     lines += [[], [("     Start-up ", "bold"), (names or "nothing", ""), (how, "dim")]]
     lines += [words.moment_line(analysis, moment) for moment in words.moments(analysis, timeline)]
     return show(lines + [say(note, "warn") for note in notes])

@@ -14,8 +14,6 @@ from memtui.report.rows import title
 from memtui.store.matches import widening
 from memtui.store.project import Project
 
-MAX_GAINED = 10
-
 
 def why(project: Project, args: Namespace) -> None:
     touches = [project.touch(path, args.tool) for path in args.paths]
@@ -70,7 +68,7 @@ def _mistaken_for_a_path(conversation: Conversation) -> list[Line]:
 def _in_full(conversation: Conversation, source: Source) -> list[Line]:
     analysis = conversation.analysis
     first, *rest = reasons.verdict_lines(conversation, source, _width())
-    rest += reasons.gained_files(analysis, source, conversation.verdict(source), MAX_GAINED)
+    rest += reasons.gained_files(analysis, source, conversation.verdict(source), _width())
     name = say(title(analysis, source) + "  ", "bold")
     details = reasons.details(conversation, source) + reasons.notes(source)
     return [name + first, *rest, *([("  ", ""), *line] for line in details)]

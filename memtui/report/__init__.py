@@ -25,15 +25,15 @@ class Group(NamedTuple):
     draw: Callable[[Any, int], Line]  # An item, at a width.
     role: Role = "head"
     summary: Line = []  # It stands at the heading's right.
-    stays_open: bool = False
+    short: str = ""  # Its name among the counts in a list's border.
 
 
 class LazyLines(Sequence[Line]):
     """Very many lines, each made when it comes into view."""
 
-    def __init__(self, count: int, make: Callable[[int], Line], are_paths: bool = False) -> None:
-        self._count, self._make = count, make
-        self.are_paths = are_paths  # A long path loses its start, where other text would wrap.
+    def __init__(self, count: int, make: Callable[[int], Line]) -> None:
+        self._count = count
+        self._make = make
 
     def __len__(self) -> int:
         return self._count

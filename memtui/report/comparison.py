@@ -50,8 +50,8 @@ def _cell(cell: Cell | None) -> Part:
 
 
 def table(project: Project, rows: Sequence[Comparison], total: int) -> list[Group]:
-    """Headings name the columns, so the width must be known beforehand."""
-    names, label = project.together, project.analysis.label
+    """The columns are as wide as `headings` makes them for the same total."""
+    names, label = project.together, project.analysis.full_label
     each = column_width(project, total)
     shown = _cell if each >= WORDS_FROM else _sign
 
@@ -59,22 +59,38 @@ def table(project: Project, rows: Sequence[Comparison], total: int) -> list[Grou
         return [(" " + fit(text, each - 1), role) for text, role in cells]
 
     def draw(row: Comparison, width: int) -> Line:
-        name = fit(label(row.path), width - each * len(names) - 1, keep_end=True)
-        return [(" " + name, ""), *parts([shown(row.cells.get(name)) for name in names])]
+        name = fit(label(row.path), width - each * len(names), keep_end=True)
+        return [(name, ""), *parts([shown(row.cells.get(name)) for name in names])]
 
     grouped: dict[str, list[Comparison]] = {}
     for row in rows:
-        shared = "Read differently" if len(row.cells) > 1 else "Only one reads"
-        title = f"Drifted in {' and '.join(row.drift)}" if row.drift else shared
-        grouped.setdefault(title if row.differs else "They agree", []).append(row)
-    infos = [project.analysis_of(name).info for name in names]
-    heads = parts(
-        [
-            (i.title if len(i.title) < each else i.short or i.title.split()[0][: each - 1], "bold")
-            for i in infos
-        ]
-    )
-    return [Group(title, items, draw, summary=heads) for title, items in grouped.items()]
+        grouped.setdefault(_group_title(row), []).append(row)
+    groups = []
+    for title, items in grouped.items():
+        short = title.lower().removeprefix("read ").removeprefix("they ").removeprefix("loaded by ")
+        groups.append(Group(title, items, draw, short=short))
+    return groups
+
+
+def _group_title(row: Comparison) -> str:
+    if row.drift:
+        return f"Drifted in {' and '.join(row.drift)}"
+    if row.differs:
+        return "Read differently" if len(row.cells) > 1 else "Only one reads"
+    if all(cell.source.state is State.SKIPPED for cell in row.cells.values()):
+        return "Loaded by none"
+    return "They agree"
+
+
+def headings(project: Project, total: int) -> Line:
+    """The agents' names, each over its column."""
+    each = column_width(project, total)
+    line: Line = []
+    for name in project.together:
+        info = project.analysis_of(name).info
+        title = info.title if len(info.title) < each else info.short or info.title.split()[0]
+        line.append((" " + fit(title[: each - 1], each - 1), "dim"))
+    return line
 
 
 def _title(project: Project, name: str) -> str:
@@ -93,6 +109,18 @@ def reasons(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
         title = f"{_title(project, name):<14}"
         lines.append([(title, "bold"), (sentence(cell.reason), ""), (cost, "dim")])
     return lines + [say(sentence(text), "dim") for text in _not_read_by(project, cells)]
+
+
+def differences(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
+    """A line for each other agent that looks at a file, and treats it differently."""
+    ours = cells.get(project.name)
+    lines: list[Line] = []
+    for name, cell in cells.items():
+        if ours and (cell.source.state, cell.files) != (ours.source.state, ours.files):
+            words, role = _cell(cell)
+            cause = "" if cell.files is not None else f": {cell.reason}"
+            lines.append([(f"≠ {_title(project, name)}, ", "bold"), (words, role), (cause, "dim")])
+    return lines
 
 
 def reasons_in_one(project: Project, row: Comparison) -> str:

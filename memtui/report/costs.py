@@ -1,49 +1,70 @@
-"""The token meter, its breakdown and the switches."""
+"""The token meter, the agent's own costs and limits, and the switches."""
 
-from memtui.analysis import Analysis, Conversation
-from memtui.formats.text import fit
-from memtui.formats.tokens import estimate
+from memtui.analysis import Analysis
 from memtui.model import Limit, Switch
 from memtui.report import Line, Role, cells, say, sentence, spread
-from memtui.report.rows import title
 from memtui.store.project import Meter
 
-
-def bar(used: int, cap: int, size: int) -> Line:
-    filled = min(size, -(-used * size // cap))
-    role: Role = "bad" if used > cap else "warn" if used > cap * 0.85 else "good"
-    return [("█" * filled, role), ("░" * (size - filled), "dim")]
+_WIDE = 100  # Columns, from which the meter has room for more words.
 
 
 def meter_line(meter: Meter, limits: tuple[Limit, ...], total: int, always_limit: bool) -> Line:
-    """Stacked by part, with a mark at the budget. `always_limit` shows the agent's first limit."""
-    parts: list[tuple[str, int, str, Role]] = [
-        ("agent", meter.fixed, "▒", "dim"),
-        ("start", meter.start, "█", "start"),
-        ("path", meter.triggered, "▓", "good"),
-    ]
-    legend: Line = [(f" {name} {n:,} ", role) for name, n, _, role in parts if n or name == "start"]
-    legend += say(f" draft {meter.draft:+,} ", "warn") if meter.draft else []
-    over = meter.total > meter.budget
-    amount = f" {meter.total:,} of {meter.budget:,} budget"
-    if total >= 100:
-        share = meter.total * 100 // meter.budget
-        amount = f" {meter.total:,} tokens · {share}% of {meter.budget:,} budget"
-    right = say(amount, "bad" if over else "bold")
+    """The bar, what it is made of, and the total. `always_limit` shows the agent's first limit."""
+    legend = _legend(meter)
     passed = [limit for limit in limits if limit.used > limit.cap]
-    for limit in (passed or limits if always_limit else passed)[:1]:
-        named = f"{limit.label} " if total >= 110 else ""
-        text = f" {named}{limit.used:,}/{limit.cap:,} {limit.unit.replace('characters', 'chars')} "
-        legend += say(text, "bad" if passed else "accent")
-    size = max(0, min(48, total - cells(legend) - cells(right) - 1))
-    scale = max(meter.total, meter.budget) / max(1, size)
-    gauge: Line = [
-        (sign, role) for _, n, sign, role in parts for _ in range(round(n / scale + 0.3))
+    if passed:
+        legend += [(" · ", "dim"), (_limit_in_brief(passed[0], total), "bad")]
+    elif limits and always_limit:
+        legend += say(" · " + _limit_in_brief(limits[0], total), "dim")
+
+    amount = say(f" {meter.total:,} of {meter.budget:,} tokens")
+    if meter.total > meter.budget and meter.is_own_budget:
+        amount = say(amount[0][0], "bad")
+    elif meter.total > meter.budget:
+        amount = say(f" {meter.total:,} tokens")
+
+    size = min(total // 3 if total >= _WIDE else 14, total - cells(legend + amount) - 2)
+    return spread([*_bar(meter, size), *legend], amount, total)
+
+
+def _legend(meter: Meter) -> Line:
+    legend: Line = []
+    if meter.fixed:
+        legend += say(f"agent {meter.fixed:,} · ", "dim")
+    legend += say(f"start {meter.start:,}", "start")
+    if meter.triggered:
+        legend += [(" · ", "dim"), (f"path {meter.triggered:,}", "good")]
+    if meter.draft:
+        legend += [(" · ", "dim"), (f"draft {meter.draft:+,}", "warn")]
+    return legend
+
+
+def _limit_in_brief(limit: Limit, total: int) -> str:
+    amount = f"{limit.used:,}/{limit.cap:,} {limit.unit.replace('characters', 'chars')}"
+    return f"{limit.label} {amount}" if total >= _WIDE else amount
+
+
+def _bar(meter: Meter, size: int) -> Line:
+    """Solid for what is sent, with a mark at the budget. It has one part for each column."""
+    if size < 4:
+        return []
+    per_column = max(meter.total, meter.budget) / size
+    parts: list[tuple[int, Role]] = [
+        (meter.fixed, "dim"),
+        (meter.start, "start"),
+        (meter.triggered, "good"),
     ]
-    gauge = (gauge + say("┈", "dim") * size)[:size]
-    if size:
-        gauge[min(size - 1, int(meter.budget / scale))] = ("┃", "bad" if over else "bold")
-    return spread([*gauge, (" ", ""), *legend], right, total)
+    bar: Line = []
+    for tokens, role in parts:
+        if tokens:
+            bar += say("━", role) * max(1, round(tokens / per_column))
+    bar = (bar + say("─", "rule") * size)[:size]
+    mark = min(size - 1, int(meter.budget / per_column))
+    if meter.total <= meter.budget:
+        bar[mark] = ("┃", "dim")
+    elif meter.is_own_budget:
+        bar[mark:] = say("┃", "bad") + say("━", "bad") * (size - mark - 1)
+    return [*bar, ("  ", "")]
 
 
 def switch_line(analysis: Analysis, switch: Switch) -> Line:
@@ -53,32 +74,27 @@ def switch_line(analysis: Analysis, switch: Switch) -> Line:
     return [(f"{switch.label}: ", ""), *state, (f", by {switch.decider}{where}{cost}", "dim")]
 
 
-def limit_line(limit: Limit) -> Line:
-    amount = f" {limit.used:,} of {limit.cap:,} {limit.unit}"
-    label = fit(limit.label, 26) + " "
-    return [
-        (label, ""),
-        *bar(limit.used, limit.cap, 12),
-        (amount, "bad" if limit.used > limit.cap else ""),
-    ]
-
-
-def breakdown(conversation: Conversation, meter: Meter) -> list[Line]:
-    analysis, plan = conversation.analysis, conversation.analysis.plan
-    costs = [(estimate(source.text), title(analysis, source)) for source in conversation.sent]
-    costs += [(tokens, f"the agent's {label}") for label, tokens in plan.fixed.items()]
-    lines = [say(f"~{meter.total:,} of {meter.budget:,} tokens, largest first", "head")]
-    lines.append(say("The budget is your own, and `budget` in .memtui.toml sets it.", "dim"))
-    for tokens, name in sorted(costs, reverse=True):
-        share = "█" * -(-tokens * 12 // max(1, meter.total))
-        lines.append([(f"{f'~{tokens:,}':>8} ", ""), (f"{share:<12} ", "accent"), (name, "")])
+def own_costs(analysis: Analysis, meter: Meter) -> list[Line]:
+    """What the agent adds around the user's files, and what it allows them."""
+    plan = analysis.plan
+    lines: list[Line] = []
+    for label, tokens in plan.fixed.items():
+        lines.append([(f"{tokens:>7,}  ", "start"), (label, "")])
     if plan.limits:
-        lines += [
-            [],
-            say(f"{analysis.info.title}'s own limits", "head"),
-            *map(limit_line, plan.limits),
-        ]
-    return [*lines, [], *facts(analysis)]
+        lines += [[], say("Its limits", "head")]
+    for label, used, cap, unit in plan.limits:
+        lines.append([(f"{label}: ", ""), (f"{used:,} of {cap:,} {unit}", _role_of(used, cap))])
+    lines += [[], *facts(analysis), []]
+    if meter.is_own_budget:
+        lines.append(say(f"Your budget is {meter.budget:,} tokens.", "dim"))
+    else:
+        hint = f"The meter runs to {meter.budget:,} tokens. `budget` in .memtui.toml sets your own."
+        lines.append(say(hint, "dim"))
+    return lines
+
+
+def _role_of(used: int, cap: int) -> Role:
+    return "bad" if used > cap else "dim"
 
 
 def facts(analysis: Analysis) -> list[Line]:

@@ -26,10 +26,10 @@ def in_brief(coverage: Coverage, folder: Folder) -> Line:
 def headline(name: str, folder: Folder) -> Line:
     where, files = f"{name}/" if name else "the project", plural(folder.files, "file")
     if not folder.rules:
-        return say(f"No conditional or nested rule covers {where} ({files})", "warn")
+        return say(f"No On match or nested rule covers {where} ({files})")
     bare = f"; {folder.uncovered:,} have none" if folder.uncovered else ""
-    covered = f"Conditional rules cover {folder.files - folder.uncovered:,} of {files} in {where}"
-    return [(covered, "good"), (bare, "warn")]
+    covered = f"Rules cover {folder.files - folder.uncovered:,} of {files} in {where}"
+    return [(covered, "good"), (bare, "")]
 
 
 def of_folder(analysis: Analysis, coverage: Coverage, name: str, width: int) -> list[Line]:

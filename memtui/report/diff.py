@@ -18,7 +18,9 @@ def diff(analysis: Analysis, change: Change, conceal: Callable[[str], str] = str
     """`conceal` may hide parts of the text, but must keep its lines."""
     lines: list[Line] = []
     for edit in change.edits:
-        name = " → ".join(analysis.label(path) for path in (edit.moved_from, edit.path) if path)
+        name = " → ".join(
+            analysis.full_label(path) for path in (edit.moved_from, edit.path) if path
+        )
         state = " (new)" if edit.before.absent else " (deleted)" if edit.after.absent else ""
         if edit.changes_mode:
             state += f" (mode {edit.before.mode:o} → {edit.after.mode:o})"

@@ -1,33 +1,44 @@
 """The files that a rule's patterns match."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
 from memtui.analysis import Analysis
+from memtui.formats.text import fit, plural, width
 from memtui.model import Trigger
-from memtui.report import LazyLines, Line, say, sentence
-from memtui.store.matches import matches
+from memtui.report import Line, say, sentence
+from memtui.store.matches import Matches, matches
+
+MAX_PER_ROW = 8
 
 
-@lru_cache(maxsize=4)
-def matched_files(analysis: Analysis, trigger: Trigger) -> tuple[int | None, Sequence[Line]]:
-    """How many there are, and lines with a count for each pattern and then the files."""
+@lru_cache(maxsize=8)
+def cached_matches(analysis: Analysis, trigger: Trigger) -> Matches:
+    return matches(analysis, trigger)
+
+
+def matched_files(analysis: Analysis, trigger: Trigger, total: int, most_rows: int) -> list[Line]:
+    """How many files there are, and as many of them as fit in some rows."""
     if not analysis.files:
-        return None, [say("Listing the project's files…", "dim")]
-    found = matches(analysis, trigger)
-    head: list[Line] = [
-        [(f"{count:,}  ".rjust(6), "good" if count else "bad"), (pattern[:300], "code")]
-        for pattern, count in found.counts.items()
-    ]
-    head += [say(sentence(found.hint), "warn")] if found.hint else []
-    paths, made = analysis.files.each(found.files or 0), list[str]()
+        return [say("Listing the project's files…", "dim")]
+    found = cached_matches(analysis, trigger)
+    hint = [say(sentence(found.hint), "warn")] if found.hint else []
+    if found.files is None:
+        return hint
+    if not found.files:
+        return [say("Matches no file", "warn"), *hint]
+    paths = list(islice(analysis.files.each(found.files), most_rows * MAX_PER_ROW))
+    heading = say(f"Matches {plural(found.files.bit_count(), 'file')}", "bold")
+    return [heading, *(say(row, "dim") for row in _packed(paths, total)[:most_rows])]
 
-    def line(at: int) -> Line:
-        if at < len(head):
-            return head[at]
-        made.extend(islice(paths, max(0, at - len(head) + 1 - len(made))))
-        return [("      ", ""), (made[at - len(head)], "")]
 
-    count = None if found.files is None else found.files.bit_count()
-    return count, LazyLines(len(head) + (count or 0), line, are_paths=True)
+def _packed(paths: list[str], total: int) -> list[str]:
+    """Side by side where they fit. A long path loses its start."""
+    rows: list[str] = []
+    for path in paths:
+        shown = "  " + fit(path, max(1, total - 2), keep_end=True).rstrip()
+        if rows and width(rows[-1] + shown) <= total:
+            rows[-1] += shown
+        else:
+            rows.append(shown)
+    return rows

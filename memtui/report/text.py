@@ -46,12 +46,6 @@ def _marked(raw: str, kept: tuple[Span, ...], first: int) -> Sequence[Line]:
     return LazyLines(len(lines) + (len(raw) > MAX_SHOWN), line)
 
 
-def sent_text(source: Source) -> Sequence[Line]:
-    lines = split_lines(source.text[:MAX_SHOWN])
-    fenced = fenced_lines(lines)
-    return LazyLines(len(lines), lambda at: highlighted(lines[at].rstrip("\r\n"), at in fenced))
-
-
 def context(conversation: Conversation, conceal: Callable[[str], str] = str) -> list[Line]:
     """The text that the model gets, in order."""
     analysis = conversation.analysis
@@ -66,7 +60,7 @@ def context(conversation: Conversation, conceal: Callable[[str], str] = str) -> 
         for path, group in groupby(sources, lambda source: source.path):
             texts = [f"- {s.text}" if s.kind == "entry" else s.text for s in group]
             cost = f"  ~{sum(map(estimate, texts)):,} tokens"
-            lines.append([(f"── {analysis.label(path)}", "accent"), (cost, "dim")])
+            lines.append([(f"── {analysis.full_label(path)}", "accent"), (cost, "dim")])
             whole = conceal("\n".join(texts))
             lines += [say(line.rstrip("\r\n")) for line in split_lines(whole)]
             lines.append([])

@@ -1,6 +1,6 @@
 """Past conversations in words. What is replayed from today's files is labelled as inferred."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class Moment(NamedTuple):
 
     number: str
     step: Step
-    folded: int = 0
+    run: "tuple[Moment, ...]" = ()
 
 
 def when(time: float, layout: str = "%Y-%m-%d %H:%M") -> str:
@@ -48,38 +48,35 @@ def _is_memory(analysis: Analysis, path: Path | None) -> bool:
     return bool(path and any(map(path.is_relative_to, places)))
 
 
-def moments(
-    analysis: Analysis, timeline: Timeline, unfolded: bool = False, prefix: str = ""
-) -> Iterator[Moment]:
+def moments(analysis: Analysis, timeline: Timeline, prefix: str = "") -> Iterator[Moment]:
     run: list[Moment] = []
     for number, step in enumerate(timeline.steps, 1):
         moment = Moment(f"{prefix}{number}", step)
-        matters = (
-            step.injected
-            or step.subagent
-            or step.tool == "Compact"
-            or _is_memory(analysis, step.path)
-        )
-        if not (matters or unfolded):
+        if not _matters(analysis, step):
             run.append(moment)
             continue
         yield from _folded(run)
         run = []
         yield moment
-        yield from (
-            moments(analysis, step.subagent, unfolded, f"{moment.number}.") if step.subagent else ()
-        )
+        if step.subagent:
+            yield from moments(analysis, step.subagent, f"{moment.number}.")
     yield from _folded(run)
 
 
+def _matters(analysis: Analysis, step: Step) -> bool:
+    if step.injected or step.subagent or step.tool == "Compact":
+        return True
+    return _is_memory(analysis, step.path)
+
+
 def _folded(run: list[Moment]) -> list[Moment]:
-    return [run[0]._replace(folded=len(run))] if len(run) > 1 else run
+    return [run[0]._replace(run=tuple(run))] if len(run) > 1 else run
 
 
 def moment_line(analysis: Analysis, moment: Moment) -> Line:
     step, line = moment.step, say(f"{moment.number:>4} ", "dim")
-    if moment.folded:
-        return line + say(f"… {moment.folded:,} steps that did nothing to memory", "dim")
+    if moment.run:
+        return line + say(f"{len(moment.run):,} steps that did nothing to memory", "dim")
     what = analysis.label(step.path) if step.path else first_line(step.text, 60)
     role: Role = (
         "warn" if step.tool == "Compact" else "accent" if _is_memory(analysis, step.path) else ""
@@ -97,12 +94,12 @@ def fate_line(fate: Fate) -> Line:
     return [(sentence(fate.text), _FATES[fate.kind][1]), (" (inferred)" * fate.inferred, "dim")]
 
 
-def fate_lines(account: Account) -> list[Line]:
+def fate_lines(analysis: Analysis, fates: Iterable[Fate]) -> list[Line]:
     """Rules with one and the same fate stand together."""
     names: dict[tuple[Part, ...], list[str]] = {}
-    for fate in account.fates:
+    for fate in fates:
         said = tuple(fate_line(fate))
-        names.setdefault(said, []).append(account.analysis.name_of(fate.rule.path))
+        names.setdefault(said, []).append(analysis.name_of(fate.rule.path))
     pairs = ((say(", ".join(each), "bold"), [("  ", ""), *said]) for said, each in names.items())
     return [line for pair in pairs for line in pair]
 

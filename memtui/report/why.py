@@ -5,7 +5,7 @@ from itertools import islice
 
 from memtui.analysis import Analysis, Conversation
 from memtui.codes import CODES
-from memtui.formats.text import inert, plural, width
+from memtui.formats.text import fit, inert, plural, width
 from memtui.model import Reason, Source, State, Verdict
 from memtui.report import Line, Part, say, sentence
 from memtui.report.rows import total_tokens
@@ -20,6 +20,7 @@ _OUTCOMES: dict[State, Part] = {
     State.SKIPPED: ("✗ Never loaded", "bad"),
     State.UNKNOWN: ("? Unknown", "warn"),
 }
+MAX_GAINED = 6
 _INDENT = 11  # Of a pattern and a path under a verdict.
 
 
@@ -85,20 +86,37 @@ def _cause(analysis: Analysis, source: Source) -> str:
 
 
 def pointing(verdict: Verdict, total: int) -> list[Line]:
-    """The pattern over the path. A long path is broken here, so that the carets stay under it."""
+    """The pattern over the path, with carets under the part that fails. A `total` of 0 is any."""
     if not verdict.pattern:
         return []
-    lines: list[Line] = [[("  pattern  ", "dim"), (verdict.pattern.as_written[:300], "code")]]
-    rows: list[Line] = [[]]
-    for at, character in enumerate(verdict.subject[:2000]):
-        if width("".join(text for text, _ in rows[-1]) + inert(character)) > total - _INDENT > 8:
-            rows.append([])
-        rows[-1].append((inert(character), "mark" if at in range(*verdict.span) else ""))
-    for number, row in enumerate(rows):
-        lines.append([(" " * _INDENT if number else "  path     ", "dim"), *row])
-        carets = "".join(("^" if role else " ") * width(text) for text, role in row).rstrip()
-        lines += [say(" " * _INDENT + carets, "bad")] if carets else []
+    start, end = verdict.span
+    subject = verdict.subject
+    before, failed, after = subject[:start], subject[start:end], subject[end:]
+    if total > _INDENT + 12:
+        before, failed, after = _shortened(before, failed, after, total - _INDENT)
+    lines: list[Line] = [
+        [("  pattern  ", "dim"), (verdict.pattern.as_written[:300], "code")],
+        [("  path     ", "dim"), (before, ""), (failed, "mark"), (after, "")],
+    ]
+    if failed:
+        lines.append(
+            say(" " * (_INDENT + width(inert(before))) + "^" * width(inert(failed)), "bad")
+        )
     return lines
+
+
+def _shortened(before: str, failed: str, after: str, room: int) -> tuple[str, str, str]:
+    """A path in three parts, cut at its ends to fit, so that the part that fails stays in view."""
+
+    def cut(text: str, cells: int, keep_end: bool = False) -> str:
+        return fit(text, min(cells, width(inert(text))), keep_end)
+
+    if not failed:
+        return cut(before + after, room, keep_end=True), "", ""
+    failed = cut(failed, room - min(1, len(before)) - min(1, len(after)))
+    room -= width(failed)
+    after = cut(after, max(room // 3, room - width(inert(before)), 1 if room else 0))
+    return cut(before, room - width(after), keep_end=True), failed, after
 
 
 def suggestion(
@@ -113,14 +131,16 @@ def suggestion(
     return line
 
 
-def gained_files(analysis: Analysis, source: Source, verdict: Verdict, most: int) -> list[Line]:
-    """The first of the files that a suggested pattern takes in."""
+def gained_files(analysis: Analysis, source: Source, verdict: Verdict, total: int) -> list[Line]:
+    """The first of the files that a suggested pattern takes in. A `total` of 0 is any width."""
     files = widening(analysis, source.trigger, verdict)
     if not (files and analysis.files):
         return []
-    paths = islice(analysis.files.each(files.gained), most)
-    lines: list[Line] = [[("    + ", "good"), (path, "")] for path in paths]
-    if (more := files.gained.bit_count() - most) > 0:
+    lines: list[Line] = []
+    for path in islice(analysis.files.each(files.gained), MAX_GAINED):
+        shown = fit(path, total - 6, keep_end=True).rstrip() if total else path
+        lines.append([("    + ", "good"), (shown, "")])
+    if (more := files.gained.bit_count() - MAX_GAINED) > 0:
         lines.append(say(f"      and {more:,} more", "dim"))
     return lines
 
@@ -180,7 +200,7 @@ def notes(source: Source) -> list[Line]:
 def nothing_found(analysis: Analysis) -> list[Line]:
     """An empty list says where it looked."""
     lines = [say(f"{analysis.info.title} has no memory files here. memtui looked for:")]
-    lines += [say(f"  {analysis.label(path)}", "accent") for path in analysis.plan.searched]
+    lines += [say(f"  {analysis.full_label(path)}", "accent") for path in analysis.plan.searched]
     if analysis.agent.touches:
         lines.append(say("  and in parent and nested folders", "dim"))
     return lines + [say(f"{name}: {text}", "dim") for name, text in analysis.plan.facts.items()]

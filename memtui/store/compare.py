@@ -58,7 +58,8 @@ def cells_of(project: Project, source: Source, paths: Sequence[Path]) -> dict[st
     for name in project.together:
         analysis = project.analysis_of(name)
         conversation = Conversation(analysis, list(map(analysis.touch, paths)))
-        if rows := [s for s in conversation.sources if project.view.real(s.path) == real]:
+        rows = [s for s in conversation.sources if project.view.real(s.path) == real]
+        if rows and rows[0].reason.code != "other-agent":
             cells[name] = _cell(conversation, rows)
     return cells
 

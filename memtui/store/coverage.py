@@ -1,15 +1,24 @@
-"""Which of the project's files each conditional or nested rule triggers for."""
+"""Which of the project's files each On match or nested rule triggers for."""
 
-from contextlib import suppress
+from functools import reduce
 from itertools import combinations
+from operator import or_
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.globs.search import PathSearch
+from memtui.formats.tokens import estimate
 from memtui.model import Source
 
 MAX_PAIRED = 40
+MAX_COSTLIEST = 5
+
+
+class Costly(NamedTuple):
+    place: int  # Among the project's paths.
+    tokens: int  # That a touch of it triggers.
+    files: int  # How many cost just as much.
 
 
 class Folder(NamedTuple):
@@ -27,13 +36,58 @@ class Coverage:
         self.matched: list[int] = []  # The set of files for each rule.
         self.unknown: list[Source] = []  # Rules whose patterns are past memtui's limits.
         sent = {source.identity for source in analysis.at_start}
+        # A file that several folders import has one row, and a trigger for each of them.
+        nested: dict[object, list[Source]] = {}
+        for folder in analysis.nested_folders:
+            for source in analysis.nested(folder):
+                nested.setdefault(source.id, []).append(source)
         for source in analysis.sources:
-            if source.trigger and source.identity not in sent:
+            if not source.trigger or source.identity in sent:
+                continue
+            try:
+                matched = [analysis.matched(each) for each in (source, *nested.get(source.id, ()))]
+            except TooCostly:
                 self.unknown.append(source)
-                with suppress(TooCostly):
-                    self.matched.append(analysis.matched(source))
-                    self.rules.append(self.unknown.pop())
+            else:
+                self.rules.append(source)
+                self.matched.append(reduce(or_, matched))
         self.folders = self._count()
+        self.costliest = self._find_costliest()
+
+    def _find_costliest(self) -> list[Costly]:
+        """One file for each of the highest costs, since many files have the same rules."""
+        digits = self._token_digits()
+        left = reduce(or_, digits, 0)
+        found: list[Costly] = []
+        while left and len(found) < MAX_COSTLIEST:
+            files = left
+            tokens = 0
+            for place in reversed(range(len(digits))):
+                if files & digits[place]:
+                    files &= digits[place]
+                    tokens += 1 << place
+            first = (files & -files).bit_length() - 1
+            found.append(Costly(first, tokens, files.bit_count()))
+            left &= ~files
+        return found
+
+    def _token_digits(self) -> list[int]:
+        """Every file's tokens in binary: for each digit, the set of files in which it is 1.
+
+        So the sums are made for all files at once, as the matching is.
+        """
+        digits = [0] * 40
+        counted: dict[object, int] = {}  # A rule that has two names is sent once.
+        for rule, matched in zip(self.rules, self.matched, strict=True):
+            files = matched & ~counted.get(rule.identity, 0)
+            counted[rule.identity] = matched | counted.get(rule.identity, 0)
+            tokens = estimate(rule.text)
+            carry = 0
+            for place, digit in enumerate(digits):
+                added = files if tokens >> place & 1 else 0
+                digits[place] = digit ^ added ^ carry
+                carry = (digit & added) | (carry & (digit ^ added))
+        return digits
 
     def _count(self) -> dict[str, Folder]:
         spans, covered = self.files.spans, 0

@@ -143,11 +143,11 @@ class Draft:
     def close_copy(self) -> None:
         self._copy = {}
 
-    def edit_with(self, command: list[str]) -> str:
+    def edit_with(self, command: list[str], line: int = 0) -> str:
         """Have an editor change the text. Returns what the user should know, if anything."""
         path, name = self.hand_out(), Path(command[0]).name
         started = time.monotonic()
-        code = programs.run_editor(command, path)
+        code = programs.run_editor(command, path, line)
         changed = self.take_copy() is not None
         if not (changed or code) and time.monotonic() - started < AT_ONCE_SECONDS:
             return (

@@ -85,7 +85,7 @@ def require_fields(project: Project, form: Form, given: Values) -> None:
             raise Refused(f"the {key} has bytes that aren't text in this terminal's encoding")
         if value == form.values.get(key):
             continue
-        if key not in form.values or (not field and key != "enabled"):
+        if key not in form.values or (not field and key not in ("enabled", "personal")):
             raise Refused(f"{who} has no `{key}` here, so it can't be set to `{value}`")
         if (key, value) == ("scope", "local") and isinstance(form, RuleForm):
             raise Refused(f"{who} has no local rules. {_instead_of_local_rule(project)}")

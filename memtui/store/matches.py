@@ -10,7 +10,7 @@ from memtui.model import Pattern, Trigger, Verdict
 
 class Matches(NamedTuple):
     files: int | None  # A set, as `PathSearch` has them. None if memtui gave up.
-    counts: dict[str, int]
+    counts: dict[str, int]  # For each pattern, as it is written.
     hint: str = ""
 
 
@@ -30,7 +30,7 @@ def matches(analysis: Analysis, trigger: Trigger) -> Matches:
 
     try:
         found = files.by_trigger(dialect, trigger)
-        counts = {pattern.text: count(pattern.text) for pattern in trigger.patterns}
+        counts = {pattern.as_written: count(pattern.text) for pattern in trigger.patterns}
         hints = (
             f"{other.text}: try {', '.join(other.meant)}"
             for pattern, number in counts.items()

@@ -26,6 +26,41 @@ def outline(analysis: Analysis, text: str, limit: int = MAX_PARSED) -> tuple[Sec
     return sections(text, body_start(text, analysis.header(text)), limit)
 
 
+class Heading(NamedTuple):
+    """A section, with what is sent of it."""
+
+    source: Source
+    section: Section
+    text: str
+    children: "list[Heading]"
+
+    @property
+    def id(self) -> object:
+        return self.source.id, self.section.line, self.section.path
+
+
+def headings_of(analysis: Analysis, source: Source) -> list[Heading]:
+    """The outermost sections of which something is sent."""
+    if source.kind not in ("main", "rule", "import"):
+        return []
+    outermost: list[Heading] = []
+    unclosed: list[Heading] = []
+    for section in outline(analysis, source.raw):
+        spans = ((max(a, section.start), min(b, section.end)) for a, b in source.kept)
+        heading = Heading(source, section, "".join(source.raw[a:b] for a, b in spans), [])
+        if not heading.text:
+            continue
+        while unclosed and unclosed[-1].section.end <= section.start:
+            unclosed.pop()
+        siblings = unclosed[-1].children if unclosed else outermost
+        siblings.append(heading)
+        unclosed.append(heading)
+    # A title that spans the whole file would only repeat the file's own row.
+    if len(outermost) == 1 and outermost[0].text.strip() == source.text.strip():
+        return outermost[0].children
+    return outermost
+
+
 def _outline_to_edit(analysis: Analysis, path: Path, text: str) -> tuple[Section, ...]:
     if len(text) > MAX_EDITED:
         raise Refused(

@@ -16,6 +16,18 @@ from pathlib import Path
 from memtui.formats.encoding import decode
 from memtui.model import Refused
 
+# Any other editor might take the line for a file's name, so it gets the path alone.
+_AT_A_LINE = {
+    "vi vim nvim gvim mvim nano pico micro emacs emacsclient mg kak joe ne mcedit gedit bbedit": (
+        "+{line}",
+        "{path}",
+    ),
+    "code code-insiders codium cursor windsurf": ("--goto", "{path}:{line}"),
+    "subl zed hx helix": ("{path}:{line}",),
+    "idea pycharm webstorm goland phpstorm clion rider kate mate": ("--line", "{line}", "{path}"),
+    "notepad++": ("-n{line}", "{path}"),
+}
+
 
 def words(command: str, env: Mapping[str, str], windows: bool = os.name == "nt") -> list[str]:
     """A command line as arguments. On Windows a backslash is part of a path."""
@@ -39,12 +51,21 @@ def editor(env: Mapping[str, str]) -> list[str]:
     )
 
 
-def run_editor(command: list[str], path: Path) -> int:
+def file_arguments(command: list[str], path: Path, line: int) -> list[str]:
+    """What opens a file at a line, for an editor that is known to take one."""
+    name = Path(command[0]).stem.lower()
+    for names, arguments in _AT_A_LINE.items():
+        if line and name in names.split():
+            return [argument.format(path=path, line=line) for argument in arguments]
+    return [str(path)]
+
+
+def run_editor(command: list[str], path: Path, line: int = 0) -> int:
     """Its exit code. Ctrl+C is for the editor, so memtui outlives it and can take the text."""
     keys = [getattr(signal, name) for name in ("SIGINT", "SIGQUIT") if hasattr(signal, name)]
     before = {key: signal.signal(key, lambda number, frame: None) for key in keys}
     try:
-        return subprocess.run([*command, str(path)]).returncode
+        return subprocess.run([*command, *file_arguments(command, path, line)]).returncode
     except OSError as error:
         raise Refused(f"{command[0]}: {error.strerror}") from None
     finally:

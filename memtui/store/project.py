@@ -30,6 +30,7 @@ class Meter(NamedTuple):
     triggered: int
     fixed: int
     budget: int
+    is_own_budget: bool  # The user has set it.
     draft: int = 0  # How much of the total is owed to an unsaved draft.
 
     @property
@@ -177,7 +178,8 @@ class Project:
     def meter(self, conversation: Conversation) -> Meter:
         analysis = conversation.analysis
         triggered = sum(estimate(s.text) for s in conversation.sent if s.state is State.TRIGGERED)
-        return Meter(analysis.start_tokens, triggered, analysis.fixed_tokens, self.budget)
+        is_own = bool(self._budget or self.config.budget)
+        return Meter(analysis.start_tokens, triggered, analysis.fixed_tokens, self.budget, is_own)
 
     def findings(self, names: list[str]) -> list["Finding"]:
         """Their fixes are untried. `changes.fixes.offered` gives those to show to a user."""

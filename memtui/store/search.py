@@ -1,7 +1,7 @@
-"""Search among memory files, and among the project's paths."""
+"""Search among rules and memories."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
@@ -9,7 +9,6 @@ from memtui.formats.keywords import keywords, share_found
 from memtui.formats.text import first_line
 from memtui.model import Source
 
-_CHUNK = 1000  # Paths scored at a time, so that another thread gets its turn.
 MAX_LINES = 20  # Of one file.
 
 
@@ -57,53 +56,3 @@ def _lines(source: Source, words: list[str]) -> Iterator[Hit]:
     best = max(counts)
     for at in [at for at, count in enumerate(counts) if count == best][:MAX_LINES]:
         yield Hit(source, (source.line or 1) + at, lines[at].strip())
-
-
-def namesakes(paths: Sequence[str], typed: str) -> list[str]:
-    """The paths that end in a name or a shorter path."""
-    return [path for path in paths if path.endswith("/" + typed)]
-
-
-def complete(paths: Sequence[str], typed: str, limit: int, wanted: Callable[[], bool]) -> list[str]:
-    """Paths that start with the text, then those that hold it, then those with its letters.
-
-    It stops early once it is no longer `wanted`.
-    """
-    from rapidfuzz import fuzz, process
-    from rapidfuzz.distance import LCSseq
-
-    lower = typed.lower()
-    least = len(lower) - (len(lower) > 5)  # One wrong letter is forgiven in a longer text.
-
-    def loosely(chunk: Sequence[str]) -> list[str]:
-        rows = process.extract(
-            lower,
-            chunk,
-            scorer=LCSseq.similarity,
-            processor=str.lower,
-            score_cutoff=least,
-            limit=20,
-        )
-        return [row[0] for row in rows]
-
-    def closeness(path: str) -> tuple[int, float]:
-        return -LCSseq.similarity(lower, path.lower()), -fuzz.ratio(lower, path.lower())
-
-    def name_first(path: str) -> tuple[bool, bool, int]:
-        folder, _, name = f"/{path.lower()}".rpartition("/")
-        return not name.startswith(lower), f"/{lower}" not in f"{folder}/{name}", len(path)
-
-    def scan(pick: Callable[[Sequence[str]], list[str]], enough: int) -> list[str]:
-        picked: list[str] = []
-        for start in range(0, len(paths), _CHUNK):
-            if len(picked) < enough and wanted():
-                picked += pick(paths[start : start + _CHUNK])
-        return picked
-
-    found = scan(lambda chunk: [path for path in chunk if path.startswith(typed)], limit)
-    if len(found) < limit:
-        holding = scan(lambda chunk: [path for path in chunk if lower in path.lower()], 200)
-        found += sorted(holding, key=name_first)
-    if len(set(found)) < limit:
-        found += sorted(scan(loosely, len(paths)), key=closeness)
-    return list(dict.fromkeys(found))[:limit]

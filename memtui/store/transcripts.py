@@ -60,6 +60,7 @@ class Usage(NamedTuple):
     first: float
     last: float
     times: dict[Path, list[float]]  # When each rule was sent, by its real path.
+    sent_in: Counter[Path]  # In how many of the conversations.
 
 
 def format_of(analysis: Analysis) -> TranscriptFormat:
@@ -187,11 +188,15 @@ def usage(analysis: Analysis) -> Usage:
     kind, seen = format_of(analysis), dict[object, tuple[Path, float]]()
     read, every = partial(_sendings, type(kind), kind.folder), kind.conversations()
     counted = [stamp for stamp in every if read(stamp) is not None]
+    sent_in: Counter[Path] = Counter()
     for stamp in counted:
+        sent: set[Path] = set()
         for each in (stamp, *kind.side_files(stamp.path)):
             # A fork copies records with their ids, so each id counts once.
             for place, (id, path, time) in enumerate(read(each) or ()):
                 seen[id or (each, place), path] = (path, time or each.modified)
+                sent.add(path)
+        sent_in.update({analysis.view.real(path) for path in sent})
     times: dict[Path, list[float]] = {}
     for path, time in seen.values():
         times.setdefault(analysis.view.real(path), []).append(time)
@@ -200,4 +205,4 @@ def usage(analysis: Analysis) -> Usage:
         first_events = islice(_events(kind, counted[-1].path, Counter()), 3)
         known += [time for _, time, _ in first_events if time]
     first, last = min(known, default=0), max(known, default=0)
-    return Usage(len(counted), len(every) - len(counted), first, last, times)
+    return Usage(len(counted), len(every) - len(counted), first, last, times, sent_in)

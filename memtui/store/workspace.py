@@ -1,4 +1,4 @@
-"""What the app holds between keys: the project, the conversation, the findings and the draft."""
+"""What the app holds between keys: the project, the path, the findings and the draft."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -27,12 +27,13 @@ class Snapshot(NamedTuple):
     typed: str
     tool: str
     findings: "Sequence[Finding] | None"  # None until the first check ends.
-    problems: "Mapping[object, list[Finding]]"  # By the id of a row, worst first.
+    problems: "Mapping[object, list[Finding]]"  # The chosen agent's, by the id of a row.
     draft: "Draft | None"
     drafted: Source | None  # The row that the draft would become.
     unsaved: bool  # The draft has edits.
     draft_fault: str  # Why the draft can't be saved.
     settled: bool  # False while slow work waits for a pause in the typing.
+    has_transcripts: bool
     usage: "Usage | None"  # How often rules triggered, once the transcripts have been read.
 
     @property
@@ -40,13 +41,18 @@ class Snapshot(NamedTuple):
         return self.project.analysis
 
 
+def _has_transcripts(analysis: Analysis) -> bool:
+    transcripts = analysis.agent.transcripts
+    return bool(transcripts and transcripts.conversations())
+
+
 class Workspace:
     def __init__(self, project: Project) -> None:
         self.saved = project.replace(agent=project.name)
         self.draft: Draft | None = None
-        self.touches: list[Touch] = []
         self.typed = self.tool = ""
         self.usage: Usage | None = None
+        self._has_transcripts = _has_transcripts(self.saved.analysis)
         self._findings: Sequence[Finding] | None = None
         self._problems: dict[object, list[Finding]] = {}
         self._replan()
@@ -69,6 +75,7 @@ class Workspace:
             self.unsaved,
             self._draft_fault,
             settled=not (self._typing or self._behind),
+            has_transcripts=self._has_transcripts or bool(self.usage),
             usage=self.usage,
         )
 
@@ -86,7 +93,7 @@ class Workspace:
         self._replay()
 
     def _replay(self) -> None:
-        self._typing, touches = False, self._all_touches()
+        self._typing, touches = False, self._touches()
         self.conversation = Conversation(self.analysis, touches)
         self._drafted = self._find_drafted()
         if self.project is not self.saved:
@@ -98,15 +105,15 @@ class Workspace:
         if self._behind:
             self._replan()
 
-    # The conversation.
+    # The path.
 
-    def _all_touches(self) -> list[Touch]:
+    def _touches(self) -> list[Touch]:
         if not (self.typed.strip() and self.analysis.agent.touches):
-            return self.touches
-        return [*self.touches, self.project.touch(self.typed.strip(), self.tool)]
+            return []
+        return [self.project.touch(self.typed.strip(), self.tool)]
 
     def test_path(self, text: str) -> None:
-        """Or a question, for an agent that takes one."""
+        """Test the typed path. For an agent that takes a question, the text is that."""
         self.typed = text
         if question := self.analysis.info.question:
             self.choose(self.saved.name, {question: text})
@@ -114,18 +121,9 @@ class Workspace:
             self._replay()
             self._typing = len(self.analysis.plan.sources) >= LARGE_PLAN
 
-    def add_touch(self) -> None:
-        self.touches, self.typed = self._all_touches(), ""
-        self._replay()
-
-    def clear_touches(self) -> None:
-        self.touches = []
-        self.test_path("")
-
-    def next_tool(self) -> None:
-        tools = list(self.analysis.agent.touches.tools) if self.analysis.agent.touches else [""]
-        after = tools.index(self.tool or tools[0]) + 1
-        self.tool = tools[after] if after < len(tools) else ""
+    def use_tool(self, tool: str) -> None:
+        """An empty name stands for the agent's usual tool."""
+        self.tool = tool
         self._replay()
 
     # The project.
@@ -140,10 +138,10 @@ class Workspace:
         analysis = project.analysis  # If it is refused, nothing has changed yet.
         if switches:
             takes_paths = analysis.agent.touches and saved.analysis.agent.touches
-            self.touches = [analysis.touch(t.path) for t in self.touches] if takes_paths else []
             self.typed = self.typed if takes_paths else given.get(analysis.info.question, "")
             self.tool, self._findings, self._problems = "", None, {}
             self.usage = None
+            self._has_transcripts = _has_transcripts(analysis)
         self.adopt(project)
 
     def adopt(self, project: Project) -> None:
@@ -162,6 +160,8 @@ class Workspace:
             self._findings, self._problems = findings, {}
             for found in findings:
                 if found.code == "over-budget":  # The meter says so, and no one file is at fault.
+                    continue
+                if found.agents and agent not in found.agents:
                     continue
                 self._problems.setdefault(found.source and found.source.id, []).append(found)
 
@@ -210,7 +210,7 @@ class Workspace:
         if patterns and row and row.trigger and row.trigger.patterns and not row.trigger.derived:
             row = row._replace(state=State.WAITING, trigger=row.trigger._replace(patterns=patterns))
             self._drafted = row
-            self.conversation = Conversation(self.analysis, self._all_touches(), row)
+            self.conversation = Conversation(self.analysis, self._touches(), row)
 
     def end_draft(self) -> None:
         if self.draft:

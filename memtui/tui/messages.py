@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
+from textual import events
 from textual.message import Message
 
 from memtui.model import Source, Values, Verdict
@@ -16,18 +17,26 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+class NearMiss(NamedTuple):
+    """A rule, and a verdict on it that suggests a pattern."""
+
+    rule: Source
+    verdict: Verdict
+
+
 class Selection(NamedTuple):
     """What the keys act on."""
 
     source: Source | None = None
     finding: "Finding | None" = None
-    verdict: Verdict | None = None  # On the source, for another path than the one that is typed.
+    near_miss: NearMiss | None = None  # The one whose suggestion the preview shows.
     creates: Literal["file", "memory"] = "file"  # What `n` starts here.
-    page: str = ""  # The key of the preview's page.
     section: "Section | None" = None  # A part of the source.
+    line: int = 0  # The line in question, in the source.
     pattern: str = ""  # What a new rule starts with.
     copies: Mapping[str, Source] = {}  # The same rule in several agents' folders.
     marked: "tuple[Selection, ...]" = ()
+    can_mark: bool = False  # The list's rows can be marked and sorted.
 
     @property
     def each(self) -> "tuple[Selection, ...]":
@@ -39,20 +48,30 @@ class Selection(NamedTuple):
         return [row.source for row in self.each if row.source]
 
 
+class MenuItem(NamedTuple):
+    key: str  # Empty if only the menu has it.
+    text: str
+
+
+def key_of(event: events.Key) -> str:
+    """A key as the table of actions names it."""
+    if event.is_printable and event.character and event.key != "space":
+        return event.character
+    return event.key
+
+
 class PathTyped(Message):
     def __init__(self, text: str) -> None:
         super().__init__()
         self.text = text
 
 
-class PathChosen(Message):
+class PathEntered(Message):
+    """Test this path, and go to the answer."""
+
     def __init__(self, path: str) -> None:
         super().__init__()
         self.path = path
-
-
-class PathEntered(Message):
-    pass
 
 
 class FieldsEdited(Message):
@@ -89,6 +108,8 @@ class Ui(Protocol):
         self, title: str, options: Mapping[str, Line], intro: Sequence[Line] = (), chosen: str = ""
     ) -> str: ...
 
+    async def menu(self, groups: Mapping[str, Sequence[MenuItem]]) -> MenuItem | None: ...
+
     async def ask(self, title: str, intro: Sequence[Line], value: str = "") -> str: ...
 
     async def find(
@@ -98,6 +119,7 @@ class Ui(Protocol):
         look: Callable[[str], list[Group]],
         value: str = "",
         can_mark: bool = False,
+        intro: Sequence[Line] = (),
     ) -> Any:
         """The item chosen among those that `look` gives for the typed text, or None.
 
@@ -126,10 +148,13 @@ class Ui(Protocol):
 
     async def show_tab(self, title: str) -> None: ...
 
-    async def step_tab(self, step: int) -> None: ...
+    async def show_answer(self) -> None:
+        """Go to the row that answers the typed path."""
 
-    def show_pane(self, key: str) -> None:
-        """`1` is the list, other digits are the preview's pages, and `tab` is the other pane."""
+    async def in_list(self, action: str) -> None:
+        """Do what one of the list's own keys does."""
+
+    def other_pane(self) -> None: ...
 
     def zoom(self) -> None: ...
 
@@ -144,6 +169,3 @@ class Ui(Protocol):
     async def choose_theme(self) -> None: ...
 
     def leave(self) -> None: ...
-
-    @property
-    def columns(self) -> int: ...

@@ -12,7 +12,8 @@ from memtui.model import Refused
 from memtui.report import Group, Line, say, sentence
 from memtui.tui import render
 from memtui.tui.background import in_thread
-from memtui.tui.messages import Cancelled
+from memtui.tui.messages import Cancelled, MenuItem
+from memtui.tui.widgets.bars import Keys
 from memtui.tui.widgets.lines import Lines
 
 T = TypeVar("T")
@@ -23,19 +24,18 @@ class PromptingScreen(Screen[None], inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
         self.message = Lines(id="message")
-
-    @property
-    def columns(self) -> int:
-        return self.app.size.width
+        self.keys = Keys()
 
     def tell(self, text: str, refusal: bool = False) -> None:
-        """It stays until the next key."""
+        """It stands in the place of the keys until the next one is pressed."""
         line = say(sentence(text), "warn" if refusal else "good")
         if text:
-            self.message.styles.height = min(5, len(render.wrapped([line], self.columns - 2)))
+            rows = render.wrapped([line], self.app.size.width - 4)
+            self.message.styles.height = min(5, len(rows))
             self.message.show([line])
         if self.message.display != bool(text):
             self.message.display = bool(text)
+            self.keys.display = not text
 
     async def confirm(
         self, title: str, lines: Sequence[Line], keys: Mapping[str, str] | None = None
@@ -47,10 +47,16 @@ class PromptingScreen(Screen[None], inherit_bindings=False):
     async def pick(
         self, title: str, options: Mapping[str, Line], intro: Sequence[Line] = (), chosen: str = ""
     ) -> str:
-        from memtui.tui.widgets.dialogs import PickDialog
+        from memtui.tui.widgets.menus import PickDialog
 
         dialog = PickDialog(title, options, intro, chosen)
         return await self.app.push_screen_wait(dialog) or ""
+
+    async def menu(self, groups: Mapping[str, Sequence[MenuItem]]) -> MenuItem | None:
+        from memtui.tui.widgets.menus import MenuDialog
+
+        chosen: MenuItem | None = await self.app.push_screen_wait(MenuDialog(groups))
+        return chosen
 
     async def ask(self, title: str, intro: Sequence[Line], value: str = "") -> str:
         from memtui.tui.widgets.dialogs import AskDialog
@@ -64,10 +70,12 @@ class PromptingScreen(Screen[None], inherit_bindings=False):
         look: Callable[[str], list[Group]],
         value: str = "",
         can_mark: bool = False,
+        intro: Sequence[Line] = (),
     ) -> Any:
         from memtui.tui.widgets.dialogs import FindDialog
 
-        return await self.app.push_screen_wait(FindDialog(title, hint, look, value, can_mark))
+        dialog = FindDialog(title, hint, look, value, can_mark, intro)
+        return await self.app.push_screen_wait(dialog)
 
     async def work(self, job: Callable[[], T]) -> T:
         from memtui.tui.widgets.dialogs import WaitDialog

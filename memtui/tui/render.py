@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
 from textual.color import Color
 from textual.strip import Strip
 
@@ -78,6 +79,12 @@ def strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str = 
     if whole.cell_length > width > 0 and whole.crop(width).text.strip():
         return Strip([*whole.crop(0, width - 1), Segment("…", base)], width)
     return whole.adjust_cell_length(width, base)
+
+
+def text(app: "App[Any]", line: Line) -> Text:
+    """For Textual's own widgets, which would read a plain string as markup."""
+    styles = palette(app)
+    return Text.assemble(*((inert(part), styles[role]) for part, role in line))
 
 
 def wrapped(lines: Iterable[Line], width: int) -> list[Line]:

@@ -15,19 +15,20 @@ from memtui.tui.messages import (
     Cancelled,
     FieldsEdited,
     KeyChosen,
-    PathChosen,
     PathEntered,
     PathTyped,
     Selection,
     SelectionMoved,
+    key_of,
 )
 from memtui.tui.prompts import PromptingScreen
 from memtui.tui.views.base import View
 from memtui.tui.views.files import FilesView
-from memtui.tui.views.tabs import VIEWS
+from memtui.tui.views.tabs import KEYS, VIEWS
 from memtui.tui.watcher import Watcher
-from memtui.tui.widgets.bars import Header, Hint, Keys, Meter, Tab
-from memtui.tui.widgets.path_box import PathBox, PathHints
+from memtui.tui.widgets.bars import Hint, Meter
+from memtui.tui.widgets.header import Header, TabState
+from memtui.tui.widgets.path_box import Completions, PathBox
 
 if TYPE_CHECKING:
     from memtui.tui.actions.table import Action
@@ -35,42 +36,42 @@ if TYPE_CHECKING:
 
 PAUSE_SECONDS = 0.3
 KEEP_EVERY = 40  # Keys, for someone who never pauses.
-_PATH_HINTS = [("tab", "complete"), ("↑↓", "choose"), ("enter", "add to the conversation")]
+_PATH_HINTS = [("tab", "complete"), ("↑↓", "choose"), ("enter", "go to the answer")]
 _FORM_HINTS = [("ctrl+s", "save"), ("tab", "next field"), ("ctrl+o", "$EDITOR")]
 
 
 class MainScreen(PromptingScreen):
     AUTO_FOCUS = "RowList"
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (100, "wide"), (160, "very-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (100, "medium"), (118, "wide"), (160, "very-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "short"), (30, "tall")]
 
     snapshot: var[Snapshot | None] = var(None, always_update=True)
-    tabs: var[tuple[str, Sequence[Tab]]] = var(("", ()))
-    hints: var[Sequence[Hint]] = var(())
+    tabs: var[Sequence[TabState]] = var(())
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace, self.busy = workspace, False
         self.watcher = Watcher(workspace, self.publish, lambda text: self.tell(text, refusal=True))
         self.view: View = VIEWS[0]()
-        self.selection = Selection()
         self.form: FormPane | None = None
         self._views = {self.view.TITLE: self.view}
-        self._body, self._path_hints = Container(id="body"), PathHints(id="path-hints")
-        self._path_box = PathBox(self._path_hints)
+        self._body = Container(id="body")
+        self._completions = Completions()
+        self._path_box = PathBox(self._completions)
         self._field, self._keys = "body", 0  # Where the user last was in the form, and keys typed.
         self._pause: Timer | None = None
         self._has_begun = False  # The actions are imported only after the first frame.
 
     def compose(self) -> ComposeResult:
         self.publish()
-        yield Header().data_bind(MainScreen.snapshot, MainScreen.tabs)
+        yield Header(self.tabs).data_bind(MainScreen.snapshot, MainScreen.tabs)
         yield self._path_box.data_bind(MainScreen.snapshot)
-        yield self._path_hints.data_bind(MainScreen.snapshot)
         with self._body:
             yield self.view.data_bind(MainScreen.snapshot)
-        yield self.message
+            yield self._completions
         yield Meter().data_bind(MainScreen.snapshot)
-        yield Keys().data_bind(MainScreen.hints)
+        yield self.message
+        yield self.keys
 
     async def begin(self, greeting: str) -> None:
         """What can wait until after the first frame."""
@@ -99,31 +100,49 @@ class MainScreen(PromptingScreen):
 
     def publish(self) -> None:
         self.snapshot = snapshot = self.workspace.snapshot()
-        tabs = [Tab(v.KEY, v.TITLE, v.badge(snapshot), v.HOLDS_SWITCH) for v in VIEWS]
-        self.tabs = (self.view.TITLE, tabs)
+        self.tabs = [self._tab_state(view, snapshot) for view in VIEWS]
+        self._place_path_box(snapshot)
         self.watcher.check_soon()
         self._update_hints()
+
+    def _tab_state(self, view: type[View], snapshot: Snapshot) -> TabState:
+        is_open = isinstance(self.view, view)
+        is_shown = is_open or view.is_offered(snapshot)
+        return TabState(KEYS[view], view.TITLE, view.badge(snapshot), is_shown, is_open)
+
+    def _place_path_box(self, snapshot: Snapshot) -> None:
+        """It stands only where it does something."""
+        analysis = snapshot.analysis
+        if self.form and snapshot.draft:
+            is_of_use = snapshot.draft.target.kind == "file" and bool(analysis.agent.touches)
+        else:
+            takes_text = analysis.agent.touches or analysis.info.question
+            is_of_use = self.view.SHOWS_PATHS and bool(takes_text)
+        if self._path_box.display != is_of_use:
+            self._path_box.display = is_of_use
 
     @on(SelectionMoved)
     @on(events.DescendantFocus)
     def _update_hints(self) -> None:
-        if not (self._has_begun and (snapshot := self.snapshot)):
-            return
+        if self._has_begun and self.snapshot:
+            self.keys.hints = self._hints(self.snapshot)
+
+    def _hints(self, snapshot: Snapshot) -> list[Hint]:
         from memtui.tui.actions.table import footer
 
-        self.selection = Selection(snapshot.drafted) if self.form else self.view.selection
-        in_box = self.focused is self._path_box.field
-        if in_box:
+        if self.focused is self._path_box.field:
             hints = _PATH_HINTS if snapshot.analysis.agent.touches else []
-            self.hints = [*hints, ("escape", "keep it and browse")]
-        elif self.form:
+            return [*hints, ("escape", "keep as typed")]
+        if self.form:
             self._field = (self.focused and self.focused.id) or self._field
-            self.hints = [*_FORM_HINTS, ("escape", "keep the draft and browse")]
-        else:
-            self.hints = footer(self.view.FOOTER, snapshot, self.selection)
-        shown = bool(snapshot.analysis.agent.touches and (in_box or self._path_hints.has_news))
-        if self._path_hints.display != shown:
-            self._path_hints.display = shown
+            return [*_FORM_HINTS, ("escape", "keep the draft and browse")]
+        return footer(self.view.FOOTER, snapshot, self.selection)
+
+    @property
+    def selection(self) -> Selection:
+        if self.form and self.snapshot:
+            return Selection(self.snapshot.drafted, line=self.form.body_line)
+        return self.view.selection
 
     # Messages come up.
 
@@ -132,12 +151,6 @@ class MainScreen(PromptingScreen):
         if event.text != self.workspace.typed:
             self.workspace.test_path(event.text)
             self._typed()
-
-    @on(PathChosen)
-    def _test_chosen(self, event: PathChosen) -> None:
-        if self.workspace.analysis.agent.touches:
-            self.workspace.test_path(event.path)
-            self.act(VIEWS[0].KEY)
 
     @on(FieldsEdited)
     def _edit(self, event: FieldsEdited) -> None:
@@ -168,10 +181,10 @@ class MainScreen(PromptingScreen):
             self.tell(str(error), refusal=True)
 
     @on(PathEntered)
-    def _enter_path(self) -> None:
-        from memtui.tui.actions.table import ENTER_PATH
+    def _enter_path(self, event: PathEntered) -> None:
+        from memtui.tui.actions.table import entering
 
-        self._start(ENTER_PATH)
+        self._start(entering(event.path))
 
     @on(KeyChosen)
     def _chosen(self, event: KeyChosen) -> None:
@@ -179,8 +192,7 @@ class MainScreen(PromptingScreen):
 
     def on_key(self, event: events.Key) -> None:
         """A key that no widget in focus has a binding for."""
-        key = event.character if event.is_printable and event.key != "space" else event.key
-        if event.key not in self.active_bindings and self.act(key or ""):
+        if event.key not in self.active_bindings and self.act(key_of(event)):
             event.stop()
             event.prevent_default()
 
@@ -189,8 +201,6 @@ class MainScreen(PromptingScreen):
 
         if action := ACTIONS.get(ALIASES.get(key, key)):
             self._start(action)
-        elif key in ("1", "2", "3", "4", "5"):
-            self.show_pane(key)
         elif key in ("up", "down") and not self.form:
             self.view.rows.action_step(1 if key == "down" else -1)
         return bool(action)
@@ -259,8 +269,11 @@ class MainScreen(PromptingScreen):
         self.view = self._views[title]
         await self.close_form()
 
-    async def step_tab(self, step: int) -> None:
-        await self.show_tab(VIEWS[(VIEWS.index(type(self.view)) + step) % len(VIEWS)].TITLE)
+    async def show_answer(self) -> None:
+        if self.form:
+            self.form.go_to(self._field)
+        else:
+            await self.show_tab(self.view.TITLE if self.view.SHOWS_PATHS else VIEWS[0].TITLE)
 
     async def reveal(self, source: Source, line: int = 0) -> None:
         snapshot = self.workspace.snapshot()
@@ -279,43 +292,45 @@ class MainScreen(PromptingScreen):
     async def mark(self, sources: Sequence[Source]) -> None:
         if sources:
             await self.reveal(sources[0], line=1)
-        self.view.rows.mark({source.id for source in sources})
-
-    def _managing_view(self) -> View:
-        if self.form or not self.view.MANAGES:
-            raise Refused("Rows can be marked and sorted under Rules, Memories and Context")
-        return self.view
+            self.view.rows.mark({source.id for source in sources})
+        else:
+            self.view.rows.unmark()
 
     def toggle_mark(self, whole_group: bool) -> None:
-        self._managing_view().rows.toggle_mark(whole_group)
+        self.view.rows.toggle_mark(whole_group)
 
     def next_order(self) -> None:
-        self._managing_view().next_order()
+        self.view.next_order()
 
-    def show_pane(self, key: str) -> None:
+    async def in_list(self, action: str) -> None:
+        if not self.form:
+            await self.view.rows.run_action(action)
+
+    def other_pane(self) -> None:
         view = self.view
         if self.form:
-            return self.form.go_to(self._field)
-        if key.isdigit() and key != "1":
-            view.preview.present(page=key)
-        to_list = key == "1" or (key == "tab" and self.focused is not view.rows)
-        self.set_focus(view.rows if to_list or not view.rows.groups else view.preview)
-        return self._update_hints()
+            self.form.go_to(self._field)
+        elif self.focused is view.rows and view.rows.groups:
+            self.set_focus(view.preview)
+        else:
+            self.set_focus(view.rows)
 
     def zoom(self) -> None:
         self._body.toggle_class("zoomed")
 
     async def back(self) -> None:
-        if self.form and self.focused is not self._path_box.field:
+        if self.form and self.focused is self._path_box.field:
+            self.form.go_to(self._field)
+        elif self.form:
             await self.close_form()
         else:
             if self.focused is self.view.rows and not self._body.has_class("zoomed"):
-                await self.mark(())
+                self.view.rows.unmark()
             self._body.remove_class("zoomed")
-            self.show_pane("1")
+            self.set_focus(self.view.rows)
 
     async def focus_path(self) -> None:
-        if not (self.form or self.view.SHOWS_PATHS):
+        if not self._path_box.display:
             source = self.view.selection.source
             await self.show_tab(VIEWS[0].TITLE)
             if source and source.trigger:

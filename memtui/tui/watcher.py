@@ -89,4 +89,4 @@ class Watcher:
 def _findings(project: Project) -> list["Finding"]:
     from memtui.store.changes.fixes import offered
 
-    return offered(project, [project.name])
+    return offered(project, project.together)

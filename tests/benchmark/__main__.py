@@ -17,7 +17,7 @@ from memtui.formats.globs.dialects import MINIMATCH
 from memtui.formats.globs.search import PathSearch
 from memtui.model import Pattern, Trigger
 from memtui.store.opening import locate
-from memtui.tui.views.tabs import VIEWS
+from memtui.tui.views.tabs import KEYS, VIEWS
 from tests.benchmark import changes
 from tests.benchmark.project import build, drifted
 from tests.terminal import Terminal
@@ -109,21 +109,26 @@ def in_the_app(cwd, env):
         terminal.until("ready")
         bare = key_times(terminal, PATH, "TEXT")
     with Terminal(MEMTUI, cwd, env) as terminal:
-        terminal.until(r"Problems \d")
+        terminal.until(r"Problems \(\d")
         idle = idle_percent(terminal)
         for what, keys, text, marker in (
             ("key in the path box", "p", PATH, r"(path {5}|matches |│ {3})TEXT"),
-            ("key in the glob box", "\x1bg", GLOB, r"match TEXT"),
+            ("key in the glob box", ["\x1b", "?", "/", "Try a glob", "\r"], GLOB, r"match TEXT"),
             ("key in a form's pattern", "\x1be", GLOB, r"\d  TEXT"),
         ):
             for key in keys:
                 terminal.send(key)
                 terminal.rest(0.7)
             report(what, key_times(terminal, text, marker), bare, 3)
-        for key in ["\x1b", "X", "\r", *(view.KEY for view in VIEWS)]:  # The draft goes first.
+        for key in [
+            "\x1b",
+            "X",
+            "\r",
+            *(KEYS[view] for view in VIEWS[:-1]),
+        ]:  # The draft goes first.
             terminal.send(key)
             terminal.rest(2)
-        terminal.until(VIEWS[-1].LIST_TITLE)
+        terminal.until(VIEWS[-2].LIST_TITLE)
         report("peak memory, every tab", status(terminal, "VmHWM"), empty_memory, 3, "MiB")
     print(f"idle, it uses {idle:.1f}% of a core")
 
@@ -199,7 +204,7 @@ def main():
         report("first frame", *frames, 1.3)
         checked = side_by_side(
             7,
-            lambda: first_frame(MEMTUI, cwd, env, r"Problems \d"),
+            lambda: first_frame(MEMTUI, cwd, env, r"Problems \(\d"),
             lambda: first_frame(EMPTY_APP, cwd, env, "ready"),
         )
         report("files listed and checked", *checked, 4)

@@ -71,7 +71,7 @@ class Cadau(Agent):
     def load(self) -> Plan:
         runtime, broken = self._runtime
         folder = self.folder
-        aliases = {runtime: "‹runtime›"} | ({folder: "‹agent›"} if folder else {})
+        aliases = {runtime: "runtime folder"} | ({folder: "agent folder"} if folder else {})
         if not (folder and self._entries and self.view.exists(folder)):
             facts = {"Agent folder": self._absence()}
             return Plan(

@@ -64,7 +64,7 @@ class Claude(Agent):
             limits,
             (auto.switch,),
             order_note=SIBLING_ORDER,
-            aliases={auto.folder: "‹memory›"},
+            aliases={auto.folder: "auto memory"},
         )
 
     @cached_property

@@ -56,8 +56,16 @@ class Format(RuleFormat):
     def is_enabled(self, source: Source | None, text: str) -> bool:
         return not (source and source.reason.code == "excluded" and source.reason.subject)
 
-    def switch(self, batch: Batch, path: Path, on: bool) -> None:
-        batch.in_bulk(self._turn_on if on else self._turn_off, path)
+    def switch(self, batch: Batch, path: Path, on: bool, personal: bool = False) -> None:
+        if on:
+            batch.in_bulk(self._turn_on, path)
+        elif personal:
+            batch.in_bulk(self._turn_off_personally, path)
+        else:
+            batch.in_bulk(self._turn_off, path)
+
+    def has_personal_switch(self, path: Path) -> bool:
+        return not path.is_relative_to(self.folders["user"])
 
     def _turn_on(self, batch: Batch, paths: list[Path]) -> None:
         config = Config(batch.view)
@@ -76,11 +84,14 @@ class Format(RuleFormat):
         for file, patterns in patterns_in.items():
             batch.write(file, jsonc.remove_items(batch.text(file), (KEY,), patterns))
 
-    def _turn_off(self, batch: Batch, paths: list[Path]) -> None:
+    def _turn_off_personally(self, batch: Batch, paths: list[Path]) -> None:
+        self._turn_off(batch, paths, personal=True)
+
+    def _turn_off(self, batch: Batch, paths: list[Path], personal: bool = False) -> None:
         layers = Config(batch.view).settings.layers
         patterns_in: dict[Path, list[str]] = {}
         for path in paths:
-            file, pattern = self._exclusion_for(batch, path)
+            file, pattern = self._exclusion_for(batch, path, personal)
             patterns_in.setdefault(file, []).append(pattern)
         for file, patterns in patterns_in.items():
             text = batch.text(file)
@@ -98,12 +109,12 @@ class Format(RuleFormat):
         candidates = self._known_by_name.get(name, []) if name else self._known
         return [other for other in candidates if other != path and excludes(pattern, other)]
 
-    def _exclusion_for(self, batch: Batch, path: Path) -> tuple[Path, str]:
+    def _exclusion_for(self, batch: Batch, path: Path, personal: bool) -> tuple[Path, str]:
         """A project's rule goes off for the team, if a pattern can name it alone in every clone."""
         cwd, absolute = batch.view.cwd, _escaped(path.as_posix())
         if path.is_relative_to(self.folders["user"]):
             return self.folders["user"].with_name("settings.json"), absolute
         portable = "**/" + _escaped("/".join(path.parts[len(cwd.parts) :]))
-        if path.is_relative_to(cwd) and not self._also_hit(portable, path):
+        if not personal and path.is_relative_to(cwd) and not self._also_hit(portable, path):
             return cwd / FOLDER / "settings.json", portable
         return cwd / FOLDER / "settings.local.json", absolute

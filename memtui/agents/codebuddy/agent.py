@@ -60,9 +60,9 @@ class CodeBuddy(Agent):
             {"Language": f"{language}, which is sent to the model"} if language else {},
             order_note=SIBLING_ORDER,
             aliases={
-                auto.older: "‹older memory›",
-                auto.folder: "‹memory›",
-                auto.shared: "‹global›",
+                auto.older: "older auto memory",
+                auto.folder: "auto memory",
+                auto.shared: "global memory",
             },
         )
 

@@ -113,7 +113,7 @@ class Loader:
                 name = row.path.as_posix().removeprefix(self.root.as_posix() + "/")
                 lines.append(f"| {patterns} | {name} | {header.values.get('description') or ''} |")
         reason = Reason(
-            "rule-table", "each conditional rule's patterns, path and description are sent"
+            "rule-table", "the patterns, path and description of each On match rule are sent"
         )
         table = Source(
             self.root / RULES,
@@ -122,7 +122,7 @@ class Loader:
             State.LOADED,
             reason,
             text := "\n".join(lines),
-            name="table of conditional rules",
+            name="table of On match rules",
         )
         return [table.with_spans((0, len(text)))] if lines else []
 

@@ -28,6 +28,8 @@ class RuleForm(Form):
             self.values |= {"mode": mode} | (
                 {"enabled": rules.is_enabled(source, text)} if "off" in types else {}
             )
+            if "off" in types:
+                self.values["personal"] = False  # It has no field, and says for whom it goes off.
             fields = [Field("mode", "Type", "rule-type", choices=types)]
             if rules.has_description:
                 self.values["description"] = rule.description
@@ -84,7 +86,7 @@ class RuleForm(Form):
             changed["patterns"] = patterns
         set_rule(self._rules, batch, self._source, path, **changed)
         if is_off and (path != self.path or not was_off):
-            self._rules.switch(batch, path, on=False)
+            self._rules.switch(batch, path, on=False, personal=bool(values["personal"]))
         return path
 
     def _placed(self, values: Values, batch: Batch) -> Path:

@@ -46,7 +46,7 @@ class Gemini(Agent):
             facts={"Untrusted": config.distrust} if config.distrust else {},
             distrust=config.distrust,
             order_note="project files load in path order, so a subfolder's may come first",
-            aliases={config.memory_folder: "‹memory›"},
+            aliases={config.memory_folder: "private memory"},
         )
 
     def _base_prompt(self) -> Iterator[Source]:

@@ -4,7 +4,6 @@ Each near miss is found by trying its edit: if the edited pattern fits, that was
 """
 
 from functools import lru_cache
-from os.path import commonprefix
 
 from memtui.formats.globs.miss import Miss, Nearness, span_of
 from memtui.formats.globs.names import is_literal
@@ -140,7 +139,9 @@ def _are_alike(wanted: str, name: str) -> bool:
     if longer in (shorter + "s", shorter + "es", shorter.removesuffix("y") + "ies"):
         return True
     # In short words, one other letter makes another word, as in models and modals.
-    same = len(commonprefix([shorter, longer]))
+    same = 0
+    while same < len(shorter) and shorter[same] == longer[same]:
+        same += 1
     one, other = shorter[same:], longer[same:]
     if any(letter.isdigit() for letter in one[:1] + other[:1]):
         return False

@@ -218,7 +218,7 @@ def _require_copyable(source: Source, origin: Analysis, target: Analysis) -> Non
         elif target.agent.touches:
             main = next(iter(target.info.mains), main)
             where = " in the folder that it is about"
-        raise Refused(f"{who} has no conditional rules. Put its text into {main}{where}")
+        raise Refused(f"{who} has no On match rules. Put its text into {main}{where}")
     if trigger and (trigger.mention or not trigger.patterns):
         raise Refused(f"{who} has no rule of this type. Give it patterns, or make it always load")
 

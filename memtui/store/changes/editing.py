@@ -36,7 +36,7 @@ def set_values(project: Project, sources: Sequence[Source], values: Values) -> I
     intent = Intent(project)
     sources = _each_once(project, sources)
     forms = [form_of(project, source) for source in sources]
-    only_switches = values.keys() == {"enabled"}
+    only_switches = values.keys() - {"personal"} == {"enabled"}
     can_switch_some = any("enabled" in form.values for form in forms)
     with intent.batch.gathering():
         for source, form in zip(sources, forms, strict=True):

@@ -34,7 +34,7 @@ def split(project: Project, splits: Sequence[Split]) -> Intent:
     by_file: dict[Path, list[Split]] = {}
     for each in splits:
         if not any(pattern.strip() for pattern in each.patterns):
-            raise Refused("a conditional rule needs at least one pattern")
+            raise Refused("an On match rule needs at least one pattern")
         if each.section:
             by_file.setdefault(project.view.real(each.source.path), []).append(each)
         else:
@@ -43,7 +43,7 @@ def split(project: Project, splits: Sequence[Split]) -> Intent:
         _move_sections(intent, path, of_file)
     if len(splits) == 1 and splits[0].section:
         return intent.finish(f"Move “{splits[0].section.title}” into a rule")
-    return intent.finish(f"Make {plural(len(splits), 'conditional rule')}")
+    return intent.finish(f"Make {plural(len(splits), 'On match rule')}")
 
 
 def _make_conditional(intent: Intent, each: Split) -> None:

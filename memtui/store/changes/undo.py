@@ -1,10 +1,16 @@
 """List past changes, and take one back."""
 
+from collections.abc import Iterator
+
 from memtui.disk import history
 from memtui.disk.history import Entry
 from memtui.disk.state import StateFolder
 from memtui.disk.view import Environment, read_blob
-from memtui.model import Refused
+from memtui.formats.encoding import decode
+from memtui.formats.frontmatter import frontmatter_end
+from memtui.formats.text import plural
+from memtui.model import Blob, Change, Refused
+from memtui.store.changes.gate.lines import plain, quoted
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
 
@@ -41,12 +47,47 @@ def undo(project: Project, number: int | None = None) -> Intent:
             f"there is no change {number} to undo" if number else "there is nothing to undo"
         )
     for edit in entry.change.edits:
-        if read_blob(edit.path).content != edit.after.content:
+        now = read_blob(edit.path)
+        if now.content != edit.after.content:
             raise Refused(
-                f"{edit.path} has changed since “{entry.change.title}”, and an undo would "
-                f"overwrite that. `memtui history {entry.id}` shows the old text"
+                f"nothing was undone. {edit.path} has changed since “{entry.change.title}”, and "
+                f"an undo would lose {_later_change(edit.after, now)}. "
+                f"`memtui history {entry.id}` shows the old text"
             )
     intent = Intent(project)
-    intent.change = history.reverse(entry)
+    change = history.reverse(entry)
+    intent.change = change._replace(notes=tuple(_losses(project, change)))
     intent.undoes = entry
     return intent
+
+
+def _later_change(saved: Blob, now: Blob) -> str:
+    if now.absent:
+        return "its later deletion"
+    written = _lines_only_in(now, saved)
+    return f"what was written since: {written}" if written else "that later change"
+
+
+def _losses(project: Project, change: Change) -> Iterator[str]:
+    """What an undo takes away: files, and lines that it puts nowhere else."""
+    kept = Blob(b"\n".join(edit.after.data or b"" for edit in change.edits))
+    for edit in change.edits:
+        name = project.analysis.label(edit.old_path)
+        lost = _lines_only_in(edit.before, kept)
+        if edit.after.absent and lost:
+            yield f"This deletes {name}, and with it {lost}"
+        elif lost:
+            yield f"This takes {lost} out of {name}"
+
+
+def _lines_only_in(blob: Blob, other: Blob) -> str:
+    """The first of them in quotes, and a count of the rest. The text comes before frontmatter."""
+    text = decode(blob.data or b"")[0]
+    others = {line.strip() for line in decode(other.data or b"")[0].split("\n")}
+    start = frontmatter_end(text)
+    lines = [line.strip() for line in (text[start:] + "\n" + text[:start]).split("\n")]
+    lines = [line for line in lines if line not in others and line.strip("-")]
+    if not lines:
+        return ""
+    first = quoted(plain(lines[0]), text)
+    return f"{first} and {plural(len(lines) - 1, 'more line')}" if lines[1:] else first

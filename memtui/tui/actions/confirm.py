@@ -1,5 +1,7 @@
 """Show a change and what follows from it, and save it if the user agrees."""
 
+from collections.abc import Sequence
+
 from memtui.formats.text import plural
 from memtui.model import Refused, Source
 from memtui.report import Line, say, sentence
@@ -19,20 +21,34 @@ def selected(selection: Selection) -> Source:
     return selection.source
 
 
-async def review(workspace: Workspace, ui: Ui, intent: Intent, verb: str = "save") -> bool:
-    """Whether the change was saved."""
+async def review(
+    workspace: Workspace, ui: Ui, intent: Intent, verb: str = "save", more: Sequence[Line] = ()
+) -> bool:
+    """Whether the change was saved. `more` follows its diff."""
     proposal = await ui.work(lambda: prepare(intent))
-    return await review_proposal(workspace, ui, proposal, verb)
+    return await review_proposal(workspace, ui, proposal, verb, more)
 
 
-async def review_proposal(workspace: Workspace, ui: Ui, proposal: Proposal, verb: str) -> bool:
+async def review_proposal(
+    workspace: Workspace, ui: Ui, proposal: Proposal, verb: str, more: Sequence[Line] = ()
+) -> bool:
     if not proposal.change.edits:
         remarks = map(sentence, [*proposal.warnings, *proposal.notes])
         ui.tell(" ".join([*remarks, "Nothing to change."]))
         return False
-    if not await ui.confirm(proposal.change.title, described(workspace, proposal), {"enter": verb}):
+    lines = [*described(workspace, proposal), *more]
+    if not await ui.confirm(proposal.change.title, lines, {"enter": verb}):
         return False
     commit(workspace, ui, proposal)
+    return True
+
+
+async def act_at_once(workspace: Workspace, ui: Ui, intent: Intent, done: str) -> bool:
+    """Flip a switch with no question, unless that has a side effect. Returns whether it did."""
+    proposal = await ui.work(lambda: prepare(intent))
+    if proposal.warnings or not proposal.change.edits:
+        return await review_proposal(workspace, ui, proposal, "go on")
+    commit(workspace, ui, proposal, f"{done}, and z undoes that")
     return True
 
 
@@ -52,9 +68,10 @@ def described(workspace: Workspace, proposal: Proposal) -> list[Line]:
     return [*summary(proposal), *above, [], *changed, *below]
 
 
-def commit(workspace: Workspace, ui: Ui, proposal: Proposal) -> None:
+def commit(workspace: Workspace, ui: Ui, proposal: Proposal, done: str = "") -> None:
     try:
         save(proposal)
     finally:
         workspace.reload()
-    ui.tell(f"{'Undone' if proposal.undoes else 'Saved'}. {proposal.when}".strip())
+    done = done or ("Undone" if proposal.undoes else "Saved")
+    ui.tell(f"{done}. {proposal.when}".strip())

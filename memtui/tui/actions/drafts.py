@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.model import Blob, Change, Edit, Refused, Target, Values
+from memtui.model import Blob, Change, Edit, Refused, Source, Target, Values
 from memtui.report import say, sentence
 from memtui.report.diff import diff
 from memtui.store import forms
@@ -20,25 +20,38 @@ if TYPE_CHECKING:
 def _whole_file(selection: Selection) -> Target:
     if selection.finding:
         return Target("text", selection.finding.path)
-    forms.require_writable(source := selected(selection))
+    source = selected(selection)
+    if source.importer and _is_failed_import(source):
+        return Target("text", source.importer)
+    forms.require_writable(source)
     return Target("text", source.path)
+
+
+def _line_in_question(selection: Selection) -> int:
+    source = selection.source
+    if source and _is_failed_import(source) and not selection.finding:
+        return source.reason.line
+    return selection.line or (source.line if source else 0)
 
 
 async def edit(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     if workspace.draft:
         return await ui.open_form()
-    source, finding = selection.source, selection.finding
-    if section := selection.section:
+    source = selection.source
+    if selection.section or selection.finding or not (source and _has_form(source)):
         workspace.begin(_whole_file(selection))
-        return await ui.open_form("body", section.line)
-    if finding or not source or source.kind in ("index", "record"):
-        workspace.begin(_whole_file(selection))
-        return await ui.open_form("body", finding.line if finding else 0)
-    if source.importer and not source.raw:  # An import that failed is mended where it is written.
-        workspace.begin(Target("text", source.importer))
-        return await ui.open_form("body", source.reason.line)
+        return await ui.open_form("body", _line_in_question(selection))
     workspace.begin(forms.target_of(source))
     return await ui.open_form("paths" if source.trigger and source.kind != "main" else "body")
+
+
+def _has_form(source: Source) -> bool:
+    return source.kind not in ("index", "record") and not _is_failed_import(source)
+
+
+def _is_failed_import(source: Source) -> bool:
+    """It is mended where it is written."""
+    return bool(source.importer) and not source.raw
 
 
 async def rename(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -70,10 +83,11 @@ async def edit_outside(workspace: Workspace, selection: Selection, ui: Ui) -> No
 
     command, had_draft = programs.editor(workspace.saved.environment.env), bool(workspace.draft)
     draft, remark = workspace.draft or workspace.begin(_whole_file(selection)), ""
+    line = selection.line if had_draft else _line_in_question(selection)
     try:
         with ui.suspended():
             try:
-                remark = draft.edit_with(command)
+                remark = draft.edit_with(command, line)
             except (Refused, OSError) as error:
                 remark = str(error)  # It is told once the terminal is ours again.
     finally:
@@ -123,9 +137,9 @@ async def _prepared(workspace: Workspace, ui: Ui, intent: Intent) -> Proposal | 
     if not proposal.followed:
         return proposal
     lines = [say("  " + workspace.analysis.label(path)) for path in proposal.followed]
-    keys = {"enter": "update them too", "n": "leave them"}
-    answer = await ui.confirm("These name the file", lines, keys)
-    if answer == "n":
+    options = {"update": say("Update them too"), "leave": say("Leave them as they are")}
+    answer = await ui.pick("These name the file", options, lines)
+    if answer == "leave":
         intent.follows_references = False
         return await ui.work(lambda: prepare(intent))
     return proposal if answer else None
@@ -161,17 +175,21 @@ async def discard(workspace: Workspace, selection: Selection, ui: Ui) -> None:
 async def leave(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     if workspace.draft and workspace.unsaved:
         text = "A draft that you keep is here again the next time that you open this project."
-        keys = {"s": "save it", "k": "keep it and quit", "d": "discard it and quit"}
+        options = {
+            "keep": say("Keep it, and quit"),
+            "save": say("Save it"),
+            "discard": say("Discard it, and quit"),
+        }
         if workspace.saved.environment.temporary:
             text = "Nothing of the demo is kept once you quit."
-            del keys["k"]
-        answer = await ui.confirm("There is an unsaved draft", [say(text)], keys)
-        if answer == "s":
+            del options["keep"]
+        answer = await ui.pick("There is an unsaved draft", options, [say(text)])
+        if answer == "save":
             await save(workspace, selection, ui)
-        elif answer == "d":
+        elif answer == "discard":
             workspace.end_draft()
-        elif answer == "k":
+        elif answer == "keep":
             workspace.draft.keep()
-        if workspace.unsaved and answer != "k":
+        if workspace.unsaved and answer != "keep":
             return
     ui.leave()

@@ -6,22 +6,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.formats.text import first_line, plural
-from memtui.model import Refused, Values, Verdict
-from memtui.report import Line, costs, say
+from memtui.model import Refused, Values
+from memtui.report import Line, costs, say, why
 from memtui.store.changes import editing, fixes, memories, settings
 from memtui.store.changes.prepare import prepare
 from memtui.store.changes.undo import past
 from memtui.store.changes.undo import undo as take_back
 from memtui.store.forms import target_of
 from memtui.store.workspace import Snapshot, Workspace
-from memtui.tui.actions.confirm import commit, described, review, selected
-from memtui.tui.messages import Selection, Ui
-from memtui.tui.widgets.preview import WHY
+from memtui.tui.actions.confirm import act_at_once, commit, described, review, selected
+from memtui.tui.messages import NearMiss, Selection, Ui
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
 
 REWRITE_SECONDS = 120
+GAINED_WIDTH = 72
+FOR_WHOM = {
+    "user": "for you, in every project",
+    "project": "for the team",
+    "local": "for you, in this project",
+}
 
 
 async def move(workspace: Workspace, selection: Selection, ui: Ui, places: int) -> None:
@@ -33,14 +38,6 @@ async def move(workspace: Workspace, selection: Selection, ui: Ui, places: int) 
         )
 
 
-def suggested(snapshot: Snapshot, selection: Selection) -> Verdict | None:
-    """A new pattern is offered for a near miss, and on the Why page for any miss."""
-    source = None if selection.finding else selection.source
-    verdict = selection.verdict or (snapshot.conversation.verdict(source) if source else None)
-    is_offered = verdict and verdict.patterns and (verdict.near or selection.page == WHY)
-    return verdict if is_offered else None
-
-
 def fixable(snapshot: Snapshot, selection: Selection) -> "Finding | None":
     found = snapshot.problems.get(selection.source.id, []) if selection.source else []
     return next((f for f in ([selection.finding] if selection.finding else found) if f.fix), None)
@@ -48,14 +45,19 @@ def fixable(snapshot: Snapshot, selection: Selection) -> "Finding | None":
 
 async def fix(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     project, snapshot = workspace.saved, workspace.snapshot()
-    if verdict := suggested(snapshot, selection):
-        target = target_of(selected(selection))
-        values: Values = {"paths": "\n".join(verdict.patterns)}
-        await review(workspace, ui, editing.edit(project, target, values))
+    if near_miss := selection.near_miss:
+        values: Values = {"paths": "\n".join(near_miss.verdict.patterns)}
+        intent = editing.edit(project, target_of(near_miss.rule), values)
+        await review(workspace, ui, intent, more=_gained(snapshot, near_miss))
     elif (found := fixable(snapshot, selection)) and found.code == "encoding":
         await _convert(workspace, ui, found.path)
     elif found:
         await review(workspace, ui, await ui.work(lambda: fixes.fix(project, found)), "fix")
+
+
+def _gained(snapshot: Snapshot, near_miss: NearMiss) -> list[Line]:
+    lines = why.gained_files(snapshot.analysis, *near_miss, GAINED_WIDTH)
+    return [[], say("It would also match", "head"), *lines] if lines else []
 
 
 async def _convert(workspace: Workspace, ui: Ui, path: Path) -> None:
@@ -80,7 +82,7 @@ async def _convert(workspace: Workspace, ui: Ui, path: Path) -> None:
 
 async def fix_all(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     project = workspace.saved
-    intent, _ = await ui.work(lambda: fixes.fix_all(project, [project.name]))
+    intent, _ = await ui.work(lambda: fixes.fix_all(project, project.together))
     others = sum(bool(found.fix) for found in workspace.snapshot().findings or ())
     if others and not intent.change.edits:
         raise Refused(f"No fix here is safe to make unseen. f shows each of the {others} in turn")
@@ -107,24 +109,26 @@ async def start(workspace: Workspace, selection: Selection, ui: Ui) -> None:
 
 
 async def switches(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    project, analysis = workspace.saved, workspace.saved.analysis
-    options: dict[str, Line] = {
-        switch.key: [(f"{switch.label}: ", "bold"), ("turn off" if switch.on else "turn on", "")]
-        for switch in analysis.plan.switches
-        if switch.scopes
-    }
+    """One question: which switch, and for whom."""
+    project = workspace.saved
+    analysis = project.analysis
+    options: dict[str, Line] = {}
+    chosen = ""
+    for switch in analysis.plan.switches:
+        chosen = chosen or f"{switch.key} {settings.deciding_scope(switch)}"
+        turn = f"Turn {switch.label.lower()} {'off' if switch.on else 'on'}"
+        for scope, path in switch.scopes.items():
+            action = f"{turn} {FOR_WHOM.get(scope, scope)}"
+            line: Line = [(f"{action:<49}", ""), (analysis.label(path), "dim")]
+            options[f"{switch.key} {scope}"] = line
     lines = [costs.switch_line(analysis, switch) for switch in analysis.plan.switches]
     if not options:
         await ui.confirm("Switches", lines)
-    elif key := await ui.pick("Switches", options, lines):
+    elif answer := await ui.pick("Switches", options, lines, chosen):
+        key, scope = answer.split()
         switch = settings.switch_named(project, key)
-        scopes: dict[str, Line] = {}
-        for scope, path in switch.scopes.items():
-            decides = "  decides now" if path == switch.file else ""
-            scopes[scope] = [(f"{scope:<9}", "bold"), (analysis.label(path), ""), (decides, "good")]
-        scope = settings.deciding_scope(switch)
-        if switch.variable or (scope := await ui.pick("In which file?", scopes, chosen=scope)):
-            await review(workspace, ui, settings.flip(project, switch, not switch.on, scope))
+        done = f"{switch.label} is {'off' if switch.on else 'on'}"
+        await act_at_once(workspace, ui, settings.flip(project, switch, not switch.on, scope), done)
 
 
 async def compress(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -132,26 +136,25 @@ async def compress(workspace: Workspace, selection: Selection, ui: Ui) -> None:
 
     project = workspace.saved
     found = await ui.work(lambda: survey(project))
-    keys = {
-        "1": "keep first",
-        "2": "keep second",
-        "b": "keep both",
-        "a": "keep all the rest",
+    options = {
+        "first": say("Keep the first"),
+        "second": say("Keep the second"),
+        "both": say("Keep both"),
+        "all": say("Keep these and all the rest"),
     }
     for count, (first, again) in enumerate(found.questions(), 1):
         lines: list[Line] = []
-        for number, passage in enumerate((first, again), 1):
-            place = f"{project.analysis.label(passage.source.path)}:{passage.line}"
-            lines.append([(f"{number}  ", "head"), (place, "dim")])
-            lines.append(say("   " + first_line(words_of(project, passage), 400)))
+        for passage in (first, again):
+            lines.append(say(project.analysis.full_label(passage.source.path, passage.line), "dim"))
+            lines.append(say("  " + first_line(words_of(project, passage), 400)))
         title = f"These say nearly the same ({count} of {len(found.choices)})"
-        if not (answer := await ui.confirm(title, lines, keys)):
+        if not (answer := await ui.pick(title, options, lines)):
             return
-        if answer == "a":
+        if answer == "all":
             break
-        if answer == "1":
+        if answer == "first":
             found.keep(first, instead_of=again)
-        elif answer == "2":
+        elif answer == "second":
             found.keep(again, instead_of=first)
     await review(workspace, ui, await ui.work(lambda: tidy(project, found)))
 

@@ -3,7 +3,7 @@
 from itertools import permutations
 
 from memtui.formats.text import plural
-from memtui.model import Refused
+from memtui.model import Refused, Values
 from memtui.report import say
 from memtui.store.changes import deleting, editing
 from memtui.store.changes.intent import Intent
@@ -13,7 +13,7 @@ from memtui.store.outline import Part
 from memtui.store.project import Project
 from memtui.store.workspace import Workspace
 from memtui.tui.actions import drafts
-from memtui.tui.actions.confirm import review
+from memtui.tui.actions.confirm import act_at_once, review
 from memtui.tui.messages import Selection, Ui
 
 
@@ -28,9 +28,22 @@ def parts_of(selection: Selection) -> list[Part]:
 
 async def toggle(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """All go off, unless all are off already."""
-    on = editing.are_all_off(workspace.saved, selection.sources)
-    intent = editing.set_values(workspace.saved, selection.sources, {"enabled": on})
-    await review_and_unmark(workspace, ui, intent, "enable" if on else "disable")
+    project, sources = workspace.saved, selection.sources
+    on = editing.are_all_off(project, sources)
+    values: Values = {"enabled": on}
+    rules = project.analysis.agent.rules
+    if not on and rules and any(rules.has_personal_switch(source.path) for source in sources):
+        options = {"you": say("For you alone"), "team": say("For the team")}
+        if not (whom := await ui.pick("Turn it off for whom?", options)):
+            return
+        values["personal"] = whom == "you"
+    if len(sources) == 1:
+        done = f"The rule {project.analysis.name_of(sources[0].path)} is"
+    else:
+        done = f"{len(sources):,} rules are"
+    intent = editing.set_values(project, sources, values)
+    if await act_at_once(workspace, ui, intent, f"{done} {'on' if on else 'off'}"):
+        await ui.mark(())
 
 
 async def delete(workspace: Workspace, selection: Selection, ui: Ui) -> None:

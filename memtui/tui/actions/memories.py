@@ -2,6 +2,7 @@
 
 from memtui.model import Refused, Source
 from memtui.report import Line, rows, say
+from memtui.report.memories import age, stale_lines
 from memtui.store.changes.promote import Decision, decide, newest_first
 from memtui.store.workspace import Workspace
 from memtui.tui.actions import drafts
@@ -9,31 +10,38 @@ from memtui.tui.actions.confirm import review
 from memtui.tui.actions.marked import review_and_unmark
 from memtui.tui.messages import Selection, Ui
 
-_DECISIONS: dict[str, Decision] = {"d": "delete", "r": "rule", "m": "main"}
-
 
 async def promote(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    options = {"r": say("A rule of its own")} if workspace.analysis.agent.rules else {}
-    if key := await ui.pick("Promote it to", options | {"m": say("The main instructions file")}):
-        memories = (s for s in selection.sources if s.is_memory)
-        intent = decide(workspace.saved, dict.fromkeys(memories, _DECISIONS[key]))
+    if decision := await _promotion(workspace, ui):
+        memories = (source for source in selection.sources if source.is_memory)
+        intent = decide(workspace.saved, dict.fromkeys(memories, decision))
         await review_and_unmark(workspace, ui, intent, "promote")
 
 
+async def _promotion(workspace: Workspace, ui: Ui) -> Decision | None:
+    options = {"main": say("The main instructions file")}
+    if workspace.analysis.agent.rules:
+        options = {"rule": say("A rule of its own")} | options
+    if not (answer := await ui.pick("Promote it to", options)):
+        return None
+    return "rule" if answer == "rule" else "main"
+
+
 async def go_through(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    project, decisions, key = workspace.saved, dict[Source, Decision](), ""
+    """All that is decided is one change. To edit a memory ends the review."""
+    project = workspace.saved
     if not (memories := newest_first(project.analysis)):
         raise Refused(f"{project.analysis.info.title} has no memories here")
-    keys = {"k": "keep", "e": "edit", "d": "delete"}
-    keys |= {"r": "rule"} if project.analysis.agent.rules else {}
-    keys |= {"m": "main file", "enter": "done"}
+    decisions: dict[Source, Decision] = {}
     for count, memory in enumerate(memories, 1):
-        title = f"Memory {count} of {len(memories)}, newest first: keep, edit, delete or promote"
-        if not (key := await ui.confirm(title, _card(workspace, memory), keys)):
+        title = f"Memory {count} of {len(memories)}, newest first"
+        key, decision = await _judge(workspace, ui, title, memory)
+        if not key:
             return
-        if key in ("e", "enter"):
+        if key in ("e", "ctrl+s"):
             break
-        decisions |= {memory: _DECISIONS[key]} if key in _DECISIONS else {}
+        if decision:
+            decisions[memory] = decision
     if decisions:
         await review(workspace, ui, decide(project, decisions))
     same = (m for m in workspace.analysis.memories if (m.path, m.raw) == (memory.path, memory.raw))
@@ -41,15 +49,27 @@ async def go_through(workspace: Workspace, selection: Selection, ui: Ui) -> None
         await drafts.edit(workspace, Selection(edited), ui)
 
 
+async def _judge(
+    workspace: Workspace, ui: Ui, title: str, memory: Source
+) -> tuple[str, Decision | None]:
+    """The key that was pressed, and what it decides. Each key means what it does in the list."""
+    keys = {"enter": "keep", "e": "edit", "d": "delete", "P": "promote", "ctrl+s": "finish"}
+    while True:
+        key = await ui.confirm(title, _card(workspace, memory), keys)
+        if key != "P":
+            return key, "delete" if key == "d" else None
+        if decision := await _promotion(workspace, ui):
+            return key, decision
+
+
 def _card(workspace: Workspace, memory: Source) -> list[Line]:
     analysis = workspace.analysis
-    age = (
-        rows.age(analysis.view.now.timestamp() - memory.modified) if memory.kind == "memory" else ""
-    )
-    facts = " · ".join(filter(None, [memory.type, memory.scope, age]))
+    seconds = analysis.view.now.timestamp() - memory.modified
+    when = age(seconds) if memory.kind == "memory" else ""
+    facts = " · ".join(filter(None, [memory.type, memory.scope, when]))
     lines: list[Line] = [[(rows.title(analysis, memory), "bold"), (f"  {facts}", "dim")]]
     body = analysis.body(memory.raw).strip()[:20_000]
     lines += [say(memory.description)] if memory.description.rstrip("…") not in body else []
-    lines += rows.stale_lines(analysis, memory)
+    lines += stale_lines(analysis, memory)
     shown = [] if body == rows.title(analysis, memory) else ["", *body.split("\n")]
     return [*lines, *(say(line.rstrip("\r")) for line in shown)]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from memtui.store.workspace import Snapshot
 from memtui.tui.actions import edits
 from memtui.tui.messages import Selection
+from memtui.tui.views.base import View
 
 Need = Callable[[Snapshot, Selection], str]
 
@@ -75,21 +76,46 @@ def switches(snapshot: Snapshot, selection: Selection) -> str:
 
 
 def fix(snapshot: Snapshot, selection: Selection) -> str:
-    can = edits.suggested(snapshot, selection) or edits.fixable(snapshot, selection)
+    can = selection.near_miss or edits.fixable(snapshot, selection)
     return "" if can else "There is no ready fix for this"
 
 
 def movable(snapshot: Snapshot, selection: Selection) -> str:
-    if any(source.is_memory for source in selection.sources[:1]):
-        return ""
+    if any(source.is_memory for source in selection.sources):
+        return "A memory has to become a rule first, and P promotes it"
     if not snapshot.analysis.dialect:
         return f"{snapshot.analysis.info.title} has no rules that wait for matching files"
     whole = (row.source for row in selection.each if row.source and not row.section)
     other = next((source for source in whole if source.kind != "rule"), None)
-    return f"Choose a section of {other.path.name}, under Context (c)" if other else ""
+    return f"Open {other.path.name} with l, and choose a heading" if other else ""
 
 
 def copyable(snapshot: Snapshot, selection: Selection) -> str:
     if selection.copies or any(source.kind == "rule" for source in selection.sources):
         return ""
     return "Only a rule can be copied. i has every agent read one AGENTS.md"
+
+
+def memory(snapshot: Snapshot, selection: Selection) -> str:
+    is_memory = any(source.is_memory for source in selection.sources)
+    return "" if is_memory else "Select a memory first"
+
+
+def memories(snapshot: Snapshot, selection: Selection) -> str:
+    analysis = snapshot.analysis
+    return "" if analysis.agent.memory else f"{analysis.info.title} has no memories here"
+
+
+def rule_with_patterns(snapshot: Snapshot, selection: Selection) -> str:
+    trigger = selection.source and selection.source.trigger
+    return "" if trigger and trigger.patterns else "Select a rule with patterns first"
+
+
+def markable(snapshot: Snapshot, selection: Selection) -> str:
+    return "" if selection.can_mark else "Rows can be marked and sorted under Rules and Memories"
+
+
+def tab(view: type[View], snapshot: Snapshot, selection: Selection) -> str:
+    if view.is_offered(snapshot):
+        return ""
+    return f"{view.TITLE} needs two agents in use. Press a to set another beside this one"

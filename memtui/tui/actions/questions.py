@@ -1,41 +1,47 @@
-"""Actions that only look: a path, a search, a glob, the costs, another agent."""
+"""Actions that only look: a path, a search, a glob, another agent."""
 
 from collections.abc import Sequence
 from itertools import islice
 
 from memtui.analysis import Analysis
-from memtui.formats.text import plural
+from memtui.formats.text import fit, plural
 from memtui.model import Pattern, Trigger
-from memtui.report import Group, Line, costs, say
-from memtui.store.matches import matches
+from memtui.report import Group, Line, say
+from memtui.store.matches import Matches, matches
 from memtui.store.opening import AGENTS
-from memtui.store.search import Hit, namesakes, search, words_pattern
+from memtui.store.search import Hit, search, words_pattern
 from memtui.store.workspace import Workspace
-from memtui.tui.actions import edits
+from memtui.tui.actions.confirm import selected
 from memtui.tui.messages import Selection, Ui
-from memtui.tui.views.context import ContextView
 
 MAX_LISTED = 500
+MAX_COUNTS = 8
 GLOB_HINT = "such as src/**/*.ts"
 
 
-async def enter_path(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    """A name that only files elsewhere have was most likely meant as one of those."""
-    typed, files, view = workspace.typed.strip(), workspace.saved.files, workspace.saved.view
-    if not (typed and workspace.analysis.agent.touches):
-        return await ui.back()
-    path = view.path(typed)
-    folder = "/".join(path.parts[len(view.cwd.parts) :])
-    if files and path.is_relative_to(view.cwd) and folder in files.folders:
-        workspace.test_path("")
-        return await ui.show_folder(folder)
-    if files and not view.exists(path) and (meant := namesakes(files.paths, typed)):
-        options = {path: say(path) for path in meant[:MAX_LISTED]}
-        options[typed] = [(typed, ""), ("  as typed, though it doesn't exist", "dim")]
-        if not (typed := await ui.pick(f"There is no {typed}. Test which file?", options)):
-            return None
-        workspace.test_path(typed)
-    return workspace.add_touch()
+async def enter_path(workspace: Workspace, selection: Selection, ui: Ui, path: str) -> None:
+    """Go to the answer. That for a folder is under Files."""
+    files, view = workspace.saved.files, workspace.saved.view
+    if files and path.strip() and workspace.analysis.agent.touches:
+        whole = view.path(path.strip())
+        folder = "/".join(whole.parts[len(view.cwd.parts) :])
+        if whole.is_relative_to(view.cwd) and folder in files.folders and not workspace.draft:
+            workspace.test_path("")
+            await ui.show_folder(folder)
+            return
+    if workspace.analysis.agent.touches or workspace.analysis.info.question:
+        workspace.test_path(path)
+        await ui.show_answer()
+
+
+async def choose_tool(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    touches = workspace.analysis.agent.touches
+    options: dict[str, Line] = {}
+    for tool, triggers in touches.tools.items() if touches else ():
+        options[tool] = [(f"{tool:<14}", ""), ("" if triggers else "triggers nothing", "dim")]
+    if tool := await ui.pick("Which tool touches the path?", options, chosen=workspace.tool):
+        is_usual = tool == next(iter(options))
+        workspace.use_tool("" if is_usual else tool)
 
 
 async def find(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -72,7 +78,33 @@ async def try_glob(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     analysis = (await ui.work(workspace.saved.with_files)).analysis
 
     if path := await ui.find("Try a glob", GLOB_HINT, lambda glob: matching(analysis, [glob])):
-        workspace.test_path(path)
+        await enter_path(workspace, selection, ui, path)
+
+
+async def list_matches(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    analysis = (await ui.work(workspace.saved.with_files)).analysis
+    source = selected(selection)
+    found = matches(analysis, source.trigger) if source.trigger else Matches(0, {})
+    paths = analysis.files.listed(found.files or 0) if analysis.files else []
+    counts: list[Line] = [
+        [(f"{count:>7,}  ", "dim" if count else "bad"), (pattern, "code")]
+        for pattern, count in found.counts.items()
+    ]
+
+    def look(text: str) -> list[Group]:
+        holding = [path for path in paths if text.strip() in path]
+        title = plural(len(holding), "file")
+        if len(holding) > MAX_LISTED:
+            title += ", of which these are the first"
+        return [Group(title, holding[:MAX_LISTED], _path_row)]
+
+    title = f"The files that {analysis.name_of(source.path)} matches"
+    if path := await ui.find(title, "a part of a path", look, intro=counts[:MAX_COUNTS]):
+        await enter_path(workspace, selection, ui, path)
+
+
+def _path_row(path: str, width: int) -> Line:
+    return say(fit(path, width, keep_end=True))
 
 
 def matching(analysis: Analysis, globs: Sequence[str]) -> list[Group]:
@@ -85,17 +117,7 @@ def matching(analysis: Analysis, globs: Sequence[str]) -> list[Group]:
     count = f"{(found.files or 0).bit_count():,} of {plural(len(analysis.files.paths), 'file')}"
     summary: Line = [(f"{count} match ", "good" if paths else "bad"), (",".join(globs), "code")]
     rows = [Group("", [""], lambda _, width: summary + say(f"  {found.hint}", "warn"))]
-    return [*rows, Group("", paths, lambda path, width: say("  " + path))]
-
-
-async def budget(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    keys = {"c": "cut it, under Context"}
-    keys |= {"s": "switches"} if workspace.analysis.plan.switches and not workspace.draft else {}
-    lines = costs.breakdown(workspace.conversation, workspace.snapshot().meter)
-    if (key := await ui.confirm("Tokens", lines, keys)) == "s":
-        await edits.switches(workspace, selection, ui)
-    elif key:
-        await ui.show_tab(ContextView.TITLE)
+    return [*rows, Group("", paths, _path_row)]
 
 
 async def choose_agent(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -104,7 +126,7 @@ async def choose_agent(workspace: Workspace, selection: Selection, ui: Ui) -> No
         info, here = AGENTS[name], "in use here" if name in project.in_use else ""
         other = project.analysis.agent.choice() if name == project.name else None
         options[name] = [
-            (f" {info.title} {info.version}".ljust(24), "bold" if here else ""),
+            (f"{info.title} {info.version}".ljust(24), "bold" if here else ""),
             (f"{here:<14}", "good"),
             (f"{info.evidence:<17}", "dim"),
             (f"again: {other.label}" if other else "", ""),
@@ -123,9 +145,8 @@ async def choose_agent(workspace: Workspace, selection: Selection, ui: Ui) -> No
 def open_folder(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     from memtui.store import programs
 
-    memory, view = workspace.analysis.agent.memory, workspace.saved.view
-    usual = memory.places[0] if memory else view.cwd
-    folder = selection.source.path.parent if selection.source else usual
+    view = workspace.saved.view
+    folder = selected(selection).path.parent
     programs.open_folder(folder.parent if view.is_file(folder) else folder, view.env)
     ui.tell(f"Opened {folder}")
 

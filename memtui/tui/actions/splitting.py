@@ -4,52 +4,65 @@ from collections.abc import Sequence
 
 from memtui.analysis import Analysis
 from memtui.formats.frontmatter import split_commas
-from memtui.formats.sections import Section
-from memtui.model import Source
-from memtui.report import Group
+from memtui.report import Group, say
 from memtui.store.changes.placing import RuleNames
 from memtui.store.changes.split import Split, split
 from memtui.store.outline import outermost
-from memtui.store.suggest import suggest
+from memtui.store.suggest import Suggestion, suggest
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.marked import parts_of, review_and_unmark
-from memtui.tui.actions.memories import promote
 from memtui.tui.actions.questions import GLOB_HINT, matching
 from memtui.tui.messages import Selection, Ui
 
+NO_EVIDENCE = "Nothing in the text says which files it governs, so no pattern is suggested."
+
 
 async def make_rule(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    if selection.sources[0].is_memory:
-        return await promote(workspace, selection, ui)
-    project, splits = await ui.work(workspace.saved.with_files), list[Split]()
+    project = await ui.work(workspace.saved.with_files)
     analysis = project.analysis
     names = RuleNames(analysis)
+    splits = []
     for source, section in outermost(project.view, parts_of(selection)):
-        title = _title(analysis, source, section)
-        text = source.raw[section.start : section.end] if section else source.text
-        name = names.take(title) if section else ""
-        splits.append(Split(source, section, name, suggest(analysis, text, title)))
-    # With many rows, the diff is the place to look the suggestions over.
-    if asked := [each for each in splits if not (each.patterns and splits[1:])]:
-        what = f"these {len(asked)}" if asked[1:] else f"“{_title(analysis, *asked[0][:2])}”"
-        question = f"Send {what} only for which files?"
-        if not (typed := await _ask_patterns(analysis, ui, question, asked[0].patterns)):
-            return None
-        splits = [each._replace(patterns=typed) if each in asked else each for each in splits]
-    if splits[0].section and not splits[1:]:
-        if not (name := await ui.ask("The new rule's name", [], splits[0].name)):
-            return None
-        splits = [splits[0]._replace(name=name)]
-    verb = "move" if any(each.section for each in splits) else "save"
-    return await review_and_unmark(workspace, ui, split(project, splits), verb)
+        suggestion = suggest(project, source, section)
+        name = names.take(section.title) if section else ""
+        splits.append(Split(source, section, name, suggestion.patterns if suggestion else []))
+    if len(splits) == 1:
+        splits = await _ask_about_one(analysis, ui, splits[0], suggestion)
+    else:
+        splits = await _ask_about_many(analysis, ui, splits)
+    if splits:
+        verb = "move" if any(each.section for each in splits) else "save"
+        await review_and_unmark(workspace, ui, split(project, splits), verb)
 
 
-def _title(analysis: Analysis, source: Source, section: Section | None) -> str:
-    return section.title if section else analysis.name_of(source.path)
+async def _ask_about_one(
+    analysis: Analysis, ui: Ui, one: Split, suggestion: Suggestion | None
+) -> list[Split]:
+    title = one.section.title if one.section else analysis.name_of(one.source.path)
+    intro = f"These are suggested because {suggestion.evidence}." if suggestion else NO_EVIDENCE
+    patterns = await _ask_patterns(analysis, ui, f"“{title}”", intro, one.patterns)
+    if not patterns:
+        return []
+    name = one.name
+    if one.section and not (name := await ui.ask("The new rule's name", [], name)):
+        return []
+    return [one._replace(name=name, patterns=patterns)]
+
+
+async def _ask_about_many(analysis: Analysis, ui: Ui, splits: list[Split]) -> list[Split]:
+    """Only about those with no suggestion. The diff is the place to look the others over."""
+    count = sum(not each.patterns for each in splits)
+    if not count:
+        return splits
+    what = f"these {count}" if count == len(splits) else f"{count} of these {len(splits)}"
+    patterns = await _ask_patterns(analysis, ui, what, NO_EVIDENCE, [])
+    if not patterns:
+        return []
+    return [each._replace(patterns=each.patterns or patterns) for each in splits]
 
 
 async def _ask_patterns(
-    analysis: Analysis, ui: Ui, question: str, given: Sequence[str]
+    analysis: Analysis, ui: Ui, what: str, intro: str, given: Sequence[str]
 ) -> list[str]:
     typed: list[str] = []
 
@@ -57,5 +70,7 @@ async def _ask_patterns(
         typed[:] = filter(None, map(str.strip, split_commas(text)))
         return matching(analysis, typed)
 
-    answer = await ui.find(question, f"{GLOB_HINT}, with commas between", look, ", ".join(given))
+    title = f"Send {what} only for which files?"
+    hint = f"{GLOB_HINT}, with commas between"
+    answer = await ui.find(title, hint, look, ", ".join(given), intro=[say(intro, "dim")])
     return [] if answer is None else typed

@@ -4,15 +4,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.model import Refused
-from memtui.report import Group, Line, say, sentence
+from memtui.report import Group, Line, say, sentence, spread
 from memtui.store.project import Project
 from memtui.store.workspace import Snapshot
 from memtui.tui.background import Latest
 from memtui.tui.messages import Selection
-from memtui.tui.views.base import View
-from memtui.tui.views.file_details import offer, text_page
-from memtui.tui.widgets.canvas import entitle
-from memtui.tui.widgets.preview import TEXT, Details, Page
+from memtui.tui.views.base import View, offer
+from memtui.tui.views.file_details import with_text
+from memtui.tui.widgets.preview import Details
 
 if TYPE_CHECKING:
     from memtui.store.compare import Comparison
@@ -28,11 +27,16 @@ def _compared(project: Project, paths: list[Path]) -> "list[Comparison] | Refuse
 
 
 class CompareView(View):
-    TITLE, KEY, HELP = "Compare", "v", "Compare the agents in use"
+    TITLE = "Compare"
+    HELP = "Compare: how each agent in use reads each file"
     LIST_TITLE = "Compare"
     DEFAULT_CLASSES = "stacked"  # Its rows need the whole width.
     SHOWS_PATHS = True
-    FOOTER = ("y", "p", "x", "e", "i", "a", "+", "z")
+    FOOTER = ("y", "x", "e", "i", "a", "z")
+
+    @classmethod
+    def is_offered(cls, snapshot: Snapshot) -> bool:
+        return len(snapshot.project.together) > 1
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,24 +46,34 @@ class CompareView(View):
     def is_loading_rows(self) -> bool:
         return self._table.is_working
 
-    def groups(self, snapshot: Snapshot) -> list[Group]:
-        from memtui.report.comparison import LEGEND, WORDS_FROM, column_width, table
+    @property
+    def _width(self) -> int:
+        return self.app.size.width - 8
 
-        project, paths = snapshot.project, [turn.touch.path for turn in snapshot.conversation.turns]
-        if not project.together[1:]:
-            return []
+    def groups(self, snapshot: Snapshot) -> list[Group]:
+        from memtui.report.comparison import table
+
+        project = snapshot.project
+        paths = [turn.touch.path for turn in snapshot.conversation.turns]
         self._table.ask((project, paths), lambda: _compared(project, paths))
-        rows, total = self._table.result, self.app.size.width - 4
-        legend = LEGEND * (column_width(project, total) < WORDS_FROM)
-        entitle(self.rows, self.LIST_TITLE, "comparing…" if self.is_loading_rows else legend)
-        return table(project, rows, total) if isinstance(rows, list) else []
+        rows = self._table.result
+        return table(project, rows, self._width) if isinstance(rows, list) else []
+
+    def headings(self, snapshot: Snapshot, width: int) -> Line:
+        from memtui.report.comparison import headings
+
+        return spread(say("file", "dim"), headings(snapshot.project, self._width), width)
+
+    def list_title(self, snapshot: Snapshot) -> str:
+        from memtui.report.comparison import LEGEND, WORDS_FROM, column_width
+
+        has_signs = column_width(snapshot.project, self._width) < WORDS_FROM
+        return f"{self.LIST_TITLE}   {LEGEND}" if has_signs else self.LIST_TITLE
 
     def on_resize(self) -> None:
         self.catch_up()
 
     def empty(self, snapshot: Snapshot) -> list[Line]:
-        if not snapshot.project.together[1:]:
-            return [say("Only one agent has files here. Press a to set another beside it.")]
         if isinstance(refusal := self._table.result, Refused):
             return [say(sentence(str(refusal)), "warn")]
         return [say("Comparing…" if self.is_loading_rows else "No agent has a file here.", "dim")]
@@ -76,19 +90,11 @@ class CompareView(View):
     def details(self, snapshot: Snapshot, item: "Comparison") -> Details:
         from memtui.report.comparison import drift_diff, reasons
 
-        page = text_page(
-            snapshot.analysis.file_of(item.path, next(iter(item.cells.values())).source)
-        )
-        return Details(
-            snapshot.analysis.label(item.path),
-            lambda width: (
-                reasons(snapshot.project, item.cells)
-                + [offer("y", "Copy one over the other")] * bool(item.drift)
-            ),
-            [
-                Page(TEXT, "Diff", lambda: drift_diff(snapshot.project, item))
-                if item.drift
-                else page
-            ],
-            identity=item.path,
-        )
+        lines = reasons(snapshot.project, item.cells)
+        title = snapshot.analysis.full_label(item.path)
+        details = Details(title, lambda width: lines, identity=item.path)
+        if item.drift:
+            lines.append(offer("y", "Copy one over the other"))
+            return details._replace(text=drift_diff(snapshot.project, item))
+        first = next(iter(item.cells.values())).source
+        return with_text(details, snapshot.analysis.file_of(item.path, first))

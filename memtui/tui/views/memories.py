@@ -1,33 +1,41 @@
 """What the agent has remembered, by scope and type."""
 
 from memtui.model import Source
-from memtui.report import Group, Line, rows, say
+from memtui.report import Group, Line, say
 from memtui.store.workspace import Snapshot
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import ORDERS, View
 from memtui.tui.views.file_details import file_details
-from memtui.tui.widgets.canvas import entitle
 from memtui.tui.widgets.preview import Details
 
 
 class MemoriesView(View):
-    TITLE, KEY, HELP = "Memories", "m", "Memories: what the agent has saved"
+    TITLE = "Memories"
+    HELP = "Memories: what the agent has saved"
     LIST_TITLE = "Memories"
-    FOLLOWS_SAVES = MANAGES = HOLDS_SWITCH = True
-    FOOTER = ("f", "e", "n", "w", "M", "d", "s", "/", "V", "S", "K", "J", "I", "z", "a")
+    FOLLOWS_SAVES = MANAGES = True
+    FOOTER = ("f", "e", "n", "d", "w", "s", "/", "z")
 
     def groups(self, snapshot: Snapshot) -> list[Group]:
+        from memtui.report.memories import memory_groups
+
         analysis = snapshot.analysis
-        limits = analysis.plan.limits if any(m.sent for m in analysis.memories) else ()
-        room = [f"{label}: {used:,} of {cap:,} {unit}" for label, used, cap, unit in limits[:1]]
-        states = (
-            f"{s.label.lower()} {'on' if s.on else 'off'}" for s in analysis.plan.switches[:1]
-        )
-        entitle(self.rows, " · ".join([self.LIST_TITLE, *states]), "".join(room))
-        groups = rows.memories(analysis, analysis.memories, snapshot.problems)
+        groups = memory_groups(analysis, analysis.memories, snapshot.problems)
         if groups and self.order != ORDERS[0]:
             return [Group("All", analysis.memories, groups[0].draw)]
         return groups
+
+    def headings(self, snapshot: Snapshot, width: int) -> Line:
+        from memtui.report.memories import headings
+
+        return headings(snapshot.analysis, width)
+
+    def list_title(self, snapshot: Snapshot) -> str:
+        analysis = snapshot.analysis
+        if not (analysis.plan.limits and any(memory.sent for memory in analysis.memories)):
+            return self.LIST_TITLE
+        label, used, cap, unit = analysis.plan.limits[0]
+        return f"{self.LIST_TITLE} · {label}: {used:,} of {cap:,} {unit}"
 
     def empty(self, snapshot: Snapshot) -> list[Line]:
         analysis = snapshot.analysis
@@ -46,7 +54,7 @@ class MemoriesView(View):
         return file_details(snapshot, item, self.line)
 
     def selected(self, item: Source | None) -> Selection:
-        return Selection(item, creates="memory")
+        return Selection(item, creates="memory", line=self.line)
 
     @classmethod
     def lists(cls, snapshot: Snapshot, source: Source) -> bool:

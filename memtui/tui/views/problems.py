@@ -1,70 +1,79 @@
-"""The chosen agent's findings, grouped by cause."""
+"""The findings for every agent in use, grouped by cause."""
 
 from bisect import bisect_left
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.codes import CODES
+from memtui.analysis import Analysis
+from memtui.formats.text import first_line, listing
 from memtui.report import Group, Line, problems, say, sentence, why
 from memtui.report.rows import SEVERITY_ROLES, SIGNS
 from memtui.store.workspace import Snapshot
 from memtui.tui.messages import Selection
-from memtui.tui.views.base import View
-from memtui.tui.views.file_details import offer, text_page
-from memtui.tui.widgets.preview import MATCHES, WHY, Details, Page
+from memtui.tui.views.base import View, offer
+from memtui.tui.views.file_details import with_text
+from memtui.tui.widgets.preview import Details
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
 
 
 class ProblemsView(View):
-    TITLE, KEY, HELP = "Problems", "!", "Problems: what doesn't work as meant"
+    TITLE = "Problems"
+    HELP = "Problems: what doesn't work as meant, for every agent in use"
     LIST_TITLE = "Problems"
     DEFAULT_CLASSES = "stacked"  # Its rows need the whole width.
-    FOOTER = ("f", "F", "e", "+", "z", "a")
+    FOOTER = ("f", "F", "e", "E", "z")
 
     @classmethod
     def badge(cls, snapshot: Snapshot) -> str:
         if snapshot.findings is None:
-            return "…"
+            return "(…)"
         # They are sorted worst first, and this runs for every key.
-        return str(bisect_left(snapshot.findings, True, key=lambda f: f.severity == "info") or "")
+        count = bisect_left(snapshot.findings, True, key=lambda found: found.severity == "info")
+        return f"({count})" if count else ""
 
     def groups(self, snapshot: Snapshot) -> list[Group]:
-        return problems.by_cause(snapshot.analysis, snapshot.findings or ())
+        return problems.by_cause(snapshot.project, snapshot.findings or ())
+
+    def headings(self, snapshot: Snapshot, width: int) -> Line:
+        return problems.headings(snapshot.project, width)
 
     def empty(self, snapshot: Snapshot) -> list[Line]:
         if snapshot.findings is None:
             return [say("Checking…", "dim")]
-        return [
-            say(f"No problems for {snapshot.analysis.info.title}.", "good"),
-            say("Press a to check another agent.", "dim"),
-        ]
+        project = snapshot.project
+        titles = [project.analysis_of(name).info.title for name in project.together]
+        return [say(f"No problems for {listing(titles)}.", "good")]
 
     def key_of(self, item: "Finding") -> object:
-        return item.key
+        return item.key, item.line, item.agents
 
     def selected(self, item: "Finding | None") -> Selection:
-        return Selection(item.source, item) if item else Selection()
+        if not (item and self.snapshot):
+            return Selection()
+        # Another agent's row must not be edited by this agent's rules.
+        is_ours = problems.analysis_for(self.snapshot.project, item) is self.snapshot.analysis
+        return Selection(item.source if is_ours else None, item, line=item.line)
 
     def details(self, snapshot: Snapshot, item: "Finding") -> Details:
-        analysis, role = snapshot.analysis, SEVERITY_ROLES[item.severity]
-        said: Line = [(f"{SIGNS[item.severity]} ", role), (sentence(item.message), "")]
-        step = offer("f", item.fix.title) if item.fix else offer("enter", "Edit it at this line")
-        about = [
-            [(f"{item.severity} {item.code}", role), (f": {CODES[item.code].meaning}.", "")],
-            *why.manual(item.reason),
-            why.evidence(analysis, item.reason),
-        ]
-        file = analysis.file_of(item.path, item.source)
-        pages = [text_page(file, item.line), Page(WHY, "Why", lambda: about)]
-        title = f"{analysis.label(item.path)}:{item.line}"
-        beside = _earlier_line(snapshot, *item.reason.related) if item.reason.related else None
-        return Details(title, lambda width: [said, step], pages, beside=beside, identity=item.key)
+        analysis = problems.analysis_for(snapshot.project, item)
+        sign = f"{SIGNS[item.severity]} "
+        lines: list[Line] = [[(sign, SEVERITY_ROLES[item.severity]), (sentence(item.message), "")]]
+        lines.append(offer("f", item.fix.title) if item.fix else offer("e", "Edit it at this line"))
+        lines += why.manual(item.reason)
+        if item.reason.related:
+            lines.append(_earlier_line(analysis, *item.reason.related))
+        details = Details(
+            analysis.full_label(item.path, item.line),
+            lambda width: lines,
+            note=f"{item.code} · {why.evidence(analysis, item.reason)}",
+            identity=item.key,
+        )
+        return with_text(details, analysis.file_of(item.path, item.source), item.line)
 
 
-def _earlier_line(snapshot: Snapshot, path: Path, line: int) -> Page:
-    file = snapshot.analysis.file_of(path, None)
-    text = "".join(file.raw.split("\n")[line - 1 : line]).strip()
-    title = f"Sent earlier: {snapshot.analysis.label(file.path)}:{line}"
-    return Page(MATCHES, title, lambda: [say(text, "warn")])
+def _earlier_line(analysis: Analysis, path: Path, line: int) -> Line:
+    file = analysis.file_of(path, None)
+    text = first_line("".join(file.raw.split("\n")[line - 1 : line]), 300)
+    return [(f"Sent earlier, at {analysis.full_label(path, line)}: ", "dim"), (text, "warn")]

@@ -1,8 +1,7 @@
-"""The tabs, in order."""
+"""The tabs, in order. Each one's key is its number."""
 
 from memtui.tui.views.base import View
 from memtui.tui.views.compare import CompareView
-from memtui.tui.views.context import ContextView
 from memtui.tui.views.files import FilesView
 from memtui.tui.views.memories import MemoriesView
 from memtui.tui.views.problems import ProblemsView
@@ -14,7 +13,7 @@ VIEWS: list[type[View]] = [
     MemoriesView,
     ProblemsView,
     FilesView,
-    ContextView,
-    CompareView,
     TranscriptsView,
+    CompareView,
 ]
+KEYS = {view: str(number) for number, view in enumerate(VIEWS, 1)}

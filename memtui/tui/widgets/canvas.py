@@ -10,7 +10,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from memtui.formats.text import inert
+from memtui.formats.text import fit, inert, width
 from memtui.report import Line, cells
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
@@ -18,13 +18,31 @@ from memtui.tui.messages import KeyChosen
 Row = tuple[Line, str]  # A line, and the name of its backdrop.
 Piece = tuple[Line, str]  # A part of a bar, and the key that a click on it stands for.
 _BLANK: Row = ([], "")
+_CORNERS = 6  # Columns of a border that no title can use.
 
 
-def entitle(widget: Widget, title: str, subtitle: str = "") -> None:
-    for name, text in (("border_title", title), ("border_subtitle", subtitle)):
-        content = Content(inert(text))
-        if (getattr(widget, name) or "") != content.markup:
-            setattr(widget, name, content)
+def entitle(widget: Widget, title: str, warning: str = "") -> None:
+    """Set a pane's title. That draws the whole pane again, so it is done only for a new one."""
+    room = widget.outer_size.width - _CORNERS - width(warning)
+    if 0 < room < width(title):
+        title = fit(title, room, keep_end="/" in title)
+    content = Content.assemble(inert(title), (inert(warning), "not bold $text-warning"))
+    if (widget.border_title or "") != content.markup:
+        widget.border_title = content
+
+
+def set_caption(widget: Widget, left: str, right: str = "") -> None:
+    """Write at the two ends of a pane's lower border. The left one gives way."""
+    room = widget.outer_size.width - _CORNERS
+    content = Content(inert(left))
+    if right:
+        left = fit(left, max(0, min(width(left), room - width(right) - 3)))
+        line = "─" * (room - width(left + right) - 2)
+        colour = "$primary" if widget.has_focus else "$foreground 25%"
+        gap = " " if left else ("─", colour)
+        content = Content.assemble(left, gap, (line, colour), " ", right)
+    if (widget.border_subtitle or "") != content.markup:
+        widget.border_subtitle = content
 
 
 def piece_at(pieces: Sequence[Piece], x: int) -> str:

@@ -1,4 +1,4 @@
-"""A form's larger controls: an editor, and a selector."""
+"""A form's larger controls: an editor, the counts beside patterns, and a selector."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,10 +10,11 @@ from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
+from memtui.formats.text import plural
 from memtui.report import say
 from memtui.report.highlight import fenced_lines, highlighted
 from memtui.tui import render
-from memtui.tui.widgets.canvas import Bar, Piece
+from memtui.tui.widgets.canvas import Bar, Canvas, Piece, Row
 from memtui.tui.widgets.masking import Mask, without_controls
 from memtui.tui.widgets.text_field import Typed, blank_lines
 
@@ -28,6 +29,7 @@ class TextBox(TextArea):
         super().__init__(
             shown, id=id, placeholder=hint, compact=True, show_line_numbers=is_markdown
         )
+        self.soft_wrap = is_markdown  # A pattern keeps to its line, beside its count.
         self.cursor_blink = self.highlight_cursor_line = False
 
     def get_line(self, line_index: int) -> Text:
@@ -65,6 +67,31 @@ class TextBox(TextArea):
             self.screen.focus_next("FormPane *")
         else:
             super().action_cursor_down(select)
+
+
+class PatternCounts(Canvas):
+    """Beside each line of the patterns, the number of files that it matches."""
+
+    def __init__(self, patterns: TextBox) -> None:
+        super().__init__()
+        self._patterns = patterns
+        self._counts: Mapping[str, int] = {}
+
+    def on_mount(self) -> None:
+        self.watch(self._patterns, "scroll_y", self.repaint)
+
+    def show(self, counts: Mapping[str, int]) -> None:
+        self._counts = counts
+        self.repaint()
+
+    def paint(self, width: int, height: int) -> list[Row]:
+        top = round(self._patterns.scroll_y)
+        rows: list[Row] = []
+        for line in self._patterns.document.lines[top : top + height]:
+            count = self._counts.get(line.strip())
+            text = "" if count is None else plural(count, "file")
+            rows.append((say(text.rjust(width), "dim" if count else "bad"), ""))
+        return rows
 
 
 class Selector(Bar, can_focus=True):

@@ -1,4 +1,4 @@
-"""Dialogs: text to read or confirm, a list to pick from, a line to type, and a search."""
+"""Dialogs: text to read or confirm, a line to type, and a search."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -11,16 +11,19 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from memtui.report import Group, Line, say
+from memtui.formats.text import width
+from memtui.report import Group, Line, cells, say
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
-from memtui.tui.widgets.bars import Keys
+from memtui.tui.widgets.bars import Keys, hint_pieces, length
 from memtui.tui.widgets.canvas import entitle
 from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.widgets.text_field import TextField
 
-WIDTH = 120
+LEAST_WIDTH = 44
+MOST_WIDTH = 104
+FRAME = 4  # Columns of border and padding.
 
 
 class Dialog(ModalScreen[Any]):
@@ -30,7 +33,6 @@ class Dialog(ModalScreen[Any]):
     DEFAULT_CSS = """
     Dialog { align: center middle; background: $background 70%; }
     #dialog {
-        max-width: 100%;
         height: auto;
         max-height: 100%;
         padding: 0 1;
@@ -40,34 +42,51 @@ class Dialog(ModalScreen[Any]):
         border-title-style: bold;
     }
     #dialog Input { background: $surface; margin-bottom: 1; }
-    PickDialog RowList { margin-bottom: 1; }
-    FindDialog #dialog { height: 85%; }
+    FindDialog #dialog { height: 80%; }
     FindDialog RowList { height: 1fr; }
     """
     BINDINGS = [Binding("escape", "answer")]
 
     def __init__(self, title: str, lines: Sequence[Line], keys: Mapping[str, str]) -> None:
         super().__init__()
-        self.heading, self.lines, self.keys = title, lines, keys
+        self.heading = title
+        self.keys = keys
+        self._lines = lines
+        self._box = Vertical(id="dialog")
+        self._text = Lines(lines)
 
     def controls(self) -> Iterator[Widget]:
         return iter(())
 
+    def controls_width(self) -> int:
+        return 0
+
     def compose(self) -> ComposeResult:
         controls = list(self.controls())
-        with Vertical(id="dialog") as box:
-            entitle(box, self.heading)
-            box.styles.width = WIDTH
-            text = Lines(self.lines, focusable=not controls)
-            width = min(WIDTH, self.app.size.width) - 5
-            room = self.app.size.height - (10 if controls else 3)
-            rows = len(render.wrapped(self.lines[: max(0, room)], width))
-            text.styles.height = max(0, min(rows + bool(self.lines), room))
-            yield text
+        self._text.can_focus = not controls
+        keys = Keys()
+        keys.hints = list(self.keys.items())
+        entitle(self._box, self.heading)
+        self._fit()
+        with self._box:
+            yield self._text
             yield from controls
-            keys = Keys()
-            keys.hints = list(self.keys.items())
             yield keys
+
+    def on_resize(self) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """As wide and as high as its content, within the window."""
+        columns, rows = self.app.size
+        widths = [cells(line) + 1 for line in self._lines[:500]]
+        widths += [self.controls_width(), width(self.heading) + 2]
+        widths.append(length(hint_pieces(list(self.keys.items()))))
+        total = min(max(max(widths) + FRAME, LEAST_WIDTH), MOST_WIDTH, columns)
+        self._box.styles.width = total
+        room = max(0, rows - (3 if self._text.can_focus else 10))
+        needed = len(render.wrapped(self._lines[:room], total - FRAME - 1))
+        self._text.styles.height = min(needed + bool(self._lines), room)
 
     def on_key_chosen(self, event: KeyChosen) -> None:
         event.stop()
@@ -84,33 +103,17 @@ class ConfirmDialog(Dialog):
         super().__init__(title, lines, {**self._answers, "escape": "back" if keys else "close"})
 
     def on_key(self, event: events.Key) -> None:
-        # The key that saves a form also confirms its diff.
-        key = "enter" if event.key in ("ctrl+s", "y") and "enter" in self._answers else event.key
-        if key in self._answers or (key in ("q", "question_mark") and not self._answers):
+        key = event.key
+        if key == "ctrl+s" and key not in self._answers:
+            key = "enter"  # The key that saves a form also confirms its diff.
+        if key in self._answers:
             event.stop()
-            self.action_answer(key if key in self._answers else None)
+            self.action_answer(key)
 
 
 class WaitDialog(ConfirmDialog):
     def __init__(self) -> None:
         super().__init__("Working", [say("This takes a moment in a large project.")], {"q": "quit"})
-
-
-class PickDialog(Dialog):
-    def __init__(
-        self, title: str, options: Mapping[str, Line], intro: Sequence[Line], chosen: str
-    ) -> None:
-        super().__init__(title, intro, {"enter": "choose", "escape": "back"})
-        self._list = RowList()
-        self._list.styles.height = min(len(options), 14)
-        self._list.show([Group("", list(options), lambda key, width: options[key])])
-        self._list.select(lambda key: key == chosen)
-
-    def controls(self) -> Iterator[Widget]:
-        yield self._list
-
-    def on_row_list_chosen(self) -> None:
-        self.action_answer(self._list.current)
 
 
 class AskDialog(Dialog):
@@ -136,12 +139,20 @@ class FindDialog(Dialog):
     ]
 
     def __init__(
-        self, title: str, hint: str, look: Callable[[str], list[Group]], value: str, can_mark: bool
+        self,
+        title: str,
+        hint: str,
+        look: Callable[[str], list[Group]],
+        value: str,
+        can_mark: bool,
+        intro: Sequence[Line],
     ) -> None:
         keys = {"↑↓": "choose", "enter": "go on"}
-        keys |= {"ctrl+a": "mark all", "ctrl+g": "mark this group"} if can_mark else {}
-        super().__init__(title, (), keys | {"escape": "back"})
-        self._look, self._list = look, RowList()
+        if can_mark:
+            keys |= {"ctrl+a": "mark all", "ctrl+g": "mark this group"}
+        super().__init__(title, intro, keys | {"escape": "back"})
+        self._look = look
+        self._list = RowList()
         self._list.can_focus = False
         self._field = TextField("query", self._typed, value, hint)
         self._typed(value)
@@ -156,6 +167,9 @@ class FindDialog(Dialog):
     def controls(self) -> Iterator[Widget]:
         yield self._field
         yield self._list
+
+    def controls_width(self) -> int:
+        return 90  # What it finds changes with each key, and its size mustn't.
 
     def _typed(self, text: str) -> None:
         empty = [say("Nothing matches.", "dim")] if text.strip() else []

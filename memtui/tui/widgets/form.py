@@ -1,5 +1,6 @@
 """A form, built from the fields that the agent gives, with what its draft would become."""
 
+from collections.abc import Callable
 from functools import partial
 
 from textual.app import ComposeResult
@@ -9,16 +10,17 @@ from textual.reactive import var
 from textual.widget import Widget
 from textual.widgets import Input, Label, TextArea
 
-from memtui.formats.text import plural
+from memtui.analysis import Analysis
 from memtui.formats.tokens import estimate
-from memtui.model import Field, Values
+from memtui.model import Field, Trigger, Values
 from memtui.report import Line, say, sentence, why
-from memtui.report.matches import matched_files
+from memtui.report.matches import cached_matches, matched_files
 from memtui.store.draft import Draft
 from memtui.store.workspace import Snapshot
+from memtui.tui import render
 from memtui.tui.messages import FieldsEdited
-from memtui.tui.widgets.canvas import entitle
-from memtui.tui.widgets.controls import Selector, TextBox
+from memtui.tui.widgets.canvas import Canvas, Row, entitle
+from memtui.tui.widgets.controls import PatternCounts, Selector, TextBox
 from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.text_field import TextField
 
@@ -32,24 +34,41 @@ def _choice(field: Field, values: Values) -> str:
     return str(values[field.key])
 
 
+class _MatchedFiles(Canvas):
+    _lines: Callable[[int, int], list[Line]] | None = None  # At a width, with so many rows.
+
+    def show(self, lines: Callable[[int, int], list[Line]]) -> None:
+        self._lines = lines
+        self.repaint()
+
+    def paint(self, width: int, height: int) -> list[Row]:
+        lines = self._lines(width, height - 1) if self._lines else []
+        return [(line, "") for line in render.wrapped(lines, width)]
+
+
 class FormPane(Vertical):
     SCOPED_CSS = False
     DEFAULT_CSS = """
     FormPane { padding: 0 1; }
     #status { height: 2; }
     FormPane Horizontal { height: 1; }
-    FormPane Horizontal.patterns { height: 6; margin-top: 1; }
-    .narrow FormPane Horizontal.patterns { height: 3; margin-top: 0; }
+    FormPane Horizontal.patterns { height: 4; }
+    #form-matches { height: 3; padding-left: 13; }
+    PatternCounts { width: 14; height: 100%; }
+    .tall FormPane Horizontal.patterns { height: 6; margin-top: 1; }
+    .tall #form-matches { height: 4; }
+    .tall FormPane > TextArea { margin-top: 1; }
     FormPane Label { width: 13; color: $foreground 60%; }
-    FormPane Input, Selector, FormPane TextArea, #form-matches { width: 1fr; }
+    FormPane Input, Selector, FormPane TextArea { width: 1fr; }
     FormPane Input, FormPane TextArea { background: $surface; }
     Selector:focus, FormPane Input:focus { background: $primary 16%; }
     FormPane Horizontal TextArea:focus { background: $primary 16%; }
     Selector:focus { text-style: underline; }
     FormPane TextArea { padding: 0; height: 1fr; scrollbar-size-vertical: 1; }
+    FormPane TextArea { scrollbar-size-horizontal: 0; }
     FormPane TextArea { scrollbar-background: $surface; scrollbar-color: $foreground 35%; }
     FormPane TextArea > .text-area--gutter { color: $foreground 40%; }
-    FormPane > TextArea { min-height: 3; margin-top: 1; }
+    FormPane > TextArea { min-height: 3; }
     """
     BINDINGS = [Binding("tab,down", "step(1)"), Binding("shift+tab,up", "step(-1)")]
     snapshot: var[Snapshot | None] = var(None, always_update=True)
@@ -57,21 +76,32 @@ class FormPane(Vertical):
     def __init__(self, draft: Draft) -> None:
         super().__init__(classes="pane")
         self._draft, self._fields = draft, draft.form.fields
-        self._status, self._matches = Lines(id="status"), Lines(id="form-matches")
+        self._status = Lines(id="status")
+        self._matches = _MatchedFiles(id="form-matches")
+        self._counts: PatternCounts | None = None
         self._controls = {field.key: self._control(field) for field in self._fields}
         path = draft.form.path
-        entitle(self, draft.project.analysis.label(path) if path else draft.form.title)
+        entitle(self, draft.project.analysis.full_label(path) if path else draft.form.title)
 
     def compose(self) -> ComposeResult:
         yield self._status
         for field in self._fields:
-            control, label = self._controls[field.key], Label(field.label, markup=False)
-            beside = [self._matches] if field.kind == "patterns" else []
-            yield (
-                control
-                if field.kind == "body"
-                else Horizontal(label, control, *beside, classes=field.kind)
-            )
+            control = self._controls[field.key]
+            label = Label(field.label, markup=False)
+            if field.kind == "body":
+                yield control
+            elif field.kind == "patterns" and isinstance(control, TextBox):
+                self._counts = PatternCounts(control)
+                yield Horizontal(label, control, self._counts, classes=field.kind)
+                yield self._matches
+            else:
+                yield Horizontal(label, control, classes=field.kind)
+
+    @property
+    def body_line(self) -> int:
+        """The line of the text field that the cursor is on."""
+        body = self._controls.get("body")
+        return body.cursor_location[0] + 1 if isinstance(body, TextBox) else 0
 
     def _control(self, field: Field) -> Widget:
         edited, value = partial(self._edited, field), _choice(field, self._draft.values)
@@ -110,18 +140,9 @@ class FormPane(Vertical):
                 value = str(self._draft.values[field.key])
                 if control.text != value:
                     control.fill(value)  # Another field's change brought it.
-        source, count = snapshot.drafted, None
-        if source and source.trigger and not source.trigger.mention:
-            count, lines = matched_files(snapshot.analysis, source.trigger)
-        else:
-            lines = [say("Matches show here while the type is On match.", "dim")]
-        self._matches.show(lines)
-        facts = (
-            []
-            if count is None
-            else [say(f"matches {plural(count, 'file')}", "dim" if count else "bad")]
-        )
-        facts += [say(f"{estimate(source.text):,} tokens", "dim")] if source and source.text else []
+        source = snapshot.drafted
+        self._show_matches(snapshot.analysis, source.trigger if source else None)
+        facts = [say(f"{estimate(source.text):,} tokens", "dim")] if source and source.text else []
         facts += self._counters()
         if self._draft.is_outdated(snapshot.saved):
             facts.append(say("changed on disk meanwhile", "warn"))
@@ -130,6 +151,17 @@ class FormPane(Vertical):
             verdict = say(sentence(snapshot.draft_fault), "warn")
         joined: Line = [part for fact in facts for part in (("  ·  ", "dim"), *fact)]
         self._status.show([verdict + joined if verdict else joined[1:]])
+
+    def _show_matches(self, analysis: Analysis, trigger: Trigger | None) -> None:
+        if not self._counts:
+            return
+        if trigger and not trigger.mention:
+            self._counts.show(cached_matches(analysis, trigger).counts)
+            self._matches.show(partial(matched_files, analysis, trigger))
+        else:
+            self._counts.show({})
+            hint = say("Matches show here while the type is On match.", "dim")
+            self._matches.show(lambda width, rows: [hint])
 
     def _counters(self) -> list[Line]:
         """How near each field with a limit is to it."""

@@ -6,8 +6,7 @@ from typing import Any
 from textual import events
 from textual.binding import Binding
 
-from memtui.formats.text import fit
-from memtui.report import LazyLines, Line, cells, spread
+from memtui.report import Line, spread
 from memtui.tui import render
 from memtui.tui.widgets.canvas import Canvas, Row
 
@@ -23,11 +22,7 @@ class Pager:
 
     def _rows(self, at: int) -> list[Line]:
         if at not in self._wrapped:
-            line = self.lines[at]
-            if isinstance(self.lines, LazyLines) and self.lines.are_paths and len(line) > 1:
-                *lead, (path, role) = line
-                line = [*lead, (fit(path, self._width - cells(lead), keep_end=True).rstrip(), role)]
-            self._wrapped[at] = render.wrapped([line], self._width)
+            self._wrapped[at] = render.wrapped([self.lines[at]], self._width)
         return self._wrapped[at]
 
     def _moved(self, start: Position, rows: int) -> Position:
@@ -72,8 +67,8 @@ class Lines(Canvas, can_focus=True):
         Binding("up,k", "move(-1)"),
         Binding("pagedown", "page(1)"),
         Binding("pageup", "page(-1)"),
-        Binding("home", "jump(0)"),
-        Binding("end", "jump(1)"),
+        Binding("g,home", "jump(0)"),
+        Binding("G,end", "jump(1)"),
     ]
 
     def __init__(self, lines: Sequence[Line] = (), focusable: bool = False, **options: Any) -> None:

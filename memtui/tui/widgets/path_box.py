@@ -1,32 +1,36 @@
-"""The box for a path, with the answer beside it and the completions in a line of their own."""
+"""The box for a path, with the answer beside it and its completions below."""
 
 import asyncio
 from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.reactive import var
 
-from memtui.formats.text import inert
-from memtui.report import Line, cells, say, why
+from memtui.formats.text import fit
+from memtui.report import Line, cells, say, spread, why
 from memtui.store.workspace import Snapshot
 from memtui.tui.background import in_thread
 from memtui.tui.messages import KeyChosen, PathEntered, PathTyped
 from memtui.tui.widgets.bars import SnapshotBar
-from memtui.tui.widgets.canvas import Piece
+from memtui.tui.widgets.canvas import Canvas, Piece, Row
 from memtui.tui.widgets.text_field import TextField
 
-COMPLETIONS = 8
+if TYPE_CHECKING:
+    from memtui.store.completion import Completion
+
 AFTER_SECONDS = 0.05  # The verdicts are drawn before the search for completions starts.
 
 
 class _Label(SnapshotBar):
     def pieces(self, width: int) -> Sequence[Piece]:
-        question = self.snapshot.analysis.info.question if self.snapshot else ""
-        tool = self.snapshot.tool if self.snapshot else ""
-        label = question.capitalize() or (f"{tool} path" if tool else "Test a path")
+        label = "Test a path" if width > 11 else "Path"
+        if self.snapshot and self.snapshot.analysis.info.question:
+            label = self.snapshot.analysis.info.question.capitalize() if width > 11 else "Ask"
         return [(say(f" {label}", "head"), "p")]
 
 
@@ -42,43 +46,42 @@ class _Answer(SnapshotBar):
         return [([(" " * max(1, width - 1 - cells(line)), ""), *line], "")]
 
 
-class PathHints(SnapshotBar):
-    """What is amiss with the path, its completions, or else the conversation so far."""
+class Completions(Canvas):
+    """They drop down over the list, which stays where it is."""
 
-    paths: Sequence[str] = ()
-    at = -1
+    def __init__(self) -> None:
+        super().__init__()
+        self.offered: Sequence[Completion] = ()
+        self.at = 0
+        self.typed = ""  # The text that they were found for.
 
-    def offer(self, paths: Sequence[str], at: int = -1) -> None:
-        self.paths, self.at = paths, at
+    def offer(self, typed: str, offered: "Sequence[Completion]") -> None:
+        # A new size lays out the whole screen, so it is set only when it differs.
+        if len(offered) != len(self.offered):
+            self.styles.height = len(offered) + 2
+            self.display = bool(offered)
+        self.typed = typed
+        self.offered = offered
+        self.at = 0
         self.repaint()
 
-    @property
-    def has_news(self) -> bool:
-        return bool(self._news())
+    def step(self, rows: int) -> None:
+        self.at = (self.at + rows) % len(self.offered)
+        self.repaint()
 
-    def pieces(self, width: int) -> Sequence[Piece]:
-        return [([(" ", ""), *self._news()], "")]
+    def paint(self, width: int, height: int) -> list[Row]:
+        rows: list[Row] = []
+        for at, (path, note) in enumerate(self.offered):
+            right = say(f" {note} " if note else " ", "dim")
+            shown = fit(path, max(1, width - cells(right) - 1), keep_end=True)
+            left: Line = [("▌" if at == self.at else " ", "accent"), (shown, "")]
+            rows.append((spread(left, right, width), "cursor" if at == self.at else ""))
+        return rows
 
-    def _news(self) -> Line:
-        if not (self.snapshot and (conversation := self.snapshot.conversation).turns):
-            return []
-        typing, line = bool(self.snapshot.typed.strip()), Line()
-        is_path = typing and not conversation.analysis.mentions
-        if is_path and not conversation.analysis.view.exists(conversation.turns[-1].touch.path):
-            hold = "" if self.paths else "The verdicts hold for a new one. "
-            line += [("No such file. ", "dim" if self.paths else "warn"), (hold, "dim")]
-        elif (
-            is_path
-            and conversation.analysis.view.kind(conversation.turns[-1].touch.path) == "folder"
-        ):
-            line += [("enter", "head"), (" shows this folder's rules. ", "dim")]
-        if self.paths:
-            line += [("tab", "head"), (" ", "")]
-            for at, path in list(enumerate(self.paths))[max(0, self.at) :]:
-                line += [(path, "chosen" if at == self.at else "dim" if at else "code"), ("  ", "")]
-        elif earlier := why.turns(conversation, len(conversation.turns) - typing):
-            line += [("So far: ", "dim"), *earlier]
-        return line
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and offset.y < len(self.offered):
+            self.post_message(PathEntered(self.offered[offset.y].path))
 
 
 class _PathField(TextField):
@@ -88,60 +91,63 @@ class _PathField(TextField):
         Binding("tab", "complete"),
     ]
 
-    def __init__(self, hints: PathHints) -> None:
+    def __init__(self, completions: Completions) -> None:
         super().__init__("path", self._edited)
-        self._hints = hints
-        self.files: Sequence[str] = ()
+        self._completions = completions
+        self.snapshot: Snapshot | None = None
 
     def _edited(self, text: str) -> None:
         self.screen.post_message(PathTyped(text))
         self.run_worker(self._look_up(text), group="completions", exclusive=True)
 
-    async def _completions(self, text: str) -> list[str]:
-        from memtui.store.search import complete
+    async def _find(self, text: str) -> "list[Completion]":
+        from memtui.store.completion import completions
 
-        def is_wanted() -> bool:
-            return text == self.text
-
-        found = await in_thread(partial(complete, self.files, text, COMPLETIONS, is_wanted))
-        return [] if text in found or not text else found
+        if not (self.snapshot and self.has_focus):
+            return []
+        analysis = self.snapshot.saved.analysis
+        return await in_thread(partial(completions, analysis, text, lambda: text == self.text))
 
     async def _look_up(self, text: str) -> None:
         await asyncio.sleep(AFTER_SECONDS)
-        self._hints.offer(await self._completions(text) if self.has_focus else [])
+        found = await self._find(text)
+        self._completions.offer(text, found if self.has_focus else [])
+
+    async def _completed(self) -> str:
+        """The chosen completion. Those on show may be for the text before the last key."""
+        self.workers.cancel_group(self, "completions")
+        shown = self._completions
+        if shown.typed == self.text and shown.offered:
+            return shown.offered[shown.at].path
+        found = await self._find(self.text)
+        return found[0].path if found else self.text
 
     def action_highlight(self, step: int) -> None:
-        if paths := self._hints.paths:
-            at = self._hints.at
-            self._hints.offer(paths, (at + step if at >= 0 else min(0, step)) % len(paths))
+        if self._completions.offered:
+            self._completions.step(step)
         else:
             self.post_message(KeyChosen("down" if step > 0 else "up"))
 
     async def action_complete(self) -> None:
-        # The completions on show may be those of the text before the last key.
-        chosen = self._hints.paths[self._hints.at :] if self._hints.at >= 0 else []
-        if paths := chosen or await self._completions(self.text):
-            self.fill(paths[0])
-            self._hints.offer([])
-        else:
+        path = await self._completed()
+        if path == self.text:
             self.post_message(KeyChosen("escape"))
+        else:
+            self.fill(path)
 
     async def action_submit(self) -> None:
-        if self._hints.at >= 0:
-            await self.action_complete()
-        else:
-            self.post_message(PathEntered())
+        self.post_message(PathEntered(await self._completed()))
 
     def on_blur(self) -> None:
-        self._hints.offer([])
+        self._completions.offer("", [])
 
 
 class PathBox(Horizontal):
     snapshot: var[Snapshot | None] = var(None, always_update=True)
 
-    def __init__(self, hints: PathHints) -> None:
+    def __init__(self, completions: Completions) -> None:
         super().__init__()
-        self.field = _PathField(hints)
+        self.field = _PathField(completions)
 
     def compose(self) -> ComposeResult:
         yield _Label(id="path-label").data_bind(PathBox.snapshot)
@@ -149,15 +155,12 @@ class PathBox(Horizontal):
         yield _Answer(id="answer").data_bind(PathBox.snapshot)
 
     def watch_snapshot(self, snapshot: Snapshot | None) -> None:
+        self.field.snapshot = snapshot
         if not snapshot:
             return
-        analysis, files = snapshot.analysis, snapshot.saved.files
-        self.field.files = analysis.mentions or (
-            files.paths if files and analysis.agent.touches else ()
-        )
-        if self.display != (applies := bool(analysis.agent.touches or analysis.info.question)):
-            self.display = applies
-        usual = "@ and a rule's name" if analysis.mentions else "one"
-        last = snapshot.conversation.turns[-1:] if not snapshot.typed else []
-        hints = [analysis.label(turn.touch.path) for turn in last]
-        self.field.placeholder = inert(hints[0]) if hints else f"press p and type {usual}"
+        wanted = "a file's path"
+        if snapshot.analysis.mentions:
+            wanted = "@ and a rule's name"
+        elif snapshot.analysis.info.question:
+            wanted = "one"
+        self.field.placeholder = f"Press p, and type {wanted}"

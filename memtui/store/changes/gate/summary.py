@@ -14,6 +14,7 @@ from memtui.store.changes.intent import Intent
 _SAME = "would get the same lines as now"
 _GAINS = "get {more_lines} {after}"
 _ONCE = "no longer get {lines} twice"
+_TWICE = "get a second copy of {lines} {after}"
 _LOSES = "lose {lines} now sent {before}"
 
 
@@ -55,7 +56,7 @@ def _outcome(replay: Replay, scene: Scene) -> str:
         wording = _wording(difference)
         tally = tallies.setdefault(wording, _Tally())
         tally.lines += 1
-        if wording == _GAINS:
+        if wording in (_GAINS, _TWICE):
             tally.after |= difference.new | difference.repeated
         elif wording == _LOSES:
             tally.before |= difference.lost
@@ -63,8 +64,10 @@ def _outcome(replay: Replay, scene: Scene) -> str:
             # Another file may have the line too, but it is the changed one that is summed up.
             tally.before |= _occasions_of(replay, scene, difference.old_source)
             tally.after |= _occasions_of(replay, scene, difference.new_source)
-    if len(tallies) > 1:
-        tallies.pop(_ONCE, None)  # Beside other news, these are lines that files share by chance.
+    if tallies.keys() - {_ONCE, _TWICE}:
+        # Beside other news, these are lines that files share by chance.
+        tallies.pop(_ONCE, None)
+        tallies.pop(_TWICE, None)
     clauses = []
     for wording, tally in tallies.items():
         clause = wording.format(
@@ -88,6 +91,8 @@ def _occasions_of(replay: Replay, scene: Scene, source: Source | None) -> int:
 def _wording(difference: Difference) -> str:
     if difference.before == difference.after and not difference.repeated:
         return _ONCE
+    if difference.before == difference.after and difference.old_source:
+        return _TWICE
     if not (difference.old_source and difference.before) or difference.before == difference.after:
         return _GAINS
     if not (difference.new_source and difference.after):
