@@ -262,9 +262,11 @@ class Conversation:
         if not touches or turn.passed_over:
             return
         for source in (*touches.remembered(earlier), *touches.reached(touch.path)):
-            source = self._instead.get(key := source.id, source)
+            key = source.id
+            source = self._instead.get(key, source)
             if source.trigger:
-                turn.hits[key] = hit = self._hits(source.trigger, touch.path)
+                hit = self._hits(source.trigger, touch.path)
+                turn.hits[key] = hit
                 if hit and source.identity not in self._sent_by:
                     self._sent_by[source.identity] = turn
                     turn.injected.append(source._replace(state=State.TRIGGERED))
@@ -305,7 +307,8 @@ class Conversation:
 
     def is_for_another_folder(self, source: Source) -> bool:
         """Whether it is a nested file that the last path doesn't pass, and so no miss."""
-        turn, folder = self.turns[-1], source.trigger and source.trigger.within
+        turn = self.turns[-1]
+        folder = source.trigger and source.trigger.within
         if not folder or source.id in turn.hits:
             return False
         return not turn.touch.path.is_relative_to(folder)

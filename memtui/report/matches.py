@@ -17,6 +17,7 @@ def cached_matches(analysis: Analysis, trigger: Trigger) -> Matches:
     return matches(analysis, trigger)
 
 
+@lru_cache(maxsize=8)  # A preview asks again with each key in the path box.
 def matched_files(analysis: Analysis, trigger: Trigger, total: int, most_rows: int) -> list[Line]:
     """How many files there are, and as many of them as fit in some rows."""
     if not analysis.files:

@@ -40,7 +40,7 @@ def completions(analysis: Analysis, text: str, wanted: Callable[[], bool]) -> li
 
 
 def complete(paths: Sequence[str], typed: str, limit: int, wanted: Callable[[], bool]) -> list[str]:
-    """Paths that start with the text, then those that hold it, then those with its letters.
+    """Paths that start with the text, then those that hold it, or else those with its letters.
 
     It stops early once it is no longer `wanted`.
     """
@@ -79,6 +79,6 @@ def complete(paths: Sequence[str], typed: str, limit: int, wanted: Callable[[], 
     if len(found) < limit:
         holding = scan(lambda chunk: [path for path in chunk if lower in path.lower()], 200)
         found += sorted(holding, key=name_first)
-    if len(set(found)) < limit:
+    if not found:
         found += sorted(scan(loosely, len(paths)), key=closeness)
     return list(dict.fromkeys(found))[:limit]

@@ -63,9 +63,13 @@ class TypeAhead:
 
     async def _handled(self, is_text: bool) -> None:
         app = self.app
-        chain = (app.focused or app.screen).ancestors_with_self
+        focused = app.focused or app.screen
+        if is_text:  # The field takes the key, and tells the screen.
+            await _caught_up(focused)
+            await _caught_up(app.screen)
+            return
         # A key goes up to the app, whose binding may then send a message up the same way.
-        for node in chain if is_text else chain * 2:
+        for node in focused.ancestors_with_self * 2:
             await _caught_up(node)
         # An action may go on to open a dialog or a form, which the next key is meant for.
         while self._is_busy() and not (len(app.screen_stack) > 1 and app.screen.focused):

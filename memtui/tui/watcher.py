@@ -54,8 +54,8 @@ class Watcher:
                     workspace.adopt(project)
                     self._publish()
             await asyncio.sleep(POLL_SECONDS)
-            for _ in range(4):  # A poll would slow the keys, so it waits a little for a pause.
-                await asyncio.sleep(POLL_SECONDS / 2 if self.is_typing else 0)
+            while self.is_typing:  # A poll would slow the keys, so it waits for a pause.
+                await asyncio.sleep(POLL_SECONDS / 2)
 
     async def keep_checking(self) -> None:
         with suppress(Refused):  # Memories can be read while git lists the files.

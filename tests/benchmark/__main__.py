@@ -112,20 +112,16 @@ def in_the_app(cwd, env):
         terminal.until(r"Problems \(\d")
         idle = idle_percent(terminal)
         for what, keys, text, marker in (
-            ("key in the path box", "p", PATH, r"(path {5}|matches |│ {3})TEXT"),
+            ("key in the path box", "]p", PATH, r"(path {5}|matches |│ {3})TEXT"),  # On a rule.
             ("key in the glob box", ["\x1b", "?", "/", "Try a glob", "\r"], GLOB, r"match TEXT"),
-            ("key in a form's pattern", "\x1be", GLOB, r"\d  TEXT"),
+            ("key in a form's pattern", "\x1be", GLOB, "TEXT"),  # Its count is in the same frame.
         ):
             for key in keys:
                 terminal.send(key)
                 terminal.rest(0.7)
             report(what, key_times(terminal, text, marker), bare, 3)
-        for key in [
-            "\x1b",
-            "X",
-            "\r",
-            *(KEYS[view] for view in VIEWS[:-1]),
-        ]:  # The draft goes first.
+        discard_draft = ["\x1b", "X", "\r"]
+        for key in discard_draft + [KEYS[view] for view in VIEWS[:-1]]:
             terminal.send(key)
             terminal.rest(2)
         terminal.until(VIEWS[-2].LIST_TITLE)

@@ -156,7 +156,8 @@ class View(Widget, RowSource):
             self.preview.present(Details(entry.group.title, lambda width: lines))
         else:
             self.preview.present(self.details(self.snapshot, entry.item))
-        self.post_message(SelectionMoved())
+        if self.has_focus_within:
+            self.post_message(SelectionMoved())
 
     def reveal(self, source: Source, line: int) -> None:
         self.rows.select(lambda item: self.key_of(item) == source.id)

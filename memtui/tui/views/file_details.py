@@ -46,6 +46,7 @@ def file_details(snapshot: Snapshot, source: Source, line: int = 0) -> Details:
         partial(_head, snapshot, source),
         note=f"{source.scope} · {evidence}" if source.scope else evidence,
         identity=source.id,
+        holds_still=not snapshot.settled,
     )
     return with_text(details, shown, line)
 
@@ -56,7 +57,9 @@ def _head(snapshot: Snapshot, source: Source, width: int) -> list[Line]:
     if snapshot.draft:  # No fix can be taken now, and the findings are of the saved text.
         lines = why.verdict_lines(conversation, source, width, None) + why.notes(source)
     else:
-        lines = why.verdict_lines(conversation, source, width, FIX_KEY)
+        # A fix counts files, which waits for a pause in the typing.
+        key = FIX_KEY if snapshot.settled else None
+        lines = why.verdict_lines(conversation, source, width, key)
         lines += _remarks(snapshot, source)
     lines += _other_agents(snapshot, source)
     if source.trigger and not source.trigger.mention:

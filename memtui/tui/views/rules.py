@@ -98,7 +98,7 @@ class RulesView(View):
     def refill(self, snapshot: Snapshot, keep: bool) -> None:
         was = self._listed
         is_new_path = was is not None and _touches(was) != _touches(snapshot)
-        if was and _touches(was) and _touches(snapshot) and not snapshot.settled:
+        if was and _touches(snapshot) and not snapshot.settled:
             return  # In a large project, the rows hold still until the typing pauses.
         self._listed = snapshot
         super().refill(snapshot, keep)

@@ -33,11 +33,19 @@ def length(pieces: Sequence[Piece]) -> int:
 class SnapshotBar(Bar):
     snapshot: var[Snapshot | None] = var(None, always_update=True)
 
-    def watch_snapshot(self) -> None:
-        self.repaint()
+    def shows(self, snapshot: Snapshot) -> object:
+        """The part of a snapshot that it draws. While that is the same, it isn't drawn again."""
+        return snapshot.analysis
+
+    def watch_snapshot(self, old: Snapshot | None, new: Snapshot | None) -> None:
+        if not (old and new) or self.shows(old) != self.shows(new):
+            self.repaint()
 
 
 class Meter(SnapshotBar):
+    def shows(self, snapshot: Snapshot) -> object:
+        return snapshot.analysis, snapshot.meter
+
     def pieces(self, total: int) -> Sequence[Piece]:
         if not self.snapshot:
             return []

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from memtui.store.completion import Completion
 
 AFTER_SECONDS = 0.05  # The verdicts are drawn before the search for completions starts.
+MANY_FILES = 30_000  # A search among so many would hold up the next key, so it waits for a pause.
+PAUSE_SECONDS = 0.2
 
 
 class _Label(SnapshotBar):
@@ -35,6 +37,9 @@ class _Label(SnapshotBar):
 
 
 class _Answer(SnapshotBar):
+    def shows(self, snapshot: Snapshot) -> object:
+        return snapshot.conversation
+
     def pieces(self, width: int) -> Sequence[Piece]:
         line: Line = []
         if self.snapshot and self.snapshot.conversation.turns:
@@ -109,7 +114,9 @@ class _PathField(TextField):
         return await in_thread(partial(completions, analysis, text, lambda: text == self.text))
 
     async def _look_up(self, text: str) -> None:
-        await asyncio.sleep(AFTER_SECONDS)
+        files = self.snapshot.saved.files if self.snapshot else None
+        is_slow = files is not None and len(files.paths) >= MANY_FILES
+        await asyncio.sleep(PAUSE_SECONDS if is_slow else AFTER_SECONDS)
         found = await self._find(text)
         self._completions.offer(text, found if self.has_focus else [])
 

@@ -19,12 +19,14 @@ class Details(NamedTuple):
     marked: int | None = None
     note: str = ""  # For the lower border.
     identity: object = None  # While it is the same, the text keeps its scroll position.
+    holds_still: bool = False  # The head doesn't shrink, so that the text doesn't jump with a key.
 
 
 class Preview(Lines):
     def __init__(self) -> None:
         super().__init__(focusable=True, classes="pane")
         self._details = Details()
+        self._head_height = 0
 
     def present(self, details: Details) -> None:
         was = self._details
@@ -43,8 +45,17 @@ class Preview(Lines):
     def on_resize(self) -> None:
         self._update_borders()
 
+    def _head(self, width: int) -> list[Line]:
+        head = render.wrapped(self._details.head(width), width)
+        if self._details.holds_still:
+            gap = head.index([]) if [] in head else len(head)
+            for _ in range(self._head_height - len(head)):
+                head.insert(gap, [])
+        self._head_height = len(head)
+        return head
+
     def paint(self, width: int, height: int) -> list[Row]:
-        head = render.wrapped(self._details.head(width - 1), width - 1)
+        head = self._head(width - 1)
         if self._details.text and head:
             most = max(height * 2 // 3, LEAST_HEAD) if self.has_focus else height
             head = [*head[:most], []]

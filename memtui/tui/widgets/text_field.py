@@ -17,6 +17,7 @@ class TextField(Input):
         self._typed, self._mask = typed, Mask(value)
         super().__init__(self._mask.shown, hint, id=id, compact=True, select_on_focus=False)
         self.cursor_blink = False  # A blink would wake an idle app.
+        self.disable_messages(Input.Changed)  # `typed` has told of it already.
 
     @property
     def text(self) -> str:
