@@ -8,15 +8,15 @@ from pathlib import Path
 from tests.driving import demo_app, press
 
 SHOTS = {
-    "load-order": "j j",
-    "why": "p =src/api/user.tsx escape j",
-    "form": "p =src/api/user.tsx escape j e enter =src/api/*.tsx",
+    "load-order": "j l j j",
+    "why": "p =src/api/user.tsx enter",
+    "form": "p =src/api/user.tsx enter e enter =src/api/*.tsx",
+    "menu": "p =src/api/user.tsx enter ?",
     "files": "p =src enter",
-    "context": "c j j j j",
-    "transcripts": "h",
-    "memories": "m j",
-    "problems": "! j",
-    "compare": "v j",
+    "transcripts": "5 l",
+    "memories": "2 j",
+    "problems": "3 j",
+    "compare": "6 j",
 }
 
 

@@ -47,9 +47,16 @@ async def settle(pilot):
 
 
 async def press(pilot, keys):
-    """Keys by name, separated by spaces. A word that starts with = is typed, with _ as a space."""
+    """Keys by name, separated by spaces.
+
+    A word that starts with = is typed, and one that starts with : is run from the menu. In both,
+    _ stands for a space.
+    """
     await settle(pilot)
     for key in keys.split():
+        if key[0] == ":":
+            await press(pilot, f"? / ={key[1:]} enter")
+            continue
         for each in key[1:].replace("_", " ") if key[0] == "=" and key[1:] else [key]:
             send(pilot.app, each)
         await pilot.pause(0)

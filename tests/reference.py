@@ -18,16 +18,23 @@ def page(title, introduction, heads, groups):
     return "\n".join(lines) + "\n"
 
 
+def key_cell(key):
+    return f"`{shown_key(key)}`" if key else "menu"
+
+
 def pages():
     keys = {
-        name: [(f"`{shown_key(action.key)}`", action.help) for action in group]
+        name: [(key_cell(action.key), action.help) for action in group]
         for name, group in table.GROUPS.items()
     }
     findings = {
         name: [(f"`{code}`", row.severity, row.meaning) for code, row in group.items()]
         for name, group in codes.GROUPS.items()
     }
-    moving = "Arrows, `j` and `k` move, `[` and `]` go by groups, and `enter` edits a row."
+    moving = (
+        "`j`, `k` and the arrows move, and `enter` edits a row. `?` opens a menu of what can be "
+        "done now, where the actions with no key are too."
+    )
     lowered = (
         "A finding is only `info` where it is likely meant, as for a file that another agent reads."
     )

@@ -8,13 +8,15 @@ from textual import events
 from memtui.model import Target
 from memtui.store import opening, watch
 from memtui.store.workspace import Workspace
-from memtui.tui.actions.table import ACTIONS
+from memtui.tui.actions.table import ACTIONS, GROUPS
 from memtui.tui.app import Memtui
 from tests.driving import asynchronous, demo_app, has, send, until, using
 from tests.samples import ENTRIES, RULE, marked, memory, rule, scoped
 from tests.systems import need_links, python_command
 
 PROJECT = {RULE: scoped("src/*.ts"), "CODEBUDDY.md": "Main text", "src/a.ts": "", "src/b.tsx": ""}
+RARE = [action for group in GROUPS.values() for action in group if not action.key]
+RARE = [action for action in RARE if "file manager" not in action.help]
 
 
 @asynchronous
@@ -29,22 +31,23 @@ async def test_verdicts_follow_the_typed_path_and_one_key_takes_the_suggestion(w
 
 
 @asynchronous
-async def test_completion_and_a_conversation(world):
+async def test_completion_and_another_tool(world):
     async with using(world, PROJECT) as user:
         assert "src/b.tsx" in await user("p =sbx")
-        assert "Test a path src/b.tsx" in await user("tab")
-        assert "Not sent again" in await user("enter =src/a.ts enter =src/c.ts")
-        assert "Grep triggers nothing" in await user("escape t t t t t")
-        assert "After Read src/a.ts" in await user("c")
-        assert "After Read" not in await user("x")
+        await user("tab")
+        assert user.main.workspace.typed == "src/b.tsx"
+        assert "1 triggers" in await user("escape p =src/a.ts enter")
+        has(await user(":tool end enter"), "for Bash", "Nothing triggers")
+        assert "Triggered" not in await user("x")
 
 
 @asynchronous
 async def test_find_and_try_a_glob(world):
     async with using(world, PROJECT) as user:
         assert "CODEBUDDY.md:1  Main text" in await user("/ =text_main")
-        assert "1 of 4 files match" in await user("escape g =*.tsx")
-        assert "Test a path src/b.tsx" in await user("down enter")
+        assert "1 of 4 files match" in await user("escape :Try_a_glob =*.tsx")
+        await user("down enter")
+        assert user.main.workspace.typed == "src/b.tsx"
 
 
 @asynchronous
@@ -53,7 +56,7 @@ async def test_type_matches_verdict_and_meter_follow_the_draft(world, others):
     more = {f".codebuddy/rules/z{n}.md": scoped("docs/**") for n in range(others)}
     async with using(world, PROJECT | more) as user:
         screen = await user("p =src/b.tsx escape e =*")
-        has(screen, "matches 2 files", "✓ Triggered")
+        has(screen, "Matches 2 files", "✓ Triggered")
         await user.sees("draft +")
         assert "`enabled: false`" in await user("up space")
         assert world.read(RULE) == PROJECT[RULE]
@@ -68,7 +71,7 @@ async def test_create_disable_rename_delete_and_undo_a_rule(world):
         assert "memtui looked for" in await user()
         await user("n =web/ui tab tab tab =*.tsx tab =Be_kind ctrl+s enter")
         assert world.read(".codebuddy/rules/web/ui.md") == scoped("*.tsx", body="Be kind\n")
-        assert "`enabled: false`" in await user("space enter")
+        assert "`enabled: false`" in await user("space")
         await user("R =2 tab right ctrl+s enter")
         assert "enabled: false" in world.read("~/.codebuddy/rules/web/ui2.md")
         assert "memtui looked for" in await user("d enter")
@@ -92,7 +95,7 @@ async def test_markup_and_escapes_are_shown_as_text(world):
     async with using(world, files) as user:
         screen = await user()
         has(screen, "rules/[slug].md", "a[/b]c", "[bold]x␛[2J")
-        for keys in ("p =[/", "escape e", "escape d", "escape !", "c", "v", "b"):
+        for keys in ("p =[/", "escape e", "escape d", "escape 3", "1 l", "4", "5"):
             assert "\x1b" not in await user(keys)
 
 
@@ -108,9 +111,9 @@ async def test_keys_typed_ahead_go_where_they_were_meant_to(world):
 @asynchronous
 async def test_memories_keep_their_index_in_step(world):
     async with using(world, {"MEM/user_a.md": memory("A"), "MEM/MEMORY.md": "# I\n"}) as user:
-        assert "not in the index" in await user("m j")
+        assert "not in the index" in await user("2 j")
         await user("f enter n =Prices_are_cents ctrl+s enter")
-        assert "1  # I" in await user("K enter k I")
+        assert "1  # I" in await user("K enter :Edit_the_memory_index")
         lines = world.read("MEM/MEMORY.md").splitlines()
         assert [line[:9] for line in lines] == ["# I", "- [Prices", "- [A](use"]
         await user("escape end d enter")
@@ -120,8 +123,8 @@ async def test_memories_keep_their_index_in_step(world):
 @asynchronous
 async def test_the_switches(world):
     async with using(world, PROJECT) as user:
-        assert "costs ~2,800" in await user("b s")
-        assert "Auto memory ○ off" in await user("enter j enter enter")
+        assert "costs ~2,800" in await user("s")
+        assert "Auto memory ○ off" in await user("j enter")
     assert "false" in world.read(".codebuddy/settings.json")
     world.monkeypatch.setenv("CODEBUDDY_DISABLE_AUTO_MEMORY", "0")
     async with using(world) as user:
@@ -255,16 +258,20 @@ async def test_converting_shows_the_text_and_takes_another_encoding(world):
 async def test_every_mistake_of_the_demo_is_mended_from_problems(world):
     need_links()
     async with using(world, app=demo_app(world.root / "demo")) as user:
-        assert "Problems 6" in await user("!")
+        assert "Problems (7)" in await user("3")
         for _ in range(8):
+            await user("g")
+            while "codebuddy" not in user.main.selection.finding.agents:
+                await user("j")
             await user("f enter")
-        assert "No problems for CodeBuddy" in await user()
+        assert "Problems (1)" in await user()  # Copilot's, which has no ready fix.
+        assert user.main.snapshot.problems == {}
 
 
 @asynchronous
 async def test_enter_goes_to_a_problems_line_and_a_verdict_is_pinned(world):
     async with using(world, PROJECT | {"CODEBUDDY.md": "a\n\n@gone.md\n"}) as user:
-        await user("! enter =x ctrl+s enter r p =src/a.ts escape P enter")
+        await user("3 enter =x ctrl+s enter 1 p =src/a.ts enter :Pin enter")
     assert world.read("CODEBUDDY.md") == "a\n\nx@gone.md\n"
     assert 'path = "src/a.ts"\ntriggers = true' in world.read(".memtui.toml")
 
@@ -273,11 +280,11 @@ async def test_enter_goes_to_a_problems_line_and_a_verdict_is_pinned(world):
 async def test_compress_init_and_rewrite(world):
     line = "- Run the tests before each commit.\n"
     async with using(world, {RULE: line + line.replace("each", "every")}) as user:
-        assert "nearly the same (1 of 1)" in await user("C")
-        assert "Saves ~" in await user("2")
+        assert "nearly the same (1 of 1)" in await user(":Compress")
+        assert "Saves ~" in await user("j enter")
         await user("enter")
         assert world.read(RULE) == line.replace("each", "every")
-        await user("W")
+        await user(":shorten")
         user.app.post_message(events.Paste(python_command("print('Test')")))
         await user("enter enter i enter enter")
     assert world.read(RULE) == "Test\n"
@@ -288,7 +295,7 @@ async def test_compress_init_and_rewrite(world):
 async def test_atomcode(world):
     async with using(world, {ENTRIES: marked("one") + "- two\n"}) as user:
         assert "no rules that wait for a path" in await user("p")
-        await user("m j K enter e up up up space ctrl+s enter")
+        await user("2 j K enter e up up up space ctrl+s enter")
         assert world.read(ENTRIES).startswith("- two <!-- atomcode-memory:v1 ")
         assert '"pinned":true' in world.read(ENTRIES)
         screen = await user("a enter k enter")
@@ -310,9 +317,9 @@ async def test_cadau_picks_a_folder_and_previews_a_round(world):
     files = {f"backend/tmp/runtime/{n}/memory/entries/fact-1.md": f"# Tea\n绿茶 {n}" for n in "ab"}
     async with using(world, files) as user:
         assert "Cadau b" in await user("enter j enter")
-        assert "绿茶 b" not in await user("c")
-        screen = await user("p =tea")
-    has(screen, "绿茶 b", "approximate")
+        assert "For this question" not in await user()
+        screen = await user("p =tea enter")
+    has(screen, "For this question  1", "绿茶 b", "approximate")
 
 
 @asynchronous
@@ -320,30 +327,27 @@ async def test_cadau_picks_a_folder_and_previews_a_round(world):
 async def test_compare_and_switching_agent(world, size):
     need_links()
     async with using(world, app=demo_app(world.root / "demo"), size=size) as user:
-        row = next(line for line in (await user("v + j")).split("\n") if "testing.md" in line)
+        row = next(line for line in (await user("6 + j")).split("\n") if "testing.md" in line)
         has(row, " 0 ", " 2 ")
         screen = await user("p =tests/a.ts escape")
         has(next(line for line in screen.split("\n") if "testing.md" in line), "○", "✓")
-        screen = await user("r a down down down down enter home e")
+        screen = await user("1 a down down down down enter home e")
     assert ("On match" in screen, "○ Off" in screen, ".claude" in screen) == (True, True, True)
 
 
 @asynchronous
-async def test_mouse_help_and_palette(world):
+async def test_the_mouse(world):
     async with using(world, PROJECT) as user:
-        assert "◇ Loads for matching files" in await user.clicks("src/*.ts")
-        assert "What the model gets" in await user.clicks("Context")
-        assert "Search rules and memories" in await user.clicks("help")
-        await user("escape ctrl+p =Tokens_by_file")
-        await user.sees("b  Tokens by file")
-        await user("enter")
-        await user.sees("largest first")
+        assert "◇ On match: src/*.ts" in await user.clicks("src/*.ts")
+        assert "No problems" in await user.clicks("Problems")
+        assert "Search rules and memories" in await user.clicks("more")
+        assert "words in the text" in await user.clicks("Search rules and memories")
 
 
 @asynchronous
 async def test_long_text_scrolls_to_its_end(world):
     async with using(world, {RULE: rule(body="word " * 30 + "\n{LINES:300}The end")}) as user:
-        await user("3 end")
+        await user("tab end")
         await user.sees("The end")
 
 
@@ -353,11 +357,14 @@ async def test_long_text_scrolls_to_its_end(world):
 async def test_every_key_is_safe_and_writes_nothing_unasked(world, agent, size):
     app = demo_app(world.root / "demo", agent)
     before = world.tree(state=True)
-    keys = [key for key in ACTIONS if key not in "qo"]
+    keys = [key for key in ACTIONS if key != "q"]
     async with using(world, app=app, size=size) as user:
         for key in keys:
             for each in (key, "escape"):
                 send(app, each)
             await user()
+        await user("1")
+        for action in RARE:
+            await user(":" + action.help[:30].replace(" ", "_") + " escape")
         assert app.is_running
     assert world.tree(state=True) == before

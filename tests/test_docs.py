@@ -7,6 +7,7 @@ import pytest
 from memtui.cli.arguments import COMMANDS
 from memtui.formats import project_file
 from tests.reference import DOCS, pages
+from tests.samples import RULE, scoped
 
 
 @pytest.mark.parametrize("name", pages())
@@ -37,3 +38,12 @@ def test_the_sample_agent_works(world):
     exec(sample[1], names := {})
     plan = names["Example"](world.write({"EXAMPLE.md": "{PAD:9000:x}"}).project().view).plan
     assert [(source.state, len(source.text)) for source in plan.sources] == [("cut", 8000)]
+
+
+def test_the_examples_of_near_misses_are_what_memtui_suggests(world):
+    text = (DOCS / "causes.md").read_text("utf-8")
+    examples = re.findall(r"\| `(.+)` \| `(.+)` \| `(.+)` \|", text)
+    assert len(examples) == 8
+    for pattern, path, suggestion in examples:
+        answer = world.write({RULE: scoped(pattern)}).json("why", path)
+        assert answer["touches"][0]["verdicts"][0]["suggestion"] == suggestion

@@ -11,7 +11,7 @@ from tests.systems import need_links, python_command
 MAIN, NEW = "CODEBUDDY.md", ".codebuddy/rules/sql.md"
 FILES = {"src/a.ts": "", "src/api/b.ts": "", "src/api/c.py": "", "db/1.sql": "", "docs/a b.md": "A"}
 BEFORE = "# Shop\n\nBe brief.\n\n"
-SECTION = "## Database\n\nSQL lives in `db/`. See [this](docs/a%20b.md).\n\n"
+SECTION = "## Database\n\nThis applies to `db/`. See [this](docs/a%20b.md).\n\n"
 SECTION += "```\n# no heading\n```\n\n### Keys\n\nUse ids.\n\n"
 AFTER = "## Style\n\n### Keys\n\nUse tabs.\n"
 SPLIT = ("rule", "split", MAIN, "--name", "sql", "--paths", "db/**", "--section")
@@ -39,17 +39,17 @@ def test_coverage_counts_every_folder(world):
         "rules": [],
     }
     assert len(world.json("coverage", "src")["folders"]) == 2
-    has(world.ok("coverage", "src"), "Conditional rules cover 4 of 4", "overlap")
+    has(world.ok("coverage", "src"), "Rules cover 4 of 4", "overlap")
     assert "Did you mean" in world.refused("coverage", "scr/api")
 
 
 @asynchronous
 async def test_the_files_tab_finds_a_gap_and_starts_a_rule_there(world):
     async with using(world, FILES | {RULE: scoped("src/**")}) as user:
-        await user("l")
+        await user("4")
         await user.sees("No rule covers")
-        assert "Conditional rules cover 2 of 2 files in src/api/" in await user("p =src/api enter")
-        assert "src/** matches src/api/b.ts" in await user("j")
+        assert "Rules cover 2 of 2 files in src/api/" in await user("p =src/api enter")
+        has(await user("j"), "─ src/api/b.ts ─", "1 triggers", "r  src/**")
         await user("p =db enter n =sql ctrl+s enter")
     assert 'paths:\n  - "db/**"' in world.read(NEW)
 
@@ -93,7 +93,7 @@ def test_an_unknown_or_ambiguous_heading_is_refused_with_the_choices(world):
 @asynchronous
 async def test_the_costliest_section_moves_with_suggested_patterns(world):
     async with using(world, FILES | {MAIN: BEFORE + SECTION + AFTER}) as user:
-        has(await user("c S j M"), "db/**", "db/1.sql")
+        has(await user("S l j M"), "db/**", "db/1.sql")
         assert "Start-up: -" in await user("enter enter")
         await user("enter")
     assert world.read(MAIN) == BEFORE + AFTER
@@ -103,7 +103,7 @@ async def test_the_costliest_section_moves_with_suggested_patterns(world):
 @asynchronous
 async def test_marked_sections_are_deleted_in_one_change(world):
     async with using(world, {MAIN: BEFORE + SECTION + AFTER}) as user:
-        await user("c j V V j V d enter")
+        await user("l j V l j V d enter")
     assert world.read(MAIN) == BEFORE + "## Style\n\n"
 
 
@@ -111,9 +111,9 @@ async def test_marked_sections_are_deleted_in_one_change(world):
 async def test_all_that_a_search_finds_is_switched_moved_and_deleted(world):
     async with using(world, RULES) as user:
         assert "2 marked" in await user("/ =old ctrl+a")
-        await user("space enter")
+        await user("space")
         assert ["enabled: false" in world.read(name) for name in RULES] == [True, True, False]
-        await user("/ =old ctrl+a space enter / =old ctrl+a R enter =sub enter enter")
+        await user("/ =old ctrl+a space / =old ctrl+a R enter =sub enter enter")
         assert "enabled: true" in world.read(".codebuddy/rules/sub/a.md")
         await user("home A d enter")
     assert (world.rows(), len(world.json("history")["changes"])) == ({}, 4)
@@ -132,8 +132,8 @@ async def test_a_review_is_one_change_and_keeps_the_index_right(world):
         world, FILES | MEMORIES | {MAIN: "# A\n\n## CodeBuddy Added Memories\n- x\n\n## Z\n"}
     ) as user:
         has(await user("w"), "1 of 2", "a path that is gone, src/gone.ts")
-        assert "a past date, 2020-03-01" in await user("m")
-        await user("r enter")
+        assert "a past date, 2020-03-01" in await user("P j enter")
+        await user("P enter enter")
     assert "- x\n- **B:** about B\n\n  See src/gone.ts\n\n## Z" in world.read(MAIN)
     assert "Freeze until" in world.read(".codebuddy/rules/a.md")
     assert (world.read("MEM/MEMORY.md"), len(world.json("history")["changes"])) == ("", 1)
@@ -142,14 +142,14 @@ async def test_a_review_is_one_change_and_keeps_the_index_right(world):
 @asynchronous
 async def test_an_entry_is_promoted_to_a_new_main_file(world):
     async with using(world, {ENTRIES: "- Use tabs\n"}) as user:
-        await user("m M enter enter")
+        await user("2 P enter enter")
     assert (world.read(ENTRIES), world.read(".atomcode.md").endswith("- Use tabs\n")) == ("", True)
 
 
 @asynchronous
 async def test_a_new_type_offers_its_file_name(world):
     async with using(world, MEMORIES) as user:
-        assert "feedback_a.md" in await user("m j R tab tab right")
+        assert "feedback_a.md" in await user("2 j R tab tab right")
         await user("ctrl+s enter")
     assert "(feedback_a.md)" in world.read("MEM/MEMORY.md")
 
@@ -245,14 +245,14 @@ def test_another_agents_main_file_is_listed_as_never_loaded(world):
 def test_a_split_names_the_other_agents_that_read_the_file(world):
     world.write({"AGENTS.md": BEFORE + SECTION, ".codebuddy": {}, ".codex": {}})
     said = world.ok("rule", "split", "AGENTS.md", *SPLIT[3:], "Database")
-    assert "Codex would lose “SQL lives in" in said
+    assert "Codex would lose “This applies to" in said
 
 
 @asynchronous
 async def test_a_section_that_is_sent_twice_is_deleted_once(world):
     files = {"AGENTS.md": "## A\n\na\n\n## B\n\nb\n", "CLAUDE.md": "@AGENTS.md\n"}
     async with using(world, files, "copilot") as user:
-        assert "2 marked" in await user("c S S V V")
+        assert "2 marked" in await user("l j V j l j j l j V")
         await user("d enter")
     assert world.read("AGENTS.md") == "## B\n\nb\n"
 
@@ -260,18 +260,18 @@ async def test_a_section_that_is_sent_twice_is_deleted_once(world):
 @asynchronous
 async def test_a_mark_never_passes_to_other_text(world):
     async with using(world, {ENTRIES: "- alpha\n- bravo\n"}) as user:
-        assert "1 marked" in await user("m j V")
+        assert "1 marked" in await user("2 j V")
         world.write({ENTRIES: "- first\n- alpha\n- bravo\n"})
         await user.sees("first")
         assert "1 marked" not in await user()
 
 
-@pytest.mark.parametrize("key", ["m", "r"])
+@pytest.mark.parametrize("choice", ["j enter", "enter"], ids=["main file", "rule"])
 @asynchronous
-async def test_a_promoted_memory_keeps_its_description(world, key):
+async def test_a_promoted_memory_keeps_its_description(world, choice):
     text = "---\nname: A\ndescription: Never on Fridays\ntype: user\n---\nAsk first.\n"
     async with using(world, {"MEM/user_a.md": text}) as user:
-        assert "isn't shared with the project's team" in await user(f"w {key}")
+        assert "isn't shared with the project's team" in await user(f"w P {choice}")
         await user("enter")
     (part,) = world.json("context")["startup"]
     has(part["text"], "Never on Fridays", "Ask first.")
@@ -323,7 +323,7 @@ def test_settings_are_never_given_to_a_model_command(world):
 @asynchronous
 async def test_p_leads_to_a_tab_that_shows_the_answer(world):
     async with using(world, {RULE: scoped("src/**")}) as user:
-        assert "Triggered by this path" in await user("h p =src/a.ts")
+        assert "✓ Triggered" in await user("5 p =src/a.ts")
 
 
 @asynchronous

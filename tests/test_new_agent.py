@@ -3,7 +3,7 @@
 import pytest
 
 from memtui.agents.registry import AGENTS
-from memtui.tui.views.tabs import VIEWS
+from memtui.tui.views.tabs import KEYS, VIEWS
 from tests import sample_agent
 from tests.driving import asynchronous, has, using
 from tests.samples import rule
@@ -28,7 +28,8 @@ def sample(world):
 def test_commands(sample):
     assert sample.sent() == ["main", "old"]
     assert sample.rows()["SAMPLE.md"]["scope"] == "nested"
-    has(sample.ok("why", "src/a.ts"), "read_file src/a.ts: 1 triggers", "only for files under web/")
+    has(sample.ok("why", "src/a.ts"), "read_file src/a.ts: 1 triggers")
+    has(sample.ok("why", "src/a.ts", "--rule", "web"), "only for files under web/")
     has(sample.ok("why", "src/a.ts", "--tool", "grep"), "grep triggers nothing")
     for words in ("list", "context --touch web/a", "compare web/a", "search MARK", "history"):
         assert sample.ok(*words.split())
@@ -49,9 +50,9 @@ def test_commands(sample):
 async def test_tabs_and_forms(sample):
     async with using(sample) as user:
         has(await user("p =src/a.ts escape"), "✓ Triggered", "MARK_nested", "Matches 2")
-        has(await user("t"), "grep triggers nothing")
-        for view in VIEWS:
-            has(await user(view.KEY + " j"), f"─ {view.LIST_TITLE} ─")
-        has(await user("r x n =lib tab tab tab =lib tab =Text"), "● On match")
+        has(await user(":tool j enter g"), "for grep", "grep triggers nothing")
+        for view in VIEWS[:-1]:
+            has(await user(KEYS[view] + " j"), f"─ {view.LIST_TITLE} ")
+        has(await user("1 x n =lib tab tab tab =lib tab =Text"), "● On match")
         await user("ctrl+s enter")
     assert sample.read(".sample/lib.md") == rule("applyTo: lib", body="Text\n")

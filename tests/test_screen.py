@@ -22,33 +22,35 @@ MANY |= {".codebuddy/rules/off.md": rule("enabled: false"), "a.php": "", "web/ap
 
 @asynchronous
 @pytest.mark.parametrize("size", SIZES)
-async def test_every_group_is_in_view_and_a_path_shows_what_triggers(world, size):
+async def test_the_border_counts_every_group_and_a_path_shows_what_triggers(world, size):
     async with using(world, MANY, size=size) as user:
-        groups = ("At every start  31", "Loads for matching files  15", "Never loaded  1")
-        has(await user(), *groups)
-        has(await user("end"), *groups)
-        screen = await user("p =scripts/a.py")
+        counts = "start 31 · on match 15 · never 1"
+        has(await user(), counts, "1 of 48")
+        has(await user("G"), counts, "48 of 48")
+        screen = await user("p =scripts/a.py enter")
         has(screen, "5 trigger", "10 do not", "Not triggered  10", *(f"py{n} " for n in range(5)))
         has(screen, "✓ Triggered: **/*.py matches scripts/a.py", "No such file", "of 10,000")
-        screen = await user("escape ]")
+        screen = await user("]")
         has(screen, "the extension differs")
-        assert "would match" not in screen
+        assert "Change it to" not in screen
         assert "no ready fix" in await user("f")
 
 
 @asynchronous
 async def test_the_nearest_miss_comes_first_and_a_chosen_rule_stays(world):
     async with using(world, MANY | {".codebuddy/rules/z.md": scoped("src/*.ts")}) as user:
-        has(await user("p =src/a.tsx"), "rules/z.md", "src/*.{ts,tsx} would match")
+        has(await user("p =src/a.tsx"), "rules/z.md", "Change it to src/*.{ts,tsx}")
         has(await user("escape j p =a.py"), "rules/php0.md", "5 trigger")
 
 
 @asynchronous
-async def test_a_name_that_is_elsewhere_is_offered(world):
+async def test_enter_takes_the_completion_and_escape_keeps_the_path_as_typed(world):
     async with using(world, MANY) as user:
-        has(await user("p =app.html"), "No such file", "tab web/app/app.html", "Not triggered")
-        has(await user("enter"), "There is no app.html")
-        has(await user("enter"), "Read web/app/app.html →")
+        has(await user("p =app.html"), "▌web/app/app.html", "as typed: no such file")
+        has(await user("escape"), "No such file", "path     app.html")
+        screen = await user("p =app.html enter")
+        has(screen, "path     web/app/app.html")
+        assert ("No such file" in screen, user.app.focused) == (False, user.main.view.rows)
 
 
 @asynchronous
@@ -66,15 +68,16 @@ async def test_search_is_exact_spans_both_tabs_and_jumps(world):
         screen = await user("/ =80%")
         has(screen, "In the text  2", "r:81  Keep 80% covered", "user_a.md:6  Cut 80% of it")
         has(await user("enter"), "81 │Keep 80% covered")
-        has(await user("/ =cut_80% enter"), "─ Memories · auto memory on ─", "Cut 80% of it")
+        has(await user("/ =cut_80% enter"), "─ Memories", "Cut 80% of it")
 
 
 @asynchronous
 async def test_each_tab_keeps_its_own_place(world):
     memories = {f"MEM/user_{n}.md": memory(f"Note{n}") for n in range(3)}
     async with using(world, MANY | memories, size=(80, 24)) as user:
-        has(await user("pagedown pagedown m"), "▌! Note0")
-        has(await user("r"), "▌25  always24")
+        has(await user("j j j 2"), "1 of 3")
+        has(await user("j 1"), "rules/always03.md", "4 of ")
+        has(await user("2"), "2 of 3")
 
 
 @asynchronous
@@ -93,14 +96,14 @@ async def test_what_a_key_says_fits_what_the_screen_shows(world):
         ".gitignore": "CODEBUDDY.local.md",
     }
     async with using(world, files) as user:
-        has(await user("! F"), "1 fix", "No fix here is safe to make unseen")
+        has(await user("3 F"), "1 fix", "No fix here is safe to make unseen")
         screen = await user("i")
         assert ("Start CODEBUDDY.local.md" in screen, "Start CODEBUDDY.md" in screen) == (
             True,
             False,
         )
-        has(await user("escape r e"), "Loads at every start", "● Always")
-        has(await user("up =*.md"), "Loads for matching files", "● On match")
+        has(await user("escape 1 e"), "● Always: ", "● Always  ○ On match")
+        has(await user("up =*.md"), "◇ On match: *.md", "● On match")
 
 
 @asynchronous
@@ -110,7 +113,7 @@ async def test_what_a_key_says_fits_what_the_screen_shows(world):
 )
 async def test_an_empty_memories_tab_names_the_agents_own_places(world, agent, places):
     async with using(world, agent=agent, size=(200, 30)) as user:
-        screen = await user("m")
+        screen = await user("2")
     has(screen, *(str(world.path(place)) for place in places))
     assert "AGENTS.md" not in screen
 
@@ -120,7 +123,7 @@ async def test_a_refusal_in_the_background_becomes_a_message(world):
     world.write({"CLAUDE.md": "a", ENTRIES: "- a"})
     async with using(world, app=Memtui(world.project("claude", **{"agent-version": "9"}))) as user:
         await user.sees("not 9")
-        for keys in ("v", "r 5", "a k enter"):
+        for keys in ("6", "3", "1 l a k enter"):
             has(await user(keys), "not 9")
 
 
@@ -137,7 +140,7 @@ async def test_a_check_ends_though_the_disk_keeps_changing(world):
     world.write({RULE: rule("globs: *.md")}).monkeypatch.setattr(Project, "findings", overtaken)
     app = Memtui(world.project())
     async with app.run_test(size=(120, 36)) as pilot:
-        await until(pilot, lambda: "Problems 1" in screen_text(app))
+        await until(pilot, lambda: "Problems (1)" in screen_text(app))
 
 
 @asynchronous
@@ -157,11 +160,9 @@ async def test_no_wait_blocks_esc_or_quit(world, key):
 
 @asynchronous
 @pytest.mark.parametrize("size", SIZES)
-async def test_help_is_one_screen_and_a_pane_zooms(world, size):
+async def test_a_pane_zooms(world, size):
     async with using(world, MANY, size=size) as user:
-        screen = await user("?")
-        has(screen, *(a.help[:45] if size[0] > 100 else a.label for a in ACTIONS.values()))
-        assert "Load order" not in await user("escape tab +")
+        assert "Load order" not in await user("tab +")
         has(await user("escape"), "Load order")
 
 
@@ -179,7 +180,7 @@ async def test_a_field_that_is_drawn_after_its_form_has_closed(world):
 @pytest.mark.parametrize(("seed", "agent"), list(enumerate(opening.AGENTS)))
 async def test_random_keys_over_every_tab_and_form(world, seed, agent):
     rng = random.Random(seed)
-    keys = [key for key in ACTIONS if key not in "qoEW"] + [*"12345jk[]/*", "down", "up", "end"]
+    keys = [key for key in ACTIONS if key not in "qE"] + [*"jk[]/*", "down", "up", "end"]
     keys += ["escape", "e", "enter", "tab"] * 5
     app = demo_app(world.root / "demo", agent)
     async with using(world, app=app, size=rng.choice(SIZES)) as user:
@@ -210,4 +211,6 @@ async def test_completion_puts_a_name_that_starts_so_first(world):
 @pytest.mark.parametrize("agent", ["codebuddy", "claude"])
 async def test_a_narrow_header_keeps_its_titles_and_the_switch(world, agent):
     async with using(world, agent=agent, size=(80, 24)) as user:
-        has((await user()).split("\n")[0], "Memories ●", "Context Compare Transcripts")
+        first, second, *_ = (await user()).split("\n")
+    has(first, "Auto memory ● on")
+    has(second, "1 Rules", "2 Memories", "3 Problems", "4 Files", "5 Transcripts")

@@ -149,18 +149,18 @@ def test_other_agents_and_live_verdicts(world):
 @asynchronous
 async def test_the_tab_follows_a_running_conversation(world):
     async with using(written(world, talk("a.md")), {}) as user:
-        await user.sees("In 1 conversation")
-        await user("h")
-        await user.sees("no file matched")
+        await user.sees("0/1")
+        await user("5")
+        await user.sees("No touched file matched 1 rule")
         written(world, talk("a.md", "src/a.tsx"))
-        await user.sees("near miss")
-        has(await user("end enter end"), "Read src/a.tsx", "the extension differs")
+        await user.sees("src/a.tsx (step 2) came")
+        has(await user("l G l G"), "Read src/a.tsx", "the extension differs")
 
 
 @asynchronous
 async def test_a_near_miss_is_fixed_where_it_is_shown(world):
     async with using(written(world, talk("src/api/a.ts"))) as user:
-        has(await user("h j"), "near miss", "src/**/*.ts would match")
+        has(await user("5 l j"), "near miss", "Change it to src/**/*.ts")
         await user("f enter")
     assert "src/**/*.ts" in world.read(RULE)
 

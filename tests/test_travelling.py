@@ -123,7 +123,7 @@ def test_codex_lists_the_nested_files_that_it_never_reads(world):
 @asynchronous
 async def test_a_drifted_pair_shows_its_diff_and_is_copied_either_way(world):
     async with using(world, {RULE: "Old\n", CLAUDE_RULE: "New\n"}) as user:
-        has(await user("v"), "Drifted in text", "-Old", "+New")
+        has(await user("6"), "Drifted in text", "-Old", "+New")
         assert "They agree" in await user("y down enter enter")
     assert world.read(RULE).endswith("New\n")
 

@@ -211,7 +211,7 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
     "reindex": ("writing.reindex", "add missing index lines and remove dead ones", _WRITING),
     "compress": (
         "writing.compress",
-        "remove repeats, expired entries and index drift",
+        "remove repeats and expired entries, and mend the index",
         {
             "files": {"nargs": "*", "metavar": "FILE"},
             "--with": {

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _PLACE = 3  # Columns.
 _TOKENS = 7
 _LEAST_DETAIL = 24  # Most causes fit in this.
+_NESTED_NAME = 22  # Room for a folder and a main file's name, even if all other names are short.
 
 
 class LoadOrder:
@@ -190,4 +191,5 @@ def _places(analysis: Analysis) -> dict[object, int]:
 @lru_cache(maxsize=2)
 def _usual_name_width(analysis: Analysis) -> int:
     """Nested files are left out, so that the column stays put when they come into view."""
-    return rows.usual_width(_name(analysis, source) for source in analysis.plan.sources)
+    usual = rows.usual_width(_name(analysis, source) for source in analysis.plan.sources)
+    return max(usual, _NESTED_NAME)

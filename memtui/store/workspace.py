@@ -27,6 +27,7 @@ class Snapshot(NamedTuple):
     typed: str
     tool: str
     findings: "Sequence[Finding] | None"  # None until the first check ends.
+    check_fault: str  # Why the check couldn't be made.
     problems: "Mapping[object, list[Finding]]"  # The chosen agent's, by the id of a row.
     draft: "Draft | None"
     drafted: Source | None  # The row that the draft would become.
@@ -54,6 +55,7 @@ class Workspace:
         self.usage: Usage | None = None
         self._has_transcripts = _has_transcripts(self.saved.analysis)
         self._findings: Sequence[Finding] | None = None
+        self._check_fault = ""
         self._problems: dict[object, list[Finding]] = {}
         self._replan()
 
@@ -69,6 +71,7 @@ class Workspace:
             self.typed,
             self.tool,
             self._findings,
+            self._check_fault,
             self._problems,
             self.draft,
             self._drafted,
@@ -154,10 +157,12 @@ class Workspace:
     def reload(self) -> None:
         self.adopt(self.saved.reread())
 
-    def set_findings(self, agent: str, findings: "Sequence[Finding]") -> None:
+    def set_findings(self, agent: str, findings: "Sequence[Finding]", fault: str = "") -> None:
         """They may be of a slightly older disk, which is better than none while files churn."""
         if agent == self.saved.name:
-            self._findings, self._problems = findings, {}
+            self._findings = findings
+            self._check_fault = fault
+            self._problems = {}
             for found in findings:
                 if found.code == "over-budget":  # The meter says so, and no one file is at fault.
                     continue

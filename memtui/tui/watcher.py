@@ -65,12 +65,14 @@ class Watcher:
             project = self._workspace.saved
             if not project.files or project is self.checked:
                 continue
+            fault = ""
             try:
                 findings = await in_thread(partial(_findings, project))
             except Refused as error:
                 findings = []
-                self._complain(f"the project can't be checked: {error}")
-            self._workspace.set_findings(project.name, findings)
+                fault = f"the project can't be checked: {error}"
+                self._complain(fault)
+            self._workspace.set_findings(project.name, findings, fault)
             self._publish()
             await self._count_triggers(project)
             self.checked = project

@@ -34,7 +34,7 @@ def test_a_harmful_fix_is_withheld_with_the_harm(world, files, code, harm):
 @asynchronous
 async def test_the_app_withholds_it_too(world):
     async with using(world, {"CLAUDE.md": "a", "AGENTS.md": f"Use {KEY}"}) as user:
-        assert "no ready fix" in await user("! j f")
+        assert "no ready fix" in await user("3 j f")
 
 
 def test_one_harmful_fix_holds_no_other_up(world):
@@ -114,4 +114,5 @@ def test_a_switch_names_the_settings_file_that_is_broken(world):
 @asynchronous
 async def test_spaces_in_the_path_box_are_no_path_to_pin(world):
     async with using(world, {RULE: scoped("src/**")}) as user:
-        assert "Type a path first" in await user("p space escape P")
+        assert "Pin this verdict" not in await user("p space escape ?")
+        assert "Pin this verdict" in await user("escape p =src/a escape ? / =pin")

@@ -75,7 +75,7 @@ def test_what_stays_keeps_its_structure(world, before, after, end):
 @asynchronous
 async def test_deleting_a_section_keeps_the_structure_too(world):
     async with using(world, {MAIN: "- item\n## A\na\n\nZ\n---\nz\n"}) as user:
-        await user("c j d enter")
+        await user("l j d enter")
     assert world.read(MAIN) == "- item\n\nZ\n---\nz\n"
 
 
@@ -128,7 +128,7 @@ def test_references_that_are_kept_on_purpose_are_named(world):
 async def test_a_fix_that_renames_is_followed(world):
     files = {"CODEBUDDY.md": "[s](.codebuddy/rules/style.txt)", ".codebuddy/rules/style.txt": "a"}
     async with using(world, files) as user:
-        await user("! f enter")
+        await user("3 f enter")
     assert world.read("CODEBUDDY.md") == "[s](.codebuddy/rules/style.md)"
 
 
@@ -136,7 +136,7 @@ async def test_a_fix_that_renames_is_followed(world):
 async def test_a_form_asks_whether_the_links_should_follow(world):
     async with using(world, {RULE: "a", "README.md": f"[r]({RULE})"}) as user:
         assert "README.md" in await user("R ctrl+u =s ctrl+s")
-        assert "still named by README.md:1" in await user("n")
+        assert "still named by README.md:1" in await user("j enter")
         await user("escape ctrl+s enter enter")
     assert world.read("README.md") == "[r](.codebuddy/rules/s.md)"
 

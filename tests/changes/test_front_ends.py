@@ -17,24 +17,24 @@ LINE = "- Run the tests before each commit.\n"
 # The files, the keys in the app, and the command.
 USE_CASES = {
     "new rule": ({}, "n =r tab tab tab =src/** tab =Text ctrl+s enter", "rule new r --paths src/** --text Text"),
-    "disable": ({RULE: "a"}, "space enter", "rule set r --disable"),
-    "disable in settings": ({CLAUDE_RULE: "a"}, "space enter", "rule set r --disable"),
+    "disable": ({RULE: "a"}, "space", "rule set r --disable"),
+    "disable in settings": ({CLAUDE_RULE: "a"}, "space j enter", "rule set r --disable"),
     "rename": (LINKED, "R ctrl+u =s ctrl+s enter enter", "rule set r --name s"),
     "move": (LINKED, "V R j j enter enter", "rule set r --scope user"),
     "conditional": ({RULE: "a"}, "M =src/** enter enter", "rule set r --paths src/**"),
-    "split": (SECTION, "c end M enter enter enter", f"rule split {MAIN} --section API --name api --paths src/**"),
+    "split": (SECTION, "l l l l M =src/** enter enter enter", f"rule split {MAIN} --section API --name api --paths src/**"),
     "copy": ({RULE: scoped("src/**", body="[a](../../src/a.ts)")}, "y enter enter", "rule copy r --to claude"),
     "start": ({}, "i enter enter", "init"),
     "rename the main file": ({"AGENTS.md": "a", RULE: "[a](../../AGENTS.md)"}, "i end enter enter", "init --rename"),
     "share": ({"CLAUDE.md": "a", "src/CLAUDE.md": "b", ".codex": {}}, "i end enter enter", "init --share"),
-    "remember": ({}, "m n =Use_tabs ctrl+s enter", "remember Use tabs"),
-    "forget": (INDEXED, "m j d enter", "forget 'about A'"),
-    "forget an entry": ({ENTRIES: "- one\n- two\n"}, "m d enter", "forget one"),
-    "reindex": ({"MEM/user_a.md": memory("A")}, "U enter", "reindex"),
-    "compress": ({MAIN: LINE + "- Other\n" + LINE}, "C enter", "compress"),
+    "remember": ({}, "2 n =Use_tabs ctrl+s enter", "remember Use tabs"),
+    "forget": (INDEXED, "2 j d enter", "forget 'about A'"),
+    "forget an entry": ({ENTRIES: "- one\n- two\n"}, "2 d enter", "forget one"),
+    "reindex": ({"MEM/user_a.md": memory("A")}, ":Rebuild enter", "reindex"),
+    "compress": ({MAIN: LINE + "- Other\n" + LINE}, ":Compress enter", "compress"),
     "fix": ({RULE: rule("globs: ./src/**")}, "F enter", "check --fix"),
     "convert": ({RULE: "Use a configuração padrão".encode("cp1252")}, "f enter", "convert r"),
-    "switch": ({}, "s enter enter enter", "auto-memory off"),
+    "switch": ({}, "s enter", "auto-memory off"),
 }  # fmt: skip
 
 

@@ -17,9 +17,11 @@ FOLDER = "~/.claude/projects/{ID:project}/memory/"
 SECRET = "q7r2mz4w9t1bxk5d"
 
 
-@pytest.mark.parametrize(("key", "file"), [("m", "CLAUDE.md"), ("r", ".claude/rules/releases.md")])
+@pytest.mark.parametrize(
+    ("choice", "file"), [("j enter", "CLAUDE.md"), ("enter", ".claude/rules/releases.md")]
+)
 @asynchronous
-async def test_a_promoted_memory_keeps_all_that_it_says(world, key, file):
+async def test_a_promoted_memory_keeps_all_that_it_says(world, choice, file):
     keys = ["name: Releases", "description: ship on Friday", "# Ask the team", "metadata:"]
     keys += ["  type: project", "  origin: incident 12", "tags: [ops]"]
     files = {
@@ -28,7 +30,7 @@ async def test_a_promoted_memory_keeps_all_that_it_says(world, key, file):
         FOLDER + "MEMORY.md": "- [Release days](a.md) — learnt in March\n",
     }
     async with using(world, files) as user:
-        assert "Warning" not in await user(f"w {key}")
+        assert "Warning" not in await user(f"w P {choice}")
         await user("enter")
     has(world.read(file), "Releases", "Release days — learnt in March", "origin: incident 12")
     has(world.read(file), "tags: [ops]", "# Ask the team")
@@ -41,7 +43,7 @@ async def test_a_promoted_memory_keeps_all_that_it_says(world, key, file):
 async def test_a_remembered_line_is_promoted_without_saying_it_again(world):
     world.write({"CLAUDE.md": "- Old\n"}).ok("remember", "Use tabs in each of the project's files")
     async with using(world) as user:
-        assert "Warning" not in await user("w m")
+        assert "Warning" not in await user("w P j enter")
         assert "Saved" in await user("enter")
     assert world.read("CLAUDE.md") == "- Old\n- Use tabs in each of the project's files\n"
 
@@ -95,11 +97,12 @@ def kept(world):
 @asynchronous
 async def test_a_dropped_memory_is_not_asked_about_again(world, answers, left):
     first, second = answers.split()
+    keys = {"1": "enter", "2": "j enter", "b": "j j enter"}  # The first, the second, or both.
     async with using(alike(world)) as user:
-        has(await user("C"), "before each commit", "before every commit")
-        screen = await user(first)
+        has(await user(":Compress"), "before each commit", "before every commit")
+        screen = await user(keys[first])
         assert ("before each" in screen, "before every" in screen) == (first == "1", first == "2")
-        await user(f"{second} enter")
+        await user(f"{keys[second]} enter")
     assert kept(world) == list(left)
 
 

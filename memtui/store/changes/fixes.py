@@ -44,9 +44,14 @@ def fix(project: Project, found: Finding) -> Intent:
     _declare(intent, [current])
     _light_up(intent, [current])
     after = project.replace(intent.batch.view).findings(agents)
+    name = project.analysis.label(found.path)
     if _unmended([current], before, after):
-        raise Refused(f"{found.path}: the fix was tried and didn't help; it needs editing by hand")
-    return intent.finish(f"Fix {project.analysis.label(found.path)}: {current.fix.title}")
+        raise Refused(f"{name}: the fix was tried and didn't help; it needs editing by hand")
+    gone = _counted(before) - _counted(after)
+    for agent in current.agents:
+        if not gone[current.code, current.path, agent]:
+            intent.batch.note(f"This doesn't help {project.analysis_of(agent).info.title}")
+    return intent.finish(f"Fix {name}: {current.fix.title}")
 
 
 def fix_all(project: Project, agents: list[str]) -> tuple[Intent, list[Finding]]:
@@ -138,9 +143,17 @@ def _make_each(findings: Sequence[Finding], batch: Batch) -> list[Finding]:
 def _unmended(
     tried: Sequence[Finding], before: Sequence[Finding], after: Sequence[Finding]
 ) -> list[Finding]:
-    was = Counter((found.code, found.path) for found in before)
-    now = Counter((found.code, found.path) for found in after)
-    return [found for found in tried if now[found.code, found.path] >= was[found.code, found.path]]
+    """Those that stand for all their agents. A fix may help only one of them."""
+    gone = _counted(before) - _counted(after)
+    return [found for found in tried if not any(gone[key] for key in _counted([found]))]
+
+
+def _counted(findings: Iterable[Finding]) -> Counter[tuple[str, Path, str]]:
+    counts: Counter[tuple[str, Path, str]] = Counter()
+    for found in findings:
+        for agent in found.agents or ("",):
+            counts[found.code, found.path, agent] += 1
+    return counts
 
 
 def _declare(intent: Intent, findings: Iterable[Finding]) -> None:

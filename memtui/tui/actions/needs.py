@@ -35,11 +35,16 @@ def tested_path(snapshot: Snapshot, selection: Selection) -> str:
 
 
 def row(snapshot: Snapshot, selection: Selection) -> str:
-    return "" if selection.source else "Select a file or a memory first"
+    return "" if selection.sources else "Select a file or a memory first"
+
+
+def cursors_row(snapshot: Snapshot, selection: Selection) -> str:
+    """For an action that pays no heed to marks."""
+    return row(snapshot, selection._replace(marked=()))
 
 
 def editable(snapshot: Snapshot, selection: Selection) -> str:
-    return "" if snapshot.draft or selection.finding else row(snapshot, selection)
+    return "" if snapshot.draft or selection.finding else cursors_row(snapshot, selection)
 
 
 def ordered(snapshot: Snapshot, selection: Selection) -> str:

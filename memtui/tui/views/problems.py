@@ -8,6 +8,7 @@ from memtui.analysis import Analysis
 from memtui.formats.text import first_line, listing
 from memtui.report import Group, Line, problems, say, sentence, why
 from memtui.report.rows import SEVERITY_ROLES, SIGNS
+from memtui.store.opening import AGENTS
 from memtui.store.workspace import Snapshot
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import View, offer
@@ -29,6 +30,8 @@ class ProblemsView(View):
     def badge(cls, snapshot: Snapshot) -> str:
         if snapshot.findings is None:
             return "(…)"
+        if snapshot.check_fault:
+            return "(?)"
         # They are sorted worst first, and this runs for every key.
         count = bisect_left(snapshot.findings, True, key=lambda found: found.severity == "info")
         return f"({count})" if count else ""
@@ -42,8 +45,9 @@ class ProblemsView(View):
     def empty(self, snapshot: Snapshot) -> list[Line]:
         if snapshot.findings is None:
             return [say("Checking…", "dim")]
-        project = snapshot.project
-        titles = [project.analysis_of(name).info.title for name in project.together]
+        if snapshot.check_fault:
+            return [say(sentence(snapshot.check_fault), "warn")]
+        titles = [AGENTS[name].title for name in snapshot.project.together]
         return [say(f"No problems for {listing(titles)}.", "good")]
 
     def key_of(self, item: "Finding") -> object:

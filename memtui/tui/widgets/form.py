@@ -42,7 +42,7 @@ class _MatchedFiles(Canvas):
         self.repaint()
 
     def paint(self, width: int, height: int) -> list[Row]:
-        lines = self._lines(width, height - 1) if self._lines else []
+        lines = self._lines(width, height - 1) if self._lines and height else []
         return [(line, "") for line in render.wrapped(lines, width)]
 
 
