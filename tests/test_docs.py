@@ -42,7 +42,7 @@ def test_the_sample_agent_works(world):
 
 def test_the_examples_of_near_misses_are_what_memtui_suggests(world):
     text = (DOCS / "causes.md").read_text("utf-8")
-    examples = re.findall(r"\| `(.+)` \| `(.+)` \| `(.+)` \|", text)
+    examples = re.findall(r"\| `([^`]+)` \| `([^`]+)` \| `([^`]+)` \|", text)
     assert len(examples) == 8
     for pattern, path, suggestion in examples:
         answer = world.write({RULE: scoped(pattern)}).json("why", path)

@@ -32,8 +32,6 @@ class TabState(NamedTuple):
 
 class _Project(SnapshotBar):
     def pieces(self, total: int) -> Sequence[Piece]:
-        if self.app.size.width < 40 or self.app.size.height < 12:
-            return [(say("Enlarge; q quits", "warn"), "")]
         if not self.snapshot:
             return []
         analysis = self.snapshot.analysis
@@ -52,6 +50,8 @@ class _Project(SnapshotBar):
 
 class _Switch(SnapshotBar):
     def pieces(self, total: int) -> Sequence[Piece]:
+        if self.app.size.width < 40 or self.app.size.height < 12:
+            return [(say("Enlarge; q quits", "warn"), "")]
         if not (self.snapshot and self.snapshot.analysis.plan.switches):
             return []
         switch = self.snapshot.analysis.plan.switches[0]
