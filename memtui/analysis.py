@@ -341,7 +341,8 @@ class Conversation:
             named = Reason("match", f"the prompt has @{trigger.mention}", source.path)
             verdict = Verdict(hit := turn.hits[source.id], named if hit else source.reason)
         elif trigger.patterns and dialect:
-            verdict = explain(dialect, trigger, self._as_matched(trigger, path), source.path)
+            matched = self._as_matched(trigger, path)
+            verdict = explain(dialect, trigger, matched, source.path, self.analysis.view.exists)
         if verdict.hit is False and self.analysis.view.kind(path) == "folder":
             text = "the path is a folder, and patterns are tried on files"
             return Verdict(

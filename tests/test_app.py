@@ -284,7 +284,7 @@ async def test_compress_init_and_rewrite(world):
         assert "Saves ~" in await user("j enter")
         await user("enter")
         assert world.read(RULE) == line.replace("each", "every")
-        await user(":shorten")
+        await user(":Shorten")
         user.app.post_message(events.Paste(python_command("print('Test')")))
         await user("enter enter i enter enter")
     assert world.read(RULE) == "Test\n"

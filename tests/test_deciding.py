@@ -97,6 +97,12 @@ async def test_another_agent_gets_a_line_only_where_it_differs(world):
 
 
 @asynchronous
+async def test_a_form_opens_with_its_patterns_in_view(world):
+    async with using(world, NEAR_MISS, size=(80, 24)) as user:
+        assert re.search(r"Patterns +src/\*\.ts +1 file", await user("e"))
+
+
+@asynchronous
 async def test_patterns_and_their_counts_line_up_in_a_small_terminal(world):
     long = "src" + "/folder" * 12 + "/*.ts"
     patterns = {"src/*.ts": "1 file", long: "0 files", "src/**": "2 files"}
@@ -143,9 +149,11 @@ async def test_a_switch_that_can_be_personal_asks_whose_it_is(world, keys, setti
     world.write({".gitignore": "settings.local.json\n", CLAUDE_RULE: "MARK_r"})
     async with using(world) as user:
         has(await user("space"), "For you alone", "For the team")
-        assert "is off, and z undoes that" in await user(keys)
+        assert f"is off in .claude/{settings}, and z undoes that" in await user(keys)
         assert json.loads(world.read(f".claude/{settings}"))["claudeMdExcludes"]
         assert not user.main.snapshot.analysis.at_start
+        assert "“”" not in await user("z")
+        await user("escape")
         assert "is on" in await user("space")
     assert world.sent() == ["r"]
 

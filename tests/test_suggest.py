@@ -19,7 +19,7 @@ def suggested(world, files):
 @pytest.mark.parametrize(
     ("text", "patterns"),
     [
-        (rule("globs: db/**"), ["db/**"]),
+        (rule("globs: db/**, later/**"), ["db/**", "later/**"]),
         ("These rules apply to the files in `db/` and `src/api/`.", ["db/**", "src/api/**"]),
         ("# Tables\n\n**Scope:** `*.sql`\n", ["**/*.sql"]),
         ("适用于 `db/`", ["db/**"]),

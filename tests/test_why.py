@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.driving import has
 from tests.samples import CLAUDE_RULE, RULE, rule, scoped
 
 # The pattern as written, the path, then the cause, the part that failed and the suggestion.
@@ -194,3 +195,23 @@ def test_a_pattern_whose_only_files_are_in_dot_folders_says_so(world):
 def test_a_rules_name_is_told_from_a_path(world):
     assert "--rule r`" in world.write({RULE: scoped("src/**")}).ok("why", "r")
     assert "--rule r`" not in world.write({"r": ""}).ok("why", "r")
+
+
+@pytest.mark.parametrize(
+    ("patterns", "path", "nearest"),
+    [
+        (["**/config/modules.js", "**/config/webpack.*.js"], "config/rspack.dev.js", 1),
+        (["backend/**", "**/routes/**"], "web/routes.ts", 1),
+        (["src/**/*theme*", "src/**/*Theme*"], "lib/ThemeBox.tsx", 1),
+        (["packages/gone/src/**", "packages/a/src/**"], "packages/b/src/c.ts", 1),
+        (["docs/**", "lib/**"], "src/a.ts", 0),
+    ],
+)
+def test_of_equally_near_patterns_the_likest_is_explained(world, patterns, path, nearest):
+    world.write({RULE: scoped(*patterns), "packages/a/src/a.ts": ""})
+    said = world.ok("why", path, "--rule", "r")
+    has(
+        said,
+        f"pattern  {patterns[nearest]}",
+        f"nearest of 2 patterns; also {patterns[1 - nearest]}",
+    )

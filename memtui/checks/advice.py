@@ -29,7 +29,7 @@ ADVICE = {
     "paths-unread": "Write `paths:`, and below it a list of patterns in double quotes",
     "always-with-paths": "Remove one of the two keys",
     "boolean-spelling": "Write true or false, without quotes",
-    "ignored-key": "Remove the key",
+    "ignored-key": "Remove the key. To send the rule less often, give it `paths`",
     "negation": "List only what should match",
     "early-import": "Move the imported text into the rule, or give that file the same `paths`",
     **dict.fromkeys(

@@ -90,7 +90,8 @@ def _gathered(findings: Iterable[Finding]) -> Iterator[Finding]:
         about = tuple(found.path for found in group)
         fix = None
         if first.fix:
-            fix = Fix(f"{first.fix.title}, and so for each", partial(_make_all, fixes), about=about)
+            title = f"{first.fix.title}, and do the same for the others"
+            fix = Fix(title, partial(_make_all, fixes), about=about)
         yield finding(first.reason._replace(text=text), first.source, fix)
 
 

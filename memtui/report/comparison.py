@@ -118,7 +118,8 @@ def differences(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
     for name, cell in cells.items():
         if ours and (cell.source.state, cell.files) != (ours.source.state, ours.files):
             words, role = _cell(cell)
-            cause = "" if cell.files is not None else f": {cell.reason}"
+            has_more_to_say = cell.files is None and cell.reason != words
+            cause = f": {cell.reason}" if has_more_to_say else ""
             lines.append([(f"≠ {_title(project, name)}, ", "bold"), (words, role), (cause, "dim")])
     return lines
 

@@ -171,7 +171,21 @@ def verdict_lines(
         lines += pointing(verdict, total)
     if verdict.near and key is not None:
         lines.append(suggestion(conversation.analysis, source, verdict, key))
+    if verdict.hit is False and verdict.reason.code != "already-sent":
+        lines += _other_patterns(source, verdict, total)
     return lines + manual(verdict.reason)
+
+
+def _other_patterns(source: Source, verdict: Verdict, total: int) -> list[Line]:
+    """The cause speaks of the nearest pattern, which would else seem to be the only one."""
+    if not (source.trigger and verdict.pattern) or verdict.reason.code == "excluded":
+        return []
+    others = dict.fromkeys(pattern.as_written for pattern in source.trigger.patterns)
+    others.pop(verdict.pattern.as_written, None)
+    if not others:
+        return []
+    text = f"The nearest of {len(others) + 1} patterns; also {', '.join(others)}"
+    return [say("  " + fit(text, max(20, (total or 100) - 2)).rstrip(), "dim")]
 
 
 def details(conversation: Conversation, source: Source) -> list[Line]:

@@ -35,16 +35,17 @@ _SCOPE = re.compile(
 class Suggestion(NamedTuple):
     patterns: list[str]
     evidence: str  # Why these, as a clause.
+    is_whole: bool = False  # An author wrote them, so those that match nothing yet stay too.
 
 
 def suggest(project: Project, source: Source, section: Section | None) -> Suggestion | None:
     """The first evidence whose patterns match a part of the project. Its files must be listed."""
     analysis = project.analysis
     found = _of_section(analysis, source, section) if section else _of_rule(project, source)
-    for patterns, evidence in found:
-        usable = [pattern for pattern in patterns if _matches_a_part(analysis, pattern)]
+    for suggestion in found:
+        usable = [each for each in suggestion.patterns if _matches_a_part(analysis, each)]
         if usable:
-            return Suggestion(usable, evidence)
+            return suggestion if suggestion.is_whole else suggestion._replace(patterns=usable)
     return None
 
 
@@ -72,7 +73,9 @@ def _of_frontmatter(analysis: Analysis, rule: Source) -> Iterator[Suggestion]:
         items = value if isinstance(value, list) else [value]
         texts = (item.strip("[] ") for item in items if isinstance(item, str))
         patterns = [piece.strip(" \"'") for text in texts for piece in split_commas(text)]
-        yield Suggestion(patterns, f"its frontmatter has them under `{key}`")
+        yield Suggestion(
+            list(filter(None, patterns)), f"its frontmatter has them under `{key}`", True
+        )
 
 
 def _of_copies(project: Project, rule: Source) -> Iterator[Suggestion]:
@@ -82,7 +85,7 @@ def _of_copies(project: Project, rule: Source) -> Iterator[Suggestion]:
         for copy in other.plan.sources:
             if copy.trigger and other.rule_name(copy.path) == name:
                 patterns = [pattern.text for pattern in copy.trigger.patterns]
-                yield Suggestion(patterns, f"its copy for {other.info.title} has them")
+                yield Suggestion(patterns, f"its copy for {other.info.title} has them", True)
 
 
 def _of_statement(analysis: Analysis, text: str) -> Iterator[Suggestion]:

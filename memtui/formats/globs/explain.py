@@ -1,7 +1,7 @@
 """A trigger's verdict on one path. A miss gets its cause, and a near one a pattern that matches."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from memtui.formats.globs.written import Written, fork_of, parse
 from memtui.model import Pattern, Reason, Trigger, Verdict
 
 IN_VAIN = "a ! must come last, name the files themselves, and not lie in a matched folder"
+Exists = Callable[[Path], bool]
 
 
 class _Cause(NamedTuple):
@@ -41,13 +42,15 @@ def hits(dialect: Dialect | None, trigger: Trigger, path: Path) -> bool | None:
         return None
 
 
-def explain(dialect: Dialect, trigger: Trigger, path: Path, rule: Path) -> Verdict:
+def explain(
+    dialect: Dialect, trigger: Trigger, path: Path, rule: Path, exists: Exists = lambda path: True
+) -> Verdict:
     subject = "/".join(names_under(path, trigger.base)) or path.as_posix()
     texts = [pattern.text for pattern in trigger.patterns]
     try:
         hit, place = dialect.decide(texts, path, trigger.base)
         if place is None or not (hit or _matches(dialect, texts, path, trigger.base)):
-            return _explain_miss(dialect, trigger, path, rule)._replace(subject=subject)
+            return _explain_miss(dialect, trigger, path, rule, exists)._replace(subject=subject)
     except TooCostly as error:
         return Verdict(None, Reason("pattern-too-costly", str(error), rule), subject=subject)
     pattern = trigger.patterns[place]
@@ -71,7 +74,9 @@ def _matches(dialect: Dialect, patterns: Sequence[str], path: Path, base: Path) 
     return dialect.decide(positive, path, base)[0]
 
 
-def _explain_miss(dialect: Dialect, trigger: Trigger, path: Path, rule: Path) -> Verdict:
+def _explain_miss(
+    dialect: Dialect, trigger: Trigger, path: Path, rule: Path, exists: Exists
+) -> Verdict:
     """Of the rule's patterns, the nearest is explained."""
     causes = []
     for pattern in trigger.patterns:
@@ -79,7 +84,7 @@ def _explain_miss(dialect: Dialect, trigger: Trigger, path: Path, rule: Path) ->
             if cause.instead and not _is_worth_suggesting(trigger, pattern, cause, rule):
                 cause = cause.as_far()
             causes.append((cause, pattern))
-    cause, pattern = max(causes, key=lambda found: found[0].closeness)
+    cause, pattern = _nearest(causes, path, trigger.base, exists)
     miss = cause.miss
     reason = Reason(miss.code, miss.text, rule, pattern.line)
     verdict = Verdict(False, reason, pattern, span=miss.span, folder=miss.folder)
@@ -101,6 +106,30 @@ def _explain_miss(dialect: Dialect, trigger: Trigger, path: Path, rule: Path) ->
         patterns=_replaced(dialect, trigger.written or texts, pattern.as_written, instead),
         mended=trigger._replace(patterns=tuple(map(Pattern, mended))),
     )
+
+
+def _nearest(
+    causes: list[tuple[_Cause, Pattern]], path: Path, base: Path, exists: Exists
+) -> tuple[_Cause, Pattern]:
+    """Of equally near patterns, it is the one that looks most like the path."""
+    best = max(cause.closeness for cause, _ in causes)
+    tied = [(cause, pattern) for cause, pattern in causes if cause.closeness == best]
+    if len(tied) == 1:
+        return tied[0]
+    subject = "/".join(names_under(path, base))
+
+    def likeness(found: tuple[_Cause, Pattern]) -> tuple[bool, int]:
+        miss, text = found[0].miss, found[1].text
+        # A package that is gone is a poor one to put a sibling beside.
+        is_gone = miss.nearness is Nearness.SIBLING and not exists(base / miss.folder)
+        return not is_gone, _shared_pieces(text, subject)
+
+    return max(tied, key=likeness)
+
+
+def _shared_pieces(pattern: str, subject: str) -> int:
+    """How many runs of four letters in the pattern the path has too."""
+    return sum(piece in subject for piece in re.findall(r"(?=(\w{4}))", pattern))
 
 
 def _prefix(trigger: Trigger, pattern: Pattern) -> str:

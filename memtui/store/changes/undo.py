@@ -1,5 +1,6 @@
 """List past changes, and take one back."""
 
+import re
 from collections.abc import Iterator
 
 from memtui.disk import history
@@ -86,7 +87,7 @@ def _lines_only_in(blob: Blob, other: Blob) -> str:
     others = {line.strip() for line in decode(other.data or b"")[0].split("\n")}
     start = frontmatter_end(text)
     lines = [line.strip() for line in (text[start:] + "\n" + text[:start]).split("\n")]
-    lines = [line for line in lines if line not in others and line.strip("-")]
+    lines = [line for line in lines if line not in others and re.search(r"\w", line)]
     if not lines:
         return ""
     first = quoted(plain(lines[0]), text)

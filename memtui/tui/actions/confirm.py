@@ -48,6 +48,9 @@ async def act_at_once(workspace: Workspace, ui: Ui, intent: Intent, done: str) -
     proposal = await ui.work(lambda: prepare(intent))
     if proposal.warnings or not proposal.change.edits:
         return await review_proposal(workspace, ui, proposal, "go on")
+    edited = proposal.change.edits[0].path
+    if edited.suffix not in (".md", ".mdc"):  # A settings file, which the user hasn't seen.
+        done += f" in {workspace.analysis.label(edited)}"
     commit(workspace, ui, proposal, f"{done}, and z undoes that")
     return True
 

@@ -82,7 +82,7 @@ def switches(snapshot: Snapshot, selection: Selection) -> str:
 
 def fix(snapshot: Snapshot, selection: Selection) -> str:
     can = selection.near_miss or edits.fixable(snapshot, selection)
-    return "" if can else "There is no ready fix for this"
+    return "" if can else "There is no ready fix for this, but e edits it"
 
 
 def movable(snapshot: Snapshot, selection: Selection) -> str:

@@ -110,8 +110,8 @@ GROUPS: dict[str, list[Action]] = {
         Action("V", "mark", "Mark the row, to act on many at once", _on_screen(lambda ui: ui.toggle_mark(False)), (needs.markable,)),
         Action("A", "mark group", "Mark every row of its group", _on_screen(lambda ui: ui.toggle_mark(True)), (needs.markable,)),
         Action("", "", "List all the files that it matches", questions.list_matches, (needs.rule_with_patterns,)),
-        Action("", "", "Pin this verdict as an expectation", edits.pin, (no_draft, needs.cursors_row, needs.touches, needs.tested_path)),
-        Action("", "", "Have your model command shorten the file", edits.rewrite, (no_draft, needs.cursors_row)),
+        Action("", "", "Pin this verdict, so that `memtui check` fails if it changes", edits.pin, (no_draft, needs.cursors_row, needs.touches, needs.tested_path)),
+        Action("", "", "Shorten the file with a model, through a command that you give", edits.rewrite, (no_draft, needs.cursors_row)),
         Action("", "", "Open its folder in the file manager", questions.open_folder, (needs.cursors_row,)),
     ],
     "The project": [

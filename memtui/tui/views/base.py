@@ -182,5 +182,5 @@ def _about_the_path(snapshot: Snapshot) -> str:
         return ""
     said = f" · for {snapshot.tool}" if snapshot.tool else ""
     if not analysis.view.exists(snapshot.conversation.turns[-1].touch.path):
-        said += " · No such file, so as for a new one"
+        said += " · No such file; tested as a new one"
     return said

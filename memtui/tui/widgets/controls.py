@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
@@ -31,6 +31,10 @@ class TextBox(TextArea):
         )
         self.soft_wrap = is_markdown  # A pattern keeps to its line, beside its count.
         self.cursor_blink = self.highlight_cursor_line = False
+
+    def validate_virtual_size(self, size: Size) -> Size:
+        # Each new width lays the whole screen out again, so it stays as it is while the text fits.
+        return size if self.soft_wrap else size.with_width(max(size.width, self.size.width))
 
     def get_line(self, line_index: int) -> Text:
         text, styles = super().get_line(line_index), render.palette(self.app)

@@ -83,6 +83,8 @@ class Dialog(ModalScreen[Any]):
         widths += [self.controls_width(), width(self.heading) + 2]
         widths.append(length(hint_pieces(list(self.keys.items()))))
         total = min(max(max(widths) + FRAME, LEAST_WIDTH), MOST_WIDTH, columns)
+        if columns - total < 6:  # A sliver of the panes beside it would look like stray borders.
+            total = columns
         self._box.styles.width = total
         room = max(0, rows - (3 if self._text.can_focus else 10))
         needed = len(render.wrapped(self._lines[:room], total - FRAME - 1))

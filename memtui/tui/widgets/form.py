@@ -57,6 +57,9 @@ class FormPane(Vertical):
     PatternCounts { width: 14; height: 100%; }
     .tall FormPane Horizontal.patterns { height: 6; margin-top: 1; }
     .tall #form-matches { height: 4; }
+    #body FormPane.no-patterns Horizontal.patterns, #body FormPane.no-patterns #form-matches {
+        height: 1;
+    }
     .tall FormPane > TextArea { margin-top: 1; }
     FormPane Label { width: 13; color: $foreground 60%; }
     FormPane Input, Selector, FormPane TextArea { width: 1fr; }
@@ -80,6 +83,7 @@ class FormPane(Vertical):
         self._matches = _MatchedFiles(id="form-matches")
         self._counts: PatternCounts | None = None
         self._controls = {field.key: self._control(field) for field in self._fields}
+        self.set_class(not draft.values.get("paths"), "no-patterns")  # The text gets the room.
         path = draft.form.path
         entitle(self, draft.project.analysis.full_label(path) if path else draft.form.title)
 
@@ -155,6 +159,8 @@ class FormPane(Vertical):
     def _show_matches(self, analysis: Analysis, trigger: Trigger | None) -> None:
         if not self._counts:
             return
+        if self._draft.values.get("paths"):
+            self.remove_class("no-patterns")
         if trigger and not trigger.mention:
             self._counts.show(cached_matches(analysis, trigger).counts)
             self._matches.show(partial(matched_files, analysis, trigger))

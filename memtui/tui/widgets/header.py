@@ -40,9 +40,12 @@ class _Project(SnapshotBar):
         if choice and choice.current:
             title += " " + fit(choice.current, 14).strip()
         agent = say(f"{title} ▾", "bold")
-        name = say(" memtui  ", "head")
-        room = total - cells(name + agent) - 2
         folder = analysis.view.cwd.name
+        room = total - cells(agent) - 5
+        name = say(" ")
+        # The project's name matters more than the program's.
+        if room >= width("memtui  " + folder):
+            name += say("memtui  ", "head")
         if room >= min(10, width(folder)):
             name += say(fit(folder, min(room, width(folder))) + "  ", "dim")
         return [(name, ""), (agent, "a")]

@@ -44,6 +44,10 @@ class _Answer(SnapshotBar):
         line: Line = []
         if self.snapshot and self.snapshot.conversation.turns:
             line = why.summary(self.snapshot.conversation)
+            turn = self.snapshot.conversation.turns[-1]
+            if not (turn.injected or self.snapshot.analysis.view.exists(turn.touch.path)):
+                # It may be half typed, and this isn't the answer for its completion.
+                line[0] = ("As typed, nothing triggers", line[0][1])
             while cells(line) > width - 2 and line[1:]:
                 line.pop()
         elif self.snapshot and self.snapshot.analysis.plan.caveat:
