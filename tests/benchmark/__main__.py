@@ -71,18 +71,24 @@ def whole_process(command, cwd, env):
     return time.perf_counter() - start
 
 
-def key_times(terminal, text, marker):
-    """For each key, until the screen shows its result. Typed three times, at a brisk pace."""
-    times = []
+def key_times(ours, bare, text, marker):
+    """The 95th percentiles of the time until the screen shows a key's result.
+
+    The two apps take each key in turn, so that a busy moment of the machine slows both.
+    """
+    times = {ours: [], bare: []}
     for _ in range(3):
-        terminal.send("\x15")  # Clear the line.
-        terminal.rest(0.3)
+        for terminal in times:
+            terminal.send("\x15")  # Clear the line.
+            terminal.rest(0.3)
         for end in range(1, len(text) + 1):
-            terminal.send(text[end - 1])
-            if text is not PATH or text[end - 1] != "/":  # A last slash changes no verdict.
-                times.append(terminal.until(marker.replace("TEXT", re.escape(text[:end]))))
-            terminal.rest(0.12)
-    return quantiles(times, n=20)[-1]
+            typed = text[:end]
+            for terminal, result in ((bare, "TEXT"), (ours, marker)):
+                terminal.send(typed[-1])
+                if text is not PATH or typed[-1] != "/":  # A last slash changes no verdict.
+                    times[terminal].append(terminal.until(result.replace("TEXT", re.escape(typed))))
+                terminal.rest(0.06)
+    return [quantiles(seconds, n=20)[-1] for seconds in times.values()]
 
 
 def status(terminal, field):
@@ -105,10 +111,8 @@ def in_the_app(cwd, env):
         terminal.until("ready")
         terminal.rest(1)
         empty_memory = status(terminal, "VmHWM")
-    with Terminal(INPUT_APP, cwd, env) as terminal:
-        terminal.until("ready")
-        bare = key_times(terminal, PATH, "TEXT")
-    with Terminal(MEMTUI, cwd, env) as terminal:
+    with Terminal(INPUT_APP, cwd, env) as bare, Terminal(MEMTUI, cwd, env) as terminal:
+        bare.until("ready")
         terminal.until(r"Problems \(\d")
         idle = idle_percent(terminal)
         for what, keys, text, marker in (
@@ -119,7 +123,7 @@ def in_the_app(cwd, env):
             for key in keys:
                 terminal.send(key)
                 terminal.rest(0.7)
-            report(what, key_times(terminal, text, marker), bare, 3)
+            report(what, *key_times(terminal, bare, text, marker), 3)
         discard_draft = ["\x1b", "X", "\r"]
         for key in discard_draft + [KEYS[view] for view in VIEWS[:-1]]:
             terminal.send(key)
