@@ -24,6 +24,10 @@ class Touch(NamedTuple):
     tool: str
 
 
+def _by_id(sources: Iterable[Source]) -> dict[object, Source]:
+    return {source.id: source for source in sources}
+
+
 class Analysis:
     def __init__(self, agent: Agent, files: "PathSearch | None" = None) -> None:
         """Without the project's files, nested memory shows only once a touch reaches it."""
@@ -81,8 +85,14 @@ class Analysis:
 
     @cached_property
     def sources(self) -> list[Source]:
-        rows = list(self.with_nested(self.plan.sources, self.nested_folders).values())
-        return rows + self._for_other_agents(rows)
+        rows = _by_id(self.plan.sources)
+        self._add_nested(rows, self.nested_folders)
+        own = list(rows.values())
+        return own + self._for_other_agents(own)
+
+    @cached_property
+    def _sources_by_id(self) -> dict[object, Source]:
+        return _by_id(self.sources)
 
     @cached_property
     def nested_folders(self) -> list[Path]:
@@ -118,15 +128,17 @@ class Analysis:
         seen = {view.real(row.path) for row in rows if row.kind != "rule"} if found else set()
         return [row for row in found if view.real(row.path) not in seen]
 
-    def with_nested(
-        self, sources: Iterable[Source], folders: Iterable[Path]
-    ) -> dict[object, Source]:
-        rows: dict[object, Source] = {source.id: source for source in sources}
+    def with_nested(self, folders: Iterable[Path]) -> dict[object, Source]:
+        """The sources by their ids, with the nested files of these folders too."""
+        rows = self._sources_by_id.copy()
+        self._add_nested(rows, folders)
+        return rows
+
+    def _add_nested(self, rows: dict[object, Source], folders: Iterable[Path]) -> None:
         for folder in folders:
             for source in self.nested(folder):
                 if source.id not in rows or (source.trigger and not rows[source.id].sent):
                     rows[source.id] = source
-        return rows
 
     @cached_property
     def at_start(self) -> list[Source]:
@@ -291,7 +303,7 @@ class Conversation:
         cwd = self.analysis.view.cwd
         folders = (f for turn in self.turns for f in folders_between(turn.touch.path, cwd))
         injected = {source.id: source for turn in self.turns for source in turn.injected}
-        rows = self.analysis.with_nested(self.analysis.sources, folders)
+        rows = self.analysis.with_nested(folders)
         return list((rows | self._instead | injected).values())
 
     def hit(self, source: Source) -> bool | None:
@@ -307,17 +319,21 @@ class Conversation:
 
     def is_for_another_folder(self, source: Source) -> bool:
         """Whether it is a nested file that the last path doesn't pass, and so no miss."""
-        turn = self.turns[-1]
         folder = source.trigger and source.trigger.within
-        if not folder or source.id in turn.hits:
+        if not folder:
             return False
-        return not turn.touch.path.is_relative_to(folder)
+        turn = self.turns[-1]
+        return source.id not in turn.hits and not turn.touch.path.is_relative_to(folder)
 
     @cached_property
     def misses(self) -> list[Source]:
         """What waits for a path, and the last one didn't trigger."""
-        waiting = (source for source in self.sources if source.state is State.WAITING)
+        waiting = [source for source in self.sources if source.state is State.WAITING]
         return [source for source in waiting if not self.is_for_another_folder(source)]
+
+    @cached_property
+    def _touches_a_folder(self) -> bool:
+        return self.analysis.view.kind(self.turns[-1].touch.path) == "folder"
 
     def nearest_first(self, misses: Iterable[Source]) -> list[Source]:
         return sorted(misses, key=lambda source: self.verdict(source).closeness, reverse=True)
@@ -343,7 +359,7 @@ class Conversation:
         elif trigger.patterns and dialect:
             matched = self._as_matched(trigger, path)
             verdict = explain(dialect, trigger, matched, source.path, self.analysis.view.exists)
-        if verdict.hit is False and self.analysis.view.kind(path) == "folder":
+        if verdict.hit is False and self._touches_a_folder:
             text = "the path is a folder, and patterns are tried on files"
             return Verdict(
                 False, Reason("is-folder", text, source.path), verdict.pattern, verdict.subject

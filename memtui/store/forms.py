@@ -47,7 +47,7 @@ def _rows_for(analysis: Analysis, kind: str, path: Path) -> Iterator[Source]:
     """The memories come last, so that a rule's form doesn't wait for all of them to be read."""
     if kind == "file":
         folders = folders_between(path, analysis.view.cwd)
-        yield from analysis.with_nested(analysis.sources, folders).values()
+        yield from analysis.with_nested(folders).values()
     yield from analysis.memories
 
 

@@ -54,12 +54,14 @@ class Dialect(ABC):
 
 def names_under(path: Path, base: Path) -> tuple[str, ...]:
     """The path's names below `base`. Agents take a name that starts with `..` to be outside."""
-    return _names_under(str(path), path, base)
+    return _names_under(str(path), str(base))
 
 
 @lru_cache(maxsize=256)
-def _names_under(spelling: str, path: Path, base: Path) -> tuple[str, ...]:
-    # The spelling is part of the key, since on Windows paths are equal in any letter case.
+def _names_under(path_text: str, base_text: str) -> tuple[str, ...]:
+    # Texts are quicker keys than paths, which on Windows are also equal in any letter case.
+    path = Path(path_text)
+    base = Path(base_text)
     names = path.parts[len(base.parts) :]
     inside = names and path.is_relative_to(base) and not names[0].startswith("..")
     return names if inside else ()

@@ -3,6 +3,7 @@
 Each near miss is found by trying its edit: if the edited pattern fits, that was the cause.
 """
 
+from collections.abc import Sequence, Set
 from functools import lru_cache
 
 from memtui.formats.globs.miss import Miss, Nearness, span_of
@@ -22,12 +23,13 @@ def _places_taken(pattern: Written, step: str, folders: Names) -> frozenset[int]
     return frozenset(at for at, name in enumerate(folders) if pattern.fits(step, name))
 
 
-def _walk(pattern: Written, folders: Names) -> list[set[int]]:
+@lru_cache(maxsize=4096)
+def _walk(pattern: Written, folders: Names) -> Sequence[Set[int]]:
     """Before the first step and after each, how many of the folders can have been taken.
 
     It ends at the first step that fails.
     """
-    matcher = pattern._replace(lead="", folders=(), name="", trail="")  # The same for many.
+    matcher = Written(pattern.dialect, pattern.style, "", (), "", "")  # The same for many.
     reached = [{0}]
     for step in pattern.folders:
         taken = _places_taken(matcher, "*" if step in STARS else step, folders)
