@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.agents.api import Agent, Index
-from memtui.agents.kit.sources import folders_between, read_source, skipped_sources
+from memtui.agents.kit.loading.sources import folders_between, read_source, skipped_sources
 from memtui.agents.registry import AGENTS
-from memtui.formats import flat_header
-from memtui.formats.frontmatter import Header, body_start
+from memtui.formats.frontmatter import flat_header
+from memtui.formats.frontmatter.header import Header, body_start
 from memtui.formats.globs.explain import explain, hits
-from memtui.formats.text import BOM
-from memtui.formats.tokens import estimate
 from memtui.model import Reason, Source, State, Trigger, Verdict
+from memtui.text.lines import BOM
+from memtui.text.tokens import estimate
 
 if TYPE_CHECKING:
     from memtui.formats.globs.search import PathSearch

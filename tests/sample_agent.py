@@ -3,9 +3,9 @@
 from functools import cached_property
 
 from memtui.agents.api import Agent, AgentInfo, RuleFormat, Touches
-from memtui.agents.kit import rule_notes
-from memtui.agents.kit.sources import folders_between, read_source
-from memtui.formats import yaml_header
+from memtui.agents.kit.loading.sources import folders_between, read_source
+from memtui.agents.kit.rules import rule_notes
+from memtui.formats.frontmatter import yaml_header
 from memtui.model import Plan, Reason, Rule, State, Trigger
 
 INFO = AgentInfo("sample", "Sample", "1", "assumed", (".sample",), f"{__name__}:Sample")

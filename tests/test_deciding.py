@@ -12,8 +12,8 @@ from memtui.analysis import Conversation
 from memtui.report import costs
 from memtui.report.rows import total_tokens
 from memtui.store import programs
-from memtui.store.coverage import Coverage
 from memtui.store.project import Meter
+from memtui.store.queries.coverage import Coverage
 from memtui.tui.app import Memtui
 from tests.driving import asynchronous, has, using
 from tests.samples import CLAUDE_RULE, RULE, rule, scoped

@@ -8,7 +8,7 @@ import sys
 import pytest
 import yaml
 
-from memtui.formats.encoding import decode
+from memtui.text.encoding import decode
 from tests.samples import CLAUDE_RULE, ENTRIES, RULE, marked, memory, rule, scoped
 from tests.systems import WINDOWS, posix_only
 

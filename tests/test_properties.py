@@ -11,17 +11,19 @@ from pathspec import GitIgnoreSpec
 from memtui.agents.atomcode import entries
 from memtui.agents.claude import document
 from memtui.agents.codebuddy import imports, rules
-from memtui.formats import jsonc, markdown, project_file, secrets
-from memtui.formats.encoding import decode
 from memtui.formats.globs.dialects import GITIGNORE, MINIMATCH
 from memtui.formats.globs.explain import explain
 from memtui.formats.globs.search import PathSearch
-from memtui.formats.splice import normalized, splice
-from memtui.formats.text import fit, inert, width
+from memtui.formats.markdown import structure
+from memtui.formats.settings import jsonc, project_file
 from memtui.model import Pattern, Refused, Target, Trigger
 from memtui.store import forms
 from memtui.store.changes import editing
 from memtui.store.changes.prepare import prepare
+from memtui.text import secrets
+from memtui.text.encoding import decode
+from memtui.text.lines import fit, inert, width
+from memtui.text.splice import normalized, splice
 from memtui.tui.widgets.masking import Mask
 from tests.samples import CLAUDE_RULE, RULE
 
@@ -217,9 +219,9 @@ def test_plain_markdown_needs_no_parser(seed):
     for _ in range(200):
         text = "\n".join(rng.choices(LINES[: rng.choice((10, 20))], k=rng.randint(1, 6)))
         # A last comment has the parser read it, and changes nothing above.
-        ranks, code, breaks = markdown.structure(text + "\n\n<!-- -->")
+        ranks, code, breaks = structure.structure(text + "\n\n<!-- -->")
         own = set(range(1, text.count("\n") + 2))
-        found = markdown.structure(text)
+        found = structure.structure(text)
         filled = {number for number in own if text.split("\n")[number - 1].strip()}
         assert (found[0], found[1] & filled, found[2] & filled) == (
             ranks,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memtui.store.suggest import suggest
+from memtui.store.queries.suggest import suggest
 from tests.driving import asynchronous, has, using
 from tests.samples import CLAUDE_RULE, RULE, rule, scoped
 

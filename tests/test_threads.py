@@ -9,10 +9,10 @@ import pytest
 
 from memtui.agents import registry
 from memtui.analysis import Conversation
-from memtui.formats import markdown
+from memtui.formats.markdown import structure
 from memtui.store import opening
 from memtui.store.changes.fixes import offered
-from memtui.store.coverage import Coverage
+from memtui.store.queries.coverage import Coverage
 from tests.driving import NOW
 
 
@@ -48,7 +48,7 @@ def test_the_disk_is_polled_while_more_of_it_is_read(world, frequent_collections
     assert not view.changed()
 
 
-@pytest.mark.parametrize("shared_parser", [markdown._parser, markdown._extended_parser])
+@pytest.mark.parametrize("shared_parser", [structure._parser, structure._extended_parser])
 def test_a_shared_parser_is_whole_before_its_first_use(shared_parser, monkeypatch):
     shared_parser.cache_clear()
     parser = shared_parser()

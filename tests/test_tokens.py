@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from memtui.formats.tokens import estimate
+from memtui.text.tokens import estimate
 
 openai = pytest.importorskip("rs_bpe.bpe", exc_type=ImportError).openai
 ROOT = Path(__file__).parent.parent

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.formats.frontmatter import Header, Value
+from memtui.formats.frontmatter.header import Header, Value
 from memtui.formats.globs.dialects import Dialect
-from memtui.formats.splice import remove_lines
 from memtui.model import Choice, Evidence, Field, Plan, Reason, Refused, Rule, Source, Values
+from memtui.text.splice import remove_lines
 
 if TYPE_CHECKING:
     from memtui.agents.transcript_format import TranscriptFormat

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, finding
 from memtui.checks.repeats import Passage, in_sending_order, load_together, passages
-from memtui.formats.languages import endings_named
-from memtui.formats.opposites import stance
-from memtui.formats.text import first_line
 from memtui.model import Reason
+from memtui.text.languages import endings_named
+from memtui.text.lines import first_line
+from memtui.text.opposites import stance
 
 MAX_LENGTH = 300
 _CHECKLIST = re.compile(r"\[[ xX]\]|[✅❌✓✗☐]")  # Such an item is a case to tick, not an order.

@@ -7,17 +7,17 @@ from functools import partial
 from pathlib import Path
 
 from memtui.agents.api import Index
-from memtui.agents.forms.rule import set_rule
-from memtui.agents.kit.header_keys import set_keys
-from memtui.agents.kit.rule_notes import BARE_ITEM, meant_boolean
+from memtui.agents.kit.rules.form import set_rule
+from memtui.agents.kit.rules.header_keys import set_keys
+from memtui.agents.kit.rules.rule_notes import BARE_ITEM, meant_boolean
 from memtui.analysis import Analysis
 from memtui.checks.finding import Fix
 from memtui.disk.batch import Batch
-from memtui.formats.encoding import Encoding, convert, is_utf8
 from memtui.formats.globs import spelling
-from memtui.formats.splice import append_line, replace_line
-from memtui.formats.text import BOM, line_end, split_lines
 from memtui.model import Reason, Refused, Source
+from memtui.text.encoding import Encoding, convert, is_utf8
+from memtui.text.lines import BOM, line_end, split_lines
+from memtui.text.splice import append_line, replace_line
 
 
 def fix_for(analysis: Analysis, source: Source, reason: Reason, shared: bool) -> Fix | None:

@@ -8,9 +8,9 @@ from memtui.agents.kit.starter import keep_out_of_git
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, Fix, finding
 from memtui.disk.files import is_unignored
-from memtui.formats import secrets
-from memtui.formats.text import line_at
 from memtui.model import Reason, Source
+from memtui.text import secrets
+from memtui.text.lines import line_at
 
 # Joiners and direction marks have honest uses, and so do tags within a flag emoji.
 _INVISIBLE = re.compile(

@@ -7,10 +7,10 @@ from pathlib import Path
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, finding
 from memtui.disk.view import DiskView, normal
-from memtui.formats.links import Link, links
-from memtui.formats.markdown import MAX_PARSED
-from memtui.formats.text import plural
+from memtui.formats.markdown.links import Link, links
+from memtui.formats.markdown.structure import MAX_PARSED
 from memtui.model import Reason, Source
+from memtui.text.lines import plural
 
 
 def _names_a_file(link: Link) -> bool:

@@ -11,9 +11,9 @@ from memtui.checks.fixes import fix_for, fix_for_setting
 from memtui.codes import FINDINGS, GROUPS, NEVER_LOADS
 from memtui.disk.batch import Batch
 from memtui.disk.files import ignored_among
-from memtui.formats.text import plural
-from memtui.formats.tokens import estimate
 from memtui.model import Reason, Source, State
+from memtui.text.lines import plural
+from memtui.text.tokens import estimate
 
 LARGE_IMPORT_TOKENS = 200
 MANY = 3

@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.api import RuleFormat
-from memtui.agents.forms.rule import set_rule
+from memtui.agents.kit.rules.form import set_rule
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, Fix, finding
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.formats import yaml_header
-from memtui.formats.frontmatter import split_commas
+from memtui.formats.frontmatter import yaml_header
+from memtui.formats.frontmatter.header import split_commas
 from memtui.formats.globs import spelling
 from memtui.formats.globs.dialects import Dialect, check_count
 from memtui.formats.globs.explain import IN_VAIN
 from memtui.formats.globs.names import TooCostly, is_literal
 from memtui.formats.globs.search import PathSearch
-from memtui.formats.text import plural
 from memtui.model import Pattern, Reason, Source, Trigger
+from memtui.text.lines import plural
 
 _PLAIN = ("inline-list", "trailing-comment", "dot-slash", "trailing-slash", "full-width-comma")
 

@@ -13,10 +13,10 @@ from memtui.checks.finding import Finding, Fix, finding
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.globs.names import TooCostly
-from memtui.formats.opposites import stance
-from memtui.formats.prose import Context, leads_in, prose_lines
-from memtui.formats.text import BOM, line_at, plural, width
+from memtui.formats.markdown.prose import Context, leads_in, prose_lines
 from memtui.model import Reason, Source, State
+from memtui.text.lines import BOM, line_at, plural, width
+from memtui.text.opposites import stance
 
 NEAR = 88  # Percent alike.
 _WORTH_REPORTING = 24  # Cells. Shorter lines repeat by chance.

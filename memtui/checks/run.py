@@ -8,11 +8,11 @@ from memtui.checks import conflicts, leaks, links, loading, patterns, repeats
 from memtui.checks.finding import Finding, finding
 from memtui.codes import FINDINGS, SEVERITIES
 from memtui.disk.view import normal
-from memtui.formats import project_file
-from memtui.formats.project_file import Expectation, ProjectFile
-from memtui.formats.secrets import redacted
-from memtui.formats.text import did_you_mean
+from memtui.formats.settings import project_file
+from memtui.formats.settings.project_file import Expectation, ProjectFile
 from memtui.model import Reason, State
+from memtui.text.lines import did_you_mean
+from memtui.text.secrets import redacted
 
 
 def findings(

@@ -12,11 +12,11 @@ from memtui.checks.advice import ADVICE
 from memtui.checks.finding import Finding
 from memtui.cli.output import Json, emit, show, write
 from memtui.codes import CODES, SEVERITIES
-from memtui.formats.secrets import redacted
-from memtui.formats.text import inert, plural
 from memtui.report import Line, problems, say, sentence
 from memtui.store.changes.fixes import fix_all, offered
 from memtui.store.project import Project
+from memtui.text.lines import inert, plural
+from memtui.text.secrets import redacted
 
 MAX_ALIKE = 50  # Findings of one code in one file that are printed for people.
 

@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from memtui.cli.output import emit, show
-from memtui.formats.text import did_you_mean
 from memtui.model import Refused
 from memtui.report import Line, say, spread
 from memtui.report.coverage import headline, in_brief, of_folder
-from memtui.store.coverage import Coverage
 from memtui.store.project import Project, list_project
+from memtui.store.queries.coverage import Coverage
+from memtui.text.lines import did_you_mean
 
 WIDTH = 78
 

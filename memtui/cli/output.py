@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from typing import Any, TextIO
 
 from memtui.analysis import Analysis
-from memtui.formats.secrets import redacted_part
-from memtui.formats.text import inert
-from memtui.formats.tokens import estimate
 from memtui.model import Reason, Source, Switch
 from memtui.report import Line
+from memtui.text.lines import inert
+from memtui.text.secrets import redacted_part
+from memtui.text.tokens import estimate
 
 SCHEMA = 1
 Json = dict[str, Any]

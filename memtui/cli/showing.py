@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 from memtui.analysis import Analysis, Conversation
 from memtui.cli.arguments import AGENT_OPTIONS
 from memtui.cli.output import Json, discreet, emit, sent_json, show, source_json, switch_json
-from memtui.formats.text import first_line, fit, plural, width
 from memtui.model import Refused
 from memtui.report import Group, Line, costs, rows, say, sentence, spread, text
 from memtui.report import why as reasons
 from memtui.report.load_order import LoadOrder
 from memtui.report.memories import memory_groups
 from memtui.store.project import Project
+from memtui.text.lines import first_line, fit, plural, width
 
 if TYPE_CHECKING:
-    from memtui.store.compare import Cell
+    from memtui.store.queries.compare import Cell
 
 
 def _meter_json(project: Project, conversation: Conversation) -> Json:
@@ -95,7 +95,7 @@ def list_(project: Project, args: Namespace) -> None:
 
 
 def match(project: Project, args: Namespace) -> None:
-    from memtui.store.matches import as_trigger, matches
+    from memtui.store.queries.matches import as_trigger, matches
 
     analysis = project.with_files().analysis
     found = matches(analysis, as_trigger(analysis, args.glob))
@@ -136,7 +136,7 @@ def context(project: Project, args: Namespace) -> None:
 
 def compare(project: Project, args: Namespace) -> None:
     from memtui.report import comparison
-    from memtui.store.compare import compare
+    from memtui.store.queries.compare import compare
 
     project = project.with_files()
     table = compare(project, [project.view.path(path) for path in args.paths])
@@ -179,7 +179,7 @@ def _cell_json(cell: "Cell | None") -> Json | None:
 
 
 def search(project: Project, args: Namespace) -> None:
-    from memtui.store.search import search
+    from memtui.store.queries.search import search
 
     analysis = project.with_files().analysis
     hits = search(analysis, " ".join(args.words))

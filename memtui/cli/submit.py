@@ -4,14 +4,14 @@ import sys
 from argparse import Namespace
 
 from memtui.cli.output import Json, show, write
-from memtui.formats.secrets import redacted
-from memtui.formats.text import inert
 from memtui.model import Refused
 from memtui.report import say
 from memtui.report.diff import diff
 from memtui.report.proposal import notes, summary, warnings
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import prepare, save
+from memtui.text.lines import inert
+from memtui.text.secrets import redacted
 
 
 def can_ask(args: Namespace) -> bool:

@@ -8,9 +8,9 @@ from memtui.cli.output import Json, emit, show
 from memtui.model import Refused
 from memtui.report import Line, say
 from memtui.report import transcripts as words
-from memtui.store import fates, transcripts
 from memtui.store.project import Project
-from memtui.store.transcripts import Sent, Summary, Timeline
+from memtui.store.transcripts import outcomes, reading
+from memtui.store.transcripts.reading import Sent, Summary, Timeline
 
 
 def _iso(time: float) -> str | None:
@@ -18,13 +18,13 @@ def _iso(time: float) -> str | None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    kind = transcripts.format_of(project.analysis)
+    kind = reading.format_of(project.analysis)
     if args.id and args.rules:
         raise Refused("--rules covers all conversations, so it takes no ID")
     if args.id or args.rules:
         return (_one if args.id else _rules)(project.with_files().analysis, args)
     stamps = kind.conversations()
-    summaries = (transcripts.summary(kind, stamp) for stamp in stamps)
+    summaries = (reading.summary(kind, stamp) for stamp in stamps)
     if args.json:
         return emit(project.name, conversations=list(map(_summary_json, summaries)))
     for each in summaries:  # Each row is printed as soon as it is known.
@@ -59,14 +59,14 @@ def _timeline_json(analysis: Analysis, timeline: Timeline, is_subagent: bool = F
         | ({"subagent": _timeline_json(analysis, s.subagent, True)} if s.subagent else {})
         for s in timeline.steps
     ]
-    startup = files(fates.startup_of(analysis, timeline, is_subagent))
+    startup = files(outcomes.startup_of(analysis, timeline, is_subagent))
     return {"startup": startup, "startup_inferred": timeline.startup is None, "steps": steps}
 
 
 def _one(analysis: Analysis, args: Namespace) -> None:
-    kind = transcripts.format_of(analysis)
-    stamp = transcripts.named(kind, args.id)
-    summary, account = transcripts.summary(kind, stamp), fates.account_of(analysis, stamp)
+    kind = reading.format_of(analysis)
+    stamp = reading.named(kind, args.id)
+    summary, account = reading.summary(kind, stamp), outcomes.account_of(analysis, stamp)
     timeline, notes = account.timeline, words.notes(account)
     if args.json:
         rules = [
@@ -85,7 +85,9 @@ def _one(analysis: Analysis, args: Namespace) -> None:
             **_timeline_json(analysis, timeline),
             **more,
         )
-    names = ", ".join(analysis.name_of(sent.path) for sent in fates.startup_of(analysis, timeline))
+    names = ", ".join(
+        analysis.name_of(sent.path) for sent in outcomes.startup_of(analysis, timeline)
+    )
     how = f" ({words.INFERRED})" * (timeline.startup is None)
     lines: list[Line] = [[(summary.title, "head"), (f"  {words.counts(summary)}", "dim")], []]
     lines += words.fate_lines(analysis, account.fates)
@@ -95,7 +97,7 @@ def _one(analysis: Analysis, args: Namespace) -> None:
 
 
 def _rules(analysis: Analysis, args: Namespace) -> None:
-    usage = transcripts.usage(analysis)
+    usage = reading.usage(analysis)
     rules = {
         s.path: usage.times.get(analysis.view.real(s.path), [])
         for s in analysis.sources

@@ -11,8 +11,8 @@ from memtui.report import Line, say
 from memtui.report import why as reasons
 from memtui.report.brief import verdicts
 from memtui.report.rows import title
-from memtui.store.matches import widening
 from memtui.store.project import Project
+from memtui.store.queries.matches import widening
 
 
 def why(project: Project, args: Namespace) -> None:

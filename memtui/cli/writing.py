@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 
 from memtui.cli.output import Json, complain, discreet, emit, show, source_json, switch_json
 from memtui.cli.submit import ask, can_ask, submit
-from memtui.formats.secrets import redacted, redacted_part
-from memtui.formats.text import first_line
 from memtui.model import Refused, Target, Values
 from memtui.report import Line, costs, rows, say
 from memtui.report.diff import diff
@@ -16,6 +14,8 @@ from memtui.store.changes.intent import Intent
 from memtui.store.changes.undo import past
 from memtui.store.changes.undo import undo as take_back
 from memtui.store.project import Project
+from memtui.text.lines import first_line
+from memtui.text.secrets import redacted, redacted_part
 
 if TYPE_CHECKING:
     from memtui.checks.repeats import Passage
@@ -70,7 +70,7 @@ def rule_set(project: Project, args: Namespace) -> None:
 
 
 def rule_copy(project: Project, args: Namespace) -> None:
-    from memtui.store.changes.copy import copy
+    from memtui.store.changes.sharing.copy import copy
 
     project = project.with_files()
     path = project.view.path(args.files[0])
@@ -87,7 +87,7 @@ def rule_copy(project: Project, args: Namespace) -> None:
 
 def rule_split(project: Project, args: Namespace) -> None:
     from memtui.store.changes.split import Split, split
-    from memtui.store.outline import section_named
+    from memtui.store.queries.outline import section_named
 
     project = project.with_files()
     source = project.named(args.file, project.analysis.sources)

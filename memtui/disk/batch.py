@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from memtui.disk.view import DiskView
-from memtui.formats.encoding import Encoding, decode
 from memtui.model import Blob, Change, Edit, Refused
+from memtui.text.encoding import Encoding, decode
 
 T = TypeVar("T")
 

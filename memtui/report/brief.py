@@ -1,11 +1,11 @@
 """Every rule's verdict for one path, the answer first."""
 
 from memtui.analysis import Conversation
-from memtui.formats.text import plural
 from memtui.model import Source, State
 from memtui.report import Line, Role, say
 from memtui.report import why as reasons
 from memtui.report.rows import title
+from memtui.text.lines import plural
 
 _WITHOUT_A_PATH = {State.SKIPPED: "never loads", State.UNKNOWN: "has no verdict"}
 

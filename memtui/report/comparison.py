@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from memtui.formats.splice import normalized
-from memtui.formats.text import fit, plural, split_lines
 from memtui.model import State
 from memtui.report import Group, Line, Part, say, sentence
 from memtui.report.diff import hunks
 from memtui.report.rows import status
-from memtui.store.compare import Cell, Comparison
 from memtui.store.project import Project
+from memtui.store.queries.compare import Cell, Comparison
+from memtui.text.lines import fit, plural, split_lines
+from memtui.text.splice import normalized
 
 _STATES: dict[State, Part] = {
     State.LOADED: ("at start", "start"),

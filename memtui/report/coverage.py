@@ -1,11 +1,11 @@
 """The project's folders and files, with the rules that they trigger."""
 
 from memtui.analysis import Analysis
-from memtui.formats.text import plural
-from memtui.formats.tokens import estimate
 from memtui.report import Line, say, spread
 from memtui.report.rows import total_tokens
-from memtui.store.coverage import Coverage, Folder
+from memtui.store.queries.coverage import Coverage, Folder
+from memtui.text.lines import plural
+from memtui.text.tokens import estimate
 
 MAX_OVERLAPS = 8
 

@@ -6,10 +6,10 @@ from itertools import islice
 from typing import Any
 
 from memtui.analysis import Analysis
-from memtui.formats.encoding import decode, is_utf8
-from memtui.formats.text import split_lines
 from memtui.model import Change, Edit
 from memtui.report import Line, Role, say
+from memtui.text.encoding import decode, is_utf8
+from memtui.text.lines import split_lines
 
 MAX_LINES = 5000  # Of one file's diff.
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from memtui.formats.frontmatter import frontmatter_end
+from memtui.formats.frontmatter.header import frontmatter_end
 from memtui.report import Line, Role
 
 _INLINE = re.compile(

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis, Conversation
 from memtui.codes import CODES
-from memtui.formats.text import fit, width
-from memtui.formats.tokens import estimate
 from memtui.model import Source, State, Verdict
 from memtui.report import Group, Line, Part, Role, cells, rows, say, spread
+from memtui.text.lines import fit, width
+from memtui.text.tokens import estimate
 
 if TYPE_CHECKING:
-    from memtui.store.transcripts import Usage
+    from memtui.store.transcripts.reading import Usage
 
 _PLACE = 3  # Columns.
 _TOKENS = 7

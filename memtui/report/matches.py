@@ -4,10 +4,10 @@ from functools import lru_cache
 from itertools import islice
 
 from memtui.analysis import Analysis
-from memtui.formats.text import fit, plural, width
 from memtui.model import Trigger
 from memtui.report import Line, say, sentence
-from memtui.store.matches import Matches, matches
+from memtui.store.queries.matches import Matches, matches
+from memtui.text.lines import fit, plural, width
 
 MAX_PER_ROW = 8
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memtui.analysis import Analysis
 from memtui.model import Source, State
 from memtui.report import Group, Line, Part, Role, rows, say, spread
-from memtui.store.staleness import staleness
+from memtui.store.queries.staleness import staleness
 
 _AGES = {"y": 365 * 86400, "mo": 30 * 86400, "d": 86400, "h": 3600, "min": 60}
 _SHORT = {"index": "", "lines with no file": "no file"}

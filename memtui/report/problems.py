@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis
 from memtui.codes import CODES
-from memtui.formats.text import fit, plural
 from memtui.report import Group, Line, Part, say, sentence, spread
 from memtui.report.rows import SEVERITY_ROLES, SIGNS
 from memtui.store.project import Project
+from memtui.text.lines import fit, plural
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from memtui.formats.text import plural
 from memtui.report import Line, say, sentence
 from memtui.store.changes.prepare import Proposal
+from memtui.text.lines import plural
 
 
 def summary(proposal: Proposal) -> list[Line]:

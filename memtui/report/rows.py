@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis
 from memtui.codes import CODES
-from memtui.formats.text import fit, width
-from memtui.formats.tokens import estimate
 from memtui.model import Source
 from memtui.report import Line, Part, Role
+from memtui.text.lines import fit, width
+from memtui.text.tokens import estimate
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding

@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 
 from memtui.analysis import Conversation
-from memtui.formats.text import split_lines
-from memtui.formats.tokens import estimate
 from memtui.model import Source, Span
 from memtui.report import LazyLines, Line, say
 from memtui.report.highlight import fenced_lines, highlighted
+from memtui.text.lines import split_lines
+from memtui.text.tokens import estimate
 
 MAX_SHOWN = 200_000  # Characters of one file on a screen.
 

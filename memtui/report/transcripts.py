@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
-from memtui.formats.text import first_line, plural
 from memtui.model import Source
 from memtui.report import Line, Part, Role, say, sentence
-from memtui.store.fates import Account, Fate, Kind
-from memtui.store.transcripts import Step, Summary, Timeline, Usage
+from memtui.store.transcripts.outcomes import Account, Fate, Kind
+from memtui.store.transcripts.reading import Step, Summary, Timeline, Usage
+from memtui.text.lines import first_line, plural
 
 INFERRED = "inferred from today's files"
 _FATES: dict[Kind, tuple[str, Role]] = {

@@ -5,11 +5,11 @@ from itertools import islice
 
 from memtui.analysis import Analysis, Conversation
 from memtui.codes import CODES
-from memtui.formats.text import fit, inert, plural, width
 from memtui.model import Reason, Source, State, Verdict
 from memtui.report import Line, Part, say, sentence
 from memtui.report.rows import total_tokens
-from memtui.store.matches import widening
+from memtui.store.queries.matches import widening
+from memtui.text.lines import fit, inert, plural, width
 
 _OUTCOMES: dict[State, Part] = {
     State.LOADED: ("● Always", "start"),

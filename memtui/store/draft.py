@@ -7,14 +7,14 @@ from pathlib import Path
 from memtui.disk.drafts import DraftSlot, abandoned
 from memtui.disk.state import StateFolder, blob_from_json, blob_to_json
 from memtui.disk.view import Environment, read_blob
-from memtui.formats.encoding import decode
-from memtui.formats.splice import normalized
 from memtui.model import Blob, Edit, Refused, Target, Values
 from memtui.store import programs
 from memtui.store.changes.editing import edit, edit_in_form
 from memtui.store.changes.intent import Intent
 from memtui.store.forms import form_for
 from memtui.store.project import Project
+from memtui.text.encoding import decode
+from memtui.text.splice import normalized
 
 AT_ONCE_SECONDS = 2
 

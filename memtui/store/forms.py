@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memtui.agents.api import Form, MemoryStore
-from memtui.agents.forms.rule import RuleForm
-from memtui.agents.forms.text import TextForm
-from memtui.agents.kit.sources import folders_between
+from memtui.agents.kit.loading.sources import folders_between
+from memtui.agents.kit.rules.form import RuleForm
+from memtui.agents.kit.text_form import TextForm
 from memtui.analysis import Analysis
 from memtui.codes import CODES
 from memtui.model import Refused, Source, Target, Values

@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 
 from memtui.analysis import Analysis
-from memtui.formats.text import did_you_mean
 from memtui.model import Refused, Source
+from memtui.text.lines import did_you_mean
 
 
 class FileNames:

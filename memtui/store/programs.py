@@ -13,8 +13,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from memtui.formats.encoding import decode
 from memtui.model import Refused
+from memtui.text.encoding import decode
 
 # Any other editor might take the line for a file's name, so it gets the path alone.
 _AT_A_LINE = {

@@ -10,13 +10,13 @@ from memtui.agents import registry
 from memtui.agents.api import Agent
 from memtui.analysis import Analysis, Conversation, Touch
 from memtui.disk.view import DiskView, Environment
-from memtui.formats import project_file
-from memtui.formats.encoding import decode
-from memtui.formats.project_file import ProjectFile
-from memtui.formats.text import did_you_mean
-from memtui.formats.tokens import estimate
+from memtui.formats.settings import project_file
+from memtui.formats.settings.project_file import ProjectFile
 from memtui.model import Refused, Source, State
 from memtui.store.naming import FileNames
+from memtui.text.encoding import decode
+from memtui.text.lines import did_you_mean
+from memtui.text.tokens import estimate
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding

@@ -12,7 +12,7 @@ from memtui.store.project import Meter, Project
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
     from memtui.store.draft import Draft
-    from memtui.store.transcripts import Usage
+    from memtui.store.transcripts.reading import Usage
 
 LARGE_PLAN = 50
 

@@ -12,7 +12,7 @@ from memtui.report import Group, Line
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
-    from memtui.formats.sections import Section
+    from memtui.formats.markdown.sections import Section
 
 T = TypeVar("T")
 

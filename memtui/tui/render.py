@@ -12,9 +12,9 @@ from rich.text import Text
 from textual.color import Color
 from textual.strip import Strip
 
-from memtui.formats.text import inert
 from memtui.report import Line
 from memtui.report.rows import TYPE_ROLES
+from memtui.text.lines import inert
 
 if TYPE_CHECKING:
     from textual.app import App

@@ -80,7 +80,7 @@ class Watcher:
 
     async def _count_triggers(self, project: Project) -> None:
         """Transcripts are read last, and then only those that have grown."""
-        from memtui.store.transcripts import usage
+        from memtui.store.transcripts.reading import usage
 
         if project.analysis.agent.transcripts:
             found = await in_thread(partial(usage, project.analysis))

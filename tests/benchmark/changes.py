@@ -11,9 +11,9 @@ from pathlib import Path
 from memtui.model import Target
 from memtui.store import opening
 from memtui.store.changes import deleting, editing, promote, split
-from memtui.store.changes.copy import copy
 from memtui.store.changes.prepare import prepare
-from memtui.store.outline import Part
+from memtui.store.changes.sharing.copy import copy
+from memtui.store.queries.outline import Part
 
 RULE = ".codebuddy/rules/rule007.md"
 

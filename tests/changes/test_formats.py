@@ -7,9 +7,10 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
-from memtui.formats import jsonc, secrets
-from memtui.formats.frontmatter import frontmatter_end
-from memtui.formats.links import links
+from memtui.formats.frontmatter.header import frontmatter_end
+from memtui.formats.markdown.links import links
+from memtui.formats.settings import jsonc
+from memtui.text import secrets
 
 SEEDS = range(int(os.environ.get("FUZZ_ROUNDS", "4")))
 PIECES = [

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from memtui.agents.api import Agent, MemoryStore, Starter
 from memtui.agents.atomcode import INFO, block, entries
-from memtui.agents.kit.sources import (
+from memtui.agents.kit.loading.sources import (
     drop_shadowed,
     hidden_by,
     misnamed,
@@ -14,8 +14,8 @@ from memtui.agents.kit.sources import (
 )
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.formats.text import trimmed
 from memtui.model import Choice, Limit, Plan, Reason, Refused, Source, State
+from memtui.text.lines import trimmed
 
 VERSIONS = ("4.24", "5.2")
 PROJECT_FILES = (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md", "claude.md")

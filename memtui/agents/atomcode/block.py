@@ -5,12 +5,10 @@ from pathlib import Path
 
 from memtui.agents.atomcode import entries
 from memtui.agents.atomcode.entries import Entry
-from memtui.agents.kit.sources import (
-    read_whole,
-)
+from memtui.agents.kit.loading.sources import read_whole
 from memtui.disk.view import DiskView
-from memtui.formats.text import BOM, first_line, trimmed
 from memtui.model import Limit, Reason, Source, State
+from memtui.text.lines import BOM, first_line, trimmed
 
 TAIL_BYTES = 65_536
 MAX_OLDER_LINES = 5000  # How far before that tail memtui still lists entries.

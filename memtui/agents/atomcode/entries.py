@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from memtui.formats.text import BOM, JS_SPACE, split_lines
+from memtui.text.lines import BOM, JS_SPACE, split_lines
 
 MARKER = "<!-- atomcode-memory:"
 STATUSES = ("active", "outdated", "deprecated")

@@ -11,13 +11,13 @@ from memtui.agents.api import Form, MemoryStore, lines_of_entries
 from memtui.agents.atomcode import entries
 from memtui.agents.atomcode.block import ENTRY_CHARACTERS
 from memtui.agents.atomcode.entries import Entry
-from memtui.agents.forms.text import one_line
+from memtui.agents.kit.text_form import one_line
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.formats.encoding import decode
-from memtui.formats.splice import append_line, move_line, remove_lines, replace_line
-from memtui.formats.text import BOM, line_end
 from memtui.model import Field, Refused, Source, Values
+from memtui.text.encoding import decode
+from memtui.text.lines import BOM, line_end
+from memtui.text.splice import append_line, move_line, remove_lines, replace_line
 
 _MARKER_FIELDS = (
     Field("status", "Status", "choice", choices=entries.STATUSES),

@@ -10,16 +10,13 @@ from memtui.agents.api import (
 from memtui.agents.cadau import INFO
 from memtui.agents.cadau.folder import EntryFolder, read_header
 from memtui.agents.cadau.form import CadauMemory
-from memtui.agents.kit.sources import (
-    read_whole,
-    skipped_sources,
-)
+from memtui.agents.kit.loading.sources import read_whole, skipped_sources
 from memtui.disk.view import normal
-from memtui.formats import jsonc
-from memtui.formats.encoding import decode
-from memtui.formats.keywords import keywords, share_found
-from memtui.formats.text import did_you_mean
+from memtui.formats.settings import jsonc
 from memtui.model import Choice, Kind, Limit, Plan, Reason, Refused, Source, State, Switch
+from memtui.text.encoding import decode
+from memtui.text.keywords import keywords, share_found
+from memtui.text.lines import did_you_mean
 
 CONFIG = "mindlink.json"
 MAX_RELATED = 5

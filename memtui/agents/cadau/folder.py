@@ -7,13 +7,13 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from memtui.agents.cadau.line_shape import LineShape, titled_line
-from memtui.agents.kit.memory_folder import IndexEntry, MemoryFolder, index_links
+from memtui.agents.kit.memory.folder import IndexEntry, MemoryFolder, index_links
 from memtui.disk.batch import Batch
-from memtui.formats import flat_header
-from memtui.formats.frontmatter import Header, Value, body_start
-from memtui.formats.splice import append_line, remove_lines, replace_line
-from memtui.formats.text import BOM, split_lines
+from memtui.formats.frontmatter import flat_header
+from memtui.formats.frontmatter.header import Header, Value, body_start
 from memtui.model import Source
+from memtui.text.lines import BOM, split_lines
+from memtui.text.splice import append_line, remove_lines, replace_line
 
 
 @lru_cache(maxsize=8)

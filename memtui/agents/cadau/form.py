@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memtui.agents.api import Form
-from memtui.agents.forms.memory import MemoryFileForm
-from memtui.agents.forms.note import add_item, items_of
-from memtui.agents.indexed_memory import IndexedMemory
-from memtui.agents.kit.memory_folder import MemoryFolder
+from memtui.agents.kit.memory.file_form import MemoryFileForm
+from memtui.agents.kit.memory.folder import MemoryFolder
+from memtui.agents.kit.memory.indexed import IndexedMemory
+from memtui.agents.kit.memory.note_form import add_item, items_of
 from memtui.disk.batch import Batch
 from memtui.model import Field, Source, Values
 

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtui.agents.kit.memory_folder import IndexEntry, as_words
-from memtui.formats.text import split_lines
+from memtui.agents.kit.memory.folder import IndexEntry, as_words
+from memtui.text.lines import split_lines
 
 _WORDS = r"[^\W_](?:.*[^\s|*])?"
 _LABEL = r"(?:[Tt]ype|[Tt]itle|[Nn]ame|[Ff]ile|[Ss]ummary|[Dd]escription|类型|标题|摘要)[:：=]"

@@ -10,8 +10,8 @@ from memtui.agents.claude.document import imported_paths
 from memtui.agents.claude.loader import LOCAL, MAIN, MAX_BYTES, SHARED, Loader
 from memtui.agents.claude.rules import Format
 from memtui.agents.claude.touches import ClaudeTouches
-from memtui.agents.kit.sources import SIBLING_ORDER
-from memtui.formats import yaml_header
+from memtui.agents.kit.loading.sources import SIBLING_ORDER
+from memtui.formats.frontmatter import yaml_header
 from memtui.model import Limit, Plan, Reason, Source
 
 if TYPE_CHECKING:
@@ -77,9 +77,9 @@ class Claude(Agent):
 
     @cached_property
     def memory(self) -> MemoryStore:
-        from memtui.agents.indexed_memory import IndexedMemory
-        from memtui.agents.kit.memory_folder import MemoryFolder
-        from memtui.agents.kit.subagents import subagent_indexes
+        from memtui.agents.kit.memory.folder import MemoryFolder
+        from memtui.agents.kit.memory.indexed import IndexedMemory
+        from memtui.agents.kit.memory.subagents import subagent_indexes
 
         indexes = [
             self.auto.index,
@@ -101,7 +101,7 @@ class Claude(Agent):
 
     def audit(self) -> Iterable[Reason]:
         from memtui.agents.claude.auto_memory import project_id
-        from memtui.agents.kit.project_ids import misplaced_memory
+        from memtui.agents.kit.memory.project_ids import misplaced_memory
 
         yield from self.config.dead_exclusions([s.path for s in self.plan.sources if s.text])
         if self.auto.switch.on:

@@ -7,11 +7,9 @@ from pathlib import Path
 
 from memtui.agents.claude import document
 from memtui.agents.claude.config import Config, as_flag
-from memtui.agents.kit.sources import (
-    read_source,
-)
-from memtui.formats.text import base36, first_line, head, line_at, utf16_length
+from memtui.agents.kit.loading.sources import read_source
 from memtui.model import Limit, Reason, Source, Span, State
+from memtui.text.lines import base36, first_line, head, line_at, utf16_length
 
 INDEX = "MEMORY.md"
 MAX_LINES = 200

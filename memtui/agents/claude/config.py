@@ -10,13 +10,13 @@ from typing import Any
 
 from memtui.agents.claude import settings_keys
 from memtui.agents.claude.denial import Denials
-from memtui.agents.kit.settings import Settings
+from memtui.agents.kit.loading.settings import Settings
 from memtui.disk.view import DiskView, normal
-from memtui.formats import jsonc
-from memtui.formats.encoding import decode
 from memtui.formats.globs.dialects import Minimatch
 from memtui.formats.globs.names import TooCostly
+from memtui.formats.settings import jsonc
 from memtui.model import Reason
+from memtui.text.encoding import decode
 
 FOLDER = ".claude"
 _EXCLUDES = Minimatch(dots=True, base_names=False)

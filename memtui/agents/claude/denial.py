@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from memtui.disk.view import DiskView
-from memtui.formats import jsonc
 from memtui.formats.globs.dialects import Gitignore
 from memtui.formats.globs.names import TooCostly
+from memtui.formats.settings import jsonc
 from memtui.model import Reason
 
 _DIALECT = Gitignore(braces=False)

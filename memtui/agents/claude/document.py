@@ -6,13 +6,14 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from memtui.agents.kit import rule_notes
-from memtui.formats import markdown, yaml_header
-from memtui.formats.frontmatter import Header, split_commas
+from memtui.agents.kit.rules import rule_notes
+from memtui.formats.frontmatter import yaml_header
+from memtui.formats.frontmatter.header import Header, split_commas
 from memtui.formats.globs.dialects import GITIGNORE
 from memtui.formats.globs.names import TooCostly
-from memtui.formats.text import JS_SPACE, line_at, trimmed
+from memtui.formats.markdown import structure
 from memtui.model import Pattern, Reason, Span
+from memtui.text.lines import JS_SPACE, line_at, trimmed
 
 KEYS = ("paths",)
 _UNSCANNED = {"html_block": "tags", "code_block": "indent"}
@@ -70,9 +71,9 @@ def parse(raw: str) -> Document:
     comments: list[Span] = []
     mentions: list[Mention] = []
     # Parsing is slow, so it stops after the block that holds the last thing of interest.
-    last = max(body.rfind("@", 0, markdown.MAX_PARSED), body.rfind("-->", 0, markdown.MAX_PARSED))
+    last = max(body.rfind("@", 0, structure.MAX_PARSED), body.rfind("-->", 0, structure.MAX_PARSED))
     if last >= 0:
-        end = body.find("\n\n", last, last + markdown.MAX_PARSED)
+        end = body.find("\n\n", last, last + structure.MAX_PARSED)
         _scan(body[: end if end >= 0 else last + 4096], line_at(raw, start), comments, mentions)
     edges = [start, *(start + edge for span in comments for edge in span), len(raw)]
     kept = _trim(raw, list(zip(edges[::2], edges[1::2], strict=True)))
@@ -97,7 +98,7 @@ def _trim(raw: str, spans: list[Span]) -> tuple[Span, ...]:
 def _scan(body: str, first_line: int, comments: list[Span], mentions: list[Mention]) -> None:
     offsets = [0, *accumulate(len(line) + 1 for line in body.split("\n"))]
     lists = 0
-    for token in markdown.blocks(body):
+    for token in structure.blocks(body):
         lists += token.nesting if token.type.startswith("list_item") else 0
         if not token.map:
             continue
@@ -123,7 +124,7 @@ def _scan(body: str, first_line: int, comments: list[Span], mentions: list[Menti
 
 def _text_runs(text: str) -> list[str]:
     runs = [""]
-    for part in markdown.inline(text):
+    for part in structure.inline(text):
         # A backslash before anything but punctuation is plain text, as in `my\ file.md`.
         if part.type == "text" or (part.type == "text_special" and part.content == part.markup):
             runs[-1] += part.content
@@ -139,10 +140,10 @@ def notes(raw: str, is_rule: bool) -> tuple[Reason, ...]:
 
 def _notes(raw: str, document: Document, is_rule: bool) -> Iterator[Reason]:
     header = document.header
-    if max(raw.rfind("@"), raw.rfind("<!--")) > markdown.MAX_PARSED + (
+    if max(raw.rfind("@"), raw.rfind("<!--")) > structure.MAX_PARSED + (
         header.after if header else 0
     ):
-        text = f"imports and comments past {markdown.MAX_PARSED:,} characters were not looked for"
+        text = f"imports and comments past {structure.MAX_PARSED:,} characters were not looked for"
         yield Reason("too-big-to-read", text, evidence="assumed")
     if not header:
         yield from rule_notes.hidden_frontmatter(raw) if is_rule else ()

@@ -6,9 +6,8 @@ from pathlib import Path
 from memtui.agents.claude import config as places
 from memtui.agents.claude import document
 from memtui.agents.claude.config import FOLDER, Config, as_flag
-from memtui.agents.kit import mentions as near
-from memtui.agents.kit.rule_notes import wrong_extension
-from memtui.agents.kit.sources import (
+from memtui.agents.kit.loading import mentions as near
+from memtui.agents.kit.loading.sources import (
     FOR_MATCHES,
     drop_shadowed,
     hidden_by,
@@ -17,8 +16,9 @@ from memtui.agents.kit.sources import (
     read_source,
     skipped_sources,
 )
+from memtui.agents.kit.rules.rule_notes import wrong_extension
 from memtui.disk.view import DiskView
-from memtui.formats.frontmatter import TOO_COMPLEX
+from memtui.formats.frontmatter.header import TOO_COMPLEX
 from memtui.model import Kind, Reason, Source, State, Trigger
 
 MAIN, LOCAL, SHARED = "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"

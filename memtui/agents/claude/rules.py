@@ -8,9 +8,10 @@ from memtui.agents.api import RuleFormat
 from memtui.agents.claude.config import FOLDER, Config, excludes, name_excluded_by
 from memtui.agents.claude.document import patterns as patterns_of
 from memtui.disk.batch import Batch
-from memtui.formats import jsonc, yaml_header
-from memtui.formats.frontmatter import Header, Value
+from memtui.formats.frontmatter import yaml_header
+from memtui.formats.frontmatter.header import Header, Value
 from memtui.formats.globs.dialects import GITIGNORE
+from memtui.formats.settings import jsonc
 from memtui.model import Refused, Rule, Source
 
 KEY = "claudeMdExcludes"

@@ -5,7 +5,7 @@ Each entry was checked against the real program. Keys that aren't here are taken
 
 from typing import Any
 
-from memtui.formats.jsonc import WrongValue
+from memtui.formats.settings.jsonc import WrongValue
 
 # A shape is a type, a set of words, a list of one shape, an object, or a tuple of alternatives.
 # In an object, `*` stands for every key, and a key that ends in `!` must be there.

@@ -7,7 +7,7 @@ from pathlib import Path
 from memtui.agents.api import Touches
 from memtui.agents.claude.config import FOLDER, Config
 from memtui.agents.claude.loader import LOCAL, MAIN, SHARED, Loader
-from memtui.agents.kit.sources import drop_shadowed, folders_between
+from memtui.agents.kit.loading.sources import drop_shadowed, folders_between
 from memtui.model import Reason, Source
 
 _BINARY = frozenset(

@@ -8,10 +8,10 @@ from memtui.agents.codebuddy import INFO, rules
 from memtui.agents.codebuddy.auto_memory import AutoMemory
 from memtui.agents.codebuddy.imports import imported_paths
 from memtui.agents.codebuddy.loader import FOLDER, LOCAL, MAIN, SHARED, Loader
-from memtui.agents.kit.sources import SIBLING_ORDER, drop_shadowed, folders_between
+from memtui.agents.kit.loading.sources import SIBLING_ORDER, drop_shadowed, folders_between
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.formats import flat_header
+from memtui.formats.frontmatter import flat_header
 from memtui.model import Limit, Plan, Reason, Refused, Source
 
 if TYPE_CHECKING:
@@ -76,9 +76,9 @@ class CodeBuddy(Agent):
 
     @cached_property
     def memory(self) -> MemoryStore:
-        from memtui.agents.indexed_memory import IndexedMemory
-        from memtui.agents.kit.memory_folder import MemoryFolder
-        from memtui.agents.kit.subagents import subagent_indexes
+        from memtui.agents.kit.memory.folder import MemoryFolder
+        from memtui.agents.kit.memory.indexed import IndexedMemory
+        from memtui.agents.kit.memory.subagents import subagent_indexes
 
         key, indexes = "type" if self.auto.typed.on else "", self.auto.indexes()
         indexes += subagent_indexes(self.view, self.config, self.cwd / FOLDER)
@@ -95,7 +95,7 @@ class CodeBuddy(Agent):
 
     def audit(self) -> Iterable[Reason]:
         from memtui.agents.codebuddy.auto_memory import project_id
-        from memtui.agents.kit.project_ids import misplaced_memory
+        from memtui.agents.kit.memory.project_ids import misplaced_memory
 
         is_on = self.auto.switch.on
         return misplaced_memory(self.view, self.cwd, self.auto.folder, project_id) if is_on else ()

@@ -4,15 +4,12 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.kit.settings import Settings
-from memtui.agents.kit.sources import (
-    read_source,
-    skipped_sources,
-)
+from memtui.agents.kit.loading.settings import Settings
+from memtui.agents.kit.loading.sources import read_source, skipped_sources
 from memtui.disk.view import DiskView
-from memtui.formats import jsonc
-from memtui.formats.text import base36, head, line_at, trimmed, utf16_length
+from memtui.formats.settings import jsonc
 from memtui.model import Limit, Reason, Source, State
+from memtui.text.lines import base36, head, line_at, trimmed, utf16_length
 
 INDEX = "MEMORY.md"
 MAX_LINES = 200

@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtui.formats import markdown
-from memtui.formats.text import JS_SPACE, line_at
+from memtui.formats.markdown import structure
 from memtui.model import Span
+from memtui.text.lines import JS_SPACE, line_at
 
 
 class Mention(NamedTuple):
@@ -37,7 +37,7 @@ def mentions(raw: str, body: Span) -> tuple[Mention, ...]:
 
 def is_in_code(raw: str, mention: Mention) -> bool:
     """Whether Markdown agrees that the mention is code, so that hiding it was meant."""
-    for token in markdown.blocks(raw):
+    for token in structure.blocks(raw):
         if not token.map or not token.map[0] < mention.line <= token.map[1]:
             continue
         if token.type == "fence":  # One that is never closed holds all the rest by mistake.
@@ -45,7 +45,7 @@ def is_in_code(raw: str, mention: Mention) -> bool:
                 raw.split("\n")[token.map[1] - 1].strip(" \t\r>").startswith(token.markup)
             )
         if token.type == "inline":
-            spans = (part for part in markdown.inline(token.content) if part.type == "code_inline")
+            spans = (part for part in structure.inline(token.content) if part.type == "code_inline")
             return any("@" + mention.written.split("`")[0] in span.content for span in spans)
     return False
 

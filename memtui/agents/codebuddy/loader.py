@@ -6,9 +6,8 @@ from pathlib import Path
 
 from memtui.agents.codebuddy import imports, rules, shows_the_ide
 from memtui.agents.codebuddy.rules import ENDINGS
-from memtui.agents.kit import mentions as near
-from memtui.agents.kit.rule_notes import wrong_extension
-from memtui.agents.kit.sources import (
+from memtui.agents.kit.loading import mentions as near
+from memtui.agents.kit.loading.sources import (
     drop_shadowed,
     hidden_by,
     misnamed,
@@ -16,8 +15,9 @@ from memtui.agents.kit.sources import (
     read_source,
     skipped_sources,
 )
+from memtui.agents.kit.rules.rule_notes import wrong_extension
 from memtui.disk.view import DiskView
-from memtui.formats import flat_header
+from memtui.formats.frontmatter import flat_header
 from memtui.model import Kind, Pattern, Reason, Source, State, Trigger
 
 MAIN = ("CODEBUDDY.md", "CODEBUDDY.mdc")

@@ -5,15 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memtui.agents.api import RuleFormat
-from memtui.agents.kit import rule_notes
-from memtui.agents.kit.sources import (
-    FOR_MATCHES,
-)
-from memtui.formats import flat_header
-from memtui.formats.frontmatter import Header, Value, split_commas
+from memtui.agents.kit.loading.sources import FOR_MATCHES
+from memtui.agents.kit.rules import rule_notes
+from memtui.formats.frontmatter import flat_header
+from memtui.formats.frontmatter.header import Header, Value, split_commas
 from memtui.formats.globs.dialects import MINIMATCH
-from memtui.formats.text import JS_SPACE, trimmed, utf16_length
 from memtui.model import Pattern, Reason, Rule, Source, Span
+from memtui.text.lines import JS_SPACE, trimmed, utf16_length
 
 MAX_UNITS = 40_000
 KEYS = ("enabled", "alwaysApply", "paths")

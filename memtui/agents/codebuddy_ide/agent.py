@@ -6,7 +6,7 @@ from pathlib import Path
 from memtui.agents.api import Agent, MemoryStore, Starter, Touches
 from memtui.agents.codebuddy_ide import INFO
 from memtui.agents.codebuddy_ide.rules import Format
-from memtui.agents.kit.sources import hidden_by, read_whole, skipped_sources
+from memtui.agents.kit.loading.sources import hidden_by, read_whole, skipped_sources
 from memtui.model import Plan, Reason, Source, State
 
 MAINS = ("CODEBUDDY.md", "AGENTS.md")
@@ -64,7 +64,7 @@ class CodeBuddyIde(Agent):
 
     @cached_property
     def memory(self) -> MemoryStore:
-        from memtui.agents.note_memory import NoteMemory
+        from memtui.agents.kit.memory.notes import NoteMemory
 
         today = self._folder / f"{self.view.now:%Y-%m-%d}.md"
         return NoteMemory(

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from memtui.agents.api import RuleFormat
-from memtui.agents.kit.sources import read_whole
+from memtui.agents.kit.loading.sources import read_whole
 from memtui.disk.view import DiskView
-from memtui.formats import flat_header
-from memtui.formats.frontmatter import Header, Value
-from memtui.formats.text import BOM, trimmed
+from memtui.formats.frontmatter import flat_header
+from memtui.formats.frontmatter.header import Header, Value
 from memtui.model import Evidence, Mode, Reason, Refused, Rule, Source, State, Trigger
+from memtui.text.lines import BOM, trimmed
 
 OWN_FILE = "RULE.mdc"
 _TYPES = {"always": "Always", "request": "Agent requested", "mention": "Manual"}

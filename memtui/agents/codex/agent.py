@@ -5,7 +5,7 @@ from pathlib import Path
 from memtui.agents.api import Agent, MemoryStore, Starter
 from memtui.agents.codex import INFO, memory
 from memtui.agents.codex.config import FILE, KEYS, Config
-from memtui.agents.kit.sources import (
+from memtui.agents.kit.loading.sources import (
     all_stopped,
     drop_shadowed,
     hidden_by,
@@ -16,8 +16,8 @@ from memtui.agents.kit.sources import (
     skipped_sources,
 )
 from memtui.disk.view import normal
-from memtui.formats.text import trimmed
 from memtui.model import Limit, Plan, Reason, Source, State
+from memtui.text.lines import trimmed
 
 MAIN, OVERRIDE = "AGENTS.md", "AGENTS.override.md"
 MAX_BYTES = 32_768
@@ -146,7 +146,7 @@ class Codex(Agent):
 
     @cached_property
     def memory(self) -> MemoryStore:
-        from memtui.agents.note_memory import NoteMemory
+        from memtui.agents.kit.memory.notes import NoteMemory
 
         summary = memory.folder(self.config) / memory.SUMMARY
         return NoteMemory(

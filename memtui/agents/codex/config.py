@@ -4,10 +4,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from memtui.agents.kit.settings import Settings
+from memtui.agents.kit.loading.settings import Settings
 from memtui.disk.view import DiskView
-from memtui.formats.jsonc import WrongValue, lookup
-from memtui.formats.text import BOM
+from memtui.formats.settings.jsonc import WrongValue, lookup
+from memtui.text.lines import BOM
 
 FILE = "config.toml"
 _TYPES: dict[tuple[str, ...], type] = {

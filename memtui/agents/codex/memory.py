@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memtui.agents.codex.config import FILE, Config
-from memtui.agents.kit.sources import read_whole
-from memtui.formats.encoding import is_utf8
-from memtui.formats.text import trimmed
+from memtui.agents.kit.loading.sources import read_whole
 from memtui.model import Reason, Source, State, Switch
+from memtui.text.encoding import is_utf8
+from memtui.text.lines import trimmed
 
 SUMMARY = "memory_summary.md"
 HALF_BYTES = 5000

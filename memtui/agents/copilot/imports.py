@@ -4,11 +4,11 @@ import re
 from itertools import count
 from pathlib import Path
 
-from memtui.agents.kit import mentions as near
-from memtui.agents.kit.in_place import imported
+from memtui.agents.kit.loading import mentions as near
+from memtui.agents.kit.loading.in_place import imported
 from memtui.disk.view import DiskView, normal
-from memtui.formats.text import line_at
 from memtui.model import Source
+from memtui.text.lines import line_at
 
 MAX_HOPS, MAX_FILES, MAX_BYTES = 8, 64, 512 * 1024
 _CODE_OR_IMPORT = re.compile(

@@ -8,8 +8,8 @@ from pathlib import Path
 from memtui.agents.api import Touches
 from memtui.agents.copilot import rules
 from memtui.agents.copilot.imports import Expansion
-from memtui.agents.kit.in_place import with_repeats_noted
-from memtui.agents.kit.sources import FOR_MATCHES, read_whole, skipped_sources
+from memtui.agents.kit.loading.in_place import with_repeats_noted
+from memtui.agents.kit.loading.sources import FOR_MATCHES, read_whole, skipped_sources
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source, State, Trigger
 

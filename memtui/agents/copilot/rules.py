@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from memtui.agents.api import RuleFormat
-from memtui.agents.kit import rule_notes
-from memtui.formats import yaml_header
-from memtui.formats.frontmatter import Header, Value
+from memtui.agents.kit.rules import rule_notes
+from memtui.formats.frontmatter import yaml_header
+from memtui.formats.frontmatter.header import Header, Value
 from memtui.formats.globs.dialects import PATH_OR_NAME
-from memtui.formats.text import line_at
 from memtui.model import Pattern, Reason, Rule, Source
+from memtui.text.lines import line_at
 
 ENDING = ".instructions.md"
 _FENCED = re.compile(r"(?ms)\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*\r?$")

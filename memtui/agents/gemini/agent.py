@@ -6,7 +6,7 @@ from memtui.agents.api import Agent, ImportSyntax, MemoryStore, Starter, Touches
 from memtui.agents.gemini import INFO, loader
 from memtui.agents.gemini.config import FILE, FOLDER, MAIN, Config
 from memtui.agents.gemini.imports import imported_paths
-from memtui.agents.kit.sources import (
+from memtui.agents.kit.loading.sources import (
     all_stopped,
     drop_shadowed,
     misnamed,
@@ -15,7 +15,8 @@ from memtui.agents.kit.sources import (
     skipped_sources,
 )
 from memtui.disk.batch import Batch
-from memtui.formats import flat_header, jsonc
+from memtui.formats.frontmatter import flat_header
+from memtui.formats.settings import jsonc
 from memtui.model import Plan, Reason, Refused, Source, State
 
 SHARED = "AGENTS.md"
@@ -81,8 +82,8 @@ class Gemini(Agent):
 
     @cached_property
     def memory(self) -> MemoryStore:
-        from memtui.agents.indexed_memory import IndexedMemory
-        from memtui.agents.kit.memory_folder import MemoryFolder
+        from memtui.agents.kit.memory.folder import MemoryFolder
+        from memtui.agents.kit.memory.indexed import IndexedMemory
 
         path = self.config.memory_folder / loader.INDEX
         absent = Source(

@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from memtui.agents.kit.settings import Settings
+from memtui.agents.kit.loading.settings import Settings
 from memtui.disk.view import DiskView, normal
-from memtui.formats import jsonc
+from memtui.formats.settings import jsonc
 
 MAIN, FOLDER, FILE = "GEMINI.md", ".gemini", "settings.json"
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memtui.agents.kit import mentions as near
-from memtui.agents.kit.in_place import imported
+from memtui.agents.kit.loading import mentions as near
+from memtui.agents.kit.loading.in_place import imported
 from memtui.disk.view import MAX_BYTES, DiskView, normal
-from memtui.formats.text import line_at
 from memtui.model import Source
+from memtui.text.lines import line_at
 
 MAX_HOPS = 5
 _CODE_OR_IMPORT = re.compile(r"(`+)(?s:.*?)\1|(?<![^ \t\r\n])@([A-Za-z./][^ \t\r\n]*)")

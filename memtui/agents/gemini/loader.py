@@ -7,11 +7,11 @@ from pathlib import Path
 from memtui.agents.api import Touches
 from memtui.agents.gemini.config import Config
 from memtui.agents.gemini.imports import Expansion
-from memtui.agents.kit.in_place import with_repeats_noted
-from memtui.agents.kit.sources import read_whole, skipped_sources
+from memtui.agents.kit.loading.in_place import with_repeats_noted
+from memtui.agents.kit.loading.sources import read_whole, skipped_sources
 from memtui.disk.view import normal
-from memtui.formats.text import trimmed
 from memtui.model import Kind, Reason, Source, State, Trigger
+from memtui.text.lines import trimmed
 
 INDEX = "MEMORY.md"
 MAX_RESULT_BYTES = 65_536

@@ -6,8 +6,8 @@ from collections.abc import Container
 from pathlib import Path
 
 from memtui.disk.view import DiskView
-from memtui.formats.secrets import without_secrets
 from memtui.model import Refused
+from memtui.text.secrets import without_secrets
 
 
 def slug(text: str, joiner: str = "_") -> str:

@@ -6,10 +6,10 @@ from pathlib import Path
 from memtui.agents.api import Starter
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.formats import jsonc
-from memtui.formats.encoding import decode
-from memtui.formats.splice import append_line
+from memtui.formats.settings import jsonc
 from memtui.model import Refused
+from memtui.text.encoding import decode
+from memtui.text.splice import append_line
 
 _JOBS = ("build", "test", "lint")
 _BY_FILE = {

@@ -7,7 +7,7 @@ from memtui.agents.api import (
     MemoryStore,
     Starter,
 )
-from memtui.agents.kit.sources import (
+from memtui.agents.kit.loading.sources import (
     drop_shadowed,
     misnamed,
     misplaced_files,
@@ -17,8 +17,8 @@ from memtui.agents.kit.sources import (
 from memtui.agents.kodacode import INFO, compaction
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.formats.text import first_line, trimmed
 from memtui.model import Kind, Limit, Plan, Reason, Source, State
+from memtui.text.lines import first_line, trimmed
 
 MAIN = "AGENTS.md"
 MAX_BYTES = 4000

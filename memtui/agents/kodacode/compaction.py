@@ -2,8 +2,8 @@
 
 import re
 
-from memtui.formats.text import line_at, split_lines
 from memtui.model import Reason, Source
+from memtui.text.lines import line_at, split_lines
 
 MIN_BYTES = 256
 MIN_STRUCTURE = 3

@@ -6,14 +6,14 @@ from functools import cached_property
 from pathlib import Path
 
 from memtui.agents.api import Form, MemoryStore
-from memtui.agents.forms.text import ended, with_body
 from memtui.agents.kit.file_names import inside, slug, unused
+from memtui.agents.kit.text_form import ended, with_body
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.formats.secrets import without_secrets
-from memtui.formats.splice import normalized
-from memtui.formats.text import first_words
 from memtui.model import Field, Refused, Source, Values
+from memtui.text.lines import first_words
+from memtui.text.secrets import without_secrets
+from memtui.text.splice import normalized
 
 MAX_CHARACTERS = 2000
 

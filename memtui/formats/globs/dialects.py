@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.formats.frontmatter import split_commas
+from memtui.formats.frontmatter.header import split_commas
 from memtui.formats.globs.names import Style, TooCostly
 from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, Route
 

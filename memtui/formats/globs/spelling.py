@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtui.formats.frontmatter import split_commas
+from memtui.formats.frontmatter.header import split_commas
 from memtui.formats.globs.dialects import MAX_LENGTH, Dialect
 
 _SUSPECT = frozenset("#[]{\"',，\n\\")  # Most patterns have none of these.

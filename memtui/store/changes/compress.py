@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from memtui.agents.forms.text import ended, with_body
+from memtui.agents.kit.text_form import ended, with_body
 from memtui.checks.repeats import Passage, Repeat, passages, repeats
-from memtui.formats.frontmatter import body_start
-from memtui.formats.splice import normalized
-from memtui.formats.text import plural
-from memtui.formats.tokens import estimate
+from memtui.formats.frontmatter.header import body_start
 from memtui.model import Blob, Refused, Source
 from memtui.store import programs
 from memtui.store.changes.deleting import remove_rows
@@ -17,6 +14,9 @@ from memtui.store.changes.intent import Intent
 from memtui.store.changes.memories import rebuild
 from memtui.store.forms import require_writable
 from memtui.store.project import Project
+from memtui.text.lines import plural
+from memtui.text.splice import normalized
+from memtui.text.tokens import estimate
 
 INSTRUCTION = (
     "Shorten the memory file below. Keep every fact, command, path, number and URL, and keep its "

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memtui.agents.api import remove_entries
-from memtui.formats.sections import Section, take_out
-from memtui.formats.text import plural
+from memtui.formats.markdown.sections import Section, take_out
 from memtui.model import Source
 from memtui.store.changes.editing import title_for
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.forms import require_writable, target_of
-from memtui.store.outline import Part, outermost, relocated
 from memtui.store.project import Project
+from memtui.store.queries.outline import Part, outermost, relocated
+from memtui.text.lines import plural
 
 
 def delete(project: Project, parts: Sequence[Part]) -> Intent:

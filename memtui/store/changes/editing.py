@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memtui.agents.api import Form
-from memtui.formats.secrets import redacted_part
-from memtui.formats.text import plural
 from memtui.model import Refused, Source, Target, Values
 from memtui.store.changes.intent import Carry, Intent
 from memtui.store.forms import form_for, form_of, require_fields, source_for
 from memtui.store.project import Project
+from memtui.text.lines import plural
+from memtui.text.secrets import redacted_part
 
 
 def edit(project: Project, target: Target, values: Values) -> Intent:

@@ -8,13 +8,13 @@ from memtui.checks.advice import ADVICE
 from memtui.checks.finding import Finding
 from memtui.checks.fixes import to_utf8
 from memtui.disk.batch import Batch
-from memtui.formats.text import plural
 from memtui.model import Refused
 from memtui.store.changes.gate.reading import is_cut_or_dropped
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import prepare
 from memtui.store.project import Project
+from memtui.text.lines import plural
 
 MAX_ROUNDS = 12
 _IN_SETTINGS = ("settings-ignored", "dead-exclude")  # Mending these may change all that loads.

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memtui.agents.api import ImportSyntax
 from memtui.disk.batch import Batch
-from memtui.formats.encoding import decode
-from memtui.formats.frontmatter import body_start
-from memtui.formats.links import anchors
-from memtui.formats.text import split_lines
+from memtui.formats.frontmatter.header import body_start
+from memtui.formats.markdown.links import anchors
 from memtui.model import Change, Source
+from memtui.store.changes.references import Place, references, repointed
 from memtui.store.project import Project
-from memtui.store.references import Place, references, repointed
+from memtui.text.encoding import decode
+from memtui.text.lines import split_lines
 
 if TYPE_CHECKING:
     from memtui.disk.history import Entry

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from memtui.agents.api import Index, MemoryStore
-from memtui.formats.text import plural
 from memtui.model import Refused, Source
 from memtui.store.changes.deleting import remove_rows
 from memtui.store.changes.editing import title_for
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.forms import form_of, memory_of
 from memtui.store.project import Project
+from memtui.text.lines import plural
 
 
 def containing(project: Project, keyword: str) -> list[Source]:

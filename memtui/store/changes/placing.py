@@ -4,9 +4,9 @@ from pathlib import Path
 
 from memtui.agents.kit.file_names import slug, unused
 from memtui.analysis import Analysis
-from memtui.formats.text import split_lines
 from memtui.model import Refused, Source
 from memtui.store.changes.intent import Intent
+from memtui.text.lines import split_lines
 
 
 class RuleNames:

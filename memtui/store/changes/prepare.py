@@ -6,7 +6,6 @@ from typing import NamedTuple
 from memtui.disk import writer
 from memtui.disk.history import Entry
 from memtui.disk.view import Environment
-from memtui.formats.secrets import redacted
 from memtui.model import Change
 from memtui.store.changes.gate import faults, summary
 from memtui.store.changes.gate.following import follow
@@ -19,6 +18,7 @@ from memtui.store.changes.gate.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect, side_effects
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
+from memtui.text.secrets import redacted
 
 
 class Proposal(NamedTuple):

@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from memtui.agents.forms.text import as_body
+from memtui.agents.kit.text_form import as_body
 from memtui.analysis import Analysis
-from memtui.formats.links import links
-from memtui.formats.sections import sections
-from memtui.formats.splice import append_line, normalized, with_replaced
-from memtui.formats.text import line_end, plural, split_lines
+from memtui.formats.markdown.links import links
+from memtui.formats.markdown.sections import sections
 from memtui.model import Source, Target, Values
 from memtui.store.changes.deleting import remove_rows
 from memtui.store.changes.gate.lines import words_in
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.changes.placing import RuleNames, main_file, scope_for
+from memtui.store.changes.references import Place
 from memtui.store.forms import form_for, form_of, memory_of, require_writable
 from memtui.store.project import Project
-from memtui.store.references import Place
+from memtui.text.lines import line_end, plural, split_lines
+from memtui.text.splice import append_line, normalized, with_replaced
 
 Decision = Literal["delete", "rule", "main"]
 _USUAL_KEYS = ("name", "description", "type", "metadata.type")

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from memtui.analysis import Conversation
-from memtui.formats import jsonc, project_file, toml
-from memtui.formats.project_file import Expectation
+from memtui.formats.settings import jsonc, project_file, toml
+from memtui.formats.settings.project_file import Expectation
 from memtui.model import Refused, Source, Switch
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.agents.forms.rule import set_rule
-from memtui.formats.links import anchors
-from memtui.formats.sections import Section, take_out
-from memtui.formats.text import line_end, plural
+from memtui.agents.kit.rules.form import set_rule
+from memtui.formats.markdown.links import anchors
+from memtui.formats.markdown.sections import Section, take_out
 from memtui.model import Refused, Source, State, Target
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.changes.placing import scope_for
-from memtui.store.changes.share import SHARED
+from memtui.store.changes.references import Place
+from memtui.store.changes.sharing.share import SHARED
 from memtui.store.forms import form_for
-from memtui.store.outline import relocated
 from memtui.store.project import Project
-from memtui.store.references import Place
+from memtui.store.queries.outline import relocated
+from memtui.text.lines import line_end, plural
 
 
 class Split(NamedTuple):

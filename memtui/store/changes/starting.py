@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from memtui.model import Refused
 from memtui.store.changes.intent import Intent
-from memtui.store.changes.share import share
+from memtui.store.changes.sharing.share import share
 from memtui.store.project import Project
 
 

@@ -7,13 +7,13 @@ from memtui.disk import history
 from memtui.disk.history import Entry
 from memtui.disk.state import StateFolder
 from memtui.disk.view import Environment, read_blob
-from memtui.formats.encoding import decode
-from memtui.formats.frontmatter import frontmatter_end
-from memtui.formats.text import plural
+from memtui.formats.frontmatter.header import frontmatter_end
 from memtui.model import Blob, Change, Refused
 from memtui.store.changes.gate.lines import plain, quoted
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
+from memtui.text.encoding import decode
+from memtui.text.lines import plural
 
 
 def past(environment: Environment) -> tuple[list[tuple[Entry, bool]], dict[int, str]]:

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.formats.text import first_line, plural
 from memtui.model import Refused, Values
 from memtui.report import Line, costs, say, why
 from memtui.store.changes import editing, fixes, memories, settings
@@ -14,6 +13,7 @@ from memtui.store.changes.undo import past
 from memtui.store.changes.undo import undo as take_back
 from memtui.store.forms import target_of
 from memtui.store.workspace import Snapshot, Workspace
+from memtui.text.lines import first_line, plural
 from memtui.tui.actions.confirm import act_at_once, commit, described, review, selected
 from memtui.tui.messages import NearMiss, Selection, Ui
 

@@ -2,16 +2,16 @@
 
 from itertools import permutations
 
-from memtui.formats.text import plural
 from memtui.model import Refused, Values
 from memtui.report import say
 from memtui.store.changes import deleting, editing
 from memtui.store.changes.intent import Intent
 from memtui.store.forms import form_of
 from memtui.store.opening import AGENTS
-from memtui.store.outline import Part
 from memtui.store.project import Project
+from memtui.store.queries.outline import Part
 from memtui.store.workspace import Workspace
+from memtui.text.lines import plural
 from memtui.tui.actions import drafts
 from memtui.tui.actions.confirm import act_at_once, review
 from memtui.tui.messages import Selection, Ui
@@ -75,7 +75,7 @@ async def move(workspace: Workspace, selection: Selection, ui: Ui) -> None:
 
 
 async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    from memtui.store.changes.copy import copy
+    from memtui.store.changes.sharing.copy import copy
 
     project, copies = await ui.work(workspace.saved.with_files), selection.copies
     if copies:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import islice
 
 from memtui.analysis import Analysis
-from memtui.formats.text import fit, plural
 from memtui.model import Pattern, Trigger
 from memtui.report import Group, Line, say
-from memtui.store.matches import Matches, matches
 from memtui.store.opening import AGENTS
-from memtui.store.search import Hit, search, words_pattern
+from memtui.store.queries.matches import Matches, matches
+from memtui.store.queries.search import Hit, search, words_pattern
 from memtui.store.workspace import Workspace
+from memtui.text.lines import fit, plural
 from memtui.tui.actions.confirm import selected
 from memtui.tui.messages import Selection, Ui
 

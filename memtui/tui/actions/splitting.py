@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from memtui.analysis import Analysis
-from memtui.formats.frontmatter import split_commas
+from memtui.formats.frontmatter.header import split_commas
 from memtui.report import Group, say
 from memtui.store.changes.placing import RuleNames
 from memtui.store.changes.split import Split, split
-from memtui.store.outline import outermost
-from memtui.store.suggest import Suggestion, suggest
+from memtui.store.queries.outline import outermost
+from memtui.store.queries.suggest import Suggestion, suggest
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.marked import parts_of, review_and_unmark
 from memtui.tui.actions.questions import GLOB_HINT, matching

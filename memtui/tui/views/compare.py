@@ -14,11 +14,11 @@ from memtui.tui.views.file_details import with_text
 from memtui.tui.widgets.preview import Details
 
 if TYPE_CHECKING:
-    from memtui.store.compare import Comparison
+    from memtui.store.queries.compare import Comparison
 
 
 def _compared(project: Project, paths: list[Path]) -> "list[Comparison] | Refused":
-    from memtui.store.compare import compare
+    from memtui.store.queries.compare import compare
 
     try:
         return compare(project, paths)

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from memtui.formats.text import line_at
 from memtui.model import Refused, Source, State
 from memtui.report import Line, Part, problems, say, text, why
 from memtui.report.matches import matched_files
 from memtui.store.workspace import Snapshot
+from memtui.text.lines import line_at
 from memtui.tui.messages import NearMiss
 from memtui.tui.views.base import offer
 from memtui.tui.widgets.preview import Details
@@ -91,7 +91,7 @@ def _other_agents(snapshot: Snapshot, source: Source) -> list[Line]:
     if not (is_ready and snapshot.project.together[1:]):
         return []
     from memtui.report.comparison import differences
-    from memtui.store.compare import cells_of
+    from memtui.store.queries.compare import cells_of
 
     paths = [turn.touch.path for turn in snapshot.conversation.turns]
     try:

@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.analysis import Analysis, Conversation
-from memtui.formats.text import fit, plural
 from memtui.report import Group, Line, cells, say, spread, why
 from memtui.report.rows import total_tokens
 from memtui.store.workspace import Snapshot
+from memtui.text.lines import fit, plural
 from memtui.tui.background import Latest
 from memtui.tui.messages import PathEntered, Selection
 from memtui.tui.views.base import View, offer
@@ -17,7 +17,7 @@ from memtui.tui.widgets.preview import Details
 
 if TYPE_CHECKING:
     from memtui.formats.globs.search import PathSearch
-    from memtui.store.coverage import Costly, Coverage
+    from memtui.store.queries.coverage import Costly, Coverage
 
 
 class Node(NamedTuple):
@@ -45,7 +45,7 @@ class FilesView(View):
         self._wanted = ""  # A folder to go to, once there are rows.
 
     def groups(self, snapshot: Snapshot) -> list[Group]:
-        from memtui.store.coverage import Coverage
+        from memtui.store.queries.coverage import Coverage
 
         analysis = snapshot.saved.analysis
         if not (files := analysis.files) or not files.paths:

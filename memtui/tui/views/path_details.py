@@ -1,8 +1,8 @@
 """The preview of a project file: the rules that it triggers, and those that it nearly does."""
 
 from memtui.analysis import Conversation
-from memtui.formats.tokens import estimate
 from memtui.report import Line, say, why
+from memtui.text.tokens import estimate
 from memtui.tui.messages import NearMiss
 from memtui.tui.views.file_details import FIX_KEY
 

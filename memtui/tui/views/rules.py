@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from textual import on
 
-from memtui.formats.text import plural
-from memtui.formats.tokens import estimate
 from memtui.model import Source
 from memtui.report import Group, Line, costs, say, why
 from memtui.report.load_order import LoadOrder
 from memtui.store.workspace import Snapshot
+from memtui.text.lines import plural
+from memtui.text.tokens import estimate
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import View, offer
 from memtui.tui.views.file_details import file_details, near_miss, with_text
@@ -19,7 +19,7 @@ from memtui.tui.widgets.preview import Details
 from memtui.tui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
-    from memtui.store.outline import Heading
+    from memtui.store.queries.outline import Heading
 
 OWN = "own"  # The row for what the agent adds by itself. The others are sources and headings.
 
@@ -58,7 +58,7 @@ class RulesView(View):
         return super().mark_of(item) if isinstance(item, Source) else self.key_of(item)
 
     def children_of(self, item: Any) -> "Sequence[Heading]":
-        from memtui.store.outline import headings_of
+        from memtui.store.queries.outline import headings_of
 
         if item is OWN or not self.snapshot:
             return ()

@@ -18,8 +18,8 @@ from memtui.tui.widgets.preview import Details
 from memtui.tui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
-    from memtui.store.fates import Account
-    from memtui.store.transcripts import Stamp, Summary
+    from memtui.store.transcripts.outcomes import Account
+    from memtui.store.transcripts.reading import Stamp, Summary
     from memtui.tui.views.transcript_rows import Row
 
 POLL_SECONDS = 0.5
@@ -76,7 +76,7 @@ class TranscriptsView(View):
         return has_news
 
     async def _read_summaries(self, analysis: Analysis, stamps: "list[Stamp]") -> bool:
-        from memtui.store.transcripts import format_of, summary
+        from memtui.store.transcripts.reading import format_of, summary
 
         known = {stamp: self._summaries[stamp] for stamp in stamps if stamp in self._summaries}
         unread = [stamp for stamp in stamps if stamp not in known]
@@ -87,7 +87,7 @@ class TranscriptsView(View):
         return has_news
 
     async def _read_accounts(self, analysis: Analysis, stamps: "list[Stamp]") -> bool:
-        from memtui.store.fates import account_of
+        from memtui.store.transcripts.outcomes import account_of
 
         wanted = {*self.rows.outline.opened, self.rows.current and self.rows.current.talk}
         accounts = {}

@@ -10,8 +10,8 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from memtui.formats.text import fit, inert, width
 from memtui.report import Line, cells
+from memtui.text.lines import fit, inert, width
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
 

@@ -10,9 +10,9 @@ from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
-from memtui.formats.text import plural
 from memtui.report import say
 from memtui.report.highlight import fenced_lines, highlighted
+from memtui.text.lines import plural
 from memtui.tui import render
 from memtui.tui.widgets.canvas import Bar, Canvas, Piece, Row
 from memtui.tui.widgets.masking import Mask, without_controls

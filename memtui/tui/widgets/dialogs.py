@@ -11,8 +11,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from memtui.formats.text import width
 from memtui.report import Group, Line, cells, say
+from memtui.text.lines import width
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
 from memtui.tui.widgets.bars import Keys, hint_pieces, length

@@ -11,12 +11,12 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, TextArea
 
 from memtui.analysis import Analysis
-from memtui.formats.tokens import estimate
 from memtui.model import Field, Trigger, Values
 from memtui.report import Line, say, sentence, why
 from memtui.report.matches import cached_matches, matched_files
 from memtui.store.draft import Draft
 from memtui.store.workspace import Snapshot
+from memtui.text.tokens import estimate
 from memtui.tui import render
 from memtui.tui.messages import FieldsEdited
 from memtui.tui.widgets.canvas import Canvas, Row, entitle

@@ -9,9 +9,9 @@ from textual.content import Content
 from textual.reactive import var
 from textual.widgets import Tab, Tabs
 
-from memtui.formats.text import fit, width
 from memtui.report import cells, say
 from memtui.store.workspace import Snapshot
+from memtui.text.lines import fit, width
 from memtui.tui.messages import KeyChosen
 from memtui.tui.widgets.bars import SnapshotBar
 from memtui.tui.widgets.canvas import Piece

@@ -11,9 +11,9 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.reactive import var
 
-from memtui.formats.text import fit
 from memtui.report import Line, cells, say, spread, why
 from memtui.store.workspace import Snapshot
+from memtui.text.lines import fit
 from memtui.tui.background import in_thread
 from memtui.tui.messages import KeyChosen, PathEntered, PathTyped
 from memtui.tui.widgets.bars import SnapshotBar
@@ -21,7 +21,7 @@ from memtui.tui.widgets.canvas import Canvas, Piece, Row
 from memtui.tui.widgets.text_field import TextField
 
 if TYPE_CHECKING:
-    from memtui.store.completion import Completion
+    from memtui.store.queries.completion import Completion
 
 AFTER_SECONDS = 0.05  # The verdicts are drawn before the search for completions starts.
 MANY_FILES = 30_000  # A search among so many would hold up the next key, so it waits for a pause.
@@ -110,7 +110,7 @@ class _PathField(TextField):
         self.run_worker(self._look_up(text), group="completions", exclusive=True)
 
     async def _find(self, text: str) -> "list[Completion]":
-        from memtui.store.completion import completions
+        from memtui.store.queries.completion import completions
 
         if not (self.snapshot and self.has_focus):
             return []

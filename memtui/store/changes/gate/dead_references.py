@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Set
 from pathlib import Path
 
 from memtui.disk.view import normal
-from memtui.formats.encoding import decode
-from memtui.formats.text import line_at, listing
 from memtui.store.changes.gate.referrers import ReferrerSearch, link_target
 from memtui.store.changes.gate.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect
-from memtui.store.references import Place, references
+from memtui.store.changes.references import Place, references
+from memtui.text.encoding import decode
+from memtui.text.lines import line_at, listing
 
 MAX_NAMED = 5
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from memtui.analysis import Analysis
 from memtui.checks.patterns import patterns
-from memtui.formats import secrets
 from memtui.model import Refused, Source, State
 from memtui.store.changes.gate.dead_references import dead_references
 from memtui.store.changes.gate.lines import lines_in, reason_for
@@ -14,6 +13,7 @@ from memtui.store.changes.gate.referrers import ReferrerSearch
 from memtui.store.changes.gate.replay import Replay, Scene
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
+from memtui.text import secrets
 
 
 def require_aims_met(replay: Replay, intent: Intent) -> None:

@@ -8,14 +8,14 @@ from pathlib import Path
 from memtui.agents.api import ImportSyntax
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView, require_editable
-from memtui.formats import project_file
-from memtui.formats.markdown import MAX_EDITED
+from memtui.formats.markdown.structure import MAX_EDITED
+from memtui.formats.settings import project_file
 from memtui.model import Change, Refused
 from memtui.store.changes.gate.lines import SameLines
 from memtui.store.changes.gate.referrers import ReferrerSearch, link_target
 from memtui.store.changes.intent import Intent, import_syntaxes
+from memtui.store.changes.references import Place, references, repointed
 from memtui.store.project import Project
-from memtui.store.references import Place, references, repointed
 
 
 def follow(

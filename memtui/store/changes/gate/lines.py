@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from memtui.formats.frontmatter import frontmatter_end
-from memtui.formats.markdown import line_starts
-from memtui.formats.secrets import redacted, redacted_part
-from memtui.formats.text import BOM, first_line
+from memtui.formats.frontmatter.header import frontmatter_end
+from memtui.formats.markdown.structure import line_starts
 from memtui.model import Source, Span, State
+from memtui.text.lines import BOM, first_line
+from memtui.text.secrets import redacted, redacted_part
 
 Lines = Counter[str]
 MAX_QUOTED = 70  # Characters.

@@ -3,11 +3,11 @@
 from collections import Counter
 from pathlib import Path
 
-from memtui.formats import jsonc
-from memtui.formats.encoding import decode, is_utf8
+from memtui.formats.settings import jsonc
 from memtui.model import Edit, Refused
 from memtui.store.changes.gate.lines import SameLines, lines_in, quoted, words_in
 from memtui.store.changes.intent import Intent
+from memtui.text.encoding import decode, is_utf8
 
 
 def require_nothing_lost(intent: Intent, same_lines: SameLines) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from memtui.formats import markdown
-from memtui.formats.encoding import decode
-from memtui.formats.links import definitions
-from memtui.formats.text import line_at
+from memtui.formats.markdown import structure
+from memtui.formats.markdown.links import definitions
 from memtui.store.changes.gate.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect
+from memtui.text.encoding import decode
+from memtui.text.lines import line_at
 
 
 def misread_markup(replay: Replay) -> Iterator[SideEffect]:
@@ -44,7 +44,7 @@ def _fence_around_addition(old: str, new: str) -> int:
     if not is_addition or ("```" not in old and "~~~" not in old):
         return 0
     last_line = line_at(old, len(old))
-    for token in markdown.extended_blocks(new):
+    for token in structure.extended_blocks(new):
         if token.type == "fence" and token.map and token.map[0] < last_line < token.map[1] - 1:
             return token.map[0] + 1
     return 0

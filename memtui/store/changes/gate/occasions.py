@@ -14,9 +14,9 @@ from memtui.formats.globs.dialects import MINIMATCH, Dialect
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.globs.search import PathSearch
 from memtui.formats.globs.translate import Matcher, plain_examples
-from memtui.formats.text import plural
 from memtui.model import Pattern, Trigger
 from memtui.store.project import Project
+from memtui.text.lines import plural
 
 AT_START = 1
 _ANY_FILE = "file"

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from memtui.agents.api import ImportSyntax
 from memtui.disk.view import DiskView, normal
+from memtui.store.changes.references import Place
 from memtui.store.project import Project
-from memtui.store.references import Place
 
 FEW_NAMES = 8  # Up to so many, looking for each is quicker than listing the words of a text.
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.agents.kit.sources import folders_between
+from memtui.agents.kit.loading.sources import folders_between
 from memtui.analysis import Analysis
 from memtui.model import Change, Source, Trigger
 from memtui.store.changes.gate.lines import SameLines

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memtui.checks.repeats import is_instruction
-from memtui.formats.prose import prose_lines
-from memtui.formats.text import listing, plural
+from memtui.formats.markdown.prose import prose_lines
 from memtui.model import Source, State
 from memtui.store.changes.gate.lines import plain, quoted, reason_for
 from memtui.store.changes.gate.meaning import Meaning, Unmeant
 from memtui.store.changes.gate.occasions import AT_START
 from memtui.store.changes.gate.replay import Difference, Replay, Scene
 from memtui.store.changes.intent import Intent
+from memtui.text.lines import listing, plural
 
 MAX_LINES_QUOTED = 2
 _DEFINITION = re.compile(r"\[[^\]]+\]:")

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from pathlib import Path
 
-from memtui.agents.kit.sources import folders_between
+from memtui.agents.kit.loading.sources import folders_between
 from memtui.store.project import Project
 
 MAX_OF_A_SORT = 3

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memtui.formats.text import listing, plural
 from memtui.model import Source, State
 from memtui.store.changes.gate.lines import reason_for
 from memtui.store.changes.gate.occasions import AT_START
 from memtui.store.changes.gate.reading import is_cut_or_dropped, without_line_numbers
 from memtui.store.changes.gate.replay import Difference, Replay, Scene
 from memtui.store.changes.intent import Intent
+from memtui.text.lines import listing, plural
 
 _SAME = "would get the same lines as now"
 _GAINS = "get {more_lines} {after}"

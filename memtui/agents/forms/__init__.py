@@ -1,1 +1,0 @@
-"""Forms for text, rules and memories. Each is given the part of an agent that it needs."""

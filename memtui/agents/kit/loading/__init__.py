@@ -1,0 +1,1 @@
+"""Steps that loaders share: read files, follow imports and merge settings."""

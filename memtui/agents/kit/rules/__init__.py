@@ -1,0 +1,1 @@
+"""What agents with rules share: the faults of frontmatter, and the form for a rule."""

@@ -1,0 +1,1 @@
+"""Read Markdown's blocks, links, prose and sections with a CommonMark parser."""

@@ -1,0 +1,1 @@
+"""Read JSON and TOML settings, and edit one value without touching the rest."""

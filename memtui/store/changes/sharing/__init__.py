@@ -1,0 +1,1 @@
+"""Changes that give one agent's instructions to other agents."""

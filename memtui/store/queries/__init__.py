@@ -1,0 +1,1 @@
+"""Questions about a project. None of them changes a file."""

@@ -1,0 +1,1 @@
+"""Read an agent's past conversations, and work out what became of each rule in them."""

@@ -1,0 +1,1 @@
+"""Plain text: its lines, encodings, words and token counts, and how to show it safely."""
