@@ -21,8 +21,8 @@ from memtui.store import forms
 from memtui.store.changes import editing
 from memtui.store.changes.prepare import prepare
 from memtui.text import secrets
+from memtui.text.display import fit, inert, width
 from memtui.text.encoding import decode
-from memtui.text.lines import fit, inert, width
 from memtui.text.splice import normalized, splice
 from memtui.tui.widgets.masking import Mask
 from tests.samples import CLAUDE_RULE, RULE

@@ -16,7 +16,7 @@ from memtui.agents import (
 from memtui.agents.api import Agent, AgentInfo
 from memtui.disk.view import DiskView
 from memtui.model import Refused
-from memtui.text.lines import did_you_mean
+from memtui.text.words import did_you_mean
 
 # In the order of detection.
 _PACKAGES = (codebuddy, atomcode, kodacode, cadau, claude, codex, gemini, copilot, codebuddy_ide)

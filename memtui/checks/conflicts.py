@@ -7,8 +7,8 @@ from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, finding
 from memtui.checks.repeats import Passage, in_sending_order, load_together, passages
 from memtui.model import Reason
+from memtui.text.display import first_line
 from memtui.text.languages import endings_named
-from memtui.text.lines import first_line
 from memtui.text.opposites import stance
 
 MAX_LENGTH = 300

@@ -10,7 +10,7 @@ from memtui.disk.view import DiskView, normal
 from memtui.formats.markdown.links import Link, links
 from memtui.formats.markdown.structure import MAX_PARSED
 from memtui.model import Reason, Source
-from memtui.text.lines import plural
+from memtui.text.words import plural
 
 
 def _names_a_file(link: Link) -> bool:

@@ -12,8 +12,8 @@ from memtui.codes import FINDINGS, GROUPS, NEVER_LOADS
 from memtui.disk.batch import Batch
 from memtui.disk.files import ignored_among
 from memtui.model import Reason, Source, State
-from memtui.text.lines import plural
 from memtui.text.tokens import estimate
+from memtui.text.words import plural
 
 LARGE_IMPORT_TOKENS = 200
 MANY = 3

@@ -21,7 +21,7 @@ from memtui.formats.globs.explain import IN_VAIN
 from memtui.formats.globs.names import TooCostly, is_literal
 from memtui.formats.globs.search import PathSearch
 from memtui.model import Pattern, Reason, Source, Trigger
-from memtui.text.lines import plural
+from memtui.text.words import plural
 
 _PLAIN = ("inline-list", "trailing-comment", "dot-slash", "trailing-slash", "full-width-comma")
 

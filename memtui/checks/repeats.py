@@ -15,8 +15,10 @@ from memtui.disk.view import DiskView
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.markdown.prose import Context, leads_in, prose_lines
 from memtui.model import Reason, Source, State
-from memtui.text.lines import BOM, line_at, plural, width
+from memtui.text.display import width
+from memtui.text.lines import BOM, line_at
 from memtui.text.opposites import stance
+from memtui.text.words import plural
 
 NEAR = 88  # Percent alike.
 _WORTH_REPORTING = 24  # Cells. Shorter lines repeat by chance.

@@ -11,8 +11,8 @@ from memtui.disk.view import normal
 from memtui.formats.settings import project_file
 from memtui.formats.settings.project_file import Expectation, ProjectFile
 from memtui.model import Reason, State
-from memtui.text.lines import did_you_mean
 from memtui.text.secrets import redacted
+from memtui.text.words import did_you_mean
 
 
 def findings(

@@ -9,7 +9,7 @@ from memtui import __version__
 from memtui.cli.examples import EXAMPLES
 from memtui.model import Refused
 from memtui.store.opening import AGENTS
-from memtui.text.lines import did_you_mean
+from memtui.text.words import did_you_mean
 
 AGENT_OPTIONS = {option: info.name for info in AGENTS.values() for option in info.options}
 Flags = dict[str, dict[str, Any]]

@@ -15,8 +15,9 @@ from memtui.codes import CODES, SEVERITIES
 from memtui.report import Line, problems, say, sentence
 from memtui.store.changes.fixes import fix_all, offered
 from memtui.store.project import Project
-from memtui.text.lines import inert, plural
+from memtui.text.display import inert
 from memtui.text.secrets import redacted
+from memtui.text.words import plural
 
 MAX_ALIKE = 50  # Findings of one code in one file that are printed for people.
 

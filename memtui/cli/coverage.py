@@ -8,7 +8,7 @@ from memtui.report import Line, say, spread
 from memtui.report.coverage import headline, in_brief, of_folder
 from memtui.store.project import Project, list_project
 from memtui.store.queries.coverage import Coverage
-from memtui.text.lines import did_you_mean
+from memtui.text.words import did_you_mean
 
 WIDTH = 78
 

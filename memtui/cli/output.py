@@ -10,7 +10,7 @@ from typing import Any, TextIO
 from memtui.analysis import Analysis
 from memtui.model import Reason, Source, Switch
 from memtui.report import Line
-from memtui.text.lines import inert
+from memtui.text.display import inert
 from memtui.text.secrets import redacted_part
 from memtui.text.tokens import estimate
 

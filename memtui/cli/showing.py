@@ -12,7 +12,8 @@ from memtui.report import why as reasons
 from memtui.report.load_order import LoadOrder
 from memtui.report.memories import memory_groups
 from memtui.store.project import Project
-from memtui.text.lines import first_line, fit, plural, width
+from memtui.text.display import first_line, fit, width
+from memtui.text.words import plural
 
 if TYPE_CHECKING:
     from memtui.store.queries.compare import Cell

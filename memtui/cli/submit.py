@@ -10,7 +10,7 @@ from memtui.report.diff import diff
 from memtui.report.proposal import notes, summary, warnings
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import prepare, save
-from memtui.text.lines import inert
+from memtui.text.display import inert
 from memtui.text.secrets import redacted
 
 

@@ -14,7 +14,7 @@ from memtui.store.changes.intent import Intent
 from memtui.store.changes.undo import past
 from memtui.store.changes.undo import undo as take_back
 from memtui.store.project import Project
-from memtui.text.lines import first_line
+from memtui.text.display import first_line
 from memtui.text.secrets import redacted, redacted_part
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ text as it is. Whoever shows a line must pass each part through `inert`.
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from memtui.text.lines import fit, inert, width
+from memtui.text.display import fit, inert, width
 
 Role = Literal[
     "", "dim", "bold", "head", "good", "warn", "bad", "accent", "mark", "cut", "chosen", "code",

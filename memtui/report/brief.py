@@ -5,7 +5,7 @@ from memtui.model import Source, State
 from memtui.report import Line, Role, say
 from memtui.report import why as reasons
 from memtui.report.rows import title
-from memtui.text.lines import plural
+from memtui.text.words import plural
 
 _WITHOUT_A_PATH = {State.SKIPPED: "never loads", State.UNKNOWN: "has no verdict"}
 

@@ -8,8 +8,10 @@ from memtui.report.diff import hunks
 from memtui.report.rows import status
 from memtui.store.project import Project
 from memtui.store.queries.compare import Cell, Comparison
-from memtui.text.lines import fit, plural, split_lines
+from memtui.text.display import fit
+from memtui.text.lines import split_lines
 from memtui.text.splice import normalized
+from memtui.text.words import plural
 
 _STATES: dict[State, Part] = {
     State.LOADED: ("at start", "start"),

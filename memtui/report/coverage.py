@@ -4,8 +4,8 @@ from memtui.analysis import Analysis
 from memtui.report import Line, say, spread
 from memtui.report.rows import total_tokens
 from memtui.store.queries.coverage import Coverage, Folder
-from memtui.text.lines import plural
 from memtui.text.tokens import estimate
+from memtui.text.words import plural
 
 MAX_OVERLAPS = 8
 

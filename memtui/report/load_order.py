@@ -7,7 +7,7 @@ from memtui.analysis import Analysis, Conversation
 from memtui.codes import CODES
 from memtui.model import Source, State, Verdict
 from memtui.report import Group, Line, Part, Role, cells, rows, say, spread
-from memtui.text.lines import fit, width
+from memtui.text.display import fit, width
 from memtui.text.tokens import estimate
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from memtui.analysis import Analysis
 from memtui.model import Trigger
 from memtui.report import Line, say, sentence
 from memtui.store.queries.matches import Matches, matches
-from memtui.text.lines import fit, plural, width
+from memtui.text.display import fit, width
+from memtui.text.words import plural
 
 MAX_PER_ROW = 8
 

@@ -8,7 +8,8 @@ from memtui.codes import CODES
 from memtui.report import Group, Line, Part, say, sentence, spread
 from memtui.report.rows import SEVERITY_ROLES, SIGNS
 from memtui.store.project import Project
-from memtui.text.lines import fit, plural
+from memtui.text.display import fit
+from memtui.text.words import plural
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding

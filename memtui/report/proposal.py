@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memtui.report import Line, say, sentence
 from memtui.store.changes.prepare import Proposal
-from memtui.text.lines import plural
+from memtui.text.words import plural
 
 
 def summary(proposal: Proposal) -> list[Line]:

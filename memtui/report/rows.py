@@ -7,7 +7,7 @@ from memtui.analysis import Analysis
 from memtui.codes import CODES
 from memtui.model import Source
 from memtui.report import Line, Part, Role
-from memtui.text.lines import fit, width
+from memtui.text.display import fit, width
 from memtui.text.tokens import estimate
 
 if TYPE_CHECKING:

@@ -10,7 +10,8 @@ from memtui.model import Source
 from memtui.report import Line, Part, Role, say, sentence
 from memtui.store.transcripts.outcomes import Account, Fate, Kind
 from memtui.store.transcripts.reading import Step, Summary, Timeline, Usage
-from memtui.text.lines import first_line, plural
+from memtui.text.display import first_line
+from memtui.text.words import plural
 
 INFERRED = "inferred from today's files"
 _FATES: dict[Kind, tuple[str, Role]] = {

@@ -9,7 +9,8 @@ from memtui.model import Reason, Source, State, Verdict
 from memtui.report import Line, Part, say, sentence
 from memtui.report.rows import total_tokens
 from memtui.store.queries.matches import widening
-from memtui.text.lines import fit, inert, plural, width
+from memtui.text.display import fit, inert, width
+from memtui.text.words import plural
 
 _OUTCOMES: dict[State, Part] = {
     State.LOADED: ("● Always", "start"),

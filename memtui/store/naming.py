@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memtui.analysis import Analysis
 from memtui.model import Refused, Source
-from memtui.text.lines import did_you_mean
+from memtui.text.words import did_you_mean
 
 
 class FileNames:

@@ -15,8 +15,8 @@ from memtui.formats.settings.project_file import ProjectFile
 from memtui.model import Refused, Source, State
 from memtui.store.naming import FileNames
 from memtui.text.encoding import decode
-from memtui.text.lines import did_you_mean
 from memtui.text.tokens import estimate
+from memtui.text.words import did_you_mean
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding

@@ -10,7 +10,7 @@ from textual.binding import Binding
 from memtui.model import Refused
 from memtui.store.project import Project
 from memtui.store.workspace import Workspace
-from memtui.text.lines import did_you_mean
+from memtui.text.words import did_you_mean
 from memtui.tui import themes
 from memtui.tui.screen import MainScreen
 from memtui.tui.type_ahead import TypeAhead

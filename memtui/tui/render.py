@@ -14,7 +14,7 @@ from textual.strip import Strip
 
 from memtui.report import Line
 from memtui.report.rows import TYPE_ROLES
-from memtui.text.lines import inert
+from memtui.text.display import inert
 
 if TYPE_CHECKING:
     from textual.app import App

@@ -8,7 +8,8 @@ from memtui.agents.atomcode.entries import Entry
 from memtui.agents.kit.loading.sources import read_whole
 from memtui.disk.view import DiskView
 from memtui.model import Limit, Reason, Source, State
-from memtui.text.lines import BOM, first_line, trimmed
+from memtui.text.display import first_line
+from memtui.text.lines import BOM, trimmed
 
 TAIL_BYTES = 65_536
 MAX_OLDER_LINES = 5000  # How far before that tail memtui still lists entries.

@@ -16,7 +16,7 @@ from memtui.formats.settings import jsonc
 from memtui.model import Choice, Kind, Limit, Plan, Reason, Refused, Source, State, Switch
 from memtui.text.encoding import decode
 from memtui.text.keywords import keywords, share_found
-from memtui.text.lines import did_you_mean
+from memtui.text.words import did_you_mean
 
 CONFIG = "mindlink.json"
 MAX_RELATED = 5

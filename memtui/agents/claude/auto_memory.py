@@ -8,8 +8,10 @@ from pathlib import Path
 from memtui.agents.claude import document
 from memtui.agents.claude.config import Config, as_flag
 from memtui.agents.kit.loading.sources import read_source
+from memtui.agents.kit.memory.project_ids import base36
 from memtui.model import Limit, Reason, Source, Span, State
-from memtui.text.lines import base36, first_line, head, line_at, utf16_length
+from memtui.text.display import first_line
+from memtui.text.lines import head, line_at, utf16_length
 
 INDEX = "MEMORY.md"
 MAX_LINES = 200

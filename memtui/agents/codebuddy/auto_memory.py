@@ -6,10 +6,11 @@ from pathlib import Path
 
 from memtui.agents.kit.loading.settings import Settings
 from memtui.agents.kit.loading.sources import read_source, skipped_sources
+from memtui.agents.kit.memory.project_ids import base36
 from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
 from memtui.model import Limit, Reason, Source, State
-from memtui.text.lines import base36, head, line_at, trimmed, utf16_length
+from memtui.text.lines import head, line_at, trimmed, utf16_length
 
 INDEX = "MEMORY.md"
 MAX_LINES = 200

@@ -18,7 +18,8 @@ from memtui.agents.kodacode import INFO, compaction
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.model import Kind, Limit, Plan, Reason, Source, State
-from memtui.text.lines import first_line, trimmed
+from memtui.text.display import first_line
+from memtui.text.lines import trimmed
 
 MAIN = "AGENTS.md"
 MAX_BYTES = 4000

@@ -11,7 +11,7 @@ from memtui.agents.kit.text_form import ended, with_body
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.model import Field, Refused, Source, Values
-from memtui.text.lines import first_words
+from memtui.text.display import first_words
 from memtui.text.secrets import without_secrets
 from memtui.text.splice import normalized
 

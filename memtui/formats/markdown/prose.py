@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memtui.formats.markdown import structure
-from memtui.text.lines import width
+from memtui.text.display import width
 
 _BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
 _QUOTED_BULLET = re.compile(f"(?:> *)?{_BULLET.pattern}")

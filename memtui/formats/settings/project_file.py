@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from memtui.text.lines import did_you_mean, line_at
+from memtui.text.lines import line_at
 from memtui.text.splice import append_line
+from memtui.text.words import did_you_mean
 
 NAME = ".memtui.toml"
 VERSION = 1

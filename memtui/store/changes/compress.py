@@ -14,9 +14,9 @@ from memtui.store.changes.intent import Intent
 from memtui.store.changes.memories import rebuild
 from memtui.store.forms import require_writable
 from memtui.store.project import Project
-from memtui.text.lines import plural
 from memtui.text.splice import normalized
 from memtui.text.tokens import estimate
+from memtui.text.words import plural
 
 INSTRUCTION = (
     "Shorten the memory file below. Keep every fact, command, path, number and URL, and keep its "

@@ -11,7 +11,7 @@ from memtui.store.changes.intent import Aim, Intent
 from memtui.store.forms import require_writable, target_of
 from memtui.store.project import Project
 from memtui.store.queries.outline import Part, outermost, relocated
-from memtui.text.lines import plural
+from memtui.text.words import plural
 
 
 def delete(project: Project, parts: Sequence[Part]) -> Intent:

@@ -8,8 +8,8 @@ from memtui.model import Refused, Source, Target, Values
 from memtui.store.changes.intent import Carry, Intent
 from memtui.store.forms import form_for, form_of, require_fields, source_for
 from memtui.store.project import Project
-from memtui.text.lines import plural
 from memtui.text.secrets import redacted_part
+from memtui.text.words import plural
 
 
 def edit(project: Project, target: Target, values: Values) -> Intent:

@@ -14,7 +14,7 @@ from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import prepare
 from memtui.store.project import Project
-from memtui.text.lines import plural
+from memtui.text.words import plural
 
 MAX_ROUNDS = 12
 _IN_SETTINGS = ("settings-ignored", "dead-exclude")  # Mending these may change all that loads.

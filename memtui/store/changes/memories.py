@@ -9,7 +9,7 @@ from memtui.store.changes.editing import title_for
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.forms import form_of, memory_of
 from memtui.store.project import Project
-from memtui.text.lines import plural
+from memtui.text.words import plural
 
 
 def containing(project: Project, keyword: str) -> list[Source]:

@@ -17,8 +17,9 @@ from memtui.store.changes.placing import RuleNames, main_file, scope_for
 from memtui.store.changes.references import Place
 from memtui.store.forms import form_for, form_of, memory_of, require_writable
 from memtui.store.project import Project
-from memtui.text.lines import line_end, plural, split_lines
+from memtui.text.lines import line_end, split_lines
 from memtui.text.splice import append_line, normalized, with_replaced
+from memtui.text.words import plural
 
 Decision = Literal["delete", "rule", "main"]
 _USUAL_KEYS = ("name", "description", "type", "metadata.type")

@@ -15,7 +15,8 @@ from memtui.store.changes.sharing.share import SHARED
 from memtui.store.forms import form_for
 from memtui.store.project import Project
 from memtui.store.queries.outline import relocated
-from memtui.text.lines import line_end, plural
+from memtui.text.lines import line_end
+from memtui.text.words import plural
 
 
 class Split(NamedTuple):

@@ -13,7 +13,7 @@ from memtui.store.changes.gate.lines import plain, quoted
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
 from memtui.text.encoding import decode
-from memtui.text.lines import plural
+from memtui.text.words import plural
 
 
 def past(environment: Environment) -> tuple[list[tuple[Entry, bool]], dict[int, str]]:

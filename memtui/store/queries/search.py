@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.model import Source
+from memtui.text.display import first_line
 from memtui.text.keywords import keywords, share_found
-from memtui.text.lines import first_line
 
 MAX_LINES = 20  # Of one file.
 

@@ -17,7 +17,7 @@ from memtui.analysis import Analysis
 from memtui.disk.records import Stamp as Stamp
 from memtui.disk.records import records
 from memtui.model import Refused
-from memtui.text.lines import first_line
+from memtui.text.display import first_line
 from memtui.text.secrets import redacted
 
 _LAST_TIME = 2**32

@@ -9,7 +9,7 @@ from memtui.report.proposal import notes, summary, warnings
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import Proposal, prepare, save
 from memtui.store.workspace import Workspace
-from memtui.text.lines import plural
+from memtui.text.words import plural
 from memtui.tui.messages import Selection, Ui
 
 MAX_REMARKS_ABOVE = 4  # More would push the diff out of view, so they follow it.

@@ -13,7 +13,8 @@ from memtui.store.changes.undo import past
 from memtui.store.changes.undo import undo as take_back
 from memtui.store.forms import target_of
 from memtui.store.workspace import Snapshot, Workspace
-from memtui.text.lines import first_line, plural
+from memtui.text.display import first_line
+from memtui.text.words import plural
 from memtui.tui.actions.confirm import act_at_once, commit, described, review, selected
 from memtui.tui.messages import NearMiss, Selection, Ui
 

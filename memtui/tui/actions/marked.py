@@ -11,7 +11,7 @@ from memtui.store.opening import AGENTS
 from memtui.store.project import Project
 from memtui.store.queries.outline import Part
 from memtui.store.workspace import Workspace
-from memtui.text.lines import plural
+from memtui.text.words import plural
 from memtui.tui.actions import drafts
 from memtui.tui.actions.confirm import act_at_once, review
 from memtui.tui.messages import Selection, Ui

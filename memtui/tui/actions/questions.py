@@ -10,7 +10,8 @@ from memtui.store.opening import AGENTS
 from memtui.store.queries.matches import Matches, matches
 from memtui.store.queries.search import Hit, search, words_pattern
 from memtui.store.workspace import Workspace
-from memtui.text.lines import fit, plural
+from memtui.text.display import fit
+from memtui.text.words import plural
 from memtui.tui.actions.confirm import selected
 from memtui.tui.messages import Selection, Ui
 

@@ -11,8 +11,8 @@ from textual.widget import Widget
 from memtui.model import Source
 from memtui.report import Group, Line, say
 from memtui.store.workspace import Snapshot
-from memtui.text.lines import plural
 from memtui.text.tokens import estimate
+from memtui.text.words import plural
 from memtui.tui.messages import KeyChosen, Selection, SelectionMoved
 from memtui.tui.widgets.canvas import entitle
 from memtui.tui.widgets.preview import Details, Preview

@@ -8,7 +8,8 @@ from memtui.analysis import Analysis, Conversation
 from memtui.report import Group, Line, cells, say, spread, why
 from memtui.report.rows import total_tokens
 from memtui.store.workspace import Snapshot
-from memtui.text.lines import fit, plural
+from memtui.text.display import fit
+from memtui.text.words import plural
 from memtui.tui.background import Latest
 from memtui.tui.messages import PathEntered, Selection
 from memtui.tui.views.base import View, offer

@@ -9,7 +9,8 @@ from memtui.report import Group, Line, problems, say, sentence, why
 from memtui.report.rows import SEVERITY_ROLES, SIGNS
 from memtui.store.opening import AGENTS
 from memtui.store.workspace import Snapshot
-from memtui.text.lines import first_line, listing
+from memtui.text.display import first_line
+from memtui.text.words import listing
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import View, offer
 from memtui.tui.views.file_details import with_text

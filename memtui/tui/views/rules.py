@@ -10,8 +10,8 @@ from memtui.model import Source
 from memtui.report import Group, Line, costs, say, why
 from memtui.report.load_order import LoadOrder
 from memtui.store.workspace import Snapshot
-from memtui.text.lines import plural
 from memtui.text.tokens import estimate
+from memtui.text.words import plural
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import View, offer
 from memtui.tui.views.file_details import file_details, near_miss, with_text

@@ -9,7 +9,7 @@ from memtui.report import transcripts as words
 from memtui.report.transcripts import Moment
 from memtui.store.transcripts.outcomes import Account, Fate, startup_of, touches_of
 from memtui.store.transcripts.reading import Sent, Summary
-from memtui.text.lines import plural
+from memtui.text.words import plural
 from memtui.tui.messages import NearMiss, Selection
 from memtui.tui.views.file_details import FIX_KEY, with_text
 from memtui.tui.views.path_details import nearest_miss, path_lines

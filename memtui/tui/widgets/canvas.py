@@ -11,7 +11,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from memtui.report import Line, cells
-from memtui.text.lines import fit, inert, width
+from memtui.text.display import fit, inert, width
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
 

@@ -12,7 +12,7 @@ from textual.widgets.text_area import Edit, EditResult
 
 from memtui.report import say
 from memtui.report.highlight import fenced_lines, highlighted
-from memtui.text.lines import plural
+from memtui.text.words import plural
 from memtui.tui import render
 from memtui.tui.widgets.canvas import Bar, Canvas, Piece, Row
 from memtui.tui.widgets.masking import Mask, without_controls

@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from memtui.report import Group, Line, cells, say
-from memtui.text.lines import width
+from memtui.text.display import width
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
 from memtui.tui.widgets.bars import Keys, hint_pieces, length

@@ -11,7 +11,7 @@ from textual.widgets import Tab, Tabs
 
 from memtui.report import cells, say
 from memtui.store.workspace import Snapshot
-from memtui.text.lines import fit, width
+from memtui.text.display import fit, width
 from memtui.tui.messages import KeyChosen
 from memtui.tui.widgets.bars import SnapshotBar
 from memtui.tui.widgets.canvas import Piece

@@ -13,7 +13,7 @@ from textual.reactive import var
 
 from memtui.report import Line, cells, say, spread, why
 from memtui.store.workspace import Snapshot
-from memtui.text.lines import fit
+from memtui.text.display import fit
 from memtui.tui.background import in_thread
 from memtui.tui.messages import KeyChosen, PathEntered, PathTyped
 from memtui.tui.widgets.bars import SnapshotBar

@@ -12,7 +12,8 @@ from memtui.agents.kit.text_form import BODY, ended, one_line, with_body
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.header import body_start
 from memtui.model import Field, Refused, Source, State, Values
-from memtui.text.lines import first_words, split_lines
+from memtui.text.display import first_words
+from memtui.text.lines import split_lines
 from memtui.text.secrets import without_secrets
 from memtui.text.splice import move_line, normalized
 

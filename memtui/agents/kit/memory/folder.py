@@ -17,8 +17,9 @@ from memtui.formats.frontmatter.header import Reader, Value, body_start
 from memtui.formats.markdown.links import links
 from memtui.formats.markdown.structure import line_starts
 from memtui.model import Reason, Source, State
+from memtui.text.display import first_words, inert
 from memtui.text.encoding import decode
-from memtui.text.lines import first_words, inert, line_at, split_lines
+from memtui.text.lines import line_at, split_lines
 from memtui.text.secrets import redacted
 from memtui.text.splice import append_line, remove_lines, replace_line
 

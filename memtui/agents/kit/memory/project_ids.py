@@ -46,3 +46,8 @@ def misplaced_memory(
                 f"or moved to here, move the folder to {folder}"
             )
             yield Reason("memory-elsewhere", text, index)
+
+
+def base36(number: int) -> str:
+    rest, digit = divmod(number, 36)
+    return (base36(rest) if rest else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[digit]

@@ -10,7 +10,8 @@ from memtui.store.changes.gate.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.references import Place, references
 from memtui.text.encoding import decode
-from memtui.text.lines import line_at, listing
+from memtui.text.lines import line_at
+from memtui.text.words import listing
 
 MAX_NAMED = 5
 

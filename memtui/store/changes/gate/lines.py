@@ -9,7 +9,8 @@ from functools import lru_cache
 from memtui.formats.frontmatter.header import frontmatter_end
 from memtui.formats.markdown.structure import line_starts
 from memtui.model import Source, Span, State
-from memtui.text.lines import BOM, first_line
+from memtui.text.display import first_line
+from memtui.text.lines import BOM
 from memtui.text.secrets import redacted, redacted_part
 
 Lines = Counter[str]

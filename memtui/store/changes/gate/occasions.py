@@ -16,7 +16,7 @@ from memtui.formats.globs.search import PathSearch
 from memtui.formats.globs.translate import Matcher, plain_examples
 from memtui.model import Pattern, Trigger
 from memtui.store.project import Project
-from memtui.text.lines import plural
+from memtui.text.words import plural
 
 AT_START = 1
 _ANY_FILE = "file"

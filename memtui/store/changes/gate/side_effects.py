@@ -13,7 +13,7 @@ from memtui.store.changes.gate.meaning import Meaning, Unmeant
 from memtui.store.changes.gate.occasions import AT_START
 from memtui.store.changes.gate.replay import Difference, Replay, Scene
 from memtui.store.changes.intent import Intent
-from memtui.text.lines import listing, plural
+from memtui.text.words import listing, plural
 
 MAX_LINES_QUOTED = 2
 _DEFINITION = re.compile(r"\[[^\]]+\]:")

@@ -9,7 +9,7 @@ from memtui.store.changes.gate.occasions import AT_START
 from memtui.store.changes.gate.reading import is_cut_or_dropped, without_line_numbers
 from memtui.store.changes.gate.replay import Difference, Replay, Scene
 from memtui.store.changes.intent import Intent
-from memtui.text.lines import listing, plural
+from memtui.text.words import listing, plural
 
 _SAME = "would get the same lines as now"
 _GAINS = "get {more_lines} {after}"

@@ -15,8 +15,8 @@ from memtui.store.changes.intent import Aim, Intent, as_read_in
 from memtui.store.changes.placing import main_file, scope_for
 from memtui.store.changes.sharing.translating import Translation, translate
 from memtui.store.project import Project
-from memtui.text.lines import plural
 from memtui.text.splice import append_line, normalized
+from memtui.text.words import plural
 
 
 def copy(project: Project, sources: Sequence[Source], to: str, onto: Path | None = None) -> Intent:

@@ -21,7 +21,7 @@ from memtui.formats.globs.translate import (
 )
 from memtui.model import Pattern, Refused, Source, Trigger
 from memtui.store.queries.pairs import matcher_of
-from memtui.text.lines import plural
+from memtui.text.words import plural
 
 MAX_COMPARED = 500  # Of the project files on which two lists disagree.
 
