@@ -2,9 +2,26 @@
 
 import json
 
+MAIN = "CODEBUDDY.md"
 RULE = ".codebuddy/rules/r.md"
+INDEX = "MEM/MEMORY.md"
+CLAUDE_MAIN = "CLAUDE.md"
 CLAUDE_RULE = ".claude/rules/r.md"
+CLAUDE_MEMORIES = "~/.claude/projects/{ID:project}/memory/"
+COPILOT_MAIN = ".github/copilot-instructions.md"
+COPILOT_RULE = ".github/instructions/r.instructions.md"
 ENTRIES = ".atomcode/memory.md"
+CADAU = "backend/tmp/runtime/a/"
+STATE = "~/.local/state/memtui"
+
+INDEX_LINE = "- [A](user_a.md) — about A\n"
+SAYING = "- Run the whole test suite before every commit.\n"
+ADVICE_LINE = "- Run the tests before each commit.\n"
+AWS_KEY = "AKIA" + "Q7R2MZ4W9T1BXK5D"
+PASSWORD = "q7r2mz4w9t1bxk5d"
+
+GEMINI_TRUST = {"~/.gemini/trustedFolders.json": '{"{ROOT}": "TRUST_FOLDER"}'}
+CADAU_TEA = {CADAU + "memory/entries/liking-1.md": "# Tea\n\nx\n"}
 
 
 def rule(*header, body="MARK_r\n"):

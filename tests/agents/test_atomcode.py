@@ -150,3 +150,14 @@ def test_the_version_is_shown_and_can_be_overridden(world):
         "4.24",
     ]
     assert "not 6" in world.refused("list", "--agent-version", "6")
+
+
+def test_atomcodes_folder_variable_and_optional_marker_keys(world):
+    world.monkeypatch.setenv("ATOMCODE_PROJECT_MEMORY_DIR", str(world.path("notes")))
+    entry = '- MARK_a <!-- atomcode-memory:v1 {"id": "m-1"} -->\n'
+    world.write({"notes/memory.md": entry, ENTRIES: "- MARK_usual\n"})
+    assert world.sent("--agent", "atomcode") == ["a"]
+
+
+def test_one_id_twice_drops_atomcodes_whole_scope(world):
+    assert world.write({ENTRIES: marked("MARK_a") + marked("MARK_b")}).sent() == []

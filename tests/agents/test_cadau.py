@@ -7,6 +7,7 @@ import pytest
 
 from memtui.store import forms
 from memtui.store.changes import editing
+from tests.samples import CADAU_TEA
 
 AGENT = "backend/tmp/runtime/a1/"
 ENTRIES = AGENT + "memory/entries/"
@@ -107,3 +108,11 @@ def test_cadaus_own_files_are_shown_and_never_written(world):
     world.write({surfaced: '["a.md"]', "backend/tmp/runtime/.memory_maintain_status.json": "{}"})
     assert [m["scope"] for m in world.json("list")["memories"]] == ["surfaced", "tidy"]
     assert "never changes" in world.refused("compress", surfaced, "--with", sys.executable, "--yes")
+
+
+def test_a_daily_note_is_forgotten_too(world):
+    world.write(CADAU_TEA)
+    for text in ("one", "two\n- zq9\nthree", "four"):
+        world.ok("remember", text, "--daily")
+    (note,) = world.json("forget", "zq9", "--yes")["files"]
+    assert world.read(note) == "- one\n- four\n"

@@ -1,13 +1,8 @@
 """memtui's answer is what the real agents were seen to do."""
 
-import json
-from pathlib import Path
-
 import pytest
 
-from memtui.formats.globs.dialects import MINIMATCH
-from memtui.formats.globs.search import PathSearch
-from tests.layout import CASES, MARKER, comparable, expected, lay_out, load_cases
+from tests.layout import MARKER, comparable, expected, lay_out, load_cases
 from tests.systems import WINDOWS, need_git
 
 AGENTS = ("codebuddy", "claude", "atomcode", "kodacode", "codex", "gemini", "copilot")
@@ -48,13 +43,3 @@ def test_case(world, case, request):
     # Awkward projects are also good exercise for the other commands.
     for command in (["list"], ["check"], ["compare"], ["why", *(touched or ["a.ts"])]):
         assert world.run(*command, "-C", str(cwd), "--agent", case["agent"]).code in (0, 1)
-
-
-def test_every_minimatch_verdict_one_by_one_and_in_bulk():
-    table, root = json.loads((CASES / "minimatch.json").read_text("utf-8")), Path("/project")
-    search = PathSearch(root, table["paths"])
-    for pattern, verdicts in table["patterns"].items():
-        wanted = {path for path, bit in zip(table["paths"], verdicts, strict=True) if bit == "1"}
-        alone = {p for p in table["paths"] if MINIMATCH.decide([pattern], root / p, root)[0]}
-        assert alone == wanted, pattern
-        assert set(search.listed(search.by_pattern(MINIMATCH, pattern, root))) == wanted, pattern

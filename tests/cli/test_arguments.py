@@ -1,15 +1,12 @@
-"""Help, completion, and what a terminal is shown."""
+"""Options, examples, completion, and suggestions for a mistyped word."""
 
 import shlex
-import sys
 
 import pytest
 
+from memtui import __version__
 from memtui.cli.arguments import COMMANDS, parse
 from memtui.cli.examples import EXAMPLES
-from tests.samples import ENTRIES
-
-KEY = "AKIA" + "Q7R2MZ4W9T1BXK5D"
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -23,15 +20,26 @@ def test_completion_knows_commands_and_flags(world, shell):
     assert ("transcripts" in script, "--fail-on" in script) == (True, True)
 
 
-@pytest.mark.parametrize("words", [["list"], ["search", "deploy"], ["context"]])
-def test_a_secret_is_masked_on_a_terminal_and_exact_in_a_pipe(world, words):
-    world.write({ENTRIES: f"- deploy {'x' * 40} {KEY}\n"})
-    assert KEY[:9] in world.ok(*words)
-    world.monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    assert KEY[:9] not in world.ok(*words)
+def test_mistakes_get_a_suggestion(world):
+    world.write({".codebuddy/rules/security.md": "a"})
+    assert "Did you mean codebuddy?" in world.refused("list", "--agent", "codebudy")
+    assert "Did you mean security.md?" in world.refused("why", "a", "--rule", "securty")
+    assert "Did you mean Grep?" in world.refused("why", "a", "--tool", "grap")
+    assert "Did you mean list?" in world.refused("lisst")
+    assert "nowhere: no such file" in world.refused("list", "-C", "nowhere")
+    assert "above zero" in world.refused("--budget", "0")
 
 
-def test_the_home_folder_is_not_searched_deeply_and_that_is_said(world):
-    world.write({"~/a/CODEBUDDY.md": "a", "~/x/y/z/CODEBUDDY.md": "b"})
-    shown = world.ok("list", "-C", str(world.home))
-    assert ("a/CODEBUDDY.md" in shown, "z/" in shown, "left out" in shown) == (True, False, True)
+def test_options_stand_before_or_after_the_command(world):
+    assert world.json("--agent", "claude", "--budget", "5,000", "list")["tokens"]["budget"] == 5000
+    assert world.json("--agent", "claude", "list")["agent"] == "claude"
+
+
+def test_version(world, capsys):
+    with pytest.raises(SystemExit):
+        world.run("--version")
+    assert capsys.readouterr().out == f"memtui {__version__}\n"
+
+
+def test_swapped_letters_lead_to_the_right_command(world):
+    assert "Did you mean list?" in world.refused("lsit")

@@ -1,4 +1,4 @@
-"""Verdicts, their causes and their suggestions."""
+"""What `why` prints: verdicts, their causes and their suggestions."""
 
 import pytest
 

@@ -2,24 +2,19 @@
 
 import errno
 import itertools
-import json
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from memtui.disk import history, writer
+from memtui.disk import writer
 from memtui.model import Blob, Change, Conflict, Edit, Refused, Target
 from memtui.store.changes import editing
-from memtui.store.workspace import Workspace
-from tests.samples import RULE
+from tests.samples import RULE, STATE
 from tests.systems import HAS_LINKS, posix_only
 
 STEPS = ("open", "fsync", "replace", "unlink", "mkdir", "symlink", "utime", "chmod")
-STATE = "~/.local/state/memtui"
 
 
 def mixed_change(world):
@@ -140,89 +135,3 @@ def test_copies_that_race_lose_no_line(world):
     saved = [str(n) for n, copy in enumerate(copies) if copy.wait() == 0]
     assert saved
     assert sorted(world.sent()) == saved
-
-
-def test_undo_steps_back_and_an_undo_can_be_undone(world):
-    for word in "ab":
-        world.ok("remember", f"MARK_{word}", "--agent", "atomcode")
-    world.ok("undo")
-    assert world.sent() == ["a"]
-    assert [c["undone"] for c in world.json("history")["changes"]] == [False, True, False]
-    world.ok("undo", "3")
-    assert world.sent() == ["a", "b"]
-    world.ok("undo")
-    world.ok("undo")
-    assert not world.path(".atomcode").exists()
-    assert "nothing to undo" in world.refused("undo")
-
-
-def test_undo_refuses_to_overwrite_a_later_edit(world):
-    world.write({RULE: "old text"}).ok("rule", "set", "r", "--disable")
-    assert "has changed since" in world.write({RULE: "later"}).refused("undo")
-    assert "old text" in world.ok("history", "1")
-
-
-def test_undo_keeps_to_its_project(world):
-    world.write({"../other": {}}).ok("init")
-    assert "nothing to undo" in world.refused("undo", "-C", "../other")
-
-
-@posix_only("modes for others")
-def test_the_state_is_private_and_bounded(world):
-    world.monkeypatch.setenv("XDG_STATE_HOME", str(world.root / "state"))
-    world.monkeypatch.setattr(history, "MAX_ENTRIES", 3)
-    for number in range(5):
-        world.ok("rule", "new", f"r{number}")
-    assert [change["id"] for change in world.json("history")["changes"]] == [5, 4, 3]
-    state = world.root / "state/memtui"
-    assert not any(path.stat().st_mode & 0o077 for path in (state, *state.rglob("*")))
-
-
-def test_damaged_and_later_records_are_left_alone(world):
-    world.ok("init")
-    later = json.dumps({"version": 2})
-    world.write({f"{STATE}/history/00000002.json": "{", f"{STATE}/history/00000003.json": later})
-    assert "change 3 is damaged or from a later memtui" in world.refused("undo")
-    assert "`memtui undo 1` takes back" in world.refused("undo")
-    assert "change 2 is damaged" in world.refused("undo", "2")
-    assert "change 2 is damaged" in world.run("history").err
-    world.ok("undo", "1")
-    world.ok("rule", "new", "r")
-    world.ok("undo")
-    assert not world.path("CODEBUDDY.md").exists()
-    assert world.read(f"{STATE}/history/00000003.json") == later
-
-
-def test_without_a_place_for_history_nothing_is_written(world):
-    world.monkeypatch.setenv("XDG_STATE_HOME", str(world.write({"file": ""}).path("file")))
-    assert "XDG_STATE_HOME" in world.refused("init")
-
-
-def test_version_1_records_still_open(world):
-    """The files in tests/stored are as a release wrote them, and must never be edited."""
-    shutil.copytree(Path(__file__).with_name("stored") / "v1", world.path(STATE))
-    for record in world.path(STATE).rglob("*.json"):
-        record.write_text(record.read_text().replace("/PROJECT", world.cwd.as_posix()))
-    world.write({RULE: "---\nenabled: false\n---\nold\n"})
-    workspace = Workspace(world.project())
-    assert workspace.restore_draft()
-    assert (workspace.draft.values["body"], workspace.draft.on_disk()) == ("drafted\n", {})
-    world.ok("undo")
-    assert world.read(RULE) == "old\n"
-
-
-@pytest.mark.parametrize(
-    ("values", "header"),
-    [
-        ({"paths": "a"}, 'alwaysApply: false\npaths:\n  - "a"\n'),
-        ({"paths": "a", "alwaysApply": True}, 'alwaysApply: true\npaths:\n  - "a"\n'),
-    ],
-)
-def test_a_draft_with_the_first_releases_fields_still_opens(world, values, header):
-    record = json.loads(next(Path(__file__).parent.glob("stored/v1/drafts/*")).read_text())
-    text = json.dumps(record | {"values": values}).replace("/PROJECT", world.cwd.as_posix())
-    world.write({f"{STATE}/drafts/a-1.json": text, RULE: "---\nenabled: false\n---\nold\n"})
-    workspace = Workspace(world.project())
-    assert workspace.restore_draft()
-    after = workspace.draft.outcome[0].change.edits[0].after.data.decode()
-    assert after == f"---\nenabled: false\n{header}---\nold\n"

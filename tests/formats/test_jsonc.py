@@ -1,60 +1,12 @@
-"""The readers and editors that changes rest on, against independent ones, on seeded inputs."""
+"""Edits of JSON with comments keep everything else."""
 
 import json
-import os
 import random
 
 import pytest
-from markdown_it import MarkdownIt
 
-from memtui.formats.frontmatter.header import frontmatter_end
-from memtui.formats.markdown.links import links
 from memtui.formats.settings import jsonc
-from memtui.text import secrets
-
-SEEDS = range(int(os.environ.get("FUZZ_ROUNDS", "4")))
-PIECES = [
-    *["[a](N.md)", "![b](N.png 'T')", "[![c](N.png)](N.md)", "[d](<N.md>)", "\\[e\\](N.md)"],
-    *["`", "``", " ", " ", "text", "*", "\n", "\n", "\n\n", "\n- ", "\n> ", "\n# ", "\n```\n"],
-    *["\n\n    ", " <!-- [f](N.md) --> "],
-]
-
-
-def targets(tokens):
-    for token in tokens:
-        if token.type in ("link_open", "image"):
-            yield token.attrs.get("href") or token.attrs["src"]
-        yield from targets(token.children or ())
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_links_are_those_that_a_full_parser_finds(seed):
-    rng = random.Random(seed)
-    parser = MarkdownIt("commonmark")
-    for _ in range(300):
-        pieces = "".join(rng.choices(PIECES, k=rng.randint(1, 10))).split("N")
-        text = "".join(f"{number}{piece}" for number, piece in enumerate(pieces))[1:]
-        tokens = parser.parse(text)
-        if any(token.type == "html_block" for token in tokens):
-            continue  # A model reads the links in such a block, though a browser doesn't.
-        assert sorted(link.target for link in links(text)) == sorted(targets(tokens)), text
-        assert all(text[link.start : link.end] == link.target for link in links(text))
-
-
-@pytest.mark.parametrize(
-    ("text", "frontmatter"),
-    [
-        ("---\na: 1\n---\nText", "---\na: 1\n---\n"),
-        ("\ufeff---\r\n# Why\r\n\r\na:\r\n  - b\r\n--- \r\nText", "\ufeff---\r\n# Why\r\n\r\na:\r\n  - b\r\n--- \r\n"),
-        ("---\n---", "---\n---"),
-        ("---\n\nSome prose.\n\n---\nText", ""),
-        ("---\n# A heading\n---\n", ""),
-        ("---\na: 1\n", ""),
-        ("\n---\na: 1\n---\n", ""),
-    ],
-)  # fmt: skip
-def test_frontmatter_is_told_from_rulers(text, frontmatter):
-    assert text[: frontmatter_end(text)] == frontmatter
+from tests.fuzzing import SEEDS
 
 
 def random_list(rng, items):
@@ -98,6 +50,22 @@ def test_an_item_that_is_added_and_removed_leaves_strict_json_as_it_was(text):
     assert jsonc.remove_items(added, ["k"], ["c"]) == text
 
 
-def test_secrets_that_overlap_are_masked_in_place():
-    key = "AKIA" + "Q7R2MZ4W9T1BXK5D"
-    assert secrets.redacted(f"a token: {key} b {key}") == f"a token: {'•' * 20} b {'•' * 20}"
+def random_json(rng, depth=0):
+    if depth < 3 and (not depth or rng.random() < 0.5):
+        return {key: random_json(rng, depth + 1) for key in rng.sample("abc", rng.randint(0, 3))}
+    return rng.choice([1, None, "//x", '/*"', ",}", [1, {}]])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_json_edit_sets_its_value_and_keeps_the_rest(seed):
+    rng = random.Random(seed)
+    for _ in range(300):
+        value = random_json(rng)
+        lines = json.dumps(value, indent=rng.choice([None, 2, "\t"])).split("\n")
+        text = "/* top */" + "\n".join(line + rng.choice(["", " // c, }"]) for line in lines)
+        edited = jsonc.set_value(text, ("a", "b"), False)
+        inner = value.get("a") if isinstance(value.get("a"), dict) else {}
+        assert jsonc.loads(edited) == value | {"a": inner | {"b": False}}
+        if "a" not in value or (inner and "b" not in inner):
+            rest = iter(edited)
+            assert all(character in rest for character in text)

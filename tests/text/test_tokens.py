@@ -7,7 +7,7 @@ import pytest
 from memtui.text.tokens import estimate
 
 openai = pytest.importorskip("rs_bpe.bpe", exc_type=ImportError).openai
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 CORPORA = {
     "english": ("docs/**/*.md", "\n## "),
     "code": ("memtui/**/*.py", "\n\n\n"),

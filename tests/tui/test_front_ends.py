@@ -5,14 +5,12 @@ import shlex
 import pytest
 
 from tests.driving import asynchronous, using
-from tests.samples import CLAUDE_RULE, ENTRIES, RULE, memory, rule, scoped
+from tests.samples import ADVICE_LINE, CLAUDE_RULE, ENTRIES, MAIN, RULE, memory, rule, scoped
 from tests.systems import need_links
 
-MAIN = "CODEBUDDY.md"
 LINKED = {RULE: "MARK_r\n", "README.md": f"[r]({RULE})"}
 INDEXED = {"MEM/MEMORY.md": "- [A](user_a.md) — about A\n", "MEM/user_a.md": memory("A")}
 SECTION = {MAIN: "# P\n[a](#api)\n\n## API\nSee [it](src/a.ts) in `src/`, and the rest.\n"}
-LINE = "- Run the tests before each commit.\n"
 
 # The files, the keys in the app, and the command.
 USE_CASES = {
@@ -31,7 +29,7 @@ USE_CASES = {
     "forget": (INDEXED, "2 j d enter", "forget 'about A'"),
     "forget an entry": ({ENTRIES: "- one\n- two\n"}, "2 d enter", "forget one"),
     "reindex": ({"MEM/user_a.md": memory("A")}, ":Rebuild enter", "reindex"),
-    "compress": ({MAIN: LINE + "- Other\n" + LINE}, ":Compress enter", "compress"),
+    "compress": ({MAIN: ADVICE_LINE + "- Other\n" + ADVICE_LINE}, ":Compress enter", "compress"),
     "fix": ({RULE: rule("globs: ./src/**")}, "F enter", "check --fix"),
     "convert": ({RULE: "Use a configuração padrão".encode("cp1252")}, "f enter", "convert r"),
     "switch": ({}, "s enter", "auto-memory off"),

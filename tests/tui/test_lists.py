@@ -1,15 +1,13 @@
-"""Lists scroll, fold and hold still, and the menu runs what can be done to a row."""
+"""Lists scroll, fold, sort and hold still."""
 
 import re
 
 import pytest
 
-from memtui.tui.actions.table import ACTIONS, ALIASES, GROUPS
 from tests.driving import asynchronous, has, using
-from tests.samples import CLAUDE_RULE, RULE, scoped
+from tests.projects import MANY_RULES, NESTED_HEADINGS, THREE_RULES
+from tests.samples import MAIN, memory, scoped
 
-MAIN = "CODEBUDDY.md"
-TEXT = "# Shop\n\n## Database\n\nUse ids.\n\n### Keys\n\nShort ones.\n\n## Style\n\nUse tabs.\n"
 RULES = {f".codebuddy/rules/always{n:02}.md": f"Rule {n}" for n in range(40)}
 RULES |= {f".codebuddy/rules/match{n:02}.md": scoped("src/**", body=f"On {n}") for n in range(40)}
 RULES |= {"src/a.ts": ""}
@@ -50,51 +48,13 @@ async def test_a_group_stays_folded_until_the_user_unfolds_it(world, fold, unfol
 
 @asynchronous
 async def test_a_row_opens_into_its_headings_with_their_costs(world):
-    async with using(world, {MAIN: TEXT}) as user:
+    async with using(world, {MAIN: NESTED_HEADINGS}) as user:
         screen = await user("l j l")
         costs = dict(re.findall(r"(CODEBUDDY.md|Database|Keys|Style) +(\d+) │", screen))
         assert int(costs["Keys"]) < int(costs["Database"]) < int(costs["CODEBUDDY.md"])
         has(screen, f"{costs['Database']} tokens", "CODEBUDDY.md:3")
         await user("h h")
         assert user.main.selection.section is None
-
-
-def test_a_key_has_one_meaning():
-    keys = [action.key for group in GROUPS.values() for action in group if action.key]
-    assert len(keys) == len(ACTIONS)
-    assert not {"j", "k", *ALIASES} & set(keys)
-
-
-@asynchronous
-async def test_compare_joins_the_tabs_with_a_second_agent(world):
-    async with using(world, {RULE: "a"}) as user:
-        assert "Compare" not in await user()
-        world.write({CLAUDE_RULE: "a"})
-        await user.sees("6 Compare")
-
-
-@asynchronous
-async def test_the_menu_offers_what_fits_the_row(world):
-    async with using(world, {MAIN: TEXT, RULE: scoped("src/*.ts"), "src/a.ts": ""}) as user:
-        screen = await user("?")
-        assert screen.index("This row") < screen.index("The project")
-        assert "List all the files" not in screen
-        has(await user("escape j ?"), "List all the files", "space  Turn the rule on or off")
-
-
-@asynchronous
-@pytest.mark.parametrize("keys", ["? d", "? / =delete enter", "? j j j j j j enter"])
-async def test_a_line_of_the_menu_runs_by_its_key_by_its_words_or_by_the_cursor(world, keys):
-    async with using(world, {RULE: scoped("src/*.ts"), "src/a.ts": ""}) as user:
-        await user(f"{keys} enter")
-    assert not world.path(RULE).exists()
-
-
-@asynchronous
-async def test_marks_count_wherever_the_cursor_is(world):
-    async with using(world, {RULE: "a"}) as user:
-        await user("V G d enter")
-    assert not world.path(RULE).exists()
 
 
 @asynchronous
@@ -108,3 +68,19 @@ async def test_in_a_large_project_the_answer_follows_each_key_and_the_list_a_pau
         workspace.settle()
         user.main.publish()
         await user.sees("Triggered  40")
+
+
+@asynchronous
+async def test_sorting(world):
+    async with using(world, THREE_RULES) as user:
+        has(await user("S"), "by cost", "Rule b")
+        has(await user("S"), "by name", "Rule a")
+
+
+@asynchronous
+async def test_each_tab_keeps_its_own_place(world):
+    memories = {f"MEM/user_{n}.md": memory(f"Note{n}") for n in range(3)}
+    async with using(world, MANY_RULES | memories, size=(80, 24)) as user:
+        has(await user("j j j 2"), "1 of 3")
+        has(await user("j 1"), "rules/always03.md", "4 of ")
+        has(await user("2"), "2 of 3")

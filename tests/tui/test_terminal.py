@@ -2,15 +2,14 @@
 
 import os
 import signal
-import sys
 
 import pytest
 
+from tests.commands import MEMTUI
 from tests.systems import posix_only, python_command
 from tests.terminal import Terminal
 
 pytestmark = posix_only("pseudo-terminals")
-MEMTUI = [sys.executable, "-m", "memtui"]
 
 
 @pytest.mark.parametrize(("size", "text"), [((120, 36), "Load order"), ((20, 5), "Enlarge")])

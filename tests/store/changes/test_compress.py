@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from tests.samples import ENTRIES, RULE, marked, memory, scoped
+from tests.projects import kept_memories, write_alike_memories
+from tests.samples import ADVICE_LINE, ENTRIES, MAIN, RULE, marked, memory, scoped
 from tests.systems import python_command
 
-MAIN = "CODEBUDDY.md"
-LINE = "- Run the tests before each commit.\n"
+STEP = "- Take a backup of the database first\n"
 
 
 def python(script):
@@ -18,28 +18,28 @@ def python(script):
 
 def test_repeats_go_and_structure_stays(world):
     table, steps = "| a b c d e |\n" * 2, "1. Build it all\n" * 2
-    kept = f"```\n{LINE}{LINE}```\n\n{table}\n{steps}\n# Only\n{LINE}"
-    before = world.write({MAIN: f"# T\n{LINE}- Other\n{LINE}\n{kept}"}).tree()
+    kept = f"```\n{ADVICE_LINE}{ADVICE_LINE}```\n\n{table}\n{steps}\n# Only\n{ADVICE_LINE}"
+    before = world.write({MAIN: f"# T\n{ADVICE_LINE}- Other\n{ADVICE_LINE}\n{kept}"}).tree()
     assert "--yes" in world.refused("compress")
     assert "Saves ~9 tokens" in world.ok("compress", "--yes")
-    assert world.read(MAIN) == f"# T\n{LINE}- Other\n\n{kept}"
+    assert world.read(MAIN) == f"# T\n{ADVICE_LINE}- Other\n\n{kept}"
     world.ok("undo")
     assert world.tree() == before
 
 
 def test_a_later_file_loses_the_line_and_a_named_file_limits_the_work(world):
-    world.write({MAIN: LINE * 2, RULE: scoped("a", body=LINE + "- More\n")})
+    world.write({MAIN: ADVICE_LINE * 2, RULE: scoped("a", body=ADVICE_LINE + "- More\n")})
     world.ok("compress", "r", "--yes")
-    assert (world.read(MAIN), world.read(RULE)) == (LINE * 2, scoped("a", body="- More\n"))
+    assert (world.read(MAIN), world.read(RULE)) == (ADVICE_LINE * 2, scoped("a", body="- More\n"))
 
 
 @pytest.mark.parametrize(
     "files",
     [
-        {MAIN: LINE + LINE.replace("each", "every")},
-        {"~/.codebuddy/CODEBUDDY.md": LINE, MAIN: LINE},
-        {"../" + MAIN: LINE, MAIN: LINE},
-        {MAIN: LINE + "\n@AGENTS.md\n", "AGENTS.md": LINE},
+        {MAIN: ADVICE_LINE + ADVICE_LINE.replace("each", "every")},
+        {"~/.codebuddy/CODEBUDDY.md": ADVICE_LINE, MAIN: ADVICE_LINE},
+        {"../" + MAIN: ADVICE_LINE, MAIN: ADVICE_LINE},
+        {MAIN: ADVICE_LINE + "\n@AGENTS.md\n", "AGENTS.md": ADVICE_LINE},
     ],
 )
 def test_what_is_in_doubt_is_left_to_the_user(world, files):
@@ -53,8 +53,8 @@ def test_the_user_chooses_between_near_copies(world):
             return True
 
     world.monkeypatch.setattr(sys, "stdin", Terminal("2\ny\n"))
-    world.write({MAIN: LINE + LINE.replace("each", "every")}).ok("compress")
-    assert world.read(MAIN) == LINE.replace("each", "every")
+    world.write({MAIN: ADVICE_LINE + ADVICE_LINE.replace("each", "every")}).ok("compress")
+    assert world.read(MAIN) == ADVICE_LINE.replace("each", "every")
 
 
 def test_entries(world):
@@ -90,7 +90,7 @@ def test_a_rewrite_keeps_the_frontmatter_and_lists_what_vanished(world):
     ("script", "note"), [("print()", "empty"), ("while 1: print('long')", "not shorter")]
 )
 def test_a_rewrite_must_be_shorter_and_not_empty(world, script, note):
-    answer = world.write({MAIN: LINE}).json("compress", "--with", python(script), "--yes")
+    answer = world.write({MAIN: ADVICE_LINE}).json("compress", "--with", python(script), "--yes")
     assert (answer["written"], answer["notes"][0].endswith(note)) == (False, True)
 
 
@@ -106,6 +106,43 @@ def test_a_rewrite_must_be_shorter_and_not_empty(world, script, note):
 )
 def test_a_command_that_fails(world, command, cause):
     limit = "1" if "sleep" in command else "60"
-    assert cause in world.write({MAIN: LINE}).refused(
+    assert cause in world.write({MAIN: ADVICE_LINE}).refused(
         "compress", "--with", command, "--timeout", limit, "--yes"
     )
+
+
+def test_settings_are_never_given_to_a_model_command(world):
+    world.write({".codebuddy/settings.json": '{"key": '})
+    model = python_command("print(input())")
+    assert "holds settings" in world.refused("compress", "settings.json", "--with", model, "--yes")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {MAIN: f"## Staging\n{STEP}- Deploy\n\n## Production\n{STEP}- Tag\n"},
+        {MAIN: f"Staging\n---\n{STEP}- Deploy\n\nProduction\n---\n{STEP}- Tag\n"},
+        {MAIN: f"For staging:\n{STEP}- Deploy\n\nFor production:\n{STEP}- Tag\n"},
+        {MAIN: f"**Staging**\n\n{STEP}- Deploy\n\n**Production**\n\n{STEP}- Tag\n"},
+        {MAIN: f"To stage, do this.\n\n{STEP}\nTo release, do this.\n\n{STEP}- Tag\n"},
+        {MAIN: f"- Staging\n  {STEP}- Production\n  {STEP}"},
+        {MAIN: f"# A\n## Steps\n{STEP}- a\n# B\n## Steps\n{STEP}- b\n"},
+        {MAIN: f"## Example\n{STEP}- a\n## Example\n{STEP}- b\n"},
+        {MAIN: f"<staging>\n\n{STEP}- a\n\n<production>\n\n{STEP}- b\n"},
+        {MAIN: f"# Staging\n{STEP}- Deploy\n", RULE: f"# Production\n{STEP}- Tag\n"},
+        {ENTRIES: f"## Staging\n{STEP}## Production\n{STEP}"},
+    ],
+)
+def test_a_step_of_another_procedure_is_no_repeat(world, files):
+    answer = world.write(files).json("compress", "--yes")
+    assert (answer["written"], answer["notes"], world.json("check")["findings"]) == (False, [], [])
+
+
+def test_the_command_asks_the_same_questions(world):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    write_alike_memories(world).monkeypatch.setattr(sys, "stdin", Terminal("2\n1\ny\n"))
+    assert "---" not in world.ok("compress").partition("(deleted)")[0]
+    assert kept_memories(world) == ["b"]

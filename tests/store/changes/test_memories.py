@@ -1,10 +1,10 @@
-"""Typed memories and their index, for CodeBuddy and Claude Code."""
+"""Remembering, editing and forgetting memories, with their index."""
 
 import pytest
 
 from memtui.store import forms
 from memtui.store.changes import editing, memories
-from tests.samples import memory
+from tests.samples import ENTRIES, PASSWORD, marked, memory
 
 INDEX = "# Mine\r\n- [A](user_a.md) — my own hook\r\n<!-- note -->\r\n- [B](user_b.md) — about B"
 
@@ -137,3 +137,32 @@ def test_reindex(shelf):
     shelf.write({"MEM/user_c.md": memory("C")}).path("MEM/user_b.md").unlink()
     shelf.ok("reindex", "--yes")
     assert shelf.read("MEM/MEMORY.md") == INDEX.replace("B", "C").replace("_b", "_c")
+
+
+@pytest.mark.parametrize("way", ["home", "link"])
+@pytest.mark.parametrize("words", ["forget vpn", "compress"])
+def test_a_file_that_is_seen_twice_is_edited_once(world, way, words):
+    gone = marked("old VPN host", expires_at="2020-01-01T00:00:00Z")
+    world.write({"~/" + ENTRIES: gone + "- never push to main\n"})
+    if way == "link":
+        world.write({ENTRIES: {"symlink": "{ROOT}/home/" + ENTRIES}})
+    folder = str(world.home if way == "home" else world.cwd)
+    answer = world.json(*words.split(), "--yes", "--agent", "atomcode", "-C", folder)
+    assert world.read("~/" + ENTRIES) == "- never push to main\n"
+    assert len(answer.get("memories", [0])) == 1
+
+
+def test_forget_lists_all_that_it_removes(world):
+    world.write({"MEM/MEMORY.md": "- Prefers pnpm\n- Likes tea\n"})
+    assert [m["name"] for m in world.json("forget", "pnpm", "--yes")["memories"]] == [
+        "Prefers pnpm"
+    ]
+
+
+@pytest.mark.parametrize("value", [PASSWORD, "hunter2"])
+@pytest.mark.parametrize("flags", [[], ["--name", "db password: VALUE"]])
+def test_a_secret_stays_out_of_a_memorys_file_name(world, value, flags):
+    flags = [flag.replace("VALUE", value) for flag in flags]
+    answer = world.json("remember", f"staging password: {value}", *flags)
+    assert value not in " ".join([*answer["files"], answer["title"]])
+    assert flags or value not in world.read("MEM/MEMORY.md")

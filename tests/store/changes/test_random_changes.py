@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.changes.random_project import SOURCES, SUBFOLDER, TITLES, RandomProject
 from tests.layout import MARKER
+from tests.store.changes.random_project import SOURCES, SUBFOLDER, TITLES, RandomProject
 from tests.systems import need_links
 
 SEEDS = range(int(os.environ.get("FUZZ_ROUNDS", "8")))

@@ -1,43 +1,16 @@
-"""Seeded properties of edits, and of the parsers that the project wrote."""
+"""An edit of a rule changes only its own bytes, or is refused."""
 
-import json
-import os
 import random
-from pathlib import Path
 
 import pytest
-from pathspec import GitIgnoreSpec
+import yaml
 
-from memtui.agents.atomcode import entries
-from memtui.agents.claude import document
-from memtui.agents.codebuddy import imports, rules
-from memtui.formats.globs.dialects import GITIGNORE, MINIMATCH
-from memtui.formats.globs.explain import explain
-from memtui.formats.globs.search import PathSearch
-from memtui.formats.markdown import structure
-from memtui.formats.settings import jsonc, project_file
-from memtui.model import Pattern, Refused, Target, Trigger
+from memtui.model import Refused, Target
 from memtui.store import forms
 from memtui.store.changes import editing
 from memtui.store.changes.prepare import prepare
-from memtui.text import secrets
-from memtui.text.display import fit, inert, width
-from memtui.text.encoding import decode
-from memtui.text.splice import normalized, splice
-from memtui.tui.widgets.masking import Mask
-from tests.samples import CLAUDE_RULE, RULE
-
-# Set FUZZ_ROUNDS for a longer run.
-SEEDS = range(int(os.environ.get("FUZZ_ROUNDS", "4")))
-NOISE = [
-    *"\n\n\r\t \"'`@#:,-*[]{}()|>!&\\/\0\x1b\f\u2028\ufeff中😀",
-    *["---\n", "\n---\n", "paths", "paths: ", "enabled: ", "\n  - ", "false", "a.md", "```"],
-    *["<!--", "-->", "\r\n", "- ", "<!-- atomcode-memory:v1 ", "2026-13-45", "//", "/*", "1"],
-]
-
-
-def noise(rng, pieces=NOISE, most=30):
-    return "".join(rng.choices(pieces, k=rng.randint(0, most)))
+from tests.fuzzing import SEEDS, noise
+from tests.samples import CLAUDE_RULE, RULE, rule, scoped
 
 
 def random_rule(rng):
@@ -111,120 +84,92 @@ def test_an_edit_of_any_file_reads_back_or_is_refused(world, agent, name, seed):
     assert saved > 50
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_text_round_trips(seed):
-    rng = random.Random(seed)
-    for _ in range(500):
-        data = rng.choice([b"", b"\xef\xbb\xbf", b"\xff\xfe"]) + rng.randbytes(rng.randint(0, 12))
-        text, encoding = decode(data)
-        assert encoding.encode(text) == data
-        old, new = noise(rng), normalized(noise(rng))
-        assert splice(old, normalized(old)) == old
-        assert normalized(splice(old, new)) == new
-        mask = Mask(old + "␛")
-        assert mask.restore(mask.shown) == old + "␛"
-        assert not set(inert(old) + mask.shown.replace("\n", "")) & set("\x1b\r\n\0\f\u2028")
-        assert width(fit(old, 7)) == 7
+YAML_EDITS = [
+    ('{paths: ["src/**"], priority: 1}', '{paths: ["b/**"], priority: 1}'),
+    ("{priority: 1}", '{paths: ["b/**"], priority: 1}'),
+    ("{\n  name: 中文,\n  paths: a, # why\n}", '{\n  name: 中文,\n  paths: ["b/**"], # why\n}'),
+    ('paths: [\n  "a/**",\n  "c/**"\n]\nz: 1', 'paths:\n  - "b/**"\nz: 1'),
+    ('paths: ["a/**",\n  "c/**"]\nz: 1', 'paths:\n  - "b/**"\nz: 1'),
+    ('paths: [\n"a/**"\n]\n# on z\nz: 1', 'paths:\n  - "b/**"\n# on z\nz: 1'),
+    ("paths: >-\n  a/**,\n  c/**\nz: 1", 'paths:\n  - "b/**"\nz: 1'),
+    ("x: &all [a]\npaths: *all\nz: 1", 'x: &all [a]\npaths:\n  - "b/**"\nz: 1'),
+    ("x: &a a\npaths:\n  - c\n  - *a\nz: 1", 'x: &a a\npaths:\n  - "b/**"\nz: 1'),
+    ("  x: 1", '  x: 1\n  paths:\n    - "b/**"'),
+]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_parsers_take_any_text(seed):
-    rng = random.Random(seed)
-    for _ in range(400):
-        text = rng.choice(["", "---\n"]) + noise(rng)
-        start, end = rules.parse(text).body
-        assert 0 <= start <= end <= len(text)
-        for mention in imports.mentions(text, (start, end)):
-            assert "@" + mention.written in text.split("\n")[mention.line - 1]
-            assert imports.is_in_code(text, mention) in (True, False)
-        edges = [edge for span in document.parse(text).kept for edge in span]
-        assert edges == sorted(edges)
-        assert all(note.code for note in document.notes(text, True))
-        assert all(e.raw[e.start :].startswith(e.text) for e in entries.parse(text, markers=True))
-        assert len(secrets.redacted(text)) == len(text)
-        for parse in (jsonc.loads, project_file.parse):
-            try:
-                parse(text)
-            except ValueError as error:
-                assert str(error)
+@pytest.mark.parametrize(("before", "after"), YAML_EDITS)
+def test_a_yaml_edit_keeps_every_other_key(world, before, after):
+    world.write({CLAUDE_RULE: rule(before)}).ok("rule", "set", "r", "--paths", "b/**")
+    assert world.read(CLAUDE_RULE) == rule(after)
 
 
-def random_json(rng, depth=0):
-    if depth < 3 and (not depth or rng.random() < 0.5):
-        return {key: random_json(rng, depth + 1) for key in rng.sample("abc", rng.randint(0, 3))}
-    return rng.choice([1, None, "//x", '/*"', ",}", [1, {}]])
+def test_a_key_leaves_a_flow_mapping_alone(world):
+    world.write({CLAUDE_RULE: rule("{paths: [a], priority: 1}")}).ok("rule", "set", "r", "--always")
+    assert world.read(CLAUDE_RULE) == rule("{priority: 1}")
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_json_edit_sets_its_value_and_keeps_the_rest(seed):
-    rng = random.Random(seed)
-    for _ in range(300):
-        value = random_json(rng)
-        lines = json.dumps(value, indent=rng.choice([None, 2, "\t"])).split("\n")
-        text = "/* top */" + "\n".join(line + rng.choice(["", " // c, }"]) for line in lines)
-        edited = jsonc.set_value(text, ("a", "b"), False)
-        inner = value.get("a") if isinstance(value.get("a"), dict) else {}
-        assert jsonc.loads(edited) == value | {"a": inner | {"b": False}}
-        if "a" not in value or (inner and "b" not in inner):
-            rest = iter(edited)
-            assert all(character in rest for character in text)
+def test_codebuddy_replaces_a_wrapped_list_whole(world):
+    world.write({RULE: rule('paths: [\n"a/**",\n"c/**"\n]', "z: 1")})
+    world.ok("rule", "set", "r", "--paths", "b/**")
+    values = yaml.safe_load(world.read(RULE).split("---")[1])
+    assert values == {"paths": ["b/**"], "z": 1, "alwaysApply": False}
 
 
-NAMES = ["a", "b", "src", "Src", ".x", "a.ts", "b.md", "aa", "[id]", "文档", "a" * 30 + ".ts"]
-PIECES = ["*", "**", "?", "a", "b", "src", ".ts", ".x", "[ab]", "/", "/", "/", "**/", "文档"]
+@pytest.mark.parametrize("name", [RULE, CLAUDE_RULE])
+@pytest.mark.parametrize("anchored", ["paths: &p\n  - a", "paths: &p [a]", "paths:\n  - &p a"])
+def test_an_edit_that_would_change_an_alias_is_memtuis_own_limit(world, name, anchored):
+    world.write({name: rule(anchored, "globs: *p")})
+    message = world.refused("rule", "set", "r", "--paths", "b/**")
+    assert "memtui can't set `paths`" in message
+    assert "isn't valid" not in message
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("dialect", [MINIMATCH, GITIGNORE], ids=["minimatch", "gitignore"])
-def test_verdict_explanation_and_bulk_search_agree(dialect, seed):
-    rng, root = random.Random(seed), Path("/top/src")
-    folders = {
-        "/".join(rng.choices(NAMES, k=rng.randint(0, 3))): rng.sample(NAMES, 3) for _ in range(12)
-    }
-    search = PathSearch(root, (f"{f}/{n}".lstrip("/") for f in folders for n in folders[f]))
-    for _ in range(80):
-        pieces = [*PIECES, "{a,b}", "@(a|b)", "{", "[", "..", "./", "a" * 30]
-        texts = [rng.choice(["", "", "!"]) + (noise(rng, pieces, 4) or "a") for _ in range(2)]
-        base = rng.choice([root, root.parent, root / "a"] if dialect is GITIGNORE else [root])
-        trigger = Trigger(tuple(map(Pattern, texts)), base)
-        in_bulk = set(search.each(search.by_trigger(dialect, trigger)))
-        for path in search.paths:
-            verdict = explain(dialect, trigger, root / path, None)
-            assert verdict.hit == (path in in_bulk), (texts, path)
-            if verdict.patterns:
-                assert dialect.decide(verdict.patterns, root / path, base)[0]
+@pytest.mark.parametrize(
+    ("before", "flags", "after"),
+    [
+        ("text", "--disable", rule("enabled: false", body="text")),
+        (
+            rule("# why", "x: 1", "enabled: false"),
+            "--enable",
+            rule("# why", "x: 1", "enabled: true"),
+        ),
+        (rule("enabled: true # for now"), "--disable", rule("# for now", "enabled: false")),
+        (scoped("a/**"), "--always", scoped("a/**").replace("false", "true")),
+        (
+            rule("paths: a/**", "z: 1"),
+            "--paths b/**",
+            rule("paths:", '  - "b/**"', "z: 1", "alwaysApply: false"),
+        ),
+        (
+            rule("alwaysApply: false", "paths:", "    # web", "    - 'a/**'", "    - b/**", "z: 1"),
+            "--paths a/** c/**",
+            rule(
+                "alwaysApply: false", "paths:", "    # web", "    - 'a/**'", '    - "c/**"', "z: 1"
+            ),
+        ),
+        ("---\r\nx: 1\r\n---\r\na\nb", "--disable", "---\r\nx: 1\r\nenabled: false\r\n---\r\na\nb"),
+    ],
+)
+def test_only_the_edited_lines_change(world, before, flags, after):
+    world.write({RULE: before}).ok("rule", "set", "r", *flags.split())
+    assert world.read(RULE) == after
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_plain_gitignore_patterns_agree_with_a_gitignore_library(seed):
-    rng, root = random.Random(seed), Path("/top")
-    steps = ["a", "src", "*.ts", "a*", "?", "[ab]", "**"]
-    for _ in range(200):
-        pattern = rng.choice(["", "/"]) + "/".join(
-            [*rng.choices(steps, k=rng.randint(0, 2)), rng.choice(steps[:-1])]
-        )
-        pattern += rng.choice(["", "/"])
-        path = "/".join(rng.choices(["a", "b", "src", "a.ts", ".x"], k=rng.randint(1, 4)))
-        expected = GitIgnoreSpec.from_lines([pattern]).match_file(path)
-        assert GITIGNORE.decide([pattern], root / path, root)[0] == expected, (pattern, path)
+def test_lone_carriage_returns_in_yaml_are_no_lines_of_the_file(world):
+    world.write({CLAUDE_RULE: "---\na: 1\r\r\rb: 2\npaths: x\n---\nText"})
+    world.ok("rule", "set", "r", "--paths", "y")
+    assert world.read(CLAUDE_RULE) == '---\na: 1\r\r\rb: 2\npaths:\n  - "y"\n---\nText'
 
 
-LINES = ["# A", "## b #", "#", "- a", "  - **b**", "1. `c`", "[d]: e", "text", "", "\r", "    code"]
-LINES += ["- # no", "===", "---", "```", "<div>", "> q", "* * *", "####### x", "文档"]
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_plain_markdown_needs_no_parser(seed):
-    rng = random.Random(seed)
-    for _ in range(200):
-        text = "\n".join(rng.choices(LINES[: rng.choice((10, 20))], k=rng.randint(1, 6)))
-        # A last comment has the parser read it, and changes nothing above.
-        ranks, code, breaks = structure.structure(text + "\n\n<!-- -->")
-        own = set(range(1, text.count("\n") + 2))
-        found = structure.structure(text)
-        filled = {number for number in own if text.split("\n")[number - 1].strip()}
-        assert (found[0], found[1] & filled, found[2] & filled) == (
-            ranks,
-            code & filled,
-            breaks & filled,
-        )
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("\ufeff" + scoped("a"), "BOM"),
+        (scoped("a").encode("utf-16"), "UTF-16"),
+        ("\n" + scoped("a"), "blank line"),
+        ("---\npaths: a\nbody", "closes"),
+    ],
+)
+def test_an_edit_that_the_agent_would_not_read_is_refused(world, content, cause):
+    assert cause in world.write({RULE: content}).refused("rule", "set", "r", "--disable")

@@ -3,14 +3,12 @@
 import pytest
 
 from memtui.store.queries.suggest import suggest
-from tests.driving import asynchronous, has, using
+from tests.projects import MIXED_FILES
 from tests.samples import CLAUDE_RULE, RULE, rule, scoped
-
-FILES = {"db/1.sql": "", "src/a.py": "", "src/api/b.ts": "", "scripts/build.sh": ""}
 
 
 def suggested(world, files):
-    project = world.write(FILES | files).project("codebuddy").with_files()
+    project = world.write(MIXED_FILES | files).project("codebuddy").with_files()
     (source,) = (row for row in project.analysis.sources if row.path == world.path(RULE))
     suggestion = suggest(project, source, None)
     return suggestion.patterns if suggestion else []
@@ -47,10 +45,3 @@ def test_a_mention_is_no_evidence(world, text):
 
 def test_another_agents_copy_is_evidence(world):
     assert suggested(world, {RULE: "Text", CLAUDE_RULE: scoped("src/**")}) == ["src/**"]
-
-
-@asynchronous
-async def test_with_no_evidence_the_field_is_empty_and_says_so(world):
-    async with using(world, FILES | {RULE: "Run `scripts/build.sh` first."}) as user:
-        has(await user("M"), "Nothing in the text says which files it governs")
-        assert user.app.focused.value == ""

@@ -1,20 +1,16 @@
-"""Promoting and compressing keep all that a memory says, and a secret stays out of sight."""
-
-import io
-import os
-import random
-import sys
+"""Editing, reviewing and promoting memories."""
 
 import pytest
 
-from memtui.store.changes import editing, promote
-from memtui.store.forms import form_of, target_of
 from tests.driving import asynchronous, has, using
-from tests.samples import ENTRIES, rule
-from tests.test_nothing_lost import PIECES, STORES
+from tests.projects import SHOP_FILES
+from tests.samples import CLAUDE_MEMORIES, ENTRIES, MAIN, memory, rule
 
-FOLDER = "~/.claude/projects/{ID:project}/memory/"
-SECRET = "q7r2mz4w9t1bxk5d"
+MEMORIES = {
+    "MEM/MEMORY.md": "- [A](user_a.md) — about A\n- [B](user_b.md) — about B\n",
+    "MEM/user_a.md": {"text": memory("A", body="Freeze until 2020-03-01"), "mtime": 2e9 // 2},
+    "MEM/user_b.md": memory("B", body="See src/gone.ts"),
+}
 
 
 @pytest.mark.parametrize(
@@ -26,8 +22,8 @@ async def test_a_promoted_memory_keeps_all_that_it_says(world, choice, file):
     keys += ["  type: project", "  origin: incident 12", "tags: [ops]"]
     files = {
         "CLAUDE.md": "# P\n",
-        FOLDER + "a.md": rule(*keys, body='Never say "ship on Friday".\n'),
-        FOLDER + "MEMORY.md": "- [Release days](a.md) — learnt in March\n",
+        CLAUDE_MEMORIES + "a.md": rule(*keys, body='Never say "ship on Friday".\n'),
+        CLAUDE_MEMORIES + "MEMORY.md": "- [Release days](a.md) — learnt in March\n",
     }
     async with using(world, files) as user:
         assert "Warning" not in await user(f"w P {choice}")
@@ -48,93 +44,53 @@ async def test_a_remembered_line_is_promoted_without_saying_it_again(world):
     assert world.read("CLAUDE.md") == "- Old\n- Use tabs in each of the project's files\n"
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_ROUNDS", "1"))))
-@pytest.mark.parametrize("store", ["codebuddy", "untyped", "claude", "atomcode", "kodacode"])
-def test_any_memory_can_be_edited_and_promoted_with_all_its_words(world, store, seed):
-    rng = random.Random(seed)
-    world.write(STORES[store][0])
-
-    def words(word):
-        return word + " " + "".join(rng.choices(PIECES, k=rng.randint(1, 6)))
-
-    def newest(project):
-        return next(row for row in project.analysis.memories if row.is_memory and "zq9" in row.raw)
-
-    for _ in range(12):
-        before = world.tree()
-        world.ok("remember", "--", words("zq9"))
-        project = world.project()
-        fields = {field.key for field in form_of(project, newest(project)).fields}
-        values = {"name": words("zqname"), "description": words("zqabout"), "body": words("zq9b")}
-        values = {key: text for key, text in values.items() if key in fields}
-        world.save(editing.edit(project, target_of(newest(project)), values))
-        project = world.project()
-        decision = rng.choice(["main", "rule"]) if project.analysis.agent.rules else "main"
-        world.save(promote.decide(project, {newest(project): decision}))
-        held = b" ".join(data for _, data in world.tree().values() if data).decode()
-        has(held, *(text.split()[0] for text in values.values()))
-        for _ in range(3):
-            world.ok("undo")
-        assert world.tree() == before
-
-
-def alike(world):
-    """Three memories that differ in one word."""
-    world.write({"CLAUDE.md": "a"})
-    for name, word in zip("abc", ("each", "every", "any"), strict=True):
-        body = f"Run the whole test suite before {word} commit to the main branch.\n"
-        world.write({f"{FOLDER}{name}.md": rule("name: Tests", "type: user", body=body)})
-    return world
-
-
-def kept(world):
-    return sorted(path.stem for path in world.path(FOLDER).glob("?.md"))
-
-
-@pytest.mark.parametrize(
-    ("answers", "left"), [("1 1", "a"), ("1 2", "c"), ("2 1", "b"), ("2 2", "c"), ("2 b", "bc")]
-)
 @asynchronous
-async def test_a_dropped_memory_is_not_asked_about_again(world, answers, left):
-    first, second = answers.split()
-    keys = {"1": "enter", "2": "j enter", "b": "j j enter"}  # The first, the second, or both.
-    async with using(alike(world)) as user:
-        has(await user(":Compress"), "before each commit", "before every commit")
-        screen = await user(keys[first])
-        assert ("before each" in screen, "before every" in screen) == (first == "1", first == "2")
-        await user(f"{keys[second]} enter")
-    assert kept(world) == list(left)
+async def test_memories_keep_their_index_in_step(world):
+    async with using(world, {"MEM/user_a.md": memory("A"), "MEM/MEMORY.md": "# I\n"}) as user:
+        assert "not in the index" in await user("2 j")
+        await user("f enter n =Prices_are_cents ctrl+s enter")
+        assert "1  # I" in await user("K enter :Edit_the_memory_index")
+        lines = world.read("MEM/MEMORY.md").splitlines()
+        assert [line[:9] for line in lines] == ["# I", "- [Prices", "- [A](use"]
+        await user("escape end d enter")
+    assert world.read("MEM/MEMORY.md").splitlines() == lines[:2]
 
 
-def test_the_command_asks_the_same_questions(world):
-    class Terminal(io.StringIO):
-        def isatty(self):
-            return True
-
-    alike(world).monkeypatch.setattr(sys, "stdin", Terminal("2\n1\ny\n"))
-    assert "---" not in world.ok("compress").partition("(deleted)")[0]
-    assert kept(world) == ["b"]
-
-
-@pytest.mark.parametrize("value", [SECRET, "hunter2"])
-@pytest.mark.parametrize("flags", [[], ["--name", "db password: VALUE"]])
-def test_a_secret_stays_out_of_a_memorys_file_name(world, value, flags):
-    flags = [flag.replace("VALUE", value) for flag in flags]
-    answer = world.json("remember", f"staging password: {value}", *flags)
-    assert value not in " ".join([*answer["files"], answer["title"]])
-    assert flags or value not in world.read("MEM/MEMORY.md")
+@asynchronous
+async def test_a_review_is_one_change_and_keeps_the_index_right(world):
+    async with using(
+        world, SHOP_FILES | MEMORIES | {MAIN: "# A\n\n## CodeBuddy Added Memories\n- x\n\n## Z\n"}
+    ) as user:
+        has(await user("w"), "1 of 2", "a path that is gone, src/gone.ts")
+        assert "a past date, 2020-03-01" in await user("P j enter")
+        await user("P enter enter")
+    assert "- x\n- **B:** about B\n\n  See src/gone.ts\n\n## Z" in world.read(MAIN)
+    assert "Freeze until" in world.read(".codebuddy/rules/a.md")
+    assert (world.read("MEM/MEMORY.md"), len(world.json("history")["changes"])) == ("", 1)
 
 
-@pytest.mark.parametrize("files", [{}, {ENTRIES: ""}, {".kodacode": {}}])
-def test_no_command_prints_a_secret_on_a_terminal(world, files):
-    world.write(files).monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    commands = [
-        ("remember", f"For the whole of the staging area, the password: {SECRET}"),
-        ("forget", "staging", "--yes"),
-        ("history",),
-        ("history", "1"),
-        ("history", "2"),
-        ("undo",),
-    ]
-    printed = "".join(world.ok(*words) for words in commands)
-    assert ("staging" in printed, SECRET[:6] in printed) == (True, False)
+@asynchronous
+async def test_an_entry_is_promoted_to_a_new_main_file(world):
+    async with using(world, {ENTRIES: "- Use tabs\n"}) as user:
+        await user("2 P enter enter")
+    assert (world.read(ENTRIES), world.read(".atomcode.md").endswith("- Use tabs\n")) == ("", True)
+
+
+@asynchronous
+async def test_a_new_type_offers_its_file_name(world):
+    async with using(world, MEMORIES) as user:
+        assert "feedback_a.md" in await user("2 j R tab tab right")
+        await user("ctrl+s enter")
+    assert "(feedback_a.md)" in world.read("MEM/MEMORY.md")
+
+
+@pytest.mark.parametrize("choice", ["j enter", "enter"], ids=["main file", "rule"])
+@asynchronous
+async def test_a_promoted_memory_keeps_its_description(world, choice):
+    text = "---\nname: A\ndescription: Never on Fridays\ntype: user\n---\nAsk first.\n"
+    async with using(world, {"MEM/user_a.md": text}) as user:
+        assert "isn't shared with the project's team" in await user(f"w P {choice}")
+        await user("enter")
+    (part,) = world.json("context")["startup"]
+    has(part["text"], "Never on Fridays", "Ask first.")
+    assert "Say in a sentence" not in part["text"]

@@ -4,13 +4,12 @@ import os
 
 import pytest
 
-from tests.driving import asynchronous, has, using
-from tests.samples import CLAUDE_RULE, RULE
+from tests.driving import has
+from tests.samples import CLAUDE_MAIN, CLAUDE_RULE, MAIN, RULE
 from tests.systems import need_links
 
-MAIN = "CLAUDE.md"
 NEW = ".claude/rules/new.md"
-SPLIT = ("rule", "split", MAIN, "--name", "new", "--paths", "src/**", "--section")
+SPLIT = ("rule", "split", CLAUDE_MAIN, "--name", "new", "--paths", "src/**", "--section")
 FILES = {"src/a.ts": "", "docs/a.md": "MARK_a\n", "docs/p q.png": "p"}
 
 
@@ -33,15 +32,15 @@ def new_body(world):
     ],
 )
 def test_a_sections_links_lead_where_they_did_and_code_stays(world, before, after):
-    answer = world.write(FILES | {MAIN: f"# P\n\n## A\n\n{before}\n"}).json(*SPLIT, "A")
+    answer = world.write(FILES | {CLAUDE_MAIN: f"# P\n\n## A\n\n{before}\n"}).json(*SPLIT, "A")
     assert (new_body(world), answer["warnings"]) == (f"## A\n\n{after or before}\n", [])
 
 
 def test_links_to_headings_follow_from_every_file(world):
     text = "# P\n[1](#keys) [2](#keys-1)\n\n## A\n### Keys\n[1](#keys) [2](#keys-1)\n\n## Keys\n"
-    world.write(FILES | {MAIN: text, "README.md": "[a](CLAUDE.md#a) [p](CLAUDE.md#p)"})
+    world.write(FILES | {CLAUDE_MAIN: text, "README.md": "[a](CLAUDE.md#a) [p](CLAUDE.md#p)"})
     assert world.json(*SPLIT, "A")["warnings"] == []
-    assert world.read(MAIN) == f"# P\n[1]({NEW}#keys) [2](#keys)\n\n## Keys\n"
+    assert world.read(CLAUDE_MAIN) == f"# P\n[1]({NEW}#keys) [2](#keys)\n\n## Keys\n"
     assert new_body(world) == "## A\n### Keys\n[1](#keys) [2](../../CLAUDE.md#keys)\n\n"
     assert world.read("README.md") == f"[a]({NEW}#a) [p](CLAUDE.md#p)"
 
@@ -50,8 +49,8 @@ def test_a_footnote_goes_wherever_it_is_used(world):
     both = "[^both]: Two\n    lines, and [a][doc]\n"
     text = "# P[^both]\n\n## A\nx[^own] y[^both]\n\n"
     text += f"## Z\n\n[^own]: Mine\n\n{both}\n[doc]: docs/a.md\n"
-    world.write(FILES | {MAIN: text}).ok(*SPLIT, "A")
-    assert world.read(MAIN) == f"# P[^both]\n\n## Z\n\n\n{both}\n[doc]: docs/a.md\n"
+    world.write(FILES | {CLAUDE_MAIN: text}).ok(*SPLIT, "A")
+    assert world.read(CLAUDE_MAIN) == f"# P[^both]\n\n## Z\n\n\n{both}\n[doc]: docs/a.md\n"
     assert new_body(world) == (
         f"## A\nx[^own] y[^both]\n\n[^own]: Mine\n{both}\n[doc]: ../../docs/a.md\n"
     )
@@ -68,21 +67,14 @@ def test_a_footnote_goes_wherever_it_is_used(world):
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_what_stays_keeps_its_structure(world, before, after, end):
-    world.write(FILES | {MAIN: before.replace("\n", end)}).ok(*SPLIT, "A")
-    assert world.read(MAIN) == after.replace("\n", end)
-
-
-@asynchronous
-async def test_deleting_a_section_keeps_the_structure_too(world):
-    async with using(world, {MAIN: "- item\n## A\na\n\nZ\n---\nz\n"}) as user:
-        await user("l j d enter")
-    assert world.read(MAIN) == "- item\n\nZ\n---\nz\n"
+    world.write(FILES | {CLAUDE_MAIN: before.replace("\n", end)}).ok(*SPLIT, "A")
+    assert world.read(CLAUDE_MAIN) == after.replace("\n", end)
 
 
 def test_a_section_is_found_in_a_long_file_and_a_longer_one_is_refused_by_its_size(world):
-    world.write(FILES | {MAIN: "# P\n{LINES:12000}\n## A\n[a](docs/a.md)\n"}).ok(*SPLIT, "A")
+    world.write(FILES | {CLAUDE_MAIN: "# P\n{LINES:12000}\n## A\n[a](docs/a.md)\n"}).ok(*SPLIT, "A")
     assert new_body(world) == "## A\n[a](../../docs/a.md)\n"
-    world.write({MAIN: "## B\n{PAD:1000000:x}"})
+    world.write({CLAUDE_MAIN: "## B\n{PAD:1000000:x}"})
     assert "up to 1,000,000" in world.refused(*SPLIT, "B")
 
 
@@ -111,7 +103,9 @@ def test_a_rename_is_followed_from_any_markdown_file_and_any_link(world):
 
 
 def test_what_cannot_follow_is_named(world):
-    world.write({CLAUDE_RULE: "a", MAIN: f"Read `{CLAUDE_RULE}`.", "x.md": f"\n[r]({CLAUDE_RULE})"})
+    world.write(
+        {CLAUDE_RULE: "a", CLAUDE_MAIN: f"Read `{CLAUDE_RULE}`.", "x.md": f"\n[r]({CLAUDE_RULE})"}
+    )
     os.link(world.path("x.md"), world.path("x.txt"))
     first, second = world.json("rule", "set", "r", "--name", "s")["warnings"]
     has(first, "x.md can't follow", "hard links")
@@ -119,44 +113,30 @@ def test_what_cannot_follow_is_named(world):
 
 
 def test_references_that_are_kept_on_purpose_are_named(world):
-    world.write({CLAUDE_RULE: "a", MAIN: f"[r]({CLAUDE_RULE})"})
+    world.write({CLAUDE_RULE: "a", CLAUDE_MAIN: f"[r]({CLAUDE_RULE})"})
     (warning,) = world.json("rule", "set", "r", "--name", "s", "--keep-references")["warnings"]
     assert "still named by CLAUDE.md:1" in warning
 
 
-@asynchronous
-async def test_a_fix_that_renames_is_followed(world):
-    files = {"CODEBUDDY.md": "[s](.codebuddy/rules/style.txt)", ".codebuddy/rules/style.txt": "a"}
-    async with using(world, files) as user:
-        await user("3 f enter")
-    assert world.read("CODEBUDDY.md") == "[s](.codebuddy/rules/style.md)"
-
-
-@asynchronous
-async def test_a_form_asks_whether_the_links_should_follow(world):
-    async with using(world, {RULE: "a", "README.md": f"[r]({RULE})"}) as user:
-        assert "README.md" in await user("R ctrl+u =s ctrl+s")
-        assert "still named by README.md:1" in await user("j enter")
-        await user("escape ctrl+s enter enter")
-    assert world.read("README.md") == "[r](.codebuddy/rules/s.md)"
-
-
 def test_a_definition_stays_apart_from_the_footnote_above_it(world):
     text = "## S\n\nA[^n], [b][g].\n\n## Z\n\n[^n]: Note\n\n[g]: docs/a.md\n"
-    assert world.write({**FILES, MAIN: text}).json(*SPLIT, "S")["warnings"] == []
+    assert world.write({**FILES, CLAUDE_MAIN: text}).json(*SPLIT, "S")["warnings"] == []
     assert new_body(world).endswith("[^n]: Note\n\n[g]: ../../docs/a.md\n")
-    assert "[g]" not in world.read(MAIN)
+    assert "[g]" not in world.read(CLAUDE_MAIN)
 
 
 def test_definitions_that_only_the_rest_needs_stay_out_of_the_rule(world):
     defined = "[^n]: See [g].\n\n[g]: docs/a.md\n"
-    world.write({**FILES, MAIN: f"A[^n]\n\n## S\n\nText\n\n{defined}"})
+    world.write({**FILES, CLAUDE_MAIN: f"A[^n]\n\n## S\n\nText\n\n{defined}"})
     assert world.json(*SPLIT, "S")["warnings"] == []
-    assert (world.read(MAIN), new_body(world)) == (f"A[^n]\n\n{defined}", "## S\n\nText\n\n\n")
+    assert (world.read(CLAUDE_MAIN), new_body(world)) == (
+        f"A[^n]\n\n{defined}",
+        "## S\n\nText\n\n\n",
+    )
 
 
 def test_a_link_with_escaped_brackets_follows(world):
-    world.write({**FILES, "a(1.md": "a", MAIN: "## S\n\n[a](a\\(1.md)\n"}).ok(*SPLIT, "S")
+    world.write({**FILES, "a(1.md": "a", CLAUDE_MAIN: "## S\n\n[a](a\\(1.md)\n"}).ok(*SPLIT, "S")
     assert "[a](../../a%281.md)" in new_body(world)
 
 
@@ -174,9 +154,9 @@ def test_a_command_that_reads_a_renamed_rule_is_named(world):
 
 
 def test_an_import_follows_to_a_name_with_a_space(world):
-    world.write({CLAUDE_RULE: "Text\n", MAIN: f"@{CLAUDE_RULE}\n"})
+    world.write({CLAUDE_RULE: "Text\n", CLAUDE_MAIN: f"@{CLAUDE_RULE}\n"})
     assert world.json("rule", "set", CLAUDE_RULE, "--name", "a b")["warnings"] == []
-    assert world.read(MAIN) == "@.claude/rules/a\\ b.md\n"
+    assert world.read(CLAUDE_MAIN) == "@.claude/rules/a\\ b.md\n"
 
 
 def test_an_import_that_a_move_strands_is_warned_of(world):
@@ -185,3 +165,30 @@ def test_an_import_that_a_move_strands_is_warned_of(world):
         "warnings"
     ]
     assert "would lose “Noted” from ~/notes.md" in warning
+
+
+def test_a_rename_updates_what_names_the_file(world):
+    expect = f'[[expect]]\nrule = "{RULE}"  # ours\npath = "a"\ntriggers = true\n'
+    world.write(
+        {
+            MAIN: f"@{RULE} and [it](./{RULE}#top)",
+            RULE: "[main](../../CODEBUDDY.md)",
+            ".memtui.toml": expect,
+        }
+    )
+    world.ok("rule", "set", "r", "--name", "sub/s")
+    new = ".codebuddy/rules/sub/s.md"
+    assert world.read(MAIN) == f"@{new} and [it](./{new}#top)"
+    assert (world.read(new), world.read(".memtui.toml")) == (
+        "[main](../../../CODEBUDDY.md)",
+        expect.replace(RULE, new),
+    )
+    world.ok("rule", "set", "s", "--name", "t", "--keep-references")
+    assert new in world.read(MAIN)
+
+
+def test_a_rename_keeps_a_link_to_the_file(world):
+    need_links()
+    world.write({RULE: "MARK_r", CLAUDE_RULE: {"symlink": f"../../{RULE}"}})
+    world.ok("rule", "set", RULE, "--name", "s")
+    assert world.sent("--agent", "claude") == ["r"]

@@ -1,16 +1,13 @@
-"""Rules that are copied between agents, their copies in Compare, and one shared AGENTS.md."""
+"""A rule's copy gives another agent what was meant, and nothing else in silence."""
 
-import json
 import random
 from itertools import permutations
 
 import pytest
 
-from tests.driving import asynchronous, has, using
-from tests.samples import CLAUDE_RULE, RULE, rule, scoped
-from tests.systems import need_links
+from tests.driving import has
+from tests.samples import CLAUDE_RULE, COPILOT_RULE, GEMINI_TRUST, RULE, rule, scoped
 
-COPILOT_RULE = ".github/instructions/r.instructions.md"
 HOMES = {"codebuddy": RULE, "claude": CLAUDE_RULE, "copilot": COPILOT_RULE}
 FOLDERS = ["", "src/", "src/api/", "lib/src/", "lib/src/api/", "docs/", "app/[id]/"]
 PATHS = [folder + name for folder in FOLDERS for name in ("a.ts", "b.test.ts", "c.py", "Makefile")]
@@ -27,7 +24,6 @@ STARTS = [
     "app/[[]id]/",
 ]
 ENDS = ["**", "*", "*.ts", "*.{ts,py}", "*.test.*", "Makefile", "?.py"]
-TRUST = {"~/.gemini/trustedFolders.json": '{"{ROOT}": "TRUST_FOLDER"}'}
 
 
 def triggering(world, agent):
@@ -96,93 +92,6 @@ def test_what_cannot_be_carried_is_refused_with_the_nearest_way(world, path, tex
     assert said in world.write({path: text}).refused("rule", "copy", path, "--to", to, "--yes")
 
 
-def test_compare_pairs_copies_by_name_or_text(world):
-    world.write({RULE: scoped("src/**", body="a"), CLAUDE_RULE: scoped("src/**", body="b")})
-    world.write({".codebuddy/rules/x.md": "Same", ".claude/rules/y.md": "Same\n"})
-    assert [row["drift"] for row in world.json("compare")["rows"]] == [["text", "matches"], []]
-
-
-def test_drift_in_matches_has_an_example_though_no_project_file_shows_it(world):
-    world.write({RULE: scoped("src/**", "docs/**"), CLAUDE_RULE: scoped("src/**", "docs/**")})
-    has(world.ok("compare"), "Drifted in matches", "CodeBuddy: doesn't trigger for ", "/src")
-
-
-def test_a_pattern_that_differs_alone_is_no_drift_where_another_covers_it(world):
-    both = scoped("src/**", "**/src/**")
-    assert not world.write({RULE: both, CLAUDE_RULE: both}).json("compare")["rows"][0]["drift"]
-
-
-def test_codex_lists_the_nested_files_that_it_never_reads(world):
-    world.write({"AGENTS.md": "MARK_a", "web/AGENTS.md": "MARK_b", ".codex": {}})
-    rows = world.json("list")["sources"]
-    assert [row["reason"]["code"] for row in rows if row["state"] == "skipped"] == ["below-start"]
-    has(world.ok("why", "web/a.ts"), "web/AGENTS.md", "only when Codex is started in its folder")
-    assert (world.sent(), world.json("check")["findings"]) == (["a"], [])
-
-
-@asynchronous
-async def test_a_drifted_pair_shows_its_diff_and_is_copied_either_way(world):
-    async with using(world, {RULE: "Old\n", CLAUDE_RULE: "New\n"}) as user:
-        has(await user("6"), "Drifted in text", "-Old", "+New")
-        assert "They agree" in await user("y down enter enter")
-    assert world.read(RULE).endswith("New\n")
-
-
-@asynchronous
-async def test_marked_rules_are_copied(world):
-    async with using(world, {RULE: "a", ".codebuddy/rules/s.md": "b"}) as user:
-        await user("A y enter enter")
-    assert world.read(".claude/rules/s.md") == "b\n"
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"AGENTS.md": "MARK_a\n", "CLAUDE.md": "Own\n", "CODEBUDDY.md": "Own\n"},
-        {"AGENTS.md": "MARK_a\n", "CLAUDE.md": "@AGENTS.md\n\nOwn\n"},
-        {"AGENTS.md": "MARK_a\n", "CLAUDE.md": "MARK_a\n", "GEMINI.md": "MARK_a\n"},
-        {"CODEBUDDY.md": "MARK_a\n"},
-    ],
-)
-def test_every_agent_reads_one_agents_md_once(world, files):
-    need_links()
-    agents = ["codebuddy", "claude", "codex", "gemini", "copilot"]
-    world.write(files | TRUST | {".memtui.toml": f"agents = {json.dumps(agents)}"}).ok(
-        "init", "--share", "--yes"
-    )
-    world.path("AGENTS.md").write_text("MARK_b\n")
-    assert [world.sent("--agent", agent) for agent in agents] == [["b"]] * 5
-
-
-def test_a_bare_agents_md_chooses_no_new_agent(world):
-    answer = world.write({"AGENTS.md": "a"}).json("check")
-    assert (answer["agents"], answer["findings"]) == (["codebuddy"], [])
-
-
-def test_codexs_memory_switch_keeps_the_configs_comments(world):
-    config = '# mine\nmodel = "x"\n'
-    world.write({"~/.codex/config.toml": config}).ok("auto-memory", "on", "--agent", "codex")
-    world.ok("remember", "MARK_a", "--agent", "codex")
-    assert world.sent("--agent", "codex") == ["a"]
-    assert world.read("~/.codex/config.toml").startswith(config)
-
-
-def test_geminis_memory_and_copilots_form(world):
-    world.write(TRUST).ok("remember", "MARK_a", "--agent", "gemini")
-    assert "a" in world.sent("--agent", "gemini")
-    world.write({COPILOT_RULE: rule("applyTo: **/*.ts")}).ok(
-        "rule", "set", "r", "--paths", "a/**", "b/**"
-    )
-    assert "a/**,b/**" in world.read(COPILOT_RULE)
-
-
-@pytest.mark.parametrize("agent", ["codex", "gemini", "copilot"])
-@pytest.mark.parametrize("flags", [[], ["--user"]])
-def test_init(world, agent, flags):
-    world.write(TRUST).ok("init", "--agent", agent, *flags)
-    assert len(world.json("context", "--agent", agent)["startup"]) == 1
-
-
 def test_a_copy_replaces_its_namesake_whatever_the_ending(world):
     world.write({CLAUDE_RULE: "New\n", RULE + "c": "Old\n"})
     world.ok("rule", "copy", CLAUDE_RULE, "--to", "codebuddy", "--yes")
@@ -214,34 +123,6 @@ def test_a_copy_that_changes_the_detected_agent_says_so(world):
     assert (answer["tokens"], "will now open CodeBuddy" in answer["notes"][-1]) == (0, True)
 
 
-def test_sharing_never_writes_through_a_link(world):
-    need_links()
-    link = {"symlink": "../home/guide.md"}
-    world.write({"AGENTS.md": "MARK_a\n", "~/guide.md": "MARK_a\n", "CLAUDE.md": link})
-    world.ok("init", "--share", "--agent", "claude", "--yes")
-    assert (world.read("~/guide.md"), world.sent("--agent", "claude")) == ("MARK_a\n", ["a"])
-
-
-def test_sharing_spares_other_imports_and_examples(world):
-    own = "@../AGENTS.md\n\n```\n@AGENTS.md\n```\n"
-    world.write({"../AGENTS.md": "Top\n", "AGENTS.md": "MARK_a\n", "CLAUDE.md": own})
-    world.ok("init", "--share", "--agent", "claude", "--yes")
-    assert world.read("CLAUDE.md").startswith(own)
-
-
-def test_sharing_starts_from_any_agents_main_file_and_keeps_what_names_it(world):
-    need_links()
-    world.write({"CLAUDE.md": "MARK_a\n", ".cursorrules": {"symlink": "CLAUDE.md"}})
-    world.write({RULE: "[main](../../CLAUDE.md)", COPILOT_RULE: "b"})
-    assert world.json("init", "--share", "--yes")["warnings"] == []
-    assert (world.read(".cursorrules"), world.read(RULE)) == ("MARK_a\n", "[main](../../AGENTS.md)")
-
-
-def test_a_change_names_a_file_that_only_now_loads(world):
-    world.write({"CLAUDE.md": "a\n", ".claude/AGENTS.md": "b\n"})
-    assert "would now get “b” from .claude/AGENTS.md" in world.ok("init", "--share", "--dry-run")
-
-
 @pytest.mark.parametrize(
     ("order", "said"),
     [
@@ -255,10 +136,84 @@ def test_a_second_copy_that_an_agent_would_read_too_is_pointed_out(world, order,
     assert (said in first, said in second) == (False, True)
 
 
-@asynchronous
-async def test_a_marked_file_that_is_no_rule_holds_no_copy_up(world):
-    async with using(world, {RULE: "a", "CODEBUDDY.md": "b"}) as user:
-        assert "Only a rule can be copied" in await user("y")
-        assert "CODEBUDDY.md can't be copied: it is no rule" in await user("A y enter")
-        await user("enter")
-    assert world.read(CLAUDE_RULE) == "a\n"
+def test_the_rules_that_can_be_copied_are_and_the_others_are_named(world):
+    world.write({f".claude/rules/{name}.md": f"MARK_{name}\n" for name in "abcd"})
+    world.ok("rule", "set", "b", "d", "--disable")
+    answer = world.json("rule", "copy", *"abcd", "--to", "codebuddy", "--yes")
+    assert world.sent("--agent", "codebuddy") == ["a", "c"]
+    assert [warning.partition(": it doesn't load")[0] for warning in answer["warnings"]] == [
+        ".claude/rules/b.md can't be copied",
+        ".claude/rules/d.md can't be copied",
+    ]
+
+
+def test_a_rule_whose_copy_fails_half_way_leaves_nothing_behind(world):
+    world.write({CLAUDE_RULE: scoped("src/**"), ".claude/rules/s.md": "MARK_s\n"})
+    world.write({RULE: "\ufeff" + rule("description: old", body="Old\n")})
+    answer = world.json("rule", "copy", CLAUDE_RULE, "s", "--to", "codebuddy", "--yes")
+    assert answer["files"] == [str(world.path(".codebuddy/rules/s.md"))]
+    assert "BOM" in answer["warnings"][0]
+
+
+@pytest.mark.parametrize("files", [{}, {"infra/a.tf": ""}])
+def test_a_copy_is_needed_where_the_original_does_not_trigger(world, files):
+    world.write(files | {CLAUDE_RULE: scoped("infra/")})
+    assert "No copy" not in world.ok("rule", "copy", "r", "--to", "copilot", "--yes")
+    touch = world.json("context", "--agent", "copilot", "--touch", "infra/a.tf")["touches"][0]
+    assert len(touch["injected"]) == 1
+
+
+@pytest.mark.parametrize("agent", ["codex", "gemini", "atomcode", "kodacode"])
+def test_an_always_rule_goes_into_a_main_file_once(world, agent):
+    world.write(GEMINI_TRUST | {RULE: "MARK_r [d](../../d.md)\n", "CODEBUDDY.md": "a", "d.md": ""})
+    for _ in range(2):
+        world.ok("rule", "copy", "r", "--to", agent, "--agent", "codebuddy", "--yes")
+    (part,) = world.json("context", "--agent", agent)["startup"]
+    assert part["text"].strip() == "## r\n\nMARK_r [d](d.md)"
+
+
+def test_what_the_copy_would_not_send_is_named(world):
+    world.write({RULE: "Text\n\n@../../d.md\n", "d.md": "MARK_d\n"})
+    answer = world.json("rule", "copy", "r", "--to", "copilot", "--yes")
+    assert answer["warnings"] == ["Copilot wouldn't get “MARK_d” from d.md"]
+    world.ok("undo")
+    assert world.json("rule", "copy", "r", "--to", "claude", "--yes")["warnings"] == []
+
+
+def copy_to_codex(world, text, main):
+    world.write({CLAUDE_RULE: text, "CLAUDE.md": "Own\n", "AGENTS.md": main})
+    return world.json("rule", "copy", "r", "--to", "codex", "--yes")
+
+
+def test_the_same_lines_in_another_order_are_no_copy(world):
+    assert copy_to_codex(world, "# Do\nA\n# Don't\nB\n", "# Do\nB\n# Don't\nA\n")["written"]
+
+
+@pytest.mark.parametrize(
+    ("text", "main", "said"),
+    [
+        ("A[^1]\n\n[^1]: One\n", "B[^1]\n\n[^1]: Two\n", "would define [^1] in two ways"),
+        ("Text\n", "Run:\n```sh\nmake\n", "part of the code block at AGENTS.md:2"),
+    ],
+)
+def test_a_copy_that_its_new_file_would_misread_is_warned_of(world, text, main, said):
+    (warning,) = copy_to_codex(world, text, main)["warnings"]
+    assert said in warning
+
+
+def test_a_closed_fence_and_a_like_definition_are_no_fault(world):
+    main = "[g]\n\n[g]: https://example.com\n\n```sh\nmake\n```\n"
+    assert copy_to_codex(world, "See [g]\n\n[g]: https://example.com\n", main)["warnings"] == []
+
+
+def test_a_rule_that_is_imported_can_be_copied_and_a_refusal_names_the_import(world):
+    world.write({CLAUDE_RULE: "MARK_r\n", "CLAUDE.md": f"@{CLAUDE_RULE}\n"})
+    assert "the import in CLAUDE.md" in world.refused("rule", "set", "r", "--disable")
+    assert world.json("rule", "copy", "r", "--to", "codebuddy", "--yes")["warnings"] == []
+    assert world.sent("--agent", "codebuddy") == ["r"]
+
+
+def test_a_copy_that_another_copys_import_repeats_is_warned_of(world):
+    world.write({RULE: "Text @b.md\n", ".codebuddy/rules/b.md": "Twice\n"})
+    (warning,) = world.json("rule", "copy", "r", "b", "--to", "claude", "--yes")["warnings"]
+    assert "second copy of “Twice”" in warning

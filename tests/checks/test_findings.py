@@ -1,0 +1,69 @@
+"""What a finding says, where it points, and how severe it is."""
+
+import re
+import subprocess
+
+import pytest
+
+from memtui.checks.advice import ADVICE
+from memtui.codes import FINDINGS
+from tests.checks.planting import findings, planted
+from tests.layout import lay_out, load_cases
+from tests.samples import CLAUDE_RULE, COPILOT_MAIN, MAIN, RULE, SAYING, rule, scoped
+from tests.systems import need_git
+
+
+def test_other_peoples_nested_files_are_only_information(world):
+    found = findings(planted(world, {"vendor/x/AGENTS.md": "a", MAIN: "b"}))
+    assert [row["severity"] for row in found] == ["info"]
+
+
+def test_a_file_for_another_agent_is_only_information(world):
+    planted(world, {MAIN: "a", "AGENTS.md": "b", ".kodacode": {}})
+    assert [f["severity"] for f in findings(world)] == ["info"]
+
+
+def test_every_warning_and_error_says_what_to_do(world):
+    assert ADVICE.keys() == {name for name, code in FINDINGS.items() if code.severity != "info"}
+    (found,) = findings(planted(world, {RULE: scoped("*.rs")}))
+    assert found["message"].endswith(ADVICE["no-match"])
+
+
+@pytest.mark.parametrize("case", load_cases("findings"), ids=lambda case: case["name"])
+def test_small_inputs_from_real_projects(world, case):
+    cwd = lay_out(case, world.root)[0]
+    found = findings(world, "-C", str(cwd), "--agent", case["agent"])
+    if unwanted := re.fullmatch("no finding `(.*)`", case["want"]):
+        assert unwanted[1] not in [row["code"] for row in found]
+    else:
+        assert len(found) == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({RULE: rule("globs: src/**", "alwaysApply: false")}, "never loads: `globs` does nothing"),
+        ({RULE: scoped(*(f"*.{ending}" for ending in "vwxyz"))}, "none of its 5 patterns"),
+        ({RULE: scoped("./src/**", "./lib/**")}, "1 more pattern"),
+        ({f".codebuddy/rules/{copy}{n}.md": f"# {n}\n{SAYING}".replace("whole", n * 9) for copy in ("", "old/") for n in "abc"}, "3 files in"),
+        ({f".codebuddy/rules/{n}.md": f"[{n}](../common/{n}.md)" for n in "abc"}, "in 2 other files"),
+        ({name.format(n): SAYING.replace("whole", n * 9) for name in (".claude/rules/{}.md", ".github/instructions/{}.instructions.md") for n in "abc"}, "3 files in"),
+        ({COPILOT_MAIN: "@../AGENTS.md", "AGENTS.md": SAYING}, "sent twice"),
+    ],
+)  # fmt: skip
+def test_one_cause_is_one_finding(world, files, said):
+    (found,) = findings(planted(world, files))
+    assert said in found["message"]
+
+
+def test_an_unquoted_pattern_is_found_on_its_own_line(world):
+    (found,) = findings(planted(world, {CLAUDE_RULE: rule("paths:", "  - lib/**", "  - **/*.ts")}))
+    assert (found["line"], found["message"].startswith("**/*.ts needs quotes")) == (4, True)
+
+
+def test_the_variables_of_a_hook_in_a_worktree_mislead_nothing(world):
+    need_git()
+    planted(world, {".gitignore": "*.local.md", "src/CLAUDE.local.md": "a", "CLAUDE.md": "b"})
+    subprocess.run(["git", "-C", world.path(""), "add", "-A"], check=True)
+    world.monkeypatch.setenv("GIT_DIR", str(world.path(".git")))
+    assert findings(world) == []

@@ -1,0 +1,32 @@
+"""Changes that other programs make show in the app."""
+
+from memtui.store import watch
+from tests.driving import asynchronous, using
+from tests.projects import SMALL_PROJECT
+from tests.samples import RULE, scoped
+
+
+@asynchronous
+async def test_outside_changes_show_and_keep_the_selection(world):
+    async with using(world, SMALL_PROJECT) as user:
+        await user("j")
+        world.write({".codebuddy/rules/a.md": "new", RULE: scoped("src/*.ts", body="Changed")})
+        await user.sees("Changed")
+        assert user.main.selection.source.path == world.path(RULE)
+        world.write({"src/CODEBUDDY.md": "nested"})
+        await user.sees("src/CODEBUDDY.md")
+
+
+@asynchronous
+async def test_a_file_made_while_the_project_is_being_listed_still_shows(world):
+    real = watch.list_project
+
+    def overtaken(place):
+        files = real(place)
+        if not world.path("src/CODEBUDDY.md").exists():
+            world.write({"src/CODEBUDDY.md": "nested"})
+        return files
+
+    world.monkeypatch.setattr(watch, "list_project", overtaken)
+    async with using(world, SMALL_PROJECT) as user:
+        await user.sees("src/CODEBUDDY.md")
