@@ -7,22 +7,33 @@ from typing import NamedTuple
 
 from memtui.text.lines import BOM
 
-_FAMILIAR = {"gb18030": "GBK", "cp932": "Shift-JIS", "cp950": "Big5", "big5hkscs": "Big5"}
+_FAMILIAR_NAMES = {"gb18030": "GBK", "cp932": "Shift-JIS", "cp950": "Big5", "big5hkscs": "Big5"}
+# Bytes that aren't valid UTF-8, as `surrogateescape` keeps them in a text.
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
 # A few bytes of GBK or Cyrillic can be valid UTF-8 by chance, but they don't give these.
-_REAL_UTF8 = re.compile("[\u0800-\U0010ffff]|[A-Za-z][\xc0-\u024f]|[\x80-\u07ff]{5}")
+_REAL_UTF8 = re.compile(
+    "[\u0800-\U0010ffff]"  # A character of three or four bytes.
+    "|[A-Za-z][\xc0-\u024f]"  # An accented letter within a Latin word.
+    "|[\x80-\u07ff]{5}"  # Five characters of two bytes in a row.
+)
 
 
 class Encoding(NamedTuple):
+    """How a file's text is stored, so that it can be written back the same way."""
+
     codec: str = "utf-8"
     bom: bytes = b""
     guess: str = ""  # What the bytes seem to be in, where neither UTF-8 nor a BOM tells.
 
     @property
     def name(self) -> str:
+        """The name to show to people, such as "UTF-16" or "GBK (a guess)"."""
         codec = self.guess or self.codec
-        name = _FAMILIAR.get(codec) or codec.upper().replace("CP125", "Windows-125")
-        return name.removesuffix("-LE").removesuffix("-BE") + (" (a guess)" if self.guess else "")
+        name = _FAMILIAR_NAMES.get(codec) or codec.upper().replace("CP125", "Windows-125")
+        name = name.removesuffix("-LE").removesuffix("-BE")
+        if self.guess:
+            return f"{name} (a guess)"
+        return name
 
     def encode(self, text: str) -> bytes:
         return self.bom + text.encode(self.codec, "surrogateescape")
@@ -32,68 +43,101 @@ class Encoding(NamedTuple):
 
 
 def decode(data: bytes) -> tuple[str, Encoding]:
-    """The text as its author sees it, less any BOM. Encoding it again gives the same bytes."""
-    encoding = Encoding(bom=codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b"")
-    encoding = encoding if is_utf8(data) and 0 not in data else _detected(data)
+    """Return the text as its author sees it, less any BOM, and the encoding that it is in.
+
+    Encoding the text again gives the same bytes.
+    """
+    if not _is_utf8_text(data):
+        encoding = _detect_encoding(data)
+    elif data.startswith(codecs.BOM_UTF8):
+        encoding = Encoding(bom=codecs.BOM_UTF8)
+    else:
+        encoding = Encoding()
     return encoding.decode(data), encoding
 
 
 def is_utf8(data: bytes) -> bool:
+    """Whether all of the bytes are valid UTF-8."""
     return data.isascii() or data.decode("utf-8", "ignore").encode() == data
 
 
-@lru_cache(maxsize=256)
-def _detected(data: bytes) -> Encoding:
-    import chardet
+def _is_utf8_text(data: bytes) -> bool:
+    """Whether the bytes are valid UTF-8 and hold no NUL, which would be a sign of UTF-16 or -32."""
+    return is_utf8(data) and 0 not in data
 
-    found = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, compat_names=False
-    )
-    codec = codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
-    # Python's own UTF-16 and UTF-32 would write the other byte order back.
-    codec += ("-le" if data[0] == 0xFF else "-be") if codec in ("utf-16", "utf-32") else ""
-    bom = BOM.encode(codec) if codec.startswith("utf") else b""
-    encoding = Encoding(codec, bom) if bom and data.startswith(bom) else Encoding(codec)
-    if not encoding.bom and codec != "utf-8":
-        encoding = encoding._replace(guess=codec)
-    try:
-        if encoding.encode(encoding.decode(data)) == data:
-            return encoding
-    except UnicodeError:
-        pass
+
+@lru_cache(maxsize=256)
+def _detect_encoding(data: bytes) -> Encoding:
+    """Return the likely encoding of the bytes, or ASCII if that one wouldn't give them back."""
+    codec = _detect_codec(data)
+    if codec.startswith("utf") and data.startswith(BOM.encode(codec)):
+        encoding = Encoding(codec, bom=BOM.encode(codec))
+    elif codec == "utf-8":
+        encoding = Encoding(codec)
+    else:
+        encoding = Encoding(codec, guess=codec)
+    if _survives_round_trip(data, encoding):
+        return encoding
     # Some encodings spell one character in two ways. As ASCII, every other byte stays as it is.
     return Encoding("ascii", guess=codec)
 
 
+def _detect_codec(data: bytes) -> str:
+    """Ask chardet what the bytes are in, and return Python's name for that codec."""
+    import chardet
+
+    detected = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, compat_names=False
+    )
+    codec = codecs.lookup(detected["encoding"] or "utf-8").name.removesuffix("-sig")
+    if codec not in ("utf-16", "utf-32"):
+        return codec
+    # Name the byte order, as Python's own UTF-16 and UTF-32 would write the other one back.
+    is_little_endian = data[0] == 0xFF
+    if is_little_endian:
+        return f"{codec}-le"
+    return f"{codec}-be"
+
+
+def _survives_round_trip(data: bytes, encoding: Encoding) -> bool:
+    """Whether decoding the bytes and encoding them again gives the same bytes."""
+    try:
+        return encoding.encode(encoding.decode(data)) == data
+    except UnicodeError:
+        return False
+
+
 def misread_as_utf8(data: bytes) -> str:
-    """What the bytes are in, if reading them as UTF-8 garbles them; else an empty string."""
-    if is_utf8(data) and 0 not in data:
+    """Name the encoding that the bytes are in, if reading them as UTF-8 garbles them; else ""."""
+    if _is_utf8_text(data):
         return ""
-    encoding = _detected(data)
+    encoding = _detect_encoding(data)
     if encoding.codec != "utf-8":
         return encoding.name
-    return "" if is_utf8(data) else "an unknown encoding"
+    if is_utf8(data):
+        return ""
+    return "an unknown encoding"
 
 
 def convert(data: bytes, codec: str = "") -> str:
-    """The text in the named encoding, else the likely one. Raises `ValueError` with the cause."""
+    """Decode the bytes strictly, with the named codec or else the likely one, and drop any BOM.
+
+    In a file that is partly UTF-8, the codec must be named, and is used only for the other parts.
+    Raises `ValueError` with the cause.
+    """
     lines = data.decode("utf-8", "surrogateescape").split("\n")
     is_mixed = 0 not in data and not is_utf8(data) and _has_real_utf8(lines)
     if is_mixed and not codec:
-        first = next(number for number, line in enumerate(lines, 1) if _STRAY_BYTES.search(line))
-        raise ValueError(
-            f"it is UTF-8 but for some bytes, the first on line {first}. Correct them, or name "
-            "their encoding, as in `memtui convert FILE --from cp1252`"
-        )
+        raise ValueError(_describe_stray_bytes(lines))
     if not codec:
-        encoding = decode(data)[1]
+        _, encoding = decode(data)
         codec = encoding.guess or encoding.codec
     try:
         if is_mixed:
-            text = "\n".join(_with_strays_decoded(line, codec) for line in lines)
+            text = "\n".join(_decode_stray_bytes(line, codec) for line in lines)
         else:
             text = data.decode(codec)
-        text.encode()
+        text.encode()  # Raises if the text can't be saved as UTF-8.
     except LookupError:
         raise ValueError(f"no encoding is called {codec}") from None
     except UnicodeError:
@@ -101,26 +145,43 @@ def convert(data: bytes, codec: str = "") -> str:
     return text.removeprefix(BOM)
 
 
+def _describe_stray_bytes(lines: list[str]) -> str:
+    """Say on which line a UTF-8 file first has other bytes, and what the user can do about it."""
+    bad_lines = [number for number, line in enumerate(lines, 1) if _STRAY_BYTES.search(line)]
+    return (
+        f"it is UTF-8 but for some bytes, the first on line {bad_lines[0]}. Correct them, or name "
+        "their encoding, as in `memtui convert FILE --from cp1252`"
+    )
+
+
 def _has_real_utf8(lines: list[str]) -> bool:
-    valid_lines = (line for line in lines if not _STRAY_BYTES.search(line))
-    return any(map(_REAL_UTF8.search, valid_lines)) or _is_mostly_utf8("".join(lines))
+    """Whether the lines hold UTF-8 beyond ASCII that is unlikely to be valid by mere chance."""
+    for line in lines:
+        if not _STRAY_BYTES.search(line) and _REAL_UTF8.search(line):
+            return True
+    return _is_mostly_utf8("".join(lines))
 
 
 def _is_mostly_utf8(text: str) -> bool:
-    valid = _STRAY_BYTES.sub("", text)
-    strays = len(text) - len(valid)
-    multibyte = sum(not character.isascii() for character in valid)
-    return multibyte >= strays and bool(_REAL_UTF8.search(valid))
+    """Whether the text has real UTF-8, with at least as many such characters as stray bytes."""
+    valid_text = _STRAY_BYTES.sub("", text)
+    stray_count = len(text) - len(valid_text)
+    multibyte_count = sum(1 for character in valid_text if not character.isascii())
+    return multibyte_count >= stray_count and bool(_REAL_UTF8.search(valid_text))
 
 
-def _with_strays_decoded(line: str, codec: str) -> str:
-    """Read the bytes of a line that aren't UTF-8 in another encoding."""
+def _decode_stray_bytes(line: str, codec: str) -> str:
+    """Return a line in which the bytes that aren't UTF-8 are read with another codec."""
 
-    def decoded(text: str) -> str:
+    def decode_again(text: str) -> str:
         return text.encode("utf-8", "surrogateescape").decode(codec)
 
-    # Where a character takes two bytes, the second may be ASCII, so the line is read whole.
-    is_single_byte = len(b"\xe4\xbd".decode(codec, "replace")) == 2
-    if is_single_byte or _is_mostly_utf8(line) or not _STRAY_BYTES.search(line):
-        return _STRAY_BYTES.sub(lambda strays: decoded(strays[0]), line)
-    return decoded(line)
+    if not _is_single_byte(codec) and _STRAY_BYTES.search(line) and not _is_mostly_utf8(line):
+        # Where a character takes two bytes, the second may be ASCII, so the line is read whole.
+        return decode_again(line)
+    return _STRAY_BYTES.sub(lambda strays: decode_again(strays[0]), line)
+
+
+def _is_single_byte(codec: str) -> bool:
+    """Whether the codec reads each byte as one character, judging by a sample of two bytes."""
+    return len(b"\xe4\xbd".decode(codec, "replace")) == 2

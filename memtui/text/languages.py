@@ -29,31 +29,35 @@ _ENDINGS = {
     "Bash": "sh",
 }
 _WRITTEN_ANYWHERE = ("SQL", "HTML", "Markdown", "Shell", "Bash")  # Not only in their own files.
-_ABOUT_CODE = frozenset(
+_WORDS_ABOUT_CODE = frozenset(
     """and best code coding components conventions files guide guidelines naming patterns practices
     rules scripts standards style 规范 编码规范 代码规范 代码风格""".split()
 )
-_NAME = re.compile(rf"(?<![A-Za-z])({'|'.join(map(re.escape, _ENDINGS))})(?![A-Za-z])")
+_ANY_LANGUAGE = "|".join(re.escape(language) for language in _ENDINGS)
+_LANGUAGE_AS_A_WORD = re.compile(rf"(?<![A-Za-z])({_ANY_LANGUAGE})(?![A-Za-z])")
+_TITLE_WORD = r"[a-z+#]+|[^\x00-\x7f]+"  # A word such as "c++", or a run of other scripts.
 
 
 def endings_named(text: str) -> list[str]:
-    """The file endings of the languages that it names, in the order of naming."""
-    return list(
-        dict.fromkeys(end for name in _NAME.findall(text) for end in _ENDINGS[name].split())
-    )
+    """Return the file endings of the languages that the text names, in the order of naming."""
+    endings = []
+    for language in _LANGUAGE_AS_A_WORD.findall(text):
+        endings += _ENDINGS[language].split()
+    return list(dict.fromkeys(endings))
 
 
 def endings_governed(title: str) -> list[str]:
-    """The endings of the languages whose code a title is about, as "Python style" is.
+    """Return the file endings of the languages whose code a title is about, as "Python style" is.
 
     "Python setup" has none, and nor has "Bash commands": those are needed with any file.
     """
-    known = {name.lower(): name for name in _ENDINGS}
-    words = re.findall(r"[a-z+#]+|[^\x00-\x7f]+", title.lower())
-    names = [known[word] for word in words if word in known]
-    others = {word for word in words if word not in known}
-    if not others <= _ABOUT_CODE:
+    language_by_word = {language.lower(): language for language in _ENDINGS}
+    words = re.findall(_TITLE_WORD, title.lower())
+    languages = [language_by_word[word] for word in words if word in language_by_word]
+    other_words = {word for word in words if word not in language_by_word}
+    if not other_words.issubset(_WORDS_ABOUT_CODE):
         return []
-    if not others & {"files", "scripts"}:
-        names = [name for name in names if name not in _WRITTEN_ANYWHERE]
-    return endings_named(" ".join(names))
+    is_about_files = "files" in other_words or "scripts" in other_words
+    if not is_about_files:
+        languages = [language for language in languages if language not in _WRITTEN_ANYWHERE]
+    return endings_named(" ".join(languages))

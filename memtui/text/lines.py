@@ -13,34 +13,59 @@ BOM = "\ufeff"
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines with their ends. Unlike `splitlines`, only a line feed ends one."""
+    """Split a text into lines with their ends. Unlike `splitlines`, only a line feed ends one."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
 def line_at(text: str, offset: int) -> int:
+    """Return the number of the line that an offset lies on, counting from 1."""
     return text.count("\n", 0, offset) + 1
 
 
 def line_end(text: str) -> str:
-    """The line end that most of the text uses."""
-    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+    """Return the line end that most of the text uses: CRLF or LF."""
+    crlf_count = text.count("\r\n")
+    lf_count = text.count("\n") - crlf_count
+    if crlf_count > lf_count:
+        return "\r\n"
+    return "\n"
+
+
+def ending_of(line: str) -> str:
+    """Return the CR and LF characters that end a line, if any."""
+    content = line.rstrip("\r\n")
+    return line[len(content) :]
 
 
 def trimmed(text: str, start: int = 0, space: str | None = JS_SPACE) -> Span:
-    """Where `text[start:]` stands once trimmed."""
+    """Return the span of `text[start:]` without the white space at its two ends.
+
+    `space` lists the characters to trim. None stands for Python's own white space.
+    """
     end = max(start, len(text.rstrip(space)))
-    return end - len(text[start:end].lstrip(space)), end
+    content = text[start:end].lstrip(space)
+    return end - len(content), end
 
 
 def utf16_length(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
+    """Return the text's length in UTF-16 units, which is how JavaScript measures it."""
+    if text.isascii():
+        return len(text)
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def head(text: str, lines: int, units: int) -> str:
-    """The first `lines` lines, then at most `units` UTF-16 units, cut at a line end if any."""
-    text = "\n".join(text.split("\n", lines)[:lines])
+    """Return the text's first `lines` lines, cut further to at most `units` UTF-16 units.
+
+    That second cut is made at a line end, if there is one to make it at.
+    """
+    first_lines = text.split("\n", lines)[:lines]
+    text = "\n".join(first_lines)
     if utf16_length(text) <= units:
         return text
-    kept = text.encode("utf-16-le", "replace")[: units * 2].decode("utf-16-le", "ignore")
-    cut = text.rfind("\n", 0, len(kept) + 1)
-    return text[:cut] if cut > 0 else kept
+    bytes_that_fit = text.encode("utf-16-le", "replace")[: units * 2]
+    text_that_fits = bytes_that_fit.decode("utf-16-le", "ignore")
+    last_line_end = text.rfind("\n", 0, len(text_that_fits) + 1)
+    if last_line_end > 0:
+        return text[:last_line_end]
+    return text_that_fits

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from memtui.model import Span
 
 MASK = "•"
 
+# Where a shape has a group, that group is the secret. Elsewhere the whole match is.
 _SHAPES = {
     "an AWS access key": r"A[KS]IA[0-9A-Z]{16}\b",
     "a Tencent Cloud key": r"AKID[0-9A-Za-z]{32}\b",
@@ -23,86 +25,130 @@ _SHAPES = {
     "a password in a URL": r"://[\w.-]{1,64}:([^\s/@$<{]{8,128})@(?!localhost|127\.)",
 }
 _LABEL = r"""(?:password|passwd|secret|token|api[_-]?key|access[_-]?key|密码|密钥)["']?"""
-_ASSIGNED = (
-    rf"{_LABEL}[ \t]*[:=：]"
-    r"""[ \t]*["'`]?((?=[^\s"'`]{0,80}\d)(?=[^\s"'`]{0,80}[a-z])[a-z0-9+/_!@#%=-]{12,}+)(?![.(])"""
+# A value after a label, as in `password: "..."`. It is looked for in lower-case text.
+_LABELLED_VALUE = (
+    rf"""{_LABEL}[ \t]*[:=：][ \t]*["'`]?"""
+    r"""((?=[^\s"'`]{0,80}\d)(?=[^\s"'`]{0,80}[a-z])"""  # It has both a digit and a letter,
+    r"[a-z0-9+/_!@#%=-]{12,}+)"  # is long enough,
+    r"(?![.(])"  # and isn't code, such as a call.
 )
 _PLACEHOLDER = r"(?i)example|your|xxxx|changeme|placeholder|dummy|password|\*\*\*"
-_ASCII_LOWER = {code: code + 32 for code in range(65, 91)}
+_VENDOR_PREFIX = r"^\w{2,6}[-_]"  # As in `sk-` or `ghp_`.
+_MADE_UP_WORD = r"(?i)(^|[-_])(test|fake|here|my)([-_]|$)"
+_MADE_UP_SHARE = 0.6  # With this share of counting or repeating characters, a key is no real one.
+_PREFIX_LENGTH = 4  # An excerpt must hold this much of a secret for that part to be masked.
+# Unlike `lower`, this table never changes a text's length, so offsets stay right.
+_ASCII_LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
+
+
+class _Secret(NamedTuple):
+    """Where a likely secret stands in a text, and what it is."""
+
+    start: int
+    end: int
+    description: str  # Such as "a GitHub token".
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 @cache
-def _compiled() -> list[tuple[str, re.Pattern[str]]]:
-    return [(label, re.compile(shape)) for label, shape in _SHAPES.items()]
+def _compiled_shapes() -> list[tuple[str, re.Pattern[str]]]:
+    """Return each shape's description and expression, compiled on first use to spare start-up."""
+    return [(description, re.compile(shape)) for description, shape in _SHAPES.items()]
 
 
-def find(text: str) -> Iterator[tuple[str, Span]]:
-    """What each likely secret is, and where it stands."""
-    searches = [(label, shape.finditer(text)) for label, shape in _compiled()]
-    searches.append(("a password or key", re.finditer(_ASSIGNED, text.translate(_ASCII_LOWER))))
-    for label, matches in searches:
+def _find_secrets(text: str) -> Iterator[_Secret]:
+    """Yield each likely secret that isn't a placeholder, one kind after another."""
+    searches = [(description, shape.finditer(text)) for description, shape in _compiled_shapes()]
+    lower_case = text.translate(_ASCII_LOWER)
+    searches.append(("a password or key", re.finditer(_LABELLED_VALUE, lower_case)))
+    for description, matches in searches:
         for match in matches:
-            if not re.search(_PLACEHOLDER, match[match.lastindex or 0]):
-                yield label, match.span(match.lastindex or 0)
+            secret_group = match.lastindex or 0
+            if not re.search(_PLACEHOLDER, match[secret_group]):
+                start, end = match.span(secret_group)
+                yield _Secret(start, end, description)
 
 
-def is_made_up(key: str) -> bool:
-    """Counting and repeating characters show where a key would stand."""
-    tail = re.sub(r"^\w{2,6}[-_]", "", key.lower())
-    steps = [ord(b) - ord(a) in (0, 1) for a, b in pairwise(tail)]
-    return sum(steps) >= 0.6 * len(steps) or bool(
-        re.search(r"(?i)(^|[-_])(test|fake|here|my)([-_]|$)", key)
-    )
+def _is_made_up(key: str) -> bool:
+    """Whether a key only shows where a real one would stand.
+
+    Such a key mostly counts or repeats, as `abc123` and `0000` do, or has a word such as `test`.
+    """
+    characters = re.sub(_VENDOR_PREFIX, "", key.lower())
+    steps = [ord(second) - ord(first) for first, second in pairwise(characters)]
+    repeating_or_counting = steps.count(0) + steps.count(1)
+    if repeating_or_counting >= _MADE_UP_SHARE * len(steps):
+        return True
+    return bool(re.search(_MADE_UP_WORD, key))
 
 
 def by_line(text: str) -> list[tuple[str, int]]:
-    """What each line that seems to hold a real secret holds, and its number."""
-    found: dict[int, str] = {}
+    """Return a description and a line number for each line that seems to hold a real secret."""
+    description_by_line: dict[int, str] = {}
     line = 1
-    counted = 0
-    for label, (start, end) in sorted(find(text), key=lambda secret: secret[1]):
-        line += text.count("\n", counted, start)
-        counted = start
-        if not is_made_up(text[start:end]):
-            found.setdefault(line, label)
-    return [(label, line) for line, label in found.items()]
+    counted_to = 0
+    for secret in sorted(_find_secrets(text), key=lambda secret: secret.span):
+        line += text.count("\n", counted_to, secret.start)
+        counted_to = secret.start
+        if not _is_made_up(text[secret.start : secret.end]):
+            description_by_line.setdefault(line, secret.description)
+    return [(description, line) for line, description in description_by_line.items()]
 
 
 @lru_cache(maxsize=64)
-def _by_first_characters(text: str) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for _, (start, end) in find(text):
-        found.setdefault(text[start : start + 4], []).append(text[start:end])
-    return found
+def _secrets_by_prefix(text: str) -> dict[str, list[str]]:
+    """Return the secrets in a text, grouped by their first few characters."""
+    secrets_by_prefix: dict[str, list[str]] = {}
+    for secret in _find_secrets(text):
+        prefix = text[secret.start : secret.start + _PREFIX_LENGTH]
+        secrets_by_prefix.setdefault(prefix, []).append(text[secret.start : secret.end])
+    return secrets_by_prefix
 
 
 def redacted_part(part: str, whole: str) -> str:
-    """Mask an excerpt, whose end may be the start of a secret that is too short to be known."""
-    starting_with = _by_first_characters(whole)
-    for at in range(len(part) if starting_with else 0):
-        candidates = starting_with.get(part[at : at + 4], ())
-        if any(secret.startswith(part[at:].rstrip("… ")) for secret in candidates):
-            return redacted(part[:at]) + MASK * (len(part) - at)
+    """Mask the secrets in an excerpt of `whole`, even one that the excerpt's end cuts off.
+
+    What is left of a cut secret may be too short to recognise, so it is looked up in `whole`.
+    """
+    secrets_by_prefix = _secrets_by_prefix(whole)
+    if not secrets_by_prefix:
+        return redacted(part)
+    for offset in range(len(part)):
+        prefix = part[offset : offset + _PREFIX_LENGTH]
+        for secret in secrets_by_prefix.get(prefix, ()):
+            tail = part[offset:]
+            if secret.startswith(tail.rstrip("… ")):
+                return redacted(part[:offset]) + MASK * len(tail)
     return redacted(part)
 
 
 def redacted(text: str) -> str:
-    """The same text and lines, with each character of a secret replaced."""
+    """Return the text with each character of a secret masked. Its length and lines stay."""
     pieces = []
-    done = 0
-    for start, end in sorted(span for _, span in find(text)):
-        if end > done:
-            start = max(start, done)
-            pieces += [text[done:start], re.sub(r"\S", MASK, text[start:end])]
-            done = end
-    return "".join(pieces) + text[done:]
+    copied_to = 0
+    for secret in sorted(_find_secrets(text)):
+        if secret.end <= copied_to:
+            continue  # It lies within the previous secret.
+        start = max(secret.start, copied_to)
+        pieces.append(text[copied_to:start])
+        pieces.append(re.sub(r"\S", MASK, text[start : secret.end]))
+        copied_to = secret.end
+    pieces.append(text[copied_to:])
+    return "".join(pieces)
 
 
 def without_secrets(text: str) -> str:
-    """The text less its secrets, for making a name or a summary from.
+    """Return the text with its secrets taken out, for making a name or a summary from.
 
     Whatever follows a label such as `password:` goes too, even if it doesn't look like a key.
     """
-    text = re.sub(rf"(?i)({_LABEL})[ \t]*[:=：][ \t]*\S+", r"\1", text)
-    masked = redacted(text)
-    return "".join(old for old, new in zip(text, masked, strict=True) if old == new)
+    label_and_value = rf"(?i)(?P<label>{_LABEL})[ \t]*[:=：][ \t]*\S+"
+    text = re.sub(label_and_value, r"\g<label>", text)
+    kept = []
+    for original, after_masking in zip(text, redacted(text), strict=True):
+        if original == after_masking:
+            kept.append(original)
+    return "".join(kept)

@@ -4,69 +4,104 @@ import re
 from collections.abc import Iterable
 
 from memtui.model import Span
-from memtui.text.lines import line_end, split_lines
+from memtui.text.lines import ending_of, line_end, split_lines
 
 
 def normalized(text: str) -> str:
+    """Return the text with every line end as a line feed."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def splice(original: str, edited: str, newline: str = "") -> str:
-    """`edited` has line feeds only. Each line that it shares with `original` keeps its end."""
-    from difflib import SequenceMatcher
+    """Return `edited`, which has line feeds only, with the line ends of `original`.
 
+    Each line that the two share keeps its own end, and a new line gets the original's most common
+    one. `newline` is for an original that has no line end at all.
+    """
     if edited == normalized(original):
         return original
-    ends = re.findall(r"\r\n|\r|\n", original)
-    usual = max(dict.fromkeys(ends), key=ends.count, default=newline or "\n")
-    if len(set(ends)) < 2:
-        return edited.replace("\n", usual)
-    old, new = normalized(original).split("\n"), edited.split("\n")
-    new_ends = [usual] * len(new)
-    for _, i, i_end, j, j_end in SequenceMatcher(None, old, new).get_opcodes():
-        for was, now in zip(range(i, min(i_end, len(ends))), range(j, j_end), strict=False):
-            new_ends[now] = ends[was]
+    old_ends = re.findall(r"\r\n|\r|\n", original)
+    distinct_ends = list(dict.fromkeys(old_ends))
+    usual_end = max(distinct_ends, key=old_ends.count, default=newline or "\n")
+    if len(distinct_ends) < 2:
+        return edited.replace("\n", usual_end)
+
+    old_lines = normalized(original).split("\n")
+    new_lines = edited.split("\n")
+    new_ends = [usual_end] * len(new_lines)
+    for old_index, new_index in _pair_up_lines(old_lines, new_lines):
+        if old_index < len(old_ends):  # The last line has no end.
+            new_ends[new_index] = old_ends[old_index]
     new_ends[-1] = ""
-    result = ""
-    for line, end in zip(new, new_ends, strict=True):
-        # A lone CR and the next, empty line's LF would read as one line end.
-        result += "\r\n" if not line and end == "\n" and result.endswith("\r") else line + end
-    return result
+    return _join_lines(new_lines, new_ends)
+
+
+def _pair_up_lines(old_lines: list[str], new_lines: list[str]) -> list[tuple[int, int]]:
+    """Return the old and the new index of each line that an edit kept, or changed in place."""
+    from difflib import SequenceMatcher
+
+    pairs: list[tuple[int, int]] = []
+    matcher = SequenceMatcher(None, old_lines, new_lines)
+    for _, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
+        pairs += zip(range(old_start, old_stop), range(new_start, new_stop), strict=False)
+    return pairs
+
+
+def _join_lines(lines: list[str], ends: list[str]) -> str:
+    """Join the lines into one text, each followed by its own line end."""
+    text = ""
+    for line, end in zip(lines, ends, strict=True):
+        if not line and end == "\n" and text.endswith("\r"):
+            # A lone CR and the next, empty line's LF would read as one line end.
+            text += "\r\n"
+        else:
+            text += line + end
+    return text
 
 
 def with_replaced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
     """Put new text in the place of each span. The spans don't overlap."""
     pieces = []
-    done = 0
-    for (start, end), new in sorted(replacements):
-        pieces += [text[done:start], new]
-        done = end
-    return "".join(pieces) + text[done:]
+    copied_to = 0
+    for (start, end), new_text in sorted(replacements):
+        pieces.append(text[copied_to:start])
+        pieces.append(new_text)
+        copied_to = end
+    pieces.append(text[copied_to:])
+    return "".join(pieces)
 
 
 def append_line(text: str, line: str) -> str:
     """Add a last line, and keep the text's habit of ending with a line end or without."""
     newline = line_end(text)
     line = line.replace("\n", newline)
-    return text + newline + line if text and not text.endswith("\n") else text + line + newline
+    if text and not text.endswith("\n"):
+        return text + newline + line
+    return text + line + newline
 
 
 def replace_line(text: str, number: int, content: str) -> str:
+    """Give line `number` new content. It keeps its line end."""
     lines = split_lines(text)
-    old = lines[number - 1]
-    lines[number - 1] = content + old[len(old.rstrip("\r\n")) :]
+    index = number - 1
+    lines[index] = content + ending_of(lines[index])
     return "".join(lines)
 
 
 def remove_lines(text: str, numbers: set[int]) -> str:
-    kept = "".join(line for at, line in enumerate(split_lines(text), 1) if at not in numbers)
-    return kept if text.endswith("\n") else re.sub(r"\r?\n\Z", "", kept)
+    """Remove the lines with these numbers. A text that ended without a line end still does."""
+    lines = split_lines(text)
+    kept = "".join(line for number, line in enumerate(lines, 1) if number not in numbers)
+    if text.endswith("\n"):
+        return kept
+    return re.sub(r"\r?\n\Z", "", kept)
 
 
 def move_line(text: str, number: int, to: int) -> str:
-    """Make line `number` line `to`. Line ends stay in their places."""
+    """Move line `number` so that it becomes line `to`. Line ends stay in their places."""
     lines = split_lines(text)
     contents = [line.rstrip("\r\n") for line in lines]
-    ends = [line[len(content) :] for line, content in zip(lines, contents, strict=True)]
-    contents.insert(to - 1, contents.pop(number - 1))
+    ends = [ending_of(line) for line in lines]
+    moved = contents.pop(number - 1)
+    contents.insert(to - 1, moved)
     return "".join(content + end for content, end in zip(contents, ends, strict=True))
