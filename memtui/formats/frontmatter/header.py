@@ -8,11 +8,16 @@ MAX_NESTING = 64
 MAX_LENGTH = 65_536
 TOO_COMPLEX = f"it has over {MAX_NESTING} levels or {MAX_LENGTH:,} characters"
 
-_FENCED = re.compile(r"(?ms)\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*\r?(?:\n|\Z)")
-_FIRST_KEY = re.compile(r"""(?:[ \t]*+(?:#.*+)?\r?\n)*+[ \t]*(?:\{|["']?[\w.-]+["']?[:：])""")
+_FENCED = re.compile(r"(?ms)\ufeff?---[ \t]*\r?\n(?P<content>.*?)^---[ \t]*\r?(?:\n|\Z)")
+_FIRST_KEY = re.compile(
+    r"(?:[ \t]*+(?:#.*+)?\r?\n)*+"  # Any blank lines and comments,
+    r"""[ \t]*(?:\{|["']?[\w.-]+["']?[:：])"""  # and then a brace, or a key with its colon.
+)
 
 
 class Header(NamedTuple):
+    """The keys that were read from a file's frontmatter, with the lines that they stand on."""
+
     values: Mapping[str, object]
     lines: Mapping[str, int]  # The line of each key.
     items: Mapping[str, Sequence[int]]  # The lines of each key's list items.
@@ -24,42 +29,59 @@ class Header(NamedTuple):
 
     @property
     def after(self) -> int:
-        return self.end + 3
+        """The offset just past the closing fence."""
+        return self.end + len("---")
 
 
 Reader = Callable[[str], Header | None]
 Value = bool | str | list[str]
 
 
-def frontmatter_end(text: str) -> int:
-    """Where the frontmatter ends, or 0 if there is none. Prose between two rulers is none.
+def unreadable_header(start: int, end: int, error: str, error_line: int = 0) -> Header:
+    """Return a header with no keys, for frontmatter that is there but can't be read."""
+    return Header(
+        values={}, lines={}, items={}, start=start, end=end, error=error, error_line=error_line
+    )
 
-    This is for all code that needs no particular agent's reading of it.
+
+def frontmatter_end(text: str) -> int:
+    """Return the offset where the frontmatter ends, or 0 if the text has none.
+
+    Prose between two rulers isn't frontmatter. This is for all code that needs no particular
+    agent's reading of it.
     """
     fenced = _FENCED.match(text)
     if not fenced:
         return 0
-    keys = fenced[1]
-    if keys.strip() and not _FIRST_KEY.match(keys):
+    content = fenced["content"]
+    is_prose = content.strip() and not _FIRST_KEY.match(content)
+    if is_prose:
         return 0
     return fenced.end()
 
 
 def body_start(text: str, header: Header | None) -> int:
-    """Where the body's first line starts."""
+    """Return the offset where the body starts: past the closing fence and its line end, if any."""
     if not header:
         return 0
-    rest = re.compile(r"[ \t]*\r?\n").match(text, header.after)
-    return rest.end() if rest else header.after
+    rest_of_fence_line = re.compile(r"[ \t]*\r?\n").match(text, header.after)
+    if rest_of_fence_line:
+        return rest_of_fence_line.end()
+    return header.after
 
 
 def split_commas(text: str) -> list[str]:
-    """The pieces between commas that are outside braces."""
-    pieces, depth, start = [], 0, 0
+    """Split a text at the commas that are outside braces, so that `*.{ts,js}` stays whole."""
+    pieces = []
+    piece_start = 0
+    open_braces = 0
     for mark in re.finditer(r"[{},]", text):
-        if mark[0] != ",":
-            depth = max(0, depth + (1 if mark[0] == "{" else -1))
-        elif not depth:
-            pieces.append(text[start : mark.start()])
-            start = mark.end()
-    return [*pieces, text[start:]]
+        if mark[0] == "{":
+            open_braces += 1
+        elif mark[0] == "}":
+            open_braces = max(0, open_braces - 1)
+        elif open_braces == 0:
+            pieces.append(text[piece_start : mark.start()])
+            piece_start = mark.end()
+    pieces.append(text[piece_start:])
+    return pieces

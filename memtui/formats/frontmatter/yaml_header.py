@@ -1,255 +1,226 @@
-"""Frontmatter read as YAML 1.2, with a second try after a repair. Claude Code reads it so."""
+"""Frontmatter read as YAML 1.2: leniently, with a second try after a repair, or strictly.
+
+A row is an index into the frontmatter's own lines, as YAML counts them. A line is a line number in
+the file.
+"""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from memtui.formats.frontmatter.header import MAX_LENGTH, MAX_NESTING, TOO_COMPLEX, Header
+from memtui.formats.frontmatter.header import TOO_COMPLEX, Header, unreadable_header
+from memtui.formats.frontmatter.yaml_nodes import (
+    Entry,
+    TooComplex,
+    compose,
+    entries_of,
+    flatten_list,
+    is_scalar,
+    is_sequence,
+    scalar_value,
+)
 from memtui.model import Span
 from memtui.text.lines import JS_SPACE, line_at
 
 if TYPE_CHECKING:
-    from yaml import Node
+    from yaml import Node, YAMLError
 
-_OPENING = re.compile(f"\ufeff?---[{JS_SPACE}]*\n")
-_VALUE_WITH_TAG = re.compile(r"(?m)^([ \t]*(?:[\w-]+:|-)[ \t]+)([!\[].*)")
-_TAG = re.compile(r""""[^"]*"|'[^']*'|(?P<lead>^|[\[,] *)(?P<tag>![^\s!<][^\s\[\]{},]*)""")
-_NOT_TEXT = r"~|null|Null|NULL|[-+]?(\.?\d[\d.]*([eE][-+]?\d+)?|\.inf)|\.nan|0x[\da-fA-F]+|0o[0-7]+"
-
-
-class _TooComplex(Exception):
-    pass
-
-
-class FlowMapping(NamedTuple):
-    """A mapping in braces. Offsets are into the file's text."""
-
-    prefix: str  # How the names of its keys start, if it is a key's value.
-    start: int  # Just past its opening brace.
-    entries: dict[str, tuple[int, int, int]]  # Where each key and its value start, and end.
-
-
-def _fenced(text: str) -> Span | None:
-    opening = _OPENING.match(text)
-    end = text.find("---", opening.end()) if opening else -1
-    return (opening.end(), end) if opening and end >= 0 else None
+_OPENING_FENCE = re.compile(f"\ufeff?---[{JS_SPACE}]*\n")
+_KEY_WITH_VALUE = r"([A-Za-z_-]+):\s+(\S.*)"
+_QUOTED_VALUE = r"""(["']).*\1(\s+#.*)?"""  # A comment may follow it.
+_YAML_SYNTAX = r"[{}\[\]*&#!|>%@`]|: "
 
 
 @lru_cache(maxsize=4096)
 def read(text: str) -> Header | None:
-    if not (span := _fenced(text)):
+    """Read a file's frontmatter as YAML, leniently. Return None if it has none.
+
+    If it is invalid even after a repair, the header has no keys and holds the error.
+    """
+    span = _find_frontmatter(text)
+    if not span:
         return None
     import yaml
 
     start, end = span
-    source = text[start:end]
     try:
-        try:
-            root = _compose(source)
-        except yaml.YAMLError:
-            root = _compose("\n".join(map(_repaired, source.split("\n"))))
-        return _header(root, text, start, end)
+        root = _compose_or_repair(text[start:end])
     except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        line = min(line_at(text, start) + (mark.line if mark else 0), line_at(text, end - 1))
-        problem = str(getattr(error, "problem", None) or error)
-        return Header({}, {}, {}, start, end, problem, error_line=line)
-    except _TooComplex:
-        return Header({}, {}, {}, start, end, TOO_COMPLEX)
-
-
-def _strictly(text: str) -> "tuple[Node | None, int] | None":
-    """The frontmatter's root and its offset, if it is valid YAML as it stands."""
-    import yaml
-
-    fenced = re.match(r"(?ms)\ufeff?---[ \t]*\r?\n(.*?)^---", text)
-    try:
-        return (_compose(fenced[1]), fenced.start(1)) if fenced else (None, 0)
-    except (yaml.YAMLError, _TooComplex):
-        return None
+        return _header_for_error(error, text, start, end)
+    except TooComplex:
+        return unreadable_header(start, end, TOO_COMPLEX)
+    return _build_header(root, text, start, end)
 
 
 def read_strictly(text: str, start: int, end: int) -> Header | None:
-    """What stands between two fences, or None unless it is valid YAML with no key twice."""
+    """Read the frontmatter in `text[start:end]`, if it is valid YAML that has no key twice."""
     import yaml
 
     try:
-        root = _compose(text[start:end], odd_tags=False)
-    except (yaml.YAMLError, _TooComplex):
+        root = compose(text[start:end], drop_tags=False)
+    except (yaml.YAMLError, TooComplex):
         return None
-    names = [name for name, _, _ in _entries(root)]
-    return _header(root, text, start, end) if len(set(names)) == len(names) else None
-
-
-def outline(text: str) -> dict[str, object] | None:
-    """Each key's whole value, to be compared across an edit. None if it isn't valid YAML."""
-    if not (parsed := _strictly(text)):
+    names = [entry.name for entry in entries_of(root)]
+    has_repeated_key = len(set(names)) < len(names)
+    if has_repeated_key:
         return None
-    digests: dict[int, int] = {}  # By node, as aliases can repeat one without end.
-
-    def digest(node: "Node") -> int:
-        if id(node) not in digests:
-            digests[id(node)] = 0
-            parts = [] if isinstance(node.value, str) else node.value
-            inner = (digest(n) for p in parts for n in (p if isinstance(p, tuple) else [p]))
-            digests[id(node)] = hash((node.tag, tuple(inner) if parts else str(node.value)))
-        return digests[id(node)]
-
-    entries = _entries(parsed[0])
-    return {name: digest(value) for name, _, value in entries if not _opens(name, value)}
+    return _build_header(root, text, start, end)
 
 
-def flow_mapping(text: str, key: str) -> FlowMapping | None:
-    """The mapping that has the key or would get it, if that one is written in braces."""
-    root, offset = _strictly(text) or (None, 0)
-    parents = [("", root), *((name + ".", value) for name, _, value in _entries(root))]
-    for prefix, node in reversed(parents):
-        if not (node and _kind(node) == "mapping" and key.startswith(prefix)):
-            continue
-        if not getattr(node, "flow_style", False):
-            return None
-        spans = {
-            str(name.value): (name.start_mark.index, value.start_mark.index, value.end_mark.index)
-            for name, value in node.value
-        }
-        entries = {name: (offset + a, offset + b, offset + c) for name, (a, b, c) in spans.items()}
-        return FlowMapping(prefix, text.index("{", offset + node.start_mark.index) + 1, entries)
-    return None
+def _find_frontmatter(text: str) -> Span | None:
+    """Return the span between the opening `---` and the next one, even one within a line."""
+    opening = _OPENING_FENCE.match(text)
+    if not opening:
+        return None
+    start = opening.end()
+    end = text.find("---", start)
+    if end == -1:
+        return None
+    return start, end
 
 
-def _compose(source: str, odd_tags: bool = True) -> "Node | None":
-    """Nodes only: nothing is constructed, so no tag or odd date can run code or raise."""
+def _compose_or_repair(source: str) -> "Node | None":
+    """Parse YAML into its root node. If that fails, repair each line and try once more."""
     import yaml
 
-    # The scanner reads ahead through a run of brackets, and gives up before any can be counted.
-    if len(source) > MAX_LENGTH or "[" * (MAX_NESTING + 1) in "".join(source.split()):
-        raise _TooComplex
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    # PyYAML stumbles over these, where the agent's parser doesn't.
-    source = re.sub(r"(?m)^([\w-]+:)\t", r"\1 ", source)
-    source = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", "?", source)
-    source = _VALUE_WITH_TAG.sub(_without_tags, source) if odd_tags and "!" in source else source
-    depth = 0
-    for event in yaml.parse(source, loader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_NESTING:
-            raise _TooComplex
-    root: Node | None = yaml.compose(source, loader)
-    return root
+    try:
+        return compose(source)
+    except yaml.YAMLError:
+        repaired_lines = [_repair_line(line) for line in source.split("\n")]
+        return compose("\n".join(repaired_lines))
 
 
-def _without_tags(line: re.Match[str]) -> str:
-    """To the agent's parser, `!name` is a tag that it drops, and `!*` or `!.` is an error."""
+def _repair_line(line: str) -> str:
+    """Mend two common slips in a line of YAML.
 
-    def blank(found: re.Match[str]) -> str:
-        if not (tag := found["tag"]):
-            return found[0]
-        if not re.match(r"![A-Za-z0-9-]", tag):
-            return found["lead"] + "@" + tag[1:]
-        is_whole_item = found.string[found.end() :].lstrip()[:1] in (",", "]") and found["lead"]
-        return found["lead"] + ("~" if is_whole_item else " ").ljust(len(tag))
-
-    return line[1] + _TAG.sub(blank, line[2], count=line[2][0] == "!")
-
-
-def _repaired(line: str) -> str:
-    import yaml
-
-    match = re.fullmatch(r"([A-Za-z_-]+):\s+(\S.*)", line.rstrip())
-    if not match:
-        return re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line)
-    key, value = match.groups()
-    if re.fullmatch(r"""(["']).*\1(\s+#.*)?""", value):
+    A top-level value that holds YAML's own syntax, as `*.ts` does, is put in quotes. Tabs that
+    indent a line become two spaces each.
+    """
+    key_with_value = re.fullmatch(_KEY_WITH_VALUE, line.rstrip())
+    if not key_with_value:
+        content = line.lstrip("\t")
+        tab_count = len(line) - len(content)
+        return "  " * tab_count + content
+    key, value = key_with_value.groups()
+    if re.fullmatch(_QUOTED_VALUE, value) or _is_list_in_brackets(value):
         return line
-    if value.startswith("["):
-        try:
-            if isinstance(_compose(value), yaml.SequenceNode):
-                return line
-        except yaml.YAMLError:
-            pass
-    if not re.search(r"[{}\[\]*&#!|>%@`]|: ", value):
+    if not re.search(_YAML_SYNTAX, value):
         return line
     escaped = value.replace("\\", "\\\\").replace('"', '\\"')
     return f'{key}: "{escaped}"'
 
 
-def _opens(name: str, value: "Node") -> bool:
-    return _kind(value) == "mapping" and "." not in name
+def _is_list_in_brackets(value: str) -> bool:
+    """Whether a value is a valid YAML list of the form `[a, b]`."""
+    import yaml
+
+    if not value.startswith("["):
+        return False
+    try:
+        return isinstance(compose(value), yaml.SequenceNode)
+    except yaml.YAMLError:
+        return False
 
 
-def _entries(node: "Node | None", prefix: str = "") -> Iterator[tuple[str, "Node", "Node"]]:
-    """Each key's name, node and value. Keys one level down are named `parent.child`."""
-    for key, value in node.value if node and _kind(node) == "mapping" else ():
-        if isinstance(key.value, str):
-            yield (name := prefix + key.value), key, value
-            yield from _entries(value, name + ".") if _opens(name, value) else ()
+def _header_for_error(error: "YAMLError", text: str, start: int, end: int) -> Header:
+    """Return a header that holds the parser's message, and the line of the file that it is about.
+
+    That line is never past the frontmatter, which is `text[start:end]`.
+    """
+    line = line_at(text, start)
+    mark = getattr(error, "problem_mark", None)
+    if mark:
+        line += mark.line
+    last_line = line_at(text, end - 1)
+    message = str(getattr(error, "problem", None) or error)
+    return unreadable_header(start, end, message, error_line=min(line, last_line))
 
 
-def _last_line(rows: list[str], value: "Node", key_row: int, next_row: int) -> int:
-    """The last row before the next key, less the comments that lead up to that key."""
-    is_block_text = getattr(value, "style", None) in ("|", ">")
-    end = min(next_row, value.end_mark.line) if is_block_text else next_row
-    ignored = ("",) if is_block_text else ("", "#")
-    own = (row for row in range(end - 1, key_row, -1) if rows[row].strip()[:1] not in ignored)
-    return next(own, key_row)
+class _Rows:
+    """The frontmatter's lines as YAML counts them, with their numbers in the file.
+
+    The two can differ, because YAML also ends a line at a lone CR.
+    """
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        source = text[start:end]
+        self.texts = re.split(r"\r\n|\r|\n", source)
+        line = line_at(text, start)
+        self._line_by_row = [line]
+        for line_end in re.findall(r"\r\n|\r|\n", source):
+            if line_end != "\r":
+                line += 1
+            self._line_by_row.append(line)
+
+    def line_of(self, row: int) -> int:
+        """Return a row's line number in the file. A row past the end counts as the last one."""
+        last_row = len(self._line_by_row) - 1
+        return self._line_by_row[min(row, last_row)]
 
 
-def _header(root: "Node | None", text: str, start: int, end: int) -> Header:
-    """Nested lists are made flat."""
+def _build_header(root: "Node | None", text: str, start: int, end: int) -> Header:
+    """Gather the value and the lines of each key from the parsed YAML of `text[start:end]`.
+
+    Nested lists are made flat. A mapping's own value is None, and its keys are `parent.child`.
+    """
+    rows = _Rows(text, start, end)
+    entries = list(entries_of(root))
+    next_key_rows = _find_next_key_rows(entries, row_count=len(rows.texts))
     values: dict[str, object] = {}
-    lines: dict[str, int] = {}
+    key_lines: dict[str, int] = {}
     last_lines: dict[str, int] = {}
-    items: dict[str, list[int]] = {}
-    # YAML also ends a line at a lone CR, which isn't how lines are numbered here.
-    pieces = re.split(r"(\r\n|\r|\n)", text[start:end])
-    rows, ends = pieces[::2], (found != "\r" for found in pieces[1::2])
-    numbers = list(accumulate(ends, initial=line_at(text, start)))
-
-    def number(row: int) -> int:
-        return numbers[min(row, len(numbers) - 1)]
-
-    entries = list(_entries(root))
-    starts = sorted({(key.start_mark.line, key.start_mark.column) for _, key, _ in entries})
-    outer = [row for row, column in starts if column == starts[0][1]]
-    inner = [row for row, _ in starts]
-    for name, key, value in entries:
-        row, following = key.start_mark.line, inner if "." in name else outer
-        at = bisect_right(following, row)
-        next_row = following[at] if at < len(following) else len(rows)
-        lines[name], last_lines[name] = number(row), number(_last_line(rows, value, row, next_row))
-        values[name] = _scalar(value) if _kind(value) == "scalar" else None
-        if _kind(value) == "sequence":
-            leaves = _leaves(value)
-            values[name] = [_scalar(leaf) for leaf in leaves]
-            items[name] = [number(leaf.start_mark.line) for leaf in leaves]
-    return Header(values, lines, items, start, end, last_lines=last_lines)
+    item_lines: dict[str, list[int]] = {}
+    for entry, next_key_row in zip(entries, next_key_rows, strict=True):
+        name = entry.name
+        key_lines[name] = rows.line_of(entry.key.start_mark.line)
+        last_lines[name] = rows.line_of(_last_row_of(entry, rows.texts, next_key_row))
+        if is_scalar(entry.value):
+            values[name] = scalar_value(entry.value)
+        elif is_sequence(entry.value):
+            items = flatten_list(entry.value)
+            values[name] = [scalar_value(item) for item in items]
+            item_lines[name] = [rows.line_of(item.start_mark.line) for item in items]
+        else:
+            values[name] = None
+    return Header(values, key_lines, item_lines, start, end, last_lines=last_lines)
 
 
-def _kind(node: "Node") -> str:
-    return getattr(node, "id", "")
+def _find_next_key_rows(entries: list[Entry], row_count: int) -> list[int]:
+    """Return, for each entry, the row of the key that ends it, or `row_count` if none does.
+
+    A top-level entry ends at the next top-level key, and a nested one at the next key of any level.
+    """
+    if not entries:
+        return []
+    marks = [entry.key.start_mark for entry in entries]
+    key_positions = sorted((mark.line, mark.column) for mark in marks)
+    _, top_level_column = key_positions[0]
+    all_key_rows = [row for row, _ in key_positions]
+    top_level_rows = [row for row, column in key_positions if column == top_level_column]
+
+    next_key_rows = []
+    for entry in entries:
+        is_nested = "." in entry.name
+        key_rows = all_key_rows if is_nested else top_level_rows
+        next_index = bisect_right(key_rows, entry.key.start_mark.line)
+        if next_index < len(key_rows):
+            next_key_rows.append(key_rows[next_index])
+        else:
+            next_key_rows.append(row_count)
+    return next_key_rows
 
 
-def _leaves(sequence: "Node") -> list["Node"]:
-    leaves, pending, seen = [], [sequence], set()
-    while pending:
-        node = pending.pop()
-        if isinstance(node.value, str):
-            leaves.append(node)
-        elif _kind(node) == "sequence" and id(node) not in seen:
-            seen.add(id(node))  # An alias may repeat a list, or hold itself.
-            pending += reversed(node.value)
-    return leaves
-
-
-def _scalar(node: "Node") -> object:
-    text: str = node.value
-    if getattr(node, "style", None):
-        return text
-    if text in ("true", "True", "TRUE", "false", "False", "FALSE"):
-        return text[0] in "tT"
-    is_other = text.count(".") < 2 and re.fullmatch(_NOT_TEXT, text)
-    return None if not text or is_other else text
+def _last_row_of(entry: Entry, rows: list[str], next_key_row: int) -> int:
+    """Return the last row of an entry, less the blank rows and comments before the next key."""
+    key_row: int = entry.key.start_mark.line
+    is_block_text = getattr(entry.value, "style", None) in ("|", ">")
+    end_row = next_key_row
+    if is_block_text:
+        end_row = min(next_key_row, entry.value.end_mark.line)
+    for row in reversed(range(key_row + 1, end_row)):
+        content = rows[row].strip()
+        is_comment = content.startswith("#") and not is_block_text
+        if content and not is_comment:
+            return row
+    return key_row
