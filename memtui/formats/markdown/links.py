@@ -12,22 +12,36 @@ from urllib.parse import quote, unquote
 from memtui.formats.markdown import structure
 from memtui.model import Span
 
+# How a target is written: as it is, in `<angle brackets>`, or in an attribute of an HTML tag.
 Style = Literal["plain", "angle", "html"]
 
-_BRACKET = re.compile(r"\\.|[\[\]]")
-_TITLE = r"""(?:"[^"\n]*"|'[^'\n]*')"""
-# A model reads `(my file.md)` as a link, so unlike CommonMark a target may hold spaces.
-_BARE_TARGET = rf"(?:\\[()]|[^()\s]|\([^()\n]*+\)| ++(?!{_TITLE}\s*\)|\)))*+"
-_TARGET = re.compile(
-    rf"\(\s*+(?:<(?P<angle>[^<>\n]*+)>|(?P<plain>{_BARE_TARGET}))\s*+{_TITLE}?\s*+\)"
+_MAY_HOLD_LINK = r"\]\(|\]:|\s(?:src|href)\s*="
+_ESCAPE_OR_BRACKET = re.compile(r"\\.|[\[\]]")
+_TOOLTIP = r"""(?:"[^"\n]*"|'[^'\n]*')"""
+_ANGLE_TARGET = r"<(?P<angle>[^<>\n]*+)>"
+_BARE_TARGET = (
+    r"(?:\\[()]"  # An escaped parenthesis,
+    r"|[^()\s]"  # an ordinary character,
+    r"|\([^()\n]*+\)"  # a pair of parentheses,
+    # or spaces within it. Unlike CommonMark, a model reads `(my file.md)` as a link.
+    rf"| ++(?!{_TOOLTIP}\s*\)|\)))*+"
 )
-_DEFINED_TARGET = re.compile(r"\]:\s*+(?:<(?P<angle>[^<>\n]*+)>|(?P<plain>\S++))")
+_INLINE_TARGET = re.compile(
+    rf"\(\s*+(?:{_ANGLE_TARGET}|(?P<plain>{_BARE_TARGET}))\s*+{_TOOLTIP}?\s*+\)"
+)
+_DEFINED_TARGET = re.compile(rf"\]:\s*+(?:{_ANGLE_TARGET}|(?P<plain>\S++))")
+_REFERENCE = r"\[(?P<label>[^\[\]]++)\](?!\()"  # Words in brackets, with no `(target)` after them.
 _TAG = re.compile(r"<[A-Za-z][^<>]*+>")
-_TAG_TARGET = re.compile(r"""\s(?:src|href)\s*=\s*(["'])(?P<html>.*?)\1""")
+_TAG_TARGET = re.compile(r"""\s(?:src|href)\s*=\s*(["'])(?P<target>.*?)\1""")
 _TAG_ANCHOR = re.compile(r"""\s(?:id|name)\s*=\s*(["'])(?P<anchor>.*?)\1""")
+_EXTENSION_AND_QUERY = r"(?P<extension>\.\w+)\?.*"
+_ESCAPED_MARK = r"\\(?P<mark>[()\[\]_*])"
+_URL_START = r"[A-Za-z][\w+.-]*:|//"
 
 
 class Link(NamedTuple):
+    """A link or an image: what it points to, and where that is written."""
+
     target: str  # As it is written.
     start: int  # Where the target stands in the text.
     line: int
@@ -37,135 +51,192 @@ class Link(NamedTuple):
 
     @property
     def end(self) -> int:
+        """Where the target ends in the text."""
         return self.start + len(self.target)
 
     @property
     def written_path(self) -> str:
         """The target without its anchor, and without a query such as `?raw=true`."""
         without_anchor = self.target.partition("#")[0]
-        return re.sub(r"(\.\w+)\?.*", r"\1", without_anchor)
+        return re.sub(_EXTENSION_AND_QUERY, r"\g<extension>", without_anchor)
 
     @property
     def path(self) -> str:
-        """The file that it names. Empty for a link within its own file."""
-        unescaped = re.sub(r"\\([()\[\]_*])", r"\1", self.written_path)
+        """The file that it names, with escapes undone. Empty for a link within its own file."""
+        unescaped = re.sub(_ESCAPED_MARK, r"\g<mark>", self.written_path)
         return unquote(unescaped, errors="surrogateescape")
 
     @property
     def anchor(self) -> str:
-        return unquote(self.target.partition("#")[2])
+        """What follows the `#` in the target, with escapes such as `%20` undone."""
+        _, _, anchor = self.target.partition("#")
+        return unquote(anchor)
 
     @property
     def is_address(self) -> bool:
-        return bool(re.match(r"[A-Za-z][\w+.-]*:|//", self.target))
+        """Whether the target is a URL, such as `https://...` or `mailto:...`, and not a path."""
+        return bool(re.match(_URL_START, self.target))
 
     def spell(self, path: str) -> str:
-        """Write a path so that it can stand in this link."""
-        special = r"[%#]" if self.style == "angle" else r"""[\s()%#"']"""
-        return re.sub(special, lambda found: quote(found[0]), path)
+        """Percent-encode those characters of a path that couldn't stand in this link's target."""
+        special_character = r"""[\s()%#"']"""
+        if self.style == "angle":
+            special_character = r"[%#]"  # Angle brackets protect the others.
+        return re.sub(special_character, lambda match: quote(match[0]), path)
 
 
 class Definition(NamedTuple):
-    """A footnote, or the target of links of the form `[title][label]`."""
+    """A footnote, or the target of links of the form `[title][label]`. It spans whole lines."""
 
-    label: str
+    label: str  # A footnote's starts with `^`.
     start: int
     end: int
+
+    @property
+    def is_footnote(self) -> bool:
+        return self.label.startswith("^")
+
+
+class Anchor(NamedTuple):
+    """A place in a text that a link can point to, as `#name`."""
+
+    start: int
+    name: str
 
 
 @lru_cache(maxsize=4096)
 def links(text: str) -> tuple[Link, ...]:
-    """Every link and image, in order."""
-    if not re.search(r"\]\(|\]:|\s(?:src|href)\s*=", text):
+    """Return every link and image that is outside code and comments, in the text's order."""
+    if not re.search(_MAY_HOLD_LINK, text):
         return ()
     prose = structure.without_code(text, comments=True)
-    found = [*_inline_links(text, prose), *_defined_links(text), *_tag_links(prose)]
-    found.sort(key=lambda link: link.start)
-    starts = structure.line_starts(text)
-    return tuple(link._replace(line=bisect_right(starts, link.start)) for link in found)
+    unnumbered = [*_find_inline_links(text, prose), *_find_defined_links(text)]
+    unnumbered += _find_tag_links(prose)
+    unnumbered.sort(key=lambda link: link.start)
+
+    line_starts = structure.line_starts(text)
+    numbered = []
+    for link in unnumbered:
+        line = bisect_right(line_starts, link.start)
+        numbered.append(link._replace(line=line))
+    return tuple(numbered)
 
 
-def _inline_links(text: str, prose: str) -> Iterator[Link]:
-    opened = []
-    for bracket in _BRACKET.finditer(prose):
+def _find_inline_links(text: str, prose: str) -> Iterator[Link]:
+    """Yield the links of the form `[title](target)`. `prose` is the text with its code blanked."""
+    open_brackets = []
+    for bracket in _ESCAPE_OR_BRACKET.finditer(prose):
         if bracket[0] == "[":
-            opened.append(bracket.start())
-        elif bracket[0] == "]" and opened:
-            start = opened.pop()
-            target = _TARGET.match(prose, bracket.end())
+            open_brackets.append(bracket.start())
+        elif bracket[0] == "]" and open_brackets:
+            link_start = open_brackets.pop()
+            target = _INLINE_TARGET.match(prose, bracket.end())
             if target:
-                title = text[start + 1 : bracket.start()]
-                yield _link(text, target)._replace(whole=(start, target.end()), title=title)
+                title = text[link_start + 1 : bracket.start()]
+                link = _link_for_target(text, target)
+                yield link._replace(whole=(link_start, target.end()), title=title)
 
 
-def _defined_links(text: str) -> Iterator[Link]:
+def _find_defined_links(text: str) -> Iterator[Link]:
+    """Yield the links of the form `[label]: target`."""
     for definition in definitions(text):
+        if definition.is_footnote:
+            continue
         target = _DEFINED_TARGET.search(text, definition.start, definition.end)
-        if target and not definition.label.startswith("^"):
-            yield _link(text, target)
+        if target:
+            yield _link_for_target(text, target)
 
 
-def _link(text: str, target: re.Match[str]) -> Link:
+def _link_for_target(text: str, target: re.Match[str]) -> Link:
+    """Make a link from a matched target, plain or in angle brackets. Its line is left at 0."""
     style: Style = "plain" if target["angle"] is None else "angle"
-    start, end = target.span(style)
-    return Link(text[start:end], start, 0, style)
+    start, end = target.span(style)  # The groups are named after the styles.
+    return Link(text[start:end], start, line=0, style=style)
 
 
-def _tag_links(prose: str) -> Iterator[Link]:
+def _find_tag_links(prose: str) -> Iterator[Link]:
+    """Yield a link for each `src` or `href` in an HTML tag. Its line is left at 0."""
     for tag in _TAG.finditer(prose):
-        for target in _TAG_TARGET.finditer(prose, *tag.span()):
-            yield Link(target["html"], target.start("html"), 0, "html")
+        for attribute in _TAG_TARGET.finditer(prose, tag.start(), tag.end()):
+            yield Link(attribute["target"], attribute.start("target"), line=0, style="html")
 
 
 def definitions(text: str) -> list[Definition]:
+    """Return a text's footnotes and link definitions, each without the blank lines after it."""
     if "]:" not in text:
         return []
-    starts = structure.line_starts(text)
-    found = []
+    line_starts = structure.line_starts(text)
+
+    def is_blank(line_index: int) -> bool:
+        line = text[line_starts[line_index] : line_starts[line_index + 1]]
+        return not line.strip()
+
+    all_definitions = []
     for token in structure.extended_blocks(text):
         if not token.map or token.type not in ("definition", "footnote_reference_open"):
             continue
-        label = _as_label(token.meta["label"])
+        label = _normalize_label(token.meta["label"])
         if token.type == "footnote_reference_open":
             label = "^" + label
-        first, last = token.map
-        while not text[starts[last - 1] : starts[last]].strip():
-            last -= 1
-        found.append(Definition(label, starts[first], starts[last]))
-    return found
+        first_line, end_line = token.map
+        while is_blank(end_line - 1):
+            end_line -= 1
+        all_definitions.append(Definition(label, line_starts[first_line], line_starts[end_line]))
+    return all_definitions
 
 
 def labels_used(text: str) -> set[str]:
-    """The labels of the footnotes and definitions that a text may refer to."""
+    """Return the labels of the footnotes and definitions that a text may refer to.
+
+    Any words in square brackets count, unless they start an inline link or a definition.
+    """
     prose = structure.without_code(text, comments=True)
-    defined_at = {prose.find("[", definition.start) for definition in definitions(text)}
-    brackets = re.finditer(r"\[([^\[\]]++)\](?!\()", prose)
-    return {
-        _as_label(text[found.start(1) : found.end(1)])
-        for found in brackets
-        if found.start() not in defined_at
-    }
+    defining_brackets = {prose.find("[", definition.start) for definition in definitions(text)}
+    labels = set()
+    for reference in re.finditer(_REFERENCE, prose):
+        if reference.start() not in defining_brackets:
+            start, end = reference.span("label")
+            labels.add(_normalize_label(text[start:end]))
+    return labels
 
 
-def _as_label(written: str) -> str:
+def _normalize_label(written: str) -> str:
+    """Return a label in the form in which labels are compared: lower case, with single spaces."""
     return " ".join(written.lower().split())
 
 
-def anchors(text: str) -> list[tuple[int, str]]:
-    """Where each heading and named tag starts, and its anchor as GitHub makes it."""
-    starts = structure.line_starts(text)
-    seen = Counter[str]()
-    found = []
-    for token, content in pairwise(structure.extended_blocks(text)):
+def anchors(text: str) -> list[Anchor]:
+    """Return the anchors of a text's headings and named HTML tags, in the text's order."""
+    return sorted([*_find_heading_anchors(text), *_find_tag_anchors(text)])
+
+
+def _find_heading_anchors(text: str) -> Iterator[Anchor]:
+    """Yield each heading's anchor as GitHub makes it. A repeated one gets `-1`, then `-2`."""
+    line_starts = structure.line_starts(text)
+    times_seen = Counter[str]()
+    for token, next_token in pairwise(structure.extended_blocks(text)):
         if token.type != "heading_open" or not token.map:
             continue
-        parts = structure.inline(content.content)
-        title = "".join(part.content for part in parts if part.type != "html_inline")
-        anchor = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
-        number = f"-{seen[anchor]}" if seen[anchor] else ""
-        seen[anchor] += 1
-        found.append((starts[token.map[0]], anchor + number))
-    for tag in _TAG.finditer(structure.without_code(text, comments=True)):
-        for named in _TAG_ANCHOR.finditer(tag[0]):
-            found.append((tag.start(), named["anchor"].lower()))
-    return sorted(found)
+        start = line_starts[token.map[0]]
+        slug = _slug_of(next_token.content)
+        if times_seen[slug]:
+            yield Anchor(start, f"{slug}-{times_seen[slug]}")
+        else:
+            yield Anchor(start, slug)
+        times_seen[slug] += 1
+
+
+def _slug_of(heading: str) -> str:
+    """Return a heading's words in lower case, with hyphens for spaces and no markup or marks."""
+    tokens = structure.inline(heading)
+    title = "".join(token.content for token in tokens if token.type != "html_inline")
+    without_punctuation = re.sub(r"[^\w -]", "", title.lower())
+    return without_punctuation.replace(" ", "-")
+
+
+def _find_tag_anchors(text: str) -> Iterator[Anchor]:
+    """Yield an anchor for each `id` or `name` in an HTML tag that is outside code and comments."""
+    prose = structure.without_code(text, comments=True)
+    for tag in _TAG.finditer(prose):
+        for attribute in _TAG_ANCHOR.finditer(tag[0]):
+            yield Anchor(tag.start(), attribute["anchor"].lower())

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from memtui.formats.markdown import structure
 from memtui.formats.markdown.links import Definition, definitions, labels_used
-from memtui.text.lines import BOM, line_end
+from memtui.model import Span
+from memtui.text.lines import BOM, line_at, line_end
 from memtui.text.splice import with_replaced
+
+_HEADING_OR_BLANK_LINE = r"#{1,6}\s|[ \t]*\r?\n"
 
 
 class Section(NamedTuple):
@@ -25,121 +28,173 @@ class Section(NamedTuple):
         return self.path[-1]
 
 
-@lru_cache(maxsize=1024)
-def sections(
-    text: str, body_start: int = 0, limit: int = structure.MAX_PARSED
-) -> tuple[Section, ...]:
-    body_start += text.startswith(BOM, body_start)
-    body = text[body_start:]
-    if len(body) > limit:
-        return ()  # The last section's end wouldn't be known.
-    offsets = list(accumulate((len(line) + 1 for line in body.split("\n")), initial=body_start))
-    first_line, tokens = text.count("\n", 0, body_start) + 1, structure.blocks(body)
-    found: list[Section] = []
-    unclosed: list[tuple[int, int]] = []  # Each one's rank, and its place in `found`.
-    for token, content in pairwise(tokens):
-        if token.type != "heading_open" or token.level or not token.map:
-            continue
-        rank, start = int(token.tag[1]), offsets[token.map[0]]
-        while unclosed and unclosed[-1][0] >= rank:
-            at = unclosed.pop()[1]
-            found[at] = found[at]._replace(end=start)
-        above = found[unclosed[-1][1]].path if unclosed else ()
-        unclosed.append((rank, len(found)))
-        title = " ".join(content.content.split())
-        found.append(Section((*above, title), first_line + token.map[0], start, len(text)))
-    return tuple(found)
-
-
 class Parted(NamedTuple):
+    """A text after some of its sections were taken out."""
+
     rest: str
     parts: list[str]  # The text of each section that was taken out.
 
 
+@lru_cache(maxsize=1024)
+def sections(
+    text: str, body_start: int = 0, limit: int = structure.MAX_PARSED
+) -> tuple[Section, ...]:
+    """Return a section for each heading from `body_start` on, but for those in lists or quotes.
+
+    A body of over `limit` characters gives none, as the last section's end wouldn't be known.
+    """
+    if text.startswith(BOM, body_start):
+        body_start += len(BOM)
+    body = text[body_start:]
+    if len(body) > limit:
+        return ()
+    line_starts = structure.line_starts(body)
+    first_line = line_at(text, body_start)
+
+    outline: list[Section] = []
+    open_by_rank: dict[int, int] = {}  # The index in `outline` of each section not yet ended.
+    for token, next_token in pairwise(structure.blocks(body)):
+        if token.type != "heading_open" or not token.map:
+            continue
+        if token.level > 0:
+            continue  # It is inside a list or a quote.
+        line_index = token.map[0]
+        start = body_start + line_starts[line_index]
+        rank = structure.heading_rank(token)
+        # A heading ends the open sections of its own rank and below.
+        for open_rank in list(open_by_rank):
+            if open_rank >= rank:
+                ended = open_by_rank.pop(open_rank)
+                outline[ended] = outline[ended]._replace(end=start)
+
+        titles_above = [outline[index].title for index in open_by_rank.values()]
+        title = " ".join(next_token.content.split())
+        open_by_rank[rank] = len(outline)
+        outline.append(Section((*titles_above, title), first_line + line_index, start, len(text)))
+    return tuple(outline)
+
+
 def take_out(text: str, chosen: Sequence[Section]) -> Parted:
-    """Part a text from some of its sections, none of which lies within another.
+    """Split a text into the chosen sections and the rest. None of them may lie within another.
 
     Footnotes and link definitions go wherever they are used, so that each piece stands alone.
     """
     defined = definitions(text)
-    holes = [((section.start, section.end), "") for section in chosen]
-    used_by_rest = _labels_needed(with_replaced(text, holes), text, defined)
-    parts = [_with_definitions(text, section, defined, used_by_rest) for section in chosen]
-    used_by_parts = {each.label for part in parts for each in definitions(part)}
+    bare_rest = _delete_spans(text, [(section.start, section.end) for section in chosen])
+    used_by_rest = _labels_needed(bare_rest, text, defined)
+    parts = [_extract_section(text, section, defined, used_by_rest) for section in chosen]
+    defined_in_parts: set[str] = set()
+    for part in parts:
+        defined_in_parts.update(definition.label for definition in definitions(part))
 
+    # A section leaves behind those of its definitions that the rest uses.
     replacements = []
     for section in chosen:
-        inside = [each for each in defined if section.start <= each.start < section.end]
-        kept = [each for each in inside if each.label in used_by_rest]
-        replacements.append(((section.start, section.end), _listed(text, kept)))
-    for each in defined:
-        is_outside = not any(section.start <= each.start < section.end for section in chosen)
-        if is_outside and each.label in used_by_parts - used_by_rest:
-            replacements.append(((each.start, each.end), ""))
+        left_behind = _with_labels(_definitions_in(section, defined), used_by_rest)
+        replacements.append(((section.start, section.end), _list_definitions(text, left_behind)))
+    # A definition elsewhere goes if only the sections use it.
+    for definition in _with_labels(defined, defined_in_parts - used_by_rest):
+        if not any(_contains(section, definition) for section in chosen):
+            replacements.append(((definition.start, definition.end), ""))
+    return Parted(_replace_blocks(text, replacements), parts)
 
-    rest = ""
-    done = 0
-    for (start, end), kept_text in sorted(replacements):
-        rest = _joined(rest, text[done:start], text[:done])
-        rest = _joined(rest, kept_text, "\n\n")
-        done = end
-    return Parted(_joined(rest, text[done:], text[:done]), parts)
+
+def _extract_section(
+    text: str, section: Section, defined: Sequence[Definition], used_by_rest: set[str]
+) -> str:
+    """Return a section's text with the definitions that it uses, less those only the rest uses.
+
+    `defined` holds all of the text's definitions. Those from elsewhere are added at the end.
+    """
+    inside = _definitions_in(section, defined)
+    shared = _with_labels(inside, used_by_rest)
+    used_by_section = _labels_needed(_section_text_without(text, section, shared), text, defined)
+
+    only_for_rest = _with_labels(inside, used_by_rest - used_by_section)
+    part = _section_text_without(text, section, only_for_rest)
+    outside = [definition for definition in defined if not _contains(section, definition)]
+    borrowed = _with_labels(outside, used_by_section)
+    return _join_blocks(part, _list_definitions(text, borrowed), followed_blank_line=True)
 
 
 def _labels_needed(piece: str, text: str, defined: Sequence[Definition]) -> set[str]:
-    """The labels that a piece of a text uses, and those that their footnotes use in turn."""
+    """Return the labels that a piece of a text uses, and those that their footnotes use in turn."""
+    if not defined:
+        return set()
     needed: set[str] = set()
-    new = labels_used(piece) if defined else set()
-    while new:
-        needed |= new
-        new = labels_used(_listed(text, [each for each in defined if each.label in new])) - needed
+    new_labels = labels_used(piece)
+    while new_labels:
+        needed |= new_labels
+        their_definitions = _list_definitions(text, _with_labels(defined, new_labels))
+        new_labels = labels_used(their_definitions) - needed
     return needed
 
 
-def _with_definitions(
-    text: str, section: Section, defined: Sequence[Definition], used_by_rest: set[str]
-) -> str:
-    """A section's text with the definitions that it uses, less those that only the rest uses."""
-    inside = [each for each in defined if section.start <= each.start < section.end]
-    used = _labels_needed(_without(text, section, inside, used_by_rest), text, defined)
-    part = _without(text, section, inside, used_by_rest - used)
-    from_outside = [each for each in defined if each.label in used and each not in inside]
-    return _joined(part, _listed(text, from_outside), "\n\n")
+def _contains(section: Section, definition: Definition) -> bool:
+    return section.start <= definition.start < section.end
 
 
-def _without(text: str, section: Section, inside: Sequence[Definition], labels: set[str]) -> str:
-    """A section's text, less its definitions of some labels."""
-    holes = []
-    for each in inside:
-        if each.label in labels:
-            holes.append(((each.start - section.start, each.end - section.start), ""))
-    return with_replaced(text[section.start : section.end], holes)
+def _definitions_in(section: Section, defined: Sequence[Definition]) -> list[Definition]:
+    """Return those of the definitions that stand within a section."""
+    return [definition for definition in defined if _contains(section, definition)]
 
 
-def _listed(text: str, chosen: Sequence[Definition]) -> str:
-    """Some of a text's definitions, one under another."""
+def _with_labels(defined: Sequence[Definition], labels: set[str]) -> list[Definition]:
+    """Return those of the definitions that have one of these labels."""
+    return [definition for definition in defined if definition.label in labels]
+
+
+def _section_text_without(text: str, section: Section, unwanted: Sequence[Definition]) -> str:
+    """Return a section's text, less some of the definitions that stand in it."""
+    spans_in_section = []
+    for definition in unwanted:
+        spans_in_section.append((definition.start - section.start, definition.end - section.start))
+    return _delete_spans(text[section.start : section.end], spans_in_section)
+
+
+def _delete_spans(text: str, spans: Sequence[Span]) -> str:
+    return with_replaced(text, [(span, "") for span in spans])
+
+
+def _list_definitions(text: str, chosen: Sequence[Definition]) -> str:
+    """Return the text of some of a text's definitions, one under another."""
     newline = line_end(text)
     pieces = []
-    follows_a_footnote = False
-    for each in chosen:
-        is_footnote = each.label.startswith("^")
-        if follows_a_footnote and not is_footnote:
-            pieces.append(newline)  # It would be read as part of the footnote.
-        pieces.append(text[each.start : each.end].rstrip("\r\n") + newline)
-        follows_a_footnote = is_footnote
+    follows_footnote = False
+    for definition in chosen:
+        if follows_footnote and not definition.is_footnote:
+            pieces.append(
+                newline
+            )  # Without a blank line, it would be read as part of the footnote.
+        written = text[definition.start : definition.end]
+        pieces.append(written.rstrip("\r\n") + newline)
+        follows_footnote = definition.is_footnote
     return "".join(pieces)
 
 
-def _joined(first: str, second: str, was_before: str) -> str:
-    """Join two pieces so that the second still starts a block of its own.
+def _replace_blocks(text: str, replacements: Sequence[tuple[Span, str]]) -> str:
+    """Put new text in the place of each span, with blank lines where blocks would run together."""
+    result = ""
+    copied_to = 0
+    followed_blank_line = False  # Whether the original has a blank line just before `copied_to`.
+    for (start, end), new_text in sorted(replacements):
+        result = _join_blocks(result, text[copied_to:start], followed_blank_line)
+        result = _join_blocks(result, new_text, followed_blank_line=True)
+        copied_to = end
+        followed_blank_line = _ends_in_blank_line(text[:copied_to])
+    return _join_blocks(result, text[copied_to:], followed_blank_line)
 
-    `was_before` is the text that the second piece used to follow.
+
+def _join_blocks(first: str, second: str, followed_blank_line: bool) -> str:
+    """Join two pieces, with a blank line if the second needs one to start a block of its own.
+
+    A heading needs none, but gets one if it followed a blank line in its old place.
     """
     if not first.strip() or not second.strip() or _ends_in_blank_line(first):
         return first + second
-    starts_a_block = re.match(r"#{1,6}\s|[ \t]*\r?\n", second)
-    stood_apart = _ends_in_blank_line(was_before) and second.startswith("#")
-    if starts_a_block and not stood_apart:
+    starts_own_block = re.match(_HEADING_OR_BLANK_LINE, second)
+    is_spaced_heading = followed_blank_line and second.startswith("#")
+    if starts_own_block and not is_spaced_heading:
         return first + second
     newline = line_end(first)
     if not first.endswith("\n"):
@@ -148,4 +203,8 @@ def _joined(first: str, second: str, was_before: str) -> str:
 
 
 def _ends_in_blank_line(text: str) -> bool:
-    return text.rstrip(" \t\r").endswith("\n") and text[len(text.rstrip()) :].count("\n") > 1
+    """Whether the text's last complete line is blank, with nothing but spaces after that line."""
+    if not text.rstrip(" \t\r").endswith("\n"):
+        return False
+    trailing_space = text.removeprefix(text.rstrip())
+    return trailing_space.count("\n") > 1

@@ -1,10 +1,13 @@
-"""Questions about Markdown's structure, answered by a CommonMark parser."""
+"""Questions about Markdown's structure, answered by a CommonMark parser.
+
+A token's `map` holds the index of its first line and of the line after its last, counted from 0.
+"""
 
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.formats.frontmatter.header import frontmatter_end
 from memtui.text.lines import BOM
@@ -16,128 +19,179 @@ if TYPE_CHECKING:
 MAX_PARSED = 100_000  # Characters. The parser takes about a second for a megabyte.
 MAX_EDITED = 1_000_000  # A change may take longer than a screen, so it parses more.
 
-# A line that is a # heading, a list item or a paragraph's, whatever stands around it.
-_PLAIN_LINE = r"(?:#{1,6} .*|(?: {0,3}(?:[-*+]|\d{1,9}\.) )?(?:\*{1,2}|[`\[])?[^\W\d_].*|\r?)"
+_HEADING_LINE = r"#{1,6} .*"
+_LIST_MARKER = r" {0,3}(?:[-*+]|\d{1,9}\.) "
+_WORDS = r"(?:\*{1,2}|[`\[])?[^\W\d_].*"  # They start with a letter, perhaps after *, ` or [.
+# A line that is a # heading, a list item, a paragraph's or blank, whatever stands around it.
+_SIMPLE_LINE = rf"(?:{_HEADING_LINE}|(?:{_LIST_MARKER})?{_WORDS}|\r?)"
+_ONLY_SIMPLE_LINES = rf"(?:{_SIMPLE_LINE}\n)*+"
+
+_CODE_BLOCKS = ("fence", "code_block")
+_TEXT_BLOCKS = ("inline", "html_block")
 _MAY_HOLD_CODE = re.compile(r"`|~~~|\t| {4}|<!--")
+# The parts without a name are matched only to be passed over.
 _CODE_OR_COMMENT = re.compile(
-    r"(?s)\\.|(?P<code>(`++).*?(?<!`)\2(?!`))|`++|(?P<comment><!--.*?-->)|<!--.*"
+    r"(?s)\\."  # An escaped character.
+    r"|(?P<code>(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`))"
+    r"|`++"  # Backticks that nothing closes.
+    r"|(?P<comment><!--.*?-->)"
+    r"|<!--.*"  # A comment that nothing closes.
 )
-_BLANK = "\x1a"
+_BLANK = "\x1a"  # Stands in for each character that is blanked out.
+
+
+class LineKinds(NamedTuple):
+    """The lines of a text that aren't ordinary prose, by their numbers."""
+
+    heading_ranks: dict[int, int]  # 1 for `#`, 2 for `##`, and so on.
+    code_or_headings: set[int]
+    html_or_rulers: set[int]
 
 
 @cache
 def _parser() -> "MarkdownIt":
+    """Return the shared parser of plain CommonMark."""
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark").disable(["text_join", "entity"])
-    return _ready_to_share(parser)
+    _build_rules(parser)
+    return parser
 
 
 @cache
 def _extended_parser() -> "MarkdownIt":
+    """Return the shared parser that also gives tokens for tables, footnotes and definitions."""
     from markdown_it import MarkdownIt
     from mdit_py_plugins.footnote import footnote_plugin
 
     parser = MarkdownIt("commonmark", {"inline_definitions": True})
     parser.enable("table").use(footnote_plugin)
-    return _ready_to_share(parser)
+    _build_rules(parser)
+    return parser
 
 
-def _ready_to_share(parser: "MarkdownIt") -> "MarkdownIt":
+def _build_rules(parser: "MarkdownIt") -> None:
     """Make a parser build its rules now. A thread that met them half built could loop for ever."""
     parser.parse("text")
-    return parser
 
 
 @lru_cache(maxsize=64)
 def blocks(text: str) -> Sequence["Token"]:
-    """The block tokens. `inline` parses the text inside one, for those who need it."""
-    return _parse(_parser(), text)
+    """Return a text's block tokens. The text inside them is left unparsed."""
+    return _parse_blocks(_parser(), text)
 
 
 @lru_cache(maxsize=64)
 def extended_blocks(text: str) -> Sequence["Token"]:
-    """The block tokens as GitHub has them: with tables and footnotes, and without frontmatter."""
+    """Return the block tokens as GitHub has them: with tables and footnotes, less frontmatter."""
     body = without_frontmatter(text[:MAX_EDITED]).removeprefix(BOM)
-    return _parse(_extended_parser(), body)
+    return _parse_blocks(_extended_parser(), body)
 
 
-def _parse(parser: "MarkdownIt", text: str) -> list["Token"]:
-    # A lone CR must not end a line here, or the lines would not be the file's.
-    source = text.replace("\r\n", "\n").replace("\r", " ").replace("\0", "\ufffd")
+def _parse_blocks(parser: "MarkdownIt", text: str) -> list["Token"]:
+    """Run only the block stage of a parser, so that the tokens' lines are the file's own."""
+    source = text.replace("\r\n", "\n")
+    source = source.replace("\r", " ")  # A lone CR must not end a line here.
+    source = source.replace("\0", "\ufffd")
     tokens: list[Token] = []
-    parser.block.parse(source, parser, {}, tokens)
+    parser.block.parse(source, parser, env={}, outTokens=tokens)
     return tokens
 
 
+def inline(text: str) -> Sequence["Token"]:
+    """Parse the text inside one block into its tokens: words, emphasis, code, links and so on."""
+    block = _parser().parseInline(text)[0]
+    return block.children or ()
+
+
 def without_frontmatter(text: str) -> str:
-    """The text with empty lines in the frontmatter's place, so that lines keep their numbers."""
+    """Return the text with empty lines in the frontmatter's place, so lines keep their numbers."""
     end = frontmatter_end(text)
-    return "\n" * text.count("\n", 0, end) + text[end:]
+    line_count = text.count("\n", 0, end)
+    return "\n" * line_count + text[end:]
 
 
 def line_starts(text: str) -> list[int]:
-    """Where each line starts, as a token's `map` counts them. The text's length comes last."""
-    starts = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
+    """Return the offset of each line, as a token's `map` counts them, and last the text's end."""
+    lengths_with_ends = [len(line) + 1 for line in text.split("\n")]
+    starts = list(accumulate(lengths_with_ends, initial=0))
     starts[-1] = len(text)
     return starts
 
 
 def without_code(text: str, comments: bool = False) -> str:
-    """The text with its code blanked out, and its comments if asked. Every offset stays."""
+    """Return the text with its code blanked out, and its comments if asked. Every offset stays."""
     if not _MAY_HOLD_CODE.search(text):
         return text
 
-    def blank_inline(found: re.Match[str]) -> str:
-        is_hidden = found["code"] or (comments and found["comment"])
-        return _blanked(found[0]) if is_hidden else found[0]
+    def blank_inline(match: re.Match[str]) -> str:
+        if match["code"] or (comments and match["comment"]):
+            return _blank_out(match[0])
+        return match[0]
 
     starts = line_starts(text)
     pieces = []
-    done = 0
+    copied_to = 0
     for token in extended_blocks(text):
-        if not token.map or token.type not in ("fence", "code_block", "inline", "html_block"):
+        is_code = token.type in _CODE_BLOCKS
+        if not token.map or not (is_code or token.type in _TEXT_BLOCKS):
             continue
-        start = starts[token.map[0]]
-        end = starts[token.map[1]]
-        if start < done:
+        first_line, end_line = token.map
+        start = starts[first_line]
+        end = starts[end_line]
+        if start < copied_to:
             continue  # The cells of a table's row share their line.
-        pieces.append(text[done:start])
-        if token.type in ("fence", "code_block"):
-            pieces.append(_blanked(text[start:end]))
+        pieces.append(text[copied_to:start])
+        if is_code:
+            pieces.append(_blank_out(text[start:end]))
         else:
             pieces.append(_CODE_OR_COMMENT.sub(blank_inline, text[start:end]))
-        done = end
-    return "".join(pieces) + text[done:]
+        copied_to = end
+    pieces.append(text[copied_to:])
+    return "".join(pieces)
 
 
-def _blanked(text: str) -> str:
+def _blank_out(text: str) -> str:
+    """Replace each character but the line feeds with a filler."""
     return "\n".join(_BLANK * len(line) for line in text.split("\n"))
 
 
-def inline(text: str) -> Sequence["Token"]:
-    return _parser().parseInline(text)[0].children or ()
-
-
-def lines_of(text: str, *types: str) -> set[int]:
-    """The numbers of the lines that blocks of these types cover."""
-    return {
-        number
-        for token in blocks(text)
-        if token.type in types and token.map
-        for number in range(token.map[0] + 1, token.map[1] + 1)
-    }
-
-
-def structure(text: str) -> tuple[dict[int, int], set[int], set[int]]:
-    """By line number: each heading's rank, the lines of code or headings, and of HTML or rulers."""
-    if re.fullmatch(f"(?:{_PLAIN_LINE}\n)*+", text + "\n"):  # Such a text needs no parser.
-        lines = enumerate(text.split("\n"), 1)
-        ranks = {number: line.index(" ") for number, line in lines if line.startswith("#")}
-        return ranks, set(ranks), set()
-    headings = (token for token in blocks(text) if token.type == "heading_open")
-    return (
-        {token.map[0] + 1: int(token.tag[1]) for token in headings if token.map},
-        lines_of(text, "fence", "code_block", "heading_open"),
-        lines_of(text, "html_block", "hr"),
+def structure(text: str) -> LineKinds:
+    """Find which of a text's lines are headings, code, HTML or rulers."""
+    if re.fullmatch(_ONLY_SIMPLE_LINES, text + "\n"):
+        return _classify_simple_lines(text)
+    heading_ranks = {}
+    for token in blocks(text):
+        if token.type == "heading_open" and token.map:
+            line_number = token.map[0] + 1
+            heading_ranks[line_number] = heading_rank(token)
+    return LineKinds(
+        heading_ranks,
+        code_or_headings=_lines_of_blocks(text, "fence", "code_block", "heading_open"),
+        html_or_rulers=_lines_of_blocks(text, "html_block", "hr"),
     )
+
+
+def _classify_simple_lines(text: str) -> LineKinds:
+    """Find the headings of a text that has only `#` headings and prose, without the slow parser."""
+    heading_ranks = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith("#"):
+            hash_count = line.index(" ")
+            heading_ranks[number] = hash_count
+    return LineKinds(heading_ranks, code_or_headings=set(heading_ranks), html_or_rulers=set())
+
+
+def heading_rank(heading: "Token") -> int:
+    """Return the rank of a heading's token: 1 for `h1`, 2 for `h2`, and so on."""
+    return int(heading.tag.removeprefix("h"))
+
+
+def _lines_of_blocks(text: str, *types: str) -> set[int]:
+    """Return the numbers of the lines that blocks of these types cover."""
+    numbers: set[int] = set()
+    for token in blocks(text):
+        if token.type in types and token.map:
+            first_line, end_line = token.map
+            numbers.update(range(first_line + 1, end_line + 1))
+    return numbers
