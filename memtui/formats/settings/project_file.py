@@ -10,13 +10,20 @@ from memtui.text.words import did_you_mean
 
 NAME = ".memtui.toml"
 VERSION = 1
-_TABLE = r"(?m)^[ \t]*\[\[[ \t]*expect[ \t]*\]\]"
-_TOP = {"version": int, "agents": list, "budget": int, "ignore": list, "expect": list}
-_EXPECT = {"rule": str, "path": str, "triggers": bool, "agent": str}
-_KINDS = {int: "a whole number", list: "a list", str: "text", bool: "true or false"}
+
+_TOP_LEVEL_TYPES = {"version": int, "agents": list, "budget": int, "ignore": list, "expect": list}
+_EXPECT_TYPES = {"rule": str, "path": str, "triggers": bool, "agent": str}
+_TYPE_NAMES = {int: "a whole number", list: "a list", str: "text", bool: "true or false"}
+
+_LONE_CR = r"\r(?!\n)"
+_EXPECT_HEADING = r"(?m)^[ \t]*\[\[[ \t]*expect[ \t]*\]\]"
+_ANY_HEADING = r"(?m)^[ \t]*\["
+_TRIGGERS_SETTING = r"(?m)^(?P<indent>[ \t]*)triggers *= *\w+"
 
 
 class Expectation(NamedTuple):
+    """An `[[expect]]` table, which says that a path must trigger a rule, or must not."""
+
     rule: str
     path: str
     triggers: bool = True
@@ -25,6 +32,8 @@ class Expectation(NamedTuple):
 
 
 class ProjectFile(NamedTuple):
+    """The settings in a `.memtui.toml`."""
+
     agents: tuple[str, ...] = ()
     budget: int | None = None
     ignore: tuple[str, ...] = ()
@@ -33,57 +42,118 @@ class ProjectFile(NamedTuple):
 
 
 def parse(text: str) -> ProjectFile:
-    """Raises `ValueError` with the cause."""
+    """Read and check the text of a `.memtui.toml`. Raises `ValueError` with the cause."""
     import tomllib
 
     try:
-        values = tomllib.loads(re.sub(r"\r(?!\n)", "\n", text))
+        values = tomllib.loads(re.sub(_LONE_CR, "\n", text))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    _check(values, _TOP)
+    _check_top_level(values)
+    return ProjectFile(
+        agents=tuple(values.get("agents", ())),
+        budget=values.get("budget"),
+        ignore=tuple(values.get("ignore", ())),
+        expectations=_read_expectations(values.get("expect", []), text),
+    )
+
+
+def _check_top_level(values: dict[str, Any]) -> None:
+    """Raise `ValueError` if a top-level setting is unknown or has a value that it can't have."""
+    _check_keys_and_types(values, _TOP_LEVEL_TYPES)
     if values.get("version", VERSION) != VERSION:
         raise ValueError(f"it has version {values['version']}, which needs a later memtui")
-    if values.get("budget", 1) < 1:
+    if "budget" in values and values["budget"] < 1:
         raise ValueError("`budget` must be above zero")
     for key in ("agents", "ignore"):
         if not all(isinstance(item, str) for item in values.get(key, ())):
             raise ValueError(f"`{key}` must be a list of names")
-    lines = (line_at(text, match.start()) for match in re.finditer(_TABLE, text))
-    expectations = []
-    for table in values.get("expect", ()):
-        if not isinstance(table, dict) or not {"rule", "path"} <= table.keys():
-            raise ValueError("each [[expect]] needs `rule` and `path`")
-        _check(table, _EXPECT)
-        expectations.append(Expectation(**table, line=next(lines, 1)))
-    agents, ignore = (tuple(values.get(key, ())) for key in ("agents", "ignore"))
-    return ProjectFile(agents, values.get("budget"), ignore, tuple(expectations))
 
 
-def _check(table: dict[str, Any], kinds: dict[str, type]) -> None:
+def _check_keys_and_types(table: dict[str, Any], types: dict[str, type]) -> None:
+    """Raise `ValueError` if a table has a key that isn't in `types`, or a value of another type."""
     for key, value in table.items():
-        if key not in kinds:
-            raise ValueError(f"`{key}` isn't a known key.{did_you_mean(key, list(kinds))}")
-        if type(value) is not kinds[key]:
-            raise ValueError(f"`{key}` must be {_KINDS[kinds[key]]}")
+        if key not in types:
+            raise ValueError(f"`{key}` isn't a known key.{did_you_mean(key, list(types))}")
+        wanted_type = types[key]
+        if type(value) is not wanted_type:
+            raise ValueError(f"`{key}` must be {_TYPE_NAMES[wanted_type]}")
+
+
+def _read_expectations(tables: list[Any], text: str) -> tuple[Expectation, ...]:
+    """Check the parsed `[[expect]]` tables, and give each the line of its heading in the text."""
+    heading_lines = (line_at(text, match.start()) for match in re.finditer(_EXPECT_HEADING, text))
+    expectations = []
+    for table in tables:
+        if not isinstance(table, dict) or "rule" not in table or "path" not in table:
+            raise ValueError("each [[expect]] needs `rule` and `path`")
+        _check_keys_and_types(table, _EXPECT_TYPES)
+        line = next(heading_lines, 1)  # An inline table has no heading.
+        expectations.append(Expectation(**table, line=line))
+    return tuple(expectations)
 
 
 def pin(text: str, new: Expectation) -> str:
-    """Add an expectation, or turn around one about the same rule, path and agent."""
-    verdict = f"triggers = {str(new.triggers).lower()}"
-    same = (
-        e for e in parse(text).expectations if (e.rule, e.path, e.agent) == (*new[:2], new.agent)
-    )
-    if not (old := next(same, None)):
-        pairs = {"agent": new.agent, "rule": new.rule, "path": new.path}.items()
-        table = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in pairs]
-        start = [""] if text else [f"version = {VERSION}", ""]
-        text = append_line(text, "\n".join([*start, "[[expect]]", *table, verdict]))
-    elif old.triggers != new.triggers:
-        *before, rest = text.split("\n", old.line)
-        table_text, *after = re.split(r"(?m)^(?=[ \t]*\[)", rest, maxsplit=1)
-        table_text, count = re.subn(r"(?m)^([ \t]*)triggers *= *\w+", rf"\1{verdict}", table_text)
-        added = [] if count else [verdict + "\r" * before[-1].endswith("\r")]
-        text = "\n".join([*before, *added, table_text + "".join(after)])
-    if new[:4] not in [expectation[:4] for expectation in parse(text).expectations]:
+    """Return the file's text with an expectation added.
+
+    If it has one about the same rule, path and agent, only that one's `triggers` is changed.
+    Raises `ValueError` if the result doesn't hold the expectation when it is read back.
+    """
+    earlier = _expectations_like(new, text)
+    if not earlier:
+        text = _append_expectation(text, new)
+    elif earlier[0].triggers != new.triggers:
+        text = _set_triggers(text, heading_line=earlier[0].line, triggers=new.triggers)
+
+    read_back = _expectations_like(new, text)
+    if not any(expectation.triggers == new.triggers for expectation in read_back):
         raise ValueError("the expectation can't be added in this layout; add it by hand")
     return text
+
+
+def _expectations_like(wanted: Expectation, text: str) -> list[Expectation]:
+    """Return the file's expectations that are about the same rule, path and agent as `wanted`."""
+    alike = []
+    for other in parse(text).expectations:
+        if other.rule == wanted.rule and other.path == wanted.path and other.agent == wanted.agent:
+            alike.append(other)
+    return alike
+
+
+def _append_expectation(text: str, expectation: Expectation) -> str:
+    """Add an `[[expect]]` table at the end of the text. An empty file gets its version first."""
+    lines = []
+    if not text:
+        lines.append(f"version = {VERSION}")
+    lines += [
+        "",
+        "[[expect]]",
+        f"agent = {_toml_value(expectation.agent)}",
+        f"rule = {_toml_value(expectation.rule)}",
+        f"path = {_toml_value(expectation.path)}",
+        f"triggers = {_toml_value(expectation.triggers)}",
+    ]
+    return append_line(text, "\n".join(lines))
+
+
+def _set_triggers(text: str, heading_line: int, triggers: bool) -> str:
+    """Set `triggers` in the table whose heading is on this line. A missing key is added first."""
+    lines = text.split("\n", heading_line)
+    below_heading = lines.pop()
+    next_heading = re.search(_ANY_HEADING, below_heading)
+    table_end = next_heading.start() if next_heading else len(below_heading)
+    table = below_heading[:table_end]
+
+    setting = f"triggers = {_toml_value(triggers)}"
+    if re.search(_TRIGGERS_SETTING, table):
+        table = re.sub(_TRIGGERS_SETTING, rf"\g<indent>{setting}", table)
+    elif lines[-1].endswith("\r"):
+        table = setting + "\r\n" + table
+    else:
+        table = setting + "\n" + table
+    return "\n".join([*lines, table + below_heading[table_end:]])
+
+
+def _toml_value(value: str | bool) -> str:
+    """Write a text or a flag for TOML, which spells both as JSON does."""
+    return json.dumps(value, ensure_ascii=False)

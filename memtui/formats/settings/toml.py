@@ -7,12 +7,17 @@ from memtui.text.splice import normalized, splice
 
 
 def set_value(text: str, keys: Sequence[str], value: object) -> str:
-    """Raises `ValueError` if the text isn't TOML."""
+    """Return the TOML text with a value set at a path of keys. Missing tables are made.
+
+    Raises `ValueError` if the text isn't TOML, or if a key on the way holds no table.
+    """
     import tomlkit
 
-    table: Any = (document := tomlkit.parse(normalized(text)))
+    document = tomlkit.parse(normalized(text))
+    table: Any = document
     for key in keys[:-1]:
-        if not isinstance(table := table.setdefault(key, tomlkit.table()), dict):
+        table = table.setdefault(key, tomlkit.table())
+        if not isinstance(table, dict):
             raise ValueError(f"{key} is no table")
     table[keys[-1]] = value
     return splice(text, tomlkit.dumps(document))
