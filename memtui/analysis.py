@@ -1,25 +1,37 @@
-"""One agent's plan for one project, and a conversation played over it."""
+"""One agent's plan for one project, and every question that shared code asks of that agent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.agents.api import Agent, Index
+from memtui.agents.api import (
+    Agent,
+    ImportSyntax,
+    Index,
+    MemoryStore,
+    RuleFormat,
+    Starter,
+    Touches,
+)
 from memtui.agents.kit.loading.sources import folders_between, read_source, skipped_sources
 from memtui.agents.registry import AGENTS
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, body_start
 from memtui.formats.globs.explain import explain, hits
-from memtui.model import Reason, Source, State, Trigger, Verdict
+from memtui.labels import Labels
+from memtui.model import Choice, Reason, Source, State, Trigger, Verdict
 from memtui.text.lines import BOM
 from memtui.text.tokens import estimate
 
 if TYPE_CHECKING:
+    from memtui.agents.transcript_format import TranscriptFormat
     from memtui.formats.globs.search import PathSearch
 
 
 class Touch(NamedTuple):
+    """One use of a tool on a path. A mention is a touch of the path `@name`."""
+
     path: Path
     tool: str
 
@@ -29,133 +41,303 @@ def _by_id(sources: Iterable[Source]) -> dict[object, Source]:
 
 
 class Analysis:
+    """An agent's plan, with the nested files that the project's file list shows."""
+
     def __init__(self, agent: Agent, files: "PathSearch | None" = None) -> None:
         """Without the project's files, nested memory shows only once a touch reaches it."""
-        self.agent, self.view, self.files = agent, agent.view, files
-        self.plan, self.info = agent.plan, agent.info
+        self.agent = agent
+        self.view = agent.view
+        self.files = files
+        self.plan = agent.plan
+        self.info = agent.info
         self.dialect = agent.rules.dialect if agent.rules else None
-        self._labels: dict[str, str] = {}
+        self._labels = Labels(self.view.cwd, self.view.home, self.plan.aliases)
+
+    # The agent's optional parts. Each is None if the agent lacks it.
+
+    @property
+    def rules(self) -> RuleFormat | None:
+        return self.agent.rules
+
+    @property
+    def touches(self) -> Touches | None:
+        return self.agent.touches
+
+    @property
+    def memory(self) -> MemoryStore | None:
+        return self.agent.memory
+
+    @property
+    def imports(self) -> ImportSyntax | None:
+        return self.agent.imports
+
+    @property
+    def transcripts(self) -> "TranscriptFormat | None":
+        return self.agent.transcripts
+
+    # What the agent is, and what it can do.
+
+    @property
+    def choice(self) -> Choice | None:
+        """The option that picks among the agent's variants, if it has any."""
+        return self.agent.choice()
 
     @property
     def version(self) -> str:
-        choice = self.agent.choice()
-        return choice.current if choice and choice.is_version else self.info.version
+        """The version that is modelled: the chosen one, for an agent with several."""
+        choice = self.choice
+        if choice and choice.is_version:
+            return choice.current
+        return self.info.version
 
     @property
     def full_title(self) -> str:
         return f"{self.info.title} {self.version}".strip()
 
     @property
+    def has_triggers(self) -> bool:
+        """Whether the agent has files that wait for a path or a mention."""
+        return self.touches is not None
+
+    @property
+    def can_be_asked(self) -> bool:
+        """Whether anything can be typed in the path box: a path, a mention or a question."""
+        return self.has_triggers or bool(self.info.question)
+
+    @property
+    def needs_file_list(self) -> bool:
+        """Whether the project's files must be listed to find all of the agent's sources."""
+        return self.has_triggers or bool(self.agent.start_only)
+
+    @property
+    def has_rules(self) -> bool:
+        return self.rules is not None
+
+    @property
+    def has_memory(self) -> bool:
+        return self.memory is not None
+
+    @property
+    def keeps_transcripts(self) -> bool:
+        return self.transcripts is not None
+
+    @property
+    def tools(self) -> Mapping[str, bool]:
+        """Whether each of the agent's tools triggers anything. The first is the usual one."""
+        return self.touches.tools if self.touches else {}
+
+    @property
+    def notes_heading(self) -> str:
+        """The heading under which the agent itself adds facts to its main file, if any."""
+        return self.agent.notes_heading
+
+    @property
     def pattern_base(self) -> Path:
-        return (self.agent.rules and self.agent.rules.base) or self.view.cwd
+        """The folder that a new rule's patterns start from."""
+        if self.rules and self.rules.base:
+            return self.rules.base
+        return self.view.cwd
+
+    def can_disable(self, source: Source) -> bool:
+        return self.rules is not None and "off" in self.rules.types(source)
+
+    def can_disable_for_user_alone(self, source: Source) -> bool:
+        return self.rules is not None and self.rules.has_personal_switch(source.path)
+
+    def is_personal(self, source: Source) -> bool:
+        """Whether the file is one person's own, and should stay out of the repository."""
+        return self.agent.is_personal(source)
+
+    def starters(self) -> Mapping[str, Starter]:
+        """Return what `init` can set up, by its flag. `main` is what it makes with no flag."""
+        return self.agent.starters()
+
+    def ways_to_read(self, shared: Path) -> Iterable[Starter]:
+        """Return the agent's own ways to read a file that other agents read too."""
+        return self.agent.ways_to_read(shared)
+
+    def audit(self) -> Iterable[Reason]:
+        """Return the faults that belong to no row of the plan. This may be slow."""
+        return self.agent.audit()
+
+    # Memory.
 
     @property
     def memories(self) -> Sequence[Source]:
-        return self.agent.memory.sources if self.agent.memory else ()
+        return self.memory.sources if self.memory else ()
 
     @property
     def indexes(self) -> Sequence[Index]:
-        return self.agent.memory.indexes if self.agent.memory else ()
+        return self.memory.indexes if self.memory else ()
 
-    @cached_property
-    def mentions(self) -> list[str]:
-        """What can be typed instead of a path."""
-        triggers = (source.trigger for source in self.plan.sources)
-        return [f"@{trigger.mention}" for trigger in triggers if trigger and trigger.mention]
+    @property
+    def memory_places(self) -> Sequence[Path]:
+        """Where memories are looked for."""
+        return self.memory.places if self.memory else ()
 
     def is_memory_path(self, path: Path) -> bool:
         """Whether a path lies where the agent keeps what it remembers. No memory is read."""
-        memory = self.agent.memory
-        if not memory:
-            return False
-        places = [*memory.places, *(index.index.path for index in memory.indexes)]
+        places = list(self.memory_places)
+        for index in self.indexes:
+            places.append(index.index.path)
         return any(path.is_relative_to(self.view.real(place)) for place in places)
 
-    def header(self, text: str) -> Header | None:
-        return self.agent.rules.header(text) if self.agent.rules else flat_header.read(text)
+    # Paths and mentions.
 
-    def body(self, text: str) -> str:
-        """What follows the frontmatter."""
-        text = text.removeprefix(BOM)
-        return text[body_start(text, self.header(text)) :]
+    @cached_property
+    def mentions(self) -> list[str]:
+        """The `@name` of each rule that waits for a mention."""
+        names = []
+        for source in self.plan.sources:
+            if source.trigger and source.trigger.mention:
+                names.append(f"@{source.trigger.mention}")
+        return names
+
+    @cached_property
+    def takes_only_mentions(self) -> bool:
+        """Whether there are rules to mention, and no path could trigger anything."""
+        return bool(self.mentions and self.touches and not self.touches.follows_paths)
+
+    def is_mention(self, path: Path) -> bool:
+        """Whether a typed path stands for `@name` in a prompt, and not for a file."""
+        if self.takes_only_mentions:
+            return True
+        if not self.mentions:
+            return False
+        is_bare_name = path.name.startswith("@") and path.parent == self.view.cwd
+        return is_bare_name and not self.view.exists(path)
 
     def touch(self, path: Path) -> Touch:
-        """A touch by the agent's usual tool."""
-        return Touch(path, next(iter(self.agent.touches.tools)) if self.agent.touches else "Read")
+        """Return a touch of a path by the agent's usual tool."""
+        if not self.touches:
+            return Touch(path, "Read")
+        if self.is_mention(path):
+            return Touch(path, "Mention")
+        return Touch(path, self.touches.usual_tool)
+
+    def matched(self, source: Source) -> int:
+        """Return the project files that trigger a source, as bits. May raise `TooCostly`."""
+        trigger = source.trigger
+        if not self.files or not trigger or trigger.mention:
+            return 0
+        return self.files.by_trigger(self.dialect, trigger)
+
+    # The sources.
 
     @cached_property
     def sources(self) -> list[Source]:
-        rows = _by_id(self.plan.sources)
-        self._add_nested(rows, self.nested_folders)
-        own = list(rows.values())
-        return own + self._for_other_agents(own)
+        """The plan's rows, the nested files, and the main files that are for other agents."""
+        rows_by_id = _by_id(self.plan.sources)
+        self._add_nested(rows_by_id, self.nested_folders)
+        rows = list(rows_by_id.values())
+        return rows + self._find_other_agents_files(rows)
 
     @cached_property
     def _sources_by_id(self) -> dict[object, Source]:
         return _by_id(self.sources)
 
     @cached_property
+    def at_start(self) -> list[Source]:
+        """The sources that are sent at start-up, in order."""
+        return [source for source in self.plan.sources if source.sent]
+
+    @cached_property
+    def everything(self) -> list[Source]:
+        """The sources and the stored memories, each once."""
+        return list(_by_id([*self.sources, *self.memories]).values())
+
+    @cached_property
     def nested_folders(self) -> list[Path]:
         """The folders below the start folder that have memory files of their own."""
-        return [self.view.cwd / name for name in self._nested_folder_names() if name]
+        if not self.files:
+            return []
+        if self.touches:
+            names = self.files.select(self.touches.nested_folders, self.touches.names)
+        elif self.agent.start_only:
+            names = self.files.select(self._folders_with_start_only_files, self.info.name)
+        else:
+            return []
+        return [self.view.cwd / name for name in names if name]
 
-    def _nested_folder_names(self) -> list[str]:
-        touches, names = self.agent.touches, {*self.agent.start_only}
-
-        def holding_one(folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
-            return (folder for folder, held in folders if not names.isdisjoint(held))
-
-        if self.files and touches:
-            return self.files.select(touches.nested_folders, touches.names)
-        return self.files.select(holding_one, self.info.name) if self.files and names else []
+    def _folders_with_start_only_files(
+        self, folders: Iterable[tuple[str, list[str]]]
+    ) -> Iterator[str]:
+        wanted = set(self.agent.start_only)
+        for folder, file_names in folders:
+            if not wanted.isdisjoint(file_names):
+                yield folder
 
     def nested(self, folder: Path) -> Sequence[Source]:
-        """The rows for the memory files of one folder below the start folder."""
-        if self.agent.touches:
-            return self.agent.touches.nested(folder)
+        """Return the rows for the memory files of one folder below the start folder."""
+        if self.touches:
+            return self.touches.nested(folder)
         text = f"it loads only when {self.info.title} is started in its folder, or below it"
-        paths = (folder / name for name in self.agent.start_only)
+        paths = [folder / name for name in self.agent.start_only]
         return skipped_sources(self.view, paths, "nested", "main", Reason("below-start", text))
 
-    def _for_other_agents(self, rows: list[Source]) -> list[Source]:
-        view, found = self.view, []
-        for other in AGENTS.values():
-            reason = Reason(
-                "other-agent", f"it is {other.title}'s, and {self.info.title} doesn't read it"
-            )
-            paths = (view.cwd / name for name in other.mains if other is not self.info)
-            found += skipped_sources(view, paths, "project", "record", reason)
-        seen = {view.real(row.path) for row in rows if row.kind != "rule"} if found else set()
-        return [row for row in found if view.real(row.path) not in seen]
-
     def with_nested(self, folders: Iterable[Path]) -> dict[object, Source]:
-        """The sources by their ids, with the nested files of these folders too."""
+        """Return the sources by their ids, with the nested files of these folders too."""
         rows = self._sources_by_id.copy()
         self._add_nested(rows, folders)
         return rows
 
     def _add_nested(self, rows: dict[object, Source], folders: Iterable[Path]) -> None:
+        """Add these folders' files to `rows`. One that can trigger replaces an unsent row."""
         for folder in folders:
             for source in self.nested(folder):
-                if source.id not in rows or (source.trigger and not rows[source.id].sent):
+                earlier = rows.get(source.id)
+                if earlier is None or (source.trigger and not earlier.sent):
                     rows[source.id] = source
 
-    @cached_property
-    def at_start(self) -> list[Source]:
-        return [source for source in self.plan.sources if source.sent]
+    def _find_other_agents_files(self, own_rows: list[Source]) -> list[Source]:
+        """Return a skipped row for each other agent's main file that this one has no row for."""
+        view = self.view
+        rows = []
+        for other in AGENTS.values():
+            if other is self.info:
+                continue
+            text = f"it is {other.title}'s, and {self.info.title} doesn't read it"
+            paths = [view.cwd / name for name in other.mains]
+            rows += skipped_sources(view, paths, "project", "record", Reason("other-agent", text))
+        if not rows:
+            return []
+        listed = {view.real(row.path) for row in own_rows if row.kind != "rule"}
+        return [row for row in rows if view.real(row.path) not in listed]
 
-    @cached_property
-    def everything(self) -> list[Source]:
-        """The plan's rows and the stored memories, each once."""
-        return list({s.id: s for s in (*self.sources, *self.memories)}.values())
+    def file_of(self, path: Path, row: Source | None) -> Source:
+        """Return a row for the whole file at a path: the given one, a known one, or a new one."""
+        if row and row.path == path and not row.line:
+            return row
+        for source in self.everything:
+            if source.path == path and not source.line and source.raw:
+                return source
+        return read_source(self.view, path, "", "record")
+
+    def header(self, text: str) -> Header | None:
+        """Read a text's frontmatter as the agent would."""
+        if self.rules:
+            return self.rules.header(text)
+        return flat_header.read(text)
+
+    def body(self, text: str) -> str:
+        """Return what follows a text's frontmatter."""
+        text = text.removeprefix(BOM)
+        return text[body_start(text, self.header(text)) :]
+
+    # Costs.
 
     @cached_property
     def start_tokens(self) -> int:
-        loaded = (s for s in self.plan.sources if s.state in (State.LOADED, State.CUT))
-        return sum(estimate(source.text) for source in loaded)
+        """The tokens of the files that every start sends."""
+        tokens = 0
+        for source in self.plan.sources:
+            if source.state in (State.LOADED, State.CUT):
+                tokens += estimate(source.text)
+        return tokens
 
     @property
     def fixed_tokens(self) -> int:
+        """The tokens of the agent's own text around the files."""
         return sum(self.plan.fixed.values())
 
     @property
@@ -163,213 +345,255 @@ class Analysis:
         """The tokens of every start: the files, and the agent's own text around them."""
         return self.start_tokens + self.fixed_tokens
 
-    @cached_property
-    def _aliased_folders(self) -> list[Path]:
-        """The innermost first."""
-        return sorted(self.plan.aliases, key=lambda folder: -len(folder.parts))
-
-    def alias_for(self, path: Path) -> str:
-        """What the agent's own folder that holds a path is called, such as "auto memory"."""
-        for folder in self._aliased_folders:
-            if path.parts[: len(folder.parts)] == folder.parts:
-                return self.plan.aliases[folder]
-        return ""
-
-    def full_label(self, path: Path, line: int = 0) -> str:
-        """A label that says where the file is, as in `MEMORY.md:3 (auto memory)`."""
-        label = self.label(path)
-        alias = self.alias_for(path)
-        if line:
-            label += f":{line}"
-        if alias and path not in self.plan.aliases:
-            label += f" ({alias})"
-        return label
-
-    @cached_property
-    def _places(self) -> list[tuple[Path, str]]:
-        places = [(folder, "") for folder in self._aliased_folders]
-        cwd, home = self.view.cwd, self.view.home
-        inside = [(cwd, ""), (home, "~/")]
-        return places + (inside[::-1] if cwd in home.parents else inside)
+    # Names.
 
     def label(self, path: Path) -> str:
-        """A path as people would write it."""
-        if (spelling := str(path)) not in self._labels:
-            self._labels[spelling] = self._label(path)
-        return self._labels[spelling]
+        """Return a path as people would write it."""
+        return self._labels.short(path)
 
-    def _label(self, path: Path) -> str:
-        if path in self.plan.aliases:
-            return self.plan.aliases[path]
-        for folder, prefix in self._places:
-            if path.parts[: len(folder.parts)] == folder.parts:
-                return prefix + "/".join(path.parts[len(folder.parts) :]) or "."
-        return str(path)
+    def full_label(self, path: Path, line: int = 0) -> str:
+        """Return a label that also gives the line, and the agent's folder that holds the file."""
+        return self._labels.full(path, line)
+
+    def alias_for(self, path: Path) -> str:
+        """Return what the agent's own folder that holds a path is called, such as "auto memory"."""
+        return self._labels.alias_for(path)
 
     def name_of(self, path: Path) -> str:
-        """A rule by its name within its folder, and any other file by its label."""
-        label, rules = self.label(path), self.agent.rules
-        for folder in self._rule_folders:
-            if rules and label.startswith(folder):
-                return label.removeprefix(folder).removesuffix(rules.endings[0])
-        return label
+        """Return a rule's name within its folder, or any other file's label."""
+        name = self._path_in_rule_folder(path)
+        if name is None or not self.rules:
+            return self.label(path)
+        return name.removesuffix(self.rules.endings[0])
 
     def rule_name(self, path: Path) -> str:
-        """The same for a rule's copies in other agents' folders. Empty outside its own folders."""
+        """Return the name that a rule shares with its copies for other agents, or "" if no rule."""
+        name = self._path_in_rule_folder(path)
+        if name is None or not self.rules:
+            return ""
+        return self.rules.stem(name)
+
+    def _path_in_rule_folder(self, path: Path) -> str | None:
+        """Return a path from the rules folder that holds it, or None if none does."""
         label = self.label(path)
-        name = next((label.removeprefix(f) for f in self._rule_folders if label.startswith(f)), "")
-        return self.agent.rules.stem(name) if self.agent.rules else ""
+        for folder in self._rule_folder_labels:
+            if label.startswith(folder):
+                return label.removeprefix(folder)
+        return None
 
     @cached_property
-    def _rule_folders(self) -> list[str]:
-        folders = self.agent.rules.folders.values() if self.agent.rules else ()
-        return [self.label(folder) + "/" for folder in folders]
-
-    def file_of(self, path: Path, row: Source | None) -> Source:
-        """A whole file to show: the given row if it is that, or else the file read afresh."""
-        if row and row.path == path and not row.line:
-            return row
-        whole = (s for s in self.everything if s.path == path and not s.line and s.raw)
-        return next(whole, None) or read_source(self.view, path, "", "record")
-
-    def matched(self, source: Source) -> int:
-        """The project files that trigger a source, as a set of bits. May raise `TooCostly`."""
-        trigger = source.trigger
-        return (
-            self.files.by_trigger(self.dialect, trigger)
-            if self.files and trigger and not trigger.mention
-            else 0
-        )
+    def _rule_folder_labels(self) -> list[str]:
+        if not self.rules:
+            return []
+        return [self.label(folder) + "/" for folder in self.rules.folders.values()]
 
 
 class Turn(NamedTuple):
+    """One touch, and what came of it."""
+
     touch: Touch
-    passed_over: Reason | None
+    passed_over: Reason | None  # Why the touch triggers nothing at all.
     hits: dict[object, bool | None]  # By the id of each source that the touch reached.
     injected: list[Source]
+    is_mention: bool
 
 
 class Conversation:
-    """Touches in turn. Verdicts are about the last one."""
+    """Touches played in turn over an analysis. Verdicts are about the last one."""
 
     def __init__(
         self, analysis: Analysis, touches: Sequence[Touch] = (), instead: Source | None = None
     ) -> None:
-        """`instead` takes the place of the row with its id."""
+        """Play the touches. `instead` takes the place of the row with its id."""
         self.analysis = analysis
-        self._instead: dict[object, Source] = {instead.id: instead} if instead else {}
         self.turns: list[Turn] = []
+        self._replacements: dict[object, Source] = {}
+        if instead:
+            self._replacements[instead.id] = instead
         self._verdicts: dict[object, Verdict] = {}
-        self._sent_by: dict[Path | None, Turn | None] = {
-            s.identity: None for s in analysis.at_start
-        }
+        # The turn that sent each source, by its sending key. None stands for start-up.
+        self._sent_by: dict[object, Turn | None] = {}
+        for source in analysis.at_start:
+            self._sent_by[source.sending_key] = None
         for touch in touches:
-            self._play(touch)
+            self.turns.append(self._play(touch))
 
-    def _play(self, touch: Touch) -> None:
-        touches = self.analysis.agent.touches
-        turn = Turn(touch, touches.passes_over(*touch) if touches else None, {}, [])
-        earlier = [past.touch.path for past in self.turns if not past.passed_over]
-        self.turns.append(turn)
-        if not touches or turn.passed_over:
-            return
-        for source in (*touches.remembered(earlier), *touches.reached(touch.path)):
-            key = source.id
-            source = self._instead.get(key, source)
-            if source.trigger:
-                hit = self._hits(source.trigger, touch.path)
-                turn.hits[key] = hit
-                if hit and source.identity not in self._sent_by:
-                    self._sent_by[source.identity] = turn
-                    turn.injected.append(source._replace(state=State.TRIGGERED))
+    def _play(self, touch: Touch) -> Turn:
+        """Try a touch on each source that it reaches, and send those that trigger and are new."""
+        touches = self.analysis.touches
+        is_mention = self.analysis.is_mention(touch.path)
+        passed_over = None
+        if touches and not is_mention:
+            passed_over = touches.passes_over(touch.path, touch.tool)
+        turn = Turn(touch, passed_over, hits={}, injected=[], is_mention=is_mention)
+        if not touches or passed_over:
+            return turn
+
+        for source in self._find_reached(touches, turn):
+            source_id = source.id
+            source = self._replacements.get(source_id, source)
+            if not source.trigger or bool(source.trigger.mention) != is_mention:
+                continue
+            hit = self._fires(source.trigger, touch.path)
+            turn.hits[source_id] = hit
+            if hit and source.sending_key not in self._sent_by:
+                self._sent_by[source.sending_key] = turn
+                turn.injected.append(source._replace(state=State.TRIGGERED))
         turn.injected[:] = touches.delivered(touch.path, turn.injected)
+        return turn
 
-    def _hits(self, trigger: Trigger, path: Path) -> bool | None:
-        if trigger.mention:
-            return path.name == f"@{trigger.mention}" or (None if trigger.by_model else False)
-        return hits(self.analysis.dialect, trigger, self._as_matched(trigger, path))
+    def _find_reached(self, touches: Touches, turn: Turn) -> Sequence[Source]:
+        """Return the sources that a turn is tried on. A mention can reach any in the plan."""
+        if turn.is_mention:
+            return self.analysis.plan.sources
+        earlier_paths = [past.touch.path for past in self.turns if not past.passed_over]
+        return [*touches.remembered(earlier_paths), *touches.reached(turn.touch.path)]
 
-    def _as_matched(self, trigger: Trigger, path: Path) -> Path:
-        touches = self.analysis.agent.touches
-        return touches.as_matched(path, trigger.base) if touches else path
+    def _fires(self, trigger: Trigger, path: Path) -> bool | None:
+        """Whether a touched path or a mention sets off a trigger. None if memtui can't know."""
+        if not trigger.mention:
+            return hits(self.analysis.dialect, trigger, self._path_as_matched(trigger, path))
+        if path.name == f"@{trigger.mention}":
+            return True
+        if trigger.by_model:
+            return None
+        return False
+
+    def _path_as_matched(self, trigger: Trigger, path: Path) -> Path:
+        """Return the path that the agent tries a trigger's patterns on, when it touches `path`."""
+        touches = self.analysis.touches
+        if not touches:
+            return path
+        return touches.as_matched(path, trigger.base)
 
     @cached_property
     def sent(self) -> list[Source]:
         """Everything that the model has by now, in order."""
-        return self.analysis.at_start + [source for turn in self.turns for source in turn.injected]
+        sent = list(self.analysis.at_start)
+        for turn in self.turns:
+            sent += turn.injected
+        return sent
 
     @cached_property
     def sources(self) -> list[Source]:
-        cwd = self.analysis.view.cwd
-        folders = (f for turn in self.turns for f in folders_between(turn.touch.path, cwd))
-        injected = {source.id: source for turn in self.turns for source in turn.injected}
+        """Every row in its present state, with the nested files on the way to each touched path."""
+        folders: list[Path] = []
+        for turn in self.turns:
+            folders += folders_between(turn.touch.path, self.analysis.view.cwd)
         rows = self.analysis.with_nested(folders)
-        return list((rows | self._instead | injected).values())
+        rows.update(self._replacements)
+        for turn in self.turns:
+            for source in turn.injected:
+                rows[source.id] = source
+        return list(rows.values())
 
     def hit(self, source: Source) -> bool | None:
+        """Whether the last touch fired a source's trigger, even if it had been sent before."""
         return self.turns[-1].hits.get(source.id, False)
 
     def injected_now(self, source: Source) -> bool:
-        return bool(self.hit(source)) and self._sent_by.get(source.identity) is self.turns[-1]
-
-    def verdict(self, source: Source) -> Verdict:
-        if (key := (source.id, source.trigger)) not in self._verdicts:
-            self._verdicts[key] = self._judge(source)
-        return self._verdicts[key]
+        """Whether the last touch is the one that sent a source."""
+        if not self.hit(source):
+            return False
+        return self._sent_by.get(source.sending_key) is self.turns[-1]
 
     def is_for_another_folder(self, source: Source) -> bool:
         """Whether it is a nested file that the last path doesn't pass, and so no miss."""
-        folder = source.trigger and source.trigger.within
-        if not folder:
+        if not source.trigger or not source.trigger.within:
             return False
         turn = self.turns[-1]
-        return source.id not in turn.hits and not turn.touch.path.is_relative_to(folder)
+        if source.id in turn.hits:
+            return False
+        return not turn.touch.path.is_relative_to(source.trigger.within)
+
+    def waits_for_another_kind(self, source: Source) -> bool:
+        """Whether it waits for a mention and the last touch was of a path, or the reverse."""
+        if not source.trigger:
+            return False
+        return bool(source.trigger.mention) != self.turns[-1].is_mention
+
+    def could_trigger(self, source: Source) -> bool:
+        """Whether a user might expect the last touch to trigger a source that has a trigger."""
+        return not (self.waits_for_another_kind(source) or self.is_for_another_folder(source))
 
     @cached_property
     def misses(self) -> list[Source]:
-        """What waits for a path, and the last one didn't trigger."""
+        """The waiting sources that the last touch could have triggered, and didn't."""
         waiting = [source for source in self.sources if source.state is State.WAITING]
-        return [source for source in waiting if not self.is_for_another_folder(source)]
+        return [source for source in waiting if self.could_trigger(source)]
+
+    def nearest_first(self, misses: Iterable[Source]) -> list[Source]:
+        return sorted(misses, key=lambda source: self.verdict(source).closeness, reverse=True)
+
+    def verdict(self, source: Source) -> Verdict:
+        """Return whether the last touch sends a source, and why. The answer is cached."""
+        key = (source.id, source.trigger)
+        if key not in self._verdicts:
+            self._verdicts[key] = self._judge(source)
+        return self._verdicts[key]
+
+    def _judge(self, source: Source) -> Verdict:
+        """Work out whether the last touch sends a source, and the cause if it doesn't."""
+        trigger = source.trigger
+        if not self.turns or not trigger or self.waits_for_another_kind(source):
+            hit = None if source.state is State.UNKNOWN else False
+            return Verdict(hit, source.reason)
+        turn = self.turns[-1]
+        if turn.passed_over:
+            return Verdict(False, turn.passed_over)
+        if source.id not in turn.hits:
+            return self._explain_not_reached(source, trigger)
+        if self._was_cut_now(source):
+            return Verdict(bool(source.text), source.reason)
+
+        verdict = self._explain_trigger(source, trigger)
+        if verdict.hit is False and self._touches_a_folder:
+            text = "the path is a folder, and patterns are tried on files"
+            reason = Reason("is-folder", text, source.path)
+            return Verdict(False, reason, verdict.pattern, verdict.subject)
+        if verdict.hit and source.sending_key in self._sent_by and not self.injected_now(source):
+            return self._explain_already_sent(source, verdict)
+        return verdict
+
+    def _was_cut_now(self, source: Source) -> bool:
+        """Whether the last touch sent a source, but the agent cut it on the way."""
+        touches = self.analysis.touches
+        return touches is not None and touches.was_cut(source) and self.injected_now(source)
 
     @cached_property
     def _touches_a_folder(self) -> bool:
         return self.analysis.view.kind(self.turns[-1].touch.path) == "folder"
 
-    def nearest_first(self, misses: Iterable[Source]) -> list[Source]:
-        return sorted(misses, key=lambda source: self.verdict(source).closeness, reverse=True)
+    def _explain_not_reached(self, source: Source, trigger: Trigger) -> Verdict:
+        """Return the verdict for a source that the agent doesn't even try on the last path."""
+        folder = "the start folder"
+        if trigger.within:
+            folder = self.analysis.label(trigger.within) + "/"
+        text = f"it is looked at only for files under {folder}"
+        return Verdict(False, Reason("outside", text, source.path))
 
-    def _judge(self, source: Source) -> Verdict:
-        dialect, trigger = self.analysis.dialect, source.trigger
-        if not (self.turns and trigger):
-            return Verdict(None if source.state is State.UNKNOWN else False, source.reason)
-        turn, label = self.turns[-1], self.analysis.label
-        path = turn.touch.path
-        if turn.passed_over:
-            return Verdict(False, turn.passed_over)
-        if source.id not in turn.hits:
-            folder = label(trigger.within) + "/" if trigger.within else "the start folder"
-            text = f"it is looked at only for files under {folder}"
-            return Verdict(False, Reason("outside", text, source.path))
-        if source.reason.code == "result-cut" and self.injected_now(source):
-            return Verdict(bool(source.text), source.reason)
-        verdict = Verdict(True, Reason("match", "the path lies below its folder", source.path))
+    def _explain_trigger(self, source: Source, trigger: Trigger) -> Verdict:
+        """Say whether the last touch fits a trigger's mention, patterns or folder."""
+        turn = self.turns[-1]
         if trigger.mention:
-            named = Reason("match", f"the prompt has @{trigger.mention}", source.path)
-            verdict = Verdict(hit := turn.hits[source.id], named if hit else source.reason)
-        elif trigger.patterns and dialect:
-            matched = self._as_matched(trigger, path)
-            verdict = explain(dialect, trigger, matched, source.path, self.analysis.view.exists)
-        if verdict.hit is False and self._touches_a_folder:
-            text = "the path is a folder, and patterns are tried on files"
-            return Verdict(
-                False, Reason("is-folder", text, source.path), verdict.pattern, verdict.subject
-            )
-        if verdict.hit and source.identity in self._sent_by and not self.injected_now(source):
-            earlier = self._sent_by[source.identity]
-            when = f"for {label(earlier.touch.path)}" if earlier else "at start-up"
-            once = touches.once if (touches := self.analysis.agent.touches) else ""
-            text = f"it matches, but was already sent {when}, and {once}"
-            return verdict._replace(
-                hit=False, reason=verdict.reason._replace(code="already-sent", text=text)
-            )
-        return verdict
+            hit = turn.hits[source.id]
+            if not hit:
+                return Verdict(hit, source.reason)
+            return Verdict(True, Reason("match", f"the prompt has @{trigger.mention}", source.path))
+        dialect = self.analysis.dialect
+        if trigger.patterns and dialect:
+            path = self._path_as_matched(trigger, turn.touch.path)
+            return explain(dialect, trigger, path, source.path, self.analysis.view.exists)
+        return Verdict(True, Reason("match", "the path lies below its folder", source.path))
+
+    def _explain_already_sent(self, source: Source, verdict: Verdict) -> Verdict:
+        """Turn a match into a miss that says when the source was sent before."""
+        earlier = self._sent_by[source.sending_key]
+        when = "at start-up"
+        if earlier:
+            when = f"for {self.analysis.label(earlier.touch.path)}"
+        touches = self.analysis.touches
+        once = touches.once if touches else ""
+        text = f"it matches, but was already sent {when}, and {once}"
+        reason = verdict.reason._replace(code="already-sent", text=text)
+        return verdict._replace(hit=False, reason=reason)

@@ -8,11 +8,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-Span = tuple[int, int]
-Values = dict[str, str | bool]
+Span = tuple[int, int]  # The start and the end of a part of a text.
+Values = dict[str, str | bool]  # What a form holds, by the key of each field.
 Mode = Literal["always", "match", "request", "mention"]
 Evidence = Literal["observed", "from source", "from the manual", "assumed"]
 Kind = Literal["main", "rule", "import", "index", "memory", "entry", "index-line", "record"]
+
+_BULLET_LENGTH = len("- ")
+_ENTRY_NAME_LENGTH = 60
 
 
 class Refused(Exception):
@@ -32,29 +35,47 @@ class Conflict(Refused):
 
 
 class State(StrEnum):
-    LOADED = "loaded"
-    CUT = "cut"
-    WAITING = "waiting"
-    TRIGGERED = "triggered"
-    STORED = "stored"
-    SKIPPED = "skipped"
+    """Whether and when a source reaches the model."""
+
+    LOADED = "loaded"  # It is sent at start-up.
+    CUT = "cut"  # Only a part of it is.
+    WAITING = "waiting"  # It is sent once its trigger fires.
+    TRIGGERED = "triggered"  # Its trigger has fired.
+    STORED = "stored"  # The agent reads it when it sees a need.
+    SKIPPED = "skipped"  # It is never sent.
     UNKNOWN = "unknown"
 
 
 class Reason(NamedTuple):
-    code: str
+    """Why a source is in its state, or a fault that was seen in it."""
+
+    code: str  # A key of `codes.CODES`.
     text: str
     path: Path | None = None
     line: int = 0
     evidence: Evidence | None = None  # None stands for the agent's usual evidence.
     manual: str = ""  # What the vendor's manual says instead.
     minor: bool = False  # Likely meant, so never more than information.
-    subject: str = ""  # What it is about, as data: an encoding, a file's right name, a key.
-    meant: str = ""  # What should stand in the subject's place, where the agent knows.
+    advice: str = ""  # What to do, where the code's usual advice doesn't fit this agent.
     related: tuple[Path, int] | None = None  # Another file and line that it is about.
+    file_was_read: bool = False  # The agent skips the file for what it says, not for its place.
+
+    # What a fix needs to know, so that no code reads meaning out of `text`.
+    encoding: str = ""  # The one that the file is saved in.
+    right_key: str = ""  # How a misspelt frontmatter key should be spelt.
+    right_name: str = ""  # What the file should be called.
+    right_path: Path | None = None  # Where the file should be.
+    unquoted_item: str = ""  # A YAML list item that needs quotes.
+    import_path: str = ""  # The whole path of an import that the agent cuts at a space.
+    block: str = ""  # What hides an import: "tags" or "indent".
+    settings_fault: str = ""  # What is wrong in a settings file, as a clause.
+    pattern: str = ""  # A pattern in a settings file.
+    right_pattern: str = ""  # What that pattern should be.
 
 
 class Pattern(NamedTuple):
+    """One glob of a rule, as the agent matches it."""
+
     text: str
     line: int = 0
     written: str = ""  # How the file spells it, if the agent turns it into something else.
@@ -65,11 +86,11 @@ class Pattern(NamedTuple):
 
 
 class Trigger(NamedTuple):
-    """What a waiting file waits for. With no patterns, any file under `within` will do."""
+    """What a waiting source waits for: a path that matches, a path in a folder, or a mention."""
 
     patterns: tuple[Pattern, ...]
-    base: Path
-    within: Path | None = None
+    base: Path  # The folder that the patterns start from.
+    within: Path | None = None  # Only files under it count. With no patterns, any of them will do.
     written: tuple[str, ...] | None = None  # The file's own list, if the agent makes another of it.
     mention: str = ""  # It waits for `@` and this name in a prompt, and for no path.
     by_model: bool = False  # The model may ask for it too, which memtui can't foresee.
@@ -84,19 +105,19 @@ class Source(NamedTuple):
     """A file, or one entry of a file, that a user might expect to reach the model."""
 
     path: Path
-    scope: str
+    scope: str  # Whose it is, such as "user", "project", "local" or "nested".
     kind: Kind
     state: State
     reason: Reason
-    raw: str = ""
+    raw: str = ""  # All of its text.
     text: str = ""  # What the model gets, when it gets it.
     kept: tuple[Span, ...] = ()  # Where `text` stands in `raw`.
-    type: str = ""
+    type: str = ""  # The agent's own word for this type of rule or memory.
     trigger: Trigger | None = None
     notes: tuple[Reason, ...] = ()  # Faults that the loader saw on its way.
     importer: Path | None = None
-    depth: int = 0
-    identity: Path | None = None  # Sources with one identity are sent once in a conversation.
+    depth: int = 0  # How many imports lead to it.
+    identity: Path | None = None  # Set it where the agent takes several rows for one file.
     key: str = ""  # Tells apart the rows of one file.
     name: str = ""
     line: int = 0
@@ -105,10 +126,17 @@ class Source(NamedTuple):
 
     @property
     def id(self) -> tuple[str, str, str]:
+        """What tells this row from all others, and stays the same from plan to plan."""
         return str(self.path), self.kind, self.key
 
     @property
+    def sending_key(self) -> object:
+        """What the agent remembers once it has sent this. It never sends one key twice."""
+        return self.identity or self.id
+
+    @property
     def sent(self) -> bool:
+        """Whether the model has it, whole or in part."""
         return self.state in (State.LOADED, State.CUT, State.TRIGGERED)
 
     @property
@@ -116,32 +144,58 @@ class Source(NamedTuple):
         return self.kind in ("memory", "entry")
 
     @property
+    def is_for_every_project(self) -> bool:
+        return self.scope in ("user", "global")
+
+    @property
     def faults(self) -> tuple[Reason, ...]:
-        """The notes that matter: what is wrong inside a file counts only if the agent opens it."""
-        opened = self.state is not State.SKIPPED or self.reason.code == "unsupported"
-        return self.notes if opened else ()
+        """The notes that matter: what is wrong inside a file counts only if the agent reads it."""
+        if self.state is State.SKIPPED and not self.reason.file_was_read:
+            return ()
+        return self.notes
 
     def line_as_entry(self, line: int, raw: str) -> "Source":
-        """A list item of this file, as a memory of its own."""
+        """Make a memory of its own from the list item `raw`, which starts on this file's `line`."""
         raw = raw.rstrip("\r\n")
-        entry = Source(self.path, self.scope, "entry", self.state, self.reason, raw, raw[2:])
-        return entry._replace(key=str(line), name=raw[2:62].partition("\n")[0], line=line)
+        text = raw[_BULLET_LENGTH:]
+        name = text[:_ENTRY_NAME_LENGTH].partition("\n")[0]
+        return Source(
+            self.path,
+            self.scope,
+            "entry",
+            self.state,
+            self.reason,
+            raw=raw,
+            text=text,
+            key=str(line),
+            name=name,
+            line=line,
+        )
 
     def with_spans(self, *spans: Span) -> "Source":
-        """Only these parts of its text are sent."""
-        return self._replace(kept=spans, text="".join(self.raw[a:b] for a, b in spans))
+        """Return a copy that sends only these parts of the file."""
+        text = "".join(self.raw[start:end] for start, end in spans)
+        return self._replace(kept=spans, text=text)
 
     def with_notes(self, notes: Iterable[Reason]) -> "Source":
-        placed = tuple(note._replace(path=note.path or self.path) for note in notes)
-        return self._replace(notes=self.notes + placed) if placed else self
+        """Return a copy with more notes. A note that names no file gets this one's path."""
+        added = tuple(note._replace(path=note.path or self.path) for note in notes)
+        if not added:
+            return self
+        return self._replace(notes=self.notes + added)
 
     def as_unknown(self, why: str) -> "Source":
-        """It is past one of memtui's own limits."""
-        reason = Reason("too-big-to-read", why, self.path, 0, "assumed")
+        """Return a copy whose state is unknown, for a file past one of memtui's own limits."""
+        reason = Reason("too-big-to-read", why, self.path, evidence="assumed")
         return self.skipped(reason)._replace(state=State.UNKNOWN, notes=())
 
     def skipped(self, reason: Reason) -> "Source":
+        """Return a copy that is never sent, for this reason."""
         return self._replace(state=State.SKIPPED, reason=reason, text="", kept=(), trigger=None)
+
+    def waiting(self, trigger: Trigger, reason: Reason) -> "Source":
+        """Return a copy that is sent only once this trigger fires."""
+        return self._replace(state=State.WAITING, reason=reason, trigger=trigger)
 
 
 class Rule(NamedTuple):
@@ -154,6 +208,8 @@ class Rule(NamedTuple):
 
 
 class Limit(NamedTuple):
+    """How much of one of the agent's size limits is used."""
+
     label: str
     used: int
     cap: int
@@ -161,6 +217,8 @@ class Limit(NamedTuple):
 
 
 class Switch(NamedTuple):
+    """A setting that is on or off, such as auto memory."""
+
     key: str
     label: str
     on: bool
@@ -186,11 +244,11 @@ class Plan(NamedTuple):
     """What an agent does at start-up. Sources that are sent stand in the order of sending."""
 
     sources: tuple[Source, ...]
-    searched: tuple[Path, ...]
+    searched: tuple[Path, ...]  # Where the agent looked, to show when it finds nothing.
     fixed: Mapping[str, int] = {}  # Tokens that the agent adds around the files.
     limits: tuple[Limit, ...] = ()
     switches: tuple[Switch, ...] = ()
-    facts: Mapping[str, str] = {}
+    facts: Mapping[str, str] = {}  # Anything else to tell the user, by a short title.
     caveat: str = ""  # Set when the whole plan is approximate.
     distrust: str = ""  # Why the agent reads nothing in this folder, if it doesn't.
     order_note: str = ""  # Set when the order of sending can't be relied on.
@@ -204,7 +262,7 @@ class Verdict(NamedTuple):
     reason: Reason
     pattern: Pattern | None = None
     subject: str = ""  # The path as the pattern sees it.
-    span: Span = (0, 0)  # The part of the subject that failed.
+    span: Span = (0, 0)  # The part of that path that failed.
     folder: str = ""  # The folder that the path isn't under, if that is the cause.
     suggestion: str = ""  # For a near miss: the pattern, edited to take in the path.
     patterns: tuple[str, ...] = ()  # The rule's whole list once the suggestion is taken.
@@ -218,6 +276,8 @@ class Verdict(NamedTuple):
 
 
 class Field(NamedTuple):
+    """One field of a form."""
+
     key: str
     label: str
     kind: Literal["flag", "text", "choice", "rule-type", "patterns", "body"]
@@ -245,6 +305,7 @@ class Blob(NamedTuple):
 
     @property
     def content(self) -> tuple[bytes | None, str]:
+        """The bytes and the link's target, for comparing two blobs without their metadata."""
         return self.data, self.link
 
     @property
@@ -253,6 +314,8 @@ class Blob(NamedTuple):
 
 
 class Edit(NamedTuple):
+    """What a change does to one file: make, rewrite, move or delete it."""
+
     path: Path
     before: Blob
     after: Blob
@@ -269,18 +332,28 @@ class Edit(NamedTuple):
 
     @property
     def changes_mode(self) -> bool:
-        modes = {self.before.mode, self.after.mode}
-        return len(modes) == 2 and None not in modes
+        """Whether the file's permissions are known both before and after, and differ."""
+        if self.before.mode is None or self.after.mode is None:
+            return False
+        return self.before.mode != self.after.mode
 
 
 class Change(NamedTuple):
+    """Edits that are saved, and undone, together."""
+
     title: str
     edits: tuple[Edit, ...]
     notes: tuple[str, ...] = ()
 
     @property
     def paths(self) -> list[Path]:
-        return [path for edit in self.edits for path in (edit.path, edit.moved_from) if path]
+        """Every path that the change touches, with the old places of the files that move."""
+        paths = []
+        for edit in self.edits:
+            paths.append(edit.path)
+            if edit.moved_from:
+                paths.append(edit.moved_from)
+        return paths
 
     @property
     def moves(self) -> dict[Path, Path]:
@@ -289,10 +362,16 @@ class Change(NamedTuple):
 
     @property
     def before(self) -> dict[Path, Blob]:
-        """What stands at each of its paths beforehand."""
-        found = {edit.old_path: edit.before for edit in reversed(self.edits)}
-        return dict.fromkeys(self.paths, Blob()) | found
+        """What stands at each of the change's paths before it is saved."""
+        blobs = dict.fromkeys(self.paths, Blob())
+        for edit in reversed(self.edits):  # Of two edits at one path, the first saw the original.
+            blobs[edit.old_path] = edit.before
+        return blobs
 
     @property
     def after(self) -> dict[Path, Blob]:
-        return dict.fromkeys(self.paths, Blob()) | {e.path: e.after for e in self.edits}
+        """What stands at each of the change's paths once it is saved."""
+        blobs = dict.fromkeys(self.paths, Blob())
+        for edit in self.edits:
+            blobs[edit.path] = edit.after
+        return blobs

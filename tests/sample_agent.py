@@ -1,55 +1,71 @@
-"""An agent unlike the built-in ones. Its key is `applyTo`, which names a folder and no glob."""
+"""An agent unlike the built-in ones, with all three kinds of trigger and no identities.
+
+A rule's `applyTo` is a glob, or else names a folder. A rule with `manual: true` waits for `@name`.
+"""
 
 from functools import cached_property
 
-from memtui.agents.api import Agent, AgentInfo, RuleFormat, Touches
+from memtui.agents.api import Agent, AgentInfo, RuleFormat
 from memtui.agents.kit.loading.sources import folders_between, read_source
+from memtui.agents.kit.loading.touches import PlanTouches
 from memtui.agents.kit.rules import rule_notes
 from memtui.formats.frontmatter import yaml_header
-from memtui.model import Plan, Reason, Rule, State, Trigger
+from memtui.formats.globs.dialects import MINIMATCH
+from memtui.model import Pattern, Plan, Reason, Rule, Trigger
 
 INFO = AgentInfo("sample", "Sample", "1", "assumed", (".sample",), f"{__name__}:Sample")
 MAIN = "SAMPLE.md"
 
 
-def waiting(source, folder):
+def waiting_in(folder, source):
     reason = Reason("nested", "it loads for files below its folder")
-    trigger = Trigger((), folder, within=folder)
-    return source._replace(
-        state=State.WAITING, reason=reason, trigger=trigger, identity=source.path
-    )
+    return source.waiting(Trigger((), folder, within=folder), reason)
 
 
 class Format(RuleFormat):
     patterns_key = "applyTo"
+    dialect = MINIMATCH
 
     def header(self, text):
         return yaml_header.read(text)
 
     def read(self, text):
-        folder = header.values.get("applyTo") if (header := self.header(text)) else None
-        return Rule("match", (folder,)) if isinstance(folder, str) else Rule()
+        header = self.header(text)
+        if not header:
+            return Rule()
+        if header.values.get("manual"):
+            return Rule("mention")
+        place = header.values.get("applyTo")
+        if isinstance(place, str):
+            return Rule("match", (place,))
+        return Rule()
 
     def write(self, rule, changed, source):
-        return {"applyTo": rule.patterns[0] if rule.mode == "match" and rule.patterns else []}
+        if rule.mode == "match" and rule.patterns:
+            return {"applyTo": rule.patterns[0]}
+        return {"applyTo": []}
 
 
-class Reads(Touches):
-    tools = {"read_file": True, "grep": False}
+class Reads(PlanTouches):
+    """The plan's rules, and then the main file of each folder on the way to the path."""
 
     def __init__(self, view, plan):
-        self.view, self.plan = view, plan
+        super().__init__(plan, {"read_file": True, "grep": False})
+        self.view = view
 
     def nested_folders(self, folders):
-        return (folder for folder, names in folders if MAIN in names)
+        return [folder for folder, names in folders if MAIN in names]
 
     def nested(self, folder):
-        paths = filter(self.view.exists, [folder / MAIN])
-        return [waiting(read_source(self.view, p, "nested", "main"), folder) for p in paths]
+        if not self.view.exists(folder / MAIN):
+            return []
+        return [waiting_in(folder, read_source(self.view, folder / MAIN, "nested", "main"))]
 
     def reached(self, path):
-        rules = [s for s in self.plan.sources if s.trigger and s.trigger.within in path.parents]
-        return rules + [s for f in folders_between(path, self.view.cwd) for s in self.nested(f)]
+        sources = list(super().reached(path))
+        for folder in folders_between(path, self.view.cwd):
+            sources += self.nested(folder)
+        return sources
 
 
 class Sample(Agent):
@@ -64,12 +80,26 @@ class Sample(Agent):
         return Reads(self.view, self.plan)
 
     def load(self):
-        mains = filter(self.view.exists, [self.cwd / MAIN])
-        sources = [read_source(self.view, path, "project", "main") for path in mains]
+        sources = []
+        if self.view.exists(self.cwd / MAIN):
+            sources.append(read_source(self.view, self.cwd / MAIN, "project", "main"))
         for path in self.view.walk(self.cwd / ".sample"):
-            source = read_source(self.view, path, "project", "rule")
-            if header := self.rules.header(source.raw):
-                source = source.with_notes(rule_notes.misspelt_keys(header, ("applyTo",)))
-            folders = self.rules.read(source.raw).patterns
-            sources.append(waiting(source, self.cwd / folders[0]) if folders else source)
+            sources.append(self.load_rule(path))
         return Plan(tuple(sources), (self.cwd / MAIN,))
+
+    def load_rule(self, path):
+        source = read_source(self.view, path, "project", "rule")
+        header = self.rules.header(source.raw)
+        if header:
+            source = source.with_notes(rule_notes.misspelt_keys(header, ("applyTo",)))
+        rule = self.rules.read(source.raw)
+        if rule.mode == "mention":
+            reason = Reason("on-mention", f"it is sent when a prompt has @{path.stem}")
+            return source.waiting(Trigger((), self.cwd, mention=path.stem), reason)
+        if rule.mode == "always":
+            return source
+        place = rule.patterns[0]
+        if "*" not in place:
+            return waiting_in(self.cwd / place, source)
+        reason = Reason("conditional", "it is sent for a matching file")
+        return source.waiting(Trigger((Pattern(place),), self.cwd), reason)

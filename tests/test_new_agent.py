@@ -1,5 +1,7 @@
 """A new agent works in every command and tab with no change to shared code."""
 
+from pathlib import Path
+
 import pytest
 
 from memtui.agents.registry import AGENTS
@@ -26,6 +28,7 @@ def sample(world):
 
 
 def test_commands(sample):
+    sample.monkeypatch.setattr(sample_agent.Format, "dialect", None)  # Folders need none.
     assert sample.sent() == ["main", "old"]
     assert sample.rows()["SAMPLE.md"]["scope"] == "nested"
     has(sample.ok("why", "src/a.ts"), "read_file src/a.ts: 1 triggers")
@@ -56,3 +59,46 @@ async def test_tabs_and_forms(sample):
         has(await user("1 x n =lib tab tab tab =lib tab =Text"), "● On match")
         await user("ctrl+s enter")
     assert sample.read(".sample/lib.md") == rule("applyTo: lib", body="Text\n")
+
+
+ALL_TRIGGERS = {
+    ".sample/old.md": rule("applyTo: '**/*'", body="MARK_any"),
+    ".sample/types.md": rule("applyTo: '**/*.ts'", body="MARK_types"),
+    ".sample/review.md": rule("manual: true", body="MARK_review"),
+    "src/@review": "",
+    "@scope/b.ts": "",
+}
+
+
+def triggered(world, path):
+    verdicts = world.json("why", path)["touches"][0]["verdicts"]
+    return sorted(Path(row["path"]).stem for row in verdicts if row["triggered"])
+
+
+def test_sources_with_no_identity_are_each_sent_once(sample):
+    sample.write(ALL_TRIGGERS)
+    assert triggered(sample, "src/a.ts") == ["SAMPLE", "old", "types"]
+    has(sample.ok("why", "src/a.ts", "src/b.ts", "--rule", "types"), "already sent for src/a.ts")
+    rules_of_src = sample.json("coverage", "src")["folders"][0]["rules"]
+    assert sorted(Path(path).stem for path in rules_of_src) == ["SAMPLE", "old", "types"]
+
+
+def test_a_mention_and_a_path_each_trigger_only_their_own_rules(sample):
+    sample.write(ALL_TRIGGERS)
+    assert triggered(sample, "@review") == ["review"]
+    assert triggered(sample, "src/@review") == ["SAMPLE", "old"]
+    assert triggered(sample, "@scope/b.ts") == ["old", "types"]
+    assert sample.ok("why", "@review").startswith("Mention @review: 1 triggers")
+    has(sample.ok("why", "gone.ts"), "(no such file)")
+    assert "review" not in sample.ok("why", "src/a.ts")
+
+
+@asynchronous
+async def test_one_rule_on_mention_leaves_paths_and_patterns_as_they_were(sample):
+    async with using(sample.write(ALL_TRIGGERS)) as user:
+        screen = await user("")
+        order = ["On match", " types ", "On request, or on @name", " review "]
+        assert sorted(order, key=screen.index) == order
+        has(await user("p =src/a enter"), "src/a.ts", "3 trigger", "On request, or on @name")
+        has(await user("x p =@rev enter"), "@review", "1 triggers", "MARK_review", "On match")
+        has(await user("x p =@scope/b enter"), "@scope/b.ts", "2 trigger")

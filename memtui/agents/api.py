@@ -44,10 +44,17 @@ class AgentInfo(NamedTuple):
     detect: Callable[[DiskView], bool] | None = None  # For a sign that is more than a name.
     # When a running agent sees a changed `start` file, `waiting` rule or `settings` file.
     sees: Mapping[str, str] = {}
+    # For the help of `remember`: its scopes `local` and `daily`, each with any version it needs.
+    memory_scopes: Mapping[str, str] = {}
+    memory_file: str = ""  # What `remember --file` means, if not the memory's own file.
 
     @property
     def question(self) -> str:
-        return next((option.name for option in self.options if option.is_question), "")
+        """The name of the option that takes a question, or "" if the agent takes none."""
+        for option in self.options:
+            if option.is_question:
+                return option.name
+        return ""
 
 
 class Starter(NamedTuple):
@@ -70,113 +77,155 @@ class Form(ABC):
         """Make the edits that these values call for, and return the file that holds the result."""
 
     def implied(self, values: Values, changed: Values) -> Values:
-        """Other values that a change brings with it."""
+        """Return the other values that must change when `changed` is applied to `values`."""
         return {}
 
     def offered(self, values: Values, changed: Values) -> Values:
-        """Values that are filled in for the user, who can see and change them before a save."""
+        """Return values to fill in for the user, who can see and change them before a save."""
         return self.implied(values, changed)
 
     def reorder(self, batch: Batch, places: int) -> None:
-        """Move it down, or up if negative, among the lines of its file or index."""
+        """Move the memory down, or up if negative, among the lines of its file or index."""
         raise Refused("only entries and index lines have an order that can be changed")
 
 
 class Touches(ABC):
-    """What the agent sends when one of its tools touches a file."""
+    """What the agent sends when one of its tools touches a file, or a prompt mentions a rule."""
 
     tools: Mapping[str, bool]  # Whether each triggers anything. The first is the usual one.
-    shell_readers: tuple[str, ...] = ()  # Commands that count as the tool Cat, on one file alone.
-    once = "is sent only once"
+    follows_paths = True  # False for an agent whose rules can wait only for a mention.
+    once = "is sent only once"  # Ends the sentence about a rule that was sent already.
     names = ""  # Differs whenever settings make `nested_folders` look for other names.
 
     @abstractmethod
     def reached(self, path: Path) -> Sequence[Source]:
-        """The waiting sources that a touch tries, in the order in which it would send them."""
+        """Return the waiting sources that a touch tries, in the order in which it would send them.
+
+        memtui matches their patterns itself. One with no patterns triggers whenever it is
+        returned, so return it only for paths in its folder. Mentions need no help from here.
+        """
 
     def remembered(self, earlier: Sequence[Path]) -> Sequence[Source]:
-        """What earlier touches have made known, for an agent that then tries it on every path."""
+        """Return what earlier touches made known, if the agent then tries that on every path."""
         return ()
 
     def delivered(self, path: Path, sources: list[Source]) -> list[Source]:
-        """What is left of the triggered sources, for an agent that may cut them."""
+        """Return what is left of the triggered sources, for an agent that may cut them."""
         return sources
 
+    def was_cut(self, source: Source) -> bool:
+        """Whether `delivered` cut this source, whose reason then says how."""
+        return False
+
     def passes_over(self, path: Path, tool: str) -> Reason | None:
-        """Why a touch triggers nothing at all, if that is so."""
+        """Return why a touch triggers nothing at all, or None if it can trigger something."""
         if self.tools[tool]:
             return None
-        used = ", ".join(name for name, triggers in self.tools.items() if triggers)
-        if self.shell_readers:
-            used += f". Cat is {', '.join(self.shell_readers)} on one file, with no pipe or cd"
-        return Reason("tool", f"{tool} triggers nothing. These do: {used}")
+        return Reason("tool", f"{tool} triggers nothing. These do: {self.describe_tools()}")
 
     def as_matched(self, path: Path, base: Path) -> Path:
-        """The path that patterns which start from `base` are tried on."""
+        """Return the path that patterns which start from `base` are tried on."""
         return path
 
     def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
-        """Which of the project's folders, given with their files' names, `nested` should see."""
+        """Pick the project's folders that `nested` should see. Each comes with its files' names."""
         return ()
 
     def nested(self, folder: Path) -> Sequence[Source]:
-        """The memory files of a folder below the start folder."""
+        """Return the memory files of a folder below the start folder."""
         return ()
+
+    @property
+    def usual_tool(self) -> str:
+        return next(iter(self.tools))
+
+    def tool_names(self) -> list[str]:
+        """Return the names to offer a user who has named no known tool."""
+        return list(self.tools)
+
+    def tool_named(self, name: str) -> str:
+        """Return the tool that a user means by a name in any letter case, or "" if none."""
+        for tool in self.tools:
+            if tool.lower() == name.lower():
+                return tool
+        return ""
+
+    def describe_tools(self) -> str:
+        """List the tools that trigger something, for a message."""
+        return ", ".join(tool for tool, triggers in self.tools.items() if triggers)
+
+    def counts_as_read(self, command: Sequence[str]) -> bool:
+        """Whether a shell command on one file, given as its words, triggers as a read does."""
+        return False
 
 
 class RuleFormat(ABC):
     """Where rules are kept, and how a neutral `Rule` is read from and written to frontmatter."""
 
     patterns_key: str  # Empty if its rules have no patterns.
-    dialect: Dialect | None = None
+    dialect: Dialect | None = None  # How patterns are matched. Needed if a trigger has any.
     endings: tuple[str, ...] = (".md",)  # A new rule gets the first.
     type_keys: tuple[str, ...] = ()  # The other keys that say when a rule loads.
     has_description = False
 
     def __init__(self, folders: Mapping[str, Path], base: Path | None = None) -> None:
-        self.folders = folders  # By scope.
+        self.folders = folders  # By scope. There must be one for "project".
         self.base = base  # Where a new rule's patterns start, if not in the start folder.
 
     @abstractmethod
-    def header(self, text: str) -> Header | None: ...
+    def header(self, text: str) -> Header | None:
+        """Read a file's frontmatter as the agent does. Return None if it sees none."""
 
     @abstractmethod
-    def read(self, text: str) -> Rule: ...
+    def read(self, text: str) -> Rule:
+        """Return when the rule with this text loads."""
 
     @abstractmethod
     def write(
         self, rule: Rule, changed: Collection[str], source: Source | None
     ) -> dict[str, Value]:
-        """The keys to set for the changed fields of a rule. An empty list removes a key."""
+        """Return the keys to set for a rule's changed fields. An empty list removes a key."""
+
+    def is_patterns_key(self, key: str) -> bool:
+        return bool(key) and key == self.patterns_key
 
     def stem(self, name: str) -> str:
-        """A rule's name without its ending, as its copies for other agents have it too."""
-        return next((name.removesuffix(end) for end in self.endings if name.endswith(end)), name)
+        """Return a rule's name without its ending, as its copies for other agents have it too."""
+        for ending in self.endings:
+            if name.endswith(ending):
+                return name.removesuffix(ending)
+        return name
 
     def is_enabled(self, source: Source | None, text: str) -> bool:
         return self.read(text).enabled
 
     def switch(self, batch: Batch, path: Path, on: bool, personal: bool = False) -> None:  # noqa: B027
-        """For an agent whose rules are turned off somewhere else than in their frontmatter."""
+        """Turn a rule on or off, for an agent that keeps this outside the rule's frontmatter."""
 
     def has_personal_switch(self, path: Path) -> bool:
         """Whether a team's rule can be turned off for this user alone."""
         return False
 
     def types(self, source: Source | None) -> tuple[str, ...]:
-        """The modes that this file or a new rule can have, and `off` if it can be disabled."""
-        return ("always", "match") if not source or source.kind == "rule" else ()
+        """Return the modes that a file or a new rule can have, and `off` if it can be disabled."""
+        if source is None or source.kind == "rule":
+            return ("always", "match")
+        return ()
 
 
 class ImportSyntax(NamedTuple):
+    """How one of the agent's files takes in another."""
+
     main: str  # The name of the agent's own instructions file, which can import others.
     find: Callable[[str], Iterable[str]]  # The paths that a text imports, as the agent reads it.
     escapes_spaces: bool = False
     in_nested_files: bool = False
 
     def line(self, path: str) -> str:
-        """A line that imports a file, given by its path from the importer's folder."""
-        return "@" + (path.replace(" ", "\\ ") if self.escapes_spaces else path)
+        """Return a line that imports a file, given by its path from the importer's folder."""
+        if self.escapes_spaces:
+            path = path.replace(" ", "\\ ")
+        return "@" + path
 
 
 class Index(Protocol):
@@ -186,11 +235,14 @@ class Index(Protocol):
     index: Source
     path: Path  # The folder.
 
-    def list_files(self, batch: Batch, memories: Sequence[Source]) -> None: ...
+    def list_files(self, batch: Batch, memories: Sequence[Source]) -> None:
+        """Add a line for each of these memories."""
 
-    def unlink(self, batch: Batch, dead_lines: Sequence[Source]) -> None: ...
+    def unlink(self, batch: Batch, dead_lines: Sequence[Source]) -> None:
+        """Take the links to missing files out of these lines, and keep their words."""
 
-    def rebuild(self, batch: Batch) -> None: ...
+    def rebuild(self, batch: Batch) -> None:
+        """Bring the index up to date with the folder."""
 
 
 class MemoryStore(ABC):
@@ -201,27 +253,30 @@ class MemoryStore(ABC):
 
     @cached_property
     @abstractmethod
-    def sources(self) -> Sequence[Source]: ...
+    def sources(self) -> Sequence[Source]:
+        """A row for each memory."""
 
     @abstractmethod
-    def form(self, memory: Source | None) -> Form: ...
+    def form(self, memory: Source | None) -> Form:
+        """Return the form for a memory, or for a new one."""
 
     def loose(self) -> Iterable[Source]:
-        """List items that are memories though no row shows them, such as facts in an index."""
+        """Return list items that are memories but have no row, such as facts in an index."""
         return ()
 
     def words(self, memory: Source) -> str:
-        """What the user wrote in it. Markers and frontmatter keys aren't that."""
+        """Return what the user wrote in a memory, without markers and frontmatter keys."""
         if memory.kind == "entry":
             return memory.text
         values = self.form(memory).values
         return "\n".join(str(values.get(key, "")) for key in ("name", "description", "body"))
 
     def index_lines(self, memory: Source) -> list[str]:
-        """The lines of an index that are about this memory."""
+        """Return the lines of an index that are about this memory."""
         return []
 
     def remove(self, batch: Batch, memories: Sequence[Source]) -> None:
+        """Remove memories: an entry's lines go, and a memory that is a file is deleted."""
         remove_entries(batch, memories)
         for memory in memories:
             if memory.kind == "memory":
@@ -229,22 +284,28 @@ class MemoryStore(ABC):
 
 
 def lines_of_entries(view: DiskView, memories: Iterable[Source]) -> dict[Path, set[int]]:
-    """By real path: each file must be edited once, or its lines have moved the second time."""
+    """Return the numbers of the lines that these entries take up, by each file's real path.
+
+    A file with two names must be edited once, or its lines have moved the second time.
+    """
     lines: dict[Path, set[int]] = {}
     for memory in memories:
-        if memory.kind == "entry":
-            own = range(memory.line, memory.line + memory.raw.count("\n") + 1)
-            lines.setdefault(view.real(memory.path), set()).update(own)
+        if memory.kind != "entry":
+            continue
+        last_line = memory.line + memory.raw.count("\n")
+        numbers = lines.setdefault(view.real(memory.path), set())
+        numbers.update(range(memory.line, last_line + 1))
     return lines
 
 
 def remove_entries(batch: Batch, memories: Iterable[Source]) -> None:
+    """Take the lines of these entries out of their files."""
     for path, numbers in lines_of_entries(batch.view, memories).items():
         batch.write(path, remove_lines(batch.text(path), numbers))
 
 
 class Agent(ABC):
-    """An instance answers for one view of the disk, and reads only through that."""
+    """One agent's way of loading memory. An instance reads only through its view of the disk."""
 
     info: AgentInfo
     imports: ImportSyntax | None = None
@@ -256,7 +317,8 @@ class Agent(ABC):
         self.cwd = view.cwd
 
     @abstractmethod
-    def load(self) -> Plan: ...
+    def load(self) -> Plan:
+        """Work out what the agent does at start-up."""
 
     @cached_property
     def plan(self) -> Plan:
@@ -264,31 +326,42 @@ class Agent(ABC):
 
     @cached_property
     def touches(self) -> Touches | None:
+        """The part for sources that wait for a path, a folder or a mention."""
         return None
 
     @cached_property
     def rules(self) -> RuleFormat | None:
+        """The part for rules that can be made and edited."""
         return None
 
     @cached_property
     def memory(self) -> MemoryStore | None:
+        """The part for what the agent remembers by itself."""
         return None
 
     @cached_property
     def transcripts(self) -> "TranscriptFormat | None":
+        """The part for past conversations."""
         return None
 
     def choice(self) -> Choice | None:
+        """Return the option that picks among the agent's variants, if it has any."""
         return None
 
+    def is_personal(self, source: Source) -> bool:
+        """Whether a source in the project is one person's own, by its scope or by its name."""
+        if source.kind == "main" and ".local." in source.path.name:
+            return True
+        return source.scope == "local" and source.kind in ("main", "entry")
+
     def audit(self) -> Iterable[Reason]:
-        """Faults that belong to no row of the plan. Only a check asks, so this may be slow."""
+        """Find faults that belong to no row of the plan. Only a check asks, so it may be slow."""
         return ()
 
     def ways_to_read(self, shared: Path) -> Iterable[Starter]:
-        """Its own ways to read a file that other agents read too, beside an import or a link."""
+        """Return its own ways to read a file that others read too, beside an import or a link."""
         return ()
 
     def starters(self) -> Mapping[str, Starter]:
-        """By the flag of `init` that asks for each; `main` is what it makes with no flag."""
+        """Return what `init` can set up, by its flag. `main` is what it makes with no flag."""
         return {}

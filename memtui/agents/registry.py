@@ -24,6 +24,7 @@ AGENTS: dict[str, AgentInfo] = {package.INFO.name: package.INFO for package in _
 
 
 def info(name: str) -> AgentInfo:
+    """Return what is known of an agent. An unknown name is refused, with the nearest one."""
     if name not in AGENTS:
         hint = did_you_mean(name, list(AGENTS))
         raise Refused(f"no agent is called {name}.{hint} Known: {', '.join(AGENTS)}")
@@ -31,13 +32,19 @@ def info(name: str) -> AgentInfo:
 
 
 def is_present(name: str, view: DiskView) -> bool:
-    known, given = info(name), view.environment.options
-    by_option = any(option.is_sign and option.name in given for option in known.options)
-    by_name = by_option or any(view.exists(view.cwd / sign) for sign in known.signs)
-    return by_name or bool(known.detect and known.detect(view))
+    """Whether an option, a file or the agent's own test shows it to be in use in this project."""
+    agent = info(name)
+    for option in agent.options:
+        if option.is_sign and option.name in view.environment.options:
+            return True
+    for sign in agent.signs:
+        if view.exists(view.cwd / sign):
+            return True
+    return agent.detect is not None and agent.detect(view)
 
 
 def make(name: str, view: DiskView) -> Agent:
-    module, _, class_name = info(name).implementation.partition(":")
-    agent: Agent = getattr(import_module(module), class_name)(view)
-    return agent
+    """Import an agent's loader, and make an instance of it for this view."""
+    module_name, class_name = info(name).implementation.split(":")
+    agent_class: type[Agent] = getattr(import_module(module_name), class_name)
+    return agent_class(view)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.checks.advice import ADVICE
 from memtui.codes import FINDINGS, Severity
 from memtui.disk.batch import Batch
 from memtui.model import Reason, Source
@@ -31,6 +30,7 @@ class Finding(NamedTuple):
     fix: Fix | None
     agents: tuple[str, ...] = ()
     advised: Fix | None = None  # What its advice comes to. It is only tried, to see if it harms.
+    repeat_key: str = ""  # The same for one repeated text, whichever agent finds it.
 
     @property
     def key(self) -> object:
@@ -38,10 +38,15 @@ class Finding(NamedTuple):
         return self.code, self.path, self.message
 
 
+def advice_for(reason: Reason) -> str:
+    """Return what to do about a fault: the agent's own advice, or else the code's."""
+    return reason.advice or FINDINGS[reason.code].advice
+
+
 def finding(reason: Reason, source: Source | None, fix: Fix | None = None) -> Finding:
     path = reason.path or (source.path if source else Path())
     severity = "info" if reason.minor else FINDINGS[reason.code].severity or "info"
     text = reason.text
     if not fix and severity != "info":
-        text += f"{'' if text.endswith(('.', '?')) else '.'} {ADVICE[reason.code]}"
+        text += f"{'' if text.endswith(('.', '?')) else '.'} {advice_for(reason)}"
     return Finding(reason.code, severity, path, reason.line or 1, text, reason, source, fix)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from memtui.agents.api import Index
+from memtui.agents.kit.rules import other_editors
 from memtui.agents.kit.rules.form import set_rule
 from memtui.agents.kit.rules.header_keys import set_keys
 from memtui.agents.kit.rules.rule_notes import BARE_ITEM, meant_boolean
@@ -23,26 +24,22 @@ from memtui.text.splice import append_line, replace_line
 def fix_for(analysis: Analysis, source: Source, reason: Reason, shared: bool) -> Fix | None:
     """`shared` says that another agent in use reads the file too."""
     make = _FIXES.get(reason.code)
-    if reason.code == "misspelt-key" and (shared or _may_serve_cursor(analysis, source)):
+    if reason.code == "misspelt-key" and (
+        shared or other_editors.may_read(analysis.view, source.path)
+    ):
         return _add_patterns(analysis, source, reason) or _rename_key(analysis, source, reason)
     return make(analysis, source, reason) if make else None
 
 
 def fix_for_setting(reason: Reason) -> Fix | None:
-    if not (reason.meant and reason.path):
+    if not (reason.right_pattern and reason.path):
         return None
-    old, new = reason.subject, reason.meant
+    old, new = reason.pattern, reason.right_pattern
     spelt = [json.dumps(text, ensure_ascii=False) for text in (old, new)]
     return Fix(
         f"Write {new}",
         _line_edit(reason.path, reason.line, lambda line: line.replace(spelt[0], spelt[1])),
     )
-
-
-def _may_serve_cursor(analysis: Analysis, source: Source) -> bool:
-    view = analysis.view
-    signs = (view.cwd / name for name in (".cursor", ".cursorrules"))
-    return view.real(source.path) != source.path or any(map(view.exists, signs))
 
 
 def _line_edit(path: Path, number: int, edit: Callable[[str], str]) -> Callable[[Batch], None]:
@@ -81,12 +78,12 @@ def to_utf8(batch: Batch, path: Path, codec: str = "") -> None:
 
 
 def _convert(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    return Fix(f"Convert it to UTF-8 from {reason.subject}", partial(to_utf8, path=source.path))
+    return Fix(f"Convert it to UTF-8 from {reason.encoding}", partial(to_utf8, path=source.path))
 
 
 def _rename_key(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    key, meant = _key_on(analysis, source, reason.line)[0], reason.subject
-    rules, path = analysis.agent.rules, source.path
+    key, meant = _key_on(analysis, source, reason.line)[0], reason.right_key
+    rules, path = analysis.rules, source.path
 
     def rename(batch: Batch) -> None:
         _line_edit(path, reason.line, lambda line: line.replace(key, meant, 1))(batch)
@@ -96,23 +93,31 @@ def _rename_key(analysis: Analysis, source: Source, reason: Reason) -> Fix | Non
             keys = rules.write(rules.read(batch.text(path)), ["mode"], source)
             set_keys(rules.header, batch, path, {k: v for k, v in keys.items() if k not in said})
 
-    return Fix(f"Rename `{key}` to `{meant}`", rename, key.lower() in ("globs", meant.lower()))
+    return Fix(
+        f"Rename `{key}` to `{meant}`",
+        rename,
+        key.lower() in (other_editors.USUAL_PATTERN_KEY, meant.lower()),
+    )
 
 
 def _add_patterns(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     """The other program's key stays, with this agent's own beside it."""
-    key, rules = _key_on(analysis, source, reason.line)[0], analysis.agent.rules
-    if key not in ("globs", "applyTo") or not rules or not rules.dialect:
+    key, rules = _key_on(analysis, source, reason.line)[0], analysis.rules
+    if key not in other_editors.HONOURED_PATTERN_KEYS or not rules or not rules.dialect:
         return None
     line = split_lines(source.raw)[reason.line - 1].rstrip("\r\n")
-    renamed = replace_line(source.raw, reason.line, line.replace(key, reason.subject, 1))
+    renamed = replace_line(source.raw, reason.line, line.replace(key, reason.right_key, 1))
     slips = [(text, spelling.slip(text, rules.dialect)) for text in rules.read(renamed).patterns]
     patterns = tuple(each for text, slip in slips for each in (slip.meant if slip else [text]))
 
     def add(batch: Batch) -> None:
         set_rule(rules, batch, source, source.path, mode="match", patterns=patterns)
 
-    return Fix(f"Add `{reason.subject}` beside `{key}`", add, plain=key == "globs")
+    return Fix(
+        f"Add `{reason.right_key}` beside `{key}`",
+        add,
+        plain=key == other_editors.USUAL_PATTERN_KEY,
+    )
 
 
 def _quote_items(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
@@ -124,7 +129,7 @@ def _quote_items(analysis: Analysis, source: Source, reason: Reason) -> Fix | No
         return BARE_ITEM.sub(quoted, text[:end]) + text[end:]
 
     fix = Fix("Put it in quotes", lambda batch: batch.rewrite(source.path, mended), plain=True)
-    return fix if reason.subject else None
+    return fix if reason.unquoted_item else None
 
 
 def _respell_boolean(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
@@ -137,7 +142,7 @@ def _respell_boolean(analysis: Analysis, source: Source, reason: Reason) -> Fix 
 
 
 def _set_always(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    always, rules = reason.code == "unsupported", analysis.agent.rules
+    always, rules = reason.code == "unsupported", analysis.rules
     if not rules:
         return None
     title = "Make it load at every start" if always else "Make it load for matching files"
@@ -166,8 +171,8 @@ def _close_frontmatter(analysis: Analysis, source: Source, reason: Reason) -> Fi
 def _rename_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     path = source.path
     name = path.name.removesuffix(path.suffix).removesuffix(".md") + ".md"
-    if reason.subject:
-        name = reason.subject
+    if reason.right_name:
+        name = reason.right_name
     is_folder_fault = reason.code == "wrong-case" and source.kind == "rule"
     if source.kind == "import" or is_folder_fault:
         return None
@@ -180,14 +185,14 @@ def _delete_blank(analysis: Analysis, source: Source, reason: Reason) -> Fix | N
 
 
 def _move_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    right = Path(reason.subject)
-    if not reason.subject or analysis.view.exists(right):
+    right = reason.right_path
+    if not right or analysis.view.exists(right):
         return None
     return Fix(f"Move it to {analysis.label(right)}", lambda batch: batch.move(source.path, right))
 
 
 def _import_hidden(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    syntax, folder = analysis.agent.imports, source.path.parent
+    syntax, folder = analysis.imports, source.path.parent
     if not syntax or (source.scope == "nested" and not syntax.in_nested_files):
         return None
     beside = (
@@ -203,10 +208,13 @@ def _import_hidden(analysis: Analysis, source: Source, reason: Reason) -> Fix | 
 
 
 def _escape_spaces(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    syntax = analysis.agent.imports
+    syntax = analysis.imports
     if not syntax or not syntax.escapes_spaces:
         return None
-    mention, line = rf"""@["']?{re.escape(reason.subject)}["']?""", syntax.line(reason.subject)
+    mention, line = (
+        rf"""@["']?{re.escape(reason.import_path)}["']?""",
+        syntax.line(reason.import_path),
+    )
     edit = partial(re.sub, mention, lambda _: line)
     return Fix(f"Write {line}", _line_edit(reason.path or source.path, reason.line, edit))
 
@@ -215,7 +223,7 @@ def _leave_block(analysis: Analysis, source: Source, reason: Reason) -> Fix | No
     path = reason.path or source.path
     if not split_lines(analysis.view.read(path).text)[reason.line - 1].lstrip().startswith("@"):
         return None
-    blank = line_end(analysis.view.read(path).text) * (reason.subject == "tags")
+    blank = line_end(analysis.view.read(path).text) * (reason.block == "tags")
     title = "Put a blank line before it" if blank else "Start it at the margin"
     return Fix(title, _line_edit(path, reason.line, lambda line: blank + line.lstrip()))
 

@@ -8,7 +8,7 @@ from memtui.agents.kit.starter import keep_out_of_git
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, Fix, finding
 from memtui.disk.files import is_unignored
-from memtui.model import Reason, Source
+from memtui.model import Reason
 from memtui.text import secrets
 from memtui.text.lines import line_at
 
@@ -45,7 +45,9 @@ def leaks(analysis: Analysis) -> Iterator[Finding]:
 
 def local_files(analysis: Analysis) -> Iterator[Finding]:
     view = analysis.view
-    personal = {s.path: s for s in analysis.sources if _is_personal(s) and view.is_file(s.path)}
+    personal = {
+        s.path: s for s in analysis.sources if analysis.is_personal(s) and view.is_file(s.path)
+    }
     for path, source in personal.items():
         ignore = path.with_name(".gitignore")
         listed = path.name in view.read(ignore).text.split()
@@ -58,8 +60,3 @@ def local_files(analysis: Analysis) -> Iterator[Finding]:
                 text = "it is personal, but git tracks it: run `git rm --cached` on it"
             fix = Fix("Add it to .gitignore", partial(keep_out_of_git, path=path))
             yield finding(Reason("local-not-ignored", text, path), source, None if listed else fix)
-
-
-def _is_personal(source: Source) -> bool:
-    nested_local = source.kind == "main" and ".local." in source.path.name
-    return nested_local or (source.scope == "local" and source.kind in ("main", "entry"))

@@ -22,7 +22,7 @@ _NOT_OURS = {"node_modules", "vendor", "third_party", ".venv", "venv", "fixtures
 
 def from_plan(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
     yield from _gathered(_of_rows(analysis, read_by_others))
-    for reason in analysis.agent.audit():
+    for reason in analysis.audit():
         yield finding(reason, None, fix_for_setting(reason))
 
 
@@ -30,7 +30,7 @@ def _of_rows(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]
     view = analysis.view
     sent = {source.raw.strip() for source in analysis.sources if source.text}
     for source in analysis.everything:
-        for reason in _causes(source):
+        for reason in _causes(analysis, source):
             if reason.code == "import-missing" and _is_optional(analysis, source):
                 continue
             shared = bool(read_by_others) and view.real(source.path) in read_by_others
@@ -52,11 +52,18 @@ def _agent_folders() -> set[str]:
     return {sign.partition("/")[0] for info in registry.AGENTS.values() for sign in info.signs}
 
 
-def _causes(source: Source) -> list[Reason]:
+def _hides_patterns(analysis: Analysis, reason: Reason) -> bool:
+    """Whether a fault keeps the agent from reading a rule's patterns."""
+    if reason.code == "paths-unread":
+        return True
+    return analysis.rules is not None and analysis.rules.is_patterns_key(reason.right_key)
+
+
+def _causes(analysis: Analysis, source: Source) -> list[Reason]:
     reasons = [reason for reason in (source.reason, *source.faults) if reason.code in FINDINGS]
     if source.state is not State.SKIPPED or source.reason.code not in GROUPS[NEVER_LOADS]:
         return reasons
-    if any(reason.code == "paths-unread" or reason.subject == "paths" for reason in reasons[1:]):
+    if any(_hides_patterns(analysis, reason) for reason in reasons[1:]):
         del reasons[0]  # It lacks patterns only because they are misspelt.
     return [reasons[0]._replace(text=f"never loads: {reasons[0].text}"), *reasons[1:]]
 

@@ -27,7 +27,7 @@ _PLAIN = ("inline-list", "trailing-comment", "dot-slash", "trailing-slash", "ful
 
 
 def patterns(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]:
-    rules, dialect, files = analysis.agent.rules, analysis.dialect, analysis.files
+    rules, dialect, files = analysis.rules, analysis.dialect, analysis.files
     for source in sources:
         if not (rules and dialect and files and source.trigger):
             continue

@@ -163,15 +163,15 @@ def _found(analysis: Analysis, key: object, group: list[Repeat]) -> Finding:
     where = f"{analysis.label(first.source.path)}:{first.line}"
     text = f"this {'repeats' if exact else 'nearly repeats'} {where}, which loads with it"
     files = {repeat.again.source.path for repeat in group}
-    subject = str(key if len(files) > 1 else copy.source.id)
+    repeat_key = str(key if len(files) > 1 else copy.source.id)
     if len(files) > 1 and isinstance(key, tuple):
         original, copied = (analysis.label(folder) for folder in key)
         text = f"{len(files)} files in {copied}/ repeat those in {original}/, and all load"
     elif len(group) > 1:
         text += f"; the same goes for {plural(len(group) - 1, 'more line')}"
     code, own = "repeated" if exact else "nearly-repeated", first.source is copy.source
-    reason = Reason(code, text, copy.source.path, copy.line, minor=own, subject=subject)
-    found = finding(reason, copy.source)
+    reason = Reason(code, text, copy.source.path, copy.line, minor=own)
+    found = finding(reason, copy.source)._replace(repeat_key=repeat_key)
     if found.severity == "info":
         return found
     if len(files) > 1 and isinstance(key, tuple):

@@ -30,10 +30,10 @@ def findings(
         }
         for found in _of_one(analysis, elsewhere, budget):
             key = (found.code, view.real(found.path), found.line, found.message)
-            if found.code in ("inline-list", "bad-marker"):  # One fault, seen several times.
+            if FINDINGS[found.code].once_a_line:
                 key = (*key[:3], "")
             elif found.code == "repeated":  # Agents may load the two copies in either order.
-                key = (found.code, view.cwd, 0, found.reason.subject)
+                key = (found.code, view.cwd, 0, found.repeat_key)
             found = merged.get(key, found)
             merged[key] = found._replace(agents=tuple({*found.agents, analysis.info.name}))
     rows = [*merged.values(), *_of_config(analyses, others, config)]

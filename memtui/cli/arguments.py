@@ -26,6 +26,24 @@ def _flag(text: str) -> dict[str, Any]:
     return {"action": "store_true", "help": text}
 
 
+def _help_for_memory_file() -> str:
+    """Return the help of `remember --file`, with what it means to agents that differ."""
+    text = "its file"
+    for info in AGENTS.values():
+        if info.memory_file:
+            text += f"; for {info.name}, {info.memory_file}"
+    return text
+
+
+def _agents_with_scope(scope: str) -> str:
+    """List the agents that have a scope of memory, each with the version that it needs."""
+    names = []
+    for info in AGENTS.values():
+        if scope in info.memory_scopes:
+            names.append(f"{info.name} {info.memory_scopes[scope]}".strip())
+    return ", ".join(names)
+
+
 def _scope(name: str, text: str) -> dict[str, Any]:
     return {"action": "store_const", "dest": "scope", "const": name, "help": text}
 
@@ -176,10 +194,10 @@ COMMANDS: dict[str, tuple[str, str, Flags]] = {
             "text": {"nargs": "+", "metavar": "TEXT"},
             "--type": {"metavar": "T", "help": "user, feedback, project (default) or reference"},
             "--name": {"metavar": "N", "help": "its name (default: its first words)"},
-            "--file": {"help": "its file; for kodacode, a project file to hold long text"},
+            "--file": {"help": _help_for_memory_file()},
             "--global": _scope("global", "for every project"),
-            "--local": _scope("local", "for this checkout only (atomcode 5.2)"),
-            "--daily": _scope("daily", "append to today's note (cadau, codebuddy-ide)"),
+            "--local": _scope("local", f"for this checkout only ({_agents_with_scope('local')})"),
+            "--daily": _scope("daily", f"append to today's note ({_agents_with_scope('daily')})"),
             **_WRITING,
         },
     ),

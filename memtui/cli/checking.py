@@ -8,10 +8,9 @@ from collections import Counter
 from urllib.parse import quote
 
 from memtui import __version__
-from memtui.checks.advice import ADVICE
-from memtui.checks.finding import Finding
+from memtui.checks.finding import Finding, advice_for
 from memtui.cli.output import Json, emit, show, write
-from memtui.codes import CODES, SEVERITIES
+from memtui.codes import CODES, FINDINGS, SEVERITIES
 from memtui.report import Line, problems, say, sentence
 from memtui.store.changes.fixes import fix_all, offered
 from memtui.store.project import Project
@@ -70,7 +69,9 @@ def _for_people(project: Project, findings: list[Finding], names: list[str]) -> 
         analysis = project.analysis_of(next(iter(found.agents), project.name))
         whose = ", ".join(titles[name] for name in found.agents if len(names) > 1)
         if found.code in advised:  # What to do has been said already.
-            found = found._replace(message=found.message.removesuffix(f" {ADVICE.get(found.code)}"))
+            found = found._replace(
+                message=found.message.removesuffix(f" {advice_for(found.reason)}")
+            )
         advised.add(found.code)
         lines.append([*problems.as_line(analysis, found), (whose and f" ({whose})", "dim")])
         if found.fix:
@@ -112,7 +113,9 @@ def _sarif_rule(code: str) -> Json:
         "id": code,
         "shortDescription": {"text": meaning},
         "fullDescription": _sarif_text(meaning),
-        "help": _sarif_text(ADVICE.get(code, "This may be meant, and needs no change if it is")),
+        "help": _sarif_text(
+            FINDINGS[code].advice or "This may be meant, and needs no change if it is"
+        ),
     }
 
 

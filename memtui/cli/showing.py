@@ -27,7 +27,7 @@ def _meter_json(project: Project, conversation: Conversation) -> Json:
 
 def _meter(project: Project, conversation: Conversation) -> Line:
     analysis, meter = conversation.analysis, project.meter(conversation)
-    return costs.meter_line(meter, analysis.plan.limits, 100, not analysis.agent.touches)
+    return costs.meter_line(meter, analysis.plan.limits, 100, not analysis.has_triggers)
 
 
 def _listed(analysis: Analysis, groups: list[Group], name_width: int) -> list[Line]:
@@ -50,8 +50,7 @@ def _listed(analysis: Analysis, groups: list[Group], name_width: int) -> list[Li
 
 
 def list_(project: Project, args: Namespace) -> None:
-    agent = project.analysis.agent
-    project = project.with_files() if agent.touches or agent.start_only else project
+    project = project.with_files() if project.analysis.needs_file_list else project
     analysis = project.analysis
     conversation, plan = Conversation(analysis), analysis.plan
     if args.json:

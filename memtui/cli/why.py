@@ -35,7 +35,7 @@ def why(project: Project, args: Namespace) -> None:
             steps.append(_step_json(conversation, shown))
             continue
         lines += [_heading(conversation), *_mistaken_for_a_path(conversation), []]
-        if rule or not project.analysis.agent.touches:
+        if rule or not project.analysis.has_triggers:
             lines += [line for source in shown for line in _in_full(conversation, source)]
         else:
             lines += verdicts(conversation, _width())
@@ -52,8 +52,8 @@ def _width() -> int:
 def _heading(conversation: Conversation) -> Line:
     analysis, (path, tool) = conversation.analysis, conversation.turns[-1].touch
     summary = say(f"no path matters to {analysis.info.title}")
-    summary = reasons.summary(conversation) if analysis.agent.touches else summary
-    absent = "" if analysis.mentions or analysis.view.exists(path) else " (no such file)"
+    summary = reasons.summary(conversation) if analysis.has_triggers else summary
+    absent = "" if analysis.is_mention(path) or analysis.view.exists(path) else " (no such file)"
     return [(f"{tool} {analysis.label(path)}", "head"), (f"{absent}: ", "dim"), *summary]
 
 

@@ -45,19 +45,25 @@ class LoadOrder:
         waiting = by_state[State.WAITING]
         if conversation.turns:
             misses = conversation.nearest_first(conversation.misses)
-            elsewhere = list(filter(conversation.is_for_another_folder, waiting))
+            other_kind = []
+            elsewhere = []
+            for source in waiting:
+                if conversation.waits_for_another_kind(source):
+                    other_kind.append(source)
+                elif conversation.is_for_another_folder(source):
+                    elsewhere.append(source)
             groups = [
                 self._group("Triggered", "hit", conversation.turns[-1].injected, "good"),
                 self._group("Not triggered", "miss", misses, "waiting"),
                 at_start,
                 self._group("For other folders", "other", elsewhere, "dim"),
+                *self._waiting_groups(other_kind),
             ]
         else:
-            later = self._waiting_title()
             groups = [
                 self._group("For this question", "asked", by_state[State.TRIGGERED], "good"),
                 at_start,
-                self._group(later, later.lower().partition(",")[0], waiting, "waiting"),
+                *self._waiting_groups(waiting),
             ]
         groups += [
             self._group("Read when needed", "stored", by_state[State.STORED], "dim"),
@@ -66,10 +72,20 @@ class LoadOrder:
         ]
         return [group for group in groups if group.items]
 
-    def _waiting_title(self) -> str:
-        if self._analysis.mentions:
-            return "On request, or on @name"
-        return "On match" if self._analysis.agent.touches else "On demand"
+    def _waiting_groups(self, waiting: list[Source]) -> list[Group]:
+        """Group waiting sources by whether they wait for a mention."""
+        by_mention = []
+        others = []
+        for source in waiting:
+            if source.trigger and source.trigger.mention:
+                by_mention.append(source)
+            else:
+                others.append(source)
+        title = "On match" if self._analysis.has_triggers else "On demand"
+        return [
+            self._group(title, title.lower(), others, "waiting"),
+            self._group("On request, or on @name", "on request", by_mention, "waiting"),
+        ]
 
     def _group(self, title: str, short: str, sources: list[Source], role: Role) -> Group:
         summary = self.numbers(rows.total_tokens(sources), role)
@@ -137,7 +153,7 @@ class LoadOrder:
     def _detail(self, source: Source, room: int) -> tuple[Part, bool]:
         """What stands beside the name, and whether that is a cause, which is never cut."""
         conversation = self._conversation
-        if source.trigger and conversation.turns and not conversation.is_for_another_folder(source):
+        if source.trigger and conversation.turns and conversation.could_trigger(source):
             verdict = conversation.verdict(source)
             if not verdict.hit:
                 return (_cause(verdict, room), "warn" if verdict.near else "dim"), True

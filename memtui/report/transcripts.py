@@ -45,7 +45,7 @@ def counts(summary: Summary) -> str:
 
 
 def _is_memory(analysis: Analysis, path: Path | None) -> bool:
-    places = analysis.agent.memory.places if analysis.agent.memory else ()
+    places = analysis.memory_places
     return bool(path and any(map(path.is_relative_to, places)))
 
 

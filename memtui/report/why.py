@@ -45,7 +45,7 @@ def summary(conversation: Conversation) -> Line:
 def headline(conversation: Conversation, source: Source) -> Line:
     """The verdict and its cause."""
     verdict = conversation.verdict(source)
-    if source.trigger and conversation.turns:
+    if source.trigger and conversation.turns and not conversation.waits_for_another_kind(source):
         outcome = _outcome_for_path(verdict)
         cause = verdict.reason.text
     else:
@@ -216,6 +216,6 @@ def nothing_found(analysis: Analysis) -> list[Line]:
     """An empty list says where it looked."""
     lines = [say(f"{analysis.info.title} has no memory files here. memtui looked for:")]
     lines += [say(f"  {analysis.full_label(path)}", "accent") for path in analysis.plan.searched]
-    if analysis.agent.touches:
+    if analysis.has_triggers:
         lines.append(say("  and in parent and nested folders", "dim"))
     return lines + [say(f"{name}: {text}", "dim") for name, text in analysis.plan.facts.items()]

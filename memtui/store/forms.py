@@ -27,10 +27,10 @@ def require_writable(source: Source) -> None:
 
 def memory_of(project: Project) -> MemoryStore:
     analysis = project.analysis
-    if not analysis.agent.memory:
+    if not analysis.memory:
         facts = "".join(f". {name}: {text}" for name, text in analysis.plan.facts.items())
         raise Refused(f"{analysis.info.title} keeps no memories here{facts}")
-    return analysis.agent.memory
+    return analysis.memory
 
 
 def source_for(project: Project, target: Target) -> Source | None:
@@ -60,16 +60,16 @@ def form_for(project: Project, target: Target) -> Form:
     if target.kind == "memory":
         return memory_of(project).form(None)
     analysis = project.analysis
-    if not analysis.agent.rules:
+    if not analysis.rules:
         raise Refused(f"{analysis.info.title} has no rules")
-    return RuleForm(project.view, analysis.agent.rules, None)
+    return RuleForm(project.view, analysis.rules, None)
 
 
 def form_of(project: Project, source: Source) -> Form:
     require_writable(source)
     if target_of(source).kind == "memory":
         return memory_of(project).form(source)
-    rules = project.analysis.agent.rules
+    rules = project.analysis.rules
     if rules:
         return RuleForm(project.view, rules, source)
     return TextForm(project.view, source.path)
@@ -96,6 +96,6 @@ def require_fields(project: Project, form: Form, given: Values) -> None:
 
 def _instead_of_local_rule(project: Project) -> str:
     user = "`--scope user` makes a rule of your own for every project"
-    if "local" not in project.analysis.agent.starters():
+    if "local" not in project.analysis.starters():
         return user
     return f"`memtui init --local` makes a personal file for this project, and {user}"

@@ -151,21 +151,25 @@ class Project:
         return self.analysis_of(self.name)
 
     def require_choice(self) -> None:
-        choice = self.analysis.agent.choice()
+        choice = self.analysis.choice
         if choice and choice.values and not choice.current:
             names = ", ".join(choice.values)
             raise Refused(f"choose the {choice.label} with --{choice.option}: {names}")
 
     def touch(self, typed: str, tool: str = "") -> Touch:
-        touch, touches = self.analysis.touch(self.view.path(typed)), self.analysis.agent.touches
-        tools = {name.lower(): name for name in touches.tools} if touches else {}
-        tools = dict.fromkeys(touches.shell_readers if touches else (), "Cat") | tools
-        if tools and tool and tool.lower() not in tools:
-            names = list(dict.fromkeys(tools.values()))
-            raise Refused(
-                f"no tool is called {tool}.{did_you_mean(tool, names)} Known: {', '.join(names)}"
-            )
-        return touch._replace(tool=tools.get(tool.lower(), tool or touch.tool))
+        """Return a touch of a typed path by the named tool, or else by the agent's usual one."""
+        touch = self.analysis.touch(self.view.path(typed))
+        if not tool:
+            return touch
+        touches = self.analysis.touches
+        if not touches:
+            return touch._replace(tool=tool)
+        known_tool = touches.tool_named(tool)
+        if not known_tool:
+            names = touches.tool_names()
+            hint = did_you_mean(tool, names)
+            raise Refused(f"no tool is called {tool}.{hint} Known: {', '.join(names)}")
+        return touch._replace(tool=known_tool)
 
     def named(self, typed: str, sources: Sequence[Source]) -> Source:
         """The file that a path, a name or the end of a path stands for."""

@@ -43,7 +43,7 @@ class Snapshot(NamedTuple):
 
 
 def _has_transcripts(analysis: Analysis) -> bool:
-    transcripts = analysis.agent.transcripts
+    transcripts = analysis.transcripts
     return bool(transcripts and transcripts.conversations())
 
 
@@ -111,7 +111,7 @@ class Workspace:
     # The path.
 
     def _touches(self) -> list[Touch]:
-        if not (self.typed.strip() and self.analysis.agent.touches):
+        if not (self.typed.strip() and self.analysis.has_triggers):
             return []
         return [self.project.touch(self.typed.strip(), self.tool)]
 
@@ -140,7 +140,7 @@ class Workspace:
         project = saved.replace(saved.view.under({}, environment), agent)
         analysis = project.analysis  # If it is refused, nothing has changed yet.
         if switches:
-            takes_paths = analysis.agent.touches and saved.analysis.agent.touches
+            takes_paths = analysis.has_triggers and saved.analysis.has_triggers
             self.typed = self.typed if takes_paths else given.get(analysis.info.question, "")
             self.tool, self._findings, self._problems = "", None, {}
             self.usage = None

@@ -80,7 +80,7 @@ class MainScreen(PromptingScreen):
         self._has_begun = True
         self._update_hints()
         self.tell(greeting or self.workspace.saved.left_out)
-        choice = self.workspace.analysis.agent.choice()
+        choice = self.workspace.analysis.choice
         if self.busy or self.workspace.draft:  # A quick key got here first.
             return
         if self.workspace.restore_draft():
@@ -114,10 +114,9 @@ class MainScreen(PromptingScreen):
         """It stands only where it does something."""
         analysis = snapshot.analysis
         if self.form and snapshot.draft:
-            is_of_use = snapshot.draft.target.kind == "file" and bool(analysis.agent.touches)
+            is_of_use = snapshot.draft.target.kind == "file" and analysis.has_triggers
         else:
-            takes_text = analysis.agent.touches or analysis.info.question
-            is_of_use = self.view.SHOWS_PATHS and bool(takes_text)
+            is_of_use = self.view.SHOWS_PATHS and analysis.can_be_asked
         if self._path_box.display != is_of_use:
             self._path_box.display = is_of_use
 
@@ -131,7 +130,7 @@ class MainScreen(PromptingScreen):
         from memtui.tui.actions.table import footer
 
         if self.focused is self._path_box.field:
-            hints = _PATH_HINTS if snapshot.analysis.agent.touches else []
+            hints = _PATH_HINTS if snapshot.analysis.has_triggers else []
             return [*hints, ("escape", "keep as typed")]
         if self.form:
             self._field = (self.focused and self.focused.id) or self._field

@@ -82,7 +82,7 @@ class Watcher:
         """Transcripts are read last, and then only those that have grown."""
         from memtui.store.transcripts.reading import usage
 
-        if project.analysis.agent.transcripts:
+        if project.analysis.keeps_transcripts:
             found = await in_thread(partial(usage, project.analysis))
             if project.name == self._workspace.saved.name and found.conversations:
                 self._workspace.usage = found

@@ -11,5 +11,6 @@ INFO = AgentInfo(
     evidence="from source",
     signs=(".atomcode", ".atomcode.md", "ATOMCODE.md", ".atomcode.user.md"),
     implementation="memtui.agents.atomcode.agent:AtomCode",
+    memory_scopes={"local": "5.2"},
     options=(Option("agent-version", "VERSION", "which version to model: 4.24 or 5.2"),),
 )

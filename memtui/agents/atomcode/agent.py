@@ -130,7 +130,7 @@ class AtomCode(Agent):
             return []
         source = read_source(self.view, path, scope, "main")
         if source.notes and 0 not in self.view.read(path).data[:2] and "\ufffd" in source.raw:
-            text = f"it is saved in {source.notes[0].subject}, so the agent can't read it"
+            text = f"it is saved in {source.notes[0].encoding}, so the agent can't read it"
             reason = source.notes[0]._replace(text=text, evidence="assumed")
             return [source.skipped(reason)._replace(notes=())]
         if not source.sent:

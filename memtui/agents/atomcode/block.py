@@ -31,7 +31,7 @@ def read_scope(view: DiskView, path: Path, scope: str, markers: bool) -> list[So
         return [file]
     data = view.read(path).data
     if file.notes and (len(data) <= TAIL_BYTES or 0 in data):
-        text = f"it is saved in {file.notes[0].subject}, so the agent reads it as empty"
+        text = f"it is saved in {file.notes[0].encoding}, so the agent reads it as empty"
         return [file.skipped(file.notes[0]._replace(text=text))._replace(notes=())]
     first = 1
     if len(data) > TAIL_BYTES:

@@ -14,5 +14,6 @@ INFO = AgentInfo(
         Option("agent-id", "ID", "the agent folder within it"),
         Option("question", "TEXT", "preview a round", is_question=True),
     ),
+    memory_scopes={"daily": ""},
     sees=dict.fromkeys(("start", "waiting"), "in its next round"),
 )

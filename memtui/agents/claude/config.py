@@ -131,7 +131,7 @@ class Config:
                 )
                 is_harmless = not any(excludes(meant, path) for path in paths)
                 reason = Reason("dead-exclude", text, file, line, minor=is_harmless)
-                yield reason._replace(subject=pattern, meant=meant)
+                yield reason._replace(pattern=pattern, right_pattern=meant)
 
     @cached_property
     def _exclusions_by_name(self) -> dict[str, list[tuple[Path, str]]]:
@@ -154,5 +154,5 @@ class Config:
         for file, pattern in self.exclusions_of(path):
             line = jsonc.line_of(self.view.read(file).text, "claudeMdExcludes", pattern)
             text = f"`claudeMdExcludes` has {pattern}"
-            return Reason("excluded", text, file, line, subject=pattern)
+            return Reason("excluded", text, file, line, pattern=pattern)
         return None

@@ -55,7 +55,7 @@ class Format(RuleFormat):
         return {"paths": list(rule.patterns)} if "patterns" in changed else {}
 
     def is_enabled(self, source: Source | None, text: str) -> bool:
-        return not (source and source.reason.code == "excluded" and source.reason.subject)
+        return not (source and source.reason.code == "excluded" and source.reason.pattern)
 
     def switch(self, batch: Batch, path: Path, on: bool, personal: bool = False) -> None:
         if on:

@@ -20,16 +20,38 @@ def _is_worktree(folder: Path) -> bool:
     return folder.parts[-3:-1] == (FOLDER, "worktrees")
 
 
+# Commands that count as the tool Cat, on one file alone.
+_SHELL_READERS = ("cat", "head", "tail", "nl", "sed", "grep", "rg")
+
+
 class ClaudeTouches(Touches):
     tools = dict.fromkeys(["Read", "Write", "Edit", "Mention", "Cat"], True)
     tools |= dict.fromkeys(["Glob", "Grep", "Bash"], False)
-    shell_readers = ("cat", "head", "tail", "nl", "sed", "grep", "rg")
     once = "is sent only once, until a compaction drops it"
 
     def __init__(self, config: Config, at_start: list[Source], shared_off: Reason | None) -> None:
         self.view, self.cwd, self.config = config.view, config.view.cwd, config
         self._at_start, self._shared_off = at_start, shared_off
         self._nested = cache(self._load_nested)
+
+    def tool_named(self, name: str) -> str:
+        """Find a tool by its name. A command that only reads a file stands for Cat."""
+        tool = super().tool_named(name)
+        if not tool and name.lower() in _SHELL_READERS:
+            return "Cat"
+        return tool
+
+    def tool_names(self) -> list[str]:
+        return ["Cat", *[tool for tool in self.tools if tool != "Cat"]]
+
+    def describe_tools(self) -> str:
+        readers = ", ".join(_SHELL_READERS)
+        return f"{super().describe_tools()}. Cat is {readers} on one file, with no pipe or cd"
+
+    def counts_as_read(self, command: Sequence[str]) -> bool:
+        if command[0] == "sed":
+            return "-n" in command
+        return command[0] in _SHELL_READERS
 
     def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
         wanted = {MAIN, LOCAL, SHARED}

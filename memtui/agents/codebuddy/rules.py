@@ -105,7 +105,7 @@ def _type(header: Header | None, has_patterns: bool) -> tuple[str, Reason]:
             "it has `alwaysApply: false` and no `paths`. The CodeBuddy IDE can apply such a rule "
             "by its description or by @name, but the CLI never loads it"
         )
-        return "unsupported", Reason("unsupported", text, line=line)
+        return "unsupported", Reason("unsupported", text, line=line, file_was_read=True)
     return "ALWAYS", Reason("always", "it has no `paths`, so it loads at every start")
 
 
@@ -130,6 +130,4 @@ def _notes(text: str, header: Header | None, found: tuple[Pattern, ...]) -> Iter
         if isinstance(value, str):
             cause = f"`{key}: {value}` is ignored: only a bare true or false counts"
             harmless = rule_notes.meant_boolean(value) in (default, None)
-            yield Reason(
-                "boolean-spelling", cause, line=header.lines[key], minor=harmless, subject=key
-            )
+            yield Reason("boolean-spelling", cause, line=header.lines[key], minor=harmless)

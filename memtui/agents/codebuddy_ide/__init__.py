@@ -12,5 +12,6 @@ INFO = AgentInfo(
     signs=(),
     implementation="memtui.agents.codebuddy_ide.agent:CodeBuddyIde",
     detect=shows_the_ide,
+    memory_scopes={"daily": ""},
     sees=dict.fromkeys(("start", "waiting"), "in its next conversation"),
 )

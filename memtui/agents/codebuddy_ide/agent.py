@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from memtui.agents.api import Agent, MemoryStore, Starter, Touches
 from memtui.agents.codebuddy_ide import INFO
 from memtui.agents.codebuddy_ide.rules import Format
 from memtui.agents.kit.loading.sources import hidden_by, read_whole, skipped_sources
+from memtui.agents.kit.loading.touches import PlanTouches
 from memtui.model import Plan, Reason, Source, State
 
 MAINS = ("CODEBUDDY.md", "AGENTS.md")
@@ -60,7 +61,7 @@ class CodeBuddyIde(Agent):
 
     @cached_property
     def touches(self) -> Touches:
-        return _Mentions([source for source in self.plan.sources if source.trigger])
+        return PlanTouches(self.plan, {"Mention": True}, follows_paths=False)
 
     @cached_property
     def memory(self) -> MemoryStore:
@@ -76,13 +77,3 @@ class CodeBuddyIde(Agent):
 
         main = self.cwd / MAINS[0]
         return {"main": Starter(f"Start {main.name}", lambda b: start_main(b, main, MAINS[1]))}
-
-
-class _Mentions(Touches):
-    tools = {"Mention": True}
-
-    def __init__(self, waiting: Sequence[Source]) -> None:
-        self._waiting = waiting
-
-    def reached(self, path: Path) -> Sequence[Source]:
-        return self._waiting

@@ -142,7 +142,8 @@ class Codex(Agent):
                 for key in (key for key in KEYS if isinstance(table, dict) and key in table):
                     text = f"`{key}` stands below a [projects] header, where it does nothing"
                     line = self.view.read(file).text.rpartition(key)[0].count("\n") + 1
-                    yield Reason("ignored-key", text, file, line)
+                    advice = "Move it above the first header"
+                    yield Reason("ignored-key", text, file, line, advice=advice)
 
     @cached_property
     def memory(self) -> MemoryStore:

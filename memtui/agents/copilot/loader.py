@@ -135,7 +135,7 @@ class Loader:
                     "wrong-extension",
                     text,
                     minor=path.stem == "README",
-                    subject=path.stem + rules.ENDING,
+                    right_name=path.stem + rules.ENDING,
                 )
                 rows += skipped_sources(view, [path], "project", "rule", reason)
         reason = Reason(

@@ -62,7 +62,7 @@ class Gemini(Agent):
             if file and not self.view.exists(folder):
                 cause = f"`includeDirectories` names {folder}, which is gone"
                 manual = "a missing folder is skipped"
-                reason = Reason("agent-stops", cause, file, manual=manual, subject=cause)
+                reason = Reason("agent-stops", cause, file, manual=manual, settings_fault=cause)
                 yield Source(
                     file, "settings", "record", State.SKIPPED, reason, self.view.read(file).text
                 )

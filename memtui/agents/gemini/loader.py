@@ -161,6 +161,9 @@ class GeminiTouches(Touches):
                     return file if verdict else None
         return None
 
+    def was_cut(self, source: Source) -> bool:
+        return source.reason.code == "result-cut"
+
     def delivered(self, path: Path, sources: list[Source]) -> list[Source]:
         read = self._view.read(path).data if sources else b""
         room, rows = MAX_RESULT_BYTES - len(b"\n".join(read.split(b"\n", 2000)[:2000])), []

@@ -10,5 +10,6 @@ INFO = AgentInfo(
     evidence="from source",
     signs=(".kodacode",),
     implementation="memtui.agents.kodacode.agent:KodaCode",
+    memory_file="a project file to hold long text",
     starters={"pointer": "make a CLAUDE.md that points to AGENTS.md"},
 )

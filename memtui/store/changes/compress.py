@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memtui.agents.kit.text_form import ended, with_body
 from memtui.checks.repeats import Passage, Repeat, passages, repeats
+from memtui.codes import CODES
 from memtui.formats.frontmatter.header import body_start
 from memtui.model import Blob, Refused, Source
 from memtui.store import programs
@@ -23,7 +24,6 @@ INSTRUCTION = (
     "language and Markdown form. Reply with the new text and nothing else.\n\n"
 )
 _FACT = r"`[^`\n]+`|https?://[^\s)>]*[\w/]|[\w.~-]*(?:/[\w.*-]*[\w*])+|\w[\w-]*\.[a-z]{1,5}\b|\d+(?:[.,]\d+)*"
-_HAD_ROOM = ("evicted", "before-tail")
 
 
 class Tidy:
@@ -103,7 +103,8 @@ def _to_compare(project: Project, rows: Sequence[Source]) -> list[Source]:
     """The rows in which repeats are looked for, each once."""
     live = []
     for row in rows:
-        is_live = (row.text or row.reason.code in _HAD_ROOM) and row.scope != "archive"
+        code = CODES[row.reason.code]
+        is_live = (row.text or code.is_pushed_out) and not code.is_history
         if is_live and (row.kind != "import" or row.path.suffix in (".md", ".mdc")):
             live.append(row)
     # Of two copies the later goes, so those that are worth more stand first.

@@ -54,7 +54,7 @@ def _delete_sections(intent: Intent, path: Path, sections: Sequence[Section]) ->
 
 def remove_rows(intent: Intent, rows: Sequence[Source]) -> None:
     """Take out memories, and lines of other files that are given as entries."""
-    memory = intent.project.analysis.agent.memory
+    memory = intent.project.analysis.memory
     if memory:
         memory.remove(intent.batch, rows)
     else:

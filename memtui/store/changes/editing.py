@@ -92,7 +92,7 @@ def _apply(intent: Intent, source: Source | None, form: Form, given: Values) -> 
         _refuse_if_imported(project, source)
     require_fields(project, form, given)
     changed = {key for key, value in given.items() if value != form.values.get(key)}
-    memory = project.analysis.agent.memory
+    memory = project.analysis.memory
     if source and source.kind == "entry":
         intent.delete_rows([source])
     elif source and memory:

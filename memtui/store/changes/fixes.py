@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from memtui.checks.advice import ADVICE
-from memtui.checks.finding import Finding
+from memtui.checks.finding import Finding, advice_for
 from memtui.checks.fixes import to_utf8
+from memtui.codes import CODES
 from memtui.disk.batch import Batch
 from memtui.model import Refused
 from memtui.store.changes.gate.reading import is_cut_or_dropped
@@ -17,7 +17,6 @@ from memtui.store.project import Project
 from memtui.text.words import plural
 
 MAX_ROUNDS = 12
-_IN_SETTINGS = ("settings-ignored", "dead-exclude")  # Mending these may change all that loads.
 
 
 def offered(project: Project, agents: list[str]) -> list[Finding]:
@@ -166,8 +165,8 @@ def _declare(intent: Intent, findings: Iterable[Finding]) -> None:
         if found.code == "encoding":
             intent.delete(intent.old_text(found.path))
         for agent in found.agents:
-            memory = intent.project.analysis_of(agent).agent.memory
-            if found.code in _IN_SETTINGS:
+            memory = intent.project.analysis_of(agent).memory
+            if CODES[found.code].is_in_settings:
                 intent.agents_reset.add(agent)
             elif found.code == "dead-index-line" and found.source and memory:
                 intent.deleted += memory.index_lines(found.source)
@@ -252,7 +251,7 @@ def _with_harm(found: Finding, harm: str | None) -> Finding:
     """A finding that says why its fix or its usual advice is withheld."""
     if not harm:
         return found
-    message = found.message.removesuffix(f" {ADVICE.get(found.code)}").rstrip(".")
+    message = found.message.removesuffix(f" {advice_for(found.reason)}").rstrip(".")
     if found.fix:
         message += f". Mend it by hand, as the usual fix would do harm: {harm}"
     else:

@@ -83,7 +83,7 @@ class Intent:
 
     def delete_rows(self, rows: Iterable[Source]) -> None:
         """Allow memories and entries to go, with their lines in an index."""
-        memory = self.project.analysis.agent.memory
+        memory = self.project.analysis.memory
         lines_of: dict[Path, list[str]] = {}
         for row in rows:
             if row.kind == "memory":
@@ -144,5 +144,5 @@ def as_read_in(
 
 def import_syntaxes(project: Project) -> Sequence[ImportSyntax]:
     """How each agent in use reads imports."""
-    agents = (project.analysis_of(name).agent for name in project.together)
-    return [agent.imports for agent in agents if agent.imports]
+    analyses = (project.analysis_of(name) for name in project.together)
+    return [analysis.imports for analysis in analyses if analysis.imports]

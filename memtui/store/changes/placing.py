@@ -18,7 +18,7 @@ class RuleNames:
 
     def take(self, title: str) -> str:
         analysis = self._analysis
-        rules = analysis.agent.rules
+        rules = analysis.rules
         if not rules:
             raise Refused(f"{analysis.info.title} has no rules; use its main file instead")
         folder = rules.folders["project"]
@@ -30,7 +30,7 @@ class RuleNames:
 
 def scope_for(source: Source) -> str:
     """The scope in which a source's text belongs."""
-    return "user" if source.scope in ("user", "global") else "project"
+    return "user" if source.is_for_every_project else "project"
 
 
 def main_file(intent: Intent, agent: str, scope: str) -> Path:
@@ -41,7 +41,7 @@ def main_file(intent: Intent, agent: str, scope: str) -> Path:
     analysis = intent.project.analysis_of(agent)
     if analysis.plan.distrust and scope != "user":
         raise Refused(f"{analysis.info.title} reads no file here, as {analysis.plan.distrust}")
-    starter = analysis.agent.starters().get("user" if scope == "user" else "main")
+    starter = analysis.starters().get("user" if scope == "user" else "main")
     if starter:
         starter.make(intent.batch)
     path = _loaded_main(intent, agent, scope)
@@ -58,7 +58,7 @@ def _loaded_main(intent: Intent, agent: str, scope: str) -> Path | None:
     for row in intent.project.replace(view).analysis_of(agent).at_start:
         if row.kind != "main":
             continue
-        if scope == "user" and row.scope in ("user", "global"):
+        if scope == "user" and row.is_for_every_project:
             return row.path
         if row.scope == scope and row.path.is_relative_to(view.cwd):
             return row.path

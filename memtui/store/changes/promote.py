@@ -83,7 +83,7 @@ def _to_main(intent: Intent, memories: Sequence[Source], path: Path) -> None:
         items.append("- " + re.sub(r"\n(?=.)", "\n  ", said))
         if content.other_keys:
             items.append(f"\n{content.other_keys}\n")
-    heading = intent.project.analysis.agent.notes_heading
+    heading = intent.project.analysis.notes_heading
     intent.batch.rewrite(path, lambda text: _with_items(text, "\n".join(items).rstrip(), heading))
 
 

@@ -49,7 +49,7 @@ def split(project: Project, splits: Sequence[Split]) -> Intent:
 
 def _make_conditional(intent: Intent, each: Split) -> None:
     source = each.source
-    rules = intent.project.analysis.agent.rules
+    rules = intent.project.analysis.rules
     if not rules or source.kind != "rule" or "match" not in rules.types(source):
         raise Refused(f"{source.path.name} can't wait as a whole: choose one of its sections")
     patterns = tuple(pattern.strip() for pattern in each.patterns if pattern.strip())

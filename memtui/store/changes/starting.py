@@ -13,7 +13,7 @@ def start(project: Project, key: str) -> Intent:
     if key == "share":
         return share(project)
     analysis = project.analysis
-    starter = analysis.agent.starters().get(key)
+    starter = analysis.starters().get(key)
     if not starter:
         what = "no instructions file to start" if key == "main" else f"nothing for --{key} to do"
         raise Refused(f"{analysis.info.title} has {what} here")
@@ -23,7 +23,7 @@ def start(project: Project, key: str) -> Intent:
 
 
 def possible_starts(project: Project) -> list[Intent]:
-    keys = list(project.analysis.agent.starters())
+    keys = list(project.analysis.starters())
     if len(project.together) > 1:
         keys.append("share")
     found = []

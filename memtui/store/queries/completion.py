@@ -17,11 +17,15 @@ class Completion(NamedTuple):
 def completions(analysis: Analysis, text: str, wanted: Callable[[], bool]) -> list[Completion]:
     """The likeliest first. A file that exists has none."""
     typed = text.strip()
-    if not (typed and analysis.agent.touches):
+    if not (typed and analysis.has_triggers):
         return []
-    if analysis.mentions:
+    if analysis.takes_only_mentions or typed.startswith("@"):
         names = complete(analysis.mentions, typed, MAX_COMPLETIONS, wanted)
-        return [] if typed in names else [Completion(name) for name in names]
+        if typed in names:
+            return []
+        # A folder's name can start with @ too, so paths follow if no rule's name fits.
+        if names or analysis.takes_only_mentions:
+            return [Completion(name) for name in names]
     path = analysis.view.path(typed)
     if not analysis.files or analysis.view.is_file(path):
         return []

@@ -35,14 +35,14 @@ class Coverage:
         self.rules: list[Source] = []
         self.matched: list[int] = []  # The set of files for each rule.
         self.unknown: list[Source] = []  # Rules whose patterns are past memtui's limits.
-        sent = {source.identity for source in analysis.at_start}
+        sent = {source.sending_key for source in analysis.at_start}
         # A file that several folders import has one row, and a trigger for each of them.
         nested: dict[object, list[Source]] = {}
         for folder in analysis.nested_folders:
             for source in analysis.nested(folder):
                 nested.setdefault(source.id, []).append(source)
         for source in analysis.sources:
-            if not source.trigger or source.identity in sent:
+            if not source.trigger or source.sending_key in sent:
                 continue
             try:
                 matched = [analysis.matched(each) for each in (source, *nested.get(source.id, ()))]
@@ -79,8 +79,8 @@ class Coverage:
         digits = [0] * 40
         counted: dict[object, int] = {}  # A rule that has two names is sent once.
         for rule, matched in zip(self.rules, self.matched, strict=True):
-            files = matched & ~counted.get(rule.identity, 0)
-            counted[rule.identity] = matched | counted.get(rule.identity, 0)
+            files = matched & ~counted.get(rule.sending_key, 0)
+            counted[rule.sending_key] = matched | counted.get(rule.sending_key, 0)
             tokens = estimate(rule.text)
             carry = 0
             for place, digit in enumerate(digits):

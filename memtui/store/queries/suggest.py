@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memtui.agents.kit.rules import other_editors
 from memtui.analysis import Analysis
 from memtui.formats.frontmatter.header import split_commas
 from memtui.formats.globs.names import TooCostly
@@ -16,7 +17,6 @@ from memtui.model import Source
 from memtui.store.project import Project
 from memtui.text.languages import endings_governed
 
-_PATTERN_KEYS = ("paths", "path", "globs", "glob", "applyTo")
 _OPENING_LINES = 4  # A text says what it is for at its start. Later, that is for one line alone.
 _PLACE = r"`?([\w.*{@-][\w.*{},/@-]*[/*][\w.*{},/-]*|\*\.\w+)`?"
 _BETWEEN = r"(?:,? (?:and|or) |, |、|和)"
@@ -68,7 +68,7 @@ def _of_rule(project: Project, rule: Source) -> Iterator[Suggestion]:
 def _of_frontmatter(analysis: Analysis, rule: Source) -> Iterator[Suggestion]:
     """Patterns that its author wrote, and that this agent doesn't use."""
     header = analysis.header(rule.raw)
-    for key in _PATTERN_KEYS if header else ():
+    for key in other_editors.PATTERN_KEYS if header else ():
         value = header and header.values.get(key)
         items = value if isinstance(value, list) else [value]
         texts = (item.strip("[] ") for item in items if isinstance(item, str))

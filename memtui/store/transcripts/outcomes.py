@@ -59,7 +59,7 @@ def touches_of(analysis: Analysis, step: Step) -> Iterator[tuple[Path, str]]:
         counts = step.tool in kind.reading_tools + (() if step.failed else kind.writing_tools)
         way = f"a failed {step.tool}" if step.failed else step.tool
         yield normal(step.path), "" if counts else way
-    elif step.tool == kind.shell_tool and (touches := analysis.agent.touches):
+    elif step.tool == kind.shell_tool and (touches := analysis.touches):
         try:
             words = shlex.split(step.text)
         except ValueError:
@@ -68,9 +68,7 @@ def touches_of(analysis: Analysis, step: Step) -> Iterator[tuple[Path, str]]:
         is_plain = len(files) == 1 and not re.search(
             r"[|<>&;*]", re.sub(r"'[^']*'|\"[^\"]*\"", "", step.text)
         )
-        reads = (
-            is_plain and words[0] in touches.shell_readers and (words[0] != "sed" or "-n" in words)
-        )
+        reads = is_plain and touches.counts_as_read(words)
         yield from ((path, "" if reads else f"the command {step.text[:60]}") for path in files)
 
 

@@ -64,7 +64,7 @@ class Usage(NamedTuple):
 
 
 def format_of(analysis: Analysis) -> TranscriptFormat:
-    if not (found := analysis.agent.transcripts):
+    if not (found := analysis.transcripts):
         raise Refused(f"memtui can't read {analysis.info.title}'s transcripts")
     return found
 

@@ -64,7 +64,7 @@ async def rename(workspace: Workspace, selection: Selection, ui: Ui) -> None:
 
 
 async def new(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    is_rule = selection.creates == "file" and workspace.analysis.agent.rules
+    is_rule = selection.creates == "file" and workspace.analysis.has_rules
     given: Values = {"paths": selection.pattern} if selection.pattern else {}
     workspace.begin(Target("file" if is_rule else "memory"), given)
     await ui.open_form("name" if is_rule else "body")

@@ -31,8 +31,7 @@ async def toggle(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     project, sources = workspace.saved, selection.sources
     on = editing.are_all_off(project, sources)
     values: Values = {"enabled": on}
-    rules = project.analysis.agent.rules
-    if not on and rules and any(rules.has_personal_switch(source.path) for source in sources):
+    if not on and any(project.analysis.can_disable_for_user_alone(source) for source in sources):
         options = {"you": say("For you alone"), "team": say("For the team")}
         if not (whom := await ui.pick("Turn it off for whom?", options)):
             return
@@ -95,9 +94,9 @@ async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None
 def _targets(project: Project, selection: Selection) -> list[str]:
     """The other agents with rules. A rule that always loads can go into a main file too."""
     others = [name for name in project.known if name != project.name]
-    with_rules = [name for name in others if project.analysis_of(name).agent.rules]
+    with_rules = [name for name in others if project.analysis_of(name).has_rules]
     if all(source.trigger for source in selection.sources):
         return with_rules
-    with_main = [name for name in others if "main" in project.analysis_of(name).agent.starters()]
+    with_main = [name for name in others if "main" in project.analysis_of(name).starters()]
     targets = list(dict.fromkeys([*with_rules, *with_main]))
     return sorted(targets, key=lambda name: name not in project.in_use)

@@ -20,7 +20,7 @@ async def promote(workspace: Workspace, selection: Selection, ui: Ui) -> None:
 
 async def _promotion(workspace: Workspace, ui: Ui) -> Decision | None:
     options = {"main": say("The main instructions file")}
-    if workspace.analysis.agent.rules:
+    if workspace.analysis.has_rules:
         options = {"rule": say("A rule of its own")} | options
     if not (answer := await ui.pick("Promote it to", options)):
         return None

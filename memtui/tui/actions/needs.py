@@ -13,7 +13,7 @@ Need = Callable[[Snapshot, Selection], str]
 def touches(snapshot: Snapshot, selection: Selection) -> str:
     analysis = snapshot.analysis
     return (
-        "" if analysis.agent.touches else f"{analysis.info.title} has no rules that wait for a path"
+        "" if analysis.has_triggers else f"{analysis.info.title} has no rules that wait for a path"
     )
 
 
@@ -62,10 +62,9 @@ def draft(snapshot: Snapshot, selection: Selection) -> str:
 
 
 def switchable(snapshot: Snapshot, selection: Selection) -> str:
-    rules = snapshot.analysis.agent.rules
     if any(row.section for row in selection.each):
         return "Only a whole rule can be turned off; M makes a rule of a section"
-    can = rules and any("off" in rules.types(source) for source in selection.sources)
+    can = any(snapshot.analysis.can_disable(source) for source in selection.sources)
     return "" if can else f"{snapshot.analysis.info.title} has no way to disable this"
 
 
@@ -108,7 +107,7 @@ def memory(snapshot: Snapshot, selection: Selection) -> str:
 
 def memories(snapshot: Snapshot, selection: Selection) -> str:
     analysis = snapshot.analysis
-    return "" if analysis.agent.memory else f"{analysis.info.title} has no memories here"
+    return "" if analysis.has_memory else f"{analysis.info.title} has no memories here"
 
 
 def rule_with_patterns(snapshot: Snapshot, selection: Selection) -> str:

@@ -23,22 +23,21 @@ GLOB_HINT = "such as src/**/*.ts"
 async def enter_path(workspace: Workspace, selection: Selection, ui: Ui, path: str) -> None:
     """Go to the answer. That for a folder is under Files."""
     files, view = workspace.saved.files, workspace.saved.view
-    if files and path.strip() and workspace.analysis.agent.touches:
+    if files and path.strip() and workspace.analysis.has_triggers:
         whole = view.path(path.strip())
         folder = "/".join(whole.parts[len(view.cwd.parts) :])
         if whole.is_relative_to(view.cwd) and folder in files.folders and not workspace.draft:
             workspace.test_path("")
             await ui.show_folder(folder)
             return
-    if workspace.analysis.agent.touches or workspace.analysis.info.question:
+    if workspace.analysis.can_be_asked:
         workspace.test_path(path)
         await ui.show_answer()
 
 
 async def choose_tool(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    touches = workspace.analysis.agent.touches
     options: dict[str, Line] = {}
-    for tool, triggers in touches.tools.items() if touches else ():
+    for tool, triggers in workspace.analysis.tools.items():
         options[tool] = [(f"{tool:<14}", ""), ("" if triggers else "triggers nothing", "dim")]
     if tool := await ui.pick("Which tool touches the path?", options, chosen=workspace.tool):
         is_usual = tool == next(iter(options))
@@ -125,7 +124,7 @@ async def choose_agent(workspace: Workspace, selection: Selection, ui: Ui) -> No
     project, options = workspace.saved, dict[str, Line]()
     for name in project.known:
         info, here = AGENTS[name], "in use here" if name in project.in_use else ""
-        other = project.analysis.agent.choice() if name == project.name else None
+        other = project.analysis.choice if name == project.name else None
         options[name] = [
             (f"{info.title} {info.version}".ljust(24), "bold" if here else ""),
             (f"{here:<14}", "good"),
@@ -134,7 +133,7 @@ async def choose_agent(workspace: Workspace, selection: Selection, ui: Ui) -> No
         ]
     if not (name := await ui.pick("Agent", options, chosen=project.name)):
         return
-    chosen, choice = {}, project.analysis_of(name).agent.choice()
+    chosen, choice = {}, project.analysis_of(name).choice
     # Choosing the present agent again is the way to its other versions or folders.
     if choice and len(choice.values) > 1 and (name == project.name or not choice.current):
         values = {value: say(value) for value in choice.values}

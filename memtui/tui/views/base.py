@@ -178,7 +178,7 @@ class View(Widget, RowSource):
 def _about_the_path(snapshot: Snapshot) -> str:
     """What a user might overlook about the path that is tested."""
     analysis = snapshot.analysis
-    if not snapshot.conversation.turns or analysis.mentions:
+    if not snapshot.conversation.turns or snapshot.conversation.turns[-1].is_mention:
         return ""
     said = f" · for {snapshot.tool}" if snapshot.tool else ""
     if not analysis.view.exists(snapshot.conversation.turns[-1].touch.path):

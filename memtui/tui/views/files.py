@@ -122,7 +122,7 @@ class FilesView(View):
             return Selection()
         analysis = self.snapshot.saved.analysis
         near_miss = None
-        if item.place is not None and analysis.agent.touches:
+        if item.place is not None and analysis.has_triggers:
             near_miss = nearest_miss(_read(analysis, item.path))
         return Selection(pattern=_pattern_for(analysis, item), near_miss=near_miss)
 
@@ -132,7 +132,7 @@ class FilesView(View):
         analysis = snapshot.saved.analysis
         pattern = _pattern_for(analysis, item)
         start = [offer("n", f"Start a rule for {pattern}")] if pattern else []
-        if item.place is not None and analysis.agent.touches:
+        if item.place is not None and analysis.has_triggers:
             conversation = _read(analysis, item.path)
             head = [why.summary(conversation)]
             if item.costly and item.costly.files > 1:

@@ -40,11 +40,11 @@ class MemoriesView(View):
     def empty(self, snapshot: Snapshot) -> list[Line]:
         analysis = snapshot.analysis
         facts = [say(f"{name}: {text}", "dim") for name, text in analysis.plan.facts.items()]
-        if not (memory := analysis.agent.memory):
+        if not analysis.has_memory:
             return [say(f"{analysis.info.title} keeps no memories here."), *facts]
         return [
             say(f"{analysis.info.title} has no memories here. memtui looked in:"),
-            *(say(f"  {place}", "accent") for place in memory.places),
+            *(say(f"  {place}", "accent") for place in analysis.memory_places),
             *facts,
             [],
             say("Press n for a first memory.", "bold"),

@@ -67,7 +67,7 @@ class TranscriptsView(View):
 
     async def _read(self, analysis: Analysis) -> bool:
         """Read a little of what is new. Returns whether there was anything."""
-        kind = analysis.agent.transcripts
+        kind = analysis.transcripts
         stamps = await in_thread(kind.conversations) if kind else []
         has_news = await self._read_summaries(analysis, stamps)
         has_news |= await self._read_accounts(analysis, stamps)
@@ -115,7 +115,7 @@ class TranscriptsView(View):
         return spread(say("when         conversation", "dim"), say("rules", "dim"), width)
 
     def empty(self, snapshot: Snapshot) -> list[Line]:
-        if not (kind := snapshot.analysis.agent.transcripts):
+        if not (kind := snapshot.analysis.transcripts):
             return [say(f"memtui can't read {snapshot.analysis.info.title}'s transcripts.")]
         if self._has_looked:
             return [say(f"There are no transcripts in {kind.folder}.", "dim")]

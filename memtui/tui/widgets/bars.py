@@ -50,7 +50,7 @@ class Meter(SnapshotBar):
         if not self.snapshot:
             return []
         analysis, meter = self.snapshot.analysis, self.snapshot.meter
-        line = costs.meter_line(meter, analysis.plan.limits, total - 2, not analysis.agent.touches)
+        line = costs.meter_line(meter, analysis.plan.limits, total - 2, not analysis.has_triggers)
         return [([(" ", ""), *line], "")]
 
 

@@ -36,7 +36,7 @@ class _Project(SnapshotBar):
             return []
         analysis = self.snapshot.analysis
         title = analysis.info.title
-        choice = analysis.agent.choice()
+        choice = analysis.choice
         if choice and choice.current:
             title += " " + fit(choice.current, 14).strip()
         agent = say(f"{title} ▾", "bold")

@@ -170,8 +170,10 @@ class PathBox(Horizontal):
         if not snapshot:
             return
         wanted = "a file's path"
-        if snapshot.analysis.mentions:
+        if snapshot.analysis.takes_only_mentions:
             wanted = "@ and a rule's name"
+        elif snapshot.analysis.mentions:
+            wanted = "a path or @name"
         elif snapshot.analysis.info.question:
             wanted = "one"
         self.field.placeholder = f"Press p, and type {wanted}"

@@ -76,9 +76,15 @@ def _is_package(view: DiskView, importer: Path, written: str) -> bool:
 
 
 def failed_import(
-    importer: Source, path: Path, line: int, code: str, text: str, subject: str = ""
+    importer: Source,
+    path: Path,
+    line: int,
+    code: str,
+    text: str,
+    import_path: str = "",
+    block: str = "",
 ) -> Source:
-    reason = Reason(code, text, importer.path, line, subject=subject)
+    reason = Reason(code, text, importer.path, line, import_path=import_path, block=block)
     row = Source(path, importer.scope, "import", State.SKIPPED, reason, importer=importer.path)
     return row._replace(key=f"{importer.path}:{line}")
 
@@ -92,7 +98,7 @@ def unresolved(view: DiskView, importer: Source, written: str, line: int) -> Sou
     if spaced := _with_spaces(view, importer, written, line):
         text = f"the import ends at the space, so {spaced} isn't found"
         path = resolve(view, importer.path, spaced)
-        return failed_import(importer, path, line, "import-space", text, spaced)
+        return failed_import(importer, path, line, "import-space", text, import_path=spaced)
     if not looks_like_file(view, importer.path, written) or _is_package(
         view, importer.path, written
     ):
@@ -123,7 +129,11 @@ def in_block(
         "indent": "it is indented as code, so it isn't followed: start it at the margin",
     }[block]
     meant = meant_file(view, importer.path, written)
-    return failed_import(importer, meant, line, "import-in-block", text, block) if meant else None
+    return (
+        failed_import(importer, meant, line, "import-in-block", text, block=block)
+        if meant
+        else None
+    )
 
 
 def too_deep(importer: Source, path: Path, line: int, hops: int = MAX_HOPS) -> Source:

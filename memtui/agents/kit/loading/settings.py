@@ -45,7 +45,7 @@ class Settings:
                 elif isinstance(error, jsonc.WrongValue):
                     line = jsonc.line_of(file.text, *error.keys)
                 reason = Reason("settings-ignored", f"it is ignored whole: {cause}", path, line)
-                reason = reason._replace(subject=cause)
+                reason = reason._replace(settings_fault=cause)
                 self.ignored.append(Source(path, scope, "record", State.SKIPPED, reason, file.text))
 
     def find(self, *keys: str) -> tuple[Any, Path | None]:

@@ -36,7 +36,7 @@ def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
     text, notes = file.text, []
     if file.whole and (encoding := _misread(file.data)):
         cause = f"it is saved in {encoding} but read as UTF-8, so its text arrives garbled"
-        notes.append(Reason("encoding", cause, path, 1, subject=encoding))
+        notes.append(Reason("encoding", cause, path, 1, encoding=encoding))
     return Source(
         path,
         scope,
@@ -68,12 +68,12 @@ def setting_text(text: str, key: str, file: Path, scope: str) -> Source:
 
 
 def all_stopped(sources: Iterable[Source], faults: Sequence[Source]) -> tuple[Source, ...]:
-    """With a fatal fault in its settings, an agent sends nothing. Each subject is a cause."""
+    """With a fatal fault in its settings, an agent sends nothing."""
     off = Reason("disabled", f"the agent doesn't start, because of {faults[0].path}")
     fatal = (
         row.skipped(
             row.reason._replace(
-                code="agent-stops", text=f"the agent won't start: {row.reason.subject}"
+                code="agent-stops", text=f"the agent won't start: {row.reason.settings_fault}"
             )
         )
         for row in faults
@@ -93,7 +93,7 @@ def skipped_sources(
 
 
 def hidden_by(winner: Path) -> Reason:
-    return Reason("hidden", f"{winner.name} loads instead", subject=winner.name)
+    return Reason("hidden", f"{winner.name} loads instead")
 
 
 def misplaced_files(view: DiskView, right_places: Mapping[Path, Path], scope: str) -> list[Source]:
@@ -102,7 +102,7 @@ def misplaced_files(view: DiskView, right_places: Mapping[Path, Path], scope: st
     for path, right in right_places.items():
         place = os.path.relpath(right, path.parent).replace(os.sep, "/")
         text = f"the agent doesn't look for it here, but it reads {place}"
-        reason = Reason("wrong-place", text, subject=str(right))
+        reason = Reason("wrong-place", text, right_path=right)
         rows += skipped_sources(view, [path], scope, "main", reason)
     return rows
 
@@ -128,7 +128,7 @@ def misnamed(view: DiskView, folder: Path, names: Sequence[str], scope: str) -> 
             (path for path in paths if path.suffix.lower() in (".md", ".mdc")),
             scope,
             "rule" if is_folder else "main",
-            Reason("wrong-case", text, subject=name),
+            Reason("wrong-case", text, right_name=name),
         )
     return found
 

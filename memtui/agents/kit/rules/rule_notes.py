@@ -62,7 +62,7 @@ def invalid_yaml(text: str, header: Header, patterns_key: str, effect: str) -> R
     if bare := BARE_ITEM.search(text, header.start, header.end):
         cause = f"{bare[1]} needs quotes: without them the frontmatter isn't YAML, so {effect}"
         line = line_at(text, bare.start(1))
-        return Reason("frontmatter-invalid", cause, line=line, minor=minor, subject=bare[1])
+        return Reason("frontmatter-invalid", cause, line=line, minor=minor, unquoted_item=bare[1])
     cause = f"its frontmatter isn't valid YAML at this line, so {effect}"
     return Reason("frontmatter-invalid", cause, line=header.error_line or 2, minor=minor)
 
@@ -109,7 +109,7 @@ def misspelt_keys(header: Header, honoured: tuple[str, ...]) -> Iterator[Reason]
         )
         if meant.lower() not in _PATTERN_KEYS or not is_meant:
             text = f"`{key}` does nothing: the key is `{meant}`"
-            yield Reason("misspelt-key", text, line=header.lines[key], subject=meant)
+            yield Reason("misspelt-key", text, line=header.lines[key], right_key=meant)
 
 
 def unread_paths(text: str, header: Header) -> Iterator[Reason]:

@@ -67,7 +67,7 @@ class ReferrerSearch:
         found: dict[Path, list[ImportSyntax]] = {}
         for name in self._project.together:
             analysis = self._project.analysis_of(name)
-            syntax = analysis.agent.imports
+            syntax = analysis.imports
             for source in analysis.everything:
                 if source.kind == "record" and not source.path.name.endswith(_MARKDOWN):
                     continue

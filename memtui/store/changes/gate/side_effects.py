@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memtui.checks.repeats import is_instruction
+from memtui.codes import CODES
 from memtui.formats.markdown.prose import prose_lines
 from memtui.model import Source, State
 from memtui.store.changes.gate.lines import plain, quoted, reason_for
@@ -17,7 +18,6 @@ from memtui.text.words import listing, plural
 
 MAX_LINES_QUOTED = 2
 _DEFINITION = re.compile(r"\[[^\]]+\]:")
-_NO_ROOM = ("index-cut", "file-cut", "entry-cut", "evicted", "before-tail", "over-limit")
 
 Kind = Literal["lost", "new", "repeated", "missing"]
 _VERBS: dict[Kind, str] = {
@@ -171,7 +171,7 @@ def _said(replay: Replay, scene: Scene, group: _Group) -> _Said:
         rest += _cause(replay, scene, source, lines[0])
     elif group.kind == "new":
         earlier = scene.before.withheld(source.path).get(lines[0])
-        if earlier and earlier.reason.code in _NO_ROOM:
+        if earlier and CODES[earlier.reason.code].lacks_room:
             rest += ", as there is room now"
             is_harm = False
     verb = _VERBS[group.kind]

@@ -79,7 +79,7 @@ class _Copier:
             who = self._target.info.title
             self._intent.batch.note(f"No copy is needed of {label}: {who} gets its text already")
             return
-        if self._target.agent.rules:
+        if self._target.rules:
             path = self._write_rule(source, text, name, namesake, translation.patterns)
         else:
             path = self._add_to_main_file(source, text, name)
@@ -132,7 +132,7 @@ class _Copier:
     ) -> Path:
         intent = self._intent
         view = intent.project.view
-        rules = self._target.agent.rules
+        rules = self._target.rules
         assert rules
         scope = scope_for(source)
         path = namesake or rules.folders[scope] / (name + rules.endings[0])
@@ -213,9 +213,9 @@ def _require_copyable(source: Source, origin: Analysis, target: Analysis) -> Non
     if trigger and not target.dialect:
         main = "AGENTS.md"
         where = ", which is always sent"
-        if target.agent.rules:
+        if target.rules:
             where = ", or make it a rule that always loads"
-        elif target.agent.touches:
+        elif target.has_triggers:
             main = next(iter(target.info.mains), main)
             where = " in the folder that it is about"
         raise Refused(f"{who} has no On match rules. Put its text into {main}{where}")
@@ -225,7 +225,7 @@ def _require_copyable(source: Source, origin: Analysis, target: Analysis) -> Non
 
 def _other_keys(analysis: Analysis, text: str) -> dict[str, object]:
     """The frontmatter, less what says when the rule loads."""
-    rules = analysis.agent.rules
+    rules = analysis.rules
     header = analysis.header(text)
     if not (rules and header):
         return {}

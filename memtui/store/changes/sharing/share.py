@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from memtui.agents.api import Agent, ImportSyntax, Starter
+from memtui.agents.api import ImportSyntax, Starter
+from memtui.analysis import Analysis
 from memtui.disk.batch import Batch
 from memtui.model import Refused
 from memtui.store.changes.gate.subfolders import subfolders
@@ -32,7 +33,7 @@ def share(project: Project) -> Intent:
     ways_taken = {}
     for name in project.together * 2:  # A step for one agent can open a way for an earlier one.
         best = None
-        for way in _ways(project.analysis_of(name).agent, shared):
+        for way in _ways(project.analysis_of(name), shared):
             if set(counts.values()) == {1}:
                 break
             trial = Batch(intent.batch.view)
@@ -122,19 +123,19 @@ def _outcome(project: Project, name: str, counts: Counts, way: str) -> str:
     return said
 
 
-def _ways(agent: Agent, shared: Path) -> Iterator[Starter]:
+def _ways(analysis: Analysis, shared: Path) -> Iterator[Starter]:
     """The ways to have an agent read the file, the least intrusive first."""
-    yield from agent.ways_to_read(shared)
-    mains = [agent.cwd / name for name in agent.info.mains]
-    syntax = agent.imports
+    yield from analysis.ways_to_read(shared)
+    mains = [analysis.view.cwd / name for name in analysis.info.mains]
+    syntax = analysis.imports
     if syntax:
         for own in mains:
-            label = f"{own.relative_to(agent.cwd).as_posix()} imports it"
+            label = f"{own.relative_to(analysis.view.cwd).as_posix()} imports it"
             make = partial(_import_from, own=own, mains=mains, shared=shared, syntax=syntax)
             yield Starter(label, make)
     if os.name != "nt":  # There, most users may not make links.
         for own in mains:
-            label = f"{own.relative_to(agent.cwd).as_posix()} is a link to it"
+            label = f"{own.relative_to(analysis.view.cwd).as_posix()} is a link to it"
             yield Starter(label, partial(_link, own=own, shared=shared, syntax=syntax))
 
 

@@ -80,7 +80,7 @@ def _require_sound(own: Matcher, target: Analysis) -> None:
 
 def _waits_with(target: Analysis, patterns: Sequence[str]) -> bool:
     """Whether a rule with these patterns waits. To some agents, a catch-all means "always"."""
-    rules = target.agent.rules
+    rules = target.rules
     if not rules:
         return False
     trial = Batch(target.view)
