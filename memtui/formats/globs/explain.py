@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from memtui.formats.globs import spelling
 from memtui.formats.globs.dialects import Dialect, names_for, names_under
-from memtui.formats.globs.folder_miss import folder_miss, named_steps_taken
-from memtui.formats.globs.miss import Miss, Nearness, span_of
-from memtui.formats.globs.name_miss import dot_file_miss, name_miss
+from memtui.formats.globs.misses.folder_miss import folder_miss, named_steps_taken
+from memtui.formats.globs.misses.miss import Miss, Nearness, span_of
+from memtui.formats.globs.misses.name_miss import dot_file_miss, name_miss
+from memtui.formats.globs.misses.written import Written, fork_of, parse
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.globs.route import STARS, Names
-from memtui.formats.globs.written import Written, fork_of, parse
 from memtui.model import Pattern, Reason, Trigger, Verdict
 
 IN_VAIN = "a ! must come last, name the files themselves, and not lie in a matched folder"

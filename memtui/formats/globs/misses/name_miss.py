@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from memtui.formats.globs.miss import Miss, Nearness
+from memtui.formats.globs.misses.miss import Miss, Nearness
+from memtui.formats.globs.misses.written import Written, or_else, with_choice
 from memtui.formats.globs.names import is_literal
-from memtui.formats.globs.written import Written, or_else, with_choice
 
 # A rule about one of these extensions is usually about the others too.
 _FAMILIES = (

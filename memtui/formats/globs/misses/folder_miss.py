@@ -6,10 +6,10 @@ Each near miss is found by trying its edit: if the edited pattern fits, that was
 from collections.abc import Sequence, Set
 from functools import lru_cache
 
-from memtui.formats.globs.miss import Miss, Nearness, span_of
+from memtui.formats.globs.misses.miss import Miss, Nearness, span_of
+from memtui.formats.globs.misses.written import Written, or_else
 from memtui.formats.globs.names import is_literal
 from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, STARS, Names
-from memtui.formats.globs.written import Written, or_else
 
 # The folders in one of these are packages, and often have the same layout.
 PACKAGE_FOLDERS = frozenset(

@@ -3,8 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from memtui.formats.globs.misses.written import Written
 from memtui.formats.globs.route import Names
-from memtui.formats.globs.written import Written
 from memtui.model import Span
 
 
