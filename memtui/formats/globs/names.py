@@ -8,8 +8,14 @@ from typing import NamedTuple
 
 MAX_SECONDS = 0.25
 _FREE_SECONDS = 0.00005  # What any one name may cost without counting against the limit.
+_MAX_GROUPS = 16
+# Each `!(…)` repeats the rest of the segment, so the expression doubles with every one.
+_MAX_NEGATED_GROUPS = 4
 
-Test = Callable[[str], object]
+# A wildcard, a bracket, a backslash, or the start of an extglob group.
+_GLOB_SYNTAX = r"[*?\[\\]|[+@!]\("
+
+NameTest = Callable[[str], object]  # Its result is true if the name fits.
 
 
 class TooCostly(Exception):
@@ -20,67 +26,100 @@ class TooCostly(Exception):
 
 
 class Style(NamedTuple):
-    dots: bool  # Wildcards match a leading dot.
-    fold: bool  # Letter case is ignored.
-    extglob: bool
+    """The options with which a dialect matches one name."""
+
+    matches_dots: bool  # Wildcards match a leading dot.
+    ignores_case: bool
+    extglob: bool  # Groups such as `+(a|b)` have their shell meaning.
 
 
 @lru_cache(maxsize=8192)
 def is_literal(segment: str) -> bool:
-    return not re.search(r"[*?\[\\]|[+@!]\(", segment)
+    """Whether the text has no glob syntax, leaving braces aside."""
+    return not re.search(_GLOB_SYNTAX, segment)
 
 
 @lru_cache(maxsize=8192)
-def name_test(segment: str, style: Style) -> Test:
-    if style.fold:
-        exact = name_test(segment.lower(), style._replace(fold=False))
-        return lambda name: exact(name.lower())
-    prefix, star, suffix = segment.partition("*")
-    if not (is_literal(prefix) and is_literal(suffix)) or suffix.startswith("("):
-        return _compiled(segment, style)
+def make_name_test(segment: str, style: Style) -> NameTest:
+    """Return a function that tells whether a name fits this segment of a pattern."""
+    if style.ignores_case:
+        fits_in_lower_case = make_name_test(segment.lower(), style._replace(ignores_case=False))
+        return lambda name: fits_in_lower_case(name.lower())
+
     # Most segments are a name or have one star. Those need no import and no compiling.
+    prefix, star, suffix = segment.partition("*")
+    star_opens_group = suffix.startswith("(")
+    if star_opens_group or not is_literal(prefix) or not is_literal(suffix):
+        return _make_regex_test(segment, style)
     if not star:
         return segment.__eq__
-    if not prefix and not style.dots:
-        return lambda name: name.endswith(suffix) and name[:1] not in "."
-    least = len(prefix) + len(suffix)
-    return lambda name: name.endswith(suffix) and name.startswith(prefix) and len(name) >= least
+    return _make_one_star_test(prefix, suffix, style)
 
 
-def _compiled(segment: str, style: Style) -> Test:
+def _make_one_star_test(prefix: str, suffix: str, style: Style) -> NameTest:
+    """Return a test for the segment `prefix*suffix`, in which both parts are plain text."""
+    min_length = len(prefix) + len(suffix)
+
+    def has_prefix_and_suffix(name: str) -> bool:
+        return name.endswith(suffix) and name.startswith(prefix) and len(name) >= min_length
+
+    def has_suffix_and_is_visible(name: str) -> bool:
+        return name.endswith(suffix) and name != "" and name[0] != "."
+
+    if prefix or style.matches_dots:
+        return has_prefix_and_suffix
+    return has_suffix_and_is_visible
+
+
+def _make_regex_test(segment: str, style: Style) -> NameTest:
+    """Return a test that matches by a regular expression. An invalid segment matches nothing."""
     from wcmatch import glob
 
     flags = glob.FORCEUNIX | glob.CASE
-    flags |= (glob.EXTGLOB if style.extglob else 0) | (glob.DOTGLOB if style.dots else 0)
+    if style.extglob:
+        flags |= glob.EXTGLOB
+    if style.matches_dots:
+        flags |= glob.DOTGLOB
+
     has_groups = style.extglob and "(" in segment
-    # Each `!(…)` repeats the rest of the segment, so the expression doubles with every one.
-    if has_groups and (segment.count("(") > 16 or segment.count("!(") > 4):
-        raise TooCostly("it has too many (…) groups in one name")
+    if has_groups:
+        _check_group_count(segment)
     try:
-        expression = glob.translate(segment, flags=flags)[0][0]
-        return _Timed(expression) if has_groups else re.compile(expression).match
+        inclusions, _exclusions = glob.translate(segment, flags=flags)
+        expression = inclusions[0]
+        if has_groups:
+            return _TimeLimitedTest(expression)
+        return re.compile(expression).match
     except (re.error, IndexError):
         return lambda name: False
 
 
-class _Timed:
-    """A test that gives up for good once it has been slow, as `+(*).x` is."""
+def _check_group_count(segment: str) -> None:
+    """Raise `TooCostly` if the segment has too many extglob groups to compile."""
+    if segment.count("(") > _MAX_GROUPS or segment.count("!(") > _MAX_NEGATED_GROUPS:
+        raise TooCostly("it has too many (…) groups in one name")
+
+
+class _TimeLimitedTest:
+    """A name test that gives up for good once it has been slow, as `+(*).x` is."""
 
     def __init__(self, expression: str) -> None:
-        import regex
+        import regex  # Unlike `re`, it can time out.
 
-        re.compile(expression)
+        re.compile(expression)  # An invalid expression must raise `re.error`.
         self._match = regex.compile(expression).match
-        self._spent = 0.0
+        self._seconds_spent = 0.0
 
     def __call__(self, name: str) -> object:
-        if self._spent < MAX_SECONDS:
+        """Match the name, or raise `TooCostly` if the time for this expression is used up."""
+        if self._seconds_spent < MAX_SECONDS:
             started = time.thread_time()
             try:
-                found = self._match(name, timeout=MAX_SECONDS)
+                match = self._match(name, timeout=MAX_SECONDS)
             except TimeoutError:
-                self._spent = MAX_SECONDS
+                self._seconds_spent = MAX_SECONDS
             else:
-                self._spent = max(0, self._spent + time.thread_time() - started - _FREE_SECONDS)
-                return found
+                elapsed = time.thread_time() - started
+                self._seconds_spent = max(0, self._seconds_spent + elapsed - _FREE_SECONDS)
+                return match
         raise TooCostly(f"matching it takes over {MAX_SECONDS} s, and may stall the agent too")

@@ -1,60 +1,87 @@
-"""A pattern without braces, as steps that a path is walked through."""
+"""A pattern without braces, as steps that a path is walked through.
+
+A globstar may take any number of names, so a walk can be in several states at once. State n means
+that the route's first n steps are done. For speed, a set of states is an integer with bit n set
+for state n.
+"""
 
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtui.formats.globs.names import Style, name_test
+from memtui.formats.globs.names import Style, make_name_test
 
 GLOBSTAR = "**"
 ANYWHERE = "**/"  # Like a globstar, but it crosses dot folders in every style.
-STARS = (GLOBSTAR, ANYWHERE)
+GLOBSTARS = (GLOBSTAR, ANYWHERE)
 
-Names = tuple[str, ...]
+Names = tuple[str, ...]  # The parts of a path.
+Steps = tuple[str, ...]  # The parts of a pattern.
+
+_AT_START = 1 << 0  # The set of states in which no step is done.
 
 
 class Route(NamedTuple):
-    steps: tuple[str, ...]
+    """One alternative of a pattern, cut at its slashes."""
+
+    steps: Steps
     style: Style
 
-    def walk(self, names: Names) -> tuple[int, int]:
-        """How many names the route takes, and its states after the last of those.
-
-        Bit n of the states is set if n steps can have been taken by then.
-        """
-        return _walk(self.steps, self.style, names)
-
     def matches(self, names: Names) -> bool:
+        """Whether the route takes the whole path, with no step left over."""
         steps = self.steps
-        if steps[-1] not in STARS:
-            # The file's name settles most misses, and many rules share their folders.
-            if not name_test(steps[-1], self.style)(names[-1]):
+        if steps[-1] not in GLOBSTARS:
+            # The file's name settles most misses, and many rules share their folders' cached walk.
+            fits_last_step = make_name_test(steps[-1], self.style)
+            if not fits_last_step(names[-1]):
                 return False
-            steps, names = steps[:-1], names[:-1]
-        taken, states = _walk(steps, self.style, names)
-        return taken == len(names) and bool(states >> len(steps))
+            steps = steps[:-1]
+            names = names[:-1]
+        all_steps_done = 1 << len(steps)
+        return bool(_walk(steps, self.style, names) & all_steps_done)
+
+    def steps_done_in(self, folders: Names) -> list[int]:
+        """Return each number of steps that can be done on arriving in this folder.
+
+        The list is empty if the route doesn't lead through the folder. The last step is for the
+        file's name, and is never counted.
+        """
+        states = _walk(self.steps[:-1], self.style, folders)
+        return [count for count in range(len(self.steps)) if states & (1 << count)]
 
 
 @lru_cache(maxsize=2048)
-def _walk(steps: tuple[str, ...], style: Style, names: Names) -> tuple[int, int]:
-    stars = sum(1 << at for at, step in enumerate(steps) if step in STARS)
-    states = _closed(1, stars)
-    for taken, name in enumerate(names):
-        reached = 0
-        for at, step in enumerate(steps):
-            if not states >> at & 1:
+def _walk(steps: Steps, style: Style, names: Names) -> int:
+    """Return the states that the steps can be in after taking all the names, or 0 if they can't.
+
+    Bit n of the result is set if the first n steps can be done by then.
+    """
+    globstar_states = 0
+    for index, step in enumerate(steps):
+        if step in GLOBSTARS:
+            globstar_states |= 1 << index
+
+    states = _skip_globstars(_AT_START, globstar_states)
+    for name in names:
+        next_states = 0
+        for index, step in enumerate(steps):
+            if not states & (1 << index):
                 continue
-            if step not in STARS:
-                reached |= 2 << at if name_test(step, style)(name) else 0
-            elif step == ANYWHERE or style.dots or not name.startswith("."):
-                reached |= 1 << at
-        if not reached:
-            return taken, states
-        states = _closed(reached, stars)
-    return len(names), states
-
-
-def _closed(states: int, stars: int) -> int:
-    """A star may take no name at all."""
-    while (states & stars) << 1 & ~states:
-        states |= (states & stars) << 1
+            if step not in GLOBSTARS:
+                if make_name_test(step, style)(name):
+                    next_states |= 1 << (index + 1)
+            elif step == ANYWHERE or style.matches_dots or not name.startswith("."):
+                next_states |= 1 << index  # A globstar takes the name, and can take more.
+        if not next_states:
+            return 0
+        states = _skip_globstars(next_states, globstar_states)
     return states
+
+
+def _skip_globstars(states: int, globstar_states: int) -> int:
+    """Add the state after each state that stands at a globstar, which may take no name at all."""
+    while True:
+        after_globstars = (states & globstar_states) << 1
+        widened = states | after_globstars
+        if widened == states:
+            return states
+        states = widened

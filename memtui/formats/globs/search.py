@@ -4,210 +4,176 @@ A set of files is an integer with one bit for each. A route is walked for all fi
 folder level at a time, so its cost hardly depends on how many there are.
 """
 
-import os
-import re
-import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
+from memtui.formats.globs import file_sets
 from memtui.formats.globs.dialects import Dialect, check_count
-from memtui.formats.globs.names import Style, is_literal, name_test
-from memtui.formats.globs.route import ANYWHERE, STARS, Names, Route
+from memtui.formats.globs.file_sets import FileSet
+from memtui.formats.globs.indexes import ANY_NAME_STYLE, FolderIndex, NameIndex
+from memtui.formats.globs.route import ANYWHERE, Names, Route
 from memtui.model import Span, Trigger
 
-_TO_DIGITS = bytes.maketrans(b"\0\1", b"01")
-_FROM_DIGITS = bytes.maketrans(b"01", b"\0\1")
-_ANY = Style(dots=True, fold=False, extglob=False)
-_ENDS = 12  # Bytes at each end of a name that are indexed.
-_KEPT_BITS = 2**22  # For the results of routes, so a smaller project keeps more of them.
+# Routes' results are cached up to a total size, so a smaller project keeps more of them.
+_CACHED_BITS = 2**22
+_OVERHEAD_BITS = 1000  # What a cached result costs besides its bit for each file.
+_MIN_CACHED_ROUTES = 32
+
+_TO_EVERY_FILE = Route((ANYWHERE, "*"), ANY_NAME_STYLE)
+
+# It is given each folder with its files' names, and gives back the folders that it wants.
+FolderChooser = Callable[[Iterable[tuple[str, list[str]]]], Iterable[str]]
 
 
-def _bits(flags: bytes | bytearray, table: bytes = _TO_DIGITS) -> int:
-    return int(flags.translate(table)[::-1] or b"0", 2)
+class _Start(NamedTuple):
+    """Where a pattern starts, seen from the project's root. At most one field has names."""
 
-
-def _runs(files: int) -> Iterator[Span]:
-    return (run.span() for run in re.finditer("1+", f"{files:b}"[::-1]))
+    above_root: Names  # The names from the start down to the root.
+    below_root: Names  # The names from the root down to the start.
 
 
 class PathSearch:
+    """A project's files, indexed so that a pattern is matched against all of them at once."""
+
     def __init__(self, root: Path, paths: Iterable[str]) -> None:
-        """The paths start from `root`."""
+        """Sort and index the paths, which start from `root`. Repeats are dropped."""
         self.root = root
-        self.paths: list[str] = []
+        self.paths: list[str] = []  # In order of folder, and then of name.
         self.folders = {""}
         self.spans: dict[str, Span] = {}  # Where each folder's own files stand in `paths`.
-        self._levels: list[dict[str, list[Span]]] = []  # The files under each name at each depth.
-        self._names: list[str] = []  # Each folder's file names, joined by slashes to save memory.
-        by_folder: dict[str, list[str]] = defaultdict(list)
-        for path in paths:
-            by_folder[path.rpartition("/")[0]].append(path)
-        for folder in sorted(by_folder):
-            own, skip = sorted(set(by_folder.pop(folder))), len(folder) + bool(folder)
-            self._index(folder, (len(self.paths), len(self.paths) + len(own)))
-            self._names.append("/".join([path[skip:] for path in own]))
-            self.paths += own
-        self.everything = (1 << len(self.paths)) - 1
-        self._through = lru_cache(64)(self._find_through)
-        self._having = lru_cache(256)(self._find_having)
-        self._routed = lru_cache(max(32, _KEPT_BITS // (len(self.paths) + 1000)))(self._find_routed)
-        self._ends = lru_cache(4)(self._find_ends)
-        self._selected: dict[str, list[str]] = {}
+        self._folder_index = FolderIndex()
+        self._chosen_folders: dict[str, list[str]] = {}
 
-    def _index(self, folder: str, span: Span) -> None:
+        paths_by_folder: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            folder = path.rpartition("/")[0]
+            paths_by_folder[folder].append(path)
+        joined_names = []
+        for folder in sorted(paths_by_folder):
+            own_paths = sorted(set(paths_by_folder.pop(folder)))
+            self._add_folder(folder, own_paths)
+            joined_names.append(_join_file_names(folder, own_paths))
+        self._name_index = NameIndex(self.paths, joined_names)
+
+        self.everything: FileSet = (1 << len(self.paths)) - 1
+        cache_size = max(_MIN_CACHED_ROUTES, _CACHED_BITS // (len(self.paths) + _OVERHEAD_BITS))
+        self._files_on_route = lru_cache(cache_size)(self._find_files_on_route)
+
+    def _add_folder(self, folder: str, own_paths: list[str]) -> None:
+        """Append a folder's own files, and record the folder and those above it."""
+        span = (len(self.paths), len(self.paths) + len(own_paths))
+        self.paths += own_paths
         self.spans[folder] = span
-        for depth, name in enumerate(folder.split("/") if folder else ()):
-            if depth == len(self._levels):
-                self._levels.append({})
-            spans = self._levels[depth].setdefault(name, [])
-            joins = spans and spans[-1][1] == span[0]
-            spans.append((spans.pop()[0], span[1]) if joins else span)
+        self._folder_index.add(folder, span)
         while folder not in self.folders:
             self.folders.add(folder)
             folder = folder.rpartition("/")[0]
 
-    def select(
-        self, choose: Callable[[Iterable[tuple[str, list[str]]]], Iterable[str]], key: str = ""
-    ) -> list[str]:
-        """The folders that a function picks by their files' names, remembered for next time."""
-        key = choose.__qualname__ + key
-        if key not in self._selected:
-            listing = zip(self.spans, (names.split("/") for names in self._names), strict=True)
-            self._selected[key] = sorted(set(choose(listing)))
-        return self._selected[key]
+    def select(self, choose: FolderChooser, key: str = "") -> list[str]:
+        """Return the folders that a function picks by their files' names, in order.
 
-    def listed(self, files: int) -> list[str]:
-        return list(compress(self.paths, f"{files:b}".encode()[::-1].translate(_FROM_DIGITS)))
+        The answer is cached under the function's name and `key`.
+        """
+        cache_key = choose.__qualname__ + key
+        if cache_key not in self._chosen_folders:
+            listing = zip(self.spans, self._name_index.names_by_folder(), strict=True)
+            self._chosen_folders[cache_key] = sorted(set(choose(listing)))
+        return self._chosen_folders[cache_key]
 
-    def folders_of(self, files: int) -> Iterator[str]:
-        """The folders that hold some of these files themselves."""
-        flags, at = f"{files:b}"[::-1], 0
-        while (at := flags.find("1", at)) >= 0:
-            yield (folder := self.paths[at].rpartition("/")[0])
-            at = self.spans[folder][1]
+    def listed(self, files: FileSet) -> list[str]:
+        """Return the paths of the files in the set."""
+        return file_sets.to_paths(files, self.paths)
 
-    def each(self, files: int) -> Iterator[str]:
-        """The same as `listed`, for a screen that needs only the first few."""
-        return (self.paths[at] for span in _runs(files) for at in range(*span))
+    def each(self, files: FileSet) -> Iterator[str]:
+        """Yield the paths of the files in the set, for a caller that needs only the first few."""
+        for start, end in file_sets.to_spans(files):
+            for index in range(start, end):
+                yield self.paths[index]
 
-    def by_pattern(self, dialect: Dialect, pattern: str, base: Path, dots: bool = False) -> int:
-        """The files that one pattern matches; for an exclusion, those that it names.
+    def folders_of(self, files: FileSet) -> Iterator[str]:
+        """Yield each folder that directly holds some of these files."""
+        digits = file_sets.to_digits(files)
+        index = digits.find("1")
+        while index >= 0:
+            folder = self.paths[index].rpartition("/")[0]
+            yield folder
+            _, end_of_folder = self.spans[folder]
+            index = digits.find("1", end_of_folder)
+
+    def by_pattern(self, dialect: Dialect, pattern: str, base: Path, dots: bool = False) -> FileSet:
+        """Return the files that one pattern matches; for an exclusion, those that it names.
 
         With `dots`, its wildcards match a leading dot, whatever the dialect says.
         """
         glob = dialect.compile(pattern)
-        above, below = self._placed(base)
         if glob.absolute:
-            above, below = tuple(self.root.as_posix().rstrip("/").split("/")), ()
+            root_names = tuple(self.root.as_posix().rstrip("/").split("/"))
+            start = _Start(above_root=root_names, below_root=())
+        else:
+            start = self._start_at(base)
+
         files = 0
         for route in glob.routes:
-            style = route.style._replace(dots=True) if dots else route.style
-            files |= self._routed(Route(route.steps, style), above, below)
-        inverted = glob.negated and not dialect.negation_excludes
-        return self.everything ^ files if inverted else files
+            if dots:
+                route = Route(route.steps, route.style._replace(matches_dots=True))
+            files |= self._files_on_route(route, start)
+        if glob.negated and not dialect.negation_excludes:
+            return self.everything ^ files
+        return files
 
-    def by_trigger(self, dialect: Dialect | None, trigger: Trigger) -> int:
-        below = self.under(trigger.within) if trigger.within else self.everything
+    def by_trigger(self, dialect: Dialect | None, trigger: Trigger) -> FileSet:
+        """Return the files that set off the trigger: those in its folder that its patterns take."""
+        in_scope = self.everything
+        if trigger.within:
+            in_scope = self.under(trigger.within)
         patterns = [pattern.text for pattern in trigger.patterns]
-        if not (dialect and patterns):
-            return below
+        if not dialect or not patterns:
+            return in_scope
         check_count(patterns)
-        files = doubtful = 0
+
+        included = 0
+        named_by_exclusions = 0
         for pattern in patterns:
-            found = self.by_pattern(dialect, pattern, trigger.base)
+            files = self.by_pattern(dialect, pattern, trigger.base)
             if dialect.negation_excludes and pattern.startswith("!"):
-                doubtful |= found
+                named_by_exclusions |= files
             else:
-                files |= found
-        files &= below
+                included |= files
+        included &= in_scope
 
-        def is_excluded(path: str) -> bool:  # That depends on order, and on the folders above.
-            return not dialect.decide(patterns, self.root / path, trigger.base)[0]
+        # Whether an exclusion works depends on order, and on the folders above the file.
+        def is_excluded(path: str) -> bool:
+            return not dialect.decide(patterns, self.root / path, trigger.base).hit
 
-        return files ^ self._filtered(files & doubtful, is_excluded)
+        excluded = file_sets.keep_passing(included & named_by_exclusions, self.paths, is_excluded)
+        return included ^ excluded
 
-    def under(self, folder: Path) -> int:
-        return self._routed(Route((ANYWHERE, "*"), _ANY), *self._placed(folder))
+    def under(self, folder: Path) -> FileSet:
+        """Return the files that lie under the folder, at any depth."""
+        return self._files_on_route(_TO_EVERY_FILE, self._start_at(folder))
 
-    def _placed(self, base: Path) -> tuple[Names, Names]:
-        """The names from `base` down to the root, and those from the root down to `base`."""
-        return self.root.parts[len(base.parts) :], base.parts[len(self.root.parts) :]
+    def _start_at(self, base: Path) -> _Start:
+        """Place a pattern's base folder, which is the root or lies above or below it."""
+        above_root = self.root.parts[len(base.parts) :]
+        below_root = base.parts[len(self.root.parts) :]
+        return _Start(above_root, below_root)
 
-    def _filtered(self, files: int, test: Callable[[str], object]) -> int:
+    def _find_files_on_route(self, route: Route, start: _Start) -> FileSet:
+        """Find the files that the route matches: first by their folders, then by their names."""
+        steps_done = route.steps_done_in(start.above_root)
+        files = self._folder_index.keep_under(self.everything, start.below_root)
+        files = self._folder_index.keep_on_route(files, route, len(start.below_root), steps_done)
         if not files:
             return 0
-        flags = bytearray(len(self.paths))
-        for start, end in _runs(files):
-            flags[start:end] = map(bool, map(test, self.paths[start:end]))
-        return _bits(flags)
+        return self._name_index.keep_fitting(files, route.steps[-1], route.style)
 
-    def _covering(self, spans: Iterable[Span]) -> int:
-        flags = bytearray()
-        for start, end in spans:
-            flags += bytes(max(0, end - len(flags)))
-            flags[start:end] = b"\1" * (end - start)
-        return _bits(flags)
 
-    def _find_routed(self, route: Route, above: Names, below: Names) -> int:
-        *steps, name = route.steps
-        taken, states = Route(tuple(steps), route.style).walk(above)
-        files = self.everything if taken == len(above) else 0
-        for depth, folder in enumerate(below):
-            files &= self._covering(self._level(depth).get(folder, ()))
-        # For each number of steps, the files for which so many can have been taken.
-        alive, found = [files * (states >> at & 1) for at in range(len(steps) + 1)], 0
-        for depth in range(len(below), len(self._levels) + 1):
-            following = [0] * len(alive)
-            for at, step in enumerate(steps):
-                if step in STARS:
-                    alive[at + 1] |= alive[at]
-                    style = _ANY if step == ANYWHERE else route.style
-                    following[at] |= alive[at] and alive[at] & self._through(depth, "*", style)
-                elif alive[at]:
-                    following[at + 1] |= alive[at] & self._through(depth, step, route.style)
-            found |= alive[-1] and alive[-1] & ~self._through(depth, "*", _ANY)
-            alive = following
-        return self._named(found, name, route.style) if found else 0
-
-    def _level(self, depth: int) -> dict[str, list[Span]]:
-        return self._levels[depth] if depth < len(self._levels) else {}
-
-    def _find_through(self, depth: int, step: str, style: Style) -> int:
-        """The files whose folder at this depth fits the step."""
-        level = self._level(depth)
-        return self._covering(s for n in filter(name_test(step, style), level) for s in level[n])
-
-    def _named(self, files: int, step: str, style: Style) -> int:
-        """Those whose own name fits. The step's plain start and end narrow them down first."""
-        text = step.lower() if style.fold else step
-        pieces = re.split(r"[*?\[\]\\()+@!]", text)
-        first, last = os.fsencode(pieces[0]), os.fsencode(pieces[-1])[::-1]
-        for from_end, wanted in ((False, first + b"\0" * (len(pieces) == 1)), (True, last)):
-            for at, byte in enumerate(wanted[:_ENDS]):
-                files &= files and self._having(style.fold, from_end, at, byte)
-        length = len(first) + len(last) * (len(pieces) > 1)
-        if length >= _ENDS or not (
-            is_literal(text) if len(pieces) == 1 else "*".join(pieces[:2]) == text
-        ):
-            test = name_test(step, style)
-            return self._filtered(files, lambda path: test(path.rpartition("/")[2]))
-        if not first and not style.dots:
-            files &= ~self._having(style.fold, False, 0, ord("."))
-        return files & ~self._having(style.fold, False, length - 1, 0) if length else files
-
-    def _find_ends(self, fold: bool, from_end: bool) -> bytearray:
-        table = bytearray()
-        for start in range(0, len(self._names), 200):
-            joined = "/".join(self._names[start : start + 200])
-            data = os.fsencode(joined.lower() if fold else joined)
-            names = data[::-1].split(b"/")[::-1] if from_end else data.split(b"/")
-            table += struct.Struct(f"{_ENDS}s" * len(names)).pack(*names)  # Each is cut or padded.
-        return table
-
-    def _find_having(self, fold: bool, from_end: bool, at: int, byte: int) -> int:
-        """The files whose name has this byte so far from its start or end. Past the name is 0."""
-        column = self._ends(fold, from_end)[at::_ENDS]
-        return _bits(column, b"0" * byte + b"1" + b"0" * (255 - byte))
+def _join_file_names(folder: str, own_paths: list[str]) -> str:
+    """Join the names of a folder's own files with slashes, which no name can hold."""
+    if not folder:
+        return "/".join(own_paths)
+    name_start = len(folder) + len("/")
+    return "/".join([path[name_start:] for path in own_paths])

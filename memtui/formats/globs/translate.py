@@ -1,198 +1,147 @@
-"""Write patterns in another dialect, and find the paths on which two lists disagree."""
+"""Write patterns in another dialect."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import islice, product
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
+from memtui.formats.globs.compare import (
+    CASE,
+    DOTS,
+    KIND,
+    Matcher,
+    differences,
+    likely_routes,
+    means_the_same,
+    plain_examples,
+    probes,
+    telling_path,
+)
 from memtui.formats.globs.dialects import Dialect
-from memtui.formats.globs.route import ANYWHERE, STARS, Names, Route
+from memtui.formats.globs.route import GLOBSTAR, GLOBSTARS, Route, Steps
 
-Steps = tuple[str, ...]
-MAX_PROBES = 4000
-MAX_EXAMPLES = 20  # For one pattern.
-CASE, DOTS, KIND = "letter case", "a leading dot", "file or folder"
+__all__ = [
+    "CASE",
+    "DOTS",
+    "KIND",
+    "Matcher",
+    "candidates",
+    "differences",
+    "plain_examples",
+    "probes",
+    "telling_path",
+]
 
+_ALL_INSIDE = (GLOBSTAR, "*")  # The last steps of a route to all that a folder holds.
 
-class Matcher(NamedTuple):
-    dialect: Dialect
-    patterns: Sequence[str]
-    base: Path
-
-    def hits(self, path: Path) -> bool:
-        return self.dialect.decide(self.patterns, path, self.base)[0]
-
-    def routes(self) -> list[Route]:
-        return [route for text in self.patterns for route in self.dialect.compile(text).routes]
-
-
-def _rebased(route: Route, old: Path, new: Path, dialect: Dialect) -> Iterator[Steps]:
-    if old.is_relative_to(new):
-        yield (*map(dialect.escape, old.parts[len(new.parts) :]), *route.steps)
-        return
-    between = new.parts[len(old.parts) :]
-    taken, states = Route(route.steps[:-1], route.style).walk(between)
-    if taken == len(between):
-        yield from (route.steps[at:] for at in range(len(route.steps)) if states >> at & 1)
-
-
-def _is_file_name(step: str) -> bool:
-    return bool(re.search(r".\.[\w*?\[\]]+$", step))
-
-
-def _likely(routes: list[Route]) -> list[Route]:
-    """Less the routes that take `*.ts` for a folder, or `src` in `src/**` for a file."""
-    return [
-        r
-        for r in routes
-        if not (r.steps[-2:] == (ANYWHERE, "*") and _is_file_name("".join(r.steps[-3:-2])))
-    ]
-
-
-def _meant_routes(dialect: Dialect, pattern: str) -> list[Route]:
-    """The routes that the pattern's author most likely had in mind."""
-    routes = _likely(list(dialect.compile(pattern).routes))
-    if pattern.endswith("/**"):
-        return [route for route in routes if route.steps[-1] == "*"]
-    return routes
-
-
-def _spelt(steps: Steps, dialect: Dialect) -> list[str]:
-    steps = tuple("**" if step in STARS else step for step in steps)
-    steps = tuple(s for at, s in enumerate(steps) if s != "**" or steps[at + 1 : at + 2] != ("**",))
-    holds_all = steps[-2:] == ("**", "*")
-    text = "/".join(steps[:-1] if holds_all else steps)
-    if text == "**":  # Every agent but one would take that for "always".
-        return ["./**" if dialect.strips_dot_slash else "**/*"]
-    if not dialect.negation_excludes:
-        if len(steps) == 2 and steps[0] == "**":
-            return [steps[1]]
-        # With no slash it would match at every depth; with ./ it is anchored where that works.
-        return [text if "/" in text else ""]
-    text = text if "/" in text.removesuffix("/**") else "/" + text
-    # A last star would match subfolders too, and with them all that they hold.
-    return [text, f"!{text}/"] if steps[-1] == "*" and not holds_all else [text]
+_Spelling = list[str]  # A pattern, and after it the exclusion that it needs, if any.
 
 
 def candidates(source: Matcher, dialect: Dialect, base: Path) -> Iterator[list[str]]:
-    """Lists that may mean the same in the other dialect, the most readable first."""
+    """Yield lists of patterns that may mean the same in the other dialect, most readable first.
+
+    The first is the list as it is. The others leave out the patterns that start with `!`.
+    """
     yield list(source.patterns)
-    positive = [text for text in source.patterns if not text.startswith("!")]
-    for is_exact in (False, True):
-        found: list[list[str]] = []
-        for text in positive:
-            own = Matcher(source.dialect, [text], source.base)
-            routes = own.routes() if is_exact else _meant_routes(source.dialect, text)
-            spelt = [
-                _spelt(steps, dialect)
-                for r in routes
-                for steps in _rebased(r, source.base, base, dialect)
-            ]
-            stays = not is_exact and _means_the_same(
-                text, source.dialect, source.base, dialect, base
-            )
-            found += [[text]] if stays else spelt
-        # An exclusion must come before the patterns that it isn't meant for.
-        if patterns := [
-            text for each in sorted(found, key=len, reverse=True) for text in each if text
-        ]:
-            yield list(dict.fromkeys(patterns))
+    inclusions = [pattern for pattern in source.patterns if not pattern.startswith("!")]
+    for translate_pattern in (_translate_readably, _translate_exactly):
+        spellings: list[_Spelling] = []
+        for pattern in inclusions:
+            spellings += translate_pattern(pattern, source, dialect, base)
+        patterns = _join_spellings(spellings)
+        if patterns:
+            yield patterns
 
 
-def _examples(step: str) -> list[tuple[str, ...]]:
-    if step in STARS:
-        return [(), ("x",), ("x", "y")]
-    classes = [re.sub(r"\[[!^]?(\]?[^\]]*)\]", pick, step) for pick in (lambda m: m[1][:1], "q")]
-    names = (
-        re.sub(r"\\(.)|[*?]+", lambda m: m[1] or "x" * max(1, m[0].count("?")), name)
-        for name in classes
-    )
-    return [(name,) for name in dict.fromkeys(names) if name not in ("", ".", "..")]
+def _translate_readably(
+    pattern: str, source: Matcher, dialect: Dialect, base: Path
+) -> list[_Spelling]:
+    """Spell what the pattern's author likely meant. If it means the same there, it stays."""
+    routes = likely_routes(source.dialect, pattern)
+    spellings = _spell_routes(routes, source.base, dialect, base)
+    if means_the_same(pattern, source.dialect, source.base, dialect, base):
+        return [[pattern]]
+    return spellings
 
 
-def plain_examples(matcher: Matcher) -> Iterator[Path]:
-    """The simplest path that each pattern names, whether it exists or not."""
-    for pattern in matcher.patterns:
-        for route in _meant_routes(matcher.dialect, pattern)[:MAX_EXAMPLES]:
-            choices = [_examples(step) for step in route.steps]
-            if all(choices):
-                yield matcher.base.joinpath(*(name for choice in choices for name in choice[0]))
+def _translate_exactly(
+    pattern: str, source: Matcher, dialect: Dialect, base: Path
+) -> list[_Spelling]:
+    """Spell every route of the pattern, even one that its author hardly meant."""
+    routes = list(source.dialect.compile(pattern).routes)
+    return _spell_routes(routes, source.base, dialect, base)
 
 
-def probes(*matchers: Matcher) -> list[Path]:
-    """Paths that each route matches, and near relatives that tell the dialects apart."""
-    found: dict[Path, None] = {}
-    for matcher in matchers:
-        for route in matcher.routes()[:200]:
-            for parts in islice(product(*map(_examples, route.steps)), 12):
-                if names := [name for part in parts for name in part]:
-                    *folders, last = names
-                    variants = [
-                        names,
-                        ["lib", *names],
-                        [*folders, "sub", last],
-                        [*names, "inner.txt"],
-                    ]
-                    variants += [[*folders, last.swapcase()], [name.swapcase() for name in names]]
-                    variants += [[*folders, f".{last}"], [*folders, ".dot", last], [".dot", *names]]
-                    found |= dict.fromkeys(matcher.base.joinpath(*each) for each in variants)
-    return list(found)[:MAX_PROBES]
+def _join_spellings(spellings: list[_Spelling]) -> list[str]:
+    """Make one list of the patterns, without repeats or empty ones."""
+    # An exclusion must come before the patterns that it isn't meant for.
+    with_exclusions_first = sorted(spellings, key=len, reverse=True)
+    patterns = dict.fromkeys(chain.from_iterable(with_exclusions_first))
+    return [pattern for pattern in patterns if pattern]
 
 
-def differences(one: Matcher, other: Matcher, paths: Iterable[Path]) -> dict[str, Path]:
-    """An example of each kind of disagreement. An empty kind is one that nothing excuses."""
-    top, found = max(one.base, other.base), dict[str, Path]()
-    for path in paths:
-        is_inside = path.parts[:-1][: len(top.parts)] == top.parts
-        if is_inside and (hit := one.hits(path)) != other.hits(path):
-            wide, narrow = (one, other) if hit else (other, one)
-            found.setdefault(_kind(wide, narrow, path.parts, wide_is_copy=not hit), path)
-    return found
+def _spell_routes(
+    routes: list[Route], old_base: Path, dialect: Dialect, new_base: Path
+) -> list[_Spelling]:
+    """Write routes that start from one folder as patterns of the dialect, from another."""
+    spellings = []
+    for route in routes:
+        for steps in _rebase(route, old_base, new_base, dialect):
+            spellings.append(_spell_steps(steps, dialect))
+    return spellings
 
 
-def telling_path(one: Matcher, other: Matcher) -> Path | None:
-    """A path on which they disagree, for another cause than those that no pattern can avoid."""
-    settled = set[str]()
-    if not any(text.startswith("!") for text in (*one.patterns, *other.patterns)):
-        # Trying each shared pattern alone is far quicker than trying its paths on whole lists.
-        places = (one.dialect, one.base, other.dialect, other.base)
-        settled = {t for t in {*one.patterns} & {*other.patterns} if _means_the_same(t, *places)}
-    rest = (m._replace(patterns=[t for t in m.patterns if t not in settled]) for m in (one, other))
-    paths = sorted(probes(*rest), key=lambda path: not path.suffix)  # Files are plainer examples.
-    return next((path for path in paths if "" in differences(one, other, [path])), None)
+def _rebase(route: Route, old_base: Path, new_base: Path, dialect: Dialect) -> list[Steps]:
+    """Return the steps that lead from the new base to the route's files.
+
+    From a higher folder there is one way. From a deeper one there may be several, or none.
+    """
+    if old_base.is_relative_to(new_base):
+        down_to_old_base = old_base.parts[len(new_base.parts) :]
+        first_steps = [dialect.escape(name) for name in down_to_old_base]
+        return [(*first_steps, *route.steps)]
+    down_to_new_base = new_base.parts[len(old_base.parts) :]
+    return [route.steps[count:] for count in route.steps_done_in(down_to_new_base)]
 
 
-@lru_cache(maxsize=4096)
-def _means_the_same(text: str, here: Dialect, base: Path, there: Dialect, new_base: Path) -> bool:
-    one, other = Matcher(here, [text], base), Matcher(there, [text], new_base)
-    return not any("" in differences(one, other, [path]) for path in probes(one, other))
+def _spell_steps(steps: Steps, dialect: Dialect) -> _Spelling:
+    """Write the steps as a pattern of the dialect. The result is empty if it has no way to."""
+    steps = _merge_globstars(steps)
+    takes_all_inside = steps[-2:] == _ALL_INSIDE
+    text = "/".join(steps)
+    if takes_all_inside:
+        text = text.removesuffix("/*")
+
+    if text == GLOBSTAR:  # Every agent but one would take that for "always".
+        if dialect.strips_dot_slash:
+            return ["./**"]
+        return ["**/*"]
+    if not dialect.takes_folders:
+        return _spell_for_minimatch(steps, text)
+
+    if "/" not in text.removesuffix("/**"):  # Without a slash it would match at every depth.
+        text = "/" + text
+    if steps[-1] == "*" and not takes_all_inside:
+        # A last star would match subfolders too, and with them all that they hold.
+        return [text, f"!{text}/"]
+    return [text]
 
 
-def _kind(wide: Matcher, narrow: Matcher, parts: Names, wide_is_copy: bool) -> str:
-    """Why only the wide one matches the path with these parts."""
-    routes = narrow.routes()
+def _spell_for_minimatch(steps: Steps, text: str) -> _Spelling:
+    """Adapt the steps' text to a dialect in which a pattern without a slash matches anywhere."""
+    is_name_at_any_depth = len(steps) == 2 and steps[0] == GLOBSTAR
+    if is_name_at_any_depth:
+        return [steps[1]]
+    if "/" not in text:  # It is meant for the top folder alone.
+        return []
+    return [text]
 
-    def matches_with(place: Names, **style: bool) -> bool:
-        below = place[len(narrow.base.parts) :]
-        return any(Route(r.steps, r.style._replace(**style)).matches(below) for r in routes)
 
-    if not matches_with(parts):  # Otherwise an exclusion is at work.
-        if matches_with(parts, fold=True):
-            return CASE
-        if matches_with(parts, fold=True, dots=True):
-            return DOTS
-    if not wide.dialect.negation_excludes:
-        return ""
-    # To gitignore, a name stands for a file and for a folder with all that it holds.
-    top = max(len(wide.base.parts), len(narrow.base.parts))
-    folders = [parts[:depth] for depth in range(top + 1, len(parts))]
-    named = [route for route in wide.routes() if route.steps[-1] != "*"]
-
-    def is_named(place: Names) -> bool:
-        return any(route.matches(place[len(wide.base.parts) :]) for route in named)
-
-    if any(is_named(f) and (wide_is_copy or _is_file_name(f[-1])) for f in folders):
-        return KIND
-    return KIND if is_named(parts) and matches_with((*parts, "x"), fold=True, dots=True) else ""
+def _merge_globstars(steps: Steps) -> Steps:
+    """Put one `**` in the place of each run of globstars, of either kind."""
+    merged: list[str] = []
+    for step in steps:
+        if step not in GLOBSTARS:
+            merged.append(step)
+        elif not merged or merged[-1] != GLOBSTAR:
+            merged.append(GLOBSTAR)
+    return tuple(merged)

@@ -1,15 +1,16 @@
 """Why a file's folders don't fit a pattern's.
 
 Each near miss is found by trying its edit: if the edited pattern fits, that was the cause.
+Here an `index` counts the pattern's steps, and a `depth` counts the path's folders, both from 0.
 """
 
 from collections.abc import Sequence, Set
 from functools import lru_cache
 
 from memtui.formats.globs.misses.miss import Miss, Nearness, span_of
-from memtui.formats.globs.misses.written import Written, or_else
+from memtui.formats.globs.misses.written import WrittenPattern, add_choice
 from memtui.formats.globs.names import is_literal
-from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, STARS, Names
+from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, GLOBSTARS, Names, Steps
 
 # The folders in one of these are packages, and often have the same layout.
 PACKAGE_FOLDERS = frozenset(
@@ -17,246 +18,312 @@ PACKAGE_FOLDERS = frozenset(
 )
 MAX_PACKAGE_DEPTH = 3  # Further down, a folder of the same name is most likely something else.
 
-
-@lru_cache(maxsize=4096)
-def _places_taken(pattern: Written, step: str, folders: Names) -> frozenset[int]:
-    return frozenset(at for at, name in enumerate(folders) if pattern.fits(step, name))
-
-
-@lru_cache(maxsize=4096)
-def _walk(pattern: Written, folders: Names) -> Sequence[Set[int]]:
-    """Before the first step and after each, how many of the folders can have been taken.
-
-    It ends at the first step that fails.
-    """
-    matcher = Written(pattern.dialect, pattern.style, "", (), "", "")  # The same for many.
-    reached = [{0}]
-    for step in pattern.folders:
-        taken = _places_taken(matcher, "*" if step in STARS else step, folders)
-        if step in STARS:
-            following = set(reached[-1])
-            for at in range(len(folders)):
-                if at in following and (step == ANYWHERE or at in taken):
-                    following.add(at + 1)
-        else:
-            following = {at + 1 for at in reached[-1] & taken}
-        if not following:
-            break
-        reached.append(following)
-    return reached
-
-
-def _fits(pattern: Written, folders: Names) -> bool:
-    reached = _walk(pattern, folders)
-    return len(reached) > len(pattern.folders) and len(folders) in reached[-1]
+_ANY_FOLDER_STEPS = frozenset(["*", *GLOBSTARS])
+# In short words, one other letter makes another word, as in models and modals.
+_MIN_LENGTH_FOR_ADDED_LETTER = 4
+_MIN_LENGTH_FOR_REPLACED_LETTER = 7
 
 
 @lru_cache(maxsize=4096)
-def named_steps_taken(pattern: Written, folders: Names) -> int:
-    """How many of the folders that the pattern names the path has, before it strays."""
-    taken = pattern.folders[: len(_walk(pattern, folders)) - 1]
-    return sum(step not in (*STARS, "*") for step in taken)
-
-
-@lru_cache(maxsize=4096)
-def folder_miss(pattern: Written, folders: Names) -> Miss | None:
-    """None if the folders fit."""
-    if _fits(pattern, folders):
+def find_folder_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
+    """Say why the path's folders don't fit the pattern's, or return None if they fit."""
+    if _folders_fit(pattern, folders):
         return None
     return (
-        _letter_case(pattern, folders)
-        or _dot_folder(pattern, folders)
-        or _like_name(pattern, folders)
-        or _too_deep(pattern, folders)
-        or _too_shallow(pattern, folders)
-        or _under_a_package(pattern, folders)
-        or _sibling(pattern, folders)
-        or not_under(pattern, folders)
+        _find_letter_case_miss(pattern, folders)
+        or _find_dot_folder_miss(pattern, folders)
+        or _find_similar_name_miss(pattern, folders)
+        or _find_too_deep_miss(pattern, folders)
+        or _find_too_shallow_miss(pattern, folders)
+        or _find_inside_package_miss(pattern, folders)
+        or _find_sibling_package_miss(pattern, folders)
+        or _make_not_under_miss(pattern, folders)
     )
 
 
-def _letter_case(pattern: Written, folders: Names) -> Miss | None:
-    folded = pattern.with_style(fold=True)
-    if not _fits(folded, folders):
+@lru_cache(maxsize=4096)
+def count_named_folders_passed(pattern: WrittenPattern, folders: Names) -> int:
+    """Count the folders that the pattern names and the path has, before the path strays."""
+    passed_count = len(_depths_after_each_step(pattern, folders)) - 1
+    passed_steps = pattern.folders[:passed_count]
+    return len([step for step in passed_steps if step not in _ANY_FOLDER_STEPS])
+
+
+def _folders_fit(pattern: WrittenPattern, folders: Names) -> bool:
+    """Whether the pattern's folder steps take all the path's folders, with no step left over."""
+    depths = _depths_after_each_step(pattern, folders)
+    passes_every_step = len(depths) > len(pattern.folders)
+    return passes_every_step and len(folders) in depths[-1]
+
+
+@lru_cache(maxsize=4096)
+def _depths_after_each_step(pattern: WrittenPattern, folders: Names) -> Sequence[Set[int]]:
+    """Walk the pattern's folder steps down the path, up to the first step that fails.
+
+    Item n of the result holds each number of folders that the first n steps can have taken.
+    """
+    # Without its own steps the pattern is equal to many others, which then share cached results.
+    matcher = WrittenPattern(pattern.dialect, pattern.style)
+    depths = [{0}]
+    for step in pattern.folders:
+        if step in GLOBSTARS:
+            crossable = _depths_that_fit(matcher, "*", folders)
+            reached = set(depths[-1])
+            for depth in range(len(folders)):
+                if depth in reached and (step == ANYWHERE or depth in crossable):
+                    reached.add(depth + 1)
+        else:
+            fitting = _depths_that_fit(matcher, step, folders)
+            reached = {depth + 1 for depth in depths[-1] & fitting}
+        if not reached:
+            break
+        depths.append(reached)
+    return depths
+
+
+@lru_cache(maxsize=4096)
+def _depths_that_fit(pattern: WrittenPattern, step: str, folders: Names) -> frozenset[int]:
+    """Return the depths of the folders whose names the step takes."""
+    return frozenset(depth for depth, name in enumerate(folders) if pattern.fits(step, name))
+
+
+def _find_letter_case_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
+    """Return a miss if only letter case differs. The edit adds the path's spellings."""
+    in_any_case = pattern.ignoring_case()
+    if not _folders_fit(in_any_case, folders):
         return None
-    edited, places = pattern, []
-    for at, name in enumerate(folders):
-        for place, step in enumerate(pattern.folders):
-            if step not in STARS and folded.fits(step, name) and not pattern.fits(step, name):
-                edited = _also_taking(edited, place, name)
-                places.append(at)
-    span = span_of(folders, min(places), max(places) + 1)
+    edited = pattern
+    differing_depths = []
+    for depth, name in enumerate(folders):
+        for index, step in enumerate(pattern.folders):
+            if step in GLOBSTARS:
+                continue
+            if in_any_case.fits(step, name) and not pattern.fits(step, name):
+                edited = _add_folder_choice(edited, index, name)
+                differing_depths.append(depth)
+    span = span_of(folders, min(differing_depths), max(differing_depths) + 1)
     return Miss("letter-case", "the letter case differs", span, Nearness.MATCHER, edited)
 
 
-def _also_taking(pattern: Written, place: int, name: str) -> Written:
-    step = or_else(pattern.folders[place], pattern.dialect.escape(name))
-    return pattern.with_folders(place, place + 1, step)
+def _add_folder_choice(pattern: WrittenPattern, index: int, name: str) -> WrittenPattern:
+    """Return the pattern with one folder step widened to take this name too."""
+    step = add_choice(pattern.folders[index], pattern.dialect.escape(name))
+    return pattern.with_folder_replaced(index, step)
 
 
-def _dot_folder(pattern: Written, folders: Names) -> Miss | None:
-    hidden = [at for at, name in enumerate(folders) if name.startswith(".")]
-    if not (hidden and _fits(pattern.with_style(dots=True), folders)):
+def _find_dot_folder_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
+    """Return a miss if the folders would fit, were wildcards to match a leading dot.
+
+    It is near if naming one of the dot folders is enough.
+    """
+    dot_depths = [depth for depth, name in enumerate(folders) if name.startswith(".")]
+    if not dot_depths or not _folders_fit(pattern.matching_dots(), folders):
         return None
     text = "* and ** pass over a folder whose name starts with a dot"
-    reached = _walk(pattern, folders)
-    for at in hidden:
-        name = pattern.dialect.escape(folders[at])
-        for place, step in enumerate(pattern.folders):
-            for steps in ((name,), (name, GLOBSTAR), (GLOBSTAR, name, GLOBSTAR)):
-                is_same_kind = (step == GLOBSTAR) == (GLOBSTAR in steps)
-                tried = pattern.with_folders(place, place + 1, *steps)
-                if "*" in step and is_same_kind and _fits(tried, folders):
-                    edited = pattern.with_folders(place, place + 1, or_else(step, "/".join(steps)))
-                    span = span_of(folders, at, at + 1)
-                    return Miss("dot-folder", text, span, Nearness.MATCHER, edited)
-    furthest = max(map(max, reached))
-    at = next((at for at in hidden if at >= furthest), hidden[-1])
-    return Miss("dot-folder", text, span_of(folders, at, at + 1))
+    depths = _depths_after_each_step(pattern, folders)
+    for depth in dot_depths:
+        edited = _admit_dot_folder(pattern, folders, folders[depth])
+        if edited:
+            span = span_of(folders, depth, depth + 1)
+            return Miss("dot-folder", text, span, Nearness.MATCHER, edited)
+
+    furthest = max(max(reached) for reached in depths)
+    not_passed = [depth for depth in dot_depths if depth >= furthest]
+    blamed = not_passed[0] if not_passed else dot_depths[-1]
+    return Miss("dot-folder", text, span_of(folders, blamed, blamed + 1))
 
 
-def _like_name(pattern: Written, folders: Names) -> Miss | None:
-    """A plural, or a misspelling on either side."""
-    place = len(_walk(pattern, folders)) - 1
-    if place == len(pattern.folders):
+def _admit_dot_folder(
+    pattern: WrittenPattern, folders: Names, dot_folder: str
+) -> WrittenPattern | None:
+    """Make the pattern fit by naming the dot folder beside one of its stars, if that is enough."""
+    name = pattern.dialect.escape(dot_folder)
+    for index, step in enumerate(pattern.folders):
+        if "*" not in step:
+            continue
+        stand_ins: list[Steps] = [(name,)]
+        if step == GLOBSTAR:
+            stand_ins = [(name, GLOBSTAR), (GLOBSTAR, name, GLOBSTAR)]
+        for steps in stand_ins:
+            if _folders_fit(pattern.with_folder_replaced(index, *steps), folders):
+                return pattern.with_folder_replaced(index, add_choice(step, "/".join(steps)))
+    return None
+
+
+def _find_similar_name_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
+    """Return a miss if the failing step and a folder differ only by a plural or a misspelling."""
+    failing_index = len(_depths_after_each_step(pattern, folders)) - 1
+    if failing_index == len(pattern.folders):
         return None
-    for wanted in pattern.choices(pattern.folders[place]):
-        for at, name in enumerate(folders):
-            if not _are_alike(wanted, name):
+    for wanted in pattern.choices(pattern.folders[failing_index]):
+        for depth, name in enumerate(folders):
+            if not _are_similar_names(wanted, name):
                 continue
-            edited = _also_taking(pattern, place, name)
-            if _fits(edited, folders):
+            edited = _add_folder_choice(pattern, failing_index, name)
+            if _folders_fit(edited, folders):
                 text = f"the folder is called {name}, and the pattern has {wanted}"
-                return Miss("folder", text, span_of(folders, at, at + 1), Nearness.WORD, edited)
+                span = span_of(folders, depth, depth + 1)
+                return Miss("folder", text, span, Nearness.WORD, edited)
     return None
 
 
 @lru_cache(maxsize=8192)
-def _are_alike(wanted: str, name: str) -> bool:
-    if _bare(wanted) == _bare(name):
+def _are_similar_names(wanted: str, name: str) -> bool:
+    """Whether two names differ only in letter case and separators, by a plural, or by a typo."""
+    if _without_case_and_separators(wanted) == _without_case_and_separators(name):
         return True
     shorter, longer = sorted((wanted.lower(), name.lower()), key=len)
-    if not (shorter and is_literal(wanted) and shorter[0] == longer[0]):
+    if not shorter or not is_literal(wanted) or shorter[0] != longer[0]:
         return False
-    if longer in (shorter + "s", shorter + "es", shorter.removesuffix("y") + "ies"):
-        return True
-    # In short words, one other letter makes another word, as in models and modals.
-    same = 0
-    while same < len(shorter) and shorter[same] == longer[same]:
-        same += 1
-    one, other = shorter[same:], longer[same:]
-    if any(letter.isdigit() for letter in one[:1] + other[:1]):
-        return False
-    is_swap = one[:2] == other[:2][::-1] and one[2:] == other[2:]
-    is_added = len(shorter) >= 4 and one == other[1:]
-    is_replaced = len(shorter) >= 7 and one[1:] == other[1:]
-    return is_swap or is_added or is_replaced
+    plurals = (shorter + "s", shorter + "es", shorter.removesuffix("y") + "ies")
+    return longer in plurals or _differ_by_typo(shorter, longer)
 
 
-def _bare(name: str) -> str:
+def _without_case_and_separators(name: str) -> str:
     return name.lower().replace("-", "").replace("_", "")
 
 
-def _too_deep(pattern: Written, folders: Names) -> Miss | None:
-    """The path has all the pattern's folders, and more after them or between them."""
-    reached = _walk(pattern, folders)
-    if len(reached) > len(pattern.folders):
-        return _deeper_at_the_end(pattern, folders, max(reached[-1]))
-    for place in range(len(reached) - 1, 0, -1):
-        one_more = pattern.with_folders(place, place, "*")
-        if not _fits(one_more, folders):
+def _differ_by_typo(shorter: str, longer: str) -> bool:
+    """Whether two letters are swapped, or one is added or replaced. Another digit is no typo."""
+    shared_length = 0
+    while shared_length < len(shorter) and shorter[shared_length] == longer[shared_length]:
+        shared_length += 1
+    short_rest = shorter[shared_length:]
+    long_rest = longer[shared_length:]
+    if short_rest[:1].isdigit() or long_rest[:1].isdigit():
+        return False
+
+    with_first_two_swapped = long_rest[1:2] + long_rest[:1] + long_rest[2:]
+    if short_rest == with_first_two_swapped:
+        return True
+    if short_rest == long_rest[1:] and len(shorter) >= _MIN_LENGTH_FOR_ADDED_LETTER:
+        return True
+    return short_rest[1:] == long_rest[1:] and len(shorter) >= _MIN_LENGTH_FOR_REPLACED_LETTER
+
+
+def _find_too_deep_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
+    """Return a miss if the path has all the pattern's folders, and more after or one between."""
+    depths = _depths_after_each_step(pattern, folders)
+    passes_every_step = len(depths) > len(pattern.folders)
+    if passes_every_step:
+        return _make_extra_last_folders_miss(pattern, folders, taken_count=max(depths[-1]))
+    for index in reversed(range(1, len(depths))):
+        if not _folders_fit(pattern.with_folder_inserted(index, "*"), folders):
             continue
-        at = min(reached[place])
-        text = f"the file lies one folder too deep: the pattern has nothing for {folders[at]}/"
-        edited = _any_depth_at(pattern, place)
-        return Miss("depth", text, span_of(folders, at, at + 1), Nearness.DEPTH, edited)
+        depth = min(depths[index])
+        text = f"the file lies one folder too deep: the pattern has nothing for {folders[depth]}/"
+        edited = _allow_any_depth_before(pattern, index)
+        return Miss("depth", text, span_of(folders, depth, depth + 1), Nearness.DEPTH, edited)
     return None
 
 
-def _deeper_at_the_end(pattern: Written, folders: Names, taken: int) -> Miss:
-    where = _shown(pattern.folders) or "the top folder"
+def _make_extra_last_folders_miss(
+    pattern: WrittenPattern, folders: Names, taken_count: int
+) -> Miss:
+    """Return the miss of a file that lies below the folder whose own files the pattern takes."""
+    where = _as_folder_text(pattern.folders) or "the top folder"
     text = f"the file lies too deep: the pattern takes only files right in {where}"
-    miss = Miss("depth", text, span_of(folders, taken, len(folders)))
+    miss = Miss("depth", text, span_of(folders, taken_count, len(folders)))
     # A pattern for the top folder alone, or for one file, is most likely meant so.
-    is_one_file = is_literal(pattern.name) and len(folders) - taken > 1
-    if not pattern.folders or is_one_file:
+    extra_count = len(folders) - taken_count
+    is_for_another_file = is_literal(pattern.name) and extra_count > 1
+    if not pattern.folders or is_for_another_file:
         return miss
-    edited = _any_depth_at(pattern, len(pattern.folders))
+    edited = _allow_any_depth_before(pattern, len(pattern.folders))
     return miss._replace(nearness=Nearness.DEPTH, edited=edited)
 
 
-def _any_depth_at(pattern: Written, place: int) -> Written:
-    if pattern.folders[place - 1] == "*":
-        return pattern.with_folders(place - 1, place, GLOBSTAR)
-    return pattern.with_folders(place, place, GLOBSTAR)
+def _allow_any_depth_before(pattern: WrittenPattern, index: int) -> WrittenPattern:
+    """Return the pattern with a `**` before this step. It replaces a `*` that stands there."""
+    if pattern.folders[index - 1] == "*":
+        return pattern.with_folder_replaced(index - 1, GLOBSTAR)
+    return pattern.with_folder_inserted(index, GLOBSTAR)
 
 
-def _too_shallow(pattern: Written, folders: Names) -> Miss | None:
-    for place, step in enumerate(pattern.folders):
-        if step == "*" and _fits(pattern.with_folders(place, place + 1), folders):
-            stars = _shown(pattern.folders[: place + 1])
-            text = f"the file lies one folder too high: the last * of {stars} needs a folder"
-            miss = Miss("depth", text)
-            if not pattern.name and set(pattern.folders[place:]) <= {"*", *STARS}:
-                return miss  # As in packages/*/**, which is for what lies in a package.
-            edited = pattern.with_folders(place, place + 1, GLOBSTAR)
-            return miss._replace(nearness=Nearness.DEPTH, edited=edited)
+def _find_too_shallow_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
+    """Return a miss if the folders would fit without one of the pattern's `*` steps."""
+    for index, step in enumerate(pattern.folders):
+        if step != "*" or not _folders_fit(pattern.without_folder(index), folders):
+            continue
+        up_to_star = _as_folder_text(pattern.folders[: index + 1])
+        text = f"the file lies one folder too high: the last * of {up_to_star} needs a folder"
+        miss = Miss("depth", text)
+        only_stars_follow = not pattern.name and set(pattern.folders[index:]) <= _ANY_FOLDER_STEPS
+        if only_stars_follow:
+            return miss  # As in packages/*/**, which is for what lies in a package.
+        edited = pattern.with_folder_replaced(index, GLOBSTAR)
+        return miss._replace(nearness=Nearness.DEPTH, edited=edited)
     return None
 
 
-def _under_a_package(pattern: Written, folders: Names) -> Miss | None:
-    first = pattern.folders[0]
-    if first in (*STARS, "*"):
+def _find_inside_package_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
+    """Return a miss if the pattern would fit from a subfolder, as `src/*` does in `web/src`."""
+    first_step = pattern.folders[0]
+    if first_step in _ANY_FOLDER_STEPS:
         return None
-    for count in range(1, len(folders)):
-        if pattern.fits(first, folders[count]) and _fits(pattern, folders[count:]):
-            above = "/".join(folders[:count])
-            text = f"the pattern starts at the top folder, and this {first}/ lies under {above}/"
-            miss = Miss("depth", text, span_of(folders, 0, count))
-            if count > MAX_PACKAGE_DEPTH or above.startswith("."):
+    for depth in range(1, len(folders)):
+        if pattern.fits(first_step, folders[depth]) and _folders_fit(pattern, folders[depth:]):
+            package = "/".join(folders[:depth])
+            text = (
+                "the pattern starts at the top folder, "
+                f"and this {first_step}/ lies under {package}/"
+            )
+            miss = Miss("depth", text, span_of(folders, 0, depth))
+            if depth > MAX_PACKAGE_DEPTH or package.startswith("."):
                 return miss
-            edited = pattern.with_folders(0, 0, GLOBSTAR)._replace(lead="")
+            edited = pattern.with_folder_inserted(0, GLOBSTAR)._replace(lead="")
             return miss._replace(nearness=Nearness.LAYOUT, edited=edited)
     return None
 
 
-def _sibling(pattern: Written, folders: Names) -> Miss | None:
-    """All fits but the name of a package."""
-    reached = _walk(pattern, folders)
-    place = len(reached) - 1
-    at = max(reached[place])
-    if not place or pattern.folders[place - 1] in STARS or at == len(folders):
+def _find_sibling_package_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
+    """Return a miss if all fits but the name of a package.
+
+    A folder counts as a package if it lies in one such as `apps`, or the pattern gives it a `src`.
+    """
+    depths = _depths_after_each_step(pattern, folders)
+    failing_index = len(depths) - 1
+    failing_depth = max(depths[-1])
+    if failing_index == 0 or failing_depth == len(folders):
         return None
-    holds_source = pattern.folders[place + 1 : place + 2] == ("src",)
-    if not (folders[at - 1] in PACKAGE_FOLDERS or holds_source):
+    if pattern.folders[failing_index - 1] in GLOBSTARS:
         return None
-    edited = _also_taking(pattern, place, folders[at])
-    if not _fits(edited, folders):
+
+    later_steps = pattern.folders[failing_index + 1 :]
+    holds_source = later_steps[:1] == ("src",)
+    lies_among_packages = folders[failing_depth - 1] in PACKAGE_FOLDERS
+    if not lies_among_packages and not holds_source:
         return None
-    return not_under(pattern, folders)._replace(nearness=Nearness.SIBLING, edited=edited)
+    edited = _add_folder_choice(pattern, failing_index, folders[failing_depth])
+    if not _folders_fit(edited, folders):
+        return None
+    return _make_not_under_miss(pattern, folders)._replace(nearness=Nearness.SIBLING, edited=edited)
 
 
-def not_under(pattern: Written, folders: Names) -> Miss:
-    """Names the pattern's folders up to the first that the path lacks."""
+def _make_not_under_miss(pattern: WrittenPattern, folders: Names) -> Miss:
+    """Return a miss that names the pattern's folders, up to the first one that the path lacks."""
     if pattern.folders[0] == ANYWHERE:  # Whoever wrote docs/** thinks of the one at the top.
-        pattern = pattern.with_folders(0, 1)
-    reached = _walk(pattern, folders)
-    steps = pattern.folders[: len(reached)]
-    at = max(reached[-1])
-    span = span_of(folders, at, min(at + 1, len(folders)))
+        pattern = pattern.without_folder(0)
+    depths = _depths_after_each_step(pattern, folders)
+    steps = pattern.folders[: len(depths)]  # Those that pass, and the one that fails.
+    failing_depth = max(depths[-1])
+    span = span_of(folders, failing_depth, min(failing_depth + 1, len(folders)))
     if GLOBSTAR not in steps:
-        folder = _shown(steps)
+        folder = _as_folder_text(steps)
         return Miss("folder", f"the file isn't under {folder}", span, folder=folder)
 
-    last_star = len(steps) - 1 - steps[::-1].index(GLOBSTAR)
-    folder = _shown(steps[last_star + 1 :])
+    last_globstar = max(index for index, step in enumerate(steps) if step == GLOBSTAR)
+    before_globstar = steps[:last_globstar]
+    after_globstar = steps[last_globstar + 1 :]
+    folder = _as_folder_text(after_globstar)
     text = f"the file isn't under any {folder}"
-    if set(steps[:last_star]) - set(STARS):
-        text += f" in {_shown(steps[:last_star])}"
-    if last_star == len(steps) - 2:
-        span = span_of(folders, min(reached[-1]), len(folders))
+    if any(step not in GLOBSTARS for step in before_globstar):
+        text += f" in {_as_folder_text(before_globstar)}"
+    if len(after_globstar) == 1:  # Any folder that the globstar crosses could have been the one.
+        span = span_of(folders, min(depths[-1]), len(folders))
     return Miss("folder", text, span, folder=folder)
 
 
-def _shown(steps: Names) -> str:
+def _as_folder_text(steps: Steps) -> str:
+    """Return the steps as their author wrote them, with a slash after each."""
     return "".join(f"{step}/" for step in steps if step != ANYWHERE)

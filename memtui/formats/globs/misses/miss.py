@@ -3,9 +3,11 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from memtui.formats.globs.misses.written import Written
+from memtui.formats.globs.misses.written import WrittenPattern
 from memtui.formats.globs.route import Names
 from memtui.model import Span
+
+NO_SPAN = (0, 0)
 
 
 class Nearness(IntEnum):
@@ -22,17 +24,20 @@ class Nearness(IntEnum):
 
 
 class Miss(NamedTuple):
+    """One fault that keeps a pattern from matching a path, and the edit that mends it."""
+
     code: str
     text: str
-    span: Span = (0, 0)  # The part of the path that fails.
+    span: Span = NO_SPAN  # The part of the path that fails.
     nearness: Nearness = Nearness.FAR
-    edited: Written | None = None  # For a near miss: the pattern without this fault.
+    edited: WrittenPattern | None = None  # For a near miss: the pattern without this fault.
     folder: str = ""  # The folder that the file isn't under, as the pattern spells it.
 
 
 def span_of(names: Names, start: int, end: int) -> Span:
-    """Where `names[start:end]` stand in their path."""
+    """Return where `names[start:end]` stand in the text of their path, which slashes join."""
     if start >= end:
-        return 0, 0
-    first = sum(len(name) + 1 for name in names[:start])
-    return first, first + len("/".join(names[start:end]))
+        return NO_SPAN
+    offset = sum(len(name) + len("/") for name in names[:start])
+    length = len("/".join(names[start:end]))
+    return offset, offset + length

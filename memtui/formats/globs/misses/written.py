@@ -1,113 +1,148 @@
 """A pattern in the parts that its author wrote, so that a cause or an edit can speak of those."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from memtui.formats.globs.dialects import Dialect
-from memtui.formats.globs.names import Style, is_literal, name_test
-from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, Names
+from memtui.formats.globs.names import Style, is_literal, make_name_test
+from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, Steps
 
-_CHOICES = re.compile(r"\{[^{}]*\}")
+_INNERMOST_BRACES = re.compile(r"\{[^{}]*\}")
+_LEADING_SLASHES = r"^\.?/+"  # With or without a dot before them.
+LETTER_OR_DIGIT = r"[^\W_]"
 
 
-class Written(NamedTuple):
-    """`src/*.{ts,tsx}` has the folder `src` and the name `*.{ts,tsx}`.
+class WrittenPattern(NamedTuple):
+    """A pattern's parts: `src/*.{ts,tsx}` has the folder `src` and the name `*.{ts,tsx}`.
 
     `ANYWHERE` stands among the folders where the agent crosses folders though no `**` is written.
     """
 
     dialect: Dialect
     style: Style
-    lead: str  # A leading / or ./
-    folders: Names
-    name: str  # Empty if any name will do.
-    trail: str  # A trailing slash.
+    lead: str = ""  # A leading / or ./
+    folders: Steps = ()
+    name: str = ""  # Empty if any name will do.
+    trail: str = ""  # A trailing slash.
 
     @property
     def text(self) -> str:
+        """The pattern as it would stand in a rule."""
         steps = [step for step in (*self.folders, self.name) if step not in ("", ANYWHERE)]
         return self.lead + "/".join(steps) + self.trail
 
     def fits(self, step: str, name: str) -> bool:
-        """Whether one step of the pattern takes one name of a path."""
-        return any(name_test(choice, self.style)(name) for choice in self.choices(step))
+        """Whether a step takes one name of a path, in this pattern's dialect and style."""
+        for choice in self.choices(step):
+            fits_choice = make_name_test(choice, self.style)
+            if fits_choice(name):
+                return True
+        return False
 
-    def choices(self, step: str) -> Names:
-        """The step with its braces expanded."""
-        return _choices(self.dialect, step)
+    def choices(self, step: str) -> Steps:
+        """Return the steps that expanding this one's braces gives."""
+        return _expand_step(self.dialect, step)
 
-    def with_folders(self, start: int, end: int, *steps: str) -> "Written":
-        """The same, with these steps in the place of `folders[start:end]`."""
-        return self._replace(folders=(*self.folders[:start], *steps, *self.folders[end:]))
+    def with_folder_replaced(self, index: int, *steps: str) -> "WrittenPattern":
+        """Return the pattern with these steps, which may be none, in the place of one folder."""
+        return self._replace(folders=(*self.folders[:index], *steps, *self.folders[index + 1 :]))
 
-    def with_style(self, **changes: bool) -> "Written":
-        return self._replace(style=self.style._replace(**changes))
+    def without_folder(self, index: int) -> "WrittenPattern":
+        return self.with_folder_replaced(index)
+
+    def with_folder_inserted(self, index: int, step: str) -> "WrittenPattern":
+        return self._replace(folders=(*self.folders[:index], step, *self.folders[index:]))
+
+    def ignoring_case(self) -> "WrittenPattern":
+        return self._replace(style=self.style._replace(ignores_case=True))
+
+    def matching_dots(self) -> "WrittenPattern":
+        """Return the pattern with wildcards that match a leading dot."""
+        return self._replace(style=self.style._replace(matches_dots=True))
 
 
 @lru_cache(maxsize=4096)
-def _choices(dialect: Dialect, step: str) -> Names:
+def _expand_step(dialect: Dialect, step: str) -> Steps:
     return tuple(dialect.alternatives(step))
 
 
 @lru_cache(maxsize=4096)
-def parse(dialect: Dialect, pattern: str) -> Written:
-    """The pattern must have routes, and no slash inside braces."""
+def parse_pattern(dialect: Dialect, pattern: str) -> WrittenPattern:
+    """Cut a pattern into its written parts. It must have routes, and no slash inside braces."""
     route = dialect.compile(pattern).routes[0]
-    if not dialect.escapes:
+    starts_at_any_depth = route.steps[0] == ANYWHERE
+    if not dialect.has_escapes:
         pattern = pattern.replace("\\", "/")
-    body = re.sub(r"^\.?/+", "", pattern)
+    body = re.sub(_LEADING_SLASHES, "", pattern)
     lead = pattern.removesuffix(body)
-    steps = [step for step in body.split("/") if step]
-    at_any_depth = route.steps[0] == ANYWHERE
-    if not steps or (at_any_depth and set(steps) == {GLOBSTAR}):
-        steps = ["*"]
     trail = "/" if body.endswith("/") else ""
 
-    *folders, name = steps
-    if name == GLOBSTAR:
-        folders, name = steps, ""
-    elif dialect.takes_folders and name == "*":
-        folders.append(ANYWHERE)
-    elif dialect.takes_folders and (trail or _is_folder_name(name, is_alone=not folders)):
-        folders, name = [*steps, ANYWHERE], ""
-    if at_any_depth and steps[0] != GLOBSTAR:
-        folders = [ANYWHERE, *folders]
-    return Written(dialect, route.style, lead, tuple(folders), name, trail)
+    steps = tuple(step for step in body.split("/") if step)
+    takes_every_file = starts_at_any_depth and set(steps) == {GLOBSTAR}
+    if not steps or takes_every_file:
+        steps = ("*",)
+    folders, name = _split_off_name(dialect, steps, ends_in_slash=bool(trail))
+    if starts_at_any_depth and steps[0] != GLOBSTAR:
+        folders = (ANYWHERE, *folders)
+    return WrittenPattern(dialect, route.style, lead, folders, name, trail)
 
 
-def _is_folder_name(name: str, is_alone: bool) -> bool:
-    """A guess, where a last name may be a file's or a folder's: `docs`, but not `Makefile`."""
-    if not is_literal(name) or "." in name[1:]:
+def _split_off_name(dialect: Dialect, steps: Steps, ends_in_slash: bool) -> tuple[Steps, str]:
+    """Return the steps for folders, and the step for the file's name, which is empty for any."""
+    folders = steps[:-1]
+    last_step = steps[-1]
+    if last_step == GLOBSTAR:
+        return steps, ""
+    if dialect.takes_folders:
+        if last_step == "*":  # It matches subfolders too, and with them all that they hold.
+            return (*folders, ANYWHERE), last_step
+        if ends_in_slash or _looks_like_folder_name(last_step, is_only_step=not folders):
+            return (*steps, ANYWHERE), ""
+    return folders, last_step
+
+
+def _looks_like_folder_name(step: str, is_only_step: bool) -> bool:
+    """Guess whether a pattern's last step names a folder: `docs` does, but `Makefile` doesn't."""
+    has_extension = "." in step[1:]
+    if has_extension or not is_literal(step):
         return False
-    if name.startswith(".") and is_alone:
+    if step.startswith(".") and is_only_step:
         return False
-    return not (name.isupper() or name.endswith("file"))
+    return not step.isupper() and not step.endswith("file")
 
 
-def with_choice(step: str, old: str, new: str) -> str:
-    """A step that takes `new` wherever it takes `old`: `*.ts` becomes `*.{ts,tsx}`.
+def add_choice_for_word(step: str, old: str, new: str) -> str:
+    """Return a step that takes `new` where it takes `old`: `*.ts` becomes `*.{ts,tsx}`.
 
     The last `old` that stands as a word of its own is meant. With none, the step is unchanged.
     """
-    words = list(re.finditer(rf"(?<![^\W_]){re.escape(old)}(?![^\W_])", step))
-    if not words:
+    whole_word = f"(?<!{LETTER_OR_DIGIT}){re.escape(old)}(?!{LETTER_OR_DIGIT})"
+    occurrences = list(re.finditer(whole_word, step))
+    if not occurrences:
         return step
-    start, end = words[-1].span()
-    for group in _CHOICES.finditer(step):
-        is_inside = group.start() < start < group.end()
-        if is_inside and step[start - 1] in "{," and step[end] in ",}":
-            closing = group.end() - 1
-            return f"{step[:closing]},{new}{step[closing:]}"
-    return f"{step[:start]}{{{old},{new}}}{step[end:]}"
+    start, end = occurrences[-1].span()
+    for braces in _INNERMOST_BRACES.finditer(step):
+        is_inside = braces.start() < start < braces.end()
+        is_whole_choice = is_inside and step[start - 1] in "{," and step[end] in ",}"
+        if is_whole_choice:
+            closing = braces.end() - 1
+            return step[:closing] + "," + new + step[closing:]
+    return step[:start] + _in_braces([old, new]) + step[end:]
 
 
-def or_else(step: str, new: str) -> str:
-    """A step that takes another name too: `api` becomes `{api,apis}`."""
-    if _CHOICES.fullmatch(step):
-        return f"{step[:-1]},{new}}}"
-    return f"{{{step},{new}}}"
+def add_choice(step: str, new: str) -> str:
+    """Return a step that takes another name too: `api` becomes `{api,apis}`."""
+    if _INNERMOST_BRACES.fullmatch(step):
+        old_choices = step[1:-1]
+        return _in_braces([old_choices, new])
+    return _in_braces([step, new])
+
+
+def _in_braces(choices: list[str]) -> str:
+    return "{" + ",".join(choices) + "}"
 
 
 class Fork(NamedTuple):
@@ -117,42 +152,56 @@ class Fork(NamedTuple):
     branches: list[str]
     after: str
 
-    def along(self, branch: str) -> str:
+    def pattern_along(self, branch: str) -> str:
+        """Return the pattern with one branch in the place of the braces."""
         return self.before + branch + self.after
 
-    def edited(self, branch: str, new: str) -> str:
-        """The whole pattern, once the one along a branch has become `new`. Empty if it can't be."""
+    def with_edit(self, branch: str, edited: str) -> str:
+        """Return the whole pattern, once the pattern along one branch has become `edited`.
+
+        The edit must lie after the braces, before them or in the branch. Else the result is empty.
+        """
         before, branches, after = self
-        if new.startswith(before + branch) and not new.endswith(after):
-            after = new.removeprefix(before + branch)
-        elif new.endswith(branch + after) and not new.startswith(before):
-            before = new.removesuffix(branch + after)
-        elif new.startswith(before) and new.endswith(after):
-            middle = new.removeprefix(before).removesuffix(after)
-            branches = [middle if each == branch else each for each in branches]
+        if edited.startswith(before + branch) and not edited.endswith(after):
+            after = edited.removeprefix(before + branch)
+        elif edited.endswith(branch + after) and not edited.startswith(before):
+            before = edited.removesuffix(branch + after)
+        elif edited.startswith(before) and edited.endswith(after):
+            new_branch = edited.removeprefix(before).removesuffix(after)
+            branches = list(branches)
+            for index, old_branch in enumerate(branches):
+                if old_branch == branch:
+                    branches[index] = new_branch
         else:
             return ""
-        return before + "{" + ",".join(branches) + "}" + after
+        return before + _in_braces(branches) + after
 
 
-def fork_of(pattern: str) -> Fork | None:
-    """The first braces that hold a slash."""
+def find_fork(pattern: str) -> Fork | None:
+    """Cut the pattern at its first braces that hold a slash, if it has any."""
     if "{" not in pattern:
         return None
-    cuts: list[int] = []
+    for marks in _find_outer_braces(pattern):
+        branches = [pattern[left + 1 : right] for left, right in pairwise(marks)]
+        if any("/" in branch for branch in branches):
+            opening = marks[0]
+            closing = marks[-1]
+            return Fork(pattern[:opening], branches, pattern[closing + 1 :])
+    return None
+
+
+def _find_outer_braces(pattern: str) -> Iterator[list[int]]:
+    """For each outermost pair of braces, yield the offsets of its `{`, its commas and its `}`."""
+    offsets: list[int] = []
     depth = 0
-    for mark in re.finditer(r"[{},]", pattern):
-        if mark[0] == "{":
+    for match in re.finditer(r"[{},]", pattern):
+        mark = match.group()
+        if mark == "{":
             depth += 1
         if depth == 1:
-            cuts.append(mark.start())
-        if mark[0] != "}" or not depth:
-            continue
-        depth -= 1
-        if depth:
-            continue
-        branches = [pattern[a + 1 : b] for a, b in pairwise(cuts)]
-        if any("/" in branch for branch in branches):
-            return Fork(pattern[: cuts[0]], branches, pattern[mark.end() :])
-        cuts = []
-    return None
+            offsets.append(match.start())
+        if mark == "}" and depth > 0:
+            depth -= 1
+            if depth == 0:
+                yield offsets
+                offsets = []
