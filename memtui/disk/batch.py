@@ -10,23 +10,25 @@ from memtui.disk.view import DiskView
 from memtui.model import Blob, Change, Edit, Refused
 from memtui.text.encoding import Encoding, decode
 
-T = TypeVar("T")
+Item = TypeVar("Item")
 
 
 class Batch:
-    """Text goes in and out decoded; each file keeps its own encoding and BOM.
+    """Edits that are being gathered, and a view of the disk as it would be after them.
 
-    A file is known by its real path, so it has one edit however many names lead to it.
+    Text goes in and out decoded; each file keeps its own encoding and BOM. A file is known by its
+    real path, so it has one edit however many names lead to it.
     """
 
     def __init__(self, view: DiskView) -> None:
-        self._base = view
-        self._after: dict[Path, Blob] = {}
-        self._moves: dict[Path, Path] = {}  # From each new location to the old one.
+        self._base_view = view
+        self._new_blobs: dict[Path, Blob] = {}
+        self._moved_from: dict[Path, Path] = {}  # From each new location to the old one.
         self._encodings: dict[Path, Encoding] = {}  # A guess must not change between two edits.
-        self._notes: dict[str, None] = {}
+        self._notes: dict[str, None] = {}  # In order, and without repeats.
+        # These two are None outside `all_or_nothing` and `gathering`.
         self._overwritten: list[tuple[Path, Blob]] | None = None
-        self._gathered: dict[Callable[..., None], list[Any]] | None = None
+        self._postponed: dict[Callable[..., None], list[Any]] | None = None
         self.view = view.under({})  # It follows the edits.
 
     @contextmanager
@@ -36,42 +38,53 @@ class Batch:
         try:
             yield
         except Refused:
-            for location, blob in self._overwritten[::-1]:
-                self._put(location, blob)
+            last_first = list(reversed(self._overwritten))
+            for location, old_blob in last_first:
+                self._put(location, old_blob)
             raise
         finally:
             self._overwritten = None
 
     @contextmanager
     def gathering(self) -> Iterator[None]:
-        """Put off each step that is given to `in_bulk`, and make it once for all its items."""
-        gathered = self._gathered = {}
+        """Put off each step that is given to `in_bulk`, and at the end run it on all its items."""
+        items_by_step: dict[Callable[..., None], list[Any]] = {}
+        self._postponed = items_by_step
         try:
             yield
         finally:
-            self._gathered = None
-        for step, items in gathered.items():
+            self._postponed = None
+        for step, items in items_by_step.items():
             step(self, items)
 
-    def in_bulk(self, step: Callable[["Batch", list[T]], None], item: T) -> None:
-        """Edit a file that many edits share, such as an index, without rewriting it for each."""
-        if self._gathered is None:
+    def in_bulk(self, step: Callable[["Batch", list[Item]], None], item: Item) -> None:
+        """Run the step on the item now, or inside `gathering` later, along with its other items.
+
+        So a file that many edits share, such as an index, isn't rewritten for each.
+        """
+        if self._postponed is None:
             step(self, [item])
         else:
-            self._gathered.setdefault(step, []).append(item)
+            self._postponed.setdefault(step, []).append(item)
 
     def _put(self, location: Path, blob: Blob) -> None:
+        """Record what is to stand at a location, and show it in the batch's view."""
         if self._overwritten is not None:
             self._overwritten.append((location, self.view.blob(location)))
-        self._after[location] = blob
+        self._new_blobs[location] = blob
         self.view.lay(location, blob)
 
     def text(self, path: Path) -> str:
-        return self._encoding(path).decode(self.data(path))
+        """Return the file's text as edited so far. An absent file's is empty."""
+        return self._encoding_of(path).decode(self.data(path))
 
     def text_to_carry(self, path: Path) -> str:
-        """For text that goes into another file, where a wrong guess would garble it for good."""
-        if (encoding := self._encoding(path)).guess:
+        """Return text that is to go into another file, but refuse if its encoding is a guess.
+
+        A wrong guess would garble it there for good.
+        """
+        encoding = self._encoding_of(path)
+        if encoding.guess:
             raise Refused(
                 f"{path} isn't UTF-8 but {encoding.name}, so its text could arrive garbled. "
                 "Convert it first, with `memtui convert`"
@@ -79,18 +92,22 @@ class Batch:
         return self.text(path)
 
     def data(self, path: Path) -> bytes:
+        """Return the file's bytes as edited so far. An absent file has none."""
         if self.view.kind(path) == "broken":
             raise Refused(f"{path} is a broken link")
         return self.view.blob(self.view.real(path)).data or b""
 
-    def _encoding(self, path: Path) -> Encoding:
+    def _encoding_of(self, path: Path) -> Encoding:
+        """Return the file's encoding, which is detected only the first time."""
         real = self.view.real(path)
         if real not in self._encodings:
-            self._encodings[real] = decode(self.data(path))[1]
+            _text, encoding = decode(self.data(path))
+            self._encodings[real] = encoding
         return self._encodings[real]
 
     def write(self, path: Path, text: str, encoding: Encoding | None = None) -> None:
-        encoding = encoding or self._encoding(path)
+        """Give the file this text, in its own encoding unless another is given."""
+        encoding = encoding or self._encoding_of(path)
         try:
             data = encoding.encode(text)
         except UnicodeError:
@@ -102,89 +119,113 @@ class Batch:
         old = self.view.blob(real)
         if data == old.data:
             return
-        if encoding.guess and not all(map(str.isascii, set(text) - set(self.text(path)))):
+        if encoding.guess and self._adds_non_ascii(path, text):
             self.note(f"The new text in {path.name} is written in {encoding.name}, like the rest")
         self._encodings[real] = encoding
         self._put(real, Blob(data, mode=old.mode, owner=old.owner))
-        cwd = self.view.cwd
-        if real != path and path.is_relative_to(cwd) and not real.is_relative_to(cwd):
+        project = self.view.cwd
+        if real != path and path.is_relative_to(project) and not real.is_relative_to(project):
             self.note(f"{path} leads out of the project by a link. The real file is {real}")
 
+    def _adds_non_ascii(self, path: Path, new_text: str) -> bool:
+        """Whether the new text has a character beyond ASCII that the file doesn't have yet."""
+        new_characters = set(new_text) - set(self.text(path))
+        return any(not character.isascii() for character in new_characters)
+
     def rewrite(self, path: Path, edit: Callable[[str], str]) -> None:
+        """Replace the file's text with what `edit` makes of it."""
         self.write(path, edit(self.text(path)))
 
     def create(self, path: Path, text: str) -> None:
-        self._require_free(path)
+        """Write a new file, but refuse if anything stands at the path."""
+        self._require_absent(path)
         self.write(path, text)
 
     def delete(self, path: Path) -> None:
-        """A link is removed itself; what it points to stays."""
+        """Delete the file. A link is removed itself, and what it points to stays."""
         location = self.view.location(path)
-        self._moves.pop(location, None)
+        self._moved_from.pop(location, None)
         self._put(location, Blob())
 
     def set_mode(self, path: Path, mode: int) -> None:
+        """Set the permissions of the file that the path leads to."""
         real = self.view.real(path)
         self._put(real, self.view.blob(real)._replace(mode=mode))
 
     def link(self, path: Path, target: Path) -> None:
-        """A symbolic link takes the place of whatever is there."""
+        """Put a relative symbolic link to the target in the place of whatever is at the path."""
         self._put(self.view.location(path), Blob(link=os.path.relpath(target, path.parent)))
 
     def move(self, old: Path, new: Path) -> None:
-        source, target = self.view.location(old), self.view.location(new)
-        if not self._is_same_name(source, target):
-            self._require_free(new)
-        elif source.name == target.name:
+        """Move a file or a link to a free path. A relative link keeps pointing where it did."""
+        source = self.view.location(old)
+        target = self.view.location(new)
+        if not self._are_one_path_on_disk(source, target):
+            self._require_absent(new)
+        elif source.name == target.name:  # Only a folder's letter case would change.
             raise Refused(f"{new} is {old} on this disk; rename the folder itself")
+
         blob = self.view.blob(source)
-        if blob.link and not os.path.isabs(blob.link) and source.parent != target.parent:
+        is_relative_link = blob.link and not os.path.isabs(blob.link)
+        if is_relative_link and source.parent != target.parent:
             blob = Blob(link=os.path.relpath(source.parent / blob.link, target.parent))
-        origin = self._moves.pop(source, source)
+        first_location = self._moved_from.pop(source, source)  # It may have moved once already.
         self._put(source, Blob())
         self._put(target, blob)
-        if not self._base.blob(origin).absent and str(origin) != str(target):
-            self._moves[target] = origin
 
-    def _is_same_name(self, old: Path, new: Path) -> bool:
-        """Whether the disk ignores letter case, and the two differ in nothing else."""
+        existed_before = not self._base_view.blob(first_location).absent
+        # Paths are compared as text, since on Windows they are equal in any letter case.
+        if existed_before and str(first_location) != str(target):
+            self._moved_from[target] = first_location
+
+    def _are_one_path_on_disk(self, old: Path, new: Path) -> bool:
+        """Whether the paths differ at most in letter case, and the disk takes them for one."""
         if str(old).casefold() != str(new).casefold() or not self.view.exists(new):
             return False
-        listed = {child.name for child in self.view.children(new.parent)}
-        return new == old or new.name not in listed
+        listed_names = {child.name for child in self.view.children(new.parent)}
+        # A path that exists, but isn't listed under that spelling, is another's alias.
+        return new == old or new.name not in listed_names
 
-    def _require_free(self, path: Path) -> None:
+    def _require_absent(self, path: Path) -> None:
         if self.view.exists(path):
             raise Refused(f"{path} already exists")
 
     def absorb(self, later: "Batch") -> None:
         """Take on the edits of a batch that was made over this one's view."""
-        for target, source in later._moves.items():
+        for target, source in later._moved_from.items():
             self.move(source, target)
-        for location, blob in later._after.items():
+        for location, blob in later._new_blobs.items():
             self._put(location, blob)
         self._encodings |= later._encodings
         self._notes |= later._notes
 
     def resume(self, change: Change) -> None:
-        """Go on from a change that was made over the same view."""
-        self._moves |= {edit.path: edit.moved_from for edit in change.edits if edit.moved_from}
+        """Take on the edits of a change that was made over the same view, to go on from there."""
+        for edit in change.edits:
+            if edit.moved_from:
+                self._moved_from[edit.path] = edit.moved_from
         for location, blob in change.after.items():
             self._put(location, blob)
-        self._notes |= dict.fromkeys(change.notes)
+        for note in change.notes:
+            self.note(note)
 
     def note(self, text: str) -> None:
+        """Add a remark for the user to the change, unless it is there already."""
         self._notes[text] = None
 
     def change(self, title: str) -> Change:
-        base, vacated = self._base, set(self._moves.values())
-        moves = [
-            Edit(new, base.blob(old), self._after[new], old) for new, old in self._moves.items()
-        ]
-        others = (
-            Edit(path, Blob() if path in vacated else base.blob(path), blob)
-            for path, blob in self._after.items()
-            if path not in self._moves
-        )
-        edits = (*moves, *(edit for edit in others if not edit.keeps_content))
-        return Change(title, edits, tuple(self._notes))
+        """Return the edits as one change: first the moves, then each other file that differs."""
+        edits = []
+        for target, source in self._moved_from.items():
+            before = self._base_view.blob(source)
+            edits.append(Edit(target, before, self._new_blobs[target], moved_from=source))
+
+        vacated = set(self._moved_from.values())
+        for location, after in self._new_blobs.items():
+            if location in self._moved_from:
+                continue
+            before = Blob() if location in vacated else self._base_view.blob(location)
+            edit = Edit(location, before, after)
+            if not edit.keeps_content:
+                edits.append(edit)
+        return Change(title, tuple(edits), tuple(self._notes))

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from memtui.disk.view import Environment, normal
 
+_KEPT_VARIABLES = ("PATH", "VISUAL", "EDITOR", "SYSTEMROOT")
+
 
 def unpack(
     root: Path,
@@ -16,32 +18,74 @@ def unpack(
     env: Mapping[str, str],
     now: datetime,
 ) -> Environment:
-    """`memory_folder` gives an agent's folder for the project, whose name depends on `root`."""
+    """Write the sample project under `root`, and return the environment that starts in it.
+
+    `memory_folder` gives an agent's folder for the project, whose name depends on `root`.
+    """
     demo = tomllib.loads(files("memtui").joinpath("demo.toml").read_text("utf-8"))
     home = root.resolve() / "home"
-    kept = {key: env[key] for key in ("PATH", "VISUAL", "EDITOR", "SYSTEMROOT") if key in env}
-    environment = Environment(home / "shop", home, kept | {"HOME": str(home)})
+    variables = {name: env[name] for name in _KEPT_VARIABLES if name in env}
+    variables["HOME"] = str(home)
+    environment = Environment(cwd=home / "shop", home=home, env=variables)
     environment.cwd.mkdir(parents=True)
+
     texts = dict.fromkeys(demo["empty"], "") | demo["files"]
     for agent, memories in demo["memory"].items():
-        texts |= {
-            str(memory_folder(agent, environment) / name): text for name, text in memories.items()
-        }
-    for age, (name, text) in enumerate(reversed(texts.items()), 1):
-        age = 0 if "{today}" in name else 1 if "{yesterday}" in name else age
-        name = name.format(today=now.date(), yesterday=now.date() - timedelta(days=1))
-        path = home / name[2:] if name.startswith("~/") else normal(environment.cwd / name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if name.endswith(".jsonl"):
-            text = text.replace("{project}", environment.cwd.as_posix())
-            age, text = 0, text.replace('"{now}"', str(int(now.timestamp() * 1000)))
-        path.write_bytes(text.encode())
-        os.utime(path, ((now - timedelta(days=age)).timestamp(),) * 2)
+        for name, text in memories.items():
+            texts[str(memory_folder(agent, environment) / name)] = text
+    # Each file is a day older than the one after it.
+    for usual_age, name in enumerate(reversed(texts), start=1):
+        modified = now - timedelta(days=_age_in_days(name, usual_age))
+        path = _resolve_name(name, environment, now)
+        _write_file(path, _fill_in_text(name, texts[name], environment, now), modified)
+
     for name, target in demo["links"].items():
-        link = environment.cwd / name
-        link.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            link.symlink_to(target)
-        except OSError:  # Windows makes links only in developer mode.
-            link.write_bytes((link.parent / target).read_bytes())
+        _link_or_copy(environment.cwd / name, target)
     return environment
+
+
+def _is_transcript(name: str) -> bool:
+    return name.endswith(".jsonl")
+
+
+def _age_in_days(name: str, usual_age: int) -> int:
+    """Return how old a file is to seem. A transcript is new, and a dated file is of its date."""
+    if _is_transcript(name) or "{today}" in name:
+        return 0
+    if "{yesterday}" in name:
+        return 1
+    return usual_age
+
+
+def _resolve_name(name: str, environment: Environment, now: datetime) -> Path:
+    """Turn a name from the sample into an absolute path, with its dates filled in."""
+    today = now.date()
+    name = name.format(today=today, yesterday=today - timedelta(days=1))
+    if name.startswith("~/"):
+        return environment.home / name.removeprefix("~/")
+    return normal(environment.cwd / name)
+
+
+def _fill_in_text(name: str, text: str, environment: Environment, now: datetime) -> str:
+    """Put the project's path and the time into a transcript. Other texts stay as they are."""
+    if not _is_transcript(name):
+        return text
+    milliseconds = int(now.timestamp() * 1000)
+    text = text.replace("{project}", environment.cwd.as_posix())
+    return text.replace('"{now}"', str(milliseconds))
+
+
+def _write_file(path: Path, text: str, modified: datetime) -> None:
+    """Write the file, with any folders that it needs, and set its times."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+    os.utime(path, (modified.timestamp(), modified.timestamp()))
+
+
+def _link_or_copy(link: Path, target: str) -> None:
+    """Make a symbolic link, or else a copy of its target."""
+    link.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        link.symlink_to(target)
+    except OSError:  # Windows makes links only in developer mode.
+        link.write_bytes((link.parent / target).read_bytes())

@@ -8,53 +8,72 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from memtui.disk.state import Record, StateFolder, write_new
+from memtui.disk.state import PRIVATE_FILE_MODE, Record, StateFolder, write_new_file
 
 MAX_DRAFTS = 50
 MAX_BYTES = 32 * 2**20
 
 
 class DraftSlot:
+    """One draft's place in memtui's own folder: its record, its lock, and a copy for an editor."""
+
     def __init__(self, state: StateFolder, name: str = "") -> None:
+        """Without the name of a stored record, it is a new slot with a random name."""
         self._state = state
         self.name = name or f"drafts/{os.urandom(6).hex()}.json"
         stem = Path(self.name).stem
         self._folder = state.path / "editing" / stem  # For the lock, and an editor's copy.
-        self._lock = FileLock(self._folder / ".lock", mode=0o600, thread_local=False)
+        self._lock = FileLock(self._folder / ".lock", mode=PRIVATE_FILE_MODE, thread_local=False)
 
     def claim(self) -> bool:
-        """False if another process has it. The system drops a lock when its process dies."""
+        """Try to lock the slot for this process, and return False if another has it.
+
+        The system drops a lock when its process dies.
+        """
         if not self._lock.is_locked:
-            for folder in (self._folder.parent, self._folder):
-                self._state.make(folder)
+            self._state.make_folder(self._folder.parent)
+            self._state.make_folder(self._folder)
             with suppress(TimeoutError):
                 self._lock.acquire(blocking=False)
         return self._lock.is_locked
 
     def release(self) -> None:
+        """Unlock the slot, so that another process may take its draft."""
         self._lock.release(force=True)
 
     def load(self) -> Record:
+        """Return the stored draft, which is empty if it is absent or can't be read."""
         return self._state.load(self.name) or {}
 
     def save(self, record: Record) -> None:
+        """Store the draft. A new one pushes out the oldest, if there are now too many."""
         is_new = not (self._state.path / self.name).exists()
         self.claim()
         self._state.save(self.name, record)
-        for name in self._state.surplus("drafts", MAX_DRAFTS, MAX_BYTES) if is_new else ():
-            if (oldest := DraftSlot(self._state, name)).claim():
-                oldest.remove()
+        if is_new:
+            self._remove_surplus_drafts()
+
+    def _remove_surplus_drafts(self) -> None:
+        """Remove the oldest drafts past the limits, but not one that a process has open."""
+        for name in self._state.find_surplus("drafts", MAX_DRAFTS, MAX_BYTES):
+            slot = DraftSlot(self._state, name)
+            if slot.claim():
+                slot.remove()
 
     def copy_path(self, name: str) -> Path:
+        """Return where an editor's copy of the file with this name stands."""
         return self._folder / Path(name).name
 
     def write_copy(self, name: str, data: bytes) -> Path:
+        """Write a private copy of a file for an editor to work on, and return its path."""
         self.claim()
-        (path := self.copy_path(name)).unlink(missing_ok=True)
-        write_new(path, data, 0o600)
+        path = self.copy_path(name)
+        path.unlink(missing_ok=True)
+        write_new_file(path, data, PRIVATE_FILE_MODE)
         return path
 
     def remove(self) -> None:
+        """Delete the draft and any copies, but only if this process has the slot."""
         if self._lock.is_locked:
             self._state.remove(self.name)
             self.release()
@@ -62,10 +81,11 @@ class DraftSlot:
 
 
 def abandoned(state: StateFolder, project: Path) -> Iterator[DraftSlot]:
-    """The project's drafts that no process has, each claimed until the next is asked for."""
-    for name in state.names("drafts"):
+    """Yield the project's drafts that no process has, each claimed until the next is asked for."""
+    for name in state.list_records("drafts"):
         slot = DraftSlot(state, name)
         with suppress(OSError):
-            if Path(str(slot.load().get("project"))) == project and slot.claim():
+            draft_project = Path(str(slot.load().get("project")))
+            if draft_project == project and slot.claim():
                 yield slot
                 slot.release()

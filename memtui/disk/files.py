@@ -7,125 +7,178 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.disk.view import MAX_DEPTH, Environment, read_blob
+from memtui.disk.reading import read_blob
+from memtui.disk.view import MAX_DEPTH, Environment
 from memtui.model import Refused
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 MAX_FILES = 500_000
-WIDE_DEPTH = 2
-_Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
+WIDE_DEPTH = 2  # How many levels of folders are listed in a start folder that is too wide.
+_GIT_TIMEOUT_SECONDS = 20
 
 # Git sets these for a hook, and they hold only in the folder that the hook started in.
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
+# It lists cached, other and deleted files. Each entry is a tag, a space, the path and a NUL.
+_LIST_TAGGED_FILES = ("ls-files", "-ztcod", "--exclude-standard")
+_ANY_ENTRY = ". ([^\0]+)\0"
+_DELETED_ENTRY = "\0R ([^\0]+)"
+_SUBMODULE_PATH = r"(?m)^\s*path\s*=\s*(.*\S)"
 
-def git(environment: Environment, folder: Path, *arguments: str, given: str = "") -> str | None:
-    """Git's output, or None if it failed or isn't installed."""
+# The folder and the patterns of each `.gitignore` that applies, the deepest first.
+_IgnoreFiles = tuple[tuple[str, "GitIgnoreSpec"], ...]
+
+
+def git(environment: Environment, folder: Path, *arguments: str, stdin: str = "") -> str | None:
+    """Run git in the folder and return its output, or None if it failed or isn't installed."""
     import subprocess
 
     # A repository's own configuration must not make git start a program.
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    variables = dict(environment.env)
+    for name in _SET_FOR_HOOKS:
+        variables.pop(name, None)
     try:
-        done = subprocess.run(
+        process = subprocess.run(
             command,
             cwd=folder,
-            env={k: v for k, v in environment.env.items() if k not in _SET_FOR_HOOKS},
-            input=os.fsencode(given),
+            env=variables,
+            input=os.fsencode(stdin),
             capture_output=True,
-            timeout=20,
+            timeout=_GIT_TIMEOUT_SECONDS,
         )
     except (OSError, ValueError, subprocess.SubprocessError):
         return None
-    return None if done.returncode else os.fsdecode(done.stdout)
+    if process.returncode != 0:
+        return None
+    return os.fsdecode(process.stdout)
 
 
 def _would_stall_git(folder: Path) -> bool:
-    """Git would wait for ever on a `.gitignore` that is a pipe."""
-    files = (above / ".gitignore" for above in (folder, *folder.parents))
-    return any(path.is_fifo() for path in filter(os.path.exists, files))
+    """Whether a `.gitignore` in or above the folder is a pipe, on which git would wait for ever."""
+    for above in (folder, *folder.parents):
+        gitignore = above / ".gitignore"
+        if os.path.exists(gitignore) and gitignore.is_fifo():
+            return True
+    return False
 
 
 def ignored_among(environment: Environment, top: Path, paths: Iterable[Path]) -> set[Path]:
-    """Those of the files that git ignores. They needn't exist."""
+    """Return those of the paths that git ignores in the checkout at `top`. They needn't exist."""
     inside = [path for path in paths if path.is_relative_to(top)]
-    if not inside or any(map(_would_stall_git, {path.parent for path in inside})):
+    folders = {path.parent for path in inside}
+    if not inside or any(_would_stall_git(folder) for folder in folders):
         return set()
-    given = "".join(f"{path.relative_to(top).as_posix()}\0" for path in inside)
-    listing = git(environment, top, "check-ignore", "-z", "--stdin", given=given) or ""
+    stdin = "".join(f"{path.relative_to(top).as_posix()}\0" for path in inside)
+    listing = git(environment, top, "check-ignore", "-z", "--stdin", stdin=stdin) or ""
     return {top / name for name in listing.split("\0") if name}
 
 
 def is_unignored(environment: Environment, path: Path) -> bool:
     """Whether git tracks the file, or would offer to."""
-    listing = ("ls-files", "-co", "--exclude-standard", "--", f":(literal){path.name}")
-    return not _would_stall_git(path.parent) and bool(git(environment, path.parent, *listing))
+    if _would_stall_git(path.parent):
+        return False
+    arguments = ("ls-files", "-co", "--exclude-standard", "--", f":(literal){path.name}")
+    return bool(git(environment, path.parent, *arguments))
 
 
 def is_too_wide(environment: Environment) -> bool:
-    """The home folder, or one above it, is no project, and may hold millions of files."""
+    """Whether the start folder is the home folder or one above it.
+
+    Such a folder is no project, and may hold millions of files.
+    """
     return environment.home.is_relative_to(environment.cwd)
 
 
 def list_files(environment: Environment) -> list[str]:
-    """Paths from the start folder, in no order. One with a merge conflict is there repeatedly."""
-    top, is_wide = environment.cwd, is_too_wide(environment)
-    known = [] if is_wide else list(islice(_from_git(environment, top), MAX_FILES))
-    return known or list(
-        islice(_walk(top, "", (), WIDE_DEPTH if is_wide else MAX_DEPTH), MAX_FILES)
-    )
+    """List the project's files by asking git, or else by walking its folders.
+
+    The paths are from the start folder, in no order. One with a merge conflict is there repeatedly.
+    """
+    top = environment.cwd
+    if is_too_wide(environment):
+        return list(islice(_walk_folder(top, max_depth=WIDE_DEPTH), MAX_FILES))
+    known_to_git = list(islice(_list_with_git(environment, top), MAX_FILES))
+    if known_to_git:
+        return known_to_git
+    return list(islice(_walk_folder(top, max_depth=MAX_DEPTH), MAX_FILES))
 
 
-def _from_git(environment: Environment, top: Path) -> Iterator[str]:
+def _list_with_git(environment: Environment, top: Path) -> Iterator[str]:
+    """Yield the files that git tracks or would offer to, in nested repositories too."""
     if _would_stall_git(top):
         return
-    listing = git(environment, top, "ls-files", "-ztcod", "--exclude-standard") or ""
-    deleted = set(re.findall("\0R ([^\0]+)", listing))
-    modules = set(re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", _text(top / ".gitmodules")))
-    for path in re.findall(". ([^\0]+)\0", listing):
-        if path[-1] == "/" or path in modules:  # A repository within this one is one entry.
+    listing = git(environment, top, *_LIST_TAGGED_FILES) or ""
+    deleted = set(re.findall(_DELETED_ENTRY, listing))
+    submodules = set(re.findall(_SUBMODULE_PATH, _read_text_or_nothing(top / ".gitmodules")))
+    for path in re.findall(_ANY_ENTRY, listing):
+        is_repository = path[-1] == "/" or path in submodules  # Git gives one entry for all of it.
+        if is_repository:
             folder = path.rstrip("/")
             if (top / folder / ".git").exists():
-                yield from (f"{folder}/{inner}" for inner in _from_git(environment, top / folder))
+                for inner_path in _list_with_git(environment, top / folder):
+                    yield f"{folder}/{inner_path}"
         elif path not in deleted:
             yield path
 
 
-def _text(path: Path) -> str:
+def _read_text_or_nothing(path: Path) -> str:
+    """Return a file's text, which is empty if the file is absent, a link or unreadable."""
     try:
-        return (read_blob(path).data or b"").decode("utf-8-sig", "replace")
+        data = read_blob(path).data or b""
     except Refused:
         return ""
+    return data.decode("utf-8-sig", "replace")
 
 
-def _walk(top: Path, prefix: str, ignores: _Ignores, depth: int) -> Iterator[str]:
+def _walk_folder(
+    top: Path, max_depth: int, folder: str = "", ignore_files: _IgnoreFiles = ()
+) -> Iterator[str]:
+    """Yield the files under a folder that no `.gitignore` leaves out. Links aren't followed.
+
+    `folder` and the results are paths from `top`. A folder's path ends in a slash.
+    """
     try:
-        with os.scandir(top / prefix) as listing:
+        with os.scandir(top / folder) as listing:
             entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
     except OSError:
         return
     if ".gitignore" in entries:
-        ignores = ((prefix, ignore_spec(_text(top / prefix / ".gitignore"))), *ignores)
+        spec = ignore_spec(_read_text_or_nothing(top / folder / ".gitignore"))
+        ignore_files = ((folder, spec), *ignore_files)
+
     for name, is_folder in entries.items():
-        path = prefix + name + "/" * is_folder
-        verdicts = (spec.check_file(path[len(base) :]).include for base, spec in ignores)
-        if name == ".git" or next((v for v in verdicts if v is not None), False):
+        path = folder + name
+        if is_folder:
+            path += "/"
+        if name == ".git" or _is_ignored(path, ignore_files):
             continue
         if not is_folder:
             yield path
-        elif path.count("/") <= depth:
-            yield from _walk(top, path, ignores, depth)
+        elif path.count("/") <= max_depth:
+            yield from _walk_folder(top, max_depth, path, ignore_files)
+
+
+def _is_ignored(path: str, ignore_files: _IgnoreFiles) -> bool:
+    """Whether the path is ignored. The deepest `.gitignore` with a pattern for it decides."""
+    for folder, spec in ignore_files:
+        is_ignored = spec.check_file(path.removeprefix(folder)).include
+        if is_ignored is not None:
+            return is_ignored
+    return False
 
 
 def ignore_spec(text: str) -> "GitIgnoreSpec":
+    """Parse the text of a `.gitignore`, leaving out any line that is no valid pattern."""
     from pathspec import GitIgnoreSpec
 
-    def valid(line: str) -> bool:
+    valid_lines = []
+    for line in text.splitlines():
         try:
             GitIgnoreSpec.from_lines([line])
         except (ValueError, re.error):
-            return False
-        return True
-
-    return GitIgnoreSpec.from_lines(filter(valid, text.splitlines()))
+            continue
+        valid_lines.append(line)
+    return GitIgnoreSpec.from_lines(valid_lines)

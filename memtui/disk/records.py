@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 MAX_LINE_BYTES = 16 * 2**20
-_BLOCK = 2**18
+_BLOCK_BYTES = 2**18
 
 
 class Stamp(NamedTuple):
-    """It changes whenever the file does."""
+    """A file with its time and size, so that it changes whenever the file does."""
 
     modified: float
     size: int
@@ -19,58 +19,85 @@ class Stamp(NamedTuple):
 
 
 def stamps(folder: Path, ending: str = ".jsonl") -> list[Stamp]:
-    """Newest first."""
+    """Return a stamp for each of the folder's files with this ending, newest first.
+
+    The list is empty if the folder can't be read.
+    """
+    file_stamps = []
     try:
-        files = [e for e in os.scandir(folder) if e.name.endswith(ending) and e.is_file()]
-        return sorted(
-            (Stamp(e.stat().st_mtime, e.stat().st_size, Path(e.path)) for e in files), reverse=True
-        )
+        with os.scandir(folder) as listing:
+            for entry in listing:
+                if entry.name.endswith(ending) and entry.is_file():
+                    status = entry.stat()
+                    file_stamps.append(Stamp(status.st_mtime, status.st_size, Path(entry.path)))
     except OSError:
         return []
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    """Whole lines. One that is too long is given as its start, which then isn't JSON."""
-    with open(path, "rb") as stream:
-        while block := stream.read(_BLOCK):
-            rest = stream.readline(MAX_LINE_BYTES)
-            skipped = rest
-            while len(skipped) == MAX_LINE_BYTES and not skipped.endswith(b"\n"):
-                skipped = stream.readline(MAX_LINE_BYTES)
-            yield block + rest
-
-
-def _marked_lines(block: bytes, marks: Sequence[bytes]) -> list[bytes]:
-    spans = set()
-    for mark in marks:
-        end = 0
-        while (at := block.find(mark, end)) >= 0:
-            end = block.find(b"\n", at) % (len(block) + 1)
-            spans.add((block.rfind(b"\n", 0, at) + 1, end))
-    return [block[start:end] for start, end in sorted(spans)]
+    return sorted(file_stamps, reverse=True)
 
 
 def records(path: Path, marks: Sequence[bytes] = ()) -> Iterator[dict[str, Any] | None]:
-    """None stands for a damaged line. With `marks`, only lines that hold one are parsed."""
+    """Yield the JSON object on each line. With `marks`, only lines that hold one are parsed.
+
+    None stands for a damaged line, or for a failure to read the file.
+    """
     try:
-        for block in _blocks(path):
-            for line in _marked_lines(block, marks) if marks else block.split(b"\n"):
+        for block in _read_blocks(path):
+            lines = _find_marked_lines(block, marks) if marks else block.split(b"\n")
+            for line in lines:
                 if line and not line.isspace():
-                    yield _parsed(line)
+                    yield _parse_line(line)
     except OSError:
         yield None
 
 
-def _parsed(line: bytes) -> dict[str, Any] | None:
+def _read_blocks(path: Path) -> Iterator[bytes]:
+    """Yield the file in blocks of whole lines.
+
+    A line that is too long is given as its start, which then isn't JSON.
+    """
+    with open(path, "rb") as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            rest_of_line = stream.readline(MAX_LINE_BYTES)
+            piece = rest_of_line
+            while len(piece) == MAX_LINE_BYTES and not piece.endswith(b"\n"):
+                piece = stream.readline(MAX_LINE_BYTES)  # It is thrown away.
+            yield block + rest_of_line
+
+
+def _find_marked_lines(block: bytes, marks: Sequence[bytes]) -> list[bytes]:
+    """Return the block's lines that hold any of the marks, in order and once each.
+
+    Searching the whole block for a mark is far quicker than looking at each line.
+    """
+    line_spans = set()
+    for mark in marks:
+        position = block.find(mark)
+        while position >= 0:
+            line_start = block.rfind(b"\n", 0, position) + 1
+            line_end = block.find(b"\n", position)
+            if line_end < 0:
+                line_end = len(block)
+            line_spans.add((line_start, line_end))
+            position = block.find(mark, line_end)
+    return [block[start:end] for start, end in sorted(line_spans)]
+
+
+def _parse_line(line: bytes) -> dict[str, Any] | None:
+    """Return the JSON object on the line, or None if the line holds anything else."""
     try:
         record = json.loads(line.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         return None
-    return record if isinstance(record, dict) else None
+    if not isinstance(record, dict):
+        return None
+    return record
 
 
 def tail(path: Path) -> str:
-    """The end of a side file. Raises `OSError` if it is missing."""
+    """Return the text of a file beside a transcript, or only the end of a huge one.
+
+    Raises `OSError` if it is missing.
+    """
     if not path.is_file():
         raise FileNotFoundError(path)
     with open(path, "rb") as stream:

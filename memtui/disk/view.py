@@ -11,16 +11,20 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from memtui.model import Blob, Refused
+from memtui.disk.reading import MAX_BYTES as MAX_BYTES
+from memtui.disk.reading import File, blob_of_file, describe_error, mode_in, read_file
+from memtui.disk.reading import Stamp as Stamp
+from memtui.disk.reading import read_blob as read_blob
+from memtui.disk.reading import require_editable as require_editable
+from memtui.disk.reading import stamp as stamp
+from memtui.model import Blob
 
-MAX_BYTES = 8 * 2**20
-HEAD_BYTES = 2**20 + 4  # What is kept of a larger file: enough for any agent that cuts files.
 MAX_DEPTH = 64
 MAX_LINKS = 40
 MAX_WALKED = 10_000
+_MAX_RESOLVED_PARTS = 2 * MAX_DEPTH  # Links are resolved by recursion, which must end.
 
 Kind = Literal["file", "folder", "absent", "broken", "special"]
-Stamp = tuple[int, int, int, int, int] | None
 
 
 class Environment(NamedTuple):
@@ -36,138 +40,84 @@ class Environment(NamedTuple):
     @property
     def state(self) -> Path:
         """memtui's own folder, for history and drafts."""
-        for variable in ("XDG_STATE_HOME", *(["LOCALAPPDATA"] if os.name == "nt" else [])):
-            if os.path.isabs(self.env.get(variable, "")):
-                return Path(self.env[variable], "memtui")
+        variables = ["XDG_STATE_HOME"]
+        if os.name == "nt":
+            variables.append("LOCALAPPDATA")
+        for variable in variables:
+            folder = self.env.get(variable, "")
+            if os.path.isabs(folder):
+                return Path(folder, "memtui")
         return self.home / ".local" / "state" / "memtui"
 
 
-class File(NamedTuple):
-    data: bytes = b""
-    size: int = 0
-    modified: float = 0
-    error: str = ""
-    owner: tuple[int, int] | None = None
-
-    @property
-    def text(self) -> str:
-        return self.data.decode("utf-8", "replace")
-
-    @property
-    def whole(self) -> bool:
-        return self.size <= MAX_BYTES
-
-
-def stamp(path: Path | str) -> Stamp:
-    try:
-        return _stamp(os.lstat(path))
-    except (OSError, ValueError):
-        return None
-
-
-def _stamp(status: os.stat_result) -> Stamp:
-    return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-
-
-def read_blob(path: Path) -> Blob:
-    """What stands at a path right now, not following a link."""
-    try:
-        status = path.lstat()
-        if stat.S_ISLNK(status.st_mode):
-            return Blob(link=os.readlink(path))
-    except (FileNotFoundError, NotADirectoryError):
-        return Blob()
-    except (OSError, ValueError) as error:
-        raise Refused(f"{path}: {getattr(error, 'strerror', error)}") from None
-    return _blob(path, _read(path, status.st_mode), status.st_mode)
-
-
-def require_editable(path: Path) -> None:
-    """Refuse a file whose text can't be replaced without harm, or against its owner's wish."""
-    status = path.stat()
-    if status.st_nlink > 1:
-        raise Refused(f"{path} has hard links, which an atomic save would cut")
-    if not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise Refused(f"{path} is read-only")
-
-
-def _blob(path: Path, file: File, mode: int) -> Blob:
-    if file.error or not file.whole:
-        cause = file.error or f"it is over {MAX_BYTES >> 20} MiB"
-        raise Refused(f"{path} can't be changed safely: {cause}")
-    return Blob(file.data, mode=stat.S_IMODE(mode), modified=file.modified, owner=file.owner)
-
-
-def _read(path: Path, mode: int) -> File:
-    if not stat.S_ISREG(mode):
-        return File(error="it is not a regular file" if mode else "no such file")
-    try:
-        with open(path, "rb", opener=_open_without_blocking) as stream:
-            status = os.fstat(stream.fileno())
-            data = stream.read(status.st_size if status.st_size <= MAX_BYTES else HEAD_BYTES)
-        owner = (status.st_uid, status.st_gid)
-        return File(data or b"", status.st_size, status.st_mtime, owner=owner)
-    except OSError as error:
-        return File(error=(error.strerror or str(error)).lower())
-
-
-def _open_without_blocking(name: str, flags: int) -> int:
-    """In case the file has just become a pipe."""
-    return os.open(name, flags | getattr(os, "O_NONBLOCK", 0))
-
-
-class _Seen:
+class _DiskCache:
     """What has been read, shared by a view and those that lay drafts over it."""
 
     def __init__(self) -> None:
         self.stamps: dict[Path, Stamp] = {}
-        self.reals: dict[Path, Path] = {}
-        self.plain: set[Path] = set()  # Known to have no link among their folders.
+        self.real_paths: dict[Path, Path] = {}
+        self.locations: set[Path] = set()  # Paths known to have no link among their folders.
         self.files: dict[Path, File] = {}
         self.listings: dict[Path, dict[str, Path]] = {}
-        self.errors: dict[Path, str] = {}  # For each folder that was listed; empty if none.
+        self.listing_errors: dict[Path, str] = {}  # For each folder that was listed; empty if none.
 
 
 class DiskView:
+    """The disk as it was when first read, and as it would be with the drafts saved.
+
+    A path's *location* has the links in its folders resolved. Its *real* path has all resolved.
+    """
+
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
-        self.cwd, self.home, self.env = environment.cwd, environment.home, environment.env
+        self.cwd = environment.cwd
+        self.home = environment.home
+        self.env = environment.env
         self.now = environment.clock or datetime.now().astimezone()
         self.drafts: dict[Path, Blob] = {}
-        self._draft_folders: set[Path] = set()
+        self._draft_folders: set[Path] = set()  # All that lie above a drafted file.
         self._draft_children: dict[Path, dict[str, Path]] = {}
-        self._draft_relinks = False  # A draft is a link, or takes the place of one.
-        self._seen = _Seen()
+        self._drafts_change_links = False  # A draft is a link, or takes the place of one.
+        self._cache = _DiskCache()
 
     def under(
         self, drafts: Mapping[Path, Blob], environment: Environment | None = None
     ) -> "DiskView":
-        """The same disk with more drafts over it. Their paths are locations."""
+        """Return a new view of the same disk with more drafts over it, given by their locations."""
         view = DiskView(environment or self.environment)
-        view._seen = self._seen
+        view._cache = self._cache
         for location, blob in {**self.drafts, **drafts}.items():
             view.lay(location, blob)
         return view
 
     def lay(self, location: Path, blob: Blob) -> None:
-        """Add a draft in place. Only the maker of a view may, or plans made from it go stale."""
+        """Add a draft to this very view. Only its maker may, or plans made from it go stale."""
         self.drafts[location] = blob
         if blob.link or stat.S_ISLNK(self._mode(location)):
-            self._draft_relinks = True
-        while (folder := location.parent) != location:
-            self._draft_children.setdefault(folder, {})[location.name] = location
+            self._drafts_change_links = True
+        # A drafted file brings the folders above it into being. A deletion doesn't.
+        child = location
+        folder = child.parent
+        while folder != child:
+            self._draft_children.setdefault(folder, {})[child.name] = child
             if blob.absent or folder in self._draft_folders:
                 break
-            self._draft_folders.add(location := folder)
+            self._draft_folders.add(folder)
+            child = folder
+            folder = child.parent
 
     def changed(self) -> bool:
-        """Whether anything that was looked at is different now."""
+        """Whether anything that was looked at is different on the disk now."""
         # Other threads add stamps meanwhile. They can interrupt `list(….items())`, but not `copy`.
-        for path, was in self._seen.stamps.copy().items():
-            now = stamp(path)
+        for path, old_stamp in self._cache.stamps.copy().items():
+            new_stamp = stamp(path)
+            if new_stamp == old_stamp:
+                continue
             # A folder that was only passed through, such as the home folder, may be busy.
-            passed = was and now and was[0] == now[0] and stat.S_ISDIR(now[0])
-            if now != was and (not passed or path in self._seen.errors):
+            mode = mode_in(new_stamp)
+            is_still_a_folder = stat.S_ISDIR(mode) and mode == mode_in(old_stamp)
+            was_listed = path in self._cache.listing_errors
+            if was_listed or not is_still_a_folder:
                 return True
         return False
 
@@ -177,49 +127,69 @@ class DiskView:
         return self.marked_root(self.cwd, [".git"])
 
     def main_checkout(self, top: Path) -> Path:
-        """A worktree's `.git` is a file that leads, by way of `commondir`, to the main one."""
+        """Return the main checkout of the worktree at `top`, or `top` itself if it is no worktree.
+
+        A worktree's `.git` is a file that leads, by way of `commondir`, to the main one.
+        """
         pointer = self.read(top / ".git").text.strip()
         if not pointer.startswith("gitdir:"):
             return top
-        own = normal(top / pointer.removeprefix("gitdir:").strip())
-        common = self.read(own / "commondir").text.strip()
-        shared = self.real(normal(own / common))
-        return top if not common else shared.parent if shared.name == ".git" else shared
+        git_folder = normal(top / pointer.removeprefix("gitdir:").strip())
+        commondir = self.read(git_folder / "commondir").text.strip()
+        main_git_folder = self.real(normal(git_folder / commondir))
+        if not commondir:
+            return top
+        if main_git_folder.name == ".git":
+            return main_git_folder.parent
+        return main_git_folder  # A bare repository.
 
     def marked_root(self, folder: Path, markers: Sequence[str]) -> Path:
-        """The nearest folder from this one upwards that holds a marker, or else this one."""
-        marked = (f for f in (folder, *folder.parents) if any(self.exists(f / m) for m in markers))
-        return next(marked, folder)
+        """Return the nearest folder from this one upwards that holds a marker, or else this one."""
+        for candidate in (folder, *folder.parents):
+            if any(self.exists(candidate / marker) for marker in markers):
+                return candidate
+        return folder
 
     def path(self, typed: str) -> Path:
-        """What a path from the start folder, or from `~/`, stands for."""
-        return normal(self.home / typed[2:] if typed.startswith("~/") else self.cwd / typed)
+        """Return the absolute path for one that starts from the start folder, or from `~/`."""
+        if typed.startswith("~/"):
+            return normal(self.home / typed.removeprefix("~/"))
+        return normal(self.cwd / typed)
 
     def folder_from(self, variable: str, default: Path) -> Path:
-        return normal(self.cwd / self.env[variable]) if self.env.get(variable) else default
+        """Return the folder that an environment variable names, or the default if it is empty."""
+        value = self.env.get(variable)
+        if not value:
+            return default
+        return normal(self.cwd / value)
 
     def _mode(self, path: Path) -> int:
-        stamps = self._seen.stamps
+        """Return the path's own mode on the disk, or 0 if it is absent, and keep its stamp."""
+        stamps = self._cache.stamps
         if path not in stamps:
             stamps[path] = stamp(path)
-        found = stamps[path]
-        return found[0] if found else 0
+        return mode_in(stamps[path])
 
     def location(self, path: Path) -> Path:
-        """The path with links resolved in its folders, but not in its own name."""
-        if path in self._seen.plain:
+        """Return the path with links resolved in its folders, but not in its own name."""
+        if path in self._cache.locations:
             return path
-        parent = path.parent
-        real = self.real(parent) if parent != path else parent
-        return path if real == parent else real / path.name
+        folder = path.parent
+        if folder == path:  # The root of the disk.
+            return path
+        real_folder = self.real(folder)
+        if real_folder == folder:
+            return path
+        return real_folder / path.name
 
     def real(self, path: Path) -> Path:
-        """The path with every link resolved, drafted ones included."""
-        if not self._draft_relinks:
+        """Return the path with every link resolved, drafted ones included."""
+        if not self._drafts_change_links:
             return self._real_on_disk(path)
         for _ in range(MAX_LINKS):
             path = self.location(path)
-            if path not in self.drafts and self._real_on_disk(path) == path:
+            is_plain_on_disk = path not in self.drafts and self._real_on_disk(path) == path
+            if is_plain_on_disk:
                 break
             link = self.blob(path).link
             if not link:
@@ -228,104 +198,148 @@ class DiskView:
         return path
 
     def _real_on_disk(self, path: Path) -> Path:
-        if (real := self._seen.reals.get(path)) is None:
-            if len(path.parts) > MAX_DEPTH * 2:
-                return path
-            location = self.location(path)
-            is_link = stat.S_ISLNK(self._mode(location))
-            real = self._seen.reals[path] = (
-                Path(os.path.realpath(location)) if is_link else location
-            )
+        """Return the path with the disk's links resolved. A very deep path is left as it is."""
+        real = self._cache.real_paths.get(path)
+        if real is not None:
+            return real
+        if len(path.parts) > _MAX_RESOLVED_PARTS:
+            return path
+        real = self.location(path)
+        if stat.S_ISLNK(self._mode(real)):
+            real = Path(os.path.realpath(real))
+        self._cache.real_paths[path] = real
         return real
 
     def kind(self, path: Path) -> Kind:
+        """Say what the path leads to, drafts included. "broken" is a link that leads nowhere."""
         real = self.real(path)
+        # Most views have no drafts, and are spared the look-ups.
         if self.drafts and real in self._draft_folders:
             return "folder"
         if self.drafts and real in self.drafts:
             if self.drafts[real].data is not None:
                 return "file"
-        elif stat.S_ISREG(mode := self._mode(real)):
-            return "file"
-        elif stat.S_ISDIR(mode):
-            return "folder"
-        elif mode:
-            return "broken" if stat.S_ISLNK(mode) else "special"
-        return "absent" if real == self.location(path) else "broken"
+        else:
+            mode = self._mode(real)
+            if stat.S_ISREG(mode):
+                return "file"
+            if stat.S_ISDIR(mode):
+                return "folder"
+            if stat.S_ISLNK(mode):  # Only a loop of links is still a link once resolved.
+                return "broken"
+            if mode:
+                return "special"
+        is_link = real != self.location(path)
+        return "broken" if is_link else "absent"
 
     def loops(self, link: Path) -> bool:
         """Whether a broken link goes round in a circle, rather than to nothing."""
         return self.kind(self.real(link)) == "broken"
 
     def exists(self, path: Path) -> bool:
+        """Whether anything stands at the path, even a broken link."""
         return self.kind(path) != "absent"
 
     def is_file(self, path: Path) -> bool:
         return self.kind(path) == "file"
 
     def read(self, path: Path) -> File:
+        """Return the file that the path leads to: its draft, or else what was first read of it."""
         real = self.real(path)
-        if blob := self.drafts.get(real):
-            if blob.data is None:
+        draft = self.drafts.get(real)
+        if draft is not None:
+            if draft.data is None:
                 return File(error="no such file or directory")
-            return File(blob.data, len(blob.data), blob.modified or self.now.timestamp())
-        if (file := self._seen.files.get(real)) is None:
-            file = self._seen.files[real] = _read(real, self._mode(real))
+            return File(draft.data, len(draft.data), draft.modified or self.now.timestamp())
+        file = self._cache.files.get(real)
+        if file is None:
+            file = read_file(real, self._mode(real))
+            self._cache.files[real] = file
         return file
 
     def blob(self, location: Path) -> Blob:
-        """What a change to this location would replace."""
+        """Return what a change to this location would replace: bytes, a link or nothing."""
         if location in self.drafts:
             return self.drafts[location]
         mode = self._mode(location)
+        if not mode:
+            return Blob()
         if stat.S_ISLNK(mode):
             return read_blob(location)
-        return _blob(location, self.read(location), mode) if mode else Blob()
+        return blob_of_file(location, self.read(location), mode)
 
     def children(self, folder: Path) -> list[Path]:
-        """In byte order. A folder that can't be listed has none, and `listing_error` says why."""
-        real, listings = self.real(folder), self._seen.listings
+        """Return what the folder holds, drafts included, in byte order.
+
+        A folder that can't be listed has no children, and `listing_error` says why.
+        """
+        real = self.real(folder)
+        on_disk = self._children_on_disk(folder, real)
+        drafted = self._draft_children.get(real)
+        if not drafted:
+            return list(on_disk.values())
+
+        names = on_disk.keys() | drafted.keys()
+        names.discard("")
+        for name, location in drafted.items():
+            is_deleted = location in self.drafts and self.drafts[location].absent
+            if is_deleted:
+                names.discard(name)
+        return [on_disk.get(name) or folder / name for name in sorted(names, key=os.fsencode)]
+
+    def _children_on_disk(self, folder: Path, real: Path) -> dict[str, Path]:
+        """Return the folder's children by name, leaving drafts aside. It is listed only once."""
+        listings = self._cache.listings
         if folder not in listings:
-            names = []
-            if stat.S_ISDIR(self._mode(real)):
-                try:
-                    names = sorted(os.listdir(real), key=os.fsencode)
-                    self._seen.errors[real] = ""
-                except OSError as error:
-                    self._seen.errors[real] = (error.strerror or str(error)).lower()
-            listings[folder] = {name: folder / name for name in names}
+            listings[folder] = {name: folder / name for name in self._list_names(real)}
             if real == folder:
-                self._seen.plain.update(listings[folder].values())
-        found = listings[folder]
-        if not (drafted := self._draft_children.get(real)):
-            return list(found.values())
-        gone = {name for name, p in drafted.items() if p in self.drafts and self.drafts[p].absent}
-        names = sorted((found.keys() | drafted.keys()) - gone - {""}, key=os.fsencode)
-        return [found.get(name) or folder / name for name in names]
+                self._cache.locations.update(listings[folder].values())
+        return listings[folder]
+
+    def _list_names(self, real_folder: Path) -> list[str]:
+        """List a folder's names in byte order, and record whether that failed."""
+        if not stat.S_ISDIR(self._mode(real_folder)):
+            return []
+        try:
+            names = sorted(os.listdir(real_folder), key=os.fsencode)
+        except OSError as error:
+            self._cache.listing_errors[real_folder] = describe_error(error)
+            return []
+        self._cache.listing_errors[real_folder] = ""
+        return names
 
     def listing_error(self, folder: Path) -> str:
-        return self._seen.errors.get(self.real(folder), "")
+        """Say why `children` couldn't list the folder. It is empty if no attempt has failed."""
+        return self._cache.listing_errors.get(self.real(folder), "")
 
     def walk(self, top: Path) -> Iterator[Path]:
-        """Everything under a folder, depth first, following links once.
+        """Yield everything under a folder, depth first, following links once.
 
-        A folder is given only if it couldn't be entered.
+        A folder itself is yielded only if it couldn't be listed, or lies past a limit.
         """
         visited = {self.real(top)}
-        pending = self.children(top)[::-1] or ([top] if self.listing_error(top) else [])
+        pending = list(reversed(self.children(top)))
+        if not pending and self.listing_error(top):
+            pending = [top]
         while pending:
             path = pending.pop()
             if self.kind(path) != "folder":
                 yield path
-            elif path == top or self.real(path) not in visited:
-                visited.add(self.real(path))
-                far = len(path.parts) - len(top.parts) > MAX_DEPTH or len(visited) > MAX_WALKED
-                inside = [] if far else self.children(path)
-                if far or self.listing_error(path):
-                    yield path
-                pending += inside[::-1]
+                continue
+            real = self.real(path)
+            if real in visited and path != top:
+                continue
+            visited.add(real)
+            depth = len(path.parts) - len(top.parts)
+            if depth > MAX_DEPTH or len(visited) > MAX_WALKED:
+                yield path
+                continue
+            children = self.children(path)
+            if self.listing_error(path):
+                yield path
+            pending += reversed(children)
 
 
 def normal(path: Path) -> Path:
-    """Without `.` and `..`, and with links left as they are."""
+    """Return the path without `.` and `..`, and with links left as they are."""
     return Path(os.path.normpath(path))

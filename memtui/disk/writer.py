@@ -15,200 +15,349 @@ import time
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from memtui.disk import history
 from memtui.disk.history import Entry
-from memtui.disk.state import StateFolder, sync_folder, write_new
-from memtui.disk.view import Environment, read_blob, require_editable
+from memtui.disk.reading import read_blob, require_editable
+from memtui.disk.state import PRIVATE_FILE_MODE, StateFolder, sync_folder, write_new_file
+from memtui.disk.view import Environment
 from memtui.model import Blob, Change, Conflict, Edit, Refused
 
 _PENDING = "pending.json"
 _SWEEP = "sweep.json"  # Names the staged files, so that none outlives a kill after step 4.
+_USUAL_FILE_MODE = 0o666  # The user's umask narrows it.
+_MAX_PATHS_IN_MESSAGE = 3
+
+
+class _StagedEdit(NamedTuple):
+    """An edit, with the paths at which the old and the new version of its file wait."""
+
+    edit: Edit
+    old_version: Path
+    new_version: Path
 
 
 def commit(environment: Environment, change: Change, undoes: Entry | None = None) -> Entry:
+    """Write the change, whole or not at all, and return its new entry in the history.
+
+    `undoes` is the entry that the change reverses, if any. The folders which that one made are
+    removed if they are now empty.
+    """
     state = StateFolder(environment)
-    change = change._replace(
-        edits=tuple(edit for edit in change.edits if edit.moved_from or not edit.keeps_content)
-    )
+    real_edits = tuple(edit for edit in change.edits if edit.moved_from or not edit.keeps_content)
+    change = change._replace(edits=real_edits)
     with state.locked():
-        _recover(state)
-        vacated: set[Path] = set()
-        for edit in change.edits:
-            _check(edit, vacated)
-            if edit.moved_from or edit.after.absent:
-                vacated.add(edit.old_path)
-        made = (f for edit in change.edits if not edit.after.absent for f in edit.path.parents)
-        folders = tuple(sorted({folder for folder in made if not os.path.lexists(folder)}))
-        number = history.next_id(state)
-        entry = Entry(number, time.time(), environment.cwd, change, folders, undoes and undoes.id)
-        try:
-            state.save(_SWEEP, {"paths": [str(path) for path in _all_staged(entry)]})
-            state.save(_PENDING, entry.to_json())
-            _apply(entry)
-            state.rename(_PENDING, entry.name)
-        except BaseException as error:
-            _recover(state)
-            if not isinstance(error, OSError):
-                raise
-            paths = ", ".join(str(edit.path) for edit in change.edits[:3])
-            raise Refused(f"can't save {paths}: {error.strerror}; nothing was changed") from None
-        _sweep(state)
-        _remove_empty(undoes.folders if undoes else ())
+        _take_back_pending_change(state)
+        _check_edits(change)
+        folders = _find_missing_folders(change)
+        undone_id = undoes.id if undoes else None
+        entry_id = history.next_id(state)
+        entry = Entry(entry_id, time.time(), environment.cwd, change, folders, undone_id)
+        _write_or_take_back(state, entry)
+
+        _sweep_staged_files(state)
+        if undoes:
+            _remove_empty_folders(undoes.folders)
         with suppress(OSError):
-            for name in state.surplus("history", history.MAX_ENTRIES, history.MAX_BYTES):
+            for name in state.find_surplus("history", history.MAX_ENTRIES, history.MAX_BYTES):
                 state.remove(name)
     return entry
 
 
 def recover(environment: Environment) -> str:
-    """Take back a change that was cut short, and say so."""
+    """Take back a change that was cut short, and return a message about it, or nothing if none."""
     state = StateFolder(environment)
     try:
         with state.locked():
-            entry = _recover(state)
+            entry = _take_back_pending_change(state)
     except Refused as error:  # It stands in the way of the next save, but not of reading.
         return str(error)
-    return f"An interrupted change was taken back: {entry.change.title}" if entry else ""
+    if not entry:
+        return ""
+    return f"An interrupted change was taken back: {entry.change.title}"
 
 
-def _check(edit: Edit, vacated: Container[Path] = ()) -> None:
+def _check_edits(change: Change) -> None:
+    """Refuse the change if any of its edits can't be made, taking them in order."""
+    vacated: set[Path] = set()
+    for edit in change.edits:
+        _check_edit(edit, vacated)
+        if _vacates_old_path(edit):
+            vacated.add(edit.old_path)
+
+
+def _check_edit(edit: Edit, vacated: Container[Path] = ()) -> None:
     """Refuse an edit that can't be made. `vacated` has the paths that earlier edits will leave."""
-    path = edit.old_path
-    if path not in vacated and read_blob(path).content != edit.before.content:
-        raise Conflict(path)
-    if edit.moved_from and edit.path not in vacated and os.path.lexists(edit.path):
-        only_case = str(path).casefold() == str(edit.path).casefold()
-        if not (only_case and os.path.samestat(path.lstat(), edit.path.lstat())):
-            raise Conflict(edit.path)
-    if edit.before.data is None or edit.after.absent or _is_rename(edit):
+    old_path = edit.old_path
+    if old_path not in vacated and read_blob(old_path).content != edit.before.content:
+        raise Conflict(old_path)
+    if edit.moved_from and edit.path not in vacated and _would_overwrite(old_path, edit.path):
+        raise Conflict(edit.path)
+
+    rewrites_file = edit.before.data is not None and not edit.after.absent
+    if not rewrites_file or _is_plain_rename(edit):
         return
-    if not edit.keeps_content or path.stat().st_nlink > 1:
-        require_editable(path)
+    # A move to another file system is a copy. It spares the text, but would cut hard links.
+    if not edit.keeps_content or old_path.stat().st_nlink > 1:
+        require_editable(old_path)
 
 
-def _is_rename(edit: Edit) -> bool:
-    """Whether the very same file can take the new name, with its hard links and its owner."""
-    if not (edit.moved_from and edit.keeps_content):
+def _would_overwrite(source: Path, target: Path) -> bool:
+    """Whether a move would replace another file, and not just change its own letter case."""
+    if not os.path.lexists(target):
         return False
-    folder = next(folder for folder in edit.path.parents if folder.exists())
-    return folder.stat().st_dev == edit.moved_from.parent.stat().st_dev
+    if str(source).casefold() != str(target).casefold():
+        return True
+    return not os.path.samestat(source.lstat(), target.lstat())
 
 
-def _staged(entry: Entry, place: int) -> tuple[Path, Path]:
-    """Where the old and the new version wait. No agent reads a name with these endings."""
-    edit, name = entry.change.edits[place], f".memtui-{entry.id}-{place}"
-    return edit.old_path.with_name(f"{name}.old"), edit.path.with_name(f"{name}.new")
+def _vacates_old_path(edit: Edit) -> bool:
+    """Whether the edit moves or deletes its file."""
+    return edit.moved_from is not None or edit.after.absent
 
 
-def _all_staged(entry: Entry) -> list[Path]:
-    return [path for place in range(len(entry.change.edits)) for path in _staged(entry, place)]
+def _is_plain_rename(edit: Edit) -> bool:
+    """Whether the very same file can take the new name, with its hard links and its owner.
+
+    It can if the edit only moves it, and within one file system.
+    """
+    if not edit.moved_from or not edit.keeps_content:
+        return False
+    existing_folders = (folder for folder in edit.path.parents if folder.exists())
+    nearest_folder = next(existing_folders)
+    return nearest_folder.stat().st_dev == edit.moved_from.parent.stat().st_dev
 
 
-def _stage(staged: Path, blob: Blob, like: Path) -> None:
-    """A file with the blob's bytes, and the mode, owner and attributes of `like` if it exists."""
-    _remove(staged)
-    if blob.link:
-        os.symlink(blob.link, staged)
-    elif blob.data is not None:
-        write_new(staged, blob.data, 0o666 if blob.mode is None else 0o600)
-        status = like.stat() if like.is_file() and not like.is_symlink() else None
-        if owner := (status.st_uid, status.st_gid) if status else blob.owner:
-            with suppress(AttributeError, OSError):  # Windows has no owners to set.
-                os.chown(staged, *owner)
-        if status and staged.stat().st_uid != status.st_uid:
-            raise Refused(f"{like} belongs to another user, and a save would make it yours")
-        if status:
-            shutil.copystat(like, staged)
-        os.chmod(staged, staged.stat().st_mode | stat.S_IWUSR)  # Windows needs it to set times.
-        # Some agents order memories by this time, so an undo or a move must keep it.
-        os.utime(staged, (time.time(), blob.modified or time.time()))
-        if (mode := status.st_mode if status else blob.mode) is not None:
-            os.chmod(staged, stat.S_IMODE(mode))
+def _find_missing_folders(change: Change) -> tuple[Path, ...]:
+    """Find the folders that the change has to make, outermost first."""
+    missing = set()
+    for edit in change.edits:
+        if edit.after.absent:
+            continue
+        for folder in edit.path.parents:
+            if not os.path.lexists(folder):
+                missing.add(folder)
+    return tuple(sorted(missing))
 
 
-def _apply(entry: Entry) -> None:
-    edits = entry.change.edits
+def _write_or_take_back(state: StateFolder, entry: Entry) -> None:
+    """Journal the change, make it, and enter it in the history. On any failure, take it back."""
+    try:
+        state.save(_SWEEP, {"paths": [str(path) for path in _staged_paths(entry)]})
+        state.save(_PENDING, entry.to_json())
+        _write_files(entry)
+        state.rename(_PENDING, entry.name)
+    except BaseException as error:
+        _take_back_pending_change(state)
+        if not isinstance(error, OSError):
+            raise
+        first_edits = entry.change.edits[:_MAX_PATHS_IN_MESSAGE]
+        paths = ", ".join(str(edit.path) for edit in first_edits)
+        raise Refused(f"can't save {paths}: {error.strerror}; nothing was changed") from None
+
+
+def _staged_edits(entry: Entry) -> list[_StagedEdit]:
+    """Name where each edit's old and new version wait. No agent reads a name with such an end."""
+    staged_edits = []
+    for index, edit in enumerate(entry.change.edits):
+        stem = f".memtui-{entry.id}-{index}"
+        old_version = edit.old_path.with_name(f"{stem}.old")
+        new_version = edit.path.with_name(f"{stem}.new")
+        staged_edits.append(_StagedEdit(edit, old_version, new_version))
+    return staged_edits
+
+
+def _staged_paths(entry: Entry) -> list[Path]:
+    """Return every path at which a version of one of the change's files may wait."""
+    paths = []
+    for staged in _staged_edits(entry):
+        paths += [staged.old_version, staged.new_version]
+    return paths
+
+
+def _write_files(entry: Entry) -> None:
+    """Make the change on the disk. Every version is staged before the first file is touched."""
     for folder in entry.folders:
         folder.mkdir(exist_ok=True)
-    for place, edit in enumerate(edits):
-        old, new = _staged(entry, place)
-        if not (edit.moved_from or edit.after.absent):
-            _stage(old, edit.before, edit.path)
-        if not _is_rename(edit):
-            _stage(new, edit.after, edit.old_path)
-            if edit.changes_mode and edit.after.mode:
-                os.chmod(new, edit.after.mode)
-    for place, edit in enumerate(edits):
-        old, new = _staged(entry, place)
-        _check(edit)  # Again, as late as can be: other programs don't take the lock.
-        if edit.moved_from or edit.after.absent:
-            os.replace(edit.old_path, old)
-        if not edit.after.absent:
-            os.replace(old if _is_rename(edit) else new, edit.path)
+    staged_edits = _staged_edits(entry)
+    for staged in staged_edits:
+        _stage_versions(staged)
+    for staged in staged_edits:
+        _rename_into_place(staged)
     for folder in {path.parent for path in entry.change.paths}:
         sync_folder(folder)
 
 
-def _take_back(edit: Edit, old: Path, new: Path) -> None:
-    """A file with other content than the edit's was not reached, or has been edited since."""
-    reached = _holds(edit.path, edit.after)
-    if edit.moved_from or edit.before.absent:
-        if reached:
-            os.replace(edit.path, old if _is_rename(edit) else new)
-        reached = not (edit.before.absent or os.path.lexists(edit.old_path))
-    if reached:
-        if not _holds(old, edit.before):
-            _stage(old, edit.before, edit.old_path)
-        os.replace(old, edit.old_path)
+def _stage_versions(staged: _StagedEdit) -> None:
+    """Write the old and the new version of an edit's file beside it, as far as they are needed."""
+    edit = staged.edit
+    if not _vacates_old_path(edit):  # Otherwise the file itself will be renamed aside.
+        _stage_blob(edit.before, staged.old_version, original=edit.path)
+    if not _is_plain_rename(edit):
+        _stage_blob(edit.after, staged.new_version, original=edit.old_path)
+        if edit.changes_mode and edit.after.mode:
+            os.chmod(staged.new_version, edit.after.mode)
 
 
-def _recover(state: StateFolder) -> Entry | None:
+def _stage_blob(blob: Blob, staged_path: Path, original: Path) -> None:
+    """Put the blob's link or bytes at the staged path. For an absent blob, leave nothing there.
+
+    A file gets the owner, mode and attributes of `original` if that exists, and else the blob's.
+    """
+    _remove_staged(staged_path)
+    if blob.link:
+        os.symlink(blob.link, staged_path)
+    elif blob.data is not None:
+        first_mode = _USUAL_FILE_MODE if blob.mode is None else PRIVATE_FILE_MODE
+        write_new_file(staged_path, blob.data, first_mode)
+        if original.is_file() and not original.is_symlink():
+            _copy_metadata(original, staged_path, blob.modified)
+        else:
+            _restore_metadata(blob, staged_path)
+
+
+def _copy_metadata(original: Path, staged_path: Path, modified: float | None) -> None:
+    """Give a staged file the original's owner, attributes and mode, and this time or the present.
+
+    Refuses if the original's owner can't be kept.
+    """
+    status = original.stat()
+    _try_to_set_owner(staged_path, (status.st_uid, status.st_gid))
+    if staged_path.stat().st_uid != status.st_uid:
+        raise Refused(f"{original} belongs to another user, and a save would make it yours")
+    shutil.copystat(original, staged_path)
+    _set_modified_time(staged_path, modified)
+    os.chmod(staged_path, stat.S_IMODE(status.st_mode))
+
+
+def _restore_metadata(blob: Blob, staged_path: Path) -> None:
+    """Give a staged file the owner, time and mode that the blob records, where it has them."""
+    if blob.owner:
+        _try_to_set_owner(staged_path, blob.owner)
+    _set_modified_time(staged_path, blob.modified)
+    if blob.mode is not None:
+        os.chmod(staged_path, stat.S_IMODE(blob.mode))
+
+
+def _try_to_set_owner(path: Path, user_and_group: tuple[int, int]) -> None:
+    with suppress(AttributeError, OSError):  # Windows has no owners to set.
+        os.chown(path, *user_and_group)
+
+
+def _set_modified_time(path: Path, modified: float | None) -> None:
+    """Set the file's time of modification, or the present if there is none. It is left writable.
+
+    Some agents order memories by this time, so an undo or a move must keep it.
+    """
+    os.chmod(path, path.stat().st_mode | stat.S_IWUSR)  # Windows needs it to set times.
+    os.utime(path, (time.time(), modified or time.time()))
+
+
+def _rename_into_place(staged: _StagedEdit) -> None:
+    """Make one staged edit, by renames alone. A file that goes or moves is first renamed aside."""
+    edit = staged.edit
+    _check_edit(edit)  # Again, as late as can be: other programs don't take the lock.
+    if _vacates_old_path(edit):
+        os.replace(edit.old_path, staged.old_version)
+    if not edit.after.absent:
+        os.replace(_version_to_place(staged), edit.path)
+
+
+def _version_to_place(staged: _StagedEdit) -> Path:
+    """Return the staged file that is to stand at the edit's path: for a rename, the old one."""
+    if _is_plain_rename(staged.edit):
+        return staged.old_version
+    return staged.new_version
+
+
+def _take_back_pending_change(state: StateFolder) -> Entry | None:
+    """Undo the change that the journal holds, if any, and return it. Clear away staged files too.
+
+    The caller must hold the lock. If this is refused, the journal stays for another try.
+    """
+    journal = state.path / _PENDING
     entry = history.load_entry(state, _PENDING)
-    if not entry and os.path.exists(state.path / _PENDING):
-        raise Refused(f"{state.path / _PENDING} is damaged or from a later memtui; move it away")
+    if not entry and os.path.exists(journal):
+        raise Refused(f"{journal} is damaged or from a later memtui; move it away")
     try:
         if entry:
-            for place, edit in reversed(list(enumerate(entry.change.edits))):
-                _take_back(edit, *_staged(entry, place))
-            for path in _all_staged(entry):
-                _remove(path)
+            for staged in reversed(_staged_edits(entry)):
+                _take_back_edit(staged)
+            for path in _staged_paths(entry):
+                _remove_staged(path)
         state.remove(_PENDING)
     except OSError as error:
         raise Refused(
             f"an interrupted change can't be taken back yet: {error.strerror}. "
-            f"memtui tries again at each start. The old text is safe in {state.path / _PENDING}; "
+            f"memtui tries again at each start. The old text is safe in {journal}; "
             "move that file away to give up"
         ) from None
-    _sweep(state)
-    _remove_empty(entry.folders if entry else ())
+    _sweep_staged_files(state)
+    if entry:
+        _remove_empty_folders(entry.folders)
     return entry
 
 
-def _remove(staged: Path) -> None:
-    if not os.path.lexists(staged):
+def _take_back_edit(staged: _StagedEdit) -> None:
+    """Undo one edit, however far it got.
+
+    A file with other content than the edit's was not reached, or has been edited since, and stays.
+    """
+    edit = staged.edit
+    was_made = _has_content(edit.path, edit.after)
+    path_was_free = edit.moved_from is not None or edit.before.absent
+    if not path_was_free:
+        if was_made:
+            _put_back_old_version(staged)
         return
-    if os.name == "nt" and not staged.is_symlink():  # There, a read-only file can't be removed.
-        os.chmod(staged, stat.S_IWRITE)
-    os.unlink(staged)
+
+    if was_made:
+        os.replace(edit.path, _version_to_place(staged))
+    old_file_is_missing = not edit.before.absent and not os.path.lexists(edit.old_path)
+    if old_file_is_missing:
+        _put_back_old_version(staged)
 
 
-def _holds(path: Path, blob: Blob) -> bool:
+def _put_back_old_version(staged: _StagedEdit) -> None:
+    """Rename the old version into its old place. If it is lost, write it anew from the journal."""
+    edit = staged.edit
+    if not _has_content(staged.old_version, edit.before):
+        _stage_blob(edit.before, staged.old_version, original=edit.old_path)
+    os.replace(staged.old_version, edit.old_path)
+
+
+def _has_content(path: Path, blob: Blob) -> bool:
+    """Whether the path holds just what the blob does: the same bytes, the same link, or nothing."""
     try:
         return read_blob(path).content == blob.content
     except Refused:
         return False
 
 
-def _sweep(state: StateFolder) -> None:
+def _remove_staged(path: Path) -> None:
+    """Delete a staged file or link, if it exists."""
+    if not os.path.lexists(path):
+        return
+    if os.name == "nt" and not path.is_symlink():  # There, a read-only file can't be removed.
+        os.chmod(path, stat.S_IWRITE)
+    os.unlink(path)
+
+
+def _sweep_staged_files(state: StateFolder) -> None:
+    """Delete the staged files that the last change listed, and then the list."""
     with suppress(OSError):  # The list then stays, for the next start to try again.
-        for path in (state.load(_SWEEP) or {}).get("paths", ()):
-            _remove(Path(path))
+        record = state.load(_SWEEP) or {}
+        for path in record.get("paths", ()):
+            _remove_staged(Path(path))
         state.remove(_SWEEP)
 
 
-def _remove_empty(folders: tuple[Path, ...]) -> None:
-    # An empty folder isn't harmless: it can hide an older memory folder from the agent.
-    for folder in reversed(folders):
+def _remove_empty_folders(outermost_first: tuple[Path, ...]) -> None:
+    """Remove those of the folders that are empty.
+
+    An empty folder isn't harmless: it can hide an older memory folder from the agent.
+    """
+    for folder in reversed(outermost_first):
         with suppress(OSError):
             folder.rmdir()
