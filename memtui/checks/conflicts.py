@@ -9,48 +9,74 @@ from memtui.checks.repeats import Passage, in_sending_order, load_together, pass
 from memtui.model import Reason
 from memtui.text.display import first_line
 from memtui.text.languages import endings_named
-from memtui.text.opposites import stance
+from memtui.text.opposites import Stance, stance
 
-MAX_LENGTH = 300
+MAX_LENGTH = 300  # Of a line that is compared.
+MAX_COMPARED = 20  # Of the earlier lines that say the opposite, only the latest are tried.
 _CHECKLIST = re.compile(r"\[[ xX]\]|[✅❌✓✗☐]")  # Such an item is a case to tick, not an order.
+# Words of a heading or a lead-in that judge what stands below it.
 _JUDGING = re.compile(
-    r"(?i)\b(do|don'?t|not|never|avoid|bad|good|wrong|before|after|examples?|anti)\b|[❌✅✗✓]|不|禁止|错误|反例|示例"
+    r"(?i)\b(do|don'?t|not|never|avoid|bad|good|wrong|before|after|examples?|anti)\b"
+    r"|[❌✅✗✓]|不|禁止|错误|反例|示例"
 )
 
 
-def _same_matter(first: Passage, again: Passage) -> bool:
-    """A heading or a lead-in can confine a line to one case, or turn it around."""
-    if first.source.path == again.source.path and first.context.path != again.context.path:
-        return False
-    places = [(p.context.title, *p.context.path) for p in (first, again)]
-    lead_ins = [[part for part in place if part and part[0] != "#"] for place in places]
-    languages = [set(endings_named(" ".join(place))) for place in places]
-    apart = all(languages) and languages[0].isdisjoint(languages[1])
-    judged = places[0] != places[1] and _JUDGING.search(" ".join(places[0] + places[1]))
-    return lead_ins[0] == lead_ins[1] and not (apart or judged)
-
-
-def conflicts(analysis: Analysis) -> Iterator[Finding]:
-    said: dict[tuple[str, bool], list[Passage]] = {}
-    for again in passages(analysis.view, in_sending_order(analysis)):
-        if (
-            len(again.text) > MAX_LENGTH
-            or _CHECKLIST.match(again.text)
-            or not (found := stance(again.text))
-        ):
+def check_conflicts(analysis: Analysis) -> Iterator[Finding]:
+    """Report each line that says the opposite of an earlier one that can be sent with it."""
+    by_stance: dict[Stance, list[Passage]] = {}
+    for passage in passages(analysis.view, in_sending_order(analysis)):
+        if len(passage.text) > MAX_LENGTH or _CHECKLIST.match(passage.text):
             continue
-        opposed = said.get((found[0], not found[1]), [])[-20:]
-        said.setdefault(found, []).append(again)
-        together = (
-            p
-            for p in opposed
-            if _same_matter(p, again) and load_together(analysis, p.source, again.source)
-        )
-        if first := next(together, None):
-            where = f"{analysis.label(first.source.path)}:{first.line}"
-            text = (
-                f"“{first_line(again.text, 80)}” is the opposite of “{first_line(first.text, 80)}” "
-                f"at {where}, and is sent later"
-            )
-            reason = Reason("conflict", text, again.source.path, again.line)
-            yield finding(reason._replace(related=(first.source.path, first.line)), again.source)
+        said = stance(passage.text)
+        if not said:
+            continue
+        by_stance.setdefault(said, []).append(passage)
+        opposite = Stance(said.topic, not said.is_in_favour)
+        for earlier in by_stance.get(opposite, [])[-MAX_COMPARED:]:
+            if not _are_about_one_case(earlier, passage):
+                continue
+            if load_together(analysis, earlier.source, passage.source):
+                yield _report(analysis, earlier, passage)
+                break
+
+
+def _are_about_one_case(earlier: Passage, later: Passage) -> bool:
+    """Whether two lines speak of the same case, going by the headings and lead-ins above them.
+
+    Those can confine a line to one case or language, or turn it around, as "Bad examples" does.
+    """
+    is_one_file = earlier.source.path == later.source.path
+    if is_one_file and earlier.context.path != later.context.path:
+        return False
+    above_earlier = [earlier.context.title, *earlier.context.path]
+    above_later = [later.context.title, *later.context.path]
+    if above_earlier == above_later:
+        return True
+    if _lead_ins(above_earlier) != _lead_ins(above_later):
+        return False
+    if _name_different_languages(" ".join(above_earlier), " ".join(above_later)):
+        return False
+    return not _JUDGING.search(" ".join(above_earlier + above_later))
+
+
+def _lead_ins(lines_above: list[str]) -> list[str]:
+    return [line for line in lines_above if line and not line.startswith("#")]
+
+
+def _name_different_languages(one: str, other: str) -> bool:
+    """Whether both texts name kinds of file, and have none in common."""
+    in_one = set(endings_named(one))
+    in_other = set(endings_named(other))
+    return bool(in_one and in_other) and in_one.isdisjoint(in_other)
+
+
+def _report(analysis: Analysis, earlier: Passage, later: Passage) -> Finding:
+    """Make the finding for a line that contradicts an earlier one."""
+    where = f"{analysis.label(earlier.source.path)}:{earlier.line}"
+    text = (
+        f"“{first_line(later.text)}” is the opposite of “{first_line(earlier.text)}” "
+        f"at {where}, and is sent later"
+    )
+    related = (earlier.source.path, earlier.line)
+    reason = Reason("conflict", text, later.source.path, later.line, related=related)
+    return finding(reason, later.source)

@@ -10,6 +10,8 @@ from memtui.model import Reason, Source
 
 
 class Fix(NamedTuple):
+    """Edits that mend a finding."""
+
     title: str
     make: Callable[[Batch], None]
     plain: bool = False  # Its intent is beyond doubt, so `check --fix` applies it.
@@ -20,6 +22,8 @@ class Fix(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """One fault, as `check` and the Problems tab report it."""
+
     code: str
     severity: Severity
     path: Path
@@ -34,7 +38,7 @@ class Finding(NamedTuple):
 
     @property
     def key(self) -> object:
-        """The same for one fault from check to check, though its line may move."""
+        """What stays the same for one fault from check to check, though its line may move."""
         return self.code, self.path, self.message
 
 
@@ -44,9 +48,18 @@ def advice_for(reason: Reason) -> str:
 
 
 def finding(reason: Reason, source: Source | None, fix: Fix | None = None) -> Finding:
-    path = reason.path or (source.path if source else Path())
-    severity = "info" if reason.minor else FINDINGS[reason.code].severity or "info"
-    text = reason.text
+    """Make a finding from a reason. A warning or an error that has no fix ends with advice."""
+    severity = FINDINGS[reason.code].severity or "info"
+    if reason.minor:
+        severity = "info"
+
+    message = reason.text
     if not fix and severity != "info":
-        text += f"{'' if text.endswith(('.', '?')) else '.'} {advice_for(reason)}"
-    return Finding(reason.code, severity, path, reason.line or 1, text, reason, source, fix)
+        if not message.endswith((".", "?")):
+            message += "."
+        message += f" {advice_for(reason)}"
+
+    path = reason.path
+    if not path:
+        path = source.path if source else Path()
+    return Finding(reason.code, severity, path, reason.line or 1, message, reason, source, fix)

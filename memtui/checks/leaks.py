@@ -2,61 +2,82 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
+from pathlib import Path
 
 from memtui.agents.kit.starter import keep_out_of_git
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, Fix, finding
 from memtui.disk.files import is_unignored
-from memtui.model import Reason
+from memtui.disk.view import DiskView
+from memtui.model import Reason, Source
 from memtui.text import secrets
 from memtui.text.lines import line_at
 
-# Joiners and direction marks have honest uses, and so do tags within a flag emoji.
+MAX_SECRETS = 50  # Reported for one file.
+
+# Joiners and direction marks have honest uses. So do the tags within a flag emoji, which the first
+# alternative passes over.
 _INVISIBLE = re.compile(
     "\U0001f3f4[\U000e0020-\U000e007f]{2,7}|"
-    "([\x00-\x08\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\U000e0000-\U000e007f]"
+    "(?P<character>"
+    "[\x00-\x08\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\U000e0000-\U000e007f]"
     "|(?<!^)\ufeff)"
 )
 
 
-@lru_cache(maxsize=4096)
-def _in_text(raw: str) -> list[Reason]:
-    reasons = [
-        Reason("secret", f"this line seems to hold {label}", line=line)
-        for label, line in secrets.by_line(raw)[:50]
-    ]
-    if hidden := next((match for match in _INVISIBLE.finditer(raw) if match[1]), None):
-        text = f"the model gets U+{ord(hidden[1]):04X} here, which an editor doesn't show"
-        reasons.append(Reason("invisible", text, line=line_at(raw, hidden.start())))
-    return reasons
-
-
-def leaks(analysis: Analysis) -> Iterator[Finding]:
+def check_leaks(analysis: Analysis) -> Iterator[Finding]:
+    """Report what looks like a secret, and invisible characters, in each file and memory."""
     for source in analysis.everything:
         if source.kind == "record" or source.reason.code == "wrong-extension":
             continue
-        garbled = any(reason.code == "encoding" for reason in (source.reason, *source.notes))
-        for reason in _in_text(source.raw):
-            if not (garbled and reason.code == "invisible"):
-                line = source.line or reason.line
-                yield finding(reason._replace(path=source.path, line=line), source)
+        is_garbled = any(reason.code == "encoding" for reason in (source.reason, *source.notes))
+        for reason in _find_leaks(source.raw):
+            if is_garbled and reason.code == "invisible":
+                continue
+            line = source.line or reason.line
+            yield finding(reason._replace(path=source.path, line=line), source)
 
 
-def local_files(analysis: Analysis) -> Iterator[Finding]:
-    view = analysis.view
-    personal = {
-        s.path: s for s in analysis.sources if analysis.is_personal(s) and view.is_file(s.path)
-    }
-    for path, source in personal.items():
-        ignore = path.with_name(".gitignore")
-        listed = path.name in view.read(ignore).text.split()
-        # Git can't see a draft, so a drafted `.gitignore` is taken at its word.
-        if not (listed and view.real(ignore) in view.drafts) and is_unignored(
-            view.environment, path
-        ):
-            text = "it is personal, but git doesn't ignore it"
-            if listed:
-                text = "it is personal, but git tracks it: run `git rm --cached` on it"
-            fix = Fix("Add it to .gitignore", partial(keep_out_of_git, path=path))
-            yield finding(Reason("local-not-ignored", text, path), source, None if listed else fix)
+@lru_cache(maxsize=4096)
+def _find_leaks(text: str) -> list[Reason]:
+    """Return a reason for each line that seems to hold a secret, and the first invisible sign."""
+    reasons = []
+    for label, line in secrets.by_line(text)[:MAX_SECRETS]:
+        reasons.append(Reason("secret", f"this line seems to hold {label}", line=line))
+    for match in _INVISIBLE.finditer(text):
+        if match["character"]:
+            code_point = ord(match["character"])
+            cause = f"the model gets U+{code_point:04X} here, which an editor doesn't show"
+            reasons.append(Reason("invisible", cause, line=line_at(text, match.start())))
+            break
+    return reasons
+
+
+def check_personal_files(analysis: Analysis) -> Iterator[Finding]:
+    """Report each personal file that git doesn't ignore."""
+    personal: dict[Path, Source] = {}
+    for source in analysis.sources:
+        if analysis.is_personal(source) and analysis.view.is_file(source.path):
+            personal[source.path] = source
+    for source in personal.values():
+        yield from _check_is_ignored(analysis.view, source)
+
+
+def _check_is_ignored(view: DiskView, source: Source) -> Iterator[Finding]:
+    """Report a personal file if git would commit it. The fix lists it in `.gitignore`."""
+    path = source.path
+    ignore_file = path.with_name(".gitignore")
+    is_listed = path.name in view.read(ignore_file).text.split()
+    # Git can't see a draft, so a drafted `.gitignore` is taken at its word.
+    if is_listed and view.real(ignore_file) in view.drafts:
+        return
+    if not is_unignored(view.environment, path):
+        return
+    if is_listed:
+        text = "it is personal, but git tracks it: run `git rm --cached` on it"
+        fix = None
+    else:
+        text = "it is personal, but git doesn't ignore it"
+        fix = Fix("Add it to .gitignore", lambda batch: keep_out_of_git(batch, path))
+    yield finding(Reason("local-not-ignored", text, path), source, fix)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, finding
@@ -12,44 +13,80 @@ from memtui.formats.markdown.structure import MAX_PARSED
 from memtui.model import Reason, Source
 from memtui.text.words import plural
 
+MAX_LINKS = 1000  # Checked in one file.
+_PLACEHOLDER_SIGN = r"[:{$*\\?<>]"
+_EXTENSION_OR_SLASH = r"\w(\.\w{1,5}|/)$"
+_START_OF_AN_EXAMPLE = r"~|path/to|\.*/?\.\.\."
+
+
+class _DeadLink(NamedTuple):
+    source: Source
+    link: Link
+
+
+def check_links(analysis: Analysis) -> Iterator[Finding]:
+    """Report dead links: each missing file or folder once, and at most one finding in a file."""
+    by_first_file: dict[Path, list[_DeadLink]] = {}
+    for dead_links in _dead_links_by_missing_path(analysis).values():
+        first_file = dead_links[0].source.path
+        by_first_file.setdefault(first_file, []).extend(dead_links)
+    for dead_links in by_first_file.values():
+        yield _report(dead_links)
+
+
+def _dead_links_by_missing_path(analysis: Analysis) -> dict[Path, list[_DeadLink]]:
+    """Find the dead links in the instructions that can be sent, by the path that is missing."""
+    groups: dict[Path, list[_DeadLink]] = {}
+    for source in analysis.sources:
+        if not source.text or source.kind not in ("main", "rule", "import"):
+            continue
+        for link in links(source.raw[:MAX_PARSED])[:MAX_LINKS]:
+            if not _names_a_file(link):
+                continue
+            missing = _find_missing_path(analysis.view, source, link)
+            if missing:
+                groups.setdefault(missing, []).append(_DeadLink(source, link))
+    return groups
+
 
 def _names_a_file(link: Link) -> bool:
-    """Whether it is a Markdown link whose target is neither an address nor a placeholder."""
+    """Whether a Markdown link is to a file or a folder, and no address, placeholder or example."""
     if link.style == "html" or link.is_address:
         return False
     if link.style == "plain" and " " in link.target:
         return False
-    return not re.search(r"[:{$*\\?<>]", link.target.partition("#")[0])
+    target_without_anchor = link.target.partition("#")[0]
+    if re.search(_PLACEHOLDER_SIGN, target_without_anchor):
+        return False
+    if re.match(_START_OF_AN_EXAMPLE, link.path):
+        return False
+    return bool(re.search(_EXTENSION_OR_SLASH, link.path))
 
 
-def _missing(view: DiskView, source: Source, link: Link) -> Path | None:
-    """The first part of the link's path that doesn't exist, from wherever the model may start."""
-    if not re.search(r"\w(\.\w{1,5}|/)$", link.path) or re.match(
-        r"~|path/to|\.*/?\.\.\.", link.path
-    ):
-        return None
+def _find_missing_path(view: DiskView, source: Source, link: Link) -> Path | None:
+    """Return the outermost missing folder or file on a link's path, or None if the link works.
+
+    It works if its path exists from any folder that the model may start from.
+    """
     bases = (source.path.parent, view.real(source.path).parent, view.cwd, view.repository)
     targets = [normal(base / link.path.lstrip("/")) for base in bases]
-    if any(map(view.exists, [*targets, normal(view.cwd / link.path)])):
+    targets.append(normal(view.cwd / link.path))
+    if any(view.exists(target) for target in targets):
         return None
-    return next(path for path in (targets[0], *targets[0].parents) if view.exists(path.parent))
+    missing = targets[0]
+    while missing != missing.parent and not view.exists(missing.parent):
+        missing = missing.parent
+    return missing
 
 
-def dead_links(analysis: Analysis) -> Iterator[Finding]:
-    """One finding for each missing file or folder, and no more than one in a file."""
-    groups: dict[Path, list[tuple[Source, Link]]] = {}
-    for source in analysis.sources:
-        if source.text and source.kind in ("main", "rule", "import"):
-            for link in filter(_names_a_file, links(source.raw[:MAX_PARSED])[:1000]):
-                if gone := _missing(analysis.view, source, link):
-                    groups.setdefault(gone, []).append((source, link))
-    by_file: dict[Path, list[tuple[Source, Link]]] = {}
-    for group in groups.values():
-        by_file.setdefault(group[0][0].path, []).extend(group)
-    for (source, link), *more in by_file.values():
-        text = f"it links to {link.path}, which doesn't exist"
-        if more:
-            others = len({other.path for other, _ in more} - {source.path})
-            where = f" here and in {plural(others, 'other file')}" if others else ""
-            text += f"; the same goes for {plural(len(more), 'more link')}{where}"
-        yield finding(Reason("dead-link", text, source.path, link.line), source)
+def _report(dead_links: list[_DeadLink]) -> Finding:
+    """Make a finding for the first of some dead links, which counts the others."""
+    source, link = dead_links[0]
+    more = dead_links[1:]
+    text = f"it links to {link.path}, which doesn't exist"
+    if more:
+        text += f"; the same goes for {plural(len(more), 'more link')}"
+    other_files = {dead.source.path for dead in more} - {source.path}
+    if other_files:
+        text += f" here and in {plural(len(other_files), 'other file')}"
+    return finding(Reason("dead-link", text, source.path, link.line), source)

@@ -1,55 +1,67 @@
-"""Findings that the loaders have already seen, and those about imports and cost."""
+"""Turn the faults that an agent's loader has seen into findings."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 from memtui.agents import registry
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, Fix, finding
-from memtui.checks.fixes import fix_for, fix_for_setting
+from memtui.checks.fixes import fix_for
+from memtui.checks.fixes.settings import correct_pattern
 from memtui.codes import FINDINGS, GROUPS, NEVER_LOADS
 from memtui.disk.batch import Batch
 from memtui.disk.files import ignored_among
 from memtui.model import Reason, Source, State
-from memtui.text.tokens import estimate
 from memtui.text.words import plural
 
-LARGE_IMPORT_TOKENS = 200
-MANY = 3
-_NOT_OURS = {"node_modules", "vendor", "third_party", ".venv", "venv", "fixtures", "testdata"}
+MERGE_FROM = 3  # So many files that are passed over for one cause make one finding.
+_THIRD_PARTY_FOLDERS = {
+    "node_modules",
+    "vendor",
+    "third_party",
+    ".venv",
+    "venv",
+    "fixtures",
+    "testdata",
+}
 
 
-def from_plan(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
-    yield from _gathered(_of_rows(analysis, read_by_others))
+def check_loading(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
+    """Report the faults of each source, and then those that the agent finds in its settings."""
+    yield from _merge_alike(_check_sources(analysis, read_by_others))
     for reason in analysis.audit():
-        yield finding(reason, None, fix_for_setting(reason))
+        yield finding(reason, None, correct_pattern(reason))
 
 
-def _of_rows(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
+def _check_sources(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
+    """Report each source's faults with their fixes. What is likely meant is lowered or left out."""
     view = analysis.view
-    sent = {source.raw.strip() for source in analysis.sources if source.text}
+    sent_texts = {source.raw.strip() for source in analysis.sources if source.text}
     for source in analysis.everything:
-        for reason in _causes(analysis, source):
-            if reason.code == "import-missing" and _is_optional(analysis, source):
+        for reason in _faults_of(analysis, source):
+            if reason.code == "import-missing" and _is_optional_import(analysis, source):
                 continue
-            shared = bool(read_by_others) and view.real(source.path) in read_by_others
+            is_shared = bool(read_by_others) and view.real(source.path) in read_by_others
             if FINDINGS[reason.code].may_serve_others:
-                if source.raw.strip() in sent and reason.code == "hidden":
-                    continue  # A copy of what loads, kept for another agent.
-                if source.scope == "nested" and source.path.parent.name in _agent_folders():
-                    continue  # It stands in another agent's own folder.
+                is_copy = source.raw.strip() in sent_texts
+                if _is_kept_for_another_agent(source, reason, is_copy):
+                    continue
                 # Nothing is lost if it is there for another agent, or is a copy of what loads.
-                meant = shared or source.raw.strip() in sent
-                meant |= source.scope == "nested" and not _NOT_OURS.isdisjoint(
-                    source.path.parts[len(view.cwd.parts) :]
-                )
-                reason = reason._replace(minor=reason.minor or meant)
-            yield finding(reason, source, fix_for(analysis, source, reason, shared))
+                if is_shared or is_copy or _is_third_party(source, view.cwd):
+                    reason = reason._replace(minor=True)
+            yield finding(reason, source, fix_for(analysis, source, reason, is_shared))
 
 
-def _agent_folders() -> set[str]:
-    return {sign.partition("/")[0] for info in registry.AGENTS.values() for sign in info.signs}
+def _faults_of(analysis: Analysis, source: Source) -> list[Reason]:
+    """Return a source's reasons that are findings. If it never loads, the first one says so."""
+    reasons = [reason for reason in (source.reason, *source.faults) if reason.code in FINDINGS]
+    never_loads = source.state is State.SKIPPED and source.reason.code in GROUPS[NEVER_LOADS]
+    if not never_loads:
+        return reasons
+    if any(_hides_patterns(analysis, reason) for reason in reasons[1:]):
+        del reasons[0]  # It lacks patterns only because they are misspelt.
+    reasons[0] = reasons[0]._replace(text=f"never loads: {reasons[0].text}")
+    return reasons
 
 
 def _hides_patterns(analysis: Analysis, reason: Reason) -> bool:
@@ -59,29 +71,43 @@ def _hides_patterns(analysis: Analysis, reason: Reason) -> bool:
     return analysis.rules is not None and analysis.rules.is_patterns_key(reason.right_key)
 
 
-def _causes(analysis: Analysis, source: Source) -> list[Reason]:
-    reasons = [reason for reason in (source.reason, *source.faults) if reason.code in FINDINGS]
-    if source.state is not State.SKIPPED or source.reason.code not in GROUPS[NEVER_LOADS]:
-        return reasons
-    if any(_hides_patterns(analysis, reason) for reason in reasons[1:]):
-        del reasons[0]  # It lacks patterns only because they are misspelt.
-    return [reasons[0]._replace(text=f"never loads: {reasons[0].text}"), *reasons[1:]]
+def _is_kept_for_another_agent(source: Source, reason: Reason, is_copy: bool) -> bool:
+    """Whether a file is a hidden copy of what loads, or stands in some agent's own folder."""
+    if is_copy and reason.code == "hidden":
+        return True
+    if source.scope != "nested":
+        return False
+    for info in registry.AGENTS.values():
+        for sign in info.signs:
+            if source.path.parent.name == sign.partition("/")[0]:
+                return True
+    return False
 
 
-def _is_optional(analysis: Analysis, missing: Source) -> bool:
-    """A project may import a file that each person makes for themselves, or doesn't."""
-    view, path = analysis.view, missing.path
-    if not path.is_relative_to(view.repository):
-        return (
-            missing.scope == "project"
-            and path.is_relative_to(view.home)
-            and path.parts[len(view.home.parts)].startswith(".")
-        )
-    return ".local." in path.name or bool(ignored_among(view.environment, view.repository, [path]))
+def _is_third_party(source: Source, cwd: Path) -> bool:
+    """Whether a nested file lies among dependencies or test data."""
+    if source.scope != "nested":
+        return False
+    names_below_cwd = source.path.parts[len(cwd.parts) :]
+    return not _THIRD_PARTY_FOLDERS.isdisjoint(names_below_cwd)
 
 
-def _gathered(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """Many files that are passed over for one cause are one finding, with one fix."""
+def _is_optional_import(analysis: Analysis, missing: Source) -> bool:
+    """Whether a missing import is of a file that each person makes for themselves, or doesn't."""
+    view = analysis.view
+    path = missing.path
+    if path.is_relative_to(view.repository):
+        if ".local." in path.name:
+            return True
+        return bool(ignored_among(view.environment, view.repository, [path]))
+    if missing.scope != "project" or not path.is_relative_to(view.home):
+        return False
+    name_in_home = path.parts[len(view.home.parts)]
+    return name_in_home.startswith(".")
+
+
+def _merge_alike(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Pass findings on, but make one of many files that are passed over for the same cause."""
     groups: dict[object, list[Finding]] = {}
     for found in findings:
         if FINDINGS[found.code].may_serve_others:
@@ -89,52 +115,24 @@ def _gathered(findings: Iterable[Finding]) -> Iterator[Finding]:
         else:
             yield found
     for group in groups.values():
-        if len(group) < MANY:
+        if len(group) < MERGE_FROM:
             yield from group
-            continue
-        first, fixes = group[0], [found.fix for found in group if found.fix]
-        text = f"{first.reason.text}; the same goes for {plural(len(group) - 1, 'more file')}"
-        about = tuple(found.path for found in group)
-        fix = None
-        if first.fix:
-            title = f"{first.fix.title}, and do the same for the others"
-            fix = Fix(title, partial(_make_all, fixes), about=about)
-        yield finding(first.reason._replace(text=text), first.source, fix)
+        else:
+            yield _merge(group)
 
 
-def _make_all(fixes: list[Fix], batch: Batch) -> None:
-    for fix in fixes:
-        fix.make(batch)
+def _merge(group: list[Finding]) -> Finding:
+    """Make one finding for a group: it is on the first file, and its fix mends them all."""
 
+    def fix_all(batch: Batch) -> None:
+        for member in group:
+            if member.fix:
+                member.fix.make(batch)
 
-def imports(analysis: Analysis) -> Iterator[Finding]:
-    view, top = analysis.view, analysis.view.repository
-    by_path = {source.path: source for source in analysis.sources if source.text}
-    for source in analysis.sources:
-        importer = by_path.get(source.importer) if source.importer and source.text else None
-        if not importer:
-            continue
-        name = analysis.label(source.path)
-        lines = enumerate(importer.raw.split("\n"), 1)
-        line = next((n for n, text in lines if "@" in text and source.path.name in text), 1)
-        if importer.trigger and source.sent:
-            tokens = estimate(source.text)
-            text = f"its import {name} (~{tokens:,} tokens) loads at every start, match or not"
-            minor = tokens < LARGE_IMPORT_TOKENS
-            yield finding(Reason("early-import", text, importer.path, line, minor=minor), importer)
-        shared = importer.scope == "project" and view.real(importer.path).is_relative_to(top)
-        if shared and not view.real(source.path).is_relative_to(top):
-            text = f"it imports {name}, so a file from outside the project goes to the model"
-            yield finding(Reason("import-outside", text, importer.path, line), importer)
-
-
-def budget(analysis: Analysis, allowed: int) -> Iterator[Finding]:
-    total = analysis.start_cost
-    sent = analysis.at_start
-    if total > allowed and sent:
-        largest = max(sent, key=lambda source: estimate(source.text))
-        text = f"every start costs ~{total:,} tokens, over the budget of {allowed:,}. "
-        own = analysis.fixed_tokens
-        text += f"The agent's own text takes ~{own:,}, and this" if own else "This"
-        text += f" file, the largest, takes ~{estimate(largest.text):,}"
-        yield finding(Reason("over-budget", text, largest.path, largest.line), largest)
+    first = group[0]
+    fix = None
+    if first.fix:
+        title = f"{first.fix.title}, and do the same for the others"
+        fix = Fix(title, fix_all, about=tuple(member.path for member in group))
+    text = f"{first.reason.text}; the same goes for {plural(len(group) - 1, 'more file')}"
+    return finding(first.reason._replace(text=text), first.source, fix)

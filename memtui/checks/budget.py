@@ -1,0 +1,23 @@
+"""A start that costs more than the budget."""
+
+from collections.abc import Iterator
+
+from memtui.analysis import Analysis
+from memtui.checks.finding import Finding, finding
+from memtui.model import Reason
+from memtui.text.tokens import estimate
+
+
+def check_budget(analysis: Analysis, budget: int) -> Iterator[Finding]:
+    """Report a start that costs more tokens than the budget. The finding is on the largest file."""
+    total = analysis.start_cost
+    if total <= budget or not analysis.at_start:
+        return
+    largest = max(analysis.at_start, key=lambda source: estimate(source.text))
+    text = f"every start costs ~{total:,} tokens, over the budget of {budget:,}. "
+    if analysis.fixed_tokens:
+        text += f"The agent's own text takes ~{analysis.fixed_tokens:,}, and this"
+    else:
+        text += "This"
+    text += f" file, the largest, takes ~{estimate(largest.text):,}"
+    yield finding(Reason("over-budget", text, largest.path, largest.line), largest)

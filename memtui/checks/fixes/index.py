@@ -1,0 +1,33 @@
+"""Fixes for the index of a memory folder."""
+
+from memtui.agents.api import Index
+from memtui.analysis import Analysis
+from memtui.checks.finding import Fix
+from memtui.model import Reason, Source
+
+
+def _index_for(analysis: Analysis, source: Source) -> Index:
+    """Return the index of a memory's scope."""
+    return next(index for index in analysis.indexes if index.scope == source.scope)
+
+
+def add_line(analysis: Analysis, source: Source, reason: Reason) -> Fix:
+    """Return a fix that adds a line for a memory to its index."""
+    index = _index_for(analysis, source)
+    return Fix(
+        "Add its line to the index",
+        lambda batch: index.list_files(batch, [source]),
+        plain=True,
+        in_bulk=index.list_files,
+    )
+
+
+def remove_dead_link(analysis: Analysis, source: Source, reason: Reason) -> Fix:
+    """Return a fix that takes the link to a missing file out of an index line."""
+    remove_links = _index_for(analysis, source).unlink
+    return Fix(
+        "Remove the dead link, and keep the line's words",
+        lambda batch: remove_links(batch, [source]),
+        plain=True,
+        in_bulk=remove_links,
+    )

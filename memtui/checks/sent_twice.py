@@ -1,0 +1,208 @@
+"""Text that reaches the model twice: repeated lines, copied folders and linked files."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.agents.api import remove_entries
+from memtui.analysis import Analysis
+from memtui.checks.finding import Finding, Fix, finding
+from memtui.checks.repeats import (
+    Passage,
+    Repeat,
+    in_sending_order,
+    is_instruction,
+    load_together,
+    passages,
+    repeats,
+)
+from memtui.disk.view import DiskView
+from memtui.model import Reason, Source
+from memtui.text.words import plural
+
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")  # A Chinese character counts as one.
+_FILLER = frozenset(
+    "a an the every each all any always please that this you your 的 了 请 都 要".split()
+)
+
+
+class _CopiedFolder(NamedTuple):
+    """Two folders with the same files. The one whose path sorts first is taken as the original."""
+
+    original: Path
+    copy: Path
+
+
+def check_repeated_text(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
+    """Report repeated lines: one finding for each file that has some, or for a copied folder."""
+    groups: dict[object, list[Repeat]] = {}
+    for source_id, by_line in _find_repeats_by_source(analysis, read_by_others).items():
+        group_key = _likeliest_copied_folder(by_line.values()) or source_id
+        groups.setdefault(group_key, []).extend(by_line.values())
+    for group_key, group in groups.items():
+        files = {repeat.again.source.path for repeat in group}
+        if len(files) > 1 and isinstance(group_key, _CopiedFolder):
+            yield _report_copied_folder(analysis, group, group_key, len(files))
+        else:
+            yield _report_repeated_lines(analysis, group)
+
+
+def _find_repeats_by_source(
+    analysis: Analysis, read_by_others: set[Path]
+) -> dict[object, dict[int, Repeat]]:
+    """Find the repeats that waste tokens, by the id of the copy's source and then by its line."""
+    view = analysis.view
+    all_passages = passages(view, in_sending_order(analysis))
+    by_source: dict[object, dict[int, Repeat]] = {}
+    for repeat in repeats(filter(_says_something, all_passages)):
+        first_file = view.real(repeat.first.source.path)
+        again_file = view.real(repeat.again.source.path)
+        if first_file == again_file and repeat.first.line == repeat.again.line:
+            continue  # One file that is sent twice has a finding of its own.
+        if not repeat.exact and not _differs_only_in_filler(repeat):
+            continue
+        if not load_together(analysis, repeat.first.source, repeat.again.source):
+            continue
+        if again_file in read_by_others and first_file not in read_by_others:
+            # The finding stands at the copy that can go.
+            repeat = Repeat(first=repeat.again, again=repeat.first, exact=repeat.exact)
+        by_line = by_source.setdefault(repeat.again.source.id, {})
+        by_line.setdefault(repeat.again.line, repeat)
+    return by_source
+
+
+def _says_something(passage: Passage) -> bool:
+    return passage.whole or is_instruction(passage.text)
+
+
+def _differs_only_in_filler(repeat: Repeat) -> bool:
+    """Whether two passages have the same words, apart from those such as "the" and "please".
+
+    One other word, such as PASS for FAIL, can make lines that look alike say different things.
+    """
+    first_words = Counter(_WORD.findall(repeat.first.text.lower()))
+    again_words = Counter(_WORD.findall(repeat.again.text.lower()))
+    different_words = set(first_words - again_words) | set(again_words - first_words)
+    return different_words <= _FILLER
+
+
+def _likeliest_copied_folder(file_repeats: Iterable[Repeat]) -> _CopiedFolder | None:
+    """Return the copied folder that explains the most of a file's repeats, if one explains any."""
+    counts: Counter[_CopiedFolder] = Counter()
+    for repeat in file_repeats:
+        folders = _find_copied_folder(repeat.first.source.path, repeat.again.source.path)
+        if folders:
+            counts[folders] += 1
+    if not counts:
+        return None
+    return max(counts, key=lambda folders: counts[folders])
+
+
+@lru_cache(maxsize=1024)
+def _find_copied_folder(one_file: Path, other_file: Path) -> _CopiedFolder | None:
+    """Return the two folders below which two files have the same path, whatever their endings."""
+    one = one_file.parent
+    other = other_file.parent
+    have_one_stem = one_file.name.partition(".")[0] == other_file.name.partition(".")[0]
+    if one == other or not have_one_stem:
+        return None
+    while one.name == other.name and one not in other.parents and other not in one.parents:
+        one = one.parent
+        other = other.parent
+    original, copy = sorted((one, other), key=str)
+    return _CopiedFolder(original, copy)
+
+
+def _clearest(group: list[Repeat]) -> Repeat:
+    """Pick the repeat to report for a group: an exact one, and then one between two sources."""
+
+    def clarity(repeat: Repeat) -> tuple[bool, bool]:
+        return repeat.exact, repeat.first.source is not repeat.again.source
+
+    return max(group, key=clarity)
+
+
+def _report_repeated_lines(analysis: Analysis, group: list[Repeat]) -> Finding:
+    """Make one finding for the repeated lines of a file."""
+    repeat = _clearest(group)
+    verb = "repeats" if repeat.exact else "nearly repeats"
+    where = f"{analysis.label(repeat.first.source.path)}:{repeat.first.line}"
+    text = f"this {verb} {where}, which loads with it"
+    if len(group) > 1:
+        text += f"; the same goes for {plural(len(group) - 1, 'more line')}"
+    copies = [member.again for member in group if _can_delete_a_line(member)]
+    return _report(repeat, text, str(repeat.again.source.id), copies)
+
+
+def _report_copied_folder(
+    analysis: Analysis, group: list[Repeat], folders: _CopiedFolder, file_count: int
+) -> Finding:
+    """Make one finding for a folder whose files repeat those of another."""
+    original = analysis.label(folders.original)
+    copied = analysis.label(folders.copy)
+    text = f"{file_count} files in {copied}/ repeat those in {original}/, and all load"
+    copies = []
+    for repeat in group:
+        copy = _only_passage_in(folders.copy, repeat)
+        if copy and _can_delete_a_line(repeat):
+            copies.append(copy)
+    return _report(_clearest(group), text, str(folders), copies)
+
+
+def _can_delete_a_line(repeat: Repeat) -> bool:
+    return repeat.exact and not repeat.again.whole
+
+
+def _only_passage_in(folder: Path, repeat: Repeat) -> Passage | None:
+    """Return the one of a repeat's two passages that lies in a folder, if only one does."""
+    inside = []
+    for passage in (repeat.first, repeat.again):
+        if passage.source.path.parts[: len(folder.parts)] == folder.parts:
+            inside.append(passage)
+    return inside[0] if len(inside) == 1 else None
+
+
+def _report(repeat: Repeat, text: str, repeat_key: str, copies: list[Passage]) -> Finding:
+    """Make the finding for a repeat. `copies` are the lines that its advice would delete."""
+    source = repeat.again.source
+    code = "repeated" if repeat.exact else "nearly-repeated"
+    is_within_one_source = repeat.first.source is source
+    reason = Reason(code, text, source.path, repeat.again.line, minor=is_within_one_source)
+    found = finding(reason, source)._replace(repeat_key=repeat_key)
+    if found.severity == "info" or not copies:
+        return found
+
+    entries = [copy.source.line_as_entry(copy.line, copy.text) for copy in copies]
+    files = tuple({entry.path for entry in entries})
+    deletion = Fix("Delete this copy", lambda batch: remove_entries(batch, entries), about=files)
+    return found._replace(advised=deletion)
+
+
+def check_linked_files(analysis: Analysis) -> Iterator[Finding]:
+    """Report each file that the agent sends under its own name, and again under a link's."""
+    view = analysis.view
+    first_by_real_path: dict[Path, Source] = {}
+    for source in in_sending_order(analysis):
+        if not source.text or source.kind not in ("main", "rule"):
+            continue
+        first = first_by_real_path.setdefault(view.real(source.path), source)
+        is_sent_once = first.path == source.path or first.sending_key == source.sending_key
+        if is_sent_once or not load_together(analysis, first, source):
+            continue
+        if _is_link(view, source):
+            yield _report_link(analysis, link=source, other=first)
+        elif _is_link(view, first):
+            yield _report_link(analysis, link=first, other=source)
+
+
+def _is_link(view: DiskView, source: Source) -> bool:
+    return bool(view.blob(view.location(source.path)).link)
+
+
+def _report_link(analysis: Analysis, link: Source, other: Source) -> Finding:
+    text = f"it is the same file as {analysis.label(other.path)}, and both are sent"
+    fix = Fix("Remove the link", lambda batch: batch.delete(link.path), about=())
+    return finding(Reason("sent-twice", text, link.path), link, fix)
