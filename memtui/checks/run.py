@@ -14,7 +14,6 @@ from memtui.checks.loading import check_loading
 from memtui.checks.patterns import patterns
 from memtui.checks.sent_twice import check_linked_files, check_repeated_text
 from memtui.checks.team_file import check_team_file
-from memtui.checks.team_file import failed_expectations as failed_expectations
 from memtui.codes import FINDINGS, SEVERITIES
 from memtui.disk.view import DiskView
 from memtui.formats.settings.project_file import ProjectFile

@@ -13,8 +13,12 @@ from memtui.codes import CODES
 from memtui.model import Refused, Source, Target, Values
 from memtui.store.project import Project
 
+_SET_WITHOUT_A_FIELD = ("enabled", "personal")
+_UNDECODED_BYTE = "[\ud800-\udfff]"
+
 
 def target_of(source: Source) -> Target:
+    """Return what a form edits when it is opened on this row."""
     if source.kind in ("memory", "entry", "index-line"):
         return Target("memory", source.path, source.key)
     return Target("file", source.path)
@@ -26,25 +30,31 @@ def require_writable(source: Source) -> None:
 
 
 def memory_of(project: Project) -> MemoryStore:
+    """Return the agent's memory. If it has none here, refuse, with the facts that may say why."""
     analysis = project.analysis
-    if not analysis.memory:
-        facts = "".join(f". {name}: {text}" for name, text in analysis.plan.facts.items())
-        raise Refused(f"{analysis.info.title} keeps no memories here{facts}")
-    return analysis.memory
+    if analysis.memory:
+        return analysis.memory
+    message = f"{analysis.info.title} keeps no memories here"
+    for name, fact in analysis.plan.facts.items():
+        message += f". {name}: {fact}"
+    raise Refused(message)
 
 
 def source_for(project: Project, target: Target) -> Source | None:
-    """The row that a target stands for. Something new, or a file's plain text, has none."""
+    """Find the row that a target stands for. Something new, or a file's plain text, has none."""
     if not target.path or target.kind == "text":
         return None
-    for source in _rows_for(project.analysis, target.kind, target.path):
+    for source in _candidate_rows(project.analysis, target.kind, target.path):
         if target_of(source) == target:
             return source
     raise Refused(f"{target.path} no longer has what was being edited")
 
 
-def _rows_for(analysis: Analysis, kind: str, path: Path) -> Iterator[Source]:
-    """The memories come last, so that a rule's form doesn't wait for all of them to be read."""
+def _candidate_rows(analysis: Analysis, kind: str, path: Path) -> Iterator[Source]:
+    """Yield the rows among which a target of this kind and path may be.
+
+    The memories come last, so that a rule's form doesn't wait for all of them to be read.
+    """
     if kind == "file":
         folders = folders_between(path, analysis.view.cwd)
         yield from analysis.with_nested(folders).values()
@@ -52,6 +62,7 @@ def _rows_for(analysis: Analysis, kind: str, path: Path) -> Iterator[Source]:
 
 
 def form_for(project: Project, target: Target) -> Form:
+    """Return the form for a target: a file's text, an existing row, a new memory or a new rule."""
     if target.kind == "text" and target.path:
         return TextForm(project.view, target.path)
     source = source_for(project, target)
@@ -66,6 +77,7 @@ def form_for(project: Project, target: Target) -> Form:
 
 
 def form_of(project: Project, source: Source) -> Form:
+    """Return the form for an existing row. An agent with no rules gets the plain text form."""
     require_writable(source)
     if target_of(source).kind == "memory":
         return memory_of(project).form(source)
@@ -76,26 +88,33 @@ def form_of(project: Project, source: Source) -> Form:
 
 
 def require_fields(project: Project, form: Form, given: Values) -> None:
-    """Refuse a value that the form has no field or no choice for."""
-    fields = {field.key: field for field in form.fields}
-    who = project.analysis.full_title
+    """Refuse a value that isn't text, or that the form has no field or no choice for."""
+    is_new = form.path is None
     for key, value in given.items():
-        field = fields.get(key)
-        if not form.path and re.search("[\ud800-\udfff]", str(value)):
+        if is_new and re.search(_UNDECODED_BYTE, str(value)):
             raise Refused(f"the {key} has bytes that aren't text in this terminal's encoding")
-        if value == form.values.get(key):
-            continue
-        if key not in form.values or (not field and key not in ("enabled", "personal")):
-            raise Refused(f"{who} has no `{key}` here, so it can't be set to `{value}`")
-        if (key, value) == ("scope", "local") and isinstance(form, RuleForm):
-            raise Refused(f"{who} has no local rules. {_instead_of_local_rule(project)}")
-        if field and field.kind in ("choice", "rule-type") and value not in field.choices:
-            known = ", ".join(filter(None, field.choices))
-            raise Refused(f"{who} has no {key} `{value}`; it has {known}")
+        if value != form.values.get(key):
+            _require_settable(project, form, key, value)
 
 
-def _instead_of_local_rule(project: Project) -> str:
-    user = "`--scope user` makes a rule of your own for every project"
+def _require_settable(project: Project, form: Form, key: str, value: str | bool) -> None:
+    """Refuse to set a key that a form doesn't have, or to a value that isn't among its choices."""
+    agent = project.analysis.full_title
+    fields = {field.key: field for field in form.fields}
+    field = fields.get(key)
+    is_settable = field is not None or key in _SET_WITHOUT_A_FIELD
+    if key not in form.values or not is_settable:
+        raise Refused(f"{agent} has no `{key}` here, so it can't be set to `{value}`")
+    if key == "scope" and value == "local" and isinstance(form, RuleForm):
+        raise Refused(f"{agent} has no local rules. {_suggest_instead_of_local_rule(project)}")
+    if field and field.kind in ("choice", "rule-type") and value not in field.choices:
+        choices = ", ".join(choice for choice in field.choices if choice)
+        raise Refused(f"{agent} has no {key} `{value}`; it has {choices}")
+
+
+def _suggest_instead_of_local_rule(project: Project) -> str:
+    """Say what comes nearest to a rule that is one user's own in one project."""
+    user_rule = "`--scope user` makes a rule of your own for every project"
     if "local" not in project.analysis.starters():
-        return user
-    return f"`memtui init --local` makes a personal file for this project, and {user}"
+        return user_rule
+    return f"`memtui init --local` makes a personal file for this project, and {user_rule}"

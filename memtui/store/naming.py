@@ -10,43 +10,52 @@ from memtui.text.words import did_you_mean
 
 
 class FileNames:
+    """Looks sources up by what a user may type for them. A file is known by its first row."""
+
     def __init__(self, analysis: Analysis, sources: Sequence[Source]) -> None:
         self._analysis = analysis
-        self._files = {row.path: row for row in reversed(sources) if row.kind != "index-line"}
+        self._by_path: dict[Path, Source] = {}
+        for source in reversed(sources):
+            if source.kind != "index-line":
+                self._by_path[source.path] = source
 
     def find(self, typed: str) -> Source:
+        """Return the one source with this path, label or end of a path. Refuse none or several."""
         view = self._analysis.view
         path = view.path(typed)
-        exact = self._files.get(path) or self._by_label.get(typed)
-        exact = exact or self._by_real_path.get(view.real(path))
+        exact = self._by_path.get(path) or self._by_label.get(typed)
+        if not exact:
+            exact = self._by_real_path.get(view.real(path))
         if exact:
             return exact
-        found = self._by_ending.get(typed, {})
-        if len(found) > 1:
-            names = ", ".join(sorted(map(self._analysis.label, found)))
-            raise Refused(f"{typed} could be any of: {names}")
-        if not found:
-            hint = did_you_mean(typed, [path.name for path in self._files])
+
+        candidates = list(self._by_ending.get(typed, {}).values())
+        if len(candidates) > 1:
+            labels = sorted(self._analysis.label(source.path) for source in candidates)
+            raise Refused(f"{typed} could be any of: {', '.join(labels)}")
+        if not candidates:
+            hint = did_you_mean(typed, [known.name for known in self._by_path])
             raise Refused(f"{self._analysis.info.title} has no file called {typed}.{hint}")
-        return next(iter(found.values()))
+        return candidates[0]
 
     @cached_property
     def _by_label(self) -> dict[str, Source]:
-        return {self._analysis.label(path): row for path, row in self._files.items()}
+        return {self._analysis.label(path): source for path, source in self._by_path.items()}
 
     @cached_property
     def _by_real_path(self) -> dict[Path, Source]:
-        return {self._analysis.view.real(path): row for path, row in self._files.items()}
+        return {self._analysis.view.real(path): source for path, source in self._by_path.items()}
 
     @cached_property
     def _by_ending(self) -> dict[str, dict[Path, Source]]:
-        """By each end of a file's path, with its extension or without."""
-        found: dict[str, dict[Path, Source]] = {}
-        for path, row in self._files.items():
+        """The sources by each end of their paths, such as `api.md`, `api` and `rules/api`."""
+        by_ending: dict[str, dict[Path, Source]] = {}
+        for path, source in self._by_path.items():
             without_extension = f"{path.parent.as_posix()}/{path.stem}"
             rule_name = "/" + self._analysis.rule_name(path)
             for spelling in (path.as_posix(), without_extension, rule_name):
                 names = spelling.split("/")
                 for first in range(1, len(names)):
-                    found.setdefault("/".join(names[first:]), {})[path] = row
-        return found
+                    ending = "/".join(names[first:])
+                    by_ending.setdefault(ending, {})[path] = source
+        return by_ending

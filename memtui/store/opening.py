@@ -14,30 +14,37 @@ AGENTS = registry.AGENTS
 
 
 def locate(folder: str, env: Mapping[str, str], options: Mapping[str, str]) -> Environment:
+    """Return the environment of an agent started in a folder. Refuse one that can't be read."""
     try:
         cwd = Path(os.path.realpath(os.path.expanduser(folder), strict=True))
         os.scandir(cwd).close()
     except OSError as error:
         raise Refused(f"{folder}: {os.strerror(error.errno or 0).lower()}") from None
-    home = env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
-    return Environment(
-        cwd, Path(os.path.realpath(home if home != "~" else "/nonexistent")), env, options
-    )
+    return Environment(cwd, _find_home(env), env, options)
+
+
+def _find_home(env: Mapping[str, str]) -> Path:
+    """Return the real path of the home folder. A user who has none gets one that doesn't exist."""
+    variable = "USERPROFILE" if os.name == "nt" else "HOME"
+    home = env.get(variable) or os.path.expanduser("~")
+    if home == "~":
+        home = "/nonexistent"
+    return Path(os.path.realpath(home))
 
 
 def demo(root: Path, env: Mapping[str, str], clock: datetime | None = None) -> Environment:
+    """Unpack the sample project into a folder, and return its environment."""
     from memtui.disk.demo import unpack
 
-    def memory_folder(name: str, environment: Environment) -> Path:
-        return open_project(environment, name).analysis.indexes[0].path
+    def memory_folder(agent: str, environment: Environment) -> Path:
+        return open_project(environment, agent).analysis.indexes[0].path
 
-    return unpack(root, memory_folder, env, clock or datetime.now())._replace(
-        clock=clock, temporary=True
-    )
+    environment = unpack(root, memory_folder, env, clock or datetime.now())
+    return environment._replace(clock=clock, temporary=True)
 
 
 def recover(environment: Environment) -> str:
-    """Take back a change that a kill cut short, and say so."""
+    """Take back a change that a kill cut short. Return a notice of that, or "" if none was."""
     if not os.path.exists(environment.state / "sweep.json"):
         return ""  # The usual case, without the cost of importing the writer.
     from memtui.disk import writer

@@ -12,11 +12,15 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from memtui.model import Refused
 from memtui.text.encoding import decode
 
-# Any other editor might take the line for a file's name, so it gets the path alone.
+MAX_COMPLAINT_BYTES = 300  # Of what a failed command wrote to its standard error.
+
+# How editors are told to open a file at a line, by their names. Any other editor might take the
+# line for a file's name, so it gets the path alone.
 _AT_A_LINE = {
     "vi vim nvim gvim mvim nano pico micro emacs emacsclient mg kak joe ne mcedit gedit bbedit": (
         "+{line}",
@@ -30,29 +34,43 @@ _AT_A_LINE = {
 
 
 def words(command: str, env: Mapping[str, str], windows: bool = os.name == "nt") -> list[str]:
-    """A command line as arguments. On Windows a backslash is part of a path."""
-    lexer = shlex.shlex(command, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    if windows:
-        lexer.escape, lexer.quotes = "", '"'
-    try:
-        parts = [command] if os.path.isfile(command) else list(lexer)
-    except ValueError as error:
-        raise Refused(f"can't read the command {command}: {error}") from None
-    program = shutil.which(os.path.expanduser(parts[0]), path=env.get("PATH")) if parts else None
+    """Split a command line into arguments, with the program's full path first.
+
+    Raises `Refused` if the program isn't found.
+    """
+    arguments = _split_command(command, windows)
+    program = None
+    if arguments:
+        program = shutil.which(os.path.expanduser(arguments[0]), path=env.get("PATH"))
     if not program:
         raise Refused(f"the command `{command}` wasn't found")
-    return [program, *parts[1:]]
+    return [program, *arguments[1:]]
+
+
+def _split_command(command: str, windows: bool) -> list[str]:
+    """Split a command line as a shell would, unless all of it is one file's path."""
+    if os.path.isfile(command):
+        return [command]
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    if windows:  # There a backslash is part of a path.
+        lexer.escape = ""
+        lexer.quotes = '"'
+    try:
+        return list(lexer)
+    except ValueError as error:
+        raise Refused(f"can't read the command {command}: {error}") from None
 
 
 def editor(env: Mapping[str, str]) -> list[str]:
-    return words(
-        env.get("VISUAL") or env.get("EDITOR") or ("notepad" if os.name == "nt" else "vi"), env
-    )
+    """Return the command of the user's editor, or else of the system's usual one."""
+    default = "notepad" if os.name == "nt" else "vi"
+    return words(env.get("VISUAL") or env.get("EDITOR") or default, env)
 
 
 def file_arguments(command: list[str], path: Path, line: int) -> list[str]:
-    """What opens a file at a line, for an editor that is known to take one."""
+    """Return the arguments that open a file in an editor, at a line if it is known to take one."""
     name = Path(command[0]).stem.lower()
     for names, arguments in _AT_A_LINE.items():
         if line and name in names.split():
@@ -60,20 +78,31 @@ def file_arguments(command: list[str], path: Path, line: int) -> list[str]:
     return [str(path)]
 
 
+def _ignore_signal(number: int, frame: object) -> None:
+    """Do nothing. Unlike `SIG_IGN`, a handler isn't handed down to the editor."""
+
+
 def run_editor(command: list[str], path: Path, line: int = 0) -> int:
-    """Its exit code. Ctrl+C is for the editor, so memtui outlives it and can take the text."""
-    keys = [getattr(signal, name) for name in ("SIGINT", "SIGQUIT") if hasattr(signal, name)]
-    before = {key: signal.signal(key, lambda number, frame: None) for key in keys}
+    """Run an editor on a file, wait for it, and return its exit code.
+
+    Ctrl+C is for the editor meanwhile, so that memtui outlives it and can take the text.
+    """
+    old_handlers = {}
+    for name in ("SIGINT", "SIGQUIT"):
+        if hasattr(signal, name):
+            number = getattr(signal, name)
+            old_handlers[number] = signal.signal(number, _ignore_signal)
     try:
         return subprocess.run([*command, *file_arguments(command, path, line)]).returncode
     except OSError as error:
         raise Refused(f"{command[0]}: {error.strerror}") from None
     finally:
-        for key, handler in before.items():
-            signal.signal(key, handler)
+        for number, handler in old_handlers.items():
+            signal.signal(number, handler)
 
 
 def open_folder(folder: Path, env: Mapping[str, str]) -> None:
+    """Open a folder in the system's file manager, without waiting for it."""
     opener = {"darwin": "open", "win32": "explorer"}.get(sys.platform, "xdg-open")
     if not folder.is_dir():
         raise Refused(f"{folder} doesn't exist yet")
@@ -84,46 +113,72 @@ def open_folder(folder: Path, env: Mapping[str, str]) -> None:
     subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
+class _Answer(NamedTuple):
+    """What a command gave back."""
+
+    output: bytes
+    exit_code: int
+    timed_out: bool
+
+
 def pipe_through(command: list[str], text: str, seconds: float) -> str:
-    """The command's output. Reading stops once that is far longer than the input."""
+    """Run a command on a text, and return its output. Raises `Refused` if it fails or is late.
+
+    Reading stops once the output is far longer than the input.
+    """
     data = text.encode("utf-8", "replace")
-    limit = 2 * len(data) + 4096
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
-        given.write(data)
-        given.seek(0)
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
+        stdin.write(data)
+        stdin.seek(0)
         try:
             process = subprocess.Popen(
-                command, stdin=given, stdout=subprocess.PIPE, stderr=errors, start_new_session=True
+                command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, start_new_session=True
             )
         except OSError as error:
             raise Refused(f"{command[0]}: {error.strerror}") from None
-        late = threading.Event()
-
-        def stop() -> None:
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
-
-        def give_up() -> None:
-            late.set()
-            stop()
-
-        timer = threading.Timer(seconds, give_up)
-        timer.daemon = True
-        timer.start()
-        atexit.register(stop)  # The app can be quit while this waits in a thread.
-        try:
-            output = process.stdout.read(limit) if process.stdout else b""
-            code = process.wait() if len(output) < limit else 0
-        finally:
-            timer.cancel()
-            atexit.unregister(stop)
-            if process.poll() is None:
-                stop()
-            process.communicate()
-        errors.seek(0)
-        complaint = errors.read(300).decode("utf-8", "replace").strip()
-    if late.is_set():
+        answer = _wait_for_answer(process, seconds, max_bytes=2 * len(data) + 4096)
+        stderr.seek(0)
+        complaint = stderr.read(MAX_COMPLAINT_BYTES).decode("utf-8", "replace").strip()
+    if answer.timed_out:
         raise Refused(f"{command[0]} gave no answer in {seconds:g} s")
-    if code:
-        raise Refused(f"{command[0]} ended with code {code}. {complaint}".strip())
-    return decode(output)[0]
+    if answer.exit_code:
+        raise Refused(f"{command[0]} ended with code {answer.exit_code}. {complaint}".strip())
+    output, _ = decode(answer.output)
+    return output
+
+
+def _wait_for_answer(process: "subprocess.Popen[bytes]", seconds: float, max_bytes: int) -> _Answer:
+    """Read a process's output, up to a time and a size. It is never left running afterwards."""
+    timed_out = threading.Event()
+
+    def kill() -> None:
+        _kill_with_children(process)
+
+    def give_up() -> None:
+        timed_out.set()
+        kill()
+
+    timer = threading.Timer(seconds, give_up)
+    timer.daemon = True
+    timer.start()
+    atexit.register(kill)  # The app can be quit while this waits in a thread.
+    try:
+        output = process.stdout.read(max_bytes) if process.stdout else b""
+        exit_code = 0
+        if len(output) < max_bytes:
+            exit_code = process.wait()
+    finally:
+        timer.cancel()
+        atexit.unregister(kill)
+        if process.poll() is None:
+            kill()
+        process.communicate()
+    return _Answer(output, exit_code, timed_out.is_set())
+
+
+def _kill_with_children(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError):
+        if os.name == "posix":
+            os.killpg(process.pid, signal.SIGKILL)
+        else:
+            process.kill()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,9 +25,11 @@ DEFAULT_BUDGET = 10_000
 
 
 class Meter(NamedTuple):
+    """The tokens that a conversation has been sent, beside the budget."""
+
     start: int
     triggered: int
-    fixed: int
+    fixed: int  # The agent's own text around the files.
     budget: int
     is_own_budget: bool  # The user has set it.
     draft: int = 0  # How much of the total is owed to an unsaved draft.
@@ -39,6 +40,7 @@ class Meter(NamedTuple):
 
 
 def list_project(environment: Environment) -> "PathSearch":
+    """List the project's files, ready to be matched against patterns. This is slow."""
     from memtui.disk.files import list_files
     from memtui.formats.globs.search import PathSearch
 
@@ -46,12 +48,18 @@ def list_project(environment: Environment) -> "PathSearch":
 
 
 class Project:
-    """It answers for one view of the disk and never changes, so threads can share it."""
+    """One view of the disk, with an analysis of it for each agent that is asked for.
+
+    It never changes, so threads can share it.
+    """
 
     def __init__(
         self, view: DiskView, asked: str = "", budget: int = 0, files: "PathSearch | None" = None
     ) -> None:
-        self.view, self.environment, self.asked, self.files = view, view.environment, asked, files
+        self.view = view
+        self.environment = view.environment
+        self.asked = asked  # The agent that the user chose, if any.
+        self.files = files
         self._budget = budget
         self._agents: dict[str, Agent] = {}
         self._analyses: dict[str, Analysis] = {}
@@ -60,13 +68,14 @@ class Project:
     def replace(
         self, view: DiskView | None = None, agent: str = "", files: "PathSearch | None" = None
     ) -> "Project":
+        """Return a project like this one, with another view, chosen agent or list of files."""
         other = Project(view or self.view, agent or self.asked, self._budget, files or self.files)
         if not view:  # An agent answers for a view, so its work needn't be done again.
             other._agents = self._agents
         return other
 
     def started_in(self, folder: Path) -> "Project":
-        """The same disk, for agents that are started in another folder."""
+        """Return the project that agents see on the same disk if they start in another folder."""
         if folder == self.view.cwd:
             return self
         if folder not in self._started_in:
@@ -75,60 +84,77 @@ class Project:
         return self._started_in[folder]
 
     def reread(self) -> "Project":
+        """Return the project with a fresh view of the disk."""
         return self.replace(DiskView(self.environment))
+
+    def with_files(self) -> "Project":
+        """Return the project with its files listed."""
+        if self.files:
+            return self
+        return self.replace(files=list_project(self.environment))
 
     @property
     def left_out(self) -> str:
+        """A notice that deep files aren't listed, in a folder as wide as the home. Else ""."""
         from memtui.disk.files import WIDE_DEPTH, is_too_wide
 
-        said = f"This is no project's folder, so files over {WIDE_DEPTH} folders deep are left out."
-        return said if is_too_wide(self.environment) else ""
+        if not is_too_wide(self.environment):
+            return ""
+        return f"This is no project's folder, so files over {WIDE_DEPTH} folders deep are left out."
 
-    def with_files(self) -> "Project":
-        return self if self.files else self.replace(files=list_project(self.environment))
+    # The team's file.
 
     @cached_property
     def config(self) -> ProjectFile:
+        """The team's file. If it is missing or faulty, the defaults stand, with the error."""
         path = self.view.cwd / project_file.NAME
         if not self.view.exists(path):
             return ProjectFile()
         file = self.view.read(path)
+        if file.error or not file.whole:
+            return ProjectFile(error=file.error or "it is too big to read")
         try:
-            if file.error or not file.whole:
-                raise ValueError(file.error or "it is too big to read")
-            config = project_file.parse(decode(file.data)[0])
-            for name in (*config.agents, *(e.agent for e in config.expectations if e.agent)):
-                registry.info(name)
+            text, _ = decode(file.data)
+            config = project_file.parse(text)
+            _require_known_agents(config)
         except (ValueError, Refused) as error:
             return ProjectFile(error=str(error))
         return config
 
     @property
     def budget(self) -> int:
+        """The token budget: from the command line, else from the team's file, else the default."""
         return self._budget or self.config.budget or DEFAULT_BUDGET
 
-    def _present(self, name: str) -> bool:
-        return registry.is_present(name, self.view)
+    # The agents, by name.
 
     @cached_property
     def in_use(self) -> list[str]:
-        """The team's agents, else those with files here."""
-        return list(self.config.agents or filter(self._present, registry.AGENTS))
+        """The team's agents, or else those that have files here."""
+        if self.config.agents:
+            return list(self.config.agents)
+        return [name for name in registry.AGENTS if registry.is_present(name, self.view)]
 
     @property
     def name(self) -> str:
+        """The chosen agent."""
         return self.asked or self.detected
 
     @cached_property
     def detected(self) -> str:
-        """The agent to show if none is asked for. An option that only one has chooses that one."""
-        given = self.environment.options.keys()
-        known = registry.AGENTS.values()
-        implied = (info.name for info in known if given & {option.name for option in info.options})
-        found = chain(
-            implied, self.config.agents, filter(self._present, registry.AGENTS), registry.AGENTS
-        )
-        return next(found)
+        """The agent to show if none is asked for.
+
+        That is one whose own option was given, else the first in use, else the first of all.
+        """
+        for info in registry.AGENTS.values():
+            if any(option.name in self.environment.options for option in info.options):
+                return info.name
+        if self.config.agents:
+            return self.config.agents[0]
+        for name in registry.AGENTS:
+            if registry.is_present(name, self.view):
+                return name
+        return next(iter(registry.AGENTS))
 
     @property
     def together(self) -> list[str]:
@@ -137,9 +163,11 @@ class Project:
 
     @property
     def known(self) -> list[str]:
+        """Every agent that memtui knows, with those in use first."""
         return list(dict.fromkeys([*self.in_use, *registry.AGENTS]))
 
     def analysis_of(self, name: str) -> Analysis:
+        """Return an agent's analysis, which is made when it is first asked for."""
         if name not in self._analyses:
             if name not in self._agents:
                 self._agents[name] = registry.make(name, self.view)
@@ -148,13 +176,17 @@ class Project:
 
     @property
     def analysis(self) -> Analysis:
+        """The chosen agent's analysis."""
         return self.analysis_of(self.name)
 
     def require_choice(self) -> None:
+        """Refuse to go on while the agent has several variants, and none is chosen."""
         choice = self.analysis.choice
         if choice and choice.values and not choice.current:
             names = ", ".join(choice.values)
             raise Refused(f"choose the {choice.label} with --{choice.option}: {names}")
+
+    # What a user types.
 
     def touch(self, typed: str, tool: str = "") -> Touch:
         """Return a touch of a typed path by the named tool, or else by the agent's usual one."""
@@ -172,30 +204,53 @@ class Project:
         return touch._replace(tool=known_tool)
 
     def named(self, typed: str, sources: Sequence[Source]) -> Source:
-        """The file that a path, a name or the end of a path stands for."""
-        return self.each_named([typed], sources)[0]
+        """Find the source that a path, a name or the end of a path stands for."""
+        return FileNames(self.analysis, sources).find(typed)
 
     def each_named(self, names: Sequence[str], sources: Sequence[Source]) -> list[Source]:
-        known = FileNames(self.analysis, sources)
-        return [known.find(name) for name in names]
+        """Find the source that each path, name or end of a path stands for."""
+        file_names = FileNames(self.analysis, sources)
+        return [file_names.find(name) for name in names]
+
+    # Costs and findings.
 
     def meter(self, conversation: Conversation) -> Meter:
-        analysis = conversation.analysis
-        triggered = sum(estimate(s.text) for s in conversation.sent if s.state is State.TRIGGERED)
-        is_own = bool(self._budget or self.config.budget)
-        return Meter(analysis.start_tokens, triggered, analysis.fixed_tokens, self.budget, is_own)
+        """Count the tokens that a conversation has been sent."""
+        triggered = 0
+        for source in conversation.sent:
+            if source.state is State.TRIGGERED:
+                triggered += estimate(source.text)
+        return Meter(
+            start=conversation.analysis.start_tokens,
+            triggered=triggered,
+            fixed=conversation.analysis.fixed_tokens,
+            budget=self.budget,
+            is_own_budget=bool(self._budget or self.config.budget),
+        )
 
     def findings(self, names: list[str]) -> list["Finding"]:
-        """Their fixes are untried. `changes.fixes.offered` gives those to show to a user."""
+        """Run the checks for these agents.
+
+        The fixes are untried. `changes.fixes.offered` gives those to show to a user.
+        """
         from memtui.checks.run import findings
 
         others = [self.analysis_of(name) for name in self.in_use if name not in names]
-        return findings(
-            [self.analysis_of(name) for name in names], others, self.config, self.budget
-        )
+        checked = [self.analysis_of(name) for name in names]
+        return findings(checked, others, self.config, self.budget)
 
     def failed_expectations(self) -> list["Finding"]:
-        from memtui.checks.run import failed_expectations
+        """Return a finding for each of the team's expectations that fails for an agent in use."""
+        from memtui.checks.team_file import failed_expectations
 
         analyses = [self.analysis_of(name) for name in self.together]
         return list(failed_expectations(analyses, [], self.config))
+
+
+def _require_known_agents(config: ProjectFile) -> None:
+    """Refuse a team's file that names an agent which memtui doesn't know."""
+    for name in config.agents:
+        registry.info(name)
+    for expectation in config.expectations:
+        if expectation.agent:
+            registry.info(expectation.agent)

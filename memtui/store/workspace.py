@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from memtui.store.draft import Draft
     from memtui.store.transcripts.reading import Usage
 
-LARGE_PLAN = 50
+LARGE_PLAN = 50  # From so many sources, slow work waits for a pause in the typing.
 
 
 class Snapshot(NamedTuple):
@@ -48,36 +48,48 @@ def _has_transcripts(analysis: Analysis) -> bool:
 
 
 class Workspace:
+    """The app's state. Only the app's own thread changes it, and screens see its snapshots."""
+
+    project: Project  # `saved`, with the draft laid over it.
+    conversation: Conversation
+
     def __init__(self, project: Project) -> None:
         self.saved = project.replace(agent=project.name)
         self.draft: Draft | None = None
-        self.typed = self.tool = ""
+        self.typed = ""  # The text in the path box.
+        self.tool = ""
         self.usage: Usage | None = None
         self._has_transcripts = _has_transcripts(self.saved.analysis)
         self._findings: Sequence[Finding] | None = None
         self._check_fault = ""
         self._problems: dict[object, list[Finding]] = {}
+        self._drafted: Source | None = None
+        self._draft_fault = ""
+        self._saved_total = 0  # The meter's total without the draft.
+        self._is_typing_a_path = False
+        self._plan_is_behind_draft = False
         self._replan()
 
     def snapshot(self) -> Snapshot:
+        """Return the present state, for the screen to show."""
         meter = self.project.meter(self.conversation)
         if self.project is not self.saved:
             meter = meter._replace(draft=meter.total - self._saved_total)
         return Snapshot(
-            self.saved,
-            self.project,
-            self.conversation,
-            meter,
-            self.typed,
-            self.tool,
-            self._findings,
-            self._check_fault,
-            self._problems,
-            self.draft,
-            self._drafted,
-            self.unsaved,
-            self._draft_fault,
-            settled=not (self._typing or self._behind),
+            saved=self.saved,
+            project=self.project,
+            conversation=self.conversation,
+            meter=meter,
+            typed=self.typed,
+            tool=self.tool,
+            findings=self._findings,
+            check_fault=self._check_fault,
+            problems=self._problems,
+            draft=self.draft,
+            drafted=self._drafted,
+            unsaved=self.unsaved,
+            draft_fault=self._draft_fault,
+            settled=not (self._is_typing_a_path or self._plan_is_behind_draft),
             has_transcripts=self._has_transcripts or bool(self.usage),
             usage=self.usage,
         )
@@ -86,68 +98,92 @@ class Workspace:
     def analysis(self) -> Analysis:
         return self.project.analysis
 
+    @property
+    def _is_large(self) -> bool:
+        return len(self.analysis.plan.sources) >= LARGE_PLAN
+
     def _replan(self) -> None:
-        self._behind = False
+        """Lay the draft's edits over the saved project, and test the typed path on the result."""
+        self._plan_is_behind_draft = False
+        self._draft_fault = ""
         self.project = self.saved
-        outcome = self.draft.outcome if self.draft else None
-        self._draft_fault = str(outcome) if isinstance(outcome, Refused) else ""
-        if isinstance(outcome, tuple) and self.unsaved:
-            self.project = self.saved.replace(self.saved.view.under(outcome[0].change.after))
+        if self.draft:
+            outcome = self.draft.outcome
+            if isinstance(outcome, Refused):
+                self._draft_fault = str(outcome)
+            elif self.unsaved:
+                intent, _ = outcome
+                self.project = self.saved.replace(self.saved.view.under(intent.change.after))
         self._replay()
 
     def _replay(self) -> None:
-        self._typing, touches = False, self._touches()
+        """Play the typed path in a new conversation. With a draft, count its cost without too."""
+        self._is_typing_a_path = False
+        touches = self._touches()
         self.conversation = Conversation(self.analysis, touches)
         self._drafted = self._find_drafted()
         if self.project is not self.saved:
-            self._saved_total = self.saved.meter(Conversation(self.saved.analysis, touches)).total
+            without_draft = Conversation(self.saved.analysis, touches)
+            self._saved_total = self.saved.meter(without_draft).total
 
     def settle(self) -> None:
-        """Do the work that was too slow for each key."""
-        self._typing = False
-        if self._behind:
+        """Do the work that was too slow for each key, now that the typing has paused."""
+        self._is_typing_a_path = False
+        if self._plan_is_behind_draft:
             self._replan()
 
     # The path.
 
     def _touches(self) -> list[Touch]:
-        if not (self.typed.strip() and self.analysis.has_triggers):
+        """Return the touch of the typed path, or none if there is no path to test."""
+        typed = self.typed.strip()
+        if not typed or not self.analysis.has_triggers:
             return []
-        return [self.project.touch(self.typed.strip(), self.tool)]
+        return [self.project.touch(typed, self.tool)]
 
     def test_path(self, text: str) -> None:
         """Test the typed path. For an agent that takes a question, the text is that."""
         self.typed = text
-        if question := self.analysis.info.question:
-            self.choose(self.saved.name, {question: text})
+        question_option = self.analysis.info.question
+        if question_option:
+            self.choose(self.saved.name, {question_option: text})
         else:
             self._replay()
-            self._typing = len(self.analysis.plan.sources) >= LARGE_PLAN
+            self._is_typing_a_path = self._is_large
 
     def use_tool(self, tool: str) -> None:
-        """An empty name stands for the agent's usual tool."""
+        """Test the path with another tool. An empty name stands for the agent's usual one."""
         self.tool = tool
         self._replay()
 
     # The project.
 
     def choose(self, agent: str, options: Mapping[str, str]) -> None:
-        saved, switches = self.saved, agent != self.saved.name
-        given = {**saved.environment.options, **options}
-        if switches:
-            given.pop(saved.analysis.info.question, None)
-        environment = saved.environment._replace(options=given)
+        """Show this agent, with these options laid over the present ones."""
+        saved = self.saved
+        is_another_agent = agent != saved.name
+        all_options = {**saved.environment.options, **options}
+        if is_another_agent:
+            all_options.pop(saved.analysis.info.question, None)
+        environment = saved.environment._replace(options=all_options)
         project = saved.replace(saved.view.under({}, environment), agent)
         analysis = project.analysis  # If it is refused, nothing has changed yet.
-        if switches:
-            takes_paths = analysis.has_triggers and saved.analysis.has_triggers
-            self.typed = self.typed if takes_paths else given.get(analysis.info.question, "")
-            self.tool, self._findings, self._problems = "", None, {}
-            self.usage = None
-            self._has_transcripts = _has_transcripts(analysis)
+        if is_another_agent:
+            self._start_afresh_for(analysis)
         self.adopt(project)
 
+    def _start_afresh_for(self, analysis: Analysis) -> None:
+        """Forget what belongs to the last agent. The typed path stays if both take paths."""
+        if not (analysis.has_triggers and self.saved.analysis.has_triggers):
+            self.typed = analysis.view.environment.options.get(analysis.info.question, "")
+        self.tool = ""
+        self.usage = None
+        self._findings = None
+        self._problems = {}
+        self._has_transcripts = _has_transcripts(analysis)
+
     def adopt(self, project: Project) -> None:
+        """Take a project as the saved one, and lay the draft over it."""
         self.saved = project
         if self.draft:
             with suppress(Refused):  # Its form can't be made anew, so the old one stands.
@@ -158,78 +194,105 @@ class Workspace:
         self.adopt(self.saved.reread())
 
     def set_findings(self, agent: str, findings: "Sequence[Finding]", fault: str = "") -> None:
-        """They may be of a slightly older disk, which is better than none while files churn."""
-        if agent == self.saved.name:
-            self._findings = findings
-            self._check_fault = fault
-            self._problems = {}
-            for found in findings:
-                if found.code == "over-budget":  # The meter says so, and no one file is at fault.
-                    continue
-                if found.agents and agent not in found.agents:
-                    continue
-                self._problems.setdefault(found.source and found.source.id, []).append(found)
+        """Keep the results of a check, and group the agent's own by row, if it is still chosen.
+
+        They may be of a slightly older disk, which is better than none while files churn.
+        """
+        if agent != self.saved.name:
+            return
+        self._findings = findings
+        self._check_fault = fault
+        self._problems = {}
+        for finding in findings:
+            if finding.code == "over-budget":  # The meter says so, and no one file is at fault.
+                continue
+            if finding.agents and agent not in finding.agents:
+                continue
+            row_id = finding.source.id if finding.source else None
+            self._problems.setdefault(row_id, []).append(finding)
 
     # The draft.
 
     @property
     def unsaved(self) -> bool:
+        """Whether there is a draft with edits."""
         return bool(self.draft and self.draft.edited)
 
     def _find_drafted(self) -> Source | None:
+        """Find the row that the draft would become once it is saved."""
         if not self.draft:
             return None
-        outcome, target = self.draft.outcome, self.draft.target
-        path = outcome[1] if isinstance(outcome, tuple) else target.path
-        rows = self.conversation.sources if target.kind != "memory" else self.analysis.memories
-        rows = [row for row in rows if row.path == path and row.kind != "index-line"]
-        same = (row for row in rows if row.key == target.key and path == target.path)
-        return next(same, rows[-1] if rows else None)  # A new entry is its file's last.
+        target = self.draft.target
+        path = target.path
+        outcome = self.draft.outcome
+        if not isinstance(outcome, Refused):
+            _, path = outcome
+        rows = self.analysis.memories if target.kind == "memory" else self.conversation.sources
+
+        last_of_file = None
+        for row in rows:
+            if row.path != path or row.kind == "index-line":
+                continue
+            if path == target.path and row.key == target.key:
+                return row
+            last_of_file = row
+        return last_of_file  # A new entry is its file's last.
 
     def begin(self, target: Target, values: Values | None = None) -> "Draft":
+        """Start a draft of a file or a memory, with any values filled in."""
         from memtui.store.draft import Draft
 
-        self.draft = draft = Draft(self.saved, target)
+        draft = Draft(self.saved, target)
+        self.draft = draft
         draft.update(values or {})
         self._replan()
         return draft
 
     def edit(self, values: Values) -> None:
-        """In a large project a new plan takes too long for a key, so that waits for `settle`.
+        """Put a form's new values into the draft, and bring the plan up to date.
 
-        New patterns are the exception: their verdict and matches need no new plan.
+        In a large project a new plan takes too long for a key, so after a change of the text or
+        the patterns it waits for `settle`.
         """
         if not self.draft:
             return
-        changed = self.draft.update(values)
-        if (
-            len(self.analysis.plan.sources) < LARGE_PLAN
-            or not changed
-            or changed - {"paths", "body"}
-        ):
+        changed_keys = self.draft.update(values)
+        is_typing = bool(changed_keys) and changed_keys <= {"paths", "body"}
+        if is_typing and self._is_large:
+            self._plan_is_behind_draft = True
+            self._try_patterns(str(values.get("paths", "")))
+        else:
             self._replan()
+
+    def _try_patterns(self, typed: str) -> None:
+        """Give the drafted row the typed patterns, so that its verdict needs no new plan."""
+        row = self._drafted
+        if not row or not row.trigger or not row.trigger.patterns or row.trigger.derived:
             return
-        self._behind, row = True, self._drafted
-        lines = str(values.get("paths", "")).split("\n")
-        patterns = tuple(Pattern(line.strip()) for line in lines if line.strip())
-        if patterns and row and row.trigger and row.trigger.patterns and not row.trigger.derived:
-            row = row._replace(state=State.WAITING, trigger=row.trigger._replace(patterns=patterns))
-            self._drafted = row
-            self.conversation = Conversation(self.analysis, self._touches(), row)
+        patterns = tuple(Pattern(line.strip()) for line in typed.split("\n") if line.strip())
+        if not patterns:
+            return
+        trigger = row.trigger._replace(patterns=patterns)
+        self._drafted = row._replace(state=State.WAITING, trigger=trigger)
+        self.conversation = Conversation(self.analysis, self._touches(), instead=self._drafted)
 
     def end_draft(self) -> None:
+        """Let the draft go, and show the saved project again."""
         if self.draft:
             self.draft.drop()
         self.draft = None
         self._replan()
 
     def restore_draft(self) -> bool:
+        """Take up a draft that an earlier run left, with its agent. Return whether there is one."""
         if not os.path.isdir(self.saved.environment.state / "drafts"):
-            return False
+            return False  # The usual case, without the cost of importing the forms.
         from memtui.store.draft import restore
 
-        if draft := restore(self.saved):
-            self.choose(draft.project.name, draft.project.environment.options)
-            self.draft = draft
-            self.adopt(self.saved)
-        return bool(draft)
+        draft = restore(self.saved)
+        if not draft:
+            return False
+        self.choose(draft.project.name, draft.project.environment.options)
+        self.draft = draft
+        self.adopt(self.saved)
+        return True

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.analysis import Analysis, Conversation
+from memtui.formats.globs.file_sets import FileSet
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Source, State
 from memtui.store.project import Project
@@ -13,13 +14,17 @@ from memtui.text.tokens import estimate
 
 
 class Cell(NamedTuple):
+    """How one agent reads one file."""
+
     source: Source
     tokens: int
     reason: str
-    files: int | None  # The set of project files that trigger it, if it waits for patterns.
+    files: FileSet | None  # The project files that trigger it, if it waits for patterns.
 
 
 class Comparison(NamedTuple):
+    """How the agents read one file, or one rule's copies."""
+
     path: Path
     cells: dict[str, Cell]  # By agent. One that never looks at the file has none.
     differs: bool
@@ -28,96 +33,161 @@ class Comparison(NamedTuple):
 
 
 def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
-    """Files that several agents see and read differently come first, and those alike last."""
+    """Compare how the agents in use read each file, after touching any paths.
+
+    Copies that have drifted come first, then files that are read differently, and those alike last.
+    """
     analyses = {name: project.analysis_of(name) for name in project.together}
-    conversations = {
-        name: Conversation(analysis, list(map(analysis.touch, paths)))
-        for name, analysis in analyses.items()
-    }
-    table: dict[Path, dict[str, Cell]] = {}
-    firsts = first_copies(analyses.values())
-    for name, conversation in conversations.items():
-        by_file: dict[Path, list[Source]] = {}
-        for source in conversation.sources:
-            if source.reason.code != "other-agent" and project.view.exists(source.path):
-                by_file.setdefault(project.view.real(source.path), []).append(source)
-        # An agent that reads another's copy beside its own is shown with its own.
-        for real, sources in sorted(
-            by_file.items(), key=lambda row: bool(analyses[name].rule_name(row[1][0].path))
-        ):
-            table.setdefault(firsts.get(real, real), {})[name] = _cell(conversation, sources)
-    rows = [_compared(conversations, cells, by_path=bool(paths)) for cells in table.values()]
-    return sorted(
-        rows, key=lambda row: (not row.drift, not row.differs, row.differs and len(row.cells) < 2)
-    )
+    first_copy_of = first_copies(analyses.values())
+    cells_by_file: dict[Path, dict[str, Cell]] = {}
+    for name, analysis in analyses.items():
+        conversation = _touch_all(analysis, paths)
+        for real_path, rows in _rows_by_file(conversation).items():
+            shared_path = first_copy_of.get(real_path, real_path)
+            cells_by_file.setdefault(shared_path, {})[name] = _make_cell(conversation, rows)
+    comparisons = []
+    for cells in cells_by_file.values():
+        comparisons.append(_compare_cells(analyses, cells, with_path=bool(paths)))
+    return sorted(comparisons, key=_most_telling_first)
 
 
 def cells_of(project: Project, source: Source, paths: Sequence[Path]) -> dict[str, Cell]:
-    """How each agent in use reads one file."""
-    cells, real = {}, project.view.real(source.path)
+    """Return how each agent in use reads one file, after touching any paths."""
+    real_path = project.view.real(source.path)
+    cells = {}
     for name in project.together:
-        analysis = project.analysis_of(name)
-        conversation = Conversation(analysis, list(map(analysis.touch, paths)))
-        rows = [s for s in conversation.sources if project.view.real(s.path) == real]
+        conversation = _touch_all(project.analysis_of(name), paths)
+        rows = [row for row in conversation.sources if project.view.real(row.path) == real_path]
         if rows and rows[0].reason.code != "other-agent":
-            cells[name] = _cell(conversation, rows)
+            cells[name] = _make_cell(conversation, rows)
     return cells
 
 
-def _cell(conversation: Conversation, sources: list[Source]) -> Cell:
-    source = min(sources, key=lambda s: (not s.sent, s.state is State.SKIPPED))
-    tokens = sum(estimate(s.text) for s in sources if s.sent) or estimate(source.text)
-    try:
-        files = (
-            conversation.analysis.matched(source)
-            if source.trigger and not source.trigger.mention and conversation.analysis.files
-            else None
-        )
-    except TooCostly:
-        files = None
+def _touch_all(analysis: Analysis, paths: Sequence[Path]) -> Conversation:
+    return Conversation(analysis, [analysis.touch(path) for path in paths])
+
+
+def _rows_by_file(conversation: Conversation) -> dict[Path, list[Source]]:
+    """Group an agent's rows by their real file, with its own rules last.
+
+    So an agent that reads another's copy of a rule beside its own is shown with its own.
+    """
+    analysis = conversation.analysis
+    by_file: dict[Path, list[Source]] = {}
+    for source in conversation.sources:
+        if source.reason.code != "other-agent" and analysis.view.exists(source.path):
+            by_file.setdefault(analysis.view.real(source.path), []).append(source)
+    own_rules = {}
+    other_files = {}
+    for real_path, rows in by_file.items():
+        if analysis.rule_name(rows[0].path):
+            own_rules[real_path] = rows
+        else:
+            other_files[real_path] = rows
+    return other_files | own_rules
+
+
+def _most_telling_first(row: Comparison) -> tuple[bool, bool, bool]:
+    """Sort drifted copies first, then differences among several agents, then one's own files."""
+    only_one_reads_it = row.differs and len(row.cells) < 2
+    return not row.drift, not row.differs, only_one_reads_it
+
+
+def _make_cell(conversation: Conversation, rows: list[Source]) -> Cell:
+    """Sum up an agent's rows for one file. A sent row speaks for them, else one not skipped."""
+    source = min(rows, key=lambda row: (not row.sent, row.state is State.SKIPPED))
+    sent_tokens = sum(estimate(row.text) for row in rows if row.sent)
     reason = conversation.verdict(source).reason.text
     if source.notes and not source.trigger and source.state is not State.SKIPPED:
         reason = source.notes[0].text
-    return Cell(source, tokens, reason, None if conversation.turns else files)
+    files = None
+    if not conversation.turns:
+        files = _triggering_files(conversation.analysis, source)
+    return Cell(source, sent_tokens or estimate(source.text), reason, files)
 
 
-def _compared(
-    conversations: dict[str, Conversation], cells: dict[str, Cell], by_path: bool
+def _triggering_files(analysis: Analysis, source: Source) -> FileSet | None:
+    """Return the files that trigger a source, or None if it waits for no path or that's unknown."""
+    if not source.trigger or source.trigger.mention or not analysis.files:
+        return None
+    try:
+        return analysis.matched(source)
+    except TooCostly:
+        return None
+
+
+def _compare_cells(
+    analyses: dict[str, Analysis], cells: dict[str, Cell], with_path: bool
 ) -> Comparison:
-    # With a path, what counts is whether the model has the file by now.
-    outcomes = {
-        cell.source.sent if by_path else (cell.source.state, cell.files) for cell in cells.values()
-    }
-    live = any(c.source.sent if by_path else c.source.text for c in cells.values())
-    differs = len(outcomes) > 1 or (len(cells) == 1 < len(conversations) and live)
-    own = {
-        conversations[n].analysis: c.source
-        for n, c in cells.items()
-        if conversations[n].analysis.rule_name(c.source.path)
-    }
-    if len({analysis.view.real(source.path) for analysis, source in own.items()}) < 2:
-        own = {}
-    drifted, example = drift(own)
-    if example := _disputed_file(conversations, cells) or example:
-        cells |= {
-            name: _tried_on(example, conversations[name].analysis, cell)
-            for name, cell in cells.items()
-            if cell.files is not None
-        }
-    path = next(iter(cells.values())).source.path
-    copies = {analysis.info.name: source for analysis, source in own.items()}
-    return Comparison(path, cells, differs or bool(drifted), copies, drifted)
+    """Make a row from the agents' cells for one file. An example path shows how they differ."""
+    differs = _cells_differ(list(cells.values()), len(analyses), with_path)
+    own_copies = _find_own_copies(analyses, cells)
+    drifted = drift(own_copies)
+    example = _find_disputed_file(analyses, cells) or drifted.example
+    explained = dict(cells)
+    for name, cell in cells.items():
+        if example and cell.files is not None:
+            explained[name] = _with_verdict_for(example, analyses[name], cell)
+    first_cell = next(iter(cells.values()))
+    return Comparison(
+        path=first_cell.source.path,
+        cells=explained,
+        differs=differs or bool(drifted.kinds),
+        copies={analysis.info.name: source for analysis, source in own_copies.items()},
+        drift=drifted.kinds,
+    )
 
 
-def _disputed_file(conversations: dict[str, Conversation], cells: dict[str, Cell]) -> Path | None:
-    """A project file that triggers it for one agent and not for another."""
-    sets = [cell.files for cell in cells.values() if cell.files is not None]
-    disputed = next((each ^ sets[0] for each in sets if each != sets[0]), 0)
-    files = next(iter(conversations.values())).analysis.files
-    return files.root / next(files.each(disputed)) if files and disputed else None
+def _cells_differ(cells: list[Cell], agent_count: int, with_path: bool) -> bool:
+    """Whether agents get a file differently, or only one of several gets it at all.
+
+    With a path, all that counts is whether the model has the file by now.
+    """
+    first = cells[0]
+    if len(cells) == 1:
+        gets_it = first.source.sent if with_path else bool(first.source.text)
+        return agent_count > 1 and gets_it
+    for cell in cells[1:]:
+        if with_path:
+            is_alike = cell.source.sent == first.source.sent
+        else:
+            is_alike = cell.source.state == first.source.state and cell.files == first.files
+        if not is_alike:
+            return True
+    return False
 
 
-def _tried_on(path: Path, analysis: Analysis, cell: Cell) -> Cell:
-    verdict = Conversation(analysis, [analysis.touch(path)]).verdict(cell.source)
+def _find_own_copies(
+    analyses: dict[str, Analysis], cells: dict[str, Cell]
+) -> dict[Analysis, Source]:
+    """Return each agent's copy of a rule in its own folder, if there are two or more files."""
+    copies = {}
+    real_paths = set()
+    for name, cell in cells.items():
+        analysis = analyses[name]
+        if analysis.rule_name(cell.source.path):
+            copies[analysis] = cell.source
+            real_paths.add(analysis.view.real(cell.source.path))
+    if len(real_paths) < 2:
+        return {}
+    return copies
+
+
+def _find_disputed_file(analyses: dict[str, Analysis], cells: dict[str, Cell]) -> Path | None:
+    """Find a project file that triggers a rule for one agent and not for another."""
+    files = next(iter(analyses.values())).files
+    if not files:
+        return None
+    file_sets = [cell.files for cell in cells.values() if cell.files is not None]
+    for file_set in file_sets[1:]:
+        disputed = file_set ^ file_sets[0]
+        if disputed:
+            return files.root / next(files.each(disputed))
+    return None
+
+
+def _with_verdict_for(path: Path, analysis: Analysis, cell: Cell) -> Cell:
+    """Return a cell whose reason says whether a path triggers its rule, and why."""
+    verdict = _touch_all(analysis, [path]).verdict(cell.source)
     outcome = "triggers" if verdict.hit else "doesn't trigger"
     return cell._replace(reason=f"{outcome} for {analysis.label(path)}, as {verdict.reason.text}")

@@ -14,6 +14,8 @@ from memtui.formats.markdown.sections import Section, sections
 from memtui.formats.markdown.structure import MAX_EDITED, MAX_PARSED
 from memtui.model import Refused, Source
 
+MAX_CHOICES = 100  # Headings that a refusal lists.
+
 
 class Part(NamedTuple):
     """A row of a list: a file or a memory, or one section of a file."""
@@ -23,11 +25,12 @@ class Part(NamedTuple):
 
 
 def outline(analysis: Analysis, text: str, limit: int = MAX_PARSED) -> tuple[Section, ...]:
+    """Return the sections that follow a text's frontmatter."""
     return sections(text, body_start(text, analysis.header(text)), limit)
 
 
 class Heading(NamedTuple):
-    """A section, with what is sent of it."""
+    """A section, with what is sent of it and the sections within it."""
 
     source: Source
     section: Section
@@ -40,28 +43,38 @@ class Heading(NamedTuple):
 
 
 def headings_of(analysis: Analysis, source: Source) -> list[Heading]:
-    """The outermost sections of which something is sent."""
+    """Return the tree of a file's sections of which something is sent, by its outermost ones."""
     if source.kind not in ("main", "rule", "import"):
         return []
-    outermost: list[Heading] = []
-    unclosed: list[Heading] = []
+    top_level: list[Heading] = []
+    enclosing: list[Heading] = []  # The outermost first.
     for section in outline(analysis, source.raw):
-        spans = ((max(a, section.start), min(b, section.end)) for a, b in source.kept)
-        heading = Heading(source, section, "".join(source.raw[a:b] for a, b in spans), [])
+        heading = Heading(source, section, _sent_text_of(source, section), children=[])
         if not heading.text:
             continue
-        while unclosed and unclosed[-1].section.end <= section.start:
-            unclosed.pop()
-        siblings = unclosed[-1].children if unclosed else outermost
-        siblings.append(heading)
-        unclosed.append(heading)
+        while enclosing and enclosing[-1].section.end <= section.start:
+            enclosing.pop()
+        if enclosing:
+            enclosing[-1].children.append(heading)
+        else:
+            top_level.append(heading)
+        enclosing.append(heading)
     # A title that spans the whole file would only repeat the file's own row.
-    if len(outermost) == 1 and outermost[0].text.strip() == source.text.strip():
-        return outermost[0].children
-    return outermost
+    if len(top_level) == 1 and top_level[0].text.strip() == source.text.strip():
+        return top_level[0].children
+    return top_level
+
+
+def _sent_text_of(source: Source, section: Section) -> str:
+    """Return the parts of a section that the agent sends."""
+    parts = []
+    for start, end in source.kept:
+        parts.append(source.raw[max(start, section.start) : min(end, section.end)])
+    return "".join(parts)
 
 
 def _outline_to_edit(analysis: Analysis, path: Path, text: str) -> tuple[Section, ...]:
+    """Return all of a text's sections. Refuse a text that is too long to be parsed whole."""
     if len(text) > MAX_EDITED:
         raise Refused(
             f"{path} has {len(text):,} characters, and memtui looks for sections only in a file "
@@ -71,54 +84,88 @@ def _outline_to_edit(analysis: Analysis, path: Path, text: str) -> tuple[Section
 
 
 def section_named(analysis: Analysis, source: Source, typed: str) -> Section:
-    """By its heading, by headings joined with `>`, or by `HEADING:LINE`."""
-    found = _outline_to_edit(analysis, source.path, Batch(analysis.view).text(source.path))
-    wanted = " ".join(typed.split())
+    """Find the one section that a user names: by its heading, `A > B` or `HEADING:LINE`.
 
-    def names(section: Section) -> list[str]:
-        paths = [" > ".join(section.path[at:]) for at in range(len(section.path))]
-        return [*paths, f"{section.title}:{section.line}"]
+    If none or several have that name, refuse, and list the names to choose from.
+    """
+    text = Batch(analysis.view).text(source.path)
+    all_sections = _outline_to_edit(analysis, source.path, text)
+    named = _sections_called(" ".join(typed.split()), all_sections)
+    if len(named) == 1:
+        return named[0]
 
-    same = [s for s in found if wanted in names(s)]
-    loosely = re.sub(r"^#+ ", "", wanted).casefold()
-    same = same or [s for s in found if loosely in map(str.casefold, names(s))]
-    if len(same) == 1:
-        return same[0]
-    counts = Counter(name for section in found for name in names(section))
-    choices = [
-        min((n for n in names(s) if counts[n] == 1), key=lambda n: (n == names(s)[-1], len(n)))
-        for s in same or found
-    ]
-    fault = f"has {len(same)} headings" if same else "has no heading"
-    listed = "".join(f"\n  {choice}" for choice in choices[:100])
-    raise Refused(
-        f"{source.path} {fault} “{typed}”." + (f" Choose one of:{listed}" if listed else "")
-    )
+    if named:
+        message = f"{source.path} has {len(named)} headings “{typed}”."
+    else:
+        message = f"{source.path} has no heading “{typed}”."
+    choices = _unique_names(named or all_sections, all_sections)
+    if choices:
+        message += " Choose one of:"
+    for choice in choices[:MAX_CHOICES]:
+        message += f"\n  {choice}"
+    raise Refused(message)
+
+
+def _names_of(section: Section) -> list[str]:
+    """Return all that a section can be called: `A > B`, then `B`, and last `B:LINE`."""
+    names = [" > ".join(section.path[first:]) for first in range(len(section.path))]
+    names.append(f"{section.title}:{section.line}")
+    return names
+
+
+def _sections_called(name: str, all_sections: Sequence[Section]) -> list[Section]:
+    """Return the sections with just this name, or else with it in any letter case and less #s."""
+    exact = [section for section in all_sections if name in _names_of(section)]
+    if exact:
+        return exact
+    loose_name = re.sub(r"^#+ ", "", name).casefold()
+    loose = []
+    for section in all_sections:
+        if any(other.casefold() == loose_name for other in _names_of(section)):
+            loose.append(section)
+    return loose
+
+
+def _unique_names(chosen: Sequence[Section], all_sections: Sequence[Section]) -> list[str]:
+    """Give each chosen section its shortest name that no other has, else the one with its line."""
+    counts: Counter[str] = Counter()
+    for section in all_sections:
+        counts.update(_names_of(section))
+    unique_names = []
+    for section in chosen:
+        *by_headings, by_line = _names_of(section)
+        unique = [name for name in by_headings if counts[name] == 1]
+        unique_names.append(min(unique, key=len, default=by_line))
+    return unique_names
 
 
 def relocated(analysis: Analysis, path: Path, text: str, section: Section) -> Section:
-    """The same section, as offsets into the text that is being edited."""
-    for found in _outline_to_edit(analysis, path, text):
-        if found.line == section.line and found.path == section.path:
-            return found
+    """Find a section again in the text that is being edited, by its line and its headings."""
+    for candidate in _outline_to_edit(analysis, path, text):
+        if candidate.line == section.line and candidate.path == section.path:
+            return candidate
     raise Refused(f"{path} no longer has “{section.title}” at line {section.line}")
 
 
 def outermost(view: DiskView, parts: Sequence[Part]) -> list[Part]:
-    """Less the parts that lie within others. A file that has several names counts once."""
-    whole_files = {view.real(part.source.path) for part in parts if not part.section}
-    by_file: dict[Path, list[Section]] = {}
+    """Return the parts that lie within no other. A file that has several names counts once."""
+    whole_files = set()
+    sections_by_file: dict[Path, list[Section]] = {}
     for source, section in parts:
         if section:
-            by_file.setdefault(view.real(source.path), []).append(section)
-    found: dict[object, Part] = {}
+            sections_by_file.setdefault(view.real(source.path), []).append(section)
+        else:
+            whole_files.add(view.real(source.path))
+
+    kept: dict[object, Part] = {}
     for part in parts:
-        real = view.real(part.source.path)
         if not part.section:
-            found.setdefault(part.source.id, part)
-        elif real not in whole_files and not _lies_within(part.section, by_file[real]):
-            found.setdefault((real, part.section), part)
-    return list(found.values())
+            kept.setdefault(part.source.id, part)
+            continue
+        file = view.real(part.source.path)
+        if file not in whole_files and not _lies_within(part.section, sections_by_file[file]):
+            kept.setdefault((file, part.section), part)
+    return list(kept.values())
 
 
 def _lies_within(inner: Section, others: Sequence[Section]) -> bool:

@@ -6,70 +6,112 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
+from memtui.formats.globs.compare import Matcher, telling_path
 from memtui.formats.globs.names import TooCostly
-from memtui.formats.globs.translate import Matcher, telling_path
 from memtui.model import Source
 
 
 class Drift(NamedTuple):
+    """How a rule's copies differ."""
+
     kinds: list[str]  # `text`, `matches`, both or neither.
     example: Path | None = None  # It triggers one copy and not another, though it needn't exist.
 
 
+class _Traits(NamedTuple):
+    """What shows two rules to be copies of each other. Either one will do."""
+
+    name: tuple[str, str]  # Its scope, and its name in its folder.
+    text: object  # Its words. A rule with none has its path here, which equals no other's.
+
+
 def words_of(analysis: Analysis, rule: Source) -> str:
-    """A copy in a deeper folder has more `../` in its links."""
+    """Return a rule's text in a form that is equal for its copies.
+
+    White space doesn't count, nor does `../`, of which a copy in a deeper folder has more.
+    """
     return " ".join(analysis.body(rule.raw).replace("../", "").split())
 
 
 def first_copies(analyses: Iterable[Analysis]) -> dict[Path, Path]:
-    """For each rule's real path, that of its first copy: by name, and else by text."""
-    firsts: dict[Path, Path] = {}
-    known: dict[object, Path] = {}
+    """Map each rule's real path to that of its copy for the first agent that has one.
+
+    Copies are found by name, and else by text. No two rules of one agent share a first copy.
+    """
+    first_copy_of: dict[Path, Path] = {}
+    first_with_trait: dict[object, Path] = {}
     for analysis in analyses:
-        rules = {
-            analysis.view.real(s.path): s
-            for s in analysis.sources
-            if s.kind == "rule" and analysis.rule_name(s.path)
-        }
-        keys = {
-            real: [(s.scope, analysis.rule_name(s.path)), words_of(analysis, s) or real]
-            for real, s in rules.items()
-        }
-        taken = {firsts[real] for real in rules if real in firsts}
-        for way in (0, 1):
-            for real in [real for real in rules if real not in firsts]:
-                if (first := known.get(keys[real][way])) and first not in taken:
-                    firsts[real] = first
-                    taken.add(first)
-        for real in rules:
-            firsts.setdefault(real, real)
-            for key in keys[real]:
-                known.setdefault(key, firsts[real])
-    return firsts
+        traits = _traits_of_rules(analysis)
+        taken = {first_copy_of[path] for path in traits if path in first_copy_of}
+        by_name = [(path, trait.name) for path, trait in traits.items()]
+        by_text = [(path, trait.text) for path, trait in traits.items()]
+        for path, trait in [*by_name, *by_text]:
+            first = first_with_trait.get(trait)
+            if first and first not in taken and path not in first_copy_of:
+                first_copy_of[path] = first
+                taken.add(first)
+        for path, (name, text) in traits.items():
+            first = first_copy_of.setdefault(path, path)
+            first_with_trait.setdefault(name, first)
+            first_with_trait.setdefault(text, first)
+    return first_copy_of
+
+
+def _traits_of_rules(analysis: Analysis) -> dict[Path, _Traits]:
+    """Return the name and the text of each rule in an agent's own folders, by its real path."""
+    traits = {}
+    for source in analysis.sources:
+        if source.kind != "rule":
+            continue
+        name = analysis.rule_name(source.path)
+        if name:
+            real_path = analysis.view.real(source.path)
+            text = words_of(analysis, source) or real_path
+            traits[real_path] = _Traits((source.scope, name), text)
+    return traits
 
 
 def drift(copies: Mapping[Analysis, Source]) -> Drift:
-    kinds, example = set(), None
-    for (one, first), (other, second) in combinations(copies.items(), 2):
-        if one.view.real(first.path) == one.view.real(second.path):
+    """Say whether any two of a rule's copies differ in their text, or in when they are sent."""
+    texts_differ = False
+    matches_differ = False
+    first_example = None
+    for (one, our_rule), (other, their_rule) in combinations(copies.items(), 2):
+        if one.view.real(our_rule.path) == one.view.real(their_rule.path):
             continue
-        if words_of(one, first) != words_of(other, second):
-            kinds.add("text")
-        if (ours := matcher_of(one, first)) and (theirs := matcher_of(other, second)):
-            try:
-                path = telling_path(ours, theirs)
-                differ, example = bool(path), example or path
-            except TooCostly:
-                differ = ours.patterns != theirs.patterns
-        else:
-            differ = len({(bool(each.trigger), bool(each.text)) for each in (first, second)}) > 1
-        if differ:
-            kinds.add("matches")
-    return Drift(sorted(kinds, reverse=True), example)
+        if words_of(one, our_rule) != words_of(other, their_rule):
+            texts_differ = True
+        differ, example = _compare_triggers(one, our_rule, other, their_rule)
+        matches_differ = matches_differ or differ
+        first_example = first_example or example
+    kinds = []
+    if texts_differ:
+        kinds.append("text")
+    if matches_differ:
+        kinds.append("matches")
+    return Drift(kinds, first_example)
+
+
+def _compare_triggers(
+    one: Analysis, our_rule: Source, other: Analysis, their_rule: Source
+) -> tuple[bool, Path | None]:
+    """Return whether two rules are sent at different times, and any path that shows it."""
+    ours = matcher_of(one, our_rule)
+    theirs = matcher_of(other, their_rule)
+    if not ours or not theirs:
+        only_one_waits = bool(our_rule.trigger) != bool(their_rule.trigger)
+        only_one_has_text = bool(our_rule.text) != bool(their_rule.text)
+        return only_one_waits or only_one_has_text, None
+    try:
+        example = telling_path(ours, theirs)
+    except TooCostly:
+        return ours.patterns != theirs.patterns, None
+    return example is not None, example
 
 
 def matcher_of(analysis: Analysis, rule: Source) -> Matcher | None:
-    if not (rule.trigger and analysis.dialect):
+    """Return a rule's patterns with their dialect and base, or None if it waits for none."""
+    if not rule.trigger or not analysis.dialect:
         return None
     patterns = [pattern.text for pattern in rule.trigger.patterns]
     return Matcher(analysis.dialect, patterns, rule.trigger.base)

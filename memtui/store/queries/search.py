@@ -1,7 +1,7 @@
 """Search among rules and memories."""
 
 import re
-from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
@@ -10,9 +10,14 @@ from memtui.text.display import first_line
 from memtui.text.keywords import keywords, share_found
 
 MAX_LINES = 20  # Of one file.
+MAX_SEARCHED = 200_000  # Characters of one file.
+_ALIKE = 80  # Percent by which a name must resemble a query that it doesn't hold.
+_SHORTEST_FUZZY_QUERY = 4
 
 
 class Hit(NamedTuple):
+    """A line that a search found, or a file that it found by name."""
+
     source: Source
     line: int
     text: str
@@ -20,39 +25,90 @@ class Hit(NamedTuple):
     is_named: bool = False  # The file's name holds them, or is much like them.
 
 
+class _Rank(IntEnum):
+    """How well a source fits a query. The lowest is listed first."""
+
+    NAME_HAS_WORDS = 0
+    TEXT_HAS_PHRASE = 1
+    TEXT_HAS_WORDS = 2
+    NAME_IS_ALIKE = 3
+
+
 def words_pattern(query: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, sorted(query.split(), key=len, reverse=True))), re.I)
+    """Return an expression that finds any word of a query, in any letter case."""
+    longest_first = sorted(query.split(), key=len, reverse=True)
+    return re.compile("|".join(re.escape(word) for word in longest_first), re.IGNORECASE)
 
 
 def search(analysis: Analysis, query: str) -> list[Hit]:
-    """Names that hold the query, then text that holds its every word, then names that are alike."""
+    """Search the rules and memories. Fitting names come first, then texts, then like names."""
+    if not query.split():
+        return []
+    hits_by_rank: dict[_Rank, list[Hit]] = {rank: [] for rank in _Rank}
+    for source in analysis.everything:
+        if source.kind != "record":
+            rank, hits = _search_source(analysis, source, query)
+            hits_by_rank[rank] += hits
+    ranked = []
+    for hits in hits_by_rank.values():
+        ranked += hits
+    return ranked
+
+
+def _search_source(analysis: Analysis, source: Source, query: str) -> tuple[_Rank, list[Hit]]:
+    """Search one source's name and text. Return how well it fits, and its hits."""
+    phrase = query.lower().strip()
+    words = phrase.split()
+    text = source.raw[:MAX_SEARCHED].lower()
+    file_name = "" if source.line else analysis.name_of(source.path)
+    name = f"{file_name} {source.name}".lower()
+    name_has_words = all(word in name for word in words)
+    name_is_alike = _resembles(phrase, name)
+
+    hits: list[Hit] = []
+    if all(word in text for word in words):
+        hits = _best_lines(source, words, is_named=name_has_words)
+    elif name_has_words or name_is_alike:
+        hits = [_hit_by_name(analysis, source)]
+    elif not phrase.isascii() and share_found(keywords(query), text) >= 0.5:
+        # Chinese has no spaces between words, so half of the query's keywords will do.
+        hits = _best_lines(source, keywords(query), is_named=False)
+
+    if name_has_words:
+        return _Rank.NAME_HAS_WORDS, hits
+    if phrase in text:
+        return _Rank.TEXT_HAS_PHRASE, hits
+    if name_is_alike:
+        return _Rank.NAME_IS_ALIKE, hits
+    return _Rank.TEXT_HAS_WORDS, hits
+
+
+def _resembles(phrase: str, name: str) -> bool:
+    """Whether a phrase of letters is much like a part of a longer name, as with a typo."""
     from rapidfuzz import fuzz
 
-    wanted, words = query.lower().strip(), query.lower().split()
-    found: list[tuple[int, Hit]] = []
-    for source in analysis.everything if words else ():
-        file = analysis.name_of(source.path) if not source.line else ""
-        name, text = f"{file} {source.name}".lower(), source.raw[:200_000].lower()
-        if source.kind == "record":
-            continue
-        lines = list(_lines(source, words)) if all(word in text for word in words) else []
-        named = all(word in name for word in words)
-        fuzzy = len(wanted) > 3 and wanted.replace(" ", "").isalpha()
-        alike = fuzzy and len(name) > len(wanted) and fuzz.partial_ratio(wanted, name) > 80
-        if not lines and (named or alike):
-            said = source.name or source.description or first_line(analysis.body(source.raw), 160)
-            lines = [Hit(source, source.line or 1, said, by_name=True)]
-        elif not (lines or wanted.isascii()) and share_found(keywords(query), text) >= 0.5:
-            lines = list(_lines(source, keywords(query)))  # Chinese has no spaces between words.
-        rank = 0 if named else 1 if wanted in text else 3 if alike else 2
-        found += [(rank, hit._replace(is_named=named or hit.by_name)) for hit in lines]
-    return [hit for _, hit in sorted(found, key=lambda row: row[0])]
+    if len(phrase) < _SHORTEST_FUZZY_QUERY or not phrase.replace(" ", "").isalpha():
+        return False
+    return len(name) > len(phrase) and fuzz.partial_ratio(phrase, name) > _ALIKE
 
 
-def _lines(source: Source, words: list[str]) -> Iterator[Hit]:
-    """The lines that hold the most of the words."""
-    lines = source.raw[:200_000].split("\n")
-    counts = [sum(word in line.lower() for word in words) for line in lines]
-    best = max(counts)
-    for at in [at for at, count in enumerate(counts) if count == best][:MAX_LINES]:
-        yield Hit(source, (source.line or 1) + at, lines[at].strip())
+def _hit_by_name(analysis: Analysis, source: Source) -> Hit:
+    """Make the hit for a source that only its name fits. It shows what the source is about."""
+    summary = source.name or source.description or first_line(analysis.body(source.raw), 160)
+    return Hit(source, source.line or 1, summary, by_name=True, is_named=True)
+
+
+def _best_lines(source: Source, words: list[str], is_named: bool) -> list[Hit]:
+    """Return a hit for each of a source's lines that hold the most of the words."""
+    lines = source.raw[:MAX_SEARCHED].split("\n")
+    counts = []
+    for line in lines:
+        lower = line.lower()
+        counts.append(len([word for word in words if word in lower]))
+    most = max(counts)
+    hits: list[Hit] = []
+    for index, line in enumerate(lines):
+        if counts[index] == most and len(hits) < MAX_LINES:
+            number = (source.line or 1) + index
+            hits.append(Hit(source, number, line.strip(), is_named=is_named))
+    return hits

@@ -5,10 +5,12 @@ from contextlib import suppress
 from datetime import date
 
 from memtui.analysis import Analysis
-from memtui.disk.view import normal
+from memtui.disk.view import DiskView, normal
 from memtui.model import Source
 
+MAX_SEARCHED = 5000  # Characters of one memory.
 _DATE = re.compile(r"(?<![\d/_-])(20\d\d)[-/年](\d\d?)[-/月](\d\d?)(?![\d_-])")
+# A relative path with a folder in it, which ends in a slash or in a file's extension.
 _PATH = re.compile(
     r"(?<![\w/.:@~$-])(?:\./)?([\w.-]+(?:/[\w.-]+)*/(?:[\w.-]*\.[A-Za-z]\w{0,5}\b)?)(?![\w/*])",
     re.ASCII,
@@ -16,23 +18,35 @@ _PATH = re.compile(
 
 
 def staleness(analysis: Analysis, memory: Source) -> str:
-    """What a memory names that may put it out of date: a day now past, or a path now gone."""
+    """Name what may put a memory out of date: a path now gone, or a last day now past. Else ""."""
     if not memory.is_memory:
         return ""
-    view, text = analysis.view, analysis.body(memory.raw).partition("<!-- ")[0]
-    text = f"{memory.description}\n{text[:5000]}"
+    without_marker = analysis.body(memory.raw).partition("<!-- ")[0]
+    text = f"{memory.description}\n{without_marker[:MAX_SEARCHED]}"
     for written in _PATH.findall(text):
-        path, top = normal(view.cwd / written), written.partition("/")[0]
-        # An address such as example.org/a.html looks the same, but starts with no folder of ours.
-        is_ours = "." not in top.lstrip(".") or view.exists(view.cwd / top)
-        if (
-            is_ours
-            and not view.exists(path)
-            and not view.exists(normal(memory.path.parent / written))
-        ):
+        if _is_gone(analysis.view, memory, written):
             return f"a path that is gone, {written}"
-    days = []
-    for parts in _DATE.findall(text):
+    latest = _latest_date(text)
+    if latest and latest < analysis.view.now.date():
+        return f"a past date, {latest}"
+    return ""
+
+
+def _is_gone(view: DiskView, memory: Source, written: str) -> bool:
+    """Whether a path in a memory exists neither in the project nor beside the memory."""
+    first_name = written.partition("/")[0]
+    # An address such as example.org/a.html looks the same, but starts with no folder of ours.
+    if "." in first_name.lstrip(".") and not view.exists(view.cwd / first_name):
+        return False
+    if view.exists(normal(view.cwd / written)):
+        return False
+    return not view.exists(normal(memory.path.parent / written))
+
+
+def _latest_date(text: str) -> date | None:
+    """Return the latest of the valid dates in a text."""
+    dates = []
+    for year, month, day in _DATE.findall(text):
         with suppress(ValueError):
-            days.append(date(*map(int, parts)))
-    return f"a past date, {max(days)}" if days and max(days) < view.now.date() else ""
+            dates.append(date(int(year), int(month), int(day)))
+    return max(dates, default=None)

@@ -18,109 +18,160 @@ from memtui.store.project import Project
 from memtui.text.languages import endings_governed
 
 _OPENING_LINES = 4  # A text says what it is for at its start. Later, that is for one line alone.
+_OPENING_LENGTH = 4000
+_CATCH_ALLS = ("*", "**", "**/*", "**/*.*")
+# A path or a glob, perhaps in backticks: it has a slash or a star.
 _PLACE = r"`?([\w.*{@-][\w.*{},/@-]*[/*][\w.*{},/-]*|\*\.\w+)`?"
-_BETWEEN = r"(?:,? (?:and|or) |, |、|和)"
-_SCOPE = re.compile(
+_BETWEEN_PLACES = r"(?:,? (?:and|or) |, |、|和)"
+_LEAD_IN = (
     r"(?:^(?:this|these|the following|it|they)\b[\w ]{0,30}? (?:appl(?:y|ies)|govern[s]?|covers?)"
     r"|^(?:only )?appl(?:y|ies)|^scope:"
     r"|^(?:use this rule |read this )?(?:when|before) (?:you )?"
     r"(?:edit|chang|modify|work|touch|writ)\w*|适用于|适用范围[:：]?)"
+)
+_SMALL_WORDS = (
     r"(?: (?:only|to|on|in|with|when|editing|under|inside|within|all|any|every|the|files?|code"
     r"|matching|anything|everything))*:? ?"
-    rf"(?P<places>{_PLACE}(?:{_BETWEEN}{_PLACE})*)",
+)
+# As in "These rules apply | to files in | `db/` and `*.sql`".
+_STATEMENT_OF_SCOPE = re.compile(
+    rf"{_LEAD_IN}{_SMALL_WORDS}(?P<places>{_PLACE}(?:{_BETWEEN_PLACES}{_PLACE})*)",
     re.IGNORECASE | re.ASCII,
 )
+_PLACE_AT_END_OF_TITLE = r"(?:^|[ (])`?([\w.*/-]+(?:/|/\*\*|\*\.\w+))`?\)?$"
 
 
 class Suggestion(NamedTuple):
+    """Patterns that a text may be meant for."""
+
     patterns: list[str]
     evidence: str  # Why these, as a clause.
     is_whole: bool = False  # An author wrote them, so those that match nothing yet stay too.
 
 
 def suggest(project: Project, source: Source, section: Section | None) -> Suggestion | None:
-    """The first evidence whose patterns match a part of the project. Its files must be listed."""
+    """Suggest patterns for a section or a whole rule. The project's files must be listed.
+
+    The first evidence wins whose patterns match some of the project's files.
+    """
     analysis = project.analysis
-    found = _of_section(analysis, source, section) if section else _of_rule(project, source)
-    for suggestion in found:
-        usable = [each for each in suggestion.patterns if _matches_a_part(analysis, each)]
-        if usable:
-            return suggestion if suggestion.is_whole else suggestion._replace(patterns=usable)
+    if section:
+        candidates = _candidates_for_section(analysis, source, section)
+    else:
+        candidates = _candidates_for_rule(project, source)
+    for candidate in candidates:
+        usable = [pattern for pattern in candidate.patterns if _is_usable(analysis, pattern)]
+        if not usable:
+            continue
+        if candidate.is_whole:
+            return candidate
+        return candidate._replace(patterns=usable)
     return None
 
 
-def _of_section(analysis: Analysis, source: Source, section: Section) -> Iterator[Suggestion]:
-    yield from _of_statement(analysis, source.raw[section.start : section.end])
-    yield from _of_title(analysis, section.title, "heading")
+def _candidates_for_section(
+    analysis: Analysis, source: Source, section: Section
+) -> Iterator[Suggestion]:
+    yield from _from_statement(analysis, source.raw[section.start : section.end])
+    yield from _from_title(analysis, section.title, "heading")
 
 
-def _of_rule(project: Project, rule: Source) -> Iterator[Suggestion]:
+def _candidates_for_rule(project: Project, rule: Source) -> Iterator[Suggestion]:
+    """Yield what each kind of evidence suggests for a whole rule, the strongest first."""
     analysis = project.analysis
-    yield from _of_frontmatter(analysis, rule)
-    yield from _of_copies(project, rule)
+    yield from _from_frontmatter(analysis, rule)
+    yield from _from_copies(project, rule)
     body = analysis.body(rule.raw).lstrip()
-    yield from _of_statement(analysis, body)
-    yield from _of_title(analysis, re.sub(r"[-_/]", " ", analysis.rule_name(rule.path)), "name")
+    yield from _from_statement(analysis, body)
+    name_in_words = re.sub(r"[-_/]", " ", analysis.rule_name(rule.path))
+    yield from _from_title(analysis, name_in_words, "name")
     if body.startswith("# "):
-        yield from _of_title(analysis, body[2:].partition("\n")[0], "heading")
+        heading = body.removeprefix("# ").partition("\n")[0]
+        yield from _from_title(analysis, heading, "heading")
 
 
-def _of_frontmatter(analysis: Analysis, rule: Source) -> Iterator[Suggestion]:
-    """Patterns that its author wrote, and that this agent doesn't use."""
+def _from_frontmatter(analysis: Analysis, rule: Source) -> Iterator[Suggestion]:
+    """Suggest the patterns that a rule's author wrote, and that this agent doesn't use."""
     header = analysis.header(rule.raw)
-    for key in other_editors.PATTERN_KEYS if header else ():
-        value = header and header.values.get(key)
-        items = value if isinstance(value, list) else [value]
-        texts = (item.strip("[] ") for item in items if isinstance(item, str))
-        patterns = [piece.strip(" \"'") for text in texts for piece in split_commas(text)]
-        yield Suggestion(
-            list(filter(None, patterns)), f"its frontmatter has them under `{key}`", True
-        )
+    if not header:
+        return
+    for key in other_editors.PATTERN_KEYS:
+        patterns = _patterns_in(header.values.get(key))
+        yield Suggestion(patterns, f"its frontmatter has them under `{key}`", is_whole=True)
 
 
-def _of_copies(project: Project, rule: Source) -> Iterator[Suggestion]:
+def _patterns_in(value: object) -> list[str]:
+    """Return the patterns in a frontmatter value, however its list is bracketed and quoted."""
+    items = value if isinstance(value, list) else [value]
+    patterns = []
+    for item in items:
+        if not isinstance(item, str):
+            continue
+        for piece in split_commas(item.strip("[] ")):
+            pattern = piece.strip(" \"'")
+            if pattern:
+                patterns.append(pattern)
+    return patterns
+
+
+def _from_copies(project: Project, rule: Source) -> Iterator[Suggestion]:
+    """Suggest the patterns of each rule of the same name that another agent in use has."""
     name = project.analysis.rule_name(rule.path)
-    for agent in project.together[1:] if name else ():
+    if not name:
+        return
+    for agent in project.together[1:]:
         other = project.analysis_of(agent)
         for copy in other.plan.sources:
             if copy.trigger and other.rule_name(copy.path) == name:
                 patterns = [pattern.text for pattern in copy.trigger.patterns]
-                yield Suggestion(patterns, f"its copy for {other.info.title} has them", True)
+                evidence = f"its copy for {other.info.title} has them"
+                yield Suggestion(patterns, evidence, is_whole=True)
 
 
-def _of_statement(analysis: Analysis, text: str) -> Iterator[Suggestion]:
-    """An opening sentence such as "These rules apply to files in `db/`"."""
-    lines = [line.strip() for line in text[:4000].split("\n") if line.strip()]
+def _from_statement(analysis: Analysis, text: str) -> Iterator[Suggestion]:
+    """Suggest the places in an opening sentence such as "These rules apply to files in `db/`"."""
+    lines = [line.strip() for line in text[:_OPENING_LENGTH].split("\n") if line.strip()]
     for line in lines[:_OPENING_LINES]:
         if line.startswith(("- ", "* ")):
             return  # One item of a list speaks for itself alone.
-        sentence = line.lstrip("#>_ ").replace("**:", ":").replace(":**", ":").removeprefix("**")
-        if found := _SCOPE.search(sentence):
-            places = re.findall(_PLACE, found["places"], re.ASCII)
+        statement = _STATEMENT_OF_SCOPE.search(_without_markup(line))
+        if statement:
+            places = re.findall(_PLACE, statement["places"], re.ASCII)
             patterns = [_as_pattern(analysis, place) for place in places]
-            yield Suggestion(patterns, f"it says “{found[0]}”")
+            yield Suggestion(patterns, f"it says “{statement[0]}”")
 
 
-def _of_title(analysis: Analysis, title: str, kind: str) -> Iterator[Suggestion]:
-    """A title that is a folder's path, as in "API (`src/api/`)", or the name of a language."""
-    places = re.findall(r"(?:^|[ (])`?([\w.*/-]+(?:/|/\*\*|\*\.\w+))`?\)?$", title, re.ASCII)
+def _without_markup(line: str) -> str:
+    """Take the marks of a heading, a quote or a bold label off the start of a line."""
+    line = line.lstrip("#>_ ")
+    line = line.replace("**:", ":").replace(":**", ":")
+    return line.removeprefix("**")
+
+
+def _from_title(analysis: Analysis, title: str, kind: str) -> Iterator[Suggestion]:
+    """Suggest the path that ends a title, as in "API (`src/api/`)", then its language's files."""
+    places = re.findall(_PLACE_AT_END_OF_TITLE, title, re.ASCII)
     yield Suggestion([_as_pattern(analysis, place) for place in places], f"its {kind} names them")
     patterns = [f"**/*.{ending}" for ending in endings_governed(title)]
     yield Suggestion(patterns, f"its {kind} says which language it is about")
 
 
 def _as_pattern(analysis: Analysis, place: str) -> str:
+    """Turn a place in prose into a pattern: all below a folder, or a bare name at any depth."""
     place = place.removeprefix("./").rstrip(".,")
-    if analysis.files and place.rstrip("/") in analysis.files.folders:
-        return place.rstrip("/") + "/**"
-    return place if "/" in place else f"**/{place}"
+    folder = place.rstrip("/")
+    if analysis.files and folder in analysis.files.folders:
+        return f"{folder}/**"
+    if "/" in place:
+        return place
+    return f"**/{place}"
 
 
-def _matches_a_part(analysis: Analysis, pattern: str) -> bool:
-    if not (pattern and analysis.files and analysis.dialect):
+def _is_usable(analysis: Analysis, pattern: str) -> bool:
+    """Whether a pattern matches some of the project's files, and isn't a catch-all."""
+    if not pattern or pattern in _CATCH_ALLS or not analysis.files or not analysis.dialect:
         return False
     try:
-        found = analysis.files.by_pattern(analysis.dialect, pattern, analysis.pattern_base)
+        return bool(analysis.files.by_pattern(analysis.dialect, pattern, analysis.pattern_base))
     except TooCostly:
         return False
-    return bool(found) and pattern not in ("*", "**", "**/*", "**/*.*")
