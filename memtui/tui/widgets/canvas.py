@@ -1,107 +1,116 @@
 """Widgets that draw lines of words. They never change size, as that lays out the whole screen."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.style import Style
 from textual import events
-from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
 from memtui.report import Line, cells
-from memtui.text.display import fit, inert, width
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
-
-Row = tuple[Line, str]  # A line, and the name of its backdrop.
-Piece = tuple[Line, str]  # A part of a bar, and the key that a click on it stands for.
-_BLANK: Row = ([], "")
-_CORNERS = 6  # Columns of a border that no title can use.
+from memtui.tui.widgets.borders import entitle as entitle
 
 
-def entitle(widget: Widget, title: str, warning: str = "") -> None:
-    """Set a pane's title. That draws the whole pane again, so it is done only for a new one."""
-    room = widget.outer_size.width - _CORNERS - width(warning)
-    if 0 < room < width(title):
-        title = fit(title, room, keep_end="/" in title)
-    content = Content.assemble(inert(title), (inert(warning), "not bold $text-warning"))
-    if (widget.border_title or "") != content.markup:
-        widget.border_title = content
+class Row(NamedTuple):
+    """One line of a canvas, as it is drawn."""
+
+    line: Line
+    backdrop: str = ""  # The name of the style behind the whole line, such as "cursor".
 
 
-def set_caption(widget: Widget, left: str, right: str = "") -> None:
-    """Write at the two ends of a pane's lower border. The left one gives way."""
-    room = widget.outer_size.width - _CORNERS
-    content = Content(inert(left))
-    if right:
-        left = fit(left, max(0, min(width(left), room - width(right) - 3)))
-        line = "─" * (room - width(left + right) - 2)
-        colour = "$primary" if widget.has_focus else "$foreground 25%"
-        gap = " " if left else ("─", colour)
-        content = Content.assemble(left, gap, (line, colour), " ", right)
-    if (widget.border_subtitle or "") != content.markup:
-        widget.border_subtitle = content
+class Piece(NamedTuple):
+    """A part of a bar."""
+
+    line: Line
+    key: str = ""  # The key that a click on it stands for, if any.
 
 
-def piece_at(pieces: Sequence[Piece], x: int) -> str:
-    for line, key in pieces:
-        if (x := x - cells(line)) < 0:
-            return key
-    return ""
+_BLANK = Row([])
 
 
 class Canvas(Widget):
-    """Only the rows that have changed are drawn again."""
+    """A widget that shows the rows that `paint` gives. Only rows that change are drawn again."""
 
     ALLOW_SELECT = False
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._painted: list[Row] = []
-        self._painted_size = (0, 0)
-        self._base: Style | None = None
+        self._painted_size = Size(0, 0)
+        self._base_style: Style | None = None
 
     def paint(self, width: int, height: int) -> list[Row]:
+        """Return the rows to show at this size, from the top. There may be too few or too many."""
         raise NotImplementedError
 
     def repaint(self) -> None:
+        """Paint the rows anew, and have Textual draw those that have changed."""
         width, height = self._painted_size
         if not (width and height):
             return  # It is painted when it first comes into view.
-        old, self._painted = self._painted, self._filled(width, height)
-        if changed := [y for y, row in enumerate(self._painted) if row != old[y]]:
-            self.refresh(*(Region(0, y, width, 1) for y in changed))
+        old_rows = self._painted
+        self._painted = self._paint_full_height(width, height)
+        changed = [y for y, row in enumerate(self._painted) if row != old_rows[y]]
+        if changed:
+            regions = [Region(0, y, width, 1) for y in changed]
+            self.refresh(*regions)
 
-    def _filled(self, width: int, height: int) -> list[Row]:
-        return [*self.paint(width, height), *[_BLANK] * height][:height]
+    def _paint_full_height(self, width: int, height: int) -> list[Row]:
+        """Return exactly `height` rows: the painted ones, cut off or padded with blank ones."""
+        rows = self.paint(width, height)[:height]
+        return rows + [_BLANK] * (height - len(rows))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        if (size := self.size) != self._painted_size:
-            self._painted, self._painted_size = self._filled(*size), size
-        self._base = None  # It is slow to look up, so that waits for a line that has changed.
+        """Draw a region for Textual, after painting anew if the size has changed."""
+        size = self.size
+        if size != self._painted_size:
+            self._painted = self._paint_full_height(size.width, size.height)
+            self._painted_size = size
+        self._base_style = None  # It is slow to look up, so that waits for a line that has changed.
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        line, backdrop = self._painted[y] if y < len(self._painted) else _BLANK
-        self._base = self._base or self.rich_style
-        return render.strip(self.app, line, self._painted_size[0], self._base, backdrop)
+        """Draw one of the painted rows for Textual."""
+        row = self._painted[y] if y < len(self._painted) else _BLANK
+        if not self._base_style:
+            self._base_style = self.rich_style
+        width = self._painted_size.width
+        return render.strip(self.app, row.line, width, self._base_style, row.backdrop)
 
 
 class Bar(Canvas):
     """One line, of pieces that can be clicked."""
 
-    def pieces(self, width: int) -> Sequence[Piece]:
+    def make_pieces(self, columns: int) -> Sequence[Piece]:
+        """Return the pieces to show from left to right, in a bar that is so many columns wide."""
         raise NotImplementedError
 
     def paint(self, width: int, height: int) -> list[Row]:
-        return [([part for line, _ in self.pieces(width) for part in line], "")]
+        line: Line = []
+        for piece in self.make_pieces(width):
+            line += piece.line
+        return [Row(line)]
 
     def on_click(self, event: events.Click) -> None:
-        x = event.get_content_offset_capture(self).x
-        if key := piece_at(self.pieces(self.size.width), x):
-            self.choose(key)
+        column = event.get_content_offset_capture(self).x
+        key = _find_key_at(self.make_pieces(self.size.width), column)
+        if key:
+            self.handle_click(key)
 
-    def choose(self, key: str) -> None:
+    def handle_click(self, key: str) -> None:
+        """Act on a click on the piece with this key, as if the key had been pressed."""
         self.post_message(KeyChosen(key))
+
+
+def _find_key_at(pieces: Sequence[Piece], column: int) -> str:
+    """Return the key of the piece that covers a column of a bar, or "" if there is none."""
+    end = 0
+    for piece in pieces:
+        end += cells(piece.line)
+        if column < end:
+            return piece.key
+    return ""

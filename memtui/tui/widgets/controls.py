@@ -15,71 +15,100 @@ from memtui.report.highlight import fenced_lines, highlighted
 from memtui.text.words import plural
 from memtui.tui import render
 from memtui.tui.widgets.canvas import Bar, Canvas, Piece, Row
-from memtui.tui.widgets.masking import Mask, without_controls
-from memtui.tui.widgets.text_field import Typed, blank_lines
+from memtui.tui.widgets.masking import Mask, clean_pasted_text
+from memtui.tui.widgets.text_field import EditHandler, render_removed_field
+
+FORM_CONTROLS = "FormPane *"  # The CSS selector for the widgets that the focus moves among.
+_CHOICE_PREFIX = "="  # A choice may be "", and a piece with an empty key can't be clicked.
 
 
 class TextBox(TextArea):
-    """With `is_markdown`, it has line numbers and colours."""
+    """An editor of several lines that masks unsafe characters, and calls `on_edit` with each edit.
 
-    def __init__(self, id: str, typed: Typed, text: str, hint: str, is_markdown: bool) -> None:
-        self._typed, self._mask, self._is_markdown = typed, Mask(text), is_markdown
-        self._fenced = fenced_lines(text.split("\n"))
-        self._reported = shown = self._mask.shown
+    It holds either Markdown, with line numbers and colours, or a list of patterns.
+    """
+
+    def __init__(
+        self, id: str, on_edit: EditHandler, text: str, hint: str, is_markdown: bool
+    ) -> None:
+        self._report_edit = on_edit
+        self._mask = Mask(text)
+        self._is_markdown = is_markdown
+        self._fenced_lines = fenced_lines(text.split("\n"))
+        self._reported_text = self._mask.shown
         super().__init__(
-            shown, id=id, placeholder=hint, compact=True, show_line_numbers=is_markdown
+            self._mask.shown, id=id, placeholder=hint, compact=True, show_line_numbers=is_markdown
         )
         self.soft_wrap = is_markdown  # A pattern keeps to its line, beside its count.
-        self.cursor_blink = self.highlight_cursor_line = False
+        self.cursor_blink = False
+        self.highlight_cursor_line = False
 
     def validate_virtual_size(self, size: Size) -> Size:
-        # Each new width lays the whole screen out again, so it stays as it is while the text fits.
-        return size if self.soft_wrap else size.with_width(max(size.width, self.size.width))
+        """Keep the width to scroll over at least that of the box, if lines don't wrap.
+
+        Each new width lays the whole screen out again, so it stays as it is while the text fits.
+        """
+        if self.soft_wrap:
+            return size
+        return size.with_width(max(size.width, self.size.width))
 
     def get_line(self, line_index: int) -> Text:
-        text, styles = super().get_line(line_index), render.palette(self.app)
-        parts = highlighted(text.plain, line_index in self._fenced or not self._is_markdown)
+        """Return one line for Textual to draw, coloured as Markdown or as code."""
+        text = super().get_line(line_index)
+        styles = render.palette(self.app)
+        is_code = line_index in self._fenced_lines or not self._is_markdown
         start = 0
-        for part, role in parts:
-            text.stylize(styles[role], start, start := start + len(part))
+        for part, role in highlighted(text.plain, is_code):
+            end = start + len(part)
+            text.stylize(styles[role], start, end)
+            start = end
         return text
 
     def edit(self, edit: Edit) -> EditResult:
+        """Make an edit, and report it at once. Textual's own message comes a frame later."""
         result = super().edit(edit)
-        self.on_text_area_changed()  # Textual's own message comes a frame later.
+        self.on_text_area_changed()
         return result
 
     def on_text_area_changed(self) -> None:
-        if (text := self.text) != self._reported:
-            self._reported, self._fenced = text, fenced_lines(self.document.lines)
-            self._typed(self._mask.restore(text))
+        """Report the text, unless it is what was last reported."""
+        text = self.text
+        if text == self._reported_text:
+            return
+        self._reported_text = text
+        self._fenced_lines = fenced_lines(self.document.lines)
+        self._report_edit(self._mask.restore(text))
 
     def on_paste(self, event: events.Paste) -> None:
-        event.text = without_controls(event.text)
+        event.text = clean_pasted_text(event.text)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        return super().render_lines(crop) if self.is_running else blank_lines(crop)
+        if not self.is_running:
+            return render_removed_field(crop)
+        return super().render_lines(crop)
 
     def action_cursor_up(self, select: bool = False) -> None:
+        """Move the cursor up, or from the first line go to the form's previous field."""
         if not select and self.navigator.is_first_wrapped_line(self.cursor_location):
-            self.screen.focus_previous("FormPane *")
+            self.screen.focus_previous(FORM_CONTROLS)
         else:
             super().action_cursor_up(select)
 
     def action_cursor_down(self, select: bool = False) -> None:
-        if not (select or self._is_markdown) and self.cursor_at_last_line:
-            self.screen.focus_next("FormPane *")
+        """Move the cursor down, or from the last of the patterns go to the form's next field."""
+        if not select and not self._is_markdown and self.cursor_at_last_line:
+            self.screen.focus_next(FORM_CONTROLS)
         else:
             super().action_cursor_down(select)
 
 
 class PatternCounts(Canvas):
-    """Beside each line of the patterns, the number of files that it matches."""
+    """A column beside a box of patterns, with the number of files that each line matches."""
 
     def __init__(self, patterns: TextBox) -> None:
         super().__init__()
         self._patterns = patterns
-        self._counts: Mapping[str, int] = {}
+        self._counts: Mapping[str, int] = {}  # By pattern.
 
     def on_mount(self) -> None:
         self.watch(self._patterns, "scroll_y", self.repaint)
@@ -89,41 +118,59 @@ class PatternCounts(Canvas):
         self.repaint()
 
     def paint(self, width: int, height: int) -> list[Row]:
+        """Return a row for each pattern in view. A count of zero is shown as a fault."""
         top = round(self._patterns.scroll_y)
-        rows: list[Row] = []
-        for line in self._patterns.document.lines[top : top + height]:
-            count = self._counts.get(line.strip())
-            text = "" if count is None else plural(count, "file")
-            rows.append((say(text.rjust(width), "dim" if count else "bad"), ""))
+        rows = []
+        for pattern in self._patterns.document.lines[top : top + height]:
+            count = self._counts.get(pattern.strip())
+            if count is None:
+                line = say(" " * width, "bad")
+            elif count == 0:
+                line = say(plural(count, "file").rjust(width), "bad")
+            else:
+                line = say(plural(count, "file").rjust(width), "dim")
+            rows.append(Row(line))
         return rows
 
 
 class Selector(Bar, can_focus=True):
-    """One of a few choices, all in view on one line."""
+    """Radio buttons on one line. It calls `on_edit` with the value that the user chooses."""
 
     BINDINGS = [Binding("space,enter,right", "step(1)"), Binding("left", "step(-1)")]
 
-    def __init__(self, id: str, chosen: Typed, labels: Mapping[str, str], value: str) -> None:
+    def __init__(
+        self, id: str, on_edit: EditHandler, labels: Mapping[str, str], value: str
+    ) -> None:
         super().__init__(id=id)
-        self._chosen, self._labels, self._value = chosen, labels, value
+        self._report_edit = on_edit
+        self._labels = labels  # By value.
+        self._value = value
 
     def set_value(self, value: str) -> None:
+        """Show a value as the chosen one, without reporting it as an edit."""
         self._value = value
         self.repaint()
 
-    def pieces(self, width: int) -> Sequence[Piece]:
-        return [
-            (
-                say(f" ● {label} ", "chosen") if key == self._value else say(f" ○ {label} ", "dim"),
-                f"={key}",
-            )
-            for key, label in self._labels.items()
-        ]
+    def _choose(self, value: str) -> None:
+        self.set_value(value)
+        self._report_edit(value)
 
-    def choose(self, key: str) -> None:
-        self.set_value(key[1:])
-        self._chosen(self._value)
+    def make_pieces(self, columns: int) -> Sequence[Piece]:
+        """Return a radio button for each value."""
+        pieces = []
+        for value, label in self._labels.items():
+            if value == self._value:
+                line = say(f" ● {label} ", "chosen")
+            else:
+                line = say(f" ○ {label} ", "dim")
+            pieces.append(Piece(line, key=_CHOICE_PREFIX + value))
+        return pieces
+
+    def handle_click(self, key: str) -> None:
+        self._choose(key.removeprefix(_CHOICE_PREFIX))
 
     def action_step(self, places: int) -> None:
-        keys = list(self._labels)
-        self.choose("=" + keys[(keys.index(self._value) + places) % len(keys)])
+        """Choose the value so many places to the right, going round at the ends."""
+        values = list(self._labels)
+        index = (values.index(self._value) + places) % len(values)
+        self._choose(values[index])

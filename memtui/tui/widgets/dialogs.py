@@ -1,6 +1,6 @@
 """Dialogs: text to read or confirm, a line to type, and a search."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from textual import events
@@ -15,19 +15,28 @@ from memtui.report import Group, Line, cells, say
 from memtui.text.display import width
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
-from memtui.tui.widgets.bars import Keys, hint_pieces, length
-from memtui.tui.widgets.canvas import entitle
+from memtui.tui.widgets.bars import Keys, make_hint_pieces, total_width
+from memtui.tui.widgets.borders import entitle
 from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.widgets.text_field import TextField
 
-LEAST_WIDTH = 44
-MOST_WIDTH = 104
-FRAME = 4  # Columns of border and padding.
+MIN_WIDTH = 44
+MAX_WIDTH = 104
+FRAME_COLUMNS = 4  # For the border and the padding.
+FRAME_ROWS = 3  # For the border and the keys.
+CONTROL_ROWS = 7  # What a long text leaves for the controls below it.
+SCROLL_BAR_WIDTH = 1
+LEAST_MARGIN = 6  # A thinner sliver of the panes beside a dialog would look like stray borders.
+MAX_MEASURED_LINES = 500
+FIND_WIDTH = 90
 
 
 class Dialog(ModalScreen[Any]):
-    """It ends with the key, the text or the item that was chosen, or with None on Esc."""
+    """A box over the screen, with a title, some text, any controls, and a footer of keys.
+
+    It ends with the key, the text or the item that was chosen, or with None on Esc.
+    """
 
     SCOPED_CSS = False
     DEFAULT_CSS = """
@@ -49,62 +58,88 @@ class Dialog(ModalScreen[Any]):
 
     def __init__(self, title: str, lines: Sequence[Line], keys: Mapping[str, str]) -> None:
         super().__init__()
-        self.heading = title
-        self.keys = keys
+        self._heading = title
+        self._hints = list(keys.items())
         self._lines = lines
         self._box = Vertical(id="dialog")
         self._text = Lines(lines)
 
-    def controls(self) -> Iterator[Widget]:
-        return iter(())
+    def prepare_controls(self) -> list[Widget]:
+        """Return the widgets that stand between the text and the keys, ready to be shown."""
+        return []
 
     def controls_width(self) -> int:
+        """Return how many columns the controls need."""
         return 0
 
     def compose(self) -> ComposeResult:
-        controls = list(self.controls())
+        controls = self.prepare_controls()
         self._text.can_focus = not controls
-        keys = Keys()
-        keys.hints = list(self.keys.items())
-        entitle(self._box, self.heading)
-        self._fit()
+        footer = Keys()
+        footer.hints = self._hints
+        entitle(self._box, self._heading)
+        self._fit_to_content()
         with self._box:
             yield self._text
             yield from controls
-            yield keys
+            yield footer
 
     def on_resize(self) -> None:
-        self._fit()
+        self._fit_to_content()
 
-    def _fit(self) -> None:
-        """As wide and as high as its content, within the window."""
-        columns, rows = self.app.size
-        widths = [cells(line) + 1 for line in self._lines[:500]]
-        widths += [self.controls_width(), width(self.heading) + 2]
-        widths.append(length(hint_pieces(list(self.keys.items()))))
-        total = min(max(max(widths) + FRAME, LEAST_WIDTH), MOST_WIDTH, columns)
-        if columns - total < 6:  # A sliver of the panes beside it would look like stray borders.
-            total = columns
-        self._box.styles.width = total
-        room = max(0, rows - (3 if self._text.can_focus else 10))
-        needed = len(render.wrapped(self._lines[:room], total - FRAME - 1))
-        self._text.styles.height = min(needed + bool(self._lines), room)
+    def _fit_to_content(self) -> None:
+        """Make the box as wide and as high as its content, within the window."""
+        box_width = self._choose_box_width()
+        self._box.styles.width = box_width
+        self._text.styles.height = self._choose_text_height(box_width)
+
+    def _choose_box_width(self) -> int:
+        """Return the width that the text, the controls, the title and the keys need, in bounds."""
+        widths = [cells(line) + SCROLL_BAR_WIDTH for line in self._lines[:MAX_MEASURED_LINES]]
+        widths.append(self.controls_width())
+        widths.append(width(self._heading) + 2)  # With a space at each side.
+        widths.append(total_width(make_hint_pieces(self._hints)))
+        box_width = max(max(widths) + FRAME_COLUMNS, MIN_WIDTH)
+        box_width = min(box_width, MAX_WIDTH)
+        window_width = self.app.size.width
+        if window_width - box_width < LEAST_MARGIN:
+            return window_width
+        return box_width
+
+    def _choose_text_height(self, box_width: int) -> int:
+        """Return the rows that the wrapped text needs, or as many as the window leaves for it."""
+        room = self.app.size.height - FRAME_ROWS
+        has_controls = not self._text.can_focus
+        if has_controls:
+            room -= CONTROL_ROWS
+        room = max(0, room)
+        text_width = box_width - FRAME_COLUMNS - SCROLL_BAR_WIDTH
+        needed = len(render.wrapped(self._lines[:room], text_width))
+        if self._lines:
+            needed += 1  # A blank row below the text.
+        return min(needed, room)
 
     def on_key_chosen(self, event: KeyChosen) -> None:
+        """Press the key whose hint was clicked."""
         event.stop()
         self.app.simulate_key(event.key)
 
     def action_answer(self, answer: object = None) -> None:
+        """Close the dialog with this answer, unless it is closed already."""
         if self.is_current:
             self.dismiss(answer)
 
 
 class ConfirmDialog(Dialog):
+    """Text to read. It ends with whichever of `keys` is pressed; with none, it can only close."""
+
     def __init__(self, title: str, lines: Sequence[Line], keys: Mapping[str, str] | None) -> None:
         self._answers = keys or {}
-        super().__init__(title, lines, {**self._answers, "escape": "back" if keys else "close"})
+        escape_label = "back" if keys else "close"
+        super().__init__(title, lines, {**self._answers, "escape": escape_label})
 
     def on_key(self, event: events.Key) -> None:
+        """Close the dialog if the key is one of its answers."""
         key = event.key
         if key == "ctrl+s" and key not in self._answers:
             key = "enter"  # The key that saves a form also confirms its diff.
@@ -114,23 +149,32 @@ class ConfirmDialog(Dialog):
 
 
 class WaitDialog(ConfirmDialog):
+    """A notice that slow work is under way, from which the user can go back or quit."""
+
     def __init__(self) -> None:
         super().__init__("Working", [say("This takes a moment in a large project.")], {"q": "quit"})
 
 
 class AskDialog(Dialog):
+    """A question with one line to type. It ends with that text, stripped."""
+
     def __init__(self, title: str, intro: Sequence[Line], value: str) -> None:
         super().__init__(title, intro, {"enter": "go on", "escape": "back"})
-        self._field = TextField("answer-field", lambda text: None, value)
+        self._field = TextField("answer-field", on_edit=lambda text: None, value=value)
 
-    def controls(self) -> Iterator[Widget]:
-        yield self._field
+    def prepare_controls(self) -> list[Widget]:
+        return [self._field]
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.action_answer(self._field.text.strip())
 
 
 class FindDialog(Dialog):
+    """A search field, over a list of what `look` finds for its text. It ends with the chosen item.
+
+    With `can_mark`, two more keys end it with a list: of all the items, or of the cursor's group.
+    """
+
     BINDINGS = [
         Binding("down", "step(1)"),
         Binding("up", "step(-1)"),
@@ -151,31 +195,42 @@ class FindDialog(Dialog):
     ) -> None:
         keys = {"↑↓": "choose", "enter": "go on"}
         if can_mark:
-            keys |= {"ctrl+a": "mark all", "ctrl+g": "mark this group"}
-        super().__init__(title, intro, keys | {"escape": "back"})
-        self._look = look
+            keys["ctrl+a"] = "mark all"
+            keys["ctrl+g"] = "mark this group"
+        keys["escape"] = "back"
+        super().__init__(title, intro, keys)
+        self._search = look
+        self._can_mark = can_mark
         self._list = RowList()
         self._list.can_focus = False
-        self._field = TextField("query", self._typed, value, hint)
-        self._typed(value)
+        self._field = TextField("query", self._show_results, value, hint)
+        self._show_results(value)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "mark" or "ctrl+a" in self.keys
+        """Whether a bound action is enabled. Where nothing can be marked, marking isn't."""
+        return action != "mark" or self._can_mark
 
     def action_mark(self, everything: bool) -> None:
-        groups = (g for g in self._list.groups if everything or self._list.current in g.items)
-        self.action_answer([item for group in groups for item in group.items])
+        """Close the dialog with a list of all the items, or only those of the cursor's group."""
+        items: list[Any] = []
+        for group in self._list.groups:
+            if everything or self._list.current in group.items:
+                items += group.items
+        self.action_answer(items)
 
-    def controls(self) -> Iterator[Widget]:
-        yield self._field
-        yield self._list
+    def prepare_controls(self) -> list[Widget]:
+        return [self._field, self._list]
 
     def controls_width(self) -> int:
-        return 90  # What it finds changes with each key, and its size mustn't.
+        """Return a fixed width: what is found changes with each key, and the size mustn't."""
+        return FIND_WIDTH
 
-    def _typed(self, text: str) -> None:
-        empty = [say("Nothing matches.", "dim")] if text.strip() else []
-        self._list.show(self._look(text), empty, keep=False)
+    def _show_results(self, query: str) -> None:
+        """Fill the list with what is found for a query, and put the cursor at its top."""
+        empty_text = []
+        if query.strip():
+            empty_text.append(say("Nothing matches.", "dim"))
+        self._list.show(self._search(query), empty_text, keep=False)
 
     def action_step(self, rows: int) -> None:
         self._list.action_step(rows)

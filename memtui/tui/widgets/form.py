@@ -10,8 +10,7 @@ from textual.reactive import var
 from textual.widget import Widget
 from textual.widgets import Input, Label, TextArea
 
-from memtui.analysis import Analysis
-from memtui.model import Field, Trigger, Values
+from memtui.model import Field, Values
 from memtui.report import Line, say, sentence, why
 from memtui.report.matches import cached_matches, matched_files
 from memtui.store.draft import Draft
@@ -19,34 +18,63 @@ from memtui.store.workspace import Snapshot
 from memtui.text.tokens import estimate
 from memtui.tui import render
 from memtui.tui.messages import FieldsEdited
-from memtui.tui.widgets.canvas import Canvas, Row, entitle
-from memtui.tui.widgets.controls import PatternCounts, Selector, TextBox
+from memtui.tui.widgets.borders import entitle
+from memtui.tui.widgets.canvas import Canvas, Row
+from memtui.tui.widgets.controls import FORM_CONTROLS, PatternCounts, Selector, TextBox
 from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.text_field import TextField
 
-_TYPES = {"always": "Always", "match": "On match", "off": "Off"}
-_TYPES |= {"request": "When the agent asks", "mention": "On @name"}
+_LineMaker = Callable[[int, int], list[Line]]  # It takes a width, and a number of rows.
+
+_RULE_TYPE_LABELS = {
+    "always": "Always",
+    "match": "On match",
+    "off": "Off",
+    "request": "When the agent asks",
+    "mention": "On @name",
+}
+_FLAG_LABELS = {"False": "no", "True": "yes"}
 
 
-def _choice(field: Field, values: Values) -> str:
+def _shown_value(field: Field, values: Values) -> str:
+    """Return a field's value as its control holds it. A disabled rule's type shows as "off"."""
     if field.kind == "rule-type" and values.get("enabled") is False:
         return "off"
     return str(values[field.key])
 
 
-class _MatchedFiles(Canvas):
-    _lines: Callable[[int, int], list[Line]] | None = None  # At a width, with so many rows.
+def _label_choices(field: Field) -> dict[str, str]:
+    """Return the label for each of a field's choices. A field with none is a yes or a no."""
+    if not field.choices:
+        return _FLAG_LABELS
+    labels = {}
+    for choice in field.choices:
+        if field.kind == "rule-type" and choice in _RULE_TYPE_LABELS:
+            labels[choice] = _RULE_TYPE_LABELS[choice]
+        else:
+            labels[choice] = choice or "none"
+    return labels
 
-    def show(self, lines: Callable[[int, int], list[Line]]) -> None:
-        self._lines = lines
+
+class _MatchedFiles(Canvas):
+    """The area below a form's patterns, which lists the files that they match."""
+
+    _make_lines: _LineMaker | None = None
+
+    def show(self, make_lines: _LineMaker) -> None:
+        self._make_lines = make_lines
         self.repaint()
 
     def paint(self, width: int, height: int) -> list[Row]:
-        lines = self._lines(width, height - 1) if self._lines and height else []
-        return [(line, "") for line in render.wrapped(lines, width)]
+        if not self._make_lines or not height:
+            return []
+        lines = self._make_lines(width, height - 1)
+        return [Row(line) for line in render.wrapped(lines, width)]
 
 
 class FormPane(Vertical):
+    """The pane that edits a draft: a status line, and a control for each of the draft's fields."""
+
     SCOPED_CSS = False
     DEFAULT_CSS = """
     FormPane { padding: 0 1; }
@@ -78,14 +106,17 @@ class FormPane(Vertical):
 
     def __init__(self, draft: Draft) -> None:
         super().__init__(classes="pane")
-        self._draft, self._fields = draft, draft.form.fields
+        self._draft = draft
+        self._fields = draft.form.fields
         self._status = Lines(id="status")
-        self._matches = _MatchedFiles(id="form-matches")
-        self._counts: PatternCounts | None = None
-        self._controls = {field.key: self._control(field) for field in self._fields}
+        self._matched_files = _MatchedFiles(id="form-matches")
+        self._pattern_counts: PatternCounts | None = None
+        self._controls = {field.key: self._make_control(field) for field in self._fields}
         self.set_class(not draft.values.get("paths"), "no-patterns")  # The text gets the room.
-        path = draft.form.path
-        entitle(self, draft.project.analysis.full_label(path) if path else draft.form.title)
+        if draft.form.path:
+            entitle(self, draft.project.analysis.full_label(draft.form.path))
+        else:
+            entitle(self, draft.form.title)
 
     def compose(self) -> ComposeResult:
         yield self._status
@@ -95,93 +126,139 @@ class FormPane(Vertical):
             if field.kind == "body":
                 yield control
             elif field.kind == "patterns" and isinstance(control, TextBox):
-                self._counts = PatternCounts(control)
-                yield Horizontal(label, control, self._counts, classes=field.kind)
-                yield self._matches
+                self._pattern_counts = PatternCounts(control)
+                yield Horizontal(label, control, self._pattern_counts, classes=field.kind)
+                yield self._matched_files
             else:
                 yield Horizontal(label, control, classes=field.kind)
 
     @property
     def body_line(self) -> int:
-        """The line of the text field that the cursor is on."""
+        """The line of the body that the cursor is on, from 1. It is 0 in a form with no body."""
         body = self._controls.get("body")
-        return body.cursor_location[0] + 1 if isinstance(body, TextBox) else 0
+        if not isinstance(body, TextBox):
+            return 0
+        row, _column = body.cursor_location
+        return row + 1
 
-    def _control(self, field: Field) -> Widget:
-        edited, value = partial(self._edited, field), _choice(field, self._draft.values)
+    def _make_control(self, field: Field) -> Widget:
+        """Make the widget that edits a field, filled with the draft's value."""
+        on_edit = partial(self._post_edit, field)
+        value = _shown_value(field, self._draft.values)
         if field.kind == "text":
-            return TextField(field.key, edited, value, field.hint)
-        if field.kind in ("patterns", "body"):
-            box = TextBox(field.key, edited, value, field.hint, is_markdown=field.kind == "body")
-            if field.kind == "patterns":
-                box.move_cursor(box.document.end)
+            return TextField(field.key, on_edit, value, field.hint)
+        if field.kind == "body":
+            return TextBox(field.key, on_edit, value, field.hint, is_markdown=True)
+        if field.kind == "patterns":
+            box = TextBox(field.key, on_edit, value, field.hint, is_markdown=False)
+            box.move_cursor(box.document.end)
             return box
-        names = _TYPES if field.kind == "rule-type" else {}
-        labels = {choice: names.get(choice, choice or "none") for choice in field.choices}
-        return Selector(field.key, edited, labels or {"False": "no", "True": "yes"}, value)
+        return Selector(field.key, on_edit, _label_choices(field), value)
 
-    def _edited(self, field: Field, text: str) -> None:
-        values: Values = {field.key: text == "True" if field.kind == "flag" else text}
-        if field.kind == "rule-type" and "off" in field.choices:
+    def _post_edit(self, field: Field, text: str) -> None:
+        self.screen.post_message(FieldsEdited(self._to_draft_values(field, text)))
+
+    def _to_draft_values(self, field: Field, text: str) -> Values:
+        """Return the values to set in the draft, now that a field's control holds `text`."""
+        if field.kind == "flag":
+            return {field.key: text == "True"}
+        can_turn_rule_off = field.kind == "rule-type" and "off" in field.choices
+        if not can_turn_rule_off:
+            return {field.key: text}
+        if text == "off":
             # Off keeps the rule's other keys as they were, whatever was passed on the way to it.
-            mode = self._draft.form.values[field.key] if text == "off" else text
-            values = {field.key: mode, "enabled": text != "off"}
-        self.screen.post_message(FieldsEdited(values))
+            original_type = self._draft.form.values[field.key]
+            return {field.key: original_type, "enabled": False}
+        return {field.key: text, "enabled": True}
 
     def go_to(self, key: str, line: int = 0) -> None:
-        control = self._controls.get(key) or self._controls[self._fields[-1].key]
+        """Focus the field with this key, or else the last one. In an editor, go to `line` too."""
+        last_field = self._fields[-1]
+        control = self._controls.get(key) or self._controls[last_field.key]
         self.screen.set_focus(control)
         if line and isinstance(control, TextArea):
             control.move_cursor((line - 1, 0), center=True)
 
     def watch_snapshot(self, snapshot: Snapshot | None) -> None:
+        """Bring the controls, the matched files and the status line up to date with the draft."""
         if not snapshot or snapshot.draft is not self._draft:
             return
+        self._sync_controls()
+        self._show_matches(snapshot)
+        self._show_status(snapshot)
+
+    def _sync_controls(self) -> None:
+        """Show the draft's values in the controls, since a change to one field can set others."""
         for field in self._fields:
-            if isinstance(control := self._controls[field.key], Selector):
-                control.set_value(_choice(field, self._draft.values))
+            control = self._controls[field.key]
+            if isinstance(control, Selector):
+                control.set_value(_shown_value(field, self._draft.values))
             elif isinstance(control, TextField) and not control.has_focus:
                 value = str(self._draft.values[field.key])
                 if control.text != value:
-                    control.fill(value)  # Another field's change brought it.
-        source = snapshot.drafted
-        self._show_matches(snapshot.analysis, source.trigger if source else None)
-        facts = [say(f"{estimate(source.text):,} tokens", "dim")] if source and source.text else []
-        facts += self._counters()
-        if self._draft.is_outdated(snapshot.saved):
-            facts.append(say("changed on disk meanwhile", "warn"))
-        verdict = why.headline(snapshot.conversation, source) if source else []
-        if snapshot.draft_fault:
-            verdict = say(sentence(snapshot.draft_fault), "warn")
-        joined: Line = [part for fact in facts for part in (("  ·  ", "dim"), *fact)]
-        self._status.show([verdict + joined if verdict else joined[1:]])
+                    control.fill(value)
 
-    def _show_matches(self, analysis: Analysis, trigger: Trigger | None) -> None:
-        if not self._counts:
+    def _show_matches(self, snapshot: Snapshot) -> None:
+        """Show how many files each of the drafted rule's patterns matches, and which ones."""
+        if not self._pattern_counts:
             return
         if self._draft.values.get("paths"):
             self.remove_class("no-patterns")
-        if trigger and not trigger.mention:
-            self._counts.show(cached_matches(analysis, trigger).counts)
-            self._matches.show(partial(matched_files, analysis, trigger))
+        rule = snapshot.drafted
+        if rule and rule.trigger and not rule.trigger.mention:
+            self._pattern_counts.show(cached_matches(snapshot.analysis, rule.trigger).counts)
+            self._matched_files.show(partial(matched_files, snapshot.analysis, rule.trigger))
         else:
-            self._counts.show({})
+            self._pattern_counts.show({})
             hint = say("Matches show here while the type is On match.", "dim")
-            self._matches.show(lambda width, rows: [hint])
+            self._matched_files.show(lambda width, rows: [hint])
 
-    def _counters(self) -> list[Line]:
-        """How near each field with a limit is to it."""
+    def _show_status(self, snapshot: Snapshot) -> None:
+        """Show why the draft can't be saved, or else when it would be sent, and then its facts."""
+        line: Line = []
+        if snapshot.draft_fault:
+            line += say(sentence(snapshot.draft_fault), "warn")
+        elif snapshot.drafted:
+            line += why.headline(snapshot.conversation, snapshot.drafted)
+        for fact in self._list_facts(snapshot):
+            if line:
+                line += say("  ·  ", "dim")
+            line += fact
+        self._status.show([line])
+
+    def _list_facts(self, snapshot: Snapshot) -> list[Line]:
+        """Return the draft's tokens, its use of any limits, and a warning if its file changed."""
+        facts = []
+        source = snapshot.drafted
+        if source and source.text:
+            facts.append(say(f"{estimate(source.text):,} tokens", "dim"))
+        facts += self._describe_limits()
+        if self._draft.is_outdated(snapshot.saved):
+            facts.append(say("changed on disk meanwhile", "warn"))
+        return facts
+
+    def _describe_limits(self) -> list[Line]:
+        """Say how long each field is that is over its limit, and the body if it has a limit."""
         lines = []
         for field in self._fields:
+            if not field.limit:
+                continue
             used = len(str(self._draft.values[field.key]).strip())
-            if field.limit and (field.kind == "body" or used > field.limit):
-                text = f"{field.label.lower()} {used:,} of {field.limit:,} characters"
-                lines.append(say(text, "bad" if used > field.limit else "dim"))
+            text = f"{field.label.lower()} {used:,} of {field.limit:,} characters"
+            if used > field.limit:
+                lines.append(say(text, "bad"))
+            elif field.kind == "body":
+                lines.append(say(text, "dim"))
         return lines
 
     def action_step(self, direction: int) -> None:
-        (self.screen.focus_next if direction > 0 else self.screen.focus_previous)("FormPane *")
+        """Move the focus to the next field, or with -1 to the previous one."""
+        if direction > 0:
+            self.screen.focus_next(FORM_CONTROLS)
+        else:
+            self.screen.focus_previous(FORM_CONTROLS)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
+        """Go on to the next field when Enter is pressed in a one-line field."""
         event.stop()
         self.action_step(1)

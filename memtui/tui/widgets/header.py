@@ -9,16 +9,26 @@ from textual.content import Content
 from textual.reactive import var
 from textual.widgets import Tab, Tabs
 
-from memtui.report import cells, say
+from memtui.analysis import Analysis
+from memtui.report import Line, cells, say
 from memtui.store.workspace import Snapshot
 from memtui.text.display import fit, width
 from memtui.tui.messages import KeyChosen
 from memtui.tui.widgets.bars import SnapshotBar
 from memtui.tui.widgets.canvas import Piece
 
+_PROGRAM_NAME = "memtui  "
+_TITLE_SPACING = 5  # Columns that stay blank around the names.
+_MAX_VARIANT_WIDTH = 14
+_LEAST_FOLDER_WIDTH = 10  # A name that is cut any shorter isn't worth showing.
+_LEAST_WINDOW_WIDTH = 40
+_LEAST_WINDOW_HEIGHT = 12
+
 
 class TabState(NamedTuple):
-    key: str
+    """How one tab looks in the header."""
+
+    key: str  # The digit that opens it.
     title: str
     badge: str  # A count or the like.
     is_shown: bool
@@ -26,76 +36,114 @@ class TabState(NamedTuple):
 
     @property
     def label(self) -> Content:
+        """The tab's text: its key, its title and its badge."""
         badge = f" {self.badge}" if self.badge else ""
         return Content.assemble((f"{self.key} ", "dim"), self.title, (badge, "$text-warning"))
 
 
-class _Project(SnapshotBar):
-    def pieces(self, total: int) -> Sequence[Piece]:
+class _TitleBar(SnapshotBar):
+    """The left end of the header, which names the program, the project and the agent."""
+
+    def make_pieces(self, columns: int) -> Sequence[Piece]:
+        """Return the names that fit. A click on the agent's name offers the other agents."""
         if not self.snapshot:
             return []
         analysis = self.snapshot.analysis
-        title = analysis.info.title
-        choice = analysis.choice
-        if choice and choice.current:
-            title += " " + fit(choice.current, 14).strip()
-        agent = say(f"{title} ▾", "bold")
-        folder = analysis.view.cwd.name
-        room = total - cells(agent) - 5
-        name = say(" ")
-        # The project's name matters more than the program's.
-        if room >= width("memtui  " + folder):
-            name += say("memtui  ", "head")
-        if room >= min(10, width(folder)):
-            name += say(fit(folder, min(room, width(folder))) + "  ", "dim")
-        return [(name, ""), (agent, "a")]
+        agent = say(f"{_name_agent(analysis)} ▾", "bold")
+        room = columns - cells(agent) - _TITLE_SPACING
+        project = _name_project(analysis.view.cwd.name, room)
+        return [Piece(project), Piece(agent, key="a")]
 
 
-class _Switch(SnapshotBar):
-    def pieces(self, total: int) -> Sequence[Piece]:
-        if self.app.size.width < 40 or self.app.size.height < 12:
-            return [(say("Enlarge; q quits", "warn"), "")]
-        if not (self.snapshot and self.snapshot.analysis.plan.switches):
+def _name_agent(analysis: Analysis) -> str:
+    """Return the agent's title, and its chosen variant, such as a version, if it has one."""
+    choice = analysis.choice
+    if not choice or not choice.current:
+        return analysis.info.title
+    variant = fit(choice.current, _MAX_VARIANT_WIDTH).strip()
+    return f"{analysis.info.title} {variant}"
+
+
+def _name_project(folder: str, room: int) -> Line:
+    """Return the program's name and the project's folder, as far as they fit in `room` columns.
+
+    The project's name matters more than the program's.
+    """
+    line = say(" ")
+    if room >= width(_PROGRAM_NAME + folder):
+        line += say(_PROGRAM_NAME, "head")
+    folder_width = width(folder)
+    if room >= min(_LEAST_FOLDER_WIDTH, folder_width):
+        line += say(fit(folder, min(room, folder_width)) + "  ", "dim")
+    return line
+
+
+class _SwitchBar(SnapshotBar):
+    """The right end of the header, which shows whether the agent's first switch is on."""
+
+    def make_pieces(self, columns: int) -> Sequence[Piece]:
+        """Return the switch, aligned to the right, or a warning if the window is too small."""
+        window = self.app.size
+        if window.width < _LEAST_WINDOW_WIDTH or window.height < _LEAST_WINDOW_HEIGHT:
+            return [Piece(say("Enlarge; q quits", "warn"))]
+        if not self.snapshot or not self.snapshot.analysis.plan.switches:
             return []
         switch = self.snapshot.analysis.plan.switches[0]
-        state = say("● on ", "good") if switch.on else say("○ off ", "warn")
-        line = say(f"{switch.label} ", "dim") + state
-        return [(say(" " * (total - cells(line))), ""), (line, "s")]
+        line = say(f"{switch.label} ", "dim")
+        if switch.on:
+            line += say("● on ", "good")
+        else:
+            line += say("○ off ", "warn")
+        padding = say(" " * (columns - cells(line)))
+        return [Piece(padding), Piece(line, key="s")]
 
 
 class Header(Horizontal):
+    """The top of the screen: the title, the tabs and the switch."""
+
     snapshot: var[Snapshot | None] = var(None, always_update=True)
     tabs: var[Sequence[TabState]] = var((), init=False)
 
     def __init__(self, tabs: Sequence[TabState]) -> None:
         super().__init__()
-        self._drawn = list(tabs)
-        self._labels = [Tab(tab.label, id=f"tab-{tab.key}") for tab in tabs]
-        for label, tab in zip(self._labels, tabs, strict=True):
-            label.display = tab.is_shown
-        self._tabs = Tabs(*self._labels)
-        self._tabs.can_focus = False
-        self._tabs.set_class(all(tab.is_shown for tab in tabs), "all")
+        self._drawn_states = list(tabs)
+        self._tab_widgets: list[Tab] = []
+        for state in tabs:
+            widget = Tab(state.label, id=f"tab-{state.key}")
+            widget.display = state.is_shown
+            self._tab_widgets.append(widget)
+        self._tab_bar = Tabs(*self._tab_widgets)
+        self._tab_bar.can_focus = False
+        self._size_tab_bar(tabs)
 
     def compose(self) -> ComposeResult:
-        yield _Project(id="project").data_bind(Header.snapshot)
-        yield self._tabs
-        yield _Switch(id="switch").data_bind(Header.snapshot)
+        yield _TitleBar(id="project").data_bind(Header.snapshot)
+        yield self._tab_bar
+        yield _SwitchBar(id="switch").data_bind(Header.snapshot)
+
+    def _size_tab_bar(self, tabs: Sequence[TabState]) -> None:
+        """Set the CSS class that widens the tab bar while every tab is shown."""
+        self._tab_bar.set_class(all(tab.is_shown for tab in tabs), "all")
 
     def watch_tabs(self, tabs: Sequence[TabState]) -> None:
-        for label, old, new in zip(self._labels, self._drawn, tabs, strict=True):
+        """Bring the tabs up to date, touching only what has changed."""
+        for widget, old, new in zip(self._tab_widgets, self._drawn_states, tabs, strict=True):
             if new.badge != old.badge:
-                label.label = new.label
+                widget.label = new.label
             if new.is_shown != old.is_shown:
-                label.display = new.is_shown
-                self._tabs.set_class(all(tab.is_shown for tab in tabs), "all")
+                widget.display = new.is_shown
+                self._size_tab_bar(tabs)
             if new.is_open and not old.is_open:
-                with self._tabs.prevent(Tabs.TabActivated):
-                    self._tabs.active = f"tab-{new.key}"
-        self._drawn = list(tabs)
+                with self._tab_bar.prevent(Tabs.TabActivated):
+                    self._tab_bar.active = f"tab-{new.key}"
+        self._drawn_states = list(tabs)
 
     def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
-        """A click. The first tab is announced too, when it is mounted."""
-        tab = self._drawn[self._labels.index(event.tab)]
-        if not tab.is_open and self._tabs.active == event.tab.id:
-            self.post_message(KeyChosen(tab.key))
+        """Open a tab that was clicked, as its key would.
+
+        Textual also announces the first tab when it is mounted, which is no click.
+        """
+        state = self._drawn_states[self._tab_widgets.index(event.tab)]
+        is_still_active = self._tab_bar.active == event.tab.id
+        if is_still_active and not state.is_open:
+            self.post_message(KeyChosen(state.key))

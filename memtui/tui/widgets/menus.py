@@ -1,6 +1,6 @@
 """Dialogs with a list of options: a plain choice, and the menu of actions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from textual import events
 from textual.binding import Binding
@@ -15,8 +15,17 @@ from memtui.tui.widgets.bars import shown_key
 from memtui.tui.widgets.dialogs import Dialog
 from memtui.tui.widgets.text_field import TextField
 
+_LEAST_LIST_HEIGHT = 3
+_LIST_PADDING = 3  # Columns that a list takes beside its widest option.
+_MAX_PICK_HEIGHT = 14
+_ROWS_AROUND_PICK = 10  # Rows of the window that the list leaves free.
+_ROWS_AROUND_MENU = 8
+_KEY_COLUMN_WIDTH = 8
+
 
 class Options(OptionList):
+    """Textual's list of options, in memtui's colours and with vi's keys."""
+
     DEFAULT_CSS = """
     Options {
         height: auto;
@@ -47,6 +56,8 @@ class Options(OptionList):
 
 
 class PickDialog(Dialog):
+    """A choice among options, with the cursor on `chosen`. It ends with an option's key."""
+
     def __init__(
         self, title: str, options: Mapping[str, Line], intro: Sequence[Line], chosen: str
     ) -> None:
@@ -54,23 +65,30 @@ class PickDialog(Dialog):
         self._options = options
         self._chosen = chosen
 
-    def controls(self) -> Iterator[Widget]:
-        prompts = (render.text(self.app, [(" ", ""), *line]) for line in self._options.values())
-        options = Options(*prompts, compact=True)
-        options.styles.max_height = max(3, min(14, self.app.size.height - 10))
+    def prepare_controls(self) -> list[Widget]:
+        """Return the list of options, no higher than the window allows."""
+        prompts = [render.text(self.app, say(" ") + line) for line in self._options.values()]
+        option_list = Options(*prompts, compact=True)
+        room = min(_MAX_PICK_HEIGHT, self.app.size.height - _ROWS_AROUND_PICK)
+        option_list.styles.max_height = max(_LEAST_LIST_HEIGHT, room)
         if self._chosen in self._options:
-            options.highlighted = list(self._options).index(self._chosen)
-        yield options
+            option_list.highlighted = list(self._options).index(self._chosen)
+        return [option_list]
 
     def controls_width(self) -> int:
-        return max(map(cells, self._options.values()), default=0) + 3
+        widths = [cells(line) for line in self._options.values()]
+        return max(widths, default=0) + _LIST_PADDING
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.action_answer(list(self._options)[event.option_index])
+        keys = list(self._options)
+        self.action_answer(keys[event.option_index])
 
 
 class MenuDialog(Dialog):
-    """Enter runs the highlighted line, and so does a line's own key. `/` filters the lines."""
+    """The menu of actions, in groups. It ends with the chosen item.
+
+    Enter chooses the highlighted line, and so does a line's own key. `/` filters the lines.
+    """
 
     AUTO_FOCUS = "Options"
     BINDINGS = [Binding("down", "step(1)"), Binding("up", "step(-1)")]
@@ -78,56 +96,64 @@ class MenuDialog(Dialog):
     def __init__(self, groups: Mapping[str, Sequence[MenuItem]]) -> None:
         super().__init__("Menu", (), {"enter": "run", "/": "filter", "escape": "close"})
         self._groups = groups
-        self._shown: list[MenuItem | None] = []  # None for a heading.
+        self._listed_items: list[MenuItem | None] = []  # None for a heading or a blank line.
         self._list = Options(compact=True)
-        self._field = TextField("filter", self._fill, hint="words of an action")
+        self._field = TextField("filter", self._list_matching_items, hint="words of an action")
         self._field.display = False
 
-    def controls(self) -> Iterator[Widget]:
-        self._list.styles.max_height = max(3, self.app.size.height - 8)
-        self._fill("")
-        yield self._field
-        yield self._list
+    def prepare_controls(self) -> list[Widget]:
+        """Return the field for a filter, which starts hidden, and the list with every item."""
+        room = self.app.size.height - _ROWS_AROUND_MENU
+        self._list.styles.max_height = max(_LEAST_LIST_HEIGHT, room)
+        self._list_matching_items("")
+        return [self._field, self._list]
 
     def controls_width(self) -> int:
-        items = (item for group in self._groups.values() for item in group)
-        return max(cells(_line(item)) for item in items) + 3
+        widths: list[int] = []
+        for items in self._groups.values():
+            widths += [cells(_draw_item(item)) for item in items]
+        return max(widths) + _LIST_PADDING
 
-    def _fill(self, query: str) -> None:
+    def _list_matching_items(self, query: str) -> None:
+        """Fill the list with the items that hold every word of a query, under their headings."""
         words = query.lower().split()
         options: list[Option] = []
-        self._shown = []
+        self._listed_items = []
         for title, group in self._groups.items():
-            items = [item for item in group if all(word in item.text.lower() for word in words)]
+            items = [item for item in group if _holds_all_words(item, words)]
             if not items:
                 continue
-            heading = say(f"{'':8}{title}", "dim")
             if options:
                 options.append(Option("", disabled=True))
-                self._shown.append(None)
+                self._listed_items.append(None)
+            heading = say(" " * _KEY_COLUMN_WIDTH + title, "dim")
             options.append(Option(render.text(self.app, heading), disabled=True))
-            options += [Option(render.text(self.app, _line(item))) for item in items]
-            self._shown += [None, *items]
+            self._listed_items.append(None)
+            for item in items:
+                options.append(Option(render.text(self.app, _draw_item(item))))
+                self._listed_items.append(item)
         self._list.set_options(options)
         self._list.action_first()
 
     def on_key(self, event: events.Key) -> None:
-        key = key_of(event)
+        """Act on a key that no widget takes: start a filter, close, or choose the key's item."""
         if self._field.has_focus or event.key in self.active_bindings:
             return
         event.stop()
+        key = key_of(event)
         if key == "/":
             self._field.display = True
             self.set_focus(self._field)
         elif key in ("?", "q"):
-            self.action_answer()
+            self.action_answer(None)
         else:
-            for item in self._shown:
+            for item in self._listed_items:
                 if item and item.key == key:
                     self.action_answer(item)
 
-    def action_step(self, rows: int) -> None:
-        if rows > 0:
+    def action_step(self, direction: int) -> None:
+        """Move the list's cursor down or up, even while the filter has the focus."""
+        if direction > 0:
             self._list.action_cursor_down()
         else:
             self._list.action_cursor_up()
@@ -136,8 +162,14 @@ class MenuDialog(Dialog):
         self._list.action_select()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.action_answer(self._shown[event.option_index])
+        self.action_answer(self._listed_items[event.option_index])
 
 
-def _line(item: MenuItem) -> Line:
-    return [(f"{shown_key(item.key):>6}  ", "head"), (item.text, "")]
+def _holds_all_words(item: MenuItem, lowercase_words: Sequence[str]) -> bool:
+    return all(word in item.text.lower() for word in lowercase_words)
+
+
+def _draw_item(item: MenuItem) -> Line:
+    """Return a line of the menu: the key, aligned to the right of its column, and what it does."""
+    key = f"{shown_key(item.key)}  ".rjust(_KEY_COLUMN_WIDTH)
+    return [(key, "head"), (item.text, "")]

@@ -5,36 +5,43 @@ from typing import NamedTuple
 
 from memtui.report import Line
 from memtui.tui import render
-from memtui.tui.widgets.canvas import Row, entitle, set_caption
+from memtui.tui.widgets.borders import entitle, set_caption
+from memtui.tui.widgets.canvas import Row
 from memtui.tui.widgets.lines import Lines, Pager
 
-LEAST_HEAD = 6  # Lines that the head may take, however little that leaves for the text.
+LEAST_HEAD_HEIGHT = 6  # Lines that the head may take, however little that leaves for the text.
 
 
 class Details(NamedTuple):
+    """What the preview shows of one row."""
+
     title: str = ""
     head: Callable[[int], list[Line]] = lambda width: []  # At a width. It doesn't scroll.
     text: Sequence[Line] = ()
     top: int = 0  # The line of the text to start at.
-    marked: int | None = None
+    marked: int | None = None  # The line of the text to highlight.
     note: str = ""  # For the lower border.
     identity: object = None  # While it is the same, the text keeps its scroll position.
     holds_still: bool = False  # The head doesn't shrink, so that the text doesn't jump with a key.
 
 
 class Preview(Lines):
+    """The pane beside a list: a fixed head, and below it a text that scrolls."""
+
     def __init__(self) -> None:
         super().__init__(focusable=True, classes="pane")
         self._details = Details()
         self._head_height = 0
 
     def present(self, details: Details) -> None:
-        was = self._details
+        """Show these details. The same row with the same marked line stays scrolled as it is."""
+        previous = self._details
         self._details = details
-        if (details.identity, details.marked) != (was.identity, was.marked):
+        is_same_place = details.identity == previous.identity and details.marked == previous.marked
+        if not is_same_place:
             self.pager = Pager(details.text, details.top, details.marked)
-        elif details.text is not was.text:
-            self.pager = Pager(details.text, self.pager.top[0], details.marked)
+        elif details.text is not previous.text:
+            self.pager = Pager(details.text, self.pager.top.line, details.marked)
         self._update_borders()
         self.repaint()
 
@@ -45,25 +52,40 @@ class Preview(Lines):
     def on_resize(self) -> None:
         self._update_borders()
 
-    def _head(self, width: int) -> list[Line]:
+    def _wrap_head(self, width: int) -> list[Line]:
+        """Return the head's rows. One that holds still is padded to the height that it last had."""
         head = render.wrapped(self._details.head(width), width)
         if self._details.holds_still:
-            gap = head.index([]) if [] in head else len(head)
-            for _ in range(self._head_height - len(head)):
-                head.insert(gap, [])
+            _pad_at_first_blank(head, self._head_height)
         self._head_height = len(head)
         return head
 
     def paint(self, width: int, height: int) -> list[Row]:
-        head = self._head(width - 1)
+        """Return the head, a blank row, and as much of the text as then fits.
+
+        While the pane has the focus, a long head is cut short to leave room for the text.
+        """
+        head = self._wrap_head(width - 1)
         if self._details.text and head:
-            most = max(height * 2 // 3, LEAST_HEAD) if self.has_focus else height
-            head = [*head[:most], []]
-        rows: list[Row] = [(line, "") for line in head]
+            max_head_height = height
+            if self.has_focus:
+                max_head_height = max(height * 2 // 3, LEAST_HEAD_HEIGHT)
+            head = head[:max_head_height]
+            head.append([])
+        rows = [Row(line) for line in head]
         if len(rows) < height:
-            rows += self.pager.window(width, height - len(rows))
+            rows += self.pager.paint(width, height - len(rows))
         return rows
 
     def watch_has_focus(self, has_focus: bool) -> None:
         super().watch_has_focus(has_focus)
         self.repaint()
+
+
+def _pad_at_first_blank(lines: list[Line], height: int) -> None:
+    """Add blank lines until there are `height` lines: at the first blank one, or at the end."""
+    gap = len(lines)
+    if [] in lines:
+        gap = lines.index([])
+    while len(lines) < height:
+        lines.insert(gap, [])
