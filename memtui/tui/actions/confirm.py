@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from memtui.model import Refused, Source
 from memtui.report import Line, say, sentence
 from memtui.report.diff import diff
 from memtui.report.proposal import notes, summary, warnings
@@ -10,71 +9,95 @@ from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import Proposal, prepare, save
 from memtui.store.workspace import Workspace
 from memtui.text.words import plural
-from memtui.tui.messages import Selection, Ui
+from memtui.tui.messages import Ui
 
 MAX_REMARKS_ABOVE = 4  # More would push the diff out of view, so they follow it.
 
 
-def selected(selection: Selection) -> Source:
-    if not selection.source:
-        raise Refused("Select a file or a memory first")
-    return selection.source
+async def prepare_in_thread(ui: Ui, intent: Intent) -> Proposal:
+    """Pass a change through the gate, which may be slow, without holding up the screen."""
+    return await ui.work(lambda: prepare(intent))
 
 
-async def review(
-    workspace: Workspace, ui: Ui, intent: Intent, verb: str = "save", more: Sequence[Line] = ()
+async def review_and_save(
+    workspace: Workspace,
+    ui: Ui,
+    intent: Intent,
+    verb: str = "save",
+    after_diff: Sequence[Line] = (),
 ) -> bool:
-    """Whether the change was saved. `more` follows its diff."""
-    proposal = await ui.work(lambda: prepare(intent))
-    return await review_proposal(workspace, ui, proposal, verb, more)
+    """Prepare a change, show it, and save it if the user agrees. Return whether it was saved."""
+    proposal = await prepare_in_thread(ui, intent)
+    return await review_proposal(workspace, ui, proposal, verb, after_diff)
+
+
+async def review_and_unmark(workspace: Workspace, ui: Ui, intent: Intent, verb: str) -> None:
+    """Show a change to the marked rows. If the user saves it, clear the marks."""
+    if await review_and_save(workspace, ui, intent, verb):
+        await ui.mark(())
 
 
 async def review_proposal(
-    workspace: Workspace, ui: Ui, proposal: Proposal, verb: str, more: Sequence[Line] = ()
+    workspace: Workspace, ui: Ui, proposal: Proposal, verb: str, after_diff: Sequence[Line] = ()
 ) -> bool:
+    """Show a prepared change, and save it if the user agrees. Return whether it was saved.
+
+    `verb` is what the footer calls Enter. A change that edits nothing is only told of.
+    """
     if not proposal.change.edits:
-        remarks = map(sentence, [*proposal.warnings, *proposal.notes])
-        ui.tell(" ".join([*remarks, "Nothing to change."]))
+        remarks = [sentence(remark) for remark in (*proposal.warnings, *proposal.notes)]
+        remarks.append("Nothing to change.")
+        ui.tell(" ".join(remarks))
         return False
-    lines = [*described(workspace, proposal), *more]
+    lines = [*describe_proposal(workspace, proposal), *after_diff]
     if not await ui.confirm(proposal.change.title, lines, {"enter": verb}):
         return False
-    commit(workspace, ui, proposal)
+    save_and_tell(workspace, ui, proposal)
     return True
 
 
-async def act_at_once(workspace: Workspace, ui: Ui, intent: Intent, done: str) -> bool:
-    """Flip a switch with no question, unless that has a side effect. Returns whether it did."""
-    proposal = await ui.work(lambda: prepare(intent))
+async def save_without_asking(workspace: Workspace, ui: Ui, intent: Intent, message: str) -> bool:
+    """Save a small change, such as a flipped switch, at once. Return whether it was saved.
+
+    A change that has a side effect is shown first, as any other is.
+    """
+    proposal = await prepare_in_thread(ui, intent)
     if proposal.warnings or not proposal.change.edits:
         return await review_proposal(workspace, ui, proposal, "go on")
-    edited = proposal.change.edits[0].path
-    if edited.suffix not in (".md", ".mdc"):  # A settings file, which the user hasn't seen.
-        done += f" in {workspace.analysis.label(edited)}"
-    commit(workspace, ui, proposal, f"{done}, and z undoes that")
+    edited_path = proposal.change.edits[0].path
+    is_settings_file = edited_path.suffix not in (".md", ".mdc")
+    if is_settings_file:  # The user hasn't seen which one it is.
+        message += f" in {workspace.analysis.label(edited_path)}"
+    save_and_tell(workspace, ui, proposal, f"{message}, and z undoes that")
     return True
 
 
-def described(workspace: Workspace, proposal: Proposal) -> list[Line]:
-    """What the model would get, then the warnings and notes, and then the diff."""
+def describe_proposal(workspace: Workspace, proposal: Proposal) -> list[Line]:
+    """Return what the model would get, then the warnings and notes, and then the diff."""
     remarks = [*warnings(proposal.warnings), *notes(proposal)]
     above = remarks[:MAX_REMARKS_ABOVE]
     below = remarks[MAX_REMARKS_ABOVE:]
     if below:
-        hidden = len(proposal.warnings) - len(above)
-        if hidden > 0:
-            above.append(say(f"… and {plural(hidden, 'more warning')} below the diff", "warn"))
-        else:
-            above.append(say(f"… and {plural(len(below), 'more note')} below the diff", "dim"))
+        warnings_below = len(proposal.warnings) - len(above)
+        above.append(_point_below_diff(warnings_below, len(below)))
         below.insert(0, [])
-    changed = diff(workspace.saved.analysis, proposal.change)
-    return [*summary(proposal), *above, [], *changed, *below]
+    diff_lines = diff(workspace.saved.analysis, proposal.change)
+    return [*summary(proposal), *above, [], *diff_lines, *below]
 
 
-def commit(workspace: Workspace, ui: Ui, proposal: Proposal, done: str = "") -> None:
+def _point_below_diff(warning_count: int, remark_count: int) -> Line:
+    """Say how many warnings follow the diff, or if none does, how many notes."""
+    if warning_count > 0:
+        return say(f"… and {plural(warning_count, 'more warning')} below the diff", "warn")
+    return say(f"… and {plural(remark_count, 'more note')} below the diff", "dim")
+
+
+def save_and_tell(workspace: Workspace, ui: Ui, proposal: Proposal, message: str = "") -> None:
+    """Write a change, read the disk again, and tell the user when the change takes effect."""
     try:
         save(proposal)
     finally:
         workspace.reload()
-    done = done or ("Undone" if proposal.undoes else "Saved")
-    ui.tell(f"{done}. {proposal.when}".strip())
+    if not message:
+        message = "Undone" if proposal.undoes else "Saved"
+    ui.tell(f"{message}. {proposal.when}".strip())

@@ -8,184 +8,287 @@ from memtui.report import say, sentence
 from memtui.report.diff import diff
 from memtui.store import forms
 from memtui.store.changes.intent import Intent
-from memtui.store.changes.prepare import Proposal, prepare
+from memtui.store.changes.prepare import Proposal
 from memtui.store.workspace import Workspace
-from memtui.tui.actions.confirm import review_proposal, selected
+from memtui.tui.actions.confirm import prepare_in_thread, review_proposal
+from memtui.tui.actions.selected import require_source
 from memtui.tui.messages import Selection, Ui
 
 if TYPE_CHECKING:
     from memtui.store.draft import Draft
 
 
-def _whole_file(selection: Selection) -> Target:
+# Starting a draft.
+
+
+async def edit_in_form(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Open the selected row in a form, or go back to the draft if there is one.
+
+    A section, a problem, and a row with no form of its own open as their file's whole text.
+    """
+    if workspace.draft:
+        await ui.open_form()
+        return
+    source = selection.source
+    is_part_of_file = selection.section or selection.finding
+    if is_part_of_file or not source or not _has_form(source):
+        workspace.begin(_whole_file_target(selection))
+        await ui.open_form("body", _find_line_to_edit(selection))
+        return
+    workspace.begin(forms.target_of(source))
+    if source.trigger and source.kind != "main":
+        await ui.open_form("paths")
+    else:
+        await ui.open_form("body")
+
+
+def _has_form(source: Source) -> bool:
+    """Whether a row is edited field by field, rather than as the plain text of a file."""
+    return source.kind not in ("index", "record") and not _is_failed_import(source)
+
+
+def _is_failed_import(source: Source) -> bool:
+    """Whether a row is an import that brought no text. It is mended in the file that has it."""
+    return bool(source.importer) and not source.raw
+
+
+def _whole_file_target(selection: Selection) -> Target:
+    """Return a target for the whole text of the file in which the selected row is mended."""
     if selection.finding:
         return Target("text", selection.finding.path)
-    source = selected(selection)
+    source = require_source(selection)
     if source.importer and _is_failed_import(source):
         return Target("text", source.importer)
     forms.require_writable(source)
     return Target("text", source.path)
 
 
-def _line_in_question(selection: Selection) -> int:
+def _find_line_to_edit(selection: Selection) -> int:
+    """Return the line that the selected row is about, in its file's whole text, or else 0."""
     source = selection.source
-    if source and _is_failed_import(source) and not selection.finding:
+    if not source:
+        return selection.line
+    if _is_failed_import(source) and not selection.finding:
         return source.reason.line
-    return selection.line or (source.line if source else 0)
+    return selection.line or source.line
 
 
-async def edit(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    if workspace.draft:
-        return await ui.open_form()
-    source = selection.source
-    if selection.section or selection.finding or not (source and _has_form(source)):
-        workspace.begin(_whole_file(selection))
-        return await ui.open_form("body", _line_in_question(selection))
-    workspace.begin(forms.target_of(source))
-    return await ui.open_form("paths" if source.trigger and source.kind != "main" else "body")
-
-
-def _has_form(source: Source) -> bool:
-    return source.kind not in ("index", "record") and not _is_failed_import(source)
-
-
-def _is_failed_import(source: Source) -> bool:
-    """It is mended where it is written."""
-    return bool(source.importer) and not source.raw
-
-
-async def rename(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    target = forms.target_of(selected(selection))
+async def rename_in_form(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Open the selected file's form at its name, or at its scope if it can only be moved."""
+    target = forms.target_of(require_source(selection))
     keys = [field.key for field in forms.form_for(workspace.saved, target).fields]
-    if not {"name", "scope"} & {*keys}:
+    if "name" in keys:
+        first_field = "name"
+    elif "scope" in keys:
+        first_field = "scope"
+    else:
         raise Refused("This file counts only under its own name and in its own place")
     workspace.begin(target)
-    await ui.open_form("name" if "name" in keys else "scope")
+    await ui.open_form(first_field)
 
 
-async def new(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    is_rule = selection.creates == "file" and workspace.analysis.has_rules
-    given: Values = {"paths": selection.pattern} if selection.pattern else {}
-    workspace.begin(Target("file" if is_rule else "memory"), given)
-    await ui.open_form("name" if is_rule else "body")
+async def start_rule_or_memory(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Open a form for a new rule, or for a new memory if the tab or the agent has no rules."""
+    values: Values = {}
+    if selection.pattern:
+        values["paths"] = selection.pattern
+    if selection.creates == "file" and workspace.analysis.has_rules:
+        workspace.begin(Target("file"), values)
+        await ui.open_form("name")
+    else:
+        workspace.begin(Target("memory"), values)
+        await ui.open_form("body")
 
 
-async def open_index(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    indexes, scope = workspace.analysis.indexes, selection.source and selection.source.scope
-    chosen = next((index for index in indexes if index.scope == scope), indexes[0])
+async def edit_index(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Open the text of the memory index for the selected row's scope, or else of the first."""
+    indexes = workspace.analysis.indexes
+    chosen = indexes[0]
+    for index in indexes:
+        if selection.source and index.scope == selection.source.scope:
+            chosen = index
+            break
     workspace.begin(Target("text", chosen.index.path))
     await ui.open_form("body")
 
 
-async def edit_outside(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    """With a draft, the editor gets its text field; without one, the whole file."""
+# The user's own editor.
+
+
+async def edit_in_editor(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Have the user's editor change the draft's text field, or with no draft the whole file.
+
+    What comes back is shown in the form. A file's whole text goes straight on to be saved.
+    """
     from memtui.store import programs
 
-    command, had_draft = programs.editor(workspace.saved.environment.env), bool(workspace.draft)
-    draft, remark = workspace.draft or workspace.begin(_whole_file(selection)), ""
-    line = selection.line if had_draft else _line_in_question(selection)
+    command = programs.editor(workspace.saved.environment.env)
+    draft = workspace.draft
+    had_draft = draft is not None
+    line = selection.line
+    if draft is None:
+        draft = workspace.begin(_whole_file_target(selection))
+        line = _find_line_to_edit(selection)
     try:
         with ui.suspended():
-            try:
-                remark = draft.edit_with(command, line)
-            except (Refused, OSError) as error:
-                remark = str(error)  # It is told once the terminal is ours again.
+            complaint = _run_editor(draft, command, line)
     finally:
-        workspace.edit({})
-        if not (had_draft or workspace.unsaved):
+        workspace.edit({})  # Plan anew, with whatever the editor has changed.
+        if not had_draft and not workspace.unsaved:
             workspace.end_draft()
     if workspace.draft:
         await ui.open_form("body")
-    if remark:
-        raise Refused(remark)
+    if complaint:
+        raise Refused(complaint)
     if workspace.unsaved and draft.target.kind == "text":
-        await save(workspace, selection, ui)
+        await save_draft(workspace, selection, ui)
 
 
-async def save(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+def _run_editor(draft: "Draft", command: list[str], line: int) -> str:
+    """Run an editor on a draft's text. Return what went wrong, or "" if nothing did.
+
+    Nothing is raised, since the user can be told only once the terminal is ours again.
+    """
+    try:
+        return draft.edit_with(command, line)
+    except (Refused, OSError) as error:
+        return str(error)
+
+
+# Saving a draft.
+
+
+async def save_draft(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Show the draft's diff, and save it if the user agrees.
+
+    If its file has changed on disk meanwhile, the user first says which version to keep.
+    """
     workspace.reload()
-    if not (draft := workspace.draft):
+    draft = workspace.draft
+    if not draft:
         return
-    if isinstance(outcome := draft.outcome, Refused):
-        if not outcome.offer:
-            raise outcome
-        lines = [say(sentence(str(outcome))), [], say(sentence(outcome.offer[0]), "good")]
-        if await ui.confirm("Too long", lines, {"enter": "do that"}):
-            workspace.edit(outcome.offer[1])
-            await ui.open_form()
-            await save(workspace, selection, ui)
+    outcome = draft.outcome
+    if isinstance(outcome, Refused):
+        if await _offer_way_out(workspace, ui, outcome):
+            await save_draft(workspace, selection, ui)
         return
-    intent: Intent | None = outcome[0]
-    if outcome[0].change.edits and (theirs := draft.on_disk()):
-        intent = await _resolve(workspace, ui, draft, outcome[0], theirs)
-    if not intent:
-        return
-    drafted = workspace.snapshot().drafted
-    proposal = await _prepared(workspace, ui, intent)
+    intent, _path = outcome
+    resolved = await _resolve_any_conflict(workspace, ui, draft, intent)
+    if resolved:
+        await _review_and_close(workspace, ui, resolved)
+
+
+async def _offer_way_out(workspace: Workspace, ui: Ui, refusal: Refused) -> bool:
+    """Offer the values that would let a refused draft be saved. Return whether they were taken.
+
+    A refusal that comes with no such offer is raised.
+    """
+    if not refusal.offer:
+        raise refusal
+    wording, values = refusal.offer
+    lines = [say(sentence(str(refusal))), [], say(sentence(wording), "good")]
+    if not await ui.confirm("Too long", lines, {"enter": "do that"}):
+        return False
+    workspace.edit(values)
+    await ui.open_form()
+    return True
+
+
+async def _resolve_any_conflict(
+    workspace: Workspace, ui: Ui, draft: "Draft", intent: Intent
+) -> Intent | None:
+    """Return the change to save, after asking the user if its file has changed on disk.
+
+    Return None if the user goes back, or takes the disk's version, which ends the draft.
+    """
+    if not intent.change.edits:
+        return intent
+    on_disk = draft.on_disk()
+    if not on_disk:
+        return intent
+    project = workspace.saved
+    lines = [say("The version on disk, changed since you began:", "warn")]
+    lines += diff(project.analysis, _change_made_outside(draft, on_disk))
+    lines += [[], say("Your version:", "warn")]
+    lines += diff(project.analysis, intent.change)
+    merged = draft.merged(project)
+    keys = {"m": "keep mine", "t": "take the disk's"}
+    if merged:
+        keys = {"b": "keep both", **keys}
+    answer = await ui.confirm("The file changed on disk", lines, keys)
+    if answer == "b":
+        return merged
+    if answer == "m":
+        return draft.overwriting(intent, on_disk)
+    if answer == "t":
+        await _close_draft(workspace, ui)
+    return None
+
+
+def _change_made_outside(draft: "Draft", on_disk: dict[Path, Blob]) -> Change:
+    """Return what has happened to the draft's file since its form was opened, as a change."""
+    edits = [Edit(path, draft.base[path], blob) for path, blob in on_disk.items()]
+    return Change("", tuple(edits))
+
+
+async def _review_and_close(workspace: Workspace, ui: Ui, intent: Intent) -> None:
+    """Show the draft's change. If it is saved or is empty, close the form and select its row."""
+    drafted_row = workspace.snapshot().drafted
+    proposal = await _prepare_asking_about_references(workspace, ui, intent)
     if not proposal:
         return
-    if await review_proposal(workspace, ui, proposal, "save") or not proposal.change.edits:
-        await _end(workspace, ui)
-        if drafted:
-            await ui.reveal(drafted)
+    was_saved = await review_proposal(workspace, ui, proposal, "save")
+    if was_saved or not proposal.change.edits:
+        await _close_draft(workspace, ui)
+        if drafted_row:
+            await ui.reveal(drafted_row)
 
 
-async def _prepared(workspace: Workspace, ui: Ui, intent: Intent) -> Proposal | None:
-    """Pass the gate. If other files name a file that moves, ask whether they should follow."""
+async def _prepare_asking_about_references(
+    workspace: Workspace, ui: Ui, intent: Intent
+) -> Proposal | None:
+    """Pass a change through the gate. Return None if the user goes back.
+
+    If other files name a file that moves, the user says whether they should follow.
+    """
     intent.follows_references = True
-    proposal = await ui.work(lambda: prepare(intent))
+    proposal = await prepare_in_thread(ui, intent)
     if not proposal.followed:
         return proposal
     lines = [say("  " + workspace.analysis.label(path)) for path in proposal.followed]
     options = {"update": say("Update them too"), "leave": say("Leave them as they are")}
     answer = await ui.pick("These name the file", options, lines)
+    if not answer:
+        return None
     if answer == "leave":
         intent.follows_references = False
-        return await ui.work(lambda: prepare(intent))
-    return proposal if answer else None
+        return await prepare_in_thread(ui, intent)
+    return proposal
 
 
-async def _end(workspace: Workspace, ui: Ui) -> None:
+# Letting a draft go.
+
+
+async def _close_draft(workspace: Workspace, ui: Ui) -> None:
     workspace.end_draft()
     await ui.close_form()
 
 
-async def _resolve(
-    workspace: Workspace, ui: Ui, draft: "Draft", intent: Intent, theirs: dict[Path, Blob]
-) -> Intent | None:
-    project = workspace.saved
-    outside = Change("", tuple(Edit(path, draft.base[path], blob) for path, blob in theirs.items()))
-    lines = [say("The version on disk, changed since you began:", "warn")]
-    lines += [*diff(project.analysis, outside), [], say("Your version:", "warn")]
-    lines += diff(project.analysis, intent.change)
-    merged = draft.merged(project)
-    keys = ({"b": "keep both"} if merged else {}) | {"m": "keep mine", "t": "take the disk's"}
-    answer = await ui.confirm("The file changed on disk", lines, keys)
-    if answer == "t":
-        await _end(workspace, ui)
-    return {"b": merged, "m": draft.overwriting(intent, theirs)}.get(answer)
+async def discard_draft(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Throw the draft away and close its form. If it has edits, ask first."""
+    if workspace.unsaved:
+        lines = [say("Its changes haven't been saved, and this can't be undone.")]
+        if not await ui.confirm("Discard the draft?", lines, {"enter": "discard"}):
+            return
+    await _close_draft(workspace, ui)
 
 
-async def discard(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    lines = [say("Its changes haven't been saved, and this can't be undone.")]
-    if not workspace.unsaved or await ui.confirm("Discard the draft?", lines, {"enter": "discard"}):
-        await _end(workspace, ui)
-
-
-async def leave(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+async def quit_app(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Quit. An unsaved draft must first be kept, saved or discarded, or else the app stays."""
     if workspace.draft and workspace.unsaved:
-        text = "A draft that you keep is here again the next time that you open this project."
-        options = {
-            "keep": say("Keep it, and quit"),
-            "save": say("Save it"),
-            "discard": say("Discard it, and quit"),
-        }
-        if workspace.saved.environment.temporary:
-            text = "Nothing of the demo is kept once you quit."
-            del options["keep"]
-        answer = await ui.pick("There is an unsaved draft", options, [say(text)])
+        answer = await _ask_about_unsaved_draft(workspace, ui)
         if answer == "save":
-            await save(workspace, selection, ui)
+            await save_draft(workspace, selection, ui)
         elif answer == "discard":
             workspace.end_draft()
         elif answer == "keep":
@@ -193,3 +296,17 @@ async def leave(workspace: Workspace, selection: Selection, ui: Ui) -> None:
         if workspace.unsaved and answer != "keep":
             return
     ui.leave()
+
+
+async def _ask_about_unsaved_draft(workspace: Workspace, ui: Ui) -> str:
+    """Ask what to do with the draft on quitting: "keep", "save", "discard", or "" to go back."""
+    text = "A draft that you keep is here again the next time that you open this project."
+    options = {
+        "keep": say("Keep it, and quit"),
+        "save": say("Save it"),
+        "discard": say("Discard it, and quit"),
+    }
+    if workspace.saved.environment.temporary:
+        text = "Nothing of the demo is kept once you quit."
+        del options["keep"]
+    return await ui.pick("There is an unsaved draft", options, [say(text)])

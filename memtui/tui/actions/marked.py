@@ -2,101 +2,140 @@
 
 from itertools import permutations
 
-from memtui.model import Refused, Values
-from memtui.report import say
+from memtui.model import Refused, Source, Values
+from memtui.report import Line, say
 from memtui.store.changes import deleting, editing
-from memtui.store.changes.intent import Intent
 from memtui.store.forms import form_of
 from memtui.store.opening import AGENTS
 from memtui.store.project import Project
-from memtui.store.queries.outline import Part
 from memtui.store.workspace import Workspace
 from memtui.text.words import plural
-from memtui.tui.actions import drafts
-from memtui.tui.actions.confirm import act_at_once, review
+from memtui.tui.actions.confirm import review_and_unmark, save_without_asking
+from memtui.tui.actions.drafts import rename_in_form
+from memtui.tui.actions.selected import list_selected_parts
 from memtui.tui.messages import Selection, Ui
 
-
-async def review_and_unmark(workspace: Workspace, ui: Ui, intent: Intent, verb: str) -> None:
-    if await review(workspace, ui, intent, verb):
-        await ui.mark(())
+_SUBFOLDER_OPTION = "/"  # No scope has this name.
 
 
-def parts_of(selection: Selection) -> list[Part]:
-    return [Part(row.source, row.section) for row in selection.each if row.source]
+async def toggle_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Turn the selected rules off, or on if all are off already.
 
-
-async def toggle(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    """All go off, unless all are off already."""
-    project, sources = workspace.saved, selection.sources
-    on = editing.are_all_off(project, sources)
-    values: Values = {"enabled": on}
-    if not on and any(project.analysis.can_disable_for_user_alone(source) for source in sources):
+    Where a rule can be turned off for the user alone, ask for whom.
+    """
+    project = workspace.saved
+    analysis = project.analysis
+    rules = selection.sources
+    turn_on = editing.are_all_off(project, rules)
+    values: Values = {"enabled": turn_on}
+    if not turn_on and any(analysis.can_disable_for_user_alone(rule) for rule in rules):
         options = {"you": say("For you alone"), "team": say("For the team")}
-        if not (whom := await ui.pick("Turn it off for whom?", options)):
+        for_whom = await ui.pick("Turn it off for whom?", options)
+        if not for_whom:
             return
-        values["personal"] = whom == "you"
-    if len(sources) == 1:
-        done = f"The rule {project.analysis.name_of(sources[0].path)} is"
+        values["personal"] = for_whom == "you"
+    new_state = "on" if turn_on else "off"
+    if len(rules) == 1:
+        message = f"The rule {analysis.name_of(rules[0].path)} is {new_state}"
     else:
-        done = f"{len(sources):,} rules are"
-    intent = editing.set_values(project, sources, values)
-    if await act_at_once(workspace, ui, intent, f"{done} {'on' if on else 'off'}"):
+        message = f"{len(rules):,} rules are {new_state}"
+    intent = editing.set_values(project, rules, values)
+    if await save_without_asking(workspace, ui, intent, message):
         await ui.mark(())
 
 
-async def delete(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    intent = deleting.delete(workspace.saved, parts_of(selection))
+async def delete_selected(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    intent = deleting.delete(workspace.saved, list_selected_parts(selection))
     await review_and_unmark(workspace, ui, intent, "delete")
 
 
-async def move(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+async def rename_or_move(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Move the marked rows to a scope or a subfolder. With no marks, rename the cursor's row."""
     if not selection.marked:
-        return await drafts.rename(workspace, selection, ui)
-    project, sources = workspace.saved, selection.sources
-    fields = form_of(project, sources[0]).fields
-    scopes = next((field.choices for field in fields if field.key == "scope"), ())
-    options = {scope: say(f"The {scope} scope") for scope in scopes}
-    options = (
-        {"/": say("A subfolder of the rules folder")} if sources[0].kind == "rule" else {}
-    ) | options
+        await rename_in_form(workspace, selection, ui)
+        return
+    project = workspace.saved
+    sources = selection.sources
+    options = _list_destinations(project, sources[0])
     if not options:
         raise Refused("These count only in their own places")
-    scope, folder = await ui.pick(f"Move {plural(len(sources), 'item')} to", options), None
-    if scope == "/" and not (
-        folder := await ui.ask("Subfolder", [say("Its name, or / for the top.")])
-    ):
-        return None
-    if scope:
-        intent = editing.move(project, sources, scope.strip("/"), folder)
-        await review_and_unmark(workspace, ui, intent, "move")
-    return None
+    destination = await ui.pick(f"Move {plural(len(sources), 'item')} to", options)
+    if not destination:
+        return
+    if destination == _SUBFOLDER_OPTION:
+        folder = await ui.ask("Subfolder", [say("Its name, or / for the top.")])
+        if not folder:
+            return
+        intent = editing.move(project, sources, folder=folder)
+    else:
+        intent = editing.move(project, sources, scope=destination)
+    await review_and_unmark(workspace, ui, intent, "move")
+
+
+def _list_destinations(project: Project, source: Source) -> dict[str, Line]:
+    """Return an option for each place that a source can move to: a subfolder, or a scope."""
+    options = {}
+    if source.kind == "rule":
+        options[_SUBFOLDER_OPTION] = say("A subfolder of the rules folder")
+    for field in form_of(project, source).fields:
+        if field.key == "scope":
+            for scope in field.choices:
+                options[scope] = say(f"The {scope} scope")
+    return options
 
 
 async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Ask between which two agents to copy the selected rules, and offer the copy.
+
+    For a rule that several agents have, one agent's copy goes over another's.
+    """
     from memtui.store.changes.sharing.copy import copy
 
-    project, copies = await ui.work(workspace.saved.with_files), selection.copies
-    if copies:
-        ways = list(permutations(copies, 2))
+    project = await ui.work(workspace.saved.with_files)
+    answer = await ui.pick("Copy", _list_directions(project, selection))
+    if not answer:
+        return
+    from_agent, to_agent = answer.split()
+    rules = selection.sources
+    overwritten_path = None
+    if selection.copies:
+        rules = [selection.copies[from_agent]]
+        overwritten_path = selection.copies[to_agent].path
+    intent = await ui.work(
+        lambda: copy(project.replace(agent=from_agent), rules, to_agent, overwritten_path)
+    )
+    await review_and_unmark(workspace, ui, intent, "copy")
+
+
+def _list_directions(project: Project, selection: Selection) -> dict[str, Line]:
+    """Return an option for each two agents that the rules can be copied between, as "FROM TO"."""
+    if selection.copies:
+        pairs = list(permutations(selection.copies, 2))
     else:
-        ways = [(project.name, name) for name in _targets(project, selection)]
-    options = {
-        f"{old} {new}": say(f"{AGENTS[old].title} → {AGENTS[new].title}") for old, new in ways
-    }
-    if way := await ui.pick("Copy", options):
-        old, new = way.split()
-        sources, onto = ([copies[old]], copies[new].path) if copies else (selection.sources, None)
-        intent = await ui.work(lambda: copy(project.replace(agent=old), sources, new, onto))
-        await review_and_unmark(workspace, ui, intent, "copy")
+        pairs = [(project.name, agent) for agent in _find_receiving_agents(project, selection)]
+    options = {}
+    for from_agent, to_agent in pairs:
+        wording = f"{AGENTS[from_agent].title} → {AGENTS[to_agent].title}"
+        options[f"{from_agent} {to_agent}"] = say(wording)
+    return options
 
 
-def _targets(project: Project, selection: Selection) -> list[str]:
-    """The other agents with rules. A rule that always loads can go into a main file too."""
+def _find_receiving_agents(project: Project, selection: Selection) -> list[str]:
+    """Return the other agents that the selected rules can be copied to: those that have rules.
+
+    A rule that always loads can go into a main file too. Then the agents in use come first.
+    """
     others = [name for name in project.known if name != project.name]
-    with_rules = [name for name in others if project.analysis_of(name).has_rules]
+    agents = [name for name in others if project.analysis_of(name).has_rules]
     if all(source.trigger for source in selection.sources):
-        return with_rules
-    with_main = [name for name in others if "main" in project.analysis_of(name).starters()]
-    targets = list(dict.fromkeys([*with_rules, *with_main]))
-    return sorted(targets, key=lambda name: name not in project.in_use)
+        return agents
+    for name in others:
+        if name not in agents and "main" in project.analysis_of(name).starters():
+            agents.append(name)
+    return _put_in_use_first(project, agents)
+
+
+def _put_in_use_first(project: Project, agents: list[str]) -> list[str]:
+    in_use = [name for name in agents if name in project.in_use]
+    not_in_use = [name for name in agents if name not in in_use]
+    return in_use + not_in_use

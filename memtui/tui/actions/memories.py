@@ -1,75 +1,138 @@
-"""Go through the memories, and promote them."""
+"""Actions on memories: order them, index them, go through them, and promote them."""
 
+from memtui.analysis import Analysis
 from memtui.model import Refused, Source
 from memtui.report import Line, rows, say
 from memtui.report.memories import age, stale_lines
+from memtui.store.changes.memories import reindex, reorder
 from memtui.store.changes.promote import Decision, decide, newest_first
 from memtui.store.workspace import Workspace
-from memtui.tui.actions import drafts
-from memtui.tui.actions.confirm import review
-from memtui.tui.actions.marked import review_and_unmark
+from memtui.tui.actions.confirm import review_and_save, review_and_unmark
+from memtui.tui.actions.drafts import edit_in_form
+from memtui.tui.actions.selected import require_source
 from memtui.tui.messages import Selection, Ui
 
-
-async def promote(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    if decision := await _promotion(workspace, ui):
-        memories = (source for source in selection.sources if source.is_memory)
-        intent = decide(workspace.saved, dict.fromkeys(memories, decision))
-        await review_and_unmark(workspace, ui, intent, "promote")
+MAX_SHOWN_LENGTH = 20_000
+# Each key means what it does in the list.
+_REVIEW_KEYS = {"enter": "keep", "e": "edit", "d": "delete", "P": "promote", "ctrl+s": "finish"}
 
 
-async def _promotion(workspace: Workspace, ui: Ui) -> Decision | None:
-    options = {"main": say("The main instructions file")}
+async def move_entry(workspace: Workspace, selection: Selection, ui: Ui, places: int) -> None:
+    """Offer to move the selected entry or index line down, or up if `places` is negative.
+
+    The cursor follows it.
+    """
+    memory = require_source(selection)
+    intent = reorder(workspace.saved, memory, places)
+    if await review_and_save(workspace, ui, intent, "move"):
+        await ui.reveal(_find_again(workspace.analysis, memory) or memory)
+
+
+def _find_again(analysis: Analysis, memory: Source) -> Source | None:
+    """Return a memory's row after a save, by its file and text, as its line may have changed."""
+    for row in analysis.memories:
+        if row.path == memory.path and row.raw == memory.raw:
+            return row
+    return None
+
+
+async def rebuild_index(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    await review_and_save(workspace, ui, reindex(workspace.saved))
+
+
+async def promote_selected(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Offer to make the selected memories rules, or to move them into the main file."""
+    decision = await _ask_where_to_promote(workspace, ui)
+    if not decision:
+        return
+    decisions = {source: decision for source in selection.sources if source.is_memory}
+    await review_and_unmark(workspace, ui, decide(workspace.saved, decisions), "promote")
+
+
+async def _ask_where_to_promote(workspace: Workspace, ui: Ui) -> Decision | None:
+    """Ask whether a memory becomes a rule or a part of the main file. None is for going back."""
+    options = {}
     if workspace.analysis.has_rules:
-        options = {"rule": say("A rule of its own")} | options
-    if not (answer := await ui.pick("Promote it to", options)):
+        options["rule"] = say("A rule of its own")
+    options["main"] = say("The main instructions file")
+    answer = await ui.pick("Promote it to", options)
+    if not answer:
         return None
-    return "rule" if answer == "rule" else "main"
+    if answer == "rule":
+        return "rule"
+    return "main"
 
 
-async def go_through(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    """All that is decided is one change. To edit a memory ends the review."""
+async def review_memories(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Show each memory in turn, newest first, to be kept, deleted, promoted or edited.
+
+    All that is decided is one change, which Esc drops. To edit a memory ends the review.
+    """
     project = workspace.saved
-    if not (memories := newest_first(project.analysis)):
+    memories = newest_first(project.analysis)
+    if not memories:
         raise Refused(f"{project.analysis.info.title} has no memories here")
     decisions: dict[Source, Decision] = {}
-    for count, memory in enumerate(memories, 1):
-        title = f"Memory {count} of {len(memories)}, newest first"
-        key, decision = await _judge(workspace, ui, title, memory)
+    to_edit = None
+    for number, memory in enumerate(memories, start=1):
+        title = f"Memory {number} of {len(memories)}, newest first"
+        key, decision = await _ask_about_memory(workspace, ui, title, memory)
         if not key:
             return
-        if key in ("e", "ctrl+s"):
+        if key == "e":
+            to_edit = memory
+            break
+        if key == "ctrl+s":
             break
         if decision:
             decisions[memory] = decision
     if decisions:
-        await review(workspace, ui, decide(project, decisions))
-    same = (m for m in workspace.analysis.memories if (m.path, m.raw) == (memory.path, memory.raw))
-    if key == "e" and (edited := next(same, None)):
-        await drafts.edit(workspace, Selection(edited), ui)
+        await review_and_save(workspace, ui, decide(project, decisions))
+    if to_edit:
+        row = _find_again(workspace.analysis, to_edit)
+        if row:
+            await edit_in_form(workspace, Selection(row), ui)
 
 
-async def _judge(
+async def _ask_about_memory(
     workspace: Workspace, ui: Ui, title: str, memory: Source
 ) -> tuple[str, Decision | None]:
-    """The key that was pressed, and what it decides. Each key means what it does in the list."""
-    keys = {"enter": "keep", "e": "edit", "d": "delete", "P": "promote", "ctrl+s": "finish"}
+    """Show a memory. Return the key that was pressed, and any decision to delete or promote it.
+
+    To go back from the question of where to promote it shows the memory again.
+    """
     while True:
-        key = await ui.confirm(title, _card(workspace, memory), keys)
+        key = await ui.confirm(title, _describe_memory(workspace.analysis, memory), _REVIEW_KEYS)
+        if key == "d":
+            return key, "delete"
         if key != "P":
-            return key, "delete" if key == "d" else None
-        if decision := await _promotion(workspace, ui):
+            return key, None
+        decision = await _ask_where_to_promote(workspace, ui)
+        if decision:
             return key, decision
 
 
-def _card(workspace: Workspace, memory: Source) -> list[Line]:
-    analysis = workspace.analysis
-    seconds = analysis.view.now.timestamp() - memory.modified
-    when = age(seconds) if memory.kind == "memory" else ""
-    facts = " · ".join(filter(None, [memory.type, memory.scope, when]))
-    lines: list[Line] = [[(rows.title(analysis, memory), "bold"), (f"  {facts}", "dim")]]
-    body = analysis.body(memory.raw).strip()[:20_000]
-    lines += [say(memory.description)] if memory.description.rstrip("…") not in body else []
+def _describe_memory(analysis: Analysis, memory: Source) -> list[Line]:
+    """Return a memory's title and facts, its description, what is stale in it, and its text.
+
+    A description or a text that only repeats another of these is left out.
+    """
+    title = rows.title(analysis, memory)
+    body = analysis.body(memory.raw).strip()[:MAX_SHOWN_LENGTH]
+    lines = [say(title, "bold") + say(f"  {_join_facts(analysis, memory)}", "dim")]
+    if memory.description.rstrip("…") not in body:
+        lines.append(say(memory.description))
     lines += stale_lines(analysis, memory)
-    shown = [] if body == rows.title(analysis, memory) else ["", *body.split("\n")]
-    return [*lines, *(say(line.rstrip("\r")) for line in shown)]
+    if body != title:
+        lines.append(say(""))
+        lines += [say(line.rstrip("\r")) for line in body.split("\n")]
+    return lines
+
+
+def _join_facts(analysis: Analysis, memory: Source) -> str:
+    """Return a memory's type and scope, and its age if it has a file of its own, on one line."""
+    facts = [memory.type, memory.scope]
+    if memory.kind == "memory":
+        seconds = analysis.view.now.timestamp() - memory.modified
+        facts.append(age(seconds))
+    return " · ".join(fact for fact in facts if fact)

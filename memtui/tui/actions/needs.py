@@ -1,125 +1,187 @@
-"""Why an action can't run now. Each gives an empty string if it can."""
+"""What actions need. Each check returns why an action can't run now, or "" if it can."""
 
 from collections.abc import Callable
 
 from memtui.store.workspace import Snapshot
-from memtui.tui.actions import edits
+from memtui.tui.actions.selected import find_fixable
 from memtui.tui.messages import Selection
 from memtui.tui.views.base import View
 
 Need = Callable[[Snapshot, Selection], str]
 
-
-def touches(snapshot: Snapshot, selection: Selection) -> str:
-    analysis = snapshot.analysis
-    return (
-        "" if analysis.has_triggers else f"{analysis.info.title} has no rules that wait for a path"
-    )
+_NO_PATH = "Type a path first (p)"
+_NO_ROW = "Select a file or a memory first"
 
 
-def patterns(snapshot: Snapshot, selection: Selection) -> str:
-    return "" if snapshot.analysis.dialect else f"{snapshot.analysis.info.title} has no patterns"
+# Of the agent.
 
 
-def box(snapshot: Snapshot, selection: Selection) -> str:
-    return "" if snapshot.analysis.info.question else touches(snapshot, selection)
+def check_has_triggers(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the agent has files that wait for a path or a mention."""
+    if snapshot.analysis.has_triggers:
+        return ""
+    return f"{snapshot.analysis.info.title} has no rules that wait for a path"
 
 
-def path(snapshot: Snapshot, selection: Selection) -> str:
-    return "" if snapshot.conversation.turns or snapshot.typed else "Type a path first (p)"
+def check_has_path_box(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the agent takes a path, a mention or a question in the path box."""
+    if snapshot.analysis.info.question:
+        return ""
+    return check_has_triggers(snapshot, selection)
 
 
-def tested_path(snapshot: Snapshot, selection: Selection) -> str:
-    """Spaces in the box are something to clear, but no path."""
-    return "" if snapshot.conversation.turns else "Type a path first (p)"
+def check_has_patterns(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the agent's rules can have patterns."""
+    if snapshot.analysis.dialect:
+        return ""
+    return f"{snapshot.analysis.info.title} has no patterns"
 
 
-def row(snapshot: Snapshot, selection: Selection) -> str:
-    return "" if selection.sources else "Select a file or a memory first"
+def check_has_memory(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the agent keeps memories for this project."""
+    if snapshot.analysis.has_memory:
+        return ""
+    return f"{snapshot.analysis.info.title} has no memories here"
 
 
-def cursors_row(snapshot: Snapshot, selection: Selection) -> str:
-    """For an action that pays no heed to marks."""
-    return row(snapshot, selection._replace(marked=()))
+def check_has_index(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the agent keeps an index of its memories."""
+    if snapshot.analysis.indexes:
+        return ""
+    return f"{snapshot.analysis.info.title} keeps no index here"
 
 
-def editable(snapshot: Snapshot, selection: Selection) -> str:
-    return "" if snapshot.draft or selection.finding else cursors_row(snapshot, selection)
+def check_has_switches(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the agent has a setting that is on or off."""
+    if snapshot.analysis.plan.switches:
+        return ""
+    return f"{snapshot.analysis.info.title} has no switches"
 
 
-def ordered(snapshot: Snapshot, selection: Selection) -> str:
-    kind = selection.source and selection.source.kind
-    has_line = kind == "entry" or (kind in ("memory", "index-line") and snapshot.analysis.indexes)
-    return "" if has_line else "Select an entry, or a memory that an index lists"
+def check_tab_is_offered(view: type[View], snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the header has this view's tab."""
+    if view.is_offered(snapshot):
+        return ""
+    return f"{view.TITLE} needs two agents in use. Press a to set another beside this one"
 
 
-def no_draft(snapshot: Snapshot, selection: Selection) -> str:
-    return "Save the draft (^s) or discard it (X) first" if snapshot.draft else ""
+# Of the path and the draft.
 
 
-def draft(snapshot: Snapshot, selection: Selection) -> str:
-    return "" if snapshot.draft else "There is no draft"
+def check_path_is_typed(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the path box holds something, even if only spaces."""
+    if snapshot.conversation.turns or snapshot.typed:
+        return ""
+    return _NO_PATH
 
 
-def switchable(snapshot: Snapshot, selection: Selection) -> str:
+def check_path_is_tested(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless a path is being tested. Spaces in the box are no path."""
+    if snapshot.conversation.turns:
+        return ""
+    return _NO_PATH
+
+
+def check_has_draft(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless there is a draft."""
+    if snapshot.draft:
+        return ""
+    return "There is no draft"
+
+
+def check_no_draft(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal while there is a draft."""
+    if snapshot.draft:
+        return "Save the draft (^s) or discard it (X) first"
+    return ""
+
+
+# Of the selection.
+
+
+def check_source_is_selected(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless a file or a memory is marked, or else is under the cursor."""
+    if selection.sources:
+        return ""
+    return _NO_ROW
+
+
+def check_cursor_is_on_source(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the cursor is on a file or a memory, whatever is marked."""
+    if selection.source:
+        return ""
+    return _NO_ROW
+
+
+def check_memory_is_selected(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless one of the selected rows is a memory."""
+    if any(source.is_memory for source in selection.sources):
+        return ""
+    return "Select a memory first"
+
+
+def check_rule_has_patterns(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the cursor is on a rule that has patterns."""
+    source = selection.source
+    if source and source.trigger and source.trigger.patterns:
+        return ""
+    return "Select a rule with patterns first"
+
+
+def check_can_edit(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless there is a draft, or the cursor is on a problem, file or memory."""
+    if snapshot.draft or selection.finding:
+        return ""
+    return check_cursor_is_on_source(snapshot, selection)
+
+
+def check_can_fix(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the row has a suggested pattern, or a problem with a fix."""
+    if selection.near_miss or find_fixable(snapshot, selection):
+        return ""
+    return "There is no ready fix for this, but e edits it"
+
+
+def check_can_reorder(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the cursor's row has a line of its own, in a list or an index."""
+    source = selection.source
+    if source and source.kind == "entry":
+        return ""
+    if source and source.kind in ("memory", "index-line") and snapshot.analysis.indexes:
+        return ""
+    return "Select an entry, or a memory that an index lists"
+
+
+def check_can_toggle(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal if a section is selected, or no selected file can be turned off."""
     if any(row.section for row in selection.each):
         return "Only a whole rule can be turned off; M makes a rule of a section"
-    can = any(snapshot.analysis.can_disable(source) for source in selection.sources)
-    return "" if can else f"{snapshot.analysis.info.title} has no way to disable this"
+    if any(snapshot.analysis.can_disable(source) for source in selection.sources):
+        return ""
+    return f"{snapshot.analysis.info.title} has no way to disable this"
 
 
-def index(snapshot: Snapshot, selection: Selection) -> str:
-    return (
-        "" if snapshot.analysis.indexes else f"{snapshot.analysis.info.title} keeps no index here"
-    )
-
-
-def switches(snapshot: Snapshot, selection: Selection) -> str:
-    analysis = snapshot.analysis
-    return "" if analysis.plan.switches else f"{analysis.info.title} has no switches"
-
-
-def fix(snapshot: Snapshot, selection: Selection) -> str:
-    can = selection.near_miss or edits.fixable(snapshot, selection)
-    return "" if can else "There is no ready fix for this, but e edits it"
-
-
-def movable(snapshot: Snapshot, selection: Selection) -> str:
+def check_can_wait_for_match(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless each selected row is a rule or a section that can get patterns."""
     if any(source.is_memory for source in selection.sources):
         return "A memory has to become a rule first, and P promotes it"
     if not snapshot.analysis.dialect:
         return f"{snapshot.analysis.info.title} has no rules that wait for matching files"
-    whole = (row.source for row in selection.each if row.source and not row.section)
-    other = next((source for source in whole if source.kind != "rule"), None)
-    return f"Open {other.path.name} with l, and choose a heading" if other else ""
+    for row in selection.each:
+        if row.source and not row.section and row.source.kind != "rule":
+            return f"Open {row.source.path.name} with l, and choose a heading"
+    return ""
 
 
-def copyable(snapshot: Snapshot, selection: Selection) -> str:
+def check_can_copy(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless a rule is selected, or a row for several agents' copies of one."""
     if selection.copies or any(source.kind == "rule" for source in selection.sources):
         return ""
     return "Only a rule can be copied. i has every agent read one AGENTS.md"
 
 
-def memory(snapshot: Snapshot, selection: Selection) -> str:
-    is_memory = any(source.is_memory for source in selection.sources)
-    return "" if is_memory else "Select a memory first"
-
-
-def memories(snapshot: Snapshot, selection: Selection) -> str:
-    analysis = snapshot.analysis
-    return "" if analysis.has_memory else f"{analysis.info.title} has no memories here"
-
-
-def rule_with_patterns(snapshot: Snapshot, selection: Selection) -> str:
-    trigger = selection.source and selection.source.trigger
-    return "" if trigger and trigger.patterns else "Select a rule with patterns first"
-
-
-def markable(snapshot: Snapshot, selection: Selection) -> str:
-    return "" if selection.can_mark else "Rows can be marked and sorted under Rules and Memories"
-
-
-def tab(view: type[View], snapshot: Snapshot, selection: Selection) -> str:
-    if view.is_offered(snapshot):
+def check_can_mark(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the open tab's rows can be marked and sorted."""
+    if selection.can_mark:
         return ""
-    return f"{view.TITLE} needs two agents in use. Press a to set another beside this one"
+    return "Rows can be marked and sorted under Rules and Memories"

@@ -8,69 +8,110 @@ from memtui.report import Group, say
 from memtui.store.changes.placing import RuleNames
 from memtui.store.changes.split import Split, split
 from memtui.store.queries.outline import outermost
-from memtui.store.queries.suggest import Suggestion, suggest
+from memtui.store.queries.suggest import suggest
 from memtui.store.workspace import Workspace
-from memtui.tui.actions.marked import parts_of, review_and_unmark
-from memtui.tui.actions.questions import GLOB_HINT, matching
+from memtui.tui.actions.confirm import review_and_unmark
+from memtui.tui.actions.searching import GLOB_HINT, list_glob_matches
+from memtui.tui.actions.selected import list_selected_parts
 from memtui.tui.messages import Selection, Ui
 
 NO_EVIDENCE = "Nothing in the text says which files it governs, so no pattern is suggested."
 
 
-async def make_rule(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+async def send_only_on_match(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Offer to give patterns to the selected rules, and to make such rules of selected sections.
+
+    Patterns are suggested where the text gives evidence for them, and asked for otherwise.
+    """
     project = await ui.work(workspace.saved.with_files)
     analysis = project.analysis
     names = RuleNames(analysis)
     splits = []
-    for source, section in outermost(project.view, parts_of(selection)):
+    explanation = NO_EVIDENCE  # It is shown only when there is a single split.
+    for source, section in outermost(project.view, list_selected_parts(selection)):
+        patterns: list[str] = []
         suggestion = suggest(project, source, section)
-        name = names.take(section.title) if section else ""
-        splits.append(Split(source, section, name, suggestion.patterns if suggestion else []))
+        if suggestion:
+            patterns = suggestion.patterns
+            explanation = f"These are suggested because {suggestion.evidence}."
+        name = ""  # A whole rule keeps the one that it has.
+        if section:
+            name = names.take(section.title)
+        splits.append(Split(source, section, name, patterns))
+
     if len(splits) == 1:
-        splits = await _ask_about_one(analysis, ui, splits[0], suggestion)
+        splits = await _ask_about_one_split(analysis, ui, splits[0], explanation)
     else:
-        splits = await _ask_about_many(analysis, ui, splits)
-    if splits:
-        verb = "move" if any(each.section for each in splits) else "save"
-        await review_and_unmark(workspace, ui, split(project, splits), verb)
+        splits = await _ask_for_missing_patterns(analysis, ui, splits)
+    if not splits:
+        return
+    moves_text = any(planned.section for planned in splits)
+    verb = "move" if moves_text else "save"
+    await review_and_unmark(workspace, ui, split(project, splits), verb)
 
 
-async def _ask_about_one(
-    analysis: Analysis, ui: Ui, one: Split, suggestion: Suggestion | None
+async def _ask_about_one_split(
+    analysis: Analysis, ui: Ui, planned: Split, explanation: str
 ) -> list[Split]:
-    title = one.section.title if one.section else analysis.name_of(one.source.path)
-    intro = f"These are suggested because {suggestion.evidence}." if suggestion else NO_EVIDENCE
-    patterns = await _ask_patterns(analysis, ui, f"“{title}”", intro, one.patterns)
+    """Let the user change a split's patterns, and for a section the new rule's name.
+
+    Return a list of that one split, or an empty list if the user goes back.
+    """
+    title = _title_of(analysis, planned)
+    patterns = await _ask_for_patterns(analysis, ui, f"“{title}”", explanation, planned.patterns)
     if not patterns:
         return []
-    name = one.name
-    if one.section and not (name := await ui.ask("The new rule's name", [], name)):
-        return []
-    return [one._replace(name=name, patterns=patterns)]
+    name = planned.name
+    if planned.section:
+        name = await ui.ask("The new rule's name", [], name)
+        if not name:
+            return []
+    return [planned._replace(name=name, patterns=patterns)]
 
 
-async def _ask_about_many(analysis: Analysis, ui: Ui, splits: list[Split]) -> list[Split]:
-    """Only about those with no suggestion. The diff is the place to look the others over."""
-    count = sum(not each.patterns for each in splits)
-    if not count:
+def _title_of(analysis: Analysis, planned: Split) -> str:
+    """Return the heading of the section that is split off, or else the name of the whole rule."""
+    if planned.section:
+        return planned.section.title
+    return analysis.name_of(planned.source.path)
+
+
+async def _ask_for_missing_patterns(analysis: Analysis, ui: Ui, splits: list[Split]) -> list[Split]:
+    """Ask once for patterns for all the splits that have none, and return all the splits.
+
+    The list is empty if the user goes back. Suggested patterns are looked over in the diff.
+    """
+    missing = [planned for planned in splits if not planned.patterns]
+    if not missing:
         return splits
-    what = f"these {count}" if count == len(splits) else f"{count} of these {len(splits)}"
-    patterns = await _ask_patterns(analysis, ui, what, NO_EVIDENCE, [])
+    subject = f"these {len(splits)}"
+    if len(missing) < len(splits):
+        subject = f"{len(missing)} of {subject}"
+    patterns = await _ask_for_patterns(analysis, ui, subject, NO_EVIDENCE, suggested=[])
     if not patterns:
         return []
-    return [each._replace(patterns=each.patterns or patterns) for each in splits]
+    return [planned._replace(patterns=planned.patterns or patterns) for planned in splits]
 
 
-async def _ask_patterns(
-    analysis: Analysis, ui: Ui, what: str, intro: str, given: Sequence[str]
+async def _ask_for_patterns(
+    analysis: Analysis, ui: Ui, subject: str, explanation: str, suggested: Sequence[str]
 ) -> list[str]:
-    typed: list[str] = []
+    """Ask for patterns, and list what they match as they are typed. Esc gives an empty list."""
+    typed_patterns: list[str] = []
 
-    def look(text: str) -> list[Group]:
-        typed[:] = filter(None, map(str.strip, split_commas(text)))
-        return matching(analysis, typed)
+    def list_matches(text: str) -> list[Group]:
+        """Note the typed patterns, since the dialog returns only a row, and list their matches."""
+        nonlocal typed_patterns
+        typed_patterns = [part.strip() for part in split_commas(text) if part.strip()]
+        return list_glob_matches(analysis, typed_patterns)
 
-    title = f"Send {what} only for which files?"
-    hint = f"{GLOB_HINT}, with commas between"
-    answer = await ui.find(title, hint, look, ", ".join(given), intro=[say(intro, "dim")])
-    return [] if answer is None else typed
+    chosen_row = await ui.find(
+        f"Send {subject} only for which files?",
+        f"{GLOB_HINT}, with commas between",
+        list_matches,
+        value=", ".join(suggested),
+        intro=[say(explanation, "dim")],
+    )
+    if chosen_row is None:
+        return []
+    return typed_patterns

@@ -1,156 +1,394 @@
 """The one table of actions. It feeds the keys, the footer, the menu and the docs."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from memtui.store.workspace import Snapshot, Workspace
-from memtui.tui.actions import drafts, edits, marked, memories, needs, questions, splitting
-from memtui.tui.actions.needs import Need, no_draft, row
+from memtui.tui.actions import (
+    browsing,
+    configuring,
+    drafts,
+    fixing,
+    history,
+    marked,
+    memories,
+    needs,
+    searching,
+    shortening,
+    splitting,
+)
+from memtui.tui.actions.action import Action as Action
+from memtui.tui.actions.action import in_list, on_screen
+from memtui.tui.actions.action import perform as perform
 from memtui.tui.messages import MenuItem, Selection, Ui
 from memtui.tui.views.base import View
 from memtui.tui.views.tabs import KEYS, VIEWS
 from memtui.tui.widgets.bars import Hint
 
-Run = Callable[[Workspace, Selection, Ui], Awaitable[None] | None]
-
-
-class Action(NamedTuple):
-    key: str  # Empty for a rare one, which only the menu has.
-    label: str  # For the footer.
-    help: str
-    run: Run
-    needs: tuple[Need, ...] = ()
-
-    @property
-    def item(self) -> MenuItem:
-        return MenuItem(self.key, self.help)
-
-    def blocked(self, snapshot: Snapshot, selection: Selection) -> str:
-        """Why it can't run now, or an empty string."""
-        for need in self.needs:
-            if why := need(snapshot, selection):
-                return why
-        return ""
-
-
-def _on_screen(call: Callable[[Ui], Awaitable[None] | None]) -> Run:
-    return lambda workspace, selection, ui: call(ui)
-
-
-def _in_list(action: str) -> Run:
-    return _on_screen(lambda ui: ui.in_list(action))
-
-
-def _tab(view: type[View]) -> Action:
-    show = _on_screen(lambda ui: ui.show_tab(view.TITLE))
-    return Action(KEYS[view], view.TITLE, view.HELP, show, (partial(needs.tab, view),))
-
-
-def entering(path: str) -> Action:
-    return Action("enter", "", "", partial(questions.enter_path, path=path))
-
-
-async def show_menu(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    """All that can be done now, with what concerns the row first."""
-    snapshot = workspace.snapshot()
-    actions: dict[MenuItem, Action] = {}
-    groups: dict[str, list[MenuItem]] = {}
-    for name, group in GROUPS.items():
-        usable = [each for each in group if not each.blocked(snapshot, selection)]
-        usable = [each for each in usable if each.run is not show_menu]
-        if name == THIS_ROW and selection.marked:
-            name = "The marked rows"
-        groups[name] = [action.item for action in usable]
-        actions |= {action.item: action for action in usable}
-    if chosen := await ui.menu(groups):
-        await perform(actions[chosen], workspace, selection, ui)
-
-
-async def perform(action: Action, workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    if why := action.blocked(workspace.snapshot(), selection):
-        ui.tell(why, refusal=True)
-    elif waiting := action.run(workspace, selection, ui):
-        await waiting
+THIS_ROW = "This row"
+_DRAFT_KEYS = ["e", "ctrl+s", "X"]
+_MARKED_KEYS = ["space", "M", "P", "R", "y", "d", "V", "escape"]
 
 
 def footer(keys: Sequence[str], snapshot: Snapshot, selection: Selection) -> list[Hint]:
-    """Those of a view's keys that can act now."""
+    """Return the footer's hints: those of a view's keys that can act now, and the menu's key.
+
+    An unsaved draft puts its own keys first, and marked rows have theirs instead of the view's.
+    """
     hints: list[Hint] = []
     if snapshot.unsaved:
         hints.append(("", "Unsaved draft"))
-        keys = ["e", "ctrl+s", "X", *keys]
+        keys = [*_DRAFT_KEYS, *keys]
     if selection.marked:
         hints.append(("", f"{len(selection.marked):,} marked"))
-        keys = ["space", "M", "P", "R", "y", "d", "V", "escape"]
-    for key in dict.fromkeys([*keys, "?"]):
-        if not ACTIONS[key].blocked(snapshot, selection):
-            hints.append((key, ACTIONS[key].label))
+        keys = _MARKED_KEYS
+    unique_keys = dict.fromkeys([*keys, "?"])
+    for key in unique_keys:
+        action = ACTIONS[key]
+        if not action.why_blocked(snapshot, selection):
+            hints.append((key, action.label))
     return hints
 
 
-THIS_ROW = "This row"
-# The most useful come first.
+async def show_menu(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """List all that can be done now, with what concerns the row first, and run what is chosen."""
+    snapshot = workspace.snapshot()
+    actions_by_item: dict[MenuItem, Action] = {}
+    menu: dict[str, list[MenuItem]] = {}
+    for title, actions in GROUPS.items():
+        if title == THIS_ROW and selection.marked:
+            title = "The marked rows"
+        menu[title] = []
+        for action in actions:
+            if action.run is show_menu or action.why_blocked(snapshot, selection):
+                continue
+            menu[title].append(action.menu_item)
+            actions_by_item[action.menu_item] = action
+    chosen = await ui.menu(menu)
+    if chosen:
+        await perform(actions_by_item[chosen], workspace, selection, ui)
+
+
+def entering(path: str) -> Action:
+    """Return the action for Enter in the path box, which tests this path and shows the answer."""
+    return Action(key="enter", run=partial(browsing.enter_path, path=path))
+
+
+def _make_tab_action(view: type[View]) -> Action:
+    """Return the action that opens a view's tab."""
+    return Action(
+        key=KEYS[view],
+        label=view.TITLE,
+        help=view.HELP,
+        run=on_screen(lambda ui: ui.show_tab(view.TITLE)),
+        needs=(partial(needs.check_tab_is_offered, view),),
+    )
+
+
+# In each group, the most useful come first.
+_ROW_ACTIONS = [
+    Action(
+        key="f",
+        label="fix",
+        help="Take the suggested pattern, or fix the problem",
+        run=fixing.fix_selected,
+        needs=(needs.check_no_draft, needs.check_can_fix),
+    ),
+    Action(
+        key="e",
+        label="edit",
+        help="Edit in a form, or go back to the draft",
+        run=drafts.edit_in_form,
+        needs=(needs.check_can_edit,),
+    ),
+    Action(
+        key="E",
+        label="$EDITOR",
+        help="Edit in $VISUAL or $EDITOR, at the line in question",
+        run=drafts.edit_in_editor,
+        needs=(needs.check_can_edit,),
+    ),
+    Action(
+        key="ctrl+s",
+        label="save",
+        help="See the draft's diff, and save it",
+        run=drafts.save_draft,
+        needs=(needs.check_has_draft,),
+    ),
+    Action(
+        key="X",
+        label="discard",
+        help="Discard the draft",
+        run=drafts.discard_draft,
+        needs=(needs.check_has_draft,),
+    ),
+    Action(
+        key="space",
+        label="on/off",
+        help="Turn the rule on or off",
+        run=marked.toggle_rules,
+        needs=(needs.check_no_draft, needs.check_source_is_selected, needs.check_can_toggle),
+    ),
+    Action(
+        key="M",
+        label="on match",
+        help="Send it only for matching files",
+        run=splitting.send_only_on_match,
+        needs=(
+            needs.check_no_draft,
+            needs.check_source_is_selected,
+            needs.check_can_wait_for_match,
+        ),
+    ),
+    Action(
+        key="P",
+        label="promote",
+        help="Promote the memory to a rule or the main file",
+        run=memories.promote_selected,
+        needs=(needs.check_no_draft, needs.check_memory_is_selected),
+    ),
+    Action(
+        key="R",
+        label="rename",
+        help="Rename, or move to another scope",
+        run=marked.rename_or_move,
+        needs=(needs.check_no_draft, needs.check_source_is_selected),
+    ),
+    Action(
+        key="y",
+        label="copy to",
+        help="Copy the rule to another agent",
+        run=marked.copy_rules,
+        needs=(needs.check_no_draft, needs.check_can_copy),
+    ),
+    Action(
+        key="d",
+        label="delete",
+        help="Delete",
+        run=marked.delete_selected,
+        needs=(needs.check_no_draft, needs.check_source_is_selected),
+    ),
+    Action(
+        key="K",
+        label="move up",
+        help="Move the entry or its index line up",
+        run=partial(memories.move_entry, places=-1),
+        needs=(needs.check_no_draft, needs.check_can_reorder),
+    ),
+    Action(
+        key="J",
+        label="move down",
+        help="Move the entry or its index line down",
+        run=partial(memories.move_entry, places=1),
+        needs=(needs.check_no_draft, needs.check_can_reorder),
+    ),
+    Action(
+        help="Move the entry or its index line to the top",
+        run=partial(memories.move_entry, places=-1_000_000),
+        needs=(needs.check_no_draft, needs.check_can_reorder),
+    ),
+    Action(
+        key="V",
+        label="mark",
+        help="Mark the row, to act on many at once",
+        run=on_screen(lambda ui: ui.toggle_mark(whole_group=False)),
+        needs=(needs.check_can_mark,),
+    ),
+    Action(
+        key="A",
+        label="mark group",
+        help="Mark every row of its group",
+        run=on_screen(lambda ui: ui.toggle_mark(whole_group=True)),
+        needs=(needs.check_can_mark,),
+    ),
+    Action(
+        help="List all the files that it matches",
+        run=searching.show_matched_files,
+        needs=(needs.check_rule_has_patterns,),
+    ),
+    Action(
+        help="Pin this verdict, so that `memtui check` fails if it changes",
+        run=configuring.pin_verdict,
+        needs=(
+            needs.check_no_draft,
+            needs.check_cursor_is_on_source,
+            needs.check_has_triggers,
+            needs.check_path_is_tested,
+        ),
+    ),
+    Action(
+        help="Shorten the file with a model, through a command that you give",
+        run=shortening.shorten_with_model,
+        needs=(needs.check_no_draft, needs.check_cursor_is_on_source),
+    ),
+    Action(
+        help="Open its folder in the file manager",
+        run=browsing.open_in_file_manager,
+        needs=(needs.check_cursor_is_on_source,),
+    ),
+]
+
+_PROJECT_ACTIONS = [
+    Action(
+        key="p",
+        label="test a path",
+        help="Test a path: which rules does it trigger?",
+        run=on_screen(lambda ui: ui.focus_path()),
+        needs=(needs.check_has_path_box,),
+    ),
+    Action(
+        key="x",
+        label="clear path",
+        help="Clear the path",
+        run=browsing.clear_path,
+        needs=(needs.check_has_path_box, needs.check_path_is_typed),
+    ),
+    Action(
+        key="/",
+        label="search",
+        help="Search rules and memories",
+        run=searching.search_memory_files,
+    ),
+    Action(
+        key="n",
+        label="new",
+        help="New rule or memory",
+        run=drafts.start_rule_or_memory,
+        needs=(needs.check_no_draft,),
+    ),
+    Action(
+        key="z",
+        label="undo",
+        help="Undo the last change",
+        run=history.undo_last_change,
+        needs=(needs.check_no_draft,),
+    ),
+    Action(
+        key="H",
+        label="history",
+        help="Past changes; undo any of them",
+        run=history.choose_change_to_undo,
+        needs=(needs.check_no_draft,),
+    ),
+    Action(
+        key="a",
+        label="agent",
+        help="Switch agent, version or agent folder",
+        run=browsing.choose_agent,
+        needs=(needs.check_no_draft,),
+    ),
+    Action(
+        key="s",
+        label="auto memory",
+        help="Switch auto memory and typed memory",
+        run=configuring.flip_switch,
+        needs=(needs.check_no_draft, needs.check_has_switches),
+    ),
+    Action(
+        key="w",
+        label="review",
+        help="Review the memories, newest first",
+        run=memories.review_memories,
+        needs=(needs.check_no_draft, needs.check_has_memory),
+    ),
+    Action(
+        key="F",
+        label="fix all safe",
+        help="Fix all safe problems",
+        run=fixing.fix_all_safe,
+        needs=(needs.check_no_draft,),
+    ),
+    Action(
+        key="i",
+        label="start a file",
+        help="Start an instructions file, or share AGENTS.md",
+        run=configuring.start_file,
+        needs=(needs.check_no_draft,),
+    ),
+    Action(
+        help="Try a glob on the project's files",
+        run=searching.try_glob,
+        needs=(needs.check_has_patterns,),
+    ),
+    Action(
+        help="Choose the tool that touches the path",
+        run=browsing.choose_tool,
+        needs=(needs.check_has_triggers,),
+    ),
+    Action(
+        help="Compress: remove repeats and expired entries, and mend the index",
+        run=shortening.compress_files,
+        needs=(needs.check_no_draft,),
+    ),
+    Action(
+        help="Edit the memory index",
+        run=drafts.edit_index,
+        needs=(needs.check_no_draft, needs.check_has_index),
+    ),
+    Action(
+        help="Rebuild the memory index",
+        run=memories.rebuild_index,
+        needs=(needs.check_no_draft, needs.check_has_index),
+    ),
+    Action(key="ctrl+r", label="reload", help="Read everything again", run=browsing.reload_project),
+]
+
+_MOVING_ACTIONS = [
+    *[_make_tab_action(view) for view in VIEWS],
+    Action(
+        key="l",
+        label="open",
+        help="Open the row, such as a file into its headings",
+        run=in_list("unfold"),
+    ),
+    Action(key="h", label="fold", help="Fold the row, or its group", run=in_list("fold")),
+    Action(key="]", label="next group", help="Go to the next group", run=in_list("step_group(1)")),
+    Action(
+        key="[",
+        label="last group",
+        help="Go to the previous group",
+        run=in_list("step_group(-1)"),
+    ),
+    Action(key="g", label="top", help="Go to the top", run=in_list("step(-1000000)")),
+    Action(key="G", label="end", help="Go to the end", run=in_list("step(1000000)")),
+    Action(
+        key="S",
+        label="sort",
+        help="Sort by order, cost, name or age",
+        run=on_screen(lambda ui: ui.next_order()),
+        needs=(needs.check_can_mark,),
+    ),
+    Action(
+        key="tab",
+        label="other pane",
+        help="Go to the other pane",
+        run=on_screen(lambda ui: ui.other_pane()),
+    ),
+    Action(
+        key="+",
+        label="zoom",
+        help="Zoom the pane, or stop zooming",
+        run=on_screen(lambda ui: ui.zoom()),
+    ),
+    Action(
+        key="escape",
+        label="back",
+        help="Step back; a form's draft is kept",
+        run=on_screen(lambda ui: ui.back()),
+    ),
+    Action(help="Change the theme", run=on_screen(lambda ui: ui.choose_theme())),
+    Action(key="?", label="more", help="Show the menu", run=show_menu),
+    Action(key="q", label="quit", help="Quit", run=drafts.quit_app),
+]
+
 GROUPS: dict[str, list[Action]] = {
-    THIS_ROW: [
-        Action("f", "fix", "Take the suggested pattern, or fix the problem", edits.fix, (no_draft, needs.fix)),
-        Action("e", "edit", "Edit in a form, or go back to the draft", drafts.edit, (needs.editable,)),
-        Action("E", "$EDITOR", "Edit in $VISUAL or $EDITOR, at the line in question", drafts.edit_outside, (needs.editable,)),
-        Action("ctrl+s", "save", "See the draft's diff, and save it", drafts.save, (needs.draft,)),
-        Action("X", "discard", "Discard the draft", drafts.discard, (needs.draft,)),
-        Action("space", "on/off", "Turn the rule on or off", marked.toggle, (no_draft, row, needs.switchable)),
-        Action("M", "on match", "Send it only for matching files", splitting.make_rule, (no_draft, row, needs.movable)),
-        Action("P", "promote", "Promote the memory to a rule or the main file", memories.promote, (no_draft, needs.memory)),
-        Action("R", "rename", "Rename, or move to another scope", marked.move, (no_draft, row)),
-        Action("y", "copy to", "Copy the rule to another agent", marked.copy_rules, (no_draft, needs.copyable)),
-        Action("d", "delete", "Delete", marked.delete, (no_draft, row)),
-        Action("K", "move up", "Move the entry or its index line up", partial(edits.move, places=-1), (no_draft, needs.ordered)),
-        Action("J", "move down", "Move the entry or its index line down", partial(edits.move, places=1), (no_draft, needs.ordered)),
-        Action("", "", "Move the entry or its index line to the top", partial(edits.move, places=-(10**6)), (no_draft, needs.ordered)),
-        Action("V", "mark", "Mark the row, to act on many at once", _on_screen(lambda ui: ui.toggle_mark(False)), (needs.markable,)),
-        Action("A", "mark group", "Mark every row of its group", _on_screen(lambda ui: ui.toggle_mark(True)), (needs.markable,)),
-        Action("", "", "List all the files that it matches", questions.list_matches, (needs.rule_with_patterns,)),
-        Action("", "", "Pin this verdict, so that `memtui check` fails if it changes", edits.pin, (no_draft, needs.cursors_row, needs.touches, needs.tested_path)),
-        Action("", "", "Shorten the file with a model, through a command that you give", edits.rewrite, (no_draft, needs.cursors_row)),
-        Action("", "", "Open its folder in the file manager", questions.open_folder, (needs.cursors_row,)),
-    ],
-    "The project": [
-        Action("p", "test a path", "Test a path: which rules does it trigger?", _on_screen(lambda ui: ui.focus_path()), (needs.box,)),
-        Action("x", "clear path", "Clear the path", lambda workspace, selection, ui: workspace.test_path(""), (needs.box, needs.path)),
-        Action("/", "search", "Search rules and memories", questions.find),
-        Action("n", "new", "New rule or memory", drafts.new, (no_draft,)),
-        Action("z", "undo", "Undo the last change", edits.undo, (no_draft,)),
-        Action("H", "history", "Past changes; undo any of them", edits.history, (no_draft,)),
-        Action("a", "agent", "Switch agent, version or agent folder", questions.choose_agent, (no_draft,)),
-        Action("s", "auto memory", "Switch auto memory and typed memory", edits.switches, (no_draft, needs.switches)),
-        Action("w", "review", "Review the memories, newest first", memories.go_through, (no_draft, needs.memories)),
-        Action("F", "fix all safe", "Fix all safe problems", edits.fix_all, (no_draft,)),
-        Action("i", "start a file", "Start an instructions file, or share AGENTS.md", edits.start, (no_draft,)),
-        Action("", "", "Try a glob on the project's files", questions.try_glob, (needs.patterns,)),
-        Action("", "", "Choose the tool that touches the path", questions.choose_tool, (needs.touches,)),
-        Action("", "", "Compress: remove repeats and expired entries, and mend the index", edits.compress, (no_draft,)),
-        Action("", "", "Edit the memory index", drafts.open_index, (no_draft, needs.index)),
-        Action("", "", "Rebuild the memory index", edits.reindex, (no_draft, needs.index)),
-        Action("ctrl+r", "reload", "Read everything again", questions.reload),
-    ],
-    "Moving about": [
-        *map(_tab, VIEWS),
-        Action("l", "open", "Open the row, such as a file into its headings", _in_list("unfold")),
-        Action("h", "fold", "Fold the row, or its group", _in_list("fold")),
-        Action("]", "next group", "Go to the next group", _in_list("step_group(1)")),
-        Action("[", "last group", "Go to the previous group", _in_list("step_group(-1)")),
-        Action("g", "top", "Go to the top", _in_list("step(-1000000)")),
-        Action("G", "end", "Go to the end", _in_list("step(1000000)")),
-        Action("S", "sort", "Sort by order, cost, name or age", _on_screen(lambda ui: ui.next_order()), (needs.markable,)),
-        Action("tab", "other pane", "Go to the other pane", _on_screen(lambda ui: ui.other_pane())),
-        Action("+", "zoom", "Zoom the pane, or stop zooming", _on_screen(lambda ui: ui.zoom())),
-        Action("escape", "back", "Step back; a form's draft is kept", _on_screen(lambda ui: ui.back())),
-        Action("", "", "Change the theme", _on_screen(lambda ui: ui.choose_theme())),
-        Action("?", "more", "Show the menu", show_menu),
-        Action("q", "quit", "Quit", drafts.leave),
-    ],
-}  # fmt: skip
-ACTIONS = {action.key: action for group in GROUPS.values() for action in group if action.key}
+    THIS_ROW: _ROW_ACTIONS,
+    "The project": _PROJECT_ACTIONS,
+    "Moving about": _MOVING_ACTIONS,
+}
+_ALL_ACTIONS = _ROW_ACTIONS + _PROJECT_ACTIONS + _MOVING_ACTIONS
+ACTIONS = {action.key: action for action in _ALL_ACTIONS if action.key}
+# Other keys for the same actions.
 ALIASES = {
     "ctrl+o": "E",
     "ctrl+c": "q",

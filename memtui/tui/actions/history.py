@@ -1,0 +1,36 @@
+"""Actions that undo a saved change."""
+
+from datetime import datetime
+
+from memtui.model import Refused
+from memtui.report import Line, say
+from memtui.store.changes.undo import past, undo
+from memtui.store.workspace import Workspace
+from memtui.text.words import plural
+from memtui.tui.actions.confirm import review_and_save
+from memtui.tui.messages import Selection, Ui
+
+
+async def undo_last_change(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    await review_and_save(workspace, ui, undo(workspace.saved), "undo")
+
+
+async def choose_change_to_undo(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """List the project's past changes, and offer to undo the one that the user picks."""
+    changes, unreadable = past(workspace.saved.environment)
+    if not changes:
+        raise Refused("memtui has changed nothing in this project yet")
+    options: dict[str, Line] = {}
+    for entry, is_undone in changes:
+        line = say(f"{entry.id:>3}  {datetime.fromtimestamp(entry.time):%Y-%m-%d %H:%M}  ", "dim")
+        if is_undone:
+            line += say(f"{entry.change.title} (undone)", "dim")
+        else:
+            line += say(entry.change.title)
+        options[str(entry.id)] = line
+    intro = []
+    if unreadable:
+        intro.append(say(f"{plural(len(unreadable), 'record')} can't be read.", "warn"))
+    chosen_id = await ui.pick("Undo which change?", options, intro)
+    if chosen_id:
+        await review_and_save(workspace, ui, undo(workspace.saved, int(chosen_id)), "undo")
