@@ -1,171 +1,142 @@
+"""AtomCode's plan: its instruction files, and then the block of memory entries."""
+
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
 from memtui.agents.api import Agent, MemoryStore, Starter
-from memtui.agents.atomcode import INFO, block, entries
-from memtui.agents.kit.loading.sources import (
-    drop_shadowed,
-    hidden_by,
-    misnamed,
-    misplaced_files,
-    read_source,
-    skipped_sources,
-)
+from memtui.agents.atomcode import INFO, block, entries, instructions, memory_file
+from memtui.agents.atomcode.instructions import GLOBAL_FILE, PERSONAL_FILE, PROJECT_FILES
+from memtui.agents.kit.loading.sources import read_source, skipped_sources
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
-from memtui.model import Choice, Limit, Plan, Reason, Refused, Source, State
-from memtui.text.lines import trimmed
+from memtui.model import Choice, Limit, Plan, Reason, Refused, Source
 
-VERSIONS = ("4.24", "5.2")
-PROJECT_FILES = (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md", "claude.md")
-PERSONAL = ".atomcode.user.md"
-MAX_BYTES = 2**20
+OLDER = "4.24"
+NEWER = "5.2"
+VERSIONS = (OLDER, NEWER)
+VERSION_OPTION = "agent-version"
 FRAMING_TOKENS = 25
 
 
+def _major(version: str) -> str:
+    return version.partition(".")[0]
+
+
 class AtomCode(Agent):
+    """Models two versions, since the newer one added markers, a local scope and priorities."""
+
     info = INFO
 
     def __init__(self, view: DiskView) -> None:
         super().__init__(view)
         self.config = view.folder_from("ATOMCODE_HOME", view.home / ".atomcode")
-        own = self.cwd / ".atomcode"
-        self.knowledge = own / "knowledge" / "INDEX.md"
+        self.project_folder = self.cwd / ".atomcode"
+        self.knowledge_index = self.project_folder / "knowledge" / "INDEX.md"
 
-    def _files(self, is_newer: bool) -> dict[str, Path]:
-        own, folder_from = self.cwd / ".atomcode", self.view.folder_from
-        folders = {"global": self.config, "project": own}
-        if is_newer:
-            folders["project"] = folder_from("ATOMCODE_PROJECT_MEMORY_DIR", own)
-            folders["local"] = folder_from("ATOMCODE_LOCAL_MEMORY_DIR", own / "local")
+    def _memory_files(self, version: str) -> dict[str, Path]:
+        """Return the memory file of each scope that a version has."""
+        folders = {"global": self.config, "project": self.project_folder}
+        if version == NEWER:
+            view = self.view
+            usual = self.project_folder
+            folders["project"] = view.folder_from("ATOMCODE_PROJECT_MEMORY_DIR", usual)
+            folders["local"] = view.folder_from("ATOMCODE_LOCAL_MEMORY_DIR", usual / "local")
         return {scope: folder / "memory.md" for scope, folder in folders.items()}
 
     @cached_property
     def version(self) -> str:
-        view = self.view
-        if asked := view.environment.options.get("agent-version"):
-            for version in VERSIONS:
-                if asked.partition(".")[0] == version.partition(".")[0]:
-                    return version
-            raise Refused(f"memtui knows AtomCode {' and '.join(VERSIONS)}, not {asked}")
-        files = self._files(is_newer=True)
-        marked = any(entries.MARKER.encode() in view.read(path).data for path in files.values())
-        moved = files["project"] != self._files(is_newer=False)["project"]
-        return VERSIONS[
-            marked or moved or view.exists(files["local"]) or view.exists(self.knowledge)
-        ]
+        """The version to model: the one that was asked for, or else the one that the files show."""
+        asked = self.view.environment.options.get(VERSION_OPTION)
+        if not asked:
+            return NEWER if self._has_signs_of_newer_version() else OLDER
+        for version in VERSIONS:
+            if _major(asked) == _major(version):
+                return version
+        raise Refused(f"memtui knows AtomCode {' and '.join(VERSIONS)}, not {asked}")
 
-    @property
-    def _newer(self) -> bool:
-        return self.version == VERSIONS[1]
-
-    @property
-    def _scopes(self) -> dict[str, Path]:
-        return self._files(self._newer)
+    def _has_signs_of_newer_version(self) -> bool:
+        """Whether there is a marker, a moved folder or a file that only the newer version knows."""
+        files = self._memory_files(NEWER)
+        for path in files.values():
+            if entries.MARKER.encode() in self.view.read(path).data:
+                return True
+        if files["project"] != self._memory_files(OLDER)["project"]:
+            return True
+        return self.view.exists(files["local"]) or self.view.exists(self.knowledge_index)
 
     def choice(self) -> Choice:
-        return Choice("agent-version", "version", VERSIONS, self.version, is_version=True)
+        return Choice(VERSION_OPTION, "version", VERSIONS, self.version, is_version=True)
 
     def load(self) -> Plan:
-        rows = [
-            row
-            for scope, path in self._scopes.items()
-            for row in block.read_scope(self.view, path, scope, self._newer)
-        ]
-        if self._newer:
-            present = self.view.exists(self.knowledge)
-            index = read_source(self.view, self.knowledge, "project", "index") if present else None
-            rows, limit = block.fill_by_priority(rows, index)
-        else:
-            rows, limit = block.fill_in_order(rows, self.cwd.name)
-            later = Reason("other-version", f"AtomCode {self.version} doesn't read it")
-            rows += skipped_sources(
-                self.view,
-                [self._files(is_newer=True)["local"], self.knowledge],
-                "local",
-                "record",
-                later,
-            )
-        limits = [limit] + [
-            Limit(f"{scope} memory.md", self.view.read(path).size, block.TAIL_BYTES, "bytes")
-            for scope, path in self._scopes.items()
-            if self.view.exists(path)
-        ]
-        fixed = {"memory block's headings": FRAMING_TOKENS} if any(r.sent for r in rows) else {}
-        instructions = [self.config / "ATOMCODE.md", *(self.cwd / name for name in PROJECT_FILES)]
-        searched = (*instructions, self.cwd / PERSONAL, *self._scopes.values())
-        how = (
-            "chosen"
-            if "agent-version" in self.view.environment.options
-            else "inferred from the files"
-        )
-        facts = {"Version": f"{self.version}, {how}"}
-        return Plan((*self._instructions(), *rows), searched, fixed, tuple(limits), facts=facts)
+        """Load the instruction files and the memory block, with the limits of both."""
+        memory_files = self._memory_files(self.version)
+        memories, block_limit = self._load_memory_block(memory_files)
+        limits = [block_limit]
+        for scope, path in memory_files.items():
+            if self.view.exists(path):
+                size = self.view.read(path).size
+                limits.append(Limit(f"{scope} memory.md", size, memory_file.TAIL_BYTES, "bytes"))
 
-    def _instructions(self) -> list[Source]:
-        found = self._instruction(self.config / "ATOMCODE.md", "global")
-        winner = None
-        for path in (self.cwd / name for name in PROJECT_FILES):
-            if winner:
-                listed = path in self.view.children(self.cwd)  # Not by another letter case.
-                found += skipped_sources(
-                    self.view, [path] if listed else [], "project", "main", hidden_by(winner)
-                )
-            elif rows := self._instruction(path, "project"):
-                found += rows
-                shadows = self._newer and self.view.is_file(path)
-                winner = path if rows[0].sent or shadows else None
-        found += self._instruction(self.cwd / PERSONAL, "local")
-        inside = {self.cwd / ".atomcode" / name: self.cwd / name for name in PROJECT_FILES[1:4]}
-        found += misplaced_files(self.view, inside, "project")
-        shared = {self.config / "AGENTS.md": self.config / "ATOMCODE.md"}
-        found += misplaced_files(self.view, shared, "global")
-        return drop_shadowed(
-            self.view, found + misnamed(self.view, self.cwd, PROJECT_FILES, "project")
+        fixed = {}
+        if any(memory.sent for memory in memories):
+            fixed["memory block's headings"] = FRAMING_TOKENS
+        how = "inferred from the files"
+        if VERSION_OPTION in self.view.environment.options:
+            how = "chosen"
+        in_project = [self.cwd / name for name in (*PROJECT_FILES, PERSONAL_FILE)]
+        main_files = instructions.load(self.view, self.config, blank_hides=self.version == NEWER)
+        return Plan(
+            sources=(*main_files, *memories),
+            searched=(self.config / GLOBAL_FILE, *in_project, *memory_files.values()),
+            fixed=fixed,
+            limits=tuple(limits),
+            facts={"Version": f"{self.version}, {how}"},
         )
 
-    def _instruction(self, path: Path, scope: str) -> list[Source]:
-        if not self.view.exists(path):
-            return []
-        source = read_source(self.view, path, scope, "main")
-        if source.notes and 0 not in self.view.read(path).data[:2] and "\ufffd" in source.raw:
-            text = f"it is saved in {source.notes[0].encoding}, so the agent can't read it"
-            reason = source.notes[0]._replace(text=text, evidence="assumed")
-            return [source.skipped(reason)._replace(notes=())]
-        if not source.sent:
-            return [source]
-        start, end = trimmed(source.raw, space=entries.SPACE)
-        if start == end:
-            return [source.skipped(Reason("empty", "it is blank", path))]
-        length = len(source.raw[start:end].encode()[:MAX_BYTES].decode("utf-8", "ignore"))
-        source = source.with_spans((start, start + length))
-        cut = source._replace(
-            state=State.CUT, reason=Reason("file-cut", "it is cut at 1 MiB", path)
-        )
-        return [cut if start + length < end else source]
+    def _load_memory_block(self, files: dict[str, Path]) -> tuple[list[Source], Limit]:
+        """Read each scope's entries, and fit them into the block as this version does."""
+        is_newer = self.version == NEWER
+        rows = []
+        for scope, path in files.items():
+            rows += memory_file.read_entries(self.view, path, scope, markers=is_newer)
+
+        if is_newer:
+            knowledge = None
+            if self.view.exists(self.knowledge_index):
+                knowledge = read_source(self.view, self.knowledge_index, "project", "index")
+            return block.fill_by_priority(rows, knowledge)
+
+        rows, limit = block.fill_in_order(rows, self.cwd.name)
+        newer_files = [self._memory_files(NEWER)["local"], self.knowledge_index]
+        reason = Reason("other-version", f"AtomCode {self.version} doesn't read it")
+        rows += skipped_sources(self.view, newer_files, "local", "record", reason)
+        return rows, limit
 
     @cached_property
     def memory(self) -> MemoryStore:
         from memtui.agents.atomcode.form import EntryStore
 
-        return EntryStore(self.view, self._scopes, self._newer, self.plan.sources)
+        files = self._memory_files(self.version)
+        return EntryStore(self.view, files, self.plan.sources, markers=self.version == NEWER)
 
     def starters(self) -> Mapping[str, Starter]:
+        """Offer the project's main file, the personal file and the user's own."""
         from memtui.agents.kit.starter import start_local, user_starter
 
+        personal = self.cwd / PERSONAL_FILE
         return {
             "main": Starter(f"Start {PROJECT_FILES[0]}", self._start_main),
-            "local": Starter(f"Start {PERSONAL}", lambda b: start_local(b, self.cwd / PERSONAL)),
-            "user": user_starter(self.config / "ATOMCODE.md"),
+            "local": Starter(f"Start {PERSONAL_FILE}", lambda batch: start_local(batch, personal)),
+            "user": user_starter(self.config / GLOBAL_FILE),
         }
 
     def _start_main(self, batch: Batch) -> None:
+        """Write a first project file, unless that would hide one which is read already."""
         from memtui.agents.kit.starter import start_main
 
         for name in PROJECT_FILES[1:]:
-            if self.view.exists(self.cwd / name):
-                raise Refused(
-                    f"AtomCode already reads {self.cwd / name}, and a new file would hide it"
-                )
+            path = self.cwd / name
+            if self.view.exists(path):
+                raise Refused(f"AtomCode already reads {path}, and a new file would hide it")
         start_main(batch, self.cwd / PROJECT_FILES[0])

@@ -1,147 +1,118 @@
 """Which entries fit in the memory block, in each version."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
-from memtui.agents.atomcode import entries
-from memtui.agents.atomcode.entries import Entry
-from memtui.agents.kit.loading.sources import read_whole
-from memtui.disk.view import DiskView
+from memtui.agents.atomcode.entries import SPACE
+from memtui.agents.atomcode.memory_file import PINNED
 from memtui.model import Limit, Reason, Source, State
-from memtui.text.display import first_line
-from memtui.text.lines import BOM, trimmed
+from memtui.text.lines import trimmed
 
-TAIL_BYTES = 65_536
-MAX_OLDER_LINES = 5000  # How far before that tail memtui still lists entries.
+# Version 4.24.
 BLOCK_CHARACTERS = 4000
 HEADER_CHARACTERS = 79
+
+# Version 5.2.
 BUDGET = 3333
 ENTRY_CHARACTERS = 500
 KNOWLEDGE_CHARACTERS = 1000
 KNOWLEDGE_FRAMING = 150
-PINNED = "pinned"
 
 
-def read_scope(view: DiskView, path: Path, scope: str, markers: bool) -> list[Source]:
-    """A row for each entry, as if all had room; or one for a file that can't be read."""
-    if not view.exists(path):
-        return []
-    file = read_whole(view, path, scope, "record")
-    if not file.sent:
-        return [file]
-    data = view.read(path).data
-    if file.notes and (len(data) <= TAIL_BYTES or 0 in data):
-        text = f"it is saved in {file.notes[0].encoding}, so the agent reads it as empty"
-        return [file.skipped(file.notes[0]._replace(text=text))._replace(notes=())]
-    first = 1
-    if len(data) > TAIL_BYTES:
-        first = data.count(b"\n", 0, len(data) - TAIL_BYTES) + 2
-    # A BOM hides a plain first entry, and makes a marked one malformed.
-    is_marked = markers and entries.MARKER in file.raw.partition("\n")[0]
-    hidden = 1 if file.raw.startswith(BOM) and not is_marked else 0
-    found = list(entries.parse(file.raw[hidden:], markers, first - MAX_OLDER_LINES))
-    bad = next((entry for entry in found if entry.fault), None)
-    rows = [_row(view, file, entry, first, hidden, bad) for entry in found]
-    if first - MAX_OLDER_LINES > 1:
-        text = f"its first {first - MAX_OLDER_LINES - 1:,} lines are neither sent nor listed here"
-        rows.insert(0, file.skipped(Reason("before-tail", text, path, 1)))
-    return rows
-
-
-def _row(
-    view: DiskView, file: Source, entry: Entry, first: int, hidden: int, bad: Entry | None
-) -> Source:
-    path, line, pinned = file.path, entry.line, entry.marker.get("pinned")
-    row = Source(
-        path,
-        file.scope,
-        "entry",
-        State.LOADED,
-        Reason("fits", "the block has room for it", path, line),
-    )
-    row = row._replace(raw=entry.raw, key=str(line), name=first_line(entry.text, 60), line=line)
-    row = row.with_spans((entry.start, entry.start + len(entry.text)))
-    row = row._replace(type=PINNED if pinned else "", modified=file.modified)
-    expiry = entries.moment(entry.marker.get("expires_at"))
-    if bad:
-        text = f"the marker on line {bad.line} drops every entry of this file: {bad.fault}"
-        return row.skipped(Reason("bad-marker", text, path, bad.line))
-    if line == hidden:
-        code, text = "entry-bom", "a BOM at the start of the file hides this entry"
-    elif entry.status != "active":
-        code, text = "inactive", f"it is {entry.status}"
-    elif expiry and expiry <= view.now:
-        code, text = "expired", f"it expired on {expiry:%Y-%m-%d}"
-    elif line < first and not pinned:
-        code, text = (
-            "before-tail",
-            f"“{row.name}” lies before the last 64 KiB, which alone are read",
-        )
-    else:
-        return row
-    return row.skipped(Reason(code, text, path, line))
-
-
-def _cut(row: Source, length: int, why: str) -> Source:
-    start = row.kept[0][0]
-    reason = Reason("entry-cut", f"“{row.name or row.path.name}” is cut {why}", row.path, row.line)
+def _cut(row: Source, length: int, where: str) -> Source:
+    """Return a row that sends only the first `length` characters of its text."""
+    start, _ = row.kept[0]
+    text = f"“{row.name or row.path.name}” is cut {where}"
+    reason = Reason("entry-cut", text, row.path, row.line)
     return row.with_spans((start, start + length))._replace(state=State.CUT, reason=reason)
 
 
-def _evicted(row: Source, why: str) -> Source:
+def _evict(row: Source, why: str) -> Source:
     text = f"“{row.name or row.path.name}” is dropped: {why}"
     return row.skipped(Reason("evicted", text, row.path, row.line))
 
 
-def fill_in_order(rows: list[Source], project: str) -> tuple[list[Source], Limit]:
-    """4.24: everything is written out, and the block is cut wherever its limit falls."""
-    used, scope, placed = HEADER_CHARACTERS, "", []
+def fill_in_order(rows: list[Source], project_name: str) -> tuple[list[Source], Limit]:
+    """Fill the block as version 4.24 does: write out every entry, and cut where the limit falls."""
+    used = HEADER_CHARACTERS
+    current_scope = ""
+    placed = []
     for row in rows:
-        if row.sent:
-            if row.scope != scope:
-                scope = row.scope
-                used += len("\n[Global]\n" if scope == "global" else f"\n[Project: {project}]\n")
-            room = BLOCK_CHARACTERS - used - len("- ")
-            used += len(f"- {row.text}\n")
-            if room <= 0:
-                row = _evicted(row, f"earlier entries fill the {BLOCK_CHARACTERS:,} characters")
-            elif room < len(row.text):
-                row = _cut(row, room, f"where the block reaches {BLOCK_CHARACTERS:,} characters")
+        if not row.sent:
+            placed.append(row)
+            continue
+        if row.scope != current_scope:
+            current_scope = row.scope
+            heading = "Global" if row.scope == "global" else f"Project: {project_name}"
+            used += len(f"\n[{heading}]\n")
+        room = BLOCK_CHARACTERS - used - len("- ")
+        used += len(f"- {row.text}\n")
+        if room <= 0:
+            row = _evict(row, f"earlier entries fill the {BLOCK_CHARACTERS:,} characters")
+        elif room < len(row.text):
+            row = _cut(row, room, f"where the block reaches {BLOCK_CHARACTERS:,} characters")
         placed.append(row)
-    return placed, Limit("memory block", used if scope else 0, BLOCK_CHARACTERS, "characters")
+    if not current_scope:
+        used = 0  # With no entries, there is no block.
+    return placed, Limit("memory block", used, BLOCK_CHARACTERS, "characters")
 
 
 def fill_by_priority(rows: list[Source], knowledge: Source | None) -> tuple[list[Source], Limit]:
-    """5.2: pinned entries, the knowledge index, then the rest; nearest and newest first."""
-    rows = [_shortened(row) for row in rows] + ([_knowledge(knowledge)] if knowledge else [])
-    room, wanted = BUDGET, 0
-    for at in _by_priority(rows):
-        row = rows[at]
-        overhead = 3 if row.kind == "entry" else KNOWLEDGE_FRAMING + len(str(row.path))
-        wanted += len(row.text) + overhead
-        if len(row.text) + overhead > room:
-            rows[at] = _evicted(row, f"pinned and newer entries leave {room:,} characters")
+    """Fill the block as version 5.2 does: by priority, dropping each entry that doesn't fit."""
+    placed = [_shorten_entry(row) for row in rows]
+    if knowledge:
+        placed.append(_shorten_knowledge(knowledge))
+    room = BUDGET
+    wanted = 0
+    for index in _order_by_priority(placed):
+        row = placed[index]
+        size = _size_in_block(row)
+        wanted += size
+        if size <= room:
+            room -= size
+        else:
+            placed[index] = _evict(row, f"pinned and newer entries leave {room:,} characters")
+    return placed, Limit("memory block", wanted, BUDGET, "characters")
+
+
+def _order_by_priority(rows: list[Source]) -> list[int]:
+    """Return the indexes of the sent rows: pinned entries, the knowledge index, then the rest.
+
+    Within each, later rows come first, since those are of a nearer scope, or newer.
+    """
+    pinned = []
+    knowledge = []
+    others = []
+    for index in reversed(range(len(rows))):
+        row = rows[index]
+        if not row.sent:
             continue
-        room -= len(row.text) + overhead
-    return rows, Limit("memory block", wanted, BUDGET, "characters")
+        if row.type == PINNED:
+            pinned.append(index)
+        elif row.kind == "entry":
+            others.append(index)
+        else:
+            knowledge.append(index)
+    return pinned + knowledge + others
 
 
-def _by_priority(rows: list[Source]) -> Iterator[int]:
-    live = [at for at in reversed(range(len(rows))) if rows[at].sent]
-    yield from sorted(live, key=lambda at: (rows[at].type != PINNED, rows[at].kind == "entry"))
+def _size_in_block(row: Source) -> int:
+    """Return the characters that a row takes, with the agent's own text around it."""
+    if row.kind == "entry":
+        return len(f"- {row.text}\n")
+    return len(row.text) + KNOWLEDGE_FRAMING + len(str(row.path))
 
 
-def _shortened(row: Source) -> Source:
+def _shorten_entry(row: Source) -> Source:
+    """Cut an entry that is too long, and end it with an ellipsis, as the agent does."""
     if len(row.text) <= ENTRY_CHARACTERS:
         return row
     row = _cut(row, ENTRY_CHARACTERS, f"at {ENTRY_CHARACTERS} characters")
     return row._replace(text=row.text + " …")
 
 
-def _knowledge(index: Source) -> Source:
+def _shorten_knowledge(index: Source) -> Source:
+    """Trim the knowledge index, and cut it if it is too long. A blank one is skipped."""
     if not index.sent:
         return index
-    index = index.with_spans(trimmed(index.raw, space=entries.SPACE))
+    index = index.with_spans(trimmed(index.raw, space=SPACE))
     if not index.text:
         return index.skipped(Reason("empty", "it is blank", index.path))
     if len(index.text) > KNOWLEDGE_CHARACTERS:

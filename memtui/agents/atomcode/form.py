@@ -2,15 +2,15 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from memtui.agents.api import Form, MemoryStore, lines_of_entries
 from memtui.agents.atomcode import entries
 from memtui.agents.atomcode.block import ENTRY_CHARACTERS
-from memtui.agents.atomcode.entries import Entry
+from memtui.agents.atomcode.entries import BULLET, QUOTED_BULLET, Entry
 from memtui.agents.kit.text_form import one_line
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
@@ -25,13 +25,19 @@ _MARKER_FIELDS = (
     Field("expires_at", "Expires", "text", "never, or a day such as 2027-01-31"),
     Field("topic", "Topic", "text", limit=128),
 )
+_NEW_ENTRY = Entry(line=0, raw=BULLET, start=len(BULLET), text="", marker={})
 
 
 class EntryStore(MemoryStore):
+    """The memory files by scope. `markers` says whether the agent's version knows those."""
+
     def __init__(
-        self, view: DiskView, files: Mapping[str, Path], markers: bool, plan: Sequence[Source]
+        self, view: DiskView, files: Mapping[str, Path], plan: Sequence[Source], markers: bool
     ) -> None:
-        self._view, self._files, self._markers, self._plan = view, files, markers, plan
+        self._view = view
+        self._files = files
+        self._plan = plan
+        self._markers = markers
         self.places = list(files.values())
 
     @cached_property
@@ -46,84 +52,108 @@ class EntryStore(MemoryStore):
 
     def remove(self, batch: Batch, memories: Sequence[Source]) -> None:
         for path, numbers in lines_of_entries(batch.view, memories).items():
-            _rewrite(batch, path, partial(remove_lines, numbers=numbers))
+            _write_entries(batch, path, remove_lines(batch.text(path), numbers))
+
+
+def _entry_to_edit(view: DiskView, row: Source, markers: bool) -> Entry:
+    """Parse a row's line again. Refuse one whose bytes the row's text doesn't give exactly."""
+    raw = row.raw.removeprefix(BOM)
+    in_file = Batch(view).text(row.path).split("\n")[row.line - 1]
+    if in_file.rstrip("\r") != raw:
+        raise Refused(f"{row.path}:{row.line} isn't valid UTF-8, so it can't be edited safely")
+    entry = next(entries.parse(raw, markers))
+    return entry._replace(line=row.line)
 
 
 class EntryForm(Form):
+    """The form for one entry, or a new one: its scope, its text and its marker's values."""
+
     def __init__(
         self, view: DiskView, files: Mapping[str, Path], markers: bool, row: Source | None
     ) -> None:
-        self._view, self._files, self._markers = view, files, markers
-        self.path = row.path if row else None
-        self.title = row.name if row else "New entry"
-        self._entry = Entry(0, "- ", 2, "", {})
-        if row and Batch(view).text(row.path).split("\n")[row.line - 1].rstrip(
-            "\r"
-        ) != row.raw.removeprefix(BOM):
-            raise Refused(f"{row.path}:{row.line} isn't valid UTF-8, so it can't be edited safely")
+        self._view = view
+        self._files = files
+        self._markers = markers
         if row:
-            self._entry = next(entries.parse(row.raw.removeprefix(BOM), markers))._replace(
-                line=row.line
-            )
-        marker = self._entry.marker
+            self.path = row.path
+            self.title = row.name
+            self._entry = _entry_to_edit(view, row, markers)
+            scope = row.scope
+        else:
+            self.title = "New entry"
+            self._entry = _NEW_ENTRY
+            scope = "project"
         self.values = {
-            "scope": row.scope if row else "project",
+            "scope": scope,
             "status": self._entry.status,
-            "pinned": bool(marker.get("pinned")),
-            "expires_at": marker.get("expires_at") or "",
-            "topic": marker.get("topic") or "",
+            "pinned": self._entry.is_pinned,
+            "expires_at": self._entry.marker.get("expires_at") or "",
+            "topic": self._entry.marker.get("topic") or "",
             "body": self._entry.text,
         }
-        self.fields = (
-            Field("scope", "Scope", "choice", choices=tuple(files)),
-            *(_MARKER_FIELDS if markers else ()),
-            Field("body", "Text", "body", "one line", limit=ENTRY_CHARACTERS if markers else 0),
-        )
+        scope_field = Field("scope", "Scope", "choice", choices=tuple(files))
+        body_field = Field("body", "Text", "body", "one line")
+        if markers:
+            self.fields = (
+                scope_field,
+                *_MARKER_FIELDS,
+                body_field._replace(limit=ENTRY_CHARACTERS),
+            )
+        else:
+            self.fields = (scope_field, body_field)
 
     def apply(self, given: Values, batch: Batch) -> Path:
+        """Rewrite the entry's line, or add it to the end of its new scope's file."""
         values = self.values | given
-        path, line = self._files[str(values["scope"])], self._line(values)
-        encoding = decode(batch.view.read(path).data)[1]
+        path = self._files[str(values["scope"])]
+        line = self._write_line(values)
+        _, encoding = decode(batch.view.read(path).data)
         if encoding.codec != "utf-8":
             raise Refused(f"{path} is saved as {encoding.name}, so AtomCode reads it as empty")
         if self.path and self._view.real(path) == self._view.real(self.path):
             batch.rewrite(path, lambda text: replace_line(text, self._entry.line, line))
             return path
+
         if self.path:
-            _rewrite(batch, self.path, lambda text: remove_lines(text, {self._entry.line}))
-        _rewrite(batch, path, lambda text: append_line(text, line.lstrip()))
-        if values["scope"] == "local" and not batch.view.exists(path.with_name(".gitignore")):
-            batch.create(path.with_name(".gitignore"), "*\n")
+            without_entry = remove_lines(batch.text(self.path), {self._entry.line})
+            _write_entries(batch, self.path, without_entry)
+        _write_entries(batch, path, append_line(batch.text(path), line.lstrip()))
+        ignore_file = path.with_name(".gitignore")
+        if values["scope"] == "local" and not batch.view.exists(ignore_file):
+            batch.create(ignore_file, "*\n")
         return path
 
-    def _line(self, values: Values) -> str:
+    def _write_line(self, values: Values) -> str:
+        """Return the entry's line for these values. Its marker is rewritten only if it changes."""
         entry = self._entry
-        text = entry.text if values["body"] == entry.text else one_line(values["body"])
+        text = entry.text
+        if values["body"] != entry.text:
+            text = one_line(values["body"])
         if not text:
             raise Refused("an entry needs some text")
         if text != entry.text and entries.MARKER in text:
             raise Refused("the text holds a marker, which could make AtomCode drop the whole file")
-        changed = {
-            f.key: values[f.key] for f in _MARKER_FIELDS if values[f.key] != self.values[f.key]
-        }
-        if not changed:
-            return entry.raw[: entry.start] + text + entry.raw[entry.start + len(entry.text) :]
+
+        marker_changes: Values = {}
+        for field in _MARKER_FIELDS:
+            if values[field.key] != self.values[field.key]:
+                marker_changes[field.key] = values[field.key]
+        before_text = entry.raw[: entry.start]
+        if not marker_changes:
+            return before_text + text + entry.raw[entry.start + len(entry.text) :]
         if entry.fault:
             raise Refused(f"mend this entry's marker in the file first: {entry.fault}")
-        marker = self._marker(text, changed)
-        indent = re.sub(r"(> )?- $", "", entry.raw[: entry.start])
-        lead = "- " if marker.get("status", "active") == "active" else "> - "
-        return f"{indent}{lead}{text} {entries.spelt(marker)}"
 
-    def _marker(self, text: str, changed: Values) -> dict[str, Any]:
-        seed = f"{self._view.now.isoformat()} {text}".encode("utf-8", "replace")
-        fresh = {
-            "id": "m-" + hashlib.sha256(seed).hexdigest()[:12],
-            "status": "active",
-            "pinned": False,
-        }
-        marker = (self._entry.marker or fresh) | changed
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", str(marker.get("expires_at"))):
+        marker = self._changed_marker(text, marker_changes)
+        indent = re.sub(r"(> )?- $", "", before_text)
+        bullet = BULLET if marker.get("status", "active") == "active" else QUOTED_BULLET
+        return f"{indent}{bullet}{text} {entries.write_marker(marker)}"
+
+    def _changed_marker(self, text: str, changes: Values) -> dict[str, Any]:
+        """Return the entry's marker, or a new one, with these changes. Refuse an invalid result."""
+        marker = (self._entry.marker or self._new_marker(text)) | changes
+        is_bare_day = re.fullmatch(r"\d{4}-\d\d-\d\d", str(marker.get("expires_at")))
+        if is_bare_day:
             marker["expires_at"] = f"{marker['expires_at']}T00:00:00Z"
         marker = {key: value for key, value in marker.items() if value != ""}
         try:
@@ -132,18 +162,31 @@ class EntryForm(Form):
             raise Refused(f"AtomCode would refuse this marker: {error}") from None
         return marker
 
+    def _new_marker(self, text: str) -> dict[str, Any]:
+        seed = f"{self._view.now.isoformat()} {text}".encode("utf-8", "replace")
+        entry_id = "m-" + hashlib.sha256(seed).hexdigest()[:12]
+        return {"id": entry_id, "status": "active", "pinned": False}
+
     def reorder(self, batch: Batch, places: int) -> None:
-        if self.path:
-            lines = [entry.line for entry in entries.parse(batch.text(self.path), self._markers)]
-            to = lines[max(0, min(len(lines) - 1, lines.index(self._entry.line) + places))]
-            _rewrite(batch, self.path, lambda text: move_line(text, self._entry.line, to))
+        """Move the entry past so many others, and no further than the first or the last."""
+        if not self.path:
+            return
+        text = batch.text(self.path)
+        entry_lines = [entry.line for entry in entries.parse(text, self._markers)]
+        new_index = entry_lines.index(self._entry.line) + places
+        new_index = max(0, min(new_index, len(entry_lines) - 1))
+        _write_entries(batch, self.path, move_line(text, self._entry.line, entry_lines[new_index]))
 
 
-def _rewrite(batch: Batch, path: Path, edit: Callable[[str], str]) -> None:
-    """A BOM hides an entry on the first line, so no other entry may come to stand there."""
-    old = batch.text(path)
-    new = edit(old)
-    first = new.partition("\n")[0].strip()
-    moved_up = first.startswith("- ") and first != old.partition("\n")[0].strip()
-    behind_bom = moved_up and batch.view.read(path).text.startswith(BOM)
-    batch.write(path, line_end(old) + new if behind_bom else new)
+def _write_entries(batch: Batch, path: Path, text: str) -> None:
+    """Write a memory file, with a blank first line if an entry would come to stand behind a BOM.
+
+    There the agent wouldn't see it.
+    """
+    old_text = batch.text(path)
+    first_line = text.partition("\n")[0].strip()
+    old_first_line = old_text.partition("\n")[0].strip()
+    entry_moved_up = first_line.startswith(BULLET) and first_line != old_first_line
+    if entry_moved_up and batch.view.read(path).text.startswith(BOM):
+        text = line_end(old_text) + text
+    batch.write(path, text)

@@ -1,171 +1,153 @@
+"""Cadau's plan for one round: the profile, the index, related entries and recent notes."""
+
 import re
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.api import (
-    Agent,
-    MemoryStore,
-)
+from memtui.agents.api import Agent, MemoryStore
 from memtui.agents.cadau import INFO
 from memtui.agents.cadau.folder import EntryFolder, read_header
 from memtui.agents.cadau.form import CadauMemory
-from memtui.agents.kit.loading.sources import read_whole, skipped_sources
-from memtui.disk.view import normal
-from memtui.formats.settings import jsonc
+from memtui.agents.cadau.related import MAX_RELATED, rank_for_question
+from memtui.agents.cadau.runtime import Runtime, find_runtime
+from memtui.agents.kit.loading.sources import read_whole
 from memtui.model import Choice, Kind, Limit, Plan, Reason, Refused, Source, State, Switch
-from memtui.text.encoding import decode
-from memtui.text.keywords import keywords, share_found
 from memtui.text.words import did_you_mean
 
-CONFIG = "mindlink.json"
-MAX_RELATED = 5
 EXCERPT_CHARACTERS = 2000
+_DAILY_NOTE = r"\d{4}-\d\d-\d\d\.md"
+_PLAIN_FOLDER_NAME = r"[^./\\][^/\\]*"
 _WHERE = "the default; it is kept in Cadau's database, so change it in Cadau's own settings"
 _SWITCHES = (
-    Switch("memory_auto_extract", "Auto extract", True, _WHERE),
-    Switch("memory_auto_append", "Auto append", False, _WHERE),
+    Switch("memory_auto_extract", "Auto extract", on=True, decider=_WHERE),
+    Switch("memory_auto_append", "Auto append", on=False, decider=_WHERE),
 )
 
 
 class Cadau(Agent):
+    """A server whose agents each keep their memory in a folder. One of those is shown."""
+
     info = INFO
 
     @cached_property
-    def _runtime(self) -> tuple[Path, list[Source]]:
-        """The runtime folder, and a row for a configuration file that can't be read."""
-        view = self.view
-        at_top = view.exists(self.cwd / CONFIG) or not view.exists(self.cwd / "backend")
-        config = self.cwd / CONFIG if at_top else self.cwd / "backend" / CONFIG
-        backend = self.cwd / "backend" if view.exists(self.cwd / "backend") else self.cwd
-        if given := view.environment.options.get("runtime-dir"):
-            return normal(self.cwd / given), []
-        chosen, broken = view.env.get("RUNTIME_DIR"), []
-        if not chosen and view.exists(config):
-            try:
-                values = jsonc.loads(decode(view.read(config).data)[0])
-                chosen = str(jsonc.lookup(values, ("paths", "runtime_dir")) or "")
-            except ValueError as error:
-                text = f"memtui can't read it ({error}), and assumes the usual runtime folder"
-                reason = Reason("settings-ignored", text, evidence="assumed")
-                broken = skipped_sources(self.view, [config], "site", "record", reason)
-        folders = [normal(start / (chosen or "tmp/runtime")) for start in (backend, config.parent)]
-        return next(filter(view.exists, folders), folders[0]), broken
+    def _runtime(self) -> Runtime:
+        return find_runtime(self.view)
 
     def choice(self) -> Choice:
-        folders = self.view.children(self._runtime[0])
-        ids = tuple(f.name for f in folders if self.view.kind(f) == "folder" and f.name[0] != ".")
-        asked = self.view.environment.options.get("agent-id", "")
-        if asked and not re.fullmatch(r"[^./\\][^/\\]*", asked):
-            raise Refused(f"{asked} isn't the name of a folder in {self._runtime[0]}")
-        return Choice("agent-id", "agent folder", ids, asked or (ids[0] if len(ids) == 1 else ""))
+        """List the agent folders. The chosen one is that which was asked for, or the only one."""
+        names = []
+        for path in self.view.children(self._runtime.folder):
+            if self.view.kind(path) == "folder" and not path.name.startswith("."):
+                names.append(path.name)
+        chosen = self.view.environment.options.get("agent-id", "")
+        if chosen and not re.fullmatch(_PLAIN_FOLDER_NAME, chosen):
+            raise Refused(f"{chosen} isn't the name of a folder in {self._runtime.folder}")
+        if not chosen and len(names) == 1:
+            chosen = names[0]
+        return Choice("agent-id", "agent folder", tuple(names), chosen)
 
     @cached_property
     def folder(self) -> Path | None:
+        """The chosen agent folder, or None while none is chosen."""
         chosen = self.choice().current
-        return self._runtime[0] / chosen if chosen else None
+        return self._runtime.folder / chosen if chosen else None
 
     def load(self) -> Plan:
-        runtime, broken = self._runtime
-        folder = self.folder
-        aliases = {runtime: "runtime folder"} | ({folder: "agent folder"} if folder else {})
-        if not (folder and self._entries and self.view.exists(folder)):
-            facts = {"Agent folder": self._absence()}
-            return Plan(
-                tuple(broken),
-                (folder or runtime,),
-                switches=_SWITCHES,
-                facts=facts,
-                aliases=aliases,
-            )
-        stored = self._entries
-        question = self.view.environment.options.get(INFO.question, "")
-        entries = self._related([s for s in stored.sources if s.kind == "memory"], question)
-        when = Reason(
-            "profile", "memtui assumes so, as the manual doesn't say when", evidence="assumed"
-        )
-        sources = self._present(folder / "USER.md", "profile", "main", when, State.LOADED)
-        sources += [s for s in stored.sources if s.kind == "index"] + entries
-        sources += self._notes(folder / "memory") + broken
-        counted = [stored.index.path, *self.view.walk(stored.path)]
+        """Load the chosen agent folder, or else make an empty plan that says why there is none."""
+        aliases = {self._runtime.folder: "runtime folder"}
+        if self.folder:
+            aliases[self.folder] = "agent folder"
+        if self.folder and self._entries and self.view.exists(self.folder):
+            return self._load_folder(self.folder, self._entries)._replace(aliases=aliases)
         return Plan(
-            tuple(sources),
-            (folder / "USER.md", stored.index.path, folder / "memory"),
-            limits=(Limit("related", sum(e.sent for e in entries), MAX_RELATED, "entries"),),
+            sources=tuple(self._runtime.faults),
+            searched=(self.folder or self._runtime.folder,),
             switches=_SWITCHES,
-            facts={"memory_bytes": f"{sum(self.view.read(path).size for path in counted):,}"},
-            caveat="approximate: Cadau doesn't publish how it scores entries or cuts notes",
+            facts={"Agent folder": self._explain_absence()},
             aliases=aliases,
         )
 
-    def _absence(self) -> str:
+    def _load_folder(self, folder: Path, stored: EntryFolder) -> Plan:
+        """Make the plan for one agent folder, and for the question if one was given."""
+        question = self.view.environment.options.get(INFO.question, "")
+        memories = [source for source in stored.sources if source.kind == "memory"]
+        entries = rank_for_question(memories, question)
+        related_count = len([entry for entry in entries if entry.sent])
+
+        profile = folder / "USER.md"
+        text = "memtui assumes so, as the manual doesn't say when"
+        reason = Reason("profile", text, evidence="assumed")
+        sources = self._read_if_present(profile, "profile", "main", reason, State.LOADED)
+        sources += [source for source in stored.sources if source.kind == "index"]
+        sources += entries
+        sources += self._load_daily_notes(folder / "memory")
+        sources += self._runtime.faults
+
+        memory_files = [stored.index.path, *self.view.walk(stored.path)]
+        memory_bytes = sum(self.view.read(path).size for path in memory_files)
+        return Plan(
+            sources=tuple(sources),
+            searched=(profile, stored.index.path, folder / "memory"),
+            limits=(Limit("related", related_count, MAX_RELATED, "entries"),),
+            switches=_SWITCHES,
+            facts={"memory_bytes": f"{memory_bytes:,}"},
+            caveat="approximate: Cadau doesn't publish how it scores entries or cuts notes",
+        )
+
+    def _explain_absence(self) -> str:
+        """Say why there is no agent folder to show."""
         choice = self.choice()
         if choice.values and not choice.current:
             return f"there are several: {', '.join(choice.values)}"
+        hint = did_you_mean(choice.current, list(choice.values))
         return (
-            f"{self.folder or self._runtime[0]} has no memory: either the agent has saved nothing "
-            "yet, or the backend ran in another folder (see --runtime-dir)."
-            + did_you_mean(choice.current, list(choice.values))
+            f"{self.folder or self._runtime.folder} has no memory: either the agent has saved "
+            f"nothing yet, or the backend ran in another folder (see --runtime-dir).{hint}"
         )
 
-    def _present(
-        self, path: Path, scope: str, kind: Kind, why: Reason, state: State
+    def _read_if_present(
+        self, path: Path, scope: str, kind: Kind, reason: Reason, state: State
     ) -> list[Source]:
+        """Return a file's one row in this state, or none if it is missing.
+
+        A file that can't be read keeps the state and the reason that say so.
+        """
         if not self.view.exists(path):
             return []
         source = read_whole(self.view, path, scope, kind)
-        return [
-            source._replace(state=state, reason=why._replace(path=path)) if source.sent else source
-        ]
+        if not source.sent:
+            return [source]
+        return [source._replace(state=state, reason=reason._replace(path=path))]
 
-    def _related(self, entries: list[Source], question: str) -> list[Source]:
-        """The entries, with those that a question would bring in first."""
-        words = keywords(question)
-        scores = {e.path: share_found(words, e.text) + share_found(words, e.name) for e in entries}
-        rows = []
-        for rank, entry in enumerate(sorted(entries, key=lambda entry: -scores[entry.path])):
-            if entry.state is not State.STORED:
-                rows.append(entry)
-                continue
-            state, code, text = State.WAITING, "unrelated", "it shares no keyword with the question"
-            if not words:
-                code, text = "related", "it is sent whole when a question relates to it"
-            elif scores[entry.path] and rank < MAX_RELATED:
-                shared = ", ".join(word for word in words if word in entry.text.lower())
-                state, code, text = (
-                    State.TRIGGERED,
-                    "match",
-                    f"it shares with the question: {shared}",
-                )
-            elif scores[entry.path]:
-                code, text = "outranked", f"{MAX_RELATED} other entries share more keywords"
-            reason = Reason(code, text, entry.path, evidence="assumed" if words else None)
-            drift = (entry.reason,) if entry.reason.code == "not-in-index" else ()
-            rows.append(entry._replace(state=state, reason=reason, notes=entry.notes + drift))
-        return rows
-
-    def _note(self, days_ago: int) -> str:
+    def _name_of_note(self, days_ago: int) -> str:
         return f"{self.view.now - timedelta(days=days_ago):%Y-%m-%d}.md"
 
-    def _notes(self, folder: Path) -> list[Source]:
-        rows = []
-        for path in self.view.children(folder)[::-1]:
-            if not re.fullmatch(r"\d{4}-\d\d-\d\d\.md", path.name):
-                continue
-            if path.name not in (self._note(0), self._note(1)):
-                old = Reason("old-note", "older notes are found only by a search")
-                rows += self._present(path, "daily", "main", old, State.STORED)
-                continue
-            text = f"an excerpt is sent; memtui takes the last {EXCERPT_CHARACTERS:,} characters"
-            recent = Reason("recent-note", text, evidence="assumed")
-            for row in self._present(path, "daily", "main", recent, State.LOADED):
-                rows.append(
-                    row.with_spans((max(0, len(row.text) - EXCERPT_CHARACTERS), len(row.text)))
-                )
-        return [row._replace(name=row.path.stem) for row in rows]
+    def _load_daily_notes(self, folder: Path) -> list[Source]:
+        """Load the daily notes, newest first. Only the ends of today's and yesterday's are sent."""
+        recent_names = (self._name_of_note(days_ago=0), self._name_of_note(days_ago=1))
+        notes = []
+        for path in reversed(self.view.children(folder)):
+            if path.name in recent_names:
+                notes += self._load_recent_note(path)
+            elif re.fullmatch(_DAILY_NOTE, path.name):
+                reason = Reason("old-note", "older notes are found only by a search")
+                notes += self._read_if_present(path, "daily", "main", reason, State.STORED)
+        return [note._replace(name=note.path.stem) for note in notes]
+
+    def _load_recent_note(self, path: Path) -> list[Source]:
+        """Return the one row for a note of which only the end is sent, or none if it is missing."""
+        text = f"an excerpt is sent; memtui takes the last {EXCERPT_CHARACTERS:,} characters"
+        reason = Reason("recent-note", text, evidence="assumed")
+        excerpts = []
+        for note in self._read_if_present(path, "daily", "main", reason, State.LOADED):
+            end = len(note.text)
+            excerpts.append(note.with_spans((max(0, end - EXCERPT_CHARACTERS), end)))
+        return excerpts
 
     @cached_property
     def _entries(self) -> EntryFolder | None:
+        """The chosen agent's folder of entries with its index, or None while none is chosen."""
         if not self.folder:
             return None
         index = read_whole(self.view, self.folder / "MEMORY.md", "lasting", "index")
@@ -177,25 +159,32 @@ class Cadau(Agent):
 
     @cached_property
     def memory(self) -> MemoryStore | None:
-        if not (self.folder and self._entries):
+        """All of the plan, with the index's dead lines and the files that are never sent."""
+        if not self.folder or not self._entries:
             return None
-        dead_lines = (source for source in self._entries.sources if source.kind == "index-line")
-        rows = [*self.plan.sources, *dead_lines, *self._records(self.folder / "memory")]
-        return CadauMemory(self._entries, rows, self.folder / "memory" / self._note(0))
+        memory_folder = self.folder / "memory"
+        dead_lines = [source for source in self._entries.sources if source.kind == "index-line"]
+        rows = [*self.plan.sources, *dead_lines, *self._find_unsent_files(memory_folder)]
+        return CadauMemory(self._entries, rows, memory_folder / self._name_of_note(days_ago=0))
 
-    def _records(self, memory: Path) -> list[Source]:
-        runtime = self._runtime[0]
-        archive = Reason("archive", "it is an archive from a migration, and isn't sent")
-        rows = self._present(
-            memory / "legacy-conversation-log.md", "archive", "main", archive, State.STORED
-        )
-        surfaced = self.view.children(memory / ".session-surfaced")
-        tidied = [memory / ".maintain" / "log.jsonl", runtime / ".memory_maintain_status.json"]
-        tidied.append(runtime / ".memory_maintain_history.jsonl")
-        for scope, paths, text in (
-            ("surfaced", surfaced, "it names the entries last sent in one conversation"),
-            ("tidy", tidied, "it records Cadau's own tidying"),
-        ):
-            why = Reason("state-file", f"{text}; memtui never writes to it")
-            rows += [r for p in paths for r in self._present(p, scope, "record", why, State.STORED)]
+    def _find_unsent_files(self, memory_folder: Path) -> list[Source]:
+        """List the old archive, and the files in which Cadau keeps its own state."""
+        archive = memory_folder / "legacy-conversation-log.md"
+        reason = Reason("archive", "it is an archive from a migration, and isn't sent")
+        rows = self._read_if_present(archive, "archive", "main", reason, State.STORED)
+
+        for path in self.view.children(memory_folder / ".session-surfaced"):
+            purpose = "it names the entries last sent in one conversation"
+            rows += self._read_state_file(path, "surfaced", purpose)
+        tidying_records = [
+            memory_folder / ".maintain" / "log.jsonl",
+            self._runtime.folder / ".memory_maintain_status.json",
+            self._runtime.folder / ".memory_maintain_history.jsonl",
+        ]
+        for path in tidying_records:
+            rows += self._read_state_file(path, "tidy", "it records Cadau's own tidying")
         return rows
+
+    def _read_state_file(self, path: Path, scope: str, purpose: str) -> list[Source]:
+        reason = Reason("state-file", f"{purpose}; memtui never writes to it")
+        return self._read_if_present(path, scope, "record", reason, State.STORED)

@@ -13,30 +13,38 @@ from memtui.model import Field, Source, Values
 
 
 class CadauMemory(IndexedMemory):
-    def __init__(self, entries: MemoryFolder, rows: Sequence[Source], today: Path) -> None:
+    """The folder of entries with its index, and the daily notes."""
+
+    def __init__(self, entries: MemoryFolder, rows: Sequence[Source], todays_note: Path) -> None:
         super().__init__(entries)
-        self.sources, self._today = rows, today
+        self.sources = rows
+        self._entries = entries
+        self._todays_note = todays_note
 
     def form(self, memory: Source | None) -> Form:
-        return super().form(memory) if memory else NewMemoryForm(self.folders[0], self._today)
+        if memory:
+            return super().form(memory)
+        return NewMemoryForm(self._entries, self._todays_note)
 
     def loose(self) -> Iterator[Source]:
+        """Yield the facts in the index, and the list items of the daily notes."""
         yield from super().loose()
-        for note in (source for source in self.sources if source.scope == "daily"):
-            yield from items_of(self.folders[0].view, note)
+        for source in self.sources:
+            if source.scope == "daily":
+                yield from items_of(self._entries.view, source)
 
 
 class NewMemoryForm(MemoryFileForm):
-    def __init__(self, folder: MemoryFolder, today: Path) -> None:
+    """The form for a new memory, which becomes an entry or an item of today's note."""
+
+    def __init__(self, folder: MemoryFolder, todays_note: Path) -> None:
         super().__init__([folder], None)
-        self._today = today
-        self.fields = (
-            Field("scope", "Layer", "choice", choices=(folder.scope, "daily")),
-            *self.fields,
-        )
+        self._todays_note = todays_note
+        layer = Field("scope", "Layer", "choice", choices=(folder.scope, "daily"))
+        self.fields = (layer, *self.fields)
 
     def apply(self, given: Values, batch: Batch) -> Path:
         values = self.values | given
-        if values["scope"] != "daily":
-            return super().apply(given, batch)
-        return add_item(batch, self._today, str(values["body"]))
+        if values["scope"] == "daily":
+            return add_item(batch, self._todays_note, str(values["body"]))
+        return super().apply(given, batch)

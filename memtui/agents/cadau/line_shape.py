@@ -1,108 +1,181 @@
 """The shape of an index line, learnt from one that is there, since none is published."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from memtui.agents.kit.memory.folder import IndexEntry, as_words
 from memtui.text.lines import split_lines
 
-_WORDS = r"[^\W_](?:.*[^\s|*])?"
+_WORDS = r"[^\W_](?:.*[^\s|*])?"  # From the first letter or digit to the last word's end.
+_CELL_WORDS = r"[^\W_][^|]*?(?= *(?:\||$))"  # The same within one cell of a table.
+_CELL_WITH_WORDS = r"(?<=\|)[^|]*\w[^|]*(?=\|)"
 _LABEL = r"(?:[Tt]ype|[Tt]itle|[Nn]ame|[Ff]ile|[Ss]ummary|[Dd]escription|类型|标题|摘要)[:：=]"
+_BULLET = r"\s*(?:[-*|]|\d+\.)"
+# What may stand between a bullet and a title: punctuation alone, or else a type such as `[fact]`.
+_BEFORE_A_TITLE = (r"\W*", r"\W*\w*[\]):：|]\W*")
+_AFTER_A_TITLE = r"\s*(?:[^\w\s]|$)"
 
 
 @lru_cache(maxsize=8)
-def _unlinked_lines(text: str) -> dict[str, list[tuple[int, str]]]:
-    """By each word in them, so that a title isn't tried on every line."""
+def _unlinked_lines_by_word(index_text: str) -> dict[str, list[tuple[int, str]]]:
+    """Return the numbered lines that have no link, by each word in them, and all under "".
+
+    So a title needn't be tried on every line.
+    """
     by_word: dict[str, list[tuple[int, str]]] = {}
-    for number, line in enumerate(split_lines(text), 1):
-        for word in {"", *re.findall(r"\w+", line)} if ".md)" not in line else ():
+    for number, line in enumerate(split_lines(index_text), 1):
+        if ".md)" in line:
+            continue
+        for word in {"", *re.findall(r"\w+", line)}:
             by_word.setdefault(word, []).append((number, line))
     return by_word
 
 
-def titled_line(text: str, title: str) -> int:
-    """A line with no link belongs to the entry whose title stands first in it, set off."""
-    by_word = _unlinked_lines(text)
-    lines = min((by_word.get(word, []) for word in ["", *re.findall(r"\w+", title)]), key=len)
-    for lead in (r"\W*", r"\W*\w*[\]):：|]\W*"):  # A type may stand before it.
-        for number, line in lines:
+def find_line_with_title(index_text: str, title: str) -> int:
+    """Return the number of the unlinked line that starts with a title, set off from the rest.
+
+    Return 0 if there is none.
+    """
+    by_word = _unlinked_lines_by_word(index_text)
+    lines_for_each_word = [by_word.get(word, []) for word in ["", *re.findall(r"\w+", title)]]
+    candidates = min(lines_for_each_word, key=len)
+    for lead in _BEFORE_A_TITLE:
+        for number, line in candidates:
             before, found, after = line.partition(title)
-            starts = found and re.fullmatch(rf"\s*(?:[-*|]|\d+\.){lead}", before)
-            if starts and re.match(r"\s*(?:[^\w\s]|$)", after):
+            if found and re.fullmatch(_BULLET + lead, before) and re.match(_AFTER_A_TITLE, after):
                 return number
     return 0
 
 
+class Piece(NamedTuple):
+    """A part of an index line."""
+
+    slot: str  # What it stands for: name, type, description, stem or file. Empty for fixed text.
+    text: str
+
+
+def _escape_for_table(text: str) -> str:
+    return text.replace("|", "\\|")
+
+
+def _slots_by_text(line: str, entry: IndexEntry) -> dict[str, list[str]]:
+    """Return the slots that each of an entry's values could fill, by its spelling in a line."""
+    values = {
+        "name": entry.name,
+        "type": entry.type,
+        "description": entry.description,
+        "stem": entry.path.stem,
+    }
+    slots: dict[str, list[str]] = {}
+    for slot, text in values.items():
+        if line.startswith("|"):
+            text = _escape_for_table(text)
+        slots.setdefault(text, []).append(slot)
+    return slots
+
+
+def _pattern_for_values(entry: IndexEntry, values: Iterable[str]) -> str:
+    """Return an expression that captures a link's target, an entry's file or one of its values."""
+    link_target = r"(?<=\]\()[^)]*\.md"
+    file = rf"[^\s(|`]*{re.escape(entry.path.name)}"
+    longest_first = sorted(values, key=len, reverse=True)
+    any_value = "|".join(re.escape(value) for value in longest_first if value)
+    whole_value = rf"(?<![A-Za-z0-9])(?:{any_value})(?![A-Za-z0-9])"
+    return f"({link_target}|{file}|{whole_value})"
+
+
 class LineShape(NamedTuple):
-    pieces: tuple[tuple[str, str], ...]  # What each piece stands for, if anything, and its text.
+    """An index line as a template: fixed text, and slots for an entry's values."""
+
+    pieces: tuple[Piece, ...]
 
     @classmethod
     def of(cls, line: str, entry: IndexEntry) -> "LineShape":
-        slots: dict[str, list[str]] = {}
-        own = {"name": entry.name, "type": entry.type, "description": entry.description}
-        for slot, text in (own | {"stem": entry.path.stem}).items():
-            slots.setdefault(text.replace("|", "\\|") if line[0] == "|" else text, []).append(slot)
-        known = "|".join(re.escape(t) for t in sorted(slots, key=len, reverse=True) if t)
-        file = rf"[^\s(|`]*{re.escape(entry.path.name)}"
-        parts = rf"((?<=\]\()[^)]*\.md|{file}|(?<![A-Za-z0-9])(?:{known})(?![A-Za-z0-9]))"
-        pieces = []
-        for at, text in enumerate(re.split(parts, line.rstrip("\r\n"))):
-            waiting = slots.get(text, ["file"] if text.endswith(".md") else []) if at % 2 else []
-            # Each part has one place. Where it stands again, it is among the line's own words.
-            pieces.append((waiting.pop(0) if waiting else "", text))
-        merged = [pieces[0]]
-        for slot, text in pieces[1:]:
-            joins = not slot and not merged[-1][0]
-            merged.append((slot, merged.pop()[1] + text if joins else text))
-        return cls(tuple(merged))
+        """Learn a line's shape, by finding its entry's values in it."""
+        unfilled = _slots_by_text(line, entry)
+        parts = re.split(_pattern_for_values(entry, unfilled), line.rstrip("\r\n"))
+        pieces: list[Piece] = []
+        for index, text in enumerate(parts):
+            is_captured = index % 2 == 1
+            slot = ""
+            # Each slot has one place. Where its value stands again, that is fixed text.
+            if is_captured and unfilled.get(text):
+                slot = unfilled[text].pop(0)
+            elif is_captured and text not in unfilled and text.endswith(".md"):
+                slot = "file"
+            follows_fixed_text = bool(pieces) and not pieces[-1].slot
+            if not slot and follows_fixed_text:
+                text = pieces.pop().text + text
+            pieces.append(Piece(slot, text))
+        return cls(tuple(pieces))
 
-    @property
-    def _slots(self) -> set[str]:
-        return {slot for slot, _ in self.pieces}
+    def _has_slot(self, slot: str) -> bool:
+        return any(piece.slot == slot for piece in self.pieces)
 
     @property
     def _in_table(self) -> bool:
-        return self.pieces[0][1].lstrip().startswith("|")
+        return self.pieces[0].text.lstrip().startswith("|")
 
     def with_summary(self) -> "LineShape":
-        """Without the entry's description, a line's last words are taken as its summary."""
-        if "description" in self._slots:
+        """Return a shape with a slot for the description. Lacking one, the last words become it.
+
+        In a table those are the words of the longest of the last cells.
+        """
+        last = self.pieces[-1]
+        if self._has_slot("description") or last.slot:
             return self
-        *front, (slot, last) = self.pieces
-        cells = list(re.finditer(r"[^\W_][^|]*?(?= *(?:\||$))", last))
-        words = max(cells, key=lambda cell: len(cell[0]), default=None)
-        words = words if self._in_table else re.search(_WORDS, last)
-        if slot or not words:
+        if self._in_table:
+            cells = re.finditer(_CELL_WORDS, last.text)
+            words = max(cells, key=lambda cell: len(cell[0]), default=None)
+        else:
+            words = re.search(_WORDS, last.text)
+        if not words:
             return self
-        summary = (("", last[: words.start()]), ("description", ""), ("", last[words.end() :]))
-        return LineShape((*front, *summary))
+        before = Piece("", last.text[: words.start()])
+        after = Piece("", last.text[words.end() :])
+        return LineShape((*self.pieces[:-1], before, Piece("description", ""), after))
 
     def without_own_words(self) -> "LineShape | None":
-        """The shape for another entry. None if it can't be told from this entry's own words."""
-        pieces = []
-        for slot, text in self.with_summary().pieces:
-            if not slot and self._in_table:
-                text = re.sub(r"(?<=\|)[^|]*\w[^|]*(?=\|)", " ", text)
-            if not slot and re.search(r"[^\W_]", re.sub(rf"^\s*\d+\.|{_LABEL}", "", text)):
-                return None
-            pieces.append((slot, text))
-        return LineShape(tuple(pieces)) if self._slots & {"name", "file"} else None
+        """Return the shape for use by another entry, with a table's other cells blanked.
 
-    def filled(self, entry: IndexEntry, link: str, plain_title: bool) -> str:
-        title, _, target = link[1:-1].rpartition("](")
-        is_linked = "file" in self._slots
+        Return None if its fixed text has words that may be about this entry, or it names none.
+        """
+        if not self._has_slot("name") and not self._has_slot("file"):
+            return None
+        pieces = []
+        for piece in self.with_summary().pieces:
+            if not piece.slot:
+                if self._in_table:
+                    piece = Piece("", re.sub(_CELL_WITH_WORDS, " ", piece.text))
+                without_number_and_labels = re.sub(rf"^\s*\d+\.|{_LABEL}", "", piece.text)
+                if re.search(r"[^\W_]", without_number_and_labels):
+                    return None
+            pieces.append(piece)
+        return LineShape(tuple(pieces))
+
+    def write_line(self, entry: IndexEntry, link: str, plain_title: bool) -> str:
+        """Return an entry's line in this shape. `link` is its `[title](target)`.
+
+        If the shape names no file, the title is that link, unless `plain_title` is set.
+        """
+        title, _, target = link.removeprefix("[").removesuffix(")").rpartition("](")
         values = {
-            "name": title if is_linked or plain_title else link,
+            "name": title if plain_title or self._has_slot("file") else link,
             "type": as_words(entry.type, 60),
             "description": as_words(entry.description, 150),
             "stem": entry.path.stem,
         }
         line = ""
         for slot, text in self.pieces:
-            if slot == "file":
-                text = text[: text.rfind("/") + 1] + target.rpartition("/")[2]
-            elif slot:
-                text = values[slot].replace("|", "\\|") if self._in_table else values[slot]
-            line += text
+            if not slot:
+                line += text
+            elif slot == "file":
+                folder = text[: text.rfind("/") + 1]
+                line += folder + target.rpartition("/")[2]
+            elif self._in_table:
+                line += _escape_for_table(values[slot])
+            else:
+                line += values[slot]
         return line

@@ -1,48 +1,95 @@
-"""The lines that KodaCode drops from a fragment on its way to the model."""
+"""The lines that KodaCode drops from a fragment on its way to the model.
+
+A fragment is one instruction file, or all the memories together.
+"""
 
 import re
 
-from memtui.model import Reason, Source
+from memtui.model import Reason, Source, Span
 from memtui.text.lines import line_at, split_lines
 
+# A fragment is compacted only if it has this much of each.
 MIN_BYTES = 256
-MIN_STRUCTURE = 3
-MIN_SAVING = 32
+MIN_STRUCTURED_LINES = 3
+MIN_SAVED_BYTES = 32
+
+MAX_NOTES = 200  # For one file.
+_HEADING_ITEM_OR_LEAD_IN = r"#{1,3} |[-*+] |.*:$"
 
 
-def marked(fragment: list[Source], leads: list[str], header_bytes: int = 0) -> list[Source]:
-    """The parts of one fragment, with a note on each repeated line. Their text stays the source's.
+class _Compactor:
+    """Goes through a fragment's lines as the agent does, and counts what compacting would save."""
 
-    `leads` has what the agent puts before each part's first line.
-    """
-    size, saved, structure = header_bytes - 1, 0, 0
-    seen: set[str] = set()
-    repeats: list[list[tuple[int, int]]] = []
-    for source, lead in zip(fragment, leads, strict=True):
-        repeats.append([])
-        at = source.kept[0][0]
+    def __init__(self, header_bytes: int) -> None:
+        self._size = header_bytes - 1  # The last line has no end.
+        self._saved = 0
+        self._structured_lines = 0
+        self._seen: set[str] = set()
+
+    @property
+    def is_worth_it(self) -> bool:
+        if self._size < MIN_BYTES or self._structured_lines < MIN_STRUCTURED_LINES:
+            return False
+        return self._saved >= MIN_SAVED_BYTES
+
+    def find_repeats(self, source: Source, prefix: str) -> list[Span]:
+        """Take in a source's lines, and return where those stand that repeat an earlier one."""
+        repeats = []
+        offset, _ = source.kept[0]
         for line in split_lines(source.text):
-            written = (lead + line).removesuffix("\n")
-            short = re.sub(r"^\d+[.)] +", "- ", written.strip())
-            structure += bool(re.match(r"#{1,3} |[-*+] |.*:$", short))
-            # Lines are compared without their list marker, and with white space folded.
-            compared = " ".join(re.sub(r"^[-*+] ", "", short).split())
-            if not short or short.startswith("```"):
-                short = ""
-            elif compared in seen:
-                repeats[-1].append((at, at + len(line)))
-                short = ""
-            seen.add(compared)
-            size += len(written.encode()) + 1
-            saved += len(written.encode()) - len(short.encode()) + (not short)
-            at, lead = at + len(line), ""
-    if size < MIN_BYTES or structure < MIN_STRUCTURE or saved < MIN_SAVING:
+            if self._take_line(prefix + line.removesuffix("\n")):
+                repeats.append((offset, offset + len(line)))
+            offset += len(line)
+            prefix = ""
+        return repeats
+
+    def _take_line(self, line: str) -> bool:
+        """Count one line, and return whether it is a repeat. Blank lines and fences never are."""
+        shortened = re.sub(r"^\d+[.)] +", "- ", line.strip())
+        if re.match(_HEADING_ITEM_OR_LEAD_IN, shortened):
+            self._structured_lines += 1
+        # Lines are compared without their list marker, and with white space folded.
+        words = " ".join(re.sub(r"^[-*+] ", "", shortened).split())
+        is_blank_or_fence = not shortened or shortened.startswith("```")
+        is_repeat = not is_blank_or_fence and words in self._seen
+        self._seen.add(words)
+
+        line_bytes = len(line.encode())
+        self._size += line_bytes + 1
+        if is_blank_or_fence or is_repeat:
+            self._saved += line_bytes + 1
+        else:
+            self._saved += line_bytes - len(shortened.encode())
+        return is_repeat
+
+
+def mark_dropped_lines(
+    fragment: list[Source], prefixes: list[str], header_bytes: int = 0
+) -> list[Source]:
+    """Return a fragment's sources with a note on each line that compaction drops.
+
+    `prefixes` has what the agent puts before each source's first line.
+    """
+    compactor = _Compactor(header_bytes)
+    repeats = []
+    for source, prefix in zip(fragment, prefixes, strict=True):
+        repeats.append(compactor.find_repeats(source, prefix))
+    if not compactor.is_worth_it:
         return fragment
-    return [_without(source, spans) for source, spans in zip(fragment, repeats, strict=True)]
+    return [_mark(source, spans) for source, spans in zip(fragment, repeats, strict=True)]
 
 
-def _without(source: Source, spans: list[tuple[int, int]]) -> Source:
+def _mark(source: Source, dropped: list[Span]) -> Source:
+    """Note each dropped line, and leave it out of the kept spans. The text stays as it is."""
     text = "this line repeats an earlier one, so compaction drops it, even inside code"
-    notes = [Reason("compacted-line", text, line=line_at(source.raw, s)) for s, _ in spans[:200]]
-    edges = [source.kept[0][0], *(edge for span in spans for edge in span), source.kept[0][1]]
-    return source.with_notes(notes)._replace(kept=tuple(zip(edges[::2], edges[1::2], strict=True)))
+    notes = []
+    for dropped_start, _ in dropped[:MAX_NOTES]:
+        notes.append(Reason("compacted-line", text, line=line_at(source.raw, dropped_start)))
+
+    start, end = source.kept[0]
+    kept = []
+    for dropped_start, dropped_end in dropped:
+        kept.append((start, dropped_start))
+        start = dropped_end
+    kept.append((start, end))
+    return source.with_notes(notes)._replace(kept=tuple(kept))

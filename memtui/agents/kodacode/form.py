@@ -8,6 +8,7 @@ from pathlib import Path
 from memtui.agents.api import Form, MemoryStore
 from memtui.agents.kit.file_names import inside, slug, unused
 from memtui.agents.kit.text_form import ended, with_body
+from memtui.agents.kodacode.memories import newest_first
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.model import Field, Refused, Source, Values
@@ -19,59 +20,79 @@ MAX_CHARACTERS = 2000
 
 
 class FileStore(MemoryStore):
+    """The folder of memories."""
+
     def __init__(self, view: DiskView, folder: Path, plan: Sequence[Source]) -> None:
-        self._view, self._plan, self.places = view, plan, [folder]
+        self._view = view
+        self._folder = folder
+        self._plan = plan
+        self.places = [folder]
 
     @cached_property
     def sources(self) -> Sequence[Source]:
-        rows = (source for source in self._plan if source.kind == "memory")
-        return sorted(rows, key=lambda row: (row.modified, row.path.name), reverse=True)
+        return newest_first([source for source in self._plan if source.kind == "memory"])
 
     def form(self, memory: Source | None) -> Form:
-        return MemoryForm(self._view, self.places[0], memory)
+        return MemoryForm(self._view, self._folder, memory)
 
 
 class MemoryForm(Form):
+    """The form for one memory, or a new one. Long text can go into a project file instead."""
+
     fields = (
         Field("file", "Keep in", "text", "for long text: a project file that the memory will name"),
         Field("body", "Text", "body", limit=MAX_CHARACTERS),
     )
 
     def __init__(self, view: DiskView, folder: Path, memory: Source | None) -> None:
-        self._view, self._folder = view, folder
-        self.path = memory.path if memory else None
-        self.title = memory.path.stem if memory else "New memory"
-        self.values = {
-            "file": "",
-            "body": normalized(Batch(view).text(self.path)) if self.path else "",
-        }
+        self._view = view
+        self._folder = folder
+        self.title = "New memory"
+        self.values = {"file": "", "body": ""}
+        if memory:
+            self.path = memory.path
+            self.title = memory.path.stem
+            self.values["body"] = normalized(Batch(view).text(memory.path))
 
     def apply(self, given: Values, batch: Batch) -> Path:
+        """Rewrite the memory's file, or make one that is named by the time, as the agent does."""
         values = self.values | given
-        body, view = str(values["body"]), self._view
         if self.path and values == self.values:
             return self.path
+        body = str(values["body"])
         if not body.strip():
             raise Refused("a memory needs some text")
         if str(values["file"]).strip():
-            kept = inside(view, view.cwd, str(values["file"]), (".md", ".txt"))
-            batch.create(kept, ended(body))
-            summary = first_words(without_secrets(body), 160)
-            body = f"{summary} (in full: {kept.relative_to(view.cwd).as_posix()})\n"
-        elif len(body.strip()) > MAX_CHARACTERS:
-            stem = slug(first_words(without_secrets(body), 30), "-")
-            name = f"docs/{unused(view, view.cwd / 'docs', stem).name}"
-            raise Refused(
-                f"it has {len(body.strip()):,} characters, and the limit is {MAX_CHARACTERS:,}",
-                (
-                    f"Keep it in {name}, and save a short memory that names that file",
-                    {"file": name},
-                ),
-            )
+            body = self._keep_in_project_file(batch, str(values["file"]), body)
+        else:
+            self._require_short(body)
+
         if self.path:
             batch.rewrite(self.path, lambda text: with_body(text, 0, body))
             return self.path
-        now = view.now.astimezone(UTC)
+        now = self._view.now.astimezone(UTC)
         path = unused(batch.view, self._folder, f"{now:%Y%m%d-%H%M%S.%f}000")
         batch.create(path, body.strip() + "\n")
         return path
+
+    def _keep_in_project_file(self, batch: Batch, name: str, text: str) -> str:
+        """Put a text into a new project file, and return a short memory that names that file."""
+        cwd = self._view.cwd
+        path = inside(self._view, cwd, name, (".md", ".txt"))
+        batch.create(path, ended(text))
+        summary = first_words(without_secrets(text), 160)
+        return f"{summary} (in full: {path.relative_to(cwd).as_posix()})\n"
+
+    def _require_short(self, text: str) -> None:
+        """Refuse a text that is too long for a memory, and offer to keep it in a file in docs/."""
+        length = len(text.strip())
+        if length <= MAX_CHARACTERS:
+            return
+        stem = slug(first_words(without_secrets(text), 30), "-")
+        free_path = unused(self._view, self._view.cwd / "docs", stem)
+        name = f"docs/{free_path.name}"
+        way_out = f"Keep it in {name}, and save a short memory that names that file"
+        raise Refused(
+            f"it has {length:,} characters, and the limit is {MAX_CHARACTERS:,}",
+            offer=(way_out, {"file": name}),
+        )

@@ -1,0 +1,103 @@
+"""Read one memory file into rows, before the block's limit has its say."""
+
+from datetime import datetime
+from pathlib import Path
+
+from memtui.agents.atomcode import entries
+from memtui.agents.atomcode.entries import Entry
+from memtui.agents.kit.loading.sources import read_whole
+from memtui.disk.view import DiskView
+from memtui.model import Reason, Source, State
+from memtui.text.display import first_line
+from memtui.text.lines import BOM
+
+TAIL_BYTES = 65_536  # The agent reads only so much of a file's end, and pinned entries.
+MAX_OLDER_LINES = 5000  # How far before that tail memtui still lists entries.
+PINNED = "pinned"
+
+
+def read_entries(view: DiskView, path: Path, scope: str, markers: bool) -> list[Source]:
+    """Return a row for each entry, as if all had room, or one for a file that can't be read."""
+    if not view.exists(path):
+        return []
+    file = read_whole(view, path, scope, "record")
+    if not file.sent:
+        return [file]
+    data = view.read(path).data
+    if file.notes and (len(data) <= TAIL_BYTES or b"\0" in data):
+        note = file.notes[0]
+        text = f"it is saved in {note.encoding}, so the agent reads it as empty"
+        return [file.skipped(note._replace(text=text))._replace(notes=())]
+
+    first_read_line = _first_line_of_tail(data)
+    unlisted_lines = first_read_line - MAX_OLDER_LINES - 1
+    rows = []
+    if unlisted_lines > 0:
+        text = f"its first {unlisted_lines:,} lines are neither sent nor listed here"
+        rows.append(file.skipped(Reason("before-tail", text, path, 1)))
+    return rows + _make_rows(file, markers, first_read_line, view.now)
+
+
+def _first_line_of_tail(data: bytes) -> int:
+    """Return the number of the first line that lies whole within a file's last 64 KiB."""
+    if len(data) <= TAIL_BYTES:
+        return 1
+    line_with_the_cut = data.count(b"\n", 0, len(data) - TAIL_BYTES) + 1
+    return line_with_the_cut + 1
+
+
+def _make_rows(file: Source, markers: bool, first_read_line: int, now: datetime) -> list[Source]:
+    """Make a row for each of a file's entries, and skip those that the agent leaves out."""
+    # A BOM hides a plain first entry, and makes a marked one malformed.
+    first_is_marked = markers and entries.MARKER in file.raw.partition("\n")[0]
+    bom_hides_first = file.raw.startswith(BOM) and not first_is_marked
+    text = file.raw.removeprefix(BOM) if bom_hides_first else file.raw
+    parsed = list(entries.parse(text, markers, start=first_read_line - MAX_OLDER_LINES))
+    faulty = [entry for entry in parsed if entry.fault]
+
+    rows = []
+    for entry in parsed:
+        row = _make_row(file, entry)
+        reason: Reason | None
+        if faulty:
+            line = faulty[0].line
+            cause = f"the marker on line {line} drops every entry of this file: {faulty[0].fault}"
+            reason = Reason("bad-marker", cause, file.path, line)
+        elif bom_hides_first and entry.line == 1:
+            cause = "a BOM at the start of the file hides this entry"
+            reason = Reason("entry-bom", cause, file.path, entry.line)
+        else:
+            reason = _why_left_out(row, entry, first_read_line, now)
+        rows.append(row.skipped(reason) if reason else row)
+    return rows
+
+
+def _make_row(file: Source, entry: Entry) -> Source:
+    """Make the row for an entry that is sent whole."""
+    row = Source(
+        file.path,
+        file.scope,
+        "entry",
+        State.LOADED,
+        Reason("fits", "the block has room for it", file.path, entry.line),
+        raw=entry.raw,
+        type=PINNED if entry.is_pinned else "",
+        key=str(entry.line),
+        name=first_line(entry.text, 60),
+        line=entry.line,
+        modified=file.modified,
+    )
+    return row.with_spans((entry.start, entry.start + len(entry.text)))
+
+
+def _why_left_out(row: Source, entry: Entry, first_read_line: int, now: datetime) -> Reason | None:
+    """Return why an entry is left out, if it is inactive, expired or too early in its file."""
+    if entry.status != "active":
+        return Reason("inactive", f"it is {entry.status}", row.path, row.line)
+    expiry = entries.parse_time(entry.marker.get("expires_at"))
+    if expiry and expiry <= now:
+        return Reason("expired", f"it expired on {expiry:%Y-%m-%d}", row.path, row.line)
+    if entry.line < first_read_line and not entry.is_pinned:
+        text = f"“{row.name}” lies before the last 64 KiB, which alone are read"
+        return Reason("before-tail", text, row.path, row.line)
+    return None
