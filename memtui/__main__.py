@@ -1,3 +1,5 @@
+"""Run memtui as `python -m memtui`."""
+
 import sys
 
 from memtui.cli.main import main

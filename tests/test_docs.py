@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from memtui.cli.arguments import COMMANDS
+from memtui.cli.commands import COMMANDS
 from memtui.formats.settings import project_file
 from tests.reference import DOCS, pages
 from tests.samples import RULE, scoped

@@ -1,140 +1,147 @@
-"""`memtui check`, for people, programs, GitHub and SARIF readers."""
+"""`memtui check`: find problems, fix the safe ones if asked, and print the rest."""
 
 import json
-import os
 import sys
 from argparse import Namespace
 from collections import Counter
-from urllib.parse import quote
 
-from memtui import __version__
 from memtui.checks.finding import Finding, advice_for
-from memtui.cli.output import Json, emit, show, write
-from memtui.codes import CODES, FINDINGS, SEVERITIES
-from memtui.report import Line, problems, say, sentence
+from memtui.cli.ci_formats import github_annotation, sarif_log
+from memtui.cli.output import Json, print_json, print_lines, write
+from memtui.codes import SEVERITIES
+from memtui.report import Line, problems, say
 from memtui.store.changes.fixes import fix_all, offered
 from memtui.store.project import Project
-from memtui.text.display import inert
 from memtui.text.secrets import redacted
 from memtui.text.words import plural
 
-MAX_ALIKE = 50  # Findings of one code in one file that are printed for people.
+_MAX_ALIKE = 50  # Findings of one code in one file that are printed for people.
 
 
-def check(project: Project, args: Namespace) -> int:
+def check_project(project: Project, args: Namespace) -> int:
+    """Print the project's findings, after fixing the safe ones with --fix. Return the exit code."""
     project = project.with_files()
-    names = [project.name] if project.asked else project.together
-    style = "json" if args.json else args.format
-    fixed: Json = {}
+    agents = project.together
+    if project.asked:
+        agents = [project.name]
+    output_format = "json" if args.json else args.format
+
+    fixes_json: Json = {}
     if args.fix:
-        from memtui.cli.submit import submit
+        from memtui.cli.writing.submit import submit
 
-        args.json = style != "text"  # Any other format must stand alone on the output.
-        intent, mended = fix_all(project, names)
-        result = submit(intent, args, confirm=True)
-        fixed = {"fixed": [_as_json(found) for found in mended], "change": result}
+        # Any format but text must stand alone on the output, and `args.json` keeps `submit` quiet.
+        args.json = output_format != "text"
+        intent, fixed = fix_all(project, agents)
+        change_json = submit(intent, args, confirm=True)
+        fixes_json = {"fixed": [_finding_json(finding) for finding in fixed], "change": change_json}
         project = project.reread()
-    findings = offered(project, names)
-    if style == "json":
-        left = findings
+
+    findings = offered(project, agents)
+    if output_format == "json":
+        remaining = findings
         if args.fix and args.dry_run:  # The exit code still speaks of the files as they are.
-            left = offered(project.replace(project.view.under(intent.change.after)), names)
-        emit(project.name, agents=names, findings=[_as_json(found) for found in left], **fixed)
-    elif style == "sarif":
-        write(json.dumps(_sarif(project, findings), indent=2) + "\n", sys.stdout)
-    elif style == "github":
-        show(say(_annotation(project, found)) for found in findings)
+            as_if_fixed = project.replace(project.view.under(intent.change.after))
+            remaining = offered(as_if_fixed, agents)
+        findings_json = [_finding_json(finding) for finding in remaining]
+        print_json(project.name, agents=agents, findings=findings_json, **fixes_json)
+    elif output_format == "sarif":
+        write(json.dumps(sarif_log(project, findings), indent=2) + "\n", sys.stdout)
+    elif output_format == "github":
+        print_lines(say(github_annotation(project, finding)) for finding in findings)
     else:
-        show(_for_people(project, findings, names))
-    failing = SEVERITIES[: SEVERITIES.index(args.fail_on) + 1] if args.fail_on != "never" else ()
-    return 2 if project.config.error else int(any(found.severity in failing for found in findings))
+        lines = _list_findings(project, findings, agents)
+        print_lines([*lines, _summarize_findings(project, findings, agents)])
+    return _choose_exit_code(project, findings, args.fail_on)
 
 
-def _as_json(found: Finding) -> Json:
-    keys = ("code", "severity", "path", "line", "message", "agents")
-    fix = found.fix and {"title": redacted(found.fix.title), "automatic": found.fix.plain}
-    return {key: getattr(found, key) for key in keys} | {"fix": fix}
+def _choose_exit_code(project: Project, findings: list[Finding], fail_on: str) -> int:
+    """Return 2 for a broken `.memtui.toml`, 1 for a finding as severe as `fail_on`, or else 0."""
+    if project.config.error:
+        return 2
+    if fail_on == "never":
+        return 0
+    failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1]  # They stand worst first.
+    if any(finding.severity in failing for finding in findings):
+        return 1
+    return 0
 
 
-def _for_people(project: Project, findings: list[Finding], names: list[str]) -> list[Line]:
-    titles = {name: project.analysis_of(name).info.title for name in names}
+def _finding_json(finding: Finding) -> Json:
+    """Return a finding as JSON, with the title of its fix and whether --fix applies that."""
+    fix = None
+    if finding.fix:
+        fix = {"title": redacted(finding.fix.title), "automatic": finding.fix.plain}
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "path": finding.path,
+        "line": finding.line,
+        "message": finding.message,
+        "agents": finding.agents,
+        "fix": fix,
+    }
+
+
+def _list_findings(project: Project, findings: list[Finding], agents: list[str]) -> list[Line]:
+    """List findings for people. A code's advice is given once, and a flood in one file is cut."""
     lines: list[Line] = []
-    seen, advised = Counter[object](), set[str]()
-    for found in findings:
-        seen[found.code, found.path] += 1
-        if (place := seen[found.code, found.path]) > MAX_ALIKE:
-            more = say(f"    … and more of {found.code} in this file; --json lists all", "dim")
-            lines += [more] if place == MAX_ALIKE + 1 else []
+    counts_by_code_and_file: Counter[object] = Counter()
+    advised_codes: set[str] = set()
+    for finding in findings:
+        key = (finding.code, finding.path)
+        counts_by_code_and_file[key] += 1
+        count = counts_by_code_and_file[key]
+        if count == _MAX_ALIKE + 1:
+            notice = f"    … and more of {finding.code} in this file; --json lists all"
+            lines.append(say(notice, "dim"))
+        if count > _MAX_ALIKE:
             continue
-        analysis = project.analysis_of(next(iter(found.agents), project.name))
-        whose = ", ".join(titles[name] for name in found.agents if len(names) > 1)
-        if found.code in advised:  # What to do has been said already.
-            found = found._replace(
-                message=found.message.removesuffix(f" {advice_for(found.reason)}")
-            )
-        advised.add(found.code)
-        lines.append([*problems.as_line(analysis, found), (whose and f" ({whose})", "dim")])
-        if found.fix:
-            how = "--fix" if found.fix.plain else "in the app"
-            how = "memtui convert" if found.code == "encoding" else how
-            lines.append(say(f"    {how}: {redacted(found.fix.title)}", "good"))
-    counts = Counter(found.severity for found in findings)
-    errors, warnings = (plural(counts[severity], severity) for severity in SEVERITIES[:2])
-    summary = f"{errors}, {warnings}, {counts['info']} info." if findings else "no problems."
-    if plain := sum(bool(found.fix and found.fix.plain) for found in findings):
-        summary += f" `memtui check --fix` mends {plain}."
-    return [*lines, say(f"{', '.join(titles.values())}: {summary}", "bold")]
+        if finding.code in advised_codes:
+            finding = _without_advice(finding)
+        advised_codes.add(finding.code)
+        lines += _describe_with_fix(project, finding, name_agents=len(agents) > 1)
+    return lines
 
 
-def _from_repository(project: Project, found: Finding) -> str:
-    """CI systems want paths from the repository's top, and can't annotate through a link."""
-    top = project.view.repository
-    inside = (p for p in (project.view.real(found.path), found.path) if p.is_relative_to(top))
-    return next((path.relative_to(top).as_posix() for path in inside), str(found.path))
+def _without_advice(finding: Finding) -> Finding:
+    """Return a finding whose message doesn't end with what to do about it."""
+    message = finding.message.removesuffix(f" {advice_for(finding.reason)}")
+    return finding._replace(message=message)
 
 
-def _annotation(project: Project, found: Finding) -> str:
-    def escaped(text: str, also: str = "") -> str:
-        return "".join(f"%{ord(c):02X}" if c in "%\r\n" + also else inert(c) for c in text)
+def _describe_with_fix(project: Project, finding: Finding, *, name_agents: bool) -> list[Line]:
+    """Return a finding's line and, if it has a fix, a second line on how to apply that."""
+    analysis = project.analysis
+    if finding.agents:
+        analysis = project.analysis_of(finding.agents[0])
+    whose = ""
+    if name_agents and finding.agents:
+        whose = f" ({', '.join(problems.titles(project, finding))})"
+    lines: list[Line] = [[*problems.describe_finding(analysis, finding), (whose, "dim")]]
+    if not finding.fix:
+        return lines
 
-    level = "notice" if found.severity == "info" else found.severity
-    place = f"file={escaped(_from_repository(project, found), ':,')},line={found.line}"
-    return f"::{level} {place},title={found.code}::{escaped(sentence(found.message))}"
-
-
-def _sarif_text(text: str) -> Json:
-    """A single brace would open a placeholder."""
-    return {"text": sentence(text).replace("{", "{{").replace("}", "}}")}
-
-
-def _sarif_rule(code: str) -> Json:
-    meaning = CODES[code].meaning
-    return {
-        "id": code,
-        "shortDescription": {"text": meaning},
-        "fullDescription": _sarif_text(meaning),
-        "help": _sarif_text(
-            FINDINGS[code].advice or "This may be meant, and needs no change if it is"
-        ),
-    }
+    if finding.code == "encoding":
+        how = "memtui convert"
+    elif finding.fix.plain:
+        how = "--fix"
+    else:
+        how = "in the app"
+    lines.append(say(f"    {how}: {redacted(finding.fix.title)}", "good"))
+    return lines
 
 
-def _sarif(project: Project, findings: list[Finding]) -> Json:
-    def result(found: Finding) -> Json:
-        path = _from_repository(project, found)
-        uri = found.path.as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
-        place = {"artifactLocation": {"uri": uri}, "region": {"startLine": found.line}}
-        return {
-            "ruleId": found.code,
-            "level": "note" if found.severity == "info" else found.severity,
-            "message": _sarif_text(found.message),
-            "locations": [{"physicalLocation": place}],
-        }
-
-    codes = sorted({found.code for found in findings})
-    driver = {"name": "memtui", "version": __version__, "rules": list(map(_sarif_rule, codes))}
-    return {
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": [result(found) for found in findings]}],
-    }
+def _summarize_findings(project: Project, findings: list[Finding], agents: list[str]) -> Line:
+    """Name the checked agents, count the findings by severity, and say how many --fix mends."""
+    titles = ", ".join(project.analysis_of(agent).info.title for agent in agents)
+    if not findings:
+        return say(f"{titles}: no problems.", "bold")
+    counts = Counter(finding.severity for finding in findings)
+    errors = plural(counts["error"], "error")
+    warnings = plural(counts["warning"], "warning")
+    summary = f"{titles}: {errors}, {warnings}, {counts['info']} info."
+    fixable = [finding for finding in findings if finding.fix and finding.fix.plain]
+    if fixable:
+        summary += f" `memtui check --fix` mends {len(fixable)}."
+    return say(summary, "bold")

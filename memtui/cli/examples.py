@@ -1,28 +1,5 @@
-"""What follows each command's name in the example at the end of its help."""
+"""The example at the end of each command's help, by the command's name."""
 
-EXAMPLES = {
-    "list": "--agent claude",
-    "why": "src/api/user.tsx --rule api",
-    "match": "'src/**/*.ts'",
-    "coverage": "src",
-    "context": "--touch src/api/user.ts",
-    "compare": "src/api/user.ts",
-    "transcripts": "--rules",
-    "search": "database migration",
-    "check": "--fix",
-    "rule new": "api --paths 'src/api/**' --text 'Validate every body.'",
-    "rule set": "api --disable",
-    "rule copy": "api --to claude",
-    "rule split": "CLAUDE.md --section Migrations --name sql --paths 'db/**'",
-    "remember": "'Prices are whole cents'",
-    "forget": "staging",
-    "auto-memory": "off --scope project",
-    "typed-memory": "off",
-    "init": "--local",
-    "convert": "CODEBUDDY.md --from gbk",
-    "reindex": "--dry-run",
-    "compress": "--dry-run",
-    "history": "3",
-    "undo": "3",
-    "completion": "bash > ~/.local/share/bash-completion/completions/memtui",
-}
+from memtui.cli.commands import COMMANDS
+
+EXAMPLES = {name: command.example for name, command in COMMANDS.items()}

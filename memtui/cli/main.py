@@ -6,70 +6,101 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
+
+_EXIT_ERROR = 2
+_EXIT_INTERRUPTED = 130  # As a shell reports Ctrl+C.
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    """Run a command line and return its exit code. With no `words`, it is this process's own."""
+    is_whole_process = words is None
     if words is None:
+        words = sys.argv[1:]
         gc.disable()  # Start-up makes many objects and no garbage. The app turns it on again.
-    from memtui.cli import arguments
-    from memtui.cli.output import complain, write
+    # These are imported only now, so that the collector is off while they load.
+    from memtui.cli.arguments import parse
+    from memtui.cli.output import print_error, write
     from memtui.model import Refused
 
+    _prepare_streams()
+    try:
+        try:
+            args = parse(words)
+        finally:
+            write("", sys.stdout)  # Flush any help that argparse printed by itself.
+        exit_code = _run_in_project_or_demo(args)
+    except Refused as error:
+        print_error(str(error))
+        return _EXIT_ERROR
+    except OSError as error:
+        print_error(f"{error.filename or 'output'}: {error.strerror}")
+        return _EXIT_ERROR
+    except KeyboardInterrupt:
+        return _EXIT_INTERRUPTED
+    if is_whole_process:
+        gc.freeze()  # There is no point in a collection on the way out.
+    return exit_code
+
+
+def _prepare_streams() -> None:
+    """Make sure that the standard streams exist, and that any text can be written to them."""
     # A stream that was closed before the start is None.
-    sys.stdin, sys.stdout = sys.stdin or io.StringIO(), sys.stdout or io.StringIO()
+    sys.stdin = sys.stdin or io.StringIO()
+    sys.stdout = sys.stdout or io.StringIO()
     sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe gets UTF-8 on every system. A terminal has its own encoding.
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    try:
-        try:
-            args = arguments.parse(sys.argv[1:] if words is None else words)
-        finally:
-            write("", sys.stdout)  # argparse prints help by itself.
-        code = _open_and_run(args)
-        if words is None:
-            gc.freeze()  # Nor is there any point in a collection on the way out.
-        return code
-    except Refused as error:
-        complain(str(error))
-    except OSError as error:
-        complain(f"{error.filename or 'output'}: {error.strerror}")
-    except KeyboardInterrupt:
-        return 130
-    return 2
 
 
-def _open_and_run(args: Namespace, demo_root: Path | None = None) -> int:
-    from memtui.cli.arguments import AGENT_OPTIONS
-    from memtui.cli.output import complain
+def _run_in_project_or_demo(args: Namespace) -> int:
+    """Open the project and run the command. With --demo, a temporary folder holds the project."""
+    if not args.demo:
+        return _open_and_run(args, demo_root=None)
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="memtui-demo-") as folder:
+        return _open_and_run(args, demo_root=Path(folder))
+
+
+def _open_and_run(args: Namespace, demo_root: Path | None) -> int:
+    """Open the project, run the app or a command on it, and return the exit code.
+
+    With no command, a terminal gets the app and anything else gets `list`.
+    """
+    from memtui.cli.arguments import read_agent_options
+    from memtui.cli.commands import COMMANDS
+    from memtui.cli.output import print_error
     from memtui.store import opening
 
-    if args.demo and not demo_root:
-        from tempfile import TemporaryDirectory
-
-        with TemporaryDirectory(prefix="memtui-demo-") as folder:
-            return _open_and_run(args, Path(folder))
-    given = {o.name: vars(args).get(o.name.replace("-", "_")) for o in AGENT_OPTIONS}
-    options = {k: os.pathsep.join(v) if isinstance(v, list) else v for k, v in given.items() if v}
+    options = read_agent_options(args)
     if demo_root:
         environment = opening.demo(demo_root, os.environ)._replace(options=options)
     else:
         environment = opening.locate(args.folder or ".", os.environ, options)
-    recovered = opening.recover(environment)
+    recovery_notice = opening.recover(environment)
     project = opening.open_project(environment, args.agent or "", args.budget or 0)
-    if not args.run and not args.json and sys.stdin.isatty() and sys.stdout.isatty():
+
+    if _wants_app(args):
         from memtui.tui.launch import launch
 
-        return launch(project, args.theme or "", recovered)
-    if recovered:
-        complain(recovered)
-    if project.config.error and args.command != "check":
-        complain(f"{environment.cwd / '.memtui.toml'} is set aside: {project.config.error}")
-    if args.command not in ("history", "undo", "compare"):
+        return launch(project, args.theme or "", recovery_notice)
+
+    command = COMMANDS[args.command or "list"]
+    if recovery_notice:
+        print_error(recovery_notice)
+    if project.config.error and not command.reports_config_error:
+        print_error(f"{environment.cwd / '.memtui.toml'} is set aside: {project.config.error}")
+    if command.needs_choice:
         project.require_choice()
-    module, _, function = (args.run or "showing.list_").partition(".")
-    return int(getattr(import_module(f"memtui.cli.{module}"), function)(project, args) or 0)
+    return command.handler(project, args) or 0
+
+
+def _wants_app(args: Namespace) -> bool:
+    """Whether to open the app: no command or JSON is asked for, and a user is at a terminal."""
+    if args.command or args.json:
+        return False
+    return sys.stdin.isatty() and sys.stdout.isatty()

@@ -9,14 +9,16 @@ from typing import Any, TextIO
 
 from memtui.analysis import Analysis
 from memtui.model import Reason, Source, Switch
-from memtui.report import Line
+from memtui.report import Line, say
 from memtui.text.display import inert
 from memtui.text.secrets import redacted_part
 from memtui.text.tokens import estimate
 
-SCHEMA = 1
 Json = dict[str, Any]
-_CODES = {
+
+_SCHEMA_VERSION = 1
+_READER_HAS_LEFT = (errno.EPIPE, errno.EINVAL)  # Windows gives the latter.
+_ANSI_CODES = {
     "dim": 2,
     "bold": 1,
     "head": 1,
@@ -32,46 +34,78 @@ _CODES = {
 
 
 def write(text: str, stream: TextIO) -> None:
-    """A reader that has left, as `head` does, changes neither the work nor the exit code."""
+    """Write and flush a text.
+
+    A reader that has left, as `head` does, changes neither the work nor the exit code.
+    """
     try:
         stream.write(text)
         stream.flush()
     except OSError as error:
         # What is left in the buffer must go somewhere, or Python fails on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the latter.
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, stream.fileno())
+        if error.errno not in _READER_HAS_LEFT:
             raise
 
 
-def show(lines: Iterable[Line], stream: TextIO | None = None) -> None:
+def print_lines(lines: Iterable[Line], stream: TextIO | None = None) -> None:
+    """Print lines for people, in colour where that is wanted. The default stream is stdout."""
     stream = stream or sys.stdout
-    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-
-    def painted(text: str, role: str) -> str:
-        text = "\t".join(map(inert, text.split("\t")))
-        return f"\x1b[{_CODES[role]}m{text}\x1b[0m" if colour and role in _CODES else text
-
-    rows = ("".join(painted(*part) for part in line).rstrip(" ") + "\n" for line in lines)
-    write("".join(rows), stream)
+    in_colour = _wants_colour(stream)
+    rendered = [_render_line(line, in_colour) for line in lines]
+    write("".join(rendered), stream)
 
 
-def discreet(part: str, whole: str = "") -> str:
-    """Mask secrets on a terminal, which others may see. Piped text stays exact.
+def _wants_colour(stream: TextIO) -> bool:
+    """Whether a stream is a terminal that has colours, and the user hasn't turned them off."""
+    if not stream.isatty() or os.environ.get("NO_COLOR"):
+        return False
+    return os.environ.get("TERM") != "dumb"
 
-    `whole` is the text that the part is an excerpt of.
+
+def _render_line(line: Line, in_colour: bool) -> str:
+    """Turn a line into text that is safe to print, with a line end and no trailing spaces."""
+    rendered = ""
+    for text, role in line:
+        text = _make_safe_but_keep_tabs(text)
+        if in_colour and role in _ANSI_CODES:
+            text = f"\x1b[{_ANSI_CODES[role]}m{text}\x1b[0m"
+        rendered += text
+    return rendered.rstrip(" ") + "\n"
+
+
+def _make_safe_but_keep_tabs(text: str) -> str:
+    """Replace the characters that could act on a terminal, other than tabs."""
+    if "\t" not in text:
+        return inert(text)
+    return "\t".join(inert(piece) for piece in text.split("\t"))
+
+
+def mask_on_terminal(text: str, whole: str = "") -> str:
+    """Mask a text's secrets if it goes to a terminal, which others may see. A pipe gets it exact.
+
+    `whole` is the text that this one is an excerpt of.
     """
-    return redacted_part(part, whole) if sys.stdout.isatty() else part
+    if sys.stdout.isatty():
+        return redacted_part(text, whole)
+    return text
 
 
-def complain(message: str) -> None:
-    show(([(line, "")] for line in f"memtui: {message}".split("\n")), sys.stderr)
+def print_error(message: str) -> None:
+    """Print a message on stderr, after the program's name."""
+    lines = f"memtui: {message}".split("\n")
+    print_lines([say(line) for line in lines], sys.stderr)
 
 
-def emit(agent: str, **values: object) -> None:
-    write(json.dumps({"schema": SCHEMA, "agent": agent, **values}, default=str) + "\n", sys.stdout)
+def print_json(agent: str, **values: object) -> None:
+    """Print one JSON object, with the schema's version, the agent's name and these values."""
+    answer = {"schema": _SCHEMA_VERSION, "agent": agent, **values}
+    write(json.dumps(answer, default=str) + "\n", sys.stdout)
 
 
 def reason_json(analysis: Analysis, reason: Reason) -> Json:
+    """Return a reason as JSON. One with no evidence of its own has the agent's usual evidence."""
     return {
         "code": reason.code,
         "message": reason.text,
@@ -83,6 +117,10 @@ def reason_json(analysis: Analysis, reason: Reason) -> Json:
 
 
 def source_json(analysis: Analysis, source: Source) -> Json:
+    """Return a source as JSON, without its text."""
+    patterns = []
+    if source.trigger:
+        patterns = [pattern.text for pattern in source.trigger.patterns]
     return {
         "path": source.path,
         "line": source.line or None,
@@ -92,18 +130,15 @@ def source_json(analysis: Analysis, source: Source) -> Json:
         "type": source.type or None,
         "state": source.state,
         "tokens": estimate(source.text),
-        "patterns": [pattern.text for pattern in source.trigger.patterns] if source.trigger else [],
+        "patterns": patterns,
         "importer": source.importer,
         "reason": reason_json(analysis, source.reason),
         "notes": [reason_json(analysis, note) for note in source.notes],
     }
 
 
-def sent_json(source: Source) -> Json:
-    return {"path": source.path, "text": source.text, "tokens": estimate(source.text)}
-
-
 def switch_json(switch: Switch) -> Json:
+    """Return a switch as JSON: whether it is on, what decides that, and what it costs."""
     return {
         "key": switch.key,
         "on": switch.on,

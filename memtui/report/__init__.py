@@ -16,13 +16,15 @@ Role = Literal[
 Part = tuple[str, Role]
 Line = list[Part]
 
+BLANK: Line = []  # It is shared, so never add to it.
+
 
 class Group(NamedTuple):
     """Rows under one heading. Only those in view are drawn."""
 
     title: str
     items: Sequence[Any]
-    draw: Callable[[Any, int], Line]  # An item, at a width.
+    draw: Callable[[Any, int], Line]  # Makes the row for an item, at a width.
     role: Role = "head"
     summary: Line = []  # It stands at the heading's right.
     short: str = ""  # Its name among the counts in a list's border.
@@ -38,35 +40,53 @@ class LazyLines(Sequence[Line]):
     def __len__(self) -> int:
         return self._count
 
-    def __getitem__(self, at: Any) -> Any:
-        return self._make(range(self._count)[at])
+    def __getitem__(self, index: Any) -> Any:
+        """Make the line at an index. As in a list, a negative one counts from the end."""
+        index_from_start = range(self._count)[index]  # Raises IndexError if there is none.
+        return self._make(index_from_start)
+
+
+def say(text: str, role: Role = "") -> Line:
+    """Return a line that has just one part."""
+    return [(text, role)]
+
+
+def indented(line: Line, columns: int = 2) -> Line:
+    """Return the line with spaces before it."""
+    return [(" " * columns, ""), *line]
 
 
 def cells(line: Line) -> int:
-    return sum(width(inert(text)) for text, _ in line)
+    """Return how many terminal cells a line takes."""
+    return sum(width(inert(text)) for text, _role in line)
 
 
-def spread(left: Line, right: Line, total: int) -> Line:
-    """One part at each end of a line. The left one gives way."""
-    room, line = total - cells(right), []
+def spread(left: Line, right: Line, row_width: int) -> Line:
+    """Return a row with `left` at its start and `right` at its end. `left` is cut if need be."""
+    line: Line = []
+    room = row_width - cells(right)
     for text, role in left:
-        if (needed := width(inert(text))) > room:
+        needed = width(inert(text))
+        if needed > room:
+            # One cell is kept as a gap between the two sides.
             line.append((fit(text, max(0, room - 1)), role))
             room = min(room, 1)
             break
         line.append((text, role))
         room -= needed
-    return [*line, (" " * room, ""), *right]
-
-
-def say(text: str, role: Role = "") -> Line:
-    return [(text, role)]
+    gap = " " * room
+    return [*line, (gap, ""), *right]
 
 
 def sentence(text: str) -> str:
-    """With a capital where that can't change a name, and a full stop."""
+    """Return a clause as a sentence: with a full stop, and a capital if that changes no name."""
     if not text:
         return ""
-    first = text.partition(" ")[0].replace("'", "").rstrip(",")
-    text = text[0].upper() + text[1:] if first.isalpha() and first != "memtui" else text
-    return text if text.endswith((".", "?", "…")) else text + "."
+    first_word = text.partition(" ")[0]
+    letters = first_word.replace("'", "").rstrip(",")
+    is_ordinary_word = letters.isalpha() and letters != "memtui"
+    if is_ordinary_word:
+        text = text[0].upper() + text[1:]
+    if text.endswith((".", "?", "…")):
+        return text
+    return text + "."

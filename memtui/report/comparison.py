@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from memtui.model import State
 from memtui.report import Group, Line, Part, say, sentence
-from memtui.report.diff import hunks
-from memtui.report.rows import status
+from memtui.report.diff import diff_lines
+from memtui.report.rows import describe_state
 from memtui.store.project import Project
 from memtui.store.queries.compare import Cell, Comparison
 from memtui.text.display import fit
@@ -13,130 +13,192 @@ from memtui.text.lines import split_lines
 from memtui.text.splice import normalized
 from memtui.text.words import plural
 
-_STATES: dict[State, Part] = {
-    State.LOADED: ("at start", "start"),
-    State.TRIGGERED: ("triggered", "good"),
-    State.WAITING: ("not triggered", "waiting"),
-    State.STORED: ("stored", "dim"),
-}
+# Widths, in columns.
+WORDS_FROM = 14  # For each agent. In fewer, a cell is a sign.
+_MAX_AGENT_WIDTH = 22
+_MIN_NAME_WIDTH = 24
 
-WORDS_FROM = 14  # Columns for each agent. In fewer, a cell is a sign.
 LEGEND = "● at start  ✓ triggered  ○ waits  7 files match  ✗ never"
-_SIGNS = {
+_STATE_SIGNS = {
     State.LOADED: "●",
     State.CUT: "●",
     State.TRIGGERED: "✓",
     State.SKIPPED: "✗",
     State.UNKNOWN: "?",
 }
+_STATE_WORDS: dict[State, Part] = {
+    State.LOADED: ("at start", "start"),
+    State.TRIGGERED: ("triggered", "good"),
+    State.WAITING: ("not triggered", "waiting"),
+    State.STORED: ("stored", "dim"),
+}
 
 
-def column_width(project: Project, total: int) -> int:
-    return min(22, (total - max(24, total // 3)) // len(project.together))
+def column_width(project: Project, row_width: int) -> int:
+    """Return the width of each agent's column. The files' names keep at least a third of a row."""
+    name_width = max(_MIN_NAME_WIDTH, row_width // 3)
+    equal_share = (row_width - name_width) // len(project.together)
+    return min(_MAX_AGENT_WIDTH, equal_share)
 
 
-def _sign(cell: Cell | None) -> Part:
-    text, role = _cell(cell)
-    if cell and cell.files is not None:
-        return f"{cell.files.bit_count():,}", role
-    return _SIGNS.get(cell.source.state, "○") if cell else text, role
-
-
-def _cell(cell: Cell | None) -> Part:
+def _cell_in_words(cell: Cell | None) -> Part:
+    """Say how one agent reads a file: when it sends it, or how many files trigger it."""
     if not cell:
         return "—", "dim"
-    if cell.files is not None:
-        count = cell.files.bit_count()
-        return plural(count, "file"), "waiting" if count else "bad"
-    return _STATES.get(cell.source.state) or status(cell.source)
+    if cell.files is None:
+        return _STATE_WORDS.get(cell.source.state) or describe_state(cell.source)
+    count = cell.files.bit_count()
+    if count == 0:
+        return "0 files", "bad"
+    return plural(count, "file"), "waiting"
 
 
-def table(project: Project, rows: Sequence[Comparison], total: int) -> list[Group]:
-    """The columns are as wide as `headings` makes them for the same total."""
-    names, label = project.together, project.analysis.full_label
-    each = column_width(project, total)
-    shown = _cell if each >= WORDS_FROM else _sign
+def _cell_as_sign(cell: Cell | None) -> Part:
+    """Show how one agent reads a file in a narrow column: as a sign, or a bare count of files."""
+    words, role = _cell_in_words(cell)
+    if not cell:
+        return words, role
+    if cell.files is None:
+        return _STATE_SIGNS.get(cell.source.state, "○"), role
+    return f"{cell.files.bit_count():,}", role
 
-    def parts(cells: Sequence[Part]) -> Line:
-        return [(" " + fit(text, each - 1), role) for text, role in cells]
 
-    def draw(row: Comparison, width: int) -> Line:
-        name = fit(label(row.path), width - each * len(names), keep_end=True)
-        return [(name, ""), *parts([shown(row.cells.get(name)) for name in names])]
+def table(project: Project, rows: Sequence[Comparison], table_width: int) -> list[Group]:
+    """Group the compared files by how far the agents agree, as rows with a column for each agent.
 
-    grouped: dict[str, list[Comparison]] = {}
+    The columns are as wide as `headings` makes them for the same width.
+    """
+    agents = project.together
+    analysis = project.analysis
+    agent_width = column_width(project, table_width)
+
+    def draw(row: Comparison, row_width: int) -> Line:
+        """Draw a file's name, and then a cell for each agent."""
+        name_width = row_width - agent_width * len(agents)
+        line = say(fit(analysis.full_label(row.path), name_width, keep_end=True))
+        for agent in agents:
+            line.append(_draw_cell(row.cells.get(agent), agent_width))
+        return line
+
+    rows_by_title: dict[str, list[Comparison]] = {}
     for row in rows:
-        grouped.setdefault(_group_title(row), []).append(row)
+        rows_by_title.setdefault(_group_title(row), []).append(row)
     groups = []
-    for title, items in grouped.items():
-        short = title.lower().removeprefix("read ").removeprefix("they ").removeprefix("loaded by ")
-        groups.append(Group(title, items, draw, short=short))
+    for title, alike in rows_by_title.items():
+        groups.append(Group(title, alike, draw, short=_shorten_title(title)))
     return groups
 
 
+def _draw_cell(cell: Cell | None, agent_width: int) -> Part:
+    """Fill an agent's column with a cell: in words if the column is wide, or else as a sign."""
+    if agent_width >= WORDS_FROM:
+        text, role = _cell_in_words(cell)
+    else:
+        text, role = _cell_as_sign(cell)
+    return " " + fit(text, agent_width - 1), role
+
+
 def _group_title(row: Comparison) -> str:
+    """Return the title of a file's group, which says how far the agents agree about it."""
     if row.drift:
         return f"Drifted in {' and '.join(row.drift)}"
+    if row.differs and len(row.cells) > 1:
+        return "Read differently"
     if row.differs:
-        return "Read differently" if len(row.cells) > 1 else "Only one reads"
+        return "Only one reads"
     if all(cell.source.state is State.SKIPPED for cell in row.cells.values()):
         return "Loaded by none"
     return "They agree"
 
 
-def headings(project: Project, total: int) -> Line:
-    """The agents' names, each over its column."""
-    each = column_width(project, total)
+def _shorten_title(title: str) -> str:
+    """Drop the first words that a group's title can do without: "They agree" becomes "agree"."""
+    short = title.lower()
+    for opening in ("read ", "they ", "loaded by "):
+        short = short.removeprefix(opening)
+    return short
+
+
+def headings(project: Project, table_width: int) -> Line:
+    """Draw the agents' titles, each over its column. One that doesn't fit is shortened."""
+    room = column_width(project, table_width) - 1  # A space stands before each.
     line: Line = []
-    for name in project.together:
-        info = project.analysis_of(name).info
-        title = info.title if len(info.title) < each else info.short or info.title.split()[0]
-        line.append((" " + fit(title[: each - 1], each - 1), "dim"))
+    for agent in project.together:
+        info = project.analysis_of(agent).info
+        title = info.title
+        if len(title) > room:
+            title = info.short or title.split()[0]
+        line.append((" " + fit(title[:room], room), "dim"))
     return line
 
 
-def _title(project: Project, name: str) -> str:
-    return project.analysis_of(name).info.title
+def _agent_title(project: Project, agent: str) -> str:
+    return project.analysis_of(agent).info.title
 
 
-def _not_read_by(project: Project, cells: Mapping[str, Cell]) -> list[str]:
-    absent = [_title(project, name) for name in project.together if name not in cells]
-    return [f"Not read by {', '.join(absent)}"] if absent else []
+def _describe_absent_agents(project: Project, cells: Mapping[str, Cell]) -> str:
+    """Name the agents in use that never look at a file. Empty if all of them do."""
+    absent = [_agent_title(project, agent) for agent in project.together if agent not in cells]
+    if not absent:
+        return ""
+    return f"Not read by {', '.join(absent)}"
 
 
 def reasons(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
+    """Return a line for each agent, with why it reads a file as it does and what that costs."""
     lines: list[Line] = []
-    for name, cell in cells.items():
-        cost = f"  {cell.tokens:,} tokens" if cell.tokens else ""
-        title = f"{_title(project, name):<14}"
+    for agent, cell in cells.items():
+        title = f"{_agent_title(project, agent):<14}"
+        cost = ""
+        if cell.tokens:
+            cost = f"  {cell.tokens:,} tokens"
         lines.append([(title, "bold"), (sentence(cell.reason), ""), (cost, "dim")])
-    return lines + [say(sentence(text), "dim") for text in _not_read_by(project, cells)]
-
-
-def differences(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
-    """A line for each other agent that looks at a file, and treats it differently."""
-    ours = cells.get(project.name)
-    lines: list[Line] = []
-    for name, cell in cells.items():
-        if ours and (cell.source.state, cell.files) != (ours.source.state, ours.files):
-            words, role = _cell(cell)
-            has_more_to_say = cell.files is None and cell.reason != words
-            cause = f": {cell.reason}" if has_more_to_say else ""
-            lines.append([(f"≠ {_title(project, name)}, ", "bold"), (words, role), (cause, "dim")])
+    absent = _describe_absent_agents(project, cells)
+    if absent:
+        lines.append(say(sentence(absent), "dim"))
     return lines
 
 
-def reasons_in_one(project: Project, row: Comparison) -> str:
-    parts = [f"The copies have drifted in their {' and '.join(row.drift)}"] if row.drift else []
-    parts += [f"{_title(project, name)}: {cell.reason}" for name, cell in row.cells.items()]
-    return ". ".join(parts + _not_read_by(project, row.cells))
+def differences(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
+    """Return a line for each agent that treats a file otherwise than the chosen agent does."""
+    chosen = cells.get(project.name)
+    if not chosen:
+        return []
+    lines: list[Line] = []
+    for agent, cell in cells.items():
+        if cell.source.state == chosen.source.state and cell.files == chosen.files:
+            continue
+        words, role = _cell_in_words(cell)
+        cause = ""
+        if cell.files is None and cell.reason != words:
+            cause = f": {cell.reason}"
+        title = _agent_title(project, agent)
+        lines.append([(f"≠ {title}, ", "bold"), (words, role), (cause, "dim")])
+    return lines
+
+
+def join_reasons(project: Project, row: Comparison) -> str:
+    """Say in one text how a file's copies have drifted, and why each agent reads it as it does."""
+    sentences = []
+    if row.drift:
+        sentences.append(f"The copies have drifted in their {' and '.join(row.drift)}")
+    for agent, cell in row.cells.items():
+        sentences.append(f"{_agent_title(project, agent)}: {cell.reason}")
+    absent = _describe_absent_agents(project, row.cells)
+    if absent:
+        sentences.append(absent)
+    return ". ".join(sentences)
 
 
 def drift_diff(project: Project, row: Comparison) -> list[Line]:
-    """From the first copy to each other one, frontmatter and all."""
-    (first, *others), lines = {s.path: s for s in row.copies.values()}.values(), list[Line]()
+    """Return the diff from a rule's first copy to each other copy, frontmatter and all."""
+    copies_by_path = {source.path: source for source in row.copies.values()}
+    first, *others = copies_by_path.values()
+    lines: list[Line] = []
     for other in others:
-        names = [project.analysis.label(source.path) for source in (first, other)]
-        lines += [say(f"- {names[0]}", "bad"), say(f"+ {names[1]}", "good")]
-        lines += hunks(*(split_lines(normalized(source.raw)) for source in (first, other)))
+        lines.append(say(f"- {project.analysis.label(first.path)}", "bad"))
+        lines.append(say(f"+ {project.analysis.label(other.path)}", "good"))
+        first_lines = split_lines(normalized(first.raw))
+        other_lines = split_lines(normalized(other.raw))
+        lines += diff_lines(first_lines, other_lines)
     return lines

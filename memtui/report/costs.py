@@ -2,89 +2,125 @@
 
 from memtui.analysis import Analysis
 from memtui.model import Limit, Switch
-from memtui.report import Line, Role, cells, say, sentence, spread
+from memtui.report import BLANK, Line, Part, Role, cells, say, sentence, spread
 from memtui.store.project import Meter
 
-_WIDE = 100  # Columns, from which the meter has room for more words.
+# Widths, in columns.
+_WIDE_ROW = 100  # From here on, the meter has room for more words and a longer bar.
+_NARROW_BAR = 14
+_MIN_BAR = 4
+_GAP_AFTER_BAR = 2
+
+_DOT: Part = (" · ", "dim")
 
 
-def meter_line(meter: Meter, limits: tuple[Limit, ...], total: int, always_limit: bool) -> Line:
-    """The bar, what it is made of, and the total. `always_limit` shows the agent's first limit."""
-    legend = _legend(meter)
+def meter_line(meter: Meter, limits: tuple[Limit, ...], row_width: int, always_limit: bool) -> Line:
+    """Draw the token meter: a bar, what it is made of, and the total.
+
+    A limit that is passed is shown too. With none, `always_limit` shows the agent's first limit.
+    """
+    legend = _describe_shares(meter)
     passed = [limit for limit in limits if limit.used > limit.cap]
     if passed:
-        legend += [(" · ", "dim"), (_limit_in_brief(passed[0], total), "bad")]
+        legend += [_DOT, (_describe_limit(passed[0], row_width), "bad")]
     elif limits and always_limit:
-        legend += say(" · " + _limit_in_brief(limits[0], total), "dim")
+        legend += say(" · " + _describe_limit(limits[0], row_width), "dim")
+    total = _describe_total(meter)
 
-    amount = say(f" {meter.total:,} of {meter.budget:,} tokens")
-    if meter.total > meter.budget and meter.is_own_budget:
-        amount = say(amount[0][0], "bad")
-    elif meter.total > meter.budget:
-        amount = say(f" {meter.total:,} tokens")
-
-    size = min(total // 3 if total >= _WIDE else 14, total - cells(legend + amount) - 2)
-    return spread([*_bar(meter, size), *legend], amount, total)
+    wanted_width = _NARROW_BAR
+    if row_width >= _WIDE_ROW:
+        wanted_width = row_width // 3
+    room = row_width - cells(legend + total) - _GAP_AFTER_BAR
+    bar = _draw_bar(meter, min(wanted_width, room))
+    return spread(bar + legend, total, row_width)
 
 
-def _legend(meter: Meter) -> Line:
+def _describe_shares(meter: Meter) -> Line:
+    """Say how many tokens come from the agent itself, the start, the path and the draft."""
     legend: Line = []
     if meter.fixed:
         legend += say(f"agent {meter.fixed:,} · ", "dim")
     legend += say(f"start {meter.start:,}", "start")
     if meter.triggered:
-        legend += [(" · ", "dim"), (f"path {meter.triggered:,}", "good")]
+        legend += [_DOT, (f"path {meter.triggered:,}", "good")]
     if meter.draft:
-        legend += [(" · ", "dim"), (f"draft {meter.draft:+,}", "warn")]
+        legend += [_DOT, (f"draft {meter.draft:+,}", "warn")]
     return legend
 
 
-def _limit_in_brief(limit: Limit, total: int) -> str:
-    amount = f"{limit.used:,}/{limit.cap:,} {limit.unit.replace('characters', 'chars')}"
-    return f"{limit.label} {amount}" if total >= _WIDE else amount
+def _describe_total(meter: Meter) -> Line:
+    """Give the total against the budget. Passing it is a fault only if the user set the budget."""
+    against_budget = f" {meter.total:,} of {meter.budget:,} tokens"
+    if meter.total <= meter.budget:
+        return say(against_budget)
+    if meter.is_own_budget:
+        return say(against_budget, "bad")
+    return say(f" {meter.total:,} tokens")
 
 
-def _bar(meter: Meter, size: int) -> Line:
-    """Solid for what is sent, with a mark at the budget. It has one part for each column."""
-    if size < 4:
+def _describe_limit(limit: Limit, row_width: int) -> str:
+    """Say briefly how much of a limit is used. Only a wide row gets the limit's name."""
+    unit = limit.unit.replace("characters", "chars")
+    amount = f"{limit.used:,}/{limit.cap:,} {unit}"
+    if row_width >= _WIDE_ROW:
+        return f"{limit.label} {amount}"
+    return amount
+
+
+def _draw_bar(meter: Meter, columns: int) -> Line:
+    """Draw a bar that is solid for what is sent, with a mark at the budget."""
+    if columns < _MIN_BAR:
         return []
-    per_column = max(meter.total, meter.budget) / size
-    parts: list[tuple[int, Role]] = [
+    tokens_per_column = max(meter.total, meter.budget) / columns
+    shares: list[tuple[int, Role]] = [
         (meter.fixed, "dim"),
         (meter.start, "start"),
         (meter.triggered, "good"),
     ]
-    bar: Line = []
-    for tokens, role in parts:
+    bar: Line = []  # It has one part for each column.
+    for tokens, role in shares:
         if tokens:
-            bar += say("━", role) * max(1, round(tokens / per_column))
-    bar = (bar + say("─", "rule") * size)[:size]
-    mark = min(size - 1, int(meter.budget / per_column))
+            length = max(1, round(tokens / tokens_per_column))
+            bar += say("━", role) * length
+    bar += say("─", "rule") * columns
+    bar = bar[:columns]
+
+    budget_column = min(columns - 1, int(meter.budget / tokens_per_column))
     if meter.total <= meter.budget:
-        bar[mark] = ("┃", "dim")
+        bar[budget_column] = ("┃", "dim")
     elif meter.is_own_budget:
-        bar[mark:] = say("┃", "bad") + say("━", "bad") * (size - mark - 1)
-    return [*bar, ("  ", "")]
+        bar[budget_column] = ("┃", "bad")
+        for column in range(budget_column + 1, columns):
+            bar[column] = ("━", "bad")
+    return [*bar, (" " * _GAP_AFTER_BAR, "")]
 
 
 def switch_line(analysis: Analysis, switch: Switch) -> Line:
-    where = f" in {analysis.label(switch.file)}" if switch.file else ""
-    cost = f"; costs ~{switch.cost:,} tokens when on" if switch.cost else ""
-    state: Line = [("on", "good")] if switch.on else [("off", "warn")]
-    return [(f"{switch.label}: ", ""), *state, (f", by {switch.decider}{where}{cost}", "dim")]
+    """Say whether a switch is on, what decides that, and what it costs."""
+    state: Part = ("off", "warn")
+    if switch.on:
+        state = ("on", "good")
+    remark = f", by {switch.decider}"
+    if switch.file:
+        remark += f" in {analysis.label(switch.file)}"
+    if switch.cost:
+        remark += f"; costs ~{switch.cost:,} tokens when on"
+    return [(f"{switch.label}: ", ""), state, (remark, "dim")]
 
 
 def own_costs(analysis: Analysis, meter: Meter) -> list[Line]:
-    """What the agent adds around the user's files, and what it allows them."""
+    """List the tokens that the agent adds around the files, its limits, settings and the budget."""
     plan = analysis.plan
     lines: list[Line] = []
     for label, tokens in plan.fixed.items():
         lines.append([(f"{tokens:>7,}  ", "start"), (label, "")])
     if plan.limits:
-        lines += [[], say("Its limits", "head")]
-    for label, used, cap, unit in plan.limits:
-        lines.append([(f"{label}: ", ""), (f"{used:,} of {cap:,} {unit}", _role_of(used, cap))])
-    lines += [[], *facts(analysis), []]
+        lines += [BLANK, say("Its limits", "head")]
+    for limit in plan.limits:
+        amount = f"{limit.used:,} of {limit.cap:,} {limit.unit}"
+        role: Role = "bad" if limit.used > limit.cap else "dim"
+        lines.append([(f"{limit.label}: ", ""), (amount, role)])
+    lines += [BLANK, *list_plan_facts(analysis), BLANK]
     if meter.is_own_budget:
         lines.append(say(f"Your budget is {meter.budget:,} tokens.", "dim"))
     else:
@@ -93,13 +129,14 @@ def own_costs(analysis: Analysis, meter: Meter) -> list[Line]:
     return lines
 
 
-def _role_of(used: int, cap: int) -> Role:
-    return "bad" if used > cap else "dim"
-
-
-def facts(analysis: Analysis) -> list[Line]:
+def list_plan_facts(analysis: Analysis) -> list[Line]:
+    """List what a plan says beside its sources: switches, facts, and how far it can be trusted."""
     plan = analysis.plan
     lines = [switch_line(analysis, switch) for switch in plan.switches]
-    lines += [[(f"{name}: ", ""), (text, "dim")] for name, text in plan.facts.items()]
-    lines += [say(sentence(plan.order_note), "dim")] if plan.order_note else []
-    return lines + ([say(f"This is {plan.caveat}.", "warn")] if plan.caveat else [])
+    for name, text in plan.facts.items():
+        lines.append([(f"{name}: ", ""), (text, "dim")])
+    if plan.order_note:
+        lines.append(say(sentence(plan.order_note), "dim"))
+    if plan.caveat:
+        lines.append(say(f"This is {plan.caveat}.", "warn"))
+    return lines

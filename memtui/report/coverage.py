@@ -1,50 +1,70 @@
 """The project's folders and files, with the rules that they trigger."""
 
 from memtui.analysis import Analysis
-from memtui.report import Line, say, spread
+from memtui.report import BLANK, Line, say, spread
 from memtui.report.rows import total_tokens
 from memtui.store.queries.coverage import Coverage, Folder
 from memtui.text.tokens import estimate
 from memtui.text.words import plural
 
-MAX_OVERLAPS = 8
+_MAX_OVERLAPS = 8
+_TOKENS_WIDTH = 7  # Columns.
 
 
-def in_brief(coverage: Coverage, folder: Folder) -> Line:
-    """For the end of a row."""
+def summarize_rules(coverage: Coverage, folder: Folder) -> Line:
+    """Return the end of a folder's row: its files with no rule, its rules and their tokens."""
     rules = coverage.rules_of(folder)
     if not rules:
-        return say("no rule" + " " * 7, "warn")
-    bare = f"{folder.uncovered:,} without  " if folder.uncovered else ""
+        return say("no rule" + " " * _TOKENS_WIDTH, "warn")
+    uncovered = ""
+    if folder.uncovered:
+        uncovered = f"{folder.uncovered:,} without  "
     return [
-        (f"{bare}", "warn"),
+        (uncovered, "warn"),
         (f"{plural(len(rules), 'rule'):>8}", "waiting"),
-        (f"{total_tokens(rules):>7,}", "dim"),
+        (f"{total_tokens(rules):>{_TOKENS_WIDTH},}", "dim"),
     ]
 
 
 def headline(name: str, folder: Folder) -> Line:
-    where, files = f"{name}/" if name else "the project", plural(folder.files, "file")
+    """Say how many of a folder's files some rule covers. With no name, it is the whole project."""
+    where = "the project"
+    if name:
+        where = f"{name}/"
+    files = plural(folder.files, "file")
     if not folder.rules:
         return say(f"No On match or nested rule covers {where} ({files})")
-    bare = f"; {folder.uncovered:,} have none" if folder.uncovered else ""
     covered = f"Rules cover {folder.files - folder.uncovered:,} of {files} in {where}"
-    return [(covered, "good"), (bare, "")]
+    uncovered = ""
+    if folder.uncovered:
+        uncovered = f"; {folder.uncovered:,} have none"
+    return [(covered, "good"), (uncovered, "")]
 
 
 def of_folder(analysis: Analysis, coverage: Coverage, name: str, width: int) -> list[Line]:
-    """Its rules, and where they overlap."""
-    lines, pairs = list[Line](), coverage.overlaps(name)
-    for rule, count in coverage.shares(name):
-        counts = f"{plural(count, 'file'):>12}{estimate(rule.text):>7,} tokens"
+    """List the rules that cover the named folder, where they overlap, and any left uncounted."""
+    lines: list[Line] = []
+    for rule, file_count in coverage.shares(name):
+        counts = f"{plural(file_count, 'file'):>12}{estimate(rule.text):>7,} tokens"
         lines.append(spread(say(analysis.name_of(rule.path)), say(counts, "dim"), width))
-    lines += [[], say("Where they overlap", "head")] if pairs else []
-    for one, other, count in pairs[:MAX_OVERLAPS]:
+    lines += _list_overlaps(analysis, coverage, name, width)
+    for rule in coverage.unknown:
+        rule_name = analysis.name_of(rule.path)
+        lines.append(say(f"{rule_name} is left out: its patterns are too costly.", "warn"))
+    return lines
+
+
+def _list_overlaps(analysis: Analysis, coverage: Coverage, folder: str, width: int) -> list[Line]:
+    """List, under a heading, the pairs of rules that share the most files in a folder."""
+    pairs = coverage.overlaps(folder)
+    if not pairs:
+        return []
+    lines = [BLANK, say("Where they overlap", "head")]
+    for one, other, file_count in pairs[:_MAX_OVERLAPS]:
         names = f"{analysis.name_of(one.path)} + {analysis.name_of(other.path)}"
-        lines.append(spread(say(names), say(" " + plural(count, "file"), "dim"), width))
-    if len(pairs) > MAX_OVERLAPS:
-        lines.append(say(f"… and {plural(len(pairs) - MAX_OVERLAPS, 'more pair')}", "dim"))
-    unknown = (analysis.name_of(rule.path) for rule in coverage.unknown)
-    return lines + [
-        say(f"{rule} is left out: its patterns are too costly.", "warn") for rule in unknown
-    ]
+        files = " " + plural(file_count, "file")
+        lines.append(spread(say(names), say(files, "dim"), width))
+    unlisted = len(pairs) - _MAX_OVERLAPS
+    if unlisted > 0:
+        lines.append(say(f"… and {plural(unlisted, 'more pair')}", "dim"))
+    return lines

@@ -6,86 +6,163 @@ from itertools import islice
 from typing import Any
 
 from memtui.analysis import Analysis
-from memtui.model import Change, Edit
+from memtui.model import Blob, Change, Edit
 from memtui.report import Line, Role, say
 from memtui.text.encoding import decode, is_utf8
 from memtui.text.lines import split_lines
 
-MAX_LINES = 5000  # Of one file's diff.
+_MAX_LINES = 5000  # Of one file's diff.
+_CONTEXT_LINES = 2
+_NUL = b"\0"  # UTF-16 and UTF-32 are full of them, and UTF-8 text has none.
 
 
 def diff(analysis: Analysis, change: Change, conceal: Callable[[str], str] = str) -> list[Line]:
-    """`conceal` may hide parts of the text, but must keep its lines."""
+    """Return a heading and a diff for each file of a change.
+
+    `conceal` may hide parts of a file's text, but must keep its lines.
+    """
     lines: list[Line] = []
     for edit in change.edits:
-        name = " → ".join(
-            analysis.full_label(path) for path in (edit.moved_from, edit.path) if path
-        )
-        state = " (new)" if edit.before.absent else " (deleted)" if edit.after.absent else ""
-        if edit.changes_mode:
-            state += f" (mode {edit.before.mode:o} → {edit.after.mode:o})"
-        shown = list(islice(_edit_lines(edit, conceal), MAX_LINES + 1))
-        if len(shown) > MAX_LINES:
-            shown[-1] = say(f"… only the first {MAX_LINES:,} lines are shown", "warn")
-        lines += [[(name, "head"), (state, "dim")], *shown]
+        lines.append(_describe_edit(analysis, edit))
+        shown = list(islice(_diff_edit(edit, conceal), _MAX_LINES + 1))
+        if len(shown) > _MAX_LINES:
+            shown[-1] = say(f"… only the first {_MAX_LINES:,} lines are shown", "warn")
+        lines += shown
     return lines
 
 
-def _edit_lines(edit: Edit, conceal: Callable[[str], str]) -> Iterator[Line]:
-    before, after = edit.before.data or b"", edit.after.data or b""
-    (old, was), (new, now) = decode(before), decode(after)
-    unicode = [is_utf8(data) and 0 not in data for data in (before, after)]
-    wide = 0 in before + after
-    if before and after and unicode[0] != unicode[1] and (wide or not after.isascii()):
-        # The encoding may be a guess, so the text itself is what there is to judge.
-        other = now if unicode[0] else was
-        name = other.name if old == new else "the named encoding"
-        step = f"UTF-8 → {other.name}" if unicode[0] else f"{name} → UTF-8"
-        yield say(f"  {step}. Its text will read:", "accent")
-        rows = split_lines(conceal(new))
-        for row in [row for row in rows if not row.isascii()] or rows:
-            yield say("+" + row.rstrip("\r\n"), "good")
+def _describe_edit(analysis: Analysis, edit: Edit) -> Line:
+    """Name an edit's file, and say if it moves, is new, is deleted or changes its mode."""
+    name = analysis.full_label(edit.path)
+    if edit.moved_from:
+        name = f"{analysis.full_label(edit.moved_from)} → {name}"
+    remark = ""
+    if edit.before.absent:
+        remark = " (new)"
+    elif edit.after.absent:
+        remark = " (deleted)"
+    if edit.changes_mode:
+        remark += f" (mode {edit.before.mode:o} → {edit.after.mode:o})"
+    return [(name, "head"), (remark, "dim")]
+
+
+def _diff_edit(edit: Edit, conceal: Callable[[str], str]) -> Iterator[Line]:
+    """Yield the diff of one file. If its encoding changes, yield a preview of its text instead."""
+    before = edit.before.data or b""
+    after = edit.after.data or b""
+    if _changes_encoding(before, after):
+        yield from _preview_conversion(before, after, conceal)
         return
-    if before and after and was.bom != now.bom:
-        yield say(f"  The BOM is {'added' if now.bom else 'removed'}.", "accent")
-    elif was.guess and not wide:
-        new = was.decode(after)  # A second guess could differ, and show untouched lines.
-    old, new = (
-        conceal(f"a link to {blob.link}\n" if blob.link else text)
-        for blob, text in ((edit.before, old), (edit.after, new))
-    )
-    yield from hunks(split_lines(old), split_lines(new))
+
+    old_text, old_encoding = decode(before)
+    new_text, new_encoding = decode(after)
+    if before and after and old_encoding.bom != new_encoding.bom:
+        verb = "added" if new_encoding.bom else "removed"
+        yield say(f"  The BOM is {verb}.", "accent")
+    elif old_encoding.guess and not _has_nul(before, after):
+        # A second guess could differ, and show untouched lines.
+        new_text = old_encoding.decode(after)
+    old_text = conceal(_text_or_link(edit.before, old_text))
+    new_text = conceal(_text_or_link(edit.after, new_text))
+    yield from diff_lines(split_lines(old_text), split_lines(new_text))
 
 
-class _Matcher(SequenceMatcher[str]):
+def _has_nul(before: bytes, after: bytes) -> bool:
+    return _NUL in before or _NUL in after
+
+
+def _is_utf8_text(data: bytes) -> bool:
+    return is_utf8(data) and _NUL not in data
+
+
+def _changes_encoding(before: bytes, after: bytes) -> bool:
+    """Whether a file goes to or from UTF-8. Losing its last non-ASCII text doesn't count."""
+    if not before or not after:
+        return False
+    if _is_utf8_text(before) == _is_utf8_text(after):
+        return False
+    return _has_nul(before, after) or not after.isascii()
+
+
+def _preview_conversion(
+    before: bytes, after: bytes, conceal: Callable[[str], str]
+) -> Iterator[Line]:
+    """Yield the two encodings, and then the new text's non-ASCII lines, or all if it has none.
+
+    The encoding may be a guess, so the text itself is what there is to judge.
+    """
+    old_text, old_encoding = decode(before)
+    new_text, new_encoding = decode(after)
+    if _is_utf8_text(before):
+        conversion = f"UTF-8 → {new_encoding.name}"
+    elif old_text == new_text:
+        conversion = f"{old_encoding.name} → UTF-8"
+    else:
+        conversion = "the named encoding → UTF-8"
+    yield say(f"  {conversion}. Its text will read:", "accent")
+
+    lines = split_lines(conceal(new_text))
+    non_ascii = [line for line in lines if not line.isascii()]
+    yield from _with_sign("+", non_ascii or lines, "good")
+
+
+def _text_or_link(blob: Blob, text: str) -> str:
+    """Return a file's text, or for a symbolic link a line that says where it leads."""
+    if blob.link:
+        return f"a link to {blob.link}\n"
+    return text
+
+
+class _FastMatcher(SequenceMatcher[str]):
     """difflib's hunks over rapidfuzz's alignment, as its own is quadratic in scattered changes."""
 
     def __init__(self, old: Sequence[str], new: Sequence[str]) -> None:
         super().__init__()
-        self._old, self._new = old, new
+        self._old = old
+        self._new = new
 
     def get_opcodes(self) -> list[Any]:
+        """Return the steps that turn the old lines into the new, in difflib's form."""
         from rapidfuzz.distance import Levenshtein
 
         return Levenshtein.opcodes(self._old, self._new, score_hint=32).as_list()
 
 
-def hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
-    def span(start: int, end: int) -> str:
-        return f"{start + 1}" if end - start == 1 else f"{start + (end > start)},{end - start}"
-
-    def marked(sign: str, rows: Sequence[str], role: Role) -> list[Line]:
-        return [say(sign + row.rstrip("\r\n"), role) for row in rows]
-
-    for group in _Matcher(old, new).get_grouped_opcodes(2):
-        first, last = group[0], group[-1]
-        yield say(f"@@ -{span(first[1], last[2])} +{span(first[3], last[4])} @@", "dim")
-        added: list[Line] = []  # In a run of changes, all removed lines come first.
-        for tag, i, i_end, j, j_end in group:
+def diff_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
+    """Yield a unified diff of two lists of lines."""
+    for hunk in _FastMatcher(old, new).get_grouped_opcodes(_CONTEXT_LINES):
+        yield _hunk_header(hunk)
+        added: list[Line] = []  # Held back, since in a run of changes all removed lines come first.
+        for tag, old_start, old_end, new_start, new_end in hunk:
             if tag == "equal":
-                yield from added + marked(" ", old[i:i_end], "")
+                yield from added
                 added = []
+                yield from _with_sign(" ", old[old_start:old_end], "")
             else:
-                yield from marked("-", old[i:i_end], "bad")
-                added += marked("+", new[j:j_end], "good")
+                yield from _with_sign("-", old[old_start:old_end], "bad")
+                added += _with_sign("+", new[new_start:new_end], "good")
         yield from added
+
+
+def _hunk_header(opcodes: Sequence[tuple[str, int, int, int, int]]) -> Line:
+    """Return the `@@` line that says which old and new lines a hunk covers."""
+    _, old_start, _, new_start, _ = opcodes[0]
+    _, _, old_end, _, new_end = opcodes[-1]
+    old_range = _format_range(old_start, old_end)
+    new_range = _format_range(new_start, new_end)
+    return say(f"@@ -{old_range} +{new_range} @@", "dim")
+
+
+def _format_range(start: int, end: int) -> str:
+    """Write a slice of lines as a unified diff does: its first line from 1, and its length."""
+    length = end - start
+    if length == 0:
+        return f"{start},0"  # An empty range names the line before it.
+    if length == 1:
+        return f"{start + 1}"
+    return f"{start + 1},{length}"
+
+
+def _with_sign(sign: str, lines: Sequence[str], role: Role) -> list[Line]:
+    """Put a diff's sign before each line, and drop the line ends."""
+    return [say(sign + line.rstrip("\r\n"), role) for line in lines]

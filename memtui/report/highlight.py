@@ -6,39 +6,70 @@ from collections.abc import Sequence
 from memtui.formats.frontmatter.header import frontmatter_end
 from memtui.report import Line, Role
 
-_INLINE = re.compile(
-    r"(?P<accent>^\s*(?:[-*+>]|\d+[.)])(?= ))|(?P<code>`[^`]+`)|(?P<bold>\*\*[^*]+\*\*)"
-    r"|(?P<waiting>(?<!\S)@[\w./~-]+)|(?P<dim>(?<=\])\([^()]*\)|<!--.{0,2000}?-->|\|)"
+_INLINE_MARKUP = re.compile(
+    r"(?P<marker>^\s*(?:[-*+>]|\d+[.)])(?= ))"  # A bullet, a quote's mark or an item's number.
+    r"|(?P<code>`[^`]+`)"
+    r"|(?P<bold>\*\*[^*]+\*\*)"
+    r"|(?P<mention>(?<!\S)@[\w./~-]+)"
+    r"|(?P<link_target>(?<=\])\([^()]*\))"
+    r"|(?P<comment><!--.{0,2000}?-->)"
+    r"|(?P<table_bar>\|)"
 )
-_ROLES: dict[str | None, Role] = {r: r for r in ("accent", "code", "bold", "waiting", "dim")}
+_ROLES_BY_GROUP: dict[str | None, Role] = {
+    "marker": "accent",
+    "code": "code",
+    "bold": "bold",
+    "mention": "waiting",
+    "link_target": "dim",
+    "comment": "dim",
+    "table_bar": "dim",
+}
+_FENCE = r"\s*(`{3,}|~{3,})"
+_HEADING = r"#{1,6}(\s|$)"
+_MAX_COLOURED = 4000  # Characters of one line.
 
 
 def fenced_lines(lines: Sequence[str]) -> set[int]:
-    """Code blocks, and frontmatter, whose stars are globs and not emphasis."""
-    fenced = set(range(_frontmatter_lines(lines)))
-    fence = ""
-    for at, line in enumerate(lines):
-        marks = re.match(r"\s*(`{3,}|~{3,})", line) if "```" in line or "~~~" in line else None
-        if fence or marks:
-            fenced.add(at)
-        if marks:
-            fence = ("" if marks[1].startswith(fence) else fence) if fence else marks[1]
+    """Return the indexes of the lines in code blocks and in frontmatter, fences included.
+
+    Frontmatter counts because its stars are globs, and not emphasis.
+    """
+    fenced = set(range(_count_frontmatter_lines(lines)))
+    open_fence = ""
+    for index, line in enumerate(lines):
+        fence = None
+        if "```" in line or "~~~" in line:  # A quick test, which spares most lines the match.
+            fence = re.match(_FENCE, line)
+        if open_fence or fence:
+            fenced.add(index)
+        if not fence:
+            continue
+        if not open_fence:
+            open_fence = fence[1]
+        elif fence[1].startswith(open_fence):
+            open_fence = ""
     return fenced
 
 
-def _frontmatter_lines(lines: Sequence[str]) -> int:
-    if not (lines and "---" in lines[0]):
+def _count_frontmatter_lines(lines: Sequence[str]) -> int:
+    """Return how many of the first lines are frontmatter. They may come with or without ends."""
+    if not lines or "---" not in lines[0]:
         return 0
     text = "".join(line.removesuffix("\n") + "\n" for line in lines)
     return text.count("\n", 0, frontmatter_end(text))
 
 
 def highlighted(text: str, is_fenced: bool = False) -> Line:
-    if is_fenced or re.match(r"#{1,6}(\s|$)", text):
-        return [(text, "code" if is_fenced else "head")]
+    """Split one line of Markdown into parts, each with the role that colours it."""
+    if is_fenced:
+        return [(text, "code")]
+    if re.match(_HEADING, text):
+        return [(text, "head")]
     line: Line = []
-    end = 0
-    for match in _INLINE.finditer(text, 0, 4000):
-        line += [(text[end : match.start()], ""), (match[0], _ROLES[match.lastgroup])]
-        end = match.end()
-    return [*line, (text[end:], "")]
+    plain_start = 0
+    for markup in _INLINE_MARKUP.finditer(text, endpos=_MAX_COLOURED):
+        line.append((text[plain_start : markup.start()], ""))
+        line.append((markup[0], _ROLES_BY_GROUP[markup.lastgroup]))
+        plain_start = markup.end()
+    line.append((text[plain_start:], ""))
+    return line

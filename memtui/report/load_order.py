@@ -1,25 +1,34 @@
 """The load order as a table. With a path, what it triggers comes first, and then the misses."""
 
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis, Conversation
 from memtui.codes import CODES
-from memtui.model import Source, State, Verdict
-from memtui.report import Group, Line, Part, Role, cells, rows, say, spread
+from memtui.model import Pattern, Source, State, Trigger, Verdict
+from memtui.report import Group, Line, Role, cells, rows, say, spread
+from memtui.report.rows import GAP, MARK_WIDTH, MAX_PATTERN_LENGTH, Detail
 from memtui.text.display import fit, width
 from memtui.text.tokens import estimate
 
 if TYPE_CHECKING:
     from memtui.store.transcripts.reading import Usage
 
-_PLACE = 3  # Columns.
-_TOKENS = 7
-_LEAST_DETAIL = 24  # Most causes fit in this.
-_NESTED_NAME = 22  # Room for a folder and a main file's name, even if all other names are short.
+# Widths, in columns.
+_POSITION_WIDTH = 3
+_TOKENS_WIDTH = 7
+_MIN_DETAIL_WIDTH = 24  # Most causes fit in this.
+_NESTED_NAME_WIDTH = 22  # For a folder and a main file's name, even if all other names are short.
+_MIN_FOLDER_WIDTH = 9
+_FOLDER_END_LENGTH = 4  # What is kept of the end of a folder's name when its middle is cut.
 
 
 class LoadOrder:
+    """The table of an agent's sources, grouped by when they are sent.
+
+    A row has a position, a name, a detail, the tokens, and how many past conversations used it.
+    """
+
     def __init__(
         self,
         conversation: Conversation,
@@ -27,50 +36,61 @@ class LoadOrder:
         usage: "Usage | None" = None,
         has_transcripts: bool = False,
     ) -> None:
-        """With transcripts, the column of their counts stands empty until `usage` has come."""
+        """Set up the table. With transcripts, their column stands empty until `usage` has come."""
         self._conversation = conversation
         self._analysis = conversation.analysis
         self._problems = problems or {}
         self._usage = usage
-        self._used_width = 0
-        if has_transcripts:
-            self._used_width = 8 if usage and usage.conversations > 99 else 6
+        if not has_transcripts:
+            self._used_width = 0
+        elif usage and usage.conversations > 99:
+            self._used_width = len(" 100/100")
+        else:
+            self._used_width = len(" 99/99")
 
     def groups(self) -> list[Group]:
-        conversation = self._conversation
+        """Return the table's groups in order, without the empty ones."""
         by_state: dict[State, list[Source]] = {state: [] for state in State}
-        for source in conversation.sources:
-            by_state[State.LOADED if source.state is State.CUT else source.state].append(source)
-        at_start = self._group("At every start", "start", by_state[State.LOADED], "start")
-        waiting = by_state[State.WAITING]
-        if conversation.turns:
-            misses = conversation.nearest_first(conversation.misses)
-            other_kind = []
-            elsewhere = []
-            for source in waiting:
-                if conversation.waits_for_another_kind(source):
-                    other_kind.append(source)
-                elif conversation.is_for_another_folder(source):
-                    elsewhere.append(source)
-            groups = [
-                self._group("Triggered", "hit", conversation.turns[-1].injected, "good"),
-                self._group("Not triggered", "miss", misses, "waiting"),
-                at_start,
-                self._group("For other folders", "other", elsewhere, "dim"),
-                *self._waiting_groups(other_kind),
-            ]
+        for source in self._conversation.sources:
+            state = source.state
+            if state is State.CUT:
+                state = State.LOADED
+            by_state[state].append(source)
+
+        at_start = self._make_group("At every start", "start", by_state[State.LOADED], "start")
+        if self._conversation.turns:
+            groups = self._groups_for_path(at_start, by_state[State.WAITING])
         else:
             groups = [
-                self._group("For this question", "asked", by_state[State.TRIGGERED], "good"),
+                self._make_group("For this question", "asked", by_state[State.TRIGGERED], "good"),
                 at_start,
-                *self._waiting_groups(waiting),
+                *self._waiting_groups(by_state[State.WAITING]),
             ]
         groups += [
-            self._group("Read when needed", "stored", by_state[State.STORED], "dim"),
-            self._group("Never loaded", "never", by_state[State.SKIPPED], "dim"),
-            self._group("Unknown", "unknown", by_state[State.UNKNOWN], "warn"),
+            self._make_group("Read when needed", "stored", by_state[State.STORED], "dim"),
+            self._make_group("Never loaded", "never", by_state[State.SKIPPED], "dim"),
+            self._make_group("Unknown", "unknown", by_state[State.UNKNOWN], "warn"),
         ]
         return [group for group in groups if group.items]
+
+    def _groups_for_path(self, at_start: Group, waiting: list[Source]) -> list[Group]:
+        """Return the last path's hits and misses, then `at_start`, then what else is waiting."""
+        conversation = self._conversation
+        misses = conversation.nearest_first(conversation.misses)
+        for_another_kind = []
+        for_other_folders = []
+        for source in waiting:
+            if conversation.waits_for_another_kind(source):
+                for_another_kind.append(source)
+            elif conversation.is_for_another_folder(source):
+                for_other_folders.append(source)
+        return [
+            self._make_group("Triggered", "hit", conversation.turns[-1].injected, "good"),
+            self._make_group("Not triggered", "miss", misses, "waiting"),
+            at_start,
+            self._make_group("For other folders", "other", for_other_folders, "dim"),
+            *self._waiting_groups(for_another_kind),
+        ]
 
     def _waiting_groups(self, waiting: list[Source]) -> list[Group]:
         """Group waiting sources by whether they wait for a mention."""
@@ -83,129 +103,185 @@ class LoadOrder:
                 others.append(source)
         title = "On match" if self._analysis.has_triggers else "On demand"
         return [
-            self._group(title, title.lower(), others, "waiting"),
-            self._group("On request, or on @name", "on request", by_mention, "waiting"),
+            self._make_group(title, title.lower(), others, "waiting"),
+            self._make_group("On request, or on @name", "on request", by_mention, "waiting"),
         ]
 
-    def _group(self, title: str, short: str, sources: list[Source], role: Role) -> Group:
-        summary = self.numbers(rows.total_tokens(sources), role)
-        name_width = cache(partial(self._name_width_for, sources))
+    def _make_group(self, title: str, short: str, sources: list[Source], role: Role) -> Group:
+        """Make a group of rows that shows their total tokens beside its title."""
+        name_widths: dict[int, int] = {}  # By the row's width. Finding one measures every row.
 
-        def draw(source: Source, total: int) -> Line:
-            return self._draw(source, total, name_width(total))
+        def draw(source: Source, row_width: int) -> Line:
+            if row_width not in name_widths:
+                name_widths[row_width] = self._name_width_in_group(sources, row_width)
+            return self._draw_source(source, row_width, name_widths[row_width])
 
+        summary = self._draw_numbers(rows.total_tokens(sources), role)
         return Group(title, sources, draw, role, summary, short)
 
-    def headings(self, total: int) -> Line:
-        detail = "why" if self._conversation.turns else "patterns"
-        detail = detail if self._analysis.dialect else ""
-        left = " " * _PLACE + "file".ljust(self._name_width(total) + 2) + detail
-        used = "used".rjust(self._used_width) if self._used_width else ""
-        return spread(say(left, "dim"), say("tokens" + used, "dim"), total)
+    def headings(self, row_width: int) -> Line:
+        """Draw the column headings."""
+        if not self._analysis.dialect:
+            detail = ""
+        elif self._conversation.turns:
+            detail = "why"
+        else:
+            detail = "patterns"
+        name = "file".ljust(self._name_width(row_width) + GAP)
+        left = " " * _POSITION_WIDTH + name + detail
+        right = "tokens"
+        if self._used_width:
+            right += "used".rjust(self._used_width)
+        return spread(say(left, "dim"), say(right, "dim"), row_width)
 
-    def numbers(self, tokens: int, role: Role = "dim", used: str = "") -> Line:
-        """The end of a row."""
-        cost = f"{tokens:,}" if tokens else ""
-        return [(cost.rjust(_TOKENS), role), (used.rjust(self._used_width), "dim")]
+    def heading_row(self, title: str, tokens: int, row_width: int) -> Line:
+        """Draw the row for one section of a file: its title and its tokens."""
+        return spread(say(title), self._draw_numbers(tokens), row_width)
 
-    def heading_row(self, title: str, tokens: int, total: int) -> Line:
-        return spread(say(title), self.numbers(tokens), total)
+    def own_row(self, tokens: int, row_width: int) -> Line:
+        """Draw the row for the text that the agent itself adds around the files."""
+        name = say(" " * _POSITION_WIDTH + "its own text, limits and settings")
+        return spread(name, self._draw_numbers(tokens), row_width)
 
-    def own_row(self, tokens: int, total: int) -> Line:
-        name = say(" " * _PLACE + "its own text, limits and settings")
-        return spread(name, self.numbers(tokens), total)
-
-    def _draw(self, source: Source, total: int, name_width: int) -> Line:
-        place = f"{_places(self._analysis).get(source.id, ''):>2} "
-        name: Part = (_name(self._analysis, source), "dim" if source.state is State.SKIPPED else "")
+    def _draw_source(self, source: Source, row_width: int, name_width: int) -> Line:
+        """Draw a source's row. One that is never loaded is dim, and has no numbers."""
+        position = _positions_at_start(self._analysis).get(source.id, "")
+        lead = f"{position:>2} "
+        name = _name_in_tree(self._analysis, source)
         mark = rows.problem_mark(self._problems.get(source.id, ()))
-        numbers = self.numbers(estimate(source.text), used=self._used(source))
-        if source.state is State.SKIPPED:
-            numbers = []
-        room = total - len(place) - cells(numbers)
-        detail, is_cause = self._detail(source, room - name_width - 2)
-        line = rows.columns(name, mark, detail, name_width, room, is_cause)
-        return [(place, "dim"), *line, *numbers]
+        name_role: Role = "dim"
+        numbers: Line = []
+        if source.state is not State.SKIPPED:
+            name_role = ""
+            numbers = self._draw_numbers(estimate(source.text), used=self._describe_use(source))
+        room = row_width - len(lead) - cells(numbers)
+        detail = self._choose_detail(source, room - name_width - GAP)
+        middle = rows.draw_name_and_detail((name, name_role), mark, detail, name_width, room)
+        return [(lead, "dim"), *middle, *numbers]
 
-    def _name_width_for(self, sources: list[Source], total: int) -> int:
-        """A group with no patterns to show has room for longer names."""
-        usual = self._name_width(total)
-        if sources[0].trigger:
+    def _draw_numbers(self, tokens: int, role: Role = "dim", used: str = "") -> Line:
+        """Draw the two columns at the end of a row: the tokens, and how often it was used."""
+        cost = ""
+        if tokens:
+            cost = f"{tokens:,}"
+        return [(cost.rjust(_TOKENS_WIDTH), role), (used.rjust(self._used_width), "dim")]
+
+    def _room_for_text(self, row_width: int) -> int:
+        """Return the width that a name and its detail share, between the columns of numbers."""
+        return row_width - _POSITION_WIDTH - _TOKENS_WIDTH - self._used_width
+
+    def _name_width(self, row_width: int) -> int:
+        """Return the table's usual width for the column of names."""
+        wanted = _usual_name_width(self._analysis)
+        return rows.name_column_width(wanted, self._room_for_text(row_width), _MIN_DETAIL_WIDTH)
+
+    def _name_width_in_group(self, sources: list[Source], row_width: int) -> int:
+        """Return the width of one group's names. With no patterns to show, they may be wider."""
+        usual = self._name_width(row_width)
+        first = sources[0]  # A group's rows are alike.
+        if first.trigger:
             return usual
-        room = total - _PLACE if sources[0].state is State.SKIPPED else self._room(total)
-        names = max(width(_name(self._analysis, source)) for source in sources)
-        details = max(width(self._detail(source, room)[0][0]) for source in sources)
-        return max(usual, min(names + 2, room - details - 2))
+        if first.state is State.SKIPPED:
+            room = row_width - _POSITION_WIDTH  # Its rows have no numbers at their end.
+        else:
+            room = self._room_for_text(row_width)
+        widest_name = max(width(_name_in_tree(self._analysis, source)) for source in sources)
+        widest_detail = max(width(self._choose_detail(source, room).text) for source in sources)
+        widest_that_fits = min(widest_name + MARK_WIDTH, room - widest_detail - GAP)
+        return max(usual, widest_that_fits)
 
-    def _room(self, total: int) -> int:
-        return total - _PLACE - _TOKENS - self._used_width
-
-    def _name_width(self, total: int) -> int:
-        return rows.name_column(_usual_name_width(self._analysis), self._room(total), _LEAST_DETAIL)
-
-    def _used(self, source: Source) -> str:
-        """In how many of the past conversations it was sent."""
-        if not (self._usage and self._used_width and source.trigger):
+    def _describe_use(self, source: Source) -> str:
+        """Say in how many of the past conversations a rule was sent, as in "3/12"."""
+        if not self._usage or not self._used_width or not source.trigger:
             return ""
         count = self._usage.sent_in.get(self._analysis.view.real(source.path), 0)
         return f"{count}/{self._usage.conversations}"
 
-    def _detail(self, source: Source, room: int) -> tuple[Part, bool]:
-        """What stands beside the name, and whether that is a cause, which is never cut."""
+    def _choose_detail(self, source: Source, room: int) -> Detail:
+        """Return what stands beside a name: a miss's cause, a pattern, its state or its origin."""
         conversation = self._conversation
-        if source.trigger and conversation.turns and conversation.could_trigger(source):
+        trigger = source.trigger
+        shows_patterns = source.scope != "nested"
+        if trigger and conversation.turns and conversation.could_trigger(source):
             verdict = conversation.verdict(source)
             if not verdict.hit:
-                return (_cause(verdict, room), "warn" if verdict.near else "dim"), True
-            if verdict.pattern and source.scope != "nested":
-                return (_patterns(source, verdict.pattern.text), "code"), False
-        if source.trigger and source.trigger.patterns and source.scope != "nested":
-            return (_patterns(source, source.trigger.patterns[0].text), "code"), False
-        label, role = rows.status(source)
+                return _explain_miss(verdict, room)
+            if verdict.pattern and shows_patterns:
+                return _pattern_detail(verdict.pattern, trigger)
+        if trigger and trigger.patterns and shows_patterns:
+            return _pattern_detail(trigger.patterns[0], trigger)
+        label, role = rows.describe_state(source)
         if label:
-            return (label, role), True
-        return (self._origin(source), "dim"), False
+            return Detail(label, role, is_cause=True)
+        return Detail(self._describe_origin(source), "dim")
 
-    def _origin(self, source: Source) -> str:
+    def _describe_origin(self, source: Source) -> str:
+        """Say in a word or two where a source comes from. Empty for the project's own files."""
         if source.kind == "import":
             return "import"
-        scope = "" if source.scope in ("project", "nested", "auto") else source.scope
-        return self._analysis.alias_for(source.path) or scope
+        alias = self._analysis.alias_for(source.path)
+        if alias:
+            return alias
+        if source.scope in ("project", "nested", "auto"):
+            return ""
+        return source.scope
 
 
-def _cause(verdict: Verdict, room: int) -> str:
-    if not verdict.folder:
-        return CODES[verdict.reason.code].label
-    words = "not under "
-    if width(words + verdict.folder) <= room:
-        return words + verdict.folder
-    last = verdict.folder.removesuffix("/").rpartition("/")[2] + "/"
-    folder = last if last == verdict.folder else "…/" + last
-    room = max(9, room - len(words))
-    if width(folder) > room:
-        folder = fit(folder, room - 4).rstrip() + folder[-4:]
-    return words + folder
+def _explain_miss(verdict: Verdict, room: int) -> Detail:
+    """Return the cause of a miss in a few words. A near miss stands out."""
+    if verdict.folder:
+        words = "not under "
+        cause = words + _shorten_folder(verdict.folder, room - len(words))
+    else:
+        cause = CODES[verdict.reason.code].label
+    if verdict.near:
+        return Detail(cause, "warn", is_cause=True)
+    return Detail(cause, "dim", is_cause=True)
 
 
-def _patterns(source: Source, first: str) -> str:
-    others = len(source.trigger.patterns) - 1 if source.trigger else 0
-    return f"{first[:200]} +{others}" if others else first[:200]
+def _shorten_folder(folder: str, room: int) -> str:
+    """Fit a folder's path in the room: whole, by its last name, or with that name's middle cut."""
+    if width(folder) <= room:
+        return folder
+    last_name = folder.removesuffix("/").rpartition("/")[2] + "/"
+    if last_name != folder:
+        folder = "…/" + last_name
+    room = max(_MIN_FOLDER_WIDTH, room)
+    if width(folder) <= room:
+        return folder
+    start = fit(folder, room - _FOLDER_END_LENGTH).rstrip()
+    return start + folder[-_FOLDER_END_LENGTH:]
 
 
-def _name(analysis: Analysis, source: Source) -> str:
+def _pattern_detail(pattern: Pattern, trigger: Trigger) -> Detail:
+    """Show one of a trigger's patterns, and count its others, as in "src/** +2"."""
+    text = pattern.text[:MAX_PATTERN_LENGTH]
+    others = len(trigger.patterns) - 1
+    if others:
+        text += f" +{others}"
+    return Detail(text, "code")
+
+
+def _name_in_tree(analysis: Analysis, source: Source) -> str:
+    """Return a source's name. An import that loads at start-up hangs under its importer."""
     name = source.name or analysis.name_of(source.path)
     if source.depth and source.state in (State.LOADED, State.CUT):
-        return "  " * (source.depth - 1) + "└ " + name
+        indent = "  " * (source.depth - 1)
+        return f"{indent}└ {name}"
     return name
 
 
 @lru_cache(maxsize=2)
-def _places(analysis: Analysis) -> dict[object, int]:
-    return {source.id: place for place, source in enumerate(analysis.at_start, 1)}
+def _positions_at_start(analysis: Analysis) -> dict[object, int]:
+    """Return each start-up source's position in the order of sending, by its id."""
+    return rows.number_sources(analysis.at_start)
 
 
 @lru_cache(maxsize=2)
 def _usual_name_width(analysis: Analysis) -> int:
-    """Nested files are left out, so that the column stays put when they come into view."""
-    usual = rows.usual_width(_name(analysis, source) for source in analysis.plan.sources)
-    return max(usual, _NESTED_NAME)
+    """Return a width that fits most of the plan's names.
+
+    Nested files are left out, so that the column stays put when they come into view.
+    """
+    usual = rows.usual_width(_name_in_tree(analysis, source) for source in analysis.plan.sources)
+    return max(usual, _NESTED_NAME_WIDTH)

@@ -10,36 +10,46 @@ from memtui.store.queries.matches import Matches, matches
 from memtui.text.display import fit, width
 from memtui.text.words import plural
 
-MAX_PER_ROW = 8
+_MAX_PATHS_PER_ROW = 8
 
 
 @lru_cache(maxsize=8)
 def cached_matches(analysis: Analysis, trigger: Trigger) -> Matches:
+    """Find the project files that a trigger matches. The last few answers are kept."""
     return matches(analysis, trigger)
 
 
 @lru_cache(maxsize=8)  # A preview asks again with each key in the path box.
-def matched_files(analysis: Analysis, trigger: Trigger, total: int, most_rows: int) -> list[Line]:
-    """How many files there are, and as many of them as fit in some rows."""
+def matched_files(
+    analysis: Analysis, trigger: Trigger, row_width: int, most_rows: int
+) -> list[Line]:
+    """Say how many project files a trigger matches, and list as many as fit in `most_rows`."""
     if not analysis.files:
         return [say("Listing the project's files…", "dim")]
-    found = cached_matches(analysis, trigger)
-    hint = [say(sentence(found.hint), "warn")] if found.hint else []
-    if found.files is None:
+    matched = cached_matches(analysis, trigger)
+    hint = []
+    if matched.hint:
+        hint.append(say(sentence(matched.hint), "warn"))
+    if matched.files is None:  # memtui gave up, and the hint says why.
         return hint
-    if not found.files:
+    if not matched.files:
         return [say("Matches no file", "warn"), *hint]
-    paths = list(islice(analysis.files.each(found.files), most_rows * MAX_PER_ROW))
-    heading = say(f"Matches {plural(found.files.bit_count(), 'file')}", "bold")
-    return [heading, *(say(row, "dim") for row in _packed(paths, total)[:most_rows])]
+
+    paths = list(islice(analysis.files.each(matched.files), most_rows * _MAX_PATHS_PER_ROW))
+    lines = [say(f"Matches {plural(matched.files.bit_count(), 'file')}", "bold")]
+    for row in _pack_into_rows(paths, row_width)[:most_rows]:
+        lines.append(say(row, "dim"))
+    return lines
 
 
-def _packed(paths: list[str], total: int) -> list[str]:
-    """Side by side where they fit. A long path loses its start."""
+def _pack_into_rows(paths: list[str], row_width: int) -> list[str]:
+    """Put paths side by side in rows, where they fit. One too long for a row loses its start."""
+    gap = "  "
+    room = max(1, row_width - len(gap))
     rows: list[str] = []
     for path in paths:
-        shown = "  " + fit(path, max(1, total - 2), keep_end=True).rstrip()
-        if rows and width(rows[-1] + shown) <= total:
+        shown = gap + fit(path, room, keep_end=True).rstrip()
+        if rows and width(rows[-1] + shown) <= row_width:
             rows[-1] += shown
         else:
             rows.append(shown)

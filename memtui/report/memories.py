@@ -5,90 +5,128 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.model import Source, State
-from memtui.report import Group, Line, Part, Role, rows, say, spread
+from memtui.report import Group, Line, Role, rows, say, spread
+from memtui.report.rows import Detail
 from memtui.store.queries.staleness import staleness
 
-_AGES = {"y": 365 * 86400, "mo": 30 * 86400, "d": 86400, "h": 3600, "min": 60}
-_SHORT = {"index": "", "lines with no file": "no file"}
-_LEAST_DETAIL = 16
-_NUMBERS = 15  # Columns for the age and the tokens.
+_DAY = 24 * 3600
+_SECONDS_PER_UNIT = {"y": 365 * _DAY, "mo": 30 * _DAY, "d": _DAY, "h": 3600, "min": 60}
+_SHORT_NAMES = {"index": "", "lines with no file": "no file"}
+
+# Widths, in columns.
+_MIN_DETAIL_WIDTH = 16
+_NUMBERS_WIDTH = 15  # For the age and the tokens.
 
 
 class _Heading(NamedTuple):
-    """They sort by scope, then with the index first and the lines with no file last."""
+    """The heading of a group of memories. Headings sort in the order of their fields."""
 
-    scope: int
-    rank: int
+    scope_index: int
+    rank: int  # Within a scope, the index comes first and the lines with no file last.
     name: str
     role: Role
 
 
 def age(seconds: float) -> str:
-    for unit, length in _AGES.items():
+    """Write an age in the largest unit that it fills, as in "3 d". Under a minute is "now"."""
+    for unit, length in _SECONDS_PER_UNIT.items():
         if seconds >= length:
             return f"{int(seconds // length)} {unit}"
     return "now"
 
 
 def stale_lines(analysis: Analysis, source: Source) -> list[Line]:
+    """Return a warning if a memory names something that is out of date, or else no line."""
     stale = staleness(analysis, source)
-    return [say(f"! It names {stale}.", "warn")] if stale else []
+    if not stale:
+        return []
+    return [say(f"! It names {stale}.", "warn")]
 
 
-def headings(analysis: Analysis, total: int) -> Line:
-    are_entries = all(memory.kind == "entry" for memory in analysis.memories)
-    return spread([], say(f"{'' if are_entries else 'age'} {'tokens':>7}", "dim"), total)
+def headings(analysis: Analysis, row_width: int) -> Line:
+    """Draw the column headings. Entries of a shared file have no age of their own."""
+    age_heading = "age"
+    if all(memory.kind == "entry" for memory in analysis.memories):
+        age_heading = ""
+    return spread([], say(f"{age_heading} {'tokens':>7}", "dim"), row_width)
 
 
 def memory_groups(
     analysis: Analysis, shown: Iterable[Source], problems: rows.Problems
 ) -> list[Group]:
-    scopes = list(dict.fromkeys(source.scope for source in analysis.memories))
-    grouped: dict[_Heading, list[Source]] = {}
-    for source in shown:
-        grouped.setdefault(_heading(source, scopes.index(source.scope)), []).append(source)
-    usual = rows.usual_width(_name(analysis, source) for source in analysis.memories)
+    """Group the shown memories by their scope and type, as the rows of a list."""
+    scopes = list(dict.fromkeys(memory.scope for memory in analysis.memories))
+    by_heading: dict[_Heading, list[Source]] = {}
+    for memory in shown:
+        heading = _choose_heading(memory, scopes.index(memory.scope))
+        by_heading.setdefault(heading, []).append(memory)
+    usual_width = rows.usual_width(_name_of(analysis, memory) for memory in analysis.memories)
 
-    def draw(source: Source, total: int) -> Line:
-        name: Part = (_name(analysis, source), "dim" if source.state is State.SKIPPED else "")
-        mark = rows.problem_mark(problems.get(source.id, ()))
-        detail, is_cause = _detail(analysis, source)
-        room = total - _NUMBERS
-        when = source.type
-        if source.modified and source.kind != "entry":
-            when = age(analysis.view.now.timestamp() - source.modified)
-        name_width = rows.name_column(usual, room, _LEAST_DETAIL)
-        line = rows.columns(name, mark, detail, name_width, room, is_cause)
-        return [*line, (f" {when:>6} {rows.tokens(source):>7}", "dim")]
+    def draw(memory: Source, row_width: int) -> Line:
+        return _draw_memory(analysis, memory, problems, usual_width, row_width)
 
     groups = []
-    for heading, sources in sorted(grouped.items(), key=lambda group: group[0]):
-        names = [heading.name] if heading.name else []
-        if len(scopes) > 1 or not names:
-            names.insert(0, scopes[heading.scope])
+    for heading in sorted(by_heading):
+        names = _names_in_title(heading, scopes)
         title = " · ".join(names)
-        short = _SHORT.get(heading.name, names[-1])
-        groups.append(Group(title[:1].upper() + title[1:], sources, draw, heading.role, [], short))
+        title = title[:1].upper() + title[1:]
+        short = _SHORT_NAMES.get(heading.name, names[-1])
+        groups.append(Group(title, by_heading[heading], draw, heading.role, [], short))
     return groups
 
 
-def _name(analysis: Analysis, source: Source) -> str:
-    return source.name or analysis.label(source.path)
+def _choose_heading(memory: Source, scope_index: int) -> _Heading:
+    """Return the heading that a memory is listed under, by its kind and type."""
+    if memory.kind == "index-line":
+        return _Heading(scope_index, rank=2, name="lines with no file", role="warn")
+    if memory.kind == "memory" and memory.type:
+        role = rows.TYPE_ROLES.get(memory.type, "accent")
+        return _Heading(scope_index, rank=1, name=memory.type, role=role)
+    if memory.kind == "index":
+        return _Heading(scope_index, rank=0, name="index", role="head")
+    return _Heading(scope_index, rank=0, name="", role="head")
 
 
-def _detail(analysis: Analysis, source: Source) -> tuple[Part, bool]:
-    """What stands beside the name, and whether that is the cause of a fault."""
-    label, role = rows.status(source)
+def _names_in_title(heading: _Heading, scopes: list[str]) -> list[str]:
+    """Return a heading's scope and name. The only scope is left out if there is a name."""
+    scope = scopes[heading.scope_index]
+    if not heading.name:
+        return [scope]
+    if len(scopes) > 1:
+        return [scope, heading.name]
+    return [heading.name]
+
+
+def _draw_memory(
+    analysis: Analysis, memory: Source, problems: rows.Problems, usual_width: int, row_width: int
+) -> Line:
+    """Draw a memory's row: its name, a detail, its age or else its type, and its tokens."""
+    name = _name_of(analysis, memory)
+    name_role: Role = "dim" if memory.state is State.SKIPPED else ""
+    mark = rows.problem_mark(problems.get(memory.id, ()))
+    detail = _choose_detail(analysis, memory)
+    room = row_width - _NUMBERS_WIDTH
+    name_width = rows.name_column_width(usual_width, room, _MIN_DETAIL_WIDTH)
+    line = rows.draw_name_and_detail((name, name_role), mark, detail, name_width, room)
+
+    age_or_type = memory.type
+    if memory.modified and memory.kind != "entry":
+        age_or_type = age(analysis.view.now.timestamp() - memory.modified)
+    return [*line, (f" {age_or_type:>6} {rows.tokens(memory):>7}", "dim")]
+
+
+def _name_of(analysis: Analysis, memory: Source) -> str:
+    return memory.name or analysis.label(memory.path)
+
+
+def _choose_detail(analysis: Analysis, memory: Source) -> Detail:
+    """Return what stands beside a name: a fault, what is stale, its state or its description."""
+    label, role = rows.describe_state(memory)
     if label and role != "dim":
-        return (label, role), True
-    if stale := staleness(analysis, source):
-        return (stale.removeprefix("a "), "warn"), False
-    return (label or source.description, "dim"), bool(label)
-
-
-def _heading(source: Source, scope: int) -> _Heading:
-    if source.kind == "index-line":
-        return _Heading(scope, 2, "lines with no file", "warn")
-    if source.kind == "memory" and source.type:
-        return _Heading(scope, 1, source.type, rows.TYPE_ROLES.get(source.type, "accent"))
-    return _Heading(scope, 0, "index" if source.kind == "index" else "", "head")
+        return Detail(label, role, is_cause=True)
+    stale = staleness(analysis, memory)
+    if stale:
+        return Detail(stale.removeprefix("a "), "warn")
+    if label:
+        return Detail(label, "dim", is_cause=True)
+    return Detail(memory.description, "dim")

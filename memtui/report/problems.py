@@ -14,61 +14,88 @@ from memtui.text.words import plural
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
 
-_AGENTS = 13  # Columns.
+# Widths, in columns.
+_AGENTS_WIDTH = 13
+_MAX_PLACE_WIDTH = 40
 
 
 def by_cause(project: Project, findings: Sequence["Finding"]) -> list[Group]:
-    grouped: dict[tuple[str, str], list[Finding]] = {}
-    for found in findings:
-        grouped.setdefault((found.severity, found.code), []).append(found)
+    """Group findings by their severity and code, as the rows of a list."""
+    findings_by_cause: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        findings_by_cause.setdefault((finding.severity, finding.code), []).append(finding)
 
-    def draw(found: "Finding", total: int) -> Line:
-        place = f"{analysis_for(project, found).name_of(found.path)}:{found.line}"
-        whose = ", ".join(titles(project, found))
-        if len(found.agents) > 1 and len(whose) > _AGENTS:
-            whose = f"{len(found.agents)} agents"
-        return _row(project, (place, ""), sentence(found.message), whose, total)
+    def draw(finding: "Finding", row_width: int) -> Line:
+        return _draw_finding(project, finding, row_width)
 
     groups = []
-    for (severity, code), rows in grouped.items():
-        fixes = [row.fix.plain for row in rows if row.fix]
-        kind = "safe fix" if all(fixes) else "fix"
-        summary = say(plural(len(fixes), kind, kind + "es"), "good") if fixes else []
-        heading = f"{severity.capitalize()}: {CODES[code].label}"
-        groups.append(Group(heading, rows, draw, SEVERITY_ROLES[severity], summary, severity))
+    for (severity, code), alike in findings_by_cause.items():
+        title = f"{severity.capitalize()}: {CODES[code].label}"
+        role = SEVERITY_ROLES[severity]
+        groups.append(Group(title, alike, draw, role, summary=_count_fixes(alike), short=severity))
     return groups
 
 
-def headings(project: Project, total: int) -> Line:
-    return _row(project, ("file", "dim"), "problem", "agent", total)
+def _count_fixes(findings: Sequence["Finding"]) -> Line:
+    """Say how many of the findings have a fix. The fixes are called safe if all of them are."""
+    fixes = [finding.fix for finding in findings if finding.fix]
+    if not fixes:
+        return []
+    if all(fix.plain for fix in fixes):
+        return say(plural(len(fixes), "safe fix", "safe fixes"), "good")
+    return say(plural(len(fixes), "fix", "fixes"), "good")
 
 
-def _row(project: Project, place: Part, message: str, whose: str, total: int) -> Line:
-    left: Line = [(fit(place[0], min(40, total // 3), keep_end=True) + "  ", place[1])]
-    right = say(" " + whose.rjust(_AGENTS), "dim") if project.together[1:] else []
-    return spread([*left, (message, "dim")], right, total)
+def _draw_finding(project: Project, finding: "Finding", row_width: int) -> Line:
+    """Draw a finding's row. Several agents are only counted if their names don't fit."""
+    file_name = analysis_for(project, finding).name_of(finding.path)
+    place = f"{file_name}:{finding.line}"
+    agents = ", ".join(titles(project, finding))
+    if len(finding.agents) > 1 and len(agents) > _AGENTS_WIDTH:
+        agents = f"{len(finding.agents)} agents"
+    return _lay_out_row(project, (place, ""), sentence(finding.message), agents, row_width)
 
 
-def analysis_for(project: Project, found: "Finding") -> Analysis:
-    """That of the chosen agent, unless the finding is only about others."""
-    if not found.agents or project.name in found.agents:
+def headings(project: Project, row_width: int) -> Line:
+    """Draw the column headings of the list of findings."""
+    return _lay_out_row(project, ("file", "dim"), "problem", "agent", row_width)
+
+
+def _lay_out_row(project: Project, place: Part, message: str, agents: str, row_width: int) -> Line:
+    """Lay out a place, a message and, if the project has several agents, whom it concerns."""
+    place_text, place_role = place
+    place_width = min(_MAX_PLACE_WIDTH, row_width // 3)
+    shown_place = fit(place_text, place_width, keep_end=True) + "  "
+    right: Line = []
+    if len(project.together) > 1:
+        right = say(" " + agents.rjust(_AGENTS_WIDTH), "dim")
+    return spread([(shown_place, place_role), (message, "dim")], right, row_width)
+
+
+def analysis_for(project: Project, finding: "Finding") -> Analysis:
+    """Return the chosen agent's analysis, or another's if the finding is only about others."""
+    if not finding.agents or project.name in finding.agents:
         return project.analysis
-    return project.analysis_of(found.agents[0])
+    return project.analysis_of(finding.agents[0])
 
 
-def titles(project: Project, found: "Finding") -> list[str]:
-    return [project.analysis_of(name).info.title for name in found.agents]
+def titles(project: Project, finding: "Finding") -> list[str]:
+    """Return the titles of the agents that a finding is about."""
+    return [project.analysis_of(name).info.title for name in finding.agents]
 
 
-def as_line(analysis: Analysis, found: "Finding") -> Line:
+def describe_finding(analysis: Analysis, finding: "Finding") -> Line:
+    """Return a finding as one line: its place, severity, code and message."""
     return [
-        (analysis.full_label(found.path, found.line), "bold"),
-        (f" {found.severity} ", SEVERITY_ROLES[found.severity]),
-        (found.code, "dim"),
-        ("  " + sentence(found.message), ""),
+        (analysis.full_label(finding.path, finding.line), "bold"),
+        (f" {finding.severity} ", SEVERITY_ROLES[finding.severity]),
+        (finding.code, "dim"),
+        ("  " + sentence(finding.message), ""),
     ]
 
 
-def as_remark(found: "Finding") -> Line:
-    role = SEVERITY_ROLES[found.severity]
-    return [(f"{SIGNS[found.severity]} ", role), (f"Line {found.line}: {found.message}.", role)]
+def as_remark(finding: "Finding") -> Line:
+    """Return a finding as a remark on a file that is in view: a sign, the line and the message."""
+    role = SEVERITY_ROLES[finding.severity]
+    sign = SIGNS[finding.severity]
+    return [(f"{sign} ", role), (f"Line {finding.line}: {finding.message}.", role)]

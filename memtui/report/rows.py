@@ -1,7 +1,7 @@
 """What the rows of all lists have in common."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.codes import CODES
@@ -17,18 +17,36 @@ Problems = Mapping[object, Sequence["Finding"]]  # By the id of a row, worst fir
 SEVERITY_ROLES: dict[str, Role] = {"error": "bad", "warning": "warn", "info": "dim"}
 SIGNS = {"error": "✗", "warning": "!", "info": "·"}
 TYPE_ROLES: dict[str, Role] = {name: name for name in ("user", "feedback", "project", "reference")}
-_LEAST_NAME = 12  # Columns.
+MAX_PATTERN_LENGTH = 200  # Characters of one pattern that a row shows.
+
+# Widths, in columns.
+GAP = 2  # Between a name and its detail.
+MARK_WIDTH = 2  # Of a problem's mark.
+_MIN_NAME_WIDTH = 12
 
 
-def status(source: Source) -> Part:
-    """What is unusual about a row's state, in a few words. Empty if nothing is."""
-    reason, code = source.reason, CODES[source.reason.code]
-    label = reason.text if reason.code == "hidden" else code.label
-    is_quiet = not code.severity or code.meant or reason.minor
-    return label, "dim" if is_quiet else SEVERITY_ROLES[code.severity or "info"]
+class Detail(NamedTuple):
+    """What stands beside a name in a row."""
+
+    text: str
+    role: Role
+    is_cause: bool = False  # It says why the file isn't sent, so the name is cut before it is.
+
+
+def describe_state(source: Source) -> Part:
+    """Return what is unusual about a row's state, in a few words. Empty if nothing is."""
+    reason = source.reason
+    code = CODES[reason.code]
+    label = code.label
+    if reason.code == "hidden":
+        label = reason.text
+    if not code.severity or code.meant or reason.minor:
+        return label, "dim"
+    return label, SEVERITY_ROLES[code.severity]
 
 
 def title(analysis: Analysis, source: Source) -> str:
+    """Return what to call a source: its own name, or else its path."""
     return source.name or analysis.full_label(source.path)
 
 
@@ -37,38 +55,63 @@ def total_tokens(sources: Iterable[Source]) -> int:
 
 
 def tokens(source: Source) -> str:
-    """In brackets while they aren't sent."""
-    count = f"{estimate(source.text):,}" if source.text else ""
-    return count if source.sent or not count else f"({count})"
+    """Return a source's token count as text, in brackets while the source isn't sent."""
+    if not source.text:
+        return ""
+    count = f"{estimate(source.text):,}"
+    if source.sent:
+        return count
+    return f"({count})"
 
 
-def problem_mark(found: Sequence["Finding"]) -> Part:
-    """What follows the name of a row that has an error or a warning."""
-    if not found or found[0].severity == "info":
+def number_sources(sources: Iterable[Source]) -> dict[object, int]:
+    """Return each source's position, counted from 1, by its id."""
+    return {source.id: position for position, source in enumerate(sources, 1)}
+
+
+def problem_mark(findings: Sequence["Finding"]) -> Part:
+    """Return the sign that follows the name of a row with an error or a warning.
+
+    The findings must stand worst first.
+    """
+    if not findings:
         return "", ""
-    return " " + SIGNS[found[0].severity], SEVERITY_ROLES[found[0].severity]
+    worst = findings[0].severity
+    if worst == "info":
+        return "", ""
+    return " " + SIGNS[worst], SEVERITY_ROLES[worst]
 
 
 def usual_width(names: Iterable[str]) -> int:
-    """The width that nine names in ten fit in, with a problem's mark."""
-    widths = sorted(map(width, names)) or [0]
-    return widths[len(widths) * 9 // 10] + 2
+    """Return the width that nine names in ten fit in, with room for a problem's mark."""
+    widths = sorted(width(name) for name in names)
+    if not widths:
+        return MARK_WIDTH
+    ninth_decile = widths[len(widths) * 9 // 10]
+    return ninth_decile + MARK_WIDTH
 
 
-def name_column(usual: int, room: int, least_detail: int) -> int:
-    """The width of the names, in a room that they share with a detail."""
-    return max(_LEAST_NAME, min(usual, room - least_detail - 2))
+def name_column_width(wanted: int, room: int, detail_width: int) -> int:
+    """Return the wanted width for names, or less if a detail wouldn't fit in the room beside it."""
+    left_for_name = room - detail_width - GAP
+    return max(_MIN_NAME_WIDTH, min(wanted, left_for_name))
 
 
-def columns(
-    name: Part, mark: Part, detail: Part, name_width: int, room: int, is_cause: bool = False
+def draw_name_and_detail(
+    name: Part, mark: Part, detail: Detail, name_width: int, room: int
 ) -> Line:
-    """A name, then a detail in a column of its own. A cause is whole, and the name gives way."""
-    if not detail[0]:
-        name_width = room - 2
-    elif is_cause:
-        name_width = max(_LEAST_NAME, min(name_width, room - width(detail[0]) - 2))
-    shown = fit(name[0], name_width - width(mark[0]), keep_end="/" in name[0]).rstrip()
-    gap = " " * (name_width + 2 - width(shown + mark[0]))
-    rest = fit(detail[0], max(0, room - name_width - 2))
-    return [(shown, name[1]), mark, (gap, ""), (rest, detail[1])]
+    """Lay out a name and its mark, and then a detail in a column of its own.
+
+    With no detail, the name has all the room. A cause stays whole, and the name gives way.
+    """
+    name_text, name_role = name
+    mark_text, _mark_role = mark
+    if not detail.text:
+        name_width = room - GAP
+    elif detail.is_cause:
+        name_width = name_column_width(name_width, room, width(detail.text))
+    is_path = "/" in name_text
+    shown_name = fit(name_text, name_width - width(mark_text), keep_end=is_path).rstrip()
+    padding = " " * (name_width + GAP - width(shown_name + mark_text))
+    shown_detail = fit(detail.text, max(0, room - name_width - GAP))
+    return [(shown_name, name_role), mark, (padding, ""), (shown_detail, detail.role)]

@@ -5,63 +5,116 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby
 
-from memtui.analysis import Conversation
+from memtui.analysis import Analysis, Conversation
 from memtui.model import Source, Span
-from memtui.report import LazyLines, Line, say
+from memtui.report import BLANK, LazyLines, Line, Role, say
 from memtui.report.highlight import fenced_lines, highlighted
 from memtui.text.lines import split_lines
 from memtui.text.tokens import estimate
 
-MAX_SHOWN = 200_000  # Characters of one file on a screen.
+_MAX_SHOWN = 200_000  # Characters of one file on a screen.
+_WORTH_A_MARK = r"\w|--"  # A word, or the dashes of a comment or a frontmatter fence.
 
 
 def marked(source: Source) -> Sequence[Line]:
-    """With line numbers. What never reaches the model has its own role, and a × beside it."""
-    return _marked(source.raw, source.kept, source.line or 1)
+    """Return a file's text with line numbers, and with what never reaches the model marked."""
+    return _number_lines(source.raw, source.kept, source.line or 1)
 
 
 @lru_cache(maxsize=8)
-def _marked(raw: str, kept: tuple[Span, ...], first: int) -> Sequence[Line]:
-    lines = split_lines(raw[:MAX_SHOWN])
-    starts, fenced = [0, *accumulate(map(len, lines))], fenced_lines(lines)
-    digits = len(str(first + len(lines)))
-    sent = bytearray(starts[-1])
-    for start, end in kept:
-        sent[start:end] = b"\1" * len(sent[start:end])
-
-    def line(at: int) -> Line:
-        if at == len(lines):
-            return say(f"… only the first {MAX_SHOWN:,} characters are shown", "warn")
-        bare = lines[at].rstrip("\r\n")
-        flags = sent[starts[at] : starts[at] + len(bare)]
-        parts = highlighted(bare, at in fenced)
-        if 0 in flags and kept:
-            runs = groupby(zip(bare, flags, strict=True), lambda pair: pair[1])
-            parts = [
-                ("".join(c for c, _ in run), "" if is_sent else "cut") for is_sent, run in runs
-            ]
-        is_lost = any(role == "cut" and re.search(r"\w|--", part) for part, role in parts)
-        return [(f"{first + at:>{digits}}{'×' if is_lost else ' '}│", "gutter"), *parts]
-
-    return LazyLines(len(lines) + (len(raw) > MAX_SHOWN), line)
+def _number_lines(raw: str, kept: tuple[Span, ...], first_number: int) -> Sequence[Line]:
+    """Return a text's numbered lines, each of which is drawn only when it is asked for."""
+    text = _NumberedText(raw[:_MAX_SHOWN], kept, first_number)
+    count = len(text.lines)
+    if len(raw) > _MAX_SHOWN:
+        count += 1  # For the notice that the rest isn't shown.
+    return LazyLines(count, text.draw_line)
 
 
-def context(conversation: Conversation, conceal: Callable[[str], str] = str) -> list[Line]:
-    """The text that the model gets, in order."""
+class _NumberedText:
+    """A text that draws its lines one by one. `kept` holds the spans that reach the model."""
+
+    def __init__(self, text: str, kept: tuple[Span, ...], first_number: int) -> None:
+        self.lines = split_lines(text)
+        self._line_starts = [0, *accumulate(len(line) for line in self.lines)]
+        self._fenced = fenced_lines(self.lines)
+        self._first_number = first_number
+        self._number_width = len(str(first_number + len(self.lines)))
+        self._is_any_sent = bool(kept)
+        self._sent_flags = bytearray(len(text))  # 1 for each character that is sent, else 0.
+        for start, end in kept:
+            length_shown = len(self._sent_flags[start:end])
+            self._sent_flags[start:end] = b"\1" * length_shown
+
+    def draw_line(self, index: int) -> Line:
+        """Draw one line after its number, with a × if words of it never reach the model.
+
+        The index after the last line gives the notice that the text goes on.
+        """
+        if index == len(self.lines):
+            return say(f"… only the first {_MAX_SHOWN:,} characters are shown", "warn")
+        text = self.lines[index].rstrip("\r\n")
+        start = self._line_starts[index]
+        sent_flags = self._sent_flags[start : start + len(text)]
+        if self._is_any_sent and 0 in sent_flags:
+            parts = _split_sent_from_cut(text, sent_flags)
+        else:
+            parts = highlighted(text, is_fenced=index in self._fenced)
+        sign = "×" if _loses_words(parts) else " "
+        number = str(self._first_number + index).rjust(self._number_width)
+        return [(f"{number}{sign}│", "gutter"), *parts]
+
+
+def _split_sent_from_cut(text: str, sent_flags: bytearray) -> Line:
+    """Split a line into runs that are sent and runs that are cut, by a flag for each character."""
+    parts: Line = []
+    start = 0
+    for is_sent, run in groupby(sent_flags):
+        end = start + len(list(run))
+        role: Role = "" if is_sent else "cut"
+        parts.append((text[start:end], role))
+        start = end
+    return parts
+
+
+def _loses_words(line: Line) -> bool:
+    """Whether what is cut from a line is more than spaces and stray punctuation."""
+    return any(role == "cut" and re.search(_WORTH_A_MARK, text) for text, role in line)
+
+
+def list_sent_text(conversation: Conversation, conceal: Callable[[str], str]) -> list[Line]:
+    """Return the text that the model gets at start-up and after each touch, in order."""
     analysis = conversation.analysis
-    lines = [say(f"This is {analysis.plan.caveat}.", "warn")] if analysis.plan.caveat else []
-    steps = [("At start-up", analysis.at_start)]
-    steps += [
-        (f"After {t.touch.tool} {analysis.label(t.touch.path)}", t.injected)
-        for t in conversation.turns
-    ]
-    for name, sources in steps:
-        lines.append(say(f"━━ {name}" + ("" if sources else ": nothing"), "head"))
-        for path, group in groupby(sources, lambda source: source.path):
-            texts = [f"- {s.text}" if s.kind == "entry" else s.text for s in group]
-            cost = f"  ~{sum(map(estimate, texts)):,} tokens"
-            lines.append([(f"── {analysis.full_label(path)}", "accent"), (cost, "dim")])
-            whole = conceal("\n".join(texts))
-            lines += [say(line.rstrip("\r\n")) for line in split_lines(whole)]
-            lines.append([])
+    lines = []
+    if analysis.plan.caveat:
+        lines.append(say(f"This is {analysis.plan.caveat}.", "warn"))
+    lines += _list_files("At start-up", analysis, analysis.at_start, conceal)
+    for turn in conversation.turns:
+        heading = f"After {turn.touch.tool} {analysis.label(turn.touch.path)}"
+        lines += _list_files(heading, analysis, turn.injected, conceal)
     return lines
+
+
+def _list_files(
+    heading: str, analysis: Analysis, sources: list[Source], conceal: Callable[[str], str]
+) -> list[Line]:
+    """Return a heading, and under it each file's name, cost and sent text."""
+    if not sources:
+        return [say(f"━━ {heading}: nothing", "head")]
+    lines = [say(f"━━ {heading}", "head")]
+    for path, sources_of_file in groupby(sources, key=lambda source: source.path):
+        texts = [_text_as_sent(source) for source in sources_of_file]
+        tokens = sum(estimate(text) for text in texts)
+        name = analysis.full_label(path)
+        lines.append([(f"── {name}", "accent"), (f"  ~{tokens:,} tokens", "dim")])
+        whole_text = conceal("\n".join(texts))
+        lines += [say(line.rstrip("\r\n")) for line in split_lines(whole_text)]
+        lines.append(BLANK)
+    return lines
+
+
+def _text_as_sent(source: Source) -> str:
+    """Return a source's sent text. An entry of a list gets its bullet back."""
+    if source.kind == "entry":
+        return f"- {source.text}"
+    return source.text

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.model import Source
-from memtui.report import Line, Part, Role, say, sentence
+from memtui.report import Line, Part, Role, indented, say, sentence
 from memtui.store.transcripts.outcomes import Account, Fate, Kind
 from memtui.store.transcripts.reading import Step, Summary, Timeline, Usage
 from memtui.text.display import first_line
 from memtui.text.words import plural
 
 INFERRED = "inferred from today's files"
-_FATES: dict[Kind, tuple[str, Role]] = {
+_OUTCOME_LABELS: dict[Kind, Part] = {
     "lost": ("lost at a compaction", "bad"),
     "differs": ("not as predicted", "bad"),
     "changed": ("changed afterwards", "warn"),
@@ -24,6 +24,7 @@ _FATES: dict[Kind, tuple[str, Role]] = {
     "sent": ("sent", "good"),
     "no-match": ("no file matched", "dim"),
 }
+_DATE_LAYOUT = "%Y-%m-%d"
 
 
 class Moment(NamedTuple):
@@ -35,96 +36,153 @@ class Moment(NamedTuple):
 
 
 def when(time: float, layout: str = "%Y-%m-%d %H:%M") -> str:
+    """Format a timestamp in local time."""
     return datetime.fromtimestamp(time).strftime(layout)
 
 
 def counts(summary: Summary) -> str:
-    read, written = summary.tokens
-    files, rules = plural(summary.touched, "file"), plural(summary.triggered, "rule")
-    return f"{files}, {rules}, {read + written:,} tokens"
-
-
-def _is_memory(analysis: Analysis, path: Path | None) -> bool:
-    places = analysis.memory_places
-    return bool(path and any(map(path.is_relative_to, places)))
+    """Say how many files a conversation touched, rules it triggered and tokens it used."""
+    files = plural(summary.touched, "file")
+    rules = plural(summary.triggered, "rule")
+    input_tokens, output_tokens = summary.tokens
+    return f"{files}, {rules}, {input_tokens + output_tokens:,} tokens"
 
 
 def moments(analysis: Analysis, timeline: Timeline, prefix: str = "") -> Iterator[Moment]:
-    run: list[Moment] = []
+    """Yield a timeline's rows, with each run of steps that did nothing to memory folded into one.
+
+    A subagent's steps follow its call, and have the call's number as their `prefix`.
+    """
+    idle_rows: list[Moment] = []
     for number, step in enumerate(timeline.steps, 1):
-        moment = Moment(f"{prefix}{number}", step)
-        if not _matters(analysis, step):
-            run.append(moment)
+        row = Moment(f"{prefix}{number}", step)
+        if not _bears_on_memory(analysis, step):
+            idle_rows.append(row)
             continue
-        yield from _folded(run)
-        run = []
-        yield moment
+        yield from _fold_rows(idle_rows)
+        idle_rows = []
+        yield row
         if step.subagent:
-            yield from moments(analysis, step.subagent, f"{moment.number}.")
-    yield from _folded(run)
+            yield from moments(analysis, step.subagent, prefix=f"{row.number}.")
+    yield from _fold_rows(idle_rows)
 
 
-def _matters(analysis: Analysis, step: Step) -> bool:
+def _bears_on_memory(analysis: Analysis, step: Step) -> bool:
+    """Whether a step sent a rule, ran a subagent, was a compaction or touched a memory file."""
     if step.injected or step.subagent or step.tool == "Compact":
         return True
-    return _is_memory(analysis, step.path)
+    return _is_in_memory_place(analysis, step.path)
 
 
-def _folded(run: list[Moment]) -> list[Moment]:
-    return [run[0]._replace(run=tuple(run))] if len(run) > 1 else run
+def _is_in_memory_place(analysis: Analysis, path: Path | None) -> bool:
+    if not path:
+        return False
+    return any(path.is_relative_to(place) for place in analysis.memory_places)
+
+
+def _fold_rows(rows: list[Moment]) -> list[Moment]:
+    """Fold two or more rows into one that holds them all. Fewer stay as they are."""
+    if len(rows) < 2:
+        return rows
+    return [rows[0]._replace(run=tuple(rows))]
 
 
 def moment_line(analysis: Analysis, moment: Moment) -> Line:
-    step, line = moment.step, say(f"{moment.number:>4} ", "dim")
+    """Draw a timeline's row: its number, the tool, what that was used on, and the rules it sent."""
+    number: Part = (f"{moment.number:>4} ", "dim")
     if moment.run:
-        return line + say(f"{len(moment.run):,} steps that did nothing to memory", "dim")
-    what = analysis.label(step.path) if step.path else first_line(step.text, 60)
-    role: Role = (
-        "warn" if step.tool == "Compact" else "accent" if _is_memory(analysis, step.path) else ""
-    )
-    line += [(f"{step.tool} ", role or "bold"), (what, role), (" (failed)" * step.failed, "warn")]
-    names = ", ".join(analysis.name_of(sent.path) for sent in step.injected)
-    return line + say(f"  + {names}" if names else "", "good")
+        return [number, (f"{len(moment.run):,} steps that did nothing to memory", "dim")]
+
+    step = moment.step
+    failure = " (failed)" if step.failed else ""
+    sent_names = ", ".join(analysis.name_of(sent.path) for sent in step.injected)
+    if sent_names:
+        sent_names = f"  + {sent_names}"
+    role = _role_of_step(analysis, step)
+    return [
+        number,
+        (f"{step.tool} ", role or "bold"),
+        (_describe_subject(analysis, step), role),
+        (failure, "warn"),
+        (sent_names, "good"),
+    ]
+
+
+def _describe_subject(analysis: Analysis, step: Step) -> str:
+    """Return the path that a step worked on, or else the start of its text."""
+    if step.path:
+        return analysis.label(step.path)
+    return first_line(step.text, limit=60)
+
+
+def _role_of_step(analysis: Analysis, step: Step) -> Role:
+    """Return the role that makes a compaction or a touch of memory stand out, or else none."""
+    if step.tool == "Compact":
+        return "warn"
+    if _is_in_memory_place(analysis, step.path):
+        return "accent"
+    return ""
 
 
 def fate_label(fate: Fate) -> Line:
-    return [_FATES[fate.kind]]
+    """Say in a few words what became of a rule in a conversation."""
+    return [_OUTCOME_LABELS[fate.kind]]
 
 
 def fate_line(fate: Fate) -> Line:
-    return [(sentence(fate.text), _FATES[fate.kind][1]), (" (inferred)" * fate.inferred, "dim")]
+    """Say in a sentence what became of a rule in a conversation, and if that is only inferred."""
+    _label, role = _OUTCOME_LABELS[fate.kind]
+    remark = " (inferred)" if fate.inferred else ""
+    return [(sentence(fate.text), role), (remark, "dim")]
 
 
 def fate_lines(analysis: Analysis, fates: Iterable[Fate]) -> list[Line]:
-    """Rules with one and the same fate stand together."""
-    names: dict[tuple[Part, ...], list[str]] = {}
+    """Say what became of each rule. Rules with one and the same outcome are named together."""
+    names_by_outcome: dict[tuple[Part, ...], list[str]] = {}
     for fate in fates:
-        said = tuple(fate_line(fate))
-        names.setdefault(said, []).append(analysis.name_of(fate.rule.path))
-    pairs = ((say(", ".join(each), "bold"), [("  ", ""), *said]) for said, each in names.items())
-    return [line for pair in pairs for line in pair]
+        outcome = tuple(fate_line(fate))
+        names_by_outcome.setdefault(outcome, []).append(analysis.name_of(fate.rule.path))
+    lines = []
+    for outcome, names in names_by_outcome.items():
+        lines.append(say(", ".join(names), "bold"))
+        lines.append(indented(list(outcome)))
+    return lines
 
 
 def notes(account: Account) -> list[str]:
-    counts = account.timeline.faults.items()
-    faults = ", ".join(plural(count, name) for name, count in counts if count)
-    found = [f"Passed over: {faults}."] if faults else []
-    replayed = [f"This transcript records no rules, so they are {INFERRED}."]
-    return found + replayed if account.replayed else found
+    """Return caveats about a transcript: what couldn't be read, and if its rules are inferred."""
+    faults = [plural(count, name) for name, count in account.timeline.faults.items() if count]
+    caveats = []
+    if faults:
+        caveats.append(f"Passed over: {', '.join(faults)}.")
+    if account.replayed:
+        caveats.append(f"This transcript records no rules, so they are {INFERRED}.")
+    return caveats
 
 
-def span(usage: Usage) -> str:
-    days = dict.fromkeys(when(time, "%Y-%m-%d") for time in (usage.first, usage.last))
-    return f"{plural(usage.conversations, 'conversation')} ({' to '.join(days)})"
+def describe_period(usage: Usage) -> str:
+    """Say how many conversations were counted, and from which day to which."""
+    days = when(usage.first, _DATE_LAYOUT)
+    last_day = when(usage.last, _DATE_LAYOUT)
+    if last_day != days:
+        days += f" to {last_day}"
+    return f"{plural(usage.conversations, 'conversation')} ({days})"
 
 
-def left_out(usage: Usage) -> list[Line]:
-    said = f"{plural(usage.left_out, 'conversation')} with no record of rules can't be counted."
-    return [say(said, "warn")] if usage.left_out else []
+def describe_uncounted(usage: Usage) -> list[Line]:
+    """Return a warning of the conversations that record no rules, or no line if there are none."""
+    if not usage.left_out:
+        return []
+    conversations = plural(usage.left_out, "conversation")
+    return [say(f"{conversations} with no record of rules can't be counted.", "warn")]
 
 
-def use_of(analysis: Analysis, usage: Usage, rule: Source) -> Line:
-    if not (times := usage.times.get(analysis.view.real(rule.path))):
-        is_newer = rule.modified > usage.last
-        return say("never triggered" + ", but it has changed since" * is_newer, "warn")
-    return say(f"triggered {plural(len(times), 'time')}, last on {when(max(times), '%Y-%m-%d')}")
+def describe_rule_usage(analysis: Analysis, usage: Usage, rule: Source) -> Line:
+    """Say how often a rule triggered in past conversations, and when it last did."""
+    times = usage.times.get(analysis.view.real(rule.path))
+    if times:
+        last_day = when(max(times), _DATE_LAYOUT)
+        return say(f"triggered {plural(len(times), 'time')}, last on {last_day}")
+    if rule.modified > usage.last:
+        return say("never triggered, but it has changed since", "warn")
+    return say("never triggered", "warn")

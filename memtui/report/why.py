@@ -1,4 +1,4 @@
-"""Why a file does or doesn't reach the model."""
+"""Why a file does or doesn't reach the model. A `max_width` of 0 stands for any width."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -7,7 +7,7 @@ from memtui.analysis import Analysis, Conversation
 from memtui.codes import CODES
 from memtui.model import Reason, Source, State, Verdict
 from memtui.report import Line, Part, say, sentence
-from memtui.report.rows import total_tokens
+from memtui.report.rows import MAX_PATTERN_LENGTH, total_tokens
 from memtui.store.queries.matches import widening
 from memtui.text.display import fit, inert, width
 from memtui.text.words import plural
@@ -21,54 +21,75 @@ _OUTCOMES: dict[State, Part] = {
     State.SKIPPED: ("✗ Never loaded", "bad"),
     State.UNKNOWN: ("? Unknown", "warn"),
 }
-MAX_GAINED = 6
-_INDENT = 11  # Of a pattern and a path under a verdict.
+_NO_BREAK_SPACE = "\u00a0"
+
+# How much is shown.
+_MAX_GAINED_FILES = 6
+_MAX_PATTERNS = 20
+_MAX_NOTES = 10
+_MAX_FAILED_PATTERN_LENGTH = 300
+
+# Widths, in columns.
+_PATH_INDENT = len("  pattern  ")
+_MIN_PATH_WIDTH = 12  # In this little room, a path is left whole.
+_MIN_PATTERN_LIST_WIDTH = 20
+_DEFAULT_WIDTH = 100
 
 
 def summary(conversation: Conversation) -> Line:
-    """The answer for the last path, in one line."""
+    """Say in one line how many sources the last path triggers, and how many it doesn't."""
     turn = conversation.turns[-1]
-    count = len(turn.injected)
-    unknown = sum(hit is None for hit in turn.hits.values())
-    misses = len(conversation.misses) - unknown
+    triggered = len(turn.injected)
+    unknown = list(turn.hits.values()).count(None)
+    missed = len(conversation.misses) - unknown
+
     line = say("Nothing triggers", "warn")
-    if count:
-        verb = "triggers" if count == 1 else "trigger"
-        line = say(f"{count} {verb} (+{total_tokens(turn.injected):,})", "good")
-    if misses > 0:
-        line += say(f" · {misses} {'does' if misses == 1 else 'do'} not", "dim")
+    if triggered:
+        verb = "triggers" if triggered == 1 else "trigger"
+        line = say(f"{triggered} {verb} (+{total_tokens(turn.injected):,})", "good")
+    if missed == 1:
+        line += say(" · 1 does not", "dim")
+    elif missed > 1:
+        line += say(f" · {missed} do not", "dim")
     if unknown:
         line += say(f" · {unknown} unknown", "dim")
     return line
 
 
 def headline(conversation: Conversation, source: Source) -> Line:
-    """The verdict and its cause."""
+    """Return one line with a source's verdict and its cause."""
     verdict = conversation.verdict(source)
     if source.trigger and conversation.turns and not conversation.waits_for_another_kind(source):
         outcome = _outcome_for_path(verdict)
         cause = verdict.reason.text
     else:
-        outcome = _outcome(source)
-        cause = _cause(conversation.analysis, source)
-    return [outcome, (f": {cause}" if cause else "", "")]
+        outcome = _outcome_without_path(source)
+        cause = _cause_without_path(conversation.analysis, source)
+    if cause:
+        cause = f": {cause}"
+    return [outcome, (cause, "")]
 
 
 def _outcome_for_path(verdict: Verdict) -> Part:
+    """Return the sign and the words for whether a path triggered a source."""
     if verdict.hit is None:
         return _OUTCOMES[State.UNKNOWN]
     if verdict.hit:
         return "✓ Triggered", "good"
     if verdict.reason.code == "already-sent":
         return "✓ Not sent again", "good"
-    return "✗ Not triggered", "warn" if verdict.near else "waiting"
+    if verdict.near:
+        return "✗ Not triggered", "warn"
+    return "✗ Not triggered", "waiting"
 
 
-def _outcome(source: Source) -> Part:
+def _outcome_without_path(source: Source) -> Part:
+    """Return the sign and the words for a source's state, when no path is tried on it."""
     reason = source.reason
     if source.trigger and not source.trigger.mention:
         return "◇ On match", "waiting"
-    if reason.code == "disabled" or (reason.code == "excluded" and source.kind == "rule"):
+    is_excluded_rule = reason.code == "excluded" and source.kind == "rule"
+    if reason.code == "disabled" or is_excluded_rule:
         return "○ Off", "dim"
     words, role = _OUTCOMES[source.state]
     if source.state is State.SKIPPED and (CODES[reason.code].meant or reason.minor):
@@ -76,82 +97,114 @@ def _outcome(source: Source) -> Part:
     return words, role
 
 
-def _cause(analysis: Analysis, source: Source) -> str:
+def _cause_without_path(analysis: Analysis, source: Source) -> str:
+    """Say why a source is in its state, or list the patterns that it waits for."""
     if source.reason.code == "conditional" and source.trigger and source.trigger.patterns:
-        return ", ".join(pattern.as_written[:200] for pattern in source.trigger.patterns[:20])
+        patterns = source.trigger.patterns[:_MAX_PATTERNS]
+        return ", ".join(pattern.as_written[:MAX_PATTERN_LENGTH] for pattern in patterns)
     if source.reason.code != "always":
         return source.reason.text
     if source.importer:
         return f"{analysis.label(source.importer)} imports it"
-    return source.reason.text if source.kind == "rule" else "it is sent at every start"
+    if source.kind == "rule":
+        return source.reason.text
+    return "it is sent at every start"
 
 
-def pointing(verdict: Verdict, total: int) -> list[Line]:
-    """The pattern over the path, with carets under the part that fails. A `total` of 0 is any."""
+def pointing(verdict: Verdict, max_width: int) -> list[Line]:
+    """Draw the pattern over the path, with carets under the part of the path that fails."""
     if not verdict.pattern:
         return []
     start, end = verdict.span
-    subject = verdict.subject
-    before, failed, after = subject[:start], subject[start:end], subject[end:]
-    if total > _INDENT + 12:
-        before, failed, after = _shortened(before, failed, after, total - _INDENT)
+    before = verdict.subject[:start]
+    failed = verdict.subject[start:end]
+    after = verdict.subject[end:]
+    room = max_width - _PATH_INDENT
+    if room > _MIN_PATH_WIDTH:
+        before, failed, after = _shorten_path(before, failed, after, room)
+
+    pattern = verdict.pattern.as_written[:_MAX_FAILED_PATTERN_LENGTH]
     lines: list[Line] = [
-        [("  pattern  ", "dim"), (verdict.pattern.as_written[:300], "code")],
+        [("  pattern  ", "dim"), (pattern, "code")],
         [("  path     ", "dim"), (before, ""), (failed, "mark"), (after, "")],
     ]
     if failed:
-        lines.append(
-            say(" " * (_INDENT + width(inert(before))) + "^" * width(inert(failed)), "bad")
-        )
+        indent = " " * (_PATH_INDENT + width(inert(before)))
+        carets = "^" * width(inert(failed))
+        lines.append(say(indent + carets, "bad"))
     return lines
 
 
-def _shortened(before: str, failed: str, after: str, room: int) -> tuple[str, str, str]:
-    """A path in three parts, cut at its ends to fit, so that the part that fails stays in view."""
-
-    def cut(text: str, cells: int, keep_end: bool = False) -> str:
-        return fit(text, min(cells, width(inert(text))), keep_end)
-
+def _shorten_path(before: str, failed: str, after: str, room: int) -> tuple[str, str, str]:
+    """Cut a path's three parts to fit the room, so that the part that fails stays in view."""
     if not failed:
-        return cut(before + after, room, keep_end=True), "", ""
-    failed = cut(failed, room - min(1, len(before)) - min(1, len(after)))
+        return _cut(before + after, room, keep_end=True), "", ""
+
+    # A neighbour of the failed part keeps at least one cell, for its ellipsis.
+    room_for_failed = room
+    if before:
+        room_for_failed -= 1
+    if after:
+        room_for_failed -= 1
+    failed = _cut(failed, room_for_failed)
     room -= width(failed)
-    after = cut(after, max(room // 3, room - width(inert(before)), 1 if room else 0))
-    return cut(before, room - width(after), keep_end=True), failed, after
+
+    # The end gets a third of the rest, or more if the start doesn't need it.
+    room_for_after = max(room // 3, room - width(inert(before)), min(room, 1))
+    after = _cut(after, room_for_after)
+    before = _cut(before, room - width(after), keep_end=True)
+    return before, failed, after
+
+
+def _cut(text: str, cells: int, keep_end: bool = False) -> str:
+    """Cut a text with an ellipsis if it is wider than `cells`. Unlike `fit`, this never pads."""
+    return fit(text, min(cells, width(inert(text))), keep_end)
 
 
 def suggestion(
     analysis: Analysis, source: Source, verdict: Verdict, key: Sequence[Part] = ()
 ) -> Line:
-    """The edited pattern, and the number of files before and after. `key` takes it."""
+    """Suggest a near miss's edited pattern, with how many files match before and after.
+
+    `key` shows the key that the user can press to take the suggestion.
+    """
     line: Line = [("  ", ""), *key, ("Change it to ", ""), (verdict.suggestion, "good")]
-    if files := widening(analysis, source.trigger, verdict):
+    files = widening(analysis, source.trigger, verdict)
+    if files:
         counts = f"{files.before.bit_count():,} → {plural(files.after.bit_count(), 'file')}"
-        # The spaces don't break, so that the counts stay on one line.
-        line += [("   ", ""), (counts.replace(" ", "\u00a0"), "dim")]
+        counts = counts.replace(" ", _NO_BREAK_SPACE)  # So that the counts stay on one line.
+        line += [("   ", ""), (counts, "dim")]
     return line
 
 
-def gained_files(analysis: Analysis, source: Source, verdict: Verdict, total: int) -> list[Line]:
-    """The first of the files that a suggested pattern takes in. A `total` of 0 is any width."""
+def gained_files(
+    analysis: Analysis, source: Source, verdict: Verdict, max_width: int
+) -> list[Line]:
+    """List the first few files that a suggested pattern would newly match."""
     files = widening(analysis, source.trigger, verdict)
-    if not (files and analysis.files):
+    if not files or not analysis.files:
         return []
+    bullet = "    + "
     lines: list[Line] = []
-    for path in islice(analysis.files.each(files.gained), MAX_GAINED):
-        shown = fit(path, total - 6, keep_end=True).rstrip() if total else path
-        lines.append([("    + ", "good"), (shown, "")])
-    if (more := files.gained.bit_count() - MAX_GAINED) > 0:
-        lines.append(say(f"      and {more:,} more", "dim"))
+    for path in islice(analysis.files.each(files.gained), _MAX_GAINED_FILES):
+        if max_width:
+            path = fit(path, max_width - len(bullet), keep_end=True).rstrip()
+        lines.append([(bullet, "good"), (path, "")])
+    unlisted = files.gained.bit_count() - _MAX_GAINED_FILES
+    if unlisted > 0:
+        lines.append(say(f"      and {unlisted:,} more", "dim"))
     return lines
 
 
 def manual(reason: Reason) -> list[Line]:
-    return [say(f"The manual says instead: {reason.manual}.", "dim")] if reason.manual else []
+    """Return a line with what the vendor's manual says instead, or no line if it agrees."""
+    if not reason.manual:
+        return []
+    return [say(f"The manual says instead: {reason.manual}.", "dim")]
 
 
 def evidence(analysis: Analysis, reason: Reason) -> str:
-    """What a verdict rests on."""
+    """Say what a reason rests on: an observation, the agent's source or manual, or a guess."""
     title = analysis.full_title
     wordings = {
         "observed": f"observed in {title}",
@@ -163,34 +216,45 @@ def evidence(analysis: Analysis, reason: Reason) -> str:
 
 
 def verdict_lines(
-    conversation: Conversation, source: Source, total: int, key: Sequence[Part] | None = ()
+    conversation: Conversation, source: Source, max_width: int, key: Sequence[Part] | None = ()
 ) -> list[Line]:
-    """The verdict, with only what explains it. With no `key`, no pattern is suggested."""
+    """Return a source's verdict and, for a miss, where the path fails and what would match.
+
+    `key` shows the key that takes a suggested pattern. If it is None, nothing is suggested.
+    """
     verdict = conversation.verdict(source)
+    is_miss = verdict.hit is False and verdict.reason.code != "already-sent"
     lines = [headline(conversation, source)]
-    if verdict.hit is False and verdict.reason.code != "already-sent":
-        lines += pointing(verdict, total)
+    if is_miss:
+        lines += pointing(verdict, max_width)
     if verdict.near and key is not None:
         lines.append(suggestion(conversation.analysis, source, verdict, key))
-    if verdict.hit is False and verdict.reason.code != "already-sent":
-        lines += _other_patterns(source, verdict, total)
+    if is_miss:
+        lines += _list_other_patterns(source, verdict, max_width)
     return lines + manual(verdict.reason)
 
 
-def _other_patterns(source: Source, verdict: Verdict, total: int) -> list[Line]:
-    """The cause speaks of the nearest pattern, which would else seem to be the only one."""
-    if not (source.trigger and verdict.pattern) or verdict.reason.code == "excluded":
+def _list_other_patterns(source: Source, verdict: Verdict, max_width: int) -> list[Line]:
+    """Return a line that names the rule's patterns other than the verdict's, if it has any.
+
+    The cause speaks of the nearest pattern, which would else seem to be the only one.
+    """
+    if not source.trigger or not verdict.pattern or verdict.reason.code == "excluded":
         return []
-    others = dict.fromkeys(pattern.as_written for pattern in source.trigger.patterns)
-    others.pop(verdict.pattern.as_written, None)
+    distinct = dict.fromkeys(pattern.as_written for pattern in source.trigger.patterns)
+    nearest = verdict.pattern.as_written
+    others = [pattern for pattern in distinct if pattern != nearest]
     if not others:
         return []
     text = f"The nearest of {len(others) + 1} patterns; also {', '.join(others)}"
-    return [say("  " + fit(text, max(20, (total or 100) - 2)).rstrip(), "dim")]
+    indent = "  "
+    room = (max_width or _DEFAULT_WIDTH) - len(indent)
+    shown = fit(text, max(_MIN_PATTERN_LIST_WIDTH, room)).rstrip()
+    return [say(indent + shown, "dim")]
 
 
-def details(conversation: Conversation, source: Source) -> list[Line]:
-    """Where a verdict is decided, and what it rests on."""
+def describe_grounds(conversation: Conversation, source: Source) -> list[Line]:
+    """Return a small table of where a source's verdict is decided, and what it rests on."""
     analysis = conversation.analysis
     reason = conversation.verdict(source).reason
     facts = {"Scope": source.scope}
@@ -201,21 +265,29 @@ def details(conversation: Conversation, source: Source) -> list[Line]:
     if source.kind == "rule":
         facts["Order"] = sentence(analysis.plan.order_note)
     facts["Evidence"] = evidence(analysis, reason)
-    lines: list[Line] = [[(f"{k:<13}", "dim"), (v, "")] for k, v in facts.items() if v]
+
+    lines: list[Line] = []
+    for label, value in facts.items():
+        if value:
+            lines.append([(f"{label:<13}", "dim"), (value, "")])
     if not reason.manual:
         lines += manual(source.reason)
     return lines
 
 
 def notes(source: Source) -> list[Line]:
-    """What the loader saw amiss in a file that the agent opens."""
-    return [say(f"line {note.line or 1}: {note.text}", "warn") for note in source.faults[:10]]
+    """List the first faults that the loader saw in a file that the agent opens."""
+    faults = source.faults[:_MAX_NOTES]
+    return [say(f"line {fault.line or 1}: {fault.text}", "warn") for fault in faults]
 
 
 def nothing_found(analysis: Analysis) -> list[Line]:
-    """An empty list says where it looked."""
+    """Say that the agent has no memory files here, and where memtui looked for them."""
     lines = [say(f"{analysis.info.title} has no memory files here. memtui looked for:")]
-    lines += [say(f"  {analysis.full_label(path)}", "accent") for path in analysis.plan.searched]
+    for path in analysis.plan.searched:
+        lines.append(say(f"  {analysis.full_label(path)}", "accent"))
     if analysis.has_triggers:
         lines.append(say("  and in parent and nested folders", "dim"))
-    return lines + [say(f"{name}: {text}", "dim") for name, text in analysis.plan.facts.items()]
+    for name, text in analysis.plan.facts.items():
+        lines.append(say(f"{name}: {text}", "dim"))
+    return lines

@@ -1,0 +1,188 @@
+"""`memtui list` and `memtui context`: the files that an agent loads, and their text."""
+
+from memtui.analysis import Analysis, Conversation
+from memtui.cli.output import (
+    Json,
+    mask_on_terminal,
+    print_json,
+    print_lines,
+    source_json,
+    switch_json,
+)
+from memtui.model import Refused, Source
+from memtui.report import BLANK, Group, Line, costs, indented, rows, say, why
+from memtui.report.load_order import LoadOrder
+from memtui.report.memories import memory_groups
+from memtui.report.text import list_sent_text
+from memtui.store.project import Project
+from memtui.text.display import fit, width
+from memtui.text.tokens import estimate
+
+# Widths, in columns.
+_METER_WIDTH = 100
+_MAX_NAME_WIDTH = 56  # A longer name isn't cut, but pushes the rest of its row to the right.
+_IMPORT_INDENT = 2
+_NOTE_INDENT = 6
+
+
+def print_load_order(project: Project, *, as_json: bool) -> None:
+    """Print every source and memory with its state, and then the agent's settings and the meter."""
+    if project.analysis.needs_file_list:
+        project = project.with_files()
+    analysis = project.analysis
+    conversation = Conversation(analysis)
+    if as_json:
+        print_json(project.name, **_load_order_json(project, conversation))
+        return
+
+    lines = [say(f"{analysis.full_title} in {project.environment.cwd}", "head"), BLANK]
+    lines += _list_sources_and_memories(conversation)
+    for folder, alias in analysis.plan.aliases.items():
+        if analysis.view.exists(folder):
+            lines.append(say(f"{alias.capitalize()}: {folder}", "dim"))
+    lines.append(BLANK)
+    if project.files and project.left_out:
+        lines.append(say(project.left_out, "warn"))
+    if conversation.sources:
+        lines += costs.list_plan_facts(analysis)
+    lines.append(_draw_meter(project, conversation))
+    print_lines(lines)
+
+
+def _load_order_json(project: Project, conversation: Conversation) -> Json:
+    """Return the plan as JSON. A source that is sent has its position in the order of sending."""
+    analysis = conversation.analysis
+    plan = analysis.plan
+    positions = rows.number_sources(conversation.sent)
+    sources = []
+    for source in conversation.sources:
+        sources.append(source_json(analysis, source) | {"position": positions.get(source.id)})
+    facts = dict(plan.facts)
+    if plan.order_note:
+        facts["Order"] = plan.order_note
+    return {
+        "version": analysis.version,
+        "folder": project.environment.cwd,
+        "sources": sources,
+        "memories": [source_json(analysis, memory) for memory in analysis.memories],
+        "tokens": _meter_json(project, conversation),
+        "limits": [limit._asdict() for limit in plan.limits],
+        "switches": [switch_json(switch) for switch in plan.switches],
+        "facts": facts,
+        "searched": plan.searched,
+    }
+
+
+def _list_sources_and_memories(conversation: Conversation) -> list[Line]:
+    """List the sources in load order, and then the memories that aren't among them."""
+    analysis = conversation.analysis
+    name_width = _name_column_width(analysis)
+    lines = _list_groups(analysis, LoadOrder(conversation).groups(), name_width)
+    if not lines:
+        lines = why.nothing_found(analysis)
+
+    listed_ids = {source.id for source in conversation.sources}
+    unlisted = [memory for memory in analysis.memories if memory.id not in listed_ids]
+    if unlisted:
+        lines += [BLANK, say("Memories", "head")]
+        lines += _list_groups(analysis, memory_groups(analysis, unlisted, problems={}), name_width)
+    return lines
+
+
+def _name_column_width(analysis: Analysis) -> int:
+    """Return the width of the longest name with its indent, up to a limit."""
+    widest = 0
+    for source in analysis.everything:
+        name_width = _IMPORT_INDENT * source.depth + width(rows.title(analysis, source))
+        widest = max(widest, name_width)
+    return min(widest, _MAX_NAME_WIDTH)
+
+
+def _list_groups(analysis: Analysis, groups: list[Group], name_width: int) -> list[Line]:
+    """List groups of sources: a title with a count, and a row for each source with its faults."""
+    positions = rows.number_sources(analysis.at_start)
+    lines: list[Line] = []
+    for group in groups:
+        lines.append([(group.title, group.role), (f"  {len(group.items)}", "dim")])
+        for source in group.items:
+            position = positions.get(source.id, "")
+            name = _pad_name(analysis, source, name_width)
+            columns = f"{position:>3} {name} {rows.tokens(source):>8}  "
+            detail = mask_on_terminal(_choose_detail(source), source.raw)
+            lines.append([(columns, ""), (detail, "dim")])
+            lines += [indented(note, _NOTE_INDENT) for note in why.notes(source)]
+    return lines
+
+
+def _pad_name(analysis: Analysis, source: Source, name_width: int) -> str:
+    """Return a source's name, padded to its column. An import that is sent is indented."""
+    name = mask_on_terminal(rows.title(analysis, source), source.raw)
+    if source.sent:
+        name = " " * (_IMPORT_INDENT * source.depth) + name
+    return fit(name, max(name_width, width(name)))
+
+
+def _choose_detail(source: Source) -> str:
+    """Return a source's patterns, or else the cause of an unusual state, or its description."""
+    if source.trigger:
+        patterns = [pattern.text[: rows.MAX_PATTERN_LENGTH] for pattern in source.trigger.patterns]
+        joined = ", ".join(patterns)
+        if joined:
+            return joined
+    unusual_state, _role = rows.describe_state(source)
+    if unusual_state:
+        return source.reason.text
+    return source.description
+
+
+def print_context(project: Project, paths: list[str], *, has_question: bool, as_json: bool) -> None:
+    """Print the text that the model gets at start-up, and after a touch of each path."""
+    analysis = project.analysis
+    if has_question and not analysis.info.question:
+        raise Refused(f"{analysis.info.title} sends the same memory for every question")
+    conversation = Conversation(analysis, [project.touch(path) for path in paths])
+    if as_json:
+        print_json(project.name, **_context_json(project, conversation))
+        return
+    lines = list_sent_text(conversation, conceal=mask_on_terminal)
+    lines.append(_draw_meter(project, conversation))
+    print_lines(lines)
+
+
+def _context_json(project: Project, conversation: Conversation) -> Json:
+    """Return as JSON the text that is sent at start-up and at each touch, and its cost."""
+    analysis = conversation.analysis
+    touches = []
+    for turn in conversation.turns:
+        injected = [_sent_text_json(source) for source in turn.injected]
+        touches.append({"path": turn.touch.path, "injected": injected})
+    return {
+        "startup": [_sent_text_json(source) for source in analysis.at_start],
+        "touches": touches,
+        "tokens": _meter_json(project, conversation),
+        "approximate": bool(analysis.plan.caveat),
+    }
+
+
+def _sent_text_json(source: Source) -> Json:
+    return {"path": source.path, "text": source.text, "tokens": estimate(source.text)}
+
+
+def _draw_meter(project: Project, conversation: Conversation) -> Line:
+    """Draw the token meter. An agent with no triggers always shows its first limit there."""
+    analysis = conversation.analysis
+    meter = project.meter(conversation)
+    limits = analysis.plan.limits
+    return costs.meter_line(meter, limits, _METER_WIDTH, always_limit=not analysis.has_triggers)
+
+
+def _meter_json(project: Project, conversation: Conversation) -> Json:
+    """Return a conversation's token counts and the budget as JSON."""
+    meter = project.meter(conversation)
+    return {
+        "start": meter.start,
+        "triggered": meter.triggered,
+        "fixed": meter.fixed,
+        "total": meter.total,
+        "budget": meter.budget,
+    }

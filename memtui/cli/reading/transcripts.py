@@ -1,0 +1,200 @@
+"""`memtui transcripts`: all past conversations, one of them, or how often each rule triggered."""
+
+from datetime import datetime
+
+from memtui.analysis import Analysis
+from memtui.cli.output import Json, print_json, print_lines
+from memtui.model import Refused, Source
+from memtui.report import BLANK, Line, say
+from memtui.report import transcripts as wording
+from memtui.store.project import Project
+from memtui.store.transcripts import outcomes, reading
+from memtui.store.transcripts.outcomes import Account
+from memtui.store.transcripts.reading import Step, Summary, Timeline, Usage
+
+_MAX_TITLE_LENGTH = 60
+
+
+def print_transcripts(
+    project: Project, typed_id: str | None, *, by_rule: bool, as_json: bool
+) -> None:
+    """Print the conversation with an id, or the use of each rule, or else a list of them all."""
+    reading.format_of(project.analysis)  # It refuses an agent whose transcripts can't be read.
+    if typed_id and by_rule:
+        raise Refused("--rules covers all conversations, so it takes no ID")
+    if typed_id:
+        _print_conversation(project.with_files().analysis, typed_id, as_json)
+    elif by_rule:
+        _print_rule_usage(project.with_files().analysis, as_json)
+    else:
+        _print_conversation_list(project, as_json)
+
+
+def _format_iso_time(timestamp: float) -> str | None:
+    """Return a timestamp as local time in ISO 8601. For 0, which is unknown, return None."""
+    if not timestamp:
+        return None
+    return datetime.fromtimestamp(timestamp).astimezone().isoformat()
+
+
+# All conversations.
+
+
+def _print_conversation_list(project: Project, as_json: bool) -> None:
+    """Print a summary of each past conversation. As text, each is printed once it is read."""
+    transcripts = reading.format_of(project.analysis)
+    stamps = transcripts.conversations()
+    if as_json:
+        summaries = [_summary_json(reading.summary(transcripts, stamp)) for stamp in stamps]
+        print_json(project.name, conversations=summaries)
+        return
+    for stamp in stamps:
+        print_lines([_describe_summary(reading.summary(transcripts, stamp))])
+    if not stamps:
+        print_lines([say(f"There are no transcripts in {transcripts.folder}.")])
+
+
+def _describe_summary(summary: Summary) -> Line:
+    """Return a conversation's row: its id, time, title and counts."""
+    return [
+        (f"{summary.id}  {wording.when(summary.stamp.modified)}  ", "dim"),
+        (summary.title[:_MAX_TITLE_LENGTH], "bold"),
+        (f"  {wording.counts(summary)}", "dim"),
+    ]
+
+
+def _summary_json(summary: Summary) -> Json:
+    """Return a conversation's id, time, title and counts as JSON."""
+    input_tokens, output_tokens = summary.tokens
+    return {
+        "id": summary.id,
+        "time": _format_iso_time(summary.stamp.modified),
+        "title": summary.title,
+        "files_touched": summary.touched,
+        "rules_triggered": summary.triggered,
+        "tokens": {"input": input_tokens, "output": output_tokens},
+    }
+
+
+# One conversation.
+
+
+def _print_conversation(analysis: Analysis, typed_id: str, as_json: bool) -> None:
+    """Print what became of each rule in one conversation, and then its steps."""
+    transcripts = reading.format_of(analysis)
+    stamp = reading.named(transcripts, typed_id)
+    summary = reading.summary(transcripts, stamp)
+    account = outcomes.account_of(analysis, stamp)
+    if as_json:
+        print_json(analysis.info.name, **_conversation_json(analysis, summary, account))
+        return
+
+    heading: Line = [(summary.title, "head"), (f"  {wording.counts(summary)}", "dim")]
+    lines = [heading, BLANK]
+    lines += wording.fate_lines(analysis, account.fates)
+    lines += [BLANK, _describe_startup(analysis, account.timeline)]
+    for row in wording.moments(analysis, account.timeline):
+        lines.append(wording.moment_line(analysis, row))
+    for note in wording.notes(account):
+        lines.append(say(note, "warn"))
+    print_lines(lines)
+
+
+def _describe_startup(analysis: Analysis, timeline: Timeline) -> Line:
+    """Name the files that a conversation started with, and say if they are only inferred."""
+    files = outcomes.startup_of(analysis, timeline)
+    names = ", ".join(analysis.name_of(file.path) for file in files)
+    remark = ""
+    if timeline.startup is None:
+        remark = f" ({wording.INFERRED})"
+    return [("     Start-up ", "bold"), (names or "nothing", ""), (remark, "dim")]
+
+
+def _conversation_json(analysis: Analysis, summary: Summary, account: Account) -> Json:
+    """Return one conversation as JSON: its summary, its steps, and what became of each rule."""
+    rules = []
+    for outcome in account.fates:
+        rules.append(
+            {
+                "path": outcome.rule.path,
+                "fate": outcome.kind,
+                "message": outcome.text,
+                "inferred": outcome.inferred,
+            }
+        )
+    return {
+        **_summary_json(summary),
+        **_timeline_json(analysis, account.timeline),
+        "version": account.timeline.version or None,
+        "rules": rules,
+        "notes": wording.notes(account),
+        "steps_inferred": account.replayed,
+    }
+
+
+def _timeline_json(analysis: Analysis, timeline: Timeline, is_subagent: bool = False) -> Json:
+    """Return as JSON the files that a conversation started with, and its steps."""
+    startup = outcomes.startup_of(analysis, timeline, is_subagent)
+    return {
+        "startup": [file._asdict() for file in startup],
+        "startup_inferred": timeline.startup is None,
+        "steps": [_step_json(analysis, step) for step in timeline.steps],
+    }
+
+
+def _step_json(analysis: Analysis, step: Step) -> Json:
+    """Return a step as JSON. One that ran a subagent holds that one's timeline."""
+    answer: Json = {
+        "tool": step.tool,
+        "path": step.path,
+        "time": _format_iso_time(step.time),
+        "failed": step.failed,
+        "injected": [file._asdict() for file in step.injected],
+    }
+    if step.subagent:
+        answer["subagent"] = _timeline_json(analysis, step.subagent, is_subagent=True)
+    return answer
+
+
+# The use of each rule.
+
+
+def _print_rule_usage(analysis: Analysis, as_json: bool) -> None:
+    """Print how often each rule with a trigger was sent. As text, the most used comes first."""
+    usage = reading.usage(analysis)
+    rules = [source for source in analysis.sources if source.trigger]
+    if as_json:
+        print_json(analysis.info.name, **_usage_json(analysis, usage, rules))
+        return
+    uncounted = wording.describe_uncounted(usage)
+    if not usage.conversations:
+        print_lines(uncounted or [say("This project has no transcripts yet.")])
+        return
+
+    rules.sort(key=lambda rule: len(_times_sent(analysis, usage, rule)), reverse=True)
+    lines = [say(f"In {wording.describe_period(usage)}:", "head")]
+    for rule in rules:
+        name = say(analysis.name_of(rule.path) + "  ", "bold")
+        lines.append(name + wording.describe_rule_usage(analysis, usage, rule))
+    print_lines(lines + uncounted)
+
+
+def _times_sent(analysis: Analysis, usage: Usage, rule: Source) -> list[float]:
+    """Return the timestamp of each time that a rule was sent."""
+    return usage.times.get(analysis.view.real(rule.path), [])
+
+
+def _usage_json(analysis: Analysis, usage: Usage, rules: list[Source]) -> Json:
+    """Return as JSON which conversations were counted, and how often each rule's file was sent."""
+    times_by_path = {rule.path: _times_sent(analysis, usage, rule) for rule in rules}
+    rows = []
+    for path, times in times_by_path.items():
+        last_sent = _format_iso_time(max(times, default=0))
+        rows.append({"path": path, "count": len(times), "last": last_sent})
+    return {
+        "conversations": usage.conversations,
+        "left_out": usage.left_out,
+        "first": _format_iso_time(usage.first),
+        "last": _format_iso_time(usage.last),
+        "rules": rows,
+    }

@@ -1,0 +1,260 @@
+"""`memtui why`: a summary, then what triggered, then the misses, nearest first."""
+
+import os
+import sys
+from collections.abc import Iterator
+
+from memtui.analysis import Analysis, Conversation, Touch
+from memtui.cli.output import Json, print_json, print_lines, reason_json
+from memtui.model import Refused, Source, State
+from memtui.report import BLANK, Line, Role, indented, say, why
+from memtui.report.rows import title
+from memtui.store.project import Project
+from memtui.store.queries.matches import widening
+from memtui.text.words import plural
+
+_OUTCOMES_WITHOUT_TRIGGER = {State.SKIPPED: "never loads", State.UNKNOWN: "has no verdict"}
+
+
+def print_verdicts(
+    project: Project, paths: list[str], *, tool: str, rule_name: str | None, as_json: bool
+) -> None:
+    """Touch the paths in turn, and print for each which rules it triggers and why others miss."""
+    touches = [project.touch(path, tool) for path in paths]
+    rule = None
+    if rule_name:
+        project, rule = _find_rule(project, rule_name, touches)
+        if _is_near_miss_for_any(project.analysis, rule, touches):
+            project = project.with_files()  # To show what the suggestion would take in.
+
+    conversations = _play_up_to_each_touch(project.analysis, touches)
+    if as_json:
+        answers = [_last_touch_json(conversation, rule) for conversation in conversations]
+        print_json(project.name, touches=answers)
+        return
+    lines: list[Line] = []
+    for conversation in conversations:
+        if lines:
+            lines.append(BLANK)
+        lines += _explain_last_touch(conversation, rule)
+    print_lines(lines)
+
+
+def _find_rule(project: Project, name: str, touches: list[Touch]) -> tuple[Project, Source]:
+    """Find a rule by name. Also return the project, with its files listed if that was needed."""
+    try:
+        return project, project.named(name, Conversation(project.analysis, touches).sources)
+    except Refused:  # It may be a nested file that no touch reached.
+        project = project.with_files()
+        return project, project.named(name, Conversation(project.analysis, touches).sources)
+
+
+def _is_near_miss_for_any(analysis: Analysis, rule: Source, touches: list[Touch]) -> bool:
+    """Whether any of the touches, taken alone, only just misses the rule."""
+    return any(Conversation(analysis, [touch]).verdict(rule).near for touch in touches)
+
+
+def _play_up_to_each_touch(analysis: Analysis, touches: list[Touch]) -> Iterator[Conversation]:
+    """Yield for each touch a conversation that ends with it, as verdicts are about the last."""
+    for count in range(1, len(touches) + 1):
+        yield Conversation(analysis, touches[:count])
+
+
+def _sources_to_show(conversation: Conversation, rule: Source | None) -> list[Source]:
+    """Return the rows of one rule's file, or all rows if no rule is given."""
+    if not rule:
+        return conversation.sources
+    return [source for source in conversation.sources if source.path == rule.path]
+
+
+def _terminal_width() -> int:
+    """Return the terminal's width, or 0 for a pipe, which takes lines of any width."""
+    if not sys.stdout.isatty():
+        return 0
+    return os.get_terminal_size().columns
+
+
+def _explain_last_touch(conversation: Conversation, rule: Source | None) -> list[Line]:
+    """Return a heading and the verdicts for the last touch.
+
+    They are in full for one rule, or for an agent that no path matters to, and else in brief.
+    """
+    analysis = conversation.analysis
+    sources = _sources_to_show(conversation, rule)
+    lines = [_summarize_last_touch(conversation), *_warn_if_path_is_rule_name(conversation), BLANK]
+    if rule or not analysis.has_triggers:
+        for source in sources:
+            lines += _explain_in_full(conversation, source)
+    else:
+        lines += _list_verdicts(conversation, _terminal_width())
+        if any(conversation.verdict(source).near for source in conversation.misses):
+            lines.append(say("Add --rule NAME for the files that a change takes in.", "dim"))
+    if not sources:
+        lines += why.nothing_found(analysis)
+    return lines
+
+
+def _summarize_last_touch(conversation: Conversation) -> Line:
+    """Return a heading with the last touch's tool and path, and how many rules it triggers."""
+    analysis = conversation.analysis
+    touch = conversation.turns[-1].touch
+    if analysis.has_triggers:
+        summary = why.summary(conversation)
+    else:
+        summary = say(f"no path matters to {analysis.info.title}")
+    remark = ""
+    if not analysis.is_mention(touch.path) and not analysis.view.exists(touch.path):
+        remark = " (no such file)"
+    heading = f"{touch.tool} {analysis.label(touch.path)}"
+    return [(heading, "head"), (f"{remark}: ", "dim"), *summary]
+
+
+def _warn_if_path_is_rule_name(conversation: Conversation) -> list[Line]:
+    """Return a hint if the last path is no file but the name of a rule, or else no line."""
+    analysis = conversation.analysis
+    path = conversation.turns[-1].touch.path
+    if analysis.view.exists(path):
+        return []
+    typed = analysis.label(path)
+    for source in analysis.sources:
+        if source.kind == "rule" and analysis.rule_name(source.path) == typed:
+            hint = f"{typed} is a rule's name. Ask with `memtui why PATH --rule {typed}`."
+            return [say(hint, "warn")]
+    return []
+
+
+def _explain_in_full(conversation: Conversation, source: Source) -> list[Line]:
+    """Return a source's verdict, the files that a suggestion would gain, its grounds and faults."""
+    analysis = conversation.analysis
+    max_width = _terminal_width()
+    name = say(title(analysis, source) + "  ", "bold")
+    headline, *explanation = why.verdict_lines(conversation, source, max_width)
+    lines = [name + headline, *explanation]
+    lines += why.gained_files(analysis, source, conversation.verdict(source), max_width)
+    for line in why.describe_grounds(conversation, source) + why.notes(source):
+        lines.append(indented(line))
+    return lines
+
+
+def _list_verdicts(conversation: Conversation, max_width: int) -> list[Line]:
+    """List what the last path triggered, then the misses, and then what no path bears on."""
+    blocks = [
+        _list_triggered(conversation),
+        _list_misses(conversation, max_width) + _list_sent_earlier(conversation),
+        _list_without_trigger(conversation),
+    ]
+    lines: list[Line] = []
+    for block in blocks:
+        if lines and block:
+            lines.append(BLANK)
+        lines += block
+    return lines
+
+
+def _describe_outcome(
+    conversation: Conversation, source: Source, outcome: str, role: Role
+) -> list[Line]:
+    """Return a line with a source's name, its outcome and the cause, and then its faults."""
+    name = title(conversation.analysis, source)
+    cause = conversation.verdict(source).reason.text
+    first: Line = [(name, "bold"), (f" {outcome}", role), (f": {cause}", "")]
+    faults = [indented(note) for note in why.notes(source)]
+    return [first, *faults]
+
+
+def _list_triggered(conversation: Conversation) -> list[Line]:
+    """List the sources that the last path sent."""
+    lines: list[Line] = []
+    for source in conversation.turns[-1].injected:
+        lines += _describe_outcome(conversation, source, "triggered", "good")
+    return lines
+
+
+def _list_misses(conversation: Conversation, max_width: int) -> list[Line]:
+    """List the sources that the last path didn't trigger, the nearest first.
+
+    A near miss also shows where the path fails. So does the first miss, if nothing triggered.
+    """
+    nothing_triggered = not conversation.turns[-1].injected
+    lines: list[Line] = []
+    for source in conversation.nearest_first(conversation.misses):
+        verdict = conversation.verdict(source)
+        is_first = not lines
+        outcome = "did not trigger"
+        if verdict.hit is None:
+            outcome = "has no verdict"
+        role: Role = "warn" if verdict.near else "dim"
+        lines += _describe_outcome(conversation, source, outcome, role)
+        if verdict.near or (is_first and nothing_triggered):
+            lines += why.pointing(verdict, max_width)
+            lines += why.manual(verdict.reason)
+        if verdict.near:
+            lines.append(why.suggestion(conversation.analysis, source, verdict))
+    return lines
+
+
+def _list_sent_earlier(conversation: Conversation) -> list[Line]:
+    """List the sources that the paths before the last one sent."""
+    lines: list[Line] = []
+    for turn in conversation.turns[:-1]:
+        for source in turn.injected:
+            lines += _describe_outcome(conversation, source, "was sent earlier", "dim")
+    return lines
+
+
+def _list_without_trigger(conversation: Conversation) -> list[Line]:
+    """List the unsent or faulty sources that have no trigger, and count those sent at start-up."""
+    lines: list[Line] = []
+    for source in conversation.sources:
+        if source.trigger:
+            continue
+        if source.faults or not source.sent:
+            outcome = _OUTCOMES_WITHOUT_TRIGGER.get(source.state, "doesn't wait for a path")
+            lines += _describe_outcome(conversation, source, outcome, "warn")
+    count = len(conversation.analysis.at_start)
+    if count:
+        lines.append(say(f"At every start, whatever the path: {plural(count, 'file')}.", "dim"))
+    return lines
+
+
+def _last_touch_json(conversation: Conversation, rule: Source | None) -> Json:
+    """Return the last touch and its verdicts as JSON: for one rule, or else for every source."""
+
+    def relevance(source: Source) -> tuple[bool, bool, bool]:
+        """Sort what this touch sent first, then other rules with a trigger, the unsent first."""
+        return not conversation.injected_now(source), not source.trigger, source.sent
+
+    turn = conversation.turns[-1]
+    sources = sorted(_sources_to_show(conversation, rule), key=relevance)
+    return {
+        "path": turn.touch.path,
+        "tool": turn.touch.tool,
+        "injected": [source.path for source in turn.injected],
+        "verdicts": [_verdict_json(conversation, source) for source in sources],
+    }
+
+
+def _verdict_json(conversation: Conversation, source: Source) -> Json:
+    """Return as JSON whether the last touch triggers a source, why, and any suggested pattern."""
+    analysis = conversation.analysis
+    verdict = conversation.verdict(source)
+    pattern = None
+    if verdict.pattern:
+        pattern = verdict.pattern.as_written
+    match_counts = None
+    files = widening(analysis, source.trigger, verdict)
+    if files:
+        match_counts = {"before": files.before.bit_count(), "after": files.after.bit_count()}
+    failure_start, failure_end = verdict.span
+    return {
+        "path": source.path,
+        "state": source.state,
+        "triggered": verdict.hit,
+        "reason": reason_json(analysis, verdict.reason),
+        "pattern": pattern,
+        "failed_at": verdict.subject[failure_start:failure_end] or None,
+        "suggestion": verdict.suggestion or None,
+        "near": verdict.near,
+        "matches": match_counts,
+        "notes": [reason_json(analysis, note) for note in source.notes],
+    }

@@ -1,0 +1,87 @@
+"""`memtui init`, `convert` and `compress`, which work on whole files."""
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from memtui.cli.output import print_lines
+from memtui.cli.writing.submit import ask, can_ask, submit_and_report
+from memtui.model import Source
+from memtui.report import say
+from memtui.store.changes.intent import Intent
+from memtui.store.project import Project
+from memtui.text.display import first_line
+from memtui.text.secrets import redacted
+
+if TYPE_CHECKING:
+    from memtui.checks.repeats import Passage
+
+_MAX_QUOTE_LENGTH = 200
+
+
+def write_starter(project: Project, args: Namespace) -> None:
+    """Set up what a flag names, or else the agent's main file. Only --share asks first."""
+    from memtui.store.changes.starting import start
+
+    intent = start(project, args.starter or "main")
+    submit_and_report(intent, args, confirm=args.starter == "share")
+
+
+def convert_to_utf8(project: Project, args: Namespace) -> None:
+    """Save the named file as UTF-8, if the user agrees. Without --from, its encoding is guessed."""
+    from memtui.store.changes import fixes
+
+    project = project.with_files()
+    source = project.named(args.file, project.analysis.everything)
+    intent = fixes.convert(project, source.path, args.encoding or "")
+    if intent.change.edits and not args.encoding:
+        intent.add_note("If that text looks wrong, name the encoding with --from.")
+    submit_and_report(intent, args, confirm=True)
+
+
+def compress_files(project: Project, args: Namespace) -> None:
+    """Shorten memory files: by the command that --with gives, or else by removing repeats."""
+    from memtui.store.changes.compress import rewrite
+
+    project = project.with_files()
+    files = project.each_named(args.files, project.analysis.everything)
+    if args.command_line is None:
+        intent = _plan_removal_of_repeats(project, files, args)
+    else:
+        intent = rewrite(project, files, args.command_line, args.timeout)
+    submit_and_report(intent, args, confirm=True)
+
+
+def _plan_removal_of_repeats(project: Project, files: list[Source], args: Namespace) -> Intent:
+    """Return the change that removes repeats, asking which of each two near copies to keep.
+
+    If nobody can be asked, both copies stay, and a note names them.
+    """
+    from memtui.store.changes.compress import survey, tidy
+
+    repeats = survey(project, files)
+    notes = []
+    for first, second in repeats.questions():
+        one = _quote_passage(project, first)
+        two = _quote_passage(project, second)
+        if not can_ask(args):
+            notes.append(f"Alike, and left for you to choose between: {one}  |  {two}")
+            continue
+        heading = say("These say nearly the same:", "head")
+        print_lines([heading, say(f"  1  {one}"), say(f"  2  {two}")])
+        answer = ask("Keep 1, 2 or both? [both]")
+        if answer == "1":
+            repeats.keep(first, instead_of=second)
+        elif answer == "2":
+            repeats.keep(second, instead_of=first)
+    intent = tidy(project, repeats)
+    intent.add_note(*notes)
+    return intent
+
+
+def _quote_passage(project: Project, passage: "Passage") -> str:
+    """Return a passage's file and line, and the start of its text with any secret masked."""
+    from memtui.store.changes.compress import words_of
+
+    place = f"{project.analysis.label(passage.source.path)}:{passage.line}"
+    text = redacted(words_of(project, passage))
+    return f"{place}  {first_line(text, _MAX_QUOTE_LENGTH)}"

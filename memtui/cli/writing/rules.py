@@ -1,0 +1,85 @@
+"""`memtui rule new`, `rule set`, `rule copy` and `rule split`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from memtui.cli.writing.submit import read_given_flags, submit_and_report
+from memtui.model import Refused, Target, Values
+from memtui.store.changes import editing
+from memtui.store.project import Project
+
+
+def _read_rule_flags(args: Namespace) -> Values:
+    """Turn a rule's flags into the values of its form. Of several modes, the last here wins."""
+    if args.enable and args.disable:
+        raise Refused("--enable and --disable can't both be given")
+    values = read_given_flags(args, "name", "scope")
+    if args.paths is not None:
+        values["paths"] = "\n".join(args.paths)
+    if args.paths:
+        values["mode"] = "match"
+    if args.always:
+        values["mode"] = "always"
+    if args.on_request:
+        values["mode"] = "request"
+        values["description"] = args.on_request
+    if args.on_mention:
+        values["mode"] = "mention"
+    if args.enable or args.disable:
+        values["enabled"] = args.enable
+    return values
+
+
+def create_rule(project: Project, args: Namespace) -> None:
+    """Create a rule from the flags. With no --text, its body is a heading with its name."""
+    values = _read_rule_flags(args)
+    bare_name = args.name.rpartition("/")[2].removesuffix(".md")
+    values["body"] = args.text or f"# {bare_name}"
+    intent = editing.edit(project.with_files(), Target("file"), values)
+    submit_and_report(intent, args)
+
+
+def change_rules(project: Project, args: Namespace) -> None:
+    """Set what the flags give on each of the named rules."""
+    project = project.with_files()
+    rules = project.each_named(args.files, project.analysis.sources)
+    values = _read_rule_flags(args)
+    if not values:
+        raise Refused("say what to set: --paths, --always, --enable, --disable, --name or --scope")
+    if len(rules) > 1 and args.name is not None:
+        raise Refused("--name renames one rule at a time")
+    intent = editing.set_values(project, rules, values)
+    intent.follows_references = not args.keep_references
+    submit_and_report(intent, args)
+
+
+def copy_rules(project: Project, args: Namespace) -> None:
+    """Copy the named rules to another agent. Without --agent, their folder says whose they are."""
+    from memtui.store.changes.sharing.copy import copy
+
+    project = project.with_files()
+    first_path = project.view.path(args.files[0])
+    owner = project.asked or _find_owner(project, first_path, other_than=args.to)
+    project = project.replace(agent=owner)
+    rules = project.each_named(args.files, project.analysis.sources)
+    submit_and_report(copy(project, rules, args.to), args, confirm=True)
+
+
+def _find_owner(project: Project, path: Path, other_than: str) -> str:
+    """Return the name of the first agent whose rules folder holds a path, or "" if none does."""
+    for agent in project.known:
+        if agent != other_than and project.analysis_of(agent).rule_name(path):
+            return agent
+    return ""
+
+
+def split_off_section(project: Project, args: Namespace) -> None:
+    """Move one section of a file into a new rule that loads on a match."""
+    from memtui.store.changes.split import Split, split
+    from memtui.store.queries.outline import section_named
+
+    project = project.with_files()
+    source = project.named(args.file, project.analysis.sources)
+    section = section_named(project.analysis, source, args.section)
+    intent = split(project, [Split(source, section, args.name, args.paths)])
+    submit_and_report(intent, args)
