@@ -23,189 +23,275 @@ INSTRUCTION = (
     "Shorten the memory file below. Keep every fact, command, path, number and URL, and keep its "
     "language and Markdown form. Reply with the new text and nothing else.\n\n"
 )
-_FACT = r"`[^`\n]+`|https?://[^\s)>]*[\w/]|[\w.~-]*(?:/[\w.*-]*[\w*])+|\w[\w-]*\.[a-z]{1,5}\b|\d+(?:[.,]\d+)*"
+_MARKDOWN_SUFFIXES = (".md", ".mdc")
+# What a rewrite should keep word for word.
+_FACT = (
+    r"`[^`\n]+`"  # Inline code,
+    r"|https?://[^\s)>]*[\w/]"  # a URL,
+    r"|[\w.~-]*(?:/[\w.*-]*[\w*])+"  # a path or a glob,
+    r"|\w[\w-]*\.[a-z]{1,5}\b"  # a file's name,
+    r"|\d+(?:[.,]\d+)*"  # or a number.
+)
+_LIST_ITEM_NUMBER = r"(?m)^\s*\d+[.)] "
+
+
+# Taking out repeats and expired entries.
 
 
 class Tidy:
-    """What can go without asking, and the near copies between which the user may choose."""
+    """The plan for a clean-up: what can go without asking, and what the user must choose."""
 
-    def __init__(self, only: set[Path]) -> None:
-        self.surplus: list[Passage] = []
+    def __init__(self, chosen_files: set[Path]) -> None:
+        self.chosen_files = chosen_files  # By their real paths. An empty set stands for all files.
+        self.surplus: list[Passage] = []  # These go without asking.
         self.choices: list[Repeat] = []  # Near copies, and copies that different people read.
-        self.only = only
-        self.dropped: list[Passage] = []
-        self._kept_for: dict[int, Passage] = {}  # By the id of a passage that goes.
+        self.dropped: list[Passage] = []  # These go because the user chose their other copy.
+        self._kept_instead: dict[int, Passage] = {}  # By the id of a passage that goes.
 
     def questions(self) -> Iterator[tuple[Passage, Passage]]:
-        """Each pair in turn. In the place of one that an answer dropped stands the one kept."""
+        """Yield each pair of passages that the user is to choose between, and no pair twice.
+
+        A passage that an earlier answer dropped is replaced by the one that was kept instead.
+        """
         asked = set()
         for choice in self.choices:
-            first = self._survivor(choice.first)
-            again = self._survivor(choice.again)
+            first = self._surviving_copy(choice.first)
+            again = self._surviving_copy(choice.again)
             pair = frozenset((id(first), id(again)))
             if first is not again and pair not in asked:
                 asked.add(pair)
                 yield first, again
 
     def keep(self, kept: Passage, instead_of: Passage) -> None:
+        """Record the user's choice to keep one passage and drop the other."""
         self.dropped.append(instead_of)
-        self._kept_for[id(instead_of)] = kept
+        self._kept_instead[id(instead_of)] = kept
 
     def keep_first(self, repeat: Repeat) -> None:
-        """Let an exact copy go without asking."""
+        """Let the later of two exact copies go, without asking."""
         self.surplus.append(repeat.again)
-        self._kept_for[id(repeat.again)] = repeat.first
+        self._kept_instead[id(repeat.again)] = repeat.first
 
-    def _survivor(self, passage: Passage) -> Passage:
-        while id(passage) in self._kept_for:
-            passage = self._kept_for[id(passage)]
+    def _surviving_copy(self, passage: Passage) -> Passage:
+        """Return the passage itself or, if it goes, the copy that stays in its place."""
+        while id(passage) in self._kept_instead:
+            passage = self._kept_instead[id(passage)]
         return passage
 
 
 def words_of(project: Project, passage: Passage) -> str:
-    """What a passage says, on one line. For a memory, that is its description and its text."""
-    if passage.source.kind != "memory":
+    """Return what a passage says, on one line. For a memory, that is its description and text."""
+    memory = passage.source
+    if memory.kind != "memory":
         return passage.text
-    description = passage.source.description
-    body = " ".join(project.analysis.body(passage.source.raw).split())
-    return body if description in body else f"{description}: {body}"
-
-
-def _within(project: Project, only: set[Path], path: Path) -> bool:
-    return not only or project.view.real(path) in only
+    body = project.analysis.body(memory.raw)
+    body = " ".join(body.split())
+    if memory.description in body:
+        return body
+    return f"{memory.description}: {body}"
 
 
 def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
-    only = {project.view.real(source.path) for source in files}
+    """Find the expired entries and the repeats that could go from these files, or else from all."""
+    chosen_files = {project.view.real(source.path) for source in files}
+    plan = Tidy(chosen_files)
     rows = [row for row in project.analysis.everything if row.kind not in ("record", "index-line")]
-    found = Tidy(only)
-    for passage in passages(project.view, (row for row in rows if row.reason.code == "expired")):
-        if _within(project, only, passage.source.path):
-            found.surplus.append(passage)
 
-    shared = _read_by_others(project)
-    settled = set()
-    for repeat in repeats(passages(project.view, _to_compare(project, rows))):
-        again = repeat.again
-        if id(again) in settled or not _can_go(repeat):
+    expired_rows = [row for row in rows if row.reason.code == "expired"]
+    for passage in passages(project.view, expired_rows):
+        if _is_chosen(project, passage.source.path, chosen_files):
+            plan.surplus.append(passage)
+    _add_repeats(project, rows, plan)
+    return plan
+
+
+def _add_repeats(project: Project, rows: Sequence[Source], plan: Tidy) -> None:
+    """Add each repeat among the rows to the plan: to go without asking, or as a user's choice."""
+    read_by_others = _files_read_by_other_agents(project)
+    all_passages = passages(project.view, _rows_to_compare(project, rows))
+    handled_ids = set()  # A passage may repeat several others, and is dealt with only once.
+    for repeat in repeats(all_passages):
+        later_copy = repeat.again
+        if id(later_copy) in handled_ids or not _can_drop_later_copy(repeat):
             continue
-        if not _within(project, only, again.source.path):
+        if not _is_chosen(project, later_copy.source.path, plan.chosen_files):
             continue
-        settled.add(id(again))
-        if repeat.exact and _is_safe(project, repeat, shared):
-            found.keep_first(repeat)
+        handled_ids.add(id(later_copy))
+        if repeat.exact and _can_drop_without_asking(project, repeat, read_by_others):
+            plan.keep_first(repeat)
         else:
-            found.choices.append(repeat)
-    return found
+            plan.choices.append(repeat)
 
 
-def _to_compare(project: Project, rows: Sequence[Source]) -> list[Source]:
-    """The rows in which repeats are looked for, each once."""
-    live = []
-    for row in rows:
-        code = CODES[row.reason.code]
-        is_live = (row.text or code.is_pushed_out) and not code.is_history
-        if is_live and (row.kind != "import" or row.path.suffix in (".md", ".mdc")):
-            live.append(row)
-    # Of two copies the later goes, so those that are worth more stand first.
-    live.sort(key=lambda row: (row.type != "pinned", not row.sent))
-    return list({(project.view.real(row.path), row.key): row for row in live}.values())
+def _is_chosen(project: Project, path: Path, chosen_files: set[Path]) -> bool:
+    """Whether a file is one of those to compress. If the user has chosen none, every file is."""
+    return not chosen_files or project.view.real(path) in chosen_files
 
 
-def _read_by_others(project: Project) -> set[Path]:
-    """The real paths of the files that another agent in use is sent."""
-    found = set()
-    for name in project.in_use:
-        if name == project.name:
+def _rows_to_compare(project: Project, rows: Sequence[Source]) -> list[Source]:
+    """Return the rows in which to look for repeats, each once.
+
+    Of two copies the later goes, so pinned rows stand first, and then those that are sent.
+    """
+    compared = [row for row in rows if _is_worth_comparing(row)]
+    compared.sort(key=lambda row: (row.type != "pinned", not row.sent))
+    rows_by_place = {(project.view.real(row.path), row.key): row for row in compared}
+    return list(rows_by_place.values())
+
+
+def _is_worth_comparing(row: Source) -> bool:
+    """Whether a row holds current prose that the model gets, or would get if there were room."""
+    code = CODES[row.reason.code]
+    if code.is_history:
+        return False
+    if row.kind == "import" and row.path.suffix not in _MARKDOWN_SUFFIXES:
+        return False
+    return bool(row.text) or code.is_pushed_out
+
+
+def _files_read_by_other_agents(project: Project) -> set[Path]:
+    """Return the real paths of the files that the other agents in use are sent."""
+    paths = set()
+    for agent in project.in_use:
+        if agent == project.name:
             continue
-        for source in project.analysis_of(name).sources:
+        for source in project.analysis_of(agent).sources:
             if source.text:
-                found.add(project.view.real(source.path))
-    return found
+                paths.add(project.view.real(source.path))
+    return paths
 
 
-def _can_go(repeat: Repeat) -> bool:
-    """Whether the later copy can be taken out, and the first then stands in for it."""
+def _can_drop_later_copy(repeat: Repeat) -> bool:
+    """Whether the later copy can be taken out cleanly, and the first then stands in for it."""
     first = repeat.first
     again = repeat.again
-    is_covered = first.source is again.source or first.source.sent or (again.whole and first.whole)
-    return bool(is_covered and again.separable)
-
-
-def _is_safe(project: Project, repeat: Repeat, shared: set[Path]) -> bool:
-    """Whether all who read the later copy have the first too, and its heading keeps some text."""
-    first, again = repeat.first.source, repeat.again.source
-    if repeat.again.alone or repeat.first.context.title != repeat.again.context.title:
+    if not again.separable:
         return False
-    cwd = project.view.cwd
-    same_readers = (first.scope, cwd in first.path.parents) == (
-        again.scope,
-        cwd in again.path.parents,
-    )
-    own = again.kind != "import" and project.view.real(again.path) not in shared
-    return first.path == again.path or (same_readers and own)
+    are_in_one_source = first.source is again.source
+    are_both_memories = first.whole and again.whole
+    return are_in_one_source or first.source.sent or are_both_memories
 
 
-def tidy(project: Project, found: Tidy) -> Intent:
+def _can_drop_without_asking(project: Project, repeat: Repeat, read_by_others: set[Path]) -> bool:
+    """Whether all who read the later copy have the first too, and its heading keeps some text."""
+    if repeat.again.alone:
+        return False
+    if repeat.first.context.title != repeat.again.context.title:
+        return False
+    first = repeat.first.source
+    again = repeat.again.source
+    if first.path == again.path:
+        return True
+    if again.kind == "import" or project.view.real(again.path) in read_by_others:
+        return False
+    first_is_in_project = project.view.cwd in first.path.parents
+    again_is_in_project = project.view.cwd in again.path.parents
+    return first.scope == again.scope and first_is_in_project == again_is_in_project
+
+
+def tidy(project: Project, plan: Tidy) -> Intent:
+    """Take out the passages that the plan lets go, and bring the memory indexes up to date."""
     intent = Intent(project)
-    rows = []
-    for passage in found.surplus:
-        rows.append(_as_row(passage))
+    for passage in plan.surplus:
         if not passage.whole:
             intent.delete_copy(passage.text)  # Every agent is to get the line all the same.
-    rows += map(_as_row, found.dropped)
+    rows = [_as_row(passage) for passage in plan.surplus + plan.dropped]
     intent.delete_rows(rows)
     remove_rows(intent, rows)
-    indexes = project.replace(intent.batch.view.under({})).analysis.indexes
-    rebuild(intent, [each for each in indexes if _within(project, found.only, each.index.path)])
-    return _with_saving(intent, "Compress")
+
+    indexes = []
+    for index in intent.project_so_far().analysis.indexes:
+        if _is_chosen(project, index.index.path, plan.chosen_files):
+            indexes.append(index)
+    rebuild(intent, indexes)
+    return _finish_with_savings_note(intent, "Compress")
 
 
 def _as_row(passage: Passage) -> Source:
+    """Return a row by which to delete a passage: its memory, or an entry made of its line."""
     if passage.whole:
         return passage.source
     return passage.source.line_as_entry(passage.line, passage.text)
 
 
+# Rewriting with a model.
+
+
 def rewrite(project: Project, files: Sequence[Source], command: str, seconds: float) -> Intent:
-    """Have a command shorten each file. Frontmatter isn't shown to it, and stays as it is."""
-    words = programs.words(command, project.environment.env)
+    """Have a command shorten each of these files, or else each Markdown file that loads."""
+    command_words = programs.words(command, project.environment.env)
     intent = Intent(project)
-    batch = intent.batch
-    analysis = project.analysis
-    loaded = (s for s in analysis.sources if s.text and s.path.suffix in (".md", ".mdc"))
-    for source in {project.view.real(s.path): s for s in files or loaded}.values():
-        path = source.path
+    if not files:
+        loaded = [source for source in project.analysis.sources if source.text]
+        files = [source for source in loaded if source.path.suffix in _MARKDOWN_SUFFIXES]
+    files_by_real_path = {project.view.real(source.path): source for source in files}
+    for source in files_by_real_path.values():
         require_writable(source)
-        if source.kind == "record" and path.suffix not in (".md", ".mdc"):
-            raise Refused(f"{path} holds settings, which are never given to a command")
-        text, name = batch.text(path), analysis.label(path)
-        start = body_start(text, analysis.header(text))
-        old = normalized(text[start:])
-        try:
-            new = normalized(programs.pipe_through(words, INSTRUCTION + old, seconds)).strip()
-        except Refused as error:
-            raise Refused(f"{path}: {error}") from None
-        if not new or len(new) >= len(old.strip()):
-            batch.note(f"{name} stays: the rewrite was {'not shorter' if new else 'empty'}")
-            continue
-        batch.write(path, with_body(text, start, ended(new) if old.endswith("\n") else new))
-        intent.delete(old)
-        kept = set(re.findall(_FACT, new.replace("`", "")))
-        facts = dict.fromkeys(re.findall(_FACT, re.sub(r"(?m)^\s*\d+[.)] ", "", old)))
-        lost = [f for f in facts if f not in kept and (f[0] != "`" or f.strip("`") not in new)]
-        if lost:
-            batch.note(f"Vanished from {name}: {', '.join(lost)}")
-    return _with_saving(intent, f"Compress with {Path(words[0]).name}")
+        if source.kind == "record" and source.path.suffix not in _MARKDOWN_SUFFIXES:
+            raise Refused(f"{source.path} holds settings, which are never given to a command")
+        _shorten_file(intent, source.path, command_words, seconds)
+    program_name = Path(command_words[0]).name
+    return _finish_with_savings_note(intent, f"Compress with {program_name}")
 
 
-def _with_saving(intent: Intent, title: str) -> Intent:
+def _shorten_file(intent: Intent, path: Path, command_words: list[str], seconds: float) -> None:
+    """Replace a file's body with the command's rewrite, unless that is empty or no shorter.
+
+    Frontmatter isn't shown to the command, and stays as it is.
+    """
+    analysis = intent.project.analysis
+    batch = intent.batch
+    text = batch.text(path)
+    label = analysis.label(path)
+    start = body_start(text, analysis.header(text))
+    old_body = normalized(text[start:])
+    try:
+        reply = programs.pipe_through(command_words, INSTRUCTION + old_body, seconds)
+    except Refused as error:
+        raise Refused(f"{path}: {error}") from None
+
+    new_body = normalized(reply).strip()
+    if not new_body:
+        batch.note(f"{label} stays: the rewrite was empty")
+        return
+    if len(new_body) >= len(old_body.strip()):
+        batch.note(f"{label} stays: the rewrite was not shorter")
+        return
+
+    lost_facts = _find_lost_facts(old_body, new_body)
+    if old_body.endswith("\n"):
+        new_body = ended(new_body)
+    batch.write(path, with_body(text, start, new_body))
+    intent.delete(old_body)
+    if lost_facts:
+        batch.note(f"Vanished from {label}: {', '.join(lost_facts)}")
+
+
+def _find_lost_facts(old_text: str, new_text: str) -> list[str]:
+    """Return the inline code, URLs, paths and numbers of the old text that the new one lacks."""
+    without_list_numbers = re.sub(_LIST_ITEM_NUMBER, "", old_text)
+    old_facts = re.findall(_FACT, without_list_numbers)
+    new_facts = set(re.findall(_FACT, new_text.replace("`", "")))
+    lost = []
+    for fact in dict.fromkeys(old_facts):
+        is_kept_code = fact.startswith("`") and fact.strip("`") in new_text
+        if fact not in new_facts and not is_kept_code:
+            lost.append(fact)
+    return lost
+
+
+# Counting what is saved.
+
+
+def _finish_with_savings_note(intent: Intent, title: str) -> Intent:
+    """Finish the change, with a note on how many tokens it saves, if it saves any."""
     edits = intent.batch.change(title).edits
-    saved = sum(_tokens(edit.before) - _tokens(edit.after) for edit in edits)
+    saved = sum(_tokens_in(edit.before) - _tokens_in(edit.after) for edit in edits)
     if saved > 0:
         intent.batch.note(f"Saves ~{saved:,} tokens in {plural(len(edits), 'file')}")
     return intent.finish(title)
 
 
-def _tokens(blob: Blob) -> int:
-    return estimate((blob.data or b"").decode("utf-8", "replace"))
+def _tokens_in(blob: Blob) -> int:
+    data = blob.data or b""
+    return estimate(data.decode("utf-8", "replace"))

@@ -15,47 +15,56 @@ from memtui.text.words import plural
 
 
 def delete(project: Project, parts: Sequence[Part]) -> Intent:
+    """Delete these parts, each of which is a section, a memory or a whole file."""
     intent = Intent(project)
     parts = outermost(project.view, parts)
-    sections_of: dict[Path, list[Section]] = {}
+    sections_by_file: dict[Path, list[Section]] = {}
     memories = []
     files = []
     for source, section in parts:
         require_writable(source)
         if section:
-            sections_of.setdefault(project.view.real(source.path), []).append(section)
+            real_path = project.view.real(source.path)
+            sections_by_file.setdefault(real_path, []).append(section)
         elif target_of(source).kind == "memory":
             memories.append(source)
         else:
             files.append(source)
 
-    for path, sections in sections_of.items():
+    for path, sections in sections_by_file.items():
         _delete_sections(intent, path, sections)
     intent.delete_rows(memories)
     remove_rows(intent, memories)
     for source in files:
-        # It is deleted for this agent's sake, so another that reads it is worth a warning.
-        intent.delete_copy(intent.old_text(source.path))
-        intent.aims.append(Aim(project.name, source.path, others_follow=False))
-        intent.batch.delete(source.path)
+        _delete_file(intent, source.path)
 
-    if sections_of:
+    if sections_by_file:
         return intent.finish(f"Delete {plural(len(parts), 'part')}")
-    return intent.finish(title_for(project, "Delete", [part.source for part in parts]))
+    sources = [part.source for part in parts]
+    return intent.finish(title_for(project, "Delete", sources))
 
 
 def _delete_sections(intent: Intent, path: Path, sections: Sequence[Section]) -> None:
+    """Take some sections out of a file, and tell the gate that their text is meant to go."""
+    analysis = intent.project.analysis
     text = intent.batch.text(path)
-    found = [relocated(intent.project.analysis, path, text, section) for section in sections]
-    rest, parts = take_out(text, found)
-    intent.batch.write(path, rest)
-    intent.deleted += parts
+    current_sections = [relocated(analysis, path, text, section) for section in sections]
+    remaining_text, section_texts = take_out(text, current_sections)
+    intent.batch.write(path, remaining_text)
+    intent.deleted += section_texts
+
+
+def _delete_file(intent: Intent, path: Path) -> None:
+    """Delete a file for the chosen agent's sake. If another agent reads it, the gate will warn."""
+    intent.delete_copy(intent.old_text(path))
+    intent.aims.append(Aim(intent.project.name, path, others_follow=False))
+    intent.batch.delete(path)
 
 
 def remove_rows(intent: Intent, rows: Sequence[Source]) -> None:
-    """Take out memories, and lines of other files that are given as entries."""
-    memory = intent.project.analysis.memory
-    if memory:
-        memory.remove(intent.batch, rows)
+    """Make the edits that remove memories, and lines of other files that are given as entries."""
+    store = intent.project.analysis.memory
+    if store:
+        store.remove(intent.batch, rows)
     else:
         remove_entries(intent.batch, rows)

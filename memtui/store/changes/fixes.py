@@ -1,8 +1,12 @@
-"""Fix what `check` finds. A fix or a piece of advice that would do harm isn't offered."""
+"""Fix what `check` finds. A fix or a piece of advice that would do harm isn't offered.
+
+A finding's remedy is its fix, or else the edit that its advice comes to.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from memtui.checks.finding import Finding, advice_for
 from memtui.checks.fixes import to_utf8
@@ -18,242 +22,379 @@ from memtui.text.words import plural
 
 MAX_ROUNDS = 12
 
+# The harm that each finding's remedy would do, in words, by the finding's `_id_of`.
+_Harms = dict[object, str]
+
+
+class _Problem(NamedTuple):
+    """One kind of fault that one agent has in one file, on whichever line."""
+
+    code: str
+    path: Path
+    agent: str
+
 
 def offered(project: Project, agents: list[str]) -> list[Finding]:
-    """The findings, each with its fix or its advice only if that passes the gate."""
+    """Return the findings. Each keeps its fix or its advice only if that would do no harm."""
     findings = project.findings(agents)
-    harms = _harms(project, [found for found in findings if found.fix])
-    harms |= _harms(project, [found for found in findings if found.advised])
-    return [_with_harm(found, harms.get(_place(found))) for found in findings]
+    with_fix = [finding for finding in findings if finding.fix]
+    with_advice = [finding for finding in findings if finding.advised]
+    harms = _find_harms(project, with_fix) | _find_harms(project, with_advice)
+    checked = []
+    for finding in findings:
+        harm = harms.get(_id_of(finding))
+        if harm:
+            checked.append(_withhold_remedy(finding, harm))
+        else:
+            checked.append(finding)
+    return checked
 
 
-def fix(project: Project, found: Finding) -> Intent:
+def fix(project: Project, finding: Finding) -> Intent:
     """Make one finding's fix. Raises `Refused` unless the new plan shows that it worked."""
-    agents = list(found.agents)
-    # It may have been found in older text, where its fix would land on the wrong line.
-    before = project.findings(agents)
-    same = [now for now in before if now.key == found.key]
-    if not same:
-        raise Refused("that problem is gone")
-    current = min(same, key=lambda now: abs(now.line - found.line))
+    agents = list(finding.agents)
+    findings_before = project.findings(agents)
+    current = _find_again(finding, findings_before)
     if not current.fix:
         raise Refused("this needs editing by hand")
+
     intent = Intent(project)
     current.fix.make(intent.batch)
-    _declare(intent, [current])
-    _light_up(intent, [current])
-    after = project.replace(intent.batch.view).findings(agents)
-    name = project.analysis.label(found.path)
-    if _unmended([current], before, after):
-        raise Refused(f"{name}: the fix was tried and didn't help; it needs editing by hand")
-    gone = _counted(before) - _counted(after)
+    _declare_remedies(intent, [current])
+    _keep_files_loading(intent, [current])
+
+    findings_after = project.replace(intent.batch.view).findings(agents)
+    solved = _count_problems(findings_before) - _count_problems(findings_after)
+    label = project.analysis.label(finding.path)
+    if not _is_mended(current, solved):
+        raise Refused(f"{label}: the fix was tried and didn't help; it needs editing by hand")
     for agent in current.agents:
-        if not gone[current.code, current.path, agent]:
+        if _Problem(current.code, current.path, agent) not in solved:
             intent.batch.note(f"This doesn't help {project.analysis_of(agent).info.title}")
-    return intent.finish(f"Fix {name}: {current.fix.title}")
+    return intent.finish(f"Fix {label}: {current.fix.title}")
+
+
+def _find_again(old: Finding, findings: Sequence[Finding]) -> Finding:
+    """Return the finding for the same fault as an old one, on the line that is nearest to it.
+
+    The old one may come from older text, and then its fix would land on the wrong line.
+    """
+    same_fault = [finding for finding in findings if finding.key == old.key]
+    if not same_fault:
+        raise Refused("that problem is gone")
+    return min(same_fault, key=lambda finding: abs(finding.line - old.line))
 
 
 def fix_all(project: Project, agents: list[str]) -> tuple[Intent, list[Finding]]:
-    """Make every safe fix. Also returns the findings that are mended."""
+    """Make every safe fix. Return the change, and the findings that it mends."""
     intent = Intent(project.with_files())
     mended = _make_safe_fixes(intent, agents)
-    return intent.finish(f"Fix {plural(len(mended), 'problem')}"), mended
+    intent.finish(f"Fix {plural(len(mended), 'problem')}")
+    return intent, mended
 
 
 def convert(project: Project, path: Path, codec: str = "") -> Intent:
     """Save a file as UTF-8. Without a codec, it is read in the encoding that it seems to have."""
     intent = Intent(project)
     to_utf8(intent.batch, path, codec)
-    intent.delete(intent.old_text(path))  # As it was read by a guess.
+    intent.delete(intent.old_text(path))  # The old text was read by a guess, and may be garbled.
     intent.retarget(path)
     title = f"Convert {project.analysis.label(path)} to UTF-8"
-    return intent.finish(f"{title} from {codec}" if codec else title)
+    if codec:
+        title += f" from {codec}"
+    return intent.finish(title)
 
 
 # Making fixes.
 
 
 def _make_safe_fixes(
-    intent: Intent, agents: list[str], only: set[Path] | None = None
+    intent: Intent, agents: list[str], only_in: set[Path] | None = None
 ) -> list[Finding]:
-    """In rounds, since one fix can bring the next fault to light, and moves its file's lines."""
+    """Add each safe fix that works to the intent, and return the findings that are mended.
+
+    It goes in rounds, since one fix can bring the next fault to light, and moves its file's lines.
+    `only_in` limits it to some files. The caller must then send the whole result through the gate.
+    """
     mended: list[Finding] = []
-    failed: set[tuple[str, Path]] = set()
-    now = intent.project.replace(intent.batch.view.under({}), intent.project.name)
-    findings = now.findings(agents)
+    given_up: set[tuple[str, Path]] = set()  # The code and the file of each fix that has failed.
+    project = intent.project_so_far(intent.project.name)
+    findings = project.findings(agents)
     for _ in range(MAX_ROUNDS):
-        safe = [found for found in findings if found.fix and found.fix.plain]
-        safe = [found for found in safe if (found.code, found.path) not in failed]
-        if only is not None:
-            safe = [found for found in safe if found.path in only]
-        chosen = _one_for_each_file(now, safe)
+        chosen = _choose_safe_fixes(project, findings, given_up, only_in)
         if not chosen:
             break
-        # With `only`, the caller sends the whole result through the gate.
-        harms = _harms(now, chosen) if only is None else {}
-        bad = [found for found in chosen if _place(found) in harms]
-        trial = Batch(now.view)
-        bad = bad or _make_each(chosen, trial)
-        after = now.replace(trial.view, now.name)
-        if not bad:
-            left = after.findings(agents)
-            bad = _unmended(chosen, findings, left)
-        if bad:
-            failed |= {(found.code, found.path) for found in bad}
-            continue
+
+        # Each fix must do no harm, must not be refused, and must mend its finding.
+        failed = []
+        if only_in is None:
+            harms = _find_harms(project, chosen)
+            failed = [finding for finding in chosen if _id_of(finding) in harms]
+        trial = Batch(project.view)
+        if not failed:
+            failed = _apply_remedies(chosen, trial)
+        project_after = project.replace(trial.view, project.name)
+        if not failed:
+            findings_after = project_after.findings(agents)
+            solved = _count_problems(findings) - _count_problems(findings_after)
+            failed = [finding for finding in chosen if not _is_mended(finding, solved)]
+        if failed:
+            given_up.update((finding.code, finding.path) for finding in failed)
+            continue  # The next round tries the others again, without these.
+
         intent.batch.absorb(trial)
-        _declare(intent, chosen)
+        _declare_remedies(intent, chosen)
         mended += chosen
-        now = after
-        findings = left
+        project = project_after
+        findings = findings_after
     return mended
 
 
-def _one_for_each_file(project: Project, findings: Iterable[Finding]) -> list[Finding]:
-    """Fixes that can be made together. An index's dead lines are all mended in one pass."""
-    chosen: dict[object, Finding] = {}
-    for found in findings:
-        link = found.source.key if found.source and found.code == "dead-index-line" else ""
-        chosen.setdefault((project.view.real(found.path), link), found)
+def _choose_safe_fixes(
+    project: Project,
+    findings: Sequence[Finding],
+    given_up: set[tuple[str, Path]],
+    only_in: set[Path] | None,
+) -> list[Finding]:
+    """Choose the findings for one round: those whose fix is beyond doubt, and hasn't failed yet."""
+    candidates = []
+    for finding in findings:
+        if not finding.fix or not finding.fix.plain:
+            continue
+        if (finding.code, finding.path) in given_up:
+            continue
+        if only_in is None or finding.path in only_in:
+            candidates.append(finding)
+    return _first_of_each_file(project, candidates)
+
+
+def _first_of_each_file(project: Project, findings: Iterable[Finding]) -> list[Finding]:
+    """Return the first finding of each file, so that all their remedies can be applied together.
+
+    An index's dead lines are the exception. They are mended in one pass, so all are returned.
+    """
+    chosen: dict[tuple[Path, str], Finding] = {}
+    for finding in findings:
+        dead_link = ""
+        if finding.code == "dead-index-line" and finding.source:
+            dead_link = finding.source.key
+        real_path = project.view.real(finding.path)
+        chosen.setdefault((real_path, dead_link), finding)
     return list(chosen.values())
 
 
-def _make_each(findings: Sequence[Finding], batch: Batch) -> list[Finding]:
-    """Make each fix, or follow each piece of advice. Returns those that can't be made."""
-    groups: dict[object, list[Finding]] = {}
-    for found in findings:
-        groups.setdefault((found.fix and found.fix.in_bulk) or id(found), []).append(found)
+def _apply_remedies(findings: Sequence[Finding], batch: Batch) -> list[Finding]:
+    """Make each finding's fix, or follow its advice. Return those for which that is refused."""
     refused = []
-    for group in groups.values():
-        remedy = group[0].fix or group[0].advised
+    for group in _group_by_bulk_fix(findings):
         try:
-            if remedy and remedy.in_bulk:
-                remedy.in_bulk(batch, [found.source for found in group if found.source])
-            elif remedy:
-                remedy.make(batch)
+            _apply_group_remedy(group, batch)
         except Refused:
             if len(group) == 1:
                 refused += group
-            else:  # One bad file mustn't hold up the others.
-                refused += _make_each(group[::2], batch) + _make_each(group[1::2], batch)
+                continue
+            for half in _split_in_two(group):  # One bad file mustn't hold up the others.
+                refused += _apply_remedies(half, batch)
     return refused
 
 
-def _unmended(
-    tried: Sequence[Finding], before: Sequence[Finding], after: Sequence[Finding]
-) -> list[Finding]:
-    """Those that stand for all their agents. A fix may help only one of them."""
-    gone = _counted(before) - _counted(after)
-    return [found for found in tried if not any(gone[key] for key in _counted([found]))]
+def _group_by_bulk_fix(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Group the findings that one bulk fix mends in one pass. Each other is a group of its own."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in findings:
+        group_key: object = id(finding)
+        if finding.fix and finding.fix.in_bulk:
+            group_key = finding.fix.in_bulk
+        groups.setdefault(group_key, []).append(finding)
+    return list(groups.values())
 
 
-def _counted(findings: Iterable[Finding]) -> Counter[tuple[str, Path, str]]:
-    counts: Counter[tuple[str, Path, str]] = Counter()
-    for found in findings:
-        for agent in found.agents or ("",):
-            counts[found.code, found.path, agent] += 1
+def _apply_group_remedy(group: Sequence[Finding], batch: Batch) -> None:
+    """Apply the fix or the advice that a group of findings shares, in bulk if it can be."""
+    remedy = group[0].fix or group[0].advised
+    if not remedy:
+        return
+    if remedy.in_bulk:
+        sources = [finding.source for finding in group if finding.source]
+        remedy.in_bulk(batch, sources)
+    else:
+        remedy.make(batch)
+
+
+def _split_in_two(findings: Sequence[Finding]) -> tuple[Sequence[Finding], Sequence[Finding]]:
+    """Split the findings into two halves: those at even positions, and those at odd ones."""
+    return findings[::2], findings[1::2]
+
+
+def _keep_files_loading(intent: Intent, fixed: Sequence[Finding]) -> None:
+    """If these findings' fixes have stopped a file from loading, make its other safe fixes too."""
+    in_loaded_files = {}  # One finding for each file that loaded before its fix.
+    for finding in fixed:
+        if finding.source and finding.source.text:
+            in_loaded_files[finding.path] = finding
+    agents: set[str] = set()
+    for finding in in_loaded_files.values():
+        agents.update(finding.agents)
+
+    project_after = intent.project_so_far()
+    no_longer_loaded = set()
+    for agent in sorted(agents):
+        for row in project_after.analysis_of(agent).plan.sources:
+            if row.path not in in_loaded_files or row.text:
+                continue
+            if row.notes and is_cut_or_dropped(row):
+                no_longer_loaded.add(row.path)
+    if no_longer_loaded:
+        _make_safe_fixes(intent, sorted(agents), only_in=no_longer_loaded)
+
+
+# Telling whether a fix has worked.
+
+
+def _problems_of(finding: Finding) -> list[_Problem]:
+    """Return a finding as one problem for each of its agents, or as just one if it names none."""
+    agents = finding.agents or ("",)
+    return [_Problem(finding.code, finding.path, agent) for agent in agents]
+
+
+def _count_problems(findings: Iterable[Finding]) -> Counter[_Problem]:
+    """Count the findings by their code, file and agent."""
+    counts: Counter[_Problem] = Counter()
+    for finding in findings:
+        for problem in _problems_of(finding):
+            counts[problem] += 1
     return counts
 
 
-def _declare(intent: Intent, findings: Iterable[Finding]) -> None:
-    """Tell the gate what the fixes of these findings mean to change."""
-    for found in findings:
-        if not found.fix:  # Advice to delete a copy means no difference to any agent.
-            for path in _files_of(found):
+def _is_mended(finding: Finding, solved: Counter[_Problem]) -> bool:
+    """Whether a finding is solved for at least one of its agents. A fix may help only one."""
+    return any(problem in solved for problem in _problems_of(finding))
+
+
+# Telling the gate what a fix means.
+
+
+def _declare_remedies(intent: Intent, findings: Iterable[Finding]) -> None:
+    """Tell the gate what the fixes or the advice of these findings mean to change."""
+    for finding in findings:
+        if not finding.fix:  # Advice to delete a copy means no difference to any agent.
+            for path in _files_affected(finding):
                 intent.delete_copy(intent.old_text(path))
             continue
-        if found.code == "encoding":
-            intent.delete(intent.old_text(found.path))
-        for agent in found.agents:
-            memory = intent.project.analysis_of(agent).memory
-            if CODES[found.code].is_in_settings:
-                intent.agents_reset.add(agent)
-            elif found.code == "dead-index-line" and found.source and memory:
-                intent.deleted += memory.index_lines(found.source)
-            else:
-                for path in _files_of(found):
-                    intent.edit_frontmatter(path, agent)
-                    intent.retarget(path, agent)
+        if finding.code == "encoding":
+            intent.delete(intent.old_text(finding.path))
+        for agent in finding.agents:
+            _declare_fix_for_agent(intent, finding, agent)
 
 
-def _files_of(found: Finding) -> Sequence[Path]:
-    remedy = found.fix or found.advised
+def _declare_fix_for_agent(intent: Intent, finding: Finding, agent: str) -> None:
+    """Tell the gate how a finding's fix may change what one agent is sent."""
+    store = intent.project.analysis_of(agent).memory
+    if CODES[finding.code].is_in_settings:
+        intent.agents_reset.add(agent)
+    elif finding.code == "dead-index-line" and finding.source and store:
+        intent.deleted += store.index_lines(finding.source)
+    else:
+        for path in _files_affected(finding):
+            intent.edit_frontmatter(path, agent)
+            intent.retarget(path, agent)
+
+
+def _files_affected(finding: Finding) -> Sequence[Path]:
+    """Return the files whose sending a finding's fix or advice means to change."""
+    remedy = finding.fix or finding.advised
     if remedy and remedy.about is not None:
         return remedy.about
-    if found.source and found.source.path != found.path:
-        return [found.path, found.source.path]
-    return [found.path]
+    if finding.source and finding.source.path != finding.path:
+        return [finding.path, finding.source.path]
+    return [finding.path]
 
 
-def _light_up(intent: Intent, findings: Sequence[Finding]) -> None:
-    """Go on with a file's safe fixes, where the first would by itself stop it from loading."""
-    loading = {found.path: found for found in findings if found.source and found.source.text}
-    agents = sorted({agent for found in loading.values() for agent in found.agents})
-    after = intent.project.replace(intent.batch.view.under({}))
-    dark = set()
-    for agent in agents:
-        for row in after.analysis_of(agent).plan.sources:
-            if row.path in loading and row.notes and not row.text and is_cut_or_dropped(row):
-                dark.add(row.path)
-    if dark:
-        _make_safe_fixes(intent, agents, only=dark)
+# Trying fixes, to see whether they do harm.
 
 
-# Trying fixes.
+def _id_of(finding: Finding) -> object:
+    """Return what tells a finding from the others of one check: its fault and its line."""
+    return finding.key, finding.line
 
 
-def _place(found: Finding) -> object:
-    return found.key, found.line
-
-
-def _harms(project: Project, findings: Sequence[Finding]) -> dict[object, str]:
-    """What harm each one's fix or advice would do, for those that would do any."""
-    harms: dict[object, str] = {}
-    while findings:
-        together = _one_for_each_file(project, findings)
-        harms |= _harms_together(project, together)
-        tried = set(map(id, together))
-        findings = [found for found in findings if id(found) not in tried]
+def _find_harms(project: Project, findings: Sequence[Finding]) -> _Harms:
+    """Try each finding's fix or advice, and return the harm of those that would do any."""
+    harms: _Harms = {}
+    untried = findings
+    while untried:
+        group = _first_of_each_file(project, untried)
+        harms |= _find_harms_in_group(project, group)
+        tried_ids = {id(finding) for finding in group}
+        untried = [finding for finding in untried if id(finding) not in tried_ids]
     return harms
 
 
-def _harms_together(project: Project, findings: Sequence[Finding]) -> dict[object, str]:
-    """Most fixes are harmless, so many are tried at once, and apart only to find the culprit."""
-    effects = _try(project, findings) if findings else []
+def _find_harms_in_group(project: Project, findings: Sequence[Finding]) -> _Harms:
+    """Return the harm that each remedy would do, for remedies that can be applied together.
+
+    Most are harmless, so all are tried at once, and apart only to find the culprit.
+    """
+    if not findings:
+        return {}
+    effects = _try_remedies(project, findings)
     if not effects:
         return {}
     if len(findings) == 1:
-        return {_place(findings[0]): effects[0].without_quotes or effects[0].text}
-    by_file = {effect.path: effect.without_quotes or effect.text for effect in reversed(effects)}
-    harms = {}
-    for found in findings:
-        for path in map(project.view.real, _files_of(found)):
-            if path in by_file:
-                harms[_place(found)] = by_file[path]
+        return {_id_of(findings[0]): _describe_briefly(effects[0])}
+
+    harms = _blame_by_file(project, findings, effects)
     if harms:
-        others = [found for found in findings if _place(found) not in harms]
-        return harms | _harms_together(project, others)
-    return _harms_together(project, findings[::2]) | _harms_together(project, findings[1::2])
+        not_blamed = [finding for finding in findings if _id_of(finding) not in harms]
+        return harms | _find_harms_in_group(project, not_blamed)
+    for half in _split_in_two(findings):
+        harms |= _find_harms_in_group(project, half)
+    return harms
 
 
-def _try(project: Project, findings: Sequence[Finding]) -> list[SideEffect]:
+def _blame_by_file(
+    project: Project, findings: Sequence[Finding], effects: Sequence[SideEffect]
+) -> _Harms:
+    """Blame the first harmful effect in each file on the findings whose remedies affect it."""
+    first_effect_by_file: dict[Path | None, SideEffect] = {}
+    for effect in effects:
+        first_effect_by_file.setdefault(effect.path, effect)
+    harms: _Harms = {}
+    for finding in findings:
+        for path in _files_affected(finding):
+            real_path = project.view.real(path)
+            if real_path in first_effect_by_file:
+                harms[_id_of(finding)] = _describe_briefly(first_effect_by_file[real_path])
+    return harms
+
+
+def _describe_briefly(effect: SideEffect) -> str:
+    """Return a side effect's wording, without the lines that it quotes."""
+    return effect.without_quotes or effect.text
+
+
+def _try_remedies(project: Project, findings: Sequence[Finding]) -> list[SideEffect]:
+    """Send these findings' fixes or advice through the gate, and return the harm that it sees.
+
+    If the gate refuses the change, that counts as a harm too.
+    """
     intent = Intent(project)
-    _make_each(findings, intent.batch)
-    _declare(intent, findings)
+    _apply_remedies(findings, intent.batch)
+    _declare_remedies(intent, findings)
+    with_fix = [finding for finding in findings if finding.fix]
     try:
-        _light_up(intent, [found for found in findings if found.fix])
-        return prepare(intent.finish("")).harms
+        _keep_files_loading(intent, with_fix)
+        return prepare(intent.finish(title="")).harms
     except Refused as error:
         return [SideEffect(str(error))]
 
 
-def _with_harm(found: Finding, harm: str | None) -> Finding:
-    """A finding that says why its fix or its usual advice is withheld."""
-    if not harm:
-        return found
-    message = found.message.removesuffix(f" {advice_for(found.reason)}").rstrip(".")
-    if found.fix:
+def _withhold_remedy(finding: Finding, harm: str) -> Finding:
+    """Return the finding without its fix or its usual advice, and with a message that says why."""
+    usual_advice = advice_for(finding.reason)
+    message = finding.message.removesuffix(f" {usual_advice}").rstrip(".")
+    if finding.fix:
         message += f". Mend it by hand, as the usual fix would do harm: {harm}"
     else:
         message += f". Keep this copy, and see if the other can go. Without this one, {harm}"
-    return found._replace(message=message, fix=None, advised=None)
+    return finding._replace(message=message, fix=None, advised=None)

@@ -36,7 +36,7 @@ class Aim(NamedTuple):
 
 
 class Carry(NamedTuple):
-    """Text went from one file into another."""
+    """A record that text went from one file into another, so that private text stays private."""
 
     source: Source
     destination: Path
@@ -44,34 +44,46 @@ class Carry(NamedTuple):
 
 
 class Intent:
-    """The edits are made in `batch`. The rest tells the gate which of their effects are meant.
+    """A change that isn't written yet, with what it means to do.
 
+    The edits are made in `batch`. The rest tells the gate which of their effects are meant.
     Unless it is told more, the gate allows new lines to be written and files to move.
     """
 
     def __init__(self, project: Project) -> None:
-        self.project = project
+        self.project = project  # As it is before the change.
         self.batch = Batch(project.view)
-        self.change = Change("", ())
-        self.deleted: list[str] = []
-        self.deleted_copies: list[str] = []
-        self.spare_words: list[str] = []
+        self.change = Change(title="", edits=())  # Set by `finish`.
+        self.deleted: list[str] = []  # Texts whose lines may go, and no longer be sent.
+        self.deleted_copies: list[str] = []  # Texts whose lines may go, but must still be sent.
+        self.spare_words: list[str] = []  # Words that a line may lose, and still count as kept.
         self.aims: list[Aim] = []
         self.carries: list[Carry] = []
         self.places: dict[Place, Place] = {}  # Where headings and memories have gone.
         self.respelt: list[tuple[str, str]] = []  # Texts before and after their links changed.
         self.agents_reset: set[str] = set()  # Those for which any difference is meant.
         self.warnings: list[str] = []
-        self.follows_references = True
-        self.undoes: Entry | None = None
+        self.follows_references = True  # Whether links and imports are to follow what moves.
+        self.undoes: Entry | None = None  # The past change that this one takes back.
 
     def finish(self, title: str) -> "Intent":
+        """Turn the batch's edits into the finished change, and return this same intent."""
         self.change = self.batch.change(title)
         return self
 
     def add_note(self, *notes: str) -> None:
         """Add to the notes of a change that is finished."""
-        self.change = self.change._replace(notes=(*self.change.notes, *notes))
+        self.change = self.change._replace(notes=self.change.notes + notes)
+
+    def project_so_far(self, agent: str = "") -> Project:
+        """Return the project as it would be after the edits so far. Later ones won't show in it."""
+        snapshot = self.batch.view.under({})
+        return self.project.replace(snapshot, agent)
+
+    def old_text(self, path: Path) -> str:
+        """Return a file's text before the change. It is empty if there is no such file."""
+        text, _encoding = decode(self.project.view.read(path).data)
+        return text
 
     def delete(self, text: str) -> None:
         """Allow these lines to leave their file, and no longer be sent."""
@@ -82,32 +94,30 @@ class Intent:
         self.deleted_copies.append(text)
 
     def delete_rows(self, rows: Iterable[Source]) -> None:
-        """Allow memories and entries to go, with their lines in an index."""
-        memory = self.project.analysis.memory
-        lines_of: dict[Path, list[str]] = {}
+        """Allow memories and entries to go, with their lines in an index. This edits nothing."""
+        store = self.project.analysis.memory
+        lines_by_file: dict[Path, list[str]] = {}  # One file may hold thousands of entries.
         for row in rows:
             if row.kind == "memory":
                 self.delete(self.old_text(row.path))
             elif row.kind == "entry":
-                if row.path not in lines_of:
-                    lines_of[row.path] = split_lines(self.old_text(row.path))
-                last = row.line + row.raw.count("\n")
-                self.deleted += lines_of[row.path][row.line - 1 : last]
-            if memory:
-                self.deleted += memory.index_lines(row)
+                if row.path not in lines_by_file:
+                    lines_by_file[row.path] = split_lines(self.old_text(row.path))
+                file_lines = lines_by_file[row.path]
+                last_line = row.line + row.raw.count("\n")
+                self.deleted += file_lines[row.line - 1 : last_line]
+            if store:
+                self.deleted += store.index_lines(row)
 
     def edit_frontmatter(self, path: Path, agent: str = "") -> None:
-        """Allow a file's frontmatter to change."""
+        """Allow a change to a file's frontmatter, as this agent or else the chosen one reads it."""
         analysis = self.project.analysis_of(agent or self.project.name)
         text = self.old_text(path)
-        self.delete(text[: body_start(text, analysis.header(text))])
-
-    def old_text(self, path: Path) -> str:
-        """A file's text before the change. Empty if there is no such file."""
-        return decode(self.project.view.read(path).data)[0]
+        frontmatter_length = body_start(text, analysis.header(text))
+        self.delete(text[:frontmatter_length])
 
     def retarget(self, path: Path, agent: str = "") -> None:
-        """Allow a change in when a file, with its imports, is sent."""
+        """Allow a change in when an agent, by default the chosen, sends a file and its imports."""
         self.aims.append(Aim(agent or self.project.name, path))
 
     def carry(
@@ -118,31 +128,36 @@ class Intent:
         is_section: bool = False,
         shares: bool = False,
     ) -> str:
-        """Take text from a source for another file. Returns it as it must read there."""
-        new = self.batch.view.real(destination)
-        carried = as_read_in(self.project, text, source, new, is_section)
-        self.carries.append(Carry(source, new, shares))
-        self.respelt.append((text, carried))
-        return carried
+        """Record that some of a source's text goes into another file, where the caller writes it.
+
+        Return the text with its links and imports as they must read there.
+        """
+        real_destination = self.batch.view.real(destination)
+        new_text = as_read_in(self.project, text, source, real_destination, is_section)
+        self.carries.append(Carry(source, real_destination, shares))
+        self.respelt.append((text, new_text))
+        return new_text
 
 
 def as_read_in(
     project: Project, text: str, source: Source, destination: Path, is_section: bool = False
 ) -> str:
-    """Some of a source's text, with its links and imports as they must read in another file."""
+    """Return some of a source's text, with its links and imports rewritten for another file."""
     view = project.view
-    old = view.real(source.path)
+    origin = view.real(source.path)
     # A section's links to headings name the old file, until the gate follows what has moved.
-    headings = {anchor for _, anchor in anchors(source.raw)} if is_section else set()
-    found = [
-        reference
-        for reference in references(view, text, old, import_syntaxes(project))
-        if reference.written or reference.place.anchor in headings
-    ]
-    return repointed(view, text, found, old, destination, {})
+    origin_anchors = set()
+    if is_section:
+        origin_anchors = {anchor.name for anchor in anchors(source.raw)}
+    to_repoint = []
+    for reference in references(view, text, origin, import_syntaxes(project)):
+        names_a_file = bool(reference.written)
+        if names_a_file or reference.place.anchor in origin_anchors:
+            to_repoint.append(reference)
+    return repointed(view, text, to_repoint, origin, destination, places={})
 
 
 def import_syntaxes(project: Project) -> Sequence[ImportSyntax]:
-    """How each agent in use reads imports."""
-    analyses = (project.analysis_of(name) for name in project.together)
+    """Return the import syntax of each agent in use that has one."""
+    analyses = [project.analysis_of(agent) for agent in project.together]
     return [analysis.imports for analysis in analyses if analysis.imports]

@@ -13,60 +13,70 @@ from memtui.text.words import plural
 
 
 def containing(project: Project, keyword: str) -> list[Source]:
-    """The memories that `forget` removes, each once however many names lead to its file."""
+    """Return the memories that contain a keyword, each once however many names lead to its file."""
     if not keyword.strip():
         raise Refused("the keyword is empty")
     store = memory_of(project)
     wanted = keyword.lower()
     if "\n" in wanted:
         wanted = " ".join(wanted.split())
-    found: dict[object, Source] = {}
+
+    matches: dict[object, Source] = {}
     for memory in (*store.sources, *store.loose()):
-        is_read = memory.reason.code not in ("wrong-extension", "wrong-place")
-        if not (memory.is_memory and is_read and _says(store, memory, wanted)):
+        is_never_read = memory.reason.code in ("wrong-extension", "wrong-place")
+        if not memory.is_memory or is_never_read:
+            continue
+        if not _contains(store, memory, wanted):
             continue
         if memory.kind == "entry":
-            found.setdefault((project.view.real(memory.path), memory.line), memory)
+            matches.setdefault((project.view.real(memory.path), memory.line), memory)
         else:
-            found.setdefault(project.view.location(memory.path), memory)
-    return list(found.values())
+            matches.setdefault(project.view.location(memory.path), memory)
+    return list(matches.values())
 
 
-def _says(store: MemoryStore, memory: Source, wanted: str) -> bool:
+def _contains(store: MemoryStore, memory: Source, lowercase_phrase: str) -> bool:
+    """Whether a memory has a phrase, in any letter case and even across a line break."""
     try:
-        words = store.words(memory).lower()
+        text = store.words(memory).lower()
     except Refused:
         return False
-    return wanted in words or wanted in " ".join(words.split())
+    if lowercase_phrase in text:
+        return True
+    on_one_line = " ".join(text.split())
+    return lowercase_phrase in on_one_line
 
 
 def forget(project: Project, memories: Sequence[Source], keyword: str) -> Intent:
+    """Delete these memories, with a note for each main file or index that still has the keyword."""
     intent = Intent(project)
     intent.delete_rows(memories)
     remove_rows(intent, memories)
-    analysis = project.replace(intent.batch.view).analysis
-    for source in analysis.everything:
-        if (
-            source.kind in ("main", "index")
-            and source.text
-            and keyword.lower() in source.raw.lower()
-        ):
-            intent.batch.note(f"{analysis.label(source.path)} still contains it")
+    analysis_after = project.replace(intent.batch.view).analysis
+    for source in analysis_after.everything:
+        if source.kind not in ("main", "index") or not source.text:
+            continue
+        if keyword.lower() in source.raw.lower():
+            intent.batch.note(f"{analysis_after.label(source.path)} still contains it")
     return intent.finish(f"Forget {plural(len(memories), 'memory', 'memories')}")
 
 
 def reorder(project: Project, source: Source, places: int) -> Intent:
-    """Move a memory's line down, or up if `places` is negative."""
+    """Move a memory's line down by so many places, or up if `places` is negative."""
     intent = Intent(project)
     form_of(project, source).reorder(intent.batch, places)
-    own_lines = "".join(memory_of(project).index_lines(source)) or source.raw
-    intent.finish(title_for(project, "Move", [source]) + (" up" if places < 0 else " down"))
+    index_lines = memory_of(project).index_lines(source)
+    moved_text = "".join(index_lines) or source.raw
+    title = title_for(project, "Move", [source])
+    direction = "up" if places < 0 else "down"
+    intent.finish(f"{title} {direction}")
     for path in intent.change.paths:
-        intent.aims.append(Aim(project.name, path, own_lines))
+        intent.aims.append(Aim(project.name, path, moved_text))
     return intent
 
 
 def reindex(project: Project) -> Intent:
+    """Bring all of the agent's memory indexes up to date. It is refused if there are none."""
     analysis = project.analysis
     if not analysis.indexes:
         raise Refused(f"{analysis.info.title} keeps no index here")
@@ -78,6 +88,7 @@ def reindex(project: Project) -> Intent:
 def rebuild(intent: Intent, indexes: Sequence[Index]) -> None:
     """Add each index's missing lines, and remove its dead ones."""
     memories = intent.project.analysis.memories
-    intent.delete_rows(row for row in memories if row.kind == "index-line")
+    dead_lines = [row for row in memories if row.kind == "index-line"]
+    intent.delete_rows(dead_lines)
     for index in indexes:
         index.rebuild(intent.batch)

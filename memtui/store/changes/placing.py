@@ -17,49 +17,63 @@ class RuleNames:
         self._taken = {analysis.rule_name(source.path) for source in analysis.sources}
 
     def take(self, title: str) -> str:
+        """Make a free rule name from a title, and reserve it so that it isn't handed out again."""
         analysis = self._analysis
         rules = analysis.rules
         if not rules:
             raise Refused(f"{analysis.info.title} has no rules; use its main file instead")
         folder = rules.folders["project"]
-        path = unused(analysis.view, folder, slug(title, "-"), rules.endings[0], self._taken)
+        stem = slug(title, "-")
+        usual_ending = rules.endings[0]
+        path = unused(analysis.view, folder, stem, usual_ending, self._taken)
         name = analysis.rule_name(path)
         self._taken.add(name)
         return name
 
 
 def scope_for(source: Source) -> str:
-    """The scope in which a source's text belongs."""
-    return "user" if source.is_for_every_project else "project"
+    """Return the scope in which a source's text belongs."""
+    if source.is_for_every_project:
+        return "user"
+    return "project"
 
 
 def main_file(intent: Intent, agent: str, scope: str) -> Path:
-    """The main file that an agent loads in a scope. If it has none, one is started."""
-    path = _loaded_main(intent, agent, scope)
+    """Return the main file that an agent loads in a scope. If it has none, the intent makes one."""
+    path = _find_loaded_main_file(intent, agent, scope)
     if path:
         return path
+    return _create_main_file(intent, agent, scope)
+
+
+def _create_main_file(intent: Intent, agent: str, scope: str) -> Path:
+    """Have the agent's starter make a main file in a scope, and empty it of all but its imports."""
     analysis = intent.project.analysis_of(agent)
     if analysis.plan.distrust and scope != "user":
         raise Refused(f"{analysis.info.title} reads no file here, as {analysis.plan.distrust}")
-    starter = analysis.starters().get("user" if scope == "user" else "main")
+    starter_key = "user" if scope == "user" else "main"
+    starter = analysis.starters().get(starter_key)
     if starter:
         starter.make(intent.batch)
-    path = _loaded_main(intent, agent, scope)
+    path = _find_loaded_main_file(intent, agent, scope)
     if not path:
         raise Refused(f"{analysis.info.title} has no main file here")
+
     # A starter's prompts to the user would be sent at every start, so only its imports stay.
-    imports = [line for line in split_lines(intent.batch.text(path)) if line.startswith("@")]
+    lines = split_lines(intent.batch.text(path))
+    imports = [line for line in lines if line.startswith("@")]
     intent.batch.write(path, "".join(imports))
     return path
 
 
-def _loaded_main(intent: Intent, agent: str, scope: str) -> Path | None:
-    view = intent.batch.view.under({})
-    for row in intent.project.replace(view).analysis_of(agent).at_start:
+def _find_loaded_main_file(intent: Intent, agent: str, scope: str) -> Path | None:
+    """Return the first main file of a scope that the agent would load, after the edits so far."""
+    project = intent.project_so_far()
+    for row in project.analysis_of(agent).at_start:
         if row.kind != "main":
             continue
         if scope == "user" and row.is_for_every_project:
             return row.path
-        if row.scope == scope and row.path.is_relative_to(view.cwd):
+        if row.scope == scope and row.path.is_relative_to(project.view.cwd):
             return row.path
     return None

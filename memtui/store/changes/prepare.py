@@ -36,56 +36,68 @@ class Proposal(NamedTuple):
 
     @property
     def warnings(self) -> list[str]:
+        """The wording of each side effect."""
         return [effect.text for effect in self.side_effects]
 
     @property
     def harms(self) -> list[SideEffect]:
+        """The side effects that are bad enough to keep a fix from being offered."""
         return [effect for effect in self.side_effects if effect.is_harm]
 
 
 def prepare(intent: Intent) -> Proposal:
     """Complete a change, and work out what it would do. Raises `Refused` if it would lose text."""
-    before = _with_files_if_needed(intent)
+    before = _project_with_files_if_needed(intent)
     change = intent.change
-    not_followed: list[str] = []
+    link_warnings: list[str] = []
     same_lines = SameLines(intent.respelt)
     search = ReferrerSearch(before)
     if not intent.undoes:  # An undo puts back exactly the bytes that were there.
         require_nothing_lost(intent, same_lines)
-        change, not_followed = follow(before, intent, same_lines, search)
+        change, link_warnings = follow(before, intent, same_lines, search)
         change = keep_private(before, intent, change)
 
     replay = Replay(before, intent, change, same_lines)
     faults.require_aims_met(replay, intent)
-    effects = [SideEffect(text, is_harm=False) for text in (*intent.warnings, *not_followed)]
+    effects = [SideEffect(text, is_harm=False) for text in intent.warnings + link_warnings]
     effects += side_effects(replay, intent)
     effects += faults.new_faults(replay, intent, search)
     effects += misread_markup(replay)
 
-    own_paths = set(intent.change.paths)
+    what_is_sent = summary.what_is_sent(replay)
+    notes = [*change.notes, *summary.notes(replay, intent)]
+    intended_paths = set(intent.change.paths)
     return Proposal(
         environment=before.environment,
         change=change._replace(title=redacted(change.title)),
-        summary=summary.what_is_sent(replay),
+        summary=what_is_sent,
         side_effects=[effect._replace(text=redacted(effect.text)) for effect in effects],
-        notes=[redacted(note) for note in (*change.notes, *summary.notes(replay, intent))],
+        notes=[redacted(note) for note in notes],
         tokens=replay.after.analysis.start_cost - before.analysis.start_cost,
         when=summary.when_it_is_seen(replay),
-        followed=[path for path in change.paths if path not in own_paths],
+        followed=[path for path in change.paths if path not in intended_paths],
         undoes=intent.undoes,
     )
 
 
 def save(proposal: Proposal) -> Entry:
+    """Write a proposal's change to disk, and return its entry in the history."""
     return writer.commit(proposal.environment, proposal.change, proposal.undoes)
 
 
-def _with_files_if_needed(intent: Intent) -> Project:
-    """Listing a large project is slow, and no nested file bears on a memory or a switch."""
+def _project_with_files_if_needed(intent: Intent) -> Project:
+    """Return the project with its files listed, unless only memories and switches change.
+
+    Listing a large project is slow, and no nested file bears on a memory or a switch.
+    """
     project = intent.project
-    switches = project.analysis.plan.switches
-    settings = {project.view.real(path) for switch in switches for path in switch.scopes.values()}
+    if project.files:
+        return project
+    settings_files = set()
+    for switch in project.analysis.plan.switches:
+        for path in switch.scopes.values():
+            settings_files.add(project.view.real(path))
     for path in intent.change.paths:
-        if not (project.files or path in settings or project.analysis.is_memory_path(path)):
+        if path not in settings_files and not project.analysis.is_memory_path(path):
             return project.with_files()
     return project

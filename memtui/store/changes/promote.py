@@ -22,7 +22,11 @@ from memtui.text.splice import append_line, normalized, with_replaced
 from memtui.text.words import plural
 
 Decision = Literal["delete", "rule", "main"]
+
 _USUAL_KEYS = ("name", "description", "type", "metadata.type")
+_LONGEST_UNCUT_DESCRIPTION = 100  # A longer one may have been cut short, even without a "…".
+_BREAK_BEFORE_TEXT = r"\n(?=.)"  # A line end that no empty line follows.
+_LIST_ITEM_AT_END = r"(?m)^- .*\s*\Z"
 
 
 class _Content(NamedTuple):
@@ -33,165 +37,239 @@ class _Content(NamedTuple):
     other_keys: str  # The rest of its frontmatter, as a comment.
 
 
+class _Frontmatter(NamedTuple):
+    """The lines of a memory's frontmatter, sorted into two texts."""
+
+    usual_keys: str = ""  # Its name, description and type.
+    other_keys: str = ""  # All other keys, and comments.
+
+
 def newest_first(analysis: Analysis) -> list[Source]:
-    found = (source for source in analysis.memories if source.is_memory)
-    return sorted(found, key=lambda source: (-source.modified, -source.line))
+    """Return the agent's memories, newest first. In one file, a later entry counts as newer."""
+    memories = [source for source in analysis.memories if source.is_memory]
+    return sorted(memories, key=lambda memory: (memory.modified, memory.line), reverse=True)
 
 
 def decide(project: Project, decisions: Mapping[Source, Decision]) -> Intent:
+    """Delete each memory, or move its text into a new rule or the main file, as was decided."""
     intent = Intent(project)
-    names = RuleNames(project.analysis)
-    for_main: dict[str, list[Source]] = {}  # By scope.
+    rule_names = RuleNames(project.analysis)
+    for_main_file: dict[str, list[Source]] = {}  # By scope.
     deleted = []
     for memory, decision in decisions.items():
         require_writable(memory)
         if decision == "rule":
-            _to_rule(intent, memory, names.take(memory.name))
+            _write_as_rule(intent, memory, rule_names.take(memory.name))
         elif decision == "main":
-            for_main.setdefault(scope_for(memory), []).append(memory)
+            for_main_file.setdefault(scope_for(memory), []).append(memory)
         else:
             deleted.append(memory)
-    for scope, memories in for_main.items():
-        _to_main(intent, memories, main_file(intent, project.name, scope))
+    for scope, memories in for_main_file.items():
+        path = main_file(intent, project.name, scope)
+        _add_to_main_file(intent, memories, path)
+
+    # Every memory is removed, but only the text of the deleted ones may be lost.
     intent.delete_rows(deleted)
     remove_rows(intent, list(decisions))
-
-    counts = {"promote": len(decisions) - len(deleted), "delete": len(deleted)}
-    said = [f"{verb} {plural(n, 'memory', 'memories')}" for verb, n in counts.items() if n]
-    return intent.finish(" and ".join(said).capitalize())
+    return intent.finish(_make_title(promoted=len(decisions) - len(deleted), deleted=len(deleted)))
 
 
-def _to_rule(intent: Intent, memory: Source, name: str) -> None:
-    project = intent.project
-    values: Values = {"name": name, "scope": scope_for(memory), "mode": "always"}
-    path = form_for(project, Target("file")).apply(values, intent.batch)
-    content = _carried(intent, memory, path)
-    heading = f"# {content.name}" if content.name else ""
-    body = "\n\n".join(filter(None, [heading, content.text, content.other_keys]))
-    intent.batch.rewrite(path, lambda header: header + as_body(body) + "\n")
+def _make_title(promoted: int, deleted: int) -> str:
+    """Return a title such as "Promote 2 memories and delete 1 memory"."""
+    clauses = []
+    if promoted:
+        clauses.append(f"promote {plural(promoted, 'memory', 'memories')}")
+    if deleted:
+        clauses.append(f"delete {plural(deleted, 'memory', 'memories')}")
+    return " and ".join(clauses).capitalize()
 
 
-def _to_main(intent: Intent, memories: Sequence[Source], path: Path) -> None:
+# Writing a memory's text in its new place.
+
+
+def _write_as_rule(intent: Intent, memory: Source, rule_name: str) -> None:
+    """Create a rule that always loads, with all that a memory says as its body."""
+    new_rule_form = form_for(intent.project, Target("file"))
+    values: Values = {"name": rule_name, "scope": scope_for(memory), "mode": "always"}
+    path = new_rule_form.apply(values, intent.batch)
+
+    content = _carry_content(intent, memory, path)
+    heading = ""
+    if content.name:
+        heading = f"# {content.name}"
+    body = _join_paragraphs([heading, content.text, content.other_keys])
+    frontmatter = intent.batch.text(path)
+    intent.batch.write(path, frontmatter + as_body(body) + "\n")
+
+
+def _add_to_main_file(intent: Intent, memories: Sequence[Source], path: Path) -> None:
+    """Add a list item to a main file for each of the memories."""
     items = []
     for memory in memories:
-        content = _carried(intent, memory, path)
-        said = content.text.removeprefix("- ")
-        if content.name:
-            # A heading or a fence must start its own line.
-            gap = " " if re.match(r"\w", said) else "\n\n"
-            said = f"**{content.name}:**{gap}{said}".rstrip()
-        items.append("- " + re.sub(r"\n(?=.)", "\n  ", said))
+        content = _carry_content(intent, memory, path)
+        items.append(_as_list_item(content))
         if content.other_keys:
             items.append(f"\n{content.other_keys}\n")
+    list_text = "\n".join(items).rstrip()
     heading = intent.project.analysis.notes_heading
-    intent.batch.rewrite(path, lambda text: _with_items(text, "\n".join(items).rstrip(), heading))
+    intent.batch.rewrite(path, lambda text: _insert_list_items(text, list_text, heading))
 
 
-def _with_items(text: str, items: str, heading: str) -> str:
-    """Add list items under the heading where the agent adds its own, or else at the end."""
+def _as_list_item(content: _Content) -> str:
+    """Write a memory as one Markdown list item. If it has a name, that comes first, in bold."""
+    text = content.text.removeprefix("- ")
+    if content.name:
+        starts_with_word = re.match(r"\w", text)
+        if starts_with_word:
+            text = f"**{content.name}:** {text}"
+        else:  # A heading or a fence must start its own line.
+            text = f"**{content.name}:**\n\n{text}"
+        text = text.rstrip()
+    indented = re.sub(_BREAK_BEFORE_TEXT, "\n  ", text)
+    return f"- {indented}"
+
+
+def _insert_list_items(text: str, items: str, heading: str) -> str:
+    """Return the text with the items under the heading where the agent adds its own.
+
+    A heading that is missing is added at the end. If the agent has none, the items just go there.
+    """
     for section in sections(text):
         if section.title == heading:
-            end = len(text[: section.end].rstrip())
-            return text[:end] + f"\n{items}".replace("\n", line_end(text)) + text[end:]
+            end_of_last_line = len(text[: section.end].rstrip())
+            addition = f"\n{items}".replace("\n", line_end(text))
+            return text[:end_of_last_line] + addition + text[end_of_last_line:]
+
     if heading:
         items = f"## {heading}\n{items}"
-    continues_a_list = not heading and re.search(r"(?m)^- .*\s*\Z", text)
+    continues_a_list = not heading and re.search(_LIST_ITEM_AT_END, text)
     if text and not continues_a_list:
         items = "\n" + items
     return append_line(text, items)
 
 
-def _carried(intent: Intent, memory: Source, path: Path) -> _Content:
-    """What a memory says, as it must read in another file. The gate is told where it goes."""
-    content = _content(intent, memory)
-    text = intent.carry(content.text, memory, path, shares=True)
-    agent = intent.project.name
-    intent.aims.append(Aim(agent, path, f"{content.text}\n{content.other_keys}", mode="always"))
-    if memory.kind == "memory":
-        old = intent.project.view.location(memory.path)
-        intent.places[Place(old)] = Place(intent.batch.view.real(path))
-    return content._replace(text=text)
+def _join_paragraphs(paragraphs: Sequence[str]) -> str:
+    """Join the paragraphs that aren't empty, with a blank line between each two."""
+    return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
 
 
-def _content(intent: Intent, memory: Source) -> _Content:
-    """Gather what a memory says. The gate is told which words are left out on purpose."""
+# Gathering what a memory says.
+
+
+def _carry_content(intent: Intent, memory: Source, destination: Path) -> _Content:
+    """Return what a memory says, as it must read in another file. Tell the gate where it goes."""
+    content = _gather_content(intent, memory)
+    text_there = intent.carry(content.text, memory, destination, shares=True)
+    text_to_send = f"{content.text}\n{content.other_keys}"
+    intent.aims.append(Aim(intent.project.name, destination, text_to_send, mode="always"))
+    if memory.kind == "memory":  # Links to its own file are to lead to the new one.
+        old_place = Place(intent.project.view.location(memory.path))
+        intent.places[old_place] = Place(intent.batch.view.real(destination))
+    return content._replace(text=text_there)
+
+
+def _gather_content(intent: Intent, memory: Source) -> _Content:
+    """Gather what a memory says, each thing once. Tell the gate which words are left out."""
     project = intent.project
     raw = intent.batch.text_to_carry(memory.path)
     values = form_of(project, memory).values
     body = str(values["body"]).strip("\n").rstrip()
     if memory.kind == "entry":
-        intent.spare_words.append(memory.raw.replace(body, ""))  # Its marker.
-        return _Content("", body, "")
+        marker = memory.raw.replace(body, "")
+        intent.spare_words.append(marker)
+        return _Content(name="", text=body, other_keys="")
 
     name = str(values.get("name", ""))
     description = str(values.get("description", ""))
-    said = words_in(f"{name} {description}")
-    has_header = normalized(raw) != values["body"]
-    usual_keys, other_keys = _frontmatter_parts(project.analysis, raw if has_header else "")
+    has_frontmatter = normalized(raw) != values["body"]
+    frontmatter = _split_frontmatter(project.analysis, raw if has_frontmatter else "")
     # Keys, the type and the file's name are a memory's machinery, of no use to an instruction.
-    machinery = words_in(f"{usual_keys} {memory.path.name}") - said
-    intent.spare_words += machinery
+    summary_words = words_in(f"{name} {description}")
+    machinery_words = words_in(f"{frontmatter.usual_keys} {memory.path.name}") - summary_words
+    intent.spare_words += machinery_words
 
-    paragraphs = [body]
-    if _opens(body, description):
+    if _repeats_first_line(description, body):
         intent.spare_words.append(description)
+        paragraphs = [body]
     else:
-        paragraphs.insert(0, description)
-    for line in memory_of(project).index_lines(memory):
-        words = _own_words(intent, line)
-        if not words_in(words) <= said | machinery:
-            paragraphs.append(words)
-    text = "\n\n".join(filter(None, paragraphs))
-    if _starts_with(text, name):
+        paragraphs = [description, body]
+    paragraphs += _gather_index_remarks(intent, memory, summary_words | machinery_words)
+    text = _join_paragraphs(paragraphs)
+
+    if _starts_with_phrase(text, name):
         intent.spare_words.append(name)
         name = ""
-    return _Content(name, text, _as_comment(other_keys))
+    return _Content(name, text, _as_comment(frontmatter.other_keys))
 
 
-def _own_words(intent: Intent, index_line: str) -> str:
-    """What an index line says of its memory, without the link."""
-    found = links(index_line)
-    if len(found) > 1:
+def _gather_index_remarks(intent: Intent, memory: Source, known_words: set[str]) -> list[str]:
+    """Return the text of each of a memory's index lines that has a word beyond the known ones."""
+    remarks = []
+    for index_line in memory_of(intent.project).index_lines(memory):
+        remark = _unlink_index_line(intent, index_line)
+        new_words = words_in(remark) - known_words
+        if new_words:
+            remarks.append(remark)
+    return remarks
+
+
+def _unlink_index_line(intent: Intent, index_line: str) -> str:
+    """Return an index line as plain text: no bullet, and its link's title in place of the link.
+
+    The gate is told what is left out. A line with several links gives no text.
+    """
+    line_links = links(index_line)
+    if len(line_links) > 1:
         intent.delete(index_line)  # It is about other memories too, and loses only this link.
         return ""
-    intent.spare_words += [link.target for link in found]
-    words = with_replaced(index_line, [(link.whole, link.title) for link in found if link.whole])
-    return words.strip().lstrip("-*+ ")
+    intent.spare_words += [link.target for link in line_links]
+    replacements = [(link.whole, link.title) for link in line_links if link.whole]
+    text = with_replaced(index_line, replacements)
+    return text.strip().lstrip("-*+ ")
 
 
-def _opens(body: str, description: str) -> bool:
+def _repeats_first_line(description: str, body: str) -> bool:
     """Whether the description is just the body's first line, or as much of it as fitted."""
-    first_line = " ".join(body.partition("\n")[0].split())
-    if len(description) > 100 or description.endswith("…"):
-        return _starts_with(first_line, description.rstrip("…"))
+    first_line, _, _ = body.partition("\n")
+    first_line = " ".join(first_line.split())
+    may_be_cut = len(description) > _LONGEST_UNCUT_DESCRIPTION or description.endswith("…")
+    if may_be_cut:
+        return _starts_with_phrase(first_line, description.rstrip("…"))
     return description.rstrip(".") == first_line.rstrip(".")
 
 
-def _starts_with(text: str, words: str) -> bool:
-    return bool(re.match(rf"[#\s-]*{re.escape(words)}(?!\w)", text))
+def _starts_with_phrase(text: str, phrase: str) -> bool:
+    """Whether a text starts with a phrase, as whole words, after any heading marks or bullet."""
+    return bool(re.match(rf"[#\s-]*{re.escape(phrase)}(?!\w)", text))
 
 
-def _frontmatter_parts(analysis: Analysis, raw: str) -> tuple[str, str]:
-    """The lines of the usual keys, and those of all other keys and of comments."""
+def _split_frontmatter(analysis: Analysis, raw: str) -> _Frontmatter:
+    """Sort a memory's frontmatter lines into those of the usual keys, and all others with words."""
     header = analysis.header(raw)
     if not header:
-        return "", ""
-    numbers: set[int] = set()
+        return _Frontmatter()
+    usual_line_numbers: set[int] = set()
     for key in _USUAL_KEYS:
         if key in header.lines:
-            numbers.update(range(header.lines[key], header.last_lines[key] + 1))
-    usual = ""
-    others = ""
-    for number, line in enumerate(split_lines(raw[: header.end]), 1):
-        if number in numbers or line.strip() == "metadata:":
-            usual += line
+            usual_line_numbers.update(range(header.lines[key], header.last_lines[key] + 1))
+
+    usual_keys = ""
+    other_keys = ""
+    for number, line in enumerate(split_lines(raw[: header.end]), start=1):
+        if number in usual_line_numbers or line.strip() == "metadata:":
+            usual_keys += line
         elif words_in(line):
-            others += line
-    return usual, others
+            other_keys += line
+    return _Frontmatter(usual_keys, other_keys)
 
 
-def _as_comment(keys: str) -> str:
-    """Keep frontmatter on record where there can be none. Some agents don't send a comment."""
-    if not keys:
+def _as_comment(frontmatter_lines: str) -> str:
+    """Wrap frontmatter lines in an HTML comment, to keep them where there can be no frontmatter.
+
+    Some agents don't send a comment.
+    """
+    if not frontmatter_lines:
         return ""
-    return "<!--\n" + normalized(keys).replace("-->", "-- >").rstrip() + "\n-->"
+    text = normalized(frontmatter_lines).rstrip()
+    text = text.replace("-->", "-- >")  # It would end the comment.
+    return f"<!--\n{text}\n-->"

@@ -13,6 +13,12 @@ from memtui.formats.markdown.links import Link, links
 from memtui.text.lines import line_at, split_lines
 from memtui.text.splice import remove_lines, with_replaced
 
+_SENTENCE_PUNCTUATION = ".,;:!?)"
+_NOT_AFTER_A_WORD = r"(?<![A-Za-z0-9])"
+_PATH_ENDS_HERE = r"(?![A-Za-z0-9/-]|[._][A-Za-z0-9])"
+_IMPORT_PATH_START = r"[A-Za-z./~]"  # Some agents take nothing else for the start of a path.
+_ABSOLUTE_PREFIXES = ("/", "~/")
+
 
 class Place(NamedTuple):
     """A file, or a heading in it."""
@@ -28,134 +34,196 @@ class Reference(NamedTuple):
     end: int
     written: str  # The path, without quoting or escapes. Empty for a link within the file.
     file: Path  # The file's location.
-    base: Path | None  # What the path starts from, if that isn't the text's own folder.
-    link: Link | None = None
-    syntax: ImportSyntax | None = None
+    base: Path | None = None  # What the path starts from, if that isn't the text's own folder.
+    link: Link | None = None  # Set for a link.
+    syntax: ImportSyntax | None = None  # Set for an import.
 
     @property
     def place(self) -> Place:
-        return Place(self.file, self.link.anchor.lower() if self.link else "")
+        """The file that it leads to, with the heading if it names one."""
+        if not self.link:
+            return Place(self.file)
+        return Place(self.file, self.link.anchor.lower())
+
+    @property
+    def is_relative(self) -> bool:
+        """Whether its path starts from the folder of the text that it stands in."""
+        return not self.base and not self.written.startswith(_ABSOLUTE_PREFIXES)
+
+
+# Finding references.
 
 
 def references(
     view: DiskView, text: str, holder: Path, syntaxes: Sequence[ImportSyntax]
 ) -> list[Reference]:
-    """The references of a text that stands in `holder`, to files that exist."""
-    found = {}
-    for reference in (*_links(view, text, holder), *_imports(view, text, holder, syntaxes)):
-        found[reference.start] = reference
-    return list(found.values())
+    """Find a text's links and imports that lead to existing files. `holder` is the text's file."""
+    by_offset = {}  # Several agents may read the same import.
+    for reference in _find_links(view, text, holder):
+        by_offset[reference.start] = reference
+    for syntax in syntaxes:
+        for reference in _find_imports(view, text, holder, syntax):
+            by_offset[reference.start] = reference
+    return list(by_offset.values())
 
 
-def _links(view: DiskView, text: str, holder: Path) -> Iterator[Reference]:
+def _find_links(view: DiskView, text: str, holder: Path) -> Iterator[Reference]:
+    """Yield the text's links that lead to an existing file, or to a place in the text's own."""
     for link in links(text):
         if link.is_address or not link.target:
             continue
         if not link.path:
-            yield Reference(link.start, link.end, "", holder, None, link)
+            yield Reference(link.start, link.end, written="", file=holder, link=link)
             continue
-        # People also write a path from the project's top, with a leading slash or without.
-        for base in (None, view.repository, view.cwd):
-            path = _resolved(
-                view, link.path.lstrip("/") if base else link.path, base or holder.parent
-            )
-            if view.exists(path):
-                yield Reference(link.start, link.end, link.path, view.location(path), base, link)
-                break
+        reference = _resolve_link(view, link, holder)
+        if reference:
+            yield reference
 
 
-def _imports(
-    view: DiskView, text: str, holder: Path, syntaxes: Sequence[ImportSyntax]
+def _resolve_link(view: DiskView, link: Link, holder: Path) -> Reference | None:
+    """Return a link as a reference to the file that it names, or None if there is no such file."""
+    written = link.path
+    path = _resolve_path(view, written, holder.parent)
+    if view.exists(path):
+        return Reference(link.start, link.end, written, view.location(path), link=link)
+    # People also write a path from the project's top, with a leading slash or without.
+    for base in (view.repository, view.cwd):
+        path = _resolve_path(view, written.lstrip("/"), base)
+        if view.exists(path):
+            return Reference(link.start, link.end, written, view.location(path), base, link)
+    return None
+
+
+def _find_imports(
+    view: DiskView, text: str, holder: Path, syntax: ImportSyntax
 ) -> Iterator[Reference]:
-    """What each agent's own reader finds, wherever it stands outside code."""
+    """Yield each import of an existing file that an agent's own reader finds in a text.
+
+    That reader gives only paths, so each is then looked for wherever it stands outside code.
+    """
     if "@" not in text:
         return
-    for syntax in syntaxes:
-        spellings = {}
-        for found in syntax.find(text):
-            written = found.rstrip(".,;:!?)")
-            path = _resolved(view, written, holder.parent)
-            if written and view.is_file(path):
-                spellings[syntax.line(written)] = (written, view.location(path))
-        if not spellings:
-            continue
-        choices = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-        pattern = rf"(?<![A-Za-z0-9])(?:{choices})(?![A-Za-z0-9/-]|[._][A-Za-z0-9])"
-        for match in re.finditer(pattern, structure.without_code(text)):
-            written, file = spellings[match[0]]
-            yield Reference(match.start() + 1, match.end(), written, file, None, syntax=syntax)
+    targets = {}  # The path and its file, by how the import is spelt in the text.
+    for imported in syntax.find(text):
+        written = imported.rstrip(_SENTENCE_PUNCTUATION)
+        path = _resolve_path(view, written, holder.parent)
+        if written and view.is_file(path):
+            targets[syntax.line(written)] = (written, view.location(path))
+    if not targets:
+        return
+
+    longest_first = sorted(targets, key=len, reverse=True)
+    any_import = "|".join(re.escape(spelling) for spelling in longest_first)
+    pattern = f"{_NOT_AFTER_A_WORD}(?:{any_import}){_PATH_ENDS_HERE}"
+    for match in re.finditer(pattern, structure.without_code(text)):
+        written, file = targets[match[0]]
+        path_start = match.start() + len("@")
+        yield Reference(path_start, match.end(), written, file, syntax=syntax)
 
 
-def _resolved(view: DiskView, written: str, folder: Path) -> Path:
+def _resolve_path(view: DiskView, written: str, folder: Path) -> Path:
+    """Return the absolute path that a written one stands for, from a folder or from `~/`."""
     if written.startswith("~/"):
         return view.path(written)
     return normal(folder / written)
 
 
+# Rewriting references.
+
+
 def repointed(
     view: DiskView,
     text: str,
-    found: Sequence[Reference],
-    old: Path,
-    new: Path,
+    text_references: Sequence[Reference],
+    old_holder: Path,
+    new_holder: Path,
     places: Mapping[Place, Place],
 ) -> str:
-    """The text as it must read once it has gone from the file `old` to the file `new`.
+    """Return the text with these references rewritten, where a move would leave them wrong.
 
+    The text goes from the file `old_holder` to the file `new_holder`, which may be the same.
     `places` gives the new place of each file or heading that has moved.
     """
     replacements = []
-    for reference in found:
-        place = new_place(reference, places)
-        if reference.written:
-            is_relative = not reference.base and not reference.written.startswith(("/", "~/"))
-            is_still_right = place.path == reference.file
-            if is_relative and old.parent != new.parent:
-                is_still_right = False
-        else:
-            is_still_right = place.path == new
-        if not is_still_right or place.anchor != reference.place.anchor:
-            target = _spelt(view, reference, place, new)
-            replacements.append(((reference.start, reference.end), target))
+    for reference in text_references:
+        place = _place_after_moves(reference, places)
+        if not _still_leads_to(reference, place, old_holder, new_holder):
+            span = (reference.start, reference.end)
+            replacements.append((span, _spell_target(view, reference, place, new_holder)))
     return with_replaced(text, replacements)
 
 
-def new_place(reference: Reference, places: Mapping[Place, Place]) -> Place:
-    if reference.place in places:
-        return places[reference.place]
-    whole_file = places.get(Place(reference.file), reference.place)
-    return Place(whole_file.path, reference.place.anchor)
+def _place_after_moves(reference: Reference, places: Mapping[Place, Place]) -> Place:
+    """Return where a reference must lead, given the new place of each moved file or heading."""
+    old_place = reference.place
+    if old_place in places:
+        return places[old_place]
+    whole_file = Place(reference.file)
+    if whole_file in places:
+        return Place(places[whole_file].path, old_place.anchor)
+    return old_place
 
 
-def _spelt(view: DiskView, reference: Reference, place: Place, holder: Path) -> str:
-    """A target that leads to the place, in the manner of the old one."""
-    path = _path_to(view, reference, place.path, holder)
+def _still_leads_to(reference: Reference, place: Place, old_holder: Path, new_holder: Path) -> bool:
+    """Whether a reference, left as it is, leads to the place once its text is in `new_holder`."""
+    if place.anchor != reference.place.anchor:
+        return False
+    if not reference.written:  # It names only a heading, in whichever file holds the text.
+        return place.path == new_holder
+    if reference.is_relative and old_holder.parent != new_holder.parent:
+        return False
+    return place.path == reference.file
+
+
+def _spell_target(view: DiskView, reference: Reference, place: Place, holder: Path) -> str:
+    """Write a link's or an import's new target, from `holder` to the place, in its old manner."""
+    path = _spell_path(view, reference, place.path, holder)
     link = reference.link
     if not link:
-        if not re.match(r"[A-Za-z./~]", path):  # Some agents take nothing else for a path.
-            path = "./" + path
-        return reference.syntax.line(path)[1:] if reference.syntax else path
-    ending = link.target[len(link.written_path) :]
+        return _spell_import_path(path, reference.syntax)
+    after_path = link.target[len(link.written_path) :]  # Its anchor, or a query.
     if place.anchor != reference.place.anchor:
-        ending = "#" + place.anchor
-    if place.path == holder and place.anchor:
-        return ending
-    return link.spell(path) + ending
+        after_path = "#" + place.anchor
+    is_heading_in_own_file = place.path == holder and place.anchor
+    if is_heading_in_own_file:
+        return after_path
+    return link.spell(path) + after_path
 
 
-def _path_to(view: DiskView, reference: Reference, file: Path, holder: Path) -> str:
+def _spell_import_path(path: str, syntax: ImportSyntax | None) -> str:
+    """Write a path as it must stand after the `@` of an import."""
+    if not re.match(_IMPORT_PATH_START, path):
+        path = "./" + path
+    if not syntax:
+        return path
+    return syntax.line(path).removeprefix("@")
+
+
+def _spell_path(view: DiskView, reference: Reference, file: Path, holder: Path) -> str:
+    """Write the path to a file as the reference's was: from `~/`, absolute, or from a folder."""
     written = reference.written
     if written.startswith("~/") and file.is_relative_to(view.home):
         return "~/" + file.relative_to(view.home).as_posix()
-    if written.startswith(("/", "~/")) and not reference.base:
+    if written.startswith(_ABSOLUTE_PREFIXES) and not reference.base:
         return file.as_posix()
+    return _spell_relative_path(reference, file, holder)
+
+
+def _spell_relative_path(reference: Reference, file: Path, holder: Path) -> str:
+    """Write the path to a file from the reference's base if it lies there, or else from `holder`.
+
+    It keeps the old path's leading `/` or `./` where that still fits, and its trailing slash.
+    """
     base = reference.base
     if base and not file.is_relative_to(base):
         base = None
     try:
-        path = Path(os.path.relpath(file, base or holder.parent)).as_posix()
+        relative_path = os.path.relpath(file, base or holder.parent)
     except ValueError:  # It lies on another drive.
         return file.as_posix()
+
+    path = Path(relative_path).as_posix()
+    written = reference.written
     if written.endswith("/"):
         path += "/"
     if base and written.startswith("/"):
@@ -168,12 +236,13 @@ def _path_to(view: DiskView, reference: Reference, file: Path, holder: Path) -> 
 def without_import(
     view: DiskView, text: str, holder: Path, imported: Path, syntax: ImportSyntax
 ) -> str:
-    """The text less the lines that do nothing but import a file."""
+    """Return the text without the lines that do nothing but import a certain file."""
     lines = split_lines(text)
-    numbers = set()
-    for reference in _imports(view, text, holder, [syntax]):
+    line_numbers = set()
+    for reference in _find_imports(view, text, holder, syntax):
         number = line_at(text, reference.start)
-        is_alone = lines[number - 1].strip() == text[reference.start - 1 : reference.end]
-        if is_alone and reference.file == view.location(imported):
-            numbers.add(number)
-    return remove_lines(text, numbers)
+        whole_import = text[reference.start - len("@") : reference.end]
+        is_alone_on_line = lines[number - 1].strip() == whole_import
+        if is_alone_on_line and reference.file == view.location(imported):
+            line_numbers.add(number)
+    return remove_lines(text, line_numbers)

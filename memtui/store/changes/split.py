@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.kit.rules.form import set_rule
-from memtui.formats.markdown.links import anchors
+from memtui.formats.markdown.links import Anchor, anchors
 from memtui.formats.markdown.sections import Section, take_out
-from memtui.model import Refused, Source, State, Target
+from memtui.model import Refused, Source, State, Target, Values
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.changes.placing import scope_for
 from memtui.store.changes.references import Place
@@ -20,86 +20,107 @@ from memtui.text.words import plural
 
 
 class Split(NamedTuple):
+    """A request to have a section, or a whole rule, sent only for files that match patterns."""
+
     source: Source
     section: Section | None  # None makes a whole rule conditional, where it is.
-    name: str
+    name: str  # Of the new rule.
     patterns: Sequence[str]
 
 
-def split(project: Project, splits: Sequence[Split]) -> Intent:
-    """No section may lie within another of them."""
+def split(project: Project, requests: Sequence[Split]) -> Intent:
+    """Move each section into a new On match rule, and make each whole rule On match where it is.
+
+    No section may lie within another of them.
+    """
     analysis = project.analysis
     if not analysis.dialect:
         raise Refused(f"{analysis.info.title} has no rules that wait for matching files")
     intent = Intent(project)
-    by_file: dict[Path, list[Split]] = {}
-    for each in splits:
-        if not any(pattern.strip() for pattern in each.patterns):
+    section_requests: dict[Path, list[Split]] = {}  # By the real path of the sections' file.
+    for request in requests:
+        if not any(pattern.strip() for pattern in request.patterns):
             raise Refused("an On match rule needs at least one pattern")
-        if each.section:
-            by_file.setdefault(project.view.real(each.source.path), []).append(each)
+        if request.section:
+            real_path = project.view.real(request.source.path)
+            section_requests.setdefault(real_path, []).append(request)
         else:
-            _make_conditional(intent, each)
-    for path, of_file in by_file.items():
-        _move_sections(intent, path, of_file)
-    if len(splits) == 1 and splits[0].section:
-        return intent.finish(f"Move “{splits[0].section.title}” into a rule")
-    return intent.finish(f"Make {plural(len(splits), 'On match rule')}")
+            _make_rule_conditional(intent, request)
+    for path, requests_for_file in section_requests.items():
+        _move_sections_to_rules(intent, path, requests_for_file)
+
+    if len(requests) == 1 and requests[0].section:
+        return intent.finish(f"Move “{requests[0].section.title}” into a rule")
+    return intent.finish(f"Make {plural(len(requests), 'On match rule')}")
 
 
-def _make_conditional(intent: Intent, each: Split) -> None:
-    source = each.source
+def _make_rule_conditional(intent: Intent, request: Split) -> None:
+    """Give an existing rule the request's patterns, so that it waits for a matching file."""
+    source = request.source
     rules = intent.project.analysis.rules
     if not rules or source.kind != "rule" or "match" not in rules.types(source):
         raise Refused(f"{source.path.name} can't wait as a whole: choose one of its sections")
-    patterns = tuple(pattern.strip() for pattern in each.patterns if pattern.strip())
+    patterns = tuple(pattern.strip() for pattern in request.patterns if pattern.strip())
     set_rule(rules, intent.batch, source, source.path, mode="match", patterns=patterns)
     intent.edit_frontmatter(source.path)
     intent.aims.append(Aim(intent.project.name, source.path, mode="match"))
 
 
-def _move_sections(intent: Intent, path: Path, splits: Sequence[Split]) -> None:
-    """Move some sections of one file, each into a rule of its own."""
+def _move_sections_to_rules(intent: Intent, path: Path, requests: Sequence[Split]) -> None:
+    """Move some sections of one file, each into a rule of its own. Links to headings follow."""
     analysis = intent.project.analysis
-    source = splits[0].source
     text = intent.batch.text_to_carry(path)
-    sections = [relocated(analysis, path, text, each.section) for each in splits if each.section]
-    rest, parts = take_out(text, sections)
-    intent.batch.write(path, rest)
+    sections = []
+    for request in requests:
+        if request.section:
+            sections.append(relocated(analysis, path, text, request.section))
+    remaining_text, section_texts = take_out(text, sections)
+    intent.batch.write(path, remaining_text)
+    _note_change_of_readers(intent, requests[0].source, path)
+
+    staying = anchors(text)
+    for request, section, section_text in zip(requests, sections, section_texts, strict=True):
+        rule_path = _create_rule(intent, request, section_text, line_end(text))
+        moving = [anchor for anchor in staying if section.start <= anchor.start < section.end]
+        staying = [anchor for anchor in staying if anchor not in moving]
+        _record_anchor_moves(intent, path, moving, intent.batch.view.real(rule_path), section_text)
+    # Headings of one name are numbered, so those that stay may get other anchors too.
+    _record_anchor_moves(intent, path, staying, path, remaining_text)
+
+
+def _note_change_of_readers(intent: Intent, source: Source, real_path: Path) -> None:
+    """Add a note if sections leave a file that isn't sent now, or one that other tools read."""
     if source.state is State.SKIPPED:
         cause = source.reason.text
         intent.batch.note(f"The rule will be sent, though {source.path.name} isn't: {cause}")
-    if path.name == SHARED:
+    if real_path.name == SHARED:
         intent.batch.note(f"Any other tool that reads {SHARED} gets only what stays in it")
 
-    staying = anchors(text)
-    for each, section, part in zip(splits, sections, parts, strict=True):
-        rule = _write_rule(intent, each, part, line_end(text))
-        moving = [anchor for anchor in staying if section.start <= anchor[0] < section.end]
-        staying = [anchor for anchor in staying if anchor not in moving]
-        _move_anchors(intent, path, moving, intent.batch.view.real(rule), part)
-    # Headings of one name are numbered, so those that stay may get other anchors too.
-    _move_anchors(intent, path, staying, path, rest)
 
-
-def _write_rule(intent: Intent, each: Split, part: str, newline: str) -> Path:
+def _create_rule(intent: Intent, request: Split, section_text: str, newline: str) -> Path:
+    """Create an On match rule with a section's text as its body, and return its path."""
     project = intent.project
-    values = {
-        "name": each.name,
-        "scope": scope_for(each.source),
+    values: Values = {
+        "name": request.name,
+        "scope": scope_for(request.source),
         "mode": "match",
-        "paths": "\n".join(each.patterns),
+        "paths": "\n".join(request.patterns),
     }
-    path = form_for(project, Target("file")).apply(dict(values), intent.batch)
-    body = intent.carry(part, each.source, path, is_section=True)
-    intent.batch.rewrite(path, lambda header: header.replace("\n", newline) + body)
-    intent.aims.append(Aim(project.name, path, part, mode="match"))
+    new_rule_form = form_for(project, Target("file"))
+    path = new_rule_form.apply(values, intent.batch)
+    body = intent.carry(section_text, request.source, path, is_section=True)
+    frontmatter = intent.batch.text(path).replace("\n", newline)
+    intent.batch.write(path, frontmatter + body)
+    intent.aims.append(Aim(project.name, path, section_text, mode="match"))
     return path
 
 
-def _move_anchors(
-    intent: Intent, old: Path, old_anchors: Sequence[tuple[int, str]], new: Path, new_text: str
+def _record_anchor_moves(
+    intent: Intent, old_file: Path, old_anchors: Sequence[Anchor], new_file: Path, new_text: str
 ) -> None:
-    for (_, was), (_, now) in zip(old_anchors, anchors(new_text), strict=False):
-        if Place(old, was) != Place(new, now):
-            intent.places[Place(old, was)] = Place(new, now)
+    """Tell the gate where each anchor has gone, by pairing them in order with the new text's."""
+    for old_anchor, new_anchor in zip(old_anchors, anchors(new_text), strict=False):
+        old_place = Place(old_file, old_anchor.name)
+        new_place = Place(new_file, new_anchor.name)
+        if old_place != new_place:
+            intent.places[old_place] = new_place

@@ -1,7 +1,5 @@
 """What `init` can set up."""
 
-from contextlib import suppress
-
 from memtui.model import Refused
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.sharing.share import share
@@ -9,25 +7,31 @@ from memtui.store.project import Project
 
 
 def start(project: Project, key: str) -> Intent:
-    """Run one of the agent's starters, or `share`."""
+    """Set up what an `init` flag asks for: one of the agent's starters, or a shared AGENTS.md."""
     if key == "share":
         return share(project)
     analysis = project.analysis
     starter = analysis.starters().get(key)
     if not starter:
-        what = "no instructions file to start" if key == "main" else f"nothing for --{key} to do"
-        raise Refused(f"{analysis.info.title} has {what} here")
+        if key == "main":
+            raise Refused(f"{analysis.info.title} has no instructions file to start here")
+        raise Refused(f"{analysis.info.title} has nothing for --{key} to do here")
     intent = Intent(project)
     starter.make(intent.batch)
     return intent.finish(starter.label)
 
 
 def possible_starts(project: Project) -> list[Intent]:
+    """Return each change that `init` could make here, less those that are refused or do nothing."""
     keys = list(project.analysis.starters())
     if len(project.together) > 1:
         keys.append("share")
-    found = []
+    intents = []
     for key in keys:
-        with suppress(Refused):
-            found.append(start(project, key))
-    return [intent for intent in found if intent.change.edits]
+        try:
+            intent = start(project, key)
+        except Refused:
+            continue
+        if intent.change.edits:
+            intents.append(intent)
+    return intents

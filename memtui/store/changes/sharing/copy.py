@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 from memtui.agents.kit.rules.form import RuleForm
 from memtui.agents.kit.text_form import as_body
@@ -20,106 +21,150 @@ from memtui.text.words import plural
 
 
 def copy(project: Project, sources: Sequence[Source], to: str, onto: Path | None = None) -> Intent:
-    """Copy those that can be copied, and say why each of the others can't.
+    """Copy rules to the agent named `to`, with a warning for each that can't be copied.
 
-    `onto` is the target's own copy of the rule, if it goes by another name.
+    If none can be, the change is refused. `onto` is the target's own copy of the rule, if it goes
+    by another name.
     """
     project = project.with_files()
-    title = project.analysis_of(to).info.title
+    target_title = project.analysis_of(to).info.title
     if to == project.name:
-        raise Refused(f"these are {title}'s rules already")
-    sources = list({project.view.real(source.path): source for source in sources}.values())
-    copier = _Copier(Intent(project), to, onto)
-    left_out = []
+        raise Refused(f"these are {target_title}'s rules already")
+    sources_by_real_path = {project.view.real(source.path): source for source in sources}
+    sources = list(sources_by_real_path.values())
+
+    intent = Intent(project)
+    copier = _Copier(intent, to, onto)
+    failures = []
     for source in sources:
         try:
-            copier.add(source)
+            copier.copy_rule(source)
         except (Refused, TooCostly) as error:
-            left_out.append(f"{project.analysis.label(source.path)} can't be copied: {error}")
-    if len(left_out) == len(sources):
-        raise Refused("\n".join(left_out))
-    intent = copier.finish()
-    intent.warnings += left_out
-    copied = copier.copied or sources
-    what = project.analysis.name_of(copied[0].path)
-    return intent.finish(
-        f"Copy {what if len(copied) == 1 else plural(len(copied), 'rule')} to {title}"
-    )
+            failures.append(f"{project.analysis.label(source.path)} can't be copied: {error}")
+    if len(failures) == len(sources):
+        raise Refused("\n".join(failures))
+    copier.write_main_files()
+    intent.warnings += failures
+
+    rules_in_title = copier.copied or sources
+    if len(rules_in_title) == 1:
+        subject = project.analysis.name_of(rules_in_title[0].path)
+    else:
+        subject = plural(len(rules_in_title), "rule")
+    return intent.finish(f"Copy {subject} to {target_title}")
 
 
 class _Copier:
+    """Copies rules from the chosen agent (the origin) to another (the target), in one intent.
+
+    A target that has no rules gets their text in its main file.
+    """
+
     def __init__(self, intent: Intent, to: str, onto: Path | None) -> None:
         self.copied: list[Source] = []
         self._intent = intent
         self._onto = onto
         self._origin = intent.project.analysis
         self._target = intent.project.analysis_of(to)
-        self._origin_reading = Reading(self._origin, [], SameLines([]))
-        self._target_reading = Reading(self._target, [], SameLines([]))
-        self._their_rules = {row.path: row for row in self._target.sources if row.kind == "rule"}
-        self._by_name = {
-            (row.scope, self._target.rule_name(path)): path
-            for path, row in reversed(self._their_rules.items())
-        }
-        self._written: set[Path] = set()
-        self._main_files: dict[str, Path] = {}  # By scope.
-        self._additions: dict[Path, list[str]] = {}  # For each main file.
+        self._origin_reading = _reading_of(self._origin)
+        self._target_reading = _reading_of(self._target)
 
-    def add(self, source: Source) -> None:
-        """Raises `Refused`, having edited nothing, if the rule can't be copied."""
+        self._target_rules = {row.path: row for row in self._target.sources if row.kind == "rule"}
+        self._target_rule_paths: dict[tuple[str, str], Path] = {}  # By scope and name.
+        for path, row in self._target_rules.items():
+            name = self._target.rule_name(path)
+            self._target_rule_paths.setdefault((row.scope, name), path)
+
+        self._written_rules: set[Path] = set()
+        self._main_files: dict[str, Path] = {}  # By scope.
+        self._additions: dict[Path, list[str]] = {}  # The texts that wait for each main file.
+
+    def copy_rule(self, source: Source) -> None:
+        """Copy one rule, unless the target gets its text already.
+
+        Raises `Refused`, having edited nothing, if the rule can't be copied.
+        """
         _require_copyable(source, self._origin, self._target)
-        text = self._intent.batch.text_to_carry(source.path)
-        translation = Translation([], [])
+        batch = self._intent.batch
+        text = batch.text_to_carry(source.path)
+        translation = Translation(patterns=[], notes=[])
         if source.trigger:
             translation = translate(self._origin, source, self._target)
         name = self._origin.rule_name(source.path) or source.path.stem
-        namesake = self._onto or self._by_name.get((scope_for(source), name))
-        label = self._origin.label(source.path)
-        if not namesake and self._is_sent_already(source, translation.patterns):
-            who = self._target.info.title
-            self._intent.batch.note(f"No copy is needed of {label}: {who} gets its text already")
+        old_copy = self._onto or self._target_rule_paths.get((scope_for(source), name))
+        if not old_copy and self._is_sent_already(source, translation.patterns):
+            label = self._origin.label(source.path)
+            target_title = self._target.info.title
+            batch.note(f"No copy is needed of {label}: {target_title} gets its text already")
             return
+
         if self._target.rules:
-            path = self._write_rule(source, text, name, namesake, translation.patterns)
+            path = self._write_rule(source, text, name, old_copy, translation.patterns)
         else:
-            path = self._add_to_main_file(source, text, name)
+            path = self._queue_for_main_file(source, text, name)
         for note in translation.notes:
-            self._intent.batch.note(note)
-        self._aim(source, path)
+            batch.note(note)
+        self._declare_aims(source, path)
         self.copied.append(source)
 
-    def finish(self) -> Intent:
+    def write_main_files(self) -> None:
+        """Append the texts that wait for each main file, with one write for each file."""
         batch = self._intent.batch
         for path, additions in self._additions.items():
             text = batch.text(path)
-            gap = "\n" if text.strip() else ""
-            batch.write(path, append_line(text, gap + "\n\n".join(additions)))
-        return self._intent
+            addition = "\n\n".join(additions)
+            if text.strip():
+                addition = "\n" + addition
+            batch.write(path, append_line(text, addition))
 
     def _is_sent_already(self, source: Source, patterns: Sequence[str]) -> bool:
-        """Whether the target gets the rule's text, in one piece, wherever a copy would be sent."""
-        project = self._intent.project
-        reading = self._target_reading
-        text = _run_of(source.raw, sent_lines(source))
-        # An earlier copy into a main file has its links written for that place.
-        mains = [project.view.real(row.path) for row in self._target.at_start if row.kind == "main"]
-        holders: list[Delivery] = []
-        for spelling in {text, *(as_read_in(project, text, source, main) for main in mains)}:
-            for delivery in reading.holders(spelling.strip().partition("\n")[0]):
-                texts = (delivery.source.raw, delivery.source.text)
-                if any(spelling in _run_of(each, delivery.lines) for each in texts):
-                    holders.append(delivery)
-        if not holders:
-            return False
-        occasions = Occasions(project, self._patterns_without_files(source))
-        wanted = occasions.all
-        if patterns:
-            trigger = Trigger(tuple(map(Pattern, patterns)), self._target.pattern_base)
-            wanted = occasions.of(self._target.dialect, trigger)
-        return not wanted & ~reading.copies(occasions, tuple(holders))[0]
+        """Whether the target gets the rule's text, in one piece, wherever a copy would be sent.
 
-    def _patterns_without_files(self, source: Source) -> Iterator[tuple[Analysis, Trigger]]:
-        """These can be judged only by made-up paths. The others are judged by real ones."""
+        `patterns` are those that the copy would have.
+        """
+        deliveries = self._find_deliveries_containing(source)
+        if not deliveries:
+            return False
+        # A set of occasions, such as start-up or the touch of a path, has a bit for each.
+        occasions = Occasions(self._intent.project, self._triggers_without_files(source))
+        needed_on = occasions.all
+        if patterns:
+            copy_patterns = tuple(Pattern(text) for text in patterns)
+            copy_trigger = Trigger(copy_patterns, self._target.pattern_base)
+            needed_on = occasions.of(self._target.dialect, copy_trigger)
+        sent_at_least_once_on = self._target_reading.copies(occasions, tuple(deliveries))[0]
+        missing_on = needed_on & ~sent_at_least_once_on
+        return not missing_on
+
+    def _find_deliveries_containing(self, source: Source) -> list[Delivery]:
+        """Find what the target is sent that holds all of a rule's lines, in one unbroken run."""
+        containing = []
+        for rule_text in self._spellings_of(source):
+            first_line, _, _ = rule_text.strip().partition("\n")
+            for delivery in self._target_reading.holders(first_line):
+                if _delivery_contains(delivery, rule_text):
+                    containing.append(delivery)
+        return containing
+
+    def _spellings_of(self, source: Source) -> set[str]:
+        """Return a rule's sent lines as they are, and as they'd read in each of the target's mains.
+
+        An earlier copy into a main file has its links written for that place.
+        """
+        project = self._intent.project
+        text = _join_sent_lines(source.raw, sent_lines(source))
+        spellings = {text}
+        for row in self._target.at_start:
+            if row.kind == "main":
+                main_path = project.view.real(row.path)
+                spellings.add(as_read_in(project, text, source, main_path))
+        return spellings
+
+    def _triggers_without_files(self, source: Source) -> Iterator[tuple[Analysis, Trigger]]:
+        """Yield a trigger for each of a rule's patterns that matches no file of the project.
+
+        These can be judged only by made-up paths. The others are judged by real ones.
+        """
         if not source.trigger:
             return
         for pattern in source.trigger.patterns:
@@ -128,80 +173,118 @@ class _Copier:
                 yield self._origin, trigger
 
     def _write_rule(
-        self, source: Source, text: str, name: str, namesake: Path | None, patterns: Sequence[str]
+        self, source: Source, text: str, name: str, old_copy: Path | None, patterns: Sequence[str]
     ) -> Path:
+        """Write a rule as one of the target's, over its old copy if it has one. Return its path."""
         intent = self._intent
-        view = intent.project.view
         rules = self._target.rules
         assert rules
         scope = scope_for(source)
-        path = namesake or rules.folders[scope] / (name + rules.endings[0])
-        if view.real(path) == view.real(source.path):
-            raise Refused(f"it and {self._origin.label(path)} are one file")
-        if path in self._written:
-            raise Refused(f"another of these rules becomes {self._origin.label(path)}")
-        old = self._their_rules.get(path)
-        form = RuleForm(view, rules, old)
-        keys = _other_keys(self._origin, text)
+        path = old_copy or rules.folders[scope] / (name + rules.endings[0])
+        self._require_free_for_copy(source, path)
+        overwritten = self._target_rules.get(path)
+        form = RuleForm(intent.project.view, rules, overwritten)
+
+        other_keys = _other_frontmatter_keys(self._origin, text)
+        body = intent.carry(self._origin.body(text), source, path)
         values: Values = {
-            "mode": "match" if source.trigger else "always",
-            "body": as_body(normalized(intent.carry(self._origin.body(text), source, path))),
+            "mode": _mode_of(source),
+            "body": as_body(normalized(body)),
             "paths": "\n".join(patterns),
             "enabled": True,
         }
-        if not old:
-            values |= {"name": name, "scope": scope}
-        if rules.has_description and isinstance(keys.get("description"), str):
-            values["description"] = str(keys.pop("description"))
+        if not overwritten:
+            values["name"] = name
+            values["scope"] = scope
+        if rules.has_description and isinstance(other_keys.get("description"), str):
+            values["description"] = str(other_keys.pop("description"))
+        known_values = {key: value for key, value in values.items() if key in form.values}
         with intent.batch.all_or_nothing():
-            form.apply({key: values[key] for key in values if key in form.values}, intent.batch)
-        self._written.add(path)
-        if old:
+            form.apply(known_values, intent.batch)
+        self._written_rules.add(path)
+
+        if overwritten:
             intent.delete(intent.old_text(path))
             label = self._origin.label(path)
             intent.batch.note(f"{label} exists already, and is overwritten as the diff shows")
-        self._note_keys_left(source, list(keys))
+        self._note_keys_left_out(source, list(other_keys))
         return path
 
-    def _add_to_main_file(self, source: Source, text: str, name: str) -> Path:
+    def _require_free_for_copy(self, source: Source, path: Path) -> None:
+        """Refuse to copy a rule onto itself, or onto the copy that another rule has just got."""
+        view = self._intent.project.view
+        if view.real(path) == view.real(source.path):
+            raise Refused(f"it and {self._origin.label(path)} are one file")
+        if path in self._written_rules:
+            raise Refused(f"another of these rules becomes {self._origin.label(path)}")
+
+    def _queue_for_main_file(self, source: Source, text: str, name: str) -> Path:
+        """Put a rule's body aside to be added to the target's main file, and return that file."""
         scope = scope_for(source)
         if scope not in self._main_files:
             with self._intent.batch.all_or_nothing():
                 self._main_files[scope] = main_file(self._intent, self._target.info.name, scope)
         path = self._main_files[scope]
-        body = normalized(self._intent.carry(self._origin.body(text), source, path)).strip("\n")
+
+        body = self._intent.carry(self._origin.body(text), source, path)
+        body = normalized(body).strip("\n")
         if not body.startswith("#"):  # It would seem to belong to the heading above.
             body = f"## {name}\n\n{body}"
         self._additions.setdefault(path, []).append(body)
-        self._note_keys_left(source, list(_other_keys(self._origin, text)))
+        other_keys = _other_frontmatter_keys(self._origin, text)
+        self._note_keys_left_out(source, list(other_keys))
         return path
 
-    def _note_keys_left(self, source: Source, keys: Sequence[str]) -> None:
+    def _note_keys_left_out(self, source: Source, keys: Sequence[str]) -> None:
+        """Tell the user which of a rule's frontmatter keys its copy lacks, if any."""
         if keys:
             label = self._origin.label(source.path)
             self._intent.batch.note(f"{label}: the copy leaves out {', '.join(keys)}")
 
-    def _aim(self, source: Source, path: Path) -> None:
-        """The target is to get what the rule's own agent gets, and no other agent anything."""
+    def _declare_aims(self, source: Source, copy_path: Path) -> None:
+        """Tell the gate that the target, and no other agent, is to get a rule and its imports."""
         agent = self._target.info.name
         for row in self._origin_reading.with_imports(source.path):
             text = "\n".join(sent_lines(row))
             aim = Aim(agent, row.path, text, others_follow=False, copy_of=row)
-            if row.id == source.id or not row.importer:
-                aim = aim._replace(file=path, mode="match" if source.trigger else "always")
+            is_the_rule_itself = row.id == source.id or not row.importer
+            if is_the_rule_itself:
+                aim = aim._replace(file=copy_path, mode=_mode_of(source))
             self._intent.aims.append(aim)
 
 
-def _run_of(text: str, sent: Lines) -> str:
-    """The lines of a text that are sent, in their order, each between two line ends."""
-    lines = [line for line in map(plain, text.split("\n")) if line in sent]
-    return "\n".join(["", *lines, ""])
+def _reading_of(analysis: Analysis) -> Reading:
+    """Return all that an agent can be sent as things are now, leaving out nested folders."""
+    return Reading(analysis, [], SameLines([]))
+
+
+def _mode_of(rule: Source) -> Literal["always", "match"]:
+    """Return when a rule's copy is to be sent: on a match if the rule waits, or else always."""
+    if rule.trigger:
+        return "match"
+    return "always"
+
+
+def _delivery_contains(delivery: Delivery, joined_lines: str) -> bool:
+    """Whether a delivery sends these lines in a row, in its file or in the text the model gets."""
+    for text in (delivery.source.raw, delivery.source.text):
+        if joined_lines in _join_sent_lines(text, delivery.lines):
+            return True
+    return False
+
+
+def _join_sent_lines(text: str, sent: Lines) -> str:
+    """Return those lines of a text that are sent, in their order and as the gate compares them.
+
+    Each stands between two line ends, so that a search for a run of them finds only whole lines.
+    """
+    plain_lines = [plain(line) for line in text.split("\n")]
+    kept_lines = [line for line in plain_lines if line in sent]
+    return "\n".join(["", *kept_lines, ""])
 
 
 def _require_copyable(source: Source, origin: Analysis, target: Analysis) -> None:
     """Refuse a rule that the target has no place for, and say what comes nearest."""
-    who = target.info.title
-    trigger = source.trigger
     is_imported_rule = source.importer and origin.rule_name(source.path)
     if source.kind != "rule" and not is_imported_rule:
         raise Refused("it is no rule. `memtui init --share` has every agent read one AGENTS.md")
@@ -210,26 +293,37 @@ def _require_copyable(source: Source, origin: Analysis, target: Analysis) -> Non
         raise Refused(f"it doesn't load ({cause}), and its copy would. Enable or mend it")
     if source.scope == "nested":
         raise Refused("it belongs to a subfolder. Copy it with memtui started in that folder")
-    if trigger and not target.dialect:
-        main = "AGENTS.md"
-        where = ", which is always sent"
-        if target.rules:
-            where = ", or make it a rule that always loads"
-        elif target.has_triggers:
-            main = next(iter(target.info.mains), main)
-            where = " in the folder that it is about"
-        raise Refused(f"{who} has no On match rules. Put its text into {main}{where}")
-    if trigger and (trigger.mention or not trigger.patterns):
-        raise Refused(f"{who} has no rule of this type. Give it patterns, or make it always load")
+
+    trigger = source.trigger
+    if not trigger:
+        return
+    title = target.info.title
+    if not target.dialect:
+        raise Refused(f"{title} has no On match rules. {_advice_without_match_rules(target)}")
+    if trigger.mention or not trigger.patterns:
+        raise Refused(f"{title} has no rule of this type. Give it patterns, or make it always load")
 
 
-def _other_keys(analysis: Analysis, text: str) -> dict[str, object]:
-    """The frontmatter, less what says when the rule loads."""
+def _advice_without_match_rules(target: Analysis) -> str:
+    """Say where the text of an On match rule can go, for an agent that has no such rules."""
+    if target.rules:
+        return "Put its text into AGENTS.md, or make it a rule that always loads"
+    if target.has_triggers:
+        main_names = list(target.info.mains) or ["AGENTS.md"]
+        return f"Put its text into {main_names[0]} in the folder that it is about"
+    return "Put its text into AGENTS.md, which is always sent"
+
+
+def _other_frontmatter_keys(analysis: Analysis, text: str) -> dict[str, object]:
+    """Return a rule's top-level frontmatter values, less those that say when it loads."""
     rules = analysis.rules
     header = analysis.header(text)
-    if not (rules and header):
+    if not rules or not header:
         return {}
-    carried = (rules.patterns_key, *rules.type_keys)
-    return {
-        key: value for key, value in header.values.items() if key not in carried and "." not in key
-    }
+    loading_keys = (rules.patterns_key, *rules.type_keys)
+    other_keys: dict[str, object] = {}
+    for key, value in header.values.items():
+        is_nested = "." in key
+        if key not in loading_keys and not is_nested:
+            other_keys[key] = value
+    return other_keys

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from memtui.agents.api import ImportSyntax, Starter
 from memtui.analysis import Analysis
@@ -17,161 +18,250 @@ from memtui.text.splice import append_line, normalized
 
 SHARED = "AGENTS.md"
 _PROBE = "memtui-probe-line"
+_ROUNDS = 2  # A step for one agent can open a way for an earlier one.
+# A copy in another file will drift, so it counts for too much ever to be the one reading.
+_READINGS_FOR_A_COPY = 2
 
-# How often the file is sent, for each agent and each folder that it may be started in.
-Counts = dict[tuple[str, Path], int]
+
+class _Start(NamedTuple):
+    """One agent, started in one folder."""
+
+    agent: str
+    folder: Path
+
+
+_Counts = dict[_Start, int]  # How often the shared file is sent at each start.
+
+
+class _Improvement(NamedTuple):
+    """A way to have an agent read the shared file, which has been tried and helps."""
+
+    label: str
+    batch: Batch  # The edits that it takes.
+    counts: _Counts  # After those edits.
 
 
 def share(project: Project) -> Intent:
+    """Have each agent in use read AGENTS.md just once. If it is missing, make it of a main file."""
     project = project.with_files()
     intent = Intent(project)
     shared = project.view.cwd / SHARED
     if not project.view.is_file(shared):
-        _make_from_a_main_file(intent, shared)
+        _create_from_main_file(intent, shared)
+
     folders = [project.view.cwd, *subfolders(project)]
     counts = _count_readings(project, intent.batch, shared, folders)
-    ways_taken = {}
-    for name in project.together * 2:  # A step for one agent can open a way for an earlier one.
-        best = None
-        for way in _ways(project.analysis_of(name), shared):
-            if set(counts.values()) == {1}:
-                break
-            trial = Batch(intent.batch.view)
-            try:
-                way.make(trial)
-            except Refused:
-                continue
-            tried = _count_readings(project, trial, shared, folders)
-            if _is_better(tried, counts):
-                best = trial
-                counts = tried
-                ways_taken[name] = way.label
-        if best:
-            intent.batch.absorb(best)
+    ways_taken = {}  # The label of each, by agent.
+    for _ in range(_ROUNDS):
+        for agent in project.together:
+            improvement = _find_best_way(intent, agent, shared, folders, counts)
+            if improvement:
+                intent.batch.absorb(improvement.batch)
+                counts = improvement.counts
+                ways_taken[agent] = improvement.label
 
     intent.delete_copy(intent.batch.text(shared))
     intent.spare_words.append(SHARED)  # A line that imports it may go.
-    for name in project.together:
-        intent.aims.append(Aim(name, shared, only_gains=True))
-        intent.batch.note(_outcome(project, name, counts, ways_taken.get(name, "")))
+    for agent in project.together:
+        intent.aims.append(Aim(agent, shared, only_gains=True))
+        intent.batch.note(_describe_outcome(project, agent, counts, ways_taken.get(agent, "")))
     return intent.finish(f"Have every agent read {SHARED} once")
 
 
-def _make_from_a_main_file(intent: Intent, shared: Path) -> None:
-    """The chosen agent's comes first, and one at the top of the project before any other."""
-    project = intent.project
-    view = project.view
-    mains = []
-    for name in project.together:
-        for row in project.analysis_of(name).at_start:
-            is_inside = view.real(row.path).is_relative_to(view.cwd)
-            if row.kind == "main" and row.scope == "project" and is_inside:
-                mains.append(row.path)
+def _create_from_main_file(intent: Intent, shared: Path) -> None:
+    """Make the shared file by moving one of the project's main files there, or by a link to one.
+
+    The file that is nearest the project's top is taken, and of equals the chosen agent's.
+    """
+    view = intent.project.view
+    mains = _find_project_main_files(intent.project)
     if not mains:
         raise Refused(f"there is no {SHARED} here, and no main file to make one from")
-    main = min(mains, key=lambda path: len(path.parts))
-    real = view.real(main)
-    if real in mains:
-        intent.batch.move(real, shared)
+    topmost = min(mains, key=lambda path: len(path.parts))
+    real_path = view.real(topmost)
+    if real_path in mains:
+        intent.batch.move(real_path, shared)
     elif view.exists(shared):
         raise Refused(f"{shared} already exists, and is no file that can be read")
-    else:
-        intent.batch.link(shared, real)  # A link's target has a job of its own, as a README has.
+    else:  # The main file is a link, whose target has a job of its own, as a README has.
+        intent.batch.link(shared, real_path)
+
+
+def _find_project_main_files(project: Project) -> list[Path]:
+    """Return the main files within the project that agents in use load, the chosen one's first."""
+    view = project.view
+    paths = []
+    for agent in project.together:
+        for row in project.analysis_of(agent).at_start:
+            is_in_project = view.real(row.path).is_relative_to(view.cwd)
+            if row.kind == "main" and row.scope == "project" and is_in_project:
+                paths.append(row.path)
+    return paths
+
+
+# Trying the ways, and counting what comes of them.
+
+
+def _find_best_way(
+    intent: Intent, agent: str, shared: Path, folders: Sequence[Path], counts: _Counts
+) -> _Improvement | None:
+    """Try each way to have an agent read the shared file, and return the one that helps most.
+
+    `counts` are the readings so far. If no way improves on them, return None.
+    """
+    project = intent.project
+    best = None
+    best_counts = counts
+    for way in _ways_to_read(project.analysis_of(agent), shared):
+        if all(count == 1 for count in best_counts.values()):
+            break
+        trial = Batch(intent.batch.view)
+        try:
+            way.make(trial)
+        except Refused:
+            continue
+        trial_counts = _count_readings(project, trial, shared, folders)
+        if _is_better(trial_counts, best_counts):
+            best = _Improvement(way.label, trial, trial_counts)
+            best_counts = trial_counts
+    return best
 
 
 def _count_readings(
     project: Project, batch: Batch, shared: Path, folders: Sequence[Path]
-) -> Counts:
-    """How often the file itself is sent, which a line in a draft of it shows."""
+) -> _Counts:
+    """Count how often each agent, started in each folder, gets the shared file after the batch.
+
+    A probe line is added to a draft of the file, and looked for in all that is sent.
+    """
     trial = Batch(batch.view)
     trial.rewrite(shared, lambda text: append_line(text, f"\n{_PROBE}"))
-    after = project.replace(trial.view)
+    probed_project = project.replace(trial.view)
+    shared_text = batch.text(shared)
     counts = {}
     for folder in folders:
-        for name in project.together:
-            sent = [row.text for row in after.started_in(folder).analysis_of(name).at_start]
-            counts[name, folder] = sum(text.count(_PROBE) for text in sent)
-            # A copy in another file will drift, so it never counts as the one reading.
-            if any(_is_copy(text, batch.text(shared)) for text in sent):
-                counts[name, folder] += 2
+        for agent in project.together:
+            analysis = probed_project.started_in(folder).analysis_of(agent)
+            sent_texts = [row.text for row in analysis.at_start]
+            count = sum(text.count(_PROBE) for text in sent_texts)
+            if any(_is_copy(text, shared_text) for text in sent_texts):
+                count += _READINGS_FOR_A_COPY
+            counts[_Start(agent, folder)] = count
     return counts
 
 
 def _is_copy(text: str, original: str) -> bool:
-    return bool(text.strip()) and normalized(text).split() == normalized(original).split()
+    """Whether a text that isn't blank has the same words as the original, whatever its spacing."""
+    if not text.strip():
+        return False
+    return normalized(text).split() == normalized(original).split()
 
 
-def _is_better(tried: Counts, counts: Counts) -> bool:
-    """Whether more starts get the file once, and none that had it is any worse off."""
-    for start, count in counts.items():
-        if (count == 1 and tried[start] != 1) or (count and not tried[start]):
+def _is_better(new_counts: _Counts, old_counts: _Counts) -> bool:
+    """Whether more starts get the file exactly once, and none that had it is any worse off."""
+    for start, old_count in old_counts.items():
+        new_count = new_counts[start]
+        if old_count == 1 and new_count != 1:
             return False
-    return list(tried.values()).count(1) > list(counts.values()).count(1)
+        if old_count > 0 and new_count == 0:
+            return False
+    return _count_single_readings(new_counts) > _count_single_readings(old_counts)
 
 
-def _outcome(project: Project, name: str, counts: Counts, way: str) -> str:
-    analysis = project.analysis_of(name)
+def _count_single_readings(counts: _Counts) -> int:
+    """Count the starts at which the shared file is sent exactly once."""
+    return list(counts.values()).count(1)
+
+
+def _describe_outcome(project: Project, agent: str, counts: _Counts, way_taken: str) -> str:
+    """Say whether an agent now reads the shared file once, and by what way or else why not."""
+    analysis = project.analysis_of(agent)
     title = analysis.info.title
-    count = counts[name, project.view.cwd]
-    if count != 1:
-        said = f"gets {SHARED} more than once" if count else f"doesn't read {SHARED}"
-        return f"{title} {said}: {analysis.plan.distrust or 'memtui found no way to change that'}"
-    said = f"{title} reads {SHARED} once" + (f": {way}" if way else "")
-    for (agent, folder), count in counts.items():
-        if agent == name and not count:
-            return f"{said}. It doesn't when it is started in {analysis.label(folder)}/"
-    return said
+    count_at_top = counts[_Start(agent, project.view.cwd)]
+    obstacle = analysis.plan.distrust or "memtui found no way to change that"
+    if count_at_top == 0:
+        return f"{title} doesn't read {SHARED}: {obstacle}"
+    if count_at_top > 1:
+        return f"{title} gets {SHARED} more than once: {obstacle}"
+
+    outcome = f"{title} reads {SHARED} once"
+    if way_taken:
+        outcome += f": {way_taken}"
+    for start, count in counts.items():
+        if start.agent == agent and count == 0:
+            return f"{outcome}. It doesn't when it is started in {analysis.label(start.folder)}/"
+    return outcome
 
 
-def _ways(analysis: Analysis, shared: Path) -> Iterator[Starter]:
-    """The ways to have an agent read the file, the least intrusive first."""
+# The ways to have an agent read the file.
+
+
+def _ways_to_read(analysis: Analysis, shared: Path) -> Iterator[Starter]:
+    """Yield the ways to have an agent read the shared file, the least intrusive first.
+
+    The agent's own ways come first, then an import in a main file, then a main file as a link.
+    """
     yield from analysis.ways_to_read(shared)
-    mains = [analysis.view.cwd / name for name in analysis.info.mains]
+    cwd = analysis.view.cwd
+    mains = [cwd / name for name in analysis.info.mains]
     syntax = analysis.imports
     if syntax:
-        for own in mains:
-            label = f"{own.relative_to(analysis.view.cwd).as_posix()} imports it"
-            make = partial(_import_from, own=own, mains=mains, shared=shared, syntax=syntax)
-            yield Starter(label, make)
-    if os.name != "nt":  # There, most users may not make links.
-        for own in mains:
-            label = f"{own.relative_to(analysis.view.cwd).as_posix()} is a link to it"
-            yield Starter(label, partial(_link, own=own, shared=shared, syntax=syntax))
+        for main in mains:
+            name = main.relative_to(cwd).as_posix()
+            make = partial(_import_shared, importer=main, mains=mains, shared=shared, syntax=syntax)
+            yield Starter(f"{name} imports it", make)
+    if os.name != "nt":  # On Windows, most users may not make links.
+        for main in mains:
+            name = main.relative_to(cwd).as_posix()
+            make = partial(_link_to_shared, main=main, shared=shared, syntax=syntax)
+            yield Starter(f"{name} is a link to it", make)
 
 
-def _own_text(batch: Batch, path: Path, shared: Path, syntax: ImportSyntax | None) -> str:
-    """What a file says beside the shared file's text."""
+def _import_shared(
+    batch: Batch, importer: Path, mains: Sequence[Path], shared: Path, syntax: ImportSyntax
+) -> None:
+    """Have one of the agent's main files import the shared file, and none of its others.
+
+    Each keeps only its own text, and any other that has none is deleted.
+    """
+    view = batch.view
+    for main in mains:
+        if not view.is_file(main):
+            continue
+        if view.real(main) == view.real(shared):
+            raise Refused(f"{main} is a link to it")
+        own_text = _text_beyond_shared(batch, main, shared, syntax)
+        is_link = view.real(main) != view.location(main)
+        if own_text and is_link:
+            raise Refused(f"{main} is a link to a file that others may read")
+        is_needed = bool(own_text) or main == importer
+        if is_needed and not is_link:
+            batch.write(main, own_text)
+        else:
+            batch.delete(main)
+
+    relative_path = Path(os.path.relpath(shared, importer.parent))
+    import_line = syntax.line(relative_path.as_posix())
+    text = batch.text(importer)
+    if text:
+        import_line = "\n" + import_line
+    batch.write(importer, append_line(text, import_line))
+
+
+def _link_to_shared(batch: Batch, main: Path, shared: Path, syntax: ImportSyntax | None) -> None:
+    """Make a main file a symbolic link to the shared file, unless that would lose any text."""
+    if batch.view.real(shared) == batch.view.location(main):
+        raise Refused(f"{shared} is a link to {main}")
+    if batch.view.exists(main) and _text_beyond_shared(batch, main, shared, syntax):
+        raise Refused(f"{main} has text of its own")
+    batch.link(main, shared)
+
+
+def _text_beyond_shared(batch: Batch, path: Path, shared: Path, syntax: ImportSyntax | None) -> str:
+    """Return a file's text less its import of the shared file, or "" if the rest is just a copy."""
     text = batch.text(path)
     if syntax:
         text = without_import(batch.view, text, path, shared, syntax)
     if not text.strip() or _is_copy(text, batch.text(shared)):
         return ""
     return text
-
-
-def _import_from(
-    batch: Batch, own: Path, mains: Sequence[Path], shared: Path, syntax: ImportSyntax
-) -> None:
-    """Import the file from one of the agent's main files, and from no other."""
-    view = batch.view
-    for path in filter(view.is_file, mains):
-        if view.real(path) == view.real(shared):
-            raise Refused(f"{path} is a link to it")
-        text = _own_text(batch, path, shared, syntax)
-        is_link = view.real(path) != view.location(path)
-        if text and is_link:
-            raise Refused(f"{path} is a link to a file that others may read")
-        if text or (path == own and not is_link):
-            batch.write(path, text)
-        else:
-            batch.delete(path)
-    line = syntax.line(Path(os.path.relpath(shared, own.parent)).as_posix())
-    batch.rewrite(own, lambda text: append_line(text, "\n" + line if text else line))
-
-
-def _link(batch: Batch, own: Path, shared: Path, syntax: ImportSyntax | None) -> None:
-    if batch.view.real(shared) == batch.view.location(own):
-        raise Refused(f"{shared} is a link to {own}")
-    if batch.view.exists(own) and _own_text(batch, own, shared, syntax):
-        raise Refused(f"{own} has text of its own")
-    batch.link(own, shared)

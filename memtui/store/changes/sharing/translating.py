@@ -25,60 +25,90 @@ from memtui.text.words import plural
 
 MAX_COMPARED = 500  # Of the project files on which two lists disagree.
 
+_EXTGLOB_START = r"[?*+@!]\("
+
 
 class Translation(NamedTuple):
+    """A rule's patterns, as another agent needs them."""
+
     patterns: list[str]
     notes: list[str]  # The differences that no pattern can avoid.
 
 
+class _Comparison(NamedTuple):
+    """Where a rule's patterns and a translation of them give different verdicts."""
+
+    disputed_files: list[str]  # Those of the project that only one of the two matches.
+    examples: dict[str, Path]  # A real or made-up path for each kind of disagreement.
+    counterexamples: list[Path]  # Those of the examples that show the translation to be wrong.
+
+
 def translate(origin: Analysis, rule: Source, target: Analysis) -> Translation:
-    """Raises `Refused` if no patterns give the same verdicts, and may raise `TooCostly`."""
-    own = matcher_of(origin, rule)
-    files = origin.files
-    if not (own and target.dialect and files):
+    """Find patterns with which the target agent sends a rule for the same paths as its own does.
+
+    Raises `Refused` if no patterns give the same verdicts, and may raise `TooCostly`.
+    """
+    original = matcher_of(origin, rule)
+    if not original or not target.dialect or not origin.files:
         raise Refused("it has no patterns to carry")
-    _require_sound(own, target)
-    # A user's rule holds in every project, so where this one's top lies mustn't shape its copy.
-    base = own.base if rule.scope == "user" else target.pattern_base
-    example = None
-    for patterns in candidates(own, target.dialect, base):
-        other = Matcher(target.dialect, patterns, base)
-        theirs = files.by_trigger(target.dialect, Trigger(tuple(map(Pattern, patterns)), base))
-        disputed = files.listed(origin.matched(rule) ^ theirs)
-        real = differences(own, other, (files.root / path for path in disputed[:MAX_COMPARED]))
-        found = differences(own, other, probes(own, other)) | real
-        excused = {CASE, DOTS} | ({KIND} - real.keys())
-        wrong = [path for kind, path in found.items() if kind not in excused]
-        if wrong:
-            example = wrong[0]
-        elif _waits_with(target, patterns):
-            matchers = {origin.info.title: own, target.info.title: other}
-            return Translation(patterns, _notes(origin, rule, matchers, found, disputed))
+    _require_translatable(original, target)
+    base = target.pattern_base
+    if rule.scope == "user":
+        # It holds in every project, so where this one's top lies mustn't shape its copy.
+        base = original.base
 
-    where = f", such as {origin.label(example)}" if example else ""
-    advice = "Name the folder in the pattern, or let it match at any depth"
-    if any(text.startswith("!") for text in own.patterns):
-        advice = "List what should match, without a !"
-    who = target.info.title
-    raise Refused(f"no pattern in {who} gives the same verdict for every path{where}. {advice}")
+    counterexample = None
+    for patterns in candidates(original, target.dialect, base):
+        translated = Matcher(target.dialect, patterns, base)
+        comparison = _compare(origin, rule, original, translated)
+        if comparison.counterexamples:
+            counterexample = comparison.counterexamples[0]
+        elif _waits_for_a_match(target, patterns):
+            matchers = {origin.info.title: original, target.info.title: translated}
+            notes = _describe_differences(origin, rule, matchers, comparison)
+            return Translation(patterns, notes)
+    raise Refused(_explain_failure(origin, target, original, counterexample))
 
 
-def _require_sound(own: Matcher, target: Analysis) -> None:
-    for text in own.patterns:
-        slip = spelling.slip(text, own.dialect)
+def _require_translatable(original: Matcher, target: Analysis) -> None:
+    """Refuse patterns that don't work for their own agent, or that use extglobs."""
+    for pattern in original.patterns:
+        slip = spelling.slip(pattern, original.dialect)
         if slip and slip.code != "backslash":
             raise Refused(
-                f"{text} doesn't work as it is: {slip.text}. `memtui check --fix` mends it"
+                f"{pattern} doesn't work as it is: {slip.text}. `memtui check --fix` mends it"
             )
-        has_extglobs = any(route.style.extglob for route in own.dialect.compile(text).routes)
-        if has_extglobs and re.search(r"[?*+@!]\(", text):
-            who = target.info.title
+        routes = original.dialect.compile(pattern).routes
+        understands_extglobs = any(route.style.extglob for route in routes)
+        if understands_extglobs and re.search(_EXTGLOB_START, pattern):
             raise Refused(
-                f"{who} has no extglobs, as in {text}. List the choices in braces, as in {{a,b}}"
+                f"{target.info.title} has no extglobs, as in {pattern}. "
+                "List the choices in braces, as in {a,b}"
             )
 
 
-def _waits_with(target: Analysis, patterns: Sequence[str]) -> bool:
+def _compare(origin: Analysis, rule: Source, original: Matcher, translated: Matcher) -> _Comparison:
+    """Try a rule's patterns and their translation on the project's files and on made-up paths."""
+    files = origin.files
+    assert files
+    patterns = tuple(Pattern(text) for text in translated.patterns)
+    matched_by_copy = files.by_trigger(translated.dialect, Trigger(patterns, translated.base))
+    matched_by_only_one = origin.matched(rule) ^ matched_by_copy  # A bit for each file.
+    disputed_files = files.listed(matched_by_only_one)
+
+    disputed_paths = [files.root / name for name in disputed_files[:MAX_COMPARED]]
+    real_examples = differences(original, translated, disputed_paths)
+    made_up_examples = differences(original, translated, probes(original, translated))
+    examples = made_up_examples | real_examples
+
+    excused_kinds = {CASE, DOTS}
+    if KIND not in real_examples:  # Taking a folder for a file matters only if it happens here.
+        excused_kinds.add(KIND)
+    counterexamples = [path for kind, path in examples.items() if kind not in excused_kinds]
+    return _Comparison(disputed_files, examples, counterexamples)
+
+
+def _waits_for_a_match(target: Analysis, patterns: Sequence[str]) -> bool:
     """Whether a rule with these patterns waits. To some agents, a catch-all means "always"."""
     rules = target.rules
     if not rules:
@@ -86,29 +116,46 @@ def _waits_with(target: Analysis, patterns: Sequence[str]) -> bool:
     trial = Batch(target.view)
     path = unused(target.view, target.view.cwd, "trial")
     set_rule(rules, trial, None, path, mode="match", patterns=tuple(patterns))
-    return rules.read(trial.text(path)).mode == "match"
+    trial_rule = rules.read(trial.text(path))
+    return trial_rule.mode == "match"
 
 
-def _notes(
-    origin: Analysis,
-    rule: Source,
-    matchers: dict[str, Matcher],
-    examples: dict[str, Path],
-    disputed: Sequence[str],
+def _describe_differences(
+    origin: Analysis, rule: Source, matchers: dict[str, Matcher], comparison: _Comparison
 ) -> list[str]:
-    """Say where the two agents would differ: by kind of path, and among the project's files."""
+    """Say where the two agents would differ: by kind of path, and among the project's files.
+
+    `matchers` has each agent's patterns, by the agent's title.
+    """
     label = origin.label(rule.path)
-    lead = f"{label}:" if disputed else f"{label} matches the same files here, but"
+    disputed_files = comparison.disputed_files
+    opening = f"{label} matches the same files here, but"
+    if disputed_files:
+        opening = f"{label}:"
+
     notes = []
-    for who, matcher in matchers.items():
-        cases = [
-            f"{origin.label(path)} ({kind})"
-            for kind, path in examples.items()
-            if matcher.hits(path)
-        ]
+    for agent_title, matcher in matchers.items():
+        cases = []
+        for kind, path in comparison.examples.items():
+            if matcher.hits(path):
+                cases.append(f"{origin.label(path)} ({kind})")
         if cases:
-            notes.append(f"{lead} only {who} triggers for a path like {', '.join(cases)}")
-    if disputed:
-        count = plural(len(disputed), "file")
-        notes.append(f"{label} differs for {count} of this project, such as {disputed[0]}")
+            paths = ", ".join(cases)
+            notes.append(f"{opening} only {agent_title} triggers for a path like {paths}")
+    if disputed_files:
+        count = plural(len(disputed_files), "file")
+        notes.append(f"{label} differs for {count} of this project, such as {disputed_files[0]}")
     return notes
+
+
+def _explain_failure(
+    origin: Analysis, target: Analysis, original: Matcher, counterexample: Path | None
+) -> str:
+    """Return the message that a rule's patterns can't be translated, with advice on what to do."""
+    message = f"no pattern in {target.info.title} gives the same verdict for every path"
+    if counterexample:
+        message += f", such as {origin.label(counterexample)}"
+    has_exclusions = any(pattern.startswith("!") for pattern in original.patterns)
+    if has_exclusions:
+        return f"{message}. List what should match, without a !"
+    return f"{message}. Name the folder in the pattern, or let it match at any depth"
