@@ -9,8 +9,11 @@ from memtui.disk.view import DiskView
 from memtui.formats.settings.jsonc import WrongValue, lookup
 from memtui.text.lines import BOM
 
-FILE = "config.toml"
-_TYPES: dict[tuple[str, ...], type] = {
+FOLDER = ".codex"
+CONFIG_FILE = "config.toml"
+DEFAULT_MAX_BYTES = 32_768
+
+_SETTING_TYPES: dict[tuple[str, ...], type] = {
     ("project_doc_max_bytes",): int,
     ("project_doc_fallback_filenames",): list,
     ("project_root_markers",): list,
@@ -19,46 +22,82 @@ _TYPES: dict[tuple[str, ...], type] = {
     ("features", "memories"): bool,
     ("memories", "use_memories"): bool,
 }
-KEYS = [keys[0] for keys in _TYPES if len(keys) == 1]
+TOP_LEVEL_KEYS = [keys[0] for keys in _SETTING_TYPES if len(keys) == 1]
 
 
-def _parse(data: bytes) -> dict[str, Any]:
+class Config:
+    """The settings in force: the user's, and over them those of each trusted project folder."""
+
+    def __init__(self, view: DiskView) -> None:
+        self.view = view
+        self.home = view.folder_from("CODEX_HOME", view.home / FOLDER)
+        self.user_file = self.home / CONFIG_FILE
+        self._user_settings = Settings(view, {"user": self.user_file}, _parse_settings)
+
+        self.root = self._find_project_root()
+        from_top = [*reversed(view.cwd.parents), view.cwd]
+        self.project_folders = [folder for folder in from_top if folder.is_relative_to(self.root)]
+
+        git_root = view.main_checkout(view.repository)
+        self.is_distrusted = self._find_trust_level(view.cwd, git_root) == "untrusted"
+
+        files_by_scope = {"user": self.user_file}
+        self.untrusted_files: list[Path] = []
+        for folder in self.project_folders:
+            if folder / FOLDER == self.home:
+                continue
+            file = folder / FOLDER / CONFIG_FILE
+            if self._find_trust_level(folder, self.root, git_root) == "trusted":
+                files_by_scope[str(folder)] = file
+            else:
+                self.untrusted_files.append(file)
+        self.settings = Settings(view, files_by_scope, _parse_settings)
+
+    def _find_project_root(self) -> Path:
+        """Return the nearest folder that holds a root marker, which by default is `.git`."""
+        markers, _ = self._user_settings.find("project_root_markers")
+        if markers is None:
+            markers = [".git"]
+        return self.view.marked_root(self.view.cwd, markers)
+
+    def _find_trust_level(self, *folders: Path) -> Any:
+        """Return the trust level of the first of these folders that has one, or "" if none has."""
+        for folder in folders:
+            level, _ = self._user_settings.find("projects", str(folder), "trust_level")
+            if level:
+                return level
+        return ""
+
+    @property
+    def max_project_bytes(self) -> int:
+        """How many bytes are sent of all the project's files together."""
+        max_bytes, _ = self.settings.find("project_doc_max_bytes")
+        if max_bytes is None:
+            return DEFAULT_MAX_BYTES
+        return int(max_bytes)
+
+
+def _parse_settings(data: bytes) -> dict[str, Any]:
+    """Parse a config.toml. Raises `ValueError` for a fault that stops Codex from starting."""
     try:
         values = tomllib.loads(data.decode().removeprefix(BOM))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"it isn't valid TOML ({error})") from None
-    for keys, kind in _TYPES.items():
-        value = lookup(values, keys, kind())
-        items = value if isinstance(value, list) else ()
-        if (
-            type(value) is not kind
-            or not all(isinstance(item, str) for item in items)
-            or (isinstance(value, int) and value < 0)
-        ):
+    for keys, wanted_type in _SETTING_TYPES.items():
+        value = lookup(values, keys)
+        if value is not None and not _is_valid(value, wanted_type):
             raise WrongValue(keys, "has a value of the wrong type")
     if "profile" in values:
         raise WrongValue(["profile"], "may no longer stand at the top level")
     return values
 
 
-class Config:
-    def __init__(self, view: DiskView) -> None:
-        self.view, cwd = view, view.cwd
-        self.home = view.folder_from("CODEX_HOME", view.home / ".codex")
-        self._own = Settings(view, {"user": self.home / FILE}, _parse)
-        markers = self._own.find("project_root_markers")[0]
-        self.root = view.marked_root(cwd, [".git"] if markers is None else markers)
-        self.folders = [f for f in (*cwd.parents[::-1], cwd) if f.is_relative_to(self.root)]
-        git_root = view.main_checkout(view.repository)
-        self.is_distrusted = self._trust(cwd, git_root) == "untrusted"
-        files = {f: f / ".codex" / FILE for f in self.folders if f / ".codex" != self.home}
-        trusted = {
-            str(f): p for f, p in files.items() if self._trust(f, self.root, git_root) == "trusted"
-        }
-        self.untrusted_files = [path for path in files.values() if path not in trusted.values()]
-        self.settings = Settings(view, {"user": self.home / FILE} | trusted, _parse)
-
-    def _trust(self, *folders: Path) -> str:
-        """The first of these that has an entry decides."""
-        levels = (self._own.find("projects", str(folder), "trust_level")[0] for folder in folders)
-        return next(filter(None, levels), "")
+def _is_valid(value: object, wanted_type: type) -> bool:
+    """Whether a value has this type. A list must hold only text, and a number can't be negative."""
+    if type(value) is not wanted_type:
+        return False
+    if isinstance(value, list):
+        return all(isinstance(item, str) for item in value)
+    if isinstance(value, int):
+        return value >= 0
+    return True

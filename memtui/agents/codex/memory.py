@@ -1,73 +1,104 @@
 """Codex's memory: one summary for every project, which is off by default."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from memtui.agents.codex.config import FILE, Config
+from memtui.agents.codex.config import CONFIG_FILE, FOLDER, Config
 from memtui.agents.kit.loading.sources import read_whole
 from memtui.model import Reason, Source, State, Switch
 from memtui.text.encoding import is_utf8
-from memtui.text.lines import trimmed
+from memtui.text.lines import line_at, trimmed
 
 SUMMARY = "memory_summary.md"
-HALF_BYTES = 5000
+MAX_SUMMARY_BYTES = 10_000
 INSTRUCTION_TOKENS = 1500  # About 6,500 characters.
 
 
-def folder(config: Config) -> Path:
-    is_second = config.settings.find("memories", "version")[0] == "v2"
-    return config.home / ("memories_v2" if is_second else "memories")
+def find_folder(config: Config) -> Path:
+    """Return the folder that holds the memories, which depends on their version."""
+    version, _ = config.settings.find("memories", "version")
+    if version == "v2":
+        return config.home / "memories_v2"
+    return config.home / "memories"
 
 
-def switch(config: Config) -> Switch:
-    setting, find = ("features", "memories"), config.settings.find
-    (on, file), decider = find(*setting), "features.memories"
-    if not file and (alias := find("features", "memory_tool"))[1]:
-        (on, file), decider = alias, "features.memory_tool"
-    if on and (use := find("memories", "use_memories"))[0] is False:
-        (on, file), setting, decider = use, ("memories", "use_memories"), "memories.use_memories"
-    scopes = {"user": config.home / FILE, "project": config.view.cwd / ".codex" / FILE}
-    decider = decider if file else "the default"
+def read_switch(config: Config) -> Switch:
+    """Work out whether memory is on, and which setting decides that.
+
+    `features.memories` or its alias turns it on, and `memories.use_memories` can turn it off again.
+    """
+    setting = ("features", "memories")
+    decider = "features.memories"
+    is_on, file = config.settings.find(*setting)
+    if not file:
+        decider = "features.memory_tool"
+        is_on, file = config.settings.find("features", "memory_tool")
+    if not file:
+        decider = "the default"
+
+    is_used, use_file = config.settings.find("memories", "use_memories")
+    if is_on and is_used is False:
+        setting = ("memories", "use_memories")
+        decider = "memories.use_memories"
+        is_on = False
+        file = use_file
+
     return Switch(
-        "auto-memory",
-        "Auto memory",
-        bool(on),
-        decider,
-        file,
-        "",
-        INSTRUCTION_TOKENS,
-        setting,
-        scopes,
+        key="auto-memory",
+        label="Auto memory",
+        on=bool(is_on),
+        decider=decider,
+        file=file,
+        cost=INSTRUCTION_TOKENS,
+        setting=setting,
+        scopes={"user": config.user_file, "project": config.view.cwd / FOLDER / CONFIG_FILE},
     )
 
 
-def rows(config: Config, switch: Switch) -> list[Source]:
-    view, path = config.view, folder(config) / SUMMARY
+def load_summary(config: Config, switch: Switch) -> Source | None:
+    """Return the row for the memory summary, or None if there is no such file."""
+    view = config.view
+    path = find_folder(config) / SUMMARY
     if not view.is_file(path):
-        return []
+        return None
     row = read_whole(view, path, "global", "index")
     if not switch.on:
-        return [row.skipped(Reason("auto-memory-off", f"memory is off, by {switch.decider}", path))]
-    if not row.sent or not is_utf8(view.read(path).data):
-        return [
-            row.skipped(row.notes[0] if row.notes else Reason("unreadable", "it can't be read"))
-        ]
-    start, end = trimmed(row.raw, space=None)
-    data = row.raw[start:end].encode()
-    if len(data) <= 2 * HALF_BYTES:
-        return [row.with_spans((start, end))]
-    head, tail = (
-        half.decode("utf-8", "ignore") for half in (data[:HALF_BYTES], data[-HALF_BYTES:])
+        return row.skipped(Reason("auto-memory-off", f"memory is off, by {switch.decider}", path))
+    if row.sent and is_utf8(view.read(path).data):
+        return _trim_and_cut(row)
+    if row.notes:  # The note names the encoding that the file is saved in.
+        return row.skipped(row.notes[0])
+    return row.skipped(Reason("unreadable", "it can't be read"))
+
+
+def _trim_and_cut(summary: Source) -> Source:
+    """Return the summary without white space at its ends, and without its middle if too long."""
+    start, end = trimmed(summary.raw, space=None)
+    data = summary.raw[start:end].encode()
+    if len(data) <= MAX_SUMMARY_BYTES:
+        return summary.with_spans((start, end))
+
+    half = MAX_SUMMARY_BYTES // 2
+    head = data[:half].decode("utf-8", "ignore")
+    tail = data[-half:].decode("utf-8", "ignore")
+    head_end = start + len(head)
+    tail_start = end - len(tail)
+
+    lost_bytes = len(data) - MAX_SUMMARY_BYTES
+    text = f"over {MAX_SUMMARY_BYTES:,} bytes it loses its middle, here {lost_bytes:,}"
+    return summary._replace(
+        state=State.CUT,
+        reason=Reason("index-cut", text, summary.path, line_at(summary.raw, head_end)),
+        text=f"{head}…{tail}",
+        kept=((start, head_end), (tail_start, end)),
     )
-    text = f"over {2 * HALF_BYTES:,} bytes it loses its middle, here {len(data) - 2 * HALF_BYTES:,}"
-    reason = Reason("index-cut", text, path, row.raw.count("\n", 0, start + len(head)) + 1)
-    kept = ((start, start + len(head)), (end - len(tail), end))
-    return [row._replace(state=State.CUT, reason=reason, text=f"{head}…{tail}", kept=kept)]
 
 
-def unsent(config: Config) -> Iterator[Source]:
+def read_stored_notes(config: Config) -> list[Source]:
+    """Return a row for each Markdown file of the memory folder, other than the summary."""
     reason = Reason("global", "only the summary is sent; the agent reads this when it needs it")
-    for path in config.view.walk(folder(config)):
+    rows = []
+    for path in config.view.walk(find_folder(config)):
         if path.suffix == ".md" and path.name != SUMMARY:
             row = read_whole(config.view, path, "global", "main")
-            yield row._replace(state=State.STORED, reason=reason)
+            rows.append(row._replace(state=State.STORED, reason=reason))
+    return rows

@@ -1,27 +1,39 @@
+"""Copilot's plan, and its optional parts."""
+
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 
 from memtui.agents.api import Agent, ImportSyntax, RuleFormat, Starter, Touches
-from memtui.agents.copilot import INFO, rules
+from memtui.agents.copilot import INFO
 from memtui.agents.copilot.imports import imported_paths
-from memtui.agents.copilot.loader import CLAUDE_RULES, OWN, RULES, SHARED, CopilotTouches, Loader
+from memtui.agents.copilot.loader import CLAUDE_RULES, MAIN, RULES, SHARED_MAINS, USER_MAIN, Loader
+from memtui.agents.copilot.rules import CopilotRules
+from memtui.agents.copilot.touches import CopilotTouches
 from memtui.model import Plan
 
 
 class Copilot(Agent):
+    """GitHub Copilot CLI, which reads other agents' files beside its own, and has no memory."""
+
     info = INFO
-    imports = ImportSyntax(OWN, imported_paths, in_nested_files=True)
+    imports = ImportSyntax(MAIN, imported_paths, in_nested_files=True)
 
     @cached_property
     def loader(self) -> Loader:
         return Loader(self.view)
 
     def load(self) -> Plan:
+        """Work out what Copilot sends at start-up."""
         root = self.loader.root
-        searched = (root / name for name in (OWN, *SHARED, RULES, CLAUDE_RULES))
-        facts = {"Patterns": f"they start from the git root, {root}"} if root != self.cwd else {}
-        return Plan(tuple(self.loader.start_up()), (self.loader.home, *searched), facts=facts)
+        project_places = [root / name for name in (MAIN, *SHARED_MAINS, RULES, CLAUDE_RULES)]
+        facts = {}
+        if root != self.cwd:
+            facts["Patterns"] = f"they start from the git root, {root}"
+        return Plan(
+            sources=tuple(self.loader.load_start_up()),
+            searched=(self.loader.home, *project_places),
+            facts=facts,
+        )
 
     @cached_property
     def touches(self) -> Touches:
@@ -29,13 +41,14 @@ class Copilot(Agent):
 
     @cached_property
     def rules(self) -> RuleFormat:
-        folders = {"project": self.cwd / RULES, "user": self.loader.home / "instructions"}
-        return rules.Format(folders, base=self.loader.root)
+        folders = {"project": self.cwd / RULES, "user": self.loader.user_rules_folder}
+        return CopilotRules(folders, base=self.loader.root)
 
     def starters(self) -> Mapping[str, Starter]:
+        """Return what `init` can start: the project's main file, and the user's."""
         from memtui.agents.kit.starter import start_main, user_starter
 
         return {
-            "main": Starter(f"Start {OWN}", lambda batch: start_main(batch, self.cwd / OWN)),
-            "user": user_starter(self.loader.home / Path(OWN).name),
+            "main": Starter(f"Start {MAIN}", lambda batch: start_main(batch, self.cwd / MAIN)),
+            "user": user_starter(self.loader.home / USER_MAIN),
         }

@@ -1,7 +1,7 @@
 """Copilot's rules: `applyTo` or else `paths`, in YAML or else line by line."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import lru_cache
 
 from memtui.agents.api import RuleFormat
@@ -13,97 +13,179 @@ from memtui.model import Pattern, Reason, Rule, Source
 from memtui.text.lines import line_at
 
 ENDING = ".instructions.md"
-_FENCED = re.compile(r"(?ms)\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*\r?$")
-_ITEM = re.compile(r"(?:\{(?:[^{}]|\{[^{}]*+\})*+\}|\[[^\]]*+\]|[^,])++")
+
+_MATCH_EVERYTHING = ("*", "**", "**/*")
+_NAMES_THAT_COVER_THE_CLI = {"coding-agent", "cloud-agent"}  # As values of `excludeAgent`.
+
+_FRONTMATTER = re.compile(r"(?ms)\ufeff?---[ \t]*\r?\n(?P<content>.*?)^---[ \t]*\r?$")
+_KEY_LINE = r"(?P<key>[\w-]+):(?P<value>.*)"
+_CONTINUATION_LINE = r"[ \t]+\S|- "  # It is indented, or a list item.
+_QUOTED = r"""^(?P<quote>["'])(?P<inside>.*)(?P=quote)$"""
+# One pattern of several with commas between them. It is a run of:
+_LISTED_PATTERN = re.compile(
+    r"(?:\{(?:[^{}]|\{[^{}]*+\})*+\}"  # braces, two deep at most,
+    r"|\[[^\]]*+\]"  # brackets,
+    r"|[^,])++"  # and any other character but a comma.
+)
 
 
 @lru_cache(maxsize=4096)
-def header(text: str) -> Header | None:
-    if not (fenced := _FENCED.match(text)):
+def read_header(text: str) -> Header | None:
+    """Read a rule's frontmatter as YAML or, if that is invalid, line by line."""
+    frontmatter = _FRONTMATTER.match(text)
+    if not frontmatter:
         return None
-    start, end = fenced.span(1)
-    if valid := yaml_header.read_strictly(text, start, end):
-        return valid
-    values, lines = dict[str, object](), dict[str, int]()
-    for number, line in enumerate(fenced[1].split("\n"), 2):
-        if (pair := re.match(r"([\w-]+):(.*)", line)) and pair[1] not in values:
-            value = re.split(r"\s#", pair[2], maxsplit=1)[0].strip()
-            values[pair[1]], lines[pair[1]] = re.sub(r"""^(["'])(.*)\1$""", r"\2", value), number
-    lasts = dict(lines)
-    for number, line in enumerate(fenced[1].split("\n"), 2):
-        if re.match(r"[ \t]+\S|- ", line) and (
-            above := [key for key in lines if lines[key] < number]
-        ):
-            lasts[above[-1]] = number
-    return Header(values, lines, {}, start, end, last_lines=lasts, error_line=line_at(text, start))
+    start, end = frontmatter.span("content")
+    return yaml_header.read_strictly(text, start, end) or _read_line_by_line(text, start, end)
 
 
-def _key(found: Header) -> str:
-    return "paths" if "paths" in found.values and "applyTo" not in found.values else "applyTo"
-
-
-def patterns(text: str) -> tuple[Pattern, ...]:
-    """Empty for a rule that always loads."""
-    if not (found := header(text)):
-        return ()
-    key, items = _key(found), list[Pattern]()
-    if isinstance(value := found.values.get(key), list):
-        pairs = zip(value, found.items[key], strict=True)
-        items = [Pattern(item, line) for item, line in pairs if isinstance(item, str)]
-    elif isinstance(value, str):
-        pieces = filter(None, map(str.strip, _ITEM.findall(value)))
-        items = [Pattern(piece, found.lines[key]) for piece in pieces]
-    return () if all(item.text in ("*", "**", "**/*") for item in items) else tuple(items)
-
-
-def exclusion(text: str) -> Reason | None:
-    found = header(text)
-    value = found.values.get("excludeAgent") if found and not found.error_line else None
-    names = value if isinstance(value, list) else [value]
-    if not (found and {"coding-agent", "cloud-agent"} & {*names}):
-        return None
-    manual = "`excludeAgent` concerns the cloud agent and code review"
-    return Reason(
-        "excluded",
-        "its `excludeAgent` covers the CLI too",
-        line=found.lines["excludeAgent"],
-        manual=manual,
+def _read_line_by_line(text: str, start: int, end: int) -> Header:
+    """Read invalid YAML as lines of `key: value`. Of two lines with one key, the first counts."""
+    values: dict[str, object] = {}
+    first_lines = {}
+    last_lines = {}
+    key = ""
+    first_number = line_at(text, start)
+    for number, line in enumerate(text[start:end].split("\n"), first_number):
+        pair = re.match(_KEY_LINE, line)
+        if pair and pair["key"] not in values:
+            key = pair["key"]
+            values[key] = _without_comment_and_quotes(pair["value"])
+            first_lines[key] = number
+            last_lines[key] = number
+        elif key and re.match(_CONTINUATION_LINE, line):
+            last_lines[key] = number
+    return Header(
+        values=values,
+        lines=first_lines,
+        items={},
+        start=start,
+        end=end,
+        last_lines=last_lines,
+        error_line=first_number,
     )
 
 
-def notes(text: str) -> Iterator[Reason]:
-    if not (found := header(text)):
-        yield from (
-            note for note in rule_notes.hidden_frontmatter(text) if note.code != "frontmatter-bom"
-        )
-    elif found.error_line and found.values.get(_key(found)) == "":
-        yield rule_notes.invalid_yaml(text, found, _key(found), "the rule always loads")
-    elif _key(found) not in found.values:
-        yield from rule_notes.misspelt_keys(found, ("applyTo",))
+def _without_comment_and_quotes(value: str) -> str:
+    before_comment = re.split(r"\s#", value, maxsplit=1)[0]
+    return re.sub(_QUOTED, r"\g<inside>", before_comment.strip())
 
 
-class Format(RuleFormat):
-    patterns_key, dialect, endings = "applyTo", PATH_OR_NAME, (ENDING,)
+def _is_invalid_yaml(header: Header) -> bool:
+    return bool(header.error_line)
+
+
+def _choose_patterns_key(header: Header) -> str:
+    """Return the key that Copilot takes patterns from: `paths` if it is alone, else `applyTo`."""
+    if "paths" in header.values and "applyTo" not in header.values:
+        return "paths"
+    return "applyTo"
+
+
+def read_patterns(text: str) -> tuple[Pattern, ...]:
+    """Return the patterns that a rule waits for. There are none for a rule that always loads."""
+    header = read_header(text)
+    if not header:
+        return ()
+    key = _choose_patterns_key(header)
+    value = header.values.get(key)
+    patterns = []
+    if isinstance(value, list):
+        for item, line in zip(value, header.items[key], strict=True):
+            if isinstance(item, str):
+                patterns.append(Pattern(item, line))
+    elif isinstance(value, str):
+        for piece in _LISTED_PATTERN.findall(value):
+            if piece.strip():
+                patterns.append(Pattern(piece.strip(), header.lines[key]))
+    if all(pattern.text in _MATCH_EVERYTHING for pattern in patterns):
+        return ()
+    return tuple(patterns)
+
+
+def find_why_excluded(text: str) -> Reason | None:
+    """Return the reason to skip a rule whose `excludeAgent` covers the CLI, or else None."""
+    header = read_header(text)
+    if not header or _is_invalid_yaml(header):
+        return None
+    value = header.values.get("excludeAgent")
+    excluded_agents = value if isinstance(value, list) else [value]
+    if set(excluded_agents).isdisjoint(_NAMES_THAT_COVER_THE_CLI):
+        return None
+    return Reason(
+        "excluded",
+        "its `excludeAgent` covers the CLI too",
+        line=header.lines["excludeAgent"],
+        manual="`excludeAgent` concerns the cloud agent and code review",
+    )
+
+
+def find_faults(text: str) -> list[Reason]:
+    """Find the faults in a rule's frontmatter that keep Copilot from seeing its patterns."""
+    header = read_header(text)
+    if not header:
+        notes = rule_notes.hidden_frontmatter(text)
+        # Copilot reads frontmatter that follows a BOM.
+        return [note for note in notes if note.code != "frontmatter-bom"]
+    key = _choose_patterns_key(header)
+    if _is_invalid_yaml(header) and header.values.get(key) == "":
+        # Reading line by line misses a list that stands below its key.
+        return [rule_notes.invalid_yaml(text, header, key, "the rule always loads")]
+    if key not in header.values:
+        return list(rule_notes.misspelt_keys(header, ("applyTo",)))
+    return []
+
+
+class CopilotRules(RuleFormat):
+    """Reads and writes when a Copilot rule loads: always, or on a match."""
+
+    patterns_key = "applyTo"
+    dialect = PATH_OR_NAME
+    endings = (ENDING,)
     type_keys = ("paths",)
 
     def header(self, text: str) -> Header | None:
-        return header(text)
+        return read_header(text)
 
     def read(self, text: str) -> Rule:
-        texts = tuple(pattern.text for pattern in patterns(text))
-        return Rule("match" if texts else "always", texts)
+        patterns = tuple(pattern.text for pattern in read_patterns(text))
+        if patterns:
+            return Rule("match", patterns)
+        return Rule("always")
 
     def write(
         self, rule: Rule, changed: Collection[str], source: Source | None
     ) -> dict[str, Value]:
-        """One string with commas, which editors read too. A rule for Claude Code keeps `paths`."""
-        found = header(source.raw) if source else None
-        if source and not {"mode", "patterns"} & {*changed}:
+        """Return the key to set for a rule's patterns, which is usually `applyTo`.
+
+        A rule that has `paths` keeps that key. One in Claude Code's folder always gets a list.
+        """
+        if source and "mode" not in changed and "patterns" not in changed:
             return {}
-        texts = list(rule.patterns) if rule.mode == "match" else []
-        if source and (
-            not source.path.name.lower().endswith(ENDING) or (found and _key(found) == "paths")
-        ):
-            return {_key(found) if found and "applyTo" in found.values else "paths": texts}
-        joined = ",".join(texts)
-        return {"applyTo": (joined if _ITEM.findall(joined) == texts else texts) or "**"}
+        patterns = []
+        if rule.mode == "match":
+            patterns = list(rule.patterns)
+        if not source:
+            return {"applyTo": _format_apply_to(patterns)}
+
+        header = read_header(source.raw)
+        keys = header.values if header else {}
+        is_claude_rule = not source.path.name.lower().endswith(ENDING)
+        if "applyTo" not in keys and (is_claude_rule or "paths" in keys):
+            return {"paths": patterns}
+        if is_claude_rule:
+            return {"applyTo": patterns}
+        return {"applyTo": _format_apply_to(patterns)}
+
+
+def _format_apply_to(patterns: list[str]) -> Value:
+    """Return the value of `applyTo` for these patterns: one string with commas, if that is safe.
+
+    Editors read that form too. Patterns that wouldn't read back from it stay a list.
+    """
+    if not patterns:
+        return "**"
+    joined = ",".join(patterns)
+    if _LISTED_PATTERN.findall(joined) == patterns:
+        return joined
+    return patterns

@@ -1,28 +1,27 @@
+"""Gemini's plan, and its optional parts."""
+
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, Starter, Touches
 from memtui.agents.gemini import INFO, loader
-from memtui.agents.gemini.config import FILE, FOLDER, MAIN, Config
+from memtui.agents.gemini.config import FOLDER, MAIN, SETTINGS_FILE, Config
 from memtui.agents.gemini.imports import imported_paths
-from memtui.agents.kit.loading.sources import (
-    all_stopped,
-    drop_shadowed,
-    misnamed,
-    misplaced_files,
-    read_whole,
-    skipped_sources,
-)
+from memtui.agents.gemini.touches import GeminiTouches
+from memtui.agents.kit.loading.sources import AT_START, all_stopped, drop_shadowed
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.settings import jsonc
 from memtui.model import Plan, Reason, Refused, Source, State
 
-SHARED = "AGENTS.md"
+_FILE_NAME_SETTING = ("context", "fileName")
+_MISSPELT_FILE_NAME_SETTINGS = (("contextFileName",), ("context", "filename"))
 
 
 class Gemini(Agent):
+    """Gemini CLI, which has instruction files in folders and a private memory, but no rules."""
+
     info = INFO
     imports = ImportSyntax(MAIN, imported_paths, in_nested_files=True)
 
@@ -31,87 +30,93 @@ class Gemini(Agent):
         return Config(self.view)
 
     def load(self) -> Plan:
-        config, view = self.config, self.view
-        rows = [*self._base_prompt(), *loader.start_up(config)]
-        rows += misnamed(view, self.cwd, config.names, "project")
-        if self.cwd / FOLDER != config.user:
-            rows += misplaced_files(view, {self.cwd / FOLDER / MAIN: self.cwd / MAIN}, "project")
-        unnamed = Reason("other-agent", "it loads only if `context.fileName` names it")
-        rows += skipped_sources(
-            view, [self.cwd / SHARED] * (SHARED not in config.names), "project", "record", unnamed
-        )
-        faults = [*config.settings.ignored, *self._missing_folders()]
+        """Work out what Gemini sends at start-up. With a fatal fault, that is nothing."""
+        config = self.config
+        rows = []
+        base_prompt = loader.load_base_prompt(self.view)
+        if base_prompt:
+            rows.append(base_prompt)
+        rows += loader.load_start_up_files(config)
+        rows += loader.find_unread_files(config)
+
+        sources = tuple(drop_shadowed(self.view, rows))
+        faults = loader.find_fatal_faults(config)
+        if faults:
+            sources = all_stopped(rows, faults)
+
+        searched = []
+        for folder in (config.user_folder, self.cwd):
+            searched += [folder / name for name in config.file_names]
+
+        facts = {}
+        if config.why_untrusted:
+            facts["Untrusted"] = config.why_untrusted
         return Plan(
-            all_stopped(rows, faults) if faults else tuple(drop_shadowed(view, rows)),
-            tuple(folder / name for folder in (config.user, self.cwd) for name in config.names),
-            facts={"Untrusted": config.distrust} if config.distrust else {},
-            distrust=config.distrust,
+            sources=sources,
+            searched=tuple(searched),
+            facts=facts,
+            distrust=config.why_untrusted,
             order_note="project files load in path order, so a subfolder's may come first",
             aliases={config.memory_folder: "private memory"},
         )
 
-    def _base_prompt(self) -> Iterator[Source]:
-        said = self.view.env.get("GEMINI_SYSTEM_MD", "")
-        if said.lower() not in ("", "0", "false"):
-            path = self.view.path(f"{FOLDER}/system.md" if said.lower() in ("1", "true") else said)
-            yield read_whole(self.view, path, "base prompt", "main")
-
-    def _missing_folders(self) -> Iterator[Source]:
-        file = self.config.settings.find("context", "includeDirectories")[1]
-        for folder in self.config.workspace:
-            if file and not self.view.exists(folder):
-                cause = f"`includeDirectories` names {folder}, which is gone"
-                manual = "a missing folder is skipped"
-                reason = Reason("agent-stops", cause, file, manual=manual, settings_fault=cause)
-                yield Source(
-                    file, "settings", "record", State.SKIPPED, reason, self.view.read(file).text
-                )
-
     def audit(self) -> Iterator[Reason]:
+        """Find settings that were meant to be `context.fileName`, but do nothing as spelt."""
         for file, layer in self.config.settings.layers.items():
-            for keys in (["contextFileName"], ["context", "filename"]):
-                if jsonc.lookup(layer, keys):
-                    text = f"`{'.'.join(keys)}` does nothing: the key is `context.fileName`"
-                    yield Reason(
-                        "misspelt-key", text, file, jsonc.line_of(self.view.read(file).text, *keys)
-                    )
+            for keys in _MISSPELT_FILE_NAME_SETTINGS:
+                if not jsonc.lookup(layer, keys):
+                    continue
+                text = f"`{'.'.join(keys)}` does nothing: the key is `context.fileName`"
+                line = jsonc.line_of(self.view.read(file).text, *keys)
+                yield Reason("misspelt-key", text, file, line)
 
     @cached_property
     def touches(self) -> Touches:
-        return loader.GeminiTouches(self.config, self.plan.sources)
+        return GeminiTouches(self.config, self.plan.sources)
 
     @cached_property
     def memory(self) -> MemoryStore:
+        """The project's private memory: plain files, and an index of them."""
         from memtui.agents.kit.memory.folder import MemoryFolder
         from memtui.agents.kit.memory.indexed import IndexedMemory
 
+        folder = MemoryFolder(self.view, flat_header.read, self._find_index_row(), type_key="")
+        return IndexedMemory(folder)
+
+    def _find_index_row(self) -> Source:
+        """Return the plan's row for the memory index, or an empty row if it has none yet."""
         path = self.config.memory_folder / loader.INDEX
-        absent = Source(
-            path, "auto", "index", State.LOADED, Reason("always", "it loads at every start")
-        )
-        index = next((row for row in self.plan.sources if row.path == path), absent)
-        return IndexedMemory(MemoryFolder(self.view, flat_header.read, index, type_key=""))
+        for row in self.plan.sources:
+            if row.path == path:
+                return row
+        return Source(path, "auto", "index", State.LOADED, AT_START)
 
     def ways_to_read(self, shared: Path) -> Iterable[Starter]:
-        file = self.cwd / FOLDER / FILE
-        setting = ("context", "fileName")
-        names = [shared.name]
-        if self.config.settings.find(*setting)[1] != file:
+        """Offer to add a shared file's name to `context.fileName` in the project's settings."""
+        project_file = self.cwd / FOLDER / SETTINGS_FILE
+        names = []
+        _, deciding_file = self.config.settings.find(*_FILE_NAME_SETTING)
+        if deciding_file != project_file:
             # The project's list replaces the user's, so it must have those names too.
-            names[:0] = [name for name in self.config.names if name != MAIN]
+            names = [name for name in self.config.file_names if name != MAIN]
+        names.append(shared.name)
 
-        def name_it(batch: Batch) -> None:
+        def add_names(text: str) -> str:
+            return jsonc.add_items(text, _FILE_NAME_SETTING, names)
+
+        def edit_settings(batch: Batch) -> None:
             try:
-                batch.rewrite(file, lambda text: jsonc.add_items(text, setting, names))
+                batch.rewrite(project_file, add_names)
             except ValueError as error:
-                raise Refused(f"{file}: {error}") from None
+                raise Refused(f"{project_file}: {error}") from None
 
-        return [Starter("`context.fileName` names it", name_it)]
+        return [Starter("`context.fileName` names it", edit_settings)]
 
     def starters(self) -> Mapping[str, Starter]:
+        """Return what `init` can start: the project's GEMINI.md, and the user's."""
         from memtui.agents.kit.starter import start_main, user_starter
 
         return {
             "main": Starter(f"Start {MAIN}", lambda batch: start_main(batch, self.cwd / MAIN)),
-            "user": user_starter(self.config.user / MAIN),
+            "user": user_starter(self.config.user_folder / MAIN),
         }

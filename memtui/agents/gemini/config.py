@@ -1,123 +1,146 @@
-"""Gemini's settings, its trust in the start folder, its extensions and its project id."""
+"""Gemini's settings, its trust in the start folder, and its folder for the project's memory."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from memtui.agents.kit.loading.settings import Settings
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
 
-MAIN, FOLDER, FILE = "GEMINI.md", ".gemini", "settings.json"
+MAIN = "GEMINI.md"
+FOLDER = ".gemini"
+SETTINGS_FILE = "settings.json"
+
+_VARIABLE = r"\$(?:\{(?P<braced>\w+)\}|(?P<bare>\w+))"  # ${NAME} or $NAME
 
 
-def _strings(value: object) -> list[str]:
+def as_strings(value: object) -> list[str]:
+    """Read a setting that is one string or a list of them. Each is trimmed, and blank ones go."""
     items = value if isinstance(value, list) else [value]
     return [item.strip() for item in items if isinstance(item, str) and item.strip()]
 
 
+def read_json(view: DiskView, path: Path) -> dict[str, Any]:
+    """Return the object in a JSON file, or an empty one if the file is missing or invalid."""
+    try:
+        return jsonc.loads(view.read(path).text)
+    except ValueError:
+        return {}
+
+
 class Config:
+    """The settings in force: the user's, and over them the project's if the folder is trusted."""
+
     def __init__(self, view: DiskView) -> None:
-        self.view, self.cwd = view, view.cwd
+        self.view = view
+        self.cwd = view.cwd
         self.home = view.folder_from("GEMINI_CLI_HOME", view.home)
-        self.user = self.home / FOLDER
-        files = {"user": self.user / FILE}
-        self.settings = Settings(view, files, self._parse)
-        self.distrust = self._why_untrusted()
-        if not self.distrust:
-            self.settings = Settings(
-                view, files | {"project": self.cwd / FOLDER / FILE}, self._parse
-            )
-        named = _strings(self.settings.find("context", "fileName")[0])
-        self.names = list(dict.fromkeys([*named, MAIN]))
-        markers = self.settings.find("context", "memoryBoundaryMarkers")[0]
-        self._markers = [".git"] if markers is None else _strings(markers)
-        self.is_flat = self.settings.find("context", "importFormat")[0] == "flat"
+        self.user_folder = self.home / FOLDER
 
-    def _parse(self, data: bytes) -> dict[str, Any]:
-        def value(found: re.Match[str]) -> str:
-            text = self.view.env.get(found[1] or found[2], found[0])
-            return text.replace("\\", "\\\\").replace('"', '\\"')
+        user_file = self.user_folder / SETTINGS_FILE
+        self.settings = Settings(view, {"user": user_file}, self._parse_settings)
+        self.why_untrusted = self._find_why_untrusted()
+        if not self.why_untrusted:
+            files = {"user": user_file, "project": self.cwd / FOLDER / SETTINGS_FILE}
+            self.settings = Settings(view, files, self._parse_settings)
 
-        return jsonc.loads(re.sub(r"\$(?:\{(\w+)\}|(\w+))", value, data.decode("utf-8", "replace")))
+        extra_names, _ = self.settings.find("context", "fileName")
+        self.file_names = list(dict.fromkeys([*as_strings(extra_names), MAIN]))
 
-    def _json(self, path: Path) -> dict[str, Any]:
-        try:
-            return jsonc.loads(self.view.read(path).text)
-        except ValueError:
-            return {}
+        markers, _ = self.settings.find("context", "memoryBoundaryMarkers")
+        if markers is None:
+            markers = [".git"]
+        self._root_markers = as_strings(markers)
 
-    def _why_untrusted(self) -> str:
-        if (said := self.view.env.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):
-            return "" if said == "true" else "GEMINI_CLI_TRUST_WORKSPACE is false"
-        if self.settings.find("security", "folderTrust", "enabled")[0] is False:
+        import_format, _ = self.settings.find("context", "importFormat")
+        self.has_flat_imports = import_format == "flat"
+
+    def _parse_settings(self, data: bytes) -> dict[str, Any]:
+        """Parse a settings file, with the environment's variables filled in."""
+        text = data.decode("utf-8", "replace")
+        return jsonc.loads(re.sub(_VARIABLE, self._expand_variable, text))
+
+    def _expand_variable(self, match: re.Match[str]) -> str:
+        """Return a variable's value, escaped for a JSON string. An unset one stays as written."""
+        name = match["braced"] or match["bare"]
+        value = self.view.env.get(name, match[0])
+        return value.replace("\\", "\\\\").replace('"', '\\"')
+
+    def _find_why_untrusted(self) -> str:
+        """Say why Gemini doesn't trust the start folder, or return "" if it does."""
+        forced = self.view.env.get("GEMINI_CLI_TRUST_WORKSPACE")
+        if forced == "true":
             return ""
-        file = self.user / "trustedFolders.json"
-        for key, level in sorted(self._json(file).items(), key=lambda rule: -len(rule[0])):
-            folder = self.view.real(self.view.path(key))
-            if self.cwd.is_relative_to(folder.parent if level == "TRUST_PARENT" else folder):
-                return f"{file.name} distrusts {key}" if level == "DO_NOT_TRUST" else ""
+        if forced == "false":
+            return "GEMINI_CLI_TRUST_WORKSPACE is false"
+        checks_trust, _ = self.settings.find("security", "folderTrust", "enabled")
+        if checks_trust is False:
+            return ""
+
+        file = self.user_folder / "trustedFolders.json"
+        levels = read_json(self.view, file)
+        for name in sorted(levels, key=len, reverse=True):  # The longest path decides.
+            folder = self.view.real(self.view.path(name))
+            if levels[name] == "TRUST_PARENT":
+                folder = folder.parent
+            if not self.cwd.is_relative_to(folder):
+                continue
+            if levels[name] == "DO_NOT_TRUST":
+                return f"{file.name} distrusts {name}"
+            return ""
         return "you haven't trusted this folder in Gemini yet"
 
-    def root_of(self, folder: Path) -> Path:
-        return self.view.marked_root(folder, self._markers)
+    def find_root(self, folder: Path) -> Path:
+        """Return the top of the project that a folder is in, which by default is the git root."""
+        return self.view.marked_root(folder, self._root_markers)
 
     @cached_property
     def workspace(self) -> list[Path]:
-        layers = self.settings.layers.values()
-        added = (
-            name
-            for layer in layers
-            for name in _strings(jsonc.lookup(layer, ("context", "includeDirectories")))
-        )
-        paths = (
-            self.home / name[2:] if name.startswith("~/") else self.view.path(name)
-            for name in added
-        )
-        return list(dict.fromkeys([self.cwd, *map(self.view.real, paths)]))
-
-    def extension_files(self) -> Iterator[tuple[Path, bool]]:
-        """Each with whether its extension is enabled here."""
-        top = self.user / "extensions"
-        enablement = self._json(top / "extension-enablement.json")
-        for folder in self.view.children(top):
-            installed = self._json(folder / ".gemini-extension-install.json")
-            if installed.get("type") == "link":
-                folder = self.view.path(str(installed.get("source")))
-            if name := (manifest := self._json(folder / "gemini-extension.json")).get("name"):
-                enabled = self._is_enabled(
-                    _strings(jsonc.lookup(enablement, (str(name), "overrides")))
-                )
-                paths = (
-                    normal(folder / n) for n in _strings(manifest.get("contextFileName")) or [MAIN]
-                )
-                yield from ((path, enabled) for path in paths if folder in path.parents)
-
-    def _is_enabled(self, overrides: list[str]) -> bool:
-        here = self.cwd.as_posix().strip("/") + "/"
-        for override in reversed(overrides):
-            folder = override.removeprefix("!").removesuffix("*").strip("/") + "/"
-            if here == folder or (override.endswith("*") and here.startswith(folder.lstrip("/"))):
-                return not override.startswith("!")
-        return True
+        """The start folder, and the folders that any settings file adds to it."""
+        folders = [self.cwd]
+        for layer in self.settings.layers.values():
+            included = jsonc.lookup(layer, ("context", "includeDirectories"))
+            for name in as_strings(included):
+                if name.startswith("~/"):
+                    folder = self.home / name.removeprefix("~/")
+                else:
+                    folder = self.view.path(name)
+                folders.append(self.view.real(folder))
+        return list(dict.fromkeys(folders))
 
     @cached_property
     def memory_folder(self) -> Path:
-        return self.user / "tmp" / self._project_id() / "memory"
+        """The folder for this project's private memory."""
+        return self.user_folder / "tmp" / self._find_project_id() / "memory"
 
-    def _project_id(self) -> str:
-        known, here = self._json(self.user / "projects.json").get("projects"), str(self.cwd)
-        known = known if isinstance(known, dict) else {}
+    def _find_project_id(self) -> str:
+        """Return the id that Gemini has given the start folder, or else the one it would give."""
+        ids_by_project = read_json(self.view, self.user_folder / "projects.json").get("projects")
+        if not isinstance(ids_by_project, dict):
+            ids_by_project = {}
 
-        def owner(name: str) -> str:
-            return self.view.read(self.user / "tmp" / name / ".project_root").text.strip()
+        project = str(self.cwd)
+        listed_id = ids_by_project.get(project)
+        if isinstance(listed_id, str) and self._read_owner(listed_id) in ("", project):
+            return listed_id
+        for folder in self.view.children(self.user_folder / "tmp"):
+            if self._read_owner(folder.name) == project:
+                return folder.name
+        return self._make_project_id(taken=list(ids_by_project.values()))
 
-        if isinstance(listed := known.get(here), str) and owner(listed) in ("", here):
-            return listed
+    def _make_project_id(self, taken: list[object]) -> str:
+        """Make an id from the start folder's name, with a number after it if that is in use."""
         stem = re.sub(r"[^a-z0-9]+", "-", self.cwd.name.lower()).strip("-") or "project"
-        owned = (f.name for f in self.view.children(self.user / "tmp") if owner(f.name) == here)
-        names = (f"{stem}-{number}" if number else stem for number in count())
-        return next(owned, "") or next(n for n in names if n not in known.values() and not owner(n))
+        project_id = stem
+        number = 0
+        while project_id in taken or self._read_owner(project_id):
+            number += 1
+            project_id = f"{stem}-{number}"
+        return project_id
+
+    def _read_owner(self, project_id: str) -> str:
+        """Return the path of the project that has claimed this id, or "" if none has."""
+        marker = self.user_folder / "tmp" / project_id / ".project_root"
+        return self.view.read(marker).text.strip()

@@ -1,76 +1,117 @@
 """Expand `@path` as Gemini does: in place, or after the file in the flat format."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
-from memtui.agents.kit.loading import mentions as near
+from memtui.agents.kit.loading import mentions
 from memtui.agents.kit.loading.in_place import imported
+from memtui.agents.kit.loading.mentions import MAX_IMPORTS
 from memtui.disk.view import MAX_BYTES, DiskView, normal
 from memtui.model import Source
 from memtui.text.lines import line_at
 
 MAX_HOPS = 5
-_CODE_OR_IMPORT = re.compile(r"(`+)(?s:.*?)\1|(?<![^ \t\r\n])@([A-Za-z./][^ \t\r\n]*)")
+_CODE_OR_IMPORT = re.compile(
+    r"(?P<ticks>`+)(?s:.*?)(?P=ticks)"  # Code, which is matched so that an @ in it isn't.
+    r"|(?<![^ \t\r\n])@(?P<path>[A-Za-z./][^ \t\r\n]*)"  # @path, first or after white space.
+)
 
 
 def imported_paths(text: str) -> list[str]:
-    return [match[2] for match in _CODE_OR_IMPORT.finditer(text) if match[2]]
+    """Return the paths that a text imports, as they are written."""
+    return [match["path"] for match in _find_imports(text)]
 
 
-class Expansion:
-    """One top file's text, and a row for each import."""
+def _find_imports(text: str) -> Iterator[re.Match[str]]:
+    """Yield a match for each `@path` that is outside code."""
+    if "@" not in text:
+        return
+    for match in _CODE_OR_IMPORT.finditer(text):
+        if match["path"]:
+            yield match
+
+
+class Expander:
+    """Expands the imports of one file, and keeps a row for each import that it meets."""
 
     def __init__(self, view: DiskView, root: Path) -> None:
-        self._view, self._root, self._size = view, view.real(root), 0
-        self._tried = 0
-        self.rows: list[Source] = []
+        """`root` is the folder that every imported file must lie in."""
+        self.import_rows: list[Source] = []
+        self._view = view
+        self._root = view.real(root)
+        self._imports_tried = 0
+        self._imported_length = 0
 
-    def _mentions(self, importer: Source) -> Iterator[re.Match[str]]:
-        found = _CODE_OR_IMPORT.finditer(importer.raw) if "@" in importer.raw else ()
-        return (match for match in found if match[2])
+    def expand_in_place(self, importer: Source, chain: tuple[Path, ...] = ()) -> str:
+        """Return a file's text with each `@path` replaced by that file's expanded text.
 
-    def in_place(self, importer: Source, chain: tuple[Path, ...] = ()) -> str:
-        parts, end = [], 0
-        for match in self._mentions(importer):
-            if row := self._follow(importer, match, chain, MAX_HOPS):
-                parts += [
-                    importer.raw[end : match.start()],
-                    f"\n{self.in_place(row, (*chain, row.path))}\n",
-                ]
-                end = match.end()
-        return "".join([*parts, importer.raw[end:]])
+        `chain` has the imports that led to this file, which aren't followed again.
+        """
+        parts = []
+        copied_to = 0
+        for match in _find_imports(importer.raw):
+            row = self._follow(importer, match, already_in=chain, max_hops=MAX_HOPS)
+            if not row:
+                continue
+            imported_text = self.expand_in_place(row, (*chain, row.path))
+            parts.append(importer.raw[copied_to : match.start()])
+            parts.append(f"\n{imported_text}\n")
+            copied_to = match.end()
+        parts.append(importer.raw[copied_to:])
+        return "".join(parts)
 
-    def flat(self, top: Source) -> str:
-        texts, seen = [top.raw.strip()], list[Path]()
-        pending = [(top, match) for match in self._mentions(top)]
+    def expand_flat(self, top: Source) -> str:
+        """Return a file's text, followed by each file that its imports lead to, once.
+
+        A file's last import comes first, and Gemini sets no limit on the hops.
+        """
+        texts = [top.raw.strip()]
+        seen: set[Path] = set()
+        pending = [(top, match) for match in _find_imports(top.raw)]
         while pending:
-            if row := self._follow(*pending.pop(), tuple(seen), near.MAX_IMPORTS):
-                texts.append(row.raw.strip())
-                seen.append(row.path)
-                pending += [(row, match) for match in self._mentions(row)]
+            importer, match = pending.pop()
+            row = self._follow(importer, match, already_in=seen, max_hops=MAX_IMPORTS)
+            if not row:
+                continue
+            texts.append(row.raw.strip())
+            seen.add(row.path)
+            pending += [(row, inner_match) for inner_match in _find_imports(row.raw)]
         return "\n\n".join(texts)
 
     def _follow(
-        self, importer: Source, match: re.Match[str], skipped: tuple[Path, ...], hops: int
+        self, importer: Source, match: re.Match[str], already_in: Container[Path], max_hops: int
     ) -> Source | None:
-        view, path = self._view, normal(importer.path.parent / match[2])
-        if self._tried > near.MAX_IMPORTS or path in skipped:
+        """Try one `@path` and record its row. Return that row if the file is sent, else None."""
+        path = normal(importer.path.parent / match["path"])
+        if self._imports_tried > MAX_IMPORTS or path in already_in:
             return None
-        self._tried += 1
+        self._imports_tried += 1
+        row = self._read_import(importer, match, path, max_hops)
+        if row:
+            self.import_rows.append(row)
+            if row.sent:
+                return row
+        return None
+
+    def _read_import(
+        self, importer: Source, match: re.Match[str], path: Path, max_hops: int
+    ) -> Source | None:
+        """Return the imported file's row, or a row that says why the import fails.
+
+        Return None for an `@word` that was never meant as an import.
+        """
+        view = self._view
         line = line_at(importer.raw, match.start())
-        row: Source | None
-        if self._tried > near.MAX_IMPORTS or self._size > MAX_BYTES:
-            row = near.too_many(importer, line)
-        elif not view.is_file(path):
-            row = near.unresolved(view, importer, match[2], line)
-        elif not view.real(path).is_relative_to(self._root):
+        if self._imports_tried > MAX_IMPORTS or self._imported_length > MAX_BYTES:
+            return mentions.too_many(importer, line)
+        if not view.is_file(path):
+            return mentions.unresolved(view, importer, match["path"], line)
+        if not view.real(path).is_relative_to(self._root):
             text = f"an import must lie inside {self._root}"
-            row = near.failed_import(importer, path, line, "import-ignored", text)
-        elif importer.depth >= hops:
-            row = near.too_deep(importer, path, line, hops)
-        else:
-            row = imported(view, importer, path)
-            self._size += len(row.raw)
-        self.rows += [row] if row else []
-        return row if row and row.sent else None
+            return mentions.failed_import(importer, path, line, "import-ignored", text)
+        if importer.depth >= max_hops:
+            return mentions.too_deep(importer, path, line, max_hops)
+        row = imported(view, importer, path)
+        self._imported_length += len(row.raw)
+        return row

@@ -1,181 +1,169 @@
-"""The files that Gemini loads at start-up, and when a tool reaches a folder."""
+"""The files that Gemini loads at start-up, and how it reads each one."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable
 from pathlib import Path
 
-from memtui.agents.api import Touches
-from memtui.agents.gemini.config import Config
-from memtui.agents.gemini.imports import Expansion
+from memtui.agents.gemini.config import FOLDER, MAIN, Config
+from memtui.agents.gemini.extensions import find_extension_files
+from memtui.agents.gemini.imports import Expander
 from memtui.agents.kit.loading.in_place import with_repeats_noted
-from memtui.agents.kit.loading.sources import read_whole, skipped_sources
-from memtui.disk.view import normal
-from memtui.model import Kind, Reason, Source, State, Trigger
+from memtui.agents.kit.loading.sources import (
+    misnamed,
+    misplaced_files,
+    read_whole,
+    skipped_sources,
+)
+from memtui.disk.view import DiskView, normal
+from memtui.model import Kind, Reason, Source, State
 from memtui.text.lines import trimmed
 
 INDEX = "MEMORY.md"
-MAX_RESULT_BYTES = 65_536
-_WRAPPER_BYTES = 200  # Around each file's text in a tool's result.
+AGENTS_MD = "AGENTS.md"
 
 
-def _load(config: Config, path: Path, scope: str, kind: Kind = "main") -> list[Source]:
-    row = read_whole(config.view, path, scope, kind)._replace(identity=config.view.real(path))
+def load_base_prompt(view: DiskView) -> Source | None:
+    """Return the row for the file that GEMINI_SYSTEM_MD makes the base prompt, if there is one."""
+    value = view.env.get("GEMINI_SYSTEM_MD", "")
+    if value.lower() in ("", "0", "false"):
+        return None
+    if value.lower() in ("1", "true"):
+        value = f"{FOLDER}/system.md"
+    return read_whole(view, view.path(value), "base prompt", "main")
+
+
+def load_start_up_files(config: Config) -> list[Source]:
+    """Return the rows for the user's, the memory's, the extensions' and the project's files."""
+    view = config.view
+    enabled_files = []
+    disabled_files = []
+    for path, is_enabled in find_extension_files(config).items():
+        if not is_enabled:
+            disabled_files.append(path)
+        elif view.is_file(path):
+            enabled_files.append(path)
+    project_files = find_files(config, _list_project_folders(config))
+
+    paths_by_scope = {
+        "user": find_files(config, [config.user_folder]),
+        "auto": _find_memory_files(config),
+        "extension": enabled_files,
+    }
+    if not config.why_untrusted:
+        paths_by_scope["project"] = project_files
+    rows = with_repeats_noted(view, _load_each_once(config, paths_by_scope))
+
+    disabled = Reason("disabled", "its extension is off here")
+    rows += skipped_sources(view, disabled_files, "extension", "main", disabled)
+    if config.why_untrusted:
+        rows += skip_as_untrusted(config, project_files, "project")
+    return rows
+
+
+def _list_project_folders(config: Config) -> list[Path]:
+    """Return the folders from the project's root down to each workspace folder, each once."""
+    folders = []
+    for workspace_folder in config.workspace:
+        root = config.find_root(workspace_folder)
+        for folder in (*reversed(workspace_folder.parents), workspace_folder):
+            if folder.is_relative_to(root) and folder != config.user_folder:
+                folders.append(folder)
+    return list(dict.fromkeys(folders))
+
+
+def _find_memory_files(config: Config) -> list[Path]:
+    """Return the private memory's index or, if it has none, its folder's instruction files."""
+    index = config.memory_folder / INDEX
+    if config.view.is_file(index):
+        return [index]
+    return find_files(config, [config.memory_folder])
+
+
+def find_files(config: Config, folders: Iterable[Path]) -> list[Path]:
+    """Return the instruction files in these folders, broken links included."""
+    paths = []
+    for folder in folders:
+        for name in config.file_names:
+            path = normal(folder / name)
+            if config.view.kind(path) in ("file", "broken"):
+                paths.append(path)
+    return paths
+
+
+def _load_each_once(config: Config, paths_by_scope: dict[str, list[Path]]) -> list[Source]:
+    """Load the files of each scope in turn. A file with several names loads under the first."""
+    view = config.view
+    index = config.memory_folder / INDEX
+    duplicate = Reason("duplicate", "the same file loads under another name")
+    first_names: dict[Path, Path] = {}  # By each file's real path.
+    rows = []
+    for scope, paths in paths_by_scope.items():
+        originals = []
+        repeats = []
+        for path in paths:
+            first_name = first_names.setdefault(view.real(path), path)
+            if path == first_name:
+                originals.append(path)
+            else:
+                repeats.append(path)
+        if scope in ("extension", "project"):
+            # As plain text, Apps/GEMINI.md sorts before its own parent's GEMINI.md.
+            originals.sort(key=str)
+        for path in originals:
+            kind: Kind = "index" if path == index else "main"
+            rows += load_file(config, path, scope, kind)
+        rows += skipped_sources(view, repeats, scope, "main", duplicate)
+    return rows
+
+
+def load_file(config: Config, path: Path, scope: str, kind: Kind) -> list[Source]:
+    """Return a file's row, whose text has its imports expanded, and then a row for each import."""
+    view = config.view
+    row = read_whole(view, path, scope, kind)._replace(identity=view.real(path))
     if not row.sent:
         return [row]
     if not row.raw.strip():
         return [row.skipped(Reason("empty", "it is blank", path))]
-    expansion = Expansion(config.view, config.root_of(path.parent))
-    is_flat = config.is_flat and scope != "nested"
-    text = expansion.flat(row) if is_flat else expansion.in_place(row)
-    return [row.with_spans(trimmed(row.raw))._replace(text=text.strip()), *expansion.rows]
+
+    expander = Expander(view, config.find_root(path.parent))
+    if config.has_flat_imports and scope != "nested":
+        text = expander.expand_flat(row)
+    else:
+        text = expander.expand_in_place(row)
+    row = row.with_spans(trimmed(row.raw))._replace(text=text.strip())
+    return [row, *expander.import_rows]
 
 
-def _named(config: Config, folders: Iterable[Path]) -> list[Path]:
-    paths = (normal(folder / name) for folder in folders for name in config.names)
-    return [path for path in paths if config.view.kind(path) in ("file", "broken")]
-
-
-def _untrusted(config: Config, paths: Iterable[Path], scope: str) -> list[Source]:
-    reason = Reason("untrusted", f"{config.distrust}, so no project file loads")
+def skip_as_untrusted(config: Config, paths: Iterable[Path], scope: str) -> list[Source]:
+    """Return skipped rows for project files that don't load because the folder isn't trusted."""
+    reason = Reason("untrusted", f"{config.why_untrusted}, so no project file loads")
     return skipped_sources(config.view, paths, scope, "main", reason)
 
 
-def start_up(config: Config) -> list[Source]:
-    view, index = config.view, config.memory_folder / INDEX
-    extensions = dict(config.extension_files())
-    folders = (
-        above
-        for folder in config.workspace
-        for above in (*folder.parents[::-1], folder)
-        if above.is_relative_to(config.root_of(folder)) and above != config.user
-    )
-    project = _named(config, dict.fromkeys(folders))
-    found = {
-        "user": _named(config, [config.user]),
-        "auto": [index] if view.is_file(index) else _named(config, [index.parent]),
-        "extension": [
-            path for path, enabled in extensions.items() if enabled and view.is_file(path)
-        ],
-        "project": [] if config.distrust else project,
-    }
-    rows, seen = list[Source](), dict[Path, Path]()
-    for scope, paths in found.items():
-        firsts = [path for path in paths if seen.setdefault(view.real(path), path) == path]
-        # As plain text, Apps/GEMINI.md sorts before its own parent's GEMINI.md.
-        for path in sorted(firsts, key=str) if scope in ("extension", "project") else firsts:
-            rows += _load(config, path, scope, "index" if path == index else "main")
-        same = Reason("duplicate", "the same file loads under another name")
-        rows += skipped_sources(
-            view, (path for path in paths if path not in firsts), scope, "main", same
-        )
-    off = (path for path, enabled in extensions.items() if not enabled)
-    rows += skipped_sources(
-        view, off, "extension", "main", Reason("disabled", "its extension is off here")
-    )
-    return with_repeats_noted(view, rows) + _untrusted(
-        config, project if config.distrust else (), "project"
-    )
+def find_unread_files(config: Config) -> list[Source]:
+    """Return skipped rows for the start folder's files whose name or place Gemini passes over."""
+    view = config.view
+    cwd = config.cwd
+    rows = misnamed(view, cwd, config.file_names, "project")
+    if cwd / FOLDER != config.user_folder:
+        rows += misplaced_files(view, {cwd / FOLDER / MAIN: cwd / MAIN}, "project")
+    if AGENTS_MD not in config.file_names:
+        reason = Reason("other-agent", "it loads only if `context.fileName` names it")
+        rows += skipped_sources(view, [cwd / AGENTS_MD], "project", "record", reason)
+    return rows
 
 
-class GeminiTouches(Touches):
-    tools = dict.fromkeys(["Read", "List", "Write", "Edit", "Mention"], True)
-    tools |= dict.fromkeys(["Glob", "Grep", "Bash"], False)
-
-    def __init__(self, config: Config, at_start: Sequence[Source]) -> None:
-        self._config, self._view = config, config.view
-        self._sent = {source.identity for source in at_start if source.sent}
-        self.names = "\n".join(config.names)
-        self._nested = cache(self._load_nested)
-
-    def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterator[str]:
-        for folder, names in folders:
-            for name in self._config.names:
-                inner, _, last = name.rpartition("/")
-                if last in names and f"/{folder}".endswith(f"/{inner}" if inner else ""):
-                    yield folder.removesuffix(inner).rstrip("/")
-
-    def nested(self, folder: Path) -> Sequence[Source]:
-        return self._nested(folder)
-
-    def _load_nested(self, folder: Path) -> list[Source]:
-        config = self._config
-        paths = [p for p in _named(config, [folder]) if self._view.real(p) not in self._sent]
-        if config.distrust:
-            return _untrusted(config, paths, "nested")
-        reason, trigger = (
-            Reason("nested", "it loads for files below its folder"),
-            Trigger((), folder, folder),
-        )
-        rows = (row for path in paths for row in _load(config, path, "nested"))
-        return [
-            row._replace(state=State.WAITING, reason=reason, trigger=trigger) if row.sent else row
-            for row in rows
-            if not (row.sent and row.importer)
-        ]
-
-    def _top(self, path: Path) -> Path | None:
-        return max(filter(path.is_relative_to, self._config.workspace), default=None)
-
-    def reached(self, path: Path) -> Sequence[Source]:
-        real = self._view.real(path)
-        top, last = self._top(real), real if self._view.kind(real) == "folder" else real.parent
-        folders = (f for f in (*last.parents[::-1], last) if top and f.is_relative_to(top))
-        return [row for folder in folders for row in self.nested(folder) if row.trigger]
-
-    def passes_over(self, path: Path, tool: str) -> Reason | None:
-        if not (top := self._top(self._view.real(path))):
-            return Reason("outside", f"{path} is outside the workspace")
-        names = path.parts[len(top.parts) :]
-        if blocked := [
-            n for n in names if n in ("node_modules", ".git") or f"{n}.".startswith(".env.")
-        ]:
-            return Reason("denied", f"Gemini refuses any path with {min(blocked)} in it")
-        if tool in ("Read", "Mention") and (file := self._ignored_by(path)):
-            return Reason("denied", f"{file.name} ignores the path, so it can't be read", file)
-        return super().passes_over(path, tool)
-
-    def _ignored_by(self, path: Path) -> Path | None:
-        from memtui.disk.files import ignore_spec
-
-        view, find = self._view, self._config.settings.find
-        files = [view.cwd / ".geminiignore"] * (
-            find("context", "fileFiltering", "respectGeminiIgnore")[0] is not False
-        )
-        if (
-            view.exists(view.repository / ".git")
-            and find("context", "fileFiltering", "respectGitIgnore")[0] is not False
-        ):
-            files += [
-                folder / ".gitignore"
-                for folder in path.parents
-                if view.cwd in (folder, *folder.parents)
-            ]
-        for file in files:
-            if view.is_file(file) and file.parent in path.parents:
-                verdict = (
-                    ignore_spec(view.read(file).text)
-                    .check_file(path.relative_to(file.parent))
-                    .include
-                )
-                if verdict is not None:
-                    return file if verdict else None
-        return None
-
-    def was_cut(self, source: Source) -> bool:
-        return source.reason.code == "result-cut"
-
-    def delivered(self, path: Path, sources: list[Source]) -> list[Source]:
-        read = self._view.read(path).data if sources else b""
-        room, rows = MAX_RESULT_BYTES - len(b"\n".join(read.split(b"\n", 2000)[:2000])), []
-        for source in sources:
-            data, room = source.text.encode(), max(0, room - _WRAPPER_BYTES)
-            if len(data) > room:
-                text = (
-                    f"a result is cut at {MAX_RESULT_BYTES:,} bytes, which leaves about {room:,} "
-                    "for this file, and the rest is never sent again"
-                )
-                kept = data[:room].decode("utf-8", "ignore")
-                source = source._replace(text=kept, reason=Reason("result-cut", text, source.path))
-            room -= len(data)
-            rows.append(source)
-        return rows
+def find_fatal_faults(config: Config) -> list[Source]:
+    """Return a row for each fault that stops Gemini: bad settings, or a missing included folder."""
+    faults = list(config.settings.ignored)
+    _, file = config.settings.find("context", "includeDirectories")
+    if not file:
+        return faults
+    for folder in config.workspace:
+        if config.view.exists(folder):
+            continue
+        cause = f"`includeDirectories` names {folder}, which is gone"
+        manual = "a missing folder is skipped"
+        reason = Reason("agent-stops", cause, file, manual=manual, settings_fault=cause)
+        raw = config.view.read(file).text
+        faults.append(Source(file, "settings", "record", State.SKIPPED, reason, raw=raw))
+    return faults
