@@ -1,27 +1,34 @@
+"""Claude Code's plan, and its optional parts."""
+
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, RuleFormat, Starter, Touches
 from memtui.agents.claude import INFO
-from memtui.agents.claude.auto_memory import AutoMemory
-from memtui.agents.claude.config import FOLDER, Config
+from memtui.agents.claude.auto_memory import AutoMemory, project_id
+from memtui.agents.claude.config import AGENTS_MD, FOLDER, LOCAL, MAIN, Config
 from memtui.agents.claude.document import imported_paths
-from memtui.agents.claude.loader import LOCAL, MAIN, MAX_BYTES, SHARED, Loader
-from memtui.agents.claude.rules import Format
+from memtui.agents.claude.loader import MAX_BYTES
+from memtui.agents.claude.rules import ClaudeRules
+from memtui.agents.claude.start_up import StartUp, load_start_up
 from memtui.agents.claude.touches import ClaudeTouches
 from memtui.agents.kit.loading.sources import SIBLING_ORDER
+from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import yaml_header
 from memtui.model import Limit, Plan, Reason, Source
 
 if TYPE_CHECKING:
     from memtui.agents.transcript_format import TranscriptFormat
 
-WRAPPER_TOKENS = 60
-HEADING_TOKENS = 25
+WRAPPER_TOKENS = 60  # Around all the files.
+HEADING_TOKENS = 25  # Before each one.
 
 
 class Claude(Agent):
+    """Claude Code, which has main files, rules with patterns, auto memory and transcripts."""
+
     info = INFO
     imports = ImportSyntax(MAIN, imported_paths, escapes_spaces=True, in_nested_files=True)
 
@@ -30,89 +37,117 @@ class Claude(Agent):
         return Config(self.view)
 
     @cached_property
-    def auto(self) -> AutoMemory:
+    def _auto_memory(self) -> AutoMemory:
         return AutoMemory(self.config)
 
     @cached_property
-    def _start_up(self) -> tuple[list[Source], Reason | None]:
-        loader = Loader(self.view, self.config)
-        return loader.start_up(), loader.shared_off
+    def _start_up(self) -> StartUp:
+        return load_start_up(self.config)
 
     def load(self) -> Plan:
-        auto, files = self.auto, self._start_up[0]
-        index = [auto.index] if self.view.exists(auto.index.path) else []
-        fixed = {"auto-memory instructions": auto.switch.cost} if auto.switch.on else {}
-        if sent := sum(source.sent for source in (*files, *index)):
-            fixed["wrapper and file headings"] = WRAPPER_TOKENS + HEADING_TOKENS * sent
-        limits = auto.limits() if auto.switch.on else ()
-        if largest := max(files, key=lambda source: len(source.raw), default=None):
-            size = self.view.read(largest.path).size
-            limits += (Limit(f"largest file, {largest.path.name}", size, MAX_BYTES, "bytes"),)
-        searched = (
-            *(self.config.user / name for name in (MAIN, "rules")),
-            *(
-                self.cwd / name
-                for name in (MAIN, f"{FOLDER}/{MAIN}", f"{FOLDER}/rules", LOCAL, SHARED)
-            ),
-            auto.index.path,
-        )
-        sources = (*files, *index, *self.config.settings.ignored)
+        """Work out what Claude Code sends at start-up: its files, then the auto-memory index."""
+        auto_memory = self._auto_memory
+        sources = list(self._start_up.sources)
+        if self.view.exists(auto_memory.index.path):
+            sources.append(auto_memory.index)
+        sources += self.config.settings.ignored
         return Plan(
-            sources,
-            searched,
-            fixed,
-            limits,
-            (auto.switch,),
+            sources=tuple(sources),
+            searched=self._list_searched_places(),
+            fixed=self._estimate_fixed_tokens(sources),
+            limits=self._measure_limits(),
+            switches=(auto_memory.switch,),
             order_note=SIBLING_ORDER,
-            aliases={auto.folder: "auto memory"},
+            aliases={auto_memory.folder: "auto memory"},
         )
+
+    def _list_searched_places(self) -> tuple[Path, ...]:
+        """Return the main places where Claude Code looks for files."""
+        return (
+            self.config.user_folder / MAIN,
+            self.config.user_folder / "rules",
+            self.cwd / MAIN,
+            self.cwd / FOLDER / MAIN,
+            self.cwd / FOLDER / "rules",
+            self.cwd / LOCAL,
+            self.cwd / AGENTS_MD,
+            self._auto_memory.index.path,
+        )
+
+    def _estimate_fixed_tokens(self, sources: list[Source]) -> dict[str, int]:
+        """Return the tokens of each text that Claude Code adds around the files, by its label."""
+        tokens = {}
+        switch = self._auto_memory.switch
+        if switch.on:
+            tokens["auto-memory instructions"] = switch.cost
+        sent = [source for source in sources if source.sent]
+        if sent:
+            tokens["wrapper and file headings"] = WRAPPER_TOKENS + HEADING_TOKENS * len(sent)
+        return tokens
+
+    def _measure_limits(self) -> tuple[Limit, ...]:
+        """Return how much of their limits the auto-memory index and the largest file use."""
+        limits: list[Limit] = []
+        if self._auto_memory.switch.on:
+            limits += self._auto_memory.limits()
+        if self._start_up.sources:
+            largest = max(self._start_up.sources, key=lambda source: len(source.raw))
+            size = self.view.read(largest.path).size
+            limits.append(Limit(f"largest file, {largest.path.name}", size, MAX_BYTES, "bytes"))
+        return tuple(limits)
 
     @cached_property
     def touches(self) -> Touches:
-        return ClaudeTouches(self.config, *self._start_up)
+        return ClaudeTouches(self.config, self._start_up)
 
     @cached_property
     def rules(self) -> RuleFormat:
-        return Format(self.config, [source.path for source in self._start_up[0]])
+        memory_files = [source.path for source in self._start_up.sources]
+        return ClaudeRules(self.config, memory_files)
 
     @cached_property
     def memory(self) -> MemoryStore:
+        """The auto-memory folder, and each subagent's own. All have an index."""
         from memtui.agents.kit.memory.folder import MemoryFolder
         from memtui.agents.kit.memory.indexed import IndexedMemory
         from memtui.agents.kit.memory.subagents import subagent_indexes
 
-        indexes = [
-            self.auto.index,
-            *subagent_indexes(self.view, self.config.user, self.cwd / FOLDER),
-        ]
-        return IndexedMemory(
-            *(
-                MemoryFolder(self.view, yaml_header.read, i, type_key="metadata.type")
-                for i in indexes
-            )
-        )
+        indexes = [self._auto_memory.index]
+        indexes += subagent_indexes(self.view, self.config.user_folder, self.cwd / FOLDER)
+        folders = []
+        for index in indexes:
+            folder = MemoryFolder(self.view, yaml_header.read, index, type_key="metadata.type")
+            folders.append(folder)
+        return IndexedMemory(*folders)
 
     @cached_property
     def transcripts(self) -> "TranscriptFormat":
-        from memtui.agents.claude.auto_memory import project_id
         from memtui.agents.claude.transcripts import Transcripts
 
-        return Transcripts(self.config.user / "projects" / project_id(self.cwd))
+        return Transcripts(self.config.user_folder / "projects" / project_id(self.cwd))
 
     def audit(self) -> Iterable[Reason]:
-        from memtui.agents.claude.auto_memory import project_id
+        """Find exclusions that can never match, and memory that is under the wrong project's id."""
         from memtui.agents.kit.memory.project_ids import misplaced_memory
 
-        yield from self.config.dead_exclusions([s.path for s in self.plan.sources if s.text])
-        if self.auto.switch.on:
-            yield from misplaced_memory(self.view, self.config.root, self.auto.folder, project_id)
+        loaded_paths = [source.path for source in self.plan.sources if source.text]
+        yield from self.config.exclusions.find_dead_patterns(loaded_paths)
+        if self._auto_memory.switch.on:
+            root = self.config.main_checkout
+            yield from misplaced_memory(self.view, root, self._auto_memory.folder, project_id)
 
     def starters(self) -> Mapping[str, Starter]:
+        """Return what `init` can start: the project's main file, the local one and the user's."""
         from memtui.agents.kit.starter import start_local, start_main, user_starter
 
-        main, local = self.cwd / MAIN, self.cwd / LOCAL
+        def make_main(batch: Batch) -> None:
+            start_main(batch, self.cwd / MAIN, importing=AGENTS_MD)
+
+        def make_local(batch: Batch) -> None:
+            start_local(batch, self.cwd / LOCAL)
+
         return {
-            "main": Starter(f"Start {MAIN}", lambda b: start_main(b, main, importing=SHARED)),
-            "local": Starter(f"Start {LOCAL}", lambda batch: start_local(batch, local)),
-            "user": user_starter(self.config.user / MAIN),
+            "main": Starter(f"Start {MAIN}", make_main),
+            "local": Starter(f"Start {LOCAL}", make_local),
+            "user": user_starter(self.config.user_folder / MAIN),
         }

@@ -1,158 +1,166 @@
 """Claude Code's folders and settings, and the git root that some of them hang on."""
 
 import os
-import re
 import sys
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from memtui.agents.claude import settings_keys
 from memtui.agents.claude.denial import Denials
+from memtui.agents.claude.exclusion import Exclusions
+from memtui.agents.claude.settings_keys import check_settings
 from memtui.agents.kit.loading.settings import Settings
 from memtui.disk.view import DiskView, normal
-from memtui.formats.globs.dialects import Minimatch
-from memtui.formats.globs.names import TooCostly
 from memtui.formats.settings import jsonc
-from memtui.model import Reason
 from memtui.text.encoding import decode
 
 FOLDER = ".claude"
-_EXCLUDES = Minimatch(dots=True, base_names=False)
-MANAGED = {
+MAIN = "CLAUDE.md"
+LOCAL = "CLAUDE.local.md"
+AGENTS_MD = "AGENTS.md"
+
+_MANAGED_BY_PLATFORM = {
     "darwin": Path("/Library/Application Support/ClaudeCode"),
     "win32": Path("C:/Program Files/ClaudeCode"),
-}.get(sys.platform, Path("/etc/claude-code"))
-_PLUGINS = ("cc-plugin-agents-md@builtin", "agents-md@builtin")
+}
+# The folder for the files that an organisation sets for all of its users.
+MANAGED = _MANAGED_BY_PLATFORM.get(sys.platform, Path("/etc/claude-code"))
+
+# The names of the built-in plugin that reads AGENTS.md.
+_AGENTS_MD_PLUGINS = ("cc-plugin-agents-md@builtin", "agents-md@builtin")
 
 
-def as_flag(text: str) -> bool | None:
+def parse_flag(text: str) -> bool | None:
+    """Read a variable's value as on or off. Return None if it says neither."""
     word = text.strip().lower()
-    return word in ("1", "true", "yes", "on") or (
-        False if word in ("0", "false", "no", "off") else None
-    )
+    if word in ("1", "true", "yes", "on"):
+        return True
+    if word in ("0", "false", "no", "off"):
+        return False
+    return None
 
 
-def _parse(data: bytes) -> dict[str, Any]:
+def is_variable_on(settings: Settings, name: str) -> bool:
+    """Whether a variable is turned on, by these settings' `env` or else by the environment."""
+    value, _ = settings.variable(name)
+    return parse_flag(value or "") is True
+
+
+def _parse_settings(data: bytes) -> dict[str, Any]:
+    """Parse a settings file. Raises `ValueError` for one that Claude Code ignores whole."""
     text, encoding = decode(data)
-    values = jsonc.loads(text if encoding.bom else data.decode("utf-8", "replace"), comments=False)
-    settings_keys.check(values)
+    if not encoding.bom:
+        text = data.decode("utf-8", "replace")
+    values = jsonc.loads(text, comments=False)
+    check_settings(values)
     return values
 
 
-def excludes(pattern: str, path: Path) -> bool:
-    try:
-        return _EXCLUDES.decide([pattern], path, path)[0]
-    except TooCostly:
-        return False
-
-
-def name_excluded_by(pattern: str) -> str:
-    """The one file name that a pattern can match. Empty if it may match several."""
-    name = pattern.rpartition("/")[2]
-    is_plain = re.fullmatch(r"[\w .-]*\w", name) and not re.search(r"^!|[{\\]", pattern)
-    return name if is_plain else ""
-
-
 class Config:
+    """Where Claude Code's files are, and what its settings say about loading them."""
+
     def __init__(self, view: DiskView) -> None:
-        self.view, cwd = view, view.cwd
+        self.view = view
         self.checkout = view.repository
-        self.root = view.main_checkout(self.checkout)
-        self.user = view.folder_from("CLAUDE_CONFIG_DIR", view.home / FOLDER)
-        if moved := self._own_settings().variable("CLAUDE_CONFIG_DIR")[0]:
-            self.user = normal(cwd / moved)
+        self.main_checkout = view.main_checkout(self.checkout)  # It differs in a worktree.
+        self.user_folder = self._find_user_folder()
+        self.user_file = self.user_folder / "settings.json"
+        self.managed_folder = MANAGED
+        self.managed_files = self._list_managed_files()
+
+        files = self._list_settings_files()
+        self.settings = Settings(view, files, _parse_settings, self.managed_files)
+        self.denials = Denials(view, self.settings.layers, self.user_folder)
+        self.exclusions = Exclusions(view, self.settings.layers)
+        self.disabling_variable = self._find_disabling_variable()
+        self.instruction_files_mode = self._find_instruction_files_mode()
+
+    def _find_user_folder(self) -> Path:
+        """Return `~/.claude`, or where the environment or the user's settings have moved it."""
+        view = self.view
+        folder = view.folder_from("CLAUDE_CONFIG_DIR", view.home / FOLDER)
+        user_settings = self._read_user_settings(folder)
+        moved_to, _ = user_settings.variable("CLAUDE_CONFIG_DIR")
+        if moved_to:
+            return normal(view.cwd / moved_to)
+        return folder
+
+    def _read_user_settings(self, user_folder: Path) -> Settings:
+        """Read the user's settings alone. Some variables count there, and never in a project's."""
+        return Settings(self.view, {"user": user_folder / "settings.json"}, _parse_settings)
+
+    def _list_settings_files(self) -> dict[str, Path]:
+        """Return the settings files that aren't managed, by scope and weakest first."""
+        cwd = self.view.cwd
         files = {
-            "user": self.user / "settings.json",
+            "user": self.user_file,
             "project": cwd / FOLDER / "settings.json",
             "local": cwd / FOLDER / "settings.local.json",
         }
-        if self.root != cwd:
-            files["root"] = self.root / FOLDER / "settings.local.json"
-        drop_ins = (p for p in view.children(MANAGED / "managed-settings.d") if p.suffix == ".json")
-        self.managed = [MANAGED / "managed-settings.json", *drop_ins]
-        self.settings = Settings(view, files, _parse, self.managed)
-        self.denials = Denials(view, self.settings.layers, self.user)
-        self.disabled_by = self._disabling_variable()
-        user = self.settings.layers.get(files["user"])
-        modes = (
-            jsonc.lookup(user, ("pluginConfigs", p, "options", "instructionFiles"))
-            for p in _PLUGINS
-        )
-        self.mode = next(filter(None, modes), "")
-        self.plugin_off = any(self.settings.find("enabledPlugins", p)[0] is False for p in _PLUGINS)
+        if self.main_checkout != cwd:
+            files["root"] = self.main_checkout / FOLDER / "settings.local.json"
+        return files
 
-    def _own_settings(self) -> Settings:
-        """Some variables count in the user's settings, and never in a project's."""
-        return Settings(self.view, {"user": self.user / "settings.json"}, _parse)
+    def _list_managed_files(self) -> list[Path]:
+        """Return the organisation's settings files, weakest first."""
+        files = [self.managed_folder / "managed-settings.json"]
+        for path in self.view.children(self.managed_folder / "managed-settings.d"):
+            if path.suffix == ".json":
+                files.append(path)
+        return files
 
-    def _disabling_variable(self) -> str:
-        own = self._own_settings()
-        readers = {
-            "CLAUDE_CODE_DISABLE_CLAUDE_MDS": self.settings,
-            "CLAUDE_CODE_SIMPLE": own,
-            "CLAUDE_CODE_SAFE_MODE": own,
-        }
-        return next((n for n, read in readers.items() if as_flag(read.variable(n)[0] or "")), "")
+    def _find_disabling_variable(self) -> str:
+        """Return the name of a variable that turns every memory file off, or "" if none is on."""
+        if is_variable_on(self.settings, "CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+            return "CLAUDE_CODE_DISABLE_CLAUDE_MDS"
+        user_settings = self._read_user_settings(self.user_folder)
+        for name in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"):
+            if is_variable_on(user_settings, name):
+                return name
+        return ""
+
+    def _find_instruction_files_mode(self) -> Any:
+        """Return the user's `instructionFiles`, which says which main files load, or else ""."""
+        user_layer = self.settings.layers.get(self.user_file)
+        for plugin in _AGENTS_MD_PLUGINS:
+            keys = ("pluginConfigs", plugin, "options", "instructionFiles")
+            mode = jsonc.lookup(user_layer, keys)
+            if mode:
+                return mode
+        return ""
 
     @cached_property
-    def outside_approved(self) -> bool:
-        folder = self.user if self.view.env.get("CLAUDE_CONFIG_DIR") else self.view.home
+    def is_agents_md_plugin_off(self) -> bool:
+        for plugin in _AGENTS_MD_PLUGINS:
+            is_enabled, _ = self.settings.find("enabledPlugins", plugin)
+            if is_enabled is False:
+                return True
+        return False
+
+    @cached_property
+    def allows_outside_imports(self) -> bool:
+        """Whether the user has approved this project's imports from outside the start folder."""
+        state_folder = self.view.home
+        if self.view.env.get("CLAUDE_CONFIG_DIR"):
+            state_folder = self.user_folder
         try:
-            state = jsonc.loads(self.view.read(folder / ".claude.json").text, comments=False)
+            state = jsonc.loads(self.view.read(state_folder / ".claude.json").text, comments=False)
         except ValueError:
             return False
-        keys = ("projects", self.root.as_posix(), "hasClaudeMdExternalIncludesApproved")
+        keys = ("projects", self.main_checkout.as_posix(), "hasClaudeMdExternalIncludesApproved")
         return bool(jsonc.lookup(state, keys))
 
     @cached_property
     def added_folders(self) -> list[Path]:
-        """Those given with `--add-dir`."""
-        given = self.view.environment.options.get("add-dir", "")
-        return [self.view.real(self.view.path(name)) for name in given.split(os.pathsep) if name]
+        """The folders that are given with `--add-dir`."""
+        names = self.view.environment.options.get("add-dir", "").split(os.pathsep)
+        return [self.view.real(self.view.path(name)) for name in names if name]
 
     @cached_property
     def readable_folders(self) -> list[Path]:
-        keys, layers = ("permissions", "additionalDirectories"), self.settings.layers.values()
-        listed = (item for layer in layers for item in jsonc.lookup(layer, keys, ()))
-        return [self.view.cwd, *self.added_folders, *(self.view.path(str(item)) for item in listed)]
-
-    def dead_exclusions(self, paths: list[Path]) -> Iterator[Reason]:
-        """Excludes are tried on absolute paths, so a relative one never matches."""
-        for file, layer in self.settings.layers.items():
-            for pattern in layer.get("claudeMdExcludes", ()):
-                if pattern.startswith(("/", "**", "{", "!")) or Path(pattern).is_absolute():
-                    continue
-                meant = "**/" + pattern.removeprefix("./").removeprefix("~/")
-                line = jsonc.line_of(self.view.read(file).text, "claudeMdExcludes", pattern)
-                text = (
-                    f"{pattern} excludes nothing, as it is tried on absolute paths: write {meant}"
-                )
-                is_harmless = not any(excludes(meant, path) for path in paths)
-                reason = Reason("dead-exclude", text, file, line, minor=is_harmless)
-                yield reason._replace(pattern=pattern, right_pattern=meant)
-
-    @cached_property
-    def _exclusions_by_name(self) -> dict[str, list[tuple[Path, str]]]:
-        """So that a file isn't tried on each of the hundreds of patterns that name other files."""
-        found: dict[str, list[tuple[Path, str]]] = {}
-        for file, layer in self.settings.layers.items():
-            for pattern in layer.get("claudeMdExcludes", ()):
-                found.setdefault(name_excluded_by(pattern), []).append((file, pattern))
-        return found
-
-    def exclusions_of(self, path: Path) -> Iterator[tuple[Path, str]]:
-        """Each pattern that excludes a file, with the settings file that has it."""
-        real = self.view.real(path)
-        for name in dict.fromkeys(("", path.name, real.name)):
-            for file, pattern in self._exclusions_by_name.get(name, ()):
-                if excludes(pattern, path) or excludes(pattern, real):
-                    yield file, pattern
-
-    def exclusion(self, path: Path) -> Reason | None:
-        for file, pattern in self.exclusions_of(path):
-            line = jsonc.line_of(self.view.read(file).text, "claudeMdExcludes", pattern)
-            text = f"`claudeMdExcludes` has {pattern}"
-            return Reason("excluded", text, file, line, pattern=pattern)
-        return None
+        """The folders that tools may touch: the start folder, and any that were added to it."""
+        folders = [self.view.cwd, *self.added_folders]
+        for layer in self.settings.layers.values():
+            for name in jsonc.lookup(layer, ("permissions", "additionalDirectories"), ()):
+                folders.append(self.view.path(str(name)))
+        return folders

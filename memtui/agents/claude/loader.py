@@ -1,31 +1,25 @@
-"""The files that load at start-up, and those in folders below the start folder."""
+"""How Claude Code loads a main file or a folder of rules, with all that they import.
+
+`start_up.py` and `touches.py` say which ones it loads, and in what order.
+"""
 
 import re
 from pathlib import Path
 
-from memtui.agents.claude import config as places
 from memtui.agents.claude import document
-from memtui.agents.claude.config import FOLDER, Config, as_flag
-from memtui.agents.kit.loading import mentions as near
-from memtui.agents.kit.loading.sources import (
-    FOR_MATCHES,
-    drop_shadowed,
-    hidden_by,
-    misnamed,
-    misplaced_files,
-    read_source,
-    skipped_sources,
-)
+from memtui.agents.claude.config import Config
+from memtui.agents.claude.markdown import Mention
+from memtui.agents.kit.loading import mentions
+from memtui.agents.kit.loading.sources import FOR_MATCHES, read_source, skipped_sources
 from memtui.agents.kit.rules.rule_notes import wrong_extension
-from memtui.disk.view import DiskView
 from memtui.formats.frontmatter.header import TOO_COMPLEX
-from memtui.model import Kind, Reason, Source, State, Trigger
+from memtui.model import Kind, Pattern, Reason, Source, State, Trigger
 
-MAIN, LOCAL, SHARED = "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"
-_SAME = Reason("duplicate", "the same text has already loaded")
 MAX_BYTES = 4 * 2**20
+
+_IMPORT_START = r"[A-Za-z0-9._/-]|~/"
 # Each of these was seen to load. Others were refused, or were not tried.
-_IMPORTABLE = frozenset(
+_TEXT_EXTENSIONS = frozenset(
     """md txt text json yaml yml toml xml csv html htm css scss sass less sql js mjs cjs
     jsx ts mts cts tsx py pyi pyw go rs sh bash zsh fish ps1 bat cmd rb erb rake java kt
     kts scala sbt c h cc cpp cxx hpp hxx cs swift php lua r dart ex exs erl hrl clj cljs
@@ -36,294 +30,207 @@ _IMPORTABLE = frozenset(
 
 
 class Loader:
-    """One pass, in which each real file loads once."""
+    """One pass over memory files, which adds their rows to `sources`. Each real file loads once.
 
-    def __init__(self, view: DiskView, config: Config, within: Path | None = None) -> None:
-        self.view, self.cwd, self.config = view, view.cwd, config
-        self.within = within  # The nested folder that this pass is for.
+    A `pattern_base` is the folder that a rule's patterns start from. Only rules and their imports
+    have one, as `paths` counts only in them.
+    """
+
+    def __init__(self, config: Config, nested_folder: Path | None = None) -> None:
+        """With a `nested_folder`, every file waits for a touch below that folder."""
+        self.config = config
+        self.view = config.view
+        self.cwd = config.view.cwd
+        self.nested_folder = nested_folder
         self.sources: list[Source] = []
-        self.shared_off: Reason | None = None  # Why AGENTS.md isn't read, once that is known.
-        self._seen: dict[Path, Path] = {}
+        self._first_names: dict[Path, Path] = {}  # What each real file has loaded as.
 
-    def start_up(self) -> list[Source]:
-        config, cwd = self.config, self.cwd
-        self._load(places.MANAGED / MAIN, "managed", "main")
-        self._managed_text()
-        self._load(config.user / MAIN, "user", "main")
-        self.user_rules()
-        ends = {}  # Where each folder's files end, for its AGENTS.md to follow them.
-        for folder in [*cwd.parents[::-1], cwd]:
-            self._start_folder(folder)
-            ends[folder] = len(self.sources)
-        self._add_shared(ends)
-        self._added_folders()
-        self._expected_in_vain()
-        sources = drop_shadowed(self.view, self.sources)
-        if config.mode != "managed-only":
-            return sources
-        off = Reason("excluded", "the user's settings have `instructionFiles: managed-only`")
-        return [s.skipped(off) if s.sent and s.scope != "managed" else s for s in sources]
+    def load_main(self, path: Path, scope: str) -> None:
+        """Add the rows for a main file and its imports, if it exists."""
+        self._load(path, scope, "main")
 
-    def _managed_text(self) -> None:
-        text, file = self.config.settings.find("claudeMd")
-        if file and file in self.config.managed and isinstance(text, str) and text.strip():
-            said = "`claudeMd` in the managed settings loads at every start"
-            reason = Reason("setting-text", said, file, evidence="from the manual")
-            source = Source(file, "managed", "record", State.LOADED, reason, text, name="claudeMd")
-            if not self.config.disabled_by:
-                self.sources.append(source.with_spans((0, len(text))))
+    def load_user_rules(self) -> None:
+        self.load_rules(self.config.user_folder / "rules", "user", pattern_base=self.cwd)
 
-    def _added_folders(self) -> None:
-        variable = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"
-        is_on, start = as_flag(self.config.settings.variable(variable)[0] or ""), len(self.sources)
-        for folder in self.config.added_folders:
-            for path in (folder / MAIN, folder / FOLDER / MAIN):
-                self._load(path, "added", "main")
-            self._rules(folder / FOLDER / "rules", "added", folder)
-            self._load(folder / LOCAL, "added", "main")
-        off = Reason("added-folder-off", f"an added folder's files load only with {variable}=1")
-        rows = (row if is_on else row.skipped(off) for row in self.sources[start:])
-        self.sources[start:] = [
-            row._replace(reason=row.reason._replace(evidence="from the manual")) for row in rows
-        ]
-
-    def _is_main_checkouts(self, folder: Path) -> Reason | None:
-        config = self.config
-        in_main = config.checkout != config.root and config.checkout.is_relative_to(config.root)
-        if in_main and folder.is_relative_to(config.root) and folder in config.checkout.parents:
-            return Reason("main-checkout", "a worktree has its own copy of the project's files")
-        return None
-
-    def _start_folder(self, folder: Path) -> None:
-        own = folder / FOLDER
-        mains, rules = [folder / MAIN], own / "rules"
-        if own != self.view.real(self.view.home) / FOLDER:
-            mains.append(own / MAIN)
-        if reason := self._is_main_checkouts(folder):
-            self.sources += skipped_sources(
-                self.view, [*mains, *self.view.walk(rules)], "project", "main", reason
-            )
-        else:
-            for path in mains:
-                self._load(path, "project", "main")
-            if len(mains) > 1:
-                self._rules(rules, "project", folder)
-        self._load(folder / LOCAL, "local", "main")
-
-    def _add_shared(self, ends: dict[Path, int]) -> None:
-        own, added = [s for s in self.sources if s.scope in ("project", "local")], 0
-        self.shared_off = self._why_no_shared(own)
-        for folder, end in ends.items():
-            off = self._is_main_checkouts(folder) or self.shared_off
-            rows = self._shared(folder, "project", off, self.sources)
-            self.sources[end + added : end + added] = rows
-            added += len(rows)
-
-    def _why_no_shared(self, own: list[Source]) -> Reason | None:
-        mode = self.config.mode
-        if mode in ("claude-md", "managed-only"):
-            return Reason("excluded", f"the user's settings have `instructionFiles: {mode}`")
-        if self.config.plugin_off:
-            return Reason("excluded", "`enabledPlugins` turns the AGENTS.md plugin off")
-        mains = (s for s in own if s.kind == "main")
-        first = next((s for s in mains if s.text or self._was_imported(s)), None)
-        if not first or mode == "claude-md-and-agents-md":
-            return None
-        return hidden_by(first.path)
-
-    def _was_imported(self, link: Source) -> bool:
-        first = self._seen.get(self.view.real(link.path))
-        return any(s.path == first and s.importer for s in self.sources)
-
-    def _shared(
-        self, folder: Path, scope: str, off: Reason | None, sent: list[Source]
-    ) -> list[Source]:
-        paths = [folder / SHARED, folder / FOLDER / SHARED]
-        if off:
-            return skipped_sources(self.view, paths, scope, "main", off)
-        inner = Loader(self.view, self.config, self.within)
-        for path in paths:
-            inner._load(path, scope, "main")
-        texts = {source.text for source in sent if source.sent} if inner.sources else set()
-        names = (
-            {
-                self.view.real(s.path) if s.path.name == SHARED else s.path
-                for s in sent
-                if s.sent or s.reason is _SAME
-            }
-            if texts
-            else set()
-        )
-        rows = []
-        for source in inner.sources:
-            is_copy = source.text in texts
-            if self.within and source.importer:
-                is_copy = source.path in names
-            rows.append(source.skipped(_SAME) if source.text and is_copy else source)
-            texts.add(source.text)
-        return rows
-
-    def nested(
-        self, off: Reason | None, sent: list[Source], skip_own: bool
-    ) -> tuple[list[Source], list[Source]]:
-        """The folder's own files, and its AGENTS.md files, which a touch sends last."""
-        folder = self.within or self.cwd
-        for path in (folder / MAIN, folder / FOLDER / MAIN, folder / LOCAL):
-            self._load(path, "nested", "main")
-        self._rules(folder / FOLDER / "rules", "nested", folder)
-        shared = self._shared(folder, "nested", off or self._why_no_shared(self.sources), sent)
-        # Another part of the agent sends these, and keeps its own count of what it has sent.
-        shared = [
-            row._replace(
-                key=row.key or (str(folder) if row.importer else ""),
-                identity=row.path / SHARED,
-            )
-            for row in shared
-        ]
-        self.sources.sort(key=lambda source: bool(source.trigger and source.trigger.patterns))
-        return [] if skip_own else self.sources, shared
-
-    def user_rules(self) -> list[Source]:
-        self._rules(self.config.user / "rules", "user", self.cwd)
-        return self.sources
-
-    def _rules(self, folder: Path, scope: str, base: Path) -> None:
-        for path in self.view.walk(folder) if self.view.kind(folder) != "broken" else [folder]:
-            real = self.view.real(path)
-            if not self.view.is_file(path):
-                self.sources.append(read_source(self.view, path, scope, "rule"))
+    def load_rules(self, folder: Path, scope: str, pattern_base: Path) -> None:
+        """Add the rows for each rule under a folder, and for what lies there but can't load."""
+        view = self.view
+        if view.kind(folder) == "broken":
+            self.sources.append(read_source(view, folder, scope, "rule"))
+            return
+        for path in view.walk(folder):
+            real = view.real(path)
+            if not view.is_file(path):  # Its row says why it can't be read.
+                self.sources.append(read_source(view, path, scope, "rule"))
             elif not path.name.endswith(".md"):
                 reason = wrong_extension(path, ".md")
-                self.sources += (
-                    skipped_sources(self.view, [path], scope, "rule", reason) if reason else []
-                )
-            elif real != path and not self._may_leave(real, scope):
+                if reason:
+                    self.skip([path], scope, "rule", reason)
+            elif real != path and not self._may_reach(real, scope):
                 reason = Reason("link-outside", f"it is a link out of the start folder, to {real}")
-                self.sources += skipped_sources(self.view, [path], scope, "rule", reason)
+                self.skip([path], scope, "rule", reason)
             else:
-                self._load(path, scope, "rule", base)
+                self._load(path, scope, "rule", pattern_base)
 
-    def _may_leave(self, real: Path, scope: str) -> bool:
-        if scope in ("user", "managed") or real.is_relative_to(self.cwd):
+    def skip(self, paths: list[Path], scope: str, kind: Kind, reason: Reason) -> None:
+        """Add a skipped row for each of these files that exists."""
+        self.sources += skipped_sources(self.view, paths, scope, kind, reason)
+
+    def was_imported(self, path: Path) -> bool:
+        """Whether this pass has loaded a file as an import, under this name or another."""
+        first_name = self._first_names.get(self.view.real(path))
+        return any(source.path == first_name and source.importer for source in self.sources)
+
+    def _may_reach(self, target: Path, scope: str) -> bool:
+        """Whether a link or an import in a file of this scope may lead to the target.
+
+        A project's files may leave the start folder only at start-up, and with the user's approval.
+        """
+        if scope in ("user", "managed") or target.is_relative_to(self.cwd):
             return True
-        if scope == "added" and any(map(real.is_relative_to, self.config.added_folders)):
+        added_folders = self.config.added_folders
+        if scope == "added" and any(target.is_relative_to(folder) for folder in added_folders):
             return True
-        return not self.within and self.config.outside_approved
+        return not self.nested_folder and self.config.allows_outside_imports
+
+    # One file.
 
     def _load(
         self,
         path: Path,
         scope: str,
         kind: Kind,
-        base: Path | None = None,
+        pattern_base: Path | None = None,
         importer: Source | None = None,
     ) -> None:
-        """`base` is given for rules and their imports, whose `paths` count."""
-        real = self.view.real(path)
+        """Add a file's row and follow its imports, unless it is absent or has already loaded."""
         if not self.view.exists(path):
             return
-        if first := self._seen.get(real):
-            if first != path and not importer:
-                reason = Reason(
-                    "duplicate", f"it is the same file as {first.name}, which loads once"
-                )
-                self.sources += skipped_sources(self.view, [path], scope, kind, reason)
+        real = self.view.real(path)
+        first_name = self._first_names.get(real)
+        if first_name:
+            if first_name != path and not importer:
+                text = f"it is the same file as {first_name.name}, which loads once"
+                self.skip([path], scope, kind, Reason("duplicate", text))
             return
-        source = self._read(path, scope, kind, base)
+
+        source = self._read(path, real, scope, kind, pattern_base)
         if importer:
             source = source._replace(importer=importer.path, depth=importer.depth + 1)
         self.sources.append(source)
         if source.text:
-            self._seen[real] = path
-            self._follow_imports(source, base)
+            self._first_names[real] = path
+            self._follow_imports(source, pattern_base)
 
-    def _read(self, path: Path, scope: str, kind: Kind, base: Path | None) -> Source:
-        source, real = read_source(self.view, path, scope, kind), self.view.real(path)
+    def _read(
+        self, path: Path, real: Path, scope: str, kind: Kind, pattern_base: Path | None
+    ) -> Source:
+        """Return one file's row: sent at start-up, waiting for a touch, or skipped."""
+        source = read_source(self.view, path, scope, kind)
         if source.state is State.SKIPPED:
             return source
-        if reason := self._refusal(path, real if kind == "rule" else path, scope):
-            return source.skipped(reason)
+        # A rule that is a link goes by its target. Any other file goes by its own name.
+        identity = real if kind == "rule" else self.view.location(path)
+        why_refused = self._find_why_refused(path, scope, identity.suffix)
+        if why_refused:
+            return source.skipped(why_refused)
+
+        is_rule = pattern_base is not None
         parsed = document.parse(source.raw)
-        notes = document.notes(source.raw, base is not None) if kind != "import" or base else ()
-        source = source.with_notes(notes).with_spans(*parsed.kept)
-        source = source._replace(
-            type="ALWAYS", identity=real if kind == "rule" else self.view.location(path)
-        )
-        if base and parsed.header and parsed.header.error == TOO_COMPLEX:
+        if is_rule or kind != "import":
+            source = source.with_notes(document.notes(source.raw, is_rule))
+        source = source.with_spans(*parsed.kept)._replace(type="ALWAYS", identity=identity)
+        if is_rule and parsed.header and parsed.header.error == TOO_COMPLEX:
             return source.as_unknown(f"memtui doesn't read frontmatter if {TOO_COMPLEX}")
         if not source.text:
-            return source.skipped(
-                Reason("empty", "it has no text besides frontmatter and comments", path)
-            )
-        patterns = parsed.patterns if base else ()
-        if not patterns and not self.within:
-            return source
-        if scope != "user" and kind != "main" and real != path and self.cwd not in real.parents:
-            text = "a link out of the start folder is followed only at start-up, not on a match"
-            return source.skipped(Reason("link-outside", text, path))
-        reason = Reason("nested", "it loads for files below its folder", path)
-        if patterns:
-            text = FOR_MATCHES
-            reason = Reason("conditional", text, path, patterns[0].line)
-        trigger = Trigger(patterns, base or self.cwd, self.within)
-        return source._replace(state=State.WAITING, type="SCOPED", reason=reason, trigger=trigger)
+            text = "it has no text besides frontmatter and comments"
+            return source.skipped(Reason("empty", text, path))
+        return self._decide_when_sent(source, real, parsed.patterns, pattern_base)
 
-    def _refusal(self, path: Path, typed: Path, scope: str) -> Reason | None:
-        """`typed` is the name that gives the file's type: for a rule that is a link, its target."""
+    def _find_why_refused(self, path: Path, scope: str, suffix: str) -> Reason | None:
+        """Return why a file is refused, by the settings, its `suffix` or its size, or None."""
         config = self.config
-        if config.disabled_by:
-            return Reason("disabled", f"{config.disabled_by} turns every memory file off")
-        if scope not in ("managed", "user") and (reason := config.denials.reason(path)):
-            return reason
-        if scope != "managed" and (reason := config.exclusion(path)):
-            return reason
-        if typed.suffix and typed.suffix[1:].lower() not in _IMPORTABLE:
-            return Reason("wrong-extension", f"files that end in {typed.suffix} are refused", path)
+        if config.disabling_variable:
+            return Reason("disabled", f"{config.disabling_variable} turns every memory file off")
+        if scope not in ("managed", "user"):
+            denied = config.denials.find_reason(path)
+            if denied:
+                return denied
+        if scope != "managed":
+            excluded = config.exclusions.find_reason(path)
+            if excluded:
+                return excluded
+        if suffix and suffix.removeprefix(".").lower() not in _TEXT_EXTENSIONS:
+            return Reason("wrong-extension", f"files that end in {suffix} are refused", path)
         if self.view.read(path).size > MAX_BYTES:
             return Reason("too-long", "a file over 4 MiB is dropped whole", path)
         return None
 
-    def _follow_imports(self, importer: Source, base: Path | None) -> None:
+    def _decide_when_sent(
+        self, source: Source, real: Path, patterns: tuple[Pattern, ...], pattern_base: Path | None
+    ) -> Source:
+        """Make a row wait for a touch, if it is nested or a rule with patterns. Else it is sent.
+
+        A project's rule or import that would wait is skipped if it links out of the start folder.
+        """
+        is_rule = pattern_base is not None
+        if not is_rule:
+            patterns = ()
+        if not patterns and not self.nested_folder:
+            return source
+
+        path = source.path
+        is_link_out = real != path and self.cwd not in real.parents
+        if is_link_out and source.scope != "user" and source.kind != "main":
+            text = "a link out of the start folder is followed only at start-up, not on a match"
+            return source.skipped(Reason("link-outside", text, path))
+
+        if patterns:
+            reason = Reason("conditional", FOR_MATCHES, path, patterns[0].line)
+        else:
+            reason = Reason("nested", "it loads for files below its folder", path)
+        trigger = Trigger(patterns, pattern_base or self.cwd, within=self.nested_folder)
+        return source._replace(state=State.WAITING, type="SCOPED", reason=reason, trigger=trigger)
+
+    # Imports.
+
+    def _follow_imports(self, importer: Source, pattern_base: Path | None) -> None:
+        """Load each file that this one imports, and add a row for each import that fails."""
         for count, mention in enumerate(document.parse(importer.raw).mentions):
-            if count == near.MAX_IMPORTS:
-                self.sources.append(near.too_many(importer, mention.line))
-                break
-            written = mention.path
-            path = near.resolve(self.view, importer.path, written)
-            if row := self._not_imported(importer, mention._replace(written=written), path):
-                self.sources.append(row)
-            elif not (mention.glued_to or mention.block) and self.view.kind(path) not in (
-                "absent",
-                "folder",
-            ):
-                self._load(path, importer.scope, "import", base, importer)
+            if count == mentions.MAX_IMPORTS:
+                self.sources.append(mentions.too_many(importer, mention.line))
+                return
+            path = mentions.resolve(self.view, importer.path, mention.path)
+            if not mention.is_import or self.view.kind(path) in ("absent", "folder"):
+                mistake = self._describe_mistake(importer, mention)
+                if mistake:
+                    self.sources.append(mistake)
+                continue
+            refusal = self._describe_refusal(importer, mention, path)
+            if refusal:
+                self.sources.append(refusal)
+            else:
+                self._load(path, importer.scope, "import", pattern_base, importer)
 
-    def _not_imported(
-        self, importer: Source, mention: document.Mention, path: Path
-    ) -> Source | None:
-        written, line, view = mention.written, mention.line, self.view
+    def _describe_mistake(self, importer: Source, mention: Mention) -> Source | None:
+        """Return a row that says why a mention imports nothing, or None if it wasn't meant to."""
+        view = self.view
         if mention.block:
-            return near.in_block(view, importer, written, line, mention.block)
+            return mentions.in_block(view, importer, mention.path, mention.line, mention.block)
         if mention.glued_to:
-            return near.glued(view, importer, mention.glued_to, written, line)
-        if view.kind(path) in ("absent", "folder"):
-            return near.unresolved(view, importer, written, line)
-        if not re.match(r"[A-Za-z0-9._/-]|~/", written):
-            text = f"a path must start with an ASCII letter or the like: write @./{written}"
-            return near.failed_import(importer, path, line, "import-ignored", text)
-        if not all(self._may_leave(name, importer.scope) for name in (path, view.real(path))):
-            text = "it lies outside the start folder, and outside imports aren't approved"
-            return near.failed_import(importer, path, line, "import-ignored", text)
-        return near.too_deep(importer, path, line) if importer.depth >= near.MAX_HOPS else None
+            return mentions.glued(view, importer, mention.glued_to, mention.path, mention.line)
+        return mentions.unresolved(view, importer, mention.path, mention.line)
 
-    def _expected_in_vain(self) -> None:
-        user, own = self.config.user, self.cwd / FOLDER
-        self.sources += misnamed(self.view, user, (MAIN, "rules"), "user")
-        self.sources += misnamed(self.view, self.cwd, (MAIN, LOCAL, SHARED, FOLDER), "project")
-        self.sources += misnamed(self.view, own, (MAIN, "rules"), "project")
-        self.sources += misplaced_files(self.view, {user / SHARED: user / MAIN}, "user")
-        rules = {path: own / "rules" / path.name for path in self.view.children(own / "rule")}
-        self.sources += misplaced_files(
-            self.view, rules | {own / LOCAL: self.cwd / LOCAL}, "project"
-        )
-        self.sources += misplaced_files(self.view, {user / LOCAL: user / MAIN}, "local")
+    def _describe_refusal(self, importer: Source, mention: Mention, path: Path) -> Source | None:
+        """Return a row that says why an existing file isn't imported, or None if it is imported."""
+        line = mention.line
+        if not re.match(_IMPORT_START, mention.path):
+            text = f"a path must start with an ASCII letter or the like: write @./{mention.path}"
+            return mentions.failed_import(importer, path, line, "import-ignored", text)
+        real = self.view.real(path)
+        if not self._may_reach(path, importer.scope) or not self._may_reach(real, importer.scope):
+            text = "it lies outside the start folder, and outside imports aren't approved"
+            return mentions.failed_import(importer, path, line, "import-ignored", text)
+        if importer.depth >= mentions.MAX_HOPS:
+            return mentions.too_deep(importer, path, line)
+        return None

@@ -1,73 +1,120 @@
 """The common keys of a settings file. A wrong value in any of them voids the whole file.
 
 Each entry was checked against the real program. Keys that aren't here are taken to be right.
+
+A *shape* says what a value may be:
+
+- a type, such as `str`
+- a set of the words that are allowed
+- a list of one shape, for a list whose items all have that shape
+- a dictionary of shapes, for an object. `*` stands for every key, and one that ends in `!` must
+  be there
+- a tuple of shapes, any of which will do
 """
 
 from typing import Any
 
 from memtui.formats.settings.jsonc import WrongValue
 
-# A shape is a type, a set of words, a list of one shape, an object, or a tuple of alternatives.
-# In an object, `*` stands for every key, and a key that ends in `!` must be there.
-_COMMAND = {"type!": {"command"}, "command!": str}
-_HOOK = (_COMMAND | {"timeout": float}, {"type!": {"prompt", "agent", "http", "mcp_tool"}})
-_GUARD = [{"matcher": str, "hooks!": [_HOOK]}]
-_MODES = {"default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"}
-_TEXT = """$schema agent apiKeyHelper autoMemoryDirectory language model outputStyle
-plansDirectory"""
-_FLAGS = """alwaysThinkingEnabled autoCompactEnabled autoMemoryEnabled disableAllHooks
+_TEXT_KEYS = """$schema agent apiKeyHelper autoMemoryDirectory language model outputStyle
+plansDirectory""".split()
+_FLAG_KEYS = """alwaysThinkingEnabled autoCompactEnabled autoMemoryEnabled disableAllHooks
 enableAllProjectMcpServers includeCoAuthoredBy includeGitInstructions respectGitignore
-skipDangerousModePermissionPrompt spinnerTipsEnabled verbose"""
-_LISTS = "availableModels claudeMdExcludes companyAnnouncements disabledMcpjsonServers"
-_SETTINGS: dict[str, Any] = {
-    **dict.fromkeys(_TEXT.split(), str),
-    **dict.fromkeys(_FLAGS.split(), bool),
-    **{key: [str] for key in _LISTS.split()},
-    **dict.fromkeys(("env", "fileSuggestion", "pluginConfigs", "worktree"), dict),
+skipDangerousModePermissionPrompt spinnerTipsEnabled verbose""".split()
+_TEXT_LIST_KEYS = """availableModels claudeMdExcludes companyAnnouncements
+disabledMcpjsonServers""".split()
+_OBJECT_KEYS = "env fileSuggestion pluginConfigs worktree".split()
+
+_COMMAND_HOOK = {"type!": {"command"}, "command!": str, "timeout": float}
+_OTHER_HOOK = {"type!": {"prompt", "agent", "http", "mcp_tool"}}
+_TOOL_GUARDS = [{"matcher": str, "hooks!": [(_COMMAND_HOOK, _OTHER_HOOK)]}]
+_MODES = {"default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"}
+
+_SETTINGS_SHAPE: dict[str, Any] = {
+    **dict.fromkeys(_TEXT_KEYS, str),
+    **dict.fromkeys(_FLAG_KEYS, bool),
+    **{key: [str] for key in _TEXT_LIST_KEYS},
+    **dict.fromkeys(_OBJECT_KEYS, dict),
     "attribution": ({"commit": str, "pr": str}, bool),
     "autoUpdatesChannel": {"latest", "stable", "rc"},
     "cleanupPeriodDays": int,
     "enabledPlugins": {"*": (bool, list)},
     # A fault in a hook that guards a tool voids the file. Other hooks are dropped one by one.
-    "hooks": ({"PreToolUse": _GUARD, "PermissionRequest": _GUARD}, list),
-    "permissions": dict.fromkeys(("allow", "ask", "deny", "additionalDirectories"), list)
-    | {"defaultMode": _MODES},
+    "hooks": ({"PreToolUse": _TOOL_GUARDS, "PermissionRequest": _TOOL_GUARDS}, list),
+    "permissions": {
+        "allow": list,
+        "ask": list,
+        "deny": list,
+        "additionalDirectories": list,
+        "defaultMode": _MODES,
+    },
     "sandbox": {"enabled": bool},
-    "statusLine": _COMMAND | {"padding": float},
+    "statusLine": {"type!": {"command"}, "command!": str, "padding": float},
 }
-_WANTED = {str: "text", bool: "true or false", list: "a list", dict: "an object"}
-_WANTED |= {int: "a whole number above zero", float: "a number"}
+
+_TYPE_NAMES = {
+    str: "text",
+    bool: "true or false",
+    list: "a list",
+    dict: "an object",
+    int: "a whole number above zero",
+    float: "a number",
+}
 
 
-def check(value: Any, shape: Any = _SETTINGS, keys: tuple[str, ...] = ()) -> None:
-    """Raises `WrongValue`, which names the key."""
+def check_settings(values: dict[str, Any]) -> None:
+    """Raise `WrongValue`, which names the key, if a value makes Claude Code ignore the file."""
+    _check_shape(values, _SETTINGS_SHAPE, keys=())
+
+
+def _check_shape(value: Any, shape: Any, keys: tuple[str, ...]) -> None:
+    """Raise `WrongValue` unless a value has this shape. `keys` lead to it, for the message."""
     if isinstance(shape, tuple):
-        if not any(_fits(value, other) for other in shape[1:]):
-            check(value, shape[0], keys)
+        usual_shape, *other_shapes = shape
+        if not any(_has_shape(value, other) for other in other_shapes):
+            _check_shape(value, usual_shape, keys)
     elif isinstance(shape, set):
-        if not (isinstance(value, str) and value in shape):
+        if not isinstance(value, str) or value not in shape:
             raise WrongValue(keys, f"must be one of {', '.join(sorted(shape))}")
     elif isinstance(shape, list):
-        check(value, list, keys)
+        _check_type(value, list, keys)
         for item in value:
-            check(item, shape[0], keys)
+            _check_shape(item, shape[0], keys)
     elif isinstance(shape, dict):
-        check(value, dict, keys)
-        for key in shape:
-            if key.endswith("!") and key[:-1] not in value:
-                raise WrongValue(keys, f"must have `{key[:-1]}`")
-        for key, inner in value.items():
-            if wanted := shape.get(key) or shape.get(key + "!") or shape.get("*"):
-                check(inner, wanted, (*keys, key))
-    elif type(value) not in ((int, float) if shape is float else (shape,)) or (
-        shape is int and value < 1
-    ):
-        raise WrongValue(keys, f"must be {_WANTED[shape]}")
+        _check_object(value, shape, keys)
+    else:
+        _check_type(value, shape, keys)
 
 
-def _fits(value: Any, shape: Any) -> bool:
+def _check_object(value: Any, shapes: dict[str, Any], keys: tuple[str, ...]) -> None:
+    """Raise `WrongValue` unless the value is an object with its required keys, each in shape."""
+    _check_type(value, dict, keys)
+    for marked_key in shapes:
+        key = marked_key.removesuffix("!")
+        if marked_key.endswith("!") and key not in value:
+            raise WrongValue(keys, f"must have `{key}`")
+    for key, inner_value in value.items():
+        shape = shapes.get(key) or shapes.get(key + "!") or shapes.get("*")
+        if shape:
+            _check_shape(inner_value, shape, (*keys, key))
+
+
+def _check_type(value: Any, wanted: type, keys: tuple[str, ...]) -> None:
+    """Raise `WrongValue` unless a value has this type. An `int` must also be above zero."""
+    # `isinstance` would take true and false for numbers.
+    if wanted is float:
+        is_right = type(value) in (int, float)
+    elif wanted is int:
+        is_right = type(value) is int and value >= 1
+    else:
+        is_right = type(value) is wanted
+    if not is_right:
+        raise WrongValue(keys, f"must be {_TYPE_NAMES[wanted]}")
+
+
+def _has_shape(value: Any, shape: Any) -> bool:
     try:
-        check(value, shape)
+        _check_shape(value, shape, keys=())
     except WrongValue:
         return False
     return True

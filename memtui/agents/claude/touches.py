@@ -3,36 +3,54 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from memtui.agents.api import Touches
-from memtui.agents.claude.config import FOLDER, Config
-from memtui.agents.claude.loader import LOCAL, MAIN, SHARED, Loader
+from memtui.agents.claude import agents_md
+from memtui.agents.claude.config import AGENTS_MD, FOLDER, LOCAL, MAIN, Config
+from memtui.agents.claude.loader import Loader
+from memtui.agents.claude.start_up import StartUp
 from memtui.agents.kit.loading.sources import drop_shadowed, folders_between
 from memtui.model import Reason, Source
 
-_BINARY = frozenset(
+_BINARY_EXTENSIONS = frozenset(
     """zip tar gz bz2 xz 7z rar exe dll so dylib bin dat o a class jar pyc wasm mp3 mp4 wav
     mov woff woff2 ttf otf doc docx xls xlsx ppt pptx sqlite db""".split()
 )
-
-
-def _is_worktree(folder: Path) -> bool:
-    return folder.parts[-3:-1] == (FOLDER, "worktrees")
-
-
 # Commands that count as the tool Cat, on one file alone.
 _SHELL_READERS = ("cat", "head", "tail", "nl", "sed", "grep", "rg")
 
 
+class _NestedRows(NamedTuple):
+    """The rows of one folder below the start folder."""
+
+    claude: list[Source]  # Its CLAUDE files and its rules.
+    agents_md: list[Source]  # A touch sends these last.
+
+
 class ClaudeTouches(Touches):
-    tools = dict.fromkeys(["Read", "Write", "Edit", "Mention", "Cat"], True)
-    tools |= dict.fromkeys(["Glob", "Grep", "Bash"], False)
+    """Sends the rules that match a touched file, and the files of the folders on the way to it."""
+
+    tools = {
+        "Read": True,
+        "Write": True,
+        "Edit": True,
+        "Mention": True,
+        "Cat": True,
+        "Glob": False,
+        "Grep": False,
+        "Bash": False,
+    }
     once = "is sent only once, until a compaction drops it"
 
-    def __init__(self, config: Config, at_start: list[Source], shared_off: Reason | None) -> None:
-        self.view, self.cwd, self.config = config.view, config.view.cwd, config
-        self._at_start, self._shared_off = at_start, shared_off
-        self._nested = cache(self._load_nested)
+    def __init__(self, config: Config, start_up: StartUp) -> None:
+        self._config = config
+        self._view = config.view
+        self._cwd = config.view.cwd
+        self._start_up = start_up
+        self._load_folder_once = cache(self._load_folder)
+
+    # Tools.
 
     def tool_named(self, name: str) -> str:
         """Find a tool by its name. A command that only reads a file stands for Cat."""
@@ -42,74 +60,162 @@ class ClaudeTouches(Touches):
         return tool
 
     def tool_names(self) -> list[str]:
-        return ["Cat", *[tool for tool in self.tools if tool != "Cat"]]
+        """Return the tools' names, with Cat first."""
+        other_tools = [tool for tool in self.tools if tool != "Cat"]
+        return ["Cat", *other_tools]
 
     def describe_tools(self) -> str:
         readers = ", ".join(_SHELL_READERS)
         return f"{super().describe_tools()}. Cat is {readers} on one file, with no pipe or cd"
 
     def counts_as_read(self, command: Sequence[str]) -> bool:
-        if command[0] == "sed":
+        """Whether a shell command only reads its file. `sed` counts only with `-n`."""
+        program = command[0]
+        if program == "sed":
             return "-n" in command
-        return command[0] in _SHELL_READERS
+        return program in _SHELL_READERS
+
+    # Nested folders.
 
     def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
-        wanted = {MAIN, LOCAL, SHARED}
-        for folder, names in folders:
-            above, within, below = f"/{folder}/".rpartition(f"/{FOLDER}/")
-            if within and (not below or below.startswith("rules/")):
-                yield above.strip("/")
-            elif not wanted.isdisjoint(names):
+        """Pick the folders that have a main file, or files in their `.claude` or its rules."""
+        main_names = {MAIN, LOCAL, AGENTS_MD}
+        for folder, file_names in folders:
+            holder, claude_folder, inside = f"/{folder}/".rpartition(f"/{FOLDER}/")
+            if claude_folder and (not inside or inside.startswith("rules/")):
+                yield holder.strip("/")
+            elif not main_names.isdisjoint(file_names):
                 yield folder
 
     def nested(self, folder: Path) -> Sequence[Source]:
-        own, shared = self._nested(folder)
-        return drop_shadowed(self.view, [*own, *shared], self._at_start)
+        rows = self._load_folder_once(folder)
+        return drop_shadowed(self._view, rows.claude + rows.agents_md, self._start_up.sources)
 
-    def _load_nested(self, folder: Path) -> tuple[list[Source], list[Source]]:
-        loader = Loader(self.view, self.config, folder)
-        return loader.nested(self._shared_off, self._at_start, skip_own=_is_worktree(folder))
+    def _load_folder(self, folder: Path) -> _NestedRows:
+        """Load a subfolder's files, with those that have patterns last.
 
-    @cached_property
-    def _from_user_rules(self) -> set[Path]:
-        """Each touch reads the user's rules first, and no later name leads to those files again."""
-        rules = Loader(self.view, self.config).user_rules()
-        return {self.view.real(source.path) for source in rules if source.text}
+        Of the top folder of a worktree in `.claude/worktrees`, only AGENTS.md counts.
+        """
+        loader = Loader(self._config, nested_folder=folder)
+        for path in (folder / MAIN, folder / FOLDER / MAIN, folder / LOCAL):
+            loader.load_main(path, "nested")
+        loader.load_rules(folder / FOLDER / "rules", "nested", pattern_base=folder)
+
+        agents_md_rows = self._load_agents_md(loader, folder)
+        if _is_worktree(folder):
+            return _NestedRows(claude=[], agents_md=agents_md_rows)
+        claude_rows = sorted(loader.sources, key=_has_patterns)
+        return _NestedRows(claude=claude_rows, agents_md=agents_md_rows)
+
+    def _load_agents_md(self, loader: Loader, folder: Path) -> list[Source]:
+        """Return the rows for a subfolder's AGENTS.md files, once `loader` has loaded its others.
+
+        Another part of the agent sends these, and keeps its own count of what it has sent. So
+        they get identities of their own, and an import gets a row for each folder that has it.
+        """
+        why_off = self._start_up.why_agents_md_is_off or agents_md.find_why_off(loader)
+        rows = []
+        for row in agents_md.load_folder(loader, folder, "nested", why_off, self._start_up.sources):
+            key = row.key
+            if row.importer and not key:
+                key = str(folder)
+            rows.append(row._replace(key=key, identity=row.path / AGENTS_MD))
+        return rows
+
+    # One touch.
 
     def reached(self, path: Path) -> Sequence[Source]:
-        waiting = [source for source in self._at_start if source.trigger]
-        project = [source for source in waiting if source.scope != "user"]
-        if not path.is_relative_to(self.cwd):
-            return project
-        user = [source for source in waiting if source.scope == "user"]
-        folders = folders_between(path, self.cwd)[::-1]
-        passed = {above for f in folders if _is_worktree(f) for above in f.parents[:2]}
-        own = [s for folder in folders if folder not in passed for s in self._nested(folder)[0]]
-        shared = [s for folder in folders for s in self._nested(folder)[1] if s.trigger]
-        if not own:
-            return user + project + shared
-        # Within one touch, a file that several names lead to is tried under the first alone.
-        tried, later = set(self._from_user_rules), []
-        for source in own + project:
-            if source.trigger and (real := self.view.real(source.path)) not in tried:
+        """Return the waiting sources that a touch tries, in order.
+
+        That is the user's rules, the files of each folder down to the path, the project's rules,
+        and those folders' AGENTS.md. A path outside the start folder tries only the project's.
+        """
+        waiting = [source for source in self._start_up.sources if source.trigger]
+        project_rules = [source for source in waiting if source.scope != "user"]
+        if not path.is_relative_to(self._cwd):
+            return project_rules
+        user_rules = [source for source in waiting if source.scope == "user"]
+
+        folders = list(reversed(folders_between(path, self._cwd)))
+        worktree_holders = _find_worktree_holders(folders)
+        nested_rows = []
+        agents_md_rows = []
+        for folder in folders:
+            rows = self._load_folder_once(folder)
+            if folder not in worktree_holders:
+                nested_rows += rows.claude
+            agents_md_rows += [source for source in rows.agents_md if source.trigger]
+
+        if not nested_rows:  # Start-up has already left each file one name.
+            return user_rules + project_rules + agents_md_rows
+        return user_rules + self._keep_first_names(nested_rows + project_rules) + agents_md_rows
+
+    def _keep_first_names(self, sources: list[Source]) -> list[Source]:
+        """Return the waiting sources, less any whose real file an earlier one or a user rule is.
+
+        Within one touch, a file that several names lead to is tried under the first alone.
+        """
+        tried = set(self._user_rule_files)
+        kept = []
+        for source in sources:
+            if not source.trigger:
+                continue
+            real = self._view.real(source.path)
+            if real not in tried:
                 tried.add(real)
-                later.append(source)
-        return user + later + shared
+                kept.append(source)
+        return kept
+
+    @cached_property
+    def _user_rule_files(self) -> set[Path]:
+        """The real paths of the user's rules and their imports, which each touch reads first."""
+        loader = Loader(self._config)
+        loader.load_user_rules()
+        return {self._view.real(source.path) for source in loader.sources if source.text}
 
     def as_matched(self, path: Path, base: Path) -> Path:
-        """A worktree below the rule's folder is matched as if it were the checkout itself."""
+        """Return the path that patterns see: one in a worktree below `base` moves to the checkout.
+
+        So `.claude/worktrees/NAME/src/a.ts` is matched as `src/a.ts`.
+        """
         if "worktrees" not in path.parts:
             return path
-        below = (folder for folder in path.parents if base in folder.parents)
-        top = next(filter(_is_worktree, below), None)
-        return top.parents[2] / path.relative_to(top) if top else path
+        for folder in path.parents:
+            if _is_worktree(folder) and base in folder.parents:
+                checkout = folder.parent.parent.parent
+                return checkout / path.relative_to(folder)
+        return path
 
     def passes_over(self, path: Path, tool: str) -> Reason | None:
-        for name in (path, self.view.real(path)):
-            if not any(map(name.is_relative_to, self.config.readable_folders)):
+        """Return why a touch triggers nothing: the path is outside, denied or a binary file."""
+        readable_folders = self._config.readable_folders
+        for name in (path, self._view.real(path)):
+            if not any(name.is_relative_to(folder) for folder in readable_folders):
                 return Reason("outside", f"{name} is outside the start folder")
-        if denied := self.config.denials.reason(path):
+        denied = self._config.denials.find_reason(path)
+        if denied:
             return denied._replace(text=f"{denied.text}, so the path can't be read")
-        if tool == "Read" and path.suffix[1:].lower() in _BINARY:
+        extension = path.suffix.removeprefix(".").lower()
+        if tool == "Read" and extension in _BINARY_EXTENSIONS:
             return Reason("binary", f"Read refuses {path.suffix} files, so nothing triggers")
         return super().passes_over(path, tool)
+
+
+def _has_patterns(source: Source) -> bool:
+    return bool(source.trigger and source.trigger.patterns)
+
+
+def _is_worktree(folder: Path) -> bool:
+    """Whether a folder is `.claude/worktrees/NAME`, where Claude Code makes its worktrees."""
+    two_names_above = folder.parts[-3:-1]
+    return two_names_above == (FOLDER, "worktrees")
+
+
+def _find_worktree_holders(folders: list[Path]) -> set[Path]:
+    """Return the `worktrees` and `.claude` folders above each of these that is a worktree."""
+    holders = set()
+    for folder in folders:
+        if _is_worktree(folder):
+            holders.add(folder.parent)
+            holders.add(folder.parent.parent)
+    return holders
