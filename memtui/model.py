@@ -123,6 +123,7 @@ class Source(NamedTuple):
     line: int = 0
     modified: float = 0
     description: str = ""
+    pinned: bool = False  # The agent keeps it in preference to other memories.
 
     @property
     def id(self) -> tuple[str, str, str]:

@@ -1,7 +1,6 @@
 """Which entries fit in the memory block, in each version."""
 
 from memtui.agents.atomcode.entries import SPACE
-from memtui.agents.atomcode.memory_file import PINNED
 from memtui.model import Limit, Reason, Source, State
 from memtui.text.lines import trimmed
 
@@ -84,7 +83,7 @@ def _order_by_priority(rows: list[Source]) -> list[int]:
         row = rows[index]
         if not row.sent:
             continue
-        if row.type == PINNED:
+        if row.pinned:
             pinned.append(index)
         elif row.kind == "entry":
             others.append(index)

@@ -13,7 +13,6 @@ from memtui.text.lines import BOM
 
 TAIL_BYTES = 65_536  # The agent reads only so much of a file's end, and pinned entries.
 MAX_OLDER_LINES = 5000  # How far before that tail memtui still lists entries.
-PINNED = "pinned"
 
 
 def read_entries(view: DiskView, path: Path, scope: str, markers: bool) -> list[Source]:
@@ -81,7 +80,8 @@ def _make_row(file: Source, entry: Entry) -> Source:
         State.LOADED,
         Reason("fits", "the block has room for it", file.path, entry.line),
         raw=entry.raw,
-        type=PINNED if entry.is_pinned else "",
+        type="pinned" if entry.is_pinned else "",
+        pinned=entry.is_pinned,
         key=str(entry.line),
         name=first_line(entry.text, 60),
         line=entry.line,

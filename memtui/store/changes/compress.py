@@ -134,7 +134,7 @@ def _rows_to_compare(project: Project, rows: Sequence[Source]) -> list[Source]:
     Of two copies the later goes, so pinned rows stand first, and then those that are sent.
     """
     compared = [row for row in rows if _is_worth_comparing(row)]
-    compared.sort(key=lambda row: (row.type != "pinned", not row.sent))
+    compared.sort(key=lambda row: (not row.pinned, not row.sent))
     rows_by_place = {(project.view.real(row.path), row.key): row for row in compared}
     return list(rows_by_place.values())
 
