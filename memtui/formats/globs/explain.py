@@ -83,7 +83,7 @@ def _describe_match(
 def _find_exclusion_naming(path: Path, dialect: Dialect, trigger: Trigger) -> str | None:
     """Find the trigger's first `!` pattern that, without its `!`, would match the path."""
     for pattern in trigger.patterns:
-        if pattern.text[0] != "!":
+        if not pattern.text.startswith("!"):
             continue
         if matches_without_exclusions(dialect, [pattern.text[1:]], path, trigger.base):
             return pattern.text

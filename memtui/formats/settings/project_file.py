@@ -137,9 +137,14 @@ def _append_expectation(text: str, expectation: Expectation) -> str:
 
 
 def _set_triggers(text: str, heading_line: int, triggers: bool) -> str:
-    """Set `triggers` in the table whose heading is on this line. A missing key is added first."""
+    """Set `triggers` in the table whose heading is on this line. A missing key is added first.
+
+    If no heading is there, as for an inline table, the text comes back as it is.
+    """
     lines = text.split("\n", heading_line)
     below_heading = lines.pop()
+    if not lines or not re.match(_EXPECT_HEADING, lines[-1]):
+        return text
     next_heading = re.search(_ANY_HEADING, below_heading)
     table_end = next_heading.start() if next_heading else len(below_heading)
     table = below_heading[:table_end]

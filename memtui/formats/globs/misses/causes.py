@@ -198,7 +198,8 @@ def _find_cause_in_names(pattern: WrittenPattern, names: Names) -> Cause:
 
     seems_to_fit = not folder_miss and not name_miss
     # With no step for the name, it may be the last globstar that passes over a dot file.
-    if seems_to_fit and file_name.startswith(".") and pattern.folders[-1] in GLOBSTARS:
+    ends_in_globstar = bool(pattern.folders) and pattern.folders[-1] in GLOBSTARS
+    if seems_to_fit and file_name.startswith(".") and ends_in_globstar:
         name_miss = make_dot_file_miss(file_name, pattern._replace(name=STAR_WITH_DOT_FILES))
     if name_miss:
         name_miss = _place_in_path(name_miss, names)
