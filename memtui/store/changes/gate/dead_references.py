@@ -1,9 +1,10 @@
-"""Whatever would still name a file that a change takes away."""
+"""Find whatever would still name a file that a change takes away."""
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from memtui.agents.api import ImportSyntax
 from memtui.disk.view import normal
 from memtui.store.changes.gate.referrers import ReferrerSearch, link_target
 from memtui.store.changes.gate.replay import Replay
@@ -13,51 +14,83 @@ from memtui.text.encoding import decode
 from memtui.text.lines import line_at
 from memtui.text.words import listing
 
-MAX_NAMED = 5
+_MAX_PLACES_NAMED = 5
+_PATH_PATTERN = r"(?P<at_sign>@?)(?P<path>[\w./~-]*\w)"  # Any word may be a path.
 
 
-def dead_references(replay: Replay, search: ReferrerSearch) -> Iterator[SideEffect]:
-    gone = {path for path, blob in replay.change.after.items() if blob.absent}
-    if not gone:
+def find_dead_references(replay: Replay, search: ReferrerSearch) -> Iterator[SideEffect]:
+    """Warn of each file that would be gone while others still name it, and list the first few."""
+    if not replay.removed_paths:
         return
-    places_of: dict[Path, list[str]] = {}
-    for path, place in _namings(replay, search, gone):
-        places_of.setdefault(path, []).append(place)
-    for path, places in places_of.items():
-        if len(places) > MAX_NAMED:
-            places[MAX_NAMED:] = [f"{len(places) - MAX_NAMED} more files"]
-        text = f"{replay.label(path)} would be gone, but is still named by {listing(places)}"
+    places_by_path: dict[Path, list[str]] = {}
+    for path, place in _find_places_naming_removed(replay, search):
+        places_by_path.setdefault(path, []).append(place)
+    for path, places in places_by_path.items():
+        named = places[:_MAX_PLACES_NAMED]
+        if len(places) > _MAX_PLACES_NAMED:
+            named.append(f"{len(places) - _MAX_PLACES_NAMED} more files")
+        text = f"{replay.label(path)} would be gone, but is still named by {listing(named)}"
         yield SideEffect(text, path, is_harm=False)
 
 
-def _namings(replay: Replay, search: ReferrerSearch, gone: Set[Path]) -> Iterator[tuple[Path, str]]:
-    """Each file that would be gone, with a place that names it."""
-    after = replay.after.view
-    found = search.of(map(Place, gone))
-    labels = {replay.label(path): path for path in gone}
-    for old, syntaxes in found.texts.items():
-        new = replay.moves.get(old, old)
-        text = decode(after.read(new).data)[0]
-        offsets = {}
-        for path, offset in _paths_in_prose(text, new.parent, labels, is_agents=bool(syntaxes)):
-            if path in gone:
-                offsets[path] = offset
-        for reference in references(replay.before.view, text, new, syntaxes):
-            if reference.file in gone:
-                offsets[reference.file] = reference.start
-        for path, offset in offsets.items():
-            yield path, f"{replay.label(new)}:{line_at(text, offset)}"
-    for link in sorted(found.symbolic_links):
-        if after.blob(link).link and link_target(after, link) in gone:
-            yield link_target(after, link), replay.label(link)
+def _find_places_naming_removed(
+    replay: Replay, search: ReferrerSearch
+) -> Iterator[tuple[Path, str]]:
+    """Yield a removed file's path and a place that would still name it, for each such place.
+
+    A place is the label of a text file with a line number, or of a symbolic link.
+    """
+    new_view = replay.after.view
+    referrers = search.find([Place(path) for path in replay.removed_paths])
+    removed_by_label = {replay.label(path): path for path in replay.removed_paths}
+    for old_path, syntaxes in referrers.text_files.items():
+        new_path = replay.moves.get(old_path, old_path)
+        text, _encoding = decode(new_view.read(new_path).data)
+        offsets = _locate_removed_paths(replay, text, new_path, syntaxes, removed_by_label)
+        for removed_path, offset in offsets.items():
+            yield removed_path, f"{replay.label(new_path)}:{line_at(text, offset)}"
+    for link in sorted(referrers.symbolic_links):
+        if not new_view.blob(link).link:
+            continue
+        target = link_target(new_view, link)
+        if target in replay.removed_paths:
+            yield target, replay.label(link)
 
 
-def _paths_in_prose(
-    text: str, folder: Path, labels: Mapping[str, Path], is_agents: bool
+def _locate_removed_paths(
+    replay: Replay,
+    text: str,
+    file: Path,
+    syntaxes: Sequence[ImportSyntax],
+    removed_by_label: Mapping[str, Path],
+) -> dict[Path, int]:
+    """Return one offset in a file's text for each removed file that the text names.
+
+    It is that of a link or an import if there is one, and else of a path in the prose.
+    """
+    offsets = {}
+    is_read_by_agent = bool(syntaxes)  # This misses an agent that has no imports.
+    for path, offset in _find_paths_in_prose(text, file.parent, removed_by_label, is_read_by_agent):
+        if path in replay.removed_paths:
+            offsets[path] = offset
+    # Only references to files that exist are found, so they are looked for on the old disk.
+    for reference in references(replay.before.view, text, file, syntaxes):
+        if reference.file in replay.removed_paths:
+            offsets[reference.file] = reference.start
+    return offsets
+
+
+def _find_paths_in_prose(
+    text: str, folder: Path, paths_by_label: Mapping[str, Path], is_read_by_agent: bool
 ) -> Iterator[tuple[Path, int]]:
-    """An agent takes a path in its own files at its word, and a command reads an @path."""
-    for word in re.finditer(r"(?P<at>@?)(?P<path>[\w./~-]*\w)", text):
-        if word["path"] in labels and (is_agents or word["at"]):
-            yield labels[word["path"]], word.start()
-        elif word["at"]:
-            yield normal(folder / word["path"]), word.start()
+    """Yield the path and the offset of each `@path`, and of each known label in an agent's file.
+
+    An agent takes a path in its own files at its word, and a command reads an `@path`. One that is
+    no known label starts from `folder`.
+    """
+    for word in re.finditer(_PATH_PATTERN, text):
+        written_path = word["path"]
+        if written_path in paths_by_label and (is_read_by_agent or word["at_sign"]):
+            yield paths_by_label[written_path], word.start()
+        elif word["at_sign"]:
+            yield normal(folder / written_path), word.start()

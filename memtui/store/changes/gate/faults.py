@@ -1,16 +1,17 @@
 """What a change would leave broken, apart from the lines that agents are sent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from pathlib import Path
 
 from memtui.analysis import Analysis
 from memtui.checks.patterns import patterns
 from memtui.model import Refused, Source, State
-from memtui.store.changes.gate.dead_references import dead_references
-from memtui.store.changes.gate.lines import lines_in, reason_for
+from memtui.store.changes.gate.dead_references import find_dead_references
+from memtui.store.changes.gate.lines import masked_reason
 from memtui.store.changes.gate.reading import is_cut_or_dropped
 from memtui.store.changes.gate.referrers import ReferrerSearch
-from memtui.store.changes.gate.replay import Replay, Scene
+from memtui.store.changes.gate.replay import Replay
+from memtui.store.changes.gate.scenario import Scenario
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
 from memtui.text import secrets
@@ -21,124 +22,185 @@ def require_aims_met(replay: Replay, intent: Intent) -> None:
     for aim in intent.aims:
         if not aim.mode:
             continue
-        scene = replay.from_top[aim.agent]
-        rows = scene.after.rows_of(aim.file)
-        live = [row for row in rows if row.text and (row.sent or row.trigger)]
-        if live and bool(live[0].trigger) == (aim.mode == "match"):
+        scenario = replay.top_scenarios[aim.agent]
+        rows = scenario.after.rows_of(aim.file)
+        loading_rows = [row for row in rows if row.text and (row.sent or row.trigger)]
+        if loading_rows and _loading_mode(loading_rows[0]) == aim.mode:
             continue
-        if live and live[0].sent:
+        if loading_rows and loading_rows[0].sent:
             cause = "it would load at every start"
         elif rows:
             cause = rows[0].reason.text
         else:
             cause = "it is not found"
-        raise Refused(f"{replay.label(aim.file)} wouldn't work as meant in {scene.title}: {cause}")
+        name = replay.label(aim.file)
+        raise Refused(f"{name} wouldn't work as meant in {scenario.agent_title}: {cause}")
+
+
+def _loading_mode(row: Source) -> str:
+    return "match" if row.trigger else "always"
 
 
 def new_faults(replay: Replay, intent: Intent, search: ReferrerSearch) -> Iterator[SideEffect]:
+    """Warn of each fault that the change would bring about.
+
+    Those are files cut or dropped, secrets sent, faults in the edited rules, references to files
+    that are gone, and expectations that fail.
+    """
     if not replay.change.edits:
         return
-    meant_for = {aim.agent for aim in intent.aims} or {replay.before.name}
-    for scene in replay.from_top.values():
-        yield from _newly_withheld(replay, scene, is_chosen=scene.agent in meant_for)
-        yield from _leaks(replay, scene)
-    yield from _in_frontmatter(replay, is_chosen=replay.before.name in meant_for)
-    yield from dead_references(replay, search)
-    yield from _failed_expectations(replay)
+    chosen_agent = replay.before.name
+    intended_agents = {aim.agent for aim in intent.aims} or {chosen_agent}
+    for scenario in replay.top_scenarios.values():
+        is_for_this_agent = scenario.agent in intended_agents
+        yield from _find_newly_withheld(replay, scenario, is_for_this_agent)
+        yield from _find_leaks(replay, scenario)
+    yield from _find_new_rule_faults(replay, name_the_agent=chosen_agent not in intended_agents)
+    yield from find_dead_references(replay, search)
+    yield from _find_newly_failed_expectations(replay)
 
 
-def _newly_withheld(replay: Replay, scene: Scene, is_chosen: bool) -> Iterator[SideEffect]:
-    """Files and entries that the agent would now cut or drop."""
-    earlier_rows = {_row_key(row): row for row in scene.before.rows}
-    # Lines that are lost have a warning of their own.
-    losing = {
-        _row_key(each.old_source)
-        for each in replay.differences(scene)
-        if each.lost and each.old_source
-    }
-    withheld = {_row_key(row): row for row in scene.after.rows if is_cut_or_dropped(row)}
-    for key, row in withheld.items():
-        earlier = earlier_rows.get(key)
-        if key in losing or not _is_news(row, earlier, is_chosen):
-            continue
-        real = replay.after.view.real(row.path)
-        fate = "would be cut" if row.state is State.CUT else "would not be sent"
-        text = f"{replay.label(row.path)} {fate} in {scene.title}: {reason_for(row)}"
-        if row.name:  # Its reason names it.
-            text = f"{scene.title}: {reason_for(row)}"
-        stops_loading = bool(earlier and earlier.text and not row.text)
-        yield SideEffect(text, real, is_harm=row.kind == "import" or stops_loading)
+def _find_newly_withheld(
+    replay: Replay, scenario: Scenario, is_for_this_agent: bool
+) -> Iterator[SideEffect]:
+    """Warn of each file or entry that the agent would cut or drop because of the change.
 
-
-def _is_news(row: Source, earlier: Source | None, is_chosen: bool) -> bool:
-    """Whether it is the change that keeps this row from being sent whole."""
-    if earlier is None:
-        return is_chosen
-    if row.kind == "import" and row.reason.code != earlier.reason.code:
-        return True
-    return row.state != earlier.state or not is_cut_or_dropped(earlier)
+    One that loses lines is left out, since those have a warning of their own.
+    """
+    losing_lines = set()
+    for difference in replay.differences(scenario):
+        if difference.lost and difference.old_source:
+            losing_lines.add(_row_key(difference.old_source))
+    old_rows = {_row_key(row): row for row in scenario.before.rows}
+    withheld_rows = {_row_key(row): row for row in scenario.after.rows if is_cut_or_dropped(row)}
+    for key, row in withheld_rows.items():
+        old_row = old_rows.get(key)
+        if key not in losing_lines and _is_withheld_by_change(row, old_row, is_for_this_agent):
+            yield _describe_withheld(replay, scenario, row, old_row)
 
 
 def _row_key(row: Source) -> object:
-    # An entry's line moves when others come and go, so its text stands for it.
-    return row.path, row.kind, row.raw if row.kind == "entry" else ""
+    """Return what identifies a row both before and after a change.
+
+    An entry's line number moves when others come and go, so its text stands for it.
+    """
+    if row.kind == "entry":
+        return row.path, row.kind, row.raw
+    return row.path, row.kind
 
 
-def _leaks(replay: Replay, scene: Scene) -> Iterator[SideEffect]:
-    """Secrets, and bytes that are no text, which the agent wasn't sent before."""
-    arriving: dict[Path, Source] = {}
+def _is_withheld_by_change(row: Source, old_row: Source | None, is_for_this_agent: bool) -> bool:
+    """Whether it is the change that keeps this cut or dropped row from being sent whole.
+
+    A row that is new counts only for an agent that the change is meant for.
+    """
+    if old_row is None:
+        return is_for_this_agent
+    if row.kind == "import" and row.reason.code != old_row.reason.code:
+        return True
+    return row.state != old_row.state or not is_cut_or_dropped(old_row)
+
+
+def _describe_withheld(
+    replay: Replay, scenario: Scenario, row: Source, old_row: Source | None
+) -> SideEffect:
+    """Word the warning that a row would be cut or not be sent.
+
+    It counts as harm if the row is an import, or gave the model some text and would give none.
+    """
+    agent = scenario.agent_title
+    reason = masked_reason(row)
+    if row.name:  # Its reason names it.
+        text = f"{agent}: {reason}"
+    elif row.state is State.CUT:
+        text = f"{replay.label(row.path)} would be cut in {agent}: {reason}"
+    else:
+        text = f"{replay.label(row.path)} would not be sent in {agent}: {reason}"
+    stops_loading = bool(old_row and old_row.text and not row.text)
+    is_harm = row.kind == "import" or stops_loading
+    return SideEffect(text, replay.after.view.real(row.path), is_harm)
+
+
+def _find_leaks(replay: Replay, scenario: Scenario) -> Iterator[SideEffect]:
+    """Warn of secrets, and of imported files that aren't text, which the agent never got before."""
     new_lines = set()
-    for difference in replay.differences(scene):
+    paths_with_new_lines = []
+    for difference in replay.differences(scenario):
         if difference.new_source and not difference.before:
-            arriving[difference.new_source.path] = difference.new_source
             new_lines.add(difference.line)
-    rows = {row.path: row for path in arriving for row in scene.after.with_imports(path)}
-    for path, row in rows.items():
-        real = scene.after.analysis.view.real(path)
-        if row.importer and "\0" in row.raw:
-            yield SideEffect(
-                f"{scene.title} would get {replay.label(path)}, which isn't text", real
-            )
-            continue
-        lines = row.raw.split("\n")
-        for label, number in secrets.by_line(row.raw):
-            if not new_lines.isdisjoint(replay.same_lines.each(lines_in(lines[number - 1]))):
-                place = f"{replay.label(path)}:{row.line or number}"
-                yield SideEffect(
-                    f"{scene.title} would get what looks like {label}, at {place}", real
-                )
-                break
+            paths_with_new_lines.append(difference.new_source.path)
+    rows_by_path = {}
+    for path in dict.fromkeys(paths_with_new_lines):
+        for row in scenario.after.with_imports(path):
+            rows_by_path[row.path] = row
+
+    for path, row in rows_by_path.items():
+        real_path = scenario.after.analysis.view.real(path)
+        leak = _describe_leak(replay, row, new_lines)
+        if leak:
+            yield SideEffect(f"{scenario.agent_title} would get {leak}", real_path)
 
 
-def _in_frontmatter(replay: Replay, is_chosen: bool) -> Iterator[SideEffect]:
-    """What `check` would newly say of the edited rules. Each fault is said once."""
-    known = {text for _, text in _rule_faults(replay.before.analysis, replay.edited)}
-    names_of: dict[str, dict[str, None]] = {}
-    for path, text in _rule_faults(replay.after.analysis, replay.edited):
-        if text not in known:
-            names_of.setdefault(text, {})[replay.after.analysis.name_of(path)] = None
-    for text, names in names_of.items():
-        where = f"In {', '.join(names)}: " if len(replay.change.edits) > 1 else ""
-        if not is_chosen:
-            where = f"For {replay.before.analysis.info.title}: {where}"
-        yield SideEffect(where + text, is_harm=False)
+def _describe_leak(replay: Replay, row: Source, new_lines: Set[str]) -> str:
+    """Name a row that is a binary import, or its first secret among `new_lines`. Else return ""."""
+    if row.importer and "\0" in row.raw:
+        return f"{replay.label(row.path)}, which isn't text"
+    lines = row.raw.split("\n")
+    for description, line_number in secrets.by_line(row.raw):
+        secret_lines = replay.same_lines.count_lines(lines[line_number - 1])
+        if not new_lines.isdisjoint(secret_lines):
+            place = f"{replay.label(row.path)}:{row.line or line_number}"
+            return f"what looks like {description}, at {place}"
+    return ""
 
 
-def _rule_faults(analysis: Analysis, edited: set[Path]) -> Iterator[tuple[Path, str]]:
-    rules = [row for row in analysis.sources if row.text and analysis.view.real(row.path) in edited]
-    for found in patterns(analysis, rules):
-        if found.severity != "info":
-            yield found.path, found.message
+def _find_new_rule_faults(replay: Replay, name_the_agent: bool) -> Iterator[SideEffect]:
+    """Warn of what `check` would newly say of the edited files, for the chosen agent.
+
+    Each fault is said once. If several files are edited, it names the rules that have it.
+    """
+    old_faults = _find_rule_faults(replay.before.analysis, replay.edited_paths)
+    old_messages = {message for _, message in old_faults}
+    names_by_message: dict[str, list[str]] = {}
+    for path, message in _find_rule_faults(replay.after.analysis, replay.edited_paths):
+        if message not in old_messages:
+            name = replay.after.analysis.name_of(path)
+            names_by_message.setdefault(message, []).append(name)
+
+    for message, names in names_by_message.items():
+        text = message
+        if len(replay.change.edits) > 1:
+            unique_names = dict.fromkeys(names)
+            text = f"In {', '.join(unique_names)}: {text}"
+        if name_the_agent:
+            text = f"For {replay.before.analysis.info.title}: {text}"
+        yield SideEffect(text, is_harm=False)
+
+
+def _find_rule_faults(analysis: Analysis, real_paths: Set[Path]) -> Iterator[tuple[Path, str]]:
+    """Yield the path and the message of each fault in these files' patterns and loader's notes.
+
+    What is mere information is left out, and so is a file that is never sent.
+    """
+    rules = []
+    for row in analysis.sources:
+        if row.text and analysis.view.real(row.path) in real_paths:
+            rules.append(row)
+    for finding in patterns(analysis, rules):
+        if finding.severity != "info":
+            yield finding.path, finding.message
     for rule in rules:
         for note in rule.notes:
             if not note.minor:
                 yield rule.path, note.text
 
 
-def _failed_expectations(replay: Replay) -> Iterator[SideEffect]:
+def _find_newly_failed_expectations(replay: Replay) -> Iterator[SideEffect]:
+    """Warn of each expectation that would fail, unless the one on its line fails already."""
     if not replay.after.config.expectations:
         return
-    known = {found.line for found in replay.before.failed_expectations()}
-    for found in replay.after.failed_expectations():
-        if found.line not in known:
-            yield SideEffect(f"An expectation in {found.path.name} would fail: {found.reason.text}")
+    failing_lines = {failure.line for failure in replay.before.failed_expectations()}
+    for failure in replay.after.failed_expectations():
+        if failure.line not in failing_lines:
+            text = f"An expectation in {failure.path.name} would fail: {failure.reason.text}"
+            yield SideEffect(text)

@@ -17,93 +17,128 @@ from memtui.store.changes.intent import Intent, import_syntaxes
 from memtui.store.changes.references import Place, references, repointed
 from memtui.store.project import Project
 
+# A setting of an expectation that names a file, such as `rule = "api.md"` or `path = 'src/a.ts'`.
+_PATH_SETTING_PATTERN = r"""(?P<key>\b(?:rule|path)[ \t]*=[ \t]*)(["'])(?P<path>.+?)\2"""
+
 
 def follow(
     project: Project, intent: Intent, same_lines: SameLines, search: ReferrerSearch
 ) -> tuple[Change, list[str]]:
-    """The intent's change, with all that names a moved file or heading brought up to date.
+    """Return the intent's change, with all that names a moved file or heading brought up to date.
 
-    Also returns a warning for each file that can't be edited for that.
+    Also return a warning for each file that can't be edited for that. The lines that are respelt
+    are recorded in `same_lines`.
     """
     change = intent.change
     moves = change.moves
-    places = {Place(old): Place(new) for old, new in moves.items()} | intent.places
-    if not (places and intent.follows_references):
+    new_places = {Place(old): Place(new) for old, new in moves.items()}
+    new_places.update(intent.places)
+    if not new_places or not intent.follows_references:
         return change, []
     batch = Batch(project.view)
     batch.resume(change)
-
-    found = search.of(places)
-    # These have links that name no moved file, and that must change all the same.
-    involved = [place.path for place in places]
-    involved += [carry.destination for carry in intent.carries]
-    texts = found.texts | {path: import_syntaxes(project) for path in involved}
+    referrers = search.find(new_places)
+    text_files = referrers.text_files | _files_whose_text_moves(project, intent, new_places)
 
     # The project's files are for every machine, so they can't follow a file out of it.
-    top = project.view.repository
-    leaving = _leaving(top, moves)
-    within_project = {old: new for old, new in places.items() if old.path not in leaving}
-    warnings = []
-    for old, syntaxes in texts.items():
-        new = moves.get(old, old)
-        reachable = within_project if top in new.parents else places
-        try:
-            same_lines.add(*_follow_in(project.view, batch, old, new, syntaxes, reachable))
-        except Refused as error:
-            warnings.append(f"The links in {project.analysis.label(new)} can't follow: {error}")
+    repository = project.view.repository
+    leaving = _paths_moved_out_of(repository, moves)
+    places_staying = {old: new for old, new in new_places.items() if old.path not in leaving}
+    moves_staying = {old: new for old, new in moves.items() if old not in leaving}
 
-    staying = {old: new for old, new in moves.items() if old not in leaving}
-    _follow_symbolic_links(project.view, batch, found.symbolic_links, staying)
-    _follow_expectations(project, batch, moves)
+    warnings = []
+    for old_path, syntaxes in text_files.items():
+        new_path = moves.get(old_path, old_path)
+        places = new_places
+        if repository in new_path.parents:
+            places = places_staying
+        try:
+            _update_references(
+                project.view, batch, same_lines, old_path, new_path, syntaxes, places
+            )
+        except Refused as error:
+            name = project.analysis.label(new_path)
+            warnings.append(f"The links in {name} can't follow: {error}")
+    _update_symbolic_links(project.view, batch, referrers.symbolic_links, moves_staying)
+    _update_expectations(project, batch, moves)
     return batch.change(change.title), warnings
 
 
-def _leaving(top: Path, moves: Mapping[Path, Path]) -> set[Path]:
-    """The old places of the files that move out of a folder."""
-    return {old for old, new in moves.items() if top in old.parents and top not in new.parents}
+def _files_whose_text_moves(
+    project: Project, intent: Intent, old_places: Iterable[Place]
+) -> dict[Path, Sequence[ImportSyntax]]:
+    """Return the files that text moves from or is carried into, each with every import syntax.
+
+    These have links that name no moved file, and that must change all the same.
+    """
+    paths = [place.path for place in old_places]
+    paths += [carry.destination for carry in intent.carries]
+    return {path: import_syntaxes(project) for path in paths}
 
 
-def _follow_in(
+def _paths_moved_out_of(folder: Path, moves: Mapping[Path, Path]) -> set[Path]:
+    """Return the old paths of the files that move from inside a folder to outside it."""
+    paths = set()
+    for old_path, new_path in moves.items():
+        if folder in old_path.parents and folder not in new_path.parents:
+            paths.add(old_path)
+    return paths
+
+
+def _update_references(
     view: DiskView,
     batch: Batch,
-    old: Path,
-    new: Path,
+    same_lines: SameLines,
+    old_path: Path,
+    new_path: Path,
     syntaxes: Sequence[ImportSyntax],
-    places: Mapping[Place, Place],
-) -> tuple[str, str]:
-    """Bring one file up to date, which may itself move. Returns its text before and after."""
-    if not batch.view.is_file(new) or batch.view.real(new) != new:
-        return "", ""
-    text = batch.text(new)
+    new_places: Mapping[Place, Place],
+) -> None:
+    """Repoint the links and imports of one file, which may itself move, and record the respelling.
+
+    A file that is gone or is a symbolic link is left alone. Raises `Refused` for one that is too
+    long or can't be edited.
+    """
+    if not batch.view.is_file(new_path) or batch.view.real(new_path) != new_path:
+        return
+    text = batch.text(new_path)
     if len(text) > MAX_EDITED:
         raise Refused(f"it has over {MAX_EDITED:,} characters")
-    edited = repointed(view, text, references(view, text, old, syntaxes), old, new, places)
-    if edited != text:
-        if view.exists(old):
-            require_editable(old)
-        batch.write(new, edited)
-    return text, edited
+    old_references = references(view, text, old_path, syntaxes)
+    new_text = repointed(view, text, old_references, old_path, new_path, new_places)
+    if new_text == text:
+        return
+    if view.exists(old_path):
+        require_editable(old_path)
+    batch.write(new_path, new_text)
+    same_lines.add_respelling(text, new_text)
 
 
-def _follow_symbolic_links(
+def _update_symbolic_links(
     view: DiskView, batch: Batch, links: Iterable[Path], moves: Mapping[Path, Path]
 ) -> None:
+    """Point each link whose target moves at the new place. The link may itself have moved."""
     for link in sorted(links):
         target = link_target(view, link)
-        now_at = moves.get(link, link)
-        if target in moves and batch.view.blob(now_at).link:
-            batch.link(now_at, moves[target])
+        new_link = moves.get(link, link)
+        if target in moves and batch.view.blob(new_link).link:
+            batch.link(new_link, moves[target])
 
 
-def _follow_expectations(project: Project, batch: Batch, moves: Mapping[Path, Path]) -> None:
+def _update_expectations(project: Project, batch: Batch, moves: Mapping[Path, Path]) -> None:
+    """Put the new path of each moved file into the `rule` and `path` settings of `.memtui.toml`."""
+    if not project.config.expectations:
+        return
     view = project.view
 
-    def renamed(line: re.Match[str]) -> str:
-        new = moves.get(view.location(view.path(line["path"])))
-        if not new:
-            return line[0]
-        return line["key"] + json.dumps(project.analysis.label(new), ensure_ascii=False)
+    def update_setting(setting: re.Match[str]) -> str:
+        old_path = view.location(view.path(setting["path"]))
+        if old_path not in moves:
+            return setting.group()
+        new_label = project.analysis.label(moves[old_path])
+        return setting["key"] + json.dumps(new_label, ensure_ascii=False)
 
-    if project.config.expectations:
-        setting = re.compile(r"""(?P<key>\b(?:rule|path)[ \t]*=[ \t]*)(["'])(?P<path>.+?)\2""")
-        batch.rewrite(view.cwd / project_file.NAME, lambda text: setting.sub(renamed, text))
+    def update_text(text: str) -> str:
+        return re.sub(_PATH_SETTING_PATTERN, update_setting, text)
+
+    batch.rewrite(view.cwd / project_file.NAME, update_text)

@@ -13,120 +13,166 @@ from memtui.text.display import first_line
 from memtui.text.lines import BOM
 from memtui.text.secrets import redacted, redacted_part
 
-Lines = Counter[str]
-MAX_QUOTED = 70  # Characters.
+Lines = Counter[str]  # How often each normalized line occurs.
 
-_WORD = re.compile(r"[^\W_]+")
-_ONLY_AN_IMPORT = re.compile(r"@(?:\\ |\S)*+")
+_MAX_QUOTED_CHARACTERS = 70
+_BULLETS = ("-", "*", "+")
+_WORD = re.compile(r"[^\W_]+")  # Letters and digits.
+_ONLY_AN_IMPORT = re.compile(r"@(?:\\ |\S)*+")  # An @ and a path, whose spaces are escaped.
 
 
 def plain(line: str) -> str:
-    """A line as it is compared. Empty if it has no word."""
+    """Normalize a line for comparing: drop its indent and bullet, and make its spaces single.
+
+    The result is empty if the line has no letter or digit.
+    """
     words = line.removeprefix(BOM).split()
-    if words and words[0] in ("-", "*", "+"):
+    if words and words[0] in _BULLETS:
         del words[0]
-    joined = " ".join(words)
-    return joined if _WORD.search(joined) else ""
+    normalized_line = " ".join(words)
+    if not _WORD.search(normalized_line):
+        return ""
+    return normalized_line
 
 
-def lines_in(text: str) -> Lines:
-    lines = Counter(map(plain, text.replace("\r", "\n").split("\n")))
-    del lines[""]
-    return lines
+def count_lines(text: str) -> Lines:
+    """Count each normalized line of a text. Lines with no letter or digit are left out."""
+    lines = text.replace("\r", "\n").split("\n")
+    counts = Counter([plain(line) for line in lines])
+    del counts[""]
+    return counts
 
 
 def words_in(text: str) -> set[str]:
+    """Return the words of a text, in lower case."""
     return set(_WORD.findall(text.lower()))
 
 
 def sent_lines(source: Source) -> Lines:
-    """The lines that a source gives the model, less frontmatter and lines that only import.
+    """Count the lines that a source gives the model, less frontmatter and lines that only import.
 
-    The result is shared, and must not be changed.
+    The result is cached, and must not be changed.
     """
     if source.kind == "entry":
-        return lines_in(source.raw)
-    has_imports_in_place = "@" in source.raw and source.state is not State.CUT
-    return _sent_lines(source.raw, source.kept, source.text if has_imports_in_place else "")
+        return count_lines(source.raw)
+    expanded_text = ""
+    may_have_imports_expanded = "@" in source.raw and source.state is not State.CUT
+    if may_have_imports_expanded:
+        expanded_text = source.text
+    return _count_sent_lines(source.raw, source.kept, expanded_text)
 
 
 @lru_cache(maxsize=8192)
-def _sent_lines(raw: str, kept: tuple[Span, ...], expanded: str) -> Lines:
-    own = _lines_touched(raw, kept)
-    if expanded and len(kept) == 1 and expanded != raw[slice(*kept[0])]:
-        # An import that is expanded in place cuts its own line into pieces, which aren't new.
-        importing = "\n".join(line for line in own if "@" in line)
-        imported = lines_in(expanded) - lines_in(raw)
-        own.update({line: count for line, count in imported.items() if line not in importing})
-    for line in [line for line in own if _ONLY_AN_IMPORT.fullmatch(line)]:
-        del own[line]
-    return own
+def _count_sent_lines(raw: str, kept: tuple[Span, ...], expanded_text: str) -> Lines:
+    """Count the lines in the kept spans of a file, and those that its imports put in their place.
+
+    `expanded_text` is what the model gets, if the agent may have expanded imports in it, or else
+    empty. Lines that are only an import are left out.
+    """
+    lines = _count_lines_in_spans(raw, kept)
+    if expanded_text and len(kept) == 1:
+        start, end = kept[0]
+        if expanded_text != raw[start:end]:
+            _add_imported_lines(lines, raw, expanded_text)
+    import_lines = [line for line in lines if _ONLY_AN_IMPORT.fullmatch(line)]
+    for line in import_lines:
+        del lines[line]
+    return lines
 
 
-def _lines_touched(raw: str, kept: Sequence[Span]) -> Lines:
-    """The whole lines of which any part is sent."""
+def _add_imported_lines(lines: Lines, raw: str, expanded_text: str) -> None:
+    """Add to a file's `lines` those that come in when its imports are expanded in place.
+
+    An expanded import cuts the line that it stands on into pieces. Those aren't new lines.
+    """
+    text_around_imports = "\n".join(line for line in lines if "@" in line)
+    added_lines = count_lines(expanded_text) - count_lines(raw)
+    for line, count in added_lines.items():
+        if line not in text_around_imports:
+            lines[line] += count
+
+
+def _count_lines_in_spans(raw: str, spans: Sequence[Span]) -> Lines:
+    """Count the whole lines, below the frontmatter, of which any word lies in one of the spans."""
     starts = line_starts(raw)
-    body = frontmatter_end(raw)
+    body_start = frontmatter_end(raw)
     pieces = []
-    done = 0
-    for start, end in kept:
-        text = raw[max(start, body) : end]
+    counted_to = 0  # Two spans may share a line, which counts once.
+    for start, end in spans:
+        text = raw[max(start, body_start) : end]
         if not text.strip():
             continue
-        first = end - len(text.lstrip())
-        last = end - (len(text) - len(text.rstrip())) - 1
-        line_start = starts[bisect_right(starts, first) - 1]
-        line_end = starts[bisect_right(starts, last)]
-        pieces.append(raw[max(line_start, done) : line_end])
-        done = line_end
-    return lines_in("\n".join(pieces))
+        trailing_spaces = len(text) - len(text.rstrip())
+        first_character = end - len(text.lstrip())
+        last_character = end - trailing_spaces - 1
+        first_line_start = starts[bisect_right(starts, first_character) - 1]
+        last_line_end = starts[bisect_right(starts, last_character)]
+        pieces.append(raw[max(first_line_start, counted_to) : last_line_end])
+        counted_to = last_line_end
+    return count_lines("\n".join(pieces))
 
 
 class SameLines:
-    """Knows a line by its first spelling, after its links have been written anew."""
+    """The original spelling of each line whose links or imports a change writes anew.
+
+    Lines are compared in that spelling, so that a respelt line seems neither lost nor new.
+    """
 
     def __init__(self, respelt: Iterable[tuple[str, str]]) -> None:
-        self._first: dict[str, str] = {}
-        for old, new in respelt:
-            self.add(old, new)
+        """Start from pairs of a text before and after its links were respelt."""
+        self._original_by_line: dict[str, str] = {}
+        for old_text, new_text in respelt:
+            self.add_respelling(old_text, new_text)
 
-    def add(self, old_text: str, new_text: str) -> None:
-        """The two texts differ only within their lines."""
+    def add_respelling(self, old_text: str, new_text: str) -> None:
+        """Record that each line of the new text stands for the same line of the old one.
+
+        The two texts must differ only within their lines.
+        """
         if old_text == new_text:
             return
-        for old, new in zip(old_text.split("\n"), new_text.split("\n"), strict=False):
-            first = self.of(plain(old))
-            if first != plain(new):
-                self._first[plain(new)] = first
+        for old_line, new_line in zip(old_text.split("\n"), new_text.split("\n"), strict=False):
+            original = self._original_of(plain(old_line))
+            respelt = plain(new_line)
+            if respelt != original:
+                self._original_by_line[respelt] = original
 
-    def of(self, line: str) -> str:
-        return self._first.get(line, line)
+    def _original_of(self, line: str) -> str:
+        return self._original_by_line.get(line, line)
 
-    def each(self, lines: Lines) -> Lines:
-        if not self._first or self._first.keys().isdisjoint(lines):
+    def in_original_spelling(self, lines: Lines) -> Lines:
+        """Return the counts with each respelt line put back to its original spelling."""
+        if not self._original_by_line or self._original_by_line.keys().isdisjoint(lines):
             return lines
-        found = Counter[str]()
+        originals = Counter[str]()
         for line, count in lines.items():
-            found[self.of(line)] += count
-        return found
+            originals[self._original_of(line)] += count
+        return originals
 
-    def in_text(self, text: str) -> Lines:
-        return self.each(lines_in(text))
+    def count_lines(self, text: str) -> Lines:
+        """Count each normalized line of a text, under its original spelling."""
+        return self.in_original_spelling(count_lines(text))
 
 
 def quoted(line: str, text: str) -> str:
-    """A line of a text, for a message. A secret is masked, even one that spans several lines."""
+    """Return a normalized line of `text` in quotes, shortened and with secrets masked.
+
+    The whole text is masked, since a secret may span several lines.
+    """
     masked_text = redacted(text)
     if masked_text != text:
-        for exact, masked in zip(text.split("\n"), masked_text.split("\n"), strict=True):
-            if plain(exact) == line:
-                line = masked
+        for exact_line, masked_line in zip(text.split("\n"), masked_text.split("\n"), strict=True):
+            if plain(exact_line) == line:
+                line = masked_line
                 break
-    return f"“{first_line(redacted(line), MAX_QUOTED)}”"
+    return f"“{first_line(redacted(line), _MAX_QUOTED_CHARACTERS)}”"
 
 
-def reason_for(row: Source) -> str:
-    """Why a row fares as it does. It may quote the row's name, which may start a secret."""
+def masked_reason(row: Source) -> str:
+    """Return the text of a row's reason, with any secret in the row's name masked.
+
+    A reason may quote the name, and the name may hold just the start of a secret.
+    """
     if not row.name:
         return row.reason.text
     return row.reason.text.replace(row.name, redacted_part(row.name, row.raw))

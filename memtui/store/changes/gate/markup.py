@@ -1,4 +1,4 @@
-"""Text that would mean something else in the file that it is added to."""
+"""Find text that would mean something else in the file that it is added to."""
 
 from collections.abc import Iterator
 
@@ -9,42 +9,66 @@ from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.text.encoding import decode
 from memtui.text.lines import line_at
 
+_SPACES_AND_FENCE_MARKS = " \t\r\n`~"
+
 
 def misread_markup(replay: Replay) -> Iterator[SideEffect]:
+    """Warn where edited Markdown would define a label in two ways, or take new text for code."""
     for edit in replay.change.edits:
-        if edit.path.suffix != ".md" or not (edit.before.data and edit.after.data):
+        if edit.path.suffix != ".md" or not edit.before.data or not edit.after.data:
             continue
-        old = decode(edit.before.data)[0]
-        new = decode(edit.after.data)[0]
+        old_text, _old_encoding = decode(edit.before.data)
+        new_text, _new_encoding = decode(edit.after.data)
         name = replay.label(edit.path)
-        for label in sorted(_defined_in_two_ways(new) - _defined_in_two_ways(old)):
+
+        new_clashes = _find_clashing_labels(new_text) - _find_clashing_labels(old_text)
+        for label in sorted(new_clashes):
             text = f"{name} would define [{label}] in two ways, and the first holds for every use"
             yield SideEffect(text, edit.path)
-        line = _fence_around_addition(old, new)
-        if line:
-            text = f"The new text would be part of the code block at {name}:{line}, which is open"
+
+        fence_line = _find_open_fence_around_addition(old_text, new_text)
+        if fence_line:
+            place = f"{name}:{fence_line}"
+            text = f"The new text would be part of the code block at {place}, which is open"
             yield SideEffect(text, edit.path, is_harm=False)
 
 
-def _defined_in_two_ways(text: str) -> set[str]:
-    """The labels of such footnotes and link definitions."""
-    first_words: dict[str, list[str]] = {}
-    labels = set()
+def _find_clashing_labels(text: str) -> set[str]:
+    """Find the labels of footnotes and links that a text defines twice, with different words."""
+    first_words_by_label: dict[str, list[str]] = {}
+    clashing_labels = set()
     for definition in definitions(text):
-        words = text[definition.start : definition.end].partition("]:")[2].split()
-        if first_words.setdefault(definition.label, words) != words:
-            labels.add(definition.label)
-    return labels
+        written = text[definition.start : definition.end]
+        _label, _colon, body = written.partition("]:")
+        words = body.split()
+        if definition.label not in first_words_by_label:
+            first_words_by_label[definition.label] = words
+        elif words != first_words_by_label[definition.label]:
+            clashing_labels.add(definition.label)
+    return clashing_labels
 
 
-def _fence_around_addition(old: str, new: str) -> int:
-    """The line of a fence that was never closed, and takes in what is added at the end. Else 0."""
-    old = old.rstrip()
-    is_addition = new.startswith(old) and new[len(old) :].strip(" \t\r\n`~")
-    if not is_addition or ("```" not in old and "~~~" not in old):
-        return 0
-    last_line = line_at(old, len(old))
-    for token in structure.extended_blocks(new):
-        if token.type == "fence" and token.map and token.map[0] < last_line < token.map[1] - 1:
-            return token.map[0] + 1
-    return 0
+def _find_open_fence_around_addition(old_text: str, new_text: str) -> int | None:
+    """Find the line of a code fence that the old text left open, and that takes in appended text.
+
+    Return None if there is none, or if the edit does anything but append.
+    """
+    old_text = old_text.rstrip()
+    if not new_text.startswith(old_text):
+        return None
+    addition = new_text.removeprefix(old_text)
+    if not addition.strip(_SPACES_AND_FENCE_MARKS):
+        return None
+    if "```" not in old_text and "~~~" not in old_text:  # This saves parsing most files.
+        return None
+
+    last_old_line = line_at(old_text, len(old_text))
+    for token in structure.extended_blocks(new_text):
+        if token.type != "fence" or not token.map:
+            continue
+        lines_above, last_line = token.map
+        first_line = lines_above + 1
+        # A block that goes on for just one more line may have only its closing fence there.
+        if first_line <= last_old_line < last_line - 1:
+            return first_line
+    return None

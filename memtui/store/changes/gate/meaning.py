@@ -1,4 +1,8 @@
-"""Tell the differences that a change means from those that it doesn't."""
+"""Tell the differences that a change means from those that it doesn't.
+
+An intent's aims are of two sorts. One with no text retargets a file: it changes when the file and
+its imports are sent. One with a text has put that text into a file, to be sent when the file is.
+"""
 
 import re
 from collections import Counter
@@ -8,141 +12,202 @@ from typing import NamedTuple
 
 from memtui.model import Source
 from memtui.store.changes.gate.lines import Lines
-from memtui.store.changes.gate.occasions import AT_START
-from memtui.store.changes.gate.reading import Holders
-from memtui.store.changes.gate.replay import Difference, Replay, Scene
+from memtui.store.changes.gate.occasions import AT_START, NEVER, OccasionSet
+from memtui.store.changes.gate.reading import Holders, Reading
+from memtui.store.changes.gate.replay import Replay
+from memtui.store.changes.gate.scenario import Difference, Scenario
 from memtui.store.changes.intent import Aim, Intent
 
-
-class Unmeant(NamedTuple):
-    """The occasions on which a line would fare otherwise than was meant."""
-
-    lost: int = 0
-    new: int = 0
-    repeated: int = 0
-    may_be_chance: bool = False  # The line is meant to arrive, and other files may have it too.
+_IMPORT_PATTERN = r"@\S+"
 
 
-class Meaning:
+class Unintended(NamedTuple):
+    """The occasions on which a line would be lost, gained or repeated without that being meant."""
+
+    lost: OccasionSet = NEVER
+    gained: OccasionSet = NEVER
+    repeated: OccasionSet = NEVER
+    may_repeat_by_chance: bool = False  # The line is meant to arrive, and other files may have it.
+
+
+class IntentFilter:
+    """The lines that a change means to delete, write or aim, for telling which effects it means."""
+
     def __init__(self, replay: Replay, intent: Intent) -> None:
         self._replay = replay
         self._intent = intent
         self._top = replay.before.view.cwd
-        before = Counter[str]()
-        after = Counter[str]()
+
+        old_lines = Counter[str]()
+        new_lines = Counter[str]()
         for edit in replay.change.edits:
-            before.update(self._lines_in(edit.before.data))
-            after.update(self._lines_in(edit.after.data))
-        copies = self._lines_of_texts(intent.deleted_copies)
-        carried = self._lines_of_texts([text for text, _ in intent.respelt])
-        # The gate has made sure by now that no other line leaves the files.
-        self._deleted = (before - after).keys() - copies.keys()
-        self.written = (after - before).keys() - carried.keys()
-        self._wanted_for_file: dict[tuple[str, Path], int] = {}
-        self._wanted_for_holders: dict[Holders, int] = {}
+            old_lines.update(self._count_lines_in_bytes(edit.before.data))
+            new_lines.update(self._count_lines_in_bytes(edit.after.data))
+        deleted_copies = self._count_lines_in_texts(intent.deleted_copies)
+        carried_lines = self._count_lines_in_texts([old_text for old_text, _ in intent.respelt])
+        # The gate has made sure by now that a line leaves the files only if that is meant.
+        self._deleted_lines = (old_lines - new_lines).keys() - deleted_copies.keys()
+        # These are new, and not carried over from another file.
+        self.written_lines = (new_lines - old_lines).keys() - carried_lines.keys()
 
-    def _lines_in(self, data: bytes | None) -> Lines:
-        """As an agent reads the bytes."""
-        return self._replay.same_lines.in_text((data or b"").decode("utf-8", "replace"))
+        self._occasions_by_file: dict[tuple[str, Path], OccasionSet] = {}
+        self._occasions_by_holders: dict[Holders, OccasionSet] = {}
 
-    def _lines_of_texts(self, texts: list[str]) -> Lines:
-        return self._replay.same_lines.in_text("\n".join(texts))
+    def _count_lines_in_bytes(self, data: bytes | None) -> Lines:
+        """Count a file's lines as an agent reads them: as UTF-8, whatever its real encoding."""
+        text = (data or b"").decode("utf-8", "replace")
+        return self._replay.same_lines.count_lines(text)
 
-    def unmeant(self, scene: Scene, difference: Difference) -> Unmeant:
-        if self._intent.undoes or scene.agent in self._intent.agents_reset:
-            return Unmeant()
+    def _count_lines_in_texts(self, texts: list[str]) -> Lines:
+        return self._replay.same_lines.count_lines("\n".join(texts))
+
+    def find_unintended(self, scenario: Scenario, difference: Difference) -> Unintended:
+        """Return the part of one line's difference that the change doesn't mean to make."""
+        is_anything_meant = self._intent.undoes or scenario.agent in self._intent.agents_reset
+        if is_anything_meant:
+            return Unintended()
         line = difference.line
-        lost = 0 if line in self._deleted else difference.lost
+        lost = difference.lost
+        if line in self._deleted_lines:
+            lost = NEVER
+        repeated = difference.repeated
+
         all_aims = self._aims_by_line.get(line, [])
-        if line in self.written and not all_aims:
-            return Unmeant(lost, 0, difference.repeated, may_be_chance=True)
-        aims = [aim for aim in all_aims if aim.agent == scene.agent or aim.others_follow]
+        if line in self.written_lines and not all_aims:
+            return Unintended(lost, NEVER, repeated, may_repeat_by_chance=True)
+        aims = [aim for aim in all_aims if aim.agent == scenario.agent or aim.others_follow]
         if not aims:
-            return Unmeant(lost, difference.new, difference.repeated)
+            return Unintended(lost, difference.gained, repeated)
         if any(aim.only_gains for aim in aims):
-            return Unmeant(lost, 0, difference.repeated)
-        return self._off_target(scene, difference, aims, lost)
+            return Unintended(lost, NEVER, repeated)
+        return self._find_off_target(scenario, difference, aims, lost)
 
-    def _off_target(
-        self, scene: Scene, difference: Difference, aims: list[Aim], lost: int
-    ) -> Unmeant:
-        """Where a line that is aimed at some occasions would arrive on others, or miss those."""
-        wanted = self._wanted(aims, difference.line)
-        retargeted_for = {aim.agent for aim in aims if aim.text is None}
-        is_own_file = scene.agent in retargeted_for
-        new = difference.new & ~wanted
-        if is_own_file or self._is_wanted_throughout(scene, wanted):
-            new = 0
-        if is_own_file and scene.folder == self._top:
-            lost &= self._still_imported(scene, difference.old_source, aims)
-        elif wanted or retargeted_for:
-            lost &= wanted  # Otherwise it was carried into a file that is never sent.
-        return Unmeant(lost, new, difference.repeated, may_be_chance=True)
+    def _find_off_target(
+        self, scenario: Scenario, difference: Difference, aims: list[Aim], lost: OccasionSet
+    ) -> Unintended:
+        """Find where a line that is aimed at some occasions would miss those, or arrive on others.
 
-    def _still_imported(self, scene: Scene, source: Source | None, aims: list[Aim]) -> int:
-        """When the agent sends a file that imports this one, unless this one is aimed anew."""
-        if not (source and source.importer) or any(aim.file == source.path for aim in aims):
-            return 0
-        occasions = 0
-        for row in scene.after.rows_of(source.path):
+        The agent for which a file is retargeted is meant to gain its lines anywhere. Started at
+        the top, it is meant to lose them too, except where another file still imports them.
+        """
+        wanted = self._wanted_occasions(aims, difference.line)
+        retargeted_agents = _retargeted_agents(aims)
+        is_retargeted_for_agent = scenario.agent in retargeted_agents
+
+        gained = difference.gained & ~wanted
+        if is_retargeted_for_agent or self._covers_start_subfolder(scenario, wanted):
+            gained = NEVER
+
+        is_carried_into_unsent_file = not wanted and not retargeted_agents
+        if is_retargeted_for_agent and scenario.folder == self._top:
+            lost &= self._when_still_imported(scenario, difference.old_source, aims)
+        elif not is_carried_into_unsent_file:
+            lost &= wanted
+        return Unintended(lost, gained, difference.repeated, may_repeat_by_chance=True)
+
+    def _when_still_imported(
+        self, scenario: Scenario, source: Source | None, aims: list[Aim]
+    ) -> OccasionSet:
+        """Return the occasions on which, after the change, a file that imports `source` is sent.
+
+        There are none if the source wasn't an import, or if an aim is at its own file.
+        """
+        if not source or not source.importer:
+            return NEVER
+        if any(aim.file == source.path for aim in aims):
+            return NEVER
+        occasions = NEVER
+        for row in scenario.after.rows_of(source.path):
             if row.importer:
-                occasions |= self._occasions_of_file(scene.agent, row.importer)
+                occasions |= self._when_file_is_sent(scenario.agent, row.importer)
         return occasions
 
-    def _is_wanted_throughout(self, scene: Scene, wanted: int) -> bool:
-        """What holds for a whole subfolder may load at a start in that folder."""
-        if scene.folder == self._top:
-            return False
-        files_here = self._replay.occasions.within(scene.folder) & ~AT_START
-        return bool(files_here) and not files_here & ~wanted
+    def _covers_start_subfolder(self, scenario: Scenario, wanted: OccasionSet) -> bool:
+        """Whether the agent is started in a subfolder that has paths, all of them in `wanted`.
 
-    def _wanted(self, aims: list[Aim], line: str) -> int:
-        """The occasions on which a line is meant to be sent."""
-        wanted = 0
-        for agent in {aim.agent for aim in aims if aim.text is None}:
-            reading = self._replay.from_top[agent].after
-            holders = reading.holders(line)
-            if holders not in self._wanted_for_holders:
-                at_least_once = reading.copies(self._replay.occasions, holders)[0]
-                self._wanted_for_holders[holders] = at_least_once
-            wanted |= self._wanted_for_holders[holders]
+        What holds for a whole subfolder may load at a start in that folder.
+        """
+        if scenario.folder == self._top:
+            return False
+        paths_in_folder = self._replay.occasions.for_start_in(scenario.folder) & ~AT_START
+        if not paths_in_folder:
+            return False
+        unwanted_paths = paths_in_folder & ~wanted
+        return not unwanted_paths
+
+    def _wanted_occasions(self, aims: list[Aim], line: str) -> OccasionSet:
+        """Return the occasions on which these aims mean a line to be sent.
+
+        A retargeted line is wanted whenever the aim's agent would get it, and a line that was put
+        into a file whenever that agent would send the file.
+        """
+        wanted = NEVER
+        for agent in _retargeted_agents(aims):
+            wanted |= self._when_line_is_sent(agent, line)
         for aim in aims:
             if aim.text is not None:
-                wanted |= self._occasions_of_file(aim.agent, aim.file)
+                wanted |= self._when_file_is_sent(aim.agent, aim.file)
         return wanted
 
-    def _occasions_of_file(self, agent: str, file: Path) -> int:
-        """When the agent sends a file, after the change."""
-        if (agent, file) not in self._wanted_for_file:
-            reading = self._replay.from_top[agent].after
-            occasions = 0
+    def _when_line_is_sent(self, agent: str, line: str) -> OccasionSet:
+        """Return the occasions on which an agent started at the top would get a line."""
+        reading = self._replay.top_scenarios[agent].after
+        holders = reading.holders(line)
+        if holders not in self._occasions_by_holders:
+            self._occasions_by_holders[holders] = reading.when_sent(self._replay.occasions, holders)
+        return self._occasions_by_holders[holders]
+
+    def _when_file_is_sent(self, agent: str, file: Path) -> OccasionSet:
+        """Return the occasions on which an agent started at the top would send a file."""
+        if (agent, file) not in self._occasions_by_file:
+            reading = self._replay.top_scenarios[agent].after
+            occasions = NEVER
             for row in reading.rows_of(file):
                 if row.sent or (row.text and row.trigger):
                     occasions |= self._replay.occasions.of(reading.analysis.dialect, row.trigger)
-            self._wanted_for_file[agent, file] = occasions
-        return self._wanted_for_file[agent, file]
+            self._occasions_by_file[agent, file] = occasions
+        return self._occasions_by_file[agent, file]
 
     @cached_property
     def _aims_by_line(self) -> dict[str, list[Aim]]:
-        found: dict[str, list[Aim]] = {}
+        """The intent's aims that cover each line."""
+        aims_by_line: dict[str, list[Aim]] = {}
         for aim in dict.fromkeys(self._intent.aims):
-            for line in self._lines_of(aim):
-                found.setdefault(line, []).append(aim)
-        return found
+            for line in self._lines_covered_by(aim):
+                aims_by_line.setdefault(line, []).append(aim)
+        return aims_by_line
 
-    def _lines_of(self, aim: Aim) -> set[str]:
+    def _lines_covered_by(self, aim: Aim) -> set[str]:
+        """Return the lines of an aim's text, or else those of its file before and after the change.
+
+        Lines newly typed into a file that exists are left out: they are for all who read the file.
+        """
         replay = self._replay
         if aim.text is not None:
-            return set(replay.same_lines.in_text(aim.text))
-        scene = replay.from_top[aim.agent]
+            return set(replay.same_lines.count_lines(aim.text))
+        scenario = replay.top_scenarios[aim.agent]
         view = replay.before.view
         new_path = replay.moves.get(view.location(aim.file), aim.file)
-        lines: set[str] = set()
-        for reading, path in ((scene.before, aim.file), (scene.after, new_path)):
-            for row in reading.with_imports(path):
-                lines.update(reading.lines_of(row), replay.same_lines.in_text(row.raw))
-                if "@" in row.raw:  # An import that is expanded in place cuts its line in pieces.
-                    lines.update(replay.same_lines.in_text(re.sub(r"@\S+", "\n", row.raw)))
+        lines = self._lines_with_imports(scenario.before, aim.file)
+        lines |= self._lines_with_imports(scenario.after, new_path)
         if view.exists(aim.file):
-            lines -= self.written  # What is typed into a file is for all who read that file.
+            lines -= self.written_lines
         return lines
+
+    def _lines_with_imports(self, reading: Reading, path: Path) -> set[str]:
+        """Return the lines of a file and of all that it imports, both as sent and as written."""
+        same_lines = self._replay.same_lines
+        lines: set[str] = set()
+        for row in reading.with_imports(path):
+            lines.update(reading.lines_of(row))
+            lines.update(same_lines.count_lines(row.raw))
+            if "@" in row.raw:
+                # An import that is expanded in place cuts its line in pieces.
+                cut_at_imports = re.sub(_IMPORT_PATTERN, "\n", row.raw)
+                lines.update(same_lines.count_lines(cut_at_imports))
+        return lines
+
+
+def _retargeted_agents(aims: list[Aim]) -> set[str]:
+    """Return the agents for which one of these aims changes when a whole file is sent."""
+    return {aim.agent for aim in aims if aim.text is None}

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from memtui.analysis import Analysis
 from memtui.formats.globs.dialects import MINIMATCH, Dialect
+from memtui.formats.globs.file_sets import FileSet
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.globs.search import PathSearch
 from memtui.formats.globs.translate import Matcher, plain_examples
@@ -18,96 +19,122 @@ from memtui.model import Pattern, Trigger
 from memtui.store.project import Project
 from memtui.text.words import plural
 
-AT_START = 1
-_ANY_FILE = "file"
+OccasionSet = int  # `a | b` is the union, `a & b` the intersection, and `a & ~b` the difference.
+NEVER: OccasionSet = 0
+AT_START: OccasionSet = 1
+
+_FIRST_PATH_BIT = 1  # The one bit below it is `AT_START`.
+_MADE_UP_FILE_NAME = "file"
 
 
 class Occasions:
+    """The paths that the bits of an `OccasionSet` stand for. It turns triggers into such sets."""
+
     def __init__(self, project: Project, triggers: Iterable[tuple[Analysis, Trigger]]) -> None:
-        """The triggers are those for which paths are made up."""
+        """Take the project's files, and make up some paths that would fire each of `triggers`."""
         cwd = project.view.cwd
-        made_up = {_ANY_FILE}
+        made_up_paths = {_MADE_UP_FILE_NAME}
         for analysis, trigger in triggers:
-            for path in _examples(analysis.dialect, trigger):
+            for path in _make_up_paths(analysis.dialect, trigger):
                 if cwd in path.parents:
-                    made_up.add(path.relative_to(cwd).as_posix())
+                    made_up_paths.add(path.relative_to(cwd).as_posix())
         self._real = project.files or PathSearch(cwd, [])
-        self._made_up = PathSearch(cwd, made_up)
-        self._known: dict[tuple[Dialect | None, Trigger], int] = {}
-        self.all = self._joined(self._real.everything, self._made_up.everything) | AT_START
-        self._within = {cwd: self.all}
+        self._made_up = PathSearch(cwd, made_up_paths)
+        self.all = AT_START | self._from_files(self._real.everything, self._made_up.everything)
+        self._by_trigger: dict[tuple[Dialect | None, Trigger], OccasionSet] = {}
+        self._by_start_folder = {cwd: self.all}
 
-    def _joined(self, real: int, made_up: int) -> int:
-        return (real | made_up << len(self._real.paths)) << 1
+    def _from_files(self, real_files: FileSet, made_up_files: FileSet) -> OccasionSet:
+        """Join a set of real files and a set of made-up ones into one set of occasions."""
+        paths = real_files | (made_up_files << len(self._real.paths))
+        return paths << _FIRST_PATH_BIT
 
-    def of(self, dialect: Dialect | None, trigger: Trigger | None) -> int:
-        """When a source with this trigger is sent. With no trigger, that is always."""
+    def of(self, dialect: Dialect | None, trigger: Trigger | None) -> OccasionSet:
+        """Return the occasions on which a source with this trigger is sent: all, if it has none."""
         if not trigger:
             return self.all
-        if (dialect, trigger) not in self._known:
-            self._known[dialect, trigger] = self._matching(dialect, trigger)
-        return self._known[dialect, trigger]
+        if (dialect, trigger) not in self._by_trigger:
+            self._by_trigger[dialect, trigger] = self._find_matching(dialect, trigger)
+        return self._by_trigger[dialect, trigger]
 
-    def _matching(self, dialect: Dialect | None, trigger: Trigger) -> int:
+    def _find_matching(self, dialect: Dialect | None, trigger: Trigger) -> OccasionSet:
+        """Find the real and made-up paths that fire a trigger. None do if it is too costly."""
         if trigger.mention:
-            name = f"@{trigger.mention}"
-            paths = self._made_up.paths
-            return self._joined(0, 1 << paths.index(name)) if name in paths else 0
+            return self._of_mention(trigger.mention)
         try:
-            real = self._real.by_trigger(dialect, trigger)
-            return self._joined(real, self._made_up.by_trigger(dialect, trigger))
+            real_files = self._real.by_trigger(dialect, trigger)
+            made_up_files = self._made_up.by_trigger(dialect, trigger)
         except TooCostly:
-            return 0
+            return NEVER
+        return self._from_files(real_files, made_up_files)
 
-    def within(self, folder: Path) -> int:
-        """The occasions of an agent that is started in this folder."""
-        if folder not in self._within:
-            below = self._joined(self._real.under(folder), self._made_up.under(folder))
-            self._within[folder] = below | AT_START
-        return self._within[folder]
+    def _of_mention(self, name: str) -> OccasionSet:
+        """Return the one occasion that stands for a mention: the made-up path `@name`, if any."""
+        path = f"@{name}"
+        if path not in self._made_up.paths:
+            return NEVER
+        index = self._made_up.paths.index(path)
+        return self._from_files(real_files=0, made_up_files=1 << index)
+
+    def for_start_in(self, folder: Path) -> OccasionSet:
+        """Return the occasions of an agent started in a folder: start-up, and the paths below."""
+        if folder not in self._by_start_folder:
+            paths_below = self._from_files(self._real.under(folder), self._made_up.under(folder))
+            self._by_start_folder[folder] = AT_START | paths_below
+        return self._by_start_folder[folder]
 
     @cached_property
-    def in_subfolders(self) -> int:
+    def in_subfolders(self) -> OccasionSet:
         """The paths that lie in a subfolder, and in no hidden one."""
-        return self.of(MINIMATCH, Trigger((Pattern("*/**"),), self._real.root))
+        in_any_subfolder = Trigger(patterns=(Pattern("*/**"),), base=self._real.root)
+        return self.of(MINIMATCH, in_any_subfolder)
 
-    def in_words(self, occasions: int, example: bool = False) -> str:
-        """As in "at every start" or "for 3 files"."""
+    def describe(self, occasions: OccasionSet, with_example: bool = False) -> str:
+        """Put a set of occasions into words, such as "at every start" or "for 3 files"."""
         if not occasions:
             return "for no file"
         if occasions & AT_START:
             return "at every start"
         path = self.first_path(occasions)
-        files = (occasions >> 1 & self._real.everything).bit_count()
-        if files == 1:
+        real_files = (occasions >> _FIRST_PATH_BIT) & self._real.everything
+        file_count = real_files.bit_count()
+        if file_count == 1:
             return f"for {path}"
-        if files and example:
-            return f"for {plural(files, 'file')}, such as {path}"
-        if files:
-            return f"for {plural(files, 'file')}"
+        if file_count and with_example:
+            return f"for {plural(file_count, 'file')}, such as {path}"
+        if file_count:
+            return f"for {plural(file_count, 'file')}"
         if path.startswith("@"):
             return f"on {path}"
         return f"for a path such as {path}"
 
-    def first_path(self, occasions: int) -> str:
-        """A path among them, and a real one if there is one. Empty if they have no path."""
-        paths = occasions >> 1
+    def first_path(self, occasions: OccasionSet) -> str:
+        """Return the first path in a set, or "" if it has none. Real paths come before made-up."""
+        paths = occasions >> _FIRST_PATH_BIT
         if not paths:
             return ""
-        at = (paths & -paths).bit_length() - 1
-        if at < len(self._real.paths):
-            return self._real.paths[at]
-        return self._made_up.paths[at - len(self._real.paths)]
+        lowest_bit = paths & -paths
+        index = lowest_bit.bit_length() - 1
+        real_count = len(self._real.paths)
+        if index < real_count:
+            return self._real.paths[index]
+        return self._made_up.paths[index - real_count]
 
 
-def _examples(dialect: Dialect | None, trigger: Trigger) -> list[Path]:
+def _make_up_paths(dialect: Dialect | None, trigger: Trigger) -> list[Path]:
+    """Make up paths for a trigger: its `@name`, or a file in its folder and its patterns' examples.
+
+    Patterns that are too costly to match get no examples.
+    """
     if trigger.mention:
         return [trigger.base / f"@{trigger.mention}"]
-    found = [trigger.within / _ANY_FILE] if trigger.within else []
+    paths = []
+    if trigger.within:
+        paths.append(trigger.within / _MADE_UP_FILE_NAME)
     if dialect and trigger.patterns:
         patterns = [pattern.text for pattern in trigger.patterns]
         try:
-            found += plain_examples(Matcher(dialect, patterns, trigger.base))
+            paths += plain_examples(Matcher(dialect, patterns, trigger.base))
         except TooCostly:
-            return found
-    return found
+            return paths
+    return paths

@@ -12,78 +12,112 @@ from memtui.disk.view import DiskView, normal
 from memtui.store.changes.references import Place
 from memtui.store.project import Project
 
-FEW_NAMES = 8  # Up to so many, looking for each is quicker than listing the words of a text.
-
-_MARKDOWN = (".md", ".mdc", ".mdx", ".markdown")
-_NAME = re.compile(r"[\w.]*\w")
+_FEW_NAMES = 8  # Up to so many, looking for each is quicker than listing the words of a text.
+_MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown")
+_WORD_WITH_DOTS = re.compile(r"[\w.]*\w")
 
 
 class Referrers(NamedTuple):
-    texts: dict[Path, list[ImportSyntax]]  # By real path, with the ways that its imports are read.
+    """The files that may refer to some targets."""
+
+    # By real path, with the ways that its imports are read.
+    text_files: dict[Path, list[ImportSyntax]]
     symbolic_links: set[Path]
 
 
 class ReferrerSearch:
-    """Reads each file once, however often it is asked."""
+    """A search of the agents' files and the project's Markdown for the names of other files.
+
+    It reads each file once, however often it is asked.
+    """
 
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def of(self, targets: Iterable[Place]) -> Referrers:
-        """The files that have one of the targets' names, and all symbolic links."""
-        names = set()
-        for place in targets:
-            for name in _NAME.findall(place.path.name)[-1:]:
-                names.add(name + "#" if place.anchor else name)
-        found = Referrers({}, set())
-        for path in self._paths:
-            is_agents = path in self._agents_files
-            view = self._project.view if is_agents else self._unwatched
-            real = view.real(path)
-            if real != view.location(path):
-                found.symbolic_links.add(view.location(path))
-            is_ours = path.name.endswith(_MARKDOWN) and real.is_relative_to(view.cwd)
-            if (is_agents or is_ours) and _has_a_name(view.read(real).text, names):
-                found.texts.setdefault(real, []).extend(self._agents_files.get(path, ()))
-        return found
+    def find(self, targets: Iterable[Place]) -> Referrers:
+        """Find the files whose text has one of the targets' names, and all symbolic links."""
+        names = _names_to_look_for(targets)
+        referrers = Referrers(text_files={}, symbolic_links=set())
+        for path in self._candidate_paths:
+            is_agent_file = path in self._agent_files
+            view = self._project.view if is_agent_file else self._unwatched_view
+            real_path = view.real(path)
+            location = view.location(path)
+            if real_path != location:
+                referrers.symbolic_links.add(location)
+            is_markdown = path.name.endswith(_MARKDOWN_ENDINGS)
+            is_searched = is_agent_file or (is_markdown and real_path.is_relative_to(view.cwd))
+            if is_searched and _has_any_name(view.read(real_path).text, names):
+                syntaxes = referrers.text_files.setdefault(real_path, [])
+                syntaxes.extend(self._agent_files.get(path, ()))
+        return referrers
 
     @cached_property
-    def _unwatched(self) -> DiskView:
-        """The app watches whatever its own view has read, and needn't watch all of these."""
+    def _unwatched_view(self) -> DiskView:
+        """A separate view of the disk, for files that are no agent's.
+
+        The app watches whatever its own view has read, and needn't watch all of these.
+        """
         return DiskView(self._project.environment)
 
     @cached_property
-    def _paths(self) -> list[Path]:
+    def _candidate_paths(self) -> list[Path]:
+        """The agents' files, all that is in the top folder, and the project's Markdown files."""
         view = self._project.view
-        paths = [*self._agents_files, *view.children(view.cwd)]
+        paths = [*self._agent_files, *view.children(view.cwd)]
         if self._project.files:
             for name in self._project.files.paths:
-                if name.endswith(_MARKDOWN):
+                if name.endswith(_MARKDOWN_ENDINGS):
                     paths.append(view.cwd / name)
         return list(dict.fromkeys(paths))
 
     @cached_property
-    def _agents_files(self) -> dict[Path, list[ImportSyntax]]:
-        found: dict[Path, list[ImportSyntax]] = {}
-        for name in self._project.together:
-            analysis = self._project.analysis_of(name)
+    def _agent_files(self) -> dict[Path, list[ImportSyntax]]:
+        """The files of the agents in use, each with the ways in which those agents read imports.
+
+        A file that is only a record counts if it is Markdown.
+        """
+        syntaxes_by_path: dict[Path, list[ImportSyntax]] = {}
+        for agent in self._project.together:
+            analysis = self._project.analysis_of(agent)
             syntax = analysis.imports
             for source in analysis.everything:
-                if source.kind == "record" and not source.path.name.endswith(_MARKDOWN):
+                if source.kind == "record" and not source.path.name.endswith(_MARKDOWN_ENDINGS):
                     continue
-                syntaxes = found.setdefault(source.path, [])
+                syntaxes = syntaxes_by_path.setdefault(source.path, [])
                 if syntax and syntax not in syntaxes:
                     syntaxes.append(syntax)
-        return found
+        return syntaxes_by_path
 
 
-def _has_a_name(text: str, names: set[str]) -> bool:
+def _names_to_look_for(targets: Iterable[Place]) -> set[str]:
+    """Return a string for each target that any reference to it has, however that is spelt.
+
+    It is the last word of the file's name, such as `api.md` for `my api.md`. For a heading, `#`
+    follows.
+    """
+    names = set()
+    for target in targets:
+        words = _WORD_WITH_DOTS.findall(target.path.name)
+        if not words:
+            continue
+        name = words[-1]
+        if target.anchor:
+            name += "#"
+        names.add(name)
+    return names
+
+
+def _has_any_name(text: str, names: set[str]) -> bool:
+    """Whether a text may have one of the names, once escapes such as `%20` are decoded."""
     text = unquote(text)
-    if len(names) <= FEW_NAMES:
+    if len(names) <= _FEW_NAMES:
         return any(name in text for name in names)
-    return any(word in names or word + "#" in names for word in set(_NAME.findall(text)))
+    words = set(_WORD_WITH_DOTS.findall(text))
+    return any(word in names or word + "#" in names for word in words)
 
 
 def link_target(view: DiskView, link: Path) -> Path:
-    """Where a symbolic link leads in one step."""
-    return view.location(normal(link.parent / view.blob(link).link))
+    """Return where a symbolic link leads in one step."""
+    written_target = view.blob(link).link
+    return view.location(normal(link.parent / written_target))

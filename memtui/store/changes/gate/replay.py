@@ -1,124 +1,26 @@
-"""Play each agent before and after a change, and find the lines that it is sent differently."""
+"""Play each agent before and after a change, from the project's top and from some subfolders."""
 
-from collections import Counter
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from memtui.agents.kit.loading.sources import folders_between
 from memtui.analysis import Analysis
-from memtui.model import Change, Source, Trigger
+from memtui.model import Change, Trigger
 from memtui.store.changes.gate.lines import SameLines
 from memtui.store.changes.gate.occasions import Occasions
-from memtui.store.changes.gate.reading import Delivery, Holders, Reading
+from memtui.store.changes.gate.reading import Reading
+from memtui.store.changes.gate.scenario import Difference, Scenario
 from memtui.store.changes.gate.subfolders import subfolders
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
 
 
-class Difference(NamedTuple):
-    """The occasions on which the model has one line, before and after."""
-
-    line: str
-    before: int
-    after: int
-    repeated: int  # Those on which it would have one more copy than it had, and several.
-    unrepeated: int  # Those on which it would have one copy fewer, and still one.
-    old_source: Source | None
-    new_source: Source | None
-
-    @property
-    def lost(self) -> int:
-        return self.before & ~self.after
-
-    @property
-    def new(self) -> int:
-        return self.after & ~self.before
-
-
-class _Sent(NamedTuple):
-    before: int
-    after: int
-    repeated: int
-    unrepeated: int
-
-
-class Scene:
-    """One agent, started in one folder."""
-
-    def __init__(self, agent: str, folder: Path, before: Reading, after: Reading) -> None:
-        self.agent = agent
-        self.folder = folder
-        self.before = before
-        self.after = after
-        self.gone = _only_in(before, after)
-        self.come = _only_in(after, before)
-
-    @property
-    def title(self) -> str:
-        return self.before.analysis.info.title
-
-    def changed_triggers(self) -> Iterator[tuple[Analysis, Trigger]]:
-        for delivery in (*self.gone, *self.come):
-            if delivery.when.trigger:
-                yield self.before.analysis, delivery.when.trigger
-
-    def differences(self, occasions: Occasions) -> Iterator[Difference]:
-        old_sources = _sources_by_line(self.gone)
-        new_sources = _sources_by_line(self.come)
-        lines = (old_sources | new_sources).keys()
-        if not lines:
-            return
-        old_holders = self.before.holders_among(lines)
-        new_holders = self.after.holders_among(lines)
-        reachable = occasions.within(self.folder)
-        known: dict[tuple[Holders, Holders], _Sent | None] = {}  # Most lines of a file fare alike.
-        for line in lines:
-            holders = (old_holders.get(line, ()), new_holders.get(line, ()))
-            if holders not in known:
-                known[holders] = self._compare(occasions, reachable, *holders)
-            sent = known[holders]
-            if sent:
-                yield Difference(line, *sent, old_sources.get(line), new_sources.get(line))
-
-    def _compare(
-        self, occasions: Occasions, reachable: int, old: Holders, new: Holders
-    ) -> _Sent | None:
-        """How a line with these holders is sent before and after. None if that is the same."""
-        if [delivery.when for delivery in old] == [delivery.when for delivery in new]:
-            return None
-        before = self.before.copies(occasions, old)
-        after = self.after.copies(occasions, new)
-        repeated = 0
-        unrepeated = 0
-        for had, has in zip(before[1:], after[1:], strict=True):
-            repeated |= has & ~had
-            unrepeated |= had & ~has & after[0]
-        sent = _Sent(*(each & reachable for each in (before[0], after[0], repeated, unrepeated)))
-        if sent.before == sent.after and not (sent.repeated or sent.unrepeated):
-            return None
-        return sent
-
-
-def _only_in(reading: Reading, other: Reading) -> list[Delivery]:
-    unmatched = Counter(delivery.key for delivery in other.deliveries)
-    found = []
-    for delivery in reading.deliveries:
-        unmatched[delivery.key] -= 1
-        if unmatched[delivery.key] < 0:
-            found.append(delivery)
-    return found
-
-
-def _sources_by_line(deliveries: list[Delivery]) -> dict[str, Source]:
-    found: dict[str, Source] = {}
-    for delivery in deliveries:
-        found.update(dict.fromkeys(delivery.lines, delivery.source))
-    return found
-
-
 class Replay:
+    """The project before and after a change, and the scenarios in which the two are compared.
+
+    A scenario is one agent, started in one folder. Each is worked out when it is first asked for.
+    """
+
     def __init__(
         self, before: Project, intent: Intent, change: Change, same_lines: SameLines
     ) -> None:
@@ -126,71 +28,109 @@ class Replay:
         self.after = before.replace(before.view.under(change.after), before.name)
         self.change = change
         self.same_lines = same_lines
-        self.edited = set(change.paths)
+        self.edited_paths = set(change.paths)
         self.moves = change.moves
         aimed_at = [aim.agent for aim in intent.aims]
+        # Those in use before or after the change, and those that it is meant for.
         self.agents = list(dict.fromkeys([*before.together, *aimed_at, *self.after.in_use]))
-        self._differences: dict[Scene, list[Difference]] = {}
+        self._differences: dict[Scenario, list[Difference]] = {}
 
     @cached_property
-    def from_top(self) -> dict[str, Scene]:
-        """For each agent, its start in the project's own folder."""
-        return {agent: self._scene(agent, self.before.view.cwd) for agent in self.agents}
+    def top_scenarios(self) -> dict[str, Scenario]:
+        """The scenario in which each agent is started in the project's own folder, by its name."""
+        cwd = self.before.view.cwd
+        return {agent: self._make_scenario(agent, cwd) for agent in self.agents}
+
+    @property
+    def chosen_scenario(self) -> Scenario:
+        """The scenario in which the user's chosen agent is started in the project's own folder."""
+        return self.top_scenarios[self.before.name]
 
     @cached_property
-    def from_subfolders(self) -> list[Scene]:
+    def subfolder_scenarios(self) -> list[Scenario]:
+        """A scenario for each agent in each of a few subfolders.
+
+        Some of those hold an edited file, or a path that would fire a changed source's trigger.
+        """
         if not self.change.edits:
             return []
-        cwd = self.before.view.cwd
-        triggered = []
-        for scene in self.from_top.values():
-            for analysis, trigger in scene.changed_triggers():
-                matching = self.occasions.of(analysis.dialect, trigger)
-                matching &= self.occasions.in_subfolders
-                triggered.append(cwd / self.occasions.first_path(matching))
-        folders = subfolders(self.before, [*self.change.paths, *triggered])
-        return [self._scene(agent, folder) for folder in folders for agent in self.agents]
+        concerned_paths = list(self.change.paths)
+        for analysis, trigger in self._changed_triggers():
+            matching = self.occasions.of(analysis.dialect, trigger)
+            example = self.occasions.first_path(matching & self.occasions.in_subfolders)
+            concerned_paths.append(self.before.view.cwd / example)
+        scenarios = []
+        for folder in subfolders(self.before, concerned_paths):
+            for agent in self.agents:
+                scenarios.append(self._make_scenario(agent, folder))
+        return scenarios
 
     @cached_property
-    def bystanders(self) -> list[Scene]:
-        """Agents that leave no trace here may still read a file at the top, such as AGENTS.md."""
+    def unused_agent_scenarios(self) -> list[Scenario]:
+        """A scenario for each agent that isn't in use, if a file in the top folder would be gone.
+
+        An agent that leaves no trace here may still read such a file, as it may AGENTS.md.
+        """
         cwd = self.before.view.cwd
-        if not any(blob.absent and path.parent == cwd for path, blob in self.change.after.items()):
+        if not any(path.parent == cwd for path in self.removed_paths):
             return []
-        others = [agent for agent in self.before.known if agent not in self.agents]
-        return [self._scene(agent, cwd) for agent in others]
+        unused_agents = [agent for agent in self.before.known if agent not in self.agents]
+        return [self._make_scenario(agent, cwd) for agent in unused_agents]
+
+    @cached_property
+    def removed_paths(self) -> set[Path]:
+        """The paths at which nothing would be left, because a file is deleted or moved."""
+        return {path for path, blob in self.change.after.items() if blob.absent}
 
     @cached_property
     def occasions(self) -> Occasions:
-        triggers = [each for scene in self.from_top.values() for each in scene.changed_triggers()]
-        return Occasions(self.before, triggers)
+        """The project's occasions, with made-up paths for the triggers of the changed sources."""
+        return Occasions(self.before, self._changed_triggers())
 
-    def differences(self, scene: Scene) -> list[Difference]:
-        if scene not in self._differences:
-            self._differences[scene] = list(scene.differences(self.occasions))
-        return self._differences[scene]
+    def _changed_triggers(self) -> list[tuple[Analysis, Trigger]]:
+        """List the triggers of all sources that change, for each agent started at the top."""
+        triggers: list[tuple[Analysis, Trigger]] = []
+        for scenario in self.top_scenarios.values():
+            triggers += scenario.changed_triggers()
+        return triggers
 
-    def _scene(self, agent: str, folder: Path) -> Scene:
-        nested = []
+    def differences(self, scenario: Scenario) -> list[Difference]:
+        """Return the lines that would be sent differently in a scenario. The answer is cached."""
+        if scenario not in self._differences:
+            self._differences[scenario] = list(scenario.find_differences(self.occasions))
+        return self._differences[scenario]
+
+    def _make_scenario(self, agent: str, folder: Path) -> Scenario:
+        """Start an agent in a folder, on the disk as it is and on the disk as it would be.
+
+        Nested files are read only for an agent that is in use, or that the change is meant for.
+        """
+        nested_folders = []
         if agent in self.agents:
-            nested = [*self.before.analysis_of(agent).nested_folders, *self._edited_folders]
-        readings = [
-            Reading(
-                project.started_in(folder).analysis_of(agent),
-                dict.fromkeys(nested),
-                self.same_lines,
-            )
-            for project in (self.before, self.after)
-        ]
-        return Scene(agent, folder, *readings)
+            listed_folders = self.before.analysis_of(agent).nested_folders
+            nested_folders = list(dict.fromkeys(listed_folders + self._edited_folders))
+        old_analysis = self.before.started_in(folder).analysis_of(agent)
+        before = Reading(old_analysis, nested_folders, self.same_lines)
+        new_analysis = self.after.started_in(folder).analysis_of(agent)
+        after = Reading(new_analysis, nested_folders, self.same_lines)
+        return Scenario(agent, folder, before, after)
 
     @cached_property
     def _edited_folders(self) -> list[Path]:
-        """The project's file list doesn't have new files yet, nor ones that git ignores."""
+        """The subfolders on the way to each edited file, less hidden ones.
+
+        They may have nested files that the project's file list lacks: new ones, or ignored ones.
+        """
         cwd = self.before.view.cwd
-        one_in_each = {path.parent: path for path in self.change.paths}.values()
-        folders = (folder for path in one_in_each for folder in folders_between(path, cwd))
-        return [f for f in folders if not any(n[0] == "." for n in f.relative_to(cwd).parts)]
+        one_path_by_folder = {path.parent: path for path in self.change.paths}
+        folders = []
+        for path in one_path_by_folder.values():
+            for folder in folders_between(path, cwd):
+                names = folder.relative_to(cwd).parts
+                if not any(name.startswith(".") for name in names):
+                    folders.append(folder)
+        return folders
 
     def label(self, path: Path) -> str:
+        """Return a path as people would write it."""
         return self.before.analysis.label(path)

@@ -6,70 +6,89 @@ from pathlib import Path
 from memtui.agents.kit.loading.sources import folders_between
 from memtui.store.project import Project
 
-MAX_OF_A_SORT = 3
+_MAX_CONCERNED_FOLDERS = 3
+_MAX_KINDS_OF_FOLDER = 3
+
+# For each folder with memory files, the names of its children that are such files or hold them.
+_MemoryNames = dict[Path, frozenset[str]]
 
 
 def subfolders(project: Project, concerned: Iterable[Path] = ()) -> list[Path]:
-    """Some with memory files of their own, some that hold the given paths, and a plain one."""
-    cwd = project.view.cwd
-    with_own_files = _with_own_files(project)
-    chosen = _holding(project, concerned, with_own_files)[:MAX_OF_A_SORT]
-    chosen += _one_of_each_kind(with_own_files)[:MAX_OF_A_SORT]
-    if all(folder in with_own_files for folder in chosen):
-        chosen.append(_first_plain(project, with_own_files))
-    return [folder for folder in dict.fromkeys(chosen) if folder != cwd]
+    """Choose a few subfolders to start agents in.
+
+    Some hold the `concerned` paths, some have different kinds of memory files, and one has none.
+    """
+    memory_folders = _find_memory_folders(project)
+    chosen = _folders_holding(project, concerned, memory_folders)[:_MAX_CONCERNED_FOLDERS]
+    chosen += _one_folder_of_each_kind(memory_folders)[:_MAX_KINDS_OF_FOLDER]
+    if all(folder in memory_folders for folder in chosen):
+        chosen.append(_find_folder_without_memory(project, memory_folders))
+    return [folder for folder in dict.fromkeys(chosen) if folder != project.view.cwd]
 
 
-def _holding(
-    project: Project, paths: Iterable[Path], with_own_files: Container[Path]
+def _folders_holding(
+    project: Project, paths: Iterable[Path], memory_folders: Container[Path]
 ) -> list[Path]:
-    """For each path, the first folder on the way that has memory files, or else its own."""
-    found = []
+    """Pick a subfolder above each path: the nearest that has memory files, or else the highest."""
+    chosen = []
     for path in paths:
-        folders = [f for f in folders_between(path, project.view.cwd) if _may_start_in(project, f)]
-        own = [folder for folder in folders if folder in with_own_files]
-        found += own[:1] or folders[-1:]
-    return list(dict.fromkeys(found))
+        nearest_first = folders_between(path, project.view.cwd)
+        candidates = [folder for folder in nearest_first if _may_start_in(project, folder)]
+        with_memory = [folder for folder in candidates if folder in memory_folders]
+        if with_memory:
+            chosen.append(with_memory[0])
+        elif candidates:
+            chosen.append(candidates[-1])
+    return list(dict.fromkeys(chosen))
 
 
-def _one_of_each_kind(with_own_files: dict[Path, frozenset[str]]) -> list[Path]:
-    """The highest folder with each set of memory files."""
-    found: dict[frozenset[str], Path] = {}
-    for folder in sorted(with_own_files, key=lambda folder: (len(folder.parts), folder)):
-        found.setdefault(with_own_files[folder], folder)
-    return list(found.values())
+def _one_folder_of_each_kind(memory_folders: _MemoryNames) -> list[Path]:
+    """Return the highest folder with each different set of memory files."""
+    highest_first = sorted(memory_folders, key=lambda folder: (len(folder.parts), folder))
+    folder_by_names: dict[frozenset[str], Path] = {}
+    for folder in highest_first:
+        folder_by_names.setdefault(memory_folders[folder], folder)
+    return list(folder_by_names.values())
 
 
-def _first_plain(project: Project, with_own_files: Container[Path]) -> Path:
-    """A folder at the top without memory files. The project's own, if there is none."""
+def _find_folder_without_memory(project: Project, memory_folders: Container[Path]) -> Path:
+    """Find the first top-level folder with no memory files, or else return the project's own."""
     cwd = project.view.cwd
     if not project.files:
         return cwd
     for name in sorted(project.files.folders):
         if not name or "/" in name:
             continue
-        if cwd / name not in with_own_files and _may_start_in(project, cwd / name):
-            return cwd / name
+        folder = cwd / name
+        if folder not in memory_folders and _may_start_in(project, folder):
+            return folder
     return cwd
 
 
-def _with_own_files(project: Project) -> dict[Path, frozenset[str]]:
-    """Each folder that has memory files, with the first name on the way to each of them."""
-    found: dict[Path, frozenset[str]] = {}
-    for name in project.together:
-        analysis = project.analysis_of(name)
+def _find_memory_folders(project: Project) -> _MemoryNames:
+    """Find each subfolder that has memory files for an agent in use.
+
+    It comes with the first name on the way to each of those files, such as `CLAUDE.md` or
+    `.claude`. Imported files don't count.
+    """
+    names_by_folder: _MemoryNames = {}
+    for agent in project.together:
+        analysis = project.analysis_of(agent)
         for folder in analysis.nested_folders:
             if not _may_start_in(project, folder):
                 continue
-            paths = (row.path for row in analysis.nested(folder) if not row.importer)
+            paths = [row.path for row in analysis.nested(folder) if not row.importer]
             names = {path.relative_to(folder).parts[0] for path in paths}
             if names:
-                found[folder] = found.get(folder, frozenset()) | names
-    return found
+                names_by_folder[folder] = names_by_folder.get(folder, frozenset()) | names
+    return names_by_folder
 
 
 def _may_start_in(project: Project, folder: Path) -> bool:
-    """Nobody starts an agent in a hidden folder, such as the agent's own."""
-    names = folder.parts[len(project.view.cwd.parts) :]
-    is_hidden = any(name.startswith(".") for name in names)
+    """Whether someone might start an agent in a subfolder: it exists, and isn't hidden.
+
+    Nobody starts one in a hidden folder, such as the agent's own.
+    """
+    project_depth = len(project.view.cwd.parts)
+    is_hidden = any(name.startswith(".") for name in folder.parts[project_depth:])
     return not is_hidden and project.view.kind(folder) == "folder"

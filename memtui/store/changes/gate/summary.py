@@ -4,152 +4,207 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memtui.model import Source, State
-from memtui.store.changes.gate.lines import reason_for
-from memtui.store.changes.gate.occasions import AT_START
+from memtui.store.changes.gate.lines import masked_reason
+from memtui.store.changes.gate.occasions import AT_START, NEVER, OccasionSet
 from memtui.store.changes.gate.reading import is_cut_or_dropped, without_line_numbers
-from memtui.store.changes.gate.replay import Difference, Replay, Scene
+from memtui.store.changes.gate.replay import Replay
+from memtui.store.changes.gate.scenario import Difference, Scenario
 from memtui.store.changes.intent import Intent
 from memtui.text.words import listing, plural
 
-_SAME = "would get the same lines as now"
-_GAINS = "get {more_lines} {after}"
-_ONCE = "no longer get {lines} twice"
-_TWICE = "get a second copy of {lines} {after}"
-_LOSES = "lose {lines} now sent {before}"
+_NO_DIFFERENCE = "would get the same lines as now"
+
+# A template for each way in which lines can be sent differently. Each follows "would".
+_GAINED = "get {more_lines} {after}"
+_LOST = "lose {lines} now sent {before}"
+_REPEATED = "get a second copy of {lines} {after}"
+_NO_LONGER_REPEATED = "no longer get {lines} twice"
+_NO_LONGER_AT_START = "get {lines} only {after}, instead of {before}"
+_NOW_AT_START = "get {lines} {after}, instead of only {before}"
+_FOR_OTHER_PATHS = "get {lines} {after}, instead of {before}"
+
+# The keys of `AgentInfo.sees`. A running agent is slowest to see a change in the first.
+_KINDS_SLOWEST_FIRST = ("settings", "start", "waiting")
+_KINDS_BY_STATE = {State.WAITING: "waiting", State.STORED: "stored"}
 
 
 @dataclass
 class _Tally:
-    """Some lines that fare alike, and all the occasions on which any of them is sent."""
+    """The number of lines that one template is about, and the occasions to name in it."""
 
-    lines: int = 0
-    before: int = 0
-    after: int = 0
+    line_count: int = 0
+    before: OccasionSet = NEVER
+    after: OccasionSet = NEVER
 
 
 def what_is_sent(replay: Replay) -> list[str]:
-    """A sentence for each outcome, with the agents that have it."""
+    """Say what the agents would get after the change. Agents with one outcome share a sentence."""
     if not replay.change.edits:
         return []
-    titles_of: dict[str, list[str]] = {}
-    for scene in replay.from_top.values():
-        outcome = _outcome(replay, scene)
-        # That nothing changes is news only for an agent that reads one of the files.
-        is_reader = any(row.text for row in _edited_rows(replay, scene))
-        costs_differ = scene.before.analysis.start_cost != scene.after.analysis.start_cost
-        if outcome != _SAME or is_reader or (costs_differ and scene.agent == replay.before.name):
-            titles_of.setdefault(outcome, []).append(scene.title)
-    if not titles_of:
-        titles_of[_SAME] = [replay.before.analysis.info.title]
-    return [f"{listing(titles)} {outcome}." for outcome, titles in titles_of.items()]
+    titles_by_outcome: dict[str, list[str]] = {}
+    for scenario in replay.top_scenarios.values():
+        outcome = _describe_outcome(replay, scenario)
+        is_concerned = _is_agent_concerned(replay, scenario)
+        if outcome != _NO_DIFFERENCE or is_concerned:
+            titles_by_outcome.setdefault(outcome, []).append(scenario.agent_title)
+    if not titles_by_outcome:
+        titles_by_outcome[_NO_DIFFERENCE] = [replay.before.analysis.info.title]
+    return [f"{listing(titles)} {outcome}." for outcome, titles in titles_by_outcome.items()]
 
 
-def _edited_rows(replay: Replay, scene: Scene) -> Iterator[Source]:
-    for path in replay.edited:
-        yield from scene.before.rows_of(path)
-        yield from scene.after.rows_of(path)
+def _is_agent_concerned(replay: Replay, scenario: Scenario) -> bool:
+    """Whether the agent reads an edited file, or is the chosen one and its start's cost changes.
+
+    Only for such an agent is it news that its lines stay the same.
+    """
+    reads_an_edited_file = any(row.text for row in _rows_of_edited_files(replay, scenario))
+    cost_changes = scenario.before.analysis.start_cost != scenario.after.analysis.start_cost
+    is_chosen = scenario.agent == replay.before.name
+    return reads_an_edited_file or (is_chosen and cost_changes)
 
 
-def _outcome(replay: Replay, scene: Scene) -> str:
-    tallies: dict[str, _Tally] = {}
-    for difference in replay.differences(scene):
-        wording = _wording(difference)
-        tally = tallies.setdefault(wording, _Tally())
-        tally.lines += 1
-        if wording in (_GAINS, _TWICE):
-            tally.after |= difference.new | difference.repeated
-        elif wording == _LOSES:
-            tally.before |= difference.lost
-        elif wording != _ONCE:
-            # Another file may have the line too, but it is the changed one that is summed up.
-            tally.before |= _occasions_of(replay, scene, difference.old_source)
-            tally.after |= _occasions_of(replay, scene, difference.new_source)
-    if tallies.keys() - {_ONCE, _TWICE}:
-        # Beside other news, these are lines that files share by chance.
-        tallies.pop(_ONCE, None)
-        tallies.pop(_TWICE, None)
+def _rows_of_edited_files(replay: Replay, scenario: Scenario) -> Iterator[Source]:
+    """Yield the agent's rows for each edited file, from both before and after the change."""
+    for path in replay.edited_paths:
+        yield from scenario.before.rows_of(path)
+        yield from scenario.after.rows_of(path)
+
+
+def _describe_outcome(replay: Replay, scenario: Scenario) -> str:
+    """Sum up one agent's differences, as in "would get 2 more lines at every start"."""
+    tallies = _tally_differences(replay, scenario)
+    has_more_than_repeats = tallies.keys() - {_REPEATED, _NO_LONGER_REPEATED}
+    if has_more_than_repeats:
+        # Beside other news, repeats are lines that files share by chance.
+        tallies.pop(_REPEATED, None)
+        tallies.pop(_NO_LONGER_REPEATED, None)
+    if not tallies:
+        return _NO_DIFFERENCE
+
     clauses = []
-    for wording, tally in tallies.items():
-        clause = wording.format(
-            lines=plural(tally.lines, "line"),
-            more_lines=plural(tally.lines, "more line"),
-            before=replay.occasions.in_words(tally.before),
-            after=replay.occasions.in_words(tally.after),
+    for template, tally in tallies.items():
+        clause = template.format(
+            lines=plural(tally.line_count, "line"),
+            more_lines=plural(tally.line_count, "more line"),
+            before=replay.occasions.describe(tally.before),
+            after=replay.occasions.describe(tally.after),
         )
         clauses.append(clause)
-    if not clauses:
-        return _SAME
     return "would " + ", and ".join(clauses)
 
 
-def _occasions_of(replay: Replay, scene: Scene, source: Source | None) -> int:
+def _tally_differences(replay: Replay, scenario: Scenario) -> dict[str, _Tally]:
+    """Count a scenario's differing lines, and unite their occasions, by the template that fits."""
+    tallies: dict[str, _Tally] = {}
+    for difference in replay.differences(scenario):
+        template = _choose_template(difference)
+        tally = tallies.setdefault(template, _Tally())
+        tally.line_count += 1
+        if template in (_GAINED, _REPEATED):
+            tally.after |= difference.gained | difference.repeated
+        elif template == _LOST:
+            tally.before |= difference.lost
+        elif template != _NO_LONGER_REPEATED:
+            # Another file may have the line too, but it is the changed one that is summed up.
+            tally.before |= _when_source_is_sent(replay, scenario, difference.old_source)
+            tally.after |= _when_source_is_sent(replay, scenario, difference.new_source)
+    return tallies
+
+
+def _when_source_is_sent(replay: Replay, scenario: Scenario, source: Source | None) -> OccasionSet:
+    """Return the occasions that fire a waiting source's trigger, or all for any other source."""
     if not source or source.sent or not source.trigger:
         return replay.occasions.all
-    return replay.occasions.of(scene.before.analysis.dialect, without_line_numbers(source.trigger))
+    trigger = without_line_numbers(source.trigger)
+    return replay.occasions.of(scenario.before.analysis.dialect, trigger)
 
 
-def _wording(difference: Difference) -> str:
-    if difference.before == difference.after and not difference.repeated:
-        return _ONCE
-    if difference.before == difference.after and difference.old_source:
-        return _TWICE
-    if not (difference.old_source and difference.before) or difference.before == difference.after:
-        return _GAINS
-    if not (difference.new_source and difference.after):
-        return _LOSES
+def _choose_template(difference: Difference) -> str:
+    """Return the summary's template for the way in which one line would be sent differently."""
+    if difference.before == difference.after:  # Only the number of copies changes.
+        if not difference.repeated:
+            return _NO_LONGER_REPEATED
+        if difference.old_source:
+            return _REPEATED
+        return _GAINED
+    if not difference.old_source or not difference.before:
+        return _GAINED
+    if not difference.new_source or not difference.after:
+        return _LOST
     if difference.before & AT_START:
-        return "get {lines} only {after}, instead of {before}"
+        return _NO_LONGER_AT_START
     if difference.after & AT_START:
-        return "get {lines} {after}, instead of only {before}"
-    return "get {lines} {after}, instead of {before}"
+        return _NOW_AT_START
+    return _FOR_OTHER_PATHS
 
 
 def notes(replay: Replay, intent: Intent) -> Iterator[str]:
+    """Yield remarks on what may surprise the user, though it is no side effect.
+
+    An On match rule's imports may load anyway, the edited file may be switched off, and memtui
+    may open with another agent afterwards.
+    """
     for aim in intent.aims:
-        reading = replay.from_top[aim.agent].after
-        imports = (row for row in reading.with_imports(aim.file) if row.importer)
-        if aim.mode == "match" and any(row.sent for row in imports):
+        if aim.mode != "match":
+            continue
+        rows = replay.top_scenarios[aim.agent].after.with_imports(aim.file)
+        if any(row.importer and row.sent for row in rows):
             name = replay.label(aim.file)
             yield f"The imports in {name} still load at every start, match or not"
-    yield from _why_nothing_changes(replay)
+    yield from _note_file_switched_off(replay)
     if replay.after.detected != replay.before.detected:
         title = replay.after.analysis_of(replay.after.detected).info.title
         yield f"memtui will now open {title} here, unless --agent names another"
 
 
-def _why_nothing_changes(replay: Replay) -> Iterator[str]:
-    """The user may not know that the one file which they edit is switched off."""
-    scene = replay.from_top[replay.before.name]
-    if len(replay.edited) != 1 or replay.differences(scene):
+def _note_file_switched_off(replay: Replay) -> Iterator[str]:
+    """Yield a note if no line differs because the chosen agent skips the one edited file by design.
+
+    The user may not know that the file is switched off.
+    """
+    scenario = replay.chosen_scenario
+    if len(replay.edited_paths) != 1 or replay.differences(scenario):
         return
-    (path,) = replay.edited
-    rows = scene.after.rows_of(path)
-    if rows and all(row.state is State.SKIPPED and not is_cut_or_dropped(row) for row in rows):
-        yield f"{scene.title} isn't sent {replay.label(path)}: {reason_for(rows[0])}"
+    (path,) = replay.edited_paths
+    rows = scenario.after.rows_of(path)
+    if rows and all(_is_skipped_on_purpose(row) for row in rows):
+        yield f"{scenario.agent_title} isn't sent {replay.label(path)}: {masked_reason(rows[0])}"
+
+
+def _is_skipped_on_purpose(row: Source) -> bool:
+    return row.state is State.SKIPPED and not is_cut_or_dropped(row)
 
 
 def when_it_is_seen(replay: Replay) -> str:
+    """Say when the chosen agent, if it is running, sees the change. Return "" if it never does.
+
+    Of the kinds of file that are edited, the slowest to be seen decides.
+    """
     info = replay.before.analysis.info
-    kinds = set(_kinds_of_file(replay))
-    # The slowest part decides.
-    for kind in ("settings", "start", "waiting"):
-        if kind in kinds and kind in info.sees:
+    edited_kinds = _kinds_of_edited_files(replay)
+    for kind in _KINDS_SLOWEST_FIRST:
+        if kind not in edited_kinds:
+            continue
+        if kind in info.sees:
             return f"A running {info.title} sees it {info.sees[kind]}."
-        if kind in kinds:
-            return f"A new {info.title} conversation gets it; for a running one, memtui can't say."
-    if "stored" in kinds:
+        return f"A new {info.title} conversation gets it; for a running one, memtui can't say."
+    if "stored" in edited_kinds:
         return f"A running {info.title} sees it when it next reads the file."
     return ""
 
 
-def _kinds_of_file(replay: Replay) -> Iterator[str]:
-    scene = replay.from_top[replay.before.name]
-    analysis = scene.after.analysis
+def _kinds_of_edited_files(replay: Replay) -> set[str]:
+    """Return what the edited files are to the chosen agent: settings, start, waiting or stored."""
+    scenario = replay.chosen_scenario
+    analysis = scenario.after.analysis
+    kinds = set()
     for switch in analysis.plan.switches:
-        if not replay.edited.isdisjoint(map(analysis.view.real, switch.scopes.values())):
-            yield "settings"
-    for row in _edited_rows(replay, scene):
+        settings_files = switch.scopes.values()
+        if any(analysis.view.real(path) in replay.edited_paths for path in settings_files):
+            kinds.add("settings")
+    for row in _rows_of_edited_files(replay, scenario):
         if row.text:
-            yield {State.WAITING: "waiting", State.STORED: "stored"}.get(row.state, "start")
-    if any(map(analysis.is_memory_path, replay.edited)):
-        yield "stored"
+            kinds.add(_KINDS_BY_STATE.get(row.state, "start"))
+    if any(analysis.is_memory_path(path) for path in replay.edited_paths):
+        kinds.add("stored")
+    return kinds
