@@ -11,24 +11,35 @@ from memtui.analysis import Analysis, Conversation
 from memtui.disk.view import normal
 from memtui.formats.globs.spelling import slip
 from memtui.model import Source, Verdict
-from memtui.store.transcripts import reading
 from memtui.store.transcripts.reading import Stamp, Step, Timeline, format_of
+from memtui.store.transcripts.timeline import read_timeline
 
+# In the order in which they are listed. docs/transcripts.md says what each means.
 Kind = Literal["lost", "differs", "changed", "wrong-tool", "near", "broken", "sent", "no-match"]
-ORDER: tuple[Kind, ...] = get_args(Kind)
-MAX_EXPLAINED = 50  # The latest touched files, among which the nearest miss is looked for.
+_LISTING_ORDER: tuple[Kind, ...] = get_args(Kind)
+
+_MAX_MISSES_EXPLAINED = 50  # The latest touched files, among which the nearest miss is looked for.
+_MAX_COMMAND_WORDS = 30  # Later words of a command aren't tried as paths.
+_MAX_COMMAND_SHOWN = 60  # Characters.
+_QUOTED_STRING_PATTERN = r"'[^']*'|\"[^\"]*\""
+_SHELL_SYNTAX_PATTERN = r"[|<>&;*]"  # A pipe, a redirection, a second command or a wildcard.
 
 
 class Fate(NamedTuple):
+    """What became of one conditional rule in one conversation."""
+
     rule: Source
     kind: Kind
     text: str
-    inferred: bool
+    inferred: bool  # It comes from a replay with today's files, and not from the record.
     near_miss: Verdict | None = None
 
 
 class Account(NamedTuple):
-    """One conversation, as of one state of its transcript and of the project."""
+    """One conversation's steps, and what became of each rule in it.
+
+    It holds for one state of the transcript and of the project.
+    """
 
     analysis: Analysis
     stamp: Stamp
@@ -37,187 +48,257 @@ class Account(NamedTuple):
     replayed: bool  # Its transcript records no rules, so today's stand in.
 
 
-class Reach(NamedTuple):
-    """One step's contact with one file."""
+class TouchedFile(NamedTuple):
+    """A file that a step read, wrote or named."""
+
+    path: Path
+    # How it was reached, such as "Grep" or "a failed Edit", if that triggers no rule. Else empty.
+    ineffective_way: str = ""
+
+    @property
+    def can_trigger(self) -> bool:
+        return not self.ineffective_way
+
+
+class _NumberedStep(NamedTuple):
+    """A step with its number in the conversation. A subagent's steps have that of its call."""
 
     number: int
     step: Step
-    conversation: Conversation  # Of a lone read of the file, with today's rules.
-    idle_way: str  # How it was reached, if that way triggers nothing.
+    is_in_subagent: bool
+
+
+class _FirstTouch(NamedTuple):
+    """The first step that reached one file in one way."""
+
+    number: int
+    step: Step
+    file: TouchedFile
+    lone_read: Conversation  # What reading just this file would trigger, with today's rules.
 
 
 def account_of(analysis: Analysis, stamp: Stamp) -> Account:
-    timeline = reading.timeline(format_of(analysis), stamp.path, analysis.view.cwd)
-    replayed = _with_replay(analysis, timeline)
-    return Account(analysis, stamp, timeline, _fates(analysis, timeline, replayed), replayed)
+    """Read one conversation, and work out what became of each conditional rule in it.
+
+    If its transcript records no rules, today's are replayed over its steps.
+    """
+    timeline = read_timeline(format_of(analysis), stamp.path, analysis.view.cwd)
+    needs_replay = not _records_rules(analysis, timeline)
+    if needs_replay:
+        _inject_todays_rules(analysis, timeline)
+    judge = _RuleJudge(analysis, timeline, is_replayed=needs_replay)
+    return Account(analysis, stamp, timeline, judge.judge_all_rules(), needs_replay)
 
 
-def touches_of(analysis: Analysis, step: Step) -> Iterator[tuple[Path, str]]:
-    """Each file that a step reached, and the way of it if that triggers nothing."""
-    kind = format_of(analysis)
-    if step.path:
-        counts = step.tool in kind.reading_tools + (() if step.failed else kind.writing_tools)
-        way = f"a failed {step.tool}" if step.failed else step.tool
-        yield normal(step.path), "" if counts else way
-    elif step.tool == kind.shell_tool and (touches := analysis.touches):
-        try:
-            words = shlex.split(step.text)
-        except ValueError:
-            return
-        files = [p for w in words[1:30] if analysis.view.is_file(p := analysis.view.path(w))]
-        is_plain = len(files) == 1 and not re.search(
-            r"[|<>&;*]", re.sub(r"'[^']*'|\"[^\"]*\"", "", step.text)
-        )
-        reads = is_plain and touches.counts_as_read(words)
-        yield from ((path, "" if reads else f"the command {step.text[:60]}") for path in files)
+def _records_rules(analysis: Analysis, timeline: Timeline) -> bool:
+    """Whether a transcript records the rules that were sent. An older one may record none."""
+    if timeline.startup is not None or any(step.injected for step in timeline.steps):
+        return True
+    return format_of(analysis).records_rules_always
 
 
-def _is_recorded(analysis: Analysis, timeline: Timeline) -> bool:
-    """Whether its triggered rules are on record. An older transcript may have none."""
-    has_any = timeline.startup is not None or any(step.injected for step in timeline.steps)
-    return has_any or format_of(analysis).records_rules_always
+def _inject_todays_rules(analysis: Analysis, timeline: Timeline) -> None:
+    """Play the steps' touches in turn, and add to each step the rules that it would bring today."""
+    touching_steps = []
+    touches = []
+    for step in timeline.steps:
+        for file in touches_of(analysis, step):
+            if file.can_trigger:
+                touching_steps.append(step)
+                touches.append(analysis.touch(file.path))
+    replay = Conversation(analysis, touches)
+    for step, turn in zip(touching_steps, replay.turns, strict=True):
+        step.injected += [Sent(source.path, source.text) for source in turn.injected]
 
 
 def startup_of(analysis: Analysis, timeline: Timeline, is_subagent: bool = False) -> list[Sent]:
-    """Where it isn't recorded, today's files stand in."""
-    if timeline.startup is not None or (
-        is_subagent and not format_of(analysis).records_rules_always
-    ):
-        return timeline.startup or []
+    """Return the files that were sent at start-up. Where they aren't recorded, today's stand in.
+
+    They stand in for a subagent's only if the agent always records its rules.
+    """
+    if timeline.startup is not None:
+        return timeline.startup
+    if is_subagent and not format_of(analysis).records_rules_always:
+        return []
     return [Sent(source.path, source.text) for source in analysis.at_start]
 
 
-def _with_replay(analysis: Analysis, timeline: Timeline) -> bool:
-    """Fill in the rules of a transcript that records none, and say whether that was needed."""
-    if _is_recorded(analysis, timeline):
-        return False
-    reached = [
-        (s, p) for s in timeline.steps for p, idle_way in touches_of(analysis, s) if not idle_way
-    ]
-    replay = Conversation(analysis, [analysis.touch(path) for _, path in reached])
-    for (step, _), turn in zip(reached, replay.turns, strict=True):
-        step.injected += [Sent(source.path, source.text) for source in turn.injected]
-    return True
-
-
-def _all_steps(timeline: Timeline) -> Iterator[tuple[int, Step, bool]]:
-    """A subagent's steps take the number of its call."""
-    for number, step in enumerate(timeline.steps, 1):
-        yield number, step, False
-        yield from (
-            ((number, inner, True) for _, inner, _ in _all_steps(step.subagent))
-            if step.subagent
-            else ()
-        )
-
-
-def _fates(analysis: Analysis, timeline: Timeline, replayed: bool) -> list[Fate]:
-    reaches: dict[object, Reach] = {}
-    sendings: dict[Path, list[tuple[int, bool]]] = {}
-    for number, step, is_inner in _all_steps(timeline):
-        for sent in step.injected:
-            sendings.setdefault(analysis.view.real(sent.path), []).append((number, is_inner))
-        for path, idle_way in touches_of(analysis, step):
-            if (path, idle_way) not in reaches:
-                reaches[path, idle_way] = Reach(
-                    number, step, Conversation(analysis, [analysis.touch(path)]), idle_way
-                )
-    found = []
-    for rule in {source.path: source for source in analysis.sources if source.trigger}.values():
-        hits = [reach for reach in reaches.values() if reach.conversation.hit(rule)]
-        if sent_at := sendings.get(analysis.view.real(rule.path)):
-            found.append(
-                _of_sent(analysis, timeline, rule, sent_at, hits)._replace(inferred=replayed)
-            )
+def touches_of(analysis: Analysis, step: Step) -> Iterator[TouchedFile]:
+    """Yield each file that a step reached: the one that its tool was given, or its command's."""
+    reader = format_of(analysis)
+    if step.path:
+        path = normal(step.path)
+        is_successful_write = step.tool in reader.writing_tools and not step.failed
+        if step.tool in reader.reading_tools or is_successful_write:
+            yield TouchedFile(path)
+        elif step.failed:
+            yield TouchedFile(path, ineffective_way=f"a failed {step.tool}")
         else:
-            found.append(_of_unsent(analysis, timeline, rule, list(reaches.values()), hits))
-    return sorted(found, key=lambda fate: ORDER.index(fate.kind))
+            yield TouchedFile(path, ineffective_way=step.tool)
+    elif step.tool == reader.shell_tool:
+        yield from _files_in_command(analysis, step.text)
 
 
-def _agent(analysis: Analysis, timeline: Timeline) -> str:
-    version = timeline.version or "of an unrecorded version"
-    return f"{analysis.info.title} {version}; memtui models {analysis.version}"
+def _files_in_command(analysis: Analysis, command: str) -> list[TouchedFile]:
+    """List the existing files among a shell command's arguments.
+
+    Only a simple command on one file can trigger rules, and only if the agent takes it for a read.
+    """
+    touches = analysis.touches
+    if not touches:
+        return []
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        return []
+    arguments = words[1:_MAX_COMMAND_WORDS]
+    paths = [analysis.view.path(argument) for argument in arguments]
+    files = [path for path in paths if analysis.view.is_file(path)]
+    if len(files) == 1 and _is_simple_command(command) and touches.counts_as_read(words):
+        return [TouchedFile(files[0])]
+    way = f"the command {command[:_MAX_COMMAND_SHOWN]}"
+    return [TouchedFile(path, ineffective_way=way) for path in files]
 
 
-def _of_sent(
-    analysis: Analysis,
-    timeline: Timeline,
-    rule: Source,
-    sent_at: list[tuple[int, bool]],
-    hits: list[Reach],
-) -> Fate:
-    own = [number for number, is_inner in sent_at if not is_inner]
-    text = f"sent at step {own[0]}" if own else f"sent only to the subagent of step {sent_at[0][0]}"
-    later = [
-        n
-        for n, step in enumerate(timeline.steps, 1)
-        if step.tool == "Compact" and own and n > own[-1]
-    ]
-    if later and format_of(analysis).loses_rules:
-        return Fate(
-            rule,
-            "lost",
-            f"{text}, lost at the compaction of step {later[0]}, and never sent again",
-            False,
-        )
-    if (
-        not any(not hit.idle_way for hit in hits)
-        and rule.modified < timeline.steps[sent_at[0][0] - 1].time
-    ):
-        return Fate(
-            rule,
-            "differs",
-            f"{text}, though memtui predicts no trigger ({_agent(analysis, timeline)})",
-            False,
-        )
-    return Fate(
-        rule,
-        "sent",
-        text + (f", and dropped by the compaction of step {later[0]}" if later else ""),
-        False,
-    )
+def _is_simple_command(command: str) -> bool:
+    """Whether a command has no pipe, redirection, second command or wildcard outside quotes."""
+    unquoted_part = re.sub(_QUOTED_STRING_PATTERN, "", command)
+    return not re.search(_SHELL_SYNTAX_PATTERN, unquoted_part)
 
 
-def _of_unsent(
-    analysis: Analysis, timeline: Timeline, rule: Source, reaches: list[Reach], hits: list[Reach]
-) -> Fate:
-    def file(reach: Reach) -> str:
-        return f"{analysis.label(reach.conversation.turns[0].touch.path)} (step {reach.number})"
+def _number_steps(timeline: Timeline) -> Iterator[_NumberedStep]:
+    """Yield each step, followed by those of its subagent, which take the number of the call."""
+    for number, step in enumerate(timeline.steps, start=1):
+        yield _NumberedStep(number, step, is_in_subagent=False)
+        if step.subagent:
+            for inner in _number_steps(step.subagent):
+                yield _NumberedStep(number, inner.step, is_in_subagent=True)
 
-    if due := next((hit for hit in hits if not hit.idle_way), None):
+
+class _RuleJudge:
+    """The rules that a conversation sent and the files that it touched, to judge each rule by."""
+
+    def __init__(self, analysis: Analysis, timeline: Timeline, is_replayed: bool) -> None:
+        """Note the steps that sent each rule, and the first to reach each file in each way."""
+        self._analysis = analysis
+        self._timeline = timeline
+        self._is_replayed = is_replayed
+        self._sendings_by_real_path: dict[Path, list[_NumberedStep]] = {}
+        first_touches: dict[TouchedFile, _FirstTouch] = {}
+        for numbered in _number_steps(timeline):
+            for sent in numbered.step.injected:
+                real_path = analysis.view.real(sent.path)
+                self._sendings_by_real_path.setdefault(real_path, []).append(numbered)
+            for file in touches_of(analysis, numbered.step):
+                if file in first_touches:
+                    continue
+                lone_read = Conversation(analysis, [analysis.touch(file.path)])
+                first_touches[file] = _FirstTouch(numbered.number, numbered.step, file, lone_read)
+        self._touches = list(first_touches.values())
+
+    def judge_all_rules(self) -> list[Fate]:
+        """Return what became of each file that waits for a trigger, with the worst news first."""
+        rules_by_path = {row.path: row for row in self._analysis.sources if row.trigger}
+        outcomes = [self._judge_rule(rule) for rule in rules_by_path.values()]
+        return sorted(outcomes, key=lambda outcome: _LISTING_ORDER.index(outcome.kind))
+
+    def _judge_rule(self, rule: Source) -> Fate:
+        """Say what became of one rule, by whether it was sent and by which touches match it."""
+        matching_touches = [touch for touch in self._touches if touch.lone_read.hit(rule)]
+        triggering_touches = [touch for touch in matching_touches if touch.file.can_trigger]
+        sendings = self._sendings_by_real_path.get(self._analysis.view.real(rule.path))
+        if sendings:
+            return self._judge_sent(rule, sendings, is_predicted=bool(triggering_touches))
+        if triggering_touches:
+            return self._judge_due_but_unsent(rule, triggering_touches[0])
+        if matching_touches:
+            touch = matching_touches[0]
+            way = touch.file.ineffective_way
+            text = f"{self._describe_touch(touch)} matches, but was reached only by {way}"
+            return Fate(rule, "wrong-tool", text, inferred=True)
+        return self._judge_unmatched(rule)
+
+    def _judge_sent(self, rule: Source, sendings: list[_NumberedStep], is_predicted: bool) -> Fate:
+        """Say when a rule was sent, and whether a compaction dropped it or memtui didn't expect it.
+
+        `is_predicted` is whether any of the touches would trigger the rule as it is today.
+        """
+        first_number = sendings[0].number
+        main_numbers = [sending.number for sending in sendings if not sending.is_in_subagent]
+        if main_numbers:
+            text = f"sent at step {main_numbers[0]}"
+            compaction = self._find_compaction_after(main_numbers[-1])
+        else:
+            text = f"sent only to the subagent of step {first_number}"
+            compaction = None
+
+        is_unchanged_since = rule.modified < self._timeline.steps[first_number - 1].time
+        kind: Kind = "sent"
+        if compaction and format_of(self._analysis).loses_rules:
+            kind = "lost"
+            text += f", lost at the compaction of step {compaction}, and never sent again"
+        elif is_unchanged_since and not is_predicted:
+            kind = "differs"
+            text += f", though memtui predicts no trigger ({self._describe_versions()})"
+        elif compaction:
+            text += f", and dropped by the compaction of step {compaction}"
+        return Fate(rule, kind, text, inferred=self._is_replayed)
+
+    def _find_compaction_after(self, step_number: int) -> int | None:
+        """Return the number of the first compaction after a step, or None if there is none."""
+        for number, step in enumerate(self._timeline.steps, start=1):
+            if step.tool == "Compact" and number > step_number:
+                return number
+        return None
+
+    def _judge_due_but_unsent(self, rule: Source, due: _FirstTouch) -> Fate:
+        """Say why a rule wasn't sent, though the touch `due` would trigger it today."""
+        file = self._describe_touch(due)
         if rule.modified > due.step.time:
-            return Fate(
-                rule,
-                "changed",
-                f"it matches {file(due)} now, but was written or changed afterwards",
-                True,
-            )
-        if any(r.step.path == rule.path and r.number <= due.number for r in reaches):
-            return Fate(
-                rule,
-                "wrong-tool",
-                "the agent had read the rule's own file, so it wasn't sent again",
-                True,
-            )
-        text = f"memtui predicts it for {file(due)}, but the record has none "
-        text += f"({_agent(analysis, timeline)})"
-        return Fate(rule, "differs", text, True)
-    if hits:
-        return Fate(
-            rule,
-            "wrong-tool",
-            f"{file(hits[0])} matches, but was reached only by {hits[0].idle_way}",
-            True,
-        )
-    verdicts = [(reach.conversation.verdict(rule), reach) for reach in reaches[-MAX_EXPLAINED:]]
-    verdict, reach = max(verdicts, key=lambda pair: pair[0].closeness, default=(None, None))
-    is_near, dialect = bool(verdict and verdict.near), analysis.dialect
-    patterns = rule.trigger.patterns if rule.trigger else ()
-    slips = [dialect and slip(pattern.text, dialect) for pattern in patterns]
-    if not is_near and slips and all(slips) and (first := slips[0]):
-        return Fate(
-            rule, "broken", f"{patterns[0].text} doesn't match as meant: {first.text}", True
-        )
-    text = "no touched file matched"
-    text += f"; {file(reach)} came nearest, but {verdict.reason.text}" if verdict and reach else ""
-    return Fate(rule, "near" if is_near else "no-match", text, True, verdict if is_near else None)
+            text = f"it matches {file} now, but was written or changed afterwards"
+            return Fate(rule, "changed", text, inferred=True)
+        for touch in self._touches:
+            if touch.step.path == rule.path and touch.number <= due.number:
+                text = "the agent had read the rule's own file, so it wasn't sent again"
+                return Fate(rule, "wrong-tool", text, inferred=True)
+        versions = self._describe_versions()
+        text = f"memtui predicts it for {file}, but the record has none ({versions})"
+        return Fate(rule, "differs", text, inferred=True)
+
+    def _judge_unmatched(self, rule: Source) -> Fate:
+        """Say why no touched file matched a rule: a near miss, broken patterns, or a plain miss."""
+        text = "no touched file matched"
+        recent_touches = self._touches[-_MAX_MISSES_EXPLAINED:]
+        if recent_touches:
+            nearest = max(recent_touches, key=lambda touch: touch.lone_read.verdict(rule).closeness)
+            verdict = nearest.lone_read.verdict(rule)
+            text += f"; {self._describe_touch(nearest)} came nearest, but {verdict.reason.text}"
+            if verdict.near:
+                return Fate(rule, "near", text, inferred=True, near_miss=verdict)
+        breakage = self._describe_broken_patterns(rule)
+        if breakage:
+            return Fate(rule, "broken", breakage, inferred=True)
+        return Fate(rule, "no-match", text, inferred=True)
+
+    def _describe_broken_patterns(self, rule: Source) -> str:
+        """If each of a rule's patterns has a plain mistake, describe the first. Else return ""."""
+        dialect = self._analysis.dialect
+        if not dialect or not rule.trigger or not rule.trigger.patterns:
+            return ""
+        descriptions = []
+        for pattern in rule.trigger.patterns:
+            mistake = slip(pattern.text, dialect)
+            if not mistake:
+                return ""
+            descriptions.append(f"{pattern.text} doesn't match as meant: {mistake.text}")
+        return descriptions[0]
+
+    def _describe_touch(self, touch: _FirstTouch) -> str:
+        """Name a touched file and its step, as in "src/a.ts (step 3)"."""
+        return f"{self._analysis.label(touch.file.path)} (step {touch.number})"
+
+    def _describe_versions(self) -> str:
+        """Name the agent's version that wrote the transcript, and the one that memtui models."""
+        analysis = self._analysis
+        recorded_version = self._timeline.version or "of an unrecorded version"
+        return f"{analysis.info.title} {recorded_version}; memtui models {analysis.version}"

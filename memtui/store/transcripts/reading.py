@@ -1,12 +1,12 @@
-"""Read this project's transcripts: in brief, step by step, and for how often rules trigger.
+"""Find this project's transcripts, and read them in brief or for how often rules are sent.
 
 They are streamed, and nothing of them is written anywhere.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -20,34 +20,57 @@ from memtui.model import Refused
 from memtui.text.display import first_line
 from memtui.text.secrets import redacted
 
-_LAST_TIME = 2**32
+# What can be passed over in a transcript, as the user is told of it.
+DAMAGED_LINE = "damaged line"
+MISSING_SIDE_FILE = "missing side file"
+UNKNOWN_RECORD = "unknown record"
+
+# What an agent's reader may raise on a record of the wrong shape.
+_DAMAGE_ERRORS = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+)
+_LATEST_PLAUSIBLE_TIME = 2**32  # In seconds since 1970.
+_TITLE_KINDS_BEST_FIRST = ("custom", "ai", "summary", "prompt")
+_MAX_TITLE_LENGTH = 200
+_EVENTS_READ_FOR_START_TIME = 3
 
 
 @dataclass
 class Step:
-    tool: str
+    """One thing that happened in a conversation: a tool's call, a prompt or a compaction."""
+
+    tool: str  # A tool's name, or else Prompt, Mention or Compact.
     path: Path | None
-    text: str
+    text: str  # The prompt or the command, with secrets masked.
     time: float
     failed: bool = False
-    injected: list[Sent] = field(default_factory=list)
+    injected: list[Sent] = field(default_factory=list)  # The rules that it brought.
     subagent: "Timeline | None" = None
 
 
 @dataclass
 class Timeline:
+    """What happened in one conversation, or in one subagent, step by step."""
+
     startup: list[Sent] | None = None  # None where the transcript doesn't record it.
     steps: list[Step] = field(default_factory=list)
-    version: str = ""
-    faults: Counter[str] = field(default_factory=Counter)
+    version: str = ""  # The agent's.
+    faults: Counter[str] = field(default_factory=Counter)  # What was passed over, by its kind.
 
 
 class Summary(NamedTuple):
+    """One conversation in brief, for a row of a list."""
+
     stamp: Stamp
     title: str
-    touched: int
-    triggered: int
-    tokens: tuple[int, int]
+    touched: int  # How many files were read or written.
+    triggered: int  # How many rules were sent after start-up.
+    tokens: tuple[int, int]  # In and out.
 
     @property
     def id(self) -> str:
@@ -55,154 +78,198 @@ class Summary(NamedTuple):
 
 
 class Usage(NamedTuple):
+    """How often each rule was sent, over all of a project's conversations."""
+
     conversations: int
     left_out: int  # Further conversations, whose transcripts record no rules.
-    first: float
-    last: float
+    first: float  # The earliest time known in the conversations that are counted.
+    last: float  # The latest.
     times: dict[Path, list[float]]  # When each rule was sent, by its real path.
     sent_in: Counter[Path]  # In how many of the conversations.
 
 
+class _Sending(NamedTuple):
+    """One time that a transcript records a rule as sent."""
+
+    record_id: object  # The same in a fork that has copied the record.
+    rule_path: Path
+    time: float
+
+
 def format_of(analysis: Analysis) -> TranscriptFormat:
-    if not (found := analysis.transcripts):
+    """Return the reader for the agent's transcripts. Raises `Refused` if memtui has none."""
+    reader = analysis.transcripts
+    if not reader:
         raise Refused(f"memtui can't read {analysis.info.title}'s transcripts")
-    return found
+    return reader
 
 
-def named(kind: TranscriptFormat, typed: str) -> Stamp:
-    found = [stamp for stamp in kind.conversations() if stamp.path.stem.startswith(typed)]
-    found = [stamp for stamp in found if stamp.path.stem == typed] or found
-    if len(found) != 1:
-        fault = (
-            f"{len(found)} conversations start with" if found else "no conversation here is called"
-        )
-        raise Refused(f"{fault} {typed}; `memtui transcripts` lists them")
-    return found[0]
+def named(reader: TranscriptFormat, typed: str) -> Stamp:
+    """Find the conversation whose id is the typed text, or else the only one that starts with it.
+
+    Raises `Refused` if there is none, or there are several.
+    """
+    matches = [stamp for stamp in reader.conversations() if stamp.path.stem.startswith(typed)]
+    exact_matches = [stamp for stamp in matches if stamp.path.stem == typed]
+    if exact_matches:
+        matches = exact_matches
+    hint = "`memtui transcripts` lists them"
+    if not matches:
+        raise Refused(f"no conversation here is called {typed}; {hint}")
+    if len(matches) > 1:
+        raise Refused(f"{len(matches)} conversations start with {typed}; {hint}")
+    return matches[0]
 
 
-def _events(
-    kind: TranscriptFormat, file: Path, faults: Counter[str], marks: Sequence[bytes] = ()
+def read_events(
+    reader: TranscriptFormat, file: Path, faults: Counter[str], marks: Sequence[bytes] = ()
 ) -> Iterator[tuple[str, float, Event]]:
-    """Each with its record's id and time."""
+    """Yield the record's id, the time and the event, for each event in a transcript.
+
+    What can't be read is counted in `faults`, and a time that can't be right becomes 0. With
+    `marks`, only lines that hold one are read. The tuples are plain because they are so many.
+    """
     for record in records(file, marks):
+        if record is None:
+            faults[DAMAGED_LINE] += 1
+            continue
         try:
-            if record is None:
-                raise ValueError
-            id, time = kind.identity(record)
-            for event in kind.events(record, file):
-                faults["unknown record"] += event.kind == "unknown"
-                yield id, time if 0 < time < _LAST_TIME else 0, event
+            record_id, time = reader.identity(record)
+            for event in reader.events(record, file):
+                faults.setdefault(UNKNOWN_RECORD, 0)  # Faults are listed in the order of the keys.
+                if event.kind == "unknown":
+                    faults[UNKNOWN_RECORD] += 1
+                if not 0 < time < _LATEST_PLAUSIBLE_TIME:
+                    time = 0
+                yield record_id, time, event
         except OSError:
-            faults["missing side file"] += 1
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            ArithmeticError,
-            RecursionError,
-        ):
-            faults["damaged line"] += 1
+            faults[MISSING_SIDE_FILE] += 1
+        except _DAMAGE_ERRORS:
+            faults[DAMAGED_LINE] += 1
 
 
-def summary(kind: TranscriptFormat, stamp: Stamp) -> Summary:
-    titles, touched, rules = dict[str, str](), set[Path](), set[Path]()
-    total, reply, latest = (0, 0), "", (0, 0)
-    for _, _, event in _events(kind, stamp.path, Counter()):
-        if event.kind == "usage":  # A reply's rows repeat its use, and the last one is whole.
-            total = total if event.id == reply else (total[0] + latest[0], total[1] + latest[1])
-            reply, latest = event.id, event.tokens
+def summary(reader: TranscriptFormat, stamp: Stamp) -> Summary:
+    """Read a whole transcript for its title, and its numbers of files, rules and tokens."""
+    titles: dict[str, str] = {}
+    touched_paths: set[Path] = set()
+    rule_paths: set[Path] = set()
+    file_tools = reader.reading_tools + reader.writing_tools
+    # Each record of a reply repeats its token counts, and only the last has them whole. So they
+    # are added to the totals once the next reply begins.
+    reply_id = ""
+    reply_in = 0
+    reply_out = 0
+    total_in = 0
+    total_out = 0
+    for _record_id, _time, event in read_events(reader, stamp.path, faults=Counter()):
+        if event.kind == "usage":
+            if event.id != reply_id:
+                total_in += reply_in
+                total_out += reply_out
+                reply_id = event.id
+            reply_in, reply_out = event.tokens
         elif event.kind == "title":
             titles[event.name] = event.text
         elif event.kind == "sent":
-            rules.update(file.path for file in event.files)
+            rule_paths.update(file.path for file in event.files)
         elif event.name == "Prompt":
             titles.setdefault("prompt", event.text)
-        elif event.path and event.name in kind.reading_tools + kind.writing_tools:
-            touched.add(event.path)
-    title = next(
-        (titles[key] for key in ("custom", "ai", "summary", "prompt") if key in titles), ""
-    )
-    tokens = (total[0] + latest[0], total[1] + latest[1])
-    return Summary(stamp, first_line(redacted(title), 200), len(touched), len(rules), tokens)
+        elif event.path and event.name in file_tools:
+            touched_paths.add(event.path)
+    tokens = (total_in + reply_in, total_out + reply_out)
+    return Summary(stamp, _choose_title(titles), len(touched_paths), len(rule_paths), tokens)
 
 
-def timeline(kind: TranscriptFormat, file: Path, cwd: Path, depth: int = 0) -> Timeline:
-    found, calls, prompt = Timeline(), dict[str, Step](), ""
-    subagents = dict(kind.subagents(file))
-    for _, time, event in _events(kind, file, found.faults):
-        step = calls.get(event.id) or (found.steps[-1] if found.steps else None)
-        if event.kind == "step":
-            was, prompt = prompt, event.text if event.name == "Prompt" else prompt
-            # The first prompt is the title, and a file restored after a compaction is no mention.
-            if event.name == "Mention" and (
-                not event.path
-                or event.path.name not in prompt
-                or (step and step.tool not in ("Prompt", "Mention"))
-            ):
-                continue
-            if event.name != "Prompt" or was:
-                found.steps.append(
-                    Step(event.name, event.path and cwd / event.path, redacted(event.text), time)
-                )
-                calls |= {event.id: found.steps[-1]} if event.id else {}
-        elif (
-            event.kind == "startup"
-            and found.startup is None
-            and not any(s.tool == "Compact" for s in found.steps)
-        ):
-            found.startup = list(event.files)
-        elif event.files:
-            if not step:
-                found.steps.append(step := Step("Prompt", None, redacted(prompt), time))
-            step.injected += event.files
-        elif event.kind == "failed" and step:
-            step.failed = True
-        elif event.kind == "subagent" and event.path:
-            subagents[event.id] = event.path
-        elif event.kind == "version":
-            found.version = event.text
-    for id, path in subagents.items():
-        if id in calls and depth < 3:
-            found.faults["missing side file"] += not path.is_file()
-            calls[id].subagent = inner = (
-                timeline(kind, path, cwd, depth + 1) if path.is_file() else None
-            )
-            found.faults += inner.faults if inner else Counter()
-    return found
-
-
-@lru_cache(maxsize=4096)
-def _sendings(
-    kind: type[TranscriptFormat], folder: Path, stamp: Stamp
-) -> list[tuple[str, Path, float]] | None:
-    """None for a transcript that doesn't record which rules were sent."""
-    reader, found, is_recorded = kind(folder), [], kind.records_rules_always
-    for id, time, event in _events(reader, stamp.path, Counter(), reader.rule_marks):
-        is_recorded = is_recorded or event.kind == "startup" or bool(event.files)
-        found += [(id, file.path, time) for file in event.files if event.kind == "sent"]
-    return found if is_recorded else None
+def _choose_title(titles_by_kind: Mapping[str, str]) -> str:
+    """Return the first line of the best kind of title, with secrets masked, or "" if none."""
+    for kind in _TITLE_KINDS_BEST_FIRST:
+        if kind in titles_by_kind:
+            return first_line(redacted(titles_by_kind[kind]), _MAX_TITLE_LENGTH)
+    return ""
 
 
 def usage(analysis: Analysis) -> Usage:
-    kind, seen = format_of(analysis), dict[object, tuple[Path, float]]()
-    read, every = partial(_sendings, type(kind), kind.folder), kind.conversations()
-    counted = [stamp for stamp in every if read(stamp) is not None]
-    sent_in: Counter[Path] = Counter()
+    """Count when and in how many conversations each rule was sent, subagents included.
+
+    Conversations whose transcripts record no rules are left out.
+    """
+    reader = format_of(analysis)
+    conversations = reader.conversations()
+    counted = [stamp for stamp in conversations if _sendings_in(reader, stamp) is not None]
+
+    # A fork copies records with their ids, so each id counts once for a rule.
+    unique_sendings: dict[tuple[object, Path], _Sending] = {}
+    conversation_counts: Counter[Path] = Counter()
     for stamp in counted:
-        sent: set[Path] = set()
-        for each in (stamp, *kind.side_files(stamp.path)):
-            # A fork copies records with their ids, so each id counts once.
-            for place, (id, path, time) in enumerate(read(each) or ()):
-                seen[id or (each, place), path] = (path, time or each.modified)
-                sent.add(path)
-        sent_in.update({analysis.view.real(path) for path in sent})
-    times: dict[Path, list[float]] = {}
-    for path, time in seen.values():
-        times.setdefault(analysis.view.real(path), []).append(time)
-    known = [stamp.modified for stamp in counted] + [time for _, time in seen.values()]
-    if counted:
-        first_events = islice(_events(kind, counted[-1].path, Counter()), 3)
-        known += [time for _, time, _ in first_events if time]
-    first, last = min(known, default=0), max(known, default=0)
-    return Usage(len(counted), len(every) - len(counted), first, last, times, sent_in)
+        rule_paths = set()
+        for sending in _sendings_with_subagents(reader, stamp):
+            unique_sendings[sending.record_id, sending.rule_path] = sending
+            rule_paths.add(sending.rule_path)
+        conversation_counts.update({analysis.view.real(path) for path in rule_paths})
+
+    times_by_rule: dict[Path, list[float]] = {}
+    known_times = _times_of_conversations(reader, counted)
+    for sending in unique_sendings.values():
+        times_by_rule.setdefault(analysis.view.real(sending.rule_path), []).append(sending.time)
+        known_times.append(sending.time)
+    return Usage(
+        conversations=len(counted),
+        left_out=len(conversations) - len(counted),
+        first=min(known_times, default=0),
+        last=max(known_times, default=0),
+        times=times_by_rule,
+        sent_in=conversation_counts,
+    )
+
+
+def _times_of_conversations(reader: TranscriptFormat, newest_first: Sequence[Stamp]) -> list[float]:
+    """Return when each transcript was last written, and the times of the oldest's first events."""
+    if not newest_first:
+        return []
+    times = [stamp.modified for stamp in newest_first]
+    oldest_events = read_events(reader, newest_first[-1].path, faults=Counter())
+    for _record_id, time, _event in islice(oldest_events, _EVENTS_READ_FOR_START_TIME):
+        if time:
+            times.append(time)
+    return times
+
+
+def _sendings_with_subagents(reader: TranscriptFormat, conversation: Stamp) -> list[_Sending]:
+    """List each sending of a rule in a conversation's transcript, and in its subagents'."""
+    sendings: list[_Sending] = []
+    for stamp in (conversation, *reader.side_files(conversation.path)):
+        sendings += _sendings_in(reader, stamp) or []
+    return sendings
+
+
+def _sendings_in(reader: TranscriptFormat, stamp: Stamp) -> list[_Sending] | None:
+    """List each sending of a rule in one transcript, or return None if it doesn't record them.
+
+    The cache goes by the reader's class and folder, since each analysis makes a new reader.
+    """
+    return _read_sendings(type(reader), reader.folder, stamp)
+
+
+@lru_cache(maxsize=4096)
+def _read_sendings(
+    reader_class: type[TranscriptFormat], folder: Path, stamp: Stamp
+) -> list[_Sending] | None:
+    """Read each sending of a rule from one transcript, or return None if it doesn't record them.
+
+    A record with no id is known by its place in the file, and one with no time gets the file's.
+    """
+    reader = reader_class(folder)
+    records_rules = reader.records_rules_always
+    sendings: list[_Sending] = []
+    events = read_events(reader, stamp.path, faults=Counter(), marks=reader.rule_marks)
+    for record_id, time, event in events:
+        if event.kind == "startup" or event.files:
+            records_rules = True
+        if event.kind != "sent":
+            continue
+        for file in event.files:
+            unique_id = record_id or (stamp, len(sendings))
+            sendings.append(_Sending(unique_id, file.path, time or stamp.modified))
+    if not records_rules:
+        return None
+    return sendings

@@ -1,0 +1,112 @@
+"""Read one transcript step by step, with the transcripts of its subagents."""
+
+from collections import Counter
+from pathlib import Path
+
+from memtui.agents.transcript_format import Event, TranscriptFormat
+from memtui.store.transcripts.reading import MISSING_SIDE_FILE, Step, Timeline, read_events
+from memtui.text.secrets import redacted
+
+_MAX_SUBAGENT_DEPTH = 3
+
+
+def read_timeline(reader: TranscriptFormat, file: Path, cwd: Path, depth: int = 0) -> Timeline:
+    """Read a transcript into steps, and give each call of a subagent that subagent's timeline.
+
+    `depth` is how many subagents deep this transcript is. The subagents' faults count as its own.
+    """
+    builder = _TimelineBuilder(cwd, subagent_files=dict(reader.subagents(file)))
+    timeline = builder.timeline
+    for _record_id, time, event in read_events(reader, file, timeline.faults):
+        builder.add_event(event, time)
+    if depth >= _MAX_SUBAGENT_DEPTH:
+        return timeline
+
+    for call_id, subagent_file in builder.subagent_files.items():
+        if call_id not in builder.steps_by_call:
+            continue
+        timeline.faults.setdefault(MISSING_SIDE_FILE, 0)  # Faults are listed in this order.
+        if subagent_file.is_file():
+            subagent = read_timeline(reader, subagent_file, cwd, depth + 1)
+            builder.steps_by_call[call_id].subagent = subagent
+            timeline.faults += subagent.faults
+        else:
+            timeline.faults += Counter({MISSING_SIDE_FILE: 1})
+    return timeline
+
+
+class _TimelineBuilder:
+    """A timeline that grows event by event, with what is needed to place the events that follow."""
+
+    def __init__(self, cwd: Path, subagent_files: dict[str, Path]) -> None:
+        self.timeline = Timeline()
+        self.steps_by_call: dict[str, Step] = {}
+        self.subagent_files = subagent_files  # By the id of the call that started each.
+        self._cwd = cwd
+        self._latest_prompt = ""
+
+    def add_event(self, event: Event, time: float) -> None:
+        """Make a new step of an event, or record what it says of a step or of the conversation."""
+        if event.kind == "step":
+            self._add_step(event, time)
+        elif event.kind == "startup" and self._awaits_startup():
+            self.timeline.startup = list(event.files)
+        elif event.files:
+            self._add_injected_files(event, time)
+        elif event.kind == "failed":
+            step = self._find_step_for(event)
+            if step:
+                step.failed = True
+        elif event.kind == "subagent" and event.path:
+            self.subagent_files[event.id] = event.path
+        elif event.kind == "version":
+            self.timeline.version = event.text
+
+    def _add_step(self, event: Event, time: float) -> None:
+        """Append a step, unless it is the first prompt or a mention that the user didn't type."""
+        if event.name == "Prompt":
+            is_first_prompt = not self._latest_prompt
+            self._latest_prompt = event.text
+            if is_first_prompt:  # It is shown as the title.
+                return
+        elif event.name == "Mention" and not self._is_typed_mention(event):
+            return
+        path = None
+        if event.path:
+            path = self._cwd / event.path
+        step = Step(event.name, path, redacted(event.text), time)
+        self.timeline.steps.append(step)
+        if event.id:
+            self.steps_by_call[event.id] = step
+
+    def _is_typed_mention(self, event: Event) -> bool:
+        """Whether the latest prompt names a mention's file, and nothing else has happened since.
+
+        A file that is restored after a compaction is recorded in the same way, but is no mention.
+        """
+        if not event.path or event.path.name not in self._latest_prompt:
+            return False
+        previous_step = self._find_step_for(event)
+        return previous_step is None or previous_step.tool in ("Prompt", "Mention")
+
+    def _awaits_startup(self) -> bool:
+        """Whether start-up files can still come: none are recorded yet, and no compaction is."""
+        if self.timeline.startup is not None:
+            return False
+        return not any(step.tool == "Compact" for step in self.timeline.steps)
+
+    def _add_injected_files(self, event: Event, time: float) -> None:
+        """Give an event's files to its step. If there is no step yet, the prompt becomes one."""
+        step = self._find_step_for(event)
+        if not step:
+            step = Step("Prompt", path=None, text=redacted(self._latest_prompt), time=time)
+            self.timeline.steps.append(step)
+        step.injected += event.files
+
+    def _find_step_for(self, event: Event) -> Step | None:
+        """Return the step of the call that an event belongs to, or else the latest step, if any."""
+        if event.id in self.steps_by_call:
+            return self.steps_by_call[event.id]
+        if self.timeline.steps:
+            return self.timeline.steps[-1]
+        return None
