@@ -1,27 +1,43 @@
 """What memtui asks of an agent that keeps transcripts: each record as a few plain events."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from memtui.disk.records import Stamp, stamps
+from memtui.disk.records import Stamp
 
-Record = Mapping[str, Any]
+Record = Mapping[str, Any]  # One line of a transcript, as the agent wrote it.
+
+# The names of the steps that aren't calls of a tool. Any other step has its tool's name.
+PROMPT = "Prompt"  # The user typed something.
+MENTION = "Mention"  # The agent read a file because a prompt has `@path`.
+COMPACT = "Compact"  # The conversation so far was replaced by a summary.
 
 
 class Sent(NamedTuple):
+    """A file that was sent to the model, with the text that the model got."""
+
     path: Path
     text: str
 
 
 class Event(NamedTuple):
+    """One thing that a record tells, in no agent's own words."""
+
     kind: Literal[
-        "title", "version", "usage", "startup", "step", "failed", "sent", "subagent", "unknown"
+        "title",  # The conversation is called `text`.
+        "version",  # The agent's release is `text`.
+        "usage",  # The reply `id` took these `tokens`.
+        "startup",  # These `files` were sent at start-up.
+        "step",  # A tool was called, or there was a prompt, a mention or a compaction.
+        "failed",  # The call `id` failed.
+        "sent",  # A step triggered these `files`.
+        "subagent",  # The call `id` ran a subagent, whose transcript is at `path`.
+        "unknown",  # memtui doesn't know this type of record.
     ]
     id: str = ""  # Of the call or the reply that it belongs to.
-    name: str = ""  # A step's tool.
+    name: str = ""  # A step's name, or where a title is from: "custom", "ai" or "summary".
     text: str = ""  # A title, a prompt, a command or a version.
     path: Path | None = None
     files: tuple[Sent, ...] = ()
@@ -29,46 +45,38 @@ class Event(NamedTuple):
 
 
 class TranscriptFormat(ABC):
+    """Where an agent keeps one project's transcripts, and what their records mean."""
+
     # A line that sends a rule or the start-up files holds one of these.
     rule_marks: tuple[bytes, ...]
     records_rules_always: bool  # Or else only in a transcript that records its start-up files.
     loses_rules: bool  # A rule that a compaction drops is never sent again.
-    # A step's name is its tool's, or else Prompt, Mention or Compact.
-    reading_tools: tuple[str, ...] = ("Read", "Mention")
-    writing_tools: tuple[str, ...] = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-    shell_tool = "Bash"
+    reading_tools: tuple[str, ...]  # The names of the steps that read a file.
+    writing_tools: tuple[str, ...]  # The names of those that change one.
+    shell_tool: str  # The name of the step that runs a command.
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     @abstractmethod
+    def conversations(self) -> list[Stamp]:
+        """Return the transcripts of the project's conversations, newest first."""
+
+    @abstractmethod
     def identity(self, record: Record) -> tuple[str, float]:
-        """Its id, which a fork keeps, and its time, or 0."""
+        """Return a record's id, which a fork keeps, and its time in seconds, or else 0."""
 
     @abstractmethod
     def events(self, record: Record, file: Path) -> Iterator[Event]:
-        """A record of the wrong shape may raise, and is then counted as damaged."""
+        """Yield the events in one record of the transcript `file`.
 
-    def conversations(self) -> list[Stamp]:
-        """Newest first. Older releases keep subagents' files among them."""
-        return [stamp for stamp in stamps(self.folder) if not stamp.path.name.startswith("agent-")]
+        A record of the wrong shape may raise, and is then counted as damaged.
+        """
 
     def side_files(self, file: Path) -> list[Stamp]:
-        """The transcripts of all of a conversation's subagents."""
-        return stamps(file.with_suffix("") / "subagents")
+        """Return the transcripts of all of a conversation's subagents."""
+        return []
 
     def subagents(self, file: Path) -> Mapping[str, Path]:
-        """Their transcripts by the id of their call, where no record names them."""
+        """Return subagents' transcripts by the id of their call, where no record names them."""
         return {}
-
-
-def call(id: str, tool: str, given: Record) -> Event:
-    path = given.get("file_path") or given.get("notebook_path") or given.get("path")
-    said = given.get("command") or given.get("description") or given.get("pattern") or ""
-    return Event("step", str(id), str(tool), str(said)[:500], Path(path) if path else None)
-
-
-def contents(text: str) -> tuple[Sent, ...]:
-    """The files in a text where each follows `Contents of PATH:`."""
-    parts = re.split(r"(?m)^Contents of ((?:/|[A-Za-z]:[\\/]).*):\n\n", text)
-    return tuple(Sent(Path(p), t.strip()) for p, t in zip(parts[1::2], parts[2::2], strict=True))

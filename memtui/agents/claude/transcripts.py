@@ -1,89 +1,134 @@
 """Claude Code's transcripts, which record every memory file that was sent."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from memtui.agents.transcript_format import Event, Record, Sent, TranscriptFormat, call, contents
+from memtui.agents.kit.transcripts import (
+    MAX_PROMPT_LENGTH,
+    SessionTranscripts,
+    is_subagent_file,
+    split_sent_files,
+    subagents_folder,
+    tool_call_step,
+)
+from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Record, Sent
 from memtui.disk.records import stamps, tail
 
-_TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
-_IGNORED = frozenset(
+# The key that holds the title, by the type of the record.
+_TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
+_INPUT_TOKEN_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_IGNORED_TYPES = frozenset(
     """queue-operation atis-latch last-prompt tools-used cost-state call-started mode system
     permission-mode file-history-snapshot agent-name progress""".split()
 )
 
 
-class Transcripts(TranscriptFormat):
+class Transcripts(SessionTranscripts):
+    """Turns the records of Claude Code's transcripts into events."""
+
     rule_marks = (b'"nested_memory"', b'"hook_additional_context"', b'"instructions"')
-    records_rules_always = loses_rules = False
+    records_rules_always = False
+    loses_rules = False
 
     def identity(self, record: Record) -> tuple[str, float]:
-        time = record.get("timestamp")
-        return str(record.get("uuid", "")), datetime.fromisoformat(time).timestamp() if time else 0
+        """Return a record's id and its time in seconds, or 0 if it has none."""
+        record_id = str(record.get("uuid", ""))
+        timestamp = record.get("timestamp")
+        if not timestamp:
+            return record_id, 0
+        return record_id, datetime.fromisoformat(timestamp).timestamp()
 
     def events(self, record: Record, file: Path) -> Iterator[Event]:
-        kind = record["type"]
-        if record.get("isSidechain") and not file.name.startswith("agent-"):
+        """Yield the events in one record, according to its type."""
+        record_type = record["type"]
+        if record.get("isSidechain") and not is_subagent_file(file):
             return  # Older releases keep a subagent's records among the conversation's own.
-        if kind == "assistant":
-            yield from _reply(record["message"])
-        elif kind == "user":
+        if record_type == "assistant":
+            yield from _reply_events(record["message"])
+        elif record_type == "user":
             yield Event("version", text=str(record.get("version", "")))
-            yield from _prompt_or_results(record)
-        elif kind == "attachment":
-            yield from _attached(record["attachment"])
+            yield from _user_events(record)
+        elif record_type == "attachment":
+            yield from _attachment_events(record["attachment"])
         elif record.get("subtype") == "compact_boundary":
-            yield Event("step", name="Compact")
-        elif kind in _TITLES:
-            yield Event("title", name=kind.removesuffix("-title"), text=str(record[_TITLES[kind]]))
-        elif kind not in _IGNORED and not kind.startswith("api-request"):
+            yield Event("step", name=COMPACT)
+        elif record_type in _TITLE_KEYS:
+            title = record[_TITLE_KEYS[record_type]]
+            yield Event("title", name=record_type.removesuffix("-title"), text=str(title))
+        elif record_type not in _IGNORED_TYPES and not record_type.startswith("api-request"):
             yield Event("unknown")
 
     def subagents(self, file: Path) -> Mapping[str, Path]:
-        found = {}
-        for *_, meta in stamps(file.with_suffix("") / "subagents", ".meta.json"):
+        """Return the transcripts of a conversation's subagents, by the call that started each.
+
+        `NAME.meta.json` names the call for `NAME.jsonl`. One that is damaged is passed over.
+        """
+        transcripts = {}
+        for stamp in stamps(subagents_folder(file), ".meta.json"):
             with suppress(OSError, ValueError, LookupError, TypeError):
-                found[json.loads(tail(meta))["toolUseId"]] = meta.with_suffix("").with_suffix(
-                    ".jsonl"
-                )
-        return found
+                metadata = json.loads(tail(stamp.path))
+                transcript = stamp.path.with_suffix("").with_suffix(".jsonl")
+                transcripts[metadata["toolUseId"]] = transcript
+        return transcripts
 
 
-def _reply(message: Record) -> Iterator[Event]:
-    if usage := message.get("usage"):
-        read = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-        tokens = sum(int(usage.get(key) or 0) for key in read), int(usage.get("output_tokens") or 0)
-        yield Event("usage", str(message.get("id")), tokens=tokens)
-    for block in message["content"] if isinstance(message["content"], list) else ():
+def _reply_events(message: Record) -> Iterator[Event]:
+    """Yield the tokens that a reply of the model took, and a step for each tool that it calls."""
+    usage = message.get("usage")
+    if usage:
+        tokens_in = sum(int(usage.get(key) or 0) for key in _INPUT_TOKEN_KEYS)
+        tokens_out = int(usage.get("output_tokens") or 0)
+        yield Event("usage", str(message.get("id")), tokens=(tokens_in, tokens_out))
+    blocks = message["content"]
+    if not isinstance(blocks, list):
+        return
+    for block in blocks:
         if block["type"] == "tool_use":
-            yield call(block["id"], block["name"], block["input"])
+            yield tool_call_step(block["id"], block["name"], block["input"])
 
 
-def _prompt_or_results(record: Record) -> Iterator[Event]:
-    content = record["message"]["content"]
-    blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
-    yield from (Event("failed", str(b["tool_use_id"])) for b in blocks if b.get("is_error"))
-    text = next((str(block["text"]) for block in blocks if block["type"] == "text"), "")
-    is_typed = not (record.get("isMeta") or record.get("isCompactSummary") or text.startswith("<"))
-    if text and (is_typed or "promptSource" in record):
-        yield Event("step", name="Prompt", text=text[:2000])
+def _user_events(record: Record) -> Iterator[Event]:
+    """Yield the calls that a user's record reports as failed, and its prompt if it is one.
+
+    Such a record may also hold tools' results, or text that the agent wrote itself.
+    """
+    blocks = record["message"]["content"]
+    if isinstance(blocks, str):
+        blocks = [{"type": "text", "text": blocks}]
+    for block in blocks:
+        if block.get("is_error"):
+            yield Event("failed", str(block["tool_use_id"]))
+
+    text = _first_text(blocks)
+    if not text:
+        return
+    is_from_agent = record.get("isMeta") or record.get("isCompactSummary") or text.startswith("<")
+    if "promptSource" in record or not is_from_agent:
+        yield Event("step", name=PROMPT, text=text[:MAX_PROMPT_LENGTH])
 
 
-def _attached(attachment: Record) -> Iterator[Event]:
-    kind = attachment["type"]
-    if kind == "instructions":
-        files = tuple(
-            Sent(Path(file["path"]), str(file["content"])) for file in attachment["files"]
-        )
-        yield Event("startup", files=files)
-    elif kind == "nested_memory":
-        yield Event(
-            "sent", files=(Sent(Path(attachment["path"]), str(attachment["content"]["content"])),)
-        )
-    elif kind == "hook_additional_context":
-        yield Event("sent", files=contents("\n".join(attachment["content"])))
-    elif kind == "file":
-        yield Event("step", name="Mention", path=Path(attachment["filename"]))
+def _first_text(blocks: Iterable[Record]) -> str:
+    """Return the text of a message's first text block, or "" if it has none."""
+    for block in blocks:
+        if block["type"] == "text":
+            return str(block["text"])
+    return ""
+
+
+def _attachment_events(attachment: Record) -> Iterator[Event]:
+    """Yield the event for an attachment: start-up files, triggered files or a mentioned file."""
+    attachment_type = attachment["type"]
+    if attachment_type == "instructions":
+        files = [Sent(Path(file["path"]), str(file["content"])) for file in attachment["files"]]
+        yield Event("startup", files=tuple(files))
+    elif attachment_type == "nested_memory":
+        nested_file = Sent(Path(attachment["path"]), str(attachment["content"]["content"]))
+        yield Event("sent", files=(nested_file,))
+    elif attachment_type == "hook_additional_context":
+        text = "\n".join(attachment["content"])
+        yield Event("sent", files=split_sent_files(text))
+    elif attachment_type == "file":
+        yield Event("step", name=MENTION, path=Path(attachment["filename"]))

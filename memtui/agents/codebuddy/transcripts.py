@@ -5,73 +5,166 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memtui.agents.transcript_format import Event, Record, Sent, TranscriptFormat, call, contents
+from memtui.agents.kit.transcripts import (
+    MAX_PROMPT_LENGTH,
+    SUBAGENTS_FOLDER,
+    SessionTranscripts,
+    split_sent_files,
+    tool_call_step,
+)
+from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Record, Sent
 from memtui.disk.records import tail
 
-_OPENING, _CLOSING = "\n<conditional_workspace_rules", "\n</conditional_workspace_rules>\n</rules>"
-_MENTION = re.compile(r'<system-reminder data-role="tool-hint"> Called the Read tool .*?(\{.*\})')
-_IGNORED = ("file-history-snapshot", "session-meta", "reasoning", "topic")
+# The agent adds triggered rules to the end of a result or a prompt, between these lines.
+_RULES_TAG = "<conditional_workspace_rules"
+_RULES_OPENING = "\n" + _RULES_TAG
+_RULES_CLOSING = "\n</conditional_workspace_rules>\n</rules>"
+# A result that starts with this is kept in a file of its own.
+_PERSISTED_TAG = "<persisted-output>"
+
+_MENTION_HINT = re.compile(
+    r'<system-reminder data-role="tool-hint"> Called the Read tool .*?(?P<arguments>\{.*\})'
+)
+_JSON_STRING = r'"(?:[^"\\]|\\.)*+"'
+_IGNORED_TYPES = ("file-history-snapshot", "session-meta", "reasoning", "topic")
 
 
-class Transcripts(TranscriptFormat):
-    rule_marks = (b"<conditional_workspace_rules", b"<persisted-output>")
-    records_rules_always = loses_rules = True
+class Transcripts(SessionTranscripts):
+    """Turns the records of CodeBuddy's transcripts into events."""
+
+    rule_marks = (_RULES_TAG.encode(), _PERSISTED_TAG.encode())
+    records_rules_always = True
+    loses_rules = True
 
     def identity(self, record: Record) -> tuple[str, float]:
-        return str(record.get("id", "")), int(record.get("timestamp") or 0) / 1000
+        """Return a record's id and its time in seconds, or 0 if it has none."""
+        milliseconds = int(record.get("timestamp") or 0)
+        return str(record.get("id", "")), milliseconds / 1000
 
     def events(self, record: Record, file: Path) -> Iterator[Event]:
-        kind, provider = record["type"], record.get("providerData") or {}
-        if usage := (record.get("message") or {}).get("usage"):
-            tokens = int(usage.get("input_tokens") or 0), int(usage.get("output_tokens") or 0)
-            yield Event("usage", str(record.get("id")), tokens=tokens)
-        if provider.get("isCompacted"):
-            yield Event("step", name="Compact")
-        elif kind == "function_call":
-            yield call(record["callId"], record["name"], json.loads(record["arguments"]))
-        elif kind == "function_call_result":
-            yield from self._result(record, provider, file)
-        elif kind == "message":
-            is_own = provider.get("isMeta") or provider.get("isCompactInternal")
-            if record["role"] == "user" and not is_own and provider.get("agent") != "compact":
-                yield from _prompt([str(block.get("text", "")) for block in record["content"]])
-        elif kind == "ai-title":
-            yield Event("title", name="ai", text=str(record.get("aiTitle") or record["title"]))
-        elif kind not in _IGNORED:
+        """Yield the tokens that a record reports, if any, and then the events of its type."""
+        record_type = record["type"]
+        provider_data = record.get("providerData") or {}
+        message = record.get("message") or {}
+        usage = message.get("usage")
+        if usage:
+            yield Event("usage", str(record.get("id")), tokens=_read_tokens(usage))
+
+        if provider_data.get("isCompacted"):
+            yield Event("step", name=COMPACT)
+        elif record_type == "function_call":
+            arguments = json.loads(record["arguments"])
+            yield tool_call_step(record["callId"], record["name"], arguments)
+        elif record_type == "function_call_result":
+            yield from self._result_events(record, provider_data, file)
+        elif record_type == "message":
+            if record["role"] == "user" and not _is_from_agent(provider_data):
+                yield from _prompt_events(record)
+        elif record_type == "ai-title":
+            title = record.get("aiTitle") or record["title"]
+            yield Event("title", name="ai", text=str(title))
+        elif record_type not in _IGNORED_TYPES:
             yield Event("unknown")
 
-    def _result(self, record: Record, provider: Record, file: Path) -> Iterator[Event]:
-        id, output = str(record["callId"]), record.get("output") or {}
-        blocks = output if isinstance(output, list) else [output]
-        text = "\n".join(str(block.get("text", "")) for block in blocks)
-        side = self.folder / file.relative_to(self.folder).parts[0].removesuffix(".jsonl")
+    def _result_events(self, record: Record, provider_data: Record, file: Path) -> Iterator[Event]:
+        """Yield what a call's result tells: a failure, a subagent, and the rules that it sent."""
+        call_id = str(record["callId"])
+        text = _output_text(record)
         if record.get("status") == "incomplete":
-            yield Event("failed", id)
-        if subagent := (provider.get("toolResult") or {}).get("subAgent"):
-            name = Path(subagent["sessionId"]).name
-            yield Event("subagent", id, path=side / "subagents" / f"{name}.jsonl")
-        if text.startswith("<persisted-output>"):
-            places = (
-                folder / "tool-results" / f"{Path(id).name}.txt"
-                for folder in (file.with_suffix(""), side)
-            )
-            text = tail(max(places, key=Path.is_file))
-        elif text[:1] in "[{" and _OPENING[1:] in text and _OPENING not in text:  # An image's.
-            strings = re.findall(r'"(?:[^"\\]|\\.)*+"', text)
-            text = "\n".join(json.loads(string) for string in strings if _OPENING[1:] in string)
-        yield Event("sent", id, files=_rules(text))
+            yield Event("failed", call_id)
+
+        tool_result = provider_data.get("toolResult") or {}
+        subagent = tool_result.get("subAgent")
+        if subagent:
+            name = Path(subagent["sessionId"]).name  # It must not lead to another folder.
+            transcript = self._conversation_folder(file) / SUBAGENTS_FOLDER / f"{name}.jsonl"
+            yield Event("subagent", call_id, path=transcript)
+
+        if text.startswith(_PERSISTED_TAG):
+            text = self._read_persisted_output(file, call_id)
+        elif _has_rules_inside_json(text):
+            text = _decode_strings_with_rules(text)
+        yield Event("sent", call_id, files=_find_sent_rules(text))
+
+    def _conversation_folder(self, file: Path) -> Path:
+        """Return the folder of the conversation that this transcript, or subagent, belongs to."""
+        top_name = file.relative_to(self.folder).parts[0]
+        return self.folder / top_name.removesuffix(".jsonl")
+
+    def _read_persisted_output(self, file: Path, call_id: str) -> str:
+        """Return a result that the agent kept in a file. Raises `OSError` if that is missing.
+
+        The file is in the transcript's own folder, or else in its conversation's.
+        """
+        relative_path = f"tool-results/{Path(call_id).name}.txt"
+        in_own_folder = file.with_suffix("") / relative_path
+        if in_own_folder.is_file():
+            return tail(in_own_folder)
+        return tail(self._conversation_folder(file) / relative_path)
 
 
-def _rules(text: str) -> tuple[Sent, ...]:
-    before, closing, after = text.rpartition(_CLOSING)
-    is_the_agents = (
-        closing and after.strip().startswith("</system-reminder>") and _OPENING in before
-    )
-    return contents(before.rpartition(_OPENING)[2]) if is_the_agents else ()
+def _read_tokens(usage: Record) -> tuple[int, int]:
+    """Return how many tokens went in, and how many came out."""
+    tokens_in = int(usage.get("input_tokens") or 0)
+    tokens_out = int(usage.get("output_tokens") or 0)
+    return tokens_in, tokens_out
 
 
-def _prompt(blocks: list[str]) -> Iterator[Event]:
-    yield Event("step", name="Prompt", text=blocks[-1][:2000])
-    for mention in filter(None, map(_MENTION.match, blocks)):
-        yield Event("step", name="Mention", path=Path(json.loads(mention[1])["file_path"]))
-    yield Event("sent", files=tuple(rule for block in blocks for rule in _rules(block)))
+def _is_from_agent(provider_data: Record) -> bool:
+    """Whether the agent itself wrote a message in the user's role, as it does to compact."""
+    if provider_data.get("isMeta") or provider_data.get("isCompactInternal"):
+        return True
+    return provider_data.get("agent") == "compact"
+
+
+def _output_text(record: Record) -> str:
+    """Return the text of a call's result, whose output is one block or a list of them."""
+    blocks = record.get("output") or {}
+    if not isinstance(blocks, list):
+        blocks = [blocks]
+    return "\n".join(str(block.get("text", "")) for block in blocks)
+
+
+def _has_rules_inside_json(text: str) -> bool:
+    """Whether a result is JSON with the rules in one of its strings, as an image's result is."""
+    if not text.startswith(("[", "{")):
+        return False
+    return _RULES_TAG in text and _RULES_OPENING not in text  # JSON escapes the line end.
+
+
+def _decode_strings_with_rules(json_text: str) -> str:
+    """Return the text of those strings in some JSON that hold rules."""
+    strings = re.findall(_JSON_STRING, json_text)
+    return "\n".join(json.loads(string) for string in strings if _RULES_TAG in string)
+
+
+def _find_sent_rules(text: str) -> tuple[Sent, ...]:
+    """Return the rules that the agent added to the end of a result or a prompt.
+
+    They count only at the end of a system reminder, since a file that was read may quote the tags.
+    """
+    before_closing, closing, after_closing = text.rpartition(_RULES_CLOSING)
+    if not closing or not after_closing.strip().startswith("</system-reminder>"):
+        return ()
+    _, opening, rules_text = before_closing.rpartition(_RULES_OPENING)
+    if not opening:
+        return ()
+    return split_sent_files(rules_text)
+
+
+def _prompt_events(record: Record) -> Iterator[Event]:
+    """Yield a user's prompt, each file that it mentions, and the rules that those triggered."""
+    texts = [str(block.get("text", "")) for block in record["content"]]
+    typed_text = texts[-1]  # The agent puts its own blocks first.
+    yield Event("step", name=PROMPT, text=typed_text[:MAX_PROMPT_LENGTH])
+
+    for text in texts:
+        hint = _MENTION_HINT.match(text)
+        if hint:
+            arguments = json.loads(hint["arguments"])
+            yield Event("step", name=MENTION, path=Path(arguments["file_path"]))
+
+    rules: list[Sent] = []
+    for text in texts:
+        rules += _find_sent_rules(text)
+    yield Event("sent", files=tuple(rules))
