@@ -1,14 +1,18 @@
+"""CodeBuddy's plan, and its optional parts."""
+
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, RuleFormat, Starter, Touches
-from memtui.agents.codebuddy import INFO, rules
-from memtui.agents.codebuddy.auto_memory import AutoMemory
+from memtui.agents.codebuddy import FOLDER, INFO, LOCAL, MAIN, MAIN_MDC, SHARED, rules
+from memtui.agents.codebuddy.auto_memory import AutoMemory, project_id
 from memtui.agents.codebuddy.imports import imported_paths
-from memtui.agents.codebuddy.loader import FOLDER, LOCAL, MAIN, SHARED, Loader
-from memtui.agents.kit.loading.sources import SIBLING_ORDER, drop_shadowed, folders_between
+from memtui.agents.codebuddy.loader import Loader
+from memtui.agents.codebuddy.touches import CodeBuddyTouches
+from memtui.agents.kit.loading.sources import SIBLING_ORDER
+from memtui.agents.kit.memory.project_ids import misplaced_memory
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import flat_header
@@ -17,149 +21,142 @@ from memtui.model import Limit, Plan, Reason, Refused, Source
 if TYPE_CHECKING:
     from memtui.agents.transcript_format import TranscriptFormat
 
-WRAPPER_TOKENS = 180
-HEADING_TOKENS = 27
+WRAPPER_TOKENS = 180  # Around all the files together.
+HEADING_TOKENS = 27  # Before each file.
 
 
 class CodeBuddy(Agent):
+    """CodeBuddy Code, the command-line agent."""
+
     info = INFO
-    imports = ImportSyntax(MAIN[0], imported_paths)
+    imports = ImportSyntax(MAIN, imported_paths)
     notes_heading = "CodeBuddy Added Memories"
 
     def __init__(self, view: DiskView) -> None:
         super().__init__(view)
-        self.config = view.folder_from("CODEBUDDY_CONFIG_DIR", view.home / FOLDER)
+        self.user_folder = view.folder_from("CODEBUDDY_CONFIG_DIR", view.home / FOLDER)
 
     @cached_property
-    def auto(self) -> AutoMemory:
-        return AutoMemory(self.view, self.config)
+    def auto_memory(self) -> AutoMemory:
+        return AutoMemory(self.view, self.user_folder)
 
     def load(self) -> Plan:
-        auto, files = self.auto, Loader(self.view, self.config).start_up()
-        fixed = {"auto-memory instructions": auto.switch.cost} if auto.switch.on else {}
-        if sent := sum(source.sent for source in files):
-            fixed["wrapper and file headings"] = WRAPPER_TOKENS + HEADING_TOKENS * sent
-        limits = auto.limits() if auto.switch.on else []
-        sized = (s for s in files if s.text or s.reason.code == "too-long")
-        if largest := max(sized, key=lambda source: len(source.raw), default=None):
-            label, units = f"largest file, {largest.path.name}", rules.parse(largest.raw).units
-            limits.append(Limit(label, units, rules.MAX_UNITS, "characters"))
-        searched = (
-            *(self.config / name for name in (MAIN[0], "rules")),
-            *(self.cwd / name for name in (MAIN[0], SHARED[0], f"{FOLDER}/{MAIN[0]}")),
-            *(self.cwd / name for name in (f"{FOLDER}/rules", LOCAL[0])),
-            auto.index.path,
-        )
-        language = auto.settings.find("language")[0]
+        """Work out what is sent at start-up: the auto-memory index, and then the files."""
+        auto_memory = self.auto_memory
+        files = Loader(self.view, self.user_folder).load_start_up()
+        facts = {}
+        language = auto_memory.settings.find("language").value
+        if language:
+            facts["Language"] = f"{language}, which is sent to the model"
         return Plan(
-            (*auto.sources(), *files, *auto.settings.ignored),
-            searched,
-            fixed,
-            tuple(limits),
-            (auto.switch, auto.typed),
-            {"Language": f"{language}, which is sent to the model"} if language else {},
+            sources=(*auto_memory.plan_rows(), *files, *auto_memory.settings.ignored),
+            searched=self._searched_paths(),
+            fixed=self._count_fixed_tokens(files),
+            limits=self._measure_limits(files),
+            switches=(auto_memory.switch, auto_memory.typed_switch),
+            facts=facts,
             order_note=SIBLING_ORDER,
             aliases={
-                auto.older: "older auto memory",
-                auto.folder: "auto memory",
-                auto.shared: "global memory",
+                auto_memory.older_folder: "older auto memory",
+                auto_memory.folder: "auto memory",
+                auto_memory.global_folder: "global memory",
             },
         )
 
+    def _searched_paths(self) -> tuple[Path, ...]:
+        """Return the main places in which the agent looks, to show when it finds nothing."""
+        return (
+            self.user_folder / MAIN,
+            self.user_folder / "rules",
+            self.cwd / MAIN,
+            self.cwd / SHARED,
+            self.cwd / FOLDER / MAIN,
+            self.cwd / FOLDER / "rules",
+            self.cwd / LOCAL,
+            self.auto_memory.index.path,
+        )
+
+    def _count_fixed_tokens(self, files: Sequence[Source]) -> dict[str, int]:
+        """Return the tokens that the agent adds around these files, by what they are for."""
+        tokens = {}
+        if self.auto_memory.switch.on:
+            tokens["auto-memory instructions"] = self.auto_memory.switch.cost
+        sent_files = [source for source in files if source.sent]
+        if sent_files:
+            tokens["wrapper and file headings"] = WRAPPER_TOKENS + HEADING_TOKENS * len(sent_files)
+        return tokens
+
+    def _measure_limits(self, files: Sequence[Source]) -> tuple[Limit, ...]:
+        """Return how near the index and the largest of these files come to their size limits."""
+        limits = []
+        if self.auto_memory.switch.on:
+            limits += self.auto_memory.measure_limits()
+        measured = [source for source in files if source.text or source.reason.code == "too-long"]
+        if measured:
+            largest = max(measured, key=lambda source: len(source.raw))
+            label = f"largest file, {largest.path.name}"
+            length = rules.parse(largest.raw).body_length
+            limits.append(Limit(label, length, rules.MAX_UNITS, "characters"))
+        return tuple(limits)
+
     @cached_property
     def touches(self) -> Touches:
-        return _Touches(self.view, self.config, self.plan.sources)
+        return CodeBuddyTouches(self.view, self.user_folder, self.plan.sources)
 
     @cached_property
     def rules(self) -> RuleFormat:
-        return rules.Format({"project": self.cwd / FOLDER / "rules", "user": self.config / "rules"})
+        folders = {"project": self.cwd / FOLDER / "rules", "user": self.user_folder / "rules"}
+        return rules.Format(folders)
 
     @cached_property
     def memory(self) -> MemoryStore:
+        """The memory folders: the project's, the global one, and each subagent's."""
         from memtui.agents.kit.memory.folder import MemoryFolder
         from memtui.agents.kit.memory.indexed import IndexedMemory
         from memtui.agents.kit.memory.subagents import subagent_indexes
 
-        key, indexes = "type" if self.auto.typed.on else "", self.auto.indexes()
-        indexes += subagent_indexes(self.view, self.config, self.cwd / FOLDER)
-        return IndexedMemory(
-            *(MemoryFolder(self.view, flat_header.read, i, type_key=key) for i in indexes)
-        )
+        indexes = [self.auto_memory.index, self.auto_memory.read_global_index()]
+        indexes += subagent_indexes(self.view, self.user_folder, self.cwd / FOLDER)
+        type_key = "type" if self.auto_memory.typed_switch.on else ""
+        folders = []
+        for index in indexes:
+            folders.append(MemoryFolder(self.view, flat_header.read, index, type_key=type_key))
+        return IndexedMemory(*folders)
 
     @cached_property
     def transcripts(self) -> "TranscriptFormat":
-        from memtui.agents.codebuddy.auto_memory import project_id
         from memtui.agents.codebuddy.transcripts import Transcripts
 
-        return Transcripts(self.config / "projects" / project_id(self.cwd))
+        return Transcripts(self.user_folder / "projects" / project_id(self.cwd))
 
     def audit(self) -> Iterable[Reason]:
-        from memtui.agents.codebuddy.auto_memory import project_id
-        from memtui.agents.kit.memory.project_ids import misplaced_memory
-
-        is_on = self.auto.switch.on
-        return misplaced_memory(self.view, self.cwd, self.auto.folder, project_id) if is_on else ()
+        """Find auto memory that is shared with another project, or was left behind in a move."""
+        if not self.auto_memory.switch.on:
+            return ()
+        return misplaced_memory(self.view, self.cwd, self.auto_memory.folder, project_id)
 
     def starters(self) -> Mapping[str, Starter]:
+        """Return what `init` can set up. It can rename AGENTS.md only if there is one."""
         from memtui.agents.kit.starter import start_local, user_starter
 
-        local, shared = self.cwd / LOCAL[0], self.cwd / SHARED[0]
-        found = {
-            "main": Starter(f"Start {MAIN[0]}", self._start_main),
-            "local": Starter(f"Start {local.name}", lambda batch: start_local(batch, local)),
-            "user": user_starter(self.config / MAIN[0], hides=self.config / MAIN[1]),
+        starters = {
+            "main": Starter(f"Start {MAIN}", self._start_main),
+            "local": Starter(f"Start {LOCAL}", lambda batch: start_local(batch, self.cwd / LOCAL)),
+            "user": user_starter(self.user_folder / MAIN, hides=self.user_folder / MAIN_MDC),
         }
-        if self.view.is_file(shared):
-            found["rename"] = Starter(
-                f"Rename {shared.name} to {MAIN[0]}", lambda b: b.move(shared, self.cwd / MAIN[0])
-            )
-        return found
+        if self.view.is_file(self.cwd / SHARED):
+            starters["rename"] = Starter(f"Rename {SHARED} to {MAIN}", self._rename_shared_file)
+        return starters
 
     def _start_main(self, batch: Batch) -> None:
+        """Create CODEBUDDY.md. It imports an AGENTS.md, and is refused beside a CODEBUDDY.mdc."""
         from memtui.agents.kit.starter import start_main
 
-        if self.view.exists(self.cwd / MAIN[1]):
-            raise Refused(f"{self.cwd / MAIN[1]} already exists, and a new {MAIN[0]} would hide it")
-        start_main(batch, self.cwd / MAIN[0], importing=SHARED[0])
-        if self.view.is_file(self.cwd / SHARED[0]):
-            batch.note(f"To rename {SHARED[0]} instead, undo this and use `memtui init --rename`")
+        if self.view.exists(self.cwd / MAIN_MDC):
+            raise Refused(f"{self.cwd / MAIN_MDC} already exists, and a new {MAIN} would hide it")
+        start_main(batch, self.cwd / MAIN, importing=SHARED)
+        if self.view.is_file(self.cwd / SHARED):
+            batch.note(f"To rename {SHARED} instead, undo this and use `memtui init --rename`")
 
-
-class _Touches(Touches):
-    tools = dict.fromkeys(["Read", "Write", "Edit", "Mention"], True)
-    tools |= dict.fromkeys(["Glob", "Grep", "Bash"], False)
-    once = "is sent only once in a run, even if a compaction then drops it"
-
-    def __init__(self, view: DiskView, config: Path, at_start: Sequence[Source]) -> None:
-        self._view, self._config, self._at_start = view, config, at_start
-        self._nested = cache(self._load_nested)
-        # The agent reads its scopes side by side, and the quickest to finish usually comes first.
-        waiting = (source for source in at_start if source.trigger)
-        self._waiting = sorted(waiting, key=lambda s: ("local", "user", "project").index(s.scope))
-
-    def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterable[str]:
-        wanted = {*MAIN, *SHARED, *LOCAL}
-        for folder, names in folders:
-            above, within, _ = f"/{folder}/".partition(f"/{FOLDER}/")
-            if within or not wanted.isdisjoint(names):
-                yield above.strip("/")
-
-    def nested(self, folder: Path) -> Sequence[Source]:
-        return self._nested(folder)
-
-    def _load_nested(self, folder: Path) -> list[Source]:
-        view = self._view
-        if folder.is_relative_to(view.cwd / FOLDER):
-            return []
-        return drop_shadowed(view, Loader(view, self._config).nested(folder), self._at_start)
-
-    def reached(self, path: Path) -> Sequence[Source]:
-        folders = folders_between(path, self._view.cwd)
-        nested = (source for folder in folders for source in self.nested(folder))
-        return self._waiting + [source for source in nested if source.trigger]
-
-    def passes_over(self, path: Path, tool: str) -> Reason | None:
-        reason = super().passes_over(path, tool)
-        if reason and tool in ("Glob", "Grep"):
-            return reason._replace(manual="Glob and Grep trigger rules too")
-        return reason
+    def _rename_shared_file(self, batch: Batch) -> None:
+        batch.move(self.cwd / SHARED, self.cwd / MAIN)

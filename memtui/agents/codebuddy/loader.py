@@ -1,50 +1,60 @@
 """The files that load at start-up, and those in folders below the start folder."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.codebuddy import imports, rules, shows_the_ide
-from memtui.agents.codebuddy.rules import ENDINGS
-from memtui.agents.kit.loading import mentions as near
-from memtui.agents.kit.loading.sources import (
-    drop_shadowed,
-    hidden_by,
-    misnamed,
-    misplaced_files,
-    read_source,
-    skipped_sources,
+from memtui.agents.codebuddy import (
+    FOLDER,
+    LOCAL_NAMES,
+    MAIN_NAMES,
+    SHARED_NAMES,
+    imports,
+    project_uses_ide,
+    rules,
 )
+from memtui.agents.codebuddy.imports import Mention
+from memtui.agents.codebuddy.unread_files import find_unread_files, find_unread_nested_files
+from memtui.agents.kit.loading import mentions
+from memtui.agents.kit.loading.sources import drop_shadowed, hidden_by, read_source, skipped_sources
 from memtui.agents.kit.rules.rule_notes import wrong_extension
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import flat_header
 from memtui.model import Kind, Pattern, Reason, Source, State, Trigger
 
-MAIN = ("CODEBUDDY.md", "CODEBUDDY.mdc")
-SHARED = ("AGENTS.md", "AGENTS.mdc")
-LOCAL = ("CODEBUDDY.local.md", "CODEBUDDY.local.mdc")
-FOLDER = ".codebuddy"
-
 
 class Loader:
-    def __init__(self, view: DiskView, config: Path) -> None:
-        self.view, self.cwd, self.config = view, view.cwd, config
+    """Gathers rows in the agent's order. Use a new one for start-up, and for each nested folder."""
+
+    def __init__(self, view: DiskView, user_folder: Path) -> None:
+        self.view = view
+        self.cwd = view.cwd
+        self.user_folder = user_folder
         self.sources: list[Source] = []
-        self._loaded: dict[Path, Path] = {}  # By real path: the name it loaded under.
+        self._loaded_as: dict[Path, Path] = {}  # By real path: the name that it loaded under.
 
-    def start_up(self) -> list[Source]:
-        self._first_of(self.config, MAIN, "user")
-        self._rules(self.config / "rules", "user")
-        for folder in [*self.cwd.parents[::-1], self.cwd][1:]:
-            self._first_of(folder, MAIN + SHARED, "project")
-            self._first_of(folder / FOLDER, MAIN + SHARED, "project")
-        self._rules(self.cwd / FOLDER / "rules", "project")
-        self._first_of(self.cwd, LOCAL, "local")
-        self._expected_in_vain()
-        return drop_shadowed(self.view, map(self._excused, self.sources))
+    # Start-up.
 
-    def _excused(self, source: Source) -> Source:
-        """In a project that uses the IDE, a rule that only the IDE applies is most likely meant."""
+    def load_start_up(self) -> list[Source]:
+        """Return a row for each file that loads at start-up, or that a user might expect to."""
+        self._load_first_of(self.user_folder, MAIN_NAMES, "user")
+        self._load_rules(self.user_folder / "rules", "user")
+        from_the_top = [*reversed(self.cwd.parents), self.cwd]
+        for folder in from_the_top[1:]:  # The agent leaves out the file system's root.
+            self._load_first_of(folder, MAIN_NAMES + SHARED_NAMES, "project")
+            self._load_first_of(folder / FOLDER, MAIN_NAMES + SHARED_NAMES, "project")
+        self._load_rules(self.cwd / FOLDER / "rules", "project")
+        self._load_first_of(self.cwd, LOCAL_NAMES, "local")
+        self.sources += find_unread_files(self.view, self.user_folder)
+        rows = [self._excuse_ide_rule(source) for source in self.sources]
+        return drop_shadowed(self.view, rows)
+
+    def _excuse_ide_rule(self, source: Source) -> Source:
+        """Mark the faults of a rule that only the IDE applies as minor, if the project uses it.
+
+        There, such a rule is most likely meant. Any other row is returned as it is.
+        """
         if source.reason.code != "unsupported" or not self._uses_ide:
             return source
         notes = tuple(note._replace(minor=True) for note in source.notes)
@@ -52,181 +62,216 @@ class Loader:
 
     @cached_property
     def _uses_ide(self) -> bool:
-        return shows_the_ide(self.view)
+        return project_uses_ide(self.view)
 
-    def _first_of(self, folder: Path, names: tuple[str, ...], scope: str) -> None:
+    def _load_first_of(self, folder: Path, names: tuple[str, ...], scope: str) -> None:
+        """Load the first of these files that the agent accepts, and add later ones as hidden."""
         winner = None
-        for path in (folder / name for name in names):
+        for name in names:
+            path = folder / name
             if not self.view.exists(path):
                 continue
             if winner:
                 self.sources += skipped_sources(self.view, [path], scope, "main", hidden_by(winner))
-            elif self._load(path, scope, "main"):
+            elif self._load_file(path, scope, "main"):
                 winner = path
 
-    def _rules(self, folder: Path, scope: str) -> None:
-        for path in self.view.walk(folder) if self.view.kind(folder) != "broken" else [folder]:
-            if path.name.endswith(ENDINGS) or not self.view.is_file(path):
-                self._load(path, scope, "rule")
-            elif reason := wrong_extension(path, ".md or .mdc"):
+    def _load_rules(self, folder: Path, scope: str) -> None:
+        """Load each rule in and below a folder, and add skipped rows for what else is there."""
+        if self.view.kind(folder) == "broken":
+            self._load_file(folder, scope, "rule")  # Its row says that the link is broken.
+            return
+        for path in self.view.walk(folder):
+            # What isn't a file, such as a broken link, gets a row that says so, whatever its name.
+            if path.name.endswith(rules.ENDINGS) or not self.view.is_file(path):
+                self._load_file(path, scope, "rule")
+                continue
+            reason = wrong_extension(path, ".md or .mdc")
+            if reason:
                 self.sources += skipped_sources(self.view, [path], scope, "rule", reason)
 
-    def _load(self, path: Path, scope: str, kind: Kind, importer: Source | None = None) -> bool:
-        """Whether the file loads, now or earlier."""
-        real = self.view.real(path)
-        if first := self._loaded.get(real):
-            if first != path and not importer:
-                reason = Reason(
-                    "duplicate", f"it is the same file as {first.name}, which loads once"
-                )
+    # One file.
+
+    def _load_file(
+        self, path: Path, scope: str, kind: Kind, importer: Source | None = None
+    ) -> bool:
+        """Add the rows of a file and its imports. Return whether it loads, now or earlier."""
+        real_path = self.view.real(path)
+        earlier_path = self._loaded_as.get(real_path)
+        if earlier_path:
+            if earlier_path != path and not importer:
+                text = f"it is the same file as {earlier_path.name}, which loads once"
+                reason = Reason("duplicate", text)
                 self.sources += skipped_sources(self.view, [path], scope, kind, reason)
             return True
-        source = self.typed(path, scope, kind)
+
+        source = self._read_file(path, scope, kind)
         if importer:
             source = source._replace(importer=importer.path, depth=importer.depth + 1)
         self.sources.append(source)
         if not source.kept:
             return False
-        self._loaded[real] = path
+        self._loaded_as[real_path] = path
         self._follow_imports(source)
         return True
 
-    def typed(self, path: Path, scope: str, kind: Kind) -> Source:
+    def _read_file(self, path: Path, scope: str, kind: Kind) -> Source:
+        """Return a file's row, which its frontmatter and size make loaded, waiting or skipped."""
         source = read_source(self.view, path, scope, kind)
         if source.state is State.SKIPPED:
             return source
-        if (header := flat_header.read(source.raw)) and header.error:
+        header = flat_header.read(source.raw)
+        if header and header.error:
             return source.as_unknown(f"memtui doesn't read frontmatter if {header.error}")
+
         rule = rules.parse(source.raw)
-        rule_type, reason = rule.type, rule.reason
-        if kind == "import" and rule_type in ("disabled", "unsupported"):
-            rule_type = "MANUAL" if rule.patterns and not rule.always else "ALWAYS"
-            reason = Reason("always", f"an import loads even when it is {rule.type}")
-        elif scope == "nested" and rule_type == "unsupported":
-            rule_type = "ALWAYS"  # `alwaysApply` plays no part in a nested file.
+        if rule.type in rules.UNSENT_TYPES:
+            rule = _with_exceptions_applied(rule, scope, kind)
         source = source.with_notes(rule.notes).with_spans(rule.body)
-        source = source._replace(type=rule_type, reason=reason._replace(path=path))
-        if rule_type in ("disabled", "unsupported"):
+        source = source._replace(type=rule.type, reason=rule.reason._replace(path=path))
+        if rule.type in rules.UNSENT_TYPES:
             return source.skipped(source.reason)
-        whole = self.view.read(path).whole
-        if rule.units > rules.MAX_UNITS or not whole:
-            size = f"{rule.units:,}" if whole else "millions of"
-            text = f"its text has {size} UTF-16 units, and over {rules.MAX_UNITS:,} drops it whole"
-            return source.skipped(Reason("too-long", text, path, manual="there is no limit"))
-        if rule_type == "MANUAL":
+
+        if not self.view.read(path).whole:
+            return source.skipped(_too_long_reason(path, size="millions of"))
+        if rule.body_length > rules.MAX_UNITS:
+            return source.skipped(_too_long_reason(path, size=f"{rule.body_length:,}"))
+        if rule.type == rules.MANUAL:
             trigger = Trigger(rule.patterns, self.cwd)
             return source._replace(state=State.WAITING, trigger=trigger, identity=path)
         return source
 
-    def _follow_imports(self, importer: Source) -> None:
-        for count, mention in enumerate(imports.mentions(importer.raw, importer.kept[0])):
-            path = near.resolve(self.view, importer.path, mention.written)
-            if count == near.MAX_IMPORTS:
-                self.sources.append(near.too_many(importer, mention.line))
-                break
-            if row := self._not_imported(importer, mention, path):
-                self.sources.append(row)
-            elif not (mention.hidden or mention.glued_to) and self.view.is_file(path):
-                self._load(path, importer.scope, "import", importer)
+    # Imports.
 
-    def _not_imported(
-        self, importer: Source, mention: imports.Mention, path: Path
+    def _follow_imports(self, importer: Source) -> None:
+        """Load the files that a file imports, and add a row for each import that fails."""
+        body = importer.kept[0]
+        for count, mention in enumerate(imports.mentions(importer.raw, body)):
+            if count == mentions.MAX_IMPORTS:
+                self.sources.append(mentions.too_many(importer, mention.line))
+                break
+            path = mentions.resolve(self.view, importer.path, mention.written)
+            failure = self._explain_failed_import(importer, mention, path)
+            if failure:
+                self.sources.append(failure)
+            elif mention.is_import and self.view.is_file(path):
+                self._load_file(path, importer.scope, "import", importer)
+
+    def _explain_failed_import(
+        self, importer: Source, mention: Mention, path: Path
     ) -> Source | None:
-        written, line, view = mention.written, mention.line, self.view
-        if mention.hidden:
-            meant = near.meant_file(view, importer.path, written)
-            if not meant:
-                return None
-            if mention.glued_to == "`" or imports.is_in_code(importer.raw, mention):
-                return near.failed_import(importer, meant, line, "import-in-code", "it is in code")
-            text = "a stray backtick earlier in the file turns off every import after it"
-            return near.failed_import(importer, meant, line, "import-backtick", text)
+        """Return a row that says why a mention doesn't import `path`.
+
+        Return None if it does, or if it was never meant as an import.
+        """
+        view = self.view
+        line = mention.line
+        if mention.is_hidden:
+            return self._explain_hidden_mention(importer, mention)
         if mention.glued_to:
-            return near.glued(view, importer, mention.glued_to, written, line)
+            return mentions.glued(view, importer, mention.glued_to, mention.written, line)
         if view.kind(path) in ("special", "broken"):
-            return read_source(self.view, path, importer.scope, "import")._replace(
-                importer=importer.path
-            )
+            unreadable = read_source(view, path, importer.scope, "import")
+            return unreadable._replace(importer=importer.path)
         if not view.is_file(path):
-            return near.unresolved(view, importer, written, line)
+            return mentions.unresolved(view, importer, mention.written, line)
         if importer.scope == "nested":
             text = "the imports of a nested file are not followed"
-            return near.failed_import(importer, path, line, "import-ignored", text)
-        if importer.depth >= near.MAX_HOPS:
-            row = near.too_deep(importer, path, line)
+            return mentions.failed_import(importer, path, line, "import-ignored", text)
+        if importer.depth >= mentions.MAX_HOPS:
+            row = mentions.too_deep(importer, path, line)
             return row._replace(reason=row.reason._replace(manual="five hops are followed"))
         return None
 
-    def _expected_in_vain(self) -> None:
-        """Files that a user might expect to count, in places where the agent never looks."""
-        own = self.cwd / FOLDER
-        self.sources += misnamed(self.view, self.config, (*MAIN, "rules"), "user")
-        self.sources += misnamed(self.view, self.cwd, (*MAIN, *SHARED, *LOCAL, FOLDER), "project")
-        self.sources += misnamed(self.view, own, (*MAIN, *SHARED, "rules"), "project")
-        user = {self.config / name: self.config / MAIN[0] for name in SHARED}
-        self.sources += misplaced_files(self.view, user, "user")
-        self.sources += misplaced_files(self.view, {own / n: self.cwd / n for n in LOCAL}, "local")
-        singular = self.view.walk(own / "rule")
-        right = {path: own / "rules" / path.relative_to(own / "rule") for path in singular}
-        self.sources += misplaced_files(self.view, right, "project")
-        notes = (path for path in self.view.children(own / "memory") if path.suffix == ".md")
-        for_ide = Reason("ide-memory", "this is the IDE's memory, which the CLI never sends")
-        self.sources += skipped_sources(self.view, notes, "project", "record", for_ide)
-        rule = Reason("parent-rules", "only the start folder's rules load, never a parent's")
-        text = "only the start folder's local file loads"
-        local = Reason("parent-local", text, manual="local files load from parent folders too")
-        for parent in self.cwd.parents[::-1]:
-            if parent / FOLDER not in (self.config, self.view.home / FOLDER):
-                self.sources += skipped_sources(
-                    self.view, self._rule_files(parent), "project", "rule", rule
-                )
-            self.sources += skipped_sources(
-                self.view, (parent / n for n in LOCAL), "local", "main", local
-            )
+    def _explain_hidden_mention(self, importer: Source, mention: Mention) -> Source | None:
+        """Return a row for a mention that backticks hide, or None if it names no file."""
+        path = mentions.find_meant_file(self.view, importer.path, mention.written)
+        if not path:
+            return None
+        line = mention.line
+        if mention.glued_to == "`" or imports.is_in_code(importer.raw, mention):
+            return mentions.failed_import(importer, path, line, "import-in-code", "it is in code")
+        text = "a stray backtick earlier in the file turns off every import after it"
+        return mentions.failed_import(importer, path, line, "import-backtick", text)
 
-    def _rule_files(self, folder: Path) -> list[Path]:
-        return [p for p in self.view.walk(folder / FOLDER / "rules") if p.name.endswith(ENDINGS)]
+    # Folders below the start folder.
 
-    def nested(self, folder: Path) -> list[Source]:
-        present = [folder / name for name in MAIN if self.view.is_file(folder / name)]
-        if present:
-            self._load_nested(present[0])
-            hidden = hidden_by(present[0])
-            self.sources += skipped_sources(self.view, present[1:], "nested", "main", hidden)
-        broken = [folder / name for name in MAIN if self.view.kind(folder / name) == "broken"]
-        self.sources += [read_source(self.view, path, "nested", "main") for path in broken]
-        others = [folder / name for name in SHARED + LOCAL]
-        others += [folder / FOLDER / name for name in MAIN + SHARED] + self._rule_files(folder)
-        reason = Reason("nested-not-read", "below the start folder, only CODEBUDDY.md is read")
-        return self.sources + skipped_sources(self.view, others, "nested", "main", reason)
+    def load_nested(self, folder: Path) -> list[Source]:
+        """Return the rows of a folder below the start folder, where only CODEBUDDY.md counts."""
+        view = self.view
+        paths = [folder / name for name in MAIN_NAMES]
+        files = [path for path in paths if view.is_file(path)]
+        if files:
+            winner = files[0]
+            self._load_nested_file(winner)
+            self.sources += skipped_sources(view, files[1:], "nested", "main", hidden_by(winner))
+        for path in paths:
+            if view.kind(path) == "broken":
+                self.sources.append(read_source(view, path, "nested", "main"))
+        return self.sources + find_unread_nested_files(view, folder)
 
-    def _load_nested(self, path: Path) -> None:
-        source = self.typed(path, "nested", "main")
-        if source.kept:
-            folder = path.parent.relative_to(self.cwd).as_posix()
-            found = rules.parse(source.raw).patterns
-            written = tuple(pattern.text for pattern in found)
-            own = [_prefixed(folder, pattern) for pattern in found]
-            patterns = tuple(filter(None, own)) or (Pattern(folder + "/**"),)
-            source = source._replace(
-                state=State.WAITING,
-                type="MANUAL",
-                identity=path,
-                reason=Reason("nested", f"it loads for files in {folder}/", path),
-                trigger=Trigger(patterns, self.cwd, path.parent, written),
-                notes=tuple(note for note in source.notes if note.code != "always-with-paths"),
-            )
+    def _load_nested_file(self, path: Path) -> None:
+        """Add the row of a nested file, which waits for its folder, and rows for its imports."""
+        source = self._read_file(path, "nested", "main")
+        if not source.kept:
+            self.sources.append(source)
+            return
+        folder_name = path.parent.relative_to(self.cwd).as_posix()
+        written_patterns = rules.parse(source.raw).patterns
+        trigger = Trigger(
+            _patterns_for_folder(folder_name, written_patterns),
+            base=self.cwd,
+            within=path.parent,
+            written=tuple(pattern.text for pattern in written_patterns),
+        )
+        reason = Reason("nested", f"it loads for files in {folder_name}/", path)
+        # `alwaysApply` plays no part in a nested file, so it can't override the patterns.
+        notes = tuple(note for note in source.notes if note.code != "always-with-paths")
+        source = source.waiting(trigger, reason)
+        source = source._replace(type=rules.MANUAL, identity=path, notes=notes)
         self.sources.append(source)
-        if source.state is State.WAITING:
-            self._follow_imports(source)
+        self._follow_imports(source)
 
 
-def _prefixed(folder: str, pattern: Pattern) -> Pattern | None:
+def _with_exceptions_applied(rule: rules.ParsedRule, scope: str, kind: Kind) -> rules.ParsedRule:
+    """Give a disabled or unsupported rule the type that it has as an import or a nested file."""
+    if kind == "import":
+        reason = Reason("always", f"an import loads even when it is {rule.type}")
+        if rule.patterns and not rule.always_apply:
+            return rule._replace(type=rules.MANUAL, reason=reason)
+        return rule._replace(type=rules.ALWAYS, reason=reason)
+    if scope == "nested" and rule.type == rules.UNSUPPORTED:
+        return rule._replace(type=rules.ALWAYS)  # `alwaysApply` plays no part in a nested file.
+    return rule
+
+
+def _too_long_reason(path: Path, size: str) -> Reason:
+    text = f"its text has {size} UTF-16 units, and over {rules.MAX_UNITS:,} drops it whole"
+    return Reason("too-long", text, path, manual="there is no limit")
+
+
+def _patterns_for_folder(folder_name: str, written: Sequence[Pattern]) -> tuple[Pattern, ...]:
+    """Return a nested file's patterns as they read from the start folder.
+
+    With no usable pattern, the file is for everything in its folder.
+    """
+    patterns = []
+    for pattern in written:
+        prefixed = _prefix_with_folder(folder_name, pattern)
+        if prefixed:
+            patterns.append(prefixed)
+    if not patterns:
+        return (Pattern(folder_name + "/**"),)
+    return tuple(patterns)
+
+
+def _prefix_with_folder(folder_name: str, pattern: Pattern) -> Pattern | None:
+    """Put a folder before a relative pattern. Return None for one that starts with `..`."""
     negation = "!" if pattern.text.startswith("!") else ""
-    bare = pattern.text.removeprefix(negation).replace("\\", "/")
-    if os.path.isabs(bare):
+    glob = pattern.text.removeprefix(negation).replace("\\", "/")
+    if os.path.isabs(glob):
         return pattern
-    bare = bare.removeprefix("./")
-    if bare.startswith(".."):
+    glob = glob.removeprefix("./")
+    if glob.startswith(".."):
         return None
-    return pattern._replace(text=f"{negation}{folder}/{bare}", written=pattern.text)
+    return pattern._replace(text=f"{negation}{folder_name}/{glob}", written=pattern.text)

@@ -13,121 +13,197 @@ from memtui.formats.globs.dialects import MINIMATCH
 from memtui.model import Pattern, Reason, Rule, Source, Span
 from memtui.text.lines import JS_SPACE, trimmed, utf16_length
 
-MAX_UNITS = 40_000
+MAX_UNITS = 40_000  # A file whose body has more UTF-16 units is dropped whole.
 KEYS = ("enabled", "alwaysApply", "paths")
 ENDINGS = (".md", ".mdc")
 
+# The types of file.
+ALWAYS = "ALWAYS"
+MANUAL = "MANUAL"  # The agent's word for a rule that waits for a matching path.
+DISABLED = "disabled"
+UNSUPPORTED = "unsupported"  # Only the IDE can apply it.
+UNSENT_TYPES = (DISABLED, UNSUPPORTED)
+
+_NO_PATHS = Reason("always", "it has no `paths`, so it loads at every start")
+
 
 class Format(RuleFormat):
-    patterns_key, dialect, endings = "paths", MINIMATCH, ENDINGS
+    """How CodeBuddy's rules say when they load: by `enabled`, `alwaysApply` and `paths`."""
+
+    patterns_key = "paths"
+    dialect = MINIMATCH
+    endings = ENDINGS
     type_keys = KEYS
 
     def stem(self, name: str) -> str:
-        return super().stem(name).removesuffix("/RULE")  # The IDE keeps a rule in a folder.
+        """Return a rule's name without its ending. The IDE keeps a rule as `NAME/RULE.mdc`."""
+        return super().stem(name).removesuffix("/RULE")
 
     def header(self, text: str) -> Header | None:
         return flat_header.read(text)
 
     def types(self, source: Source | None) -> tuple[str, ...]:
+        """Return the modes that a file or a new rule can have, and `off` if it can be disabled."""
         if not source:
             return ("always", "match", "off")
         if source.kind not in ("main", "rule", "import") or not source.path.name.endswith(ENDINGS):
             return ()
         if source.kind == "import":
             return ("always", "match")
-        return ("match", "off") if source.scope == "nested" else ("always", "match", "off")
+        if source.scope == "nested":
+            return ("match", "off")
+        return ("always", "match", "off")
 
     def read(self, text: str) -> Rule:
+        """Return when a rule loads. Unless `alwaysApply` decides, it waits if it has patterns."""
         header = flat_header.read(text)
-        values, texts = header.values if header else {}, tuple(p.text for p in patterns(header))
-        always = values.get("alwaysApply")
-        waits = always is False or (bool(texts) and always is not True)
-        return Rule("match" if waits else "always", texts, values.get("enabled") is not False)
+        if not header:
+            return Rule("always")
+        patterns = tuple(pattern.text for pattern in _read_patterns(header))
+        is_enabled = header.values.get("enabled") is not False
+        always_apply = header.values.get("alwaysApply")
+        if always_apply is True:
+            return Rule("always", patterns, is_enabled)
+        if always_apply is False or patterns:
+            return Rule("match", patterns, is_enabled)
+        return Rule("always", patterns, is_enabled)
 
     def write(
         self, rule: Rule, changed: Collection[str], source: Source | None
     ) -> dict[str, Value]:
-        """The spelling that the program, its manual and YAML all read alike."""
-        keys: dict[str, Value] = {"enabled": rule.enabled} if "enabled" in changed else {}
+        """Return the keys to set for a rule's changed fields.
+
+        A rule with patterns gets `alwaysApply` too. That is the spelling which the program, its
+        manual and YAML all read alike.
+        """
+        keys: dict[str, Value] = {}
+        if "enabled" in changed:
+            keys["enabled"] = rule.enabled
         gains_patterns = "patterns" in changed and rule.patterns
         if ("mode" in changed or gains_patterns) and "always" in self.types(source):
             keys["alwaysApply"] = rule.mode == "always"
-        return keys | ({"paths": list(rule.patterns)} if "patterns" in changed else {})
+        if "patterns" in changed:
+            keys["paths"] = list(rule.patterns)
+        return keys
 
 
-class Typed(NamedTuple):
+class ParsedRule(NamedTuple):
+    """What the agent makes of a file's text, wherever the file is."""
+
     type: str
-    reason: Reason
+    reason: Reason  # Why it has that type.
     body: Span
-    units: int
+    body_length: int  # In UTF-16 units.
     patterns: tuple[Pattern, ...]
-    always: bool
+    always_apply: bool  # It has `alwaysApply: true`.
     notes: tuple[Reason, ...]
 
 
-def patterns(header: Header | None) -> tuple[Pattern, ...]:
-    value = header.values.get("paths") if header else None
-    if not header or isinstance(value, flat_header.Number):
-        return ()
+@lru_cache(maxsize=4096)
+def parse(text: str) -> ParsedRule:
+    """Read a rule or an instructions file as the agent does, and note its frontmatter's faults."""
+    header = flat_header.read(text)
+    if not header:
+        return ParsedRule(
+            ALWAYS,
+            _NO_PATHS,
+            body=(0, len(text)),
+            body_length=utf16_length(text),
+            patterns=(),
+            always_apply=False,
+            notes=tuple(rule_notes.hidden_frontmatter(text)),
+        )
+
+    patterns = _read_patterns(header)
+    rule_type, reason = _decide_type(header, has_patterns=bool(patterns))
+    start, end = trimmed(text, header.after)
+    notes: tuple[Reason, ...] = ()
+    if rule_type != DISABLED:
+        notes = tuple(_find_faults(text, header, patterns))
+    return ParsedRule(
+        rule_type,
+        reason,
+        body=(start, end),
+        body_length=utf16_length(text[start:end]),
+        patterns=patterns,
+        always_apply=header.values.get("alwaysApply") is True,
+        notes=notes,
+    )
+
+
+def _read_patterns(header: Header) -> tuple[Pattern, ...]:
+    """Return the patterns under `paths`, which is a list, or one text with commas between them."""
+    value = header.values.get("paths")
     if isinstance(value, list):
-        pieces = list(zip(value, header.items["paths"], strict=True))
-    elif isinstance(value, str):
-        pieces = [(piece, header.lines["paths"]) for piece in split_commas(value)]
+        texts = value
+        lines = header.items["paths"]
+    elif isinstance(value, str) and not isinstance(value, flat_header.Number):
+        texts = split_commas(value)
+        lines = [header.lines["paths"]] * len(texts)
     else:
         return ()
-    return tuple(Pattern(bare, line) for text, line in pieces if (bare := text.strip(JS_SPACE)))
+
+    patterns = []
+    for text, line in zip(texts, lines, strict=True):
+        glob = text.strip(JS_SPACE)
+        if glob:
+            patterns.append(Pattern(glob, line))
+    return tuple(patterns)
 
 
-@lru_cache(maxsize=4096)
-def parse(text: str) -> Typed:
-    header = flat_header.read(text)
-    found = patterns(header)
-    body = trimmed(text, header.after) if header else (0, len(text))
-    kind, reason = _type(header, bool(found))
-    always = header is not None and header.values.get("alwaysApply") is True
-    notes = tuple(_notes(text, header, found) if kind != "disabled" else ())
-    return Typed(kind, reason, body, utf16_length(text[slice(*body)]), found, always, notes)
-
-
-def _type(header: Header | None, has_patterns: bool) -> tuple[str, Reason]:
-    values, lines = (header.values, header.lines) if header else ({}, {})
-    always, line = values.get("alwaysApply"), lines.get("alwaysApply", 0)
-    if values.get("enabled") is False:
-        return "disabled", Reason("disabled", "it has `enabled: false`", line=lines["enabled"])
-    if always is True:
-        return "ALWAYS", Reason("always", "it has `alwaysApply: true`", line=line)
+def _decide_type(header: Header, has_patterns: bool) -> tuple[str, Reason]:
+    """Return the type that a file's frontmatter gives it, and the reason for that."""
+    lines = header.lines
+    always_apply = header.values.get("alwaysApply")
+    if header.values.get("enabled") is False:
+        return DISABLED, Reason("disabled", "it has `enabled: false`", line=lines["enabled"])
+    if always_apply is True:
+        return ALWAYS, Reason("always", "it has `alwaysApply: true`", line=lines["alwaysApply"])
     if has_patterns:
-        manual = "" if always is False else "a rule with `paths` and no `alwaysApply` always loads"
-        text = FOR_MATCHES
-        return "MANUAL", Reason("conditional", text, line=lines["paths"], manual=manual)
-    if always is False:
+        manual = ""
+        if always_apply is not False:
+            manual = "a rule with `paths` and no `alwaysApply` always loads"
+        return MANUAL, Reason("conditional", FOR_MATCHES, line=lines["paths"], manual=manual)
+    if always_apply is False:
         text = (
             "it has `alwaysApply: false` and no `paths`. The CodeBuddy IDE can apply such a rule "
             "by its description or by @name, but the CLI never loads it"
         )
-        return "unsupported", Reason("unsupported", text, line=line, file_was_read=True)
-    return "ALWAYS", Reason("always", "it has no `paths`, so it loads at every start")
+        reason = Reason("unsupported", text, line=lines["alwaysApply"], file_was_read=True)
+        return UNSUPPORTED, reason
+    return ALWAYS, _NO_PATHS
 
 
-def _notes(text: str, header: Header | None, found: tuple[Pattern, ...]) -> Iterator[Reason]:
-    if not header or header.error:
+def _find_faults(text: str, header: Header, patterns: tuple[Pattern, ...]) -> Iterator[Reason]:
+    """Yield a note for each thing in a file's frontmatter that doesn't do what it seems to."""
+    if header.error:
         yield from rule_notes.hidden_frontmatter(text)
         return
-    yield from rule_notes.swallowed_text(text, header)
+    yield from rule_notes.find_swallowed_text(text, header)
     yield from rule_notes.misspelt_keys(header, KEYS)
     if header.values.get("disabled") is True:
-        cause = "`disabled: true` does nothing: write `enabled: false`"
-        yield Reason("ignored-key", cause, line=header.lines["disabled"])
-    if not found:
+        message = "`disabled: true` does nothing: write `enabled: false`"
+        yield Reason("ignored-key", message, line=header.lines["disabled"])
+    if not patterns:
         yield from rule_notes.unread_paths(text, header)
     elif header.values.get("alwaysApply") is True:
-        cause = "`alwaysApply: true` makes it load at every start, and `paths` is ignored"
+        message = "`alwaysApply: true` makes it load at every start, and `paths` is ignored"
         # A catch-all pattern says the same as the flag does.
-        same = any(pattern.text in rule_notes.CATCH_ALL for pattern in found)
-        yield Reason("always-with-paths", cause, line=header.lines["alwaysApply"], minor=same)
-    for key, default in (("enabled", True), ("alwaysApply", not found)):
+        catches_all = any(pattern.text in rule_notes.CATCH_ALL for pattern in patterns)
+        line = header.lines["alwaysApply"]
+        yield Reason("always-with-paths", message, line=line, minor=catches_all)
+    yield from _find_ignored_booleans(header, has_patterns=bool(patterns))
+
+
+def _find_ignored_booleans(header: Header, has_patterns: bool) -> Iterator[Reason]:
+    """Yield a note for each flag that is written as text, such as `"true"` or `yes`.
+
+    The note is minor unless the text means the opposite of what the agent does without it.
+    """
+    defaults = {"enabled": True, "alwaysApply": not has_patterns}
+    for key, default in defaults.items():
         value = header.values.get(key)
         if isinstance(value, str):
-            cause = f"`{key}: {value}` is ignored: only a bare true or false counts"
-            harmless = rule_notes.meant_boolean(value) in (default, None)
-            yield Reason("boolean-spelling", cause, line=header.lines[key], minor=harmless)
+            message = f"`{key}: {value}` is ignored: only a bare true or false counts"
+            is_harmless = rule_notes.meant_boolean(value) in (default, None)
+            yield Reason("boolean-spelling", message, line=header.lines[key], minor=is_harmless)

@@ -1,7 +1,7 @@
 """The CodeBuddy IDE. docs/agents/codebuddy-ide.md says what is known, assumed and unknown."""
 
 from memtui.agents.api import AgentInfo
-from memtui.agents.codebuddy import shows_the_ide
+from memtui.agents.codebuddy import project_uses_ide
 
 INFO = AgentInfo(
     name="codebuddy-ide",
@@ -11,7 +11,7 @@ INFO = AgentInfo(
     evidence="from the manual",
     signs=(),
     implementation="memtui.agents.codebuddy_ide.agent:CodeBuddyIde",
-    detect=shows_the_ide,
+    detect=project_uses_ide,
     memory_scopes={"daily": ""},
     sees=dict.fromkeys(("start", "waiting"), "in its next conversation"),
 )

@@ -8,73 +8,133 @@ from memtui.agents.kit.loading.sources import read_whole
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, Value
-from memtui.model import Evidence, Mode, Reason, Refused, Rule, Source, State, Trigger
+from memtui.model import Mode, Reason, Refused, Rule, Source, State, Trigger
 from memtui.text.lines import BOM, trimmed
 
-OWN_FILE = "RULE.mdc"
-_TYPES = {"always": "Always", "request": "Agent requested", "mention": "Manual"}
+RULE_FILE = "RULE.mdc"  # The IDE keeps each rule in a folder of its own, under this name.
+_TYPE_BY_MODE = {"always": "Always", "request": "Agent requested", "mention": "Manual"}
 
 
 class Format(RuleFormat):
-    patterns_key, endings, has_description = "", (f"/{OWN_FILE}", ".mdc", ".md"), True
+    """How the IDE's rules say when they load: by `alwaysApply` and a description, not by paths."""
+
+    patterns_key = ""
+    endings = (f"/{RULE_FILE}", ".mdc", ".md")
+    has_description = True
     type_keys = ("alwaysApply", "enabled")
 
     def header(self, text: str) -> Header | None:
         return flat_header.read(text)
 
     def types(self, source: Source | None) -> tuple[str, ...]:
-        return (*_TYPES, "off") if not source or source.kind == "rule" else ()
+        """Return the three modes and `off` for a rule, and nothing for any other file."""
+        if source and source.kind != "rule":
+            return ()
+        return (*_TYPE_BY_MODE, "off")
 
     def read(self, text: str) -> Rule:
-        values = header.values if (header := self.header(text.removeprefix(BOM))) else {}
-        description = said if isinstance(said := values.get("description"), str) else ""
-        mode: Mode = "request" if description else "mention"
-        mode = "always" if values.get("alwaysApply") is True or not header else mode
-        return Rule(mode, (), values.get("enabled") is not False, description)
+        """Return when a rule loads: always, on request if it has a description, or on a mention."""
+        header = self.header(text.removeprefix(BOM))
+        if not header:
+            return Rule("always")
+        description = header.values.get("description")
+        if not isinstance(description, str):
+            description = ""
+
+        mode: Mode
+        if header.values.get("alwaysApply") is True:
+            mode = "always"
+        elif description:
+            mode = "request"
+        else:
+            mode = "mention"
+        is_enabled = header.values.get("enabled") is not False
+        return Rule(mode, enabled=is_enabled, description=description)
 
     def write(
         self, rule: Rule, changed: Collection[str], source: Source | None
     ) -> dict[str, Value]:
+        """Return the keys to set for a rule's changed fields, or all keys for a new rule."""
         if rule.mode == "request" and not rule.description:
             raise Refused("the agent asks for a rule by its description, so this type needs one")
+        is_new = source is None
         keys: dict[str, Value] = {}
-        if {"mode", "description"} & {*changed} or not source:
-            # With a description, a rule that isn't always sent is an agent-requested one.
-            keys["description"] = [] if rule.mode == "mention" else rule.description or []
+        if is_new or "mode" in changed or "description" in changed:
+            # A manual rule can't keep its description, which would make it an agent-requested one.
+            if rule.description and rule.mode != "mention":
+                keys["description"] = rule.description
+            else:
+                keys["description"] = []  # This removes the key.
             keys["alwaysApply"] = rule.mode == "always"
-        return keys | ({"enabled": rule.enabled} if "enabled" in changed or not source else {})
+        if is_new or "enabled" in changed:
+            keys["enabled"] = rule.enabled
+        return keys
 
     def load(self, view: DiskView, path: Path, scope: str) -> list[Source]:
-        """An agent-requested rule is two rows: its description, and its text."""
+        """Return a rule's row. An agent-requested rule has two: its description, and its text."""
         source = read_whole(view, path, scope, "rule")
         if not source.sent:
             return [source]
-        text, name = source.raw, path.parent.name if path.name == OWN_FILE else path.stem
-        header, rule = self.header(text.removeprefix(BOM)), self.read(text)
+        header = self.header(source.raw.removeprefix(BOM))
         if not header or header.error:
-            said = "how the IDE treats a rule without frontmatter is unknown"
-            return [source.skipped(Reason("unknown", said, path))._replace(state=State.UNKNOWN)]
+            text = "how the IDE treats a rule without frontmatter is unknown"
+            unknown = source.skipped(Reason("unknown", text, path))
+            return [unknown._replace(state=State.UNKNOWN)]
+        rule = self.read(source.raw)
         if not rule.enabled:
             line = header.lines["enabled"]
             return [source.skipped(Reason("disabled", "it has `enabled: false`", path, line))]
-        is_usual = path.name == OWN_FILE and scope == "project" and rule.mode == "always"
-        evidence: Evidence | None = None if is_usual else "assumed"
-        source = source.with_spans(trimmed(text, header.after + text.startswith(BOM)))
-        source = source._replace(type=_TYPES[rule.mode], description=rule.description)
+
+        source = _without_frontmatter(source, header)
+        source = source._replace(type=_TYPE_BY_MODE[rule.mode], description=rule.description)
         if rule.mode == "always":
-            return [
-                source._replace(
-                    reason=Reason("always", "it has `alwaysApply: true`", path, 0, evidence)
-                )
-            ]
-        asks = rule.mode == "request"
-        said = f"it is sent on @{name}" + (", or when the model asks for it" if asks else "")
-        body = source._replace(
-            state=State.WAITING,
-            reason=Reason("on-request" if asks else "on-mention", said, path, 0, evidence),
-            trigger=Trigger((), view.cwd, mention=name, by_model=asks),
-            identity=path,
-        )
-        listed = Reason("listed", "its name and description are sent", path, 0, evidence)
-        summary = source._replace(reason=listed, text=f"{name}: {rule.description}", key="listed")
-        return [summary._replace(kept=()), body] if asks else [body]
+            return [_always_row(source)]
+        if rule.mode == "request":
+            return [_description_row(source), _waiting_row(source, view.cwd, by_model=True)]
+        return [_waiting_row(source, view.cwd, by_model=False)]
+
+
+def _without_frontmatter(source: Source, header: Header) -> Source:
+    """Return a row that sends only the body. `header` was read from the text without its BOM."""
+    body_start = header.after
+    if source.raw.startswith(BOM):
+        body_start += len(BOM)
+    return source.with_spans(trimmed(source.raw, body_start))
+
+
+def _rule_name(path: Path) -> str:
+    """Return the name by which a prompt mentions a rule: its folder's, for a `RULE.mdc`."""
+    if path.name == RULE_FILE:
+        return path.parent.name
+    return path.stem
+
+
+def _always_row(source: Source) -> Source:
+    """Return the row of a rule that is always sent.
+
+    The manual says so only of a project's `RULE.mdc`. Of any other file, it is assumed.
+    """
+    reason = Reason("always", "it has `alwaysApply: true`", source.path)
+    is_usual_place = source.path.name == RULE_FILE and source.scope == "project"
+    if not is_usual_place:
+        reason = reason._replace(evidence="assumed")
+    return source._replace(reason=reason)
+
+
+def _description_row(source: Source) -> Source:
+    """Return the row that sends an agent-requested rule's name and description at start-up."""
+    reason = Reason("listed", "its name and description are sent", source.path, evidence="assumed")
+    text = f"{_rule_name(source.path)}: {source.description}"
+    return source._replace(reason=reason, text=text, key="listed", kept=())
+
+
+def _waiting_row(source: Source, cwd: Path, by_model: bool) -> Source:
+    """Return the row of a rule that waits for `@name`, and with `by_model` for the model too."""
+    name = _rule_name(source.path)
+    if by_model:
+        text = f"it is sent on @{name}, or when the model asks for it"
+        reason = Reason("on-request", text, source.path, evidence="assumed")
+    else:
+        reason = Reason("on-mention", f"it is sent on @{name}", source.path, evidence="assumed")
+    trigger = Trigger(patterns=(), base=cwd, mention=name, by_model=by_model)
+    return source.waiting(trigger, reason)._replace(identity=source.path)

@@ -13,38 +13,49 @@ BODY = Field("body", "Text", "body")
 
 
 class TextForm(Form):
-    """A file's whole text."""
+    """A form with one field, which holds a file's whole text."""
 
     fields = (BODY,)
 
     def __init__(self, view: DiskView, path: Path) -> None:
-        self.title, self.path = path.name, path
-        self._file = path
+        self.title = path.name
+        self.path = path
+        self._file = path  # The same, but known not to be None.
         self.values = {"body": normalized(Batch(view).text(path))}
 
     def apply(self, given: Values, batch: Batch) -> Path:
+        """Write the edited text into the file, which keeps its own line ends."""
         values = self.values | given
-        batch.rewrite(self._file, lambda text: splice(text, str(values["body"])))
+        old_text = batch.text(self._file)
+        batch.write(self._file, splice(old_text, str(values["body"])))
         return self._file
 
 
 def with_body(text: str, start: int, body: str) -> str:
-    """The text with what follows `start` edited to be `body`."""
-    head = text[:start]
-    if body and head.endswith("---") and start == len(text):
-        head += line_end(text)
-    return head + splice(text[start:], body, line_end(text))
+    """Return the text with all that follows `start` replaced by `body`, in the text's line ends."""
+    newline = line_end(text)
+    frontmatter = text[:start]
+    fence_lacks_line_end = start == len(text) and frontmatter.endswith("---")
+    if body and fence_lacks_line_end:
+        frontmatter += newline
+    return frontmatter + splice(text[start:], body, newline)
 
 
 def as_body(text: str) -> str:
-    """Text that no agent will take for frontmatter, even if it starts with a ruler."""
-    return "\n" + text if text.startswith("---") else text
+    """Put a blank line before a text that starts with a ruler, so no agent sees frontmatter."""
+    if text.startswith("---"):
+        return "\n" + text
+    return text
 
 
 def ended(text: str) -> str:
-    """A new file's text, with its last line end."""
-    return text if text.endswith("\n") or not text else text + "\n"
+    """Return the text with a line end after its last line. An empty text stays empty."""
+    if text and not text.endswith("\n"):
+        return text + "\n"
+    return text
 
 
 def one_line(value: object) -> str:
-    return " ".join(filter(None, (line.strip() for line in str(value).splitlines())))
+    """Return the value as one line of text, with a space in place of each run of line breaks."""
+    lines = [line.strip() for line in str(value).splitlines()]
+    return " ".join(line for line in lines if line)

@@ -8,25 +8,32 @@ from memtui.model import Reason, Source
 
 
 def imported(view: DiskView, importer: Source, path: Path) -> Source:
-    """The row of an imported file. It has no text of its own."""
+    """Return the row of a file that is imported in place.
+
+    The row sends no text of its own, since that is counted as the importer's.
+    """
     row = read_whole(view, path, importer.scope, "import")
     row = row._replace(importer=importer.path, depth=importer.depth + 1, key=str(importer.path))
-    reason = Reason(
-        "in-place", f"its text stands in {importer.path.name}, and is counted there", path
-    )
-    return row._replace(reason=reason, text="") if row.sent else row
+    if not row.sent:
+        return row
+    text = f"its text stands in {importer.path.name}, and is counted there"
+    return row._replace(reason=Reason("in-place", text, path), text="")
 
 
 def with_repeats_noted(view: DiskView, sources: list[Source]) -> list[Source]:
-    """An import of a file that also loads by itself gets a note, at the importer."""
-    alone = {view.real(s.path) for s in sources if s.sent and s.kind == "main"}
+    """Return the rows, with a note on each import of a file that also loads by itself."""
+    main_files = {view.real(row.path) for row in sources if row.sent and row.kind == "main"}
     rows = []
-    for source in sources:
-        if source.sent and source.importer and view.real(source.path) in alone:
-            text = f"it imports {source.path.name}, which loads by itself too, so it is sent twice"
-            before = view.read(source.importer).text.partition(source.path.name)[0]
-            source = source.with_notes(
-                [Reason("sent-twice", text, source.importer, before.count("\n") + 1)]
-            )
-        rows.append(source)
+    for row in sources:
+        if row.sent and row.importer and view.real(row.path) in main_files:
+            row = row.with_notes([_sent_twice_note(view, row.importer, row.path.name)])
+        rows.append(row)
     return rows
+
+
+def _sent_twice_note(view: DiskView, importer: Path, imported_name: str) -> Reason:
+    """Return the note that a file is sent twice. It points at the importer's first mention."""
+    before_mention, _, _ = view.read(importer).text.partition(imported_name)
+    line = before_mention.count("\n") + 1
+    text = f"it imports {imported_name}, which loads by itself too, so it is sent twice"
+    return Reason("sent-twice", text, importer, line)

@@ -1,4 +1,7 @@
-"""Tell an import that went wrong from a mention, an address or a package name."""
+"""Tell an import that went wrong from a mention, an address or a package name.
+
+Throughout, `written` is the word that follows an `@`, just as the importer has it.
+"""
 
 import re
 from functools import lru_cache
@@ -11,68 +14,108 @@ from memtui.model import Reason, Source, State
 MAX_IMPORTS = 1000  # Followed from one file. Real files have a few dozen at most.
 MAX_HOPS = 4
 
+# How far along its line a path with spaces is looked for.
+_MAX_CHARACTERS_AHEAD = 200
+_MAX_EXTENSIONS_AHEAD = 3
+
 # A mention of such a file points the reader to it, and was never meant as an import.
-_NOT_TEXT = frozenset(
+_BINARY_EXTENSIONS = frozenset(
     """pdf png jpg jpeg gif webp svg ico bmp tif tiff mp3 mp4 mov wav zip gz tar doc docx xls xlsx
     ppt pptx""".split()
 )
-_PATH_PART = r"[^\s@#,;:!?()\[\]{}<>\"'`*，。；：！？、（）【】“”]+"
+_TEXT_ENDINGS = (".txt", ".json", ".yaml", ".yml", ".toml")
+_CLOSING_PUNCTUATION = ".,;:!?)"
+
+_PATH_BEFORE_PUNCTUATION = r"[\"']?(?P<path>[^\s@#,;:!?()\[\]{}<>\"'`*，。；：！？、（）【】“”]+)"
+_SIGN_OF_PATH = r"[./]|README"
+_PLACEHOLDER_CHARACTER = r"[*<>{}$]"
+_ENDS_IN_EXTENSION = r"\w\.[A-Za-z]\w{0,5}$"
+_EXTENSION = r"\.\w+"
+# After one of these, an @ is part of an address or a path, or is escaped or in code.
+_EXPLAINS_THE_AT_SIGN = r"[A-Za-z0-9`\\/]"
+
+_WHY_BLOCK_HIDES = {
+    "tags": "it stands in a block of tags, so it isn't followed: put a blank line before it",
+    "indent": "it is indented as code, so it isn't followed: start it at the margin",
+}
 
 
-@lru_cache(maxsize=16)
-def _lines(text: str) -> list[str]:
-    return text.split("\n")
+# What a mention names.
 
 
 def resolve(view: DiskView, importer: Path, written: str) -> Path:
+    """Return the path that an import names: from the home folder, or the importer's real one."""
     if written.startswith("~/"):
-        return normal(view.home / written[2:].lstrip("/"))
+        under_home = written.removeprefix("~/").lstrip("/")
+        return normal(view.home / under_home)
     return normal(view.real(importer).parent / written)
 
 
-def meant_file(view: DiskView, importer: Path, written: str) -> Path | None:
-    """The text file that is named once punctuation is taken off, if there is one."""
-    bare = re.match(rf"[\"']?({_PATH_PART})", written)
-    if not (bare and re.search(r"[./]|README", written.rstrip("."))):
+def find_meant_file(view: DiskView, importer: Path, written: str) -> Path | None:
+    """Return the text file that a mention names once punctuation is taken off, if there is one."""
+    bare = re.match(_PATH_BEFORE_PUNCTUATION, written)
+    if not bare or not re.search(_SIGN_OF_PATH, written.rstrip(".")):
         return None
-    path = resolve(view, importer, bare[1].rstrip("."))
-    if not view.is_file(path) or path.suffix[1:].lower() in _NOT_TEXT:
+    path = resolve(view, importer, bare["path"].rstrip("."))
+    extension = path.suffix.removeprefix(".").lower()
+    if not view.is_file(path) or extension in _BINARY_EXTENSIONS:
         return None
     return path
 
 
-def looks_like_file(view: DiskView, importer: Path, written: str) -> bool:
-    name = written.rstrip(".,;:!?)")
-    is_markdown = name.lower().endswith((".md", ".mdc"))
-    if re.search(r"[*<>{}$]", name) or (name.startswith("/") and not is_markdown):
-        return False  # A placeholder, or an alias such as `@/lib/utils.ts`.
-    if is_markdown:
+def _looks_like_file(view: DiskView, importer: Path, written: str) -> bool:
+    """Whether a mention that names no file was most likely meant to name one."""
+    name = written.rstrip(_CLOSING_PUNCTUATION)
+    if re.search(_PLACEHOLDER_CHARACTER, name):
+        return False
+    if name.lower().endswith((".md", ".mdc")):
         return True
-    if not re.search(r"\w\.[A-Za-z]\w{0,5}$", name):
+    is_alias = name.startswith("/")  # Such as `@/lib/utils.ts`.
+    if is_alias or not re.search(_ENDS_IN_EXTENSION, name):
         return False
     if "/" not in name:
-        return name.endswith((".txt", ".json", ".yaml", ".yml", ".toml"))
+        return name.endswith(_TEXT_ENDINGS)
     # `@scope/package/x.js` starts with a folder that isn't there.
-    return view.kind(resolve(view, importer, name.partition("/")[0] + "/")) == "folder"
+    first_folder, _, _ = name.partition("/")
+    return view.kind(resolve(view, importer, first_folder + "/")) == "folder"
 
 
-def _with_spaces(view: DiskView, importer: Source, written: str, line: int) -> str:
-    """The path of the file that the mention and the next few words name together."""
-    rest = _lines(importer.raw)[line - 1].partition("@" + written)[2][:200]
-    for ending in islice(re.finditer(r"\.\w+", rest), 3) if rest[:1] in (" ", "\\") else ():
-        path = (written + rest[: ending.end()]).lstrip("\"'").replace("\\ ", " ")
+@lru_cache(maxsize=16)
+def _cached_lines(text: str) -> list[str]:
+    """Split a text into lines just once, however many mentions it has."""
+    return text.split("\n")
+
+
+def _find_path_with_spaces(view: DiskView, importer: Source, written: str, line: int) -> str:
+    """Return the path of a file that the mention and the next few words name together, or ""."""
+    line_text = _cached_lines(importer.raw)[line - 1]
+    _, _, after_mention = line_text.partition("@" + written)
+    after_mention = after_mention[:_MAX_CHARACTERS_AHEAD]
+    if not after_mention.startswith((" ", "\\")):
+        return ""
+    extensions = re.finditer(_EXTENSION, after_mention)
+    for extension in islice(extensions, _MAX_EXTENSIONS_AHEAD):
+        longer_mention = written + after_mention[: extension.end()]
+        path = longer_mention.lstrip("\"'").replace("\\ ", " ")
         if view.is_file(resolve(view, importer.path, path)):
             return path
     return ""
 
 
-def _is_package(view: DiskView, importer: Path, written: str) -> bool:
-    name = "@" + "/".join(written.rstrip(".,;:!?)").split("/")[:2])
-    return "/" in name and any(
-        f'"{name}"' in view.read(folder / "package.json").text
-        or view.exists(folder / "node_modules" / name)
-        for folder in (importer.parent, view.cwd)
-    )
+def _is_npm_package(view: DiskView, importer: Path, written: str) -> bool:
+    """Whether a mention starts with an `@scope/name` that the project lists or has installed."""
+    parts = written.rstrip(_CLOSING_PUNCTUATION).split("/")
+    if len(parts) < 2:
+        return False
+    package = f"@{parts[0]}/{parts[1]}"
+    for folder in (importer.parent, view.cwd):
+        is_listed = f'"{package}"' in view.read(folder / "package.json").text
+        if is_listed or view.exists(folder / "node_modules" / package):
+            return True
+    return False
+
+
+# Rows for imports that aren't followed.
 
 
 def failed_import(
@@ -84,64 +127,85 @@ def failed_import(
     import_path: str = "",
     block: str = "",
 ) -> Source:
+    """Return a skipped row for a file that an import on the importer's `line` fails to bring in.
+
+    The arguments from `code` on are those of its `Reason`.
+    """
     reason = Reason(code, text, importer.path, line, import_path=import_path, block=block)
-    row = Source(path, importer.scope, "import", State.SKIPPED, reason, importer=importer.path)
-    return row._replace(key=f"{importer.path}:{line}")
+    return Source(
+        path,
+        importer.scope,
+        "import",
+        State.SKIPPED,
+        reason,
+        importer=importer.path,
+        key=f"{importer.path}:{line}",
+    )
 
 
 def unresolved(view: DiskView, importer: Source, written: str, line: int) -> Source | None:
-    """A row for an `@word` that names no file, unless it was never meant to."""
-    if meant := meant_file(view, importer.path, written):
-        what = "the dot" if written.endswith(meant.name + ".") else "the punctuation"
-        text = f"{what} in @{written} is read as part of the path"
-        return failed_import(importer, meant, line, "import-punctuation", text)
-    if spaced := _with_spaces(view, importer, written, line):
-        text = f"the import ends at the space, so {spaced} isn't found"
-        path = resolve(view, importer.path, spaced)
-        return failed_import(importer, path, line, "import-space", text, import_path=spaced)
-    if not looks_like_file(view, importer.path, written) or _is_package(
-        view, importer.path, written
-    ):
+    """Return a row that says why an `@word` names no file, or None if it was never meant to."""
+    meant_file = find_meant_file(view, importer.path, written)
+    if meant_file:
+        culprit = "the punctuation"
+        if written.endswith(meant_file.name + "."):
+            culprit = "the dot"
+        text = f"{culprit} in @{written} is read as part of the path"
+        return failed_import(importer, meant_file, line, "import-punctuation", text)
+
+    spaced_path = _find_path_with_spaces(view, importer, written, line)
+    if spaced_path:
+        text = f"the import ends at the space, so {spaced_path} isn't found"
+        path = resolve(view, importer.path, spaced_path)
+        return failed_import(importer, path, line, "import-space", text, import_path=spaced_path)
+
+    if not _looks_like_file(view, importer.path, written):
+        return None
+    if _is_npm_package(view, importer.path, written):
         return None
     text = f"@{written} names no file"
     if view.is_file(normal(view.cwd / written)):
         text += ": a path starts from the importer's own folder, not from the project's"
-    return failed_import(
-        importer, resolve(view, importer.path, written), line, "import-missing", text
-    )
+    path = resolve(view, importer.path, written)
+    return failed_import(importer, path, line, "import-missing", text)
 
 
 def glued(view: DiskView, importer: Source, before: str, written: str, line: int) -> Source | None:
-    """A row for an `@path` that follows something other than white space."""
-    meant = (
-        None if re.match(r"[A-Za-z0-9`\\/]", before) else meant_file(view, importer.path, written)
-    )
+    """Return a row for an `@path` that follows the character `before` instead of white space.
+
+    Return None if it wasn't meant as an import.
+    """
+    if re.match(_EXPLAINS_THE_AT_SIGN, before):
+        return None
+    meant_file = find_meant_file(view, importer.path, written)
+    if not meant_file:
+        return None
     text = f"an import needs white space before its @, and here {before} precedes it"
-    return failed_import(importer, meant, line, "import-punctuation", text) if meant else None
+    return failed_import(importer, meant_file, line, "import-punctuation", text)
 
 
 def in_block(
     view: DiskView, importer: Source, written: str, line: int, block: str
 ) -> Source | None:
-    """A row for an `@path` where imports aren't looked for. `block` is `tags` or `indent`."""
-    text = {
-        "tags": "it stands in a block of tags, so it isn't followed: put a blank line before it",
-        "indent": "it is indented as code, so it isn't followed: start it at the margin",
-    }[block]
-    meant = meant_file(view, importer.path, written)
-    return (
-        failed_import(importer, meant, line, "import-in-block", text, block=block)
-        if meant
-        else None
-    )
+    """Return a row for an `@path` in a block where imports aren't looked for.
+
+    `block` is "tags" or "indent". Return None if the mention names no file.
+    """
+    meant_file = find_meant_file(view, importer.path, written)
+    if not meant_file:
+        return None
+    text = _WHY_BLOCK_HIDES[block]
+    return failed_import(importer, meant_file, line, "import-in-block", text, block=block)
 
 
 def too_deep(importer: Source, path: Path, line: int, hops: int = MAX_HOPS) -> Source:
+    """Return a row for an import that lies one hop past the last that the agent follows."""
     text = f"imports are followed for {hops} hops, and this is the next"
     return failed_import(importer, path, line, "import-too-deep", text)
 
 
 def too_many(importer: Source, line: int) -> Source:
+    """Return a row of unknown state for the imports from `line` on, which memtui doesn't follow."""
     text = f"memtui follows a file's first {MAX_IMPORTS:,} imports; the rest may load too"
     row = failed_import(importer, importer.path, line, "too-many-imports", text)
     return row._replace(state=State.UNKNOWN)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
@@ -11,80 +11,134 @@ from memtui.model import Reason, Source, State, Switch
 from memtui.text.encoding import misread_as_utf8
 from memtui.text.lines import BOM
 
+Parser = Callable[[bytes], dict[str, Any]]
+# Says whether a variable's text turns a switch on or off. None means that the text is ignored.
+VariableMeaning = Callable[[str], bool | None]
+
 _ABSENT = object()
 
 
-class Settings:
-    def __init__(
-        self,
-        view: DiskView,
-        files: Mapping[str, Path],
-        parse: Callable[[bytes], dict[str, Any]],
-        managed: Sequence[Path] = (),
-    ) -> None:
-        """`files` are by scope, weakest first. `parse` raises `ValueError` for an ignored one.
+class Setting(NamedTuple):
+    """A setting's value, and the file that sets it. Both are None if no file does."""
 
-        The `managed` files are strongest, and no switch is written to them.
+    value: Any
+    file: Path | None
+
+
+class Variable(NamedTuple):
+    """An environment variable, as the agent sees it."""
+
+    text: str | None  # None if it isn't set.
+    file: Path | None  # The settings file that sets it, if one does.
+
+
+class Settings:
+    """An agent's settings files, read as layers in which a stronger file beats a weaker one."""
+
+    def __init__(
+        self, view: DiskView, files: Mapping[str, Path], parse: Parser, managed: Sequence[Path] = ()
+    ) -> None:
+        """Read the `files`, which are given by scope and weakest first.
+
+        `parse` raises `ValueError` for a file that the agent ignores. The `managed` files are
+        strongest, and no switch is written to them.
         """
-        self._view, self._files = view, files
-        self.layers: dict[Path, dict[str, Any]] = {}
+        self._view = view
+        self._files = files
+        self.layers: dict[Path, dict[str, Any]] = {}  # Weakest first.
         self.ignored: list[Source] = []
-        scopes = {path: scope for scope, path in files.items()} | dict.fromkeys(managed, "managed")
-        for path, scope in scopes.items():
+
+        scope_by_path = {path: scope for scope, path in files.items()}
+        scope_by_path |= dict.fromkeys(managed, "managed")
+        for path, scope in scope_by_path.items():
             if not view.exists(path):
                 continue
-            file = view.read(path)
             try:
-                if file.error or not file.whole:
-                    raise ValueError(file.error or "it is too big to read")
-                self.layers[path] = parse(file.data) if file.data.strip() else {}
+                self.layers[path] = _read_layer(view, path, parse)
             except ValueError as error:
-                cause, line = str(error), 1
-                if isinstance(error, json.JSONDecodeError):
-                    cause, line = _json_fault(file.data, error), error.lineno
-                elif isinstance(error, jsonc.WrongValue):
-                    line = jsonc.line_of(file.text, *error.keys)
-                reason = Reason("settings-ignored", f"it is ignored whole: {cause}", path, line)
-                reason = reason._replace(settings_fault=cause)
-                self.ignored.append(Source(path, scope, "record", State.SKIPPED, reason, file.text))
+                self.ignored.append(_ignored_file_row(view, path, scope, error))
 
-    def find(self, *keys: str) -> tuple[Any, Path | None]:
-        """The strongest value, and the file that has it."""
+    def find(self, *keys: str) -> Setting:
+        """Return the value under these nested keys, from the strongest file that has one."""
         for path, layer in reversed(self.layers.items()):
-            if (value := jsonc.lookup(layer, keys, _ABSENT)) is not _ABSENT:
-                return value, path
-        return None, None
+            value = jsonc.lookup(layer, keys, _ABSENT)
+            if value is not _ABSENT:
+                return Setting(value, path)
+        return Setting(value=None, file=None)
 
-    def variable(self, name: str) -> tuple[str | None, Path | None]:
-        """A settings file's `env` wins over the real environment."""
-        value, path = self.find("env", name)
-        if path:
-            return value if isinstance(value, str) else json.dumps(value), path
-        return self._view.env.get(name), None
+    def variable(self, name: str) -> Variable:
+        """Return an environment variable. A settings file's `env` beats the real environment."""
+        setting = self.find("env", name)
+        if not setting.file:
+            return Variable(self._view.env.get(name), file=None)
+        if isinstance(setting.value, str):
+            return Variable(setting.value, setting.file)
+        return Variable(json.dumps(setting.value), setting.file)
 
     def switch(
         self,
         key: str,
         label: str,
         setting: tuple[str, ...],
-        variables: Sequence[tuple[str, Callable[[str], bool | None]]],
+        variables: Sequence[tuple[str, VariableMeaning]],
     ) -> Switch:
-        """A switch that is on by default. Variables come strongest first; None means ignored."""
-        switch = Switch(key, label, True, "the default", setting=setting, scopes=self._files)
-        for name, meaning in variables:
-            text, path = self.variable(name)
-            if text is not None and (on := meaning(text)) is not None:
-                return switch._replace(on=on, decider=f"{name}={text}", file=path, variable=name)
-        value, path = self.find(*setting)
-        if not path:
-            return switch
-        on = value not in (None, False, "")  # As in JavaScript, even the text "false" is true.
-        return switch._replace(on=on, decider=".".join(setting), file=path)
+        """Work out a switch from its variables, or else its setting. By default it is on.
+
+        `variables` has each one's name and meaning, strongest first.
+        """
+        default = Switch(
+            key, label, on=True, decider="the default", setting=setting, scopes=self._files
+        )
+        for name, meaning_of in variables:
+            text, file = self.variable(name)
+            if text is None:
+                continue
+            is_on = meaning_of(text)
+            if is_on is not None:
+                return default._replace(
+                    on=is_on, decider=f"{name}={text}", file=file, variable=name
+                )
+
+        value, file = self.find(*setting)
+        if not file:
+            return default
+        is_on = value not in (None, False, "")  # As in JavaScript, even the text "false" is true.
+        return default._replace(on=is_on, decider=".".join(setting), file=file)
 
 
-def _json_fault(data: bytes, error: json.JSONDecodeError) -> str:
+def _read_layer(view: DiskView, path: Path, parse: Parser) -> dict[str, Any]:
+    """Return a file's settings. Raises `ValueError` if it can't be read or parsed."""
+    file = view.read(path)
+    if file.error:
+        raise ValueError(file.error)
+    if not file.whole:
+        raise ValueError("it is too big to read")
+    if not file.data.strip():
+        return {}
+    return parse(file.data)
+
+
+def _ignored_file_row(view: DiskView, path: Path, scope: str, error: ValueError) -> Source:
+    """Return a skipped row for a settings file, which names the fault and its line."""
+    file = view.read(path)
+    fault = str(error)
+    line = 1
+    if isinstance(error, json.JSONDecodeError):
+        fault = _describe_json_fault(file.data, error)
+        line = error.lineno
+    elif isinstance(error, jsonc.WrongValue):
+        line = jsonc.line_of(file.text, *error.keys)
+    text = f"it is ignored whole: {fault}"
+    reason = Reason("settings-ignored", text, path, line, settings_fault=fault)
+    return Source(path, scope, "record", State.SKIPPED, reason, raw=file.text)
+
+
+def _describe_json_fault(data: bytes, error: json.JSONDecodeError) -> str:
+    """Say why a file isn't JSON. A failure at its very start may be due to its encoding."""
     if error.doc.startswith(BOM):
         return "it starts with a BOM"
-    if not error.pos and (encoding := misread_as_utf8(data)):
-        return f"it is saved in {encoding}"
+    if error.pos == 0:
+        encoding = misread_as_utf8(data)
+        if encoding:
+            return f"it is saved in {encoding}"
     return f"it isn't valid JSON ({error.msg.lower()})"

@@ -13,30 +13,33 @@ from memtui.text.encoding import misread_as_utf8
 AT_START = Reason("always", "it loads at every start")
 FOR_MATCHES = "it is sent when the agent touches a matching file"
 SIBLING_ORDER = "rules in one folder are shown in byte order, which can't be relied on"
-_misread = lru_cache(4096)(misread_as_utf8)
+
+_BYTES_PER_MIB = 2**20
+_MAX_FOLDERS_BETWEEN = MAX_DEPTH * 2
+
+_cached_misread_encoding = lru_cache(maxsize=4096)(misread_as_utf8)
 
 
 def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
-    """A file that loads whole, or the reason that it can't be read."""
-
-    def unreadable(reason: Reason) -> Source:
+    """Return a row that sends a file's whole text, or a skipped row if it can't be read."""
+    path_kind = view.kind(path)
+    if path_kind == "broken":
+        reason = Reason("broken-link", "it is a link that leads nowhere", path)
         return Source(path, scope, kind, State.SKIPPED, reason)
-
-    found = view.kind(path)
-    if found == "broken":
-        return unreadable(Reason("broken-link", "it is a link that leads nowhere", path))
-    if found == "folder":
-        limits = f"past {MAX_DEPTH} levels or {MAX_WALKED:,} folders"
-        cause = view.listing_error(path) or f"memtui reads none by this name or {limits}"
-        return unreadable(Reason("unreadable", f"it is a folder: {cause}", path))
+    if path_kind == "folder":
+        return Source(path, scope, kind, State.SKIPPED, _explain_unread_folder(view, path))
     file = view.read(path)
     if file.error:
-        text = f"it can't be read: {file.error}"
-        return unreadable(Reason("unreadable", text, path, evidence="assumed"))
-    text, notes = file.text, []
-    if file.whole and (encoding := _misread(file.data)):
-        cause = f"it is saved in {encoding} but read as UTF-8, so its text arrives garbled"
-        notes.append(Reason("encoding", cause, path, 1, encoding=encoding))
+        reason = Reason("unreadable", f"it can't be read: {file.error}", path, evidence="assumed")
+        return Source(path, scope, kind, State.SKIPPED, reason)
+
+    notes = []
+    encoding = _cached_misread_encoding(file.data) if file.whole else ""
+    if encoding:
+        fault = f"it is saved in {encoding} but read as UTF-8, so its text arrives garbled"
+        notes.append(Reason("encoding", fault, path, line=1, encoding=encoding))
+    text = file.text
+    whole_text = (0, len(text))
     return Source(
         path,
         scope,
@@ -45,111 +48,142 @@ def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
         AT_START,
         raw=text,
         text=text,
-        kept=((0, len(text)),),
+        kept=(whole_text,),
         notes=tuple(notes),
         modified=file.modified,
     )
 
 
+def _explain_unread_folder(view: DiskView, folder: Path) -> Reason:
+    """Return why a folder that stands where a file was expected isn't read."""
+    limits = f"past {MAX_DEPTH} levels or {MAX_WALKED:,} folders"
+    cause = view.listing_error(folder) or f"memtui reads none by this name or {limits}"
+    return Reason("unreadable", f"it is a folder: {cause}", folder)
+
+
 def read_whole(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
-    """For an agent with no size limit of its own, which would settle a huge file's fate."""
+    """Return a file's row as `read_source` does, but of unknown state if it is too big to read.
+
+    This is for an agent with no size limit of its own, which would settle a huge file's fate.
+    """
     source = read_source(view, path, scope, kind)
     if view.read(path).whole:
         return source
-    return source.as_unknown(f"it is over {MAX_BYTES >> 20} MiB, more than memtui reads")
+    limit = MAX_BYTES // _BYTES_PER_MIB
+    return source.as_unknown(f"it is over {limit} MiB, more than memtui reads")
 
 
 def setting_text(text: str, key: str, file: Path, scope: str) -> Source:
-    """Instructions that stand in a settings file."""
+    """Return a row for instructions that stand under a key of a settings file."""
     reason = Reason("setting-text", f"`{key}` in these settings loads at every start", file)
-    return Source(file, scope, "record", State.LOADED, reason, text, name=key).with_spans(
-        (0, len(text))
-    )
+    row = Source(file, scope, "record", State.LOADED, reason, raw=text, name=key)
+    return row.with_spans((0, len(text)))
 
 
 def all_stopped(sources: Iterable[Source], faults: Sequence[Source]) -> tuple[Source, ...]:
-    """With a fatal fault in its settings, an agent sends nothing."""
-    off = Reason("disabled", f"the agent doesn't start, because of {faults[0].path}")
-    fatal = (
-        row.skipped(
-            row.reason._replace(
-                code="agent-stops", text=f"the agent won't start: {row.reason.settings_fault}"
-            )
-        )
-        for row in faults
-    )
-    return (*fatal, *(row.skipped(off) for row in sources))
+    """Return the rows for an agent that faulty settings keep from starting, so all are skipped.
+
+    `faults` are the rows of those settings files, and come first.
+    """
+    rows = []
+    for fault in faults:
+        text = f"the agent won't start: {fault.reason.settings_fault}"
+        reason = fault.reason._replace(code="agent-stops", text=text)
+        rows.append(fault.skipped(reason))
+    stopped = Reason("disabled", f"the agent doesn't start, because of {faults[0].path}")
+    for source in sources:
+        rows.append(source.skipped(stopped))
+    return tuple(rows)
 
 
 def skipped_sources(
     view: DiskView, paths: Iterable[Path], scope: str, kind: Kind, why: Reason
 ) -> list[Source]:
-    """Those of the files that exist, as rows that never load."""
-    return [
-        read_source(view, path, scope, kind).skipped(why._replace(path=why.path or path))
-        for path in paths
-        if view.is_file(path)
-    ]
+    """Return a skipped row for each of the files that exists.
+
+    A reason that names no file gets each row's own path.
+    """
+    rows = []
+    for path in paths:
+        if view.is_file(path):
+            reason = why._replace(path=why.path or path)
+            rows.append(read_source(view, path, scope, kind).skipped(reason))
+    return rows
 
 
 def hidden_by(winner: Path) -> Reason:
+    """Return the reason for a file that is passed over because `winner` loads in its place."""
     return Reason("hidden", f"{winner.name} loads instead")
 
 
 def misplaced_files(view: DiskView, right_places: Mapping[Path, Path], scope: str) -> list[Source]:
-    """Those of the files that exist where the agent doesn't look, each with where it would."""
+    """Return a skipped row for each file that exists where the agent doesn't look.
+
+    `right_places` maps each such path to the one where the agent would find the file.
+    """
     rows = []
-    for path, right in right_places.items():
-        place = os.path.relpath(right, path.parent).replace(os.sep, "/")
-        text = f"the agent doesn't look for it here, but it reads {place}"
-        reason = Reason("wrong-place", text, right_path=right)
+    for path, right_path in right_places.items():
+        relative_path = os.path.relpath(right_path, path.parent).replace(os.sep, "/")
+        text = f"the agent doesn't look for it here, but it reads {relative_path}"
+        reason = Reason("wrong-place", text, right_path=right_path)
         rows += skipped_sources(view, [path], scope, "main", reason)
     return rows
 
 
 def misnamed(view: DiskView, folder: Path, names: Sequence[str], scope: str) -> list[Source]:
-    """Files that would count under one of these names, but for their letter case."""
-    wanted = {name.lower(): name for name in names}
+    """Return skipped rows for what a folder has under one of these names in the wrong case."""
+    names_by_lower_case = {name.lower(): name for name in names}
     children = view.children(folder)
-    listed = {child.name for child in children}
-    found = []
+    listed_names = {child.name for child in children}
+    rows = []
     for child in children:
-        name = wanted.get(child.name.lower())
-        if not name or child.name in names:
+        right_name = names_by_lower_case.get(child.name.lower())
+        if not right_name or child.name in names:
             continue
-        # Where the right name isn't listed and yet exists, the file system ignores case.
-        if name not in listed and view.exists(folder / name):
-            continue
-        is_folder = view.kind(child) == "folder"
-        paths = view.walk(child) if is_folder else [child]
-        text = f"the letter case differs: {child.name} should be {name}"
-        found += skipped_sources(
-            view,
-            (path for path in paths if path.suffix.lower() in (".md", ".mdc")),
-            scope,
-            "rule" if is_folder else "main",
-            Reason("wrong-case", text, right_name=name),
-        )
-    return found
+        disk_ignores_case = right_name not in listed_names and view.exists(folder / right_name)
+        if not disk_ignores_case:
+            rows += _wrong_case_rows(view, child, right_name, scope)
+    return rows
+
+
+def _wrong_case_rows(view: DiskView, path: Path, right_name: str, scope: str) -> list[Source]:
+    """Return a skipped row for a misnamed Markdown file, or for each one in a misnamed folder."""
+    files: Iterable[Path] = [path]
+    kind: Kind = "main"
+    if view.kind(path) == "folder":
+        files = view.walk(path)
+        kind = "rule"
+    markdown_files = [file for file in files if file.suffix.lower() in (".md", ".mdc")]
+    text = f"the letter case differs: {path.name} should be {right_name}"
+    reason = Reason("wrong-case", text, right_name=right_name)
+    return skipped_sources(view, markdown_files, scope, kind, reason)
 
 
 def drop_shadowed(
     view: DiskView, sources: Iterable[Source], others: Iterable[Source] = ()
 ) -> list[Source]:
-    """Less the skipped rows of files that do load by another way, such as an import."""
+    """Return the rows, less the skipped ones of files that load another way, such as by import.
+
+    That other way may be among `sources` or `others`. A row that reports a duplicate stays.
+    """
     rows = list(sources)
     if all(row.state is not State.SKIPPED for row in rows):
         return rows
-    live = {view.real(s.path) for s in (*rows, *others) if s.state is not State.SKIPPED}
-    return [
-        row
-        for row in rows
-        if row.state is not State.SKIPPED
-        or row.reason.code == "duplicate"
-        or view.real(row.path) not in live
-    ]
+    every_row = (*rows, *others)
+    files_in_use = {view.real(row.path) for row in every_row if row.state is not State.SKIPPED}
+    kept_rows = []
+    for row in rows:
+        may_be_dropped = row.state is State.SKIPPED and row.reason.code != "duplicate"
+        if may_be_dropped and view.real(row.path) in files_in_use:
+            continue
+        kept_rows.append(row)
+    return kept_rows
 
 
 def folders_between(path: Path, top: Path) -> Sequence[Path]:
-    """From the file's own folder up to, but not including, `top`."""
-    return path.parents[: min(MAX_DEPTH * 2, max(0, len(names_under(path, top)) - 1))]
+    """Return the folders from the file's own up to, but not including, `top`.
+
+    There are none for a file outside `top`.
+    """
+    folder_count = max(0, len(names_under(path, top)) - 1)  # The last name is the file's.
+    return path.parents[: min(folder_count, _MAX_FOLDERS_BETWEEN)]

@@ -7,137 +7,228 @@ from pathlib import Path
 from memtui.agents.api import Form
 from memtui.agents.kit.file_names import inside, unused
 from memtui.agents.kit.memory.folder import IndexEntry, MemoryFolder
+from memtui.agents.kit.memory.index_text import BULLETS, MAX_SUMMARY_LENGTH
 from memtui.agents.kit.rules.header_keys import set_keys, with_keys
 from memtui.agents.kit.text_form import BODY, ended, one_line, with_body
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.header import body_start
-from memtui.model import Field, Refused, Source, State, Values
+from memtui.model import Field, Refused, Source, Values
 from memtui.text.display import first_words
 from memtui.text.lines import split_lines
 from memtui.text.secrets import without_secrets
 from memtui.text.splice import move_line, normalized
 
+# How much of a memory's text stands in for a name or a description that is left empty.
+_DEFAULT_NAME_LENGTH = 40
+_DEFAULT_NAME_WORDS = 6
+_DEFAULT_DESCRIPTION_LENGTH = 120
 
-def _name_for(body: str) -> str:
-    start = re.search(r"[^\s#-]", body)
-    words = first_words(body[start.start() :], 40).split()[:6] if start else []
-    return " ".join(words) or "Note"
+_NOT_SPACE_OR_MARKUP = r"[^\s#-]"
 
 
 class MemoryFileForm(Form):
+    """The form for a memory file: a new one, one that exists, or one that a dead link names."""
+
     def __init__(self, folders: Sequence[MemoryFolder], memory: Source | None) -> None:
+        """Fill in the form from a memory, or leave it blank for a new one in the first folder."""
         self._folders = {folder.scope: folder for folder in folders}
-        self._folder = folder = self._folders[memory.scope] if memory else folders[0]
-        self._dead_link = Path(memory.key) if memory and memory.kind == "index-line" else None
-        self.path = memory.path if memory and not self._dead_link else None
-        text = Batch(folder.view).text(self.path) if self.path else ""
-        self._body_start = body_start(text, folder.header(text) if folder.type_key else None)
-        blank = IndexEntry(Path(), "", "", "project" if folder.type_key else "")
-        self._entry = entry = folder.entry(self.path, text) if self.path else blank
-        self.title = entry.name or "New memory"
+        self._folder = folders[0]
+        self._dead_link: Path | None = None  # The missing file that an index line links to.
+        self.path = None
+        if memory:
+            self._folder = self._folders[memory.scope]
+            if memory.kind == "index-line":
+                self._dead_link = Path(memory.key)
+            else:
+                self.path = memory.path
+
+        text = ""
+        if self.path:
+            text = Batch(self._folder.view).text(self.path)
+        self._body_start = self._find_body_start(text)
+        self._entry = self._read_entry(text)
+
+        self.title = self._entry.name or "New memory"
         self.values = {
-            "name": memory.name if memory and self._dead_link else one_line(entry.name),
-            "description": one_line(entry.description),
-            "type": entry.type,
-            "scope": folder.scope,
-            "file": self._file_name(self.path or self._dead_link),
+            "name": one_line(self._entry.name),
+            "description": one_line(self._entry.description),
+            "type": self._entry.type,
+            "scope": self._folder.scope,
+            "file": self._name_in_folder(self.path or self._dead_link),
             "body": normalized(text[self._body_start :]),
         }
-        self.fields = self._fields()
+        if memory and self._dead_link:
+            self.values["name"] = memory.name
+        self.fields = self._make_fields()
 
-    def _file_name(self, path: Path | None) -> str:
-        top = self._folder.path
-        return path.relative_to(top).as_posix() if path and top in path.parents else ""
+    def _find_body_start(self, text: str) -> int:
+        """Return where a memory's body starts. Without types, memories have no frontmatter."""
+        if not self._folder.type_key:
+            return 0
+        return body_start(text, self._folder.header(text))
 
-    def _fields(self) -> tuple[Field, ...]:
-        folder = self._folder
-        types = tuple(dict.fromkeys([*folder.types, self._entry.type]))
+    def _read_entry(self, text: str) -> IndexEntry:
+        """Return the index entry of the memory's file, or a blank one if it has no file yet."""
+        if self.path:
+            return self._folder.entry(self.path, text)
+        default_type = "project" if self._folder.type_key else ""
+        return IndexEntry(Path(), name="", description="", type=default_type)
+
+    def _name_in_folder(self, path: Path | None) -> str:
+        """Return a path from the memory folder, or "" if it doesn't lie in that folder."""
+        if path and self._folder.path in path.parents:
+            return path.relative_to(self._folder.path).as_posix()
+        return ""
+
+    def _make_fields(self) -> tuple[Field, ...]:
+        """Return the fields. Type and scope are there only if there is something to choose."""
+        hint = "one line for the index"
         fields = [
             Field("name", "Name", "text", "from the text, if left empty"),
-            Field("description", "Description", "text", "one line for the index", limit=150),
-            Field("type", "Type", "choice" if folder.types else "text", choices=types),
-            Field("scope", "Scope", "choice", choices=tuple(self._folders)),
-            Field("file", "File", "text", "from the name, if left empty"),
-            BODY,
+            Field("description", "Description", "text", hint, limit=MAX_SUMMARY_LENGTH),
         ]
-        absent = {"type": not folder.type_key, "scope": len(self._folders) < 2}
-        return tuple(field for field in fields if not absent.get(field.key))
+        if self._folder.type_key:
+            fields.append(self._make_type_field())
+        if len(self._folders) > 1:
+            fields.append(Field("scope", "Scope", "choice", choices=tuple(self._folders)))
+        fields.append(Field("file", "File", "text", "from the name, if left empty"))
+        fields.append(BODY)
+        return tuple(fields)
+
+    def _make_type_field(self) -> Field:
+        """Return a choice of the folder's types and the memory's, or free text if any will do."""
+        types = self._folder.types
+        if self._entry.type not in types:
+            types += (self._entry.type,)
+        if self._folder.types:
+            return Field("type", "Type", "choice", choices=types)
+        return Field("type", "Type", "text", choices=types)
 
     def offered(self, values: Values, changed: Values) -> Values:
-        """A file that is named after its type is offered the new type's name."""
-        folder, slash, name = str(values["file"]).rpartition("/")
-        prefix, kind = (
-            next((t for t in self._folder.types if name.startswith(f"{t}_")), ""),
-            changed.get("type"),
-        )
-        if not (prefix and kind and "file" not in changed):
+        """When the type changes, offer a new name for a file that is named after its type."""
+        new_type = changed.get("type")
+        if not new_type or "file" in changed:
             return {}
-        return {"file": f"{folder}{slash}{kind}{name.removeprefix(prefix)}"}
+        subfolder, slash, name = str(values["file"]).rpartition("/")
+        for old_type in self._folder.types:
+            if name.startswith(f"{old_type}_"):
+                rest_of_name = name.removeprefix(old_type)
+                return {"file": f"{subfolder}{slash}{new_type}{rest_of_name}"}
+        return {}
 
     def apply(self, given: Values, batch: Batch) -> Path:
+        """Create or edit the memory's file and its line in the index, and return the file."""
         values = self.values | given
         folder = self._folders[str(values["scope"])]
-        entry = self._new_entry(folder, values, batch)
-        if not self.path:
-            # The frontmatter is made apart, since the text may look like frontmatter itself.
-            header = with_keys(folder.header, entry.path, "", folder.keys(entry, ""))
-            batch.create(
-                entry.path, header + folder.titled(ended(str(values["body"])), None, entry)
-            )
-            if self._dead_link:
-                self._folder.drop_lines(batch, [self._dead_link])
-            folder.add_lines(batch, [entry])
+        body = str(values["body"])
+        if not self.path and not body.strip():
+            raise Refused("a memory needs some text")
+
+        entry = self._make_entry(values)
+        entry = entry._replace(path=self._choose_path(folder, entry, values, batch))
+        if self.path:
+            self._edit_memory(folder, entry, body, batch)
         else:
-            self._edit(folder, entry, str(values["body"]), batch)
-        if folder.index.state in (State.SKIPPED, State.STORED):
+            self._create_memory(folder, entry, body, batch)
+        if folder.index_is_unsent:
             batch.note(f"This memory isn't sent at start-up: {folder.index.reason.text}")
         return entry.path
 
-    def _new_entry(self, folder: MemoryFolder, values: Values, batch: Batch) -> IndexEntry:
-        body, old = str(values["body"]), self._entry
-        if not self.path and not body.strip():
-            raise Refused("a memory needs some text")
-        name, description, kind = (
-            was if values[key] == self.values[key] and self.path else one_line(values[key])
-            for key, was in zip(("name", "description", "type"), old[1:], strict=True)
-        )
-        # Both go into the index, which is sent at every start.
-        name = name or _name_for(without_secrets(body))
-        if not self.path:
-            description = description or first_words(without_secrets(body), 120)
-        entry = IndexEntry(Path(), name, description, kind)
-        if self.path and (values["file"], folder) == (self.values["file"], self._folder):
-            return entry._replace(path=self.path)
-        if not str(values["file"]).strip():
-            return entry._replace(path=unused(batch.view, folder.path, folder.stem(entry)))
-        path = inside(batch.view, folder.path, str(values["file"]))
+    def _make_entry(self, values: Values) -> IndexEntry:
+        """Return the index entry that the form's values describe, with no path yet.
+
+        An empty name, and a new memory's empty description, are made from the text. They go into
+        the index, which is sent at every start, so secrets are left out of them.
+        """
+        body = str(values["body"])
+        name = self._value_to_save(values, "name", self._entry.name)
+        description = self._value_to_save(values, "description", self._entry.description)
+        memory_type = self._value_to_save(values, "type", self._entry.type)
+        if not name:
+            name = _name_from_text(without_secrets(body))
+        if not description and not self.path:
+            description = first_words(without_secrets(body), _DEFAULT_DESCRIPTION_LENGTH)
+        return IndexEntry(Path(), name, description, memory_type)
+
+    def _value_to_save(self, values: Values, key: str, value_in_file: str) -> str:
+        """Return a field's value as one line, or just as the file has it if it wasn't edited."""
+        if self.path and values[key] == self.values[key]:
+            return value_in_file
+        return one_line(values[key])
+
+    def _choose_path(
+        self, folder: MemoryFolder, entry: IndexEntry, values: Values, batch: Batch
+    ) -> Path:
+        """Return the memory's file: the one it has, the typed one, or one named after the entry."""
+        stays_in_place = values["file"] == self.values["file"] and folder is self._folder
+        if self.path and stays_in_place:
+            return self.path
+        typed_name = str(values["file"])
+        if not typed_name.strip():
+            return unused(batch.view, folder.path, folder.stem(entry))
+        path = inside(batch.view, folder.path, typed_name)
         if path.name.lower() == folder.index.path.name.lower():
             raise Refused(f"{path.name} is the index's own name")
-        return entry._replace(path=path)
+        return path
 
-    def _edit(self, folder: MemoryFolder, entry: IndexEntry, body: str, batch: Batch) -> None:
-        old = self._entry
-        if str(entry.path) != str(old.path):
-            batch.move(old.path, entry.path)
-        text = folder.titled(with_body(batch.text(entry.path), self._body_start, body), old, entry)
+    def _create_memory(
+        self, folder: MemoryFolder, entry: IndexEntry, body: str, batch: Batch
+    ) -> None:
+        """Write a new memory's file and its index line, which replaces any dead one."""
+        # The frontmatter is made apart, since the text may look like frontmatter itself.
+        keys = folder.keys(entry, text="")
+        frontmatter = with_keys(folder.header, entry.path, text="", wanted=keys)
+        titled_body = folder.titled(ended(body), None, entry)
+        batch.create(entry.path, frontmatter + titled_body)
+        if self._dead_link:
+            self._folder.drop_lines(batch, [self._dead_link])
+        folder.add_lines(batch, [entry])
+
+    def _edit_memory(
+        self, folder: MemoryFolder, entry: IndexEntry, body: str, batch: Batch
+    ) -> None:
+        """Give an existing memory its new place, text and keys, and update its index line."""
+        old_entry = self._entry
+        if str(entry.path) != str(old_entry.path):  # On Windows, paths are equal in any case.
+            batch.move(old_entry.path, entry.path)
+        text = with_body(batch.text(entry.path), self._body_start, body)
+        text = folder.titled(text, old_entry, entry)
         batch.write(entry.path, text)
-        was, now = folder.keys(old, text), folder.keys(entry, text)
-        set_keys(folder.header, batch, entry.path, {k: v for k, v in now.items() if v != was[k]})
+
+        old_keys = folder.keys(old_entry, text)
+        new_keys = folder.keys(entry, text)
+        changed_keys = {key: value for key, value in new_keys.items() if value != old_keys[key]}
+        set_keys(folder.header, batch, entry.path, changed_keys)
+
         if folder is self._folder:
-            folder.update_line(batch, old, entry)
-        else:
-            batch.in_bulk(self._folder.forget, old)
+            folder.update_line(batch, old_entry, entry)
+        else:  # Its line goes from one folder's index to the other's.
+            batch.in_bulk(self._folder.forget, old_entry)
             batch.in_bulk(folder.add_lines, entry)
 
     def reorder(self, batch: Batch, places: int) -> None:
-        folder = self._folder
-        text = batch.text(folder.index.path)
-        number = folder.line_of(
-            self._entry._replace(path=self._dead_link or self._entry.path), text
-        )
-        if not number:
-            raise Refused(f"{folder.index.path.name} has no line for it yet")
-        lines = enumerate(split_lines(text), 1)
-        items = [at for at, line in lines if at == number or line.startswith(("- ", "* "))]
-        to = items[max(0, min(len(items) - 1, items.index(number) + places))]
-        batch.write(folder.index.path, move_line(text, number, to))
+        """Move the memory's index line down, or up if negative, past this many list items."""
+        index = self._folder.index.path
+        text = batch.text(index)
+        entry = self._entry._replace(path=self._dead_link or self._entry.path)
+        memory_line = self._folder.line_of(entry, text)
+        if not memory_line:
+            raise Refused(f"{index.name} has no line for it yet")
+
+        item_lines = []
+        for number, line in enumerate(split_lines(text), start=1):
+            if number == memory_line or line.startswith(BULLETS):
+                item_lines.append(number)
+        wanted_position = item_lines.index(memory_line) + places
+        position = max(0, min(wanted_position, len(item_lines) - 1))
+        batch.write(index, move_line(text, memory_line, item_lines[position]))
+
+
+def _name_from_text(body: str) -> str:
+    """Make a memory's name from its first few words, after any heading mark or bullet."""
+    first_character = re.search(_NOT_SPACE_OR_MARKUP, body)
+    if not first_character:
+        return "Note"
+    opening = first_words(body[first_character.start() :], _DEFAULT_NAME_LENGTH)
+    words = opening.split()[:_DEFAULT_NAME_WORDS]
+    return " ".join(words) or "Note"

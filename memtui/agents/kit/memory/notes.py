@@ -11,17 +11,27 @@ from memtui.model import Source
 
 
 class NoteMemory(MemoryStore):
+    """A memory store made of one folder of notes, in which each list item is a memory."""
+
     def __init__(self, view: DiskView, rows: Sequence[Source], notes: Mapping[str, Path]) -> None:
-        """`notes` has the files that a new memory can go into, by scope."""
-        self._view, self._rows, self._notes = view, rows, notes
-        self.places = [next(iter(notes.values())).parent]
+        """Keep the agent's `rows`, and by scope the `notes` that a new memory can go into."""
+        self._view = view
+        self._rows = rows
+        self._notes = notes
+        first_note = next(iter(notes.values()))
+        self._folder = first_note.parent
+        self.places = [self._folder]
 
     @cached_property
     def sources(self) -> Sequence[Source]:
-        return [row for row in self._rows if self.places[0] in row.path.parents]
+        """Those of the agent's rows that lie in the folder of notes."""
+        return [row for row in self._rows if self._folder in row.path.parents]
 
     def form(self, memory: Source | None) -> Form:
+        """Return the form that adds a new item, whichever memory is given."""
         return NoteForm(self._notes)
 
     def loose(self) -> Iterator[Source]:
-        return (item for note in self.sources for item in items_of(self._view, note))
+        """Yield the list items of every note."""
+        for note in self.sources:
+            yield from items_of(self._view, note)

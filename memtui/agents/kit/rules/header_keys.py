@@ -10,37 +10,58 @@ from memtui.formats.frontmatter.header import Reader, Value
 from memtui.model import Refused
 from memtui.text.encoding import decode
 
+_MEND_FIRST = "Mend that first: see `memtui check`"
+
 
 def set_keys(read: Reader, batch: Batch, path: Path, wanted: Mapping[str, Value]) -> None:
+    """Set frontmatter keys in a file. Raises `Refused` unless the agent would read them back."""
     if not wanted:
         return
     batch.write(path, with_keys(read, path, batch.text(path), wanted))
+    _require_keys_read_back(read, batch, path, wanted)
+
+
+def _require_keys_read_back(
+    read: Reader, batch: Batch, path: Path, wanted: Mapping[str, Value]
+) -> None:
+    """Refuse unless the agent, which takes any file for UTF-8, finds the wanted values in it."""
     file = batch.view.read(path)
-    encoding, header = decode(file.data)[1], read(file.text)
-    if not header and read(batch.text(path)):
-        cause = "starts with a BOM" if encoding.codec == "utf-8" else f"is in {encoding.name}"
-        raise Refused(
-            f"{path} {cause}, so the agent reads no frontmatter in it. "
-            "Mend that first: see `memtui check`"
-        )
+    header = read(file.text)
+    is_hidden_by_encoding = not header and read(batch.text(path))
+    if is_hidden_by_encoding:
+        _text, encoding = decode(file.data)
+        cause = f"is in {encoding.name}"
+        if encoding.codec == "utf-8":
+            cause = "starts with a BOM"
+        raise Refused(f"{path} {cause}, so the agent reads no frontmatter in it. {_MEND_FIRST}")
+
+    values = header.values if header else {}
     for key, value in wanted.items():
-        if (header.values.get(key, []) if header else []) != value:
+        if values.get(key, []) != value:  # An empty list stands for a key that is removed.
             raise Refused(f"{path}: the agent would not read `{key}` back as it was typed")
 
 
 def with_keys(read: Reader, path: Path, text: str, wanted: Mapping[str, Value]) -> str:
-    header = read(text)
-    if not header and (fault := next(hidden_frontmatter(text), None)):
-        raise Refused(f"{path}: {fault.text}. Mend that first: see `memtui check`")
+    """Return a text with these frontmatter keys set.
+
+    Raises `Refused`, which names `path`, if the frontmatter has a fault or can't be edited.
+    """
+    first_header = read(text)
+    if not first_header:
+        faults = list(hidden_frontmatter(text))
+        if faults:
+            raise Refused(f"{path}: {faults[0].text}. {_MEND_FIRST}")
+
     for key, value in wanted.items():
+        header = read(text)
+        if header and header.values.get(key) == value:
+            continue
         try:
-            if not (now := read(text)) or now.values.get(key) != value:
-                text = set_key(text, read, key, value)
+            text = set_key(text, read, key, value)
         except CannotEdit as error:
-            if header and header.error:
-                cause = f"its frontmatter isn't valid ({header.error}). Mend that by hand"
-                raise Refused(f"{path}: {cause}") from None
-            raise Refused(
-                f"memtui can't set `{key}` in {path}, as {error}. Edit it by hand"
-            ) from None
+            if first_header and first_header.error:
+                fault = f"its frontmatter isn't valid ({first_header.error})"
+                raise Refused(f"{path}: {fault}. Mend that by hand") from None
+            message = f"memtui can't set `{key}` in {path}, as {error}. Edit it by hand"
+            raise Refused(message) from None
     return text

@@ -9,123 +9,228 @@ from memtui.formats.frontmatter.header import Header
 from memtui.model import Reason
 from memtui.text.lines import BOM, line_at
 
+CATCH_ALL = ("*", "**", "**/*", "**/*.*")
+# A list item that starts with one of YAML's own marks, and so needs quotes. Group 1 is the item.
+BARE_ITEM = re.compile(r"(?m)^[ \t]*-[ \t]+([*!@%`{\[][^\r\n]*?)(?=[ \t]+#|[ \t]*\r?$)")
+
+_HOUSEKEEPING_FILES = (".gitkeep", ".keep", ".gitignore", ".DS_Store")
+_ENDINGS_MEANT_FOR_RULES = ("", ".md", ".mdc", ".mdx", ".markdown", ".mkd", ".txt")
+
+# How far down a file frontmatter that the agent misses is looked for.
+_MAX_CHARACTERS_SEARCHED = 4000
+_MAX_LINES_BEFORE_FENCE = 4
+
+_READ_AS_TEXT = "so it is sent as plain text and the file always loads"
+_FENCE = r"(?m)^\ufeff?---+[ \t]*\r?$"
+_FENCE_WITH_LONE_CR = r"---[ \t]*\r(?!\n)"
+_CLOSING_FENCE = r"(?m)^---"
 _RULE_KEY = r"(?m)^(?:paths|globs|applyTo|enabled|alwaysApply)[ \t]*:"
+
+# A line of words with no colon, which isn't indented and is no comment or list item.
+_PROSE_LINE = r"(?m)^(?![\s#-])(?=.*\w)[^:：\n]*+$"
+# A key whose value goes on below it, after `|`, `>` or `[`.
+_OPENS_LONG_VALUE = r"(?m):\s*+(?:[|>][-+]?|\[)\s*$"
+_PATHS_WITH_VALUE = (
+    r"(?m)^paths[ \t]*[:：]\s*+"
+    # Something follows that isn't an empty value, a comment, an empty list item or the next key.
+    r"""(?!""|''|\[\]|#|~|null|-\s*$|[\w-]+:)\S"""
+)
+
+# Misspelt keys are compared in lower case, and without these marks.
+_MARKS_IN_KEY = r"[-_ \"']"
 _PATTERN_KEYS = ("paths", "path", "globs", "glob", "applyto", "pattern", "patterns", "pathes")
-_SPELLINGS = {
+_OTHER_SPELLINGS = {
     "alwaysApply": ("alwaysapply", "always", "alwayapply", "allwaysapply"),
     "enabled": ("enabled", "enable"),
 }
-BARE_ITEM = re.compile(r"(?m)^[ \t]*-[ \t]+([*!@%`{\[][^\r\n]*?)(?=[ \t]+#|[ \t]*\r?$)")
-CATCH_ALL = ("*", "**", "**/*", "**/*.*")
-_HARMLESS = ("description", "name", "title", "updatedAt", "provider", "type", "tags")
-_MEANT_AS_RULES = ("", ".md", ".mdc", ".mdx", ".markdown", ".mkd", ".txt")
+_HARMLESS_KEYS = ("description", "name", "title", "updatedAt", "provider", "type", "tags")
+_EMPTY_VALUES: tuple[object, ...] = ("", [], "[]", None)
+_MIN_KEY_SIMILARITY = 0.8
+_MAX_KEY_LENGTH = 40
+_MAX_KEYS_CHECKED = 100
 
 
 def wrong_extension(path: Path, endings: str) -> Reason | None:
-    """None for housekeeping files, which nobody takes for rules."""
-    if path.name in (".gitkeep", ".keep", ".gitignore", ".DS_Store") or ".git" in path.parts:
+    """Return the reason for a file in a rules folder whose name lacks the right ending.
+
+    `endings` lists the right ones in words. Return None for housekeeping files, which nobody
+    takes for rules.
+    """
+    if path.name in _HOUSEKEEPING_FILES or ".git" in path.parts:
         return None
+    is_meant_as_rule = (
+        path.suffix.lower() in _ENDINGS_MEANT_FOR_RULES
+        and path.stem not in ("LICENSE", "README")
+        and not path.name.startswith(".")
+    )
     text = f"only names that end in {endings}, in lower case, are read as rules"
-    meant = path.suffix.lower() in _MEANT_AS_RULES and path.stem not in ("LICENSE", "README")
-    return Reason("wrong-extension", text, path, minor=not meant or path.name[0] == ".")
+    return Reason("wrong-extension", text, path, minor=not is_meant_as_rule)
+
+
+# Frontmatter that the agent doesn't read as it was meant.
 
 
 def hidden_frontmatter(text: str) -> Iterator[Reason]:
-    """Why text that looks like frontmatter isn't read as such."""
-    effect = "so it is sent as plain text and the file always loads"
-    top = text[:4000]
-    fence = re.search(r"(?m)^\ufeff?---+[ \t]*\r?$", top)
-    if not fence:
-        if re.match(r"---[ \t]*\r(?!\n)", top):
-            yield Reason("frontmatter-misplaced", f"its lines end in a lone CR, {effect}", line=1)
-        return
-    before, after = top[: fence.start()], top[fence.end() :]
-    inner, *closed = re.split(r"(?m)^---", after, maxsplit=1)
-    if fence[0].startswith(BOM + "---") and closed:
-        yield Reason("frontmatter-bom", f"a BOM stands before the frontmatter, {effect}", line=1)
-    elif not re.search(_RULE_KEY, inner.strip().split("\n\n")[0]):
-        return
-    elif fence[0].strip(BOM + " \t\r") != "---":
-        yield Reason("frontmatter-misplaced", f"its fence isn't three dashes, {effect}", line=1)
-    elif not before:
-        yield Reason("frontmatter-unclosed", f"no --- closes the frontmatter, {effect}", line=1)
-    elif closed and before.strip().count("\n") < 4 and not re.search("```|~~~", before):
-        what = "text" if before.strip() else "a blank line"
-        line = line_at(text, fence.start())
-        yield Reason(
-            "frontmatter-misplaced", f"{what} precedes the frontmatter, {effect}", line=line
-        )
+    """Yield the reason, if any, why text that looks like frontmatter isn't read as such.
+
+    Ask this only of a text in which the agent finds no frontmatter.
+    """
+    top = text[:_MAX_CHARACTERS_SEARCHED]
+    fence = re.search(_FENCE, top)
+    if fence:
+        fault = _explain_ignored_fence(top, fence)
+        if fault:
+            yield fault
+    elif re.match(_FENCE_WITH_LONE_CR, top):
+        message = f"its lines end in a lone CR, {_READ_AS_TEXT}"
+        yield Reason("frontmatter-misplaced", message, line=1)
+
+
+def _explain_ignored_fence(text: str, fence: re.Match[str]) -> Reason | None:
+    """Return why a text's first line of dashes opens no frontmatter, or None if it is a ruler."""
+    before_fence = text[: fence.start()]
+    content = text[fence.end() :]
+    closing_fence = re.search(_CLOSING_FENCE, content)
+    if closing_fence:
+        content = content[: closing_fence.start()]
+
+    if closing_fence and fence[0].startswith(BOM + "---"):
+        message = f"a BOM stands before the frontmatter, {_READ_AS_TEXT}"
+        return Reason("frontmatter-bom", message, line=1)
+    first_paragraph, _, _ = content.strip().partition("\n\n")
+    if not re.search(_RULE_KEY, first_paragraph):
+        return None
+    if fence[0].strip(BOM + " \t\r") != "---":
+        message = f"its fence isn't three dashes, {_READ_AS_TEXT}"
+        return Reason("frontmatter-misplaced", message, line=1)
+    if not before_fence:
+        message = f"no --- closes the frontmatter, {_READ_AS_TEXT}"
+        return Reason("frontmatter-unclosed", message, line=1)
+    if not closing_fence or _may_introduce_example(before_fence):
+        return None
+    obstacle = "text" if before_fence.strip() else "a blank line"
+    message = f"{obstacle} precedes the frontmatter, {_READ_AS_TEXT}"
+    return Reason("frontmatter-misplaced", message, line=line_at(text, fence.start()))
+
+
+def _may_introduce_example(before_fence: str) -> bool:
+    """Whether the text before some frontmatter is long or has code, as before an example."""
+    line_count = before_fence.strip().count("\n") + 1
+    has_code_block = "```" in before_fence or "~~~" in before_fence
+    return line_count > _MAX_LINES_BEFORE_FENCE or has_code_block
 
 
 def invalid_yaml(text: str, header: Header, patterns_key: str, effect: str) -> Reason:
-    minor = patterns_key not in text[: header.end]
-    if bare := BARE_ITEM.search(text, header.start, header.end):
-        cause = f"{bare[1]} needs quotes: without them the frontmatter isn't YAML, so {effect}"
-        line = line_at(text, bare.start(1))
-        return Reason("frontmatter-invalid", cause, line=line, minor=minor, unquoted_item=bare[1])
-    cause = f"its frontmatter isn't valid YAML at this line, so {effect}"
-    return Reason("frontmatter-invalid", cause, line=header.error_line or 2, minor=minor)
+    """Return the note for frontmatter that isn't YAML. `effect` says what the agent then does.
+
+    The note names a list item that needs quotes, if there is one. It is minor if no patterns
+    are lost.
+    """
+    is_minor = patterns_key not in text[: header.end]
+    bare_item = BARE_ITEM.search(text, header.start, header.end)
+    if bare_item:
+        item = bare_item[1]
+        message = f"{item} needs quotes: without them the frontmatter isn't YAML, so {effect}"
+        line = line_at(text, bare_item.start(1))
+        return Reason("frontmatter-invalid", message, line=line, minor=is_minor, unquoted_item=item)
+    message = f"its frontmatter isn't valid YAML at this line, so {effect}"
+    line = header.error_line or 2  # The first line after the fence.
+    return Reason("frontmatter-invalid", message, line=line, minor=is_minor)
 
 
-def swallowed_text(text: str, header: Header) -> Iterator[Reason]:
-    """A forgotten closing fence makes a later ruler end the frontmatter."""
-    inner = text[header.start : header.end]
-    prose = re.search(r"(?m)^(?![\s#-])(?=.*\w)[^:：\n]*+$", inner)
-    if prose and not re.search(r"(?m):\s*+(?:[|>][-+]?|\[)\s*$", inner[: prose.start()]):
-        cause = (
-            f"the frontmatter runs to line {line_at(text, header.end)}, so text in it is not sent"
-        )
-        yield Reason(
-            "frontmatter-unclosed", cause, line=line_at(text, header.start + prose.start())
-        )
+def find_swallowed_text(text: str, header: Header) -> Iterator[Reason]:
+    """Yield a note if there is prose inside the frontmatter, where it isn't sent.
+
+    That happens when the closing fence is forgotten, and a later ruler ends the frontmatter.
+    """
+    frontmatter = text[header.start : header.end]
+    prose = re.search(_PROSE_LINE, frontmatter)
+    if not prose:
+        return
+    may_be_a_value = re.search(_OPENS_LONG_VALUE, frontmatter[: prose.start()])
+    if may_be_a_value:
+        return
+    last_line = line_at(text, header.end)
+    prose_line = line_at(text, header.start + prose.start())
+    message = f"the frontmatter runs to line {last_line}, so text in it is not sent"
+    yield Reason("frontmatter-unclosed", message, line=prose_line)
 
 
-def _spellings(key: str) -> tuple[str, ...]:
-    return _PATTERN_KEYS if key.lower() in _PATTERN_KEYS else _SPELLINGS.get(key, (key.lower(),))
-
-
-def _meant_key(key: str, honoured: tuple[str, ...]) -> str:
-    """The key that the agent would honour, of which this is a misspelling."""
-    if key in honoured or key in _HARMLESS or "." in key:
-        return ""
-    from difflib import get_close_matches
-
-    plain = re.sub(r"[-_ \"']", "", key[:40].lower())
-    close = (k for k in honoured if get_close_matches(plain, _spellings(k), 1, cutoff=0.8))
-    return "" if plain.startswith("dis") else next(close, "")
+# Keys and values that do nothing.
 
 
 def misspelt_keys(header: Header, honoured: tuple[str, ...]) -> Iterator[Reason]:
-    for key, value in islice(header.values.items(), 100):
-        meant = _meant_key(key, honoured)
-        if not meant or header.values.get(meant) is not None or value in ("", [], "[]", None):
+    """Yield a note for each key that does nothing, but was likely meant as an `honoured` one."""
+    for key, value in islice(header.values.items(), _MAX_KEYS_CHECKED):
+        right_key = _find_meant_key(key, honoured)
+        if not right_key or value in _EMPTY_VALUES:
             continue
-        # Rules from other editors say "always" with `alwaysApply: true`, or with a catch-all.
-        always = header.values.get("alwaysApply")
-        items = value if isinstance(value, list) else [value]
-        catches_all = any(str(item).strip("[]\"' ") in CATCH_ALL for item in items)
-        is_meant = always is True or (
-            catches_all and not (always is False and "alwaysApply" in honoured)
-        )
-        if meant.lower() not in _PATTERN_KEYS or not is_meant:
-            text = f"`{key}` does nothing: the key is `{meant}`"
-            yield Reason("misspelt-key", text, line=header.lines[key], right_key=meant)
+        if header.values.get(right_key) is not None:
+            continue  # The right key is there too.
+        if right_key.lower() in _PATTERN_KEYS and _is_meant_to_always_load(header, value, honoured):
+            continue
+        message = f"`{key}` does nothing: the key is `{right_key}`"
+        yield Reason("misspelt-key", message, line=header.lines[key], right_key=right_key)
+
+
+def _find_meant_key(key: str, honoured: tuple[str, ...]) -> str:
+    """Return the key that the agent would honour, of which this is a misspelling, or else ""."""
+    is_nested = "." in key
+    if key in honoured or key in _HARMLESS_KEYS or is_nested:
+        return ""
+    from difflib import get_close_matches
+
+    plain_key = re.sub(_MARKS_IN_KEY, "", key[:_MAX_KEY_LENGTH].lower())
+    if plain_key.startswith("dis"):
+        return ""  # `disabled` is spelt much like `enabled`, but means the opposite.
+    for candidate in honoured:
+        spellings = _known_spellings(candidate)
+        if get_close_matches(plain_key, spellings, n=1, cutoff=_MIN_KEY_SIMILARITY):
+            return candidate
+    return ""
+
+
+def _known_spellings(key: str) -> tuple[str, ...]:
+    """Return the ways in which people write a key, in lower case."""
+    if key.lower() in _PATTERN_KEYS:
+        return _PATTERN_KEYS
+    return _OTHER_SPELLINGS.get(key, (key.lower(),))
+
+
+def _is_meant_to_always_load(header: Header, patterns: object, honoured: tuple[str, ...]) -> bool:
+    """Whether a rule asks to load always, so that no harm is done if its patterns are ignored.
+
+    Rules from other editors say "always" with `alwaysApply: true`, or with a catch-all pattern.
+    """
+    always_apply = header.values.get("alwaysApply")
+    if always_apply is True:
+        return True
+    if always_apply is False and "alwaysApply" in honoured:
+        return False
+    if not isinstance(patterns, list):
+        patterns = [patterns]
+    return any(str(pattern).strip("[]\"' ") in CATCH_ALL for pattern in patterns)
 
 
 def unread_paths(text: str, header: Header) -> Iterator[Reason]:
-    """For a rule with no patterns: a `paths` line that was meant to give some."""
-    inner = text[header.start : header.end]
-    written = r"""(?m)^paths[ \t]*[:：]\s*+(?!""|''|\[\]|#|~|null|-\s*$|[\w-]+:)\S"""
-    if found := re.search(written, inner):
-        cause = (
-            "a full-width colon follows it" if "：" in found[0] else "its value isn't read as text"
-        )
-        line = line_at(text, header.start + found.start())
-        yield Reason("paths-unread", f"`paths` gives no pattern: {cause}", line=line)
+    """For a rule with no patterns, yield a note if it has a `paths` line meant to give some."""
+    frontmatter = text[header.start : header.end]
+    paths_line = re.search(_PATHS_WITH_VALUE, frontmatter)
+    if not paths_line:
+        return
+    cause = "its value isn't read as text"
+    if "：" in paths_line[0]:
+        cause = "a full-width colon follows it"
+    line = line_at(text, header.start + paths_line.start())
+    yield Reason("paths-unread", f"`paths` gives no pattern: {cause}", line=line)
 
 
 def meant_boolean(value: str) -> bool | None:
-    word = re.split(r"\s#", value)[0].strip(" \"'").lower()
+    """Return the boolean that a value such as `"yes"` or `Off # why` means, or None if neither."""
+    without_comment = re.split(r"\s#", value)[0]
+    word = without_comment.strip(" \"'").lower()
     if word in ("true", "yes", "on", "1"):
         return True
-    return False if word in ("false", "no", "off", "0") else None
+    if word in ("false", "no", "off", "0"):
+        return False
+    return None
