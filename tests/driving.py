@@ -36,8 +36,9 @@ async def settle(pilot):
     def is_idle():
         asks = app.screen is not main and not isinstance(app.screen, WaitDialog)
         asks = asks and app.focused and app.focused.size.width
-        waiting = (not main.busy or asks) and not app.type_ahead.active
-        checked = asks or (main.watcher.checked is main.workspace.saved and main.snapshot.settled)
+        waiting = (not app.controller.is_busy or asks) and not app.type_ahead.is_delivering
+        is_checked = main.watcher.last_checked is main.workspace.saved
+        checked = asks or (is_checked and main.snapshot.settled)
         checked = checked and (asks or not main.view.is_loading_rows)
         return waiting and checked and not any(w.group == "completions" for w in app.workers)
 

@@ -1,19 +1,22 @@
 """Start the app."""
 
 import sys
-from functools import partial
 
 from memtui.store.project import Project
 from memtui.store.watch import Listing
-from memtui.tui import background
+from memtui.tui.background import start_thread
+
+THREAD_SWITCH_SECONDS = 0.001  # A key shouldn't wait long for a background thread.
 
 
 def launch(project: Project, theme: str, greeting: str) -> int:
-    listing = background.start(partial(Listing, project))  # Git works while Textual is imported.
+    """Run the app until the user quits, and return its exit code."""
+    # Git lists the project's files while Textual is being imported.
+    listing = start_thread(lambda: Listing(project))
     from memtui.tui.app import Memtui
 
     app = Memtui(project, greeting, theme)
     app.main.watcher.first_listing = listing
-    sys.setswitchinterval(0.001)  # A key shouldn't wait long for a background thread.
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     app.run()
     return app.return_code or 0

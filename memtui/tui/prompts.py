@@ -1,67 +1,62 @@
-"""The part of the screen that asks the user things: dialogs, messages and waits."""
+"""The part of the `Ui` that needs only the app: dialogs, waits, and handing over the terminal.
+
+Each dialog is imported when it is first needed, so that the first frame doesn't wait for it.
+"""
 
 import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from textual.app import SuspendNotSupported
-from textual.screen import Screen
+from textual.app import App, SuspendNotSupported
 
 from memtui.model import Refused
-from memtui.report import Group, Line, say, sentence
-from memtui.tui import render
+from memtui.report import Group, Line, say
 from memtui.tui.background import in_thread
-from memtui.tui.messages import Cancelled, MenuItem
-from memtui.tui.widgets.bars import Keys
-from memtui.tui.widgets.lines import Lines
+from memtui.tui.ui import Cancelled, MenuItem
 
 T = TypeVar("T")
 QUIET_SECONDS = 0.4  # Work that takes longer gets a dialog, in which Esc stops the wait.
+_WORK_DONE = "done"  # What that dialog answers when the work ends, and not the user.
 
 
-class PromptingScreen(Screen[None], inherit_bindings=False):
-    def __init__(self) -> None:
-        super().__init__()
-        self.message = Lines(id="message")
-        self.keys = Keys()
+class Prompts:
+    """Asks the user things in dialogs, and waits for the answers."""
 
-    def tell(self, text: str, refusal: bool = False) -> None:
-        """It stands in the place of the keys until the next one is pressed."""
-        line = say(sentence(text), "warn" if refusal else "good")
-        if text:
-            rows = render.wrapped([line], self.app.size.width - 4)
-            self.message.styles.height = min(5, len(rows))
-            self.message.show([line])
-        if self.message.display != bool(text):
-            self.message.display = bool(text)
-            self.keys.display = not text
+    def __init__(self, app: App[None]) -> None:
+        self._app = app
 
     async def confirm(
         self, title: str, lines: Sequence[Line], keys: Mapping[str, str] | None = None
     ) -> str:
+        """Show some lines, and return which of the keys was pressed, or "" for Esc."""
         from memtui.tui.widgets.dialogs import ConfirmDialog
 
-        return await self.app.push_screen_wait(ConfirmDialog(title, lines, keys)) or ""
+        key = await self._app.push_screen_wait(ConfirmDialog(title, lines, keys))
+        return key or ""
 
     async def pick(
         self, title: str, options: Mapping[str, Line], intro: Sequence[Line] = (), chosen: str = ""
     ) -> str:
+        """Let the user pick one of the options, and return its key, or "" for Esc."""
         from memtui.tui.widgets.menus import PickDialog
 
-        dialog = PickDialog(title, options, intro, chosen)
-        return await self.app.push_screen_wait(dialog) or ""
+        key = await self._app.push_screen_wait(PickDialog(title, options, intro, chosen))
+        return key or ""
 
     async def menu(self, groups: Mapping[str, Sequence[MenuItem]]) -> MenuItem | None:
+        """Show the menu of actions, and return the chosen item, or None for Esc."""
         from memtui.tui.widgets.menus import MenuDialog
 
-        chosen: MenuItem | None = await self.app.push_screen_wait(MenuDialog(groups))
+        chosen: MenuItem | None = await self._app.push_screen_wait(MenuDialog(groups))
         return chosen
 
     async def ask(self, title: str, intro: Sequence[Line], value: str = "") -> str:
+        """Ask for one line of text, and return it, or "" for Esc."""
         from memtui.tui.widgets.dialogs import AskDialog
 
-        return await self.app.push_screen_wait(AskDialog(title, intro, value)) or ""
+        text = await self._app.push_screen_wait(AskDialog(title, intro, value))
+        return text or ""
 
     async def find(
         self,
@@ -72,35 +67,53 @@ class PromptingScreen(Screen[None], inherit_bindings=False):
         can_mark: bool = False,
         intro: Sequence[Line] = (),
     ) -> Any:
+        """Show a search box over what `look` finds, and return what is chosen, or None for Esc."""
         from memtui.tui.widgets.dialogs import FindDialog
 
         dialog = FindDialog(title, hint, look, value, can_mark, intro)
-        return await self.app.push_screen_wait(dialog)
+        return await self._app.push_screen_wait(dialog)
 
     async def work(self, job: Callable[[], T]) -> T:
+        """Run a job in a thread and return its result. A slow one gets a dialog while it runs.
+
+        Raises `Cancelled` if the user closes that dialog.
+        """
+        task = asyncio.ensure_future(in_thread(job))
+        await asyncio.wait([task], timeout=QUIET_SECONDS)
+        if not task.done():
+            await self._wait_in_dialog(task)
+        return task.result()
+
+    async def _wait_in_dialog(self, task: "asyncio.Task[Any]") -> None:
+        """Show a dialog until a task ends. Raises `Cancelled` if the user closes it sooner."""
         from memtui.tui.widgets.dialogs import WaitDialog
 
-        running = asyncio.ensure_future(in_thread(job))
-        if not (await asyncio.wait([running], timeout=QUIET_SECONDS))[0]:
-            dialog = WaitDialog()
-            running.add_done_callback(lambda _: dialog.call_later(dialog.action_answer, "done"))
-            if (answer := await self.app.push_screen_wait(dialog)) != "done":
-                running.cancel()
-                raise Cancelled(answer)
-        return running.result()
+        dialog = WaitDialog()
+        task.add_done_callback(lambda _: dialog.call_later(dialog.action_answer, _WORK_DONE))
+        answer = await self._app.push_screen_wait(dialog)
+        if answer != _WORK_DONE:
+            task.cancel()
+            raise Cancelled(next_key=answer or "")
+
+    async def choose_theme(self) -> None:
+        """Let the user pick a theme, and switch to it. memtui's own are listed first."""
+        names = sorted(self._app.available_themes)
+        ours = [name for name in names if name.startswith("memtui")]
+        others = [name for name in names if name not in ours]
+        options = {name: say(name) for name in ours + others}
+        picked = await self.pick("Theme", options, chosen=self._app.theme)
+        if picked:
+            self._app.theme = picked
 
     @contextmanager
     def suspended(self) -> Iterator[None]:
+        """Hand the terminal to another program, such as an editor, for the length of the block."""
         try:
-            with self.app.suspend():
+            with self._app.suspend():
                 yield
         except SuspendNotSupported:
             raise Refused("This terminal can't be handed to an editor") from None
 
-    async def choose_theme(self) -> None:
-        names = sorted(self.app.available_themes, key=lambda n: (not n.startswith("memtui"), n))
-        name = await self.pick("Theme", {n: say(n) for n in names}, chosen=self.app.theme)
-        self.app.theme = name or self.app.theme
-
     def leave(self) -> None:
-        self.app.exit()
+        """Quit the app."""
+        self._app.exit()

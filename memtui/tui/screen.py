@@ -1,46 +1,55 @@
-"""The main screen. It owns the workspace: messages come up to it, and snapshots go down."""
+"""The main screen: it lays out the widgets, and keeps them up to date with the workspace.
 
-from collections.abc import Sequence
+Snapshots go down to the widgets, and their messages come up. Keys are passed on to the
+`Controller`, which runs their actions.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.reactive import var
+from textual.screen import Screen
 from textual.timer import Timer
 
-from memtui.model import Refused, Source
+from memtui.model import Refused
+from memtui.report import Role, say, sentence
 from memtui.store.workspace import Snapshot, Workspace
+from memtui.tui import render
 from memtui.tui.messages import (
-    Cancelled,
     FieldsEdited,
     KeyChosen,
     PathEntered,
     PathTyped,
-    Selection,
     SelectionMoved,
     key_of,
 )
-from memtui.tui.prompts import PromptingScreen
+from memtui.tui.selection import Selection
 from memtui.tui.views.base import View
-from memtui.tui.views.files import FilesView
-from memtui.tui.views.tabs import KEYS, VIEWS
+from memtui.tui.views.tabs import HOME_VIEW, KEYS, VIEWS
 from memtui.tui.watcher import Watcher
-from memtui.tui.widgets.bars import Hint, Meter
+from memtui.tui.widgets.bars import Hint, Keys, Meter
 from memtui.tui.widgets.header import Header, TabState
+from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.path_box import Completions, PathBox
 
 if TYPE_CHECKING:
-    from memtui.tui.actions.table import Action
+    from memtui.store.draft import Draft
     from memtui.tui.widgets.form import FormPane
 
-PAUSE_SECONDS = 0.3
-KEEP_EVERY = 40  # Keys, for someone who never pauses.
+PAUSE_SECONDS = 0.3  # This long without a key is a pause in the typing.
+KEYS_BETWEEN_BACKUPS = 40  # For someone who never pauses.
+MESSAGE_MARGIN = 4  # Columns of the terminal that a message can't use.
+MAX_MESSAGE_ROWS = 5
 _PATH_HINTS = [("tab", "complete"), ("↑↓", "choose"), ("enter", "go to the answer")]
 _FORM_HINTS = [("ctrl+s", "save"), ("tab", "next field"), ("ctrl+o", "$EDITOR")]
 
 
-class MainScreen(PromptingScreen):
+class MainScreen(Screen[None], inherit_bindings=False):
+    """The header, the path box, the open tab or the form, the meter, and the footer."""
+
     AUTO_FOCUS = "RowList"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (100, "medium"), (118, "wide"), (160, "very-wide")]
     VERTICAL_BREAKPOINTS = [(0, "short"), (30, "tall")]
@@ -48,210 +57,101 @@ class MainScreen(PromptingScreen):
     snapshot: var[Snapshot | None] = var(None, always_update=True)
     tabs: var[Sequence[TabState]] = var(())
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        run_key: Callable[[str], bool],
+        enter_path: Callable[[str], None],
+    ) -> None:
+        """Make the screen. `run_key` starts a key's action, and returns whether it has one."""
         super().__init__()
-        self.workspace, self.busy = workspace, False
-        self.watcher = Watcher(workspace, self.publish, lambda text: self.tell(text, refusal=True))
-        self.view: View = VIEWS[0]()
+        self.workspace = workspace
+        self.watcher = Watcher(workspace, self.publish, self.show_refusal)
+        self._run_key = run_key
+        self._enter_path = enter_path
+
+        self.view = HOME_VIEW()  # That of the open tab. It is hidden while there is a form.
         self.form: FormPane | None = None
-        self._views = {self.view.TITLE: self.view}
+        self._views_by_type = {HOME_VIEW: self.view}  # Each is made when it is first opened.
         self._body = Container(id="body")
         self._completions = Completions()
-        self._path_box = PathBox(self._completions)
-        self._field, self._keys = "body", 0  # Where the user last was in the form, and keys typed.
-        self._pause: Timer | None = None
-        self._has_begun = False  # The actions are imported only after the first frame.
+        self.path_box = PathBox(self._completions)
+        self._message_line = Lines(id="message")
+        self._footer = Keys()
+
+        self._last_form_field = "body"  # Where the user last was in the form.
+        self._keys_typed = 0
+        self._pause_timer: Timer | None = None
+        self._hints_are_enabled = False
 
     def compose(self) -> ComposeResult:
         self.publish()
         yield Header(self.tabs).data_bind(MainScreen.snapshot, MainScreen.tabs)
-        yield self._path_box.data_bind(MainScreen.snapshot)
+        yield self.path_box.data_bind(MainScreen.snapshot)
         with self._body:
             yield self.view.data_bind(MainScreen.snapshot)
             yield self._completions
         yield Meter().data_bind(MainScreen.snapshot)
-        yield self.message
-        yield self.keys
-
-    async def begin(self, greeting: str) -> None:
-        """What can wait until after the first frame."""
-        self.run_worker(self.watcher.follow_the_disk())
-        self.run_worker(self.watcher.keep_checking())
-        self._has_begun = True
-        self._update_hints()
-        self.tell(greeting or self.workspace.saved.left_out)
-        choice = self.workspace.analysis.choice
-        if self.busy or self.workspace.draft:  # A quick key got here first.
-            return
-        if self.workspace.restore_draft():
-            await self.open_form()
-            self.tell(
-                "This unsaved draft is from an earlier run. ^s saves it; esc, then X, discards it"
-            )
-        elif choice and choice.values and not choice.current:
-            self.act("a")
+        yield self._message_line
+        yield self._footer
 
     def on_unmount(self) -> None:
-        if draft := self.workspace.draft:
-            self._keep_draft()
+        """Back up any draft on the way out, and release it for a later run to restore."""
+        draft = self.workspace.draft
+        if draft:
+            self._back_up_draft()
             draft.slot.release()
-
-    # State goes down.
-
-    def publish(self) -> None:
-        self.snapshot = snapshot = self.workspace.snapshot()
-        self.tabs = [self._tab_state(view, snapshot) for view in VIEWS]
-        self._place_path_box(snapshot)
-        self.watcher.check_soon()
-        self._update_hints()
-
-    def _tab_state(self, view: type[View], snapshot: Snapshot) -> TabState:
-        is_open = isinstance(self.view, view)
-        is_shown = is_open or view.is_offered(snapshot)
-        return TabState(KEYS[view], view.TITLE, view.badge(snapshot), is_shown, is_open)
-
-    def _place_path_box(self, snapshot: Snapshot) -> None:
-        """It stands only where it does something."""
-        analysis = snapshot.analysis
-        if self.form and snapshot.draft:
-            is_of_use = snapshot.draft.target.kind == "file" and analysis.has_triggers
-        else:
-            is_of_use = self.view.SHOWS_PATHS and analysis.can_be_asked
-        if self._path_box.display != is_of_use:
-            self._path_box.display = is_of_use
-
-    @on(SelectionMoved)
-    @on(events.DescendantFocus)
-    def _update_hints(self) -> None:
-        if self._has_begun and self.snapshot:
-            self.keys.hints = self._hints(self.snapshot)
-
-    def _hints(self, snapshot: Snapshot) -> list[Hint]:
-        from memtui.tui.actions.table import footer
-
-        if self.focused is self._path_box.field:
-            hints = _PATH_HINTS if snapshot.analysis.has_triggers else []
-            return [*hints, ("escape", "keep as typed")]
-        if self.form:
-            self._field = (self.focused and self.focused.id) or self._field
-            return [*_FORM_HINTS, ("escape", "keep the draft and browse")]
-        return footer(self.view.FOOTER, snapshot, self.selection)
 
     @property
     def selection(self) -> Selection:
+        """What the keys act on: the draft while the form is open, or else the tab's rows."""
         if self.form and self.snapshot:
             return Selection(self.snapshot.drafted, line=self.form.body_line)
         return self.view.selection
 
-    # Messages come up.
+    # Snapshots go down.
 
-    @on(PathTyped)
-    def _retest(self, event: PathTyped) -> None:
-        if event.text != self.workspace.typed:
-            self.workspace.test_path(event.text)
-            self._typed()
-
-    @on(FieldsEdited)
-    def _edit(self, event: FieldsEdited) -> None:
-        self.workspace.edit(event.values)
-        self._typed()
-
-    def _typed(self) -> None:
-        self.publish()
-        self._keys, self.watcher.is_typing = self._keys + 1, True
-        if not self._keys % KEEP_EVERY:
-            self._keep_draft()
-        if self._pause:
-            self._pause.stop()
-        self._pause = self.set_timer(PAUSE_SECONDS, self._paused)
-
-    def _paused(self) -> None:
-        self.watcher.is_typing = False
-        self._keep_draft()
-        if self.snapshot and not self.snapshot.settled:
-            self.workspace.settle()
-            self.publish()
-
-    def _keep_draft(self) -> None:
-        try:
-            if self.workspace.draft:
-                self.workspace.draft.keep()
-        except Refused as error:
-            self.tell(str(error), refusal=True)
-
-    @on(PathEntered)
-    def _enter_path(self, event: PathEntered) -> None:
-        from memtui.tui.actions.table import entering
-
-        self._start(entering(event.path))
-
-    @on(KeyChosen)
-    def _chosen(self, event: KeyChosen) -> None:
-        self.act(event.key)
-
-    def on_key(self, event: events.Key) -> None:
-        """A key that no widget in focus has a binding for."""
-        if event.key not in self.active_bindings and self.act(key_of(event)):
-            event.stop()
-            event.prevent_default()
-
-    def act(self, key: str) -> bool:
-        from memtui.tui.actions.table import ACTIONS, ALIASES
-
-        if action := ACTIONS.get(ALIASES.get(key, key)):
-            self._start(action)
-        elif key in ("up", "down") and not self.form:
-            self.view.rows.action_step(1 if key == "down" else -1)
-        return bool(action)
-
-    def _start(self, action: "Action") -> None:
-        if not self.busy:
-            self.busy = True
-            self.run_worker(self._perform(action))
-
-    async def _perform(self, action: "Action") -> None:
-        from memtui.tui.actions.table import perform
-
-        self._has_begun = True
+    def publish(self) -> None:
+        """Send a new snapshot to every widget, and have the project checked if it has changed."""
+        snapshot = self.workspace.snapshot()
+        self.snapshot = snapshot
+        self.tabs = [self._describe_tab(view_type, snapshot) for view_type in VIEWS]
+        needs_path_box = self._needs_path_box(snapshot)
+        if self.path_box.display != needs_path_box:
+            self.path_box.display = needs_path_box
+        self.watcher.check_soon()
         self._update_hints()
-        following = None
-        try:
-            await perform(action, self.workspace, self.selection, self)
-        except Refused as error:
-            self.tell(str(error), refusal=True)
-        except OSError as error:
-            self.tell(f"{error.filename}: {error.strerror}", refusal=True)
-        except Cancelled as cancelled:
-            following = cancelled.args[0]
-        finally:
-            self.busy = False
-        if self._path_box.field.text != self.workspace.typed:
-            self._path_box.field.fill(self.workspace.typed)
-        self.workspace.settle()
-        self.publish()
-        self.act(following or "")
 
-    # What actions may ask of it.
+    def _describe_tab(self, view_type: type[View], snapshot: Snapshot) -> TabState:
+        """Return how the header should draw a view's tab. The open tab is always shown."""
+        is_open = isinstance(self.view, view_type)
+        is_shown = is_open or view_type.is_offered(snapshot)
+        badge = view_type.badge(snapshot)
+        return TabState(KEYS[view_type], view_type.TITLE, badge, is_shown, is_open)
 
-    async def open_form(self, field: str = "", line: int = 0) -> None:
-        from memtui.tui.widgets.form import FormPane
+    def _needs_path_box(self, snapshot: Snapshot) -> bool:
+        """Whether a typed path would change anything in the open form or tab."""
+        analysis = snapshot.analysis
+        if self.form and snapshot.draft:
+            return snapshot.draft.target.kind == "file" and analysis.has_triggers
+        return self.view.FOLLOWS_PATH and analysis.can_be_asked
 
-        if not (draft := self.workspace.draft):
-            return
-        with self.app.batch_update():
-            if self.form:
-                await self.form.remove()
-            self.view.display, self.form = False, FormPane(draft)
-            await self._body.mount(self.form)
-            self.call_next(self.form.data_bind, MainScreen.snapshot)
-            self.form.go_to(field or self._field, line)
-        self.publish()
+    # The body: a tab or the form.
 
-    async def close_form(self) -> None:
-        form, self.form = self.form, None
-        self.workspace.settle()
-        if self.workspace.draft and not self.workspace.unsaved:
-            self.workspace.end_draft()
+    async def switch_view(self, view_type: type[View]) -> None:
+        """Hide the open tab, and make another one the open tab. `show_view` then shows it."""
+        self.view.display = False
+        if view_type not in self._views_by_type:
+            view = view_type()
+            self._views_by_type[view_type] = view
+            await self._body.mount(view)
+            self.call_next(view.data_bind, MainScreen.snapshot)
+        self.view = self._views_by_type[view_type]
+
+    async def show_view(self) -> None:
+        """Show the open tab with the focus in its list, and take away any form."""
+        form = self.form
+        self.form = None
         self.view.display = True
         self.set_focus(self.view.rows)
         self.publish()
@@ -259,83 +159,152 @@ class MainScreen(PromptingScreen):
             form.display = False
             await form.remove()
 
-    async def show_tab(self, title: str) -> None:
-        self.view.display = False
-        if title not in self._views:
-            view = self._views[title] = next(view for view in VIEWS if title == view.TITLE)()
-            await self._body.mount(view)
-            self.call_next(view.data_bind, MainScreen.snapshot)
-        self.view = self._views[title]
-        await self.close_form()
+    async def show_form(self, draft: "Draft", field: str, line: int) -> None:
+        """Show a new form for a draft in place of the tab, at this field or else the last used."""
+        from memtui.tui.widgets.form import FormPane
 
-    async def show_answer(self) -> None:
+        with self.app.batch_update():
+            if self.form:
+                await self.form.remove()
+            self.form = FormPane(draft)
+            self.view.display = False
+            await self._body.mount(self.form)
+            self.call_next(self.form.data_bind, MainScreen.snapshot)
+            self.form.go_to(field or self._last_form_field, line)
+        self.publish()
+
+    def focus_form(self) -> None:
+        """Put the focus back in the field of the form where the user last was."""
         if self.form:
-            self.form.go_to(self._field)
-        else:
-            await self.show_tab(self.view.TITLE if self.view.SHOWS_PATHS else VIEWS[0].TITLE)
+            self.form.go_to(self._last_form_field)
 
-    async def reveal(self, source: Source, line: int = 0) -> None:
-        snapshot = self.workspace.snapshot()
-        listing = (view for view in (type(self.view), *VIEWS) if view.lists(snapshot, source))
-        if (view := next(listing, None)) and (line or self.view.FOLLOWS_SAVES):
-            await self.show_tab(view.TITLE)
-            self.view.snapshot = snapshot
-            self.view.reveal(source, line)
+    @property
+    def is_path_box_focused(self) -> bool:
+        return self.focused is self.path_box.field
 
-    async def show_folder(self, name: str) -> None:
-        await self.show_tab(FilesView.TITLE)
-        if isinstance(self.view, FilesView):
-            self.view.snapshot = self.snapshot
-            self.view.reveal_folder(name)
+    @property
+    def is_list_focused(self) -> bool:
+        return self.focused is self.view.rows
 
-    async def mark(self, sources: Sequence[Source]) -> None:
-        if sources:
-            await self.reveal(sources[0], line=1)
-            self.view.rows.mark({source.id for source in sources})
-        else:
-            self.view.rows.unmark()
+    @property
+    def is_zoomed(self) -> bool:
+        """Whether the pane in focus fills the whole body."""
+        return self._body.has_class("zoomed")
 
-    def toggle_mark(self, whole_group: bool) -> None:
-        self.view.rows.toggle_mark(whole_group)
+    def set_zoomed(self, is_zoomed: bool) -> None:
+        self._body.set_class(is_zoomed, "zoomed")
 
-    def next_order(self) -> None:
-        self.view.next_order()
+    # The footer: hints, or a message in their place.
 
-    async def in_list(self, action: str) -> None:
-        if not self.form:
-            await self.view.rows.run_action(action)
+    def enable_hints(self) -> None:
+        """Start to show the footer's hints. They import the actions, so not in the first frame."""
+        self._hints_are_enabled = True
+        self._update_hints()
 
-    def other_pane(self) -> None:
-        view = self.view
+    @on(SelectionMoved)
+    @on(events.DescendantFocus)
+    def _update_hints(self) -> None:
+        """Show the keys that can act now in the footer, and note where the focus is in a form."""
+        if self._hints_are_enabled and self.snapshot:
+            self._remember_form_field()
+            self._footer.hints = self._list_hints(self.snapshot)
+
+    def _remember_form_field(self) -> None:
+        if not self.form or self.is_path_box_focused:
+            return
+        if self.focused and self.focused.id:
+            self._last_form_field = self.focused.id
+
+    def _list_hints(self, snapshot: Snapshot) -> list[Hint]:
+        """Return the footer's hints for what has the focus: the path box, the form or a tab."""
+        from memtui.tui.actions.table import footer
+
+        if self.is_path_box_focused:
+            escape = ("escape", "keep as typed")
+            if snapshot.analysis.has_triggers:
+                return [*_PATH_HINTS, escape]
+            return [escape]
         if self.form:
-            self.form.go_to(self._field)
-        elif self.focused is view.rows and view.rows.groups:
-            self.set_focus(view.preview)
-        else:
-            self.set_focus(view.rows)
+            return [*_FORM_HINTS, ("escape", "keep the draft and browse")]
+        return footer(self.view.FOOTER, snapshot, self.selection)
 
-    def zoom(self) -> None:
-        self._body.toggle_class("zoomed")
+    def show_message(self, text: str, role: Role = "good") -> None:
+        """Show a message in place of the footer's hints. An empty one brings the hints back."""
+        if not text:
+            self.hide_message()
+            return
+        line = say(sentence(text), role)
+        rows = render.wrapped([line], self.app.size.width - MESSAGE_MARGIN)
+        self._message_line.styles.height = min(MAX_MESSAGE_ROWS, len(rows))
+        self._message_line.show([line])
+        if not self._message_line.display:
+            self._message_line.display = True
+            self._footer.display = False
 
-    async def back(self) -> None:
-        if self.form and self.focused is self._path_box.field:
-            self.form.go_to(self._field)
-        elif self.form:
-            await self.close_form()
-        else:
-            if self.focused is self.view.rows and not self._body.has_class("zoomed"):
-                self.view.rows.unmark()
-            self._body.remove_class("zoomed")
-            self.set_focus(self.view.rows)
+    def show_refusal(self, text: str) -> None:
+        self.show_message(text, role="warn")
 
-    async def focus_path(self) -> None:
-        if not self._path_box.display:
-            source = self.view.selection.source
-            await self.show_tab(VIEWS[0].TITLE)
-            if source and source.trigger:
-                await self.reveal(source)
-        self.set_focus(self._path_box.field)
-        self._path_box.field.select_all()
+    def hide_message(self) -> None:
+        if self._message_line.display:
+            self._message_line.display = False
+            self._footer.display = True
 
-    def list_again(self) -> None:
-        self.watcher.listing = None
+    # Typing comes up, and goes into the workspace.
+
+    @on(PathTyped)
+    def _test_typed_path(self, event: PathTyped) -> None:
+        if event.text != self.workspace.typed:
+            self.workspace.test_path(event.text)
+            self._after_typed_key()
+
+    @on(FieldsEdited)
+    def _edit_draft(self, event: FieldsEdited) -> None:
+        self.workspace.edit(event.values)
+        self._after_typed_key()
+
+    def _after_typed_key(self) -> None:
+        """Show what a typed key changed, and put off slower work until the typing pauses."""
+        self.publish()
+        self.watcher.is_typing = True
+        self._keys_typed += 1
+        if self._keys_typed % KEYS_BETWEEN_BACKUPS == 0:
+            self._back_up_draft()
+        if self._pause_timer:
+            self._pause_timer.stop()
+        self._pause_timer = self.set_timer(PAUSE_SECONDS, self._after_typing_pause)
+
+    def _after_typing_pause(self) -> None:
+        """Back up the draft, and do the work that was too slow for each key."""
+        self.watcher.is_typing = False
+        self._back_up_draft()
+        if self.snapshot and not self.snapshot.settled:
+            self.workspace.settle()
+            self.publish()
+
+    def _back_up_draft(self) -> None:
+        """Store any draft where a later run can restore it, or say why that failed."""
+        if not self.workspace.draft:
+            return
+        try:
+            self.workspace.draft.keep()
+        except Refused as error:
+            self.show_refusal(str(error))
+
+    # Commands come up, and go on to the controller.
+
+    @on(PathEntered)
+    def _pass_on_entered_path(self, event: PathEntered) -> None:
+        self._enter_path(event.path)
+
+    @on(KeyChosen)
+    def _pass_on_chosen_key(self, event: KeyChosen) -> None:
+        self._run_key(event.key)
+
+    def on_key(self, event: events.Key) -> None:
+        """Run the action of a key that no widget in focus has a binding for."""
+        if event.key in self.active_bindings:
+            return
+        has_action = self._run_key(key_of(event))
+        if has_action:
+            event.stop()
+            event.prevent_default()

@@ -3,47 +3,63 @@
 from textual.theme import Theme
 
 # For Textual's other themes, which lack them.
-MEMORY_COLOURS = {
+DEFAULT_MEMORY_COLOURS = {
     "memory-user": "#4fa8d8",
     "memory-feedback": "#d879b0",
     "memory-project": "#3fae9c",
     "memory-reference": "#b39645",
 }
+_STATE_COLOUR_NAMES = ("primary", "secondary", "accent", "success", "warning", "error")
 
 
-def _theme(name: str, dark: bool, surfaces: str, states: str, memories: str) -> Theme:
-    background, surface, panel, foreground = surfaces.split()
-    roles = ("primary", "secondary", "accent", "success", "warning", "error")
-    colours = dict(zip(roles, states.split(), strict=True))
-    return Theme(
-        name,
-        colours["primary"],
-        colours["secondary"],
-        colours["warning"],
-        colours["error"],
-        colours["success"],
-        colours["accent"],
-        foreground,
-        background,
-        surface,
-        panel,
-        dark=dark,
-        variables={f"text-{role}": colour for role, colour in colours.items()}
-        | dict(zip(MEMORY_COLOURS, memories.split(), strict=True)),
+def _with_exact_text_colours(theme: Theme) -> Theme:
+    """Make a theme use its state colours for text as they are. Textual would tint them."""
+    for name in _STATE_COLOUR_NAMES:
+        theme.variables[f"text-{name}"] = getattr(theme, name)
+    return theme
+
+
+DARK = _with_exact_text_colours(
+    Theme(
+        "memtui-dark",
+        dark=True,
+        background="#12151c",
+        surface="#1a1f29",
+        panel="#212836",
+        foreground="#d9dee7",
+        primary="#74b3ff",
+        secondary="#c3a0ff",
+        accent="#62d4cd",
+        success="#82d993",
+        warning="#f2bd6b",
+        error="#ff808a",
+        variables={
+            "memory-user": "#8fd0ff",
+            "memory-feedback": "#ff9ed2",
+            "memory-project": "#6fdcbf",
+            "memory-reference": "#dcc98a",
+        },
     )
-
-
-DARK = _theme(
-    "memtui-dark",
-    dark=True,
-    surfaces="#12151c #1a1f29 #212836 #d9dee7",
-    states="#74b3ff #c3a0ff #62d4cd #82d993 #f2bd6b #ff808a",
-    memories="#8fd0ff #ff9ed2 #6fdcbf #dcc98a",
 )
-LIGHT = _theme(
-    "memtui-light",
-    dark=False,
-    surfaces="#fbfaf7 #f0eee8 #e5e3dc #23272f",
-    states="#1a5fbf #7442c8 #0b7480 #1d7a36 #9a5b00 #c4283c",
-    memories="#13679e #b02a7a #0c7a63 #7d6712",
+LIGHT = _with_exact_text_colours(
+    Theme(
+        "memtui-light",
+        dark=False,
+        background="#fbfaf7",
+        surface="#f0eee8",
+        panel="#e5e3dc",
+        foreground="#23272f",
+        primary="#1a5fbf",
+        secondary="#7442c8",
+        accent="#0b7480",
+        success="#1d7a36",
+        warning="#9a5b00",
+        error="#c4283c",
+        variables={
+            "memory-user": "#13679e",
+            "memory-feedback": "#b02a7a",
+            "memory-project": "#0c7a63",
+            "memory-reference": "#7d6712",
+        },
+    )
 )

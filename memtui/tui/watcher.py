@@ -20,75 +20,104 @@ POLL_SECONDS = 0.75
 
 
 class Watcher:
-    """Each job runs to its end, and its result is shown even if the disk has moved on since."""
+    """Two endless loops that update the workspace: one polls the disk, and one runs the checks.
+
+    Each job runs to its end, and its result is shown even if the disk has moved on since.
+    """
 
     def __init__(
         self, workspace: Workspace, publish: Callable[[], None], complain: Callable[[str], None]
     ) -> None:
-        self._workspace, self._publish, self._complain = workspace, publish, complain
+        """Make a watcher. `publish` shows the changed workspace, and `complain` shows a failure."""
+        self._workspace = workspace
+        self._publish = publish
+        self._complain = complain
         self.first_listing: Future[Listing] | None = None  # One that was begun before the app.
         self.listing: Listing | None = None
-        self.checked: Project | None = None
+        self.last_checked: Project | None = None
         self.is_typing = False
-        self._unchecked = asyncio.Event()
+        self._needs_check = asyncio.Event()
 
-    def check_soon(self) -> None:
-        if self._workspace.saved is not self.checked:
-            self._unchecked.set()
+    # Polling the disk.
 
     async def follow_the_disk(self) -> None:
-        workspace = self._workspace
+        """Poll the disk for as long as the app runs, except while the user is typing."""
         if self.first_listing:
             with suppress(Refused):
                 self.listing = await asyncio.wrap_future(self.first_listing)
             self.first_listing = None
         while True:
-            base = workspace.saved
             with suppress(Refused):  # The check reports it, once.
-                project, self.listing = await in_thread(partial(refreshed, base, self.listing))
-                if workspace.saved is not base:  # A save or a switch came first.
-                    project = workspace.saved
-                if project.files is not self.listing.files:
-                    project = project.replace(files=self.listing.files)
-                if project is not workspace.saved:
-                    workspace.adopt(project)
-                    self._publish()
+                await self._poll()
             await asyncio.sleep(POLL_SECONDS)
             while self.is_typing:  # A poll would slow the keys, so it waits for a pause.
                 await asyncio.sleep(POLL_SECONDS / 2)
 
-    async def keep_checking(self) -> None:
-        with suppress(Refused):  # Memories can be read while git lists the files.
-            await in_thread(lambda: self._workspace.saved.analysis.memories)
-        while await self._unchecked.wait():
-            self._unchecked.clear()
-            project = self._workspace.saved
-            if not project.files or project is self.checked:
-                continue
-            fault = ""
-            try:
-                findings = await in_thread(partial(_findings, project))
-            except Refused as error:
-                findings = []
-                fault = f"the project can't be checked: {error}"
-                self._complain(fault)
-            self._workspace.set_findings(project.name, findings, fault)
-            self._publish()
-            await self._count_triggers(project)
-            self.checked = project
+    async def _poll(self) -> None:
+        """Look at the disk once, and show the project anew if its files have changed."""
+        workspace = self._workspace
+        before = workspace.saved
+        project, listing = await in_thread(partial(refreshed, before, self.listing))
+        self.listing = listing
+        if workspace.saved is not before:  # A save or a switch came first.
+            project = workspace.saved
+        if project.files is not listing.files:
+            project = project.replace(files=listing.files)
+        if project is not workspace.saved:
+            workspace.adopt(project)
             self._publish()
 
-    async def _count_triggers(self, project: Project) -> None:
-        """Transcripts are read last, and then only those that have grown."""
+    # Running the checks.
+
+    def check_soon(self) -> None:
+        """Ask for a check of the saved project, unless it is the one that was checked last."""
+        if self._workspace.saved is not self.last_checked:
+            self._needs_check.set()
+
+    async def keep_checking(self) -> None:
+        """Check each new state of the saved project, for as long as the app runs."""
+        with suppress(Refused):  # Memories can be read ahead while git lists the files.
+            await in_thread(lambda: self._workspace.saved.analysis.memories)
+        while True:
+            await self._needs_check.wait()
+            self._needs_check.clear()
+            project = self._workspace.saved
+            if not project.files or project is self.last_checked:
+                continue
+            await self._update_findings(project)
+            self._publish()
+            await self._update_usage(project)
+            self.last_checked = project
+            self._publish()
+
+    async def _update_findings(self, project: Project) -> None:
+        """Run the checks in a thread, and give the workspace the findings or why there are none."""
+        fault = ""
+        try:
+            findings = await in_thread(partial(_find_problems, project))
+        except Refused as error:
+            findings = []
+            fault = f"the project can't be checked: {error}"
+            self._complain(fault)
+        self._workspace.set_findings(project.name, findings, fault)
+
+    async def _update_usage(self, project: Project) -> None:
+        """Count from the transcripts how often each rule triggered, and tell the workspace.
+
+        Transcripts are read last, and then only those that have grown.
+        """
         from memtui.store.transcripts.reading import usage
 
-        if project.analysis.keeps_transcripts:
-            found = await in_thread(partial(usage, project.analysis))
-            if project.name == self._workspace.saved.name and found.conversations:
-                self._workspace.usage = found
+        if not project.analysis.keeps_transcripts:
+            return
+        counts = await in_thread(partial(usage, project.analysis))
+        is_same_agent = project.name == self._workspace.saved.name
+        if is_same_agent and counts.conversations:
+            self._workspace.usage = counts
 
 
-def _findings(project: Project) -> list["Finding"]:
+def _find_problems(project: Project) -> list["Finding"]:
+    """Return the findings for every agent in use, with the fixes that can be offered."""
     from memtui.store.changes.fixes import offered
 
     return offered(project, project.together)

@@ -8,31 +8,41 @@ from textual.app import ComposeResult
 from textual.reactive import var
 from textual.widget import Widget
 
+from memtui.analysis import Analysis
 from memtui.model import Source
 from memtui.report import Group, Line, say
 from memtui.store.workspace import Snapshot
 from memtui.text.tokens import estimate
 from memtui.text.words import plural
-from memtui.tui.messages import KeyChosen, Selection, SelectionMoved
-from memtui.tui.widgets.canvas import entitle
+from memtui.tui.messages import KeyChosen, SelectionMoved
+from memtui.tui.selection import Selection
+from memtui.tui.views.loader import Loader
+from memtui.tui.widgets.borders import entitle
 from memtui.tui.widgets.preview import Details, Preview
 from memtui.tui.widgets.row_list import RowList, RowSource
 
-ORDERS = ("order", "cost", "name", "age")
+UNSORTED = "order"  # The rows stand as the view gives them.
+ROW_ORDERS = (UNSORTED, "cost", "name", "age")
 
 
-def offer(key: str, effect: str) -> Line:
-    """A line of a preview that says what a key would do."""
+def offer_key(key: str, effect: str) -> Line:
+    """Return a line for a preview that says what a key would do."""
     return [("  ", ""), (f" {key} ", "chosen"), (f" {effect}", "")]
 
 
 class View(Widget, RowSource):
+    """One tab. A subclass says which rows a snapshot has, and how each is previewed.
+
+    Those methods run for every key. For anything slow, call `self.loader.request` in
+    `build_groups`, and build the rows from `self.loader.result`, as `compare.py` does.
+    """
+
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
     FOOTER: ClassVar[Sequence[str]]  # The keys of its daily actions, the most useful first.
     LIST_TITLE: ClassVar[str]
-    MANAGES = False  # Whether its rows can be marked and sorted.
-    SHOWS_PATHS = False  # Whether it follows the path that is typed.
+    CAN_MARK_AND_SORT = False
+    FOLLOWS_PATH = False  # Whether its rows answer the path that is typed.
     FOLLOWS_SAVES = False  # Whether a saved file is then selected, in whichever tab lists it.
 
     snapshot: var[Snapshot | None] = var(None, always_update=True)
@@ -41,133 +51,170 @@ class View(Widget, RowSource):
         super().__init__()
         self.rows = RowList(self, classes="pane")
         self.preview = Preview()
-        self.line = 0  # A line of the selected file that the preview points at.
-        self.order = ORDERS[0]
+        self.loader: Loader[Any] = Loader(self, on_loaded=self.show_loaded)
+        self.revealed_line = 0  # A line of the selected file that the preview points at.
+        self.row_order = UNSORTED
 
-    # What a tab provides, besides the answers of a `RowSource`.
+    # What a tab must provide.
 
-    def groups(self, snapshot: Snapshot) -> list[Group]:
+    def build_groups(self, snapshot: Snapshot) -> list[Group]:
+        """Return the list's rows, in groups."""
         raise NotImplementedError
 
-    def headings(self, snapshot: Snapshot, width: int) -> Line:
-        """The names of the list's columns."""
+    def column_headings(self, snapshot: Snapshot, width: int) -> Line:
+        """Return the line that names the list's columns."""
         raise NotImplementedError
 
-    def empty(self, snapshot: Snapshot) -> list[Line]:
-        """What an empty list says."""
+    def describe_empty_list(self, snapshot: Snapshot) -> list[Line]:
+        """Return what the list says when it has no rows."""
         raise NotImplementedError
 
-    def details(self, snapshot: Snapshot, item: Any) -> Details:
+    def details_of(self, snapshot: Snapshot, item: Any) -> Details:
+        """Return what the preview shows for a row."""
         raise NotImplementedError
 
-    def selected(self, item: Any) -> Selection:
-        """What the keys act on. With no row under the cursor, the item is None."""
-        return Selection(item, line=self.line)
+    # What a tab may change, with the answers of a `RowSource`. These suit rows that are sources.
+
+    def selection_of(self, item: Any) -> Selection:
+        """Return what the keys act on in a row. With no row under the cursor, the item is None."""
+        return Selection(item, line=self.revealed_line)
 
     def list_title(self, snapshot: Snapshot) -> str:
         return self.LIST_TITLE
 
     def key_of(self, item: Any) -> object:
+        """Return what identifies a row from snapshot to snapshot."""
         return item.id
 
     def mark_of(self, item: Any) -> object:
-        """A key may be a line's number, and a mark must not pass to other text on that line."""
-        return item.id, item.raw if item.line else ""
+        """Return what a mark sticks to: the source's id, and for one entry of a file its text too.
+
+        An entry's id may be its line's number, and a mark must not pass to other text on that line.
+        """
+        if item.line:
+            return item.id, item.raw
+        return item.id, ""
 
     def choose(self, item: Any) -> None:
-        """What Enter does."""
+        """Act on Enter or a double click on a row. By default that edits it, as `e` does."""
         self.post_message(KeyChosen("e"))
 
     @property
     def is_loading_rows(self) -> bool:
-        """Tests wait for this."""
-        return False
+        """Whether background work is about to replace the rows. Tests wait for this."""
+        return self.loader.is_running
+
+    def show_loaded(self) -> None:
+        """Show the result of a background job that has just ended."""
+        self.redraw_if_shown()
 
     @classmethod
     def is_offered(cls, snapshot: Snapshot) -> bool:
-        """Whether the header has its tab."""
+        """Whether the header has this tab."""
         return True
 
     @classmethod
     def badge(cls, snapshot: Snapshot) -> str:
-        """What follows its title in the header."""
+        """Return what follows the tab's title in the header, such as a count."""
         return ""
 
     @classmethod
-    def lists(cls, snapshot: Snapshot, source: Source) -> bool:
-        """Whether `reveal` finds it here."""
+    def has_row_for(cls, snapshot: Snapshot, source: Source) -> bool:
+        """Whether this tab lists a source, so that `reveal` can select it."""
         return False
 
-    # How it runs.
+    # What the controller asks of it.
+
+    @property
+    def selection(self) -> Selection:
+        """What the keys act on: the cursor's row, with the marked rows."""
+        marked = tuple(self.selection_of(item) for item in self.rows.marked_items)
+        at_cursor = self.selection_of(self.rows.current)
+        return at_cursor._replace(marked=marked, can_mark=self.CAN_MARK_AND_SORT)
+
+    def reveal(self, source: Source, line: int) -> None:
+        """Move the cursor to a source's row, and point the preview at one of its lines."""
+        self.select_source(source)
+        self.revealed_line = line
+        self.update_preview()
+
+    def select_source(self, source: Source) -> None:
+        self.rows.select(lambda item: self.key_of(item) == source.id)
+
+    def sort_by_next_order(self) -> None:
+        """Sort the list in the next of `ROW_ORDERS`, and go to its top."""
+        position = ROW_ORDERS.index(self.row_order)
+        self.row_order = ROW_ORDERS[(position + 1) % len(ROW_ORDERS)]
+        self.redraw(keep_cursor=False)
+
+    # Drawing.
 
     def compose(self) -> ComposeResult:
         yield self.rows
         yield self.preview
 
-    @property
-    def selection(self) -> Selection:
-        marked = tuple(map(self.selected, self.rows.marked_items))
-        return self.selected(self.rows.current)._replace(marked=marked, can_mark=self.MANAGES)
-
-    def next_order(self) -> None:
-        self.order = ORDERS[(ORDERS.index(self.order) + 1) % len(ORDERS)]
-        self.catch_up(keep=False)
-
-    def in_order(self, snapshot: Snapshot, group: Group) -> Group:
-        if self.order == ORDERS[0] or not isinstance(next(iter(group.items), None), Source):
-            return group
-        return group._replace(items=sorted(group.items, key=partial(self._rank, snapshot)))
-
-    def _rank(self, snapshot: Snapshot, source: Source) -> Any:
-        """The costliest and the newest come first."""
-        if self.order == "name":
-            return (source.name or snapshot.analysis.name_of(source.path)).casefold()
-        if self.order == "cost":
-            return -estimate(source.text)
-        return -source.modified, -source.line
-
     def watch_snapshot(self) -> None:
+        self.redraw_if_shown()
+
+    def redraw_if_shown(self) -> None:
+        """Redraw the tab unless it is hidden. A hidden tab catches up when it is shown."""
         if self.display:
-            self.catch_up()
+            self.redraw()
 
-    def catch_up(self, keep: bool = True) -> None:
-        if snapshot := self.snapshot:
-            self.refill(snapshot, keep)
-            self.present()
+    def redraw(self, keep_cursor: bool = True) -> None:
+        """Fill the list and the preview from the present snapshot."""
+        if self.snapshot:
+            self.update_list(self.snapshot, keep_cursor)
+            self.update_preview()
 
-    def refill(self, snapshot: Snapshot, keep: bool) -> None:
-        groups = [self.in_order(snapshot, group) for group in self.groups(snapshot)]
+    def update_list(self, snapshot: Snapshot, keep_cursor: bool) -> None:
+        """Fill the list with a snapshot's rows, or say that there are none, and set its title."""
+        groups = [self._sort_group(snapshot, group) for group in self.build_groups(snapshot)]
         is_empty = not any(group.items for group in groups)
-        self.rows.headings = partial(self.headings, snapshot)
-        self.rows.show(groups, self.empty(snapshot) if is_empty else (), keep)
+        empty_text = self.describe_empty_list(snapshot) if is_empty else []
+        self.rows.headings = partial(self.column_headings, snapshot)
+        self.rows.show(groups, empty_text, keep_cursor)
         if self.has_class("empty") != is_empty:
             self.set_class(is_empty, "empty")
-        title = self.list_title(snapshot)
-        if self.order != ORDERS[0]:
-            title += f", by {self.order}"
-        entitle(self.rows, title, _about_the_path(snapshot) if self.SHOWS_PATHS else "")
+        self._update_list_title(snapshot)
 
-    def present(self) -> None:
+    def _sort_group(self, snapshot: Snapshot, group: Group) -> Group:
+        """Return a group in the chosen order. Only a group of sources can be sorted."""
+        if self.row_order == UNSORTED:
+            return group
+        if not group.items or not isinstance(group.items[0], Source):
+            return group
+        return group._replace(items=_sort_sources(snapshot.analysis, group.items, self.row_order))
+
+    def _update_list_title(self, snapshot: Snapshot) -> None:
+        """Put the list's title in its border, with the sort order and remarks on the path."""
+        title = self.list_title(snapshot)
+        if self.row_order != UNSORTED:
+            title += f", by {self.row_order}"
+        remarks = ""
+        if self.FOLLOWS_PATH:
+            remarks = _remark_on_tested_path(snapshot)
+        entitle(self.rows, title, remarks)
+
+    def update_preview(self) -> None:
+        """Show the cursor's row in the preview, and let the footer know."""
         entry = self.rows.entry
-        if not (self.snapshot and entry):
-            self.preview.present(Details())
+        if not self.snapshot or not entry:
+            details = Details()
         elif entry.item is None:
-            lines = [say(plural(len(entry.group.items), "row") + ", folded"), offer("l", "Unfold")]
-            self.preview.present(Details(entry.group.title, lambda width: lines))
+            details = _folded_group_details(entry.group)
         else:
-            self.preview.present(self.details(self.snapshot, entry.item))
+            details = self.details_of(self.snapshot, entry.item)
+        self.preview.present(details)
         if self.has_focus_within:
             self.post_message(SelectionMoved())
 
-    def reveal(self, source: Source, line: int) -> None:
-        self.rows.select(lambda item: self.key_of(item) == source.id)
-        self.line = line
-        self.present()
+    # Messages from the list.
 
     def on_row_list_moved(self, event: RowList.Moved) -> None:
         event.stop()
-        self.line = 0
-        self.present()
+        self.revealed_line = 0
+        self.update_preview()
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         event.stop()
@@ -175,12 +222,35 @@ class View(Widget, RowSource):
             self.choose(self.rows.current)
 
 
-def _about_the_path(snapshot: Snapshot) -> str:
-    """What a user might overlook about the path that is tested."""
-    analysis = snapshot.analysis
-    if not snapshot.conversation.turns or snapshot.conversation.turns[-1].is_mention:
+def _sort_sources(analysis: Analysis, sources: Sequence[Source], order: str) -> list[Source]:
+    """Sort sources by "name", by "cost" with the costliest first, or else with the newest first."""
+
+    def folded_name(source: Source) -> str:
+        name = source.name or analysis.name_of(source.path)
+        return name.casefold()
+
+    if order == "name":
+        return sorted(sources, key=folded_name)
+    if order == "cost":
+        return sorted(sources, key=lambda source: estimate(source.text), reverse=True)
+    return sorted(sources, key=lambda source: (source.modified, source.line), reverse=True)
+
+
+def _folded_group_details(group: Group) -> Details:
+    """Return the preview of a folded group: how many rows it hides, and how to unfold it."""
+    row_count = plural(len(group.items), "row")
+    head = [say(f"{row_count}, folded"), offer_key("l", "Unfold")]
+    return Details(group.title, lambda width: head)
+
+
+def _remark_on_tested_path(snapshot: Snapshot) -> str:
+    """Say what a user might overlook about the tested path: the tool, or that no file is there."""
+    turns = snapshot.conversation.turns
+    if not turns or turns[-1].is_mention:
         return ""
-    said = f" · for {snapshot.tool}" if snapshot.tool else ""
-    if not analysis.view.exists(snapshot.conversation.turns[-1].touch.path):
-        said += " · No such file; tested as a new one"
-    return said
+    remarks = ""
+    if snapshot.tool:
+        remarks += f" · for {snapshot.tool}"
+    if not snapshot.analysis.view.exists(turns[-1].touch.path):
+        remarks += " · No such file; tested as a new one"
+    return remarks

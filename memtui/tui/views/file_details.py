@@ -7,88 +7,99 @@ from memtui.report import Line, Part, problems, say, text, why
 from memtui.report.matches import matched_files
 from memtui.store.workspace import Snapshot
 from memtui.text.lines import line_at
-from memtui.tui.messages import NearMiss
-from memtui.tui.views.base import offer
+from memtui.tui.views.base import offer_key
 from memtui.tui.widgets.preview import Details
 
 MAX_REMARKS = 3
-MATCH_ROWS = 3
-FIX_KEY: list[Part] = [(" f ", "chosen"), (" ", "")]
+MATCH_ROWS = 3  # For the files that a rule matches.
+FIX_KEY: list[Part] = [(" f ", "chosen"), (" ", "")]  # It stands before a suggested pattern.
 
 
-def with_text(details: Details, source: Source, line: int = 0) -> Details:
-    """The text opens at the given line, or else where the part that is sent starts."""
+def with_file_text(details: Details, source: Source, line: int = 0) -> Details:
+    """Return a preview with a source's text added.
+
+    The text opens at the given line, which is marked, or else where the part that is sent starts.
+    """
     details = details._replace(text=text.marked(source))
     if line:
-        at = line - (source.line or 1)
-        return details._replace(top=max(0, at), marked=at)
+        first_line = source.line or 1  # An entry starts in the middle of its file.
+        index = line - first_line
+        return details._replace(top=max(0, index), marked=index)
     if source.kept:
-        return details._replace(top=line_at(source.raw, source.kept[0][0]) - 1)
+        sent_start, _ = source.kept[0]
+        return details._replace(top=line_at(source.raw, sent_start) - 1)
     return details
 
 
-def near_miss(snapshot: Snapshot, source: Source) -> NearMiss | None:
-    verdict = snapshot.conversation.verdict(source)
-    return NearMiss(source, verdict) if verdict.near else None
-
-
 def file_details(snapshot: Snapshot, source: Source, line: int = 0) -> Details:
+    """Return the preview of a source: its verdict and problems on top, and its text below."""
     analysis = snapshot.analysis
     shown = source
-    if not source.raw and source.importer:  # An import that failed: show where it is written.
+    if source.importer and not source.raw:  # An import that failed: show where it is written.
         shown = analysis.file_of(source.importer, None)
         line = source.reason.line
-    elif source.state is State.CUT and not (line or source.line):
+    elif source.state is State.CUT and not line and not source.line:  # Show where it is cut.
         line = source.reason.line
-    evidence = why.evidence(analysis, snapshot.conversation.verdict(source).reason)
+
+    note = why.evidence(analysis, snapshot.conversation.verdict(source).reason)
+    if source.scope:
+        note = f"{source.scope} · {note}"
     details = Details(
-        analysis.full_label(source.path, source.line),
-        partial(_head, snapshot, source),
-        note=f"{source.scope} · {evidence}" if source.scope else evidence,
+        title=analysis.full_label(source.path, source.line),
+        head=partial(_describe_source, snapshot, source),
+        note=note,
         identity=source.id,
         holds_still=not snapshot.settled,
     )
-    return with_text(details, shown, line)
+    return with_file_text(details, shown, line)
 
 
-def _head(snapshot: Snapshot, source: Source, width: int) -> list[Line]:
-    """The verdict and its fix, what else is wrong, and the matching files."""
+def _describe_source(snapshot: Snapshot, source: Source, width: int) -> list[Line]:
+    """Return the lines above a source's text: its verdict, its problems and its matching files."""
     conversation = snapshot.conversation
     if snapshot.draft:  # No fix can be taken now, and the findings are of the saved text.
         lines = why.verdict_lines(conversation, source, width, None) + why.notes(source)
     else:
         # A fix counts files, which waits for a pause in the typing.
-        key = FIX_KEY if snapshot.settled else None
-        lines = why.verdict_lines(conversation, source, width, key)
-        lines += _remarks(snapshot, source)
-    lines += _other_agents(snapshot, source)
+        fix_key = FIX_KEY if snapshot.settled else None
+        lines = why.verdict_lines(conversation, source, width, fix_key)
+        if source.is_memory:
+            from memtui.report.memories import stale_lines
+
+            lines += stale_lines(snapshot.analysis, source)
+        lines += _describe_findings(snapshot, source)
+    lines += _describe_other_agents(snapshot, source)
     if source.trigger and not source.trigger.mention:
-        lines += [[], *matched_files(snapshot.analysis, source.trigger, width, MATCH_ROWS)]
+        lines.append([])
+        lines += matched_files(snapshot.analysis, source.trigger, width, MATCH_ROWS)
     return lines
 
 
-def _remarks(snapshot: Snapshot, source: Source) -> list[Line]:
+def _describe_findings(snapshot: Snapshot, source: Source) -> list[Line]:
+    """List a source's first few problems that its verdict doesn't state, and offer a fix."""
     verdict = snapshot.conversation.verdict(source)
-    lines: list[Line] = []
-    if source.is_memory:
-        from memtui.report.memories import stale_lines
+    all_findings = snapshot.problems.get(source.id, ())
+    findings = [finding for finding in all_findings if finding.severity != "info" or finding.fix]
+    stated_codes = (source.reason.code, verdict.reason.code)
+    unstated = [finding for finding in findings if finding.code not in stated_codes]
 
-        lines += stale_lines(snapshot.analysis, source)
-    found = [f for f in snapshot.problems.get(source.id, ()) if f.severity != "info" or f.fix]
-    others = [f for f in found if f.code not in (source.reason.code, verdict.reason.code)]
-    lines += [problems.as_remark(each) for each in others[:MAX_REMARKS]]
-    if len(others) > MAX_REMARKS:
-        lines.append(say(f"  Problems has {len(others) - MAX_REMARKS} more.", "dim"))
-    fixes = [each.fix for each in found if each.fix]
-    if fixes and not verdict.near:
-        lines.append(offer("f", fixes[0].title))
+    lines = [problems.as_remark(finding) for finding in unstated[:MAX_REMARKS]]
+    if len(unstated) > MAX_REMARKS:
+        lines.append(say(f"  Problems has {len(unstated) - MAX_REMARKS} more.", "dim"))
+    fixes = [finding.fix for finding in findings if finding.fix]
+    if fixes and not verdict.near:  # For a near miss, `f` takes the suggested pattern.
+        lines.append(offer_key("f", fixes[0].title))
     return lines
 
 
-def _other_agents(snapshot: Snapshot, source: Source) -> list[Line]:
-    """It waits for the first check, which reads the other agents' files in the background."""
-    is_ready = snapshot.findings is not None and snapshot.settled and not snapshot.draft
-    if not (is_ready and snapshot.project.together[1:]):
+def _describe_other_agents(snapshot: Snapshot, source: Source) -> list[Line]:
+    """Say how the other agents in use treat a source differently.
+
+    It says nothing until the first check has read their files in the background.
+    """
+    if snapshot.findings is None or not snapshot.settled or snapshot.draft:
+        return []
+    if len(snapshot.project.together) < 2:
         return []
     from memtui.report.comparison import differences
     from memtui.store.queries.compare import cells_of

@@ -1,6 +1,7 @@
-"""The findings for every agent in use, grouped by cause."""
+"""The Problems tab: the findings for every agent in use, grouped by cause."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,16 +12,20 @@ from memtui.store.opening import AGENTS
 from memtui.store.workspace import Snapshot
 from memtui.text.display import first_line
 from memtui.text.words import listing
-from memtui.tui.messages import Selection
-from memtui.tui.views.base import View, offer
-from memtui.tui.views.file_details import with_text
+from memtui.tui.selection import Selection
+from memtui.tui.views.base import View, offer_key
+from memtui.tui.views.file_details import with_file_text
 from memtui.tui.widgets.preview import Details
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
 
+MAX_QUOTE_LENGTH = 300
+
 
 class ProblemsView(View):
+    """A row for each finding of the last check."""
+
     TITLE = "Problems"
     HELP = "Problems: what doesn't work as meant, for every agent in use"
     LIST_TITLE = "Problems"
@@ -29,21 +34,24 @@ class ProblemsView(View):
 
     @classmethod
     def badge(cls, snapshot: Snapshot) -> str:
+        """Return the count of errors and warnings, or a sign that the check runs or has failed."""
         if snapshot.findings is None:
             return "(…)"
         if snapshot.check_fault:
             return "(?)"
-        # They are sorted worst first, and this runs for every key.
-        count = bisect_left(snapshot.findings, True, key=lambda found: found.severity == "info")
-        return f"({count})" if count else ""
+        count = _count_errors_and_warnings(snapshot.findings)
+        if not count:
+            return ""
+        return f"({count})"
 
-    def groups(self, snapshot: Snapshot) -> list[Group]:
+    def build_groups(self, snapshot: Snapshot) -> list[Group]:
         return problems.by_cause(snapshot.project, snapshot.findings or ())
 
-    def headings(self, snapshot: Snapshot, width: int) -> Line:
+    def column_headings(self, snapshot: Snapshot, width: int) -> Line:
         return problems.headings(snapshot.project, width)
 
-    def empty(self, snapshot: Snapshot) -> list[Line]:
+    def describe_empty_list(self, snapshot: Snapshot) -> list[Line]:
+        """Say that the check is still running, has failed, or found nothing."""
         if snapshot.findings is None:
             return [say("Checking…", "dim")]
         if snapshot.check_fault:
@@ -54,31 +62,56 @@ class ProblemsView(View):
     def key_of(self, item: "Finding") -> object:
         return item.key, item.line, item.agents
 
-    def selected(self, item: "Finding | None") -> Selection:
-        if not (item and self.snapshot):
+    def selection_of(self, item: "Finding | None") -> Selection:
+        """Select a finding, and its source too if the finding is the chosen agent's."""
+        if not item or not self.snapshot:
             return Selection()
-        # Another agent's row must not be edited by this agent's rules.
-        is_ours = problems.analysis_for(self.snapshot.project, item) is self.snapshot.analysis
-        return Selection(item.source if is_ours else None, item, line=item.line)
+        analysis = problems.analysis_for(self.snapshot.project, item)
+        if analysis is not self.snapshot.analysis:
+            # Another agent's row must not be edited by this agent's rules.
+            return Selection(finding=item, line=item.line)
+        return Selection(item.source, finding=item, line=item.line)
 
-    def details(self, snapshot: Snapshot, item: "Finding") -> Details:
+    def details_of(self, snapshot: Snapshot, item: "Finding") -> Details:
+        """Show a finding and what to do about it, above its file opened at the line."""
         analysis = problems.analysis_for(snapshot.project, item)
-        sign = f"{SIGNS[item.severity]} "
-        lines: list[Line] = [[(sign, SEVERITY_ROLES[item.severity]), (sentence(item.message), "")]]
-        lines.append(offer("f", item.fix.title) if item.fix else offer("e", "Edit it at this line"))
-        lines += why.manual(item.reason)
-        if item.reason.related:
-            lines.append(_earlier_line(analysis, *item.reason.related))
+        head = _describe_finding(analysis, item)
         details = Details(
-            analysis.full_label(item.path, item.line),
-            lambda width: lines,
+            title=analysis.full_label(item.path, item.line),
+            head=lambda width: head,
             note=f"{item.code} · {why.evidence(analysis, item.reason)}",
             identity=item.key,
         )
-        return with_text(details, analysis.file_of(item.path, item.source), item.line)
+        return with_file_text(details, analysis.file_of(item.path, item.source), item.line)
 
 
-def _earlier_line(analysis: Analysis, path: Path, line: int) -> Line:
-    file = analysis.file_of(path, None)
-    text = first_line("".join(file.raw.split("\n")[line - 1 : line]), 300)
-    return [(f"Sent earlier, at {analysis.full_label(path, line)}: ", "dim"), (text, "warn")]
+def _count_errors_and_warnings(findings: "Sequence[Finding]") -> int:
+    """Count the findings that are more than information.
+
+    This runs for every key. They are sorted worst first, so a binary search finds the first "info".
+    """
+    return bisect_left(findings, True, key=lambda finding: finding.severity == "info")
+
+
+def _describe_finding(analysis: Analysis, finding: "Finding") -> list[Line]:
+    """Return a finding's message, the key that mends it, and what else bears on it."""
+    sign = say(f"{SIGNS[finding.severity]} ", SEVERITY_ROLES[finding.severity])
+    lines = [sign + say(sentence(finding.message))]
+    if finding.fix:
+        lines.append(offer_key("f", finding.fix.title))
+    else:
+        lines.append(offer_key("e", "Edit it at this line"))
+    lines += why.manual(finding.reason)
+    if finding.reason.related:
+        path, line = finding.reason.related
+        lines.append(_quote_earlier_line(analysis, path, line))
+    return lines
+
+
+def _quote_earlier_line(analysis: Analysis, path: Path, line: int) -> Line:
+    """Quote a line of a file that the agent is sent earlier, and say where it stands."""
+    file_lines = analysis.file_of(path, None).raw.split("\n")
+    quote = ""
+    if 1 <= line <= len(file_lines):
+        quote = first_line(file_lines[line - 1], MAX_QUOTE_LENGTH)
+    return [(f"Sent earlier, at {analysis.full_label(path, line)}: ", "dim"), (quote, "warn")]

@@ -1,4 +1,4 @@
-"""The load order, and with a path, what it triggers. A file opens into its headings."""
+"""The Rules tab: the load order, and what the typed path triggers."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -12,148 +12,209 @@ from memtui.report.load_order import LoadOrder
 from memtui.store.workspace import Snapshot
 from memtui.text.tokens import estimate
 from memtui.text.words import plural
-from memtui.tui.messages import Selection
-from memtui.tui.views.base import View, offer
-from memtui.tui.views.file_details import file_details, near_miss, with_text
+from memtui.tui.selection import Selection
+from memtui.tui.views.base import View, offer_key
+from memtui.tui.views.file_details import file_details, with_file_text
+from memtui.tui.views.path_details import as_near_miss, find_nearest_miss
 from memtui.tui.widgets.preview import Details
 from memtui.tui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
     from memtui.store.queries.outline import Heading
 
-OWN = "own"  # The row for what the agent adds by itself. The others are sources and headings.
+AGENT_ROW = "own"  # The item of the row for the text that the agent adds by itself.
 
 
 class RulesView(View):
+    """A row for each source, which opens into its headings, and one for the agent's own text.
+
+    So an item is a `Source`, a `Heading` or `AGENT_ROW`.
+    """
+
     TITLE = "Rules"
     HELP = "Rules: what loads, in order, and what it costs"
     LIST_TITLE = "Load order"
-    FOLLOWS_SAVES = SHOWS_PATHS = MANAGES = True
+    CAN_MARK_AND_SORT = True
+    FOLLOWS_PATH = True
+    FOLLOWS_SAVES = True
     CHILD_INDENT = 3
     FOOTER = ("f", "x", "e", "space", "l", "n", "/", "z")
 
-    _listed: Snapshot | None = None  # The one that the list was last filled from.
-    _chosen: object = None  # The key of the row that the user last moved to.
+    def __init__(self) -> None:
+        super().__init__()
+        self._listed_snapshot: Snapshot | None = None  # The list was last filled from it.
+        self._chosen_key: object = None  # Of the row that the user last moved to.
 
-    def groups(self, snapshot: Snapshot) -> list[Group]:
-        table = _table(snapshot)
-        groups = [each._replace(draw=partial(_draw, table, each)) for each in table.groups()]
+    # The rows.
+
+    def build_groups(self, snapshot: Snapshot) -> list[Group]:
+        """Return the load order's groups, and a last one for the agent if it has more to tell."""
+        table = _make_load_order(snapshot)
+        groups = []
+        for group in table.groups():
+            groups.append(group._replace(draw=partial(_draw_source_or_heading, table, group)))
         plan = snapshot.analysis.plan
         if groups and (plan.fixed or plan.limits or plan.facts):
-            fixed = snapshot.meter.fixed
-            groups.append(Group("The agent", [OWN], lambda _, w: table.own_row(fixed, w), "dim"))
+            groups.append(_make_agent_group(table, snapshot.meter.fixed))
         return groups
 
-    def headings(self, snapshot: Snapshot, width: int) -> Line:
-        return _table(snapshot).headings(width)
+    def column_headings(self, snapshot: Snapshot, width: int) -> Line:
+        return _make_load_order(snapshot).headings(width)
 
-    def empty(self, snapshot: Snapshot) -> list[Line]:
+    def describe_empty_list(self, snapshot: Snapshot) -> list[Line]:
         hint = say("Press i to start one, or a for another agent.", "bold")
         return [*why.nothing_found(snapshot.analysis), [], hint]
 
     def key_of(self, item: Any) -> object:
-        return OWN if item is OWN else item.id
+        if item is AGENT_ROW:
+            return AGENT_ROW
+        return item.id
 
     def mark_of(self, item: Any) -> object:
-        return super().mark_of(item) if isinstance(item, Source) else self.key_of(item)
+        if isinstance(item, Source):
+            return super().mark_of(item)
+        return self.key_of(item)
 
     def children_of(self, item: Any) -> "Sequence[Heading]":
+        """Return a file's headings or a heading's subheadings, by cost if the list is so sorted."""
         from memtui.store.queries.outline import headings_of
 
-        if item is OWN or not self.snapshot:
+        if item is AGENT_ROW or not self.snapshot:
             return ()
-        is_file = isinstance(item, Source)
-        found = headings_of(self.snapshot.analysis, item) if is_file else item.children
-        if self.order == "cost":
-            return sorted(found, key=lambda heading: -estimate(heading.text))
-        return found
+        if isinstance(item, Source):
+            headings = headings_of(self.snapshot.analysis, item)
+        else:
+            headings = item.children
+        if self.row_order == "cost":
+            return sorted(headings, key=lambda heading: estimate(heading.text), reverse=True)
+        return headings
 
     def has_fold_sign(self, item: Any) -> bool:
+        """Whether a row is a heading with subheadings. A file opens too, but shows no sign."""
         return _is_heading(item) and bool(item.children)
 
-    def selected(self, item: Any) -> Selection:
+    @classmethod
+    def has_row_for(cls, snapshot: Snapshot, source: Source) -> bool:
+        """Whether a source is in the load order. Memories and index lines have their own tab."""
+        if source.is_memory or source.kind == "index-line":
+            return False
+        return any(row.id == source.id for row in snapshot.conversation.sources)
+
+    # The cursor's row.
+
+    def selection_of(self, item: Any) -> Selection:
+        """Select a heading's section, or a source at the line that was revealed or is at fault."""
         if _is_heading(item):
             return Selection(item.source, section=item.section, line=item.section.line)
-        if not (isinstance(item, Source) and self.snapshot):
+        if not isinstance(item, Source) or not self.snapshot:
             return Selection()
-        reason = self.snapshot.conversation.verdict(item).reason
-        line = self.line or (reason.line if reason.path == item.path else 0)
-        return Selection(item, near_miss=near_miss(self.snapshot, item), line=line)
+        conversation = self.snapshot.conversation
+        reason = conversation.verdict(item).reason
+        line = self.revealed_line
+        if not line and reason.path == item.path:
+            line = reason.line
+        return Selection(item, near_miss=as_near_miss(conversation, item), line=line)
 
-    def details(self, snapshot: Snapshot, item: Any) -> Details:
-        if item is OWN:
-            lines = costs.own_costs(snapshot.analysis, snapshot.meter)
-            cost = plural(snapshot.meter.fixed, "token")
-            head = say(f"It adds {cost} of its own around your files.", "start")
-            return Details(snapshot.analysis.full_title, lambda _: [head], lines, identity=OWN)
+    def details_of(self, snapshot: Snapshot, item: Any) -> Details:
+        if item is AGENT_ROW:
+            return _agent_details(snapshot)
         if _is_heading(item):
             return _heading_details(snapshot, item)
-        return file_details(snapshot, item, self.line)
+        return file_details(snapshot, item, self.revealed_line)
 
-    @classmethod
-    def lists(cls, snapshot: Snapshot, source: Source) -> bool:
-        is_memory = source.kind in ("memory", "entry", "index-line")
-        return not is_memory and any(row.id == source.id for row in snapshot.conversation.sources)
+    # Following the typed path.
 
-    def refill(self, snapshot: Snapshot, keep: bool) -> None:
-        was = self._listed
-        is_new_path = was is not None and _touches(was) != _touches(snapshot)
-        if was and _touches(snapshot) and not snapshot.settled:
+    def update_list(self, snapshot: Snapshot, keep_cursor: bool) -> None:
+        """Fill the list, and if a new path is being tested, move the cursor to its answer."""
+        previous = self._listed_snapshot
+        touches = _spell_touches(snapshot)
+        if previous and touches and not snapshot.settled:
             return  # In a large project, the rows hold still until the typing pauses.
-        self._listed = snapshot
-        super().refill(snapshot, keep)
-        if is_new_path and _touches(snapshot) and not self._is_on_chosen_rule():
+        self._listed_snapshot = snapshot
+        super().update_list(snapshot, keep_cursor)
+        if not previous or not touches:
+            return
+        is_new_path = touches != _spell_touches(previous)
+        if is_new_path and not self._is_on_chosen_rule():
             self._go_to_answer(snapshot)
 
     def _is_on_chosen_rule(self) -> bool:
-        """Whoever has moved to a rule and then types a path is asking about that rule."""
+        """Whether the cursor is on a rule with a trigger, and the user moved it there.
+
+        Whoever has moved to a rule and then types a path is asking about that rule.
+        """
         item = self.rows.current
-        return isinstance(item, Source) and bool(item.trigger) and item.id == self._chosen
+        if not isinstance(item, Source) or not item.trigger:
+            return False
+        return item.id == self._chosen_key
 
     def _go_to_answer(self, snapshot: Snapshot) -> None:
-        """To the nearest miss if that has a fix, and else to the top."""
-        conversation = snapshot.conversation
-        nearest = conversation.nearest_first(conversation.misses)[:1]
+        """Move the cursor to the nearest miss if that has a fix, and else to the top."""
         self.rows.go_to_top()
-        if nearest and conversation.verdict(nearest[0]).near:
-            self.rows.select(lambda item: self.key_of(item) == nearest[0].id)
+        nearest = find_nearest_miss(snapshot.conversation)
+        if nearest:
+            self.select_source(nearest.rule)
 
     def reveal(self, source: Source, line: int) -> None:
-        self._chosen = source.id
+        """Select a source's row, and count it as chosen by the user."""
+        self._chosen_key = source.id
         super().reveal(source, line)
 
     @on(RowList.Moved)
-    def _remember_choice(self) -> None:
-        self._chosen = self.rows.entry and self.rows.entry.key
+    def _remember_chosen_row(self) -> None:
+        entry = self.rows.entry
+        self._chosen_key = entry.key if entry else None
 
 
-def _touches(snapshot: Snapshot) -> list[str]:
+def _spell_touches(snapshot: Snapshot) -> list[str]:
+    """Return the tested touches as text, to tell whether two snapshots test the same."""
     return [str(turn.touch) for turn in snapshot.conversation.turns]
 
 
 def _is_heading(item: Any) -> bool:
-    return not (item is None or item is OWN or isinstance(item, Source))
+    """Whether an item is a `Heading`. That class isn't imported until a file is opened."""
+    if item is None or item is AGENT_ROW:
+        return False
+    return not isinstance(item, Source)
 
 
-def _table(snapshot: Snapshot) -> LoadOrder:
+def _make_load_order(snapshot: Snapshot) -> LoadOrder:
     return LoadOrder(
         snapshot.conversation, snapshot.problems, snapshot.usage, snapshot.has_transcripts
     )
 
 
-def _draw(table: LoadOrder, group: Group, item: Any, width: int) -> Line:
+def _draw_source_or_heading(table: LoadOrder, group: Group, item: Any, width: int) -> Line:
     if isinstance(item, Source):
         return group.draw(item, width)
     return table.heading_row(item.section.title, estimate(item.text), width)
 
 
+def _make_agent_group(table: LoadOrder, tokens: int) -> Group:
+    """Return the group whose one row shows the tokens that the agent adds by itself."""
+
+    def draw(item: str, width: int) -> Line:
+        return table.own_row(tokens, width)
+
+    return Group("The agent", [AGENT_ROW], draw, "dim")
+
+
+def _agent_details(snapshot: Snapshot) -> Details:
+    """Return the preview of the agent's row: what it adds by itself, and its limits."""
+    text = costs.own_costs(snapshot.analysis, snapshot.meter)
+    cost = plural(snapshot.meter.fixed, "token")
+    head = [say(f"It adds {cost} of its own around your files.", "start")]
+    return Details(snapshot.analysis.full_title, lambda width: head, text, identity=AGENT_ROW)
+
+
 def _heading_details(snapshot: Snapshot, heading: "Heading") -> Details:
-    source, section = heading.source, heading.section
-    cost = estimate(heading.text)
-    share = cost / max(1, estimate(source.text))
-    lines: list[Line] = [[(plural(cost, "token"), "start"), (f", {share:.0%} of the file", "dim")]]
+    """Return the preview of a section: its cost, above its file opened at the heading."""
+    source = heading.source
+    tokens = estimate(heading.text)
+    share = tokens / max(1, estimate(source.text))
+    head = [say(plural(tokens, "token"), "start") + say(f", {share:.0%} of the file", "dim")]
     if snapshot.analysis.dialect and not source.trigger:
-        lines.append(offer("M", "Send it only for matching files"))
-    title = snapshot.analysis.full_label(source.path, section.line)
-    details = with_text(Details(title, lambda width: lines, identity=heading.id), source)
-    return details._replace(top=section.line - 1)
+        head.append(offer_key("M", "Send it only for matching files"))
+    title = snapshot.analysis.full_label(source.path, heading.section.line)
+    details = with_file_text(Details(title, lambda width: head, identity=heading.id), source)
+    return details._replace(top=heading.section.line - 1)

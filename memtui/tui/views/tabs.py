@@ -16,4 +16,5 @@ VIEWS: list[type[View]] = [
     TranscriptsView,
     CompareView,
 ]
-KEYS = {view: str(number) for number, view in enumerate(VIEWS, 1)}
+HOME_VIEW = VIEWS[0]  # The app opens on it, and it answers a path for tabs that don't.
+KEYS = {view: str(number) for number, view in enumerate(VIEWS, start=1)}

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from memtui.analysis import Analysis, Conversation
 from memtui.report import Line, say, spread, why
@@ -10,122 +12,128 @@ from memtui.report.transcripts import Moment
 from memtui.store.transcripts.outcomes import Account, Fate, startup_of, touches_of
 from memtui.store.transcripts.reading import Sent, Summary
 from memtui.text.words import plural
-from memtui.tui.messages import NearMiss, Selection
-from memtui.tui.views.file_details import FIX_KEY, with_text
-from memtui.tui.views.path_details import nearest_miss, path_lines
+from memtui.tui.selection import NearMiss, Selection
+from memtui.tui.views.file_details import FIX_KEY, with_file_text
+from memtui.tui.views.path_details import describe_last_touch, find_nearest_miss
 from memtui.tui.widgets.preview import Details
 
-MAX_SENT_LINES = 2000
+MAX_SENT_LINES = 2000  # Of each file, in a preview.
+SHORT_ID_LENGTH = 8
 
 
 @dataclass
 class Row:
-    talk: str  # The id of its conversation.
-    account: Account | None  # None until that conversation has been read.
+    """A row that belongs to one conversation."""
+
+    conversation_id: str
+    transcript: Account | None  # None until that conversation has been read in full.
 
     @property
     def key(self) -> object:
+        """What identifies the row from one reading to the next."""
         raise NotImplementedError
 
     @property
-    def opens(self) -> bool:
+    def can_open(self) -> bool:
         return False
 
     def children(self) -> "Sequence[Row]":
+        """Return the rows that this one opens into."""
         return ()
 
-    def line(self, width: int) -> Line:
+    def draw(self, width: int) -> Line:
+        """Return the row's line in the list."""
         raise NotImplementedError
 
     def details(self) -> Details:
+        """Return what the preview shows for the row."""
         raise NotImplementedError
 
     def selection(self) -> Selection:
+        """Return what the keys act on in the row."""
         return Selection()
 
 
 @dataclass
-class TalkRow(Row):
-    """A conversation."""
+class ConversationRow(Row):
+    """A whole conversation."""
 
     summary: Summary
 
     @property
     def key(self) -> object:
-        return self.talk
+        return self.conversation_id
 
     @property
-    def opens(self) -> bool:
+    def can_open(self) -> bool:
         return True
 
     def children(self) -> Sequence[Row]:
-        if not (account := self.account):
+        """Return a row for each rule's outcome, one for start-up, and then those of the steps."""
+        transcript = self.transcript
+        if not transcript:
             return ()
-        rows: list[Row] = [FateRow(self.talk, account, fate) for fate in account.fates]
-        rows.append(StartupRow(self.talk, account))
-        moments = words.moments(account.analysis, account.timeline)
-        return rows + [StepRow(self.talk, account, moment) for moment in moments]
+        rows: list[Row] = []
+        for outcome in transcript.fates:
+            rows.append(OutcomeRow(self.conversation_id, transcript, outcome))
+        rows.append(StartupRow(self.conversation_id, transcript))
+        for moment in words.moments(transcript.analysis, transcript.timeline):
+            rows.append(StepRow(self.conversation_id, transcript, moment))
+        return rows
 
-    def line(self, width: int) -> Line:
-        time = words.when(self.summary.stamp.modified, "%m-%d %H:%M  ")
-        rules = say(f"{self.summary.triggered:>6,}", "dim")
-        return spread([(time, "dim"), (self.summary.title, "")], rules, width)
+    def draw(self, width: int) -> Line:
+        time = say(words.when(self.summary.stamp.modified, "%m-%d %H:%M  "), "dim")
+        rule_count = say(f"{self.summary.triggered:>6,}", "dim")
+        return spread(time + say(self.summary.title), rule_count, width)
 
     def details(self) -> Details:
+        """Show the conversation's title and counts, and once it has been read, what happened."""
         summary = self.summary
-        title = f"{words.when(summary.stamp.modified)} · {summary.id[:8]}"
+        title = f"{words.when(summary.stamp.modified)} · {summary.id[:SHORT_ID_LENGTH]}"
         head = [say(summary.title, "bold"), say(words.counts(summary), "dim")]
-        if not self.account:
-            return Details(title, lambda _: head, [say("Reading…", "dim")], identity=self.key)
-        head += [say(note, "warn") for note in words.notes(self.account)]
-        return Details(title, lambda _: head, _story(self.account), identity=self.key)
-
-
-def _story(account: Account) -> list[Line]:
-    """What became of each rule, and then the timeline."""
-    analysis = account.analysis
-    lines = words.fate_lines(analysis, [f for f in account.fates if f.kind != "no-match"])
-    unmatched = [analysis.name_of(f.rule.path) for f in account.fates if f.kind == "no-match"]
-    if unmatched:
-        lines.append(say(f"No touched file matched {plural(len(unmatched), 'rule')}", "bold"))
-        lines.append(say("  " + ", ".join(unmatched), "dim"))
-    if lines:
-        lines.append([])
-    lines.append(say("Timeline", "head"))
-    moments = words.moments(analysis, account.timeline)
-    return lines + [words.moment_line(analysis, moment) for moment in moments]
+        if self.transcript:
+            head += [say(note, "warn") for note in words.notes(self.transcript)]
+            text = _describe_conversation(self.transcript)
+        else:
+            text = [say("Reading…", "dim")]
+        return Details(title, lambda width: head, text, identity=self.key)
 
 
 @dataclass
-class FateRow(Row):
-    """What became of one rule."""
+class OutcomeRow(Row):
+    """What became of one rule in a conversation."""
 
-    account: Account
-    fate: Fate
+    transcript: Account
+    outcome: Fate
 
     @property
     def key(self) -> object:
-        return self.talk, self.fate.rule.id
+        return self.conversation_id, self.outcome.rule.id
 
-    def line(self, width: int) -> Line:
-        name = say(self.account.analysis.name_of(self.fate.rule.path))
-        return spread(name, words.fate_label(self.fate), width)
+    def draw(self, width: int) -> Line:
+        name = say(self.transcript.analysis.name_of(self.outcome.rule.path))
+        return spread(name, words.fate_label(self.outcome), width)
 
     def details(self) -> Details:
-        analysis, fate = self.account.analysis, self.fate
+        """Show the outcome above the rule's text."""
+        rule = self.outcome.rule
+        title = self.transcript.analysis.full_label(rule.path)
+        return with_file_text(Details(title, self._describe_outcome, identity=self.key), rule)
 
-        def head(width: int) -> list[Line]:
-            lines = [words.fate_line(fate)]
-            if fate.near_miss:
-                lines += why.pointing(fate.near_miss, width)
-                lines.append(why.suggestion(analysis, fate.rule, fate.near_miss, FIX_KEY))
-            return lines
-
-        details = Details(analysis.full_label(fate.rule.path), head, identity=self.key)
-        return with_text(details, fate.rule)
+    def _describe_outcome(self, width: int) -> list[Line]:
+        """Say what became of the rule, and for a near miss, where it failed and what would work."""
+        lines = [words.fate_line(self.outcome)]
+        verdict = self.outcome.near_miss
+        if verdict:
+            analysis = self.transcript.analysis
+            lines += why.pointing(verdict, width)
+            lines.append(why.suggestion(analysis, self.outcome.rule, verdict, FIX_KEY))
+        return lines
 
     def selection(self) -> Selection:
-        rule, verdict = self.fate.rule, self.fate.near_miss
+        """Select the rule, and for a near miss, its suggestion and the pattern's line."""
+        rule = self.outcome.rule
+        verdict = self.outcome.near_miss
         if not verdict:
             return Selection(rule)
         return Selection(rule, near_miss=NearMiss(rule, verdict), line=verdict.reason.line)
@@ -133,74 +141,137 @@ class FateRow(Row):
 
 @dataclass
 class StartupRow(Row):
-    account: Account
+    """What the agent sent when a conversation began."""
+
+    transcript: Account
 
     @property
     def key(self) -> object:
-        return self.talk, "start-up"
+        return self.conversation_id, "start-up"
 
-    def line(self, width: int) -> Line:
+    def draw(self, width: int) -> Line:
         return say("     Start-up", "bold")
 
     def details(self) -> Details:
-        analysis, timeline = self.account.analysis, self.account.timeline
-        said = f"Not recorded, so {words.INFERRED}." if timeline.startup is None else "As recorded."
-        text = _as_sent(analysis, startup_of(analysis, timeline))
-        return Details("Start-up", lambda _: [say(said, "dim")], text, identity=self.key)
+        """Show the files that were sent at start-up, and whether that is recorded or inferred."""
+        analysis = self.transcript.analysis
+        timeline = self.transcript.timeline
+        if timeline.startup is None:
+            head = [say(f"Not recorded, so {words.INFERRED}.", "dim")]
+        else:
+            head = [say("As recorded.", "dim")]
+        text = _quote_sent_files(analysis, startup_of(analysis, timeline))
+        return Details("Start-up", lambda width: head, text, identity=self.key)
+
+
+class _ReachedFile(NamedTuple):
+    """A file that a step reached."""
+
+    path: Path
+    idle_way: str  # How it was reached, if that way triggers nothing.
 
 
 @dataclass
 class StepRow(Row):
-    """A step, or a run of steps that did nothing to memory."""
+    """A step, or a run of steps that did nothing to memory, which opens into those steps."""
 
-    account: Account
+    transcript: Account
     moment: Moment
 
     @property
     def key(self) -> object:
-        return self.talk, self.moment.number, self.opens
+        """A run has the number of one of its steps, so the key also says which this is."""
+        return self.conversation_id, self.moment.number, self.can_open
 
     @property
-    def opens(self) -> bool:
+    def can_open(self) -> bool:
         return bool(self.moment.run)
 
     def children(self) -> Sequence[Row]:
-        return [StepRow(self.talk, self.account, moment) for moment in self.moment.run]
+        return [StepRow(self.conversation_id, self.transcript, step) for step in self.moment.run]
 
-    def line(self, width: int) -> Line:
-        return spread(words.moment_line(self.account.analysis, self.moment), [], width)
+    def draw(self, width: int) -> Line:
+        return spread(words.moment_line(self.transcript.analysis, self.moment), [], width)
 
     def details(self) -> Details:
-        analysis, step = self.account.analysis, self.moment.step
-        head = [words.moment_line(analysis, self.moment)]
-        if self.opens:
-            steps = [words.moment_line(analysis, moment) for moment in self.moment.run]
-            return Details("Steps", lambda _: head, steps, identity=self.key)
-        text: list[Line] = []
-        for _, idle_way in list(touches_of(analysis, step))[:1]:
-            if idle_way:
-                head.append(say(f"A file reached by {idle_way} triggers nothing.", "warn"))
-        if conversation := self._lone_read():
-            text += [say(f"For a lone Read, {words.INFERRED}:", "dim"), *path_lines(conversation)]
-        if step.injected:
-            text += [[], say("As it was sent:", "dim"), *_as_sent(analysis, step.injected)]
-        return Details(f"Step {self.moment.number}", lambda _: head, text, identity=self.key)
+        if self.can_open:
+            return self._run_details()
+        return self._step_details()
 
-    def _lone_read(self) -> Conversation | None:
-        analysis = self.account.analysis
-        for path, _ in touches_of(analysis, self.moment.step):
-            return Conversation(analysis, [analysis.touch(path)])
-        return None
+    def _run_details(self) -> Details:
+        """Return the preview of a run of steps, which lists them."""
+        analysis = self.transcript.analysis
+        head = [words.moment_line(analysis, self.moment)]
+        steps = [words.moment_line(analysis, moment) for moment in self.moment.run]
+        return Details("Steps", lambda width: head, steps, identity=self.key)
+
+    def _step_details(self) -> Details:
+        """Return the preview of one step: what a read of its file triggers, and what was sent."""
+        analysis = self.transcript.analysis
+        head = [words.moment_line(analysis, self.moment)]
+        text: list[Line] = []
+        file = self._find_first_file()
+        if file:
+            if file.idle_way:
+                head.append(say(f"A file reached by {file.idle_way} triggers nothing.", "warn"))
+            text.append(say(f"For a lone Read, {words.INFERRED}:", "dim"))
+            text += describe_last_touch(self._simulate_read(file.path))
+        sent_files = self.moment.step.injected
+        if sent_files:
+            text += [[], say("As it was sent:", "dim")]
+            text += _quote_sent_files(analysis, sent_files)
+        return Details(f"Step {self.moment.number}", lambda width: head, text, identity=self.key)
 
     def selection(self) -> Selection:
-        conversation = None if self.opens else self._lone_read()
-        return Selection(near_miss=nearest_miss(conversation) if conversation else None)
+        """Select the rule that the step's file most nearly triggers. A run selects nothing."""
+        if self.can_open:
+            return Selection()
+        file = self._find_first_file()
+        if not file:
+            return Selection()
+        return Selection(near_miss=find_nearest_miss(self._simulate_read(file.path)))
+
+    def _find_first_file(self) -> _ReachedFile | None:
+        """Find the first file that the step reached, if it reached any."""
+        for path, idle_way in touches_of(self.transcript.analysis, self.moment.step):
+            return _ReachedFile(path, idle_way)
+        return None
+
+    def _simulate_read(self, path: Path) -> Conversation:
+        """Play a lone read of a file, with today's rules."""
+        analysis = self.transcript.analysis
+        return Conversation(analysis, [analysis.touch(path)])
 
 
-def _as_sent(analysis: Analysis, files: list[Sent]) -> list[Line]:
+def _describe_conversation(transcript: Account) -> list[Line]:
+    """Say what became of each rule in a conversation, and then list its timeline."""
+    lines = _describe_outcomes(transcript.analysis, transcript.fates)
+    if lines:
+        lines.append([])
+    lines.append(say("Timeline", "head"))
+    for moment in words.moments(transcript.analysis, transcript.timeline):
+        lines.append(words.moment_line(transcript.analysis, moment))
+    return lines
+
+
+def _describe_outcomes(analysis: Analysis, outcomes: Sequence[Fate]) -> list[Line]:
+    """Say what became of each rule. Those that no file matched are only named, at the end."""
+    notable = [outcome for outcome in outcomes if outcome.kind != "no-match"]
+    unmatched = [outcome.rule for outcome in outcomes if outcome.kind == "no-match"]
+    lines = words.fate_lines(analysis, notable)
+    if unmatched:
+        names = ", ".join(analysis.name_of(rule.path) for rule in unmatched)
+        lines.append(say(f"No touched file matched {plural(len(unmatched), 'rule')}", "bold"))
+        lines.append(say(f"  {names}", "dim"))
+    return lines
+
+
+def _quote_sent_files(analysis: Analysis, files: list[Sent]) -> list[Line]:
+    """Return each file's name, and below it the text that the agent sent of it."""
     lines: list[Line] = []
     for file in files:
         lines.append(say(analysis.full_label(file.path), "head"))
-        lines += map(say, file.text.splitlines()[:MAX_SENT_LINES])
+        for text in file.text.splitlines()[:MAX_SENT_LINES]:
+            lines.append(say(text))
         lines.append([])
     return lines

@@ -1,125 +1,116 @@
-"""What really happened: past and running conversations, from the agent's own transcripts."""
+"""The Transcripts tab: past and running conversations, from the agent's own transcripts."""
 
-import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from textual import on
-
-from memtui.analysis import Analysis
 from memtui.report import Group, Line, say, spread
 from memtui.store.workspace import Snapshot
-from memtui.tui.background import in_thread
-from memtui.tui.messages import Selection
+from memtui.tui.selection import Selection
 from memtui.tui.views.base import View
+from memtui.tui.views.loader import Loader
 from memtui.tui.widgets.preview import Details
-from memtui.tui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
-    from memtui.store.transcripts.outcomes import Account
-    from memtui.store.transcripts.reading import Stamp, Summary
+    from memtui.tui.views.transcript_reader import Progress
     from memtui.tui.views.transcript_rows import Row
 
 POLL_SECONDS = 0.5
-AT_A_TIME = 10  # Summaries, so that the first rows show early and the cursor's is never far off.
 
 
 class TranscriptsView(View):
+    """A row for each conversation, which opens into what became of each rule, and its steps."""
+
     TITLE = "Transcripts"
     HELP = "Transcripts: what really happened"
     LIST_TITLE = "Transcripts"
     FOOTER = ("f", "e", "l", "p", "z")
 
+    loader: "Loader[Progress]"
+
     def __init__(self) -> None:
         super().__init__()
-        self._summaries: dict[Stamp, Summary] = {}
-        self._accounts: dict[str, Account] = {}  # Of the open conversations and the cursor's.
-        self._has_looked = False
-        self._moved = asyncio.Event()
+        self._wanted_ids: set[object] = set()  # Of the open conversations and the cursor's.
+        self._round = 0  # It goes up whenever the disk is worth another look.
+
+    # Reading in the background.
 
     def on_mount(self) -> None:
-        self.run_worker(self._follow())
+        self.set_interval(POLL_SECONDS, self._poll)
+
+    def _poll(self) -> None:
+        """Look for new and grown transcripts, unless some are being read already."""
+        if not self.loader.is_running:
+            self._round += 1
+            self._request_reading()
+
+    def _request_reading(self) -> None:
+        """Read on in the background if the project, the wanted rows or the round has changed."""
+        from memtui.tui.views.transcript_reader import read_more
+
+        if not self.display or not self.snapshot:
+            return
+        wanted_ids = set(self.rows.outline.opened)
+        if self.rows.current:
+            wanted_ids.add(self.rows.current.conversation_id)
+        self._wanted_ids = wanted_ids
+        analysis = self.snapshot.saved.analysis
+        job = partial(read_more, analysis, self.loader.result, lambda: self._wanted_ids)
+        self.loader.request(inputs=(analysis, wanted_ids, self._round), job=job)
+
+    def show_loaded(self) -> None:
+        """Redraw and read on if the last step found anything. Most polls find nothing."""
+        progress = self.loader.result
+        if progress and progress.has_news:
+            self._round += 1
+            self.redraw_if_shown()
+        self._request_reading()
+
+    def update_preview(self) -> None:
+        """Show the cursor's row in the preview, and have its conversation read if need be."""
+        super().update_preview()
+        self._request_reading()
 
     @property
     def is_loading_rows(self) -> bool:
+        """Whether the first rows or the cursor's conversation are still to be read."""
+        if self.loader.result is None:
+            return True
         row = self.rows.current
-        return not self._has_looked or bool(row and not self._is_current(row))
+        return row is not None and not self._is_up_to_date(row)
 
-    def _is_current(self, row: "Row") -> bool:
-        analysis = self.snapshot and self.snapshot.saved.analysis
-        return bool(row.account and row.account.analysis is analysis)
+    def _is_up_to_date(self, row: "Row") -> bool:
+        """Whether a row's conversation has been read against the project as it is saved now."""
+        if not row.transcript or not self.snapshot:
+            return False
+        return row.transcript.analysis is self.snapshot.saved.analysis
 
-    @on(RowList.Moved)
-    def _wake(self) -> None:
-        self._moved.set()
+    # The rows.
 
-    async def _follow(self) -> None:
-        while True:
-            self._moved.clear()
-            if self.display and self.snapshot and await self._read(self.snapshot.saved.analysis):
-                self.watch_snapshot()
-                continue
-            with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS if self._has_looked else 0.02):
-                    await self._moved.wait()
+    def build_groups(self, snapshot: Snapshot) -> list[Group]:
+        """Return one group, of the conversations that have been read so far, the newest first."""
+        from memtui.tui.views.transcript_rows import ConversationRow
 
-    async def _read(self, analysis: Analysis) -> bool:
-        """Read a little of what is new. Returns whether there was anything."""
-        kind = analysis.transcripts
-        stamps = await in_thread(kind.conversations) if kind else []
-        has_news = await self._read_summaries(analysis, stamps)
-        has_news |= await self._read_accounts(analysis, stamps)
-        has_news |= not self._has_looked
-        self._has_looked = True
-        return has_news
-
-    async def _read_summaries(self, analysis: Analysis, stamps: "list[Stamp]") -> bool:
-        from memtui.store.transcripts.reading import format_of, summary
-
-        known = {stamp: self._summaries[stamp] for stamp in stamps if stamp in self._summaries}
-        unread = [stamp for stamp in stamps if stamp not in known]
-        for stamp in unread[: max(1, min(AT_A_TIME, len(known)))]:
-            known[stamp] = await in_thread(partial(summary, format_of(analysis), stamp))
-        has_news = known.keys() != self._summaries.keys()
-        self._summaries = known
-        return has_news
-
-    async def _read_accounts(self, analysis: Analysis, stamps: "list[Stamp]") -> bool:
-        from memtui.store.transcripts.outcomes import account_of
-
-        wanted = {*self.rows.outline.opened, self.rows.current and self.rows.current.talk}
-        accounts = {}
-        has_news = False
-        for stamp in stamps:
-            if (talk := stamp.path.stem) not in wanted:
-                continue
-            account = self._accounts.get(talk)
-            if not account or (account.analysis, account.stamp) != (analysis, stamp):
-                account = await in_thread(partial(account_of, analysis, stamp))
-                has_news = True
-            accounts[talk] = account
-        self._accounts = accounts
-        return has_news
-
-    def groups(self, snapshot: Snapshot) -> list[Group]:
-        from memtui.tui.views.transcript_rows import TalkRow
-
+        progress = self.loader.result
+        if progress is None:
+            return []
         rows = []
-        for _, summary in sorted(self._summaries.items(), reverse=True):
-            rows.append(TalkRow(summary.id, self._accounts.get(summary.id), summary))
-        return [Group("", rows, lambda row, width: row.line(width), short="conversations")]
+        for stamp in sorted(progress.summaries, reverse=True):
+            summary = progress.summaries[stamp]
+            rows.append(ConversationRow(summary.id, progress.transcripts.get(summary.id), summary))
+        return [Group("", rows, lambda row, width: row.draw(width), short="conversations")]
 
-    def headings(self, snapshot: Snapshot, width: int) -> Line:
+    def column_headings(self, snapshot: Snapshot, width: int) -> Line:
         return spread(say("when         conversation", "dim"), say("rules", "dim"), width)
 
-    def empty(self, snapshot: Snapshot) -> list[Line]:
-        if not (kind := snapshot.analysis.transcripts):
+    def describe_empty_list(self, snapshot: Snapshot) -> list[Line]:
+        """Say that the agent's transcripts can't be read, are being read, or don't exist."""
+        transcript_format = snapshot.analysis.transcripts
+        if not transcript_format:
             return [say(f"memtui can't read {snapshot.analysis.info.title}'s transcripts.")]
-        if self._has_looked:
-            return [say(f"There are no transcripts in {kind.folder}.", "dim")]
-        return [say("Reading…", "dim")]
+        if self.loader.result is None:
+            return [say("Reading…", "dim")]
+        return [say(f"There are no transcripts in {transcript_format.folder}.", "dim")]
 
     def key_of(self, item: "Row") -> object:
         return item.key
@@ -128,20 +119,28 @@ class TranscriptsView(View):
         return item.children()
 
     def has_fold_sign(self, item: "Row") -> bool:
-        return item.opens
+        return item.can_open
 
-    def selected(self, item: "Row | None") -> Selection:
-        """A suggestion for an older state of its rule would undo what has changed since."""
+    # The cursor's row.
+
+    def selection_of(self, item: "Row | None") -> Selection:
+        """Return a row's selection, but without a near miss that is out of date.
+
+        A suggestion for an older state of its rule would undo what has changed since.
+        """
         if not item:
             return Selection()
         selection = item.selection()
-        return selection if self._is_current(item) else selection._replace(near_miss=None)
+        if self._is_up_to_date(item):
+            return selection
+        return selection._replace(near_miss=None)
 
-    def details(self, snapshot: Snapshot, item: "Row") -> Details:
+    def details_of(self, snapshot: Snapshot, item: "Row") -> Details:
         return item.details()
 
     def choose(self, item: "Row") -> None:
-        if item.opens:
+        """Fold or unfold a row that opens, and edit any other."""
+        if item.can_open:
             self.rows.toggle_fold()
         else:
             super().choose(item)
