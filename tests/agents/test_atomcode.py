@@ -160,4 +160,11 @@ def test_atomcodes_folder_variable_and_optional_marker_keys(world):
 
 
 def test_one_id_twice_drops_atomcodes_whole_scope(world):
+    world.write({ENTRIES: marked("MARK_a") + marked("MARK_b", id="m-2")})
+    assert world.sent() == ["a", "b"]
     assert world.write({ENTRIES: marked("MARK_a") + marked("MARK_b")}).sent() == []
+
+
+def test_a_main_file_that_another_hides_is_listed(world):
+    rows = world.write({".atomcode.md": "a", "AGENTS.md": "b"}).rows("--agent", "atomcode")
+    assert rows["AGENTS.md"]["reason"]["code"] == "hidden"

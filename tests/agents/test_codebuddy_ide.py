@@ -40,3 +40,8 @@ def test_its_memory_is_editable(world):
     world.write(IDE_PROJECT).ok("remember", "Prices are cents", *IDE)
     world.ok("forget", "MARK_lasting", "--yes", *IDE)
     assert world.read(".codebuddy/memory/MEMORY.md") == "- Prices are cents\n"
+
+
+def test_that_its_lasting_memory_is_sent_is_labelled_as_assumed(world):
+    reason = world.write(IDE_PROJECT).rows(*IDE)["MEMORY.md"]["reason"]
+    assert reason["evidence"] == "assumed"

@@ -1,6 +1,5 @@
 """What a finding says, where it points, and how severe it is."""
 
-import re
 import subprocess
 
 import pytest
@@ -9,7 +8,7 @@ from memtui.checks.advice import ADVICE
 from memtui.codes import FINDINGS
 from tests.checks.planting import findings, planted
 from tests.layout import lay_out, load_cases
-from tests.samples import CLAUDE_RULE, COPILOT_MAIN, MAIN, RULE, SAYING, rule, scoped
+from tests.samples import AWS_KEY, CLAUDE_RULE, COPILOT_MAIN, MAIN, RULE, SAYING, rule, scoped
 from tests.systems import need_git
 
 
@@ -33,10 +32,7 @@ def test_every_warning_and_error_says_what_to_do(world):
 def test_small_inputs_from_real_projects(world, case):
     cwd = lay_out(case, world.root)[0]
     found = findings(world, "-C", str(cwd), "--agent", case["agent"])
-    if unwanted := re.fullmatch("no finding `(.*)`", case["want"]):
-        assert unwanted[1] not in [row["code"] for row in found]
-    else:
-        assert len(found) == 1
+    assert [row["code"] for row in found] == case["codes"], case["want"]
 
 
 @pytest.mark.parametrize(
@@ -67,3 +63,15 @@ def test_the_variables_of_a_hook_in_a_worktree_mislead_nothing(world):
     subprocess.run(["git", "-C", world.path(""), "add", "-A"], check=True)
     world.monkeypatch.setenv("GIT_DIR", str(world.path(".git")))
     assert findings(world) == []
+    assert findings(world, "-C", "src") == []
+
+
+def test_a_file_in_another_agents_own_folder_is_no_finding(world):
+    planted(world, {MAIN: "a", ".claude/AGENTS.md": "b", "src/AGENTS.md": "c"})
+    paths = [found["path"] for found in findings(world, "--agent", "codebuddy")]
+    assert paths == [str(world.path("src/AGENTS.md"))]
+
+
+def test_a_secret_is_found_in_a_file_of_another_encoding(world):
+    planted(world, {RULE: f"Use {AWS_KEY} na configuração padrão".encode("cp1252")})
+    assert {found["code"] for found in findings(world)} == {"encoding", "secret"}

@@ -1,5 +1,7 @@
 """Text that is sent twice, and which copy should go."""
 
+import pytest
+
 from tests.checks.planting import finding, findings, planted
 from tests.driving import has
 from tests.samples import COPILOT_RULE, MAIN, RULE, SAYING, scoped
@@ -16,6 +18,7 @@ def test_a_link_to_a_rule_is_no_copy_of_it(world):
     world.write({COPILOT_RULE: SAYING, "AGENTS.md": {"symlink": COPILOT_RULE}})
     (found,) = world.json("check")["findings"]
     assert (found["code"], found["path"]) == ("sent-twice", str(world.path("AGENTS.md")))
+    assert found["message"].startswith(f"it is the same file as {COPILOT_RULE}")
     assert "Delete" not in found["message"]
 
 
@@ -25,3 +28,11 @@ def test_a_copy_that_is_needed_is_not_advised_away(world):
     has(finding(world, "repeated")["message"], "Keep this copy", "for lib/a.ts")
     world.write({RULE + "c": scoped("src/*.ts", body=SAYING)})
     assert finding(world, "repeated")["message"].endswith("Delete one copy")
+
+
+@pytest.mark.parametrize(
+    ("word", "said"), [("every", "this repeats"), ("each", "this nearly repeats")]
+)
+def test_a_repeat_says_whether_it_is_exact(world, word, said):
+    (found,) = findings(planted(world, {MAIN: SAYING, RULE: SAYING.replace("every", word)}))
+    assert found["message"].startswith(f"{said} CODEBUDDY.md:1")

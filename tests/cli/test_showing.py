@@ -65,3 +65,9 @@ def test_another_agents_main_file_is_listed_as_never_loaded(world):
         == "other-agent"
     )
     assert world.json("check")["findings"] == []
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", "pkg/AGENTS.md"])
+def test_an_unread_file_that_is_imported_is_listed_only_as_loaded(world, name):
+    rows = world.write({MAIN: f"@{name}", name: "a"}).json("list")["sources"]
+    assert [row["state"] for row in rows] == ["loaded", "loaded"]

@@ -21,7 +21,7 @@ def test_commands_do_not_import_textual(world):
     script = (
         "import sys; from memtui.cli.main import main\n"
         "for words in ('list', 'why a', 'match *', 'context', 'check', 'remember a'):\n"
-        "    main(['--demo', *words.split()])\n"
+        "    assert main(['--demo', *words.split()]) in (0, 1), words\n"
         "assert not {'textual', 'rich'} & sys.modules.keys()"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0

@@ -215,3 +215,8 @@ def test_of_equally_near_patterns_the_likest_is_explained(world, patterns, path,
         f"pattern  {patterns[nearest]}",
         f"nearest of 2 patterns; also {patterns[1 - nearest]}",
     )
+
+
+def test_a_claude_patterns_line_is_counted_past_other_keys(world):
+    world.write({CLAUDE_RULE: rule("description: a", "paths:", '  - "lib/**"', '  - "src/**"')})
+    assert verdict(world, "src/a.ts")["reason"]["line"] == 5

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.samples import RULE, memory, scoped
+from tests.samples import INDEX, RULE, memory, scoped
 from tests.systems import posix_only
 
 
@@ -68,3 +68,19 @@ def test_saving_through_a_link_keeps_it_and_names_the_real_file(world):
 def test_hard_links_are_not_cut(world):
     os.link(world.write({RULE: "text"}).path(RULE), world.path("copy.md"))
     assert "hard links" in world.refused("rule", "set", "r", "--disable")
+
+
+@posix_only("modes")
+def test_deleting_a_file_leaves_the_mode_of_its_other_name_alone(world):
+    world.write({"MEM/user_a.md": memory("A")}).path("MEM/user_a.md").chmod(0o644)
+    os.link(world.path("MEM/user_a.md"), world.path("copy.md"))
+    world.ok("forget", "about A", "--yes")
+    assert not world.path("MEM/user_a.md").exists()
+    assert world.path("copy.md").stat().st_mode & 0o777 == 0o644
+
+
+def test_a_guessed_encoding_is_noted_only_when_the_new_text_depends_on_it(world):
+    world.write({INDEX: "- Use a configuração padrão\n".encode("cp1252")})
+    world.write({RULE: scoped("a/**", body="Use a configuração padrão\n").encode("cp1252")})
+    assert "is written in" not in world.ok("rule", "set", "r", "--paths", "b/**")
+    assert "is written in Windows-1252" in world.ok("remember", "Café")

@@ -1,5 +1,7 @@
 """Which files count as the project's."""
 
+import os
+
 import pytest
 
 
@@ -32,3 +34,13 @@ def test_a_repositorys_configuration_runs_nothing(world):
     world.git("config", "core.fsmonitor", "touch ran; echo")
     assert world.json("match", "*")["files"] == ["a.ts"]
     assert not world.path("ran").exists()
+
+
+def test_a_new_file_beside_the_ones_that_were_read_is_no_change(world):
+    view = world.write({"../notes/a.md": "a"}).project().view
+    view.read(view.real(world.root / "notes/a.md"))
+    world.write({"../notes/unrelated.txt": ""})
+    os.utime(world.root / "notes", (1e9, 1e9))
+    assert not view.changed()
+    world.write({"../notes/a.md": "edited"})
+    assert view.changed()

@@ -135,3 +135,26 @@ def test_copies_that_race_lose_no_line(world):
     saved = [str(n) for n, copy in enumerate(copies) if copy.wait() == 0]
     assert saved
     assert sorted(world.sent()) == saved
+
+
+def test_a_save_first_takes_back_a_change_that_another_run_left_unfinished(world):
+    environment = world.project().environment
+    entry = writer.commit(environment, mixed_change(world))
+    world.path(f"{STATE}/{entry.name}").rename(world.path(f"{STATE}/pending.json"))
+    writer.commit(environment, Change("Next", (Edit(world.path("z.md"), Blob(), Blob(b"z")),)))
+    assert [world.read(name) for name in ("a.md", "b.md", "z.md")] == ["old a", "old b", "z"]
+
+
+def test_a_damaged_record_of_an_unfinished_change_is_kept_and_stops_every_save(world):
+    world.write({f"{STATE}/pending.json": "{", RULE: "text"})
+    assert "pending.json is damaged" in world.refused("rule", "set", "r", "--disable")
+    assert world.read(f"{STATE}/pending.json") == "{"
+
+
+@posix_only("modes")
+def test_a_file_that_replaces_a_link_does_not_take_the_mode_of_its_target(world):
+    world.write({"target.md": "a", "link.md": {"symlink": "target.md"}})
+    world.path("target.md").chmod(0o644)
+    edit = Edit(world.path("link.md"), Blob(link="target.md"), Blob(b"private", mode=0o600))
+    writer.commit(world.project().environment, Change("Test", (edit,)))
+    assert world.path("link.md").lstat().st_mode & 0o777 == 0o600

@@ -210,10 +210,15 @@ def test_the_cause_is_what_was_spoilt_and_the_fix_takes_in_its_like(agent, spoil
 @pytest.mark.parametrize("agent", DIALECTS)
 def test_a_near_pattern_is_explained_among_others(agent, spoil):
     dialect, rng = DIALECTS[agent], random.Random(8)
-    for case in (case for case in (spoil(rng) for _ in range(ROUNDS)) if case.is_near):
+    for _ in range(ROUNDS):
+        case = spoil(rng)
         patterns = ["docs/guide/**", "**/*.rb", case.pattern, "Dockerfile"]
         rng.shuffle(patterns)
         verdict = verdict_on(dialect, patterns, filled(rng, case.spoilt))
+        assert (verdict.hit, verdict.near) == (False, case.is_near), (case, patterns)
+        if not case.is_near:
+            assert verdict.patterns == ()
+            continue
         assert verdict.pattern.text == case.pattern
         mended = [verdict.suggestion if each == case.pattern else each for each in patterns]
         assert list(verdict.patterns) == mended

@@ -29,7 +29,9 @@ async def test_completion_and_another_tool(world):
         assert user.main.workspace.typed == "src/b.tsx"
         assert "1 triggers" in await user("escape p =src/a.ts enter")
         has(await user(":tool end enter"), "for Bash", "Nothing triggers")
-        assert "Triggered" not in await user("x")
+        screen = await user("x")
+        assert "Nothing triggers" not in screen
+        assert "Press p, and type" in screen
 
 
 @asynchronous
@@ -67,6 +69,7 @@ async def test_the_border_counts_every_group_and_a_path_shows_what_triggers(worl
         has(await user("G"), counts, "48 of 48")
         screen = await user("p =scripts/a.py enter")
         has(screen, "5 trigger", "10 do not", "Not triggered  10", *(f"py{n} " for n in range(5)))
+        has(screen, "Triggered  5")
         has(screen, "✓ Triggered: **/*.py matches scripts/a.py", "No such file", "of 10,000")
         screen = await user("]")
         has(screen, "the extension differs")
@@ -111,3 +114,17 @@ async def test_spaces_in_the_path_box_are_no_path_to_pin(world):
     async with using(world, {RULE: scoped("src/**")}) as user:
         assert "Pin this verdict" not in await user("p space escape ?")
         assert "Pin this verdict" in await user("escape p =src/a escape ? / =pin")
+
+
+@asynchronous
+async def test_the_empty_box_says_what_to_type(world):
+    async with using(world, SMALL_PROJECT) as user:
+        assert "Press p, and type a file's path" in await user()
+
+
+@asynchronous
+async def test_a_click_takes_a_completion(world):
+    async with using(world, SMALL_PROJECT) as user:
+        await user("p =sbx")
+        await user.clicks("src/b.tsx")
+        assert user.main.workspace.typed == "src/b.tsx"

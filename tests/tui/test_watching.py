@@ -1,7 +1,7 @@
 """Changes that other programs make show in the app."""
 
 from memtui.store import watch
-from tests.driving import asynchronous, using
+from tests.driving import asynchronous, until, using
 from tests.projects import SMALL_PROJECT
 from tests.samples import RULE, scoped
 
@@ -30,3 +30,18 @@ async def test_a_file_made_while_the_project_is_being_listed_still_shows(world):
     world.monkeypatch.setattr(watch, "list_project", overtaken)
     async with using(world, SMALL_PROJECT) as user:
         await user.sees("src/CODEBUDDY.md")
+
+
+@asynchronous
+async def test_ctrl_r_lists_the_projects_files_again(world):
+    listings = []
+    real = watch.list_project
+
+    def counted(place):
+        listings.append(place)
+        return real(place)
+
+    async with using(world, SMALL_PROJECT) as user:
+        world.monkeypatch.setattr(watch, "list_project", counted)
+        await user("ctrl+r")
+        await until(user.pilot, lambda: listings)

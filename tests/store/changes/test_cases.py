@@ -33,10 +33,14 @@ def test_case(world, case):
 
     words = [expand(word, world.root, case["agent"]) for word in case["run"]]
     result = world.run(*words, "--agent", case["agent"], "-C", str(cwd), "--json")
-    if result.code or world.tree() == before:
-        assert case.get("may_refuse"), result.err
+    if "unwritten_because" in case:
+        assert case["unwritten_because"] in result.out + result.err
         assert world.tree() == before
+        for view in case.get("sent", []):
+            assert markers_sent(world, view) == sorted(view["markers"]), view
         return
+    assert result.code == 0, result.err
+    assert world.tree() != before
 
     assert markers <= markers_on_disk(world)
     warnings = " ".join(json.loads(result.out)["warnings"])

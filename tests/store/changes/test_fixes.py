@@ -4,7 +4,15 @@ import pytest
 
 from memtui.store.changes import fixes
 from tests.checks.planting import finding, findings, planted
-from tests.samples import AWS_KEY, CLAUDE_RULE, INDEX, INDEX_LINE, RULE, rule, scoped
+from tests.samples import (
+    AWS_KEY,
+    CLAUDE_RULE,
+    INDEX,
+    INDEX_LINE,
+    RULE,
+    rule,
+    scoped,
+)
 from tests.systems import posix_only
 
 
@@ -94,3 +102,13 @@ def test_globs_stays_where_an_editor_may_read_it(world, path, sign):
     world.run("check", "--fix", "--yes")
     assert 'globs: "src/**"' in world.read(path)
     assert 'paths:\n  - "src/**"' in world.read(path)
+
+
+def test_a_boolean_whose_meaning_is_unclear_is_not_respelt(world):
+    planted(world, {RULE: rule("enabled: maybe")})
+    assert finding(world, "boolean-spelling")["fix"] is None
+
+
+def test_a_pattern_is_not_moved_from_a_folder_that_is_still_there(world):
+    planted(world, {RULE: scoped("src/*.rs"), "old/src/a.rs": ""})
+    assert finding(world, "no-match")["fix"] is None

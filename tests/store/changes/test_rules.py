@@ -3,7 +3,7 @@
 import pytest
 
 from tests.projects import THREE_RULES
-from tests.samples import CLAUDE_RULE, RULE, rule, scoped
+from tests.samples import CLAUDE_MAIN, CLAUDE_RULE, RULE, rule, scoped
 from tests.systems import WINDOWS, need_links
 
 
@@ -82,3 +82,13 @@ def test_a_file_with_two_names_is_edited_once(world, names, flags):
     twice = world.read(RULE)
     world.write({RULE: text}).ok("rule", "set", "r", *flags)
     assert twice == world.read(RULE)
+
+
+def test_a_rename_does_not_take_another_rules_place(world):
+    world.write({RULE: "Mine\n", ".codebuddy/rules/s.md": "Theirs\n"})
+    assert "already exists" in world.refused("rule", "set", "r", "--name", "s")
+
+
+def test_an_imported_file_that_is_no_rule_is_not_called_one(world):
+    world.write({CLAUDE_MAIN: "@a.md\n", "a.md": "Text\n"})
+    assert "has no `enabled` here" in world.refused("rule", "set", "a.md", "--disable")

@@ -75,3 +75,8 @@ def test_a_switch_names_the_settings_file_that_is_broken(world):
     world.write({"~/.codex/config.toml": "a = "})
     said = world.refused("auto-memory", "on", "--scope", "project", "--agent", "codex")
     has(said, str(world.path("~/.codex/config.toml")), "isn't valid TOML")
+
+
+def test_a_switch_refuses_a_scope_that_the_agent_lacks(world):
+    said = world.refused("auto-memory", "on", "--scope", "local", "--agent", "codex")
+    assert "the scope must be one of user, project" in said

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.samples import GEMINI_TRUST
+from tests.samples import GEMINI_TRUST, MAIN
 
 
 @pytest.mark.parametrize("agent", ["codebuddy", "claude", "atomcode", "kodacode"])
@@ -47,3 +47,8 @@ def test_the_rename_names_the_agents_that_lose_the_file(world):
 def test_init(world, agent, flags):
     world.write(GEMINI_TRUST).ok("init", "--agent", agent, *flags)
     assert len(world.json("context", "--agent", agent)["startup"]) == 1
+
+
+def test_the_rename_does_not_replace_a_main_file(world):
+    world.write({"AGENTS.md": "Shared\n", MAIN: "Own\n"})
+    assert "already exists" in world.refused("init", "--rename")

@@ -4,7 +4,7 @@ import os
 
 from tests.driving import has
 from tests.projects import write_shared_rules
-from tests.samples import CLAUDE_RULE, RULE, scoped
+from tests.samples import CLAUDE_MAIN, CLAUDE_RULE, MAIN, RULE, scoped
 
 
 def differing(world, *paths):
@@ -41,3 +41,13 @@ def test_drift_in_matches_has_an_example_though_no_project_file_shows_it(world):
 def test_a_pattern_that_differs_alone_is_no_drift_where_another_covers_it(world):
     both = scoped("src/**", "**/src/**")
     assert not world.write({RULE: both, CLAUDE_RULE: both}).json("compare")["rows"][0]["drift"]
+
+
+def test_an_import_that_is_missing_gets_no_row(world):
+    rows = world.write({MAIN: "@docs/gone.md", CLAUDE_MAIN: "a"}).json("compare")["rows"]
+    assert sorted(os.path.basename(row["path"]) for row in rows) == [CLAUDE_MAIN, MAIN]
+
+
+def test_a_file_that_only_one_agent_sees_needs_no_reason(world):
+    lines = world.write({RULE: "a", CLAUDE_MAIN: "b"}).ok("compare").splitlines()
+    assert [line.split()[0] for line in lines] == ["Only", RULE, CLAUDE_MAIN]

@@ -18,3 +18,9 @@ def test_search_finds_names_content_slips_and_chinese(world):
     assert found("运行测试") == [("r.md", 2)]
     assert found("postgers")[0][0] == "user_a.md"
     assert found("kubernetes") == []
+
+
+def test_a_chinese_query_finds_a_line_that_has_most_of_its_words(world):
+    world.write({RULE: "Validate input.\n提交前运行全部测试\n"})
+    (result,) = world.json("search", "提交前运行测试")["results"]
+    assert result["line"] == 2

@@ -5,7 +5,7 @@ import contextlib
 from memtui.tui.app import Memtui
 from tests.driving import asynchronous, using
 from tests.projects import SMALL_PROJECT
-from tests.samples import MAIN
+from tests.samples import MAIN, RULE, scoped
 from tests.systems import posix_only, python_command
 
 
@@ -38,14 +38,27 @@ async def test_an_editor_that_does_not_wait_loses_nothing(world):
     assert (world.read("CODEBUDDY.md"), copy.exists()) == ("Saved later", False)
 
 
-@posix_only("shell scripts")
-@asynchronous
-async def test_the_editor_opens_at_the_line_of_a_problem(world):
+def use_editor_that_appends_its_line(world):
     editor = world.root / "vim"
     editor.write_text('#!/bin/sh\necho "$1" >> "$2"\n')
     editor.chmod(0o755)
     world.monkeypatch.setenv("VISUAL", str(editor))
     world.monkeypatch.setattr(Memtui, "suspend", lambda app: contextlib.nullcontext())
+
+
+@posix_only("shell scripts")
+@asynchronous
+async def test_the_editor_opens_at_the_line_of_a_problem(world):
+    use_editor_that_appends_its_line(world)
     async with using(world, {MAIN: "a\n\n@gone.md\n"}) as user:
         await user("3 E enter")
     assert world.read(MAIN).endswith("\n+3\n")
+
+
+@posix_only("shell scripts")
+@asynchronous
+async def test_the_editor_opens_at_the_pattern_that_decides(world):
+    use_editor_that_appends_its_line(world)
+    async with using(world, {RULE: scoped("lib/**", "src/**")}) as user:
+        await user("p =src/a.ts escape E enter")
+    assert world.read(RULE).endswith("\n+5\n")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.driving import asynchronous, has, using
 from tests.projects import NEAR_MISS, SMALL_PROJECT
-from tests.samples import RULE, scoped
+from tests.samples import MAIN, RULE, scoped
 
 
 @asynchronous
@@ -82,3 +82,22 @@ async def test_a_form_asks_whether_the_links_should_follow(world):
         assert "still named by README.md:1" in await user("j enter")
         await user("escape ctrl+s enter enter")
     assert world.read("README.md") == "[r](.codebuddy/rules/s.md)"
+
+
+@asynchronous
+async def test_a_failed_import_is_edited_where_it_is_written(world):
+    async with using(world, {MAIN: "a\n\n@docs/gone.md\n"}) as user:
+        await user("j e =x ctrl+s enter")
+    assert world.read(MAIN) == "a\n\nx@docs/gone.md\n"
+
+
+@asynchronous
+async def test_the_history_of_an_unchanged_project_says_so(world):
+    async with using(world) as user:
+        assert "has changed nothing in this project" in await user("H")
+
+
+@asynchronous
+async def test_a_form_shows_the_files_that_match_and_a_hint_when_none_does(world):
+    async with using(world, {RULE: scoped("./src/**"), "src/a.ts": ""}) as user:
+        has(await user("e"), "Matches no file", "try src/**")

@@ -4,7 +4,7 @@ import pytest
 
 from tests.driving import asynchronous, has, using
 from tests.projects import SHOP_FILES
-from tests.samples import CLAUDE_MEMORIES, ENTRIES, MAIN, memory, rule
+from tests.samples import CLAUDE_MEMORIES, ENTRIES, INDEX, MAIN, memory, rule
 
 MEMORIES = {
     "MEM/MEMORY.md": "- [A](user_a.md) — about A\n- [B](user_b.md) — about B\n",
@@ -94,3 +94,20 @@ async def test_a_promoted_memory_keeps_its_description(world, choice):
     (part,) = world.json("context")["startup"]
     has(part["text"], "Never on Fridays", "Ask first.")
     assert "Say in a sentence" not in part["text"]
+
+
+@asynchronous
+async def test_e_in_a_review_opens_that_memory(world):
+    async with using(world, {"MEM/user_a.md": memory("A")}) as user:
+        await user("w e =New_ ctrl+s enter")
+    assert world.read("MEM/user_a.md") == memory("A", body="New Text.\n")
+
+
+@asynchronous
+async def test_a_line_that_is_moved_above_the_cut_warns_only_of_the_line_it_pushes_out(world):
+    index = "{LINES:199}- [A](user_a.md)\n- [B](user_b.md)\n"
+    files = {INDEX: index, "MEM/user_a.md": memory("A"), "MEM/user_b.md": memory("B")}
+    async with using(world, files) as user:
+        screen = await user("2 j j K")
+    has(screen, "Warning", "would lose “[A]")
+    assert screen.count("Warning") == 1

@@ -6,14 +6,14 @@ import pytest
 
 from tests.driving import asynchronous, has, using
 from tests.projects import SMALL_PROJECT
-from tests.samples import CLAUDE_RULE
+from tests.samples import CADAU_TEA, CLAUDE_RULE
 
 
 @asynchronous
 async def test_the_switches(world):
     async with using(world, SMALL_PROJECT) as user:
         assert "costs ~2,800" in await user("s")
-        assert "Auto memory ○ off" in await user("j enter")
+        has(await user("j enter"), "Auto memory ○ off", "Auto memory is off")
     assert "false" in world.read(".codebuddy/settings.json")
     world.monkeypatch.setenv("CODEBUDDY_DISABLE_AUTO_MEMORY", "0")
     async with using(world) as user:
@@ -36,3 +36,9 @@ async def test_a_switch_that_can_be_personal_asks_whose_it_is(world, keys, setti
         await user("escape")
         assert "is on" in await user("space")
     assert world.sent() == ["r"]
+
+
+@asynchronous
+async def test_a_switch_that_cannot_be_changed_is_still_shown(world):
+    async with using(world, CADAU_TEA) as user:
+        has(await user("s"), "Switches", "database")

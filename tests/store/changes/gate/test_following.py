@@ -192,3 +192,10 @@ def test_a_rename_keeps_a_link_to_the_file(world):
     world.write({RULE: "MARK_r", CLAUDE_RULE: {"symlink": f"../../{RULE}"}})
     world.ok("rule", "set", RULE, "--name", "s")
     assert world.sent("--agent", "claude") == ["r"]
+
+
+def test_a_definition_that_the_section_does_not_use_stays_behind(world):
+    rest = "## Z\n\nSee [g].\n\n[g]: docs/a.md\n"
+    world.write(FILES | {CLAUDE_MAIN: f"## S\n\nText\n\n{rest}"}).ok(*SPLIT, "S")
+    assert new_body(world) == "## S\n\nText\n\n"
+    assert world.read(CLAUDE_MAIN) == rest

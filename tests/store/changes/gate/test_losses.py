@@ -6,7 +6,7 @@ from memtui.model import Refused
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import prepare
 from tests.driving import has
-from tests.samples import CLAUDE_RULE, RULE, scoped
+from tests.samples import CLAUDE_MAIN, CLAUDE_RULE, RULE, scoped
 from tests.store.changes.gate.api_section import SECTION, SPLIT
 
 
@@ -76,3 +76,17 @@ def test_an_expectation_that_would_fail_is_warned_of(world):
     world.write({RULE: scoped("src/**"), ".memtui.toml": expect, "src/a.ts": "", "lib/a.ts": ""})
     (warning,) = world.json("rule", "set", "r", "--paths", "lib/**")["warnings"]
     assert "should trigger for src/a.ts" in warning
+
+
+def test_a_warning_masks_a_line_of_a_secret_that_spans_several(world):
+    line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7"
+    border = "-----{} PRIVATE KEY-----\n"
+    before = border.format("BEGIN") + line + "\n" + border.format("END")
+    intent = careless(world.write({CLAUDE_MAIN: before}), {CLAUDE_MAIN: before.replace(line, "")})
+    with pytest.raises(Refused, match="would lose “•••"):
+        prepare(intent)
+
+
+def test_a_new_rule_that_is_too_long_to_be_sent_is_warned_of(world):
+    (warning,) = world.json("rule", "new", "r", "--text", "word " * 9000)["warnings"]
+    has(warning, "r.md would not be sent in CodeBuddy", "over 40,000")

@@ -62,3 +62,9 @@ def test_a_note_says_when_shared_text_goes_into_an_ignored_file(world):
     world.write({"CLAUDE.md": SECTION, ".gitignore": ".claude/\n", "src/a.ts": ""}).git()
     (note,) = world.json("rule", "split", "CLAUDE.md", *SPLIT)["notes"]
     has(note, NEW_RULE, "team won't get it")
+
+
+def test_a_note_says_that_a_personal_files_section_is_ignored_too(world):
+    world.write({"CLAUDE.local.md": SECTION, "src/a.ts": ""}).git()
+    notes = world.json("rule", "split", "CLAUDE.local.md", *SPLIT)["notes"]
+    assert "CLAUDE.local.md is personal, so git will ignore api.md too" in notes

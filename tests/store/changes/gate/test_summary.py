@@ -2,8 +2,10 @@
 
 import pytest
 
+from memtui.model import Target
+from memtui.store.changes import editing
 from tests.projects import write_shared_rules
-from tests.samples import RULE, scoped
+from tests.samples import MAIN, RULE, scoped
 from tests.store.changes.gate.api_section import SECTION, SPLIT
 
 
@@ -52,3 +54,35 @@ def test_the_summary_of_a_rule_that_never_triggered_is_a_gain(world):
     world.write({RULE: scoped("src/"), "src/a.ts": ""})
     (said,) = world.json("rule", "set", "r", "--paths", "src/**")["summary"]
     assert said == "CodeBuddy would get 1 more line for src/a.ts."
+
+
+def test_the_summary_of_a_rule_that_now_loads_at_every_start(world):
+    world.write({RULE: scoped("src/**"), "src/a.ts": ""})
+    (said,) = world.json("rule", "set", "r", "--always")["summary"]
+    assert said == "CodeBuddy would get 1 line at every start, instead of only for src/a.ts."
+
+
+def test_the_summary_counts_a_line_that_is_no_longer_sent_twice(world):
+    world.write({MAIN: "Both\n", RULE: "Both\n"})
+    (said,) = world.json("rule", "set", "r", "--disable")["summary"]
+    assert said == "CodeBuddy would no longer get 1 line twice."
+
+
+def test_beside_a_loss_the_summary_leaves_out_lines_that_were_sent_twice(world):
+    world.write({MAIN: "Both\n", RULE: "Both\nOnly here\n"})
+    (said,) = world.json("rule", "set", "r", "--disable")["summary"]
+    assert said == "CodeBuddy would lose 1 line now sent at every start."
+
+
+def test_the_summary_counts_the_lines_of_a_nested_file(world):
+    world.write({"pkg/" + MAIN: "One\n", "pkg/a.ts": "", "b.ts": ""})
+    project = world.project().with_files()
+    target = Target("text", world.path("pkg/" + MAIN))
+    proposal = world.save(editing.edit(project, target, {"body": "One\nTwo\n"}))
+    assert proposal.summary == ["CodeBuddy would get 1 more line for 2 files."]
+
+
+def test_a_line_that_another_rule_sends_for_some_files_is_summed_up_as_lost(world):
+    world.write({RULE: "Both\n", RULE + "c": scoped("src/**", body="Both\n"), "src/a.ts": ""})
+    (said,) = world.json("rule", "set", RULE, "--disable")["summary"]
+    assert said.startswith("CodeBuddy would lose 1 line now sent at every start")

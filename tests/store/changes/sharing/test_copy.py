@@ -217,3 +217,15 @@ def test_a_copy_that_another_copys_import_repeats_is_warned_of(world):
     world.write({RULE: "Text @b.md\n", ".codebuddy/rules/b.md": "Twice\n"})
     (warning,) = world.json("rule", "copy", "r", "b", "--to", "claude", "--yes")["warnings"]
     assert "second copy of “Twice”" in warning
+
+
+def test_a_copy_names_a_project_file_for_which_it_differs(world):
+    world.write({RULE: scoped("src/**"), "src/a.ts": "", "src/.env": ""})
+    notes = world.json("rule", "copy", "r", "--to", "claude", "--yes")["notes"]
+    assert f"{RULE} differs for 1 file of this project, such as src/.env" in notes
+
+
+def test_a_pattern_for_any_depth_is_spelt_as_a_bare_name_where_that_works(world):
+    world.write({CLAUDE_RULE: scoped("Makefile")})
+    world.ok("rule", "copy", "r", "--to", "codebuddy", "--yes")
+    assert world.rows("--agent", "codebuddy")["r.md"]["patterns"] == ["Makefile", "**/Makefile/**"]

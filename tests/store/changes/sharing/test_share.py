@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.driving import has
-from tests.samples import COPILOT_RULE, GEMINI_TRUST, RULE
+from tests.samples import CLAUDE_MAIN, COPILOT_RULE, GEMINI_TRUST, RULE
 from tests.systems import need_links
 
 
@@ -86,3 +86,20 @@ def test_sharing_starts_from_any_agents_main_file_and_keeps_what_names_it(world)
 def test_a_change_names_a_file_that_only_now_loads(world):
     world.write({"CLAUDE.md": "a\n", ".claude/AGENTS.md": "b\n"})
     assert "would now get “b” from .claude/AGENTS.md" in world.ok("init", "--share", "--dry-run")
+
+
+def test_sharing_keeps_a_sentence_that_holds_the_import(world):
+    own = "Obey @AGENTS.md above all.\n"
+    world.write({"AGENTS.md": "MARK_a\n", CLAUDE_MAIN: own, "src/a.ts": ""}).git()
+    world.ok("init", "--share", "--agent", "claude", "--yes")
+    assert world.read(CLAUDE_MAIN) == own
+    assert world.sent("--agent", "claude", "-C", "src") == ["a"]
+
+
+def test_sharing_says_how_each_agent_reads_the_file(world):
+    need_links()
+    world.write({"AGENTS.md": "MARK_a\n", CLAUDE_MAIN: "MARK_a\n", ".codex": {}})
+    assert world.json("init", "--share", "--yes")["notes"] == [
+        "Claude Code reads AGENTS.md once: CLAUDE.md imports it",
+        "Codex reads AGENTS.md once",
+    ]
