@@ -14,13 +14,12 @@ from memtui.agents.api import (
     Starter,
     Touches,
 )
-from memtui.agents.kit.loading.sources import folders_between, read_source, skipped_sources
+from memtui.agents.kit.loading.sources import read_source, skipped_sources
 from memtui.agents.registry import AGENTS
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, body_start
-from memtui.formats.globs.explain import explain, hits
 from memtui.labels import Labels
-from memtui.model import Choice, Reason, Source, State, Trigger, Verdict
+from memtui.model import Choice, Reason, Source, State
 from memtui.text.lines import BOM
 from memtui.text.tokens import estimate
 
@@ -45,7 +44,7 @@ class Analysis:
 
     def __init__(self, agent: Agent, files: "PathSearch | None" = None) -> None:
         """Without the project's files, nested memory shows only once a touch reaches it."""
-        self.agent = agent
+        self._agent = agent
         self.view = agent.view
         self.files = files
         self.plan = agent.plan
@@ -57,30 +56,30 @@ class Analysis:
 
     @property
     def rules(self) -> RuleFormat | None:
-        return self.agent.rules
+        return self._agent.rules
 
     @property
     def touches(self) -> Touches | None:
-        return self.agent.touches
+        return self._agent.touches
 
     @property
     def memory(self) -> MemoryStore | None:
-        return self.agent.memory
+        return self._agent.memory
 
     @property
     def imports(self) -> ImportSyntax | None:
-        return self.agent.imports
+        return self._agent.imports
 
     @property
     def transcripts(self) -> "TranscriptFormat | None":
-        return self.agent.transcripts
+        return self._agent.transcripts
 
     # What the agent is, and what it can do.
 
     @property
     def choice(self) -> Choice | None:
         """The option that picks among the agent's variants, if it has any."""
-        return self.agent.choice()
+        return self._agent.choice()
 
     @property
     def version(self) -> str:
@@ -107,7 +106,7 @@ class Analysis:
     @property
     def needs_file_list(self) -> bool:
         """Whether the project's files must be listed to find all of the agent's sources."""
-        return self.has_triggers or bool(self.agent.start_only)
+        return self.has_triggers or bool(self._agent.start_only)
 
     @property
     def has_rules(self) -> bool:
@@ -129,7 +128,7 @@ class Analysis:
     @property
     def notes_heading(self) -> str:
         """The heading under which the agent itself adds facts to its main file, if any."""
-        return self.agent.notes_heading
+        return self._agent.notes_heading
 
     @property
     def pattern_base(self) -> Path:
@@ -146,19 +145,19 @@ class Analysis:
 
     def is_personal(self, source: Source) -> bool:
         """Whether the file is one person's own, and should stay out of the repository."""
-        return self.agent.is_personal(source)
+        return self._agent.is_personal(source)
 
     def starters(self) -> Mapping[str, Starter]:
         """Return what `init` can set up, by its flag. `main` is what it makes with no flag."""
-        return self.agent.starters()
+        return self._agent.starters()
 
     def ways_to_read(self, shared: Path) -> Iterable[Starter]:
         """Return the agent's own ways to read a file that other agents read too."""
-        return self.agent.ways_to_read(shared)
+        return self._agent.ways_to_read(shared)
 
     def audit(self) -> Iterable[Reason]:
         """Return the faults that belong to no row of the plan. This may be slow."""
-        return self.agent.audit()
+        return self._agent.audit()
 
     # Memory.
 
@@ -253,7 +252,7 @@ class Analysis:
             return []
         if self.touches:
             names = self.files.select(self.touches.nested_folders, self.touches.names)
-        elif self.agent.start_only:
+        elif self._agent.start_only:
             names = self.files.select(self._folders_with_start_only_files, self.info.name)
         else:
             return []
@@ -262,7 +261,7 @@ class Analysis:
     def _folders_with_start_only_files(
         self, folders: Iterable[tuple[str, list[str]]]
     ) -> Iterator[str]:
-        wanted = set(self.agent.start_only)
+        wanted = set(self._agent.start_only)
         for folder, file_names in folders:
             if not wanted.isdisjoint(file_names):
                 yield folder
@@ -272,7 +271,7 @@ class Analysis:
         if self.touches:
             return self.touches.nested(folder)
         text = f"it loads only when {self.info.title} is started in its folder, or below it"
-        paths = [folder / name for name in self.agent.start_only]
+        paths = [folder / name for name in self._agent.start_only]
         return skipped_sources(self.view, paths, "nested", "main", Reason("below-start", text))
 
     def with_nested(self, folders: Iterable[Path]) -> dict[object, Source]:
@@ -386,214 +385,3 @@ class Analysis:
         if not self.rules:
             return []
         return [self.label(folder) + "/" for folder in self.rules.folders.values()]
-
-
-class Turn(NamedTuple):
-    """One touch, and what came of it."""
-
-    touch: Touch
-    passed_over: Reason | None  # Why the touch triggers nothing at all.
-    hits: dict[object, bool | None]  # By the id of each source that the touch reached.
-    injected: list[Source]
-    is_mention: bool
-
-
-class Conversation:
-    """Touches played in turn over an analysis. Verdicts are about the last one."""
-
-    def __init__(
-        self, analysis: Analysis, touches: Sequence[Touch] = (), instead: Source | None = None
-    ) -> None:
-        """Play the touches. `instead` takes the place of the row with its id."""
-        self.analysis = analysis
-        self.turns: list[Turn] = []
-        self._replacements: dict[object, Source] = {}
-        if instead:
-            self._replacements[instead.id] = instead
-        self._verdicts: dict[object, Verdict] = {}
-        # The turn that sent each source, by its sending key. None stands for start-up.
-        self._sent_by: dict[object, Turn | None] = {}
-        for source in analysis.at_start:
-            self._sent_by[source.sending_key] = None
-        for touch in touches:
-            self.turns.append(self._play(touch))
-
-    def _play(self, touch: Touch) -> Turn:
-        """Try a touch on each source that it reaches, and send those that trigger and are new."""
-        touches = self.analysis.touches
-        is_mention = self.analysis.is_mention(touch.path)
-        passed_over = None
-        if touches and not is_mention:
-            passed_over = touches.passes_over(touch.path, touch.tool)
-        turn = Turn(touch, passed_over, hits={}, injected=[], is_mention=is_mention)
-        if not touches or passed_over:
-            return turn
-
-        for source in self._find_reached(touches, turn):
-            source_id = source.id
-            source = self._replacements.get(source_id, source)
-            if not source.trigger or bool(source.trigger.mention) != is_mention:
-                continue
-            hit = self._fires(source.trigger, touch.path)
-            turn.hits[source_id] = hit
-            if hit and source.sending_key not in self._sent_by:
-                self._sent_by[source.sending_key] = turn
-                turn.injected.append(source._replace(state=State.TRIGGERED))
-        turn.injected[:] = touches.delivered(touch.path, turn.injected)
-        return turn
-
-    def _find_reached(self, touches: Touches, turn: Turn) -> Sequence[Source]:
-        """Return the sources that a turn is tried on. A mention can reach any in the plan."""
-        if turn.is_mention:
-            return self.analysis.plan.sources
-        earlier_paths = [past.touch.path for past in self.turns if not past.passed_over]
-        return [*touches.remembered(earlier_paths), *touches.reached(turn.touch.path)]
-
-    def _fires(self, trigger: Trigger, path: Path) -> bool | None:
-        """Whether a touched path or a mention sets off a trigger. None if memtui can't know."""
-        if not trigger.mention:
-            return hits(self.analysis.dialect, trigger, self._path_as_matched(trigger, path))
-        if path.name == f"@{trigger.mention}":
-            return True
-        if trigger.by_model:
-            return None
-        return False
-
-    def _path_as_matched(self, trigger: Trigger, path: Path) -> Path:
-        """Return the path that the agent tries a trigger's patterns on, when it touches `path`."""
-        touches = self.analysis.touches
-        if not touches:
-            return path
-        return touches.as_matched(path, trigger.base)
-
-    @cached_property
-    def sent(self) -> list[Source]:
-        """Everything that the model has by now, in order."""
-        sent = list(self.analysis.at_start)
-        for turn in self.turns:
-            sent += turn.injected
-        return sent
-
-    @cached_property
-    def sources(self) -> list[Source]:
-        """Every row in its present state, with the nested files on the way to each touched path."""
-        folders: list[Path] = []
-        for turn in self.turns:
-            folders += folders_between(turn.touch.path, self.analysis.view.cwd)
-        rows = self.analysis.with_nested(folders)
-        rows.update(self._replacements)
-        for turn in self.turns:
-            for source in turn.injected:
-                rows[source.id] = source
-        return list(rows.values())
-
-    def hit(self, source: Source) -> bool | None:
-        """Whether the last touch fired a source's trigger, even if it had been sent before."""
-        return self.turns[-1].hits.get(source.id, False)
-
-    def injected_now(self, source: Source) -> bool:
-        """Whether the last touch is the one that sent a source."""
-        if not self.hit(source):
-            return False
-        return self._sent_by.get(source.sending_key) is self.turns[-1]
-
-    def is_for_another_folder(self, source: Source) -> bool:
-        """Whether it is a nested file that the last path doesn't pass, and so no miss."""
-        if not source.trigger or not source.trigger.within:
-            return False
-        turn = self.turns[-1]
-        if source.id in turn.hits:
-            return False
-        return not turn.touch.path.is_relative_to(source.trigger.within)
-
-    def waits_for_another_kind(self, source: Source) -> bool:
-        """Whether it waits for a mention and the last touch was of a path, or the reverse."""
-        if not source.trigger:
-            return False
-        return bool(source.trigger.mention) != self.turns[-1].is_mention
-
-    def could_trigger(self, source: Source) -> bool:
-        """Whether a user might expect the last touch to trigger a source that has a trigger."""
-        return not (self.waits_for_another_kind(source) or self.is_for_another_folder(source))
-
-    @cached_property
-    def misses(self) -> list[Source]:
-        """The waiting sources that the last touch could have triggered, and didn't."""
-        waiting = [source for source in self.sources if source.state is State.WAITING]
-        return [source for source in waiting if self.could_trigger(source)]
-
-    def nearest_first(self, misses: Iterable[Source]) -> list[Source]:
-        return sorted(misses, key=lambda source: self.verdict(source).closeness, reverse=True)
-
-    def verdict(self, source: Source) -> Verdict:
-        """Return whether the last touch sends a source, and why. The answer is cached."""
-        key = (source.id, source.trigger)
-        if key not in self._verdicts:
-            self._verdicts[key] = self._judge(source)
-        return self._verdicts[key]
-
-    def _judge(self, source: Source) -> Verdict:
-        """Work out whether the last touch sends a source, and the cause if it doesn't."""
-        trigger = source.trigger
-        if not self.turns or not trigger or self.waits_for_another_kind(source):
-            hit = None if source.state is State.UNKNOWN else False
-            return Verdict(hit, source.reason)
-        turn = self.turns[-1]
-        if turn.passed_over:
-            return Verdict(False, turn.passed_over)
-        if source.id not in turn.hits:
-            return self._explain_not_reached(source, trigger)
-        if self._was_cut_now(source):
-            return Verdict(bool(source.text), source.reason)
-
-        verdict = self._explain_trigger(source, trigger)
-        if verdict.hit is False and self._touches_a_folder:
-            text = "the path is a folder, and patterns are tried on files"
-            reason = Reason("is-folder", text, source.path)
-            return Verdict(False, reason, verdict.pattern, verdict.subject)
-        if verdict.hit and source.sending_key in self._sent_by and not self.injected_now(source):
-            return self._explain_already_sent(source, verdict)
-        return verdict
-
-    def _was_cut_now(self, source: Source) -> bool:
-        """Whether the last touch sent a source, but the agent cut it on the way."""
-        touches = self.analysis.touches
-        return touches is not None and touches.was_cut(source) and self.injected_now(source)
-
-    @cached_property
-    def _touches_a_folder(self) -> bool:
-        return self.analysis.view.kind(self.turns[-1].touch.path) == "folder"
-
-    def _explain_not_reached(self, source: Source, trigger: Trigger) -> Verdict:
-        """Return the verdict for a source that the agent doesn't even try on the last path."""
-        folder = "the start folder"
-        if trigger.within:
-            folder = self.analysis.label(trigger.within) + "/"
-        text = f"it is looked at only for files under {folder}"
-        return Verdict(False, Reason("outside", text, source.path))
-
-    def _explain_trigger(self, source: Source, trigger: Trigger) -> Verdict:
-        """Say whether the last touch fits a trigger's mention, patterns or folder."""
-        turn = self.turns[-1]
-        if trigger.mention:
-            hit = turn.hits[source.id]
-            if not hit:
-                return Verdict(hit, source.reason)
-            return Verdict(True, Reason("match", f"the prompt has @{trigger.mention}", source.path))
-        dialect = self.analysis.dialect
-        if trigger.patterns and dialect:
-            path = self._path_as_matched(trigger, turn.touch.path)
-            return explain(dialect, trigger, path, source.path, self.analysis.view.exists)
-        return Verdict(True, Reason("match", "the path lies below its folder", source.path))
-
-    def _explain_already_sent(self, source: Source, verdict: Verdict) -> Verdict:
-        """Turn a match into a miss that says when the source was sent before."""
-        earlier = self._sent_by[source.sending_key]
-        when = "at start-up"
-        if earlier:
-            when = f"for {self.analysis.label(earlier.touch.path)}"
-        touches = self.analysis.touches
-        once = touches.once if touches else ""
-        text = f"it matches, but was already sent {when}, and {once}"
-        reason = verdict.reason._replace(code="already-sent", text=text)
-        return verdict._replace(hit=False, reason=reason)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from memtui.agents.kit.starter import keep_out_of_git
+from memtui.agents.kit.gitignore import keep_out_of_git
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, Fix, finding
 from memtui.disk.files import is_unignored

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memtui.analysis import Analysis, Conversation
+from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, finding
 from memtui.codes import FINDINGS
+from memtui.conversation import Conversation
 from memtui.disk.view import normal
 from memtui.formats.settings import project_file
 from memtui.formats.settings.project_file import Expectation, ProjectFile

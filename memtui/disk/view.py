@@ -11,12 +11,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from memtui.disk.reading import MAX_BYTES as MAX_BYTES
-from memtui.disk.reading import File, blob_of_file, describe_error, mode_in, read_file
-from memtui.disk.reading import Stamp as Stamp
-from memtui.disk.reading import read_blob as read_blob
-from memtui.disk.reading import require_editable as require_editable
-from memtui.disk.reading import stamp as stamp
+from memtui.disk.reading import (
+    File,
+    Stamp,
+    blob_of_file,
+    describe_error,
+    mode_in,
+    read_blob,
+    read_file,
+    stamp,
+)
 from memtui.model import Blob
 
 MAX_DEPTH = 64

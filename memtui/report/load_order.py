@@ -3,8 +3,9 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from memtui.analysis import Analysis, Conversation
+from memtui.analysis import Analysis
 from memtui.codes import CODES
+from memtui.conversation import Conversation
 from memtui.model import Pattern, Source, State, Trigger, Verdict
 from memtui.report import Group, Line, Role, cells, rows, say, spread
 from memtui.report.rows import GAP, MARK_WIDTH, MAX_PATTERN_LENGTH, Detail

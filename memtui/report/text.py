@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby
 
-from memtui.analysis import Analysis, Conversation
+from memtui.analysis import Analysis
+from memtui.conversation import Conversation
 from memtui.model import Source, Span
 from memtui.report import BLANK, LazyLines, Line, Role, say
 from memtui.report.highlight import fenced_lines, highlighted

@@ -9,7 +9,8 @@ from memtui.analysis import Analysis
 from memtui.model import Source
 from memtui.report import Line, Part, Role, indented, say, sentence
 from memtui.store.transcripts.outcomes import Account, Fate, Kind
-from memtui.store.transcripts.reading import Step, Summary, Timeline, Usage
+from memtui.store.transcripts.reading import Summary, Usage
+from memtui.store.transcripts.timeline import Step, Timeline
 from memtui.text.display import first_line
 from memtui.text.words import plural
 
@@ -69,7 +70,7 @@ def moments(analysis: Analysis, timeline: Timeline, prefix: str = "") -> Iterato
 
 def _bears_on_memory(analysis: Analysis, step: Step) -> bool:
     """Whether a step sent a rule, ran a subagent, was a compaction or touched a memory file."""
-    if step.injected or step.subagent or step.tool == "Compact":
+    if step.injected or step.subagent or step.is_compaction:
         return True
     return _is_in_memory_place(analysis, step.path)
 
@@ -117,7 +118,7 @@ def _describe_subject(analysis: Analysis, step: Step) -> str:
 
 def _role_of_step(analysis: Analysis, step: Step) -> Role:
     """Return the role that makes a compaction or a touch of memory stand out, or else none."""
-    if step.tool == "Compact":
+    if step.is_compaction:
         return "warn"
     if _is_in_memory_place(analysis, step.path):
         return "accent"

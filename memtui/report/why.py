@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from memtui.analysis import Analysis, Conversation
+from memtui.analysis import Analysis
 from memtui.codes import CODES
+from memtui.conversation import Conversation
 from memtui.model import Reason, Source, State, Verdict
 from memtui.report import Line, Part, say, sentence
 from memtui.report.rows import MAX_PATTERN_LENGTH, total_tokens

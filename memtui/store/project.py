@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.agents import registry
 from memtui.agents.api import Agent
-from memtui.analysis import Analysis, Conversation, Touch
+from memtui.analysis import Analysis, Touch
+from memtui.conversation import Conversation
 from memtui.disk.view import DiskView, Environment
 from memtui.formats.settings import project_file
 from memtui.formats.settings.project_file import ProjectFile

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.analysis import Analysis, Conversation, Touch
+from memtui.analysis import Analysis, Touch
+from memtui.conversation import Conversation
 from memtui.model import Pattern, Refused, Source, State, Target, Values
 from memtui.store.project import Meter, Project
 

@@ -143,11 +143,6 @@ class Controller(Prompts):
         await self.screen.switch_view(view_type)
         await self.close_form()
 
-    async def show_tab(self, title: str) -> None:
-        """Show the tab that has this title. New code calls `open_tab`."""
-        views_by_title = {view_type.TITLE: view_type for view_type in VIEWS}
-        await self.open_tab(views_by_title[title])
-
     async def show_answer(self) -> None:
         """Go to what answers the typed path: the open form, or a tab that follows the path."""
         if self.screen.form:

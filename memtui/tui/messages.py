@@ -4,10 +4,6 @@ from textual import events
 from textual.message import Message
 
 from memtui.model import Values
-from memtui.tui.selection import NearMiss as NearMiss
-from memtui.tui.selection import Selection as Selection
-from memtui.tui.ui import MenuItem as MenuItem
-from memtui.tui.ui import Ui as Ui
 
 
 def key_of(event: events.Key) -> str:

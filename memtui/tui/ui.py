@@ -77,9 +77,6 @@ class Ui(Protocol):
     async def open_tab(self, view_type: type) -> None:
         """Show the tab of this subclass of `View`, and close any form."""
 
-    async def show_tab(self, title: str) -> None:
-        """Show the tab that has this title. New code calls `open_tab`."""
-
     async def show_answer(self) -> None:
         """Go to the row that answers the typed path."""
 

@@ -4,7 +4,6 @@ import subprocess
 
 import pytest
 
-from memtui.checks.advice import ADVICE
 from memtui.codes import FINDINGS
 from tests.checks.planting import findings, planted
 from tests.layout import lay_out, load_cases
@@ -23,9 +22,10 @@ def test_a_file_for_another_agent_is_only_information(world):
 
 
 def test_every_warning_and_error_says_what_to_do(world):
-    assert ADVICE.keys() == {name for name, code in FINDINGS.items() if code.severity != "info"}
+    for name, code in FINDINGS.items():
+        assert bool(code.advice) == (code.severity != "info"), name
     (found,) = findings(planted(world, {RULE: scoped("*.rs")}))
-    assert found["message"].endswith(ADVICE["no-match"])
+    assert found["message"].endswith(FINDINGS["no-match"].advice)
 
 
 @pytest.mark.parametrize("case", load_cases("findings"), ids=lambda case: case["name"])

@@ -5,13 +5,14 @@ import shlex
 import pytest
 
 from memtui import __version__
-from memtui.cli.arguments import COMMANDS, parse
-from memtui.cli.examples import EXAMPLES
+from memtui.cli.arguments import parse
+from memtui.cli.commands import COMMANDS
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_commands_example_is_valid(name):
-    assert parse(shlex.split(f"{name} {EXAMPLES[name].partition(' >')[0]}")).command == name
+    example = COMMANDS[name].example.partition(" >")[0]
+    assert parse(shlex.split(f"{name} {example}")).command == name
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])

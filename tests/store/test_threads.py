@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memtui.agents import registry
-from memtui.analysis import Conversation
+from memtui.conversation import Conversation
 from memtui.formats.markdown import structure
 from memtui.store import opening
 from memtui.store.changes.fixes import offered

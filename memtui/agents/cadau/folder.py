@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from memtui.agents.cadau.line_shape import LineShape, find_line_with_title
-from memtui.agents.kit.memory.folder import IndexEntry, MemoryFolder, index_links
+from memtui.agents.kit.memory.folder import IndexEntry, MemoryFolder
+from memtui.agents.kit.memory.index_text import index_links
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, Value, body_start

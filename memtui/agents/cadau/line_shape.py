@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtui.agents.kit.memory.folder import IndexEntry, as_words
+from memtui.agents.kit.memory.folder import IndexEntry
+from memtui.agents.kit.memory.index_text import as_words
 from memtui.text.lines import split_lines
 
 _WORDS = r"[^\W_](?:.*[^\s|*])?"  # From the first letter or digit to the last word's end.

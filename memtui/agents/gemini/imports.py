@@ -7,7 +7,8 @@ from pathlib import Path
 from memtui.agents.kit.loading import mentions
 from memtui.agents.kit.loading.in_place import imported
 from memtui.agents.kit.loading.mentions import MAX_IMPORTS
-from memtui.disk.view import MAX_BYTES, DiskView, normal
+from memtui.disk.reading import MAX_BYTES
+from memtui.disk.view import DiskView, normal
 from memtui.model import Source
 from memtui.text.lines import line_at
 

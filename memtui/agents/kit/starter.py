@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from memtui.agents.api import Starter
-from memtui.agents.kit.gitignore import keep_out_of_git as keep_out_of_git
+from memtui.agents.kit.gitignore import keep_out_of_git
 from memtui.agents.kit.project_commands import find_commands
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView

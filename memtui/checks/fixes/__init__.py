@@ -6,7 +6,6 @@ from memtui.agents.kit.rules import other_editors
 from memtui.analysis import Analysis
 from memtui.checks.finding import Fix
 from memtui.checks.fixes import files, frontmatter, imports, index
-from memtui.checks.fixes.files import to_utf8 as to_utf8
 from memtui.model import Reason, Source
 
 # By code. Each function returns None if it can't mend this case.

@@ -1,6 +1,6 @@
 """`memtui list` and `memtui context`: the files that an agent loads, and their text."""
 
-from memtui.analysis import Analysis, Conversation
+from memtui.analysis import Analysis
 from memtui.cli.output import (
     Json,
     mask_on_terminal,
@@ -9,6 +9,7 @@ from memtui.cli.output import (
     source_json,
     switch_json,
 )
+from memtui.conversation import Conversation
 from memtui.model import Refused, Source
 from memtui.report import BLANK, Group, Line, costs, indented, rows, say, why
 from memtui.report.load_order import LoadOrder

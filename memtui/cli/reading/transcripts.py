@@ -10,7 +10,8 @@ from memtui.report import transcripts as wording
 from memtui.store.project import Project
 from memtui.store.transcripts import outcomes, reading
 from memtui.store.transcripts.outcomes import Account
-from memtui.store.transcripts.reading import Step, Summary, Timeline, Usage
+from memtui.store.transcripts.reading import Summary, Usage
+from memtui.store.transcripts.timeline import Step, Timeline
 
 _MAX_TITLE_LENGTH = 60
 

@@ -4,8 +4,9 @@ import os
 import sys
 from collections.abc import Iterator
 
-from memtui.analysis import Analysis, Conversation, Touch
+from memtui.analysis import Analysis, Touch
 from memtui.cli.output import Json, print_json, print_lines, reason_json
+from memtui.conversation import Conversation
 from memtui.model import Refused, Source, State
 from memtui.report import BLANK, Line, Role, indented, say, why
 from memtui.report.rows import title

@@ -5,31 +5,12 @@ from itertools import chain
 from pathlib import Path
 
 from memtui.formats.globs.compare import (
-    CASE,
-    DOTS,
-    KIND,
     Matcher,
-    differences,
     likely_routes,
     means_the_same,
-    plain_examples,
-    probes,
-    telling_path,
 )
 from memtui.formats.globs.dialects import Dialect
 from memtui.formats.globs.route import GLOBSTAR, GLOBSTARS, Route, Steps
-
-__all__ = [
-    "CASE",
-    "DOTS",
-    "KIND",
-    "Matcher",
-    "candidates",
-    "differences",
-    "plain_examples",
-    "probes",
-    "telling_path",
-]
 
 _ALL_INSIDE = (GLOBSTAR, "*")  # The last steps of a route to all that a folder holds.
 

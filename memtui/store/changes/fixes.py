@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.checks.finding import Finding, advice_for
-from memtui.checks.fixes import to_utf8
+from memtui.checks.fixes.files import to_utf8
 from memtui.codes import CODES
 from memtui.disk.batch import Batch
 from memtui.model import Refused

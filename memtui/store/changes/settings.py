@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memtui.analysis import Conversation
+from memtui.conversation import Conversation
 from memtui.formats.settings import jsonc, project_file, toml
 from memtui.formats.settings.project_file import Expectation
 from memtui.model import Refused, Source, Switch

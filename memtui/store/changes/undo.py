@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from memtui.disk import history
 from memtui.disk.history import Entry
+from memtui.disk.reading import read_blob
 from memtui.disk.state import StateFolder
-from memtui.disk.view import Environment, read_blob
+from memtui.disk.view import Environment
 from memtui.formats.frontmatter.header import frontmatter_end
 from memtui.model import Blob, Change, Refused
 from memtui.store.changes.gate.lines import plain, quoted

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.analysis import Analysis, Conversation
+from memtui.analysis import Analysis
+from memtui.conversation import Conversation
 from memtui.formats.globs.file_sets import FileSet
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Source, State

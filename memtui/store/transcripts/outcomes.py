@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from memtui.agents.transcript_format import Sent
-from memtui.analysis import Analysis, Conversation
+from memtui.analysis import Analysis
+from memtui.conversation import Conversation
 from memtui.disk.view import normal
 from memtui.formats.globs.spelling import slip
 from memtui.model import Source, Verdict
-from memtui.store.transcripts.reading import Stamp, Step, Timeline, format_of
-from memtui.store.transcripts.timeline import read_timeline
+from memtui.store.transcripts.reading import Stamp, format_of
+from memtui.store.transcripts.timeline import Step, Timeline, read_timeline
 
 # In the order in which they are listed. docs/transcripts.md says what each means.
 Kind = Literal["lost", "differs", "changed", "wrong-tool", "near", "broken", "sent", "no-match"]
@@ -247,7 +248,7 @@ class _RuleJudge:
     def _find_compaction_after(self, step_number: int) -> int | None:
         """Return the number of the first compaction after a step, or None if there is none."""
         for number, step in enumerate(self._timeline.steps, start=1):
-            if step.tool == "Compact" and number > step_number:
+            if step.is_compaction and number > step_number:
                 return number
         return None
 

@@ -5,13 +5,12 @@ They are streamed, and nothing of them is written anywhere.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.agents.transcript_format import Event, TranscriptFormat
+from memtui.agents.transcript_format import PROMPT, Event, TranscriptFormat
 from memtui.agents.transcript_format import Sent as Sent
 from memtui.analysis import Analysis
 from memtui.disk.records import Stamp as Stamp
@@ -38,29 +37,6 @@ _LATEST_PLAUSIBLE_TIME = 2**32  # In seconds since 1970.
 _TITLE_KINDS_BEST_FIRST = ("custom", "ai", "summary", "prompt")
 _MAX_TITLE_LENGTH = 200
 _EVENTS_READ_FOR_START_TIME = 3
-
-
-@dataclass
-class Step:
-    """One thing that happened in a conversation: a tool's call, a prompt or a compaction."""
-
-    tool: str  # A tool's name, or else Prompt, Mention or Compact.
-    path: Path | None
-    text: str  # The prompt or the command, with secrets masked.
-    time: float
-    failed: bool = False
-    injected: list[Sent] = field(default_factory=list)  # The rules that it brought.
-    subagent: "Timeline | None" = None
-
-
-@dataclass
-class Timeline:
-    """What happened in one conversation, or in one subagent, step by step."""
-
-    startup: list[Sent] | None = None  # None where the transcript doesn't record it.
-    steps: list[Step] = field(default_factory=list)
-    version: str = ""  # The agent's.
-    faults: Counter[str] = field(default_factory=Counter)  # What was passed over, by its kind.
 
 
 class Summary(NamedTuple):
@@ -172,7 +148,7 @@ def summary(reader: TranscriptFormat, stamp: Stamp) -> Summary:
             titles[event.name] = event.text
         elif event.kind == "sent":
             rule_paths.update(file.path for file in event.files)
-        elif event.name == "Prompt":
+        elif event.name == PROMPT:
             titles.setdefault("prompt", event.text)
         elif event.path and event.name in file_tools:
             touched_paths.add(event.path)

@@ -1,13 +1,41 @@
 """Read one transcript step by step, with the transcripts of its subagents."""
 
 from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from memtui.agents.transcript_format import Event, TranscriptFormat
-from memtui.store.transcripts.reading import MISSING_SIDE_FILE, Step, Timeline, read_events
+from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Sent, TranscriptFormat
+from memtui.store.transcripts.reading import MISSING_SIDE_FILE, read_events
 from memtui.text.secrets import redacted
 
 _MAX_SUBAGENT_DEPTH = 3
+
+
+@dataclass
+class Step:
+    """One thing that happened in a conversation: a tool's call, a prompt or a compaction."""
+
+    tool: str  # A tool's name, or else Prompt, Mention or Compact.
+    path: Path | None
+    text: str  # The prompt or the command, with secrets masked.
+    time: float
+    failed: bool = False
+    injected: list[Sent] = field(default_factory=list)  # The rules that it brought.
+    subagent: "Timeline | None" = None
+
+    @property
+    def is_compaction(self) -> bool:
+        return self.tool == COMPACT
+
+
+@dataclass
+class Timeline:
+    """What happened in one conversation, or in one subagent, step by step."""
+
+    startup: list[Sent] | None = None  # None where the transcript doesn't record it.
+    steps: list[Step] = field(default_factory=list)
+    version: str = ""  # The agent's.
+    faults: Counter[str] = field(default_factory=Counter)  # What was passed over, by its kind.
 
 
 def read_timeline(reader: TranscriptFormat, file: Path, cwd: Path, depth: int = 0) -> Timeline:
@@ -64,12 +92,12 @@ class _TimelineBuilder:
 
     def _add_step(self, event: Event, time: float) -> None:
         """Append a step, unless it is the first prompt or a mention that the user didn't type."""
-        if event.name == "Prompt":
+        if event.name == PROMPT:
             is_first_prompt = not self._latest_prompt
             self._latest_prompt = event.text
             if is_first_prompt:  # It is shown as the title.
                 return
-        elif event.name == "Mention" and not self._is_typed_mention(event):
+        elif event.name == MENTION and not self._is_typed_mention(event):
             return
         path = None
         if event.path:
@@ -87,19 +115,19 @@ class _TimelineBuilder:
         if not event.path or event.path.name not in self._latest_prompt:
             return False
         previous_step = self._find_step_for(event)
-        return previous_step is None or previous_step.tool in ("Prompt", "Mention")
+        return previous_step is None or previous_step.tool in (PROMPT, MENTION)
 
     def _awaits_startup(self) -> bool:
         """Whether start-up files can still come: none are recorded yet, and no compaction is."""
         if self.timeline.startup is not None:
             return False
-        return not any(step.tool == "Compact" for step in self.timeline.steps)
+        return not any(step.is_compaction for step in self.timeline.steps)
 
     def _add_injected_files(self, event: Event, time: float) -> None:
         """Give an event's files to its step. If there is no step yet, the prompt becomes one."""
         step = self._find_step_for(event)
         if not step:
-            step = Step("Prompt", path=None, text=redacted(self._latest_prompt), time=time)
+            step = Step(PROMPT, path=None, text=redacted(self._latest_prompt), time=time)
             self.timeline.steps.append(step)
         step.injected += event.files
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from memtui.store.workspace import Snapshot, Workspace
 from memtui.tui.actions.needs import Need
-from memtui.tui.messages import MenuItem, Selection, Ui
+from memtui.tui.selection import Selection
+from memtui.tui.ui import MenuItem, Ui
 
 Run = Callable[[Workspace, Selection, Ui], Awaitable[None] | None]
 

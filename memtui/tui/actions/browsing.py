@@ -6,7 +6,8 @@ from memtui.store.opening import AGENTS
 from memtui.store.project import Project
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.selected import require_source
-from memtui.tui.messages import Selection, Ui
+from memtui.tui.selection import Selection
+from memtui.tui.ui import Ui
 
 
 async def enter_path(workspace: Workspace, selection: Selection, ui: Ui, path: str) -> None:

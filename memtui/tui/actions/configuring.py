@@ -7,7 +7,8 @@ from memtui.store.changes import settings
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.confirm import review_and_save, save_without_asking
 from memtui.tui.actions.selected import require_source
-from memtui.tui.messages import Selection, Ui
+from memtui.tui.selection import Selection
+from memtui.tui.ui import Ui
 
 _FOR_WHOM = {
     "user": "for you, in every project",

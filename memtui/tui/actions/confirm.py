@@ -9,7 +9,7 @@ from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import Proposal, prepare, save
 from memtui.store.workspace import Workspace
 from memtui.text.words import plural
-from memtui.tui.messages import Ui
+from memtui.tui.ui import Ui
 
 MAX_REMARKS_ABOVE = 4  # More would push the diff out of view, so they follow it.
 

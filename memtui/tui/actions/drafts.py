@@ -12,7 +12,8 @@ from memtui.store.changes.prepare import Proposal
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.confirm import prepare_in_thread, review_proposal
 from memtui.tui.actions.selected import require_source
-from memtui.tui.messages import Selection, Ui
+from memtui.tui.selection import Selection
+from memtui.tui.ui import Ui
 
 if TYPE_CHECKING:
     from memtui.store.draft import Draft

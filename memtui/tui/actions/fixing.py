@@ -14,7 +14,8 @@ from memtui.tui.actions.confirm import (
     save_and_tell,
 )
 from memtui.tui.actions.selected import find_fixable
-from memtui.tui.messages import NearMiss, Selection, Ui
+from memtui.tui.selection import NearMiss, Selection
+from memtui.tui.ui import Ui
 
 GAINED_FILES_WIDTH = 72
 

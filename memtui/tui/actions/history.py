@@ -8,7 +8,8 @@ from memtui.store.changes.undo import past, undo
 from memtui.store.workspace import Workspace
 from memtui.text.words import plural
 from memtui.tui.actions.confirm import review_and_save
-from memtui.tui.messages import Selection, Ui
+from memtui.tui.selection import Selection
+from memtui.tui.ui import Ui
 
 
 async def undo_last_change(workspace: Workspace, selection: Selection, ui: Ui) -> None:

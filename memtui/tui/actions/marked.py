@@ -13,7 +13,8 @@ from memtui.text.words import plural
 from memtui.tui.actions.confirm import review_and_unmark, save_without_asking
 from memtui.tui.actions.drafts import rename_in_form
 from memtui.tui.actions.selected import list_selected_parts
-from memtui.tui.messages import Selection, Ui
+from memtui.tui.selection import Selection
+from memtui.tui.ui import Ui
 
 _SUBFOLDER_OPTION = "/"  # No scope has this name.
 

@@ -10,7 +10,8 @@ from memtui.store.workspace import Workspace
 from memtui.tui.actions.confirm import review_and_save, review_and_unmark
 from memtui.tui.actions.drafts import edit_in_form
 from memtui.tui.actions.selected import require_source
-from memtui.tui.messages import Selection, Ui
+from memtui.tui.selection import Selection
+from memtui.tui.ui import Ui
 
 MAX_SHOWN_LENGTH = 20_000
 # Each key means what it does in the list.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from memtui.store.workspace import Snapshot
 from memtui.tui.actions.selected import find_fixable
-from memtui.tui.messages import Selection
+from memtui.tui.selection import Selection
 from memtui.tui.views.base import View
 
 Need = Callable[[Snapshot, Selection], str]

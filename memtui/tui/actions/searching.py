@@ -14,7 +14,8 @@ from memtui.text.display import fit
 from memtui.text.words import plural
 from memtui.tui.actions.browsing import enter_path
 from memtui.tui.actions.selected import require_source
-from memtui.tui.messages import Selection, Ui
+from memtui.tui.selection import Selection
+from memtui.tui.ui import Ui
 
 MAX_LISTED_FILES = 500
 MAX_COUNTED_PATTERNS = 8

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from memtui.model import Refused, Source
 from memtui.store.queries.outline import Part
 from memtui.store.workspace import Snapshot
-from memtui.tui.messages import Selection
+from memtui.tui.selection import Selection
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding

@@ -5,7 +5,8 @@ from memtui.store.workspace import Workspace
 from memtui.text.display import first_line
 from memtui.tui.actions.confirm import review_and_save
 from memtui.tui.actions.selected import require_source
-from memtui.tui.messages import Selection, Ui
+from memtui.tui.selection import Selection
+from memtui.tui.ui import Ui
 
 REWRITE_SECONDS = 120
 MAX_QUOTED_LENGTH = 400

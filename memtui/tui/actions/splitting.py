@@ -13,7 +13,8 @@ from memtui.store.workspace import Workspace
 from memtui.tui.actions.confirm import review_and_unmark
 from memtui.tui.actions.searching import GLOB_HINT, list_glob_matches
 from memtui.tui.actions.selected import list_selected_parts
-from memtui.tui.messages import Selection, Ui
+from memtui.tui.selection import Selection
+from memtui.tui.ui import Ui
 
 NO_EVIDENCE = "Nothing in the text says which files it governs, so no pattern is suggested."
 

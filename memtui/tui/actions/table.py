@@ -17,10 +17,9 @@ from memtui.tui.actions import (
     shortening,
     splitting,
 )
-from memtui.tui.actions.action import Action as Action
-from memtui.tui.actions.action import in_list, on_screen
-from memtui.tui.actions.action import perform as perform
-from memtui.tui.messages import MenuItem, Selection, Ui
+from memtui.tui.actions.action import Action, in_list, on_screen, perform
+from memtui.tui.selection import Selection
+from memtui.tui.ui import MenuItem, Ui
 from memtui.tui.views.base import View
 from memtui.tui.views.tabs import KEYS, VIEWS
 from memtui.tui.widgets.bars import Hint
@@ -80,7 +79,7 @@ def _make_tab_action(view: type[View]) -> Action:
         key=KEYS[view],
         label=view.TITLE,
         help=view.HELP,
-        run=on_screen(lambda ui: ui.show_tab(view.TITLE)),
+        run=on_screen(lambda ui: ui.open_tab(view)),
         needs=(partial(needs.check_tab_is_offered, view),),
     )
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.analysis import Analysis, Conversation
+from memtui.analysis import Analysis
+from memtui.conversation import Conversation
 from memtui.report import Group, Line, cells, say, spread, why
 from memtui.report.rows import total_tokens
 from memtui.store.workspace import Snapshot

@@ -1,6 +1,6 @@
 """The preview of a project file: the rules that it triggers, and those that it nearly does."""
 
-from memtui.analysis import Conversation
+from memtui.conversation import Conversation
 from memtui.model import Source
 from memtui.report import Line, say, why
 from memtui.text.tokens import estimate

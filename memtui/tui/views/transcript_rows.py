@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.analysis import Analysis, Conversation
+from memtui.analysis import Analysis
+from memtui.conversation import Conversation
 from memtui.report import Line, say, spread, why
 from memtui.report import transcripts as words
 from memtui.report.transcripts import Moment

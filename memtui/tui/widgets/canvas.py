@@ -12,7 +12,6 @@ from textual.widget import Widget
 from memtui.report import Line, cells
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
-from memtui.tui.widgets.borders import entitle as entitle
 
 
 class Row(NamedTuple):

@@ -10,7 +10,8 @@ from textual.widgets.option_list import Option
 
 from memtui.report import Line, cells, say
 from memtui.tui import render
-from memtui.tui.messages import MenuItem, key_of
+from memtui.tui.messages import key_of
+from memtui.tui.ui import MenuItem
 from memtui.tui.widgets.bars import shown_key
 from memtui.tui.widgets.dialogs import Dialog
 from memtui.tui.widgets.text_field import TextField

@@ -79,7 +79,7 @@ def test_an_edit_of_any_file_reads_back_or_is_refused(world, agent, name, seed):
             continue
         change = prepare(intent).change
         row = project.replace(project.view.under({e.path: e.after for e in change.edits})).analysis
-        assert row.agent.rules.read(change.edits[0].after.data.decode()).patterns == ("s/**",), text
+        assert row.rules.read(change.edits[0].after.data.decode()).patterns == ("s/**",), text
         saved += 1
     assert saved > 50
 

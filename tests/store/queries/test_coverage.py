@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from memtui.analysis import Conversation
+from memtui.conversation import Conversation
 from memtui.report.rows import total_tokens
 from memtui.store.queries.coverage import Coverage
 from tests.driving import has

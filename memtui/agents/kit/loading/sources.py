@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from memtui.disk.view import MAX_BYTES, MAX_DEPTH, MAX_WALKED, DiskView
+from memtui.disk.reading import MAX_BYTES
+from memtui.disk.view import MAX_DEPTH, MAX_WALKED, DiskView
 from memtui.formats.globs.dialects import names_under
 from memtui.model import Kind, Reason, Source, State
 from memtui.text.encoding import misread_as_utf8

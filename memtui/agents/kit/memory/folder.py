@@ -11,13 +11,13 @@ from memtui.agents.kit.memory.index_text import (
     BULLETS,
     MAX_SUMMARY_LENGTH,
     IndexLink,
+    as_words,
     find_mentioned_files,
     format_link,
+    index_links,
     remove_links,
     replace_summary,
 )
-from memtui.agents.kit.memory.index_text import as_words as as_words
-from memtui.agents.kit.memory.index_text import index_links as index_links
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter.header import Reader, Value, body_start

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from memtui.agents.api import ImportSyntax
 from memtui.disk.batch import Batch
-from memtui.disk.view import DiskView, require_editable
+from memtui.disk.reading import require_editable
+from memtui.disk.view import DiskView
 from memtui.formats.markdown.structure import MAX_EDITED
 from memtui.formats.settings import project_file
 from memtui.model import Change, Refused

@@ -10,11 +10,11 @@ from functools import cached_property
 from pathlib import Path
 
 from memtui.analysis import Analysis
+from memtui.formats.globs.compare import Matcher, plain_examples
 from memtui.formats.globs.dialects import MINIMATCH, Dialect
 from memtui.formats.globs.file_sets import FileSet
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.globs.search import PathSearch
-from memtui.formats.globs.translate import Matcher, plain_examples
 from memtui.model import Pattern, Trigger
 from memtui.store.project import Project
 from memtui.text.words import plural

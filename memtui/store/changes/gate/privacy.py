@@ -3,7 +3,7 @@
 import stat
 from pathlib import Path
 
-from memtui.agents.kit.starter import keep_out_of_git
+from memtui.agents.kit.gitignore import keep_out_of_git
 from memtui.disk.batch import Batch
 from memtui.disk.files import ignored_among
 from memtui.disk.view import DiskView

@@ -68,8 +68,8 @@ def _find_folder_without_memory(project: Project, memory_folders: Container[Path
 def _find_memory_folders(project: Project) -> _MemoryNames:
     """Find each subfolder that has memory files for an agent in use.
 
-    It comes with the first name on the way to each of those files, such as `CLAUDE.md` or
-    `.claude`. Imported files don't count.
+    It comes with the first name on the way to each of those files, such as `AGENTS.md` or
+    the agent's own folder. Imported files don't count.
     """
     names_by_folder: _MemoryNames = {}
     for agent in project.together:

@@ -10,15 +10,8 @@ from memtui.agents.kit.rules.form import set_rule
 from memtui.analysis import Analysis
 from memtui.disk.batch import Batch
 from memtui.formats.globs import spelling
-from memtui.formats.globs.translate import (
-    CASE,
-    DOTS,
-    KIND,
-    Matcher,
-    candidates,
-    differences,
-    probes,
-)
+from memtui.formats.globs.compare import CASE, DOTS, KIND, Matcher, differences, probes
+from memtui.formats.globs.translate import candidates
 from memtui.model import Pattern, Refused, Source, Trigger
 from memtui.store.queries.pairs import matcher_of
 from memtui.text.words import plural
