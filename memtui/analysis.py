@@ -21,7 +21,7 @@ from memtui.formats.frontmatter.header import Header, body_start
 from memtui.labels import Labels
 from memtui.model import Choice, Reason, Source, State
 from memtui.text.lines import BOM
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
     from memtui.agents.transcript_format import TranscriptFormat
@@ -214,7 +214,7 @@ class Analysis:
             return Touch(path, "Mention")
         return Touch(path, self.touches.usual_tool)
 
-    def matched(self, source: Source) -> int:
+    def files_matched(self, source: Source) -> int:
         """Return the project files that trigger a source, as bits. May raise `TooCostly`."""
         trigger = source.trigger
         if not self.files or not trigger or trigger.mention:
@@ -241,7 +241,7 @@ class Analysis:
         return [source for source in self.plan.sources if source.sent]
 
     @cached_property
-    def everything(self) -> list[Source]:
+    def sources_and_memories(self) -> list[Source]:
         """The sources and the stored memories, each once."""
         return list(_by_id([*self.sources, *self.memories]).values())
 
@@ -251,9 +251,9 @@ class Analysis:
         if not self.files:
             return []
         if self.touches:
-            names = self.files.select(self.touches.nested_folders, self.touches.names)
+            names = self.files.select_folders(self.touches.nested_folders, self.touches.names)
         elif self._agent.start_only:
-            names = self.files.select(self._folders_with_start_only_files, self.info.name)
+            names = self.files.select_folders(self._folders_with_start_only_files, self.info.name)
         else:
             return []
         return [self.view.cwd / name for name in names if name]
@@ -307,7 +307,7 @@ class Analysis:
         """Return a row for the whole file at a path: the given one, a known one, or a new one."""
         if row and row.path == path and not row.line:
             return row
-        for source in self.everything:
+        for source in self.sources_and_memories:
             if source.path == path and not source.line and source.raw:
                 return source
         return read_source(self.view, path, "", "record")
@@ -331,7 +331,7 @@ class Analysis:
         tokens = 0
         for source in self.plan.sources:
             if source.state in (State.LOADED, State.CUT):
-                tokens += estimate(source.text)
+                tokens += estimate_tokens(source.text)
         return tokens
 
     @property

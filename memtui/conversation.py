@@ -10,7 +10,7 @@ from memtui.agents.api import (
 )
 from memtui.agents.kit.loading.sources import folders_between
 from memtui.analysis import Analysis, Touch
-from memtui.formats.globs.explain import explain, hits
+from memtui.formats.globs.explain import explain, trigger_matches
 from memtui.model import Reason, Source, State, Trigger, Verdict
 
 
@@ -78,7 +78,9 @@ class Conversation:
     def _fires(self, trigger: Trigger, path: Path) -> bool | None:
         """Whether a touched path or a mention sets off a trigger. None if memtui can't know."""
         if not trigger.mention:
-            return hits(self.analysis.dialect, trigger, self._path_as_matched(trigger, path))
+            return trigger_matches(
+                self.analysis.dialect, trigger, self._path_as_matched(trigger, path)
+            )
         if path.name == f"@{trigger.mention}":
             return True
         if trigger.by_model:

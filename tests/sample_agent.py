@@ -91,7 +91,7 @@ class Sample(Agent):
         source = read_source(self.view, path, "project", "rule")
         header = self.rules.header(source.raw)
         if header:
-            source = source.with_notes(rule_notes.misspelt_keys(header, ("applyTo",)))
+            source = source.with_notes(rule_notes.find_misspelt_keys(header, ("applyTo",)))
         rule = self.rules.read(source.raw)
         if rule.mode == "mention":
             reason = Reason("on-mention", f"it is sent when a prompt has @{path.stem}")

@@ -235,10 +235,10 @@ class Index(Protocol):
     index: Source
     path: Path  # The folder.
 
-    def list_files(self, batch: Batch, memories: Sequence[Source]) -> None:
+    def list_memories(self, batch: Batch, memories: Sequence[Source]) -> None:
         """Add a line for each of these memories."""
 
-    def unlink(self, batch: Batch, dead_lines: Sequence[Source]) -> None:
+    def remove_dead_links(self, batch: Batch, dead_lines: Sequence[Source]) -> None:
         """Take the links to missing files out of these lines, and keep their words."""
 
     def rebuild(self, batch: Batch) -> None:
@@ -260,11 +260,11 @@ class MemoryStore(ABC):
     def form(self, memory: Source | None) -> Form:
         """Return the form for a memory, or for a new one."""
 
-    def loose(self) -> Iterable[Source]:
+    def unlisted_entries(self) -> Iterable[Source]:
         """Return list items that are memories but have no row, such as facts in an index."""
         return ()
 
-    def words(self, memory: Source) -> str:
+    def users_words(self, memory: Source) -> str:
         """Return what the user wrote in a memory, without markers and frontmatter keys."""
         if memory.kind == "entry":
             return memory.text

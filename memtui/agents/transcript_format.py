@@ -15,7 +15,7 @@ MENTION = "Mention"  # The agent read a file because a prompt has `@path`.
 COMPACT = "Compact"  # The conversation so far was replaced by a summary.
 
 
-class Sent(NamedTuple):
+class SentFile(NamedTuple):
     """A file that was sent to the model, with the text that the model got."""
 
     path: Path
@@ -40,7 +40,7 @@ class Event(NamedTuple):
     name: str = ""  # A step's name, or where a title is from: "custom", "ai" or "summary".
     text: str = ""  # A title, a prompt, a command or a version.
     path: Path | None = None
-    files: tuple[Sent, ...] = ()
+    files: tuple[SentFile, ...] = ()
     tokens: tuple[int, int] = (0, 0)  # In and out.
 
 
@@ -63,7 +63,7 @@ class TranscriptFormat(ABC):
         """Return the transcripts of the project's conversations, newest first."""
 
     @abstractmethod
-    def identity(self, record: Record) -> tuple[str, float]:
+    def id_and_time(self, record: Record) -> tuple[str, float]:
         """Return a record's id, which a fork keeps, and its time in seconds, or else 0."""
 
     @abstractmethod
@@ -73,10 +73,10 @@ class TranscriptFormat(ABC):
         A record of the wrong shape may raise, and is then counted as damaged.
         """
 
-    def side_files(self, file: Path) -> list[Stamp]:
+    def subagent_files(self, file: Path) -> list[Stamp]:
         """Return the transcripts of all of a conversation's subagents."""
         return []
 
-    def subagents(self, file: Path) -> Mapping[str, Path]:
+    def subagents_by_call(self, file: Path) -> Mapping[str, Path]:
         """Return subagents' transcripts by the id of their call, where no record names them."""
         return {}

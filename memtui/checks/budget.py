@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, finding
+from memtui.checks.finding import Finding, make_finding
 from memtui.model import Reason
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 
 
 def check_budget(analysis: Analysis, budget: int) -> Iterator[Finding]:
@@ -13,11 +13,11 @@ def check_budget(analysis: Analysis, budget: int) -> Iterator[Finding]:
     total = analysis.start_cost
     if total <= budget or not analysis.at_start:
         return
-    largest = max(analysis.at_start, key=lambda source: estimate(source.text))
+    largest = max(analysis.at_start, key=lambda source: estimate_tokens(source.text))
     text = f"every start costs ~{total:,} tokens, over the budget of {budget:,}. "
     if analysis.fixed_tokens:
         text += f"The agent's own text takes ~{analysis.fixed_tokens:,}, and this"
     else:
         text += "This"
-    text += f" file, the largest, takes ~{estimate(largest.text):,}"
-    yield finding(Reason("over-budget", text, largest.path, largest.line), largest)
+    text += f" file, the largest, takes ~{estimate_tokens(largest.text):,}"
+    yield make_finding(Reason("over-budget", text, largest.path, largest.line), largest)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, finding
-from memtui.checks.repeats import Passage, in_sending_order, load_together, passages
+from memtui.checks.finding import Finding, make_finding
+from memtui.checks.repeats import Passage, in_sending_order, load_together, split_into_passages
 from memtui.model import Reason
 from memtui.text.display import first_line
-from memtui.text.languages import endings_named
+from memtui.text.languages import extensions_named_in
 from memtui.text.opposites import Stance, stance
 
 MAX_LENGTH = 300  # Of a line that is compared.
@@ -24,7 +24,7 @@ _JUDGING = re.compile(
 def check_conflicts(analysis: Analysis) -> Iterator[Finding]:
     """Report each line that says the opposite of an earlier one that can be sent with it."""
     by_stance: dict[Stance, list[Passage]] = {}
-    for passage in passages(analysis.view, in_sending_order(analysis)):
+    for passage in split_into_passages(analysis.view, in_sending_order(analysis)):
         if len(passage.text) > MAX_LENGTH or _CHECKLIST.match(passage.text):
             continue
         said = stance(passage.text)
@@ -65,8 +65,8 @@ def _lead_ins(lines_above: list[str]) -> list[str]:
 
 def _name_different_languages(one: str, other: str) -> bool:
     """Whether both texts name kinds of file, and have none in common."""
-    in_one = set(endings_named(one))
-    in_other = set(endings_named(other))
+    in_one = set(extensions_named_in(one))
+    in_other = set(extensions_named_in(other))
     return bool(in_one and in_other) and in_one.isdisjoint(in_other)
 
 
@@ -79,4 +79,4 @@ def _report(analysis: Analysis, earlier: Passage, later: Passage) -> Finding:
     )
     related = (earlier.source.path, earlier.line)
     reason = Reason("conflict", text, later.source.path, later.line, related=related)
-    return finding(reason, later.source)
+    return make_finding(reason, later.source)

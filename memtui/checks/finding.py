@@ -47,7 +47,7 @@ def advice_for(reason: Reason) -> str:
     return reason.advice or FINDINGS[reason.code].advice
 
 
-def finding(reason: Reason, source: Source | None, fix: Fix | None = None) -> Finding:
+def make_finding(reason: Reason, source: Source | None, fix: Fix | None = None) -> Finding:
     """Make a finding from a reason. A warning or an error that has no fix ends with advice."""
     severity = FINDINGS[reason.code].severity or "info"
     if reason.minor:

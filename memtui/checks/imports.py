@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, finding
+from memtui.checks.finding import Finding, make_finding
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 
 LARGE_IMPORT_TOKENS = 200
 
@@ -21,13 +21,15 @@ def check_imports(analysis: Analysis) -> Iterator[Finding]:
         name = analysis.label(source.path)
         line = _line_of_import(importer, source)
         if importer.trigger and source.sent:
-            tokens = estimate(source.text)
+            tokens = estimate_tokens(source.text)
             text = f"its import {name} (~{tokens:,} tokens) loads at every start, match or not"
             minor = tokens < LARGE_IMPORT_TOKENS
-            yield finding(Reason("early-import", text, importer.path, line, minor=minor), importer)
+            yield make_finding(
+                Reason("early-import", text, importer.path, line, minor=minor), importer
+            )
         if _leaves_repository(analysis.view, importer, source):
             text = f"it imports {name}, so a file from outside the project goes to the model"
-            yield finding(Reason("import-outside", text, importer.path, line), importer)
+            yield make_finding(Reason("import-outside", text, importer.path, line), importer)
 
 
 def _line_of_import(importer: Source, imported: Source) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memtui.agents.kit.gitignore import keep_out_of_git
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, Fix, finding
+from memtui.checks.finding import Finding, Fix, make_finding
 from memtui.disk.files import is_unignored
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source
@@ -28,7 +28,7 @@ _INVISIBLE = re.compile(
 
 def check_leaks(analysis: Analysis) -> Iterator[Finding]:
     """Report what looks like a secret, and invisible characters, in each file and memory."""
-    for source in analysis.everything:
+    for source in analysis.sources_and_memories:
         if source.kind == "record" or source.reason.code == "wrong-extension":
             continue
         is_garbled = any(reason.code == "encoding" for reason in (source.reason, *source.notes))
@@ -36,14 +36,14 @@ def check_leaks(analysis: Analysis) -> Iterator[Finding]:
             if is_garbled and reason.code == "invisible":
                 continue
             line = source.line or reason.line
-            yield finding(reason._replace(path=source.path, line=line), source)
+            yield make_finding(reason._replace(path=source.path, line=line), source)
 
 
 @lru_cache(maxsize=4096)
 def _find_leaks(text: str) -> list[Reason]:
     """Return a reason for each line that seems to hold a secret, and the first invisible sign."""
     reasons = []
-    for label, line in secrets.by_line(text)[:MAX_SECRETS]:
+    for label, line in secrets.find_secret_lines(text)[:MAX_SECRETS]:
         reasons.append(Reason("secret", f"this line seems to hold {label}", line=line))
     for match in _INVISIBLE.finditer(text):
         if match["character"]:
@@ -80,4 +80,4 @@ def _check_is_ignored(view: DiskView, source: Source) -> Iterator[Finding]:
     else:
         text = "it is personal, but git doesn't ignore it"
         fix = Fix("Add it to .gitignore", lambda batch: keep_out_of_git(batch, path))
-    yield finding(Reason("local-not-ignored", text, path), source, fix)
+    yield make_finding(Reason("local-not-ignored", text, path), source, fix)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, finding
-from memtui.disk.view import DiskView, normal
+from memtui.checks.finding import Finding, make_finding
+from memtui.disk.view import DiskView, normalize_path
 from memtui.formats.markdown.links import Link, links
 from memtui.formats.markdown.structure import MAX_PARSED
 from memtui.model import Reason, Source
@@ -51,7 +51,7 @@ def _dead_links_by_missing_path(analysis: Analysis) -> dict[Path, list[_DeadLink
 
 def _names_a_file(link: Link) -> bool:
     """Whether a Markdown link is to a file or a folder, and no address, placeholder or example."""
-    if link.style == "html" or link.is_address:
+    if link.style == "html" or link.is_url:
         return False
     if link.style == "plain" and " " in link.target:
         return False
@@ -69,8 +69,8 @@ def _find_missing_path(view: DiskView, source: Source, link: Link) -> Path | Non
     It works if its path exists from any folder that the model may start from.
     """
     bases = (source.path.parent, view.real(source.path).parent, view.cwd, view.repository)
-    targets = [normal(base / link.path.lstrip("/")) for base in bases]
-    targets.append(normal(view.cwd / link.path))
+    targets = [normalize_path(base / link.path.lstrip("/")) for base in bases]
+    targets.append(normalize_path(view.cwd / link.path))
     if any(view.exists(target) for target in targets):
         return None
     missing = targets[0]
@@ -89,4 +89,4 @@ def _report(dead_links: list[_DeadLink]) -> Finding:
     other_files = {dead.source.path for dead in more} - {source.path}
     if other_files:
         text += f" here and in {plural(len(other_files), 'other file')}"
-    return finding(Reason("dead-link", text, source.path, link.line), source)
+    return make_finding(Reason("dead-link", text, source.path, link.line), source)

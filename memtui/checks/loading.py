@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memtui.agents import registry
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, Fix, finding
+from memtui.checks.finding import Finding, Fix, make_finding
 from memtui.checks.fixes import fix_for
 from memtui.checks.fixes.settings import correct_pattern
 from memtui.codes import FINDINGS, GROUPS, NEVER_LOADS
@@ -30,14 +30,14 @@ def check_loading(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Fin
     """Report the faults of each source, and then those that the agent finds in its settings."""
     yield from _merge_alike(_check_sources(analysis, read_by_others))
     for reason in analysis.audit():
-        yield finding(reason, None, correct_pattern(reason))
+        yield make_finding(reason, None, correct_pattern(reason))
 
 
 def _check_sources(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
     """Report each source's faults with their fixes. What is likely meant is lowered or left out."""
     view = analysis.view
     sent_texts = {source.raw.strip() for source in analysis.sources if source.text}
-    for source in analysis.everything:
+    for source in analysis.sources_and_memories:
         for reason in _faults_of(analysis, source):
             if reason.code == "import-missing" and _is_optional_import(analysis, source):
                 continue
@@ -49,7 +49,7 @@ def _check_sources(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Fi
                 # Nothing is lost if it is there for another agent, or is a copy of what loads.
                 if is_shared or is_copy or _is_third_party(source, view.cwd):
                     reason = reason._replace(minor=True)
-            yield finding(reason, source, fix_for(analysis, source, reason, is_shared))
+            yield make_finding(reason, source, fix_for(analysis, source, reason, is_shared))
 
 
 def _faults_of(analysis: Analysis, source: Source) -> list[Reason]:
@@ -135,4 +135,4 @@ def _merge(group: list[Finding]) -> Finding:
         title = f"{first.fix.title}, and do the same for the others"
         fix = Fix(title, fix_all, about=tuple(member.path for member in group))
     text = f"{first.reason.text}; the same goes for {plural(len(group) - 1, 'more file')}"
-    return finding(first.reason._replace(text=text), first.source, fix)
+    return make_finding(first.reason._replace(text=text), first.source, fix)

@@ -10,7 +10,7 @@ from memtui.analysis import Analysis
 from memtui.disk.view import DiskView
 from memtui.formats.globs import spelling
 from memtui.formats.globs.dialects import Dialect
-from memtui.formats.globs.explain import IN_VAIN
+from memtui.formats.globs.explain import WHY_EXCLUSIONS_FAIL
 from memtui.formats.globs.names import is_literal
 from memtui.formats.globs.search import PathSearch
 from memtui.model import Pattern, Source, Trigger
@@ -77,7 +77,7 @@ class FaultFinder:
     @cached_property
     def matched_by_rule(self) -> int:
         """The files that the whole rule triggers for."""
-        return self._analysis.matched(self._source)
+        return self._analysis.files_matched(self._source)
 
     def _matched_by(self, pattern: str) -> int:
         return self._files.by_pattern(self._dialect, pattern, self._trigger.base)
@@ -95,7 +95,7 @@ class FaultFinder:
             if fault:
                 return fault
 
-        slip = spelling.slip(text, self._dialect)
+        slip = spelling.find_slip(text, self._dialect)
         if slip and not (file_count and slip.code in _MAY_BE_MEANT):
             return Fault(slip.code, f"{text} doesn't match as meant: {slip.text}", slip.meant)
         if self._dialect.compile(text).negated:
@@ -140,7 +140,7 @@ class FaultFinder:
             cause = f"{pattern.text} excludes nothing: it triggers the rule for {files}"
             return Fault("negation", cause, replacements=[])
         if self._excludes_in_vain(pattern):
-            return Fault("negation", f"{pattern.text} excludes nothing: {IN_VAIN}")
+            return Fault("negation", f"{pattern.text} excludes nothing: {WHY_EXCLUSIONS_FAIL}")
         return None
 
     def _excludes_in_vain(self, negated: Pattern) -> bool:
@@ -187,7 +187,7 @@ class FaultFinder:
     def _explain_no_match(self, pattern: str) -> Fault | None:
         """Say why a pattern matches no file, and what was likely meant. None if it is harmless."""
         no_match = f"{pattern} matches no file"
-        for guess in spelling.readings(pattern, self._dialect):
+        for guess in spelling.find_possible_slips(pattern, self._dialect):
             if self._adds_files(guess.meant):
                 code = "no-match" if guess.code == "depth" else guess.code
                 return Fault(code, f"{no_match}: {guess.text}", guess.meant)
@@ -202,7 +202,7 @@ class FaultFinder:
             with_dot_files = self._files.by_pattern(self._dialect, pattern, base, dots=True)
             if not with_dot_files:
                 return Fault("no-match", f"{no_match} in the project")
-            example = next(self._files.each(with_dot_files))
+            example = next(self._files.iter_paths(with_dot_files))
             why = f"* and ** pass over a name that starts with a dot, as in {example}"
             return Fault("no-match", f"{no_match}: {why}")
 

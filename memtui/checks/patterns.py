@@ -6,13 +6,13 @@ from typing import NamedTuple
 from memtui.agents.api import RuleFormat
 from memtui.agents.kit.rules.form import set_rule
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, Fix, finding
+from memtui.checks.finding import Finding, Fix, make_finding
 from memtui.checks.pattern_faults import Fault, FaultFinder
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import yaml_header
 from memtui.formats.frontmatter.header import split_commas
 from memtui.formats.globs import spelling
-from memtui.formats.globs.dialects import Dialect, check_count
+from memtui.formats.globs.dialects import Dialect, check_pattern_count
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Pattern, Reason, Source, Trigger
 from memtui.text.words import plural
@@ -38,7 +38,7 @@ class _Rule(NamedTuple):
     dialect: Dialect
 
 
-def patterns(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]:
+def check_patterns(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]:
     """Report the faulty patterns of these sources. The project's files must have been listed."""
     if not analysis.rules or not analysis.dialect or not analysis.files:
         return
@@ -49,10 +49,12 @@ def patterns(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]
         rule = _Rule(source, trigger, analysis.rules, analysis.dialect)
         finder = FaultFinder(analysis, rule.dialect, analysis.files, source, trigger)
         try:
-            check_count(trigger.patterns)
+            check_pattern_count(trigger.patterns)
             yield from _check_rule(rule, finder)
         except TooCostly as error:
-            yield finding(Reason("pattern-too-costly", str(error), line=source.reason.line), source)
+            yield make_finding(
+                Reason("pattern-too-costly", str(error), line=source.reason.line), source
+            )
 
 
 def _check_rule(rule: _Rule, finder: FaultFinder) -> Iterator[Finding]:
@@ -83,7 +85,7 @@ def _report(rule: _Rule, code: str, faults: _Faults, matches_nothing: bool) -> F
         cause += f"; the same goes for {plural(more, 'more pattern')}"
 
     fix = _make_fix(rule, code, faults) if fixable else None
-    return finding(Reason(code, cause, line=pattern.line), rule.source, fix)
+    return make_finding(Reason(code, cause, line=pattern.line), rule.source, fix)
 
 
 def _make_fix(rule: _Rule, code: str, faults: _Faults) -> Fix | None:
@@ -130,7 +132,7 @@ def _corrected_patterns(
         if pattern in replacements:
             corrected += replacements[pattern]
             continue
-        slip = spelling.slip(pattern.text, rule.dialect)
+        slip = spelling.find_slip(pattern.text, rule.dialect)
         if slip and slip.meant and slip.code in (code, *_PLAIN_SLIPS):
             corrected += slip.meant
         else:

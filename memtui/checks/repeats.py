@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memtui.analysis import Analysis
 from memtui.disk.view import DiskView
 from memtui.formats.globs.names import TooCostly
-from memtui.formats.markdown.prose import Context, ProseLine, leads_in, prose_lines
+from memtui.formats.markdown.prose import Context, ProseLine, is_lead_in, prose_lines
 from memtui.model import Source, State
 from memtui.text.display import width
 from memtui.text.lines import BOM, line_at
@@ -33,7 +33,7 @@ class Passage(NamedTuple):
     alone: bool = False  # Its heading has no other text.
 
     @property
-    def whole(self) -> bool:
+    def is_whole_memory(self) -> bool:
         """Whether it is a whole entry or memory, and not one line of a file."""
         return self.source.is_memory
 
@@ -65,7 +65,7 @@ def load_together(analysis: Analysis, first: Source, again: Source) -> bool:
     if first.sent:
         return True
     try:
-        return bool(analysis.matched(first) & analysis.matched(again))
+        return bool(analysis.files_matched(first) & analysis.files_matched(again))
     except TooCostly:
         return False
 
@@ -73,10 +73,10 @@ def load_together(analysis: Analysis, first: Source, again: Source) -> bool:
 def is_instruction(line: str) -> bool:
     """Whether a line of prose says enough not to be repeated by chance."""
     is_long = width(line[:_WORTH_REPORTING]) >= _WORTH_REPORTING
-    return is_long and not leads_in(line) and not _STAMP.fullmatch(line)
+    return is_long and not is_lead_in(line) and not _STAMP.fullmatch(line)
 
 
-def passages(view: DiskView, sources: Iterable[Source]) -> Iterator[Passage]:
+def split_into_passages(view: DiskView, sources: Iterable[Source]) -> Iterator[Passage]:
     """Split sources into passages: each entry or memory is one, and so is each line of prose."""
     prose_by_file: dict[Path, dict[int, ProseLine]] = {}
     for source in sources:
@@ -120,7 +120,7 @@ def _line_passages(source: Source) -> Iterator[Passage]:
         )
 
 
-def repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
+def find_repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
     """Pair each passage with the earlier ones that it repeats, the most alike first."""
     buckets: dict[object, list[_Comparable]] = {}
     for passage in found:

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from memtui.agents.api import remove_entries
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, Fix, finding
+from memtui.checks.finding import Finding, Fix, make_finding
 from memtui.checks.repeats import (
     Passage,
     Repeat,
+    find_repeats,
     in_sending_order,
     is_instruction,
     load_together,
-    passages,
-    repeats,
+    split_into_passages,
 )
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source
@@ -55,9 +55,9 @@ def _find_repeats_by_source(
 ) -> dict[object, dict[int, Repeat]]:
     """Find the repeats that waste tokens, by the id of the copy's source and then by its line."""
     view = analysis.view
-    all_passages = passages(view, in_sending_order(analysis))
+    all_passages = split_into_passages(view, in_sending_order(analysis))
     by_source: dict[object, dict[int, Repeat]] = {}
-    for repeat in repeats(filter(_says_something, all_passages)):
+    for repeat in find_repeats(filter(_says_something, all_passages)):
         first_file = view.real(repeat.first.source.path)
         again_file = view.real(repeat.again.source.path)
         if first_file == again_file and repeat.first.line == repeat.again.line:
@@ -75,7 +75,7 @@ def _find_repeats_by_source(
 
 
 def _says_something(passage: Passage) -> bool:
-    return passage.whole or is_instruction(passage.text)
+    return passage.is_whole_memory or is_instruction(passage.text)
 
 
 def _differs_only_in_filler(repeat: Repeat) -> bool:
@@ -153,7 +153,7 @@ def _report_copied_folder(
 
 
 def _can_delete_a_line(repeat: Repeat) -> bool:
-    return repeat.exact and not repeat.again.whole
+    return repeat.exact and not repeat.again.is_whole_memory
 
 
 def _only_passage_in(folder: Path, repeat: Repeat) -> Passage | None:
@@ -171,7 +171,7 @@ def _report(repeat: Repeat, text: str, repeat_key: str, copies: list[Passage]) -
     code = "repeated" if repeat.exact else "nearly-repeated"
     is_within_one_source = repeat.first.source is source
     reason = Reason(code, text, source.path, repeat.again.line, minor=is_within_one_source)
-    found = finding(reason, source)._replace(repeat_key=repeat_key)
+    found = make_finding(reason, source)._replace(repeat_key=repeat_key)
     if found.severity == "info" or not copies:
         return found
 
@@ -205,4 +205,4 @@ def _is_link(view: DiskView, source: Source) -> bool:
 def _report_link(analysis: Analysis, link: Source, other: Source) -> Finding:
     text = f"it is the same file as {analysis.label(other.path)}, and both are sent"
     fix = Fix("Remove the link", lambda batch: batch.delete(link.path), about=())
-    return finding(Reason("sent-twice", text, link.path), link, fix)
+    return make_finding(Reason("sent-twice", text, link.path), link, fix)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, finding
+from memtui.checks.finding import Finding, make_finding
 from memtui.codes import FINDINGS
 from memtui.conversation import Conversation
-from memtui.disk.view import normal
+from memtui.disk.view import normalize_path
 from memtui.formats.settings import project_file
 from memtui.formats.settings.project_file import Expectation, ProjectFile
 from memtui.model import Reason
@@ -27,11 +27,11 @@ def check_team_file(
     """Report a team file that can't be read, unknown codes in it, and failed expectations."""
     path = analyses[0].view.cwd / project_file.NAME
     if config.error:
-        yield finding(Reason("config-invalid", f"it is set aside: {config.error}", path), None)
+        yield make_finding(Reason("config-invalid", f"it is set aside: {config.error}", path), None)
     for code in config.ignore:
         if code not in FINDINGS:
             text = f"`ignore` names {code}, which is no code.{did_you_mean(code, list(FINDINGS))}"
-            yield finding(Reason("config-invalid", text, path), None)
+            yield make_finding(Reason("config-invalid", text, path), None)
     yield from failed_expectations(analyses, others, config)
 
 
@@ -42,7 +42,7 @@ def failed_expectations(
     path = analyses[0].view.cwd / project_file.NAME
     for expectation in config.expectations:
         for complaint in _complaints_about(expectation, analyses, others):
-            yield finding(Reason("expectation", complaint, path, expectation.line), None)
+            yield make_finding(Reason("expectation", complaint, path, expectation.line), None)
 
 
 def _complaints_about(
@@ -73,7 +73,7 @@ def _try_expectation(analysis: Analysis, expectation: Expectation) -> _Trial | N
     A rule that always loads counts as triggering.
     """
     view = analysis.view
-    touch = analysis.touch(normal(view.cwd / expectation.path))
+    touch = analysis.touch(normalize_path(view.cwd / expectation.path))
     conversation = Conversation(analysis, [touch])
     rule_path = view.real(view.path(expectation.rule))
     for source in conversation.sources:

@@ -9,8 +9,8 @@ from memtui.checks.finding import Finding, advice_for
 from memtui.cli.ci_formats import github_annotation, sarif_log
 from memtui.cli.output import Json, print_json, print_lines, write
 from memtui.codes import SEVERITIES
-from memtui.report import Line, problems, say
-from memtui.store.changes.fixes import fix_all, offered
+from memtui.report import Line, make_line, problems
+from memtui.store.changes.fixes import findings_to_offer, fix_all
 from memtui.store.project import Project
 from memtui.text.secrets import redacted
 from memtui.text.words import plural
@@ -21,9 +21,9 @@ _MAX_ALIKE = 50  # Findings of one code in one file that are printed for people.
 def check_project(project: Project, args: Namespace) -> int:
     """Print the project's findings, after fixing the safe ones with --fix. Return the exit code."""
     project = project.with_files()
-    agents = project.together
-    if project.asked:
-        agents = [project.name]
+    agents = project.chosen_and_in_use
+    if project.asked_agent:
+        agents = [project.agent_name]
     output_format = "json" if args.json else args.format
 
     fixes_json: Json = {}
@@ -37,18 +37,18 @@ def check_project(project: Project, args: Namespace) -> int:
         fixes_json = {"fixed": [_finding_json(finding) for finding in fixed], "change": change_json}
         project = project.reread()
 
-    findings = offered(project, agents)
+    findings = findings_to_offer(project, agents)
     if output_format == "json":
         remaining = findings
         if args.fix and args.dry_run:  # The exit code still speaks of the files as they are.
-            as_if_fixed = project.replace(project.view.under(intent.change.after))
-            remaining = offered(as_if_fixed, agents)
+            as_if_fixed = project.replace(project.view.with_drafts(intent.change.after))
+            remaining = findings_to_offer(as_if_fixed, agents)
         findings_json = [_finding_json(finding) for finding in remaining]
-        print_json(project.name, agents=agents, findings=findings_json, **fixes_json)
+        print_json(project.agent_name, agents=agents, findings=findings_json, **fixes_json)
     elif output_format == "sarif":
         write(json.dumps(sarif_log(project, findings), indent=2) + "\n", sys.stdout)
     elif output_format == "github":
-        print_lines(say(github_annotation(project, finding)) for finding in findings)
+        print_lines(make_line(github_annotation(project, finding)) for finding in findings)
     else:
         lines = _list_findings(project, findings, agents)
         print_lines([*lines, _summarize_findings(project, findings, agents)])
@@ -94,7 +94,7 @@ def _list_findings(project: Project, findings: list[Finding], agents: list[str])
         count = counts_by_code_and_file[key]
         if count == _MAX_ALIKE + 1:
             notice = f"    … and more of {finding.code} in this file; --json lists all"
-            lines.append(say(notice, "dim"))
+            lines.append(make_line(notice, "dim"))
         if count > _MAX_ALIKE:
             continue
         if finding.code in advised_codes:
@@ -117,7 +117,7 @@ def _describe_with_fix(project: Project, finding: Finding, *, name_agents: bool)
         analysis = project.analysis_of(finding.agents[0])
     whose = ""
     if name_agents and finding.agents:
-        whose = f" ({', '.join(problems.titles(project, finding))})"
+        whose = f" ({', '.join(problems.agent_titles(project, finding))})"
     lines: list[Line] = [[*problems.describe_finding(analysis, finding), (whose, "dim")]]
     if not finding.fix:
         return lines
@@ -128,7 +128,7 @@ def _describe_with_fix(project: Project, finding: Finding, *, name_agents: bool)
         how = "--fix"
     else:
         how = "in the app"
-    lines.append(say(f"    {how}: {redacted(finding.fix.title)}", "good"))
+    lines.append(make_line(f"    {how}: {redacted(finding.fix.title)}", "good"))
     return lines
 
 
@@ -136,7 +136,7 @@ def _summarize_findings(project: Project, findings: list[Finding], agents: list[
     """Name the checked agents, count the findings by severity, and say how many --fix mends."""
     titles = ", ".join(project.analysis_of(agent).info.title for agent in agents)
     if not findings:
-        return say(f"{titles}: no problems.", "bold")
+        return make_line(f"{titles}: no problems.", "bold")
     counts = Counter(finding.severity for finding in findings)
     errors = plural(counts["error"], "error")
     warnings = plural(counts["warning"], "warning")
@@ -144,4 +144,4 @@ def _summarize_findings(project: Project, findings: list[Finding], agents: list[
     fixable = [finding for finding in findings if finding.fix and finding.fix.plain]
     if fixable:
         summary += f" `memtui check --fix` mends {len(fixable)}."
-    return say(summary, "bold")
+    return make_line(summary, "bold")

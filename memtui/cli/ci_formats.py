@@ -7,9 +7,9 @@ from memtui import __version__
 from memtui.checks.finding import Finding
 from memtui.cli.output import Json
 from memtui.codes import CODES, FINDINGS
-from memtui.report import sentence
+from memtui.report import as_sentence
 from memtui.store.project import Project
-from memtui.text.display import inert
+from memtui.text.display import terminal_safe
 
 # The characters that GitHub wants escaped in a workflow command.
 _SPECIAL_IN_MESSAGE = "%\r\n"
@@ -34,7 +34,7 @@ def github_annotation(project: Project, finding: Finding) -> str:
     if level == "info":
         level = "notice"
     file = _escape_for_github(_path_from_repository(project, finding), _SPECIAL_IN_PROPERTY)
-    message = _escape_for_github(sentence(finding.message), _SPECIAL_IN_MESSAGE)
+    message = _escape_for_github(as_sentence(finding.message), _SPECIAL_IN_MESSAGE)
     return f"::{level} file={file},line={finding.line},title={finding.code}::{message}"
 
 
@@ -45,7 +45,7 @@ def _escape_for_github(text: str, special: str) -> str:
         if character in special:
             escaped.append(f"%{ord(character):02X}")
         else:
-            escaped.append(inert(character))
+            escaped.append(terminal_safe(character))
     return "".join(escaped)
 
 
@@ -93,4 +93,4 @@ def _sarif_result(project: Project, finding: Finding) -> Json:
 
 def _sarif_message(text: str) -> Json:
     """Return a text as a SARIF message. Braces are doubled, since one would open a placeholder."""
-    return {"text": sentence(text).replace("{", "{{").replace("}", "}}")}
+    return {"text": as_sentence(text).replace("{", "{{").replace("}", "}}")}

@@ -9,10 +9,10 @@ from typing import Any, TextIO
 
 from memtui.analysis import Analysis
 from memtui.model import Reason, Source, Switch
-from memtui.report import Line, say
-from memtui.text.display import inert
-from memtui.text.secrets import redacted_part
-from memtui.text.tokens import estimate
+from memtui.report import Line, make_line
+from memtui.text.display import terminal_safe
+from memtui.text.secrets import redacted_excerpt
+from memtui.text.tokens import estimate_tokens
 
 Json = dict[str, Any]
 
@@ -78,8 +78,8 @@ def _render_line(line: Line, in_colour: bool) -> str:
 def _make_safe_but_keep_tabs(text: str) -> str:
     """Replace the characters that could act on a terminal, other than tabs."""
     if "\t" not in text:
-        return inert(text)
-    return "\t".join(inert(piece) for piece in text.split("\t"))
+        return terminal_safe(text)
+    return "\t".join(terminal_safe(piece) for piece in text.split("\t"))
 
 
 def mask_on_terminal(text: str, whole: str = "") -> str:
@@ -88,14 +88,14 @@ def mask_on_terminal(text: str, whole: str = "") -> str:
     `whole` is the text that this one is an excerpt of.
     """
     if sys.stdout.isatty():
-        return redacted_part(text, whole)
+        return redacted_excerpt(text, whole)
     return text
 
 
 def print_error(message: str) -> None:
     """Print a message on stderr, after the program's name."""
     lines = f"memtui: {message}".split("\n")
-    print_lines([say(line) for line in lines], sys.stderr)
+    print_lines([make_line(line) for line in lines], sys.stderr)
 
 
 def print_json(agent: str, **values: object) -> None:
@@ -129,7 +129,7 @@ def source_json(analysis: Analysis, source: Source) -> Json:
         "kind": source.kind,
         "type": source.type or None,
         "state": source.state,
-        "tokens": estimate(source.text),
+        "tokens": estimate_tokens(source.text),
         "patterns": patterns,
         "importer": source.importer,
         "reason": reason_json(analysis, source.reason),

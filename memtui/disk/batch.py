@@ -26,10 +26,10 @@ class Batch:
         self._moved_from: dict[Path, Path] = {}  # From each new location to the old one.
         self._encodings: dict[Path, Encoding] = {}  # A guess must not change between two edits.
         self._notes: dict[str, None] = {}  # In order, and without repeats.
-        # These two are None outside `all_or_nothing` and `gathering`.
+        # These two are None outside `all_or_nothing` and `postponing_bulk_steps`.
         self._overwritten: list[tuple[Path, Blob]] | None = None
         self._postponed: dict[Callable[..., None], list[Any]] | None = None
-        self.view = view.under({})  # It follows the edits.
+        self.view = view.with_drafts({})  # It follows the edits.
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
@@ -46,7 +46,7 @@ class Batch:
             self._overwritten = None
 
     @contextmanager
-    def gathering(self) -> Iterator[None]:
+    def postponing_bulk_steps(self) -> Iterator[None]:
         """Put off each step that is given to `in_bulk`, and at the end run it on all its items."""
         items_by_step: dict[Callable[..., None], list[Any]] = {}
         self._postponed = items_by_step
@@ -58,7 +58,7 @@ class Batch:
             step(self, items)
 
     def in_bulk(self, step: Callable[["Batch", list[Item]], None], item: Item) -> None:
-        """Run the step on the item now, or inside `gathering` later, along with its other items.
+        """Run the step on the item now, or later with its other items if steps are postponed.
 
         So a file that many edits share, such as an index, isn't rewritten for each.
         """
@@ -72,7 +72,7 @@ class Batch:
         if self._overwritten is not None:
             self._overwritten.append((location, self.view.blob(location)))
         self._new_blobs[location] = blob
-        self.view.lay(location, blob)
+        self.view.add_draft(location, blob)
 
     def text(self, path: Path) -> str:
         """Return the file's text as edited so far. An absent file's is empty."""

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 
-from memtui.disk.view import Environment, normal
+from memtui.disk.view import Environment, normalize_path
 
 _KEPT_VARIABLES = ("PATH", "VISUAL", "EDITOR", "SYSTEMROOT")
 
@@ -63,7 +63,7 @@ def _resolve_name(name: str, environment: Environment, now: datetime) -> Path:
     name = name.format(today=today, yesterday=today - timedelta(days=1))
     if name.startswith("~/"):
         return environment.home / name.removeprefix("~/")
-    return normal(environment.cwd / name)
+    return normalize_path(environment.cwd / name)
 
 
 def _fill_in_text(name: str, text: str, environment: Environment, now: datetime) -> str:

@@ -80,7 +80,7 @@ class DraftSlot:
             shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def abandoned(state: StateFolder, project: Path) -> Iterator[DraftSlot]:
+def find_abandoned_drafts(state: StateFolder, project: Path) -> Iterator[DraftSlot]:
     """Yield the project's drafts that no process has, each claimed until the next is asked for."""
     for name in state.list_records("drafts"):
         slot = DraftSlot(state, name)

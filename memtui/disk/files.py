@@ -31,7 +31,7 @@ _SUBMODULE_PATH = r"(?m)^\s*path\s*=\s*(.*\S)"
 _IgnoreFiles = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
-def git(environment: Environment, folder: Path, *arguments: str, stdin: str = "") -> str | None:
+def run_git(environment: Environment, folder: Path, *arguments: str, stdin: str = "") -> str | None:
     """Run git in the folder and return its output, or None if it failed or isn't installed."""
     import subprocess
 
@@ -72,7 +72,7 @@ def ignored_among(environment: Environment, top: Path, paths: Iterable[Path]) ->
     if not inside or any(_would_stall_git(folder) for folder in folders):
         return set()
     stdin = "".join(f"{path.relative_to(top).as_posix()}\0" for path in inside)
-    listing = git(environment, top, "check-ignore", "-z", "--stdin", stdin=stdin) or ""
+    listing = run_git(environment, top, "check-ignore", "-z", "--stdin", stdin=stdin) or ""
     return {top / name for name in listing.split("\0") if name}
 
 
@@ -81,7 +81,7 @@ def is_unignored(environment: Environment, path: Path) -> bool:
     if _would_stall_git(path.parent):
         return False
     arguments = ("ls-files", "-co", "--exclude-standard", "--", f":(literal){path.name}")
-    return bool(git(environment, path.parent, *arguments))
+    return bool(run_git(environment, path.parent, *arguments))
 
 
 def is_too_wide(environment: Environment) -> bool:
@@ -110,7 +110,7 @@ def _list_with_git(environment: Environment, top: Path) -> Iterator[str]:
     """Yield the files that git tracks or would offer to, in nested repositories too."""
     if _would_stall_git(top):
         return
-    listing = git(environment, top, *_LIST_TAGGED_FILES) or ""
+    listing = run_git(environment, top, *_LIST_TAGGED_FILES) or ""
     deleted = set(re.findall(_DELETED_ENTRY, listing))
     submodules = set(re.findall(_SUBMODULE_PATH, _read_text_or_nothing(top / ".gitmodules")))
     for path in re.findall(_ANY_ENTRY, listing):
@@ -146,7 +146,7 @@ def _walk_folder(
     except OSError:
         return
     if ".gitignore" in entries:
-        spec = ignore_spec(_read_text_or_nothing(top / folder / ".gitignore"))
+        spec = parse_gitignore(_read_text_or_nothing(top / folder / ".gitignore"))
         ignore_files = ((folder, spec), *ignore_files)
 
     for name, is_folder in entries.items():
@@ -170,7 +170,7 @@ def _is_ignored(path: str, ignore_files: _IgnoreFiles) -> bool:
     return False
 
 
-def ignore_spec(text: str) -> "GitIgnoreSpec":
+def parse_gitignore(text: str) -> "GitIgnoreSpec":
     """Parse the text of a `.gitignore`, leaving out any line that is no valid pattern."""
     from pathspec import GitIgnoreSpec
 

@@ -102,7 +102,7 @@ def next_id(state: StateFolder) -> int:
     return max(_record_names_by_id(state), default=0) + 1
 
 
-def entries(state: StateFolder, project: Path) -> tuple[list[Entry], dict[int, Path]]:
+def load_entries(state: StateFolder, project: Path) -> tuple[list[Entry], dict[int, Path]]:
     """Return a project's entries, newest first, and by id the records that can't be read."""
     names = _record_names_by_id(state)
     project_entries = []
@@ -116,7 +116,7 @@ def entries(state: StateFolder, project: Path) -> tuple[list[Entry], dict[int, P
     return project_entries, unreadable
 
 
-def undone(newest_first: list[Entry]) -> set[int]:
+def find_undone_ids(newest_first: list[Entry]) -> set[int]:
     """Return the ids of the changes that stand undone. Undoing an undo brings its change back."""
     undone_ids: set[int] = set()
     for entry in newest_first:
@@ -125,7 +125,7 @@ def undone(newest_first: list[Entry]) -> set[int]:
     return undone_ids
 
 
-def reverse(entry: Entry) -> Change:
+def make_undo_change(entry: Entry) -> Change:
     """Return the change that undoes the entry: the opposite of each edit, the last one first."""
     edits = []
     for edit in reversed(entry.change.edits):

@@ -32,12 +32,12 @@ class File(NamedTuple):
         return self.data.decode("utf-8", "replace")
 
     @property
-    def whole(self) -> bool:
+    def is_whole(self) -> bool:
         """Whether `data` is all of the file. Of a very large one, it is only the start."""
         return self.size <= MAX_BYTES
 
 
-def stamp(path: Path | str) -> Stamp:
+def read_stamp(path: Path | str) -> Stamp:
     """Return a value that changes whenever the path's file does. A link isn't followed."""
     try:
         status = os.lstat(path)
@@ -73,7 +73,7 @@ def read_blob(path: Path) -> Blob:
 
 def blob_of_file(path: Path, file: File, mode: int) -> Blob:
     """Turn a file into a blob for a change. Raises `Refused` unless all of it was read."""
-    if file.error or not file.whole:
+    if file.error or not file.is_whole:
         cause = file.error or f"it is over {MAX_BYTES // 2**20} MiB"
         raise Refused(f"{path} can't be changed safely: {cause}")
     return Blob(file.data, mode=stat.S_IMODE(mode), modified=file.modified, owner=file.owner)

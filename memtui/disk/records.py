@@ -18,7 +18,7 @@ class Stamp(NamedTuple):
     path: Path
 
 
-def stamps(folder: Path, ending: str = ".jsonl") -> list[Stamp]:
+def list_stamps(folder: Path, ending: str = ".jsonl") -> list[Stamp]:
     """Return a stamp for each of the folder's files with this ending, newest first.
 
     The list is empty if the folder can't be read.
@@ -35,7 +35,7 @@ def stamps(folder: Path, ending: str = ".jsonl") -> list[Stamp]:
     return sorted(file_stamps, reverse=True)
 
 
-def records(path: Path, marks: Sequence[bytes] = ()) -> Iterator[dict[str, Any] | None]:
+def read_records(path: Path, marks: Sequence[bytes] = ()) -> Iterator[dict[str, Any] | None]:
     """Yield the JSON object on each line. With `marks`, only lines that hold one are parsed.
 
     None stands for a damaged line, or for a failure to read the file.
@@ -93,7 +93,7 @@ def _parse_line(line: bytes) -> dict[str, Any] | None:
     return record
 
 
-def tail(path: Path) -> str:
+def read_tail(path: Path) -> str:
     """Return the text of a file beside a transcript, or only the end of a huge one.
 
     Raises `OSError` if it is missing.

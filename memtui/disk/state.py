@@ -64,7 +64,7 @@ class StateFolder:
     """The records in memtui's own folder. A record's name is its path from there."""
 
     def __init__(self, environment: Environment) -> None:
-        self.path = environment.state
+        self.path = environment.state_folder
 
     def make_folder(self, folder: Path) -> None:
         """Make memtui's own folder and this one in it, both private, unless they exist."""

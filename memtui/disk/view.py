@@ -19,7 +19,7 @@ from memtui.disk.reading import (
     mode_in,
     read_blob,
     read_file,
-    stamp,
+    read_stamp,
 )
 from memtui.model import Blob
 
@@ -42,7 +42,7 @@ class Environment(NamedTuple):
     clock: datetime | None = None  # A fixed time, for the demo's pictures.
 
     @property
-    def state(self) -> Path:
+    def state_folder(self) -> Path:
         """memtui's own folder, for history and drafts."""
         variables = ["XDG_STATE_HOME"]
         if os.name == "nt":
@@ -84,17 +84,17 @@ class DiskView:
         self._drafts_change_links = False  # A draft is a link, or takes the place of one.
         self._cache = _DiskCache()
 
-    def under(
+    def with_drafts(
         self, drafts: Mapping[Path, Blob], environment: Environment | None = None
     ) -> "DiskView":
         """Return a new view of the same disk with more drafts over it, given by their locations."""
         view = DiskView(environment or self.environment)
         view._cache = self._cache
         for location, blob in {**self.drafts, **drafts}.items():
-            view.lay(location, blob)
+            view.add_draft(location, blob)
         return view
 
-    def lay(self, location: Path, blob: Blob) -> None:
+    def add_draft(self, location: Path, blob: Blob) -> None:
         """Add a draft to this very view. Only its maker may, or plans made from it go stale."""
         self.drafts[location] = blob
         if blob.link or stat.S_ISLNK(self._mode(location)):
@@ -110,11 +110,11 @@ class DiskView:
             child = folder
             folder = child.parent
 
-    def changed(self) -> bool:
+    def has_changed(self) -> bool:
         """Whether anything that was looked at is different on the disk now."""
         # Other threads add stamps meanwhile. They can interrupt `list(….items())`, but not `copy`.
         for path, old_stamp in self._cache.stamps.copy().items():
-            new_stamp = stamp(path)
+            new_stamp = read_stamp(path)
             if new_stamp == old_stamp:
                 continue
             # A folder that was only passed through, such as the home folder, may be busy.
@@ -128,7 +128,7 @@ class DiskView:
     @property
     def repository(self) -> Path:
         """The top of the git checkout, or else the start folder."""
-        return self.marked_root(self.cwd, [".git"])
+        return self.find_marked_root(self.cwd, [".git"])
 
     def main_checkout(self, top: Path) -> Path:
         """Return the main checkout of the worktree at `top`, or `top` itself if it is no worktree.
@@ -138,16 +138,16 @@ class DiskView:
         pointer = self.read(top / ".git").text.strip()
         if not pointer.startswith("gitdir:"):
             return top
-        git_folder = normal(top / pointer.removeprefix("gitdir:").strip())
+        git_folder = normalize_path(top / pointer.removeprefix("gitdir:").strip())
         commondir = self.read(git_folder / "commondir").text.strip()
-        main_git_folder = self.real(normal(git_folder / commondir))
+        main_git_folder = self.real(normalize_path(git_folder / commondir))
         if not commondir:
             return top
         if main_git_folder.name == ".git":
             return main_git_folder.parent
         return main_git_folder  # A bare repository.
 
-    def marked_root(self, folder: Path, markers: Sequence[str]) -> Path:
+    def find_marked_root(self, folder: Path, markers: Sequence[str]) -> Path:
         """Return the nearest folder from this one upwards that holds a marker, or else this one."""
         for candidate in (folder, *folder.parents):
             if any(self.exists(candidate / marker) for marker in markers):
@@ -157,21 +157,21 @@ class DiskView:
     def path(self, typed: str) -> Path:
         """Return the absolute path for one that starts from the start folder, or from `~/`."""
         if typed.startswith("~/"):
-            return normal(self.home / typed.removeprefix("~/"))
-        return normal(self.cwd / typed)
+            return normalize_path(self.home / typed.removeprefix("~/"))
+        return normalize_path(self.cwd / typed)
 
-    def folder_from(self, variable: str, default: Path) -> Path:
+    def folder_from_variable(self, variable: str, default: Path) -> Path:
         """Return the folder that an environment variable names, or the default if it is empty."""
         value = self.env.get(variable)
         if not value:
             return default
-        return normal(self.cwd / value)
+        return normalize_path(self.cwd / value)
 
     def _mode(self, path: Path) -> int:
         """Return the path's own mode on the disk, or 0 if it is absent, and keep its stamp."""
         stamps = self._cache.stamps
         if path not in stamps:
-            stamps[path] = stamp(path)
+            stamps[path] = read_stamp(path)
         return mode_in(stamps[path])
 
     def location(self, path: Path) -> Path:
@@ -198,7 +198,7 @@ class DiskView:
             link = self.blob(path).link
             if not link:
                 break
-            path = normal(path.parent / link)
+            path = normalize_path(path.parent / link)
         return path
 
     def _real_on_disk(self, path: Path) -> Path:
@@ -236,7 +236,7 @@ class DiskView:
         is_link = real != self.location(path)
         return "broken" if is_link else "absent"
 
-    def loops(self, link: Path) -> bool:
+    def is_link_loop(self, link: Path) -> bool:
         """Whether a broken link goes round in a circle, rather than to nothing."""
         return self.kind(self.real(link)) == "broken"
 
@@ -344,6 +344,6 @@ class DiskView:
             pending += reversed(children)
 
 
-def normal(path: Path) -> Path:
+def normalize_path(path: Path) -> Path:
     """Return the path without `.` and `..`, and with links left as they are."""
     return Path(os.path.normpath(path))

@@ -1,13 +1,13 @@
 """Plans and verdicts in words, for the screens and the commands alike.
 
 A line is a list of parts, each with a role that a screen turns into a colour. Parts hold users'
-text as it is. Whoever shows a line must pass each part through `inert`.
+text as it is. Whoever shows a line must pass each part through `terminal_safe`.
 """
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from memtui.text.display import fit, inert, width
+from memtui.text.display import fit, terminal_safe, width
 
 Role = Literal[
     "", "dim", "bold", "head", "good", "warn", "bad", "accent", "mark", "cut", "chosen", "code",
@@ -46,7 +46,7 @@ class LazyLines(Sequence[Line]):
         return self._make(index_from_start)
 
 
-def say(text: str, role: Role = "") -> Line:
+def make_line(text: str, role: Role = "") -> Line:
     """Return a line that has just one part."""
     return [(text, role)]
 
@@ -56,17 +56,17 @@ def indented(line: Line, columns: int = 2) -> Line:
     return [(" " * columns, ""), *line]
 
 
-def cells(line: Line) -> int:
+def count_cells(line: Line) -> int:
     """Return how many terminal cells a line takes."""
-    return sum(width(inert(text)) for text, _role in line)
+    return sum(width(terminal_safe(text)) for text, _role in line)
 
 
-def spread(left: Line, right: Line, row_width: int) -> Line:
+def align_left_and_right(left: Line, right: Line, row_width: int) -> Line:
     """Return a row with `left` at its start and `right` at its end. `left` is cut if need be."""
     line: Line = []
-    room = row_width - cells(right)
+    room = row_width - count_cells(right)
     for text, role in left:
-        needed = width(inert(text))
+        needed = width(terminal_safe(text))
         if needed > room:
             # One cell is kept as a gap between the two sides.
             line.append((fit(text, max(0, room - 1)), role))
@@ -78,7 +78,7 @@ def spread(left: Line, right: Line, row_width: int) -> Line:
     return [*line, (gap, ""), *right]
 
 
-def sentence(text: str) -> str:
+def as_sentence(text: str) -> str:
     """Return a clause as a sentence: with a full stop, and a capital if that changes no name."""
     if not text:
         return ""

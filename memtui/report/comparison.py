@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 
 from memtui.model import State
-from memtui.report import Group, Line, Part, say, sentence
+from memtui.report import Group, Line, Part, as_sentence, make_line
 from memtui.report.diff import diff_lines
 from memtui.report.rows import describe_state
 from memtui.store.project import Project
 from memtui.store.queries.compare import Cell, Comparison
 from memtui.text.display import fit
 from memtui.text.lines import split_lines
-from memtui.text.splice import normalized
+from memtui.text.splice import normalize_line_ends
 from memtui.text.words import plural
 
 # Widths, in columns.
-WORDS_FROM = 14  # For each agent. In fewer, a cell is a sign.
+MIN_WIDTH_FOR_WORDS = 14  # For each agent. In fewer, a cell is a sign.
 _MAX_AGENT_WIDTH = 22
 _MIN_NAME_WIDTH = 24
 
@@ -37,7 +37,7 @@ _STATE_WORDS: dict[State, Part] = {
 def column_width(project: Project, row_width: int) -> int:
     """Return the width of each agent's column. The files' names keep at least a third of a row."""
     name_width = max(_MIN_NAME_WIDTH, row_width // 3)
-    equal_share = (row_width - name_width) // len(project.together)
+    equal_share = (row_width - name_width) // len(project.chosen_and_in_use)
     return min(_MAX_AGENT_WIDTH, equal_share)
 
 
@@ -63,19 +63,21 @@ def _cell_as_sign(cell: Cell | None) -> Part:
     return f"{cell.files.bit_count():,}", role
 
 
-def table(project: Project, rows: Sequence[Comparison], table_width: int) -> list[Group]:
+def group_by_agreement(
+    project: Project, rows: Sequence[Comparison], table_width: int
+) -> list[Group]:
     """Group the compared files by how far the agents agree, as rows with a column for each agent.
 
     The columns are as wide as `headings` makes them for the same width.
     """
-    agents = project.together
+    agents = project.chosen_and_in_use
     analysis = project.analysis
     agent_width = column_width(project, table_width)
 
     def draw(row: Comparison, row_width: int) -> Line:
         """Draw a file's name, and then a cell for each agent."""
         name_width = row_width - agent_width * len(agents)
-        line = say(fit(analysis.full_label(row.path), name_width, keep_end=True))
+        line = make_line(fit(analysis.full_label(row.path), name_width, keep_end=True))
         for agent in agents:
             line.append(_draw_cell(row.cells.get(agent), agent_width))
         return line
@@ -91,7 +93,7 @@ def table(project: Project, rows: Sequence[Comparison], table_width: int) -> lis
 
 def _draw_cell(cell: Cell | None, agent_width: int) -> Part:
     """Fill an agent's column with a cell: in words if the column is wide, or else as a sign."""
-    if agent_width >= WORDS_FROM:
+    if agent_width >= MIN_WIDTH_FOR_WORDS:
         text, role = _cell_in_words(cell)
     else:
         text, role = _cell_as_sign(cell)
@@ -123,7 +125,7 @@ def headings(project: Project, table_width: int) -> Line:
     """Draw the agents' titles, each over its column. One that doesn't fit is shortened."""
     room = column_width(project, table_width) - 1  # A space stands before each.
     line: Line = []
-    for agent in project.together:
+    for agent in project.chosen_and_in_use:
         info = project.analysis_of(agent).info
         title = info.title
         if len(title) > room:
@@ -138,13 +140,15 @@ def _agent_title(project: Project, agent: str) -> str:
 
 def _describe_absent_agents(project: Project, cells: Mapping[str, Cell]) -> str:
     """Name the agents in use that never look at a file. Empty if all of them do."""
-    absent = [_agent_title(project, agent) for agent in project.together if agent not in cells]
+    absent = [
+        _agent_title(project, agent) for agent in project.chosen_and_in_use if agent not in cells
+    ]
     if not absent:
         return ""
     return f"Not read by {', '.join(absent)}"
 
 
-def reasons(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
+def list_reasons(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
     """Return a line for each agent, with why it reads a file as it does and what that costs."""
     lines: list[Line] = []
     for agent, cell in cells.items():
@@ -152,16 +156,16 @@ def reasons(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
         cost = ""
         if cell.tokens:
             cost = f"  {cell.tokens:,} tokens"
-        lines.append([(title, "bold"), (sentence(cell.reason), ""), (cost, "dim")])
+        lines.append([(title, "bold"), (as_sentence(cell.reason), ""), (cost, "dim")])
     absent = _describe_absent_agents(project, cells)
     if absent:
-        lines.append(say(sentence(absent), "dim"))
+        lines.append(make_line(as_sentence(absent), "dim"))
     return lines
 
 
-def differences(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
+def list_differences(project: Project, cells: Mapping[str, Cell]) -> list[Line]:
     """Return a line for each agent that treats a file otherwise than the chosen agent does."""
-    chosen = cells.get(project.name)
+    chosen = cells.get(project.agent_name)
     if not chosen:
         return []
     lines: list[Line] = []
@@ -196,9 +200,9 @@ def drift_diff(project: Project, row: Comparison) -> list[Line]:
     first, *others = copies_by_path.values()
     lines: list[Line] = []
     for other in others:
-        lines.append(say(f"- {project.analysis.label(first.path)}", "bad"))
-        lines.append(say(f"+ {project.analysis.label(other.path)}", "good"))
-        first_lines = split_lines(normalized(first.raw))
-        other_lines = split_lines(normalized(other.raw))
+        lines.append(make_line(f"- {project.analysis.label(first.path)}", "bad"))
+        lines.append(make_line(f"+ {project.analysis.label(other.path)}", "good"))
+        first_lines = split_lines(normalize_line_ends(first.raw))
+        other_lines = split_lines(normalize_line_ends(other.raw))
         lines += diff_lines(first_lines, other_lines)
     return lines

@@ -2,7 +2,16 @@
 
 from memtui.analysis import Analysis
 from memtui.model import Limit, Switch
-from memtui.report import BLANK, Line, Part, Role, cells, say, sentence, spread
+from memtui.report import (
+    BLANK,
+    Line,
+    Part,
+    Role,
+    align_left_and_right,
+    as_sentence,
+    count_cells,
+    make_line,
+)
 from memtui.store.project import Meter
 
 # Widths, in columns.
@@ -24,23 +33,23 @@ def meter_line(meter: Meter, limits: tuple[Limit, ...], row_width: int, always_l
     if passed:
         legend += [_DOT, (_describe_limit(passed[0], row_width), "bad")]
     elif limits and always_limit:
-        legend += say(" · " + _describe_limit(limits[0], row_width), "dim")
+        legend += make_line(" · " + _describe_limit(limits[0], row_width), "dim")
     total = _describe_total(meter)
 
     wanted_width = _NARROW_BAR
     if row_width >= _WIDE_ROW:
         wanted_width = row_width // 3
-    room = row_width - cells(legend + total) - _GAP_AFTER_BAR
+    room = row_width - count_cells(legend + total) - _GAP_AFTER_BAR
     bar = _draw_bar(meter, min(wanted_width, room))
-    return spread(bar + legend, total, row_width)
+    return align_left_and_right(bar + legend, total, row_width)
 
 
 def _describe_shares(meter: Meter) -> Line:
     """Say how many tokens come from the agent itself, the start, the path and the draft."""
     legend: Line = []
     if meter.fixed:
-        legend += say(f"agent {meter.fixed:,} · ", "dim")
-    legend += say(f"start {meter.start:,}", "start")
+        legend += make_line(f"agent {meter.fixed:,} · ", "dim")
+    legend += make_line(f"start {meter.start:,}", "start")
     if meter.triggered:
         legend += [_DOT, (f"path {meter.triggered:,}", "good")]
     if meter.draft:
@@ -52,10 +61,10 @@ def _describe_total(meter: Meter) -> Line:
     """Give the total against the budget. Passing it is a fault only if the user set the budget."""
     against_budget = f" {meter.total:,} of {meter.budget:,} tokens"
     if meter.total <= meter.budget:
-        return say(against_budget)
+        return make_line(against_budget)
     if meter.is_own_budget:
-        return say(against_budget, "bad")
-    return say(f" {meter.total:,} tokens")
+        return make_line(against_budget, "bad")
+    return make_line(f" {meter.total:,} tokens")
 
 
 def _describe_limit(limit: Limit, row_width: int) -> str:
@@ -81,8 +90,8 @@ def _draw_bar(meter: Meter, columns: int) -> Line:
     for tokens, role in shares:
         if tokens:
             length = max(1, round(tokens / tokens_per_column))
-            bar += say("━", role) * length
-    bar += say("─", "rule") * columns
+            bar += make_line("━", role) * length
+    bar += make_line("─", "rule") * columns
     bar = bar[:columns]
 
     budget_column = min(columns - 1, int(meter.budget / tokens_per_column))
@@ -108,24 +117,24 @@ def switch_line(analysis: Analysis, switch: Switch) -> Line:
     return [(f"{switch.label}: ", ""), state, (remark, "dim")]
 
 
-def own_costs(analysis: Analysis, meter: Meter) -> list[Line]:
+def list_agent_costs(analysis: Analysis, meter: Meter) -> list[Line]:
     """List the tokens that the agent adds around the files, its limits, settings and the budget."""
     plan = analysis.plan
     lines: list[Line] = []
     for label, tokens in plan.fixed.items():
         lines.append([(f"{tokens:>7,}  ", "start"), (label, "")])
     if plan.limits:
-        lines += [BLANK, say("Its limits", "head")]
+        lines += [BLANK, make_line("Its limits", "head")]
     for limit in plan.limits:
         amount = f"{limit.used:,} of {limit.cap:,} {limit.unit}"
         role: Role = "bad" if limit.used > limit.cap else "dim"
         lines.append([(f"{limit.label}: ", ""), (amount, role)])
     lines += [BLANK, *list_plan_facts(analysis), BLANK]
     if meter.is_own_budget:
-        lines.append(say(f"Your budget is {meter.budget:,} tokens.", "dim"))
+        lines.append(make_line(f"Your budget is {meter.budget:,} tokens.", "dim"))
     else:
         hint = f"The meter runs to {meter.budget:,} tokens. `budget` in .memtui.toml sets your own."
-        lines.append(say(hint, "dim"))
+        lines.append(make_line(hint, "dim"))
     return lines
 
 
@@ -136,7 +145,7 @@ def list_plan_facts(analysis: Analysis) -> list[Line]:
     for name, text in plan.facts.items():
         lines.append([(f"{name}: ", ""), (text, "dim")])
     if plan.order_note:
-        lines.append(say(sentence(plan.order_note), "dim"))
+        lines.append(make_line(as_sentence(plan.order_note), "dim"))
     if plan.caveat:
-        lines.append(say(f"This is {plan.caveat}.", "warn"))
+        lines.append(make_line(f"This is {plan.caveat}.", "warn"))
     return lines

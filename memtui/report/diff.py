@@ -7,7 +7,7 @@ from typing import Any
 
 from memtui.analysis import Analysis
 from memtui.model import Blob, Change, Edit
-from memtui.report import Line, Role, say
+from memtui.report import Line, Role, make_line
 from memtui.text.encoding import decode, is_utf8
 from memtui.text.lines import split_lines
 
@@ -16,7 +16,9 @@ _CONTEXT_LINES = 2
 _NUL = b"\0"  # UTF-16 and UTF-32 are full of them, and UTF-8 text has none.
 
 
-def diff(analysis: Analysis, change: Change, conceal: Callable[[str], str] = str) -> list[Line]:
+def diff_change(
+    analysis: Analysis, change: Change, conceal: Callable[[str], str] = str
+) -> list[Line]:
     """Return a heading and a diff for each file of a change.
 
     `conceal` may hide parts of a file's text, but must keep its lines.
@@ -26,7 +28,7 @@ def diff(analysis: Analysis, change: Change, conceal: Callable[[str], str] = str
         lines.append(_describe_edit(analysis, edit))
         shown = list(islice(_diff_edit(edit, conceal), _MAX_LINES + 1))
         if len(shown) > _MAX_LINES:
-            shown[-1] = say(f"… only the first {_MAX_LINES:,} lines are shown", "warn")
+            shown[-1] = make_line(f"… only the first {_MAX_LINES:,} lines are shown", "warn")
         lines += shown
     return lines
 
@@ -58,7 +60,7 @@ def _diff_edit(edit: Edit, conceal: Callable[[str], str]) -> Iterator[Line]:
     new_text, new_encoding = decode(after)
     if before and after and old_encoding.bom != new_encoding.bom:
         verb = "added" if new_encoding.bom else "removed"
-        yield say(f"  The BOM is {verb}.", "accent")
+        yield make_line(f"  The BOM is {verb}.", "accent")
     elif old_encoding.guess and not _has_nul(before, after):
         # A second guess could differ, and show untouched lines.
         new_text = old_encoding.decode(after)
@@ -99,7 +101,7 @@ def _preview_conversion(
         conversion = f"{old_encoding.name} → UTF-8"
     else:
         conversion = "the named encoding → UTF-8"
-    yield say(f"  {conversion}. Its text will read:", "accent")
+    yield make_line(f"  {conversion}. Its text will read:", "accent")
 
     lines = split_lines(conceal(new_text))
     non_ascii = [line for line in lines if not line.isascii()]
@@ -150,7 +152,7 @@ def _hunk_header(opcodes: Sequence[tuple[str, int, int, int, int]]) -> Line:
     _, _, old_end, _, new_end = opcodes[-1]
     old_range = _format_range(old_start, old_end)
     new_range = _format_range(new_start, new_end)
-    return say(f"@@ -{old_range} +{new_range} @@", "dim")
+    return make_line(f"@@ -{old_range} +{new_range} @@", "dim")
 
 
 def _format_range(start: int, end: int) -> str:
@@ -165,4 +167,4 @@ def _format_range(start: int, end: int) -> str:
 
 def _with_sign(sign: str, lines: Sequence[str], role: Role) -> list[Line]:
     """Put a diff's sign before each line, and drop the line ends."""
-    return [say(sign + line.rstrip("\r\n"), role) for line in lines]
+    return [make_line(sign + line.rstrip("\r\n"), role) for line in lines]

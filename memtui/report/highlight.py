@@ -29,7 +29,7 @@ _HEADING = r"#{1,6}(\s|$)"
 _MAX_COLOURED = 4000  # Characters of one line.
 
 
-def fenced_lines(lines: Sequence[str]) -> set[int]:
+def find_fenced_lines(lines: Sequence[str]) -> set[int]:
     """Return the indexes of the lines in code blocks and in frontmatter, fences included.
 
     Frontmatter counts because its stars are globs, and not emphasis.
@@ -59,7 +59,7 @@ def _count_frontmatter_lines(lines: Sequence[str]) -> int:
     return text.count("\n", 0, frontmatter_end(text))
 
 
-def highlighted(text: str, is_fenced: bool = False) -> Line:
+def highlight_line(text: str, is_fenced: bool = False) -> Line:
     """Split one line of Markdown into parts, each with the role that colours it."""
     if is_fenced:
         return [(text, "code")]

@@ -7,13 +7,13 @@ from memtui.analysis import Analysis
 from memtui.codes import CODES
 from memtui.conversation import Conversation
 from memtui.model import Pattern, Source, State, Trigger, Verdict
-from memtui.report import Group, Line, Role, cells, rows, say, spread
+from memtui.report import Group, Line, Role, align_left_and_right, count_cells, make_line, rows
 from memtui.report.rows import GAP, MARK_WIDTH, MAX_PATTERN_LENGTH, Detail
 from memtui.text.display import fit, width
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
-    from memtui.store.transcripts.reading import Usage
+    from memtui.store.transcripts.reading import RuleUsage
 
 # Widths, in columns.
 _POSITION_WIDTH = 3
@@ -34,7 +34,7 @@ class LoadOrder:
         self,
         conversation: Conversation,
         problems: rows.Problems | None = None,
-        usage: "Usage | None" = None,
+        usage: "RuleUsage | None" = None,
         has_transcripts: bool = False,
     ) -> None:
         """Set up the table. With transcripts, their column stands empty until `usage` has come."""
@@ -133,16 +133,16 @@ class LoadOrder:
         right = "tokens"
         if self._used_width:
             right += "used".rjust(self._used_width)
-        return spread(say(left, "dim"), say(right, "dim"), row_width)
+        return align_left_and_right(make_line(left, "dim"), make_line(right, "dim"), row_width)
 
-    def heading_row(self, title: str, tokens: int, row_width: int) -> Line:
+    def draw_section_row(self, title: str, tokens: int, row_width: int) -> Line:
         """Draw the row for one section of a file: its title and its tokens."""
-        return spread(say(title), self._draw_numbers(tokens), row_width)
+        return align_left_and_right(make_line(title), self._draw_numbers(tokens), row_width)
 
-    def own_row(self, tokens: int, row_width: int) -> Line:
+    def draw_agent_row(self, tokens: int, row_width: int) -> Line:
         """Draw the row for the text that the agent itself adds around the files."""
-        name = say(" " * _POSITION_WIDTH + "its own text, limits and settings")
-        return spread(name, self._draw_numbers(tokens), row_width)
+        name = make_line(" " * _POSITION_WIDTH + "its own text, limits and settings")
+        return align_left_and_right(name, self._draw_numbers(tokens), row_width)
 
     def _draw_source(self, source: Source, row_width: int, name_width: int) -> Line:
         """Draw a source's row. One that is never loaded is dim, and has no numbers."""
@@ -154,8 +154,10 @@ class LoadOrder:
         numbers: Line = []
         if source.state is not State.SKIPPED:
             name_role = ""
-            numbers = self._draw_numbers(estimate(source.text), used=self._describe_use(source))
-        room = row_width - len(lead) - cells(numbers)
+            numbers = self._draw_numbers(
+                estimate_tokens(source.text), used=self._describe_use(source)
+            )
+        room = row_width - len(lead) - count_cells(numbers)
         detail = self._choose_detail(source, room - name_width - GAP)
         middle = rows.draw_name_and_detail((name, name_role), mark, detail, name_width, room)
         return [(lead, "dim"), *middle, *numbers]
@@ -195,7 +197,7 @@ class LoadOrder:
         """Say in how many of the past conversations a rule was sent, as in "3/12"."""
         if not self._usage or not self._used_width or not source.trigger:
             return ""
-        count = self._usage.sent_in.get(self._analysis.view.real(source.path), 0)
+        count = self._usage.conversations_by_rule.get(self._analysis.view.real(source.path), 0)
         return f"{count}/{self._usage.conversations}"
 
     def _choose_detail(self, source: Source, room: int) -> Detail:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from memtui.analysis import Analysis
 from memtui.model import Trigger
-from memtui.report import Line, say, sentence
+from memtui.report import Line, as_sentence, make_line
 from memtui.store.queries.matches import Matches, matches
 from memtui.text.display import fit, width
 from memtui.text.words import plural
@@ -20,25 +20,25 @@ def cached_matches(analysis: Analysis, trigger: Trigger) -> Matches:
 
 
 @lru_cache(maxsize=8)  # A preview asks again with each key in the path box.
-def matched_files(
+def list_matched_files(
     analysis: Analysis, trigger: Trigger, row_width: int, most_rows: int
 ) -> list[Line]:
     """Say how many project files a trigger matches, and list as many as fit in `most_rows`."""
     if not analysis.files:
-        return [say("Listing the project's files…", "dim")]
+        return [make_line("Listing the project's files…", "dim")]
     matched = cached_matches(analysis, trigger)
     hint = []
     if matched.hint:
-        hint.append(say(sentence(matched.hint), "warn"))
+        hint.append(make_line(as_sentence(matched.hint), "warn"))
     if matched.files is None:  # memtui gave up, and the hint says why.
         return hint
     if not matched.files:
-        return [say("Matches no file", "warn"), *hint]
+        return [make_line("Matches no file", "warn"), *hint]
 
-    paths = list(islice(analysis.files.each(matched.files), most_rows * _MAX_PATHS_PER_ROW))
-    lines = [say(f"Matches {plural(matched.files.bit_count(), 'file')}", "bold")]
+    paths = list(islice(analysis.files.iter_paths(matched.files), most_rows * _MAX_PATHS_PER_ROW))
+    lines = [make_line(f"Matches {plural(matched.files.bit_count(), 'file')}", "bold")]
     for row in _pack_into_rows(paths, row_width)[:most_rows]:
-        lines.append(say(row, "dim"))
+        lines.append(make_line(row, "dim"))
     return lines
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.model import Source, State
-from memtui.report import Group, Line, Role, rows, say, spread
+from memtui.report import Group, Line, Role, align_left_and_right, make_line, rows
 from memtui.report.rows import Detail
 from memtui.store.queries.staleness import staleness
 
@@ -27,7 +27,7 @@ class _Heading(NamedTuple):
     role: Role
 
 
-def age(seconds: float) -> str:
+def format_age(seconds: float) -> str:
     """Write an age in the largest unit that it fills, as in "3 d". Under a minute is "now"."""
     for unit, length in _SECONDS_PER_UNIT.items():
         if seconds >= length:
@@ -40,7 +40,7 @@ def stale_lines(analysis: Analysis, source: Source) -> list[Line]:
     stale = staleness(analysis, source)
     if not stale:
         return []
-    return [say(f"! It names {stale}.", "warn")]
+    return [make_line(f"! It names {stale}.", "warn")]
 
 
 def headings(analysis: Analysis, row_width: int) -> Line:
@@ -48,7 +48,7 @@ def headings(analysis: Analysis, row_width: int) -> Line:
     age_heading = "age"
     if all(memory.kind == "entry" for memory in analysis.memories):
         age_heading = ""
-    return spread([], say(f"{age_heading} {'tokens':>7}", "dim"), row_width)
+    return align_left_and_right([], make_line(f"{age_heading} {'tokens':>7}", "dim"), row_width)
 
 
 def memory_groups(
@@ -111,8 +111,8 @@ def _draw_memory(
 
     age_or_type = memory.type
     if memory.modified and memory.kind != "entry":
-        age_or_type = age(analysis.view.now.timestamp() - memory.modified)
-    return [*line, (f" {age_or_type:>6} {rows.tokens(memory):>7}", "dim")]
+        age_or_type = format_age(analysis.view.now.timestamp() - memory.modified)
+    return [*line, (f" {age_or_type:>6} {rows.format_tokens(memory):>7}", "dim")]
 
 
 def _name_of(analysis: Analysis, memory: Source) -> str:

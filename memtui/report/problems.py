@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis
 from memtui.codes import CODES
-from memtui.report import Group, Line, Part, say, sentence, spread
+from memtui.report import Group, Line, Part, align_left_and_right, as_sentence, make_line
 from memtui.report.rows import SEVERITY_ROLES, SIGNS
 from memtui.store.project import Project
 from memtui.text.display import fit
@@ -19,7 +19,7 @@ _AGENTS_WIDTH = 13
 _MAX_PLACE_WIDTH = 40
 
 
-def by_cause(project: Project, findings: Sequence["Finding"]) -> list[Group]:
+def group_by_cause(project: Project, findings: Sequence["Finding"]) -> list[Group]:
     """Group findings by their severity and code, as the rows of a list."""
     findings_by_cause: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
@@ -42,18 +42,18 @@ def _count_fixes(findings: Sequence["Finding"]) -> Line:
     if not fixes:
         return []
     if all(fix.plain for fix in fixes):
-        return say(plural(len(fixes), "safe fix", "safe fixes"), "good")
-    return say(plural(len(fixes), "fix", "fixes"), "good")
+        return make_line(plural(len(fixes), "safe fix", "safe fixes"), "good")
+    return make_line(plural(len(fixes), "fix", "fixes"), "good")
 
 
 def _draw_finding(project: Project, finding: "Finding", row_width: int) -> Line:
     """Draw a finding's row. Several agents are only counted if their names don't fit."""
     file_name = analysis_for(project, finding).name_of(finding.path)
     place = f"{file_name}:{finding.line}"
-    agents = ", ".join(titles(project, finding))
+    agents = ", ".join(agent_titles(project, finding))
     if len(finding.agents) > 1 and len(agents) > _AGENTS_WIDTH:
         agents = f"{len(finding.agents)} agents"
-    return _lay_out_row(project, (place, ""), sentence(finding.message), agents, row_width)
+    return _lay_out_row(project, (place, ""), as_sentence(finding.message), agents, row_width)
 
 
 def headings(project: Project, row_width: int) -> Line:
@@ -67,19 +67,19 @@ def _lay_out_row(project: Project, place: Part, message: str, agents: str, row_w
     place_width = min(_MAX_PLACE_WIDTH, row_width // 3)
     shown_place = fit(place_text, place_width, keep_end=True) + "  "
     right: Line = []
-    if len(project.together) > 1:
-        right = say(" " + agents.rjust(_AGENTS_WIDTH), "dim")
-    return spread([(shown_place, place_role), (message, "dim")], right, row_width)
+    if len(project.chosen_and_in_use) > 1:
+        right = make_line(" " + agents.rjust(_AGENTS_WIDTH), "dim")
+    return align_left_and_right([(shown_place, place_role), (message, "dim")], right, row_width)
 
 
 def analysis_for(project: Project, finding: "Finding") -> Analysis:
     """Return the chosen agent's analysis, or another's if the finding is only about others."""
-    if not finding.agents or project.name in finding.agents:
+    if not finding.agents or project.agent_name in finding.agents:
         return project.analysis
     return project.analysis_of(finding.agents[0])
 
 
-def titles(project: Project, finding: "Finding") -> list[str]:
+def agent_titles(project: Project, finding: "Finding") -> list[str]:
     """Return the titles of the agents that a finding is about."""
     return [project.analysis_of(name).info.title for name in finding.agents]
 
@@ -90,7 +90,7 @@ def describe_finding(analysis: Analysis, finding: "Finding") -> Line:
         (analysis.full_label(finding.path, finding.line), "bold"),
         (f" {finding.severity} ", SEVERITY_ROLES[finding.severity]),
         (finding.code, "dim"),
-        ("  " + sentence(finding.message), ""),
+        ("  " + as_sentence(finding.message), ""),
     ]
 
 

@@ -8,7 +8,7 @@ from memtui.codes import CODES
 from memtui.model import Source
 from memtui.report import Line, Part, Role
 from memtui.text.display import fit, width
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
@@ -45,20 +45,20 @@ def describe_state(source: Source) -> Part:
     return label, SEVERITY_ROLES[code.severity]
 
 
-def title(analysis: Analysis, source: Source) -> str:
+def source_title(analysis: Analysis, source: Source) -> str:
     """Return what to call a source: its own name, or else its path."""
     return source.name or analysis.full_label(source.path)
 
 
 def total_tokens(sources: Iterable[Source]) -> int:
-    return sum(estimate(source.text) for source in sources)
+    return sum(estimate_tokens(source.text) for source in sources)
 
 
-def tokens(source: Source) -> str:
+def format_tokens(source: Source) -> str:
     """Return a source's token count as text, in brackets while the source isn't sent."""
     if not source.text:
         return ""
-    count = f"{estimate(source.text):,}"
+    count = f"{estimate_tokens(source.text):,}"
     if source.sent:
         return count
     return f"({count})"

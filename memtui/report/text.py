@@ -8,16 +8,16 @@ from itertools import accumulate, groupby
 from memtui.analysis import Analysis
 from memtui.conversation import Conversation
 from memtui.model import Source, Span
-from memtui.report import BLANK, LazyLines, Line, Role, say
-from memtui.report.highlight import fenced_lines, highlighted
+from memtui.report import BLANK, LazyLines, Line, Role, make_line
+from memtui.report.highlight import find_fenced_lines, highlight_line
 from memtui.text.lines import split_lines
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 
 _MAX_SHOWN = 200_000  # Characters of one file on a screen.
 _WORTH_A_MARK = r"\w|--"  # A word, or the dashes of a comment or a frontmatter fence.
 
 
-def marked(source: Source) -> Sequence[Line]:
+def number_and_mark_lines(source: Source) -> Sequence[Line]:
     """Return a file's text with line numbers, and with what never reaches the model marked."""
     return _number_lines(source.raw, source.kept, source.line or 1)
 
@@ -38,7 +38,7 @@ class _NumberedText:
     def __init__(self, text: str, kept: tuple[Span, ...], first_number: int) -> None:
         self.lines = split_lines(text)
         self._line_starts = [0, *accumulate(len(line) for line in self.lines)]
-        self._fenced = fenced_lines(self.lines)
+        self._fenced = find_fenced_lines(self.lines)
         self._first_number = first_number
         self._number_width = len(str(first_number + len(self.lines)))
         self._is_any_sent = bool(kept)
@@ -53,14 +53,14 @@ class _NumberedText:
         The index after the last line gives the notice that the text goes on.
         """
         if index == len(self.lines):
-            return say(f"… only the first {_MAX_SHOWN:,} characters are shown", "warn")
+            return make_line(f"… only the first {_MAX_SHOWN:,} characters are shown", "warn")
         text = self.lines[index].rstrip("\r\n")
         start = self._line_starts[index]
         sent_flags = self._sent_flags[start : start + len(text)]
         if self._is_any_sent and 0 in sent_flags:
             parts = _split_sent_from_cut(text, sent_flags)
         else:
-            parts = highlighted(text, is_fenced=index in self._fenced)
+            parts = highlight_line(text, is_fenced=index in self._fenced)
         sign = "×" if _loses_words(parts) else " "
         number = str(self._first_number + index).rjust(self._number_width)
         return [(f"{number}{sign}│", "gutter"), *parts]
@@ -88,7 +88,7 @@ def list_sent_text(conversation: Conversation, conceal: Callable[[str], str]) ->
     analysis = conversation.analysis
     lines = []
     if analysis.plan.caveat:
-        lines.append(say(f"This is {analysis.plan.caveat}.", "warn"))
+        lines.append(make_line(f"This is {analysis.plan.caveat}.", "warn"))
     lines += _list_files("At start-up", analysis, analysis.at_start, conceal)
     for turn in conversation.turns:
         heading = f"After {turn.touch.tool} {analysis.label(turn.touch.path)}"
@@ -101,15 +101,15 @@ def _list_files(
 ) -> list[Line]:
     """Return a heading, and under it each file's name, cost and sent text."""
     if not sources:
-        return [say(f"━━ {heading}: nothing", "head")]
-    lines = [say(f"━━ {heading}", "head")]
+        return [make_line(f"━━ {heading}: nothing", "head")]
+    lines = [make_line(f"━━ {heading}", "head")]
     for path, sources_of_file in groupby(sources, key=lambda source: source.path):
         texts = [_text_as_sent(source) for source in sources_of_file]
-        tokens = sum(estimate(text) for text in texts)
+        tokens = sum(estimate_tokens(text) for text in texts)
         name = analysis.full_label(path)
         lines.append([(f"── {name}", "accent"), (f"  ~{tokens:,} tokens", "dim")])
         whole_text = conceal("\n".join(texts))
-        lines += [say(line.rstrip("\r\n")) for line in split_lines(whole_text)]
+        lines += [make_line(line.rstrip("\r\n")) for line in split_lines(whole_text)]
         lines.append(BLANK)
     return lines
 

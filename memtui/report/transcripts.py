@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.model import Source
-from memtui.report import Line, Part, Role, indented, say, sentence
-from memtui.store.transcripts.outcomes import Account, Fate, Kind
-from memtui.store.transcripts.reading import Summary, Usage
+from memtui.report import Line, Part, Role, as_sentence, indented, make_line
+from memtui.store.transcripts.outcomes import ConversationReview, OutcomeKind, RuleOutcome
+from memtui.store.transcripts.reading import RuleUsage, Summary
 from memtui.store.transcripts.timeline import Step, Timeline
 from memtui.text.display import first_line
 from memtui.text.words import plural
 
 INFERRED = "inferred from today's files"
-_OUTCOME_LABELS: dict[Kind, Part] = {
+_OUTCOME_LABELS: dict[OutcomeKind, Part] = {
     "lost": ("lost at a compaction", "bad"),
     "differs": ("not as predicted", "bad"),
     "changed": ("changed afterwards", "warn"),
@@ -28,35 +28,37 @@ _OUTCOME_LABELS: dict[Kind, Part] = {
 _DATE_LAYOUT = "%Y-%m-%d"
 
 
-class Moment(NamedTuple):
+class TimelineRow(NamedTuple):
     """A row of a timeline: a step, or a run of steps that did nothing to memory."""
 
     number: str
     step: Step
-    run: "tuple[Moment, ...]" = ()
+    folded: "tuple[TimelineRow, ...]" = ()
 
 
-def when(time: float, layout: str = "%Y-%m-%d %H:%M") -> str:
+def format_time(time: float, layout: str = "%Y-%m-%d %H:%M") -> str:
     """Format a timestamp in local time."""
     return datetime.fromtimestamp(time).strftime(layout)
 
 
-def counts(summary: Summary) -> str:
+def describe_counts(summary: Summary) -> str:
     """Say how many files a conversation touched, rules it triggered and tokens it used."""
-    files = plural(summary.touched, "file")
-    rules = plural(summary.triggered, "rule")
+    files = plural(summary.files_touched, "file")
+    rules = plural(summary.rules_triggered, "rule")
     input_tokens, output_tokens = summary.tokens
     return f"{files}, {rules}, {input_tokens + output_tokens:,} tokens"
 
 
-def moments(analysis: Analysis, timeline: Timeline, prefix: str = "") -> Iterator[Moment]:
+def timeline_rows(
+    analysis: Analysis, timeline: Timeline, prefix: str = ""
+) -> Iterator[TimelineRow]:
     """Yield a timeline's rows, with each run of steps that did nothing to memory folded into one.
 
     A subagent's steps follow its call, and have the call's number as their `prefix`.
     """
-    idle_rows: list[Moment] = []
+    idle_rows: list[TimelineRow] = []
     for number, step in enumerate(timeline.steps, 1):
-        row = Moment(f"{prefix}{number}", step)
+        row = TimelineRow(f"{prefix}{number}", step)
         if not _bears_on_memory(analysis, step):
             idle_rows.append(row)
             continue
@@ -64,7 +66,7 @@ def moments(analysis: Analysis, timeline: Timeline, prefix: str = "") -> Iterato
         idle_rows = []
         yield row
         if step.subagent:
-            yield from moments(analysis, step.subagent, prefix=f"{row.number}.")
+            yield from timeline_rows(analysis, step.subagent, prefix=f"{row.number}.")
     yield from _fold_rows(idle_rows)
 
 
@@ -81,20 +83,20 @@ def _is_in_memory_place(analysis: Analysis, path: Path | None) -> bool:
     return any(path.is_relative_to(place) for place in analysis.memory_places)
 
 
-def _fold_rows(rows: list[Moment]) -> list[Moment]:
+def _fold_rows(rows: list[TimelineRow]) -> list[TimelineRow]:
     """Fold two or more rows into one that holds them all. Fewer stay as they are."""
     if len(rows) < 2:
         return rows
-    return [rows[0]._replace(run=tuple(rows))]
+    return [rows[0]._replace(folded=tuple(rows))]
 
 
-def moment_line(analysis: Analysis, moment: Moment) -> Line:
+def draw_timeline_row(analysis: Analysis, row: TimelineRow) -> Line:
     """Draw a timeline's row: its number, the tool, what that was used on, and the rules it sent."""
-    number: Part = (f"{moment.number:>4} ", "dim")
-    if moment.run:
-        return [number, (f"{len(moment.run):,} steps that did nothing to memory", "dim")]
+    number: Part = (f"{row.number:>4} ", "dim")
+    if row.folded:
+        return [number, (f"{len(row.folded):,} steps that did nothing to memory", "dim")]
 
-    step = moment.step
+    step = row.step
     failure = " (failed)" if step.failed else ""
     sent_names = ", ".join(analysis.name_of(sent.path) for sent in step.injected)
     if sent_names:
@@ -125,65 +127,65 @@ def _role_of_step(analysis: Analysis, step: Step) -> Role:
     return ""
 
 
-def fate_label(fate: Fate) -> Line:
+def outcome_label(outcome: RuleOutcome) -> Line:
     """Say in a few words what became of a rule in a conversation."""
-    return [_OUTCOME_LABELS[fate.kind]]
+    return [_OUTCOME_LABELS[outcome.kind]]
 
 
-def fate_line(fate: Fate) -> Line:
+def describe_outcome(outcome: RuleOutcome) -> Line:
     """Say in a sentence what became of a rule in a conversation, and if that is only inferred."""
-    _label, role = _OUTCOME_LABELS[fate.kind]
-    remark = " (inferred)" if fate.inferred else ""
-    return [(sentence(fate.text), role), (remark, "dim")]
+    _label, role = _OUTCOME_LABELS[outcome.kind]
+    remark = " (inferred)" if outcome.inferred else ""
+    return [(as_sentence(outcome.text), role), (remark, "dim")]
 
 
-def fate_lines(analysis: Analysis, fates: Iterable[Fate]) -> list[Line]:
+def list_outcomes(analysis: Analysis, outcomes: Iterable[RuleOutcome]) -> list[Line]:
     """Say what became of each rule. Rules with one and the same outcome are named together."""
     names_by_outcome: dict[tuple[Part, ...], list[str]] = {}
-    for fate in fates:
-        outcome = tuple(fate_line(fate))
-        names_by_outcome.setdefault(outcome, []).append(analysis.name_of(fate.rule.path))
+    for outcome in outcomes:
+        description = tuple(describe_outcome(outcome))
+        names_by_outcome.setdefault(description, []).append(analysis.name_of(outcome.rule.path))
     lines = []
-    for outcome, names in names_by_outcome.items():
-        lines.append(say(", ".join(names), "bold"))
-        lines.append(indented(list(outcome)))
+    for description, names in names_by_outcome.items():
+        lines.append(make_line(", ".join(names), "bold"))
+        lines.append(indented(list(description)))
     return lines
 
 
-def notes(account: Account) -> list[str]:
+def list_caveats(review: ConversationReview) -> list[str]:
     """Return caveats about a transcript: what couldn't be read, and if its rules are inferred."""
-    faults = [plural(count, name) for name, count in account.timeline.faults.items() if count]
+    faults = [plural(count, name) for name, count in review.timeline.faults.items() if count]
     caveats = []
     if faults:
         caveats.append(f"Passed over: {', '.join(faults)}.")
-    if account.replayed:
+    if review.is_replayed:
         caveats.append(f"This transcript records no rules, so they are {INFERRED}.")
     return caveats
 
 
-def describe_period(usage: Usage) -> str:
+def describe_period(usage: RuleUsage) -> str:
     """Say how many conversations were counted, and from which day to which."""
-    days = when(usage.first, _DATE_LAYOUT)
-    last_day = when(usage.last, _DATE_LAYOUT)
+    days = format_time(usage.first, _DATE_LAYOUT)
+    last_day = format_time(usage.last, _DATE_LAYOUT)
     if last_day != days:
         days += f" to {last_day}"
     return f"{plural(usage.conversations, 'conversation')} ({days})"
 
 
-def describe_uncounted(usage: Usage) -> list[Line]:
+def describe_uncounted(usage: RuleUsage) -> list[Line]:
     """Return a warning of the conversations that record no rules, or no line if there are none."""
     if not usage.left_out:
         return []
     conversations = plural(usage.left_out, "conversation")
-    return [say(f"{conversations} with no record of rules can't be counted.", "warn")]
+    return [make_line(f"{conversations} with no record of rules can't be counted.", "warn")]
 
 
-def describe_rule_usage(analysis: Analysis, usage: Usage, rule: Source) -> Line:
+def describe_rule_usage(analysis: Analysis, usage: RuleUsage, rule: Source) -> Line:
     """Say how often a rule triggered in past conversations, and when it last did."""
-    times = usage.times.get(analysis.view.real(rule.path))
+    times = usage.times_by_rule.get(analysis.view.real(rule.path))
     if times:
-        last_day = when(max(times), _DATE_LAYOUT)
-        return say(f"triggered {plural(len(times), 'time')}, last on {last_day}")
+        last_day = format_time(max(times), _DATE_LAYOUT)
+        return make_line(f"triggered {plural(len(times), 'time')}, last on {last_day}")
     if rule.modified > usage.last:
-        return say("never triggered, but it has changed since", "warn")
-    return say("never triggered", "warn")
+        return make_line("never triggered, but it has changed since", "warn")
+    return make_line("never triggered", "warn")

@@ -7,10 +7,10 @@ from memtui.analysis import Analysis
 from memtui.codes import CODES
 from memtui.conversation import Conversation
 from memtui.model import Reason, Source, State, Verdict
-from memtui.report import Line, Part, say, sentence
+from memtui.report import Line, Part, as_sentence, make_line
 from memtui.report.rows import MAX_PATTERN_LENGTH, total_tokens
 from memtui.store.queries.matches import widening
-from memtui.text.display import fit, inert, width
+from memtui.text.display import fit, terminal_safe, width
 from memtui.text.words import plural
 
 _OUTCOMES: dict[State, Part] = {
@@ -37,27 +37,27 @@ _MIN_PATTERN_LIST_WIDTH = 20
 _DEFAULT_WIDTH = 100
 
 
-def summary(conversation: Conversation) -> Line:
+def count_hits_and_misses(conversation: Conversation) -> Line:
     """Say in one line how many sources the last path triggers, and how many it doesn't."""
     turn = conversation.turns[-1]
     triggered = len(turn.injected)
     unknown = list(turn.hits.values()).count(None)
     missed = len(conversation.misses) - unknown
 
-    line = say("Nothing triggers", "warn")
+    line = make_line("Nothing triggers", "warn")
     if triggered:
         verb = "triggers" if triggered == 1 else "trigger"
-        line = say(f"{triggered} {verb} (+{total_tokens(turn.injected):,})", "good")
+        line = make_line(f"{triggered} {verb} (+{total_tokens(turn.injected):,})", "good")
     if missed == 1:
-        line += say(" · 1 does not", "dim")
+        line += make_line(" · 1 does not", "dim")
     elif missed > 1:
-        line += say(f" · {missed} do not", "dim")
+        line += make_line(f" · {missed} do not", "dim")
     if unknown:
-        line += say(f" · {unknown} unknown", "dim")
+        line += make_line(f" · {unknown} unknown", "dim")
     return line
 
 
-def headline(conversation: Conversation, source: Source) -> Line:
+def verdict_headline(conversation: Conversation, source: Source) -> Line:
     """Return one line with a source's verdict and its cause."""
     verdict = conversation.verdict(source)
     if source.trigger and conversation.turns and not conversation.waits_for_another_kind(source):
@@ -112,7 +112,7 @@ def _cause_without_path(analysis: Analysis, source: Source) -> str:
     return "it is sent at every start"
 
 
-def pointing(verdict: Verdict, max_width: int) -> list[Line]:
+def point_at_mismatch(verdict: Verdict, max_width: int) -> list[Line]:
     """Draw the pattern over the path, with carets under the part of the path that fails."""
     if not verdict.pattern:
         return []
@@ -130,9 +130,9 @@ def pointing(verdict: Verdict, max_width: int) -> list[Line]:
         [("  path     ", "dim"), (before, ""), (failed, "mark"), (after, "")],
     ]
     if failed:
-        indent = " " * (_PATH_INDENT + width(inert(before)))
-        carets = "^" * width(inert(failed))
-        lines.append(say(indent + carets, "bad"))
+        indent = " " * (_PATH_INDENT + width(terminal_safe(before)))
+        carets = "^" * width(terminal_safe(failed))
+        lines.append(make_line(indent + carets, "bad"))
     return lines
 
 
@@ -151,7 +151,7 @@ def _shorten_path(before: str, failed: str, after: str, room: int) -> tuple[str,
     room -= width(failed)
 
     # The end gets a third of the rest, or more if the start doesn't need it.
-    room_for_after = max(room // 3, room - width(inert(before)), min(room, 1))
+    room_for_after = max(room // 3, room - width(terminal_safe(before)), min(room, 1))
     after = _cut(after, room_for_after)
     before = _cut(before, room - width(after), keep_end=True)
     return before, failed, after
@@ -159,10 +159,10 @@ def _shorten_path(before: str, failed: str, after: str, room: int) -> tuple[str,
 
 def _cut(text: str, cells: int, keep_end: bool = False) -> str:
     """Cut a text with an ellipsis if it is wider than `cells`. Unlike `fit`, this never pads."""
-    return fit(text, min(cells, width(inert(text))), keep_end)
+    return fit(text, min(cells, width(terminal_safe(text))), keep_end)
 
 
-def suggestion(
+def suggest_pattern(
     analysis: Analysis, source: Source, verdict: Verdict, key: Sequence[Part] = ()
 ) -> Line:
     """Suggest a near miss's edited pattern, with how many files match before and after.
@@ -178,7 +178,7 @@ def suggestion(
     return line
 
 
-def gained_files(
+def list_gained_files(
     analysis: Analysis, source: Source, verdict: Verdict, max_width: int
 ) -> list[Line]:
     """List the first few files that a suggested pattern would newly match."""
@@ -187,24 +187,24 @@ def gained_files(
         return []
     bullet = "    + "
     lines: list[Line] = []
-    for path in islice(analysis.files.each(files.gained), _MAX_GAINED_FILES):
+    for path in islice(analysis.files.iter_paths(files.gained), _MAX_GAINED_FILES):
         if max_width:
             path = fit(path, max_width - len(bullet), keep_end=True).rstrip()
         lines.append([(bullet, "good"), (path, "")])
     unlisted = files.gained.bit_count() - _MAX_GAINED_FILES
     if unlisted > 0:
-        lines.append(say(f"      and {unlisted:,} more", "dim"))
+        lines.append(make_line(f"      and {unlisted:,} more", "dim"))
     return lines
 
 
-def manual(reason: Reason) -> list[Line]:
+def quote_manual(reason: Reason) -> list[Line]:
     """Return a line with what the vendor's manual says instead, or no line if it agrees."""
     if not reason.manual:
         return []
-    return [say(f"The manual says instead: {reason.manual}.", "dim")]
+    return [make_line(f"The manual says instead: {reason.manual}.", "dim")]
 
 
-def evidence(analysis: Analysis, reason: Reason) -> str:
+def describe_evidence(analysis: Analysis, reason: Reason) -> str:
     """Say what a reason rests on: an observation, the agent's source or manual, or a guess."""
     title = analysis.full_title
     wordings = {
@@ -225,14 +225,14 @@ def verdict_lines(
     """
     verdict = conversation.verdict(source)
     is_miss = verdict.hit is False and verdict.reason.code != "already-sent"
-    lines = [headline(conversation, source)]
+    lines = [verdict_headline(conversation, source)]
     if is_miss:
-        lines += pointing(verdict, max_width)
+        lines += point_at_mismatch(verdict, max_width)
     if verdict.near and key is not None:
-        lines.append(suggestion(conversation.analysis, source, verdict, key))
+        lines.append(suggest_pattern(conversation.analysis, source, verdict, key))
     if is_miss:
         lines += _list_other_patterns(source, verdict, max_width)
-    return lines + manual(verdict.reason)
+    return lines + quote_manual(verdict.reason)
 
 
 def _list_other_patterns(source: Source, verdict: Verdict, max_width: int) -> list[Line]:
@@ -251,7 +251,7 @@ def _list_other_patterns(source: Source, verdict: Verdict, max_width: int) -> li
     indent = "  "
     room = (max_width or _DEFAULT_WIDTH) - len(indent)
     shown = fit(text, max(_MIN_PATTERN_LIST_WIDTH, room)).rstrip()
-    return [say(indent + shown, "dim")]
+    return [make_line(indent + shown, "dim")]
 
 
 def describe_grounds(conversation: Conversation, source: Source) -> list[Line]:
@@ -264,31 +264,31 @@ def describe_grounds(conversation: Conversation, source: Source) -> list[Line]:
     if source.importer:
         facts["Imported by"] = analysis.label(source.importer)
     if source.kind == "rule":
-        facts["Order"] = sentence(analysis.plan.order_note)
-    facts["Evidence"] = evidence(analysis, reason)
+        facts["Order"] = as_sentence(analysis.plan.order_note)
+    facts["Evidence"] = describe_evidence(analysis, reason)
 
     lines: list[Line] = []
     for label, value in facts.items():
         if value:
             lines.append([(f"{label:<13}", "dim"), (value, "")])
     if not reason.manual:
-        lines += manual(source.reason)
+        lines += quote_manual(source.reason)
     return lines
 
 
-def notes(source: Source) -> list[Line]:
+def list_faults(source: Source) -> list[Line]:
     """List the first faults that the loader saw in a file that the agent opens."""
     faults = source.faults[:_MAX_NOTES]
-    return [say(f"line {fault.line or 1}: {fault.text}", "warn") for fault in faults]
+    return [make_line(f"line {fault.line or 1}: {fault.text}", "warn") for fault in faults]
 
 
-def nothing_found(analysis: Analysis) -> list[Line]:
+def describe_nothing_found(analysis: Analysis) -> list[Line]:
     """Say that the agent has no memory files here, and where memtui looked for them."""
-    lines = [say(f"{analysis.info.title} has no memory files here. memtui looked for:")]
+    lines = [make_line(f"{analysis.info.title} has no memory files here. memtui looked for:")]
     for path in analysis.plan.searched:
-        lines.append(say(f"  {analysis.full_label(path)}", "accent"))
+        lines.append(make_line(f"  {analysis.full_label(path)}", "accent"))
     if analysis.has_triggers:
-        lines.append(say("  and in parent and nested folders", "dim"))
+        lines.append(make_line("  and in parent and nested folders", "dim"))
     for name, text in analysis.plan.facts.items():
-        lines.append(say(f"{name}: {text}", "dim"))
+        lines.append(make_line(f"{name}: {text}", "dim"))
     return lines

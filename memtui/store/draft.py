@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memtui.disk.drafts import DraftSlot, abandoned
+from memtui.disk.drafts import DraftSlot, find_abandoned_drafts
 from memtui.disk.reading import read_blob
 from memtui.disk.state import StateFolder, blob_from_json, blob_to_json
 from memtui.model import Blob, Edit, Refused, Target, Values
@@ -15,7 +15,7 @@ from memtui.store.changes.intent import Intent
 from memtui.store.forms import form_for
 from memtui.store.project import Project
 from memtui.text.encoding import decode
-from memtui.text.splice import normalized
+from memtui.text.splice import normalize_line_ends
 
 AT_ONCE_SECONDS = 2  # An editor that ends sooner, with no change, most likely didn't wait.
 
@@ -51,7 +51,7 @@ class Draft:
 
     def rebase(self, project: Project) -> None:
         """Follow the disk for every file but the edited one, which stays as it was read."""
-        self.project = project.replace(project.view.under(self.base))
+        self.project = project.replace(project.view.with_drafts(self.base))
         self.form = form_for(self.project, self.target)
         self._forget_outcome()
 
@@ -91,7 +91,7 @@ class Draft:
                 return True
         return False
 
-    def on_disk(self) -> dict[Path, Blob]:
+    def read_if_changed(self) -> dict[Path, Blob]:
         """Read the edited file anew, and return it if it has changed since the form opened."""
         changed = {}
         for path, original in self.base.items():
@@ -102,7 +102,7 @@ class Draft:
 
     def overwriting(self, intent: Intent, theirs: dict[Path, Blob]) -> Intent:
         """Remake an intent so that it replaces `theirs`, the newer version that the user saw."""
-        replacing = Intent(self.project.replace(self.project.view.under(theirs)))
+        replacing = Intent(self.project.replace(self.project.view.with_drafts(theirs)))
         replacing.aims = intent.aims
         edits = []
         for ours in intent.change.edits:
@@ -111,7 +111,7 @@ class Draft:
             # A file that has been deleted meanwhile can't move, so it is made anew.
             moved_from = None if before.absent else ours.moved_from
             edits.append(Edit(ours.path, before, after, moved_from))
-            replacing.delete(replacing.old_text(ours.old_path))
+            replacing.allow_deletion(replacing.old_text(ours.old_path))
         replacing.change = intent.change._replace(edits=tuple(edits))
         return replacing
 
@@ -139,7 +139,7 @@ class Draft:
             else:
                 self.slot.remove()
         except OSError as error:
-            folder = self.project.environment.state
+            folder = self.project.environment.state_folder
             raise Refused(f"the draft can't be kept in {folder}: {error.strerror}") from None
 
     def _as_record(self) -> dict[str, Any]:
@@ -150,7 +150,7 @@ class Draft:
         stored_keys = {*self.edited, "mode"}
         return {
             "project": str(environment.cwd),
-            "agent": self.project.name,
+            "agent": self.project.agent_name,
             "options": dict(environment.options),
             "target": [self.target.kind, target_path, self.target.key],
             "base": {str(path): blob_to_json(blob) for path, blob in self.base.items()},
@@ -165,14 +165,14 @@ class Draft:
         target = Target(kind, Path(path) if path else None, key)
         base = {Path(name): blob_from_json(blob) for name, blob in record["base"].items()}
         environment = project.environment._replace(options=record["options"])
-        as_it_was = project.replace(project.view.under({}, environment), record["agent"])
+        as_it_was = project.replace(project.view.with_drafts({}, environment), record["agent"])
 
         draft = cls(as_it_was, target, base)
         draft.update(_migrate_values(record["values"], draft.values))
         draft.slot = slot
         if record.get("copy"):
             draft._copy = _EditorCopy(record["copy"]["name"], record["copy"]["text"])
-        if draft.take_copy() is not None:
+        if draft.read_editor_copy() is not None:
             draft.close_copy()
             draft.keep()
         return draft
@@ -190,18 +190,18 @@ class Draft:
 
     # An external editor.
 
-    def hand_out(self) -> Path:
+    def write_editor_copy(self) -> Path:
         """Write a copy of the text for an editor, and return its path.
 
         It is on record first, in case of a hang-up.
         """
-        text = self.take_copy() or str(self.values["body"])
+        text = self.read_editor_copy() or str(self.values["body"])
         name = self.form.path.name if self.form.path else "new.md"
         self._copy = _EditorCopy(name, text)
         self.keep()
         return self.slot.write_copy(name, self._copy.data)
 
-    def take_copy(self) -> str | None:
+    def read_editor_copy(self) -> str | None:
         """Make what an editor saved the draft's text, and return it. None if it saved nothing."""
         if not self._copy:
             return None
@@ -209,7 +209,7 @@ class Draft:
         if data is None or data == self._copy.data:
             return None
         text, _ = decode(data)
-        text = normalized(text)
+        text = normalize_line_ends(text)
         self._copy = self._copy._replace(text=text)
         self.update({"body": text})
         return text
@@ -220,10 +220,10 @@ class Draft:
     def edit_with(self, command: list[str], line: int = 0) -> str:
         """Have an editor change the text. Return what the user should know, or ""."""
         editor = Path(command[0]).name
-        copy_path = self.hand_out()
+        copy_path = self.write_editor_copy()
         started = time.monotonic()
         exit_code = programs.run_editor(command, copy_path, line)
-        has_changed = self.take_copy() is not None
+        has_changed = self.read_editor_copy() is not None
         returned_at_once = time.monotonic() - started < AT_ONCE_SECONDS
         if returned_at_once and not has_changed and exit_code == 0:
             return (
@@ -259,7 +259,7 @@ def _migrate_values(stored: Values, opened_with: Values) -> Values:
 
 def restore(project: Project) -> Draft | None:
     """Return the first draft with edits that an earlier run left for this project."""
-    for slot in abandoned(StateFolder(project.environment), project.environment.cwd):
+    for slot in find_abandoned_drafts(StateFolder(project.environment), project.environment.cwd):
         record = slot.load()
         try:
             draft = Draft.from_record(project, slot, record)

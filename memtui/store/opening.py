@@ -45,7 +45,7 @@ def demo(root: Path, env: Mapping[str, str], clock: datetime | None = None) -> E
 
 def recover(environment: Environment) -> str:
     """Take back a change that a kill cut short. Return a notice of that, or "" if none was."""
-    if not os.path.exists(environment.state / "sweep.json"):
+    if not os.path.exists(environment.state_folder / "sweep.json"):
         return ""  # The usual case, without the cost of importing the writer.
     from memtui.disk import writer
 

@@ -33,7 +33,9 @@ _AT_A_LINE = {
 }
 
 
-def words(command: str, env: Mapping[str, str], windows: bool = os.name == "nt") -> list[str]:
+def resolve_command(
+    command: str, env: Mapping[str, str], windows: bool = os.name == "nt"
+) -> list[str]:
     """Split a command line into arguments, with the program's full path first.
 
     Raises `Refused` if the program isn't found.
@@ -63,10 +65,10 @@ def _split_command(command: str, windows: bool) -> list[str]:
         raise Refused(f"can't read the command {command}: {error}") from None
 
 
-def editor(env: Mapping[str, str]) -> list[str]:
+def editor_command(env: Mapping[str, str]) -> list[str]:
     """Return the command of the user's editor, or else of the system's usual one."""
     default = "notepad" if os.name == "nt" else "vi"
-    return words(env.get("VISUAL") or env.get("EDITOR") or default, env)
+    return resolve_command(env.get("VISUAL") or env.get("EDITOR") or default, env)
 
 
 def file_arguments(command: list[str], path: Path, line: int) -> list[str]:
@@ -109,7 +111,7 @@ def open_folder(folder: Path, env: Mapping[str, str]) -> None:
     if not shutil.which(opener, path=env.get("PATH")):
         raise Refused(f"{opener} wasn't found. The folder is {folder}")
     quiet = subprocess.DEVNULL
-    command = [*words(opener, env), str(folder)]
+    command = [*resolve_command(opener, env), str(folder)]
     subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 

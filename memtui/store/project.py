@@ -15,7 +15,7 @@ from memtui.formats.settings.project_file import ProjectFile
 from memtui.model import Refused, Source, State
 from memtui.store.naming import FileNames
 from memtui.text.encoding import decode
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 from memtui.text.words import did_you_mean
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Project:
     ) -> None:
         self.view = view
         self.environment = view.environment
-        self.asked = asked  # The agent that the user chose, if any.
+        self.asked_agent = asked  # The agent that the user chose, if any.
         self.files = files
         self._budget = budget
         self._agents: dict[str, Agent] = {}
@@ -70,7 +70,9 @@ class Project:
         self, view: DiskView | None = None, agent: str = "", files: "PathSearch | None" = None
     ) -> "Project":
         """Return a project like this one, with another view, chosen agent or list of files."""
-        other = Project(view or self.view, agent or self.asked, self._budget, files or self.files)
+        other = Project(
+            view or self.view, agent or self.asked_agent, self._budget, files or self.files
+        )
         if not view:  # An agent answers for a view, so its work needn't be done again.
             other._agents = self._agents
         return other
@@ -80,8 +82,8 @@ class Project:
         if folder == self.view.cwd:
             return self
         if folder not in self._started_in:
-            view = self.view.under({}, self.environment._replace(cwd=folder))
-            self._started_in[folder] = Project(view, self.name, self._budget)
+            view = self.view.with_drafts({}, self.environment._replace(cwd=folder))
+            self._started_in[folder] = Project(view, self.agent_name, self._budget)
         return self._started_in[folder]
 
     def reread(self) -> "Project":
@@ -95,7 +97,7 @@ class Project:
         return self.replace(files=list_project(self.environment))
 
     @property
-    def left_out(self) -> str:
+    def depth_notice(self) -> str:
         """A notice that deep files aren't listed, in a folder as wide as the home. Else ""."""
         from memtui.disk.files import WIDE_DEPTH, is_too_wide
 
@@ -112,7 +114,7 @@ class Project:
         if not self.view.exists(path):
             return ProjectFile()
         file = self.view.read(path)
-        if file.error or not file.whole:
+        if file.error or not file.is_whole:
             return ProjectFile(error=file.error or "it is too big to read")
         try:
             text, _ = decode(file.data)
@@ -137,9 +139,9 @@ class Project:
         return [name for name in registry.AGENTS if registry.is_present(name, self.view)]
 
     @property
-    def name(self) -> str:
+    def agent_name(self) -> str:
         """The chosen agent."""
-        return self.asked or self.detected
+        return self.asked_agent or self.detected
 
     @cached_property
     def detected(self) -> str:
@@ -158,12 +160,12 @@ class Project:
         return next(iter(registry.AGENTS))
 
     @property
-    def together(self) -> list[str]:
+    def chosen_and_in_use(self) -> list[str]:
         """The chosen agent, then the others in use."""
-        return list(dict.fromkeys([self.name, *self.in_use]))
+        return list(dict.fromkeys([self.agent_name, *self.in_use]))
 
     @property
-    def known(self) -> list[str]:
+    def known_agents(self) -> list[str]:
         """Every agent that memtui knows, with those in use first."""
         return list(dict.fromkeys([*self.in_use, *registry.AGENTS]))
 
@@ -178,7 +180,7 @@ class Project:
     @property
     def analysis(self) -> Analysis:
         """The chosen agent's analysis."""
-        return self.analysis_of(self.name)
+        return self.analysis_of(self.agent_name)
 
     def require_choice(self) -> None:
         """Refuse to go on while the agent has several variants, and none is chosen."""
@@ -204,11 +206,11 @@ class Project:
             raise Refused(f"no tool is called {tool}.{hint} Known: {', '.join(names)}")
         return touch._replace(tool=known_tool)
 
-    def named(self, typed: str, sources: Sequence[Source]) -> Source:
+    def find_source(self, typed: str, sources: Sequence[Source]) -> Source:
         """Find the source that a path, a name or the end of a path stands for."""
         return FileNames(self.analysis, sources).find(typed)
 
-    def each_named(self, names: Sequence[str], sources: Sequence[Source]) -> list[Source]:
+    def find_sources(self, names: Sequence[str], sources: Sequence[Source]) -> list[Source]:
         """Find the source that each path, name or end of a path stands for."""
         file_names = FileNames(self.analysis, sources)
         return [file_names.find(name) for name in names]
@@ -220,7 +222,7 @@ class Project:
         triggered = 0
         for source in conversation.sent:
             if source.state is State.TRIGGERED:
-                triggered += estimate(source.text)
+                triggered += estimate_tokens(source.text)
         return Meter(
             start=conversation.analysis.start_tokens,
             triggered=triggered,
@@ -232,19 +234,19 @@ class Project:
     def findings(self, names: list[str]) -> list["Finding"]:
         """Run the checks for these agents.
 
-        The fixes are untried. `changes.fixes.offered` gives those to show to a user.
+        The fixes are untried. `changes.fixes.findings_to_offer` gives those to show to a user.
         """
-        from memtui.checks.run import findings
+        from memtui.checks.run import run_checks
 
         others = [self.analysis_of(name) for name in self.in_use if name not in names]
         checked = [self.analysis_of(name) for name in names]
-        return findings(checked, others, self.config, self.budget)
+        return run_checks(checked, others, self.config, self.budget)
 
     def failed_expectations(self) -> list["Finding"]:
         """Return a finding for each of the team's expectations that fails for an agent in use."""
         from memtui.checks.team_file import failed_expectations
 
-        analyses = [self.analysis_of(name) for name in self.together]
+        analyses = [self.analysis_of(name) for name in self.chosen_and_in_use]
         return list(failed_expectations(analyses, [], self.config))
 
 

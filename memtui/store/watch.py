@@ -3,7 +3,7 @@
 import time
 from itertools import cycle, islice
 
-from memtui.disk.reading import Stamp, stamp
+from memtui.disk.reading import Stamp, read_stamp
 from memtui.store.project import Project, list_project
 
 FOLDERS_EACH_POLL = 300
@@ -31,7 +31,7 @@ class Listing:
 
     def _has_changed(self, folder: str) -> bool:
         """Whether a folder has changed since it was first looked at, or else since the listing."""
-        current = stamp(f"{self._cwd}/{folder}")
+        current = read_stamp(f"{self._cwd}/{folder}")
         if folder in self._stamps:
             return current != self._stamps[folder]
         self._stamps[folder] = current
@@ -48,7 +48,7 @@ def refreshed(project: Project, listing: Listing | None) -> tuple[Project, Listi
     """
     if not listing or listing.is_outdated():
         listing = Listing(project)
-    if project.view.changed():
+    if project.view.has_changed():
         project = project.reread()
     if project.files is not listing.files:
         project = project.replace(files=listing.files)

@@ -13,7 +13,7 @@ from memtui.store.project import Meter, Project
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
     from memtui.store.draft import Draft
-    from memtui.store.transcripts.reading import Usage
+    from memtui.store.transcripts.reading import RuleUsage
 
 LARGE_PLAN = 50  # From so many sources, slow work waits for a pause in the typing.
 
@@ -36,7 +36,7 @@ class Snapshot(NamedTuple):
     draft_fault: str  # Why the draft can't be saved.
     settled: bool  # False while slow work waits for a pause in the typing.
     has_transcripts: bool
-    usage: "Usage | None"  # How often rules triggered, once the transcripts have been read.
+    usage: "RuleUsage | None"  # How often rules triggered, once the transcripts have been read.
 
     @property
     def analysis(self) -> Analysis:
@@ -55,11 +55,11 @@ class Workspace:
     conversation: Conversation
 
     def __init__(self, project: Project) -> None:
-        self.saved = project.replace(agent=project.name)
+        self.saved = project.replace(agent=project.agent_name)
         self.draft: Draft | None = None
         self.typed = ""  # The text in the path box.
         self.tool = ""
-        self.usage: Usage | None = None
+        self.usage: RuleUsage | None = None
         self._has_transcripts = _has_transcripts(self.saved.analysis)
         self._findings: Sequence[Finding] | None = None
         self._check_fault = ""
@@ -114,7 +114,7 @@ class Workspace:
                 self._draft_fault = str(outcome)
             elif self.unsaved:
                 intent, _ = outcome
-                self.project = self.saved.replace(self.saved.view.under(intent.change.after))
+                self.project = self.saved.replace(self.saved.view.with_drafts(intent.change.after))
         self._replay()
 
     def _replay(self) -> None:
@@ -147,7 +147,7 @@ class Workspace:
         self.typed = text
         question_option = self.analysis.info.question
         if question_option:
-            self.choose(self.saved.name, {question_option: text})
+            self.choose_agent(self.saved.agent_name, {question_option: text})
         else:
             self._replay()
             self._is_typing_a_path = self._is_large
@@ -159,15 +159,15 @@ class Workspace:
 
     # The project.
 
-    def choose(self, agent: str, options: Mapping[str, str]) -> None:
+    def choose_agent(self, agent: str, options: Mapping[str, str]) -> None:
         """Show this agent, with these options laid over the present ones."""
         saved = self.saved
-        is_another_agent = agent != saved.name
+        is_another_agent = agent != saved.agent_name
         all_options = {**saved.environment.options, **options}
         if is_another_agent:
             all_options.pop(saved.analysis.info.question, None)
         environment = saved.environment._replace(options=all_options)
-        project = saved.replace(saved.view.under({}, environment), agent)
+        project = saved.replace(saved.view.with_drafts({}, environment), agent)
         analysis = project.analysis  # If it is refused, nothing has changed yet.
         if is_another_agent:
             self._start_afresh_for(analysis)
@@ -199,7 +199,7 @@ class Workspace:
 
         They may be of a slightly older disk, which is better than none while files churn.
         """
-        if agent != self.saved.name:
+        if agent != self.saved.agent_name:
             return
         self._findings = findings
         self._check_fault = fault
@@ -239,7 +239,7 @@ class Workspace:
             last_of_file = row
         return last_of_file  # A new entry is its file's last.
 
-    def begin(self, target: Target, values: Values | None = None) -> "Draft":
+    def begin_draft(self, target: Target, values: Values | None = None) -> "Draft":
         """Start a draft of a file or a memory, with any values filled in."""
         from memtui.store.draft import Draft
 
@@ -286,14 +286,14 @@ class Workspace:
 
     def restore_draft(self) -> bool:
         """Take up a draft that an earlier run left, with its agent. Return whether there is one."""
-        if not os.path.isdir(self.saved.environment.state / "drafts"):
+        if not os.path.isdir(self.saved.environment.state_folder / "drafts"):
             return False  # The usual case, without the cost of importing the forms.
         from memtui.store.draft import restore
 
         draft = restore(self.saved)
         if not draft:
             return False
-        self.choose(draft.project.name, draft.project.environment.options)
+        self.choose_agent(draft.project.agent_name, draft.project.environment.options)
         self.draft = draft
         self.adopt(self.saved)
         return True

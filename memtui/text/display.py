@@ -38,7 +38,7 @@ def first_words(text: str, limit: int) -> str:
     return whole_words or line[:limit]
 
 
-def inert(text: str) -> str:
+def terminal_safe(text: str) -> str:
     """Return the text as one line in which nothing can act on a terminal.
 
     Characters that could are replaced with visible symbols, and tabs with spaces.
@@ -65,7 +65,7 @@ def width(text: str) -> int:
     if text.isascii():
         return len(text)
     cells = 0
-    for character in inert(text):
+    for character in terminal_safe(text):
         if unicodedata.combining(character):
             continue
         if unicodedata.east_asian_width(character) in ("W", "F"):  # Wide or full-width.
@@ -78,7 +78,7 @@ def width(text: str) -> int:
 @lru_cache(maxsize=1024)
 def fit(text: str, cells: int, keep_end: bool = False) -> str:
     """Make the text safe to show and exactly `cells` wide: padded, or cut with an ellipsis."""
-    text = inert(text)
+    text = terminal_safe(text)
     if width(text) > cells:
         if cells < 1:
             return ""

@@ -107,7 +107,7 @@ def _survives_round_trip(data: bytes, encoding: Encoding) -> bool:
         return False
 
 
-def misread_as_utf8(data: bytes) -> str:
+def name_misread_encoding(data: bytes) -> str:
     """Name the encoding that the bytes are in, if reading them as UTF-8 garbles them; else ""."""
     if _is_utf8_text(data):
         return ""
@@ -119,7 +119,7 @@ def misread_as_utf8(data: bytes) -> str:
     return "an unknown encoding"
 
 
-def convert(data: bytes, codec: str = "") -> str:
+def decode_strictly(data: bytes, codec: str = "") -> str:
     """Decode the bytes strictly, with the named codec or else the likely one, and drop any BOM.
 
     In a file that is partly UTF-8, the codec must be named, and is used only for the other parts.

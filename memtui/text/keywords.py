@@ -27,7 +27,7 @@ def keywords(text: str) -> list[str]:
     return meaningful_words or distinct_words
 
 
-def share_found(words: list[str], text: str) -> float:
+def fraction_found(words: list[str], text: str) -> float:
     """Return the fraction of these lower-case words that occur in the text, in any case."""
     if not words:
         return 0

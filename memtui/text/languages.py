@@ -38,7 +38,7 @@ _LANGUAGE_AS_A_WORD = re.compile(rf"(?<![A-Za-z])({_ANY_LANGUAGE})(?![A-Za-z])")
 _TITLE_WORD = r"[a-z+#]+|[^\x00-\x7f]+"  # A word such as "c++", or a run of other scripts.
 
 
-def endings_named(text: str) -> list[str]:
+def extensions_named_in(text: str) -> list[str]:
     """Return the file endings of the languages that the text names, in the order of naming."""
     endings = []
     for language in _LANGUAGE_AS_A_WORD.findall(text):
@@ -46,7 +46,7 @@ def endings_named(text: str) -> list[str]:
     return list(dict.fromkeys(endings))
 
 
-def endings_governed(title: str) -> list[str]:
+def extensions_for_title(title: str) -> list[str]:
     """Return the file endings of the languages whose code a title is about, as "Python style" is.
 
     "Python setup" has none, and nor has "Bash commands": those are needed with any file.
@@ -60,4 +60,4 @@ def endings_governed(title: str) -> list[str]:
     is_about_files = "files" in other_words or "scripts" in other_words
     if not is_about_files:
         languages = [language for language in languages if language not in _WRITTEN_ANYWHERE]
-    return endings_named(" ".join(languages))
+    return extensions_named_in(" ".join(languages))

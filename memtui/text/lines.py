@@ -22,7 +22,7 @@ def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def line_end(text: str) -> str:
+def usual_line_end(text: str) -> str:
     """Return the line end that most of the text uses: CRLF or LF."""
     crlf_count = text.count("\r\n")
     lf_count = text.count("\n") - crlf_count
@@ -37,7 +37,7 @@ def ending_of(line: str) -> str:
     return line[len(content) :]
 
 
-def trimmed(text: str, start: int = 0, space: str | None = JS_SPACE) -> Span:
+def trimmed_span(text: str, start: int = 0, space: str | None = JS_SPACE) -> Span:
     """Return the span of `text[start:]` without the white space at its two ends.
 
     `space` lists the characters to trim. None stands for Python's own white space.
@@ -54,7 +54,7 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
-def head(text: str, lines: int, units: int) -> str:
+def cut_to_limits(text: str, lines: int, units: int) -> str:
     """Return the text's first `lines` lines, cut further to at most `units` UTF-16 units.
 
     That second cut is made at a line end, if there is one to make it at.

@@ -85,7 +85,7 @@ def _is_made_up(key: str) -> bool:
     return bool(re.search(_MADE_UP_WORD, key))
 
 
-def by_line(text: str) -> list[tuple[str, int]]:
+def find_secret_lines(text: str) -> list[tuple[str, int]]:
     """Return a description and a line number for each line that seems to hold a real secret."""
     description_by_line: dict[int, str] = {}
     line = 1
@@ -108,7 +108,7 @@ def _secrets_by_prefix(text: str) -> dict[str, list[str]]:
     return secrets_by_prefix
 
 
-def redacted_part(part: str, whole: str) -> str:
+def redacted_excerpt(part: str, whole: str) -> str:
     """Mask the secrets in an excerpt of `whole`, even one that the excerpt's end cuts off.
 
     What is left of a cut secret may be too short to recognise, so it is looked up in `whole`.

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterable
 
 from memtui.model import Span
-from memtui.text.lines import ending_of, line_end, split_lines
+from memtui.text.lines import ending_of, split_lines, usual_line_end
 
 
-def normalized(text: str) -> str:
+def normalize_line_ends(text: str) -> str:
     """Return the text with every line end as a line feed."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def splice(original: str, edited: str, newline: str = "") -> str:
+def restore_line_ends(original: str, edited: str, newline: str = "") -> str:
     """Return `edited`, which has line feeds only, with the line ends of `original`.
 
     Each line that the two share keeps its own end, and a new line gets the original's most common
     one. `newline` is for an original that has no line end at all.
     """
-    if edited == normalized(original):
+    if edited == normalize_line_ends(original):
         return original
     old_ends = re.findall(r"\r\n|\r|\n", original)
     distinct_ends = list(dict.fromkeys(old_ends))
@@ -26,7 +26,7 @@ def splice(original: str, edited: str, newline: str = "") -> str:
     if len(distinct_ends) < 2:
         return edited.replace("\n", usual_end)
 
-    old_lines = normalized(original).split("\n")
+    old_lines = normalize_line_ends(original).split("\n")
     new_lines = edited.split("\n")
     new_ends = [usual_end] * len(new_lines)
     for old_index, new_index in _pair_up_lines(old_lines, new_lines):
@@ -59,7 +59,7 @@ def _join_lines(lines: list[str], ends: list[str]) -> str:
     return text
 
 
-def with_replaced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
+def replace_spans(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
     """Put new text in the place of each span. The spans don't overlap."""
     pieces = []
     copied_to = 0
@@ -73,7 +73,7 @@ def with_replaced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
 
 def append_line(text: str, line: str) -> str:
     """Add a last line, and keep the text's habit of ending with a line end or without."""
-    newline = line_end(text)
+    newline = usual_line_end(text)
     line = line.replace("\n", newline)
     if text and not text.endswith("\n"):
         return text + newline + line

@@ -30,10 +30,10 @@ _JOINTS = _shape_table(a=string.ascii_letters, m=string.punctuation + " ", j="._
 
 
 @lru_cache(maxsize=8192)
-def estimate(text: str) -> int:
+def estimate_tokens(text: str) -> int:
     """Estimate how many tokens a text takes."""
     if len(text) > _SAMPLE_LENGTH:
-        sample_tokens = estimate(text[:_SAMPLE_LENGTH])
+        sample_tokens = estimate_tokens(text[:_SAMPLE_LENGTH])
         return sample_tokens * len(text) // _SAMPLE_LENGTH
     tokens = _estimate_ascii(text)
     if text.isascii():

@@ -11,7 +11,7 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count:,} {nouns}"
 
 
-def listing(names: Sequence[str]) -> str:
+def join_with_and(names: Sequence[str]) -> str:
     """Join names into a phrase, as in "a, b and c"."""
     if len(names) < 2:
         return "".join(names)

@@ -30,6 +30,6 @@ def start_thread(job: Callable[[], T]) -> Future[T]:
     return future
 
 
-async def in_thread(job: Callable[[], T]) -> T:
+async def run_in_thread(job: Callable[[], T]) -> T:
     """Run a job in a new thread, and await its result."""
     return await asyncio.wrap_future(start_thread(job))

@@ -44,7 +44,7 @@ class Controller(Prompts):
         screen.run_worker(screen.watcher.follow_the_disk())
         screen.run_worker(screen.watcher.keep_checking())
         screen.enable_hints()
-        self.tell(greeting or self.workspace.saved.left_out)
+        self.tell(greeting or self.workspace.saved.depth_notice)
 
         choice = self.workspace.analysis.choice
         if self.is_busy or self.workspace.draft:  # A quick key got here first.
@@ -74,9 +74,9 @@ class Controller(Prompts):
 
     def enter_path(self, path: str) -> None:
         """Start the action that tests a path and goes to the answer."""
-        from memtui.tui.actions.table import entering
+        from memtui.tui.actions.table import make_enter_path_action
 
-        self._start_unless_busy(entering(path))
+        self._start_unless_busy(make_enter_path_action(path))
 
     def _start_unless_busy(self, action: "Action") -> None:
         if not self.is_busy:
@@ -120,7 +120,7 @@ class Controller(Prompts):
         else:
             self.screen.show_message(text)
 
-    def list_again(self) -> None:
+    def list_files_again(self) -> None:
         """Have the project's files listed anew at the next poll of the disk."""
         self.screen.watcher.listing = None
 
@@ -195,17 +195,17 @@ class Controller(Prompts):
     def toggle_mark(self, whole_group: bool) -> None:
         self.screen.view.rows.toggle_mark(whole_group)
 
-    def next_order(self) -> None:
+    def sort_by_next_order(self) -> None:
         self.screen.view.sort_by_next_order()
 
-    async def in_list(self, action: str) -> None:
+    async def run_list_action(self, action: str) -> None:
         """Run one of the list's own Textual actions, such as "fold", unless a form hides it."""
         if not self.screen.form:
             await self.screen.view.rows.run_action(action)
 
     # The focus.
 
-    def other_pane(self) -> None:
+    def focus_other_pane(self) -> None:
         """Move the focus from a list that has rows to its preview, or else to the list or form."""
         screen = self.screen
         if screen.form:
@@ -215,11 +215,11 @@ class Controller(Prompts):
         else:
             screen.set_focus(screen.view.rows)
 
-    def zoom(self) -> None:
+    def toggle_zoom(self) -> None:
         """Let the pane in focus fill the body, or undo that."""
         self.screen.set_zoomed(not self.screen.is_zoomed)
 
-    async def back(self) -> None:
+    async def step_back(self) -> None:
         """Take one step back towards the plain list, as Esc does. The last step clears marks."""
         screen = self.screen
         if screen.form and screen.is_path_box_focused:
@@ -232,7 +232,7 @@ class Controller(Prompts):
             screen.set_zoomed(False)
             screen.set_focus(screen.view.rows)
 
-    async def focus_path(self) -> None:
+    async def focus_path_box(self) -> None:
         """Put the focus in the path box, with its text selected.
 
         If the box isn't shown, go first to the home tab, and take along a selected rule.

@@ -6,7 +6,7 @@ from textual.message import Message
 from memtui.model import Values
 
 
-def key_of(event: events.Key) -> str:
+def name_of_key(event: events.Key) -> str:
     """Return a key's name in the table of actions: "?" for a character, but "space" or "tab"."""
     if event.is_printable and event.character and event.key != "space":
         return event.character

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from textual.app import App, SuspendNotSupported
 
 from memtui.model import Refused
-from memtui.report import Group, Line, say
-from memtui.tui.background import in_thread
+from memtui.report import Group, Line, make_line
+from memtui.tui.background import run_in_thread
 from memtui.tui.ui import Cancelled, MenuItem
 
 T = TypeVar("T")
@@ -73,12 +73,12 @@ class Prompts:
         dialog = FindDialog(title, hint, look, value, can_mark, intro)
         return await self._app.push_screen_wait(dialog)
 
-    async def work(self, job: Callable[[], T]) -> T:
+    async def run_in_background(self, job: Callable[[], T]) -> T:
         """Run a job in a thread and return its result. A slow one gets a dialog while it runs.
 
         Raises `Cancelled` if the user closes that dialog.
         """
-        task = asyncio.ensure_future(in_thread(job))
+        task = asyncio.ensure_future(run_in_thread(job))
         await asyncio.wait([task], timeout=QUIET_SECONDS)
         if not task.done():
             await self._wait_in_dialog(task)
@@ -100,7 +100,7 @@ class Prompts:
         names = sorted(self._app.available_themes)
         ours = [name for name in names if name.startswith("memtui")]
         others = [name for name in names if name not in ours]
-        options = {name: say(name) for name in ours + others}
+        options = {name: make_line(name) for name in ours + others}
         picked = await self.pick("Theme", options, chosen=self._app.theme)
         if picked:
             self._app.theme = picked
@@ -114,6 +114,6 @@ class Prompts:
         except SuspendNotSupported:
             raise Refused("This terminal can't be handed to an editor") from None
 
-    def leave(self) -> None:
+    def quit(self) -> None:
         """Quit the app."""
         self._app.exit()

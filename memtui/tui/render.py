@@ -14,7 +14,7 @@ from textual.strip import Strip
 
 from memtui.report import Line
 from memtui.report.rows import TYPE_ROLES
-from memtui.text.display import inert
+from memtui.text.display import terminal_safe
 
 if TYPE_CHECKING:
     from textual.app import App
@@ -95,11 +95,13 @@ def _build_shades(app: "App[Any]") -> dict[str, Style]:
 # Drawing.
 
 
-def strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str = "") -> Strip:
+def to_strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str = "") -> Strip:
     """Draw a line as one row of exactly this width, padded or else cut with an ellipsis."""
     styles = palette(app)
     base += styles[backdrop]
-    segments = [Segment(inert(text), base + styles[role]) for text, role in _merge_parts(line)]
+    segments = [
+        Segment(terminal_safe(text), base + styles[role]) for text, role in _merge_parts(line)
+    ]
     row = Strip(segments)
     is_too_long = 0 < width < row.cell_length
     if is_too_long and row.crop(width).text.strip():  # Cutting off blanks needs no ellipsis.
@@ -122,21 +124,21 @@ def _merge_parts(line: Line) -> Line:
     return merged
 
 
-def text(app: "App[Any]", line: Line) -> Text:
+def to_rich_text(app: "App[Any]", line: Line) -> Text:
     """Return a line as styled text for Textual's widgets, which would read a string as markup."""
     styles = palette(app)
-    styled_parts = [(inert(part), styles[role]) for part, role in line]
+    styled_parts = [(terminal_safe(part), styles[role]) for part, role in line]
     return Text.assemble(*styled_parts)
 
 
 # Wrapping.
 
 
-def wrapped(lines: Iterable[Line], width: int) -> list[Line]:
+def wrap_lines(lines: Iterable[Line], width: int) -> list[Line]:
     """Return the lines made safe for a terminal, and broken at spaces to fit the width."""
     rows: list[Line] = []
     for line in lines:
-        safe_line: Line = [(inert(text), role) for text, role in line]
+        safe_line: Line = [(terminal_safe(text), role) for text, role in line]
         length = sum(cell_len(text) for text, _ in safe_line)
         if length <= width or width < MIN_WRAP_WIDTH:
             rows.append(safe_line)

@@ -15,7 +15,7 @@ from textual.screen import Screen
 from textual.timer import Timer
 
 from memtui.model import Refused
-from memtui.report import Role, say, sentence
+from memtui.report import Role, as_sentence, make_line
 from memtui.store.workspace import Snapshot, Workspace
 from memtui.tui import render
 from memtui.tui.messages import (
@@ -24,13 +24,13 @@ from memtui.tui.messages import (
     PathEntered,
     PathTyped,
     SelectionMoved,
-    key_of,
+    name_of_key,
 )
 from memtui.tui.selection import Selection
 from memtui.tui.views.base import View
 from memtui.tui.views.tabs import HOME_VIEW, KEYS, VIEWS
 from memtui.tui.watcher import Watcher
-from memtui.tui.widgets.bars import Hint, Keys, Meter
+from memtui.tui.widgets.bars import Hint, KeyHints, Meter
 from memtui.tui.widgets.header import Header, TabState
 from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.path_box import Completions, PathBox
@@ -77,7 +77,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._completions = Completions()
         self.path_box = PathBox(self._completions)
         self._message_line = Lines(id="message")
-        self._footer = Keys()
+        self._footer = KeyHints()
 
         self._last_form_field = "body"  # Where the user last was in the form.
         self._keys_typed = 0
@@ -217,7 +217,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def _list_hints(self, snapshot: Snapshot) -> list[Hint]:
         """Return the footer's hints for what has the focus: the path box, the form or a tab."""
-        from memtui.tui.actions.table import footer
+        from memtui.tui.actions.table import list_footer_hints
 
         if self.is_path_box_focused:
             escape = ("escape", "keep as typed")
@@ -226,15 +226,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
             return [escape]
         if self.form:
             return [*_FORM_HINTS, ("escape", "keep the draft and browse")]
-        return footer(self.view.FOOTER, snapshot, self.selection)
+        return list_footer_hints(self.view.FOOTER, snapshot, self.selection)
 
     def show_message(self, text: str, role: Role = "good") -> None:
         """Show a message in place of the footer's hints. An empty one brings the hints back."""
         if not text:
             self.hide_message()
             return
-        line = say(sentence(text), role)
-        rows = render.wrapped([line], self.app.size.width - MESSAGE_MARGIN)
+        line = make_line(as_sentence(text), role)
+        rows = render.wrap_lines([line], self.app.size.width - MESSAGE_MARGIN)
         self._message_line.styles.height = min(MAX_MESSAGE_ROWS, len(rows))
         self._message_line.show([line])
         if not self._message_line.display:
@@ -304,7 +304,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         """Run the action of a key that no widget in focus has a binding for."""
         if event.key in self.active_bindings:
             return
-        has_action = self._run_key(key_of(event))
+        has_action = self._run_key(name_of_key(event))
         if has_action:
             event.stop()
             event.prevent_default()

@@ -32,11 +32,11 @@ class Selection(NamedTuple):
     can_mark: bool = False  # The list's rows can be marked and sorted.
 
     @property
-    def each(self) -> "tuple[Selection, ...]":
+    def rows(self) -> "tuple[Selection, ...]":
         """The rows to act on: the marked ones, or else just the cursor's."""
         return self.marked or (self,)
 
     @property
     def sources(self) -> list[Source]:
         """The sources of the marked rows, or else of the cursor's."""
-        return [row.source for row in self.each if row.source]
+        return [row.source for row in self.rows if row.source]

@@ -63,7 +63,7 @@ class Ui(Protocol):
         With `can_mark`, two more keys give a list: of all the items, or of the cursor's group.
         """
 
-    async def work(self, job: Callable[[], T]) -> T:
+    async def run_in_background(self, job: Callable[[], T]) -> T:
         """Run slow work in a thread. Raises `Cancelled` if the user stops waiting."""
 
     # The form and the tabs.
@@ -94,29 +94,29 @@ class Ui(Protocol):
     def toggle_mark(self, whole_group: bool) -> None:
         """Mark or unmark the cursor's row, or every row of its group."""
 
-    def next_order(self) -> None:
+    def sort_by_next_order(self) -> None:
         """Sort the list in the next of its orders."""
 
-    async def in_list(self, action: str) -> None:
+    async def run_list_action(self, action: str) -> None:
         """Run one of the list's own Textual actions, such as "fold"."""
 
     # The focus.
 
-    def other_pane(self) -> None:
+    def focus_other_pane(self) -> None:
         """Move the focus between the list and the preview."""
 
-    def zoom(self) -> None:
+    def toggle_zoom(self) -> None:
         """Let the pane in focus fill the body, or undo that."""
 
-    async def back(self) -> None:
+    async def step_back(self) -> None:
         """Take one step back towards the plain list, as Esc does."""
 
-    async def focus_path(self) -> None:
+    async def focus_path_box(self) -> None:
         """Put the focus in the path box, with its text selected."""
 
     # The app.
 
-    def list_again(self) -> None:
+    def list_files_again(self) -> None:
         """Have the project's files listed anew at the next poll of the disk."""
 
     def suspended(self) -> AbstractContextManager[None]:
@@ -125,5 +125,5 @@ class Ui(Protocol):
     async def choose_theme(self) -> None:
         """Let the user pick a theme, and switch to it."""
 
-    def leave(self) -> None:
+    def quit(self) -> None:
         """Quit the app."""

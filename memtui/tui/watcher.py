@@ -11,7 +11,7 @@ from memtui.model import Refused
 from memtui.store.project import Project
 from memtui.store.watch import Listing, refreshed
 from memtui.store.workspace import Workspace
-from memtui.tui.background import in_thread
+from memtui.tui.background import run_in_thread
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
@@ -57,7 +57,7 @@ class Watcher:
         """Look at the disk once, and show the project anew if its files have changed."""
         workspace = self._workspace
         before = workspace.saved
-        project, listing = await in_thread(partial(refreshed, before, self.listing))
+        project, listing = await run_in_thread(partial(refreshed, before, self.listing))
         self.listing = listing
         if workspace.saved is not before:  # A save or a switch came first.
             project = workspace.saved
@@ -77,7 +77,7 @@ class Watcher:
     async def keep_checking(self) -> None:
         """Check each new state of the saved project, for as long as the app runs."""
         with suppress(Refused):  # Memories can be read ahead while git lists the files.
-            await in_thread(lambda: self._workspace.saved.analysis.memories)
+            await run_in_thread(lambda: self._workspace.saved.analysis.memories)
         while True:
             await self._needs_check.wait()
             self._needs_check.clear()
@@ -94,30 +94,30 @@ class Watcher:
         """Run the checks in a thread, and give the workspace the findings or why there are none."""
         fault = ""
         try:
-            findings = await in_thread(partial(_find_problems, project))
+            findings = await run_in_thread(partial(_find_problems, project))
         except Refused as error:
             findings = []
             fault = f"the project can't be checked: {error}"
             self._complain(fault)
-        self._workspace.set_findings(project.name, findings, fault)
+        self._workspace.set_findings(project.agent_name, findings, fault)
 
     async def _update_usage(self, project: Project) -> None:
         """Count from the transcripts how often each rule triggered, and tell the workspace.
 
         Transcripts are read last, and then only those that have grown.
         """
-        from memtui.store.transcripts.reading import usage
+        from memtui.store.transcripts.reading import count_rule_usage
 
         if not project.analysis.keeps_transcripts:
             return
-        counts = await in_thread(partial(usage, project.analysis))
-        is_same_agent = project.name == self._workspace.saved.name
+        counts = await run_in_thread(partial(count_rule_usage, project.analysis))
+        is_same_agent = project.agent_name == self._workspace.saved.agent_name
         if is_same_agent and counts.conversations:
             self._workspace.usage = counts
 
 
 def _find_problems(project: Project) -> list["Finding"]:
     """Return the findings for every agent in use, with the fixes that can be offered."""
-    from memtui.store.changes.fixes import offered
+    from memtui.store.changes.fixes import findings_to_offer
 
-    return offered(project, project.together)
+    return findings_to_offer(project, project.chosen_and_in_use)

@@ -138,7 +138,7 @@ def all_rules(cwd, env, lists, node_modules):
     start = time.perf_counter()
     files = PathSearch(cwd, paths)
     triggers = (Trigger(tuple(map(Pattern, patterns)), cwd) for patterns in lists)
-    counts = [len(files.listed(files.by_trigger(MINIMATCH, trigger))) for trigger in triggers]
+    counts = [len(files.list_paths(files.by_trigger(MINIMATCH, trigger))) for trigger in triggers]
     ours = time.perf_counter() - start
     if not node_modules:
         print(f"all rules against all files: {ours * 1000:.0f} ms; add --node-modules to compare")

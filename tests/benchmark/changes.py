@@ -47,14 +47,14 @@ IN_BULK = {
     "copy rules": lambda p: copy(p, rules_of(p), "claude"),
     "delete rules": lambda p: deleting.delete(p, [Part(rule) for rule in rules_of(p)]),
     "move memories": lambda p: editing.move(p, memories_of(p), scope="global"),
-    "promote memories": lambda p: promote.decide(p, dict.fromkeys(memories_of(p), "rule")),
+    "promote memories": lambda p: promote.apply_decisions(p, dict.fromkeys(memories_of(p), "rule")),
 }
 
 
 def seconds_for(job, folder, agent=""):
     """In a project that is open and checked, as in the app. An ordinary save times the gate."""
     project = opening.open_project(opening.locate(str(folder), os.environ, {}), agent).with_files()
-    project.findings([project.name])
+    project.findings([project.agent_name])
     start = time.perf_counter()
     intent = (ORDINARY | IN_BULK)[job](project)
     if job in ORDINARY:

@@ -20,8 +20,8 @@ def test_a_broken_team_file_hides_nothing(world):
 def test_a_pinned_verdict_is_enforced_and_can_be_turned_around(world):
     def pin():
         project = world.project()
-        source = project.named("r", project.analysis.sources)
-        world.save(settings.pin(project, source, world.path("src/a.ts")))
+        source = project.find_source("r", project.analysis.sources)
+        world.save(settings.pin_expectation(project, source, world.path("src/a.ts")))
 
     planted(world, SOUND | {".memtui.toml": "# ours\r\nbudget = 9000\r\n"})
     pin()

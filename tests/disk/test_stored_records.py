@@ -20,7 +20,7 @@ def test_version_1_records_still_open(world):
     world.write({RULE: "---\nenabled: false\n---\nold\n"})
     workspace = Workspace(world.project())
     assert workspace.restore_draft()
-    assert (workspace.draft.values["body"], workspace.draft.on_disk()) == ("drafted\n", {})
+    assert (workspace.draft.values["body"], workspace.draft.read_if_changed()) == ("drafted\n", {})
     world.ok("undo")
     assert world.read(RULE) == "old\n"
 

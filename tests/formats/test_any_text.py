@@ -19,7 +19,7 @@ def test_parsers_take_any_text(seed):
         text = rng.choice(["", "---\n"]) + noise(rng)
         start, end = rules.parse(text).body
         assert 0 <= start <= end <= len(text)
-        for mention in imports.mentions(text, (start, end)):
+        for mention in imports.find_mentions(text, (start, end)):
             assert "@" + mention.written in text.split("\n")[mention.line - 1]
             assert imports.is_in_code(text, mention) in (True, False)
         edges = [edge for span in document.parse(text).kept for edge in span]

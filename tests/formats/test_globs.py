@@ -22,7 +22,9 @@ def test_every_minimatch_verdict_one_by_one_and_in_bulk():
         wanted = {path for path, bit in zip(table["paths"], verdicts, strict=True) if bit == "1"}
         alone = {p for p in table["paths"] if MINIMATCH.decide([pattern], root / p, root)[0]}
         assert alone == wanted, pattern
-        assert set(search.listed(search.by_pattern(MINIMATCH, pattern, root))) == wanted, pattern
+        assert set(search.list_paths(search.by_pattern(MINIMATCH, pattern, root))) == wanted, (
+            pattern
+        )
 
 
 NAMES = ["a", "b", "src", "Src", ".x", "a.ts", "b.md", "aa", "[id]", "文档", "a" * 30 + ".ts"]
@@ -42,7 +44,7 @@ def test_verdict_explanation_and_bulk_search_agree(dialect, seed):
         texts = [rng.choice(["", "", "!"]) + (noise(rng, pieces, 4) or "a") for _ in range(2)]
         base = rng.choice([root, root.parent, root / "a"] if dialect is GITIGNORE else [root])
         trigger = Trigger(tuple(map(Pattern, texts)), base)
-        in_bulk = set(search.each(search.by_trigger(dialect, trigger)))
+        in_bulk = set(search.iter_paths(search.by_trigger(dialect, trigger)))
         for path in search.paths:
             verdict = explain(dialect, trigger, root / path, None)
             assert verdict.hit == (path in in_bulk), (texts, path)

@@ -24,9 +24,9 @@ def test_plain_markdown_needs_no_parser(seed):
     for _ in range(200):
         text = "\n".join(rng.choices(LINES[: rng.choice((10, 20))], k=rng.randint(1, 6)))
         # A last comment has the parser read it, and changes nothing above.
-        ranks, code, breaks = structure.structure(text + "\n\n<!-- -->")
+        ranks, code, breaks = structure.classify_lines(text + "\n\n<!-- -->")
         own = set(range(1, text.count("\n") + 2))
-        found = structure.structure(text)
+        found = structure.classify_lines(text)
         filled = {number for number in own if text.split("\n")[number - 1].strip()}
         assert (found[0], found[1] & filled, found[2] & filled) == (
             ranks,

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from memtui.formats.globs.dialects import GITIGNORE, MINIMATCH, PATH_OR_NAME
-from memtui.formats.globs.explain import explain, hits
+from memtui.formats.globs.explain import explain, trigger_matches
 from memtui.formats.settings import project_file
 from memtui.model import Pattern, Trigger
 
@@ -22,7 +22,7 @@ def test_every_pattern_of_bare_steps_is_explained(dialect):
     for text, others, name in itertools.product(texts, [(), ("*",)], ["a", ".a.ts", "a/.b"]):
         trigger = Trigger(tuple(Pattern(each) for each in (text, *others)), base)
         verdict = explain(dialect, trigger, base / name, base / "rule.md", lambda path: False)
-        assert verdict.hit == hits(dialect, trigger, base / name), (text, others, name)
+        assert verdict.hit == trigger_matches(dialect, trigger, base / name), (text, others, name)
         assert verdict.reason.text
 
 

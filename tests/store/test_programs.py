@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from memtui.store import programs
-from memtui.store.programs import words
+from memtui.store.programs import resolve_command
 
 
 def test_an_editor_command_on_windows_keeps_its_backslashes():
     command = f'"{sys.executable}" --opt="a b" C:\\Jo\'s\\a.md'
     expected = [sys.executable, "--opt=a b", "C:\\Jo's\\a.md"]
-    assert words(command, os.environ, windows=True) == expected
+    assert resolve_command(command, os.environ, windows=True) == expected
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from memtui.agents import registry
 from memtui.conversation import Conversation
 from memtui.formats.markdown import structure
 from memtui.store import opening
-from memtui.store.changes.fixes import offered
+from memtui.store.changes.fixes import findings_to_offer
 from memtui.store.queries.coverage import Coverage
 from tests.driving import NOW
 
@@ -45,7 +45,7 @@ def test_the_disk_is_polled_while_more_of_it_is_read(world, frequent_collections
         view.exists(view.cwd / next(names))
 
     frequent_collections.append(read_another)
-    assert not view.changed()
+    assert not view.has_changed()
 
 
 @pytest.mark.parametrize("shared_parser", [structure._parser, structure._extended_parser])
@@ -61,7 +61,7 @@ def test_a_shared_parser_is_whole_before_its_first_use(shared_parser, monkeypatc
 
 
 def problems(project):
-    return [(found.code, found.message) for found in offered(project, [project.name])]
+    return [(found.code, found.message) for found in findings_to_offer(project, [project.name])]
 
 
 def sent_for_a_path(project):
@@ -74,7 +74,7 @@ def coverage(project):
 
 
 def has_changed(project):
-    return project.view.changed()
+    return project.view.has_changed()
 
 
 @pytest.mark.parametrize("agent", registry.AGENTS)

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from memtui.text.display import fit, inert, width
+from memtui.text.display import fit, terminal_safe, width
 from memtui.text.encoding import decode
-from memtui.text.splice import normalized, splice
+from memtui.text.splice import normalize_line_ends, restore_line_ends
 from memtui.tui.widgets.masking import Mask
 from tests.fuzzing import SEEDS, noise
 
@@ -34,10 +34,12 @@ def test_text_round_trips(seed):
         data = rng.choice([b"", b"\xef\xbb\xbf", b"\xff\xfe"]) + rng.randbytes(rng.randint(0, 12))
         text, encoding = decode(data)
         assert encoding.encode(text) == data
-        old, new = noise(rng), normalized(noise(rng))
-        assert splice(old, normalized(old)) == old
-        assert normalized(splice(old, new)) == new
+        old, new = noise(rng), normalize_line_ends(noise(rng))
+        assert restore_line_ends(old, normalize_line_ends(old)) == old
+        assert normalize_line_ends(restore_line_ends(old, new)) == new
         mask = Mask(old + "␛")
         assert mask.restore(mask.shown) == old + "␛"
-        assert not set(inert(old) + mask.shown.replace("\n", "")) & set("\x1b\r\n\0\f\u2028")
+        assert not set(terminal_safe(old) + mask.shown.replace("\n", "")) & set(
+            "\x1b\r\n\0\f\u2028"
+        )
         assert width(fit(old, 7)) == 7

@@ -30,7 +30,7 @@ class AtomCode(Agent):
 
     def __init__(self, view: DiskView) -> None:
         super().__init__(view)
-        self.config = view.folder_from("ATOMCODE_HOME", view.home / ".atomcode")
+        self.config = view.folder_from_variable("ATOMCODE_HOME", view.home / ".atomcode")
         self.project_folder = self.cwd / ".atomcode"
         self.knowledge_index = self.project_folder / "knowledge" / "INDEX.md"
 
@@ -40,8 +40,10 @@ class AtomCode(Agent):
         if version == NEWER:
             view = self.view
             usual = self.project_folder
-            folders["project"] = view.folder_from("ATOMCODE_PROJECT_MEMORY_DIR", usual)
-            folders["local"] = view.folder_from("ATOMCODE_LOCAL_MEMORY_DIR", usual / "local")
+            folders["project"] = view.folder_from_variable("ATOMCODE_PROJECT_MEMORY_DIR", usual)
+            folders["local"] = view.folder_from_variable(
+                "ATOMCODE_LOCAL_MEMORY_DIR", usual / "local"
+            )
         return {scope: folder / "memory.md" for scope, folder in folders.items()}
 
     @cached_property

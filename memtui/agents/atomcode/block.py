@@ -2,7 +2,7 @@
 
 from memtui.agents.atomcode.entries import SPACE
 from memtui.model import Limit, Reason, Source, State
-from memtui.text.lines import trimmed
+from memtui.text.lines import trimmed_span
 
 # Version 4.24.
 BLOCK_CHARACTERS = 4000
@@ -111,7 +111,7 @@ def _shorten_knowledge(index: Source) -> Source:
     """Trim the knowledge index, and cut it if it is too long. A blank one is skipped."""
     if not index.sent:
         return index
-    index = index.with_spans(trimmed(index.raw, space=SPACE))
+    index = index.with_spans(trimmed_span(index.raw, space=SPACE))
     if not index.text:
         return index.skipped(Reason("empty", "it is blank", index.path))
     if len(index.text) > KNOWLEDGE_CHARACTERS:

@@ -16,7 +16,7 @@ from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.model import Field, Refused, Source, Values
 from memtui.text.encoding import decode
-from memtui.text.lines import BOM, line_end
+from memtui.text.lines import BOM, usual_line_end
 from memtui.text.splice import append_line, move_line, remove_lines, replace_line
 
 _MARKER_FIELDS = (
@@ -47,7 +47,7 @@ class EntryStore(MemoryStore):
     def form(self, memory: Source | None) -> Form:
         return EntryForm(self._view, self._files, self._markers, memory)
 
-    def words(self, memory: Source) -> str:
+    def users_words(self, memory: Source) -> str:
         return next(entries.parse(memory.raw, self._markers)).text
 
     def remove(self, batch: Batch, memories: Sequence[Source]) -> None:
@@ -188,5 +188,5 @@ def _write_entries(batch: Batch, path: Path, text: str) -> None:
     old_first_line = old_text.partition("\n")[0].strip()
     entry_moved_up = first_line.startswith(BULLET) and first_line != old_first_line
     if entry_moved_up and batch.view.read(path).text.startswith(BOM):
-        text = line_end(old_text) + text
+        text = usual_line_end(old_text) + text
     batch.write(path, text)

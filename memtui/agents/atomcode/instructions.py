@@ -6,14 +6,14 @@ from memtui.agents.atomcode.entries import SPACE
 from memtui.agents.kit.loading.sources import (
     drop_shadowed,
     hidden_by,
-    misnamed,
+    misnamed_files,
     misplaced_files,
     read_source,
     skipped_sources,
 )
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source, State
-from memtui.text.lines import trimmed
+from memtui.text.lines import trimmed_span
 
 GLOBAL_FILE = "ATOMCODE.md"
 # Only the first of these that is there is read.
@@ -36,7 +36,7 @@ def load(view: DiskView, config: Path, blank_hides: bool) -> list[Source]:
     right_places = {cwd / ".atomcode" / name: cwd / name for name in _OFTEN_MISPLACED}
     sources += misplaced_files(view, right_places, "project")
     sources += misplaced_files(view, {config / "AGENTS.md": config / GLOBAL_FILE}, "global")
-    sources += misnamed(view, cwd, PROJECT_FILES, "project")
+    sources += misnamed_files(view, cwd, PROJECT_FILES, "project")
     return drop_shadowed(view, sources)
 
 
@@ -82,7 +82,7 @@ def _is_invalid_utf8(view: DiskView, source: Source) -> bool:
 
 def _trim_and_cut(source: Source) -> Source:
     """Send a file without the white space around it, and no more than the size limit of it."""
-    start, end = trimmed(source.raw, space=SPACE)
+    start, end = trimmed_span(source.raw, space=SPACE)
     if start == end:
         return source.skipped(Reason("empty", "it is blank", source.path))
     kept = source.raw[start:end].encode()[:MAX_BYTES].decode("utf-8", "ignore")

@@ -61,24 +61,24 @@ class EntryFolder(MemoryFolder):
         linked = _lines_by_linked_name(text, self.index.path.parent).get(entry.path.name)
         return linked or find_line_with_title(text, entry.name) or super().line_of(entry, text)
 
-    def has(self, linked: Path) -> bool:
+    def has_linked_file(self, linked: Path) -> bool:
         # Where links start from isn't published, so the file's name is enough.
-        return super().has(linked) or super().has(self.path / linked.name)
+        return super().has_linked_file(linked) or super().has_linked_file(self.path / linked.name)
 
     @cached_property
     def _entries(self) -> list[IndexEntry]:
         return [self.entry(path, self.view.read(path).text) for path in self.files()]
 
-    def facts(self) -> Iterator[Source]:
+    def inline_memories(self) -> Iterator[Source]:
         """Yield the index's list items that stand for no entry."""
         lines_of_entries = {self.line_of(entry, self.index_text) for entry in self._entries}
-        for fact in super().facts():
+        for fact in super().inline_memories():
             if fact.line not in lines_of_entries:
                 yield fact
 
     # Writing an entry's file.
 
-    def keys(self, entry: IndexEntry, text: str) -> dict[str, Value]:
+    def frontmatter_keys(self, entry: IndexEntry, text: str) -> dict[str, Value]:
         """Return the frontmatter for an entry, in the style of its own text or of another entry.
 
         If that model has no frontmatter, this entry gets none.
@@ -92,10 +92,10 @@ class EntryFolder(MemoryFolder):
         name_key = "title" if header and "title" in header.values else "name"
         return {name_key: entry.name, "description": entry.description, "type": entry.type}
 
-    def titled(self, text: str, old: IndexEntry | None, new: IndexEntry) -> str:
+    def with_title(self, text: str, old: IndexEntry | None, new: IndexEntry) -> str:
         """Return the text with its name as a heading, if no frontmatter holds the name."""
         own_text = text if old else ""
-        if self.keys(new, own_text):
+        if self.frontmatter_keys(new, own_text):
             return text
         if old and f"# {old.name}" in text:
             return text.replace(f"# {old.name}", f"# {new.name}", 1)

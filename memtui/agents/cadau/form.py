@@ -7,7 +7,7 @@ from memtui.agents.api import Form
 from memtui.agents.kit.memory.file_form import MemoryFileForm
 from memtui.agents.kit.memory.folder import MemoryFolder
 from memtui.agents.kit.memory.indexed import IndexedMemory
-from memtui.agents.kit.memory.note_form import add_item, items_of
+from memtui.agents.kit.memory.note_form import add_item, read_list_items
 from memtui.disk.batch import Batch
 from memtui.model import Field, Source, Values
 
@@ -26,12 +26,12 @@ class CadauMemory(IndexedMemory):
             return super().form(memory)
         return NewMemoryForm(self._entries, self._todays_note)
 
-    def loose(self) -> Iterator[Source]:
+    def unlisted_entries(self) -> Iterator[Source]:
         """Yield the facts in the index, and the list items of the daily notes."""
-        yield from super().loose()
+        yield from super().unlisted_entries()
         for source in self.sources:
             if source.scope == "daily":
-                yield from items_of(self._entries.view, source)
+                yield from read_list_items(self._entries.view, source)
 
 
 class NewMemoryForm(MemoryFileForm):

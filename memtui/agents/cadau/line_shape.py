@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memtui.agents.kit.memory.folder import IndexEntry
-from memtui.agents.kit.memory.index_text import as_words
+from memtui.agents.kit.memory.index_text import as_index_words
 from memtui.text.lines import split_lines
 
 _WORDS = r"[^\W_](?:.*[^\s|*])?"  # From the first letter or digit to the last word's end.
@@ -164,8 +164,8 @@ class LineShape(NamedTuple):
         title, _, target = link.removeprefix("[").removesuffix(")").rpartition("](")
         values = {
             "name": title if plain_title or self._has_slot("file") else link,
-            "type": as_words(entry.type, 60),
-            "description": as_words(entry.description, 150),
+            "type": as_index_words(entry.type, 60),
+            "description": as_index_words(entry.description, 150),
             "stem": entry.path.stem,
         }
         line = ""

@@ -1,7 +1,7 @@
 """Guess which entries a question brings in. Cadau doesn't publish its scores, so keywords do."""
 
 from memtui.model import Reason, Source, State
-from memtui.text.keywords import keywords, share_found
+from memtui.text.keywords import fraction_found, keywords
 
 MAX_RELATED = 5
 
@@ -11,7 +11,7 @@ def rank_for_question(entries: list[Source], question: str) -> list[Source]:
     words = keywords(question)
     scores = {}
     for entry in entries:
-        scores[entry.path] = share_found(words, entry.text) + share_found(words, entry.name)
+        scores[entry.path] = fraction_found(words, entry.text) + fraction_found(words, entry.name)
     best_first = sorted(entries, key=lambda entry: -scores[entry.path])
 
     rows = []

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.kit.loading.sources import skipped_sources
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView, normalize_path
 from memtui.formats.settings import jsonc
 from memtui.model import Reason, Source
 from memtui.text.encoding import decode
@@ -24,7 +24,7 @@ def find_runtime(view: DiskView) -> Runtime:
     """Find the runtime folder: by the option, the variable, the configuration, or else as usual."""
     given = view.environment.options.get("runtime-dir")
     if given:
-        return Runtime(normal(view.cwd / given), faults=[])
+        return Runtime(normalize_path(view.cwd / given), faults=[])
 
     backend = view.cwd / "backend"
     if not view.exists(backend):
@@ -44,8 +44,8 @@ def find_runtime(view: DiskView) -> Runtime:
             faults = skipped_sources(view, [config], "site", "record", reason)
 
     # A relative name starts from wherever the backend was run.
-    from_backend = normal(backend / (name or USUAL_FOLDER))
-    from_config = normal(config.parent / (name or USUAL_FOLDER))
+    from_backend = normalize_path(backend / (name or USUAL_FOLDER))
+    from_config = normalize_path(config.parent / (name or USUAL_FOLDER))
     if not view.exists(from_backend) and view.exists(from_config):
         return Runtime(from_config, faults)
     return Runtime(from_backend, faults)

@@ -128,13 +128,13 @@ class Claude(Agent):
 
     def audit(self) -> Iterable[Reason]:
         """Find exclusions that can never match, and memory that is under the wrong project's id."""
-        from memtui.agents.kit.memory.project_ids import misplaced_memory
+        from memtui.agents.kit.memory.project_ids import find_misplaced_memory
 
         loaded_paths = [source.path for source in self.plan.sources if source.text]
         yield from self.config.exclusions.find_dead_patterns(loaded_paths)
         if self._auto_memory.switch.on:
             root = self.config.main_checkout
-            yield from misplaced_memory(self.view, root, self._auto_memory.folder, project_id)
+            yield from find_misplaced_memory(self.view, root, self._auto_memory.folder, project_id)
 
     def starters(self) -> Mapping[str, Starter]:
         """Return what `init` can start: the project's main file, the local one and the user's."""

@@ -11,7 +11,7 @@ from memtui.agents.kit.loading.sources import read_source
 from memtui.agents.kit.memory.project_ids import base36
 from memtui.model import Limit, Reason, Source, Span, State, Switch
 from memtui.text.display import first_line
-from memtui.text.lines import head, line_at, utf16_length
+from memtui.text.lines import cut_to_limits, line_at, utf16_length
 
 INDEX = "MEMORY.md"
 MAX_LINES = 200
@@ -154,7 +154,7 @@ def _is_usable_folder(written: str) -> bool:
 
 def _cut_index(index: Source) -> Source:
     """Return the index cut to its limits on lines and characters, or unchanged if it fits."""
-    sent = head(index.text, MAX_LINES, MAX_UNITS)
+    sent = cut_to_limits(index.text, MAX_LINES, MAX_UNITS)
     if sent == index.text:
         return index
     dropped = index.text[len(sent) :]

@@ -10,7 +10,7 @@ from memtui.agents.claude.denial import Denials
 from memtui.agents.claude.exclusion import Exclusions
 from memtui.agents.claude.settings_keys import check_settings
 from memtui.agents.kit.loading.settings import Settings
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView, normalize_path
 from memtui.formats.settings import jsonc
 from memtui.text.encoding import decode
 
@@ -78,11 +78,11 @@ class Config:
     def _find_user_folder(self) -> Path:
         """Return `~/.claude`, or where the environment or the user's settings have moved it."""
         view = self.view
-        folder = view.folder_from("CLAUDE_CONFIG_DIR", view.home / FOLDER)
+        folder = view.folder_from_variable("CLAUDE_CONFIG_DIR", view.home / FOLDER)
         user_settings = self._read_user_settings(folder)
         moved_to, _ = user_settings.variable("CLAUDE_CONFIG_DIR")
         if moved_to:
-            return normal(view.cwd / moved_to)
+            return normalize_path(view.cwd / moved_to)
         return folder
 
     def _read_user_settings(self, user_folder: Path) -> Settings:

@@ -12,7 +12,7 @@ from memtui.formats.globs.dialects import GITIGNORE
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.markdown.structure import MAX_PARSED
 from memtui.model import Pattern, Reason, Span
-from memtui.text.lines import JS_SPACE, line_at, trimmed
+from memtui.text.lines import JS_SPACE, line_at, trimmed_span
 
 
 class Document(NamedTuple):
@@ -34,7 +34,7 @@ def parse(raw: str) -> Document:
 
     body_start = 0
     if header:
-        body_start, _ = trimmed(raw, header.after)
+        body_start, _ = trimmed_span(raw, header.fence_end)
     comments: list[Span] = []
     mentions: list[Mention] = []
     part_to_scan = markdown.cut_after_last_mark(raw[body_start:])
@@ -107,7 +107,7 @@ def _trim_spans(raw: str, spans: list[Span]) -> tuple[Span, ...]:
     spans = spans[indexes_with_text[0] : indexes_with_text[-1] + 1]
 
     start, end = spans[0]
-    text_start, _ = trimmed(raw[:end], start)
+    text_start, _ = trimmed_span(raw[:end], start)
     spans[0] = (text_start, end)
 
     start, end = spans[-1]
@@ -137,7 +137,7 @@ def _has_unscanned_marks(raw: str, header: Header | None) -> bool:
     """Whether an `@` or a comment lies past the part of the file that memtui scans."""
     scanned_to = MAX_PARSED
     if header:
-        scanned_to += header.after
+        scanned_to += header.fence_end
     last_mark = max(raw.rfind("@"), raw.rfind("<!--"))
     return last_mark > scanned_to
 
@@ -146,18 +146,18 @@ def _find_rule_faults(raw: str, document: Document) -> list[Reason]:
     """Find the faults in a rule's frontmatter that make it load otherwise than was meant."""
     header = document.header
     if not header:
-        return list(rule_notes.hidden_frontmatter(raw))
+        return list(rule_notes.find_hidden_frontmatter(raw))
     if header.error:
-        return [rule_notes.invalid_yaml(raw, header, "paths", "the rule always loads")]
+        return [rule_notes.explain_invalid_yaml(raw, header, "paths", "the rule always loads")]
 
     faults = []
     ends_within_line = raw[header.end - 1] != "\n"
     if ends_within_line and not document.patterns and "\npaths:" in raw[header.end :]:
         text = "a --- within this line ends the frontmatter, so the rule always loads"
         faults.append(Reason("frontmatter-misplaced", text, line=line_at(raw, header.end)))
-    faults += rule_notes.misspelt_keys(header, ("paths",))
+    faults += rule_notes.find_misspelt_keys(header, ("paths",))
     if not read_patterns(header):
-        faults += rule_notes.unread_paths(raw, header)
+        faults += rule_notes.find_unread_paths(raw, header)
     ignored_switch = _find_ignored_switch(header, has_patterns=bool(document.patterns))
     if ignored_switch:
         faults.append(ignored_switch)

@@ -10,8 +10,8 @@ from memtui.agents.claude import document
 from memtui.agents.claude.config import Config
 from memtui.agents.claude.markdown import Mention
 from memtui.agents.kit.loading import mentions
-from memtui.agents.kit.loading.sources import FOR_MATCHES, read_source, skipped_sources
-from memtui.agents.kit.rules.rule_notes import wrong_extension
+from memtui.agents.kit.loading.sources import SENT_ON_MATCH, read_source, skipped_sources
+from memtui.agents.kit.rules.rule_notes import explain_wrong_extension
 from memtui.formats.frontmatter.header import TOO_COMPLEX
 from memtui.model import Kind, Pattern, Reason, Source, State, Trigger
 
@@ -63,7 +63,7 @@ class Loader:
             if not view.is_file(path):  # Its row says why it can't be read.
                 self.sources.append(read_source(view, path, scope, "rule"))
             elif not path.name.endswith(".md"):
-                reason = wrong_extension(path, ".md")
+                reason = explain_wrong_extension(path, ".md")
                 if reason:
                     self.skip([path], scope, "rule", reason)
             elif real != path and not self._may_reach(real, scope):
@@ -186,7 +186,7 @@ class Loader:
             return source.skipped(Reason("link-outside", text, path))
 
         if patterns:
-            reason = Reason("conditional", FOR_MATCHES, path, patterns[0].line)
+            reason = Reason("conditional", SENT_ON_MATCH, path, patterns[0].line)
         else:
             reason = Reason("nested", "it loads for files below its folder", path)
         trigger = Trigger(patterns, pattern_base or self.cwd, within=self.nested_folder)
@@ -198,7 +198,7 @@ class Loader:
         """Load each file that this one imports, and add a row for each import that fails."""
         for count, mention in enumerate(document.parse(importer.raw).mentions):
             if count == mentions.MAX_IMPORTS:
-                self.sources.append(mentions.too_many(importer, mention.line))
+                self.sources.append(mentions.too_many_row(importer, mention.line))
                 return
             path = mentions.resolve(self.view, importer.path, mention.path)
             if not mention.is_import or self.view.kind(path) in ("absent", "folder"):
@@ -216,10 +216,14 @@ class Loader:
         """Return a row that says why a mention imports nothing, or None if it wasn't meant to."""
         view = self.view
         if mention.block:
-            return mentions.in_block(view, importer, mention.path, mention.line, mention.block)
+            return mentions.explain_in_block(
+                view, importer, mention.path, mention.line, mention.block
+            )
         if mention.glued_to:
-            return mentions.glued(view, importer, mention.glued_to, mention.path, mention.line)
-        return mentions.unresolved(view, importer, mention.path, mention.line)
+            return mentions.explain_glued(
+                view, importer, mention.glued_to, mention.path, mention.line
+            )
+        return mentions.explain_unresolved(view, importer, mention.path, mention.line)
 
     def _describe_refusal(self, importer: Source, mention: Mention, path: Path) -> Source | None:
         """Return a row that says why an existing file isn't imported, or None if it is imported."""
@@ -232,5 +236,5 @@ class Loader:
             text = "it lies outside the start folder, and outside imports aren't approved"
             return mentions.failed_import(importer, path, line, "import-ignored", text)
         if importer.depth >= mentions.MAX_HOPS:
-            return mentions.too_deep(importer, path, line)
+            return mentions.too_deep_row(importer, path, line)
         return None

@@ -124,7 +124,7 @@ def _find_mentions(token: "Token", first_line: int, in_list: bool) -> list[Menti
 def _split_plain_text(text: str) -> list[str]:
     """Return the runs of plain text in a paragraph. Code, emphasis and other markup part them."""
     runs = [""]
-    for token in structure.inline(text):
+    for token in structure.inline_tokens(text):
         # A backslash before anything but punctuation is plain text, as in `my\ file.md`.
         is_plain_backslash = token.type == "text_special" and token.content == token.markup
         if token.type == "text" or is_plain_backslash:

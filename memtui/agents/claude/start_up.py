@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memtui.agents.claude import agents_md
 from memtui.agents.claude.config import AGENTS_MD, FOLDER, LOCAL, MAIN, Config, is_variable_on
 from memtui.agents.claude.loader import Loader
-from memtui.agents.kit.loading.sources import drop_shadowed, misnamed, misplaced_files
+from memtui.agents.kit.loading.sources import drop_shadowed, misnamed_files, misplaced_files
 from memtui.model import Reason, Source, State
 
 _ADDED_FOLDERS_VARIABLE = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"
@@ -132,9 +132,9 @@ def _find_unread_files(config: Config) -> list[Source]:
     user_folder = config.user_folder
     project_folder = cwd / FOLDER
 
-    rows = misnamed(view, user_folder, (MAIN, "rules"), "user")
-    rows += misnamed(view, cwd, (MAIN, LOCAL, AGENTS_MD, FOLDER), "project")
-    rows += misnamed(view, project_folder, (MAIN, "rules"), "project")
+    rows = misnamed_files(view, user_folder, (MAIN, "rules"), "user")
+    rows += misnamed_files(view, cwd, (MAIN, LOCAL, AGENTS_MD, FOLDER), "project")
+    rows += misnamed_files(view, project_folder, (MAIN, "rules"), "project")
 
     right_places = {}
     for path in view.children(project_folder / "rule"):

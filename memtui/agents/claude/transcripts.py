@@ -14,8 +14,8 @@ from memtui.agents.kit.transcripts import (
     subagents_folder,
     tool_call_step,
 )
-from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Record, Sent
-from memtui.disk.records import stamps, tail
+from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Record, SentFile
+from memtui.disk.records import list_stamps, read_tail
 
 # The key that holds the title, by the type of the record.
 _TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
@@ -33,7 +33,7 @@ class Transcripts(SessionTranscripts):
     records_rules_always = False
     loses_rules = False
 
-    def identity(self, record: Record) -> tuple[str, float]:
+    def id_and_time(self, record: Record) -> tuple[str, float]:
         """Return a record's id and its time in seconds, or 0 if it has none."""
         record_id = str(record.get("uuid", ""))
         timestamp = record.get("timestamp")
@@ -61,15 +61,15 @@ class Transcripts(SessionTranscripts):
         elif record_type not in _IGNORED_TYPES and not record_type.startswith("api-request"):
             yield Event("unknown")
 
-    def subagents(self, file: Path) -> Mapping[str, Path]:
+    def subagents_by_call(self, file: Path) -> Mapping[str, Path]:
         """Return the transcripts of a conversation's subagents, by the call that started each.
 
         `NAME.meta.json` names the call for `NAME.jsonl`. One that is damaged is passed over.
         """
         transcripts = {}
-        for stamp in stamps(subagents_folder(file), ".meta.json"):
+        for stamp in list_stamps(subagents_folder(file), ".meta.json"):
             with suppress(OSError, ValueError, LookupError, TypeError):
-                metadata = json.loads(tail(stamp.path))
+                metadata = json.loads(read_tail(stamp.path))
                 transcript = stamp.path.with_suffix("").with_suffix(".jsonl")
                 transcripts[metadata["toolUseId"]] = transcript
         return transcripts
@@ -122,10 +122,10 @@ def _attachment_events(attachment: Record) -> Iterator[Event]:
     """Yield the event for an attachment: start-up files, triggered files or a mentioned file."""
     attachment_type = attachment["type"]
     if attachment_type == "instructions":
-        files = [Sent(Path(file["path"]), str(file["content"])) for file in attachment["files"]]
+        files = [SentFile(Path(file["path"]), str(file["content"])) for file in attachment["files"]]
         yield Event("startup", files=tuple(files))
     elif attachment_type == "nested_memory":
-        nested_file = Sent(Path(attachment["path"]), str(attachment["content"]["content"]))
+        nested_file = SentFile(Path(attachment["path"]), str(attachment["content"]["content"]))
         yield Event("sent", files=(nested_file,))
     elif attachment_type == "hook_additional_context":
         text = "\n".join(attachment["content"])

@@ -12,7 +12,7 @@ from memtui.agents.codebuddy.imports import imported_paths
 from memtui.agents.codebuddy.loader import Loader
 from memtui.agents.codebuddy.touches import CodeBuddyTouches
 from memtui.agents.kit.loading.sources import SIBLING_ORDER
-from memtui.agents.kit.memory.project_ids import misplaced_memory
+from memtui.agents.kit.memory.project_ids import find_misplaced_memory
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import flat_header
@@ -34,7 +34,7 @@ class CodeBuddy(Agent):
 
     def __init__(self, view: DiskView) -> None:
         super().__init__(view)
-        self.user_folder = view.folder_from("CODEBUDDY_CONFIG_DIR", view.home / FOLDER)
+        self.user_folder = view.folder_from_variable("CODEBUDDY_CONFIG_DIR", view.home / FOLDER)
 
     @cached_property
     def auto_memory(self) -> AutoMemory:
@@ -133,7 +133,7 @@ class CodeBuddy(Agent):
         """Find auto memory that is shared with another project, or was left behind in a move."""
         if not self.auto_memory.switch.on:
             return ()
-        return misplaced_memory(self.view, self.cwd, self.auto_memory.folder, project_id)
+        return find_misplaced_memory(self.view, self.cwd, self.auto_memory.folder, project_id)
 
     def starters(self) -> Mapping[str, Starter]:
         """Return what `init` can set up. It can rename AGENTS.md only if there is one."""

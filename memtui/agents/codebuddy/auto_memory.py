@@ -13,7 +13,7 @@ from memtui.agents.kit.memory.project_ids import base36
 from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
 from memtui.model import Limit, Reason, Source, Span, State, Switch
-from memtui.text.lines import head, line_at, trimmed, utf16_length
+from memtui.text.lines import cut_to_limits, line_at, trimmed_span, utf16_length
 
 # How much of the index is sent.
 MAX_LINES = 200
@@ -90,7 +90,7 @@ class AutoMemory:
 
     def _find_team_user(self) -> str:
         """Return the user's name in team memory: from the settings, from git, or the login's."""
-        from memtui.disk.files import git
+        from memtui.disk.files import run_git
 
         view = self.view
         from_variable = self.settings.variable("CODEBUDDY_USER_ID").text
@@ -99,7 +99,7 @@ class AutoMemory:
         from_setting = self.settings.find("memory", "teamMemory", "userId").value
         if from_setting:
             return str(from_setting)
-        from_git = git(view.environment, view.cwd, "config", "user.name") or ""
+        from_git = run_git(view.environment, view.cwd, "config", "user.name") or ""
         return (
             from_git.strip() or view.env.get("USER") or view.env.get("USERNAME") or view.home.name
         )
@@ -122,7 +122,7 @@ class AutoMemory:
     def _cut_to_limits(self, index: Source) -> Source:
         """Return the index's row with only the part that is sent, and a reason that says so."""
         start, end = self._counted_span(index.raw)
-        sent_text = head(index.raw[start:end], MAX_LINES, MAX_UNITS)
+        sent_text = cut_to_limits(index.raw[start:end], MAX_LINES, MAX_UNITS)
         cut = start + len(sent_text)
         index = index.with_spans((start, cut))
 
@@ -143,7 +143,7 @@ class AutoMemory:
     def _counted_span(self, index_text: str) -> Span:
         """Return the part of the index that its limits apply to. Typed memory trims it first."""
         if self.typed_switch.on:
-            return trimmed(index_text)
+            return trimmed_span(index_text)
         return 0, len(index_text)
 
     def measure_limits(self) -> list[Limit]:

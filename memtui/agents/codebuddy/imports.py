@@ -30,7 +30,7 @@ class Mention(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def mentions(raw: str, body: Span) -> tuple[Mention, ...]:
+def find_mentions(raw: str, body: Span) -> tuple[Mention, ...]:
     """Return each `@word` in the body of a file whose whole text is `raw`.
 
     One is hidden if an odd number of single backticks, or of triple ones, stands before it.
@@ -67,7 +67,7 @@ def mentions(raw: str, body: Span) -> tuple[Mention, ...]:
 def imported_paths(text: str) -> list[str]:
     """Return the paths that a text imports, as it writes them."""
     whole_text = (0, len(text))
-    return [mention.written for mention in mentions(text, whole_text) if mention.is_import]
+    return [mention.written for mention in find_mentions(text, whole_text) if mention.is_import]
 
 
 def is_in_code(raw: str, mention: Mention) -> bool:
@@ -99,7 +99,7 @@ def _is_fence_closed(raw: str, fence: "Token", lines_before: int, last_line: int
 def _is_in_code_span(paragraph: str, mention: Mention) -> bool:
     """Whether any `code` in a paragraph holds the mention."""
     before_backtick, _, _ = mention.written.partition("`")
-    for token in structure.inline(paragraph):
+    for token in structure.inline_tokens(paragraph):
         if token.type == "code_inline" and f"@{before_backtick}" in token.content:
             return True
     return False

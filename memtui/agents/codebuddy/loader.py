@@ -18,7 +18,7 @@ from memtui.agents.codebuddy.imports import Mention
 from memtui.agents.codebuddy.unread_files import find_unread_files, find_unread_nested_files
 from memtui.agents.kit.loading import mentions
 from memtui.agents.kit.loading.sources import drop_shadowed, hidden_by, read_source, skipped_sources
-from memtui.agents.kit.rules.rule_notes import wrong_extension
+from memtui.agents.kit.rules.rule_notes import explain_wrong_extension
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import flat_header
 from memtui.model import Kind, Pattern, Reason, Source, State, Trigger
@@ -86,7 +86,7 @@ class Loader:
             if path.name.endswith(rules.ENDINGS) or not self.view.is_file(path):
                 self._load_file(path, scope, "rule")
                 continue
-            reason = wrong_extension(path, ".md or .mdc")
+            reason = explain_wrong_extension(path, ".md or .mdc")
             if reason:
                 self.sources += skipped_sources(self.view, [path], scope, "rule", reason)
 
@@ -132,7 +132,7 @@ class Loader:
         if rule.type in rules.UNSENT_TYPES:
             return source.skipped(source.reason)
 
-        if not self.view.read(path).whole:
+        if not self.view.read(path).is_whole:
             return source.skipped(_too_long_reason(path, size="millions of"))
         if rule.body_length > rules.MAX_UNITS:
             return source.skipped(_too_long_reason(path, size=f"{rule.body_length:,}"))
@@ -146,9 +146,9 @@ class Loader:
     def _follow_imports(self, importer: Source) -> None:
         """Load the files that a file imports, and add a row for each import that fails."""
         body = importer.kept[0]
-        for count, mention in enumerate(imports.mentions(importer.raw, body)):
+        for count, mention in enumerate(imports.find_mentions(importer.raw, body)):
             if count == mentions.MAX_IMPORTS:
-                self.sources.append(mentions.too_many(importer, mention.line))
+                self.sources.append(mentions.too_many_row(importer, mention.line))
                 break
             path = mentions.resolve(self.view, importer.path, mention.written)
             failure = self._explain_failed_import(importer, mention, path)
@@ -169,17 +169,17 @@ class Loader:
         if mention.is_hidden:
             return self._explain_hidden_mention(importer, mention)
         if mention.glued_to:
-            return mentions.glued(view, importer, mention.glued_to, mention.written, line)
+            return mentions.explain_glued(view, importer, mention.glued_to, mention.written, line)
         if view.kind(path) in ("special", "broken"):
             unreadable = read_source(view, path, importer.scope, "import")
             return unreadable._replace(importer=importer.path)
         if not view.is_file(path):
-            return mentions.unresolved(view, importer, mention.written, line)
+            return mentions.explain_unresolved(view, importer, mention.written, line)
         if importer.scope == "nested":
             text = "the imports of a nested file are not followed"
             return mentions.failed_import(importer, path, line, "import-ignored", text)
         if importer.depth >= mentions.MAX_HOPS:
-            row = mentions.too_deep(importer, path, line)
+            row = mentions.too_deep_row(importer, path, line)
             return row._replace(reason=row.reason._replace(manual="five hops are followed"))
         return None
 

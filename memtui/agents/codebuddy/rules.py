@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memtui.agents.api import RuleFormat
-from memtui.agents.kit.loading.sources import FOR_MATCHES
+from memtui.agents.kit.loading.sources import SENT_ON_MATCH
 from memtui.agents.kit.rules import rule_notes
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, Value, split_commas
 from memtui.formats.globs.dialects import MINIMATCH
 from memtui.model import Pattern, Reason, Rule, Source, Span
-from memtui.text.lines import JS_SPACE, trimmed, utf16_length
+from memtui.text.lines import JS_SPACE, trimmed_span, utf16_length
 
 MAX_UNITS = 40_000  # A file whose body has more UTF-16 units is dropped whole.
 KEYS = ("enabled", "alwaysApply", "paths")
@@ -111,12 +111,12 @@ def parse(text: str) -> ParsedRule:
             body_length=utf16_length(text),
             patterns=(),
             always_apply=False,
-            notes=tuple(rule_notes.hidden_frontmatter(text)),
+            notes=tuple(rule_notes.find_hidden_frontmatter(text)),
         )
 
     patterns = _read_patterns(header)
     rule_type, reason = _decide_type(header, has_patterns=bool(patterns))
-    start, end = trimmed(text, header.after)
+    start, end = trimmed_span(text, header.fence_end)
     notes: tuple[Reason, ...] = ()
     if rule_type != DISABLED:
         notes = tuple(_find_faults(text, header, patterns))
@@ -163,7 +163,7 @@ def _decide_type(header: Header, has_patterns: bool) -> tuple[str, Reason]:
         manual = ""
         if always_apply is not False:
             manual = "a rule with `paths` and no `alwaysApply` always loads"
-        return MANUAL, Reason("conditional", FOR_MATCHES, line=lines["paths"], manual=manual)
+        return MANUAL, Reason("conditional", SENT_ON_MATCH, line=lines["paths"], manual=manual)
     if always_apply is False:
         text = (
             "it has `alwaysApply: false` and no `paths`. The CodeBuddy IDE can apply such a rule "
@@ -177,15 +177,15 @@ def _decide_type(header: Header, has_patterns: bool) -> tuple[str, Reason]:
 def _find_faults(text: str, header: Header, patterns: tuple[Pattern, ...]) -> Iterator[Reason]:
     """Yield a note for each thing in a file's frontmatter that doesn't do what it seems to."""
     if header.error:
-        yield from rule_notes.hidden_frontmatter(text)
+        yield from rule_notes.find_hidden_frontmatter(text)
         return
     yield from rule_notes.find_swallowed_text(text, header)
-    yield from rule_notes.misspelt_keys(header, KEYS)
+    yield from rule_notes.find_misspelt_keys(header, KEYS)
     if header.values.get("disabled") is True:
         message = "`disabled: true` does nothing: write `enabled: false`"
         yield Reason("ignored-key", message, line=header.lines["disabled"])
     if not patterns:
-        yield from rule_notes.unread_paths(text, header)
+        yield from rule_notes.find_unread_paths(text, header)
     elif header.values.get("alwaysApply") is True:
         message = "`alwaysApply: true` makes it load at every start, and `paths` is ignored"
         # A catch-all pattern says the same as the flag does.

@@ -12,8 +12,8 @@ from memtui.agents.kit.transcripts import (
     split_sent_files,
     tool_call_step,
 )
-from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Record, Sent
-from memtui.disk.records import tail
+from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Record, SentFile
+from memtui.disk.records import read_tail
 
 # The agent adds triggered rules to the end of a result or a prompt, between these lines.
 _RULES_TAG = "<conditional_workspace_rules"
@@ -36,7 +36,7 @@ class Transcripts(SessionTranscripts):
     records_rules_always = True
     loses_rules = True
 
-    def identity(self, record: Record) -> tuple[str, float]:
+    def id_and_time(self, record: Record) -> tuple[str, float]:
         """Return a record's id and its time in seconds, or 0 if it has none."""
         milliseconds = int(record.get("timestamp") or 0)
         return str(record.get("id", "")), milliseconds / 1000
@@ -99,8 +99,8 @@ class Transcripts(SessionTranscripts):
         relative_path = f"tool-results/{Path(call_id).name}.txt"
         in_own_folder = file.with_suffix("") / relative_path
         if in_own_folder.is_file():
-            return tail(in_own_folder)
-        return tail(self._conversation_folder(file) / relative_path)
+            return read_tail(in_own_folder)
+        return read_tail(self._conversation_folder(file) / relative_path)
 
 
 def _read_tokens(usage: Record) -> tuple[int, int]:
@@ -138,7 +138,7 @@ def _decode_strings_with_rules(json_text: str) -> str:
     return "\n".join(json.loads(string) for string in strings if _RULES_TAG in string)
 
 
-def _find_sent_rules(text: str) -> tuple[Sent, ...]:
+def _find_sent_rules(text: str) -> tuple[SentFile, ...]:
     """Return the rules that the agent added to the end of a result or a prompt.
 
     They count only at the end of a system reminder, since a file that was read may quote the tags.
@@ -164,7 +164,7 @@ def _prompt_events(record: Record) -> Iterator[Event]:
             arguments = json.loads(hint["arguments"])
             yield Event("step", name=MENTION, path=Path(arguments["file_path"]))
 
-    rules: list[Sent] = []
+    rules: list[SentFile] = []
     for text in texts:
         rules += _find_sent_rules(text)
     yield Event("sent", files=tuple(rules))

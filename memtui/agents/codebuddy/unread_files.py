@@ -4,7 +4,7 @@ from pathlib import Path
 
 from memtui.agents.codebuddy import FOLDER, LOCAL_NAMES, MAIN, MAIN_NAMES, SHARED_NAMES
 from memtui.agents.codebuddy.rules import ENDINGS
-from memtui.agents.kit.loading.sources import misnamed, misplaced_files, skipped_sources
+from memtui.agents.kit.loading.sources import misnamed_files, misplaced_files, skipped_sources
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source
 
@@ -31,9 +31,9 @@ def find_unread_nested_files(view: DiskView, folder: Path) -> list[Source]:
 def _find_misnamed(view: DiskView, user_folder: Path) -> list[Source]:
     """Return rows for the files and folders whose names are in the wrong letter case."""
     project_names = (*MAIN_NAMES, *SHARED_NAMES)
-    rows = misnamed(view, user_folder, (*MAIN_NAMES, "rules"), "user")
-    rows += misnamed(view, view.cwd, (*project_names, *LOCAL_NAMES, FOLDER), "project")
-    rows += misnamed(view, view.cwd / FOLDER, (*project_names, "rules"), "project")
+    rows = misnamed_files(view, user_folder, (*MAIN_NAMES, "rules"), "user")
+    rows += misnamed_files(view, view.cwd, (*project_names, *LOCAL_NAMES, FOLDER), "project")
+    rows += misnamed_files(view, view.cwd / FOLDER, (*project_names, "rules"), "project")
     return rows
 
 

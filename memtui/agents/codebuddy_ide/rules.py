@@ -9,7 +9,7 @@ from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, Value
 from memtui.model import Mode, Reason, Refused, Rule, Source, State, Trigger
-from memtui.text.lines import BOM, trimmed
+from memtui.text.lines import BOM, trimmed_span
 
 RULE_FILE = "RULE.mdc"  # The IDE keeps each rule in a folder of its own, under this name.
 _TYPE_BY_MODE = {"always": "Always", "request": "Agent requested", "mention": "Manual"}
@@ -96,10 +96,10 @@ class Format(RuleFormat):
 
 def _without_frontmatter(source: Source, header: Header) -> Source:
     """Return a row that sends only the body. `header` was read from the text without its BOM."""
-    body_start = header.after
+    body_start = header.fence_end
     if source.raw.startswith(BOM):
         body_start += len(BOM)
-    return source.with_spans(trimmed(source.raw, body_start))
+    return source.with_spans(trimmed_span(source.raw, body_start))
 
 
 def _rule_name(path: Path) -> str:

@@ -8,7 +8,7 @@ from memtui.agents.api import Agent, MemoryStore, Starter
 from memtui.agents.codex import INFO, loader, memory
 from memtui.agents.codex.config import TOP_LEVEL_KEYS, Config
 from memtui.agents.codex.loader import MAIN, OVERRIDE
-from memtui.agents.kit.loading.sources import all_stopped, drop_shadowed
+from memtui.agents.kit.loading.sources import drop_shadowed, skip_all_for_faults
 from memtui.model import Limit, Plan, Reason, Source, Switch
 from memtui.text.lines import line_at
 
@@ -33,7 +33,7 @@ class Codex(Agent):
         sources = tuple(drop_shadowed(self.view, rows))
         faults = loader.find_fatal_faults(config)
         if faults:
-            sources = all_stopped(rows, faults)
+            sources = skip_all_for_faults(rows, faults)
 
         fixed_tokens = {}
         has_summary = any(row.sent and row.kind == "index" for row in rows)

@@ -30,7 +30,7 @@ class Config:
 
     def __init__(self, view: DiskView) -> None:
         self.view = view
-        self.home = view.folder_from("CODEX_HOME", view.home / FOLDER)
+        self.home = view.folder_from_variable("CODEX_HOME", view.home / FOLDER)
         self.user_file = self.home / CONFIG_FILE
         self._user_settings = Settings(view, {"user": self.user_file}, _parse_settings)
 
@@ -58,7 +58,7 @@ class Config:
         markers, _ = self._user_settings.find("project_root_markers")
         if markers is None:
             markers = [".git"]
-        return self.view.marked_root(self.view.cwd, markers)
+        return self.view.find_marked_root(self.view.cwd, markers)
 
     def _find_trust_level(self, *folders: Path) -> Any:
         """Return the trust level of the first of these folders that has one, or "" if none has."""

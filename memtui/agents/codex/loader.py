@@ -5,15 +5,15 @@ from pathlib import Path
 from memtui.agents.codex.config import FOLDER, Config
 from memtui.agents.kit.loading.sources import (
     hidden_by,
-    misnamed,
+    misnamed_files,
     misplaced_files,
     read_whole,
-    setting_text,
+    setting_text_row,
     skipped_sources,
 )
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView, normalize_path
 from memtui.model import Reason, Source, State
-from memtui.text.lines import line_at, trimmed
+from memtui.text.lines import line_at, trimmed_span
 
 MAIN = "AGENTS.md"
 OVERRIDE = "AGENTS.override.md"
@@ -28,14 +28,14 @@ def load_from_settings(config: Config) -> list[Source]:
 
     name, settings_file = config.settings.find("model_instructions_file")
     if settings_file:
-        path = normal(settings_file.parent / name)
+        path = normalize_path(settings_file.parent / name)
         if name.startswith("~/"):
             path = view.path(name)
         rows.append(read_whole(view, path, "base prompt", "main"))
 
     text, settings_file = config.settings.find("developer_instructions")
     if settings_file and text:
-        rows.append(setting_text(text, "developer_instructions", settings_file, "config"))
+        rows.append(setting_text_row(text, "developer_instructions", settings_file, "config"))
     return rows
 
 
@@ -54,7 +54,7 @@ def load_user_files(config: Config) -> list[Source]:
             rows.append(row.skipped(Reason("empty", "it is blank")))
         else:
             loaded_path = path
-            rows.append(row.with_spans(trimmed(row.raw, space=None)))
+            rows.append(row.with_spans(trimmed_span(row.raw, space=None)))
     return rows
 
 
@@ -122,7 +122,7 @@ def _find_why_all_dropped(config: Config, rows: list[Source]) -> Reason | None:
     if config.is_distrusted:
         return Reason("untrusted", f"{config.user_file} marks this project untrusted")
     for row in rows:
-        if row.reason.code == "broken-link" and config.view.loops(row.path):
+        if row.reason.code == "broken-link" and config.view.is_link_loop(row.path):
             text = f"{row.path} is a loop of links, which drops every project file"
             return Reason("excluded", text)
     return None
@@ -163,7 +163,7 @@ def _cut_file(row: Source, data: bytes, bytes_left: int, budget: int) -> Source:
 def find_unread_files(config: Config) -> list[Source]:
     """Return skipped rows for files with a wrong name or place, and for untrusted settings."""
     view = config.view
-    rows = misnamed(view, view.cwd, (MAIN, OVERRIDE), "project")
+    rows = misnamed_files(view, view.cwd, (MAIN, OVERRIDE), "project")
     rows += misplaced_files(view, {view.cwd / FOLDER / MAIN: view.cwd / MAIN}, "project")
     untrusted = Reason("untrusted", "a project's config counts only once you trust the folder")
     rows += skipped_sources(view, config.untrusted_files, "project", "record", untrusted)

@@ -6,7 +6,7 @@ from memtui.agents.codex.config import CONFIG_FILE, FOLDER, Config
 from memtui.agents.kit.loading.sources import read_whole
 from memtui.model import Reason, Source, State, Switch
 from memtui.text.encoding import is_utf8
-from memtui.text.lines import line_at, trimmed
+from memtui.text.lines import line_at, trimmed_span
 
 SUMMARY = "memory_summary.md"
 MAX_SUMMARY_BYTES = 10_000
@@ -72,7 +72,7 @@ def load_summary(config: Config, switch: Switch) -> Source | None:
 
 def _trim_and_cut(summary: Source) -> Source:
     """Return the summary without white space at its ends, and without its middle if too long."""
-    start, end = trimmed(summary.raw, space=None)
+    start, end = trimmed_span(summary.raw, space=None)
     data = summary.raw[start:end].encode()
     if len(data) <= MAX_SUMMARY_BYTES:
         return summary.with_spans((start, end))

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from memtui.agents.kit.loading import mentions
-from memtui.agents.kit.loading.in_place import imported
-from memtui.disk.view import DiskView, normal
+from memtui.agents.kit.loading.in_place import read_in_place_import
+from memtui.disk.view import DiskView, normalize_path
 from memtui.model import Source
 from memtui.text.lines import line_at
 
@@ -81,13 +81,13 @@ class Expander:
         """
         view = self._view
         starts_at_home = written.startswith("~/")
-        path = view.path(written) if starts_at_home else normal(folder / written)
+        path = view.path(written) if starts_at_home else normalize_path(folder / written)
 
         def ignored(why: str) -> Source:
             return mentions.failed_import(importer, path, line, "import-ignored", why)
 
         if not view.is_file(path):
-            return mentions.unresolved(view, importer, written, line)
+            return mentions.explain_unresolved(view, importer, written, line)
         if starts_at_home:
             return ignored("a path that starts with ~ isn't followed")
         real = view.real(path)
@@ -96,7 +96,7 @@ class Expander:
         if Path(written).is_absolute() or not real.is_relative_to(self._root):
             return ignored(f"an import must be relative, and lie inside {self._root}")
         if importer.depth >= MAX_HOPS:
-            return mentions.too_deep(importer, path, line, MAX_HOPS)
+            return mentions.too_deep_row(importer, path, line, MAX_HOPS)
         size = view.read(path).size
         if len(self._seen) > MAX_FILES or self._imported_bytes + size > MAX_BYTES:
             limits = f"{MAX_FILES} files and 512 KiB"
@@ -104,4 +104,4 @@ class Expander:
 
         self._seen.add(real)
         self._imported_bytes += size
-        return imported(view, importer, path)
+        return read_in_place_import(view, importer, path)

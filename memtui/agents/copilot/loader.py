@@ -6,7 +6,7 @@ from pathlib import Path
 from memtui.agents.copilot import rules
 from memtui.agents.copilot.imports import Expander
 from memtui.agents.kit.loading.in_place import with_repeats_noted
-from memtui.agents.kit.loading.sources import FOR_MATCHES, read_whole, skipped_sources
+from memtui.agents.kit.loading.sources import SENT_ON_MATCH, read_whole, skipped_sources
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source, State, Trigger
 
@@ -26,7 +26,7 @@ class Loader:
         self.view = view
         self.cwd = view.cwd
         self.root = view.repository
-        self.home = view.folder_from("COPILOT_HOME", view.home / ".copilot")
+        self.home = view.folder_from_variable("COPILOT_HOME", view.home / ".copilot")
         self.user_rules_folder = self.home / "instructions"
         self._root_and_start = list(dict.fromkeys([self.root, self.cwd]))
         self._folders_between = [
@@ -172,7 +172,7 @@ class Loader:
         patterns = rules.read_patterns(row.raw)
         if not patterns:
             return row
-        reason = Reason("conditional", FOR_MATCHES, path, patterns[0].line)
+        reason = Reason("conditional", SENT_ON_MATCH, path, patterns[0].line)
         return row.waiting(Trigger(patterns, self.root), reason)
 
     def _make_rule_table(self, rows: list[Source]) -> Source | None:

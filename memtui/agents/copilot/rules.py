@@ -124,15 +124,15 @@ def find_faults(text: str) -> list[Reason]:
     """Find the faults in a rule's frontmatter that keep Copilot from seeing its patterns."""
     header = read_header(text)
     if not header:
-        notes = rule_notes.hidden_frontmatter(text)
+        notes = rule_notes.find_hidden_frontmatter(text)
         # Copilot reads frontmatter that follows a BOM.
         return [note for note in notes if note.code != "frontmatter-bom"]
     key = _choose_patterns_key(header)
     if _is_invalid_yaml(header) and header.values.get(key) == "":
         # Reading line by line misses a list that stands below its key.
-        return [rule_notes.invalid_yaml(text, header, key, "the rule always loads")]
+        return [rule_notes.explain_invalid_yaml(text, header, key, "the rule always loads")]
     if key not in header.values:
-        return list(rule_notes.misspelt_keys(header, ("applyTo",)))
+        return list(rule_notes.find_misspelt_keys(header, ("applyTo",)))
     return []
 
 

@@ -9,7 +9,7 @@ from memtui.agents.gemini import INFO, loader
 from memtui.agents.gemini.config import FOLDER, MAIN, SETTINGS_FILE, Config
 from memtui.agents.gemini.imports import imported_paths
 from memtui.agents.gemini.touches import GeminiTouches
-from memtui.agents.kit.loading.sources import AT_START, all_stopped, drop_shadowed
+from memtui.agents.kit.loading.sources import AT_START, drop_shadowed, skip_all_for_faults
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.settings import jsonc
@@ -42,7 +42,7 @@ class Gemini(Agent):
         sources = tuple(drop_shadowed(self.view, rows))
         faults = loader.find_fatal_faults(config)
         if faults:
-            sources = all_stopped(rows, faults)
+            sources = skip_all_for_faults(rows, faults)
 
         searched = []
         for folder in (config.user_folder, self.cwd):

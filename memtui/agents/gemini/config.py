@@ -36,7 +36,7 @@ class Config:
     def __init__(self, view: DiskView) -> None:
         self.view = view
         self.cwd = view.cwd
-        self.home = view.folder_from("GEMINI_CLI_HOME", view.home)
+        self.home = view.folder_from_variable("GEMINI_CLI_HOME", view.home)
         self.user_folder = self.home / FOLDER
 
         user_file = self.user_folder / SETTINGS_FILE
@@ -94,7 +94,7 @@ class Config:
 
     def find_root(self, folder: Path) -> Path:
         """Return the top of the project that a folder is in, which by default is the git root."""
-        return self.view.marked_root(folder, self._root_markers)
+        return self.view.find_marked_root(folder, self._root_markers)
 
     @cached_property
     def workspace(self) -> list[Path]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from memtui.agents.gemini.config import MAIN, Config, as_strings, read_json
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView, normalize_path
 from memtui.formats.settings import jsonc
 
 
@@ -23,7 +23,7 @@ def find_extension_files(config: Config) -> dict[Path, bool]:
         is_enabled = _is_enabled_in(config.cwd, as_strings(overrides))
         file_names = as_strings(manifest.get("contextFileName")) or [MAIN]
         for file_name in file_names:
-            path = normal(folder / file_name)
+            path = normalize_path(folder / file_name)
             if folder in path.parents:
                 enabled_by_file[path] = is_enabled
     return enabled_by_file

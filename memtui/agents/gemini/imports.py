@@ -5,10 +5,10 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from memtui.agents.kit.loading import mentions
-from memtui.agents.kit.loading.in_place import imported
+from memtui.agents.kit.loading.in_place import read_in_place_import
 from memtui.agents.kit.loading.mentions import MAX_IMPORTS
 from memtui.disk.reading import MAX_BYTES
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView, normalize_path
 from memtui.model import Source
 from memtui.text.lines import line_at
 
@@ -84,7 +84,7 @@ class Expander:
         self, importer: Source, match: re.Match[str], already_in: Container[Path], max_hops: int
     ) -> Source | None:
         """Try one `@path` and record its row. Return that row if the file is sent, else None."""
-        path = normal(importer.path.parent / match["path"])
+        path = normalize_path(importer.path.parent / match["path"])
         if self._imports_tried > MAX_IMPORTS or path in already_in:
             return None
         self._imports_tried += 1
@@ -105,14 +105,14 @@ class Expander:
         view = self._view
         line = line_at(importer.raw, match.start())
         if self._imports_tried > MAX_IMPORTS or self._imported_length > MAX_BYTES:
-            return mentions.too_many(importer, line)
+            return mentions.too_many_row(importer, line)
         if not view.is_file(path):
-            return mentions.unresolved(view, importer, match["path"], line)
+            return mentions.explain_unresolved(view, importer, match["path"], line)
         if not view.real(path).is_relative_to(self._root):
             text = f"an import must lie inside {self._root}"
             return mentions.failed_import(importer, path, line, "import-ignored", text)
         if importer.depth >= max_hops:
-            return mentions.too_deep(importer, path, line, max_hops)
-        row = imported(view, importer, path)
+            return mentions.too_deep_row(importer, path, line, max_hops)
+        row = read_in_place_import(view, importer, path)
         self._imported_length += len(row.raw)
         return row

@@ -8,14 +8,14 @@ from memtui.agents.gemini.extensions import find_extension_files
 from memtui.agents.gemini.imports import Expander
 from memtui.agents.kit.loading.in_place import with_repeats_noted
 from memtui.agents.kit.loading.sources import (
-    misnamed,
+    misnamed_files,
     misplaced_files,
     read_whole,
     skipped_sources,
 )
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView, normalize_path
 from memtui.model import Kind, Reason, Source, State
-from memtui.text.lines import trimmed
+from memtui.text.lines import trimmed_span
 
 INDEX = "MEMORY.md"
 AGENTS_MD = "AGENTS.md"
@@ -83,7 +83,7 @@ def find_files(config: Config, folders: Iterable[Path]) -> list[Path]:
     paths = []
     for folder in folders:
         for name in config.file_names:
-            path = normal(folder / name)
+            path = normalize_path(folder / name)
             if config.view.kind(path) in ("file", "broken"):
                 paths.append(path)
     return paths
@@ -129,7 +129,7 @@ def load_file(config: Config, path: Path, scope: str, kind: Kind) -> list[Source
         text = expander.expand_flat(row)
     else:
         text = expander.expand_in_place(row)
-    row = row.with_spans(trimmed(row.raw))._replace(text=text.strip())
+    row = row.with_spans(trimmed_span(row.raw))._replace(text=text.strip())
     return [row, *expander.import_rows]
 
 
@@ -143,7 +143,7 @@ def find_unread_files(config: Config) -> list[Source]:
     """Return skipped rows for the start folder's files whose name or place Gemini passes over."""
     view = config.view
     cwd = config.cwd
-    rows = misnamed(view, cwd, config.file_names, "project")
+    rows = misnamed_files(view, cwd, config.file_names, "project")
     if cwd / FOLDER != config.user_folder:
         rows += misplaced_files(view, {cwd / FOLDER / MAIN: cwd / MAIN}, "project")
     if AGENTS_MD not in config.file_names:

@@ -110,12 +110,12 @@ class GeminiTouches(Touches):
 
     def _find_file_that_ignores(self, path: Path) -> Path | None:
         """Return the ignore file that hides a path, if any. The first that matches it decides."""
-        from memtui.disk.files import ignore_spec
+        from memtui.disk.files import parse_gitignore
 
         for file in self._list_ignore_files(path):
             if not self._view.is_file(file) or file.parent not in path.parents:
                 continue
-            patterns = ignore_spec(self._view.read(file).text)
+            patterns = parse_gitignore(self._view.read(file).text)
             is_ignored = patterns.check_file(path.relative_to(file.parent)).include
             if is_ignored:
                 return file

@@ -29,7 +29,7 @@ def slug(text: str, joiner: str = "_") -> str:
     return name.strip(joiner) or "note"
 
 
-def unused(
+def find_unused_path(
     view: DiskView, folder: Path, stem: str, ending: str = ".md", taken: Container[str] = ()
 ) -> Path:
     """Return a free path in the folder, trying `stem`, then `stem-2`, `stem-3` and so on.
@@ -47,7 +47,9 @@ def unused(
         name = f"{stem}-{number}"
 
 
-def inside(view: DiskView, folder: Path, name: str, endings: tuple[str, ...] = (".md",)) -> Path:
+def resolve_typed_name(
+    view: DiskView, folder: Path, name: str, endings: tuple[str, ...] = (".md",)
+) -> Path:
     """Return the path in the folder that a typed name stands for.
 
     A name with none of the endings gets the first. Raises `Refused` if no file can be made there,

@@ -6,8 +6,8 @@ from memtui.agents.api import Form
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.model import Field, Values
-from memtui.text.lines import line_end
-from memtui.text.splice import normalized, splice
+from memtui.text.lines import usual_line_end
+from memtui.text.splice import normalize_line_ends, restore_line_ends
 
 BODY = Field("body", "Text", "body")
 
@@ -21,34 +21,34 @@ class TextForm(Form):
         self.title = path.name
         self.path = path
         self._file = path  # The same, but known not to be None.
-        self.values = {"body": normalized(Batch(view).text(path))}
+        self.values = {"body": normalize_line_ends(Batch(view).text(path))}
 
     def apply(self, given: Values, batch: Batch) -> Path:
         """Write the edited text into the file, which keeps its own line ends."""
         values = self.values | given
         old_text = batch.text(self._file)
-        batch.write(self._file, splice(old_text, str(values["body"])))
+        batch.write(self._file, restore_line_ends(old_text, str(values["body"])))
         return self._file
 
 
 def with_body(text: str, start: int, body: str) -> str:
     """Return the text with all that follows `start` replaced by `body`, in the text's line ends."""
-    newline = line_end(text)
+    newline = usual_line_end(text)
     frontmatter = text[:start]
     fence_lacks_line_end = start == len(text) and frontmatter.endswith("---")
     if body and fence_lacks_line_end:
         frontmatter += newline
-    return frontmatter + splice(text[start:], body, newline)
+    return frontmatter + restore_line_ends(text[start:], body, newline)
 
 
-def as_body(text: str) -> str:
+def guard_leading_ruler(text: str) -> str:
     """Put a blank line before a text that starts with a ruler, so no agent sees frontmatter."""
     if text.startswith("---"):
         return "\n" + text
     return text
 
 
-def ended(text: str) -> str:
+def with_final_newline(text: str) -> str:
     """Return the text with a line end after its last line. An empty text stays empty."""
     if text and not text.endswith("\n"):
         return text + "\n"

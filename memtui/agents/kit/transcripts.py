@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from memtui.agents.transcript_format import MENTION, Event, Record, Sent, TranscriptFormat
-from memtui.disk.records import Stamp, stamps
+from memtui.agents.transcript_format import MENTION, Event, Record, SentFile, TranscriptFormat
+from memtui.disk.records import Stamp, list_stamps
 
 SUBAGENTS_FOLDER = "subagents"
 MAX_PROMPT_LENGTH = 2000
@@ -26,11 +26,11 @@ class SessionTranscripts(TranscriptFormat):
 
         Older releases keep subagents' files among them, and those are left out.
         """
-        return [stamp for stamp in stamps(self.folder) if not is_subagent_file(stamp.path)]
+        return [stamp for stamp in list_stamps(self.folder) if not is_subagent_file(stamp.path)]
 
-    def side_files(self, file: Path) -> list[Stamp]:
+    def subagent_files(self, file: Path) -> list[Stamp]:
         """Return the transcripts of all of a conversation's subagents."""
-        return stamps(subagents_folder(file))
+        return list_stamps(subagents_folder(file))
 
 
 def is_subagent_file(transcript: Path) -> bool:
@@ -51,7 +51,7 @@ def tool_call_step(call_id: str, tool: str, arguments: Record) -> Event:
     return Event("step", id=str(call_id), name=str(tool), text=short_text, path=file)
 
 
-def split_sent_files(text: str) -> tuple[Sent, ...]:
+def split_sent_files(text: str) -> tuple[SentFile, ...]:
     """Return the files in a text where each one follows the line `Contents of PATH:`."""
     # After the text before the first heading, this has a path, its content, a path, and so on.
     parts = re.split(_FILE_HEADING, text)
@@ -59,5 +59,5 @@ def split_sent_files(text: str) -> tuple[Sent, ...]:
     for position in range(1, len(parts), 2):
         path = parts[position]
         content = parts[position + 1]
-        files.append(Sent(Path(path), content.strip()))
+        files.append(SentFile(Path(path), content.strip()))
     return tuple(files)

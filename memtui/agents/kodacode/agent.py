@@ -6,7 +6,7 @@ from functools import cached_property
 from memtui.agents.api import Agent, MemoryStore, Starter
 from memtui.agents.kit.loading.sources import (
     drop_shadowed,
-    misnamed,
+    misnamed_files,
     misplaced_files,
     skipped_sources,
 )
@@ -27,7 +27,9 @@ class KodaCode(Agent):
 
     def __init__(self, view: DiskView) -> None:
         super().__init__(view)
-        self.config = view.folder_from("XDG_CONFIG_HOME", view.home / ".config") / "kodacode"
+        self.config = (
+            view.folder_from_variable("XDG_CONFIG_HOME", view.home / ".config") / "kodacode"
+        )
         self.memory_folder = self.cwd / ".kodacode" / "memories"
         self.main_files = {"global": self.config / MAIN, "project": self.cwd / MAIN}
 
@@ -64,7 +66,7 @@ class KodaCode(Agent):
         view = self.view
         in_own_folder = self.memory_folder.parent / MAIN
         other_name = Reason("wrong-place", f"KodaCode reads only {MAIN}", minor=True)
-        sources = misnamed(view, self.cwd, (MAIN,), "project")
+        sources = misnamed_files(view, self.cwd, (MAIN,), "project")
         sources += misplaced_files(view, {in_own_folder: self.cwd / MAIN}, "project")
         sources += skipped_sources(view, [self.cwd / "CLAUDE.md"], "project", "main", other_name)
         return sources

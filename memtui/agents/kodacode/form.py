@@ -6,15 +6,15 @@ from functools import cached_property
 from pathlib import Path
 
 from memtui.agents.api import Form, MemoryStore
-from memtui.agents.kit.file_names import inside, slug, unused
-from memtui.agents.kit.text_form import ended, with_body
+from memtui.agents.kit.file_names import find_unused_path, resolve_typed_name, slug
+from memtui.agents.kit.text_form import with_body, with_final_newline
 from memtui.agents.kodacode.memories import newest_first
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.model import Field, Refused, Source, Values
 from memtui.text.display import first_words
 from memtui.text.secrets import without_secrets
-from memtui.text.splice import normalized
+from memtui.text.splice import normalize_line_ends
 
 MAX_CHARACTERS = 2000
 
@@ -52,7 +52,7 @@ class MemoryForm(Form):
         if memory:
             self.path = memory.path
             self.title = memory.path.stem
-            self.values["body"] = normalized(Batch(view).text(memory.path))
+            self.values["body"] = normalize_line_ends(Batch(view).text(memory.path))
 
     def apply(self, given: Values, batch: Batch) -> Path:
         """Rewrite the memory's file, or make one that is named by the time, as the agent does."""
@@ -71,15 +71,15 @@ class MemoryForm(Form):
             batch.rewrite(self.path, lambda text: with_body(text, 0, body))
             return self.path
         now = self._view.now.astimezone(UTC)
-        path = unused(batch.view, self._folder, f"{now:%Y%m%d-%H%M%S.%f}000")
+        path = find_unused_path(batch.view, self._folder, f"{now:%Y%m%d-%H%M%S.%f}000")
         batch.create(path, body.strip() + "\n")
         return path
 
     def _keep_in_project_file(self, batch: Batch, name: str, text: str) -> str:
         """Put a text into a new project file, and return a short memory that names that file."""
         cwd = self._view.cwd
-        path = inside(self._view, cwd, name, (".md", ".txt"))
-        batch.create(path, ended(text))
+        path = resolve_typed_name(self._view, cwd, name, (".md", ".txt"))
+        batch.create(path, with_final_newline(text))
         summary = first_words(without_secrets(text), 160)
         return f"{summary} (in full: {path.relative_to(cwd).as_posix()})\n"
 
@@ -89,7 +89,7 @@ class MemoryForm(Form):
         if length <= MAX_CHARACTERS:
             return
         stem = slug(first_words(without_secrets(text), 30), "-")
-        free_path = unused(self._view, self._view.cwd / "docs", stem)
+        free_path = find_unused_path(self._view, self._view.cwd / "docs", stem)
         name = f"docs/{free_path.name}"
         way_out = f"Keep it in {name}, and save a short memory that names that file"
         raise Refused(

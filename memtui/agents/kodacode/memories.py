@@ -7,7 +7,7 @@ from memtui.agents.kodacode import compaction
 from memtui.disk.view import DiskView
 from memtui.model import Kind, Limit, Reason, Source, State
 from memtui.text.display import first_line
-from memtui.text.lines import trimmed
+from memtui.text.lines import trimmed_span
 
 MAX_BYTES = 4000
 HEADER_BYTES = 16  # With its line end.
@@ -19,7 +19,7 @@ def read_trimmed(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
     source = read_whole(view, path, scope, kind)
     if not source.sent:
         return source
-    source = source.with_spans(trimmed(source.raw, space=None))
+    source = source.with_spans(trimmed_span(source.raw, space=None))
     if not source.text:
         return source.skipped(Reason("empty", "it is blank", path))
     return source

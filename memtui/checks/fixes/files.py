@@ -6,7 +6,7 @@ from memtui.analysis import Analysis
 from memtui.checks.finding import Fix
 from memtui.disk.batch import Batch
 from memtui.model import Reason, Refused, Source
-from memtui.text.encoding import Encoding, convert, is_utf8
+from memtui.text.encoding import Encoding, decode_strictly, is_utf8
 from memtui.text.lines import BOM
 
 
@@ -28,7 +28,7 @@ def to_utf8(batch: Batch, path: Path, codec: str = "") -> None:
     if codec and is_utf8(data) and b"\0" not in data:
         raise Refused(f"{path} is UTF-8 already")
     try:
-        batch.write(path, convert(data, codec), Encoding())
+        batch.write(path, decode_strictly(data, codec), Encoding())
     except ValueError as error:
         raise Refused(f"{path}: {error}") from None
 

@@ -74,7 +74,7 @@ def add_patterns_beside(analysis: Analysis, source: Source, reason: Reason) -> F
     renamed_text = replace_line(source.raw, reason.line, renamed_line)
     patterns: list[str] = []
     for pattern in rules.read(renamed_text).patterns:
-        slip = spelling.slip(pattern, rules.dialect)
+        slip = spelling.find_slip(pattern, rules.dialect)
         if slip:
             patterns += slip.meant
         else:

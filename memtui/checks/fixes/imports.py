@@ -8,7 +8,7 @@ from memtui.checks.finding import Fix
 from memtui.checks.fixes.lines import edit_line, line_of
 from memtui.disk.batch import Batch
 from memtui.model import Reason, Source
-from memtui.text.lines import line_end
+from memtui.text.lines import usual_line_end
 from memtui.text.splice import append_line
 
 
@@ -70,7 +70,7 @@ def take_out_of_block(analysis: Analysis, source: Source, reason: Reason) -> Fix
         return None
     if reason.block == "tags":
         title = "Put a blank line before it"
-        before = line_end(text)
+        before = usual_line_end(text)
     else:
         title = "Start it at the margin"
         before = ""

@@ -16,18 +16,18 @@ def add_line(analysis: Analysis, source: Source, reason: Reason) -> Fix:
     index = _index_for(analysis, source)
     return Fix(
         "Add its line to the index",
-        lambda batch: index.list_files(batch, [source]),
+        lambda batch: index.list_memories(batch, [source]),
         plain=True,
-        in_bulk=index.list_files,
+        in_bulk=index.list_memories,
     )
 
 
 def remove_dead_link(analysis: Analysis, source: Source, reason: Reason) -> Fix:
     """Return a fix that takes the link to a missing file out of an index line."""
-    remove_links = _index_for(analysis, source).unlink
+    index = _index_for(analysis, source)
     return Fix(
         "Remove the dead link, and keep the line's words",
-        lambda batch: remove_links(batch, [source]),
+        lambda batch: index.remove_dead_links(batch, [source]),
         plain=True,
-        in_bulk=remove_links,
+        in_bulk=index.remove_dead_links,
     )

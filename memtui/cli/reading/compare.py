@@ -1,7 +1,15 @@
 """`memtui compare`: where the agents in use read the same files differently."""
 
 from memtui.cli.output import Json, print_json, print_lines
-from memtui.report import BLANK, Line, comparison, indented, say, sentence, spread
+from memtui.report import (
+    BLANK,
+    Line,
+    align_left_and_right,
+    as_sentence,
+    comparison,
+    indented,
+    make_line,
+)
 from memtui.store.project import Project
 from memtui.store.queries.compare import Cell, Comparison, compare
 
@@ -16,30 +24,35 @@ def print_comparison(project: Project, paths: list[str], *, as_json: bool) -> No
     rows = compare(project, [project.view.path(path) for path in paths])
     if as_json:
         rows_json = [_row_json(project, row) for row in rows]
-        print_json(project.name, agents=project.together, rows=rows_json)
+        print_json(project.agent_name, agents=project.chosen_and_in_use, rows=rows_json)
         return
 
     lines = _draw_table(project, rows)
     if any(row.drift for row in rows):
         hint = "`memtui rule copy FILE --to AGENT --dry-run` shows a pair's diff."
-        lines += [BLANK, say(hint, "dim")]
-    if len(project.together) < 2:
-        lines += [BLANK, say("Only one agent has files here. Add another with --agent.", "dim")]
+        lines += [BLANK, make_line(hint, "dim")]
+    if len(project.chosen_and_in_use) < 2:
+        lines += [
+            BLANK,
+            make_line("Only one agent has files here. Add another with --agent.", "dim"),
+        ]
     print_lines(lines)
 
 
 def _draw_table(project: Project, rows: list[Comparison]) -> list[Line]:
     """Draw the files in groups. Under one that several agents read differently, say why."""
-    table_width = _BASE_WIDTH + _WIDTH_PER_AGENT * len(project.together)
+    table_width = _BASE_WIDTH + _WIDTH_PER_AGENT * len(project.chosen_and_in_use)
     lines = []
-    for group in comparison.table(project, rows, table_width):
+    for group in comparison.group_by_agreement(project, rows, table_width):
         agent_titles = comparison.headings(project, table_width)
-        lines.append(spread(say(group.title, "head"), agent_titles, table_width))
+        lines.append(
+            align_left_and_right(make_line(group.title, "head"), agent_titles, table_width)
+        )
         for row in group.items:
             lines.append(indented(group.draw(row, table_width - 1), columns=1))
             if row.differs and len(row.cells) > 1:
-                reasons = sentence(comparison.join_reasons(project, row))
-                lines.append(say("    " + reasons, "dim"))
+                reasons = as_sentence(comparison.join_reasons(project, row))
+                lines.append(make_line("    " + reasons, "dim"))
     return lines
 
 
@@ -50,7 +63,7 @@ def _row_json(project: Project, row: Comparison) -> Json:
         "differs": row.differs,
         "drift": row.drift,
         "reason": comparison.join_reasons(project, row),
-        "agents": {agent: _cell_json(row.cells.get(agent)) for agent in project.together},
+        "agents": {agent: _cell_json(row.cells.get(agent)) for agent in project.chosen_and_in_use},
     }
 
 

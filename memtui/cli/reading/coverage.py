@@ -4,8 +4,8 @@ from pathlib import Path
 
 from memtui.cli.output import Json, print_json, print_lines
 from memtui.model import Refused
-from memtui.report import BLANK, Line, say, spread
-from memtui.report.coverage import headline, of_folder, summarize_rules
+from memtui.report import BLANK, Line, align_left_and_right, make_line
+from memtui.report.coverage import coverage_headline, list_folder_rules, summarize_rules
 from memtui.store.project import Project, list_project
 from memtui.store.queries.coverage import Coverage, Folder
 from memtui.text.words import did_you_mean
@@ -28,16 +28,16 @@ def print_coverage(project: Project, typed_folder: str | None, *, as_json: bool)
     folders = _folders_within(coverage, top)
     if as_json:
         rows = [_folder_json(coverage, cwd / name, folder) for name, folder in folders.items()]
-        print_json(project.name, folders=rows)
+        print_json(project.agent_name, folders=rows)
         return
 
-    lines = [headline(top, folders[top])]
+    lines = [coverage_headline(top, folders[top])]
     subfolders = _list_subfolders(coverage, folders, top)
     if subfolders:
         lines += [BLANK, *subfolders]
-    rules = of_folder(analysis, coverage, top, _ROW_WIDTH)
+    rules = list_folder_rules(analysis, coverage, top, _ROW_WIDTH)
     if rules:
-        lines += [BLANK, say("Rules", "head"), *rules]
+        lines += [BLANK, make_line("Rules", "head"), *rules]
     print_lines(lines)
 
 
@@ -73,7 +73,7 @@ def _list_subfolders(coverage: Coverage, folders: dict[str, Folder], top: str) -
         if parent_name == top or _tells_more_than_parent(folder, folders[parent_name]):
             name_from_top = name.removeprefix(top).lstrip("/")
             left: Line = [(f"{name_from_top}/", ""), (f"  {folder.files:,}", "dim")]
-            lines.append(spread(left, summarize_rules(coverage, folder), _ROW_WIDTH))
+            lines.append(align_left_and_right(left, summarize_rules(coverage, folder), _ROW_WIDTH))
     return lines
 
 

@@ -11,13 +11,13 @@ from memtui.cli.output import (
 )
 from memtui.conversation import Conversation
 from memtui.model import Refused, Source
-from memtui.report import BLANK, Group, Line, costs, indented, rows, say, why
+from memtui.report import BLANK, Group, Line, costs, indented, make_line, rows, why
 from memtui.report.load_order import LoadOrder
 from memtui.report.memories import memory_groups
 from memtui.report.text import list_sent_text
 from memtui.store.project import Project
 from memtui.text.display import fit, width
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 
 # Widths, in columns.
 _METER_WIDTH = 100
@@ -33,17 +33,17 @@ def print_load_order(project: Project, *, as_json: bool) -> None:
     analysis = project.analysis
     conversation = Conversation(analysis)
     if as_json:
-        print_json(project.name, **_load_order_json(project, conversation))
+        print_json(project.agent_name, **_load_order_json(project, conversation))
         return
 
-    lines = [say(f"{analysis.full_title} in {project.environment.cwd}", "head"), BLANK]
+    lines = [make_line(f"{analysis.full_title} in {project.environment.cwd}", "head"), BLANK]
     lines += _list_sources_and_memories(conversation)
     for folder, alias in analysis.plan.aliases.items():
         if analysis.view.exists(folder):
-            lines.append(say(f"{alias.capitalize()}: {folder}", "dim"))
+            lines.append(make_line(f"{alias.capitalize()}: {folder}", "dim"))
     lines.append(BLANK)
-    if project.files and project.left_out:
-        lines.append(say(project.left_out, "warn"))
+    if project.files and project.depth_notice:
+        lines.append(make_line(project.depth_notice, "warn"))
     if conversation.sources:
         lines += costs.list_plan_facts(analysis)
     lines.append(_draw_meter(project, conversation))
@@ -80,12 +80,12 @@ def _list_sources_and_memories(conversation: Conversation) -> list[Line]:
     name_width = _name_column_width(analysis)
     lines = _list_groups(analysis, LoadOrder(conversation).groups(), name_width)
     if not lines:
-        lines = why.nothing_found(analysis)
+        lines = why.describe_nothing_found(analysis)
 
     listed_ids = {source.id for source in conversation.sources}
     unlisted = [memory for memory in analysis.memories if memory.id not in listed_ids]
     if unlisted:
-        lines += [BLANK, say("Memories", "head")]
+        lines += [BLANK, make_line("Memories", "head")]
         lines += _list_groups(analysis, memory_groups(analysis, unlisted, problems={}), name_width)
     return lines
 
@@ -93,8 +93,8 @@ def _list_sources_and_memories(conversation: Conversation) -> list[Line]:
 def _name_column_width(analysis: Analysis) -> int:
     """Return the width of the longest name with its indent, up to a limit."""
     widest = 0
-    for source in analysis.everything:
-        name_width = _IMPORT_INDENT * source.depth + width(rows.title(analysis, source))
+    for source in analysis.sources_and_memories:
+        name_width = _IMPORT_INDENT * source.depth + width(rows.source_title(analysis, source))
         widest = max(widest, name_width)
     return min(widest, _MAX_NAME_WIDTH)
 
@@ -108,16 +108,16 @@ def _list_groups(analysis: Analysis, groups: list[Group], name_width: int) -> li
         for source in group.items:
             position = positions.get(source.id, "")
             name = _pad_name(analysis, source, name_width)
-            columns = f"{position:>3} {name} {rows.tokens(source):>8}  "
+            columns = f"{position:>3} {name} {rows.format_tokens(source):>8}  "
             detail = mask_on_terminal(_choose_detail(source), source.raw)
             lines.append([(columns, ""), (detail, "dim")])
-            lines += [indented(note, _NOTE_INDENT) for note in why.notes(source)]
+            lines += [indented(note, _NOTE_INDENT) for note in why.list_faults(source)]
     return lines
 
 
 def _pad_name(analysis: Analysis, source: Source, name_width: int) -> str:
     """Return a source's name, padded to its column. An import that is sent is indented."""
-    name = mask_on_terminal(rows.title(analysis, source), source.raw)
+    name = mask_on_terminal(rows.source_title(analysis, source), source.raw)
     if source.sent:
         name = " " * (_IMPORT_INDENT * source.depth) + name
     return fit(name, max(name_width, width(name)))
@@ -143,7 +143,7 @@ def print_context(project: Project, paths: list[str], *, has_question: bool, as_
         raise Refused(f"{analysis.info.title} sends the same memory for every question")
     conversation = Conversation(analysis, [project.touch(path) for path in paths])
     if as_json:
-        print_json(project.name, **_context_json(project, conversation))
+        print_json(project.agent_name, **_context_json(project, conversation))
         return
     lines = list_sent_text(conversation, conceal=mask_on_terminal)
     lines.append(_draw_meter(project, conversation))
@@ -166,7 +166,7 @@ def _context_json(project: Project, conversation: Conversation) -> Json:
 
 
 def _sent_text_json(source: Source) -> Json:
-    return {"path": source.path, "text": source.text, "tokens": estimate(source.text)}
+    return {"path": source.path, "text": source.text, "tokens": estimate_tokens(source.text)}
 
 
 def _draw_meter(project: Project, conversation: Conversation) -> Line:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from memtui.analysis import Analysis
 from memtui.cli.output import Json, mask_on_terminal, print_json, print_lines, source_json
 from memtui.model import Refused
-from memtui.report import Line, say, sentence
+from memtui.report import Line, as_sentence, make_line
 from memtui.store.project import Project
 from memtui.store.queries.matches import as_trigger, matches
 from memtui.text.display import first_line
@@ -23,16 +23,18 @@ def print_glob_matches(project: Project, glob: str, *, as_json: bool) -> None:
     matched = matches(analysis, as_trigger(analysis, glob))
     if matched.files is None or not analysis.files:
         raise Refused(matched.hint)
-    paths = analysis.files.listed(matched.files)
+    paths = analysis.files.list_paths(matched.files)
     total = len(analysis.files.paths)
     if as_json:
         hint = matched.hint or None
-        print_json(project.name, glob=glob, files=paths, count=len(paths), total=total, hint=hint)
+        print_json(
+            project.agent_name, glob=glob, files=paths, count=len(paths), total=total, hint=hint
+        )
         return
-    lines = [say(path) for path in paths]
-    lines.append(say(f"{len(paths):,} of {plural(total, 'file')}", "dim"))
+    lines = [make_line(path) for path in paths]
+    lines.append(make_line(f"{len(paths):,} of {plural(total, 'file')}", "dim"))
     if matched.hint:
-        lines.append(say(sentence(matched.hint)))
+        lines.append(make_line(as_sentence(matched.hint)))
     print_lines(lines)
 
 
@@ -43,11 +45,11 @@ def print_search_results(project: Project, query: str, *, as_json: bool) -> None
     analysis = project.with_files().analysis
     hits = search(analysis, query)
     if as_json:
-        print_json(project.name, results=_first_hits_json(analysis, hits))
+        print_json(project.agent_name, results=_first_hits_json(analysis, hits))
     elif hits:
         print_lines(_describe_hit(analysis, hit) for hit in hits)
     else:
-        print_lines([say("Nothing matches.", "dim")])
+        print_lines([make_line("Nothing matches.", "dim")])
 
 
 def _first_hits_json(analysis: Analysis, hits: list["Hit"]) -> list[Json]:

@@ -5,12 +5,12 @@ from datetime import datetime
 from memtui.analysis import Analysis
 from memtui.cli.output import Json, print_json, print_lines
 from memtui.model import Refused, Source
-from memtui.report import BLANK, Line, say
+from memtui.report import BLANK, Line, make_line
 from memtui.report import transcripts as wording
 from memtui.store.project import Project
 from memtui.store.transcripts import outcomes, reading
-from memtui.store.transcripts.outcomes import Account
-from memtui.store.transcripts.reading import Summary, Usage
+from memtui.store.transcripts.outcomes import ConversationReview
+from memtui.store.transcripts.reading import RuleUsage, Summary
 from memtui.store.transcripts.timeline import Step, Timeline
 
 _MAX_TITLE_LENGTH = 60
@@ -20,7 +20,9 @@ def print_transcripts(
     project: Project, typed_id: str | None, *, by_rule: bool, as_json: bool
 ) -> None:
     """Print the conversation with an id, or the use of each rule, or else a list of them all."""
-    reading.format_of(project.analysis)  # It refuses an agent whose transcripts can't be read.
+    reading.require_transcript_reader(
+        project.analysis
+    )  # It refuses an agent whose transcripts can't be read.
     if typed_id and by_rule:
         raise Refused("--rules covers all conversations, so it takes no ID")
     if typed_id:
@@ -43,24 +45,24 @@ def _format_iso_time(timestamp: float) -> str | None:
 
 def _print_conversation_list(project: Project, as_json: bool) -> None:
     """Print a summary of each past conversation. As text, each is printed once it is read."""
-    transcripts = reading.format_of(project.analysis)
+    transcripts = reading.require_transcript_reader(project.analysis)
     stamps = transcripts.conversations()
     if as_json:
-        summaries = [_summary_json(reading.summary(transcripts, stamp)) for stamp in stamps]
-        print_json(project.name, conversations=summaries)
+        summaries = [_summary_json(reading.read_summary(transcripts, stamp)) for stamp in stamps]
+        print_json(project.agent_name, conversations=summaries)
         return
     for stamp in stamps:
-        print_lines([_describe_summary(reading.summary(transcripts, stamp))])
+        print_lines([_describe_summary(reading.read_summary(transcripts, stamp))])
     if not stamps:
-        print_lines([say(f"There are no transcripts in {transcripts.folder}.")])
+        print_lines([make_line(f"There are no transcripts in {transcripts.folder}.")])
 
 
 def _describe_summary(summary: Summary) -> Line:
     """Return a conversation's row: its id, time, title and counts."""
     return [
-        (f"{summary.id}  {wording.when(summary.stamp.modified)}  ", "dim"),
+        (f"{summary.id}  {wording.format_time(summary.stamp.modified)}  ", "dim"),
         (summary.title[:_MAX_TITLE_LENGTH], "bold"),
-        (f"  {wording.counts(summary)}", "dim"),
+        (f"  {wording.describe_counts(summary)}", "dim"),
     ]
 
 
@@ -71,8 +73,8 @@ def _summary_json(summary: Summary) -> Json:
         "id": summary.id,
         "time": _format_iso_time(summary.stamp.modified),
         "title": summary.title,
-        "files_touched": summary.touched,
-        "rules_triggered": summary.triggered,
+        "files_touched": summary.files_touched,
+        "rules_triggered": summary.rules_triggered,
         "tokens": {"input": input_tokens, "output": output_tokens},
     }
 
@@ -82,28 +84,28 @@ def _summary_json(summary: Summary) -> Json:
 
 def _print_conversation(analysis: Analysis, typed_id: str, as_json: bool) -> None:
     """Print what became of each rule in one conversation, and then its steps."""
-    transcripts = reading.format_of(analysis)
-    stamp = reading.named(transcripts, typed_id)
-    summary = reading.summary(transcripts, stamp)
-    account = outcomes.account_of(analysis, stamp)
+    transcripts = reading.require_transcript_reader(analysis)
+    stamp = reading.find_conversation(transcripts, typed_id)
+    summary = reading.read_summary(transcripts, stamp)
+    review = outcomes.review_conversation(analysis, stamp)
     if as_json:
-        print_json(analysis.info.name, **_conversation_json(analysis, summary, account))
+        print_json(analysis.info.name, **_conversation_json(analysis, summary, review))
         return
 
-    heading: Line = [(summary.title, "head"), (f"  {wording.counts(summary)}", "dim")]
+    heading: Line = [(summary.title, "head"), (f"  {wording.describe_counts(summary)}", "dim")]
     lines = [heading, BLANK]
-    lines += wording.fate_lines(analysis, account.fates)
-    lines += [BLANK, _describe_startup(analysis, account.timeline)]
-    for row in wording.moments(analysis, account.timeline):
-        lines.append(wording.moment_line(analysis, row))
-    for note in wording.notes(account):
-        lines.append(say(note, "warn"))
+    lines += wording.list_outcomes(analysis, review.rule_outcomes)
+    lines += [BLANK, _describe_startup(analysis, review.timeline)]
+    for row in wording.timeline_rows(analysis, review.timeline):
+        lines.append(wording.draw_timeline_row(analysis, row))
+    for note in wording.list_caveats(review):
+        lines.append(make_line(note, "warn"))
     print_lines(lines)
 
 
 def _describe_startup(analysis: Analysis, timeline: Timeline) -> Line:
     """Name the files that a conversation started with, and say if they are only inferred."""
-    files = outcomes.startup_of(analysis, timeline)
+    files = outcomes.startup_files(analysis, timeline)
     names = ", ".join(analysis.name_of(file.path) for file in files)
     remark = ""
     if timeline.startup is None:
@@ -111,10 +113,10 @@ def _describe_startup(analysis: Analysis, timeline: Timeline) -> Line:
     return [("     Start-up ", "bold"), (names or "nothing", ""), (remark, "dim")]
 
 
-def _conversation_json(analysis: Analysis, summary: Summary, account: Account) -> Json:
+def _conversation_json(analysis: Analysis, summary: Summary, review: ConversationReview) -> Json:
     """Return one conversation as JSON: its summary, its steps, and what became of each rule."""
     rules = []
-    for outcome in account.fates:
+    for outcome in review.rule_outcomes:
         rules.append(
             {
                 "path": outcome.rule.path,
@@ -125,17 +127,17 @@ def _conversation_json(analysis: Analysis, summary: Summary, account: Account) -
         )
     return {
         **_summary_json(summary),
-        **_timeline_json(analysis, account.timeline),
-        "version": account.timeline.version or None,
+        **_timeline_json(analysis, review.timeline),
+        "version": review.timeline.version or None,
         "rules": rules,
-        "notes": wording.notes(account),
-        "steps_inferred": account.replayed,
+        "notes": wording.list_caveats(review),
+        "steps_inferred": review.is_replayed,
     }
 
 
 def _timeline_json(analysis: Analysis, timeline: Timeline, is_subagent: bool = False) -> Json:
     """Return as JSON the files that a conversation started with, and its steps."""
-    startup = outcomes.startup_of(analysis, timeline, is_subagent)
+    startup = outcomes.startup_files(analysis, timeline, is_subagent)
     return {
         "startup": [file._asdict() for file in startup],
         "startup_inferred": timeline.startup is None,
@@ -162,30 +164,30 @@ def _step_json(analysis: Analysis, step: Step) -> Json:
 
 def _print_rule_usage(analysis: Analysis, as_json: bool) -> None:
     """Print how often each rule with a trigger was sent. As text, the most used comes first."""
-    usage = reading.usage(analysis)
+    usage = reading.count_rule_usage(analysis)
     rules = [source for source in analysis.sources if source.trigger]
     if as_json:
         print_json(analysis.info.name, **_usage_json(analysis, usage, rules))
         return
     uncounted = wording.describe_uncounted(usage)
     if not usage.conversations:
-        print_lines(uncounted or [say("This project has no transcripts yet.")])
+        print_lines(uncounted or [make_line("This project has no transcripts yet.")])
         return
 
     rules.sort(key=lambda rule: len(_times_sent(analysis, usage, rule)), reverse=True)
-    lines = [say(f"In {wording.describe_period(usage)}:", "head")]
+    lines = [make_line(f"In {wording.describe_period(usage)}:", "head")]
     for rule in rules:
-        name = say(analysis.name_of(rule.path) + "  ", "bold")
+        name = make_line(analysis.name_of(rule.path) + "  ", "bold")
         lines.append(name + wording.describe_rule_usage(analysis, usage, rule))
     print_lines(lines + uncounted)
 
 
-def _times_sent(analysis: Analysis, usage: Usage, rule: Source) -> list[float]:
+def _times_sent(analysis: Analysis, usage: RuleUsage, rule: Source) -> list[float]:
     """Return the timestamp of each time that a rule was sent."""
-    return usage.times.get(analysis.view.real(rule.path), [])
+    return usage.times_by_rule.get(analysis.view.real(rule.path), [])
 
 
-def _usage_json(analysis: Analysis, usage: Usage, rules: list[Source]) -> Json:
+def _usage_json(analysis: Analysis, usage: RuleUsage, rules: list[Source]) -> Json:
     """Return as JSON which conversations were counted, and how often each rule's file was sent."""
     times_by_path = {rule.path: _times_sent(analysis, usage, rule) for rule in rules}
     rows = []

@@ -8,8 +8,8 @@ from memtui.analysis import Analysis, Touch
 from memtui.cli.output import Json, print_json, print_lines, reason_json
 from memtui.conversation import Conversation
 from memtui.model import Refused, Source, State
-from memtui.report import BLANK, Line, Role, indented, say, why
-from memtui.report.rows import title
+from memtui.report import BLANK, Line, Role, indented, make_line, why
+from memtui.report.rows import source_title
 from memtui.store.project import Project
 from memtui.store.queries.matches import widening
 from memtui.text.words import plural
@@ -31,7 +31,7 @@ def print_verdicts(
     conversations = _play_up_to_each_touch(project.analysis, touches)
     if as_json:
         answers = [_last_touch_json(conversation, rule) for conversation in conversations]
-        print_json(project.name, touches=answers)
+        print_json(project.agent_name, touches=answers)
         return
     lines: list[Line] = []
     for conversation in conversations:
@@ -44,10 +44,10 @@ def print_verdicts(
 def _find_rule(project: Project, name: str, touches: list[Touch]) -> tuple[Project, Source]:
     """Find a rule by name. Also return the project, with its files listed if that was needed."""
     try:
-        return project, project.named(name, Conversation(project.analysis, touches).sources)
+        return project, project.find_source(name, Conversation(project.analysis, touches).sources)
     except Refused:  # It may be a nested file that no touch reached.
         project = project.with_files()
-        return project, project.named(name, Conversation(project.analysis, touches).sources)
+        return project, project.find_source(name, Conversation(project.analysis, touches).sources)
 
 
 def _is_near_miss_for_any(analysis: Analysis, rule: Source, touches: list[Touch]) -> bool:
@@ -89,9 +89,9 @@ def _explain_last_touch(conversation: Conversation, rule: Source | None) -> list
     else:
         lines += _list_verdicts(conversation, _terminal_width())
         if any(conversation.verdict(source).near for source in conversation.misses):
-            lines.append(say("Add --rule NAME for the files that a change takes in.", "dim"))
+            lines.append(make_line("Add --rule NAME for the files that a change takes in.", "dim"))
     if not sources:
-        lines += why.nothing_found(analysis)
+        lines += why.describe_nothing_found(analysis)
     return lines
 
 
@@ -100,9 +100,9 @@ def _summarize_last_touch(conversation: Conversation) -> Line:
     analysis = conversation.analysis
     touch = conversation.turns[-1].touch
     if analysis.has_triggers:
-        summary = why.summary(conversation)
+        summary = why.count_hits_and_misses(conversation)
     else:
-        summary = say(f"no path matters to {analysis.info.title}")
+        summary = make_line(f"no path matters to {analysis.info.title}")
     remark = ""
     if not analysis.is_mention(touch.path) and not analysis.view.exists(touch.path):
         remark = " (no such file)"
@@ -120,7 +120,7 @@ def _warn_if_path_is_rule_name(conversation: Conversation) -> list[Line]:
     for source in analysis.sources:
         if source.kind == "rule" and analysis.rule_name(source.path) == typed:
             hint = f"{typed} is a rule's name. Ask with `memtui why PATH --rule {typed}`."
-            return [say(hint, "warn")]
+            return [make_line(hint, "warn")]
     return []
 
 
@@ -128,11 +128,11 @@ def _explain_in_full(conversation: Conversation, source: Source) -> list[Line]:
     """Return a source's verdict, the files that a suggestion would gain, its grounds and faults."""
     analysis = conversation.analysis
     max_width = _terminal_width()
-    name = say(title(analysis, source) + "  ", "bold")
+    name = make_line(source_title(analysis, source) + "  ", "bold")
     headline, *explanation = why.verdict_lines(conversation, source, max_width)
     lines = [name + headline, *explanation]
-    lines += why.gained_files(analysis, source, conversation.verdict(source), max_width)
-    for line in why.describe_grounds(conversation, source) + why.notes(source):
+    lines += why.list_gained_files(analysis, source, conversation.verdict(source), max_width)
+    for line in why.describe_grounds(conversation, source) + why.list_faults(source):
         lines.append(indented(line))
     return lines
 
@@ -156,10 +156,10 @@ def _describe_outcome(
     conversation: Conversation, source: Source, outcome: str, role: Role
 ) -> list[Line]:
     """Return a line with a source's name, its outcome and the cause, and then its faults."""
-    name = title(conversation.analysis, source)
+    name = source_title(conversation.analysis, source)
     cause = conversation.verdict(source).reason.text
     first: Line = [(name, "bold"), (f" {outcome}", role), (f": {cause}", "")]
-    faults = [indented(note) for note in why.notes(source)]
+    faults = [indented(note) for note in why.list_faults(source)]
     return [first, *faults]
 
 
@@ -187,10 +187,10 @@ def _list_misses(conversation: Conversation, max_width: int) -> list[Line]:
         role: Role = "warn" if verdict.near else "dim"
         lines += _describe_outcome(conversation, source, outcome, role)
         if verdict.near or (is_first and nothing_triggered):
-            lines += why.pointing(verdict, max_width)
-            lines += why.manual(verdict.reason)
+            lines += why.point_at_mismatch(verdict, max_width)
+            lines += why.quote_manual(verdict.reason)
         if verdict.near:
-            lines.append(why.suggestion(conversation.analysis, source, verdict))
+            lines.append(why.suggest_pattern(conversation.analysis, source, verdict))
     return lines
 
 
@@ -214,7 +214,9 @@ def _list_without_trigger(conversation: Conversation) -> list[Line]:
             lines += _describe_outcome(conversation, source, outcome, "warn")
     count = len(conversation.analysis.at_start)
     if count:
-        lines.append(say(f"At every start, whatever the path: {plural(count, 'file')}.", "dim"))
+        lines.append(
+            make_line(f"At every start, whatever the path: {plural(count, 'file')}.", "dim")
+        )
     return lines
 
 

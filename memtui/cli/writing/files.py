@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from memtui.cli.output import print_lines
 from memtui.cli.writing.submit import ask, can_ask, submit_and_report
 from memtui.model import Source
-from memtui.report import say
+from memtui.report import make_line
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
 from memtui.text.display import first_line
@@ -31,7 +31,7 @@ def convert_to_utf8(project: Project, args: Namespace) -> None:
     from memtui.store.changes import fixes
 
     project = project.with_files()
-    source = project.named(args.file, project.analysis.everything)
+    source = project.find_source(args.file, project.analysis.sources_and_memories)
     intent = fixes.convert(project, source.path, args.encoding or "")
     if intent.change.edits and not args.encoding:
         intent.add_note("If that text looks wrong, name the encoding with --from.")
@@ -40,14 +40,14 @@ def convert_to_utf8(project: Project, args: Namespace) -> None:
 
 def compress_files(project: Project, args: Namespace) -> None:
     """Shorten memory files: by the command that --with gives, or else by removing repeats."""
-    from memtui.store.changes.compress import rewrite
+    from memtui.store.changes.compress import rewrite_with_command
 
     project = project.with_files()
-    files = project.each_named(args.files, project.analysis.everything)
+    files = project.find_sources(args.files, project.analysis.sources_and_memories)
     if args.command_line is None:
         intent = _plan_removal_of_repeats(project, files, args)
     else:
-        intent = rewrite(project, files, args.command_line, args.timeout)
+        intent = rewrite_with_command(project, files, args.command_line, args.timeout)
     submit_and_report(intent, args, confirm=True)
 
 
@@ -56,9 +56,9 @@ def _plan_removal_of_repeats(project: Project, files: list[Source], args: Namesp
 
     If nobody can be asked, both copies stay, and a note names them.
     """
-    from memtui.store.changes.compress import survey, tidy
+    from memtui.store.changes.compress import plan_tidy, tidy
 
-    repeats = survey(project, files)
+    repeats = plan_tidy(project, files)
     notes = []
     for first, second in repeats.questions():
         one = _quote_passage(project, first)
@@ -66,8 +66,8 @@ def _plan_removal_of_repeats(project: Project, files: list[Source], args: Namesp
         if not can_ask(args):
             notes.append(f"Alike, and left for you to choose between: {one}  |  {two}")
             continue
-        heading = say("These say nearly the same:", "head")
-        print_lines([heading, say(f"  1  {one}"), say(f"  2  {two}")])
+        heading = make_line("These say nearly the same:", "head")
+        print_lines([heading, make_line(f"  1  {one}"), make_line(f"  2  {two}")])
         answer = ask("Keep 1, 2 or both? [both]")
         if answer == "1":
             repeats.keep(first, instead_of=second)
@@ -80,8 +80,8 @@ def _plan_removal_of_repeats(project: Project, files: list[Source], args: Namesp
 
 def _quote_passage(project: Project, passage: "Passage") -> str:
     """Return a passage's file and line, and the start of its text with any secret masked."""
-    from memtui.store.changes.compress import words_of
+    from memtui.store.changes.compress import passage_text
 
     place = f"{project.analysis.label(passage.source.path)}:{passage.line}"
-    text = redacted(words_of(project, passage))
+    text = redacted(passage_text(project, passage))
     return f"{place}  {first_line(text, _MAX_QUOTE_LENGTH)}"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from memtui.cli.output import Json, mask_on_terminal, print_error, print_json, print_lines
 from memtui.cli.writing.submit import submit_and_report
 from memtui.model import Change, Refused
-from memtui.report import Line, say
-from memtui.report.diff import diff
-from memtui.store.changes.undo import past, undo
+from memtui.report import Line, make_line
+from memtui.report.diff import diff_change
+from memtui.store.changes.undo import read_past, undo
 from memtui.store.project import Project
 
 
@@ -26,19 +26,19 @@ def print_history(project: Project, change_id: int | None, *, as_json: bool) -> 
     """Print the project's past changes, or the one with an id. As text, that one has its diff."""
     past_changes = _read_history(project, change_id)
     if as_json:
-        print_json(project.name, changes=[_past_change_json(saved) for saved in past_changes])
+        print_json(project.agent_name, changes=[_past_change_json(saved) for saved in past_changes])
         return
     lines = []
     for saved in past_changes:
         lines.append(_describe_past_change(saved))
         if change_id:
-            lines += diff(project.analysis, saved.change, conceal=mask_on_terminal)
-    print_lines(lines or [say("No changes yet.")])
+            lines += diff_change(project.analysis, saved.change, conceal=mask_on_terminal)
+    print_lines(lines or [make_line("No changes yet.")])
 
 
 def _read_history(project: Project, change_id: int | None) -> list[_PastChange]:
     """Return the change with an id, or else all changes, with a warning of each unreadable one."""
-    entries, faults_by_id = past(project.environment)
+    entries, faults_by_id = read_past(project.environment)
     past_changes = []
     for entry, is_undone in entries:
         if change_id is None or entry.id == change_id:

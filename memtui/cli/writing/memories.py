@@ -5,10 +5,10 @@ from argparse import Namespace
 from memtui.cli.output import print_json, print_lines, source_json, switch_json
 from memtui.cli.writing.submit import read_given_flags, submit, submit_and_report
 from memtui.model import Refused, Target
-from memtui.report import costs, rows, say
+from memtui.report import costs, make_line, rows
 from memtui.store.changes import editing, memories, settings
 from memtui.store.project import Project
-from memtui.text.secrets import redacted_part
+from memtui.text.secrets import redacted_excerpt
 
 
 def save_memory(project: Project, args: Namespace) -> None:
@@ -29,19 +29,19 @@ def save_memory(project: Project, args: Namespace) -> None:
 def forget_memories(project: Project, args: Namespace) -> None:
     """List the memories that contain the keyword, and remove them if the user agrees."""
     analysis = project.analysis
-    matching = memories.containing(project, args.keyword)
+    matching = memories.find_memories_containing(project, args.keyword)
     if not args.json:
         lines = []
         for memory in matching:
-            title = redacted_part(rows.title(analysis, memory), memory.raw)
-            lines.append(say(f"[{memory.scope}] {title}"))
+            title = redacted_excerpt(rows.source_title(analysis, memory), memory.raw)
+            lines.append(make_line(f"[{memory.scope}] {title}"))
         print_lines(lines)
 
     intent = memories.forget(project, matching, args.keyword)
     outcome = submit(intent, args, confirm=True)
     if args.json:
         memories_json = [source_json(analysis, memory) for memory in matching]
-        print_json(intent.project.name, **outcome, memories=memories_json)
+        print_json(intent.project.agent_name, **outcome, memories=memories_json)
 
 
 def mend_index(project: Project, args: Namespace) -> None:
@@ -60,9 +60,9 @@ def show_or_set_switch(project: Project, key: str, args: Namespace) -> None:
         switches = [settings.switch_named(project, key)]
     if args.state:
         turn_on = args.state == "on"
-        intent = settings.flip(project, switches[0], turn_on, args.scope or "")
+        intent = settings.set_switch(project, switches[0], turn_on, args.scope or "")
         submit_and_report(intent, args)
     elif args.json:
-        print_json(project.name, switches=[switch_json(switch) for switch in switches])
+        print_json(project.agent_name, switches=[switch_json(switch) for switch in switches])
     else:
         print_lines(costs.switch_line(analysis, switch) for switch in switches)

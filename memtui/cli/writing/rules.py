@@ -42,7 +42,7 @@ def create_rule(project: Project, args: Namespace) -> None:
 def change_rules(project: Project, args: Namespace) -> None:
     """Set what the flags give on each of the named rules."""
     project = project.with_files()
-    rules = project.each_named(args.files, project.analysis.sources)
+    rules = project.find_sources(args.files, project.analysis.sources)
     values = _read_rule_flags(args)
     if not values:
         raise Refused("say what to set: --paths, --always, --enable, --disable, --name or --scope")
@@ -59,15 +59,15 @@ def copy_rules(project: Project, args: Namespace) -> None:
 
     project = project.with_files()
     first_path = project.view.path(args.files[0])
-    owner = project.asked or _find_owner(project, first_path, other_than=args.to)
+    owner = project.asked_agent or _find_owner(project, first_path, other_than=args.to)
     project = project.replace(agent=owner)
-    rules = project.each_named(args.files, project.analysis.sources)
+    rules = project.find_sources(args.files, project.analysis.sources)
     submit_and_report(copy(project, rules, args.to), args, confirm=True)
 
 
 def _find_owner(project: Project, path: Path, other_than: str) -> str:
     """Return the name of the first agent whose rules folder holds a path, or "" if none does."""
-    for agent in project.known:
+    for agent in project.known_agents:
         if agent != other_than and project.analysis_of(agent).rule_name(path):
             return agent
     return ""
@@ -79,7 +79,7 @@ def split_off_section(project: Project, args: Namespace) -> None:
     from memtui.store.queries.outline import section_named
 
     project = project.with_files()
-    source = project.named(args.file, project.analysis.sources)
+    source = project.find_source(args.file, project.analysis.sources)
     section = section_named(project.analysis, source, args.section)
     intent = split(project, [Split(source, section, args.name, args.paths)])
     submit_and_report(intent, args)

@@ -5,12 +5,12 @@ from argparse import Namespace
 
 from memtui.cli.output import Json, print_json, print_lines, write
 from memtui.model import Refused, Values
-from memtui.report import Line, say
-from memtui.report.diff import diff
-from memtui.report.proposal import notes, summary, warnings
+from memtui.report import Line, make_line
+from memtui.report.diff import diff_change
+from memtui.report.proposal import note_lines, summary_lines, warning_lines
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import Proposal, prepare, save
-from memtui.text.display import inert
+from memtui.text.display import terminal_safe
 from memtui.text.secrets import redacted
 
 
@@ -33,7 +33,7 @@ def can_ask(args: Namespace) -> bool:
 
 def ask(question: str) -> str:
     """Ask a question on stderr, and return the answer in lower case."""
-    write(inert(question) + " ", sys.stderr)
+    write(terminal_safe(question) + " ", sys.stderr)
     return sys.stdin.readline().strip().lower()
 
 
@@ -41,7 +41,7 @@ def submit_and_report(intent: Intent, args: Namespace, *, confirm: bool = False)
     """Submit a change, and with --json also print the outcome as JSON."""
     outcome = submit(intent, args, confirm=confirm)
     if args.json:
-        print_json(intent.project.name, **outcome)
+        print_json(intent.project.agent_name, **outcome)
 
 
 def submit(intent: Intent, args: Namespace, *, confirm: bool = False) -> Json:
@@ -51,18 +51,23 @@ def submit(intent: Intent, args: Namespace, *, confirm: bool = False) -> Json:
     """
     proposal = prepare(intent)
     change = proposal.change
-    diff_lines = diff(intent.project.analysis, change, conceal=redacted)
+    diff_lines = diff_change(intent.project.analysis, change, conceal=redacted)
     if not args.json:
         # The warnings come last, where they are still in view when the question is asked.
-        print_lines(summary(proposal) + diff_lines + notes(proposal) + warnings(proposal.warnings))
+        print_lines(
+            summary_lines(proposal)
+            + diff_lines
+            + note_lines(proposal)
+            + warning_lines(proposal.warnings)
+        )
 
     saved_id = None
     if not change.edits:
-        last_line = say("Nothing to change.")
+        last_line = make_line("Nothing to change.")
     elif args.dry_run:
-        last_line = say(f"{change.title}: a dry run, so nothing was written.")
+        last_line = make_line(f"{change.title}: a dry run, so nothing was written.")
     elif confirm and not _get_consent(change.title, args):
-        last_line = say("Nothing was written.")
+        last_line = make_line("Nothing was written.")
     else:
         saved_id = save(proposal).id
         last_line = _describe_saved(proposal, saved_id)

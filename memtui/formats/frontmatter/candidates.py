@@ -7,7 +7,7 @@ from memtui.formats.frontmatter.header import Reader, Value
 from memtui.formats.frontmatter.line_edits import set_in_lines
 from memtui.formats.frontmatter.spelling import Spelling, entry_lines, flow_text, spellings_of
 from memtui.formats.frontmatter.yaml_layout import FlowMapping, find_flow_mapping
-from memtui.text.lines import line_end
+from memtui.text.lines import usual_line_end
 
 
 def candidate_edits(text: str, read: Reader, key: str, value: Value) -> Iterator[str]:
@@ -27,7 +27,7 @@ def candidate_edits(text: str, read: Reader, key: str, value: Value) -> Iterator
 
 def _add_frontmatter(text: str, key: str, spelling: Spelling) -> str:
     """Put new frontmatter with one key before a text that has none."""
-    newline = line_end(text)
+    newline = usual_line_end(text)
     lines = ["---", *entry_lines(key, spelling, indent=""), "---"]
     return newline.join(lines) + newline + text
 

@@ -28,7 +28,7 @@ class Header(NamedTuple):
     error_line: int = 0
 
     @property
-    def after(self) -> int:
+    def fence_end(self) -> int:
         """The offset just past the closing fence."""
         return self.end + len("---")
 
@@ -64,10 +64,10 @@ def body_start(text: str, header: Header | None) -> int:
     """Return the offset where the body starts: past the closing fence and its line end, if any."""
     if not header:
         return 0
-    rest_of_fence_line = re.compile(r"[ \t]*\r?\n").match(text, header.after)
+    rest_of_fence_line = re.compile(r"[ \t]*\r?\n").match(text, header.fence_end)
     if rest_of_fence_line:
         return rest_of_fence_line.end()
-    return header.after
+    return header.fence_end
 
 
 def split_commas(text: str) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from memtui.formats.frontmatter import yaml_header
 from memtui.formats.frontmatter.header import Header, Value
 from memtui.formats.frontmatter.spelling import Spelling, entry_lines
-from memtui.text.lines import ending_of, line_at, line_end, split_lines
+from memtui.text.lines import ending_of, line_at, split_lines, usual_line_end
 
 _SIMPLE_ITEM = r"\s*-(?!\s*[\[-])"  # A dash, with no further list after it.
 _OPENS_BLOCK_TEXT = r":\s*[|>][-+]?\s*$"
@@ -44,7 +44,7 @@ def _add_key(text: str, header: Header, key: str, spelling: Spelling) -> str:
         after_line = closing_fence_line - 1
         new_lines = entry_lines(key, spelling, indent)
 
-    newline = line_end(text)
+    newline = usual_line_end(text)
     added = [line + newline for line in new_lines]
     return "".join(lines[:after_line] + added + lines[after_line:])
 
@@ -52,7 +52,7 @@ def _add_key(text: str, header: Header, key: str, spelling: Spelling) -> str:
 def _replace_key(text: str, header: Header, key: str, value: Value, spelling: Spelling) -> str:
     """Give a key new lines. Comments stay, and so do the lines of list items still wanted."""
     lines = split_lines(text)
-    newline = line_end(text)
+    newline = usual_line_end(text)
     start = header.lines[key] - 1
     end = _last_line_of(text, header, key)
     old_lines = lines[start:end]

@@ -16,9 +16,9 @@ _MAX_PROBED_ROUTES = 200  # For one list of patterns.
 _MAX_PATHS_PER_ROUTE = 12
 
 # The kinds of disagreement. The first three come of the dialects, and no pattern can avoid them.
-CASE = "letter case"
-DOTS = "a leading dot"
-KIND = "file or folder"
+LETTER_CASE = "letter case"
+LEADING_DOT = "a leading dot"
+FILE_OR_FOLDER = "file or folder"
 _UNEXCUSED = ""
 
 _ENDS_IN_EXTENSION = r".\.[\w*?\[\]]+$"
@@ -69,7 +69,7 @@ def _looks_like_file_name(name: str) -> bool:
     return bool(re.search(_ENDS_IN_EXTENSION, name))
 
 
-def plain_examples(matcher: Matcher) -> Iterator[Path]:
+def make_example_paths(matcher: Matcher) -> Iterator[Path]:
     """Yield the simplest path that each pattern's routes name, whether it exists or not."""
     for pattern in matcher.patterns:
         for route in likely_routes(matcher.dialect, pattern)[:MAX_EXAMPLES]:
@@ -111,7 +111,7 @@ def _text_that_fits(match: re.Match[str]) -> str:
     return "x" * letter_count
 
 
-def probes(*matchers: Matcher) -> list[Path]:
+def make_probe_paths(*matchers: Matcher) -> list[Path]:
     """Make up paths that each route matches, and near relatives that tell the dialects apart."""
     paths: list[Path] = []
     for matcher in matchers:
@@ -146,7 +146,7 @@ def _with_relatives(names: Names) -> list[Names]:
     ]
 
 
-def differences(one: Matcher, other: Matcher, paths: Iterable[Path]) -> dict[str, Path]:
+def find_disagreements(one: Matcher, other: Matcher, paths: Iterable[Path]) -> dict[str, Path]:
     """Return the first of the paths that shows each kind of disagreement, by its kind.
 
     The empty kind is one that nothing excuses. `other` is taken to be a copy of `one`, and only
@@ -174,11 +174,11 @@ def _classify_disagreement(parts: Names, wide: Matcher, narrow: Matcher, wide_is
     is_excluded = _any_route_matches(narrow, parts)
     if not is_excluded:
         if _any_route_matches(narrow, parts, ignores_case=True):
-            return CASE
+            return LETTER_CASE
         if _any_route_matches(narrow, parts, ignores_case=True, matches_dots=True):
-            return DOTS
+            return LEADING_DOT
     if wide.dialect.takes_folders and _mixes_up_file_and_folder(parts, wide, narrow, wide_is_copy):
-        return KIND
+        return FILE_OR_FOLDER
     return _UNEXCUSED
 
 
@@ -219,11 +219,11 @@ def _mixes_up_file_and_folder(
     return _any_route_matches(narrow, file_inside, ignores_case=True, matches_dots=True)
 
 
-def telling_path(one: Matcher, other: Matcher) -> Path | None:
+def find_disputed_path(one: Matcher, other: Matcher) -> Path | None:
     """Find a path on which the two disagree, for a cause that other patterns could avoid."""
     # Trying each shared pattern alone is far quicker than trying its paths on whole lists.
     agreed = _find_agreed_patterns(one, other)
-    paths = probes(_without_patterns(one, agreed), _without_patterns(other, agreed))
+    paths = make_probe_paths(_without_patterns(one, agreed), _without_patterns(other, agreed))
     paths.sort(key=lambda path: not path.suffix)  # Paths with an extension are plainer examples.
     for path in paths:
         if _disagree_without_excuse(one, other, path):
@@ -257,10 +257,10 @@ def means_the_same(
     """Whether the pattern takes the same made-up paths in both dialects, as far as any can."""
     original = Matcher(dialect, [pattern], base)
     copy = Matcher(new_dialect, [pattern], new_base)
-    paths = probes(original, copy)
+    paths = make_probe_paths(original, copy)
     return not any(_disagree_without_excuse(original, copy, path) for path in paths)
 
 
 def _disagree_without_excuse(one: Matcher, other: Matcher, path: Path) -> bool:
     """Whether just one of them takes the path, and no difference of the dialects explains it."""
-    return _UNEXCUSED in differences(one, other, [path])
+    return _UNEXCUSED in find_disagreements(one, other, [path])

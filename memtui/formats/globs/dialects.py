@@ -104,7 +104,7 @@ def names_seen_by(glob: Glob, path: Path, base: Path) -> Names:
     return names_under(path, base)
 
 
-def check_count(patterns: Sequence[object]) -> None:
+def check_pattern_count(patterns: Sequence[object]) -> None:
     """Raise `TooCostly` if a rule has too many patterns."""
     if len(patterns) > MAX_PATTERNS:
         raise TooCostly(f"the rule has over {MAX_PATTERNS} of them")
@@ -175,7 +175,7 @@ class Minimatch(Dialect):
 
         A pattern that is too costly raises its error only if no other pattern matches.
         """
-        check_count(patterns)
+        check_pattern_count(patterns)
         relative_names = names_under(path, base)
         too_costly = None
         for index, pattern in enumerate(patterns):
@@ -313,7 +313,7 @@ class Gitignore(Dialect):
 
         A matched folder settles it, so no `!` can take out a file inside one.
         """
-        check_count(patterns)
+        check_pattern_count(patterns)
         names = names_under(path, base)
         targets = [self._find_targets(pattern) for pattern in patterns]
         if not names:

@@ -16,14 +16,16 @@ from memtui.formats.globs.names import TooCostly
 from memtui.model import Pattern, Reason, Trigger, Verdict
 
 # Why an exclusion may have no effect.
-IN_VAIN = "a ! must come last, name the files themselves, and not lie in a matched folder"
+WHY_EXCLUSIONS_FAIL = (
+    "a ! must come last, name the files themselves, and not lie in a matched folder"
+)
 
 _EACH_RUN_OF_FOUR_LETTERS = r"(?=(\w{4}))"  # The lookahead lets the runs overlap.
 
 Exists = Callable[[Path], bool]
 
 
-def hits(dialect: Dialect | None, trigger: Trigger, path: Path) -> bool | None:
+def trigger_matches(dialect: Dialect | None, trigger: Trigger, path: Path) -> bool | None:
     """Whether the trigger's patterns match the path, or None if that is too costly to know.
 
     A trigger without patterns takes every path.
@@ -76,7 +78,7 @@ def _describe_match(
     if dialect.negation_excludes:
         exclusion = _find_exclusion_naming(path, dialect, trigger)
         if exclusion:
-            text += f", and {exclusion} doesn't exclude it: {IN_VAIN}"
+            text += f", and {exclusion} doesn't exclude it: {WHY_EXCLUSIONS_FAIL}"
     return text
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.formats.globs import file_sets
-from memtui.formats.globs.dialects import Dialect, check_count
+from memtui.formats.globs.dialects import Dialect, check_pattern_count
 from memtui.formats.globs.file_sets import FileSet
 from memtui.formats.globs.indexes import ANY_NAME_STYLE, FolderIndex, NameIndex
 from memtui.formats.globs.route import ANYWHERE, Names, Route
@@ -58,7 +58,7 @@ class PathSearch:
             joined_names.append(_join_file_names(folder, own_paths))
         self._name_index = NameIndex(self.paths, joined_names)
 
-        self.everything: FileSet = (1 << len(self.paths)) - 1
+        self.all_files: FileSet = (1 << len(self.paths)) - 1
         cache_size = max(_MIN_CACHED_ROUTES, _CACHED_BITS // (len(self.paths) + _OVERHEAD_BITS))
         self._files_on_route = lru_cache(cache_size)(self._find_files_on_route)
 
@@ -72,7 +72,7 @@ class PathSearch:
             self.folders.add(folder)
             folder = folder.rpartition("/")[0]
 
-    def select(self, choose: FolderChooser, key: str = "") -> list[str]:
+    def select_folders(self, choose: FolderChooser, key: str = "") -> list[str]:
         """Return the folders that a function picks by their files' names, in order.
 
         The answer is cached under the function's name and `key`.
@@ -83,11 +83,11 @@ class PathSearch:
             self._chosen_folders[cache_key] = sorted(set(choose(listing)))
         return self._chosen_folders[cache_key]
 
-    def listed(self, files: FileSet) -> list[str]:
+    def list_paths(self, files: FileSet) -> list[str]:
         """Return the paths of the files in the set."""
         return file_sets.to_paths(files, self.paths)
 
-    def each(self, files: FileSet) -> Iterator[str]:
+    def iter_paths(self, files: FileSet) -> Iterator[str]:
         """Yield the paths of the files in the set, for a caller that needs only the first few."""
         for start, end in file_sets.to_spans(files):
             for index in range(start, end):
@@ -121,18 +121,18 @@ class PathSearch:
                 route = Route(route.steps, route.style._replace(matches_dots=True))
             files |= self._files_on_route(route, start)
         if glob.negated and not dialect.negation_excludes:
-            return self.everything ^ files
+            return self.all_files ^ files
         return files
 
     def by_trigger(self, dialect: Dialect | None, trigger: Trigger) -> FileSet:
         """Return the files that set off the trigger: those in its folder that its patterns take."""
-        in_scope = self.everything
+        in_scope = self.all_files
         if trigger.within:
             in_scope = self.under(trigger.within)
         patterns = [pattern.text for pattern in trigger.patterns]
         if not dialect or not patterns:
             return in_scope
-        check_count(patterns)
+        check_pattern_count(patterns)
 
         included = 0
         named_by_exclusions = 0
@@ -164,7 +164,7 @@ class PathSearch:
     def _find_files_on_route(self, route: Route, start: _Start) -> FileSet:
         """Find the files that the route matches: first by their folders, then by their names."""
         steps_done = route.steps_done_in(start.above_root)
-        files = self._folder_index.keep_under(self.everything, start.below_root)
+        files = self._folder_index.keep_under(self.all_files, start.below_root)
         files = self._folder_index.keep_on_route(files, route, len(start.below_root), steps_done)
         if not files:
             return 0

@@ -163,7 +163,7 @@ _GUESSES = [
 
 
 @lru_cache(maxsize=4096)
-def slip(pattern: str, dialect: Dialect) -> Slip | None:
+def find_slip(pattern: str, dialect: Dialect) -> Slip | None:
     """Find the first thing that is plainly wrong with a pattern.
 
     The slip's `meant` has every mistake repaired, and not only that first one.
@@ -218,12 +218,12 @@ def _repair_each(patterns: list[str], repair: _Repair) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def readings(pattern: str, dialect: Dialect) -> list[Slip]:
+def find_possible_slips(pattern: str, dialect: Dialect) -> list[Slip]:
     """Return what a pattern that doesn't match may have been meant as.
 
     That is its plain slip if it has one, and otherwise each guess that would change it.
     """
-    plain_slip = slip(pattern, dialect)
+    plain_slip = find_slip(pattern, dialect)
     if plain_slip:
         return [plain_slip]
     if len(pattern) > MAX_LENGTH:

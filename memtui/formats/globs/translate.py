@@ -17,7 +17,7 @@ _ALL_INSIDE = (GLOBSTAR, "*")  # The last steps of a route to all that a folder 
 _Spelling = list[str]  # A pattern, and after it the exclusion that it needs, if any.
 
 
-def candidates(source: Matcher, dialect: Dialect, base: Path) -> Iterator[list[str]]:
+def propose_translations(source: Matcher, dialect: Dialect, base: Path) -> Iterator[list[str]]:
     """Yield lists of patterns that may mean the same in the other dialect, most readable first.
 
     The first is the list as it is. The others leave out the patterns that start with `!`.

@@ -73,11 +73,11 @@ class Link(NamedTuple):
         return unquote(anchor)
 
     @property
-    def is_address(self) -> bool:
+    def is_url(self) -> bool:
         """Whether the target is a URL, such as `https://...` or `mailto:...`, and not a path."""
         return bool(re.match(_URL_START, self.target))
 
-    def spell(self, path: str) -> str:
+    def encode_path(self, path: str) -> str:
         """Percent-encode those characters of a path that couldn't stand in this link's target."""
         special_character = r"""[\s()%#"']"""
         if self.style == "angle":
@@ -228,7 +228,7 @@ def _find_heading_anchors(text: str) -> Iterator[Anchor]:
 
 def _slug_of(heading: str) -> str:
     """Return a heading's words in lower case, with hyphens for spaces and no markup or marks."""
-    tokens = structure.inline(heading)
+    tokens = structure.inline_tokens(heading)
     title = "".join(token.content for token in tokens if token.type != "html_inline")
     without_punctuation = re.sub(r"[^\w -]", "", title.lower())
     return without_punctuation.replace(" ", "-")

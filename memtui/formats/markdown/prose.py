@@ -70,7 +70,7 @@ class _ContextTracker:
             self.items_by_indent[indent] = text
         elif indent == 0:
             self.paragraph = text
-        if indent == 0 and leads_in(text.removeprefix(bullet)):
+        if indent == 0 and is_lead_in(text.removeprefix(bullet)):
             self.lead_in = text
         return Context(self.title, tuple(path), self.section)
 
@@ -82,7 +82,7 @@ def _drop_levels_from(texts_by_level: dict[int, str], first_level: int) -> None:
             del texts_by_level[level]
 
 
-def leads_in(text: str) -> bool:
+def is_lead_in(text: str) -> bool:
     """Whether a line introduces what follows: it ends in a colon, is all bold, or is only marks."""
     before_emphasis = text.rstrip("*_")
     if not before_emphasis or before_emphasis.endswith((":", "：")):
@@ -99,7 +99,7 @@ def prose_lines(body: str) -> dict[int, ProseLine]:
     # Some agents send the frontmatter too, and as Markdown its last key would be a heading.
     body = structure.without_frontmatter(body[: structure.MAX_PARSED])
     lines = body.split("\n")
-    heading_ranks, code_or_headings, html_or_rulers = structure.structure(body)
+    heading_ranks, code_or_headings, html_or_rulers = structure.classify_lines(body)
     non_blank = [number for number, line in enumerate(lines, 1) if line.strip()]
     title_line = _find_title_line(non_blank, heading_ranks)
 
@@ -164,7 +164,7 @@ def _is_separable(lines: list[str], index: int) -> bool:
     text = line.strip()
     is_indented = line[0].isspace()
     is_quoted_or_numbered = text[0] in ">0123456789"
-    if is_indented or is_quoted_or_numbered or leads_in(text):
+    if is_indented or is_quoted_or_numbered or is_lead_in(text):
         return False
     if index > 0 and _continues_previous(text, lines[index - 1]):
         return False

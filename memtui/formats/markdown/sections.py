@@ -9,8 +9,8 @@ from typing import NamedTuple
 from memtui.formats.markdown import structure
 from memtui.formats.markdown.links import Definition, definitions, labels_used
 from memtui.model import Span
-from memtui.text.lines import BOM, line_at, line_end
-from memtui.text.splice import with_replaced
+from memtui.text.lines import BOM, line_at, usual_line_end
+from memtui.text.splice import replace_spans
 
 _HEADING_OR_BLANK_LINE = r"#{1,6}\s|[ \t]*\r?\n"
 
@@ -74,7 +74,7 @@ def sections(
     return tuple(outline)
 
 
-def take_out(text: str, chosen: Sequence[Section]) -> Parted:
+def take_out_sections(text: str, chosen: Sequence[Section]) -> Parted:
     """Split a text into the chosen sections and the rest. None of them may lie within another.
 
     Footnotes and link definitions go wherever they are used, so that each piece stands alone.
@@ -153,12 +153,12 @@ def _section_text_without(text: str, section: Section, unwanted: Sequence[Defini
 
 
 def _delete_spans(text: str, spans: Sequence[Span]) -> str:
-    return with_replaced(text, [(span, "") for span in spans])
+    return replace_spans(text, [(span, "") for span in spans])
 
 
 def _list_definitions(text: str, chosen: Sequence[Definition]) -> str:
     """Return the text of some of a text's definitions, one under another."""
-    newline = line_end(text)
+    newline = usual_line_end(text)
     pieces = []
     follows_footnote = False
     for definition in chosen:
@@ -196,7 +196,7 @@ def _join_blocks(first: str, second: str, followed_blank_line: bool) -> str:
     is_spaced_heading = followed_blank_line and second.startswith("#")
     if starts_own_block and not is_spaced_heading:
         return first + second
-    newline = line_end(first)
+    newline = usual_line_end(first)
     if not first.endswith("\n"):
         first += newline
     return first + newline + second

@@ -98,7 +98,7 @@ def _parse_blocks(parser: "MarkdownIt", text: str) -> list["Token"]:
     return tokens
 
 
-def inline(text: str) -> Sequence["Token"]:
+def inline_tokens(text: str) -> Sequence["Token"]:
     """Parse the text inside one block into its tokens: words, emphasis, code, links and so on."""
     block = _parser().parseInline(text)[0]
     return block.children or ()
@@ -156,7 +156,7 @@ def _blank_out(text: str) -> str:
     return "\n".join(_BLANK * len(line) for line in text.split("\n"))
 
 
-def structure(text: str) -> LineKinds:
+def classify_lines(text: str) -> LineKinds:
     """Find which of a text's lines are headings, code, HTML or rulers."""
     if re.fullmatch(_ONLY_SIMPLE_LINES, text + "\n"):
         return _classify_simple_lines(text)

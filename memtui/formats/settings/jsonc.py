@@ -10,8 +10,8 @@ from collections.abc import Container, Sequence
 from typing import Any
 
 from memtui.model import Span
-from memtui.text.lines import line_at, line_end
-from memtui.text.splice import with_replaced
+from memtui.text.lines import line_at, usual_line_end
+from memtui.text.splice import replace_spans
 
 # Strings are matched only to be passed over, so that nothing inside one is taken for syntax.
 # The group `extra` holds what plain JSON doesn't allow.
@@ -87,7 +87,7 @@ def set_value(text: str, keys: Sequence[str], value: object) -> str:
     plain = _to_plain_json(text)
     if not plain.strip():
         new_object = json.dumps(_nest(keys, value), indent=2) + "\n"
-        return text + new_object.replace("\n", line_end(text))
+        return text + new_object.replace("\n", usual_line_end(text))
     loads(text)  # Raises unless the text is a valid object.
     return _set_in_object(text, plain, plain.index("{"), keys, value)
 
@@ -168,7 +168,7 @@ def _extend_list(text: str, keys: Sequence[str], items: Sequence[str], has_items
             before += " "
         return before + ", ".join(new_items) + text[content_end:]
 
-    newline = line_end(text)
+    newline = usual_line_end(text)
     indent = _indent_for_items(text, start)
     new_lines = f",{newline}".join(indent + item for item in new_items)
     if has_trailing_comma:
@@ -218,7 +218,7 @@ def remove_items(text: str, keys: Sequence[str], unwanted: Container[str]) -> st
     had_trailing_comma = comma is not None
     if last_kept_comma is not None and not had_trailing_comma:
         cuts.append(_cut_for_last_comma(text, last_kept_comma, list_end))
-    return with_replaced(text, [(span, "") for span in cuts])
+    return replace_spans(text, [(span, "") for span in cuts])
 
 
 def _find_comma_after(uncommented: str, offset: int) -> int | None:

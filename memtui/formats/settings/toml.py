@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memtui.text.splice import normalized, splice
+from memtui.text.splice import normalize_line_ends, restore_line_ends
 
 
 def set_value(text: str, keys: Sequence[str], value: object) -> str:
@@ -13,11 +13,11 @@ def set_value(text: str, keys: Sequence[str], value: object) -> str:
     """
     import tomlkit
 
-    document = tomlkit.parse(normalized(text))
+    document = tomlkit.parse(normalize_line_ends(text))
     table: Any = document
     for key in keys[:-1]:
         table = table.setdefault(key, tomlkit.table())
         if not isinstance(table, dict):
             raise ValueError(f"{key} is no table")
     table[keys[-1]] = value
-    return splice(text, tomlkit.dumps(document))
+    return restore_line_ends(text, tomlkit.dumps(document))

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from memtui.agents.kit.text_form import ended, with_body
-from memtui.checks.repeats import Passage, Repeat, passages, repeats
+from memtui.agents.kit.text_form import with_body, with_final_newline
+from memtui.checks.repeats import Passage, Repeat, find_repeats, split_into_passages
 from memtui.codes import CODES
 from memtui.formats.frontmatter.header import body_start
 from memtui.model import Blob, Refused, Source
 from memtui.store import programs
 from memtui.store.changes.deleting import remove_rows
 from memtui.store.changes.intent import Intent
-from memtui.store.changes.memories import rebuild
+from memtui.store.changes.memories import rebuild_indexes
 from memtui.store.forms import require_writable
 from memtui.store.project import Project
-from memtui.text.splice import normalized
-from memtui.text.tokens import estimate
+from memtui.text.splice import normalize_line_ends
+from memtui.text.tokens import estimate_tokens
 from memtui.text.words import plural
 
 INSTRUCTION = (
@@ -38,7 +38,7 @@ _LIST_ITEM_NUMBER = r"(?m)^\s*\d+[.)] "
 # Taking out repeats and expired entries.
 
 
-class Tidy:
+class TidyPlan:
     """The plan for a clean-up: what can go without asking, and what the user must choose."""
 
     def __init__(self, chosen_files: set[Path]) -> None:
@@ -79,7 +79,7 @@ class Tidy:
         return passage
 
 
-def words_of(project: Project, passage: Passage) -> str:
+def passage_text(project: Project, passage: Passage) -> str:
     """Return what a passage says, on one line. For a memory, that is its description and text."""
     memory = passage.source
     if memory.kind != "memory":
@@ -91,26 +91,30 @@ def words_of(project: Project, passage: Passage) -> str:
     return f"{memory.description}: {body}"
 
 
-def survey(project: Project, files: Sequence[Source] = ()) -> Tidy:
+def plan_tidy(project: Project, files: Sequence[Source] = ()) -> TidyPlan:
     """Find the expired entries and the repeats that could go from these files, or else from all."""
     chosen_files = {project.view.real(source.path) for source in files}
-    plan = Tidy(chosen_files)
-    rows = [row for row in project.analysis.everything if row.kind not in ("record", "index-line")]
+    plan = TidyPlan(chosen_files)
+    rows = [
+        row
+        for row in project.analysis.sources_and_memories
+        if row.kind not in ("record", "index-line")
+    ]
 
     expired_rows = [row for row in rows if row.reason.code == "expired"]
-    for passage in passages(project.view, expired_rows):
+    for passage in split_into_passages(project.view, expired_rows):
         if _is_chosen(project, passage.source.path, chosen_files):
             plan.surplus.append(passage)
     _add_repeats(project, rows, plan)
     return plan
 
 
-def _add_repeats(project: Project, rows: Sequence[Source], plan: Tidy) -> None:
+def _add_repeats(project: Project, rows: Sequence[Source], plan: TidyPlan) -> None:
     """Add each repeat among the rows to the plan: to go without asking, or as a user's choice."""
     read_by_others = _files_read_by_other_agents(project)
-    all_passages = passages(project.view, _rows_to_compare(project, rows))
+    all_passages = split_into_passages(project.view, _rows_to_compare(project, rows))
     handled_ids = set()  # A passage may repeat several others, and is dealt with only once.
-    for repeat in repeats(all_passages):
+    for repeat in find_repeats(all_passages):
         later_copy = repeat.again
         if id(later_copy) in handled_ids or not _can_drop_later_copy(repeat):
             continue
@@ -153,7 +157,7 @@ def _files_read_by_other_agents(project: Project) -> set[Path]:
     """Return the real paths of the files that the other agents in use are sent."""
     paths = set()
     for agent in project.in_use:
-        if agent == project.name:
+        if agent == project.agent_name:
             continue
         for source in project.analysis_of(agent).sources:
             if source.text:
@@ -168,7 +172,7 @@ def _can_drop_later_copy(repeat: Repeat) -> bool:
     if not again.separable:
         return False
     are_in_one_source = first.source is again.source
-    are_both_memories = first.whole and again.whole
+    are_both_memories = first.is_whole_memory and again.is_whole_memory
     return are_in_one_source or first.source.sent or are_both_memories
 
 
@@ -189,27 +193,27 @@ def _can_drop_without_asking(project: Project, repeat: Repeat, read_by_others: s
     return first.scope == again.scope and first_is_in_project == again_is_in_project
 
 
-def tidy(project: Project, plan: Tidy) -> Intent:
+def tidy(project: Project, plan: TidyPlan) -> Intent:
     """Take out the passages that the plan lets go, and bring the memory indexes up to date."""
     intent = Intent(project)
     for passage in plan.surplus:
-        if not passage.whole:
-            intent.delete_copy(passage.text)  # Every agent is to get the line all the same.
+        if not passage.is_whole_memory:
+            intent.allow_copy_deletion(passage.text)  # Every agent is to get the line all the same.
     rows = [_as_row(passage) for passage in plan.surplus + plan.dropped]
-    intent.delete_rows(rows)
+    intent.allow_row_deletion(rows)
     remove_rows(intent, rows)
 
     indexes = []
     for index in intent.project_so_far().analysis.indexes:
         if _is_chosen(project, index.index.path, plan.chosen_files):
             indexes.append(index)
-    rebuild(intent, indexes)
+    rebuild_indexes(intent, indexes)
     return _finish_with_savings_note(intent, "Compress")
 
 
 def _as_row(passage: Passage) -> Source:
     """Return a row by which to delete a passage: its memory, or an entry made of its line."""
-    if passage.whole:
+    if passage.is_whole_memory:
         return passage.source
     return passage.source.line_as_entry(passage.line, passage.text)
 
@@ -217,9 +221,11 @@ def _as_row(passage: Passage) -> Source:
 # Rewriting with a model.
 
 
-def rewrite(project: Project, files: Sequence[Source], command: str, seconds: float) -> Intent:
+def rewrite_with_command(
+    project: Project, files: Sequence[Source], command: str, seconds: float
+) -> Intent:
     """Have a command shorten each of these files, or else each Markdown file that loads."""
-    command_words = programs.words(command, project.environment.env)
+    command_words = programs.resolve_command(command, project.environment.env)
     intent = Intent(project)
     if not files:
         loaded = [source for source in project.analysis.sources if source.text]
@@ -244,13 +250,13 @@ def _shorten_file(intent: Intent, path: Path, command_words: list[str], seconds:
     text = batch.text(path)
     label = analysis.label(path)
     start = body_start(text, analysis.header(text))
-    old_body = normalized(text[start:])
+    old_body = normalize_line_ends(text[start:])
     try:
         reply = programs.pipe_through(command_words, INSTRUCTION + old_body, seconds)
     except Refused as error:
         raise Refused(f"{path}: {error}") from None
 
-    new_body = normalized(reply).strip()
+    new_body = normalize_line_ends(reply).strip()
     if not new_body:
         batch.note(f"{label} stays: the rewrite was empty")
         return
@@ -260,9 +266,9 @@ def _shorten_file(intent: Intent, path: Path, command_words: list[str], seconds:
 
     lost_facts = _find_lost_facts(old_body, new_body)
     if old_body.endswith("\n"):
-        new_body = ended(new_body)
+        new_body = with_final_newline(new_body)
     batch.write(path, with_body(text, start, new_body))
-    intent.delete(old_body)
+    intent.allow_deletion(old_body)
     if lost_facts:
         batch.note(f"Vanished from {label}: {', '.join(lost_facts)}")
 
@@ -294,4 +300,4 @@ def _finish_with_savings_note(intent: Intent, title: str) -> Intent:
 
 def _tokens_in(blob: Blob) -> int:
     data = blob.data or b""
-    return estimate(data.decode("utf-8", "replace"))
+    return estimate_tokens(data.decode("utf-8", "replace"))

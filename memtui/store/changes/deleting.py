@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memtui.agents.api import remove_entries
-from memtui.formats.markdown.sections import Section, take_out
+from memtui.formats.markdown.sections import Section, take_out_sections
 from memtui.model import Source
 from memtui.store.changes.editing import title_for
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.forms import require_writable, target_of
 from memtui.store.project import Project
-from memtui.store.queries.outline import Part, outermost, relocated
+from memtui.store.queries.outline import Part, find_section_again, outermost
 from memtui.text.words import plural
 
 
@@ -33,7 +33,7 @@ def delete(project: Project, parts: Sequence[Part]) -> Intent:
 
     for path, sections in sections_by_file.items():
         _delete_sections(intent, path, sections)
-    intent.delete_rows(memories)
+    intent.allow_row_deletion(memories)
     remove_rows(intent, memories)
     for source in files:
         _delete_file(intent, source.path)
@@ -48,16 +48,16 @@ def _delete_sections(intent: Intent, path: Path, sections: Sequence[Section]) ->
     """Take some sections out of a file, and tell the gate that their text is meant to go."""
     analysis = intent.project.analysis
     text = intent.batch.text(path)
-    current_sections = [relocated(analysis, path, text, section) for section in sections]
-    remaining_text, section_texts = take_out(text, current_sections)
+    current_sections = [find_section_again(analysis, path, text, section) for section in sections]
+    remaining_text, section_texts = take_out_sections(text, current_sections)
     intent.batch.write(path, remaining_text)
     intent.deleted += section_texts
 
 
 def _delete_file(intent: Intent, path: Path) -> None:
     """Delete a file for the chosen agent's sake. If another agent reads it, the gate will warn."""
-    intent.delete_copy(intent.old_text(path))
-    intent.aims.append(Aim(intent.project.name, path, others_follow=False))
+    intent.allow_copy_deletion(intent.old_text(path))
+    intent.aims.append(Aim(intent.project.agent_name, path, others_follow=False))
     intent.batch.delete(path)
 
 

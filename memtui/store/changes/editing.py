@@ -8,7 +8,7 @@ from memtui.model import Refused, Source, Target, Values
 from memtui.store.changes.intent import Carry, Intent
 from memtui.store.forms import form_for, form_of, require_fields, source_for
 from memtui.store.project import Project
-from memtui.text.secrets import redacted_part
+from memtui.text.secrets import redacted_excerpt
 from memtui.text.words import plural
 
 
@@ -27,7 +27,7 @@ def edit_in_form(
     path = _apply_form(intent, source_for(project, target), form, given)
     is_new_rule = target == Target("file", path=None)
     if is_new_rule:
-        intent.retarget(path)
+        intent.allow_sending_change(path)
     intent.finish(_title_for_form(project, form, path))
     return intent, path
 
@@ -43,7 +43,7 @@ def set_values(project: Project, sources: Sequence[Source], values: Values) -> I
     forms = [form_of(project, source) for source in sources]
     is_only_switching = set(values) in ({"enabled"}, {"enabled", "personal"})
     can_switch_some = any("enabled" in form.values for form in forms)
-    with intent.batch.gathering():
+    with intent.batch.postponing_bulk_steps():
         for source, form in zip(sources, forms, strict=True):
             if is_only_switching and can_switch_some and "enabled" not in form.values:
                 label = project.analysis.label(source.path)
@@ -72,7 +72,7 @@ def move(
     sources = _without_duplicates(project, sources)
     # From a file's end backwards, so that the line numbers of its other entries still hold.
     last_line_first = sorted(sources, key=lambda source: source.line, reverse=True)
-    with intent.batch.gathering():
+    with intent.batch.postponing_bulk_steps():
         for source in last_line_first:
             form = form_of(project, source)
             given = _values_for_move(form, scope, folder)
@@ -134,7 +134,7 @@ def _allow_memory_lines_to_change(intent: Intent, source: Source) -> None:
     """Tell the gate that an entry's own lines, or a memory's lines in an index, may be replaced."""
     store = intent.project.analysis.memory
     if source.kind == "entry":
-        intent.delete_rows([source])
+        intent.allow_row_deletion([source])
     elif store:
         intent.deleted += store.index_lines(source)
 
@@ -145,23 +145,23 @@ def _allow_file_to_change(
     """Tell the gate what the given values may change in the form's file, if it has one yet."""
     if not form.path:
         return
-    intent.edit_frontmatter(form.path)
+    intent.allow_frontmatter_change(form.path)
     if "body" in changed_keys:
-        intent.delete(str(form.values["body"]))
+        intent.allow_deletion(str(form.values["body"]))
     if "name" in changed_keys:
-        intent.spare_words.append(str(form.values["name"]))  # It may stand in a heading.
+        intent.droppable_words.append(str(form.values["name"]))  # It may stand in a heading.
     may_change_what_is_sent = any(key not in ("name", "description") for key in given)
     if may_change_what_is_sent:
-        intent.retarget(form.path)
+        intent.allow_sending_change(form.path)
 
 
 def _declare_memory_move(intent: Intent, memory: Source, new_path: Path) -> None:
     """Tell the gate that a memory has gone to another scope, and that the indexes follow it."""
     destination = intent.batch.view.real(new_path)
     intent.carries.append(Carry(memory, destination, shares=True))
-    intent.retarget(new_path)
+    intent.allow_sending_change(new_path)
     for index in intent.project.analysis.indexes:
-        intent.retarget(index.index.path)
+        intent.allow_sending_change(index.index.path)
 
 
 def _without_duplicates(project: Project, sources: Sequence[Source]) -> list[Source]:
@@ -187,5 +187,5 @@ def title_for(project: Project, verb: str, sources: Sequence[Source]) -> str:
     if len(sources) != 1:
         return f"{verb} {plural(len(sources), 'item')}"
     source = sources[0]
-    name = redacted_part(source.name, source.raw) or project.analysis.label(source.path)
+    name = redacted_excerpt(source.name, source.raw) or project.analysis.label(source.path)
     return f"{verb} {name}"

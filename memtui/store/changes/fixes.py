@@ -34,7 +34,7 @@ class _Problem(NamedTuple):
     agent: str
 
 
-def offered(project: Project, agents: list[str]) -> list[Finding]:
+def findings_to_offer(project: Project, agents: list[str]) -> list[Finding]:
     """Return the findings. Each keeps its fix or its advice only if that would do no harm."""
     findings = project.findings(agents)
     with_fix = [finding for finding in findings if finding.fix]
@@ -97,8 +97,10 @@ def convert(project: Project, path: Path, codec: str = "") -> Intent:
     """Save a file as UTF-8. Without a codec, it is read in the encoding that it seems to have."""
     intent = Intent(project)
     to_utf8(intent.batch, path, codec)
-    intent.delete(intent.old_text(path))  # The old text was read by a guess, and may be garbled.
-    intent.retarget(path)
+    intent.allow_deletion(
+        intent.old_text(path)
+    )  # The old text was read by a guess, and may be garbled.
+    intent.allow_sending_change(path)
     title = f"Convert {project.analysis.label(path)} to UTF-8"
     if codec:
         title += f" from {codec}"
@@ -118,7 +120,7 @@ def _make_safe_fixes(
     """
     mended: list[Finding] = []
     given_up: set[tuple[str, Path]] = set()  # The code and the file of each fix that has failed.
-    project = intent.project_so_far(intent.project.name)
+    project = intent.project_so_far(intent.project.agent_name)
     findings = project.findings(agents)
     for _ in range(MAX_ROUNDS):
         chosen = _choose_safe_fixes(project, findings, given_up, only_in)
@@ -133,7 +135,7 @@ def _make_safe_fixes(
         trial = Batch(project.view)
         if not failed:
             failed = _apply_remedies(chosen, trial)
-        project_after = project.replace(trial.view, project.name)
+        project_after = project.replace(trial.view, project.agent_name)
         if not failed:
             findings_after = project_after.findings(agents)
             solved = _count_problems(findings) - _count_problems(findings_after)
@@ -279,10 +281,10 @@ def _declare_remedies(intent: Intent, findings: Iterable[Finding]) -> None:
     for finding in findings:
         if not finding.fix:  # Advice to delete a copy means no difference to any agent.
             for path in _files_affected(finding):
-                intent.delete_copy(intent.old_text(path))
+                intent.allow_copy_deletion(intent.old_text(path))
             continue
         if finding.code == "encoding":
-            intent.delete(intent.old_text(finding.path))
+            intent.allow_deletion(intent.old_text(finding.path))
         for agent in finding.agents:
             _declare_fix_for_agent(intent, finding, agent)
 
@@ -291,13 +293,13 @@ def _declare_fix_for_agent(intent: Intent, finding: Finding, agent: str) -> None
     """Tell the gate how a finding's fix may change what one agent is sent."""
     store = intent.project.analysis_of(agent).memory
     if CODES[finding.code].is_in_settings:
-        intent.agents_reset.add(agent)
+        intent.unchecked_agents.add(agent)
     elif finding.code == "dead-index-line" and finding.source and store:
         intent.deleted += store.index_lines(finding.source)
     else:
         for path in _files_affected(finding):
-            intent.edit_frontmatter(path, agent)
-            intent.retarget(path, agent)
+            intent.allow_frontmatter_change(path, agent)
+            intent.allow_sending_change(path, agent)
 
 
 def _files_affected(finding: Finding) -> Sequence[Path]:

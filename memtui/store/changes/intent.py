@@ -9,7 +9,7 @@ from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.header import body_start
 from memtui.formats.markdown.links import anchors
 from memtui.model import Change, Source
-from memtui.store.changes.references import Place, references, repointed
+from memtui.store.changes.references import Place, find_references, repoint_references
 from memtui.store.project import Project
 from memtui.text.encoding import decode
 from memtui.text.lines import split_lines
@@ -56,12 +56,12 @@ class Intent:
         self.change = Change(title="", edits=())  # Set by `finish`.
         self.deleted: list[str] = []  # Texts whose lines may go, and no longer be sent.
         self.deleted_copies: list[str] = []  # Texts whose lines may go, but must still be sent.
-        self.spare_words: list[str] = []  # Words that a line may lose, and still count as kept.
+        self.droppable_words: list[str] = []  # Words that a line may lose, and still count as kept.
         self.aims: list[Aim] = []
         self.carries: list[Carry] = []
-        self.places: dict[Place, Place] = {}  # Where headings and memories have gone.
+        self.moved_places: dict[Place, Place] = {}  # Where headings and memories have gone.
         self.respelt: list[tuple[str, str]] = []  # Texts before and after their links changed.
-        self.agents_reset: set[str] = set()  # Those for which any difference is meant.
+        self.unchecked_agents: set[str] = set()  # Those for which any difference is meant.
         self.warnings: list[str] = []
         self.follows_references = True  # Whether links and imports are to follow what moves.
         self.undoes: Entry | None = None  # The past change that this one takes back.
@@ -77,7 +77,7 @@ class Intent:
 
     def project_so_far(self, agent: str = "") -> Project:
         """Return the project as it would be after the edits so far. Later ones won't show in it."""
-        snapshot = self.batch.view.under({})
+        snapshot = self.batch.view.with_drafts({})
         return self.project.replace(snapshot, agent)
 
     def old_text(self, path: Path) -> str:
@@ -85,21 +85,21 @@ class Intent:
         text, _encoding = decode(self.project.view.read(path).data)
         return text
 
-    def delete(self, text: str) -> None:
+    def allow_deletion(self, text: str) -> None:
         """Allow these lines to leave their file, and no longer be sent."""
         self.deleted.append(text)
 
-    def delete_copy(self, text: str) -> None:
+    def allow_copy_deletion(self, text: str) -> None:
         """Allow these lines to leave their file. Agents must still get them, unless aimed at."""
         self.deleted_copies.append(text)
 
-    def delete_rows(self, rows: Iterable[Source]) -> None:
+    def allow_row_deletion(self, rows: Iterable[Source]) -> None:
         """Allow memories and entries to go, with their lines in an index. This edits nothing."""
         store = self.project.analysis.memory
         lines_by_file: dict[Path, list[str]] = {}  # One file may hold thousands of entries.
         for row in rows:
             if row.kind == "memory":
-                self.delete(self.old_text(row.path))
+                self.allow_deletion(self.old_text(row.path))
             elif row.kind == "entry":
                 if row.path not in lines_by_file:
                     lines_by_file[row.path] = split_lines(self.old_text(row.path))
@@ -109,16 +109,16 @@ class Intent:
             if store:
                 self.deleted += store.index_lines(row)
 
-    def edit_frontmatter(self, path: Path, agent: str = "") -> None:
+    def allow_frontmatter_change(self, path: Path, agent: str = "") -> None:
         """Allow a change to a file's frontmatter, as this agent or else the chosen one reads it."""
-        analysis = self.project.analysis_of(agent or self.project.name)
+        analysis = self.project.analysis_of(agent or self.project.agent_name)
         text = self.old_text(path)
         frontmatter_length = body_start(text, analysis.header(text))
-        self.delete(text[:frontmatter_length])
+        self.allow_deletion(text[:frontmatter_length])
 
-    def retarget(self, path: Path, agent: str = "") -> None:
+    def allow_sending_change(self, path: Path, agent: str = "") -> None:
         """Allow a change in when an agent, by default the chosen, sends a file and its imports."""
-        self.aims.append(Aim(agent or self.project.name, path))
+        self.aims.append(Aim(agent or self.project.agent_name, path))
 
     def carry(
         self,
@@ -133,13 +133,13 @@ class Intent:
         Return the text with its links and imports as they must read there.
         """
         real_destination = self.batch.view.real(destination)
-        new_text = as_read_in(self.project, text, source, real_destination, is_section)
+        new_text = repoint_for_destination(self.project, text, source, real_destination, is_section)
         self.carries.append(Carry(source, real_destination, shares))
         self.respelt.append((text, new_text))
         return new_text
 
 
-def as_read_in(
+def repoint_for_destination(
     project: Project, text: str, source: Source, destination: Path, is_section: bool = False
 ) -> str:
     """Return some of a source's text, with its links and imports rewritten for another file."""
@@ -150,14 +150,14 @@ def as_read_in(
     if is_section:
         origin_anchors = {anchor.name for anchor in anchors(source.raw)}
     to_repoint = []
-    for reference in references(view, text, origin, import_syntaxes(project)):
+    for reference in find_references(view, text, origin, import_syntaxes(project)):
         names_a_file = bool(reference.written)
         if names_a_file or reference.place.anchor in origin_anchors:
             to_repoint.append(reference)
-    return repointed(view, text, to_repoint, origin, destination, places={})
+    return repoint_references(view, text, to_repoint, origin, destination, places={})
 
 
 def import_syntaxes(project: Project) -> Sequence[ImportSyntax]:
     """Return the import syntax of each agent in use that has one."""
-    analyses = [project.analysis_of(agent) for agent in project.together]
+    analyses = [project.analysis_of(agent) for agent in project.chosen_and_in_use]
     return [analysis.imports for analysis in analyses if analysis.imports]

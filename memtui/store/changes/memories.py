@@ -12,7 +12,7 @@ from memtui.store.project import Project
 from memtui.text.words import plural
 
 
-def containing(project: Project, keyword: str) -> list[Source]:
+def find_memories_containing(project: Project, keyword: str) -> list[Source]:
     """Return the memories that contain a keyword, each once however many names lead to its file."""
     if not keyword.strip():
         raise Refused("the keyword is empty")
@@ -22,7 +22,7 @@ def containing(project: Project, keyword: str) -> list[Source]:
         wanted = " ".join(wanted.split())
 
     matches: dict[object, Source] = {}
-    for memory in (*store.sources, *store.loose()):
+    for memory in (*store.sources, *store.unlisted_entries()):
         is_never_read = memory.reason.code in ("wrong-extension", "wrong-place")
         if not memory.is_memory or is_never_read:
             continue
@@ -38,7 +38,7 @@ def containing(project: Project, keyword: str) -> list[Source]:
 def _contains(store: MemoryStore, memory: Source, lowercase_phrase: str) -> bool:
     """Whether a memory has a phrase, in any letter case and even across a line break."""
     try:
-        text = store.words(memory).lower()
+        text = store.users_words(memory).lower()
     except Refused:
         return False
     if lowercase_phrase in text:
@@ -50,10 +50,10 @@ def _contains(store: MemoryStore, memory: Source, lowercase_phrase: str) -> bool
 def forget(project: Project, memories: Sequence[Source], keyword: str) -> Intent:
     """Delete these memories, with a note for each main file or index that still has the keyword."""
     intent = Intent(project)
-    intent.delete_rows(memories)
+    intent.allow_row_deletion(memories)
     remove_rows(intent, memories)
     analysis_after = project.replace(intent.batch.view).analysis
-    for source in analysis_after.everything:
+    for source in analysis_after.sources_and_memories:
         if source.kind not in ("main", "index") or not source.text:
             continue
         if keyword.lower() in source.raw.lower():
@@ -71,7 +71,7 @@ def reorder(project: Project, source: Source, places: int) -> Intent:
     direction = "up" if places < 0 else "down"
     intent.finish(f"{title} {direction}")
     for path in intent.change.paths:
-        intent.aims.append(Aim(project.name, path, moved_text))
+        intent.aims.append(Aim(project.agent_name, path, moved_text))
     return intent
 
 
@@ -81,14 +81,14 @@ def reindex(project: Project) -> Intent:
     if not analysis.indexes:
         raise Refused(f"{analysis.info.title} keeps no index here")
     intent = Intent(project)
-    rebuild(intent, analysis.indexes)
+    rebuild_indexes(intent, analysis.indexes)
     return intent.finish("Rebuild the index")
 
 
-def rebuild(intent: Intent, indexes: Sequence[Index]) -> None:
+def rebuild_indexes(intent: Intent, indexes: Sequence[Index]) -> None:
     """Add each index's missing lines, and remove its dead ones."""
     memories = intent.project.analysis.memories
     dead_lines = [row for row in memories if row.kind == "index-line"]
-    intent.delete_rows(dead_lines)
+    intent.allow_row_deletion(dead_lines)
     for index in indexes:
         index.rebuild(intent.batch)

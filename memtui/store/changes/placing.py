@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memtui.agents.kit.file_names import slug, unused
+from memtui.agents.kit.file_names import find_unused_path, slug
 from memtui.analysis import Analysis
 from memtui.model import Refused, Source
 from memtui.store.changes.intent import Intent
@@ -16,7 +16,7 @@ class RuleNames:
         self._analysis = analysis
         self._taken = {analysis.rule_name(source.path) for source in analysis.sources}
 
-    def take(self, title: str) -> str:
+    def reserve(self, title: str) -> str:
         """Make a free rule name from a title, and reserve it so that it isn't handed out again."""
         analysis = self._analysis
         rules = analysis.rules
@@ -25,7 +25,7 @@ class RuleNames:
         folder = rules.folders["project"]
         stem = slug(title, "-")
         usual_ending = rules.endings[0]
-        path = unused(analysis.view, folder, stem, usual_ending, self._taken)
+        path = find_unused_path(analysis.view, folder, stem, usual_ending, self._taken)
         name = analysis.rule_name(path)
         self._taken.add(name)
         return name
@@ -38,7 +38,7 @@ def scope_for(source: Source) -> str:
     return "project"
 
 
-def main_file(intent: Intent, agent: str, scope: str) -> Path:
+def ensure_main_file(intent: Intent, agent: str, scope: str) -> Path:
     """Return the main file that an agent loads in a scope. If it has none, the intent makes one."""
     path = _find_loaded_main_file(intent, agent, scope)
     if path:

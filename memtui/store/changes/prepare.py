@@ -8,14 +8,14 @@ from memtui.disk.history import Entry
 from memtui.disk.view import Environment
 from memtui.model import Change
 from memtui.store.changes.gate import faults, summary
-from memtui.store.changes.gate.following import follow
+from memtui.store.changes.gate.following import follow_moves
 from memtui.store.changes.gate.lines import SameLines
 from memtui.store.changes.gate.losses import require_nothing_lost
-from memtui.store.changes.gate.markup import misread_markup
+from memtui.store.changes.gate.markup import find_misread_markup
 from memtui.store.changes.gate.privacy import keep_private
 from memtui.store.changes.gate.referrers import ReferrerSearch
 from memtui.store.changes.gate.replay import Replay
-from memtui.store.changes.gate.side_effects import SideEffect, side_effects
+from memtui.store.changes.gate.side_effects import SideEffect, find_side_effects
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
 from memtui.text.secrets import redacted
@@ -54,18 +54,18 @@ def prepare(intent: Intent) -> Proposal:
     search = ReferrerSearch(before)
     if not intent.undoes:  # An undo puts back exactly the bytes that were there.
         require_nothing_lost(intent, same_lines)
-        change, link_warnings = follow(before, intent, same_lines, search)
+        change, link_warnings = follow_moves(before, intent, same_lines, search)
         change = keep_private(before, intent, change)
 
     replay = Replay(before, intent, change, same_lines)
     faults.require_aims_met(replay, intent)
     effects = [SideEffect(text, is_harm=False) for text in intent.warnings + link_warnings]
-    effects += side_effects(replay, intent)
-    effects += faults.new_faults(replay, intent, search)
-    effects += misread_markup(replay)
+    effects += find_side_effects(replay, intent)
+    effects += faults.find_new_faults(replay, intent, search)
+    effects += find_misread_markup(replay)
 
-    what_is_sent = summary.what_is_sent(replay)
-    notes = [*change.notes, *summary.notes(replay, intent)]
+    what_is_sent = summary.describe_what_is_sent(replay)
+    notes = [*change.notes, *summary.make_notes(replay, intent)]
     intended_paths = set(intent.change.paths)
     return Proposal(
         environment=before.environment,
@@ -74,7 +74,7 @@ def prepare(intent: Intent) -> Proposal:
         side_effects=[effect._replace(text=redacted(effect.text)) for effect in effects],
         notes=[redacted(note) for note in notes],
         tokens=replay.after.analysis.start_cost - before.analysis.start_cost,
-        when=summary.when_it_is_seen(replay),
+        when=summary.describe_when_seen(replay),
         followed=[path for path in change.paths if path not in intended_paths],
         undoes=intent.undoes,
     )

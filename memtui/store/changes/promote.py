@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from memtui.agents.kit.text_form import as_body
+from memtui.agents.kit.text_form import guard_leading_ruler
 from memtui.analysis import Analysis
 from memtui.formats.markdown.links import links
 from memtui.formats.markdown.sections import sections
@@ -13,12 +13,12 @@ from memtui.model import Source, Target, Values
 from memtui.store.changes.deleting import remove_rows
 from memtui.store.changes.gate.lines import words_in
 from memtui.store.changes.intent import Aim, Intent
-from memtui.store.changes.placing import RuleNames, main_file, scope_for
+from memtui.store.changes.placing import RuleNames, ensure_main_file, scope_for
 from memtui.store.changes.references import Place
 from memtui.store.forms import form_for, form_of, memory_of, require_writable
 from memtui.store.project import Project
-from memtui.text.lines import line_end, split_lines
-from memtui.text.splice import append_line, normalized, with_replaced
+from memtui.text.lines import split_lines, usual_line_end
+from memtui.text.splice import append_line, normalize_line_ends, replace_spans
 from memtui.text.words import plural
 
 Decision = Literal["delete", "rule", "main"]
@@ -50,7 +50,7 @@ def newest_first(analysis: Analysis) -> list[Source]:
     return sorted(memories, key=lambda memory: (memory.modified, memory.line), reverse=True)
 
 
-def decide(project: Project, decisions: Mapping[Source, Decision]) -> Intent:
+def apply_decisions(project: Project, decisions: Mapping[Source, Decision]) -> Intent:
     """Delete each memory, or move its text into a new rule or the main file, as was decided."""
     intent = Intent(project)
     rule_names = RuleNames(project.analysis)
@@ -59,17 +59,17 @@ def decide(project: Project, decisions: Mapping[Source, Decision]) -> Intent:
     for memory, decision in decisions.items():
         require_writable(memory)
         if decision == "rule":
-            _write_as_rule(intent, memory, rule_names.take(memory.name))
+            _write_as_rule(intent, memory, rule_names.reserve(memory.name))
         elif decision == "main":
             for_main_file.setdefault(scope_for(memory), []).append(memory)
         else:
             deleted.append(memory)
     for scope, memories in for_main_file.items():
-        path = main_file(intent, project.name, scope)
+        path = ensure_main_file(intent, project.agent_name, scope)
         _add_to_main_file(intent, memories, path)
 
     # Every memory is removed, but only the text of the deleted ones may be lost.
-    intent.delete_rows(deleted)
+    intent.allow_row_deletion(deleted)
     remove_rows(intent, list(decisions))
     return intent.finish(_make_title(promoted=len(decisions) - len(deleted), deleted=len(deleted)))
 
@@ -99,7 +99,7 @@ def _write_as_rule(intent: Intent, memory: Source, rule_name: str) -> None:
         heading = f"# {content.name}"
     body = _join_paragraphs([heading, content.text, content.other_keys])
     frontmatter = intent.batch.text(path)
-    intent.batch.write(path, frontmatter + as_body(body) + "\n")
+    intent.batch.write(path, frontmatter + guard_leading_ruler(body) + "\n")
 
 
 def _add_to_main_file(intent: Intent, memories: Sequence[Source], path: Path) -> None:
@@ -137,7 +137,7 @@ def _insert_list_items(text: str, items: str, heading: str) -> str:
     for section in sections(text):
         if section.title == heading:
             end_of_last_line = len(text[: section.end].rstrip())
-            addition = f"\n{items}".replace("\n", line_end(text))
+            addition = f"\n{items}".replace("\n", usual_line_end(text))
             return text[:end_of_last_line] + addition + text[end_of_last_line:]
 
     if heading:
@@ -161,10 +161,10 @@ def _carry_content(intent: Intent, memory: Source, destination: Path) -> _Conten
     content = _gather_content(intent, memory)
     text_there = intent.carry(content.text, memory, destination, shares=True)
     text_to_send = f"{content.text}\n{content.other_keys}"
-    intent.aims.append(Aim(intent.project.name, destination, text_to_send, mode="always"))
+    intent.aims.append(Aim(intent.project.agent_name, destination, text_to_send, mode="always"))
     if memory.kind == "memory":  # Links to its own file are to lead to the new one.
         old_place = Place(intent.project.view.location(memory.path))
-        intent.places[old_place] = Place(intent.batch.view.real(destination))
+        intent.moved_places[old_place] = Place(intent.batch.view.real(destination))
     return content._replace(text=text_there)
 
 
@@ -176,20 +176,20 @@ def _gather_content(intent: Intent, memory: Source) -> _Content:
     body = str(values["body"]).strip("\n").rstrip()
     if memory.kind == "entry":
         marker = memory.raw.replace(body, "")
-        intent.spare_words.append(marker)
+        intent.droppable_words.append(marker)
         return _Content(name="", text=body, other_keys="")
 
     name = str(values.get("name", ""))
     description = str(values.get("description", ""))
-    has_frontmatter = normalized(raw) != values["body"]
+    has_frontmatter = normalize_line_ends(raw) != values["body"]
     frontmatter = _split_frontmatter(project.analysis, raw if has_frontmatter else "")
     # Keys, the type and the file's name are a memory's machinery, of no use to an instruction.
     summary_words = words_in(f"{name} {description}")
     machinery_words = words_in(f"{frontmatter.usual_keys} {memory.path.name}") - summary_words
-    intent.spare_words += machinery_words
+    intent.droppable_words += machinery_words
 
     if _repeats_first_line(description, body):
-        intent.spare_words.append(description)
+        intent.droppable_words.append(description)
         paragraphs = [body]
     else:
         paragraphs = [description, body]
@@ -197,7 +197,7 @@ def _gather_content(intent: Intent, memory: Source) -> _Content:
     text = _join_paragraphs(paragraphs)
 
     if _starts_with_phrase(text, name):
-        intent.spare_words.append(name)
+        intent.droppable_words.append(name)
         name = ""
     return _Content(name, text, _as_comment(frontmatter.other_keys))
 
@@ -220,11 +220,13 @@ def _unlink_index_line(intent: Intent, index_line: str) -> str:
     """
     line_links = links(index_line)
     if len(line_links) > 1:
-        intent.delete(index_line)  # It is about other memories too, and loses only this link.
+        intent.allow_deletion(
+            index_line
+        )  # It is about other memories too, and loses only this link.
         return ""
-    intent.spare_words += [link.target for link in line_links]
+    intent.droppable_words += [link.target for link in line_links]
     replacements = [(link.whole, link.title) for link in line_links if link.whole]
-    text = with_replaced(index_line, replacements)
+    text = replace_spans(index_line, replacements)
     return text.strip().lstrip("-*+ ")
 
 
@@ -270,6 +272,6 @@ def _as_comment(frontmatter_lines: str) -> str:
     """
     if not frontmatter_lines:
         return ""
-    text = normalized(frontmatter_lines).rstrip()
+    text = normalize_line_ends(frontmatter_lines).rstrip()
     text = text.replace("-->", "-- >")  # It would end the comment.
     return f"<!--\n{text}\n-->"

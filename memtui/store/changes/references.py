@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.api import ImportSyntax
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView, normalize_path
 from memtui.formats.markdown import structure
 from memtui.formats.markdown.links import Link, links
 from memtui.text.lines import line_at, split_lines
-from memtui.text.splice import remove_lines, with_replaced
+from memtui.text.splice import remove_lines, replace_spans
 
 _SENTENCE_PUNCTUATION = ".,;:!?)"
 _NOT_AFTER_A_WORD = r"(?<![A-Za-z0-9])"
@@ -54,7 +54,7 @@ class Reference(NamedTuple):
 # Finding references.
 
 
-def references(
+def find_references(
     view: DiskView, text: str, holder: Path, syntaxes: Sequence[ImportSyntax]
 ) -> list[Reference]:
     """Find a text's links and imports that lead to existing files. `holder` is the text's file."""
@@ -70,7 +70,7 @@ def references(
 def _find_links(view: DiskView, text: str, holder: Path) -> Iterator[Reference]:
     """Yield the text's links that lead to an existing file, or to a place in the text's own."""
     for link in links(text):
-        if link.is_address or not link.target:
+        if link.is_url or not link.target:
             continue
         if not link.path:
             yield Reference(link.start, link.end, written="", file=holder, link=link)
@@ -125,13 +125,13 @@ def _resolve_path(view: DiskView, written: str, folder: Path) -> Path:
     """Return the absolute path that a written one stands for, from a folder or from `~/`."""
     if written.startswith("~/"):
         return view.path(written)
-    return normal(folder / written)
+    return normalize_path(folder / written)
 
 
 # Rewriting references.
 
 
-def repointed(
+def repoint_references(
     view: DiskView,
     text: str,
     text_references: Sequence[Reference],
@@ -150,7 +150,7 @@ def repointed(
         if not _still_leads_to(reference, place, old_holder, new_holder):
             span = (reference.start, reference.end)
             replacements.append((span, _spell_target(view, reference, place, new_holder)))
-    return with_replaced(text, replacements)
+    return replace_spans(text, replacements)
 
 
 def _place_after_moves(reference: Reference, places: Mapping[Place, Place]) -> Place:
@@ -187,7 +187,7 @@ def _spell_target(view: DiskView, reference: Reference, place: Place, holder: Pa
     is_heading_in_own_file = place.path == holder and place.anchor
     if is_heading_in_own_file:
         return after_path
-    return link.spell(path) + after_path
+    return link.encode_path(path) + after_path
 
 
 def _spell_import_path(path: str, syntax: ImportSyntax | None) -> str:

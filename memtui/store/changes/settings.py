@@ -30,7 +30,7 @@ def deciding_scope(switch: Switch) -> str:
     return weakest_first[0]
 
 
-def flip(project: Project, switch: Switch, on: bool, scope: str = "") -> Intent:
+def set_switch(project: Project, switch: Switch, on: bool, scope: str = "") -> Intent:
     """Turn a switch on or off, in the settings file of this scope or else of the deciding one.
 
     It is refused, rather than seeming to succeed, if it would have no effect.
@@ -45,11 +45,11 @@ def flip(project: Project, switch: Switch, on: bool, scope: str = "") -> Intent:
 
     path = _choose_settings_file(switch, scope)
     _write_setting(intent, path, switch, on)
-    project_after = project.replace(intent.batch.view, project.name)
+    project_after = project.replace(intent.batch.view, project.agent_name)
     _require_effect(project_after, switch.key, on, path)
     for source in project_after.analysis.plan.sources:
         if source.kind == "index":  # It is meant to come and go with the switch.
-            intent.retarget(source.path)
+            intent.allow_sending_change(source.path)
     return intent.finish(title)
 
 
@@ -98,7 +98,7 @@ def _require_effect(project_after: Project, key: str, on: bool, edited_file: Pat
     raise Refused(f"{edited_file} would have no effect, as {switch.decider} would still decide")
 
 
-def pin(project: Project, source: Source, path: Path) -> Intent:
+def pin_expectation(project: Project, source: Source, path: Path) -> Intent:
     """Save in the team's file, as an expectation, whether a lone Read of a path sends a source."""
     analysis = project.analysis
     conversation = Conversation(analysis, [analysis.touch(path)])
@@ -107,7 +107,7 @@ def pin(project: Project, source: Source, path: Path) -> Intent:
         rule=analysis.label(source.path),
         path=analysis.label(path),
         triggers=triggers,
-        agent=project.name,
+        agent=project.agent_name,
     )
     intent = Intent(project)
     team_file = project.view.cwd / project_file.NAME

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memtui.agents.kit.rules.form import set_rule
 from memtui.formats.markdown.links import Anchor, anchors
-from memtui.formats.markdown.sections import Section, take_out
+from memtui.formats.markdown.sections import Section, take_out_sections
 from memtui.model import Refused, Source, State, Target, Values
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.changes.placing import scope_for
@@ -14,8 +14,8 @@ from memtui.store.changes.references import Place
 from memtui.store.changes.sharing.share import SHARED
 from memtui.store.forms import form_for
 from memtui.store.project import Project
-from memtui.store.queries.outline import relocated
-from memtui.text.lines import line_end
+from memtui.store.queries.outline import find_section_again
+from memtui.text.lines import usual_line_end
 from memtui.text.words import plural
 
 
@@ -62,8 +62,8 @@ def _make_rule_conditional(intent: Intent, request: Split) -> None:
         raise Refused(f"{source.path.name} can't wait as a whole: choose one of its sections")
     patterns = tuple(pattern.strip() for pattern in request.patterns if pattern.strip())
     set_rule(rules, intent.batch, source, source.path, mode="match", patterns=patterns)
-    intent.edit_frontmatter(source.path)
-    intent.aims.append(Aim(intent.project.name, source.path, mode="match"))
+    intent.allow_frontmatter_change(source.path)
+    intent.aims.append(Aim(intent.project.agent_name, source.path, mode="match"))
 
 
 def _move_sections_to_rules(intent: Intent, path: Path, requests: Sequence[Split]) -> None:
@@ -73,14 +73,14 @@ def _move_sections_to_rules(intent: Intent, path: Path, requests: Sequence[Split
     sections = []
     for request in requests:
         if request.section:
-            sections.append(relocated(analysis, path, text, request.section))
-    remaining_text, section_texts = take_out(text, sections)
+            sections.append(find_section_again(analysis, path, text, request.section))
+    remaining_text, section_texts = take_out_sections(text, sections)
     intent.batch.write(path, remaining_text)
     _note_change_of_readers(intent, requests[0].source, path)
 
     staying = anchors(text)
     for request, section, section_text in zip(requests, sections, section_texts, strict=True):
-        rule_path = _create_rule(intent, request, section_text, line_end(text))
+        rule_path = _create_rule(intent, request, section_text, usual_line_end(text))
         moving = [anchor for anchor in staying if section.start <= anchor.start < section.end]
         staying = [anchor for anchor in staying if anchor not in moving]
         _record_anchor_moves(intent, path, moving, intent.batch.view.real(rule_path), section_text)
@@ -111,7 +111,7 @@ def _create_rule(intent: Intent, request: Split, section_text: str, newline: str
     body = intent.carry(section_text, request.source, path, is_section=True)
     frontmatter = intent.batch.text(path).replace("\n", newline)
     intent.batch.write(path, frontmatter + body)
-    intent.aims.append(Aim(project.name, path, section_text, mode="match"))
+    intent.aims.append(Aim(project.agent_name, path, section_text, mode="match"))
     return path
 
 
@@ -123,4 +123,4 @@ def _record_anchor_moves(
         old_place = Place(old_file, old_anchor.name)
         new_place = Place(new_file, new_anchor.name)
         if old_place != new_place:
-            intent.places[old_place] = new_place
+            intent.moved_places[old_place] = new_place

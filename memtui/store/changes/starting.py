@@ -24,7 +24,7 @@ def start(project: Project, key: str) -> Intent:
 def possible_starts(project: Project) -> list[Intent]:
     """Return each change that `init` could make here, less those that are refused or do nothing."""
     keys = list(project.analysis.starters())
-    if len(project.together) > 1:
+    if len(project.chosen_and_in_use) > 1:
         keys.append("share")
     intents = []
     for key in keys:

@@ -11,7 +11,7 @@ from memtui.disk.state import StateFolder
 from memtui.disk.view import Environment
 from memtui.formats.frontmatter.header import frontmatter_end
 from memtui.model import Blob, Change, Refused
-from memtui.store.changes.gate.lines import plain, quoted
+from memtui.store.changes.gate.lines import normalize_line, quote_line
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
 from memtui.text.encoding import decode
@@ -33,10 +33,10 @@ class Past(NamedTuple):
     faults: dict[int, str]
 
 
-def past(environment: Environment) -> Past:
+def read_past(environment: Environment) -> Past:
     """Read this project's past changes from the history."""
-    entries, unreadable = history.entries(StateFolder(environment), environment.cwd)
-    undone_ids = history.undone(entries)
+    entries, unreadable = history.load_entries(StateFolder(environment), environment.cwd)
+    undone_ids = history.find_undone_ids(entries)
     changes = [PastChange(entry, is_undone=entry.id in undone_ids) for entry in entries]
     faults = {}
     for number, path in unreadable.items():
@@ -50,7 +50,7 @@ def undo(project: Project, number: int | None = None) -> Intent:
     _require_unchanged_since(entry)
 
     intent = Intent(project)
-    change = history.reverse(entry)
+    change = history.make_undo_change(entry)
     notes = tuple(_describe_losses(project, change))
     intent.change = change._replace(notes=notes)
     intent.undoes = entry
@@ -59,7 +59,7 @@ def undo(project: Project, number: int | None = None) -> Intent:
 
 def _find_change_to_undo(environment: Environment, number: int | None) -> Entry:
     """Return the change with this id, or else the last one. It must not be undone already."""
-    changes, faults = past(environment)
+    changes, faults = read_past(environment)
     if number in faults:
         raise Refused(faults[number])
     standing = [change.entry for change in changes if not change.is_undone]
@@ -142,7 +142,7 @@ def _describe_lines_only_in(blob: Blob, compared_with: Blob) -> str:
     unique_lines = [line for line in lines if line not in other_lines and re.search(r"\w", line)]
     if not unique_lines:
         return ""
-    quotation = quoted(plain(unique_lines[0]), text)
+    quotation = quote_line(normalize_line(unique_lines[0]), text)
     if len(unique_lines) == 1:
         return quotation
     return f"{quotation} and {plural(len(unique_lines) - 1, 'more line')}"

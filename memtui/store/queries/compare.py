@@ -11,7 +11,7 @@ from memtui.formats.globs.names import TooCostly
 from memtui.model import Source, State
 from memtui.store.project import Project
 from memtui.store.queries.pairs import drift, first_copies
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 
 
 class Cell(NamedTuple):
@@ -38,7 +38,7 @@ def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
 
     Copies that have drifted come first, then files that are read differently, and those alike last.
     """
-    analyses = {name: project.analysis_of(name) for name in project.together}
+    analyses = {name: project.analysis_of(name) for name in project.chosen_and_in_use}
     first_copy_of = first_copies(analyses.values())
     cells_by_file: dict[Path, dict[str, Cell]] = {}
     for name, analysis in analyses.items():
@@ -56,7 +56,7 @@ def cells_of(project: Project, source: Source, paths: Sequence[Path]) -> dict[st
     """Return how each agent in use reads one file, after touching any paths."""
     real_path = project.view.real(source.path)
     cells = {}
-    for name in project.together:
+    for name in project.chosen_and_in_use:
         conversation = _touch_all(project.analysis_of(name), paths)
         rows = [row for row in conversation.sources if project.view.real(row.path) == real_path]
         if rows and rows[0].reason.code != "other-agent":
@@ -97,14 +97,14 @@ def _most_telling_first(row: Comparison) -> tuple[bool, bool, bool]:
 def _make_cell(conversation: Conversation, rows: list[Source]) -> Cell:
     """Sum up an agent's rows for one file. A sent row speaks for them, else one not skipped."""
     source = min(rows, key=lambda row: (not row.sent, row.state is State.SKIPPED))
-    sent_tokens = sum(estimate(row.text) for row in rows if row.sent)
+    sent_tokens = sum(estimate_tokens(row.text) for row in rows if row.sent)
     reason = conversation.verdict(source).reason.text
     if source.notes and not source.trigger and source.state is not State.SKIPPED:
         reason = source.notes[0].text
     files = None
     if not conversation.turns:
         files = _triggering_files(conversation.analysis, source)
-    return Cell(source, sent_tokens or estimate(source.text), reason, files)
+    return Cell(source, sent_tokens or estimate_tokens(source.text), reason, files)
 
 
 def _triggering_files(analysis: Analysis, source: Source) -> FileSet | None:
@@ -112,7 +112,7 @@ def _triggering_files(analysis: Analysis, source: Source) -> FileSet | None:
     if not source.trigger or source.trigger.mention or not analysis.files:
         return None
     try:
-        return analysis.matched(source)
+        return analysis.files_matched(source)
     except TooCostly:
         return None
 
@@ -183,7 +183,7 @@ def _find_disputed_file(analyses: dict[str, Analysis], cells: dict[str, Cell]) -
     for file_set in file_sets[1:]:
         disputed = file_set ^ file_sets[0]
         if disputed:
-            return files.root / next(files.each(disputed))
+            return files.root / next(files.iter_paths(disputed))
     return None
 
 

@@ -8,7 +8,7 @@ from memtui.formats.globs.file_sets import FileSet, to_digits
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.globs.search import PathSearch
 from memtui.model import Source
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 
 MAX_PAIRED = 40  # Only so many of a folder's largest rules are tried for overlaps.
 MAX_COSTLIEST = 5
@@ -18,7 +18,7 @@ _TOKEN_DIGITS = 40  # Binary digits, which is room for any sum of tokens.
 class Costly(NamedTuple):
     """A file whose touch triggers many tokens."""
 
-    place: int  # Its index among the project's paths.
+    file_index: int  # Its place among the project's paths.
     tokens: int  # That a touch of it triggers.
     files: int  # How many cost just as much.
 
@@ -75,9 +75,9 @@ class Coverage:
             if not source.trigger or source.sending_key in sent_at_start:
                 continue
             try:
-                matched = analysis.matched(source)
+                matched = analysis.files_matched(source)
                 for nested in nested_by_id.get(source.id, ()):
-                    matched |= analysis.matched(nested)
+                    matched |= analysis.files_matched(nested)
             except TooCostly:
                 self.unknown.append(source)
             else:
@@ -147,7 +147,7 @@ class Coverage:
         for rule, matched in zip(self.rules, self.matched, strict=True):
             already_counted = counted.get(rule.sending_key, 0)
             counted[rule.sending_key] = already_counted | matched
-            _add_to_files(digits, estimate(rule.text), matched & ~already_counted)
+            _add_to_files(digits, estimate_tokens(rule.text), matched & ~already_counted)
         return digits
 
     def of_file(self, at: int) -> Folder:

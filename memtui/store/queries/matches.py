@@ -48,7 +48,7 @@ def matches(analysis: Analysis, trigger: Trigger) -> Matches:
 def _hint_at_spelling(patterns: list[str], dialect: Dialect, count: Callable[[str], int]) -> str:
     """Suggest the first other spelling of these patterns that would match a file, or return ""."""
     for pattern in patterns:
-        for reading in spelling.readings(pattern, dialect):
+        for reading in spelling.find_possible_slips(pattern, dialect):
             if any(count(meant) for meant in reading.meant):
                 return f"{reading.text}: try {', '.join(reading.meant)}"
     return ""

@@ -139,7 +139,7 @@ def _unique_names(chosen: Sequence[Section], all_sections: Sequence[Section]) ->
     return unique_names
 
 
-def relocated(analysis: Analysis, path: Path, text: str, section: Section) -> Section:
+def find_section_again(analysis: Analysis, path: Path, text: str, section: Section) -> Section:
     """Find a section again in the text that is being edited, by its line and its headings."""
     for candidate in _outline_to_edit(analysis, path, text):
         if candidate.line == section.line and candidate.path == section.path:

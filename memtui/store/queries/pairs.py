@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
-from memtui.formats.globs.compare import Matcher, telling_path
+from memtui.formats.globs.compare import Matcher, find_disputed_path
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Source
 
@@ -103,7 +103,7 @@ def _compare_triggers(
         only_one_has_text = bool(our_rule.text) != bool(their_rule.text)
         return only_one_waits or only_one_has_text, None
     try:
-        example = telling_path(ours, theirs)
+        example = find_disputed_path(ours, theirs)
     except TooCostly:
         return ours.patterns != theirs.patterns, None
     return example is not None, example

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memtui.analysis import Analysis
 from memtui.model import Source
 from memtui.text.display import first_line
-from memtui.text.keywords import keywords, share_found
+from memtui.text.keywords import fraction_found, keywords
 
 MAX_LINES = 20  # Of one file.
 MAX_SEARCHED = 200_000  # Characters of one file.
@@ -45,7 +45,7 @@ def search(analysis: Analysis, query: str) -> list[Hit]:
     if not query.split():
         return []
     hits_by_rank: dict[_Rank, list[Hit]] = {rank: [] for rank in _Rank}
-    for source in analysis.everything:
+    for source in analysis.sources_and_memories:
         if source.kind != "record":
             rank, hits = _search_source(analysis, source, query)
             hits_by_rank[rank] += hits
@@ -70,7 +70,7 @@ def _search_source(analysis: Analysis, source: Source, query: str) -> tuple[_Ran
         hits = _best_lines(source, words, is_named=name_has_words)
     elif name_has_words or name_is_alike:
         hits = [_hit_by_name(analysis, source)]
-    elif not phrase.isascii() and share_found(keywords(query), text) >= 0.5:
+    elif not phrase.isascii() and fraction_found(keywords(query), text) >= 0.5:
         # Chinese has no spaces between words, so half of the query's keywords will do.
         hits = _best_lines(source, keywords(query), is_named=False)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 
 from memtui.analysis import Analysis
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView, normalize_path
 from memtui.model import Source
 
 MAX_SEARCHED = 5000  # Characters of one memory.
@@ -38,9 +38,9 @@ def _is_gone(view: DiskView, memory: Source, written: str) -> bool:
     # An address such as example.org/a.html looks the same, but starts with no folder of ours.
     if "." in first_name.lstrip(".") and not view.exists(view.cwd / first_name):
         return False
-    if view.exists(normal(view.cwd / written)):
+    if view.exists(normalize_path(view.cwd / written)):
         return False
-    return not view.exists(normal(memory.path.parent / written))
+    return not view.exists(normalize_path(memory.path.parent / written))
 
 
 def _latest_date(text: str) -> date | None:

@@ -15,7 +15,7 @@ from memtui.formats.globs.names import TooCostly
 from memtui.formats.markdown.sections import Section
 from memtui.model import Source
 from memtui.store.project import Project
-from memtui.text.languages import endings_governed
+from memtui.text.languages import extensions_for_title
 
 _OPENING_LINES = 4  # A text says what it is for at its start. Later, that is for one line alone.
 _OPENING_LENGTH = 4000
@@ -119,7 +119,7 @@ def _from_copies(project: Project, rule: Source) -> Iterator[Suggestion]:
     name = project.analysis.rule_name(rule.path)
     if not name:
         return
-    for agent in project.together[1:]:
+    for agent in project.chosen_and_in_use[1:]:
         other = project.analysis_of(agent)
         for copy in other.plan.sources:
             if copy.trigger and other.rule_name(copy.path) == name:
@@ -152,7 +152,7 @@ def _from_title(analysis: Analysis, title: str, kind: str) -> Iterator[Suggestio
     """Suggest the path that ends a title, as in "API (`src/api/`)", then its language's files."""
     places = re.findall(_PLACE_AT_END_OF_TITLE, title, re.ASCII)
     yield Suggestion([_as_pattern(analysis, place) for place in places], f"its {kind} names them")
-    patterns = [f"**/*.{ending}" for ending in endings_governed(title)]
+    patterns = [f"**/*.{ending}" for ending in extensions_for_title(title)]
     yield Suggestion(patterns, f"its {kind} says which language it is about")
 
 

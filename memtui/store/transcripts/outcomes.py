@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
-from memtui.agents.transcript_format import Sent
+from memtui.agents.transcript_format import SentFile
 from memtui.analysis import Analysis
 from memtui.conversation import Conversation
-from memtui.disk.view import normal
-from memtui.formats.globs.spelling import slip
+from memtui.disk.view import normalize_path
+from memtui.formats.globs.spelling import find_slip
 from memtui.model import Source, Verdict
-from memtui.store.transcripts.reading import Stamp, format_of
+from memtui.store.transcripts.reading import Stamp, require_transcript_reader
 from memtui.store.transcripts.timeline import Step, Timeline, read_timeline
 
 # In the order in which they are listed. docs/transcripts.md says what each means.
-Kind = Literal["lost", "differs", "changed", "wrong-tool", "near", "broken", "sent", "no-match"]
-_LISTING_ORDER: tuple[Kind, ...] = get_args(Kind)
+OutcomeKind = Literal[
+    "lost", "differs", "changed", "wrong-tool", "near", "broken", "sent", "no-match"
+]
+_LISTING_ORDER: tuple[OutcomeKind, ...] = get_args(OutcomeKind)
 
 _MAX_MISSES_EXPLAINED = 50  # The latest touched files, among which the nearest miss is looked for.
 _MAX_COMMAND_WORDS = 30  # Later words of a command aren't tried as paths.
@@ -26,17 +28,17 @@ _QUOTED_STRING_PATTERN = r"'[^']*'|\"[^\"]*\""
 _SHELL_SYNTAX_PATTERN = r"[|<>&;*]"  # A pipe, a redirection, a second command or a wildcard.
 
 
-class Fate(NamedTuple):
+class RuleOutcome(NamedTuple):
     """What became of one conditional rule in one conversation."""
 
     rule: Source
-    kind: Kind
+    kind: OutcomeKind
     text: str
     inferred: bool  # It comes from a replay with today's files, and not from the record.
     near_miss: Verdict | None = None
 
 
-class Account(NamedTuple):
+class ConversationReview(NamedTuple):
     """One conversation's steps, and what became of each rule in it.
 
     It holds for one state of the transcript and of the project.
@@ -45,8 +47,8 @@ class Account(NamedTuple):
     analysis: Analysis
     stamp: Stamp
     timeline: Timeline
-    fates: list[Fate]
-    replayed: bool  # Its transcript records no rules, so today's stand in.
+    rule_outcomes: list[RuleOutcome]
+    is_replayed: bool  # Its transcript records no rules, so today's stand in.
 
 
 class TouchedFile(NamedTuple):
@@ -78,24 +80,24 @@ class _FirstTouch(NamedTuple):
     lone_read: Conversation  # What reading just this file would trigger, with today's rules.
 
 
-def account_of(analysis: Analysis, stamp: Stamp) -> Account:
+def review_conversation(analysis: Analysis, stamp: Stamp) -> ConversationReview:
     """Read one conversation, and work out what became of each conditional rule in it.
 
     If its transcript records no rules, today's are replayed over its steps.
     """
-    timeline = read_timeline(format_of(analysis), stamp.path, analysis.view.cwd)
+    timeline = read_timeline(require_transcript_reader(analysis), stamp.path, analysis.view.cwd)
     needs_replay = not _records_rules(analysis, timeline)
     if needs_replay:
         _inject_todays_rules(analysis, timeline)
     judge = _RuleJudge(analysis, timeline, is_replayed=needs_replay)
-    return Account(analysis, stamp, timeline, judge.judge_all_rules(), needs_replay)
+    return ConversationReview(analysis, stamp, timeline, judge.judge_all_rules(), needs_replay)
 
 
 def _records_rules(analysis: Analysis, timeline: Timeline) -> bool:
     """Whether a transcript records the rules that were sent. An older one may record none."""
     if timeline.startup is not None or any(step.injected for step in timeline.steps):
         return True
-    return format_of(analysis).records_rules_always
+    return require_transcript_reader(analysis).records_rules_always
 
 
 def _inject_todays_rules(analysis: Analysis, timeline: Timeline) -> None:
@@ -103,32 +105,34 @@ def _inject_todays_rules(analysis: Analysis, timeline: Timeline) -> None:
     touching_steps = []
     touches = []
     for step in timeline.steps:
-        for file in touches_of(analysis, step):
+        for file in find_touched_files(analysis, step):
             if file.can_trigger:
                 touching_steps.append(step)
                 touches.append(analysis.touch(file.path))
     replay = Conversation(analysis, touches)
     for step, turn in zip(touching_steps, replay.turns, strict=True):
-        step.injected += [Sent(source.path, source.text) for source in turn.injected]
+        step.injected += [SentFile(source.path, source.text) for source in turn.injected]
 
 
-def startup_of(analysis: Analysis, timeline: Timeline, is_subagent: bool = False) -> list[Sent]:
+def startup_files(
+    analysis: Analysis, timeline: Timeline, is_subagent: bool = False
+) -> list[SentFile]:
     """Return the files that were sent at start-up. Where they aren't recorded, today's stand in.
 
     They stand in for a subagent's only if the agent always records its rules.
     """
     if timeline.startup is not None:
         return timeline.startup
-    if is_subagent and not format_of(analysis).records_rules_always:
+    if is_subagent and not require_transcript_reader(analysis).records_rules_always:
         return []
-    return [Sent(source.path, source.text) for source in analysis.at_start]
+    return [SentFile(source.path, source.text) for source in analysis.at_start]
 
 
-def touches_of(analysis: Analysis, step: Step) -> Iterator[TouchedFile]:
+def find_touched_files(analysis: Analysis, step: Step) -> Iterator[TouchedFile]:
     """Yield each file that a step reached: the one that its tool was given, or its command's."""
-    reader = format_of(analysis)
+    reader = require_transcript_reader(analysis)
     if step.path:
-        path = normal(step.path)
+        path = normalize_path(step.path)
         is_successful_write = step.tool in reader.writing_tools and not step.failed
         if step.tool in reader.reading_tools or is_successful_write:
             yield TouchedFile(path)
@@ -190,20 +194,20 @@ class _RuleJudge:
             for sent in numbered.step.injected:
                 real_path = analysis.view.real(sent.path)
                 self._sendings_by_real_path.setdefault(real_path, []).append(numbered)
-            for file in touches_of(analysis, numbered.step):
+            for file in find_touched_files(analysis, numbered.step):
                 if file in first_touches:
                     continue
                 lone_read = Conversation(analysis, [analysis.touch(file.path)])
                 first_touches[file] = _FirstTouch(numbered.number, numbered.step, file, lone_read)
         self._touches = list(first_touches.values())
 
-    def judge_all_rules(self) -> list[Fate]:
+    def judge_all_rules(self) -> list[RuleOutcome]:
         """Return what became of each file that waits for a trigger, with the worst news first."""
         rules_by_path = {row.path: row for row in self._analysis.sources if row.trigger}
         outcomes = [self._judge_rule(rule) for rule in rules_by_path.values()]
         return sorted(outcomes, key=lambda outcome: _LISTING_ORDER.index(outcome.kind))
 
-    def _judge_rule(self, rule: Source) -> Fate:
+    def _judge_rule(self, rule: Source) -> RuleOutcome:
         """Say what became of one rule, by whether it was sent and by which touches match it."""
         matching_touches = [touch for touch in self._touches if touch.lone_read.hit(rule)]
         triggering_touches = [touch for touch in matching_touches if touch.file.can_trigger]
@@ -216,10 +220,12 @@ class _RuleJudge:
             touch = matching_touches[0]
             way = touch.file.ineffective_way
             text = f"{self._describe_touch(touch)} matches, but was reached only by {way}"
-            return Fate(rule, "wrong-tool", text, inferred=True)
+            return RuleOutcome(rule, "wrong-tool", text, inferred=True)
         return self._judge_unmatched(rule)
 
-    def _judge_sent(self, rule: Source, sendings: list[_NumberedStep], is_predicted: bool) -> Fate:
+    def _judge_sent(
+        self, rule: Source, sendings: list[_NumberedStep], is_predicted: bool
+    ) -> RuleOutcome:
         """Say when a rule was sent, and whether a compaction dropped it or memtui didn't expect it.
 
         `is_predicted` is whether any of the touches would trigger the rule as it is today.
@@ -234,8 +240,8 @@ class _RuleJudge:
             compaction = None
 
         is_unchanged_since = rule.modified < self._timeline.steps[first_number - 1].time
-        kind: Kind = "sent"
-        if compaction and format_of(self._analysis).loses_rules:
+        kind: OutcomeKind = "sent"
+        if compaction and require_transcript_reader(self._analysis).loses_rules:
             kind = "lost"
             text += f", lost at the compaction of step {compaction}, and never sent again"
         elif is_unchanged_since and not is_predicted:
@@ -243,7 +249,7 @@ class _RuleJudge:
             text += f", though memtui predicts no trigger ({self._describe_versions()})"
         elif compaction:
             text += f", and dropped by the compaction of step {compaction}"
-        return Fate(rule, kind, text, inferred=self._is_replayed)
+        return RuleOutcome(rule, kind, text, inferred=self._is_replayed)
 
     def _find_compaction_after(self, step_number: int) -> int | None:
         """Return the number of the first compaction after a step, or None if there is none."""
@@ -252,21 +258,21 @@ class _RuleJudge:
                 return number
         return None
 
-    def _judge_due_but_unsent(self, rule: Source, due: _FirstTouch) -> Fate:
+    def _judge_due_but_unsent(self, rule: Source, due: _FirstTouch) -> RuleOutcome:
         """Say why a rule wasn't sent, though the touch `due` would trigger it today."""
         file = self._describe_touch(due)
         if rule.modified > due.step.time:
             text = f"it matches {file} now, but was written or changed afterwards"
-            return Fate(rule, "changed", text, inferred=True)
+            return RuleOutcome(rule, "changed", text, inferred=True)
         for touch in self._touches:
             if touch.step.path == rule.path and touch.number <= due.number:
                 text = "the agent had read the rule's own file, so it wasn't sent again"
-                return Fate(rule, "wrong-tool", text, inferred=True)
+                return RuleOutcome(rule, "wrong-tool", text, inferred=True)
         versions = self._describe_versions()
         text = f"memtui predicts it for {file}, but the record has none ({versions})"
-        return Fate(rule, "differs", text, inferred=True)
+        return RuleOutcome(rule, "differs", text, inferred=True)
 
-    def _judge_unmatched(self, rule: Source) -> Fate:
+    def _judge_unmatched(self, rule: Source) -> RuleOutcome:
         """Say why no touched file matched a rule: a near miss, broken patterns, or a plain miss."""
         text = "no touched file matched"
         recent_touches = self._touches[-_MAX_MISSES_EXPLAINED:]
@@ -275,11 +281,11 @@ class _RuleJudge:
             verdict = nearest.lone_read.verdict(rule)
             text += f"; {self._describe_touch(nearest)} came nearest, but {verdict.reason.text}"
             if verdict.near:
-                return Fate(rule, "near", text, inferred=True, near_miss=verdict)
+                return RuleOutcome(rule, "near", text, inferred=True, near_miss=verdict)
         breakage = self._describe_broken_patterns(rule)
         if breakage:
-            return Fate(rule, "broken", breakage, inferred=True)
-        return Fate(rule, "no-match", text, inferred=True)
+            return RuleOutcome(rule, "broken", breakage, inferred=True)
+        return RuleOutcome(rule, "no-match", text, inferred=True)
 
     def _describe_broken_patterns(self, rule: Source) -> str:
         """If each of a rule's patterns has a plain mistake, describe the first. Else return ""."""
@@ -288,7 +294,7 @@ class _RuleJudge:
             return ""
         descriptions = []
         for pattern in rule.trigger.patterns:
-            mistake = slip(pattern.text, dialect)
+            mistake = find_slip(pattern.text, dialect)
             if not mistake:
                 return ""
             descriptions.append(f"{pattern.text} doesn't match as meant: {mistake.text}")

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.transcript_format import PROMPT, Event, TranscriptFormat
-from memtui.agents.transcript_format import Sent as Sent
+from memtui.agents.transcript_format import SentFile as SentFile
 from memtui.analysis import Analysis
 from memtui.disk.records import Stamp as Stamp
-from memtui.disk.records import records
+from memtui.disk.records import read_records
 from memtui.model import Refused
 from memtui.text.display import first_line
 from memtui.text.secrets import redacted
@@ -44,8 +44,8 @@ class Summary(NamedTuple):
 
     stamp: Stamp
     title: str
-    touched: int  # How many files were read or written.
-    triggered: int  # How many rules were sent after start-up.
+    files_touched: int  # How many files were read or written.
+    rules_triggered: int  # How many rules were sent after start-up.
     tokens: tuple[int, int]  # In and out.
 
     @property
@@ -53,15 +53,15 @@ class Summary(NamedTuple):
         return self.stamp.path.stem
 
 
-class Usage(NamedTuple):
+class RuleUsage(NamedTuple):
     """How often each rule was sent, over all of a project's conversations."""
 
     conversations: int
     left_out: int  # Further conversations, whose transcripts record no rules.
     first: float  # The earliest time known in the conversations that are counted.
     last: float  # The latest.
-    times: dict[Path, list[float]]  # When each rule was sent, by its real path.
-    sent_in: Counter[Path]  # In how many of the conversations.
+    times_by_rule: dict[Path, list[float]]  # When each rule was sent, by its real path.
+    conversations_by_rule: Counter[Path]  # In how many of the conversations.
 
 
 class _Sending(NamedTuple):
@@ -72,7 +72,7 @@ class _Sending(NamedTuple):
     time: float
 
 
-def format_of(analysis: Analysis) -> TranscriptFormat:
+def require_transcript_reader(analysis: Analysis) -> TranscriptFormat:
     """Return the reader for the agent's transcripts. Raises `Refused` if memtui has none."""
     reader = analysis.transcripts
     if not reader:
@@ -80,7 +80,7 @@ def format_of(analysis: Analysis) -> TranscriptFormat:
     return reader
 
 
-def named(reader: TranscriptFormat, typed: str) -> Stamp:
+def find_conversation(reader: TranscriptFormat, typed: str) -> Stamp:
     """Find the conversation whose id is the typed text, or else the only one that starts with it.
 
     Raises `Refused` if there is none, or there are several.
@@ -105,12 +105,12 @@ def read_events(
     What can't be read is counted in `faults`, and a time that can't be right becomes 0. With
     `marks`, only lines that hold one are read. The tuples are plain because they are so many.
     """
-    for record in records(file, marks):
+    for record in read_records(file, marks):
         if record is None:
             faults[DAMAGED_LINE] += 1
             continue
         try:
-            record_id, time = reader.identity(record)
+            record_id, time = reader.id_and_time(record)
             for event in reader.events(record, file):
                 faults.setdefault(UNKNOWN_RECORD, 0)  # Faults are listed in the order of the keys.
                 if event.kind == "unknown":
@@ -124,7 +124,7 @@ def read_events(
             faults[DAMAGED_LINE] += 1
 
 
-def summary(reader: TranscriptFormat, stamp: Stamp) -> Summary:
+def read_summary(reader: TranscriptFormat, stamp: Stamp) -> Summary:
     """Read a whole transcript for its title, and its numbers of files, rules and tokens."""
     titles: dict[str, str] = {}
     touched_paths: set[Path] = set()
@@ -164,12 +164,12 @@ def _choose_title(titles_by_kind: Mapping[str, str]) -> str:
     return ""
 
 
-def usage(analysis: Analysis) -> Usage:
+def count_rule_usage(analysis: Analysis) -> RuleUsage:
     """Count when and in how many conversations each rule was sent, subagents included.
 
     Conversations whose transcripts record no rules are left out.
     """
-    reader = format_of(analysis)
+    reader = require_transcript_reader(analysis)
     conversations = reader.conversations()
     counted = [stamp for stamp in conversations if _sendings_in(reader, stamp) is not None]
 
@@ -188,13 +188,13 @@ def usage(analysis: Analysis) -> Usage:
     for sending in unique_sendings.values():
         times_by_rule.setdefault(analysis.view.real(sending.rule_path), []).append(sending.time)
         known_times.append(sending.time)
-    return Usage(
+    return RuleUsage(
         conversations=len(counted),
         left_out=len(conversations) - len(counted),
         first=min(known_times, default=0),
         last=max(known_times, default=0),
-        times=times_by_rule,
-        sent_in=conversation_counts,
+        times_by_rule=times_by_rule,
+        conversations_by_rule=conversation_counts,
     )
 
 
@@ -213,7 +213,7 @@ def _times_of_conversations(reader: TranscriptFormat, newest_first: Sequence[Sta
 def _sendings_with_subagents(reader: TranscriptFormat, conversation: Stamp) -> list[_Sending]:
     """List each sending of a rule in a conversation's transcript, and in its subagents'."""
     sendings: list[_Sending] = []
-    for stamp in (conversation, *reader.side_files(conversation.path)):
+    for stamp in (conversation, *reader.subagent_files(conversation.path)):
         sendings += _sendings_in(reader, stamp) or []
     return sendings
 

@@ -4,7 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Sent, TranscriptFormat
+from memtui.agents.transcript_format import (
+    COMPACT,
+    MENTION,
+    PROMPT,
+    Event,
+    SentFile,
+    TranscriptFormat,
+)
 from memtui.store.transcripts.reading import MISSING_SIDE_FILE, read_events
 from memtui.text.secrets import redacted
 
@@ -20,7 +27,7 @@ class Step:
     text: str  # The prompt or the command, with secrets masked.
     time: float
     failed: bool = False
-    injected: list[Sent] = field(default_factory=list)  # The rules that it brought.
+    injected: list[SentFile] = field(default_factory=list)  # The rules that it brought.
     subagent: "Timeline | None" = None
 
     @property
@@ -32,7 +39,7 @@ class Step:
 class Timeline:
     """What happened in one conversation, or in one subagent, step by step."""
 
-    startup: list[Sent] | None = None  # None where the transcript doesn't record it.
+    startup: list[SentFile] | None = None  # None where the transcript doesn't record it.
     steps: list[Step] = field(default_factory=list)
     version: str = ""  # The agent's.
     faults: Counter[str] = field(default_factory=Counter)  # What was passed over, by its kind.
@@ -43,7 +50,7 @@ def read_timeline(reader: TranscriptFormat, file: Path, cwd: Path, depth: int = 
 
     `depth` is how many subagents deep this transcript is. The subagents' faults count as its own.
     """
-    builder = _TimelineBuilder(cwd, subagent_files=dict(reader.subagents(file)))
+    builder = _TimelineBuilder(cwd, subagent_files=dict(reader.subagents_by_call(file)))
     timeline = builder.timeline
     for _record_id, time, event in read_events(reader, file, timeline.faults):
         builder.add_event(event, time)

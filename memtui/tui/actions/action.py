@@ -55,4 +55,4 @@ def on_screen(call: Callable[[Ui], Awaitable[None] | None]) -> Run:
 
 def in_list(list_action: str) -> Run:
     """Return an action's function that runs one of the list's own actions, such as "fold"."""
-    return on_screen(lambda ui: ui.in_list(list_action))
+    return on_screen(lambda ui: ui.run_list_action(list_action))

@@ -1,7 +1,7 @@
 """Actions that change only what is looked at: the path, the tool, the agent."""
 
 from memtui.model import Choice
-from memtui.report import Line, say
+from memtui.report import Line, make_line
 from memtui.store.opening import AGENTS
 from memtui.store.project import Project
 from memtui.store.workspace import Workspace
@@ -65,17 +65,17 @@ async def choose_agent(workspace: Workspace, selection: Selection, ui: Ui) -> No
     Choosing the present agent again is the way to its other versions or folders.
     """
     project = workspace.saved
-    options = {name: _describe_agent(project, name) for name in project.known}
-    name = await ui.pick("Agent", options, chosen=project.name)
+    options = {name: _describe_agent(project, name) for name in project.known_agents}
+    name = await ui.pick("Agent", options, chosen=project.agent_name)
     if not name:
         return
     agent_options = {}
     choice = project.analysis_of(name).choice
     if choice and len(choice.values) > 1:
-        is_chosen_again = name == project.name
+        is_chosen_again = name == project.agent_name
         if is_chosen_again or not choice.current:
             agent_options = await _ask_for_variant(ui, choice)
-    workspace.choose(name, agent_options)
+    workspace.choose_agent(name, agent_options)
 
 
 def _describe_agent(project: Project, name: str) -> Line:
@@ -87,20 +87,20 @@ def _describe_agent(project: Project, name: str) -> Line:
     info = AGENTS[name]
     title = f"{info.title} {info.version}".ljust(24)
     if name in project.in_use:
-        line = say(title, "bold")
+        line = make_line(title, "bold")
         usage = "in use here"
     else:
-        line = say(title)
+        line = make_line(title)
         usage = ""
     offer = ""
-    if name == project.name and project.analysis.choice:
+    if name == project.agent_name and project.analysis.choice:
         offer = f"again: {project.analysis.choice.label}"
     return [*line, (f"{usage:<14}", "good"), (f"{info.evidence:<17}", "dim"), (offer, "")]
 
 
 async def _ask_for_variant(ui: Ui, choice: Choice) -> dict[str, str]:
     """Ask for one of an agent's versions or folders. Return the option that selects it, if any."""
-    options = {value: say(value) for value in choice.values}
+    options = {value: make_line(value) for value in choice.values}
     value = await ui.pick(choice.label.capitalize(), options, chosen=choice.current)
     if not value:
         return {}
@@ -123,4 +123,4 @@ def open_in_file_manager(workspace: Workspace, selection: Selection, ui: Ui) -> 
 def reload_project(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Read the memory files again, and have the project's files listed again."""
     workspace.reload()
-    ui.list_again()
+    ui.list_files_again()

@@ -2,7 +2,7 @@
 
 from memtui.analysis import Analysis
 from memtui.model import Refused
-from memtui.report import Line, costs, say
+from memtui.report import Line, costs, make_line
 from memtui.store.changes import settings
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.confirm import review_and_save, save_without_asking
@@ -23,11 +23,11 @@ async def start_file(workspace: Workspace, selection: Selection, ui: Ui) -> None
     from memtui.store.changes.starting import possible_starts
 
     project = workspace.saved
-    intents = await ui.work(lambda: possible_starts(project))
+    intents = await ui.run_in_background(lambda: possible_starts(project))
     if not intents:
         raise Refused(f"{workspace.analysis.info.title} has no file left to start here")
     intents_by_title = {intent.change.title: intent for intent in intents}
-    options = {title: say(title) for title in intents_by_title}
+    options = {title: make_line(title) for title in intents_by_title}
     chosen = await ui.pick("Start out", options)
     if chosen:
         await review_and_save(workspace, ui, intents_by_title[chosen])
@@ -51,7 +51,7 @@ async def flip_switch(workspace: Workspace, selection: Selection, ui: Ui) -> Non
     key, scope = answer.split()
     switch = settings.switch_named(project, key)
     new_state = "off" if switch.on else "on"
-    intent = settings.flip(project, switch, not switch.on, scope)
+    intent = settings.set_switch(project, switch, not switch.on, scope)
     await save_without_asking(workspace, ui, intent, f"{switch.label} is {new_state}")
 
 
@@ -62,7 +62,7 @@ def _list_flips(analysis: Analysis) -> dict[str, Line]:
         new_state = "off" if switch.on else "on"
         for scope, path in switch.scopes.items():
             wording = f"Turn {switch.label.lower()} {new_state} {_FOR_WHOM.get(scope, scope)}"
-            line = say(wording.ljust(_WORDING_WIDTH)) + say(analysis.label(path), "dim")
+            line = make_line(wording.ljust(_WORDING_WIDTH)) + make_line(analysis.label(path), "dim")
             options[f"{switch.key} {scope}"] = line
     return options
 
@@ -70,5 +70,5 @@ def _list_flips(analysis: Analysis) -> dict[str, Line]:
 async def pin_verdict(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Offer to record whether the tested path triggers the selected rule, for `memtui check`."""
     tested_path = workspace.conversation.turns[-1].touch.path
-    intent = settings.pin(workspace.saved, require_source(selection), tested_path)
+    intent = settings.pin_expectation(workspace.saved, require_source(selection), tested_path)
     await review_and_save(workspace, ui, intent)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from memtui.report import Line, say, sentence
-from memtui.report.diff import diff
-from memtui.report.proposal import notes, summary, warnings
+from memtui.report import Line, as_sentence, make_line
+from memtui.report.diff import diff_change
+from memtui.report.proposal import note_lines, summary_lines, warning_lines
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import Proposal, prepare, save
 from memtui.store.workspace import Workspace
@@ -16,7 +16,7 @@ MAX_REMARKS_ABOVE = 4  # More would push the diff out of view, so they follow it
 
 async def prepare_in_thread(ui: Ui, intent: Intent) -> Proposal:
     """Pass a change through the gate, which may be slow, without holding up the screen."""
-    return await ui.work(lambda: prepare(intent))
+    return await ui.run_in_background(lambda: prepare(intent))
 
 
 async def review_and_save(
@@ -45,7 +45,7 @@ async def review_proposal(
     `verb` is what the footer calls Enter. A change that edits nothing is only told of.
     """
     if not proposal.change.edits:
-        remarks = [sentence(remark) for remark in (*proposal.warnings, *proposal.notes)]
+        remarks = [as_sentence(remark) for remark in (*proposal.warnings, *proposal.notes)]
         remarks.append("Nothing to change.")
         ui.tell(" ".join(remarks))
         return False
@@ -74,22 +74,22 @@ async def save_without_asking(workspace: Workspace, ui: Ui, intent: Intent, mess
 
 def describe_proposal(workspace: Workspace, proposal: Proposal) -> list[Line]:
     """Return what the model would get, then the warnings and notes, and then the diff."""
-    remarks = [*warnings(proposal.warnings), *notes(proposal)]
+    remarks = [*warning_lines(proposal.warnings), *note_lines(proposal)]
     above = remarks[:MAX_REMARKS_ABOVE]
     below = remarks[MAX_REMARKS_ABOVE:]
     if below:
         warnings_below = len(proposal.warnings) - len(above)
         above.append(_point_below_diff(warnings_below, len(below)))
         below.insert(0, [])
-    diff_lines = diff(workspace.saved.analysis, proposal.change)
-    return [*summary(proposal), *above, [], *diff_lines, *below]
+    diff_lines = diff_change(workspace.saved.analysis, proposal.change)
+    return [*summary_lines(proposal), *above, [], *diff_lines, *below]
 
 
 def _point_below_diff(warning_count: int, remark_count: int) -> Line:
     """Say how many warnings follow the diff, or if none does, how many notes."""
     if warning_count > 0:
-        return say(f"… and {plural(warning_count, 'more warning')} below the diff", "warn")
-    return say(f"… and {plural(remark_count, 'more note')} below the diff", "dim")
+        return make_line(f"… and {plural(warning_count, 'more warning')} below the diff", "warn")
+    return make_line(f"… and {plural(remark_count, 'more note')} below the diff", "dim")
 
 
 def save_and_tell(workspace: Workspace, ui: Ui, proposal: Proposal, message: str = "") -> None:

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.model import Blob, Change, Edit, Refused, Source, Target, Values
-from memtui.report import say, sentence
-from memtui.report.diff import diff
+from memtui.report import as_sentence, make_line
+from memtui.report.diff import diff_change
 from memtui.store import forms
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import Proposal
@@ -33,10 +33,10 @@ async def edit_in_form(workspace: Workspace, selection: Selection, ui: Ui) -> No
     source = selection.source
     is_part_of_file = selection.section or selection.finding
     if is_part_of_file or not source or not _has_form(source):
-        workspace.begin(_whole_file_target(selection))
+        workspace.begin_draft(_whole_file_target(selection))
         await ui.open_form("body", _find_line_to_edit(selection))
         return
-    workspace.begin(forms.target_of(source))
+    workspace.begin_draft(forms.target_of(source))
     if source.trigger and source.kind != "main":
         await ui.open_form("paths")
     else:
@@ -84,7 +84,7 @@ async def rename_in_form(workspace: Workspace, selection: Selection, ui: Ui) -> 
         first_field = "scope"
     else:
         raise Refused("This file counts only under its own name and in its own place")
-    workspace.begin(target)
+    workspace.begin_draft(target)
     await ui.open_form(first_field)
 
 
@@ -94,10 +94,10 @@ async def start_rule_or_memory(workspace: Workspace, selection: Selection, ui: U
     if selection.pattern:
         values["paths"] = selection.pattern
     if selection.creates == "file" and workspace.analysis.has_rules:
-        workspace.begin(Target("file"), values)
+        workspace.begin_draft(Target("file"), values)
         await ui.open_form("name")
     else:
-        workspace.begin(Target("memory"), values)
+        workspace.begin_draft(Target("memory"), values)
         await ui.open_form("body")
 
 
@@ -109,7 +109,7 @@ async def edit_index(workspace: Workspace, selection: Selection, ui: Ui) -> None
         if selection.source and index.scope == selection.source.scope:
             chosen = index
             break
-    workspace.begin(Target("text", chosen.index.path))
+    workspace.begin_draft(Target("text", chosen.index.path))
     await ui.open_form("body")
 
 
@@ -123,12 +123,12 @@ async def edit_in_editor(workspace: Workspace, selection: Selection, ui: Ui) -> 
     """
     from memtui.store import programs
 
-    command = programs.editor(workspace.saved.environment.env)
+    command = programs.editor_command(workspace.saved.environment.env)
     draft = workspace.draft
     had_draft = draft is not None
     line = selection.line
     if draft is None:
-        draft = workspace.begin(_whole_file_target(selection))
+        draft = workspace.begin_draft(_whole_file_target(selection))
         line = _find_line_to_edit(selection)
     try:
         with ui.suspended():
@@ -187,7 +187,7 @@ async def _offer_way_out(workspace: Workspace, ui: Ui, refusal: Refused) -> bool
     if not refusal.offer:
         raise refusal
     wording, values = refusal.offer
-    lines = [say(sentence(str(refusal))), [], say(sentence(wording), "good")]
+    lines = [make_line(as_sentence(str(refusal))), [], make_line(as_sentence(wording), "good")]
     if not await ui.confirm("Too long", lines, {"enter": "do that"}):
         return False
     workspace.edit(values)
@@ -204,14 +204,14 @@ async def _resolve_any_conflict(
     """
     if not intent.change.edits:
         return intent
-    on_disk = draft.on_disk()
+    on_disk = draft.read_if_changed()
     if not on_disk:
         return intent
     project = workspace.saved
-    lines = [say("The version on disk, changed since you began:", "warn")]
-    lines += diff(project.analysis, _change_made_outside(draft, on_disk))
-    lines += [[], say("Your version:", "warn")]
-    lines += diff(project.analysis, intent.change)
+    lines = [make_line("The version on disk, changed since you began:", "warn")]
+    lines += diff_change(project.analysis, _change_made_outside(draft, on_disk))
+    lines += [[], make_line("Your version:", "warn")]
+    lines += diff_change(project.analysis, intent.change)
     merged = draft.merged(project)
     keys = {"m": "keep mine", "t": "take the disk's"}
     if merged:
@@ -256,8 +256,8 @@ async def _prepare_asking_about_references(
     proposal = await prepare_in_thread(ui, intent)
     if not proposal.followed:
         return proposal
-    lines = [say("  " + workspace.analysis.label(path)) for path in proposal.followed]
-    options = {"update": say("Update them too"), "leave": say("Leave them as they are")}
+    lines = [make_line("  " + workspace.analysis.label(path)) for path in proposal.followed]
+    options = {"update": make_line("Update them too"), "leave": make_line("Leave them as they are")}
     answer = await ui.pick("These name the file", options, lines)
     if not answer:
         return None
@@ -278,7 +278,7 @@ async def _close_draft(workspace: Workspace, ui: Ui) -> None:
 async def discard_draft(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Throw the draft away and close its form. If it has edits, ask first."""
     if workspace.unsaved:
-        lines = [say("Its changes haven't been saved, and this can't be undone.")]
+        lines = [make_line("Its changes haven't been saved, and this can't be undone.")]
         if not await ui.confirm("Discard the draft?", lines, {"enter": "discard"}):
             return
     await _close_draft(workspace, ui)
@@ -296,18 +296,18 @@ async def quit_app(workspace: Workspace, selection: Selection, ui: Ui) -> None:
             workspace.draft.keep()
         if workspace.unsaved and answer != "keep":
             return
-    ui.leave()
+    ui.quit()
 
 
 async def _ask_about_unsaved_draft(workspace: Workspace, ui: Ui) -> str:
     """Ask what to do with the draft on quitting: "keep", "save", "discard", or "" to go back."""
     text = "A draft that you keep is here again the next time that you open this project."
     options = {
-        "keep": say("Keep it, and quit"),
-        "save": say("Save it"),
-        "discard": say("Discard it, and quit"),
+        "keep": make_line("Keep it, and quit"),
+        "save": make_line("Save it"),
+        "discard": make_line("Discard it, and quit"),
     }
     if workspace.saved.environment.temporary:
         text = "Nothing of the demo is kept once you quit."
         del options["keep"]
-    return await ui.pick("There is an unsaved draft", options, [say(text)])
+    return await ui.pick("There is an unsaved draft", options, [make_line(text)])

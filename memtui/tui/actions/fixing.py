@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from memtui.model import Refused, Values
-from memtui.report import Line, say, why
+from memtui.report import Line, make_line, why
 from memtui.store.changes import editing, fixes
 from memtui.store.forms import target_of
 from memtui.store.workspace import Workspace
@@ -32,7 +32,7 @@ async def fix_selected(workspace: Workspace, selection: Selection, ui: Ui) -> No
         await _convert_to_utf8(workspace, ui, finding.path)
         return
     project = workspace.saved
-    intent = await ui.work(lambda: fixes.fix(project, finding))
+    intent = await ui.run_in_background(lambda: fixes.fix(project, finding))
     await review_and_save(workspace, ui, intent, "fix")
 
 
@@ -41,10 +41,10 @@ async def _take_suggested_pattern(workspace: Workspace, ui: Ui, near_miss: NearM
     rule, verdict = near_miss
     values: Values = {"paths": "\n".join(verdict.patterns)}
     intent = editing.edit(workspace.saved, target_of(rule), values)
-    gained = why.gained_files(workspace.analysis, rule, verdict, GAINED_FILES_WIDTH)
+    gained = why.list_gained_files(workspace.analysis, rule, verdict, GAINED_FILES_WIDTH)
     after_diff: list[Line] = []
     if gained:
-        after_diff = [[], say("It would also match", "head"), *gained]
+        after_diff = [[], make_line("It would also match", "head"), *gained]
     await review_and_save(workspace, ui, intent, after_diff=after_diff)
 
 
@@ -61,7 +61,7 @@ async def _convert_to_utf8(workspace: Workspace, ui: Ui, path: Path) -> None:
             lines = describe_proposal(workspace, proposal)
             keys = {"enter": "convert"}
         except Refused as error:
-            lines = [say(str(error), "warn")]
+            lines = [make_line(str(error), "warn")]
             keys = {}
         keys["o"] = "name another encoding"
         answer = await ui.confirm(f"Convert {path.name} to UTF-8", lines, keys)
@@ -70,14 +70,16 @@ async def _convert_to_utf8(workspace: Workspace, ui: Ui, path: Path) -> None:
         if answer == "enter":
             save_and_tell(workspace, ui, proposal)
             return
-        intro = say("Which encoding is it in? For example cp1252, gbk, big5 or shift_jis.")
+        intro = make_line("Which encoding is it in? For example cp1252, gbk, big5 or shift_jis.")
         codec = await ui.ask("Encoding", [intro]) or codec
 
 
 async def fix_all_safe(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Offer every safe fix as one change. If there are fixes but none is safe, say so."""
     project = workspace.saved
-    intent, _mended = await ui.work(lambda: fixes.fix_all(project, project.together))
+    intent, _mended = await ui.run_in_background(
+        lambda: fixes.fix_all(project, project.chosen_and_in_use)
+    )
     findings = workspace.snapshot().findings or ()
     fixable = [finding for finding in findings if finding.fix]
     if fixable and not intent.change.edits:

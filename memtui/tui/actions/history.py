@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from memtui.model import Refused
-from memtui.report import Line, say
-from memtui.store.changes.undo import past, undo
+from memtui.report import Line, make_line
+from memtui.store.changes.undo import read_past, undo
 from memtui.store.workspace import Workspace
 from memtui.text.words import plural
 from memtui.tui.actions.confirm import review_and_save
@@ -18,20 +18,22 @@ async def undo_last_change(workspace: Workspace, selection: Selection, ui: Ui) -
 
 async def choose_change_to_undo(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """List the project's past changes, and offer to undo the one that the user picks."""
-    changes, unreadable = past(workspace.saved.environment)
+    changes, unreadable = read_past(workspace.saved.environment)
     if not changes:
         raise Refused("memtui has changed nothing in this project yet")
     options: dict[str, Line] = {}
     for entry, is_undone in changes:
-        line = say(f"{entry.id:>3}  {datetime.fromtimestamp(entry.time):%Y-%m-%d %H:%M}  ", "dim")
+        line = make_line(
+            f"{entry.id:>3}  {datetime.fromtimestamp(entry.time):%Y-%m-%d %H:%M}  ", "dim"
+        )
         if is_undone:
-            line += say(f"{entry.change.title} (undone)", "dim")
+            line += make_line(f"{entry.change.title} (undone)", "dim")
         else:
-            line += say(entry.change.title)
+            line += make_line(entry.change.title)
         options[str(entry.id)] = line
     intro = []
     if unreadable:
-        intro.append(say(f"{plural(len(unreadable), 'record')} can't be read.", "warn"))
+        intro.append(make_line(f"{plural(len(unreadable), 'record')} can't be read.", "warn"))
     chosen_id = await ui.pick("Undo which change?", options, intro)
     if chosen_id:
         await review_and_save(workspace, ui, undo(workspace.saved, int(chosen_id)), "undo")

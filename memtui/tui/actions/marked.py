@@ -3,7 +3,7 @@
 from itertools import permutations
 
 from memtui.model import Refused, Source, Values
-from memtui.report import Line, say
+from memtui.report import Line, make_line
 from memtui.store.changes import deleting, editing
 from memtui.store.forms import form_of
 from memtui.store.opening import AGENTS
@@ -30,7 +30,7 @@ async def toggle_rules(workspace: Workspace, selection: Selection, ui: Ui) -> No
     turn_on = editing.are_all_off(project, rules)
     values: Values = {"enabled": turn_on}
     if not turn_on and any(analysis.can_disable_for_user_alone(rule) for rule in rules):
-        options = {"you": say("For you alone"), "team": say("For the team")}
+        options = {"you": make_line("For you alone"), "team": make_line("For the team")}
         for_whom = await ui.pick("Turn it off for whom?", options)
         if not for_whom:
             return
@@ -64,7 +64,7 @@ async def rename_or_move(workspace: Workspace, selection: Selection, ui: Ui) -> 
     if not destination:
         return
     if destination == _SUBFOLDER_OPTION:
-        folder = await ui.ask("Subfolder", [say("Its name, or / for the top.")])
+        folder = await ui.ask("Subfolder", [make_line("Its name, or / for the top.")])
         if not folder:
             return
         intent = editing.move(project, sources, folder=folder)
@@ -77,11 +77,11 @@ def _list_destinations(project: Project, source: Source) -> dict[str, Line]:
     """Return an option for each place that a source can move to: a subfolder, or a scope."""
     options = {}
     if source.kind == "rule":
-        options[_SUBFOLDER_OPTION] = say("A subfolder of the rules folder")
+        options[_SUBFOLDER_OPTION] = make_line("A subfolder of the rules folder")
     for field in form_of(project, source).fields:
         if field.key == "scope":
             for scope in field.choices:
-                options[scope] = say(f"The {scope} scope")
+                options[scope] = make_line(f"The {scope} scope")
     return options
 
 
@@ -92,7 +92,7 @@ async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None
     """
     from memtui.store.changes.sharing.copy import copy
 
-    project = await ui.work(workspace.saved.with_files)
+    project = await ui.run_in_background(workspace.saved.with_files)
     answer = await ui.pick("Copy", _list_directions(project, selection))
     if not answer:
         return
@@ -102,7 +102,7 @@ async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None
     if selection.copies:
         rules = [selection.copies[from_agent]]
         overwritten_path = selection.copies[to_agent].path
-    intent = await ui.work(
+    intent = await ui.run_in_background(
         lambda: copy(project.replace(agent=from_agent), rules, to_agent, overwritten_path)
     )
     await review_and_unmark(workspace, ui, intent, "copy")
@@ -113,11 +113,13 @@ def _list_directions(project: Project, selection: Selection) -> dict[str, Line]:
     if selection.copies:
         pairs = list(permutations(selection.copies, 2))
     else:
-        pairs = [(project.name, agent) for agent in _find_receiving_agents(project, selection)]
+        pairs = [
+            (project.agent_name, agent) for agent in _find_receiving_agents(project, selection)
+        ]
     options = {}
     for from_agent, to_agent in pairs:
         wording = f"{AGENTS[from_agent].title} → {AGENTS[to_agent].title}"
-        options[f"{from_agent} {to_agent}"] = say(wording)
+        options[f"{from_agent} {to_agent}"] = make_line(wording)
     return options
 
 
@@ -126,7 +128,7 @@ def _find_receiving_agents(project: Project, selection: Selection) -> list[str]:
 
     A rule that always loads can go into a main file too. Then the agents in use come first.
     """
-    others = [name for name in project.known if name != project.name]
+    others = [name for name in project.known_agents if name != project.agent_name]
     agents = [name for name in others if project.analysis_of(name).has_rules]
     if all(source.trigger for source in selection.sources):
         return agents

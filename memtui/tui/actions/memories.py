@@ -2,10 +2,10 @@
 
 from memtui.analysis import Analysis
 from memtui.model import Refused, Source
-from memtui.report import Line, rows, say
-from memtui.report.memories import age, stale_lines
+from memtui.report import Line, make_line, rows
+from memtui.report.memories import format_age, stale_lines
 from memtui.store.changes.memories import reindex, reorder
-from memtui.store.changes.promote import Decision, decide, newest_first
+from memtui.store.changes.promote import Decision, apply_decisions, newest_first
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.confirm import review_and_save, review_and_unmark
 from memtui.tui.actions.drafts import edit_in_form
@@ -47,15 +47,15 @@ async def promote_selected(workspace: Workspace, selection: Selection, ui: Ui) -
     if not decision:
         return
     decisions = {source: decision for source in selection.sources if source.is_memory}
-    await review_and_unmark(workspace, ui, decide(workspace.saved, decisions), "promote")
+    await review_and_unmark(workspace, ui, apply_decisions(workspace.saved, decisions), "promote")
 
 
 async def _ask_where_to_promote(workspace: Workspace, ui: Ui) -> Decision | None:
     """Ask whether a memory becomes a rule or a part of the main file. None is for going back."""
     options = {}
     if workspace.analysis.has_rules:
-        options["rule"] = say("A rule of its own")
-    options["main"] = say("The main instructions file")
+        options["rule"] = make_line("A rule of its own")
+    options["main"] = make_line("The main instructions file")
     answer = await ui.pick("Promote it to", options)
     if not answer:
         return None
@@ -88,7 +88,7 @@ async def review_memories(workspace: Workspace, selection: Selection, ui: Ui) ->
         if decision:
             decisions[memory] = decision
     if decisions:
-        await review_and_save(workspace, ui, decide(project, decisions))
+        await review_and_save(workspace, ui, apply_decisions(project, decisions))
     if to_edit:
         row = _find_again(workspace.analysis, to_edit)
         if row:
@@ -118,15 +118,15 @@ def _describe_memory(analysis: Analysis, memory: Source) -> list[Line]:
 
     A description or a text that only repeats another of these is left out.
     """
-    title = rows.title(analysis, memory)
+    title = rows.source_title(analysis, memory)
     body = analysis.body(memory.raw).strip()[:MAX_SHOWN_LENGTH]
-    lines = [say(title, "bold") + say(f"  {_join_facts(analysis, memory)}", "dim")]
+    lines = [make_line(title, "bold") + make_line(f"  {_join_facts(analysis, memory)}", "dim")]
     if memory.description.rstrip("…") not in body:
-        lines.append(say(memory.description))
+        lines.append(make_line(memory.description))
     lines += stale_lines(analysis, memory)
     if body != title:
-        lines.append(say(""))
-        lines += [say(line.rstrip("\r")) for line in body.split("\n")]
+        lines.append(make_line(""))
+        lines += [make_line(line.rstrip("\r")) for line in body.split("\n")]
     return lines
 
 
@@ -135,5 +135,5 @@ def _join_facts(analysis: Analysis, memory: Source) -> str:
     facts = [memory.type, memory.scope]
     if memory.kind == "memory":
         seconds = analysis.view.now.timestamp() - memory.modified
-        facts.append(age(seconds))
+        facts.append(format_age(seconds))
     return " · ".join(fact for fact in facts if fact)

@@ -154,7 +154,7 @@ def check_can_reorder(snapshot: Snapshot, selection: Selection) -> str:
 
 def check_can_toggle(snapshot: Snapshot, selection: Selection) -> str:
     """Return a refusal if a section is selected, or no selected file can be turned off."""
-    if any(row.section for row in selection.each):
+    if any(row.section for row in selection.rows):
         return "Only a whole rule can be turned off; M makes a rule of a section"
     if any(snapshot.analysis.can_disable(source) for source in selection.sources):
         return ""
@@ -167,7 +167,7 @@ def check_can_wait_for_match(snapshot: Snapshot, selection: Selection) -> str:
         return "A memory has to become a rule first, and P promotes it"
     if not snapshot.analysis.dialect:
         return f"{snapshot.analysis.info.title} has no rules that wait for matching files"
-    for row in selection.each:
+    for row in selection.rows:
         if row.source and not row.section and row.source.kind != "rule":
             return f"Open {row.source.path.name} with l, and choose a heading"
     return ""

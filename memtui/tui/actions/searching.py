@@ -6,7 +6,7 @@ from itertools import islice
 
 from memtui.analysis import Analysis
 from memtui.model import Pattern, Trigger
-from memtui.report import Group, Line, Role, say
+from memtui.report import Group, Line, Role, make_line
 from memtui.store.queries.matches import Matches, matches
 from memtui.store.queries.search import Hit, search, words_pattern
 from memtui.store.workspace import Workspace
@@ -49,7 +49,7 @@ def _group_hits(analysis: Analysis, query: str) -> list[Group]:
 
 def _describe_file_count(hits: Sequence[Hit]) -> Line:
     source_ids = {hit.source.id for hit in hits}
-    return say(f"in {plural(len(source_ids), 'file')}", "dim")
+    return make_line(f"in {plural(len(source_ids), 'file')}", "dim")
 
 
 def _draw_hit(analysis: Analysis, query: str, hit: Hit, width: int) -> Line:
@@ -71,13 +71,13 @@ def _draw_hit(analysis: Analysis, query: str, hit: Hit, width: int) -> Line:
         position = match.end()
     rest = hit.text[position : position + width]
     if hit.by_name:
-        return line + say(rest, "dim")
-    return line + say(rest)
+        return line + make_line(rest, "dim")
+    return line + make_line(rest)
 
 
 async def try_glob(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """List the files that a glob matches as it is typed, and test the one that the user picks."""
-    project = await ui.work(workspace.saved.with_files)
+    project = await ui.run_in_background(workspace.saved.with_files)
     analysis = project.analysis
     path = await ui.find("Try a glob", GLOB_HINT, lambda glob: list_glob_matches(analysis, [glob]))
     if path:
@@ -91,7 +91,7 @@ def list_glob_matches(analysis: Analysis, globs: Sequence[str]) -> list[Group]:
         return []
     matched = matches(analysis, Trigger(patterns, analysis.pattern_base))
     file_set = matched.files or 0  # It has a bit for each file.
-    paths = list(islice(analysis.files.each(file_set), MAX_LISTED_FILES))
+    paths = list(islice(analysis.files.iter_paths(file_set), MAX_LISTED_FILES))
     count = f"{file_set.bit_count():,} of {plural(len(analysis.files.paths), 'file')} match "
     role: Role = "good" if paths else "bad"
     summary: Line = [(count, role), (",".join(globs), "code"), (f"  {matched.hint}", "warn")]
@@ -102,7 +102,7 @@ def list_glob_matches(analysis: Analysis, globs: Sequence[str]) -> list[Group]:
 
 async def show_matched_files(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """List the files that the selected rule matches, and test the one that the user picks."""
-    project = await ui.work(workspace.saved.with_files)
+    project = await ui.run_in_background(workspace.saved.with_files)
     analysis = project.analysis
     rule = require_source(selection)
     matched = Matches(0, {})
@@ -110,7 +110,7 @@ async def show_matched_files(workspace: Workspace, selection: Selection, ui: Ui)
         matched = matches(analysis, rule.trigger)
     paths: Sequence[str] = []
     if analysis.files:
-        paths = analysis.files.listed(matched.files or 0)
+        paths = analysis.files.list_paths(matched.files or 0)
     counts = [_draw_count(pattern, count) for pattern, count in matched.counts.items()]
     path = await ui.find(
         f"The files that {analysis.name_of(rule.path)} matches",
@@ -141,4 +141,4 @@ def _draw_count(pattern: str, count: int) -> Line:
 
 
 def _draw_path(path: str, width: int) -> Line:
-    return say(fit(path, width, keep_end=True))
+    return make_line(fit(path, width, keep_end=True))

@@ -20,7 +20,7 @@ def require_source(selection: Selection) -> Source:
 
 def list_selected_parts(selection: Selection) -> list[Part]:
     """Return the file or the section of each marked row, or else that of the cursor's row."""
-    return [Part(row.source, row.section) for row in selection.each if row.source]
+    return [Part(row.source, row.section) for row in selection.rows if row.source]
 
 
 def find_fixable(snapshot: Snapshot, selection: Selection) -> "Finding | None":

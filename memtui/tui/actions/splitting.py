@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memtui.analysis import Analysis
 from memtui.formats.frontmatter.header import split_commas
-from memtui.report import Group, say
+from memtui.report import Group, make_line
 from memtui.store.changes.placing import RuleNames
 from memtui.store.changes.split import Split, split
 from memtui.store.queries.outline import outermost
@@ -24,7 +24,7 @@ async def send_only_on_match(workspace: Workspace, selection: Selection, ui: Ui)
 
     Patterns are suggested where the text gives evidence for them, and asked for otherwise.
     """
-    project = await ui.work(workspace.saved.with_files)
+    project = await ui.run_in_background(workspace.saved.with_files)
     analysis = project.analysis
     names = RuleNames(analysis)
     splits = []
@@ -37,7 +37,7 @@ async def send_only_on_match(workspace: Workspace, selection: Selection, ui: Ui)
             explanation = f"These are suggested because {suggestion.evidence}."
         name = ""  # A whole rule keeps the one that it has.
         if section:
-            name = names.take(section.title)
+            name = names.reserve(section.title)
         splits.append(Split(source, section, name, patterns))
 
     if len(splits) == 1:
@@ -111,7 +111,7 @@ async def _ask_for_patterns(
         f"{GLOB_HINT}, with commas between",
         list_matches,
         value=", ".join(suggested),
-        intro=[say(explanation, "dim")],
+        intro=[make_line(explanation, "dim")],
     )
     if chosen_row is None:
         return []

@@ -29,7 +29,7 @@ _DRAFT_KEYS = ["e", "ctrl+s", "X"]
 _MARKED_KEYS = ["space", "M", "P", "R", "y", "d", "V", "escape"]
 
 
-def footer(keys: Sequence[str], snapshot: Snapshot, selection: Selection) -> list[Hint]:
+def list_footer_hints(keys: Sequence[str], snapshot: Snapshot, selection: Selection) -> list[Hint]:
     """Return the footer's hints: those of a view's keys that can act now, and the menu's key.
 
     An unsaved draft puts its own keys first, and marked rows have theirs instead of the view's.
@@ -68,7 +68,7 @@ async def show_menu(workspace: Workspace, selection: Selection, ui: Ui) -> None:
         await perform(actions_by_item[chosen], workspace, selection, ui)
 
 
-def entering(path: str) -> Action:
+def make_enter_path_action(path: str) -> Action:
     """Return the action for Enter in the path box, which tests this path and shows the answer."""
     return Action(key="enter", run=partial(browsing.enter_path, path=path))
 
@@ -232,7 +232,7 @@ _PROJECT_ACTIONS = [
         key="p",
         label="test a path",
         help="Test a path: which rules does it trigger?",
-        run=on_screen(lambda ui: ui.focus_path()),
+        run=on_screen(lambda ui: ui.focus_path_box()),
         needs=(needs.check_has_path_box,),
     ),
     Action(
@@ -354,26 +354,26 @@ _MOVING_ACTIONS = [
         key="S",
         label="sort",
         help="Sort by order, cost, name or age",
-        run=on_screen(lambda ui: ui.next_order()),
+        run=on_screen(lambda ui: ui.sort_by_next_order()),
         needs=(needs.check_can_mark,),
     ),
     Action(
         key="tab",
         label="other pane",
         help="Go to the other pane",
-        run=on_screen(lambda ui: ui.other_pane()),
+        run=on_screen(lambda ui: ui.focus_other_pane()),
     ),
     Action(
         key="+",
         label="zoom",
         help="Zoom the pane, or stop zooming",
-        run=on_screen(lambda ui: ui.zoom()),
+        run=on_screen(lambda ui: ui.toggle_zoom()),
     ),
     Action(
         key="escape",
         label="back",
         help="Step back; a form's draft is kept",
-        run=on_screen(lambda ui: ui.back()),
+        run=on_screen(lambda ui: ui.step_back()),
     ),
     Action(help="Change the theme", run=on_screen(lambda ui: ui.choose_theme())),
     Action(key="?", label="more", help="Show the menu", run=show_menu),

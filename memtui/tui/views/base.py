@@ -10,14 +10,14 @@ from textual.widget import Widget
 
 from memtui.analysis import Analysis
 from memtui.model import Source
-from memtui.report import Group, Line, say
+from memtui.report import Group, Line, make_line
 from memtui.store.workspace import Snapshot
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 from memtui.text.words import plural
 from memtui.tui.messages import KeyChosen, SelectionMoved
 from memtui.tui.selection import Selection
 from memtui.tui.views.loader import Loader
-from memtui.tui.widgets.borders import entitle
+from memtui.tui.widgets.borders import set_pane_title
 from memtui.tui.widgets.preview import Details, Preview
 from memtui.tui.widgets.row_list import RowList, RowSource
 
@@ -129,7 +129,7 @@ class View(Widget, RowSource):
     def selection(self) -> Selection:
         """What the keys act on: the cursor's row, with the marked rows."""
         marked = tuple(self.selection_of(item) for item in self.rows.marked_items)
-        at_cursor = self.selection_of(self.rows.current)
+        at_cursor = self.selection_of(self.rows.current_item)
         return at_cursor._replace(marked=marked, can_mark=self.CAN_MARK_AND_SORT)
 
     def reveal(self, source: Source, line: int) -> None:
@@ -194,11 +194,11 @@ class View(Widget, RowSource):
         remarks = ""
         if self.FOLLOWS_PATH:
             remarks = _remark_on_tested_path(snapshot)
-        entitle(self.rows, title, remarks)
+        set_pane_title(self.rows, title, remarks)
 
     def update_preview(self) -> None:
         """Show the cursor's row in the preview, and let the footer know."""
-        entry = self.rows.entry
+        entry = self.rows.current_entry
         if not self.snapshot or not entry:
             details = Details()
         elif entry.item is None:
@@ -218,8 +218,8 @@ class View(Widget, RowSource):
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         event.stop()
-        if self.rows.current is not None:
-            self.choose(self.rows.current)
+        if self.rows.current_item is not None:
+            self.choose(self.rows.current_item)
 
 
 def _sort_sources(analysis: Analysis, sources: Sequence[Source], order: str) -> list[Source]:
@@ -232,14 +232,14 @@ def _sort_sources(analysis: Analysis, sources: Sequence[Source], order: str) -> 
     if order == "name":
         return sorted(sources, key=folded_name)
     if order == "cost":
-        return sorted(sources, key=lambda source: estimate(source.text), reverse=True)
+        return sorted(sources, key=lambda source: estimate_tokens(source.text), reverse=True)
     return sorted(sources, key=lambda source: (source.modified, source.line), reverse=True)
 
 
 def _folded_group_details(group: Group) -> Details:
     """Return the preview of a folded group: how many rows it hides, and how to unfold it."""
     row_count = plural(len(group.items), "row")
-    head = [say(f"{row_count}, folded"), offer_key("l", "Unfold")]
+    head = [make_line(f"{row_count}, folded"), offer_key("l", "Unfold")]
     return Details(group.title, lambda width: head)
 
 

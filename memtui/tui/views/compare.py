@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.model import Refused
-from memtui.report import Group, Line, say, sentence, spread
+from memtui.report import Group, Line, align_left_and_right, as_sentence, make_line
 from memtui.store.project import Project
 from memtui.store.workspace import Snapshot
 from memtui.tui.selection import Selection
@@ -34,7 +34,7 @@ class CompareView(View):
     @classmethod
     def is_offered(cls, snapshot: Snapshot) -> bool:
         """Whether several agents are in use, so that there is something to compare."""
-        return len(snapshot.project.together) > 1
+        return len(snapshot.project.chosen_and_in_use) > 1
 
     @property
     def _table_width(self) -> int:
@@ -45,7 +45,7 @@ class CompareView(View):
 
     def build_groups(self, snapshot: Snapshot) -> list[Group]:
         """Have the agents compared in the background, and return the newest table there is."""
-        from memtui.report.comparison import table
+        from memtui.report.comparison import group_by_agreement
 
         project = snapshot.project
         paths = [turn.touch.path for turn in snapshot.conversation.turns]
@@ -53,19 +53,19 @@ class CompareView(View):
         comparisons = self.loader.result
         if not isinstance(comparisons, list):
             return []
-        return table(project, comparisons, self._table_width)
+        return group_by_agreement(project, comparisons, self._table_width)
 
     def column_headings(self, snapshot: Snapshot, width: int) -> Line:
         from memtui.report.comparison import headings
 
         agent_names = headings(snapshot.project, self._table_width)
-        return spread(say("file", "dim"), agent_names, width)
+        return align_left_and_right(make_line("file", "dim"), agent_names, width)
 
     def list_title(self, snapshot: Snapshot) -> str:
         """Return the title, with a legend if the columns are so narrow that they hold signs."""
-        from memtui.report.comparison import LEGEND, WORDS_FROM, column_width
+        from memtui.report.comparison import LEGEND, MIN_WIDTH_FOR_WORDS, column_width
 
-        if column_width(snapshot.project, self._table_width) < WORDS_FROM:
+        if column_width(snapshot.project, self._table_width) < MIN_WIDTH_FOR_WORDS:
             return f"{self.LIST_TITLE}   {LEGEND}"
         return self.LIST_TITLE
 
@@ -73,10 +73,10 @@ class CompareView(View):
         """Say that the comparison was refused, is still running, or found no file."""
         result = self.loader.result
         if isinstance(result, Refused):
-            return [say(sentence(str(result)), "warn")]
+            return [make_line(as_sentence(str(result)), "warn")]
         if self.is_loading_rows:
-            return [say("Comparing…", "dim")]
-        return [say("No agent has a file here.", "dim")]
+            return [make_line("Comparing…", "dim")]
+        return [make_line("No agent has a file here.", "dim")]
 
     def key_of(self, item: "Comparison") -> object:
         return item.path
@@ -87,16 +87,16 @@ class CompareView(View):
             return Selection()
         if not item or not self.snapshot:
             return Selection()
-        cell = item.cells.get(self.snapshot.project.name)
+        cell = item.cells.get(self.snapshot.project.agent_name)
         if not cell:
             return Selection(copies=item.copies)
         return Selection(cell.source, copies=item.copies)
 
     def details_of(self, snapshot: Snapshot, item: "Comparison") -> Details:
         """Show each agent's reason above the file's text, or above a diff if its copies differ."""
-        from memtui.report.comparison import drift_diff, reasons
+        from memtui.report.comparison import drift_diff, list_reasons
 
-        head = reasons(snapshot.project, item.cells)
+        head = list_reasons(snapshot.project, item.cells)
         if item.drift:
             head.append(offer_key("y", "Copy one over the other"))
         title = snapshot.analysis.full_label(item.path)

@@ -3,8 +3,8 @@
 from functools import partial
 
 from memtui.model import Refused, Source, State
-from memtui.report import Line, Part, problems, say, text, why
-from memtui.report.matches import matched_files
+from memtui.report import Line, Part, make_line, problems, text, why
+from memtui.report.matches import list_matched_files
 from memtui.store.workspace import Snapshot
 from memtui.text.lines import line_at
 from memtui.tui.views.base import offer_key
@@ -20,7 +20,7 @@ def with_file_text(details: Details, source: Source, line: int = 0) -> Details:
 
     The text opens at the given line, which is marked, or else where the part that is sent starts.
     """
-    details = details._replace(text=text.marked(source))
+    details = details._replace(text=text.number_and_mark_lines(source))
     if line:
         first_line = source.line or 1  # An entry starts in the middle of its file.
         index = line - first_line
@@ -41,7 +41,7 @@ def file_details(snapshot: Snapshot, source: Source, line: int = 0) -> Details:
     elif source.state is State.CUT and not line and not source.line:  # Show where it is cut.
         line = source.reason.line
 
-    note = why.evidence(analysis, snapshot.conversation.verdict(source).reason)
+    note = why.describe_evidence(analysis, snapshot.conversation.verdict(source).reason)
     if source.scope:
         note = f"{source.scope} · {note}"
     details = Details(
@@ -58,7 +58,7 @@ def _describe_source(snapshot: Snapshot, source: Source, width: int) -> list[Lin
     """Return the lines above a source's text: its verdict, its problems and its matching files."""
     conversation = snapshot.conversation
     if snapshot.draft:  # No fix can be taken now, and the findings are of the saved text.
-        lines = why.verdict_lines(conversation, source, width, None) + why.notes(source)
+        lines = why.verdict_lines(conversation, source, width, None) + why.list_faults(source)
     else:
         # A fix counts files, which waits for a pause in the typing.
         fix_key = FIX_KEY if snapshot.settled else None
@@ -71,7 +71,7 @@ def _describe_source(snapshot: Snapshot, source: Source, width: int) -> list[Lin
     lines += _describe_other_agents(snapshot, source)
     if source.trigger and not source.trigger.mention:
         lines.append([])
-        lines += matched_files(snapshot.analysis, source.trigger, width, MATCH_ROWS)
+        lines += list_matched_files(snapshot.analysis, source.trigger, width, MATCH_ROWS)
     return lines
 
 
@@ -85,7 +85,7 @@ def _describe_findings(snapshot: Snapshot, source: Source) -> list[Line]:
 
     lines = [problems.as_remark(finding) for finding in unstated[:MAX_REMARKS]]
     if len(unstated) > MAX_REMARKS:
-        lines.append(say(f"  Problems has {len(unstated) - MAX_REMARKS} more.", "dim"))
+        lines.append(make_line(f"  Problems has {len(unstated) - MAX_REMARKS} more.", "dim"))
     fixes = [finding.fix for finding in findings if finding.fix]
     if fixes and not verdict.near:  # For a near miss, `f` takes the suggested pattern.
         lines.append(offer_key("f", fixes[0].title))
@@ -99,13 +99,13 @@ def _describe_other_agents(snapshot: Snapshot, source: Source) -> list[Line]:
     """
     if snapshot.findings is None or not snapshot.settled or snapshot.draft:
         return []
-    if len(snapshot.project.together) < 2:
+    if len(snapshot.project.chosen_and_in_use) < 2:
         return []
-    from memtui.report.comparison import differences
+    from memtui.report.comparison import list_differences
     from memtui.store.queries.compare import cells_of
 
     paths = [turn.touch.path for turn in snapshot.conversation.turns]
     try:
-        return differences(snapshot.project, cells_of(snapshot.project, source, paths))
+        return list_differences(snapshot.project, cells_of(snapshot.project, source, paths))
     except Refused:  # The check has said why.
         return []

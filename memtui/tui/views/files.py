@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.conversation import Conversation
-from memtui.report import Group, Line, cells, say, spread, why
+from memtui.report import Group, Line, align_left_and_right, count_cells, make_line, why
 from memtui.report.rows import total_tokens
 from memtui.store.workspace import Snapshot
 from memtui.text.display import fit
@@ -121,7 +121,7 @@ class FilesView(View):
         return item.path, item.is_uncovered, bool(item.costly)
 
     def column_headings(self, snapshot: Snapshot, width: int) -> Line:
-        return spread([], _align_columns("files", "rules", "tokens"), width)
+        return align_left_and_right([], _align_columns("files", "rules", "tokens"), width)
 
     def _draw_row(self, node: Node, width: int) -> Line:
         """Draw a row's name, and its counts of files, rules and tokens. One with no rule is dim."""
@@ -138,17 +138,17 @@ class FilesView(View):
         tokens = node.costly.tokens if node.costly else total_tokens(rules)
         columns = _draw_counts(file_count, len(rules), tokens)
 
-        room = max(1, width - cells(columns))
+        room = max(1, width - count_cells(columns))
         name = fit(_name_of(node), room, keep_end=not node.is_in_tree)
         if rules or node.is_uncovered:
-            return say(name) + columns
-        return say(name, "dim") + columns
+            return make_line(name) + columns
+        return make_line(name, "dim") + columns
 
     def describe_empty_list(self, snapshot: Snapshot) -> list[Line]:
         files = snapshot.saved.files
         if files and not files.paths:
-            return [say("This folder has no files.", "dim")]
-        return [say("Listing the project's files…", "dim")]
+            return [make_line("This folder has no files.", "dim")]
+        return [make_line("Listing the project's files…", "dim")]
 
     # The cursor's row.
 
@@ -170,17 +170,17 @@ class FilesView(View):
 
     def _folder_details(self, analysis: Analysis, folder: Node) -> Details:
         """Return the preview of a folder: how many of its files are covered, and by which rules."""
-        from memtui.report.coverage import headline, of_folder
+        from memtui.report.coverage import coverage_headline, list_folder_rules
 
         coverage = self.loader.result
         if not coverage:
             return Details(folder.path)
-        head = [headline(folder.path, coverage.folders[folder.path])]
+        head = [coverage_headline(folder.path, coverage.folders[folder.path])]
         head += _offer_new_rule(analysis, folder)
         width = self.preview.size.width
         if not width:  # The pane's own width isn't known until after its first layout.
             width = self.app.size.width // 2 - PREVIEW_FRAME
-        text = of_folder(analysis, coverage, folder.path, width - PREVIEW_MARGIN)
+        text = list_folder_rules(analysis, coverage, folder.path, width - PREVIEW_MARGIN)
         return Details(_as_folder_name(folder.path), lambda width: head, text, identity=folder)
 
     def choose(self, item: Node) -> None:
@@ -212,7 +212,9 @@ class FilesView(View):
 
 def _list_costliest_files(coverage: "Coverage") -> list[Node]:
     paths = coverage.files.paths
-    return [Node(paths[file.place], file.place, costly=file) for file in coverage.costliest]
+    return [
+        Node(paths[file.file_index], file.file_index, costly=file) for file in coverage.costliest
+    ]
 
 
 def _list_uncovered_folders(coverage: "Coverage") -> list[Node]:
@@ -250,7 +252,7 @@ def _draw_counts(files: str, rules: int, tokens: int) -> Line:
 
 
 def _align_columns(files: str, rules: str, tokens: str) -> Line:
-    return say(f"{files:>8}{rules:>6}{tokens:>8}", "dim")
+    return make_line(f"{files:>8}{rules:>6}{tokens:>8}", "dim")
 
 
 def _project_file_details(analysis: Analysis, file: Node) -> Details:
@@ -258,10 +260,10 @@ def _project_file_details(analysis: Analysis, file: Node) -> Details:
     if not analysis.has_triggers:
         return Details(file.path)
     conversation = _simulate_read(analysis, file.path)
-    head = [why.summary(conversation)]
+    head = [why.count_hits_and_misses(conversation)]
     if file.costly and file.costly.files > 1:
         others = plural(file.costly.files - 1, "other file costs", "other files cost")
-        head.append(say(f"{others} just as much.", "dim"))
+        head.append(make_line(f"{others} just as much.", "dim"))
     head += _offer_new_rule(analysis, file)
     return Details(file.path, lambda width: head, describe_last_touch(conversation), identity=file)
 

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from textual.widget import Widget
 
-from memtui.tui.background import in_thread
+from memtui.tui.background import run_in_thread
 
 T = TypeVar("T")
 
@@ -36,6 +36,6 @@ class Loader(Generic[T]):
         self._view.run_worker(self._run(job))
 
     async def _run(self, job: Callable[[], T]) -> None:
-        self.result = await in_thread(job)
+        self.result = await run_in_thread(job)
         self.is_running = False
         self._on_loaded()

@@ -1,7 +1,7 @@
 """The Memories tab: what the agent has remembered, by scope and type."""
 
 from memtui.model import Source
-from memtui.report import Group, Line, say
+from memtui.report import Group, Line, make_line
 from memtui.store.workspace import Snapshot
 from memtui.tui.selection import Selection
 from memtui.tui.views.base import UNSORTED, View
@@ -45,16 +45,16 @@ class MemoriesView(View):
     def describe_empty_list(self, snapshot: Snapshot) -> list[Line]:
         """Say that the agent keeps no memories, or where memtui looked and how to add one."""
         analysis = snapshot.analysis
-        facts = [say(f"{name}: {text}", "dim") for name, text in analysis.plan.facts.items()]
+        facts = [make_line(f"{name}: {text}", "dim") for name, text in analysis.plan.facts.items()]
         if not analysis.has_memory:
-            return [say(f"{analysis.info.title} keeps no memories here."), *facts]
-        places = [say(f"  {place}", "accent") for place in analysis.memory_places]
+            return [make_line(f"{analysis.info.title} keeps no memories here."), *facts]
+        places = [make_line(f"  {place}", "accent") for place in analysis.memory_places]
         return [
-            say(f"{analysis.info.title} has no memories here. memtui looked in:"),
+            make_line(f"{analysis.info.title} has no memories here. memtui looked in:"),
             *places,
             *facts,
             [],
-            say("Press n for a first memory.", "bold"),
+            make_line("Press n for a first memory.", "bold"),
         ]
 
     def details_of(self, snapshot: Snapshot, item: Source) -> Details:

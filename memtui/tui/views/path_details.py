@@ -2,8 +2,8 @@
 
 from memtui.conversation import Conversation
 from memtui.model import Source
-from memtui.report import Line, say, why
-from memtui.text.tokens import estimate
+from memtui.report import Line, make_line, why
+from memtui.text.tokens import estimate_tokens
 from memtui.tui.selection import NearMiss
 from memtui.tui.views.file_details import FIX_KEY
 
@@ -39,7 +39,7 @@ def _describe_hit(conversation: Conversation, rule: Source) -> Line:
     name = conversation.analysis.name_of(rule.path)
     return [
         ("✓ ", "good"),
-        (f"{estimate(rule.text):>6,}  ", "dim"),
+        (f"{estimate_tokens(rule.text):>6,}  ", "dim"),
         (f"{name}  ", ""),
         (pattern_text, "code"),
     ]
@@ -55,12 +55,12 @@ def _describe_misses(conversation: Conversation) -> list[Line]:
     lines: list[Line] = []
     for rule in conversation.nearest_first(conversation.misses):
         verdict = conversation.verdict(rule)
-        sign = say("✗ ", "dim")
+        sign = make_line("✗ ", "dim")
         if verdict.near:
-            sign = say("✗ ", "warn")
-        name = say(analysis.name_of(rule.path))
-        cause = say(f": {verdict.reason.text}", "dim")
+            sign = make_line("✗ ", "warn")
+        name = make_line(analysis.name_of(rule.path))
+        cause = make_line(f": {verdict.reason.text}", "dim")
         lines.append(sign + name + cause)
         if nearest and rule is nearest.rule:
-            lines.append(why.suggestion(analysis, rule, verdict, FIX_KEY))
+            lines.append(why.suggest_pattern(analysis, rule, verdict, FIX_KEY))
     return lines

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis
-from memtui.report import Group, Line, problems, say, sentence, why
+from memtui.report import Group, Line, as_sentence, make_line, problems, why
 from memtui.report.rows import SEVERITY_ROLES, SIGNS
 from memtui.store.opening import AGENTS
 from memtui.store.workspace import Snapshot
 from memtui.text.display import first_line
-from memtui.text.words import listing
+from memtui.text.words import join_with_and
 from memtui.tui.selection import Selection
 from memtui.tui.views.base import View, offer_key
 from memtui.tui.views.file_details import with_file_text
@@ -45,7 +45,7 @@ class ProblemsView(View):
         return f"({count})"
 
     def build_groups(self, snapshot: Snapshot) -> list[Group]:
-        return problems.by_cause(snapshot.project, snapshot.findings or ())
+        return problems.group_by_cause(snapshot.project, snapshot.findings or ())
 
     def column_headings(self, snapshot: Snapshot, width: int) -> Line:
         return problems.headings(snapshot.project, width)
@@ -53,11 +53,11 @@ class ProblemsView(View):
     def describe_empty_list(self, snapshot: Snapshot) -> list[Line]:
         """Say that the check is still running, has failed, or found nothing."""
         if snapshot.findings is None:
-            return [say("Checking…", "dim")]
+            return [make_line("Checking…", "dim")]
         if snapshot.check_fault:
-            return [say(sentence(snapshot.check_fault), "warn")]
-        titles = [AGENTS[name].title for name in snapshot.project.together]
-        return [say(f"No problems for {listing(titles)}.", "good")]
+            return [make_line(as_sentence(snapshot.check_fault), "warn")]
+        titles = [AGENTS[name].title for name in snapshot.project.chosen_and_in_use]
+        return [make_line(f"No problems for {join_with_and(titles)}.", "good")]
 
     def key_of(self, item: "Finding") -> object:
         return item.key, item.line, item.agents
@@ -79,7 +79,7 @@ class ProblemsView(View):
         details = Details(
             title=analysis.full_label(item.path, item.line),
             head=lambda width: head,
-            note=f"{item.code} · {why.evidence(analysis, item.reason)}",
+            note=f"{item.code} · {why.describe_evidence(analysis, item.reason)}",
             identity=item.key,
         )
         return with_file_text(details, analysis.file_of(item.path, item.source), item.line)
@@ -95,13 +95,13 @@ def _count_errors_and_warnings(findings: "Sequence[Finding]") -> int:
 
 def _describe_finding(analysis: Analysis, finding: "Finding") -> list[Line]:
     """Return a finding's message, the key that mends it, and what else bears on it."""
-    sign = say(f"{SIGNS[finding.severity]} ", SEVERITY_ROLES[finding.severity])
-    lines = [sign + say(sentence(finding.message))]
+    sign = make_line(f"{SIGNS[finding.severity]} ", SEVERITY_ROLES[finding.severity])
+    lines = [sign + make_line(as_sentence(finding.message))]
     if finding.fix:
         lines.append(offer_key("f", finding.fix.title))
     else:
         lines.append(offer_key("e", "Edit it at this line"))
-    lines += why.manual(finding.reason)
+    lines += why.quote_manual(finding.reason)
     if finding.reason.related:
         path, line = finding.reason.related
         lines.append(_quote_earlier_line(analysis, path, line))

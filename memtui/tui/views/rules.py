@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from textual import on
 
 from memtui.model import Source
-from memtui.report import Group, Line, costs, say, why
+from memtui.report import Group, Line, costs, make_line, why
 from memtui.report.load_order import LoadOrder
 from memtui.store.workspace import Snapshot
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 from memtui.text.words import plural
 from memtui.tui.selection import Selection
 from memtui.tui.views.base import View, offer_key
@@ -62,8 +62,8 @@ class RulesView(View):
         return _make_load_order(snapshot).headings(width)
 
     def describe_empty_list(self, snapshot: Snapshot) -> list[Line]:
-        hint = say("Press i to start one, or a for another agent.", "bold")
-        return [*why.nothing_found(snapshot.analysis), [], hint]
+        hint = make_line("Press i to start one, or a for another agent.", "bold")
+        return [*why.describe_nothing_found(snapshot.analysis), [], hint]
 
     def key_of(self, item: Any) -> object:
         if item is AGENT_ROW:
@@ -86,7 +86,7 @@ class RulesView(View):
         else:
             headings = item.children
         if self.row_order == "cost":
-            return sorted(headings, key=lambda heading: estimate(heading.text), reverse=True)
+            return sorted(headings, key=lambda heading: estimate_tokens(heading.text), reverse=True)
         return headings
 
     def has_fold_sign(self, item: Any) -> bool:
@@ -143,7 +143,7 @@ class RulesView(View):
 
         Whoever has moved to a rule and then types a path is asking about that rule.
         """
-        item = self.rows.current
+        item = self.rows.current_item
         if not isinstance(item, Source) or not item.trigger:
             return False
         return item.id == self._chosen_key
@@ -162,7 +162,7 @@ class RulesView(View):
 
     @on(RowList.Moved)
     def _remember_chosen_row(self) -> None:
-        entry = self.rows.entry
+        entry = self.rows.current_entry
         self._chosen_key = entry.key if entry else None
 
 
@@ -187,32 +187,34 @@ def _make_load_order(snapshot: Snapshot) -> LoadOrder:
 def _draw_source_or_heading(table: LoadOrder, group: Group, item: Any, width: int) -> Line:
     if isinstance(item, Source):
         return group.draw(item, width)
-    return table.heading_row(item.section.title, estimate(item.text), width)
+    return table.draw_section_row(item.section.title, estimate_tokens(item.text), width)
 
 
 def _make_agent_group(table: LoadOrder, tokens: int) -> Group:
     """Return the group whose one row shows the tokens that the agent adds by itself."""
 
     def draw(item: str, width: int) -> Line:
-        return table.own_row(tokens, width)
+        return table.draw_agent_row(tokens, width)
 
     return Group("The agent", [AGENT_ROW], draw, "dim")
 
 
 def _agent_details(snapshot: Snapshot) -> Details:
     """Return the preview of the agent's row: what it adds by itself, and its limits."""
-    text = costs.own_costs(snapshot.analysis, snapshot.meter)
+    text = costs.list_agent_costs(snapshot.analysis, snapshot.meter)
     cost = plural(snapshot.meter.fixed, "token")
-    head = [say(f"It adds {cost} of its own around your files.", "start")]
+    head = [make_line(f"It adds {cost} of its own around your files.", "start")]
     return Details(snapshot.analysis.full_title, lambda width: head, text, identity=AGENT_ROW)
 
 
 def _heading_details(snapshot: Snapshot, heading: "Heading") -> Details:
     """Return the preview of a section: its cost, above its file opened at the heading."""
     source = heading.source
-    tokens = estimate(heading.text)
-    share = tokens / max(1, estimate(source.text))
-    head = [say(plural(tokens, "token"), "start") + say(f", {share:.0%} of the file", "dim")]
+    tokens = estimate_tokens(heading.text)
+    share = tokens / max(1, estimate_tokens(source.text))
+    head = [
+        make_line(plural(tokens, "token"), "start") + make_line(f", {share:.0%} of the file", "dim")
+    ]
     if snapshot.analysis.dialect and not source.trigger:
         head.append(offer_key("M", "Send it only for matching files"))
     title = snapshot.analysis.full_label(source.path, heading.section.line)

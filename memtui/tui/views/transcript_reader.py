@@ -4,8 +4,8 @@ from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
-from memtui.store.transcripts.outcomes import Account, account_of
-from memtui.store.transcripts.reading import Stamp, Summary, format_of, summary
+from memtui.store.transcripts.outcomes import ConversationReview, review_conversation
+from memtui.store.transcripts.reading import Stamp, Summary, read_summary, require_transcript_reader
 
 # Few enough that the first rows show early, and the cursor's transcript is never far off.
 MAX_SUMMARIES_AT_A_TIME = 10
@@ -15,7 +15,9 @@ class Progress(NamedTuple):
     """What has been read of the project's transcripts so far."""
 
     summaries: dict[Stamp, Summary]
-    transcripts: dict[str, Account]  # Those that are read in full, by their conversations' ids.
+    transcripts: dict[
+        str, ConversationReview
+    ]  # Those that are read in full, by their conversations' ids.
     has_news: bool  # The last step changed what the tab shows, and there may be more to read.
 
 
@@ -44,7 +46,7 @@ def read_more(
             continue
         transcript = earlier.transcripts.get(conversation_id)
         if not transcript or transcript.analysis is not analysis or transcript.stamp != stamp:
-            transcript = account_of(analysis, stamp)
+            transcript = review_conversation(analysis, stamp)
             has_news = True
         transcripts[conversation_id] = transcript
     return Progress(summaries, transcripts, has_news)
@@ -61,5 +63,5 @@ def _read_more_summaries(
     unread = [stamp for stamp in stamps if stamp not in summaries]
     batch_size = max(1, min(MAX_SUMMARIES_AT_A_TIME, len(summaries)))
     for stamp in unread[:batch_size]:
-        summaries[stamp] = summary(format_of(analysis), stamp)
+        summaries[stamp] = read_summary(require_transcript_reader(analysis), stamp)
     return summaries

@@ -7,11 +7,16 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.conversation import Conversation
-from memtui.report import Line, say, spread, why
+from memtui.report import Line, align_left_and_right, make_line, why
 from memtui.report import transcripts as words
-from memtui.report.transcripts import Moment
-from memtui.store.transcripts.outcomes import Account, Fate, startup_of, touches_of
-from memtui.store.transcripts.reading import Sent, Summary
+from memtui.report.transcripts import TimelineRow
+from memtui.store.transcripts.outcomes import (
+    ConversationReview,
+    RuleOutcome,
+    find_touched_files,
+    startup_files,
+)
+from memtui.store.transcripts.reading import SentFile, Summary
 from memtui.text.words import plural
 from memtui.tui.selection import NearMiss, Selection
 from memtui.tui.views.file_details import FIX_KEY, with_file_text
@@ -27,7 +32,7 @@ class Row:
     """A row that belongs to one conversation."""
 
     conversation_id: str
-    transcript: Account | None  # None until that conversation has been read in full.
+    transcript: ConversationReview | None  # None until that conversation has been read in full.
 
     @property
     def key(self) -> object:
@@ -75,28 +80,28 @@ class ConversationRow(Row):
         if not transcript:
             return ()
         rows: list[Row] = []
-        for outcome in transcript.fates:
+        for outcome in transcript.rule_outcomes:
             rows.append(OutcomeRow(self.conversation_id, transcript, outcome))
         rows.append(StartupRow(self.conversation_id, transcript))
-        for moment in words.moments(transcript.analysis, transcript.timeline):
-            rows.append(StepRow(self.conversation_id, transcript, moment))
+        for timeline_row in words.timeline_rows(transcript.analysis, transcript.timeline):
+            rows.append(StepRow(self.conversation_id, transcript, timeline_row))
         return rows
 
     def draw(self, width: int) -> Line:
-        time = say(words.when(self.summary.stamp.modified, "%m-%d %H:%M  "), "dim")
-        rule_count = say(f"{self.summary.triggered:>6,}", "dim")
-        return spread(time + say(self.summary.title), rule_count, width)
+        time = make_line(words.format_time(self.summary.stamp.modified, "%m-%d %H:%M  "), "dim")
+        rule_count = make_line(f"{self.summary.rules_triggered:>6,}", "dim")
+        return align_left_and_right(time + make_line(self.summary.title), rule_count, width)
 
     def details(self) -> Details:
         """Show the conversation's title and counts, and once it has been read, what happened."""
         summary = self.summary
-        title = f"{words.when(summary.stamp.modified)} · {summary.id[:SHORT_ID_LENGTH]}"
-        head = [say(summary.title, "bold"), say(words.counts(summary), "dim")]
+        title = f"{words.format_time(summary.stamp.modified)} · {summary.id[:SHORT_ID_LENGTH]}"
+        head = [make_line(summary.title, "bold"), make_line(words.describe_counts(summary), "dim")]
         if self.transcript:
-            head += [say(note, "warn") for note in words.notes(self.transcript)]
+            head += [make_line(note, "warn") for note in words.list_caveats(self.transcript)]
             text = _describe_conversation(self.transcript)
         else:
-            text = [say("Reading…", "dim")]
+            text = [make_line("Reading…", "dim")]
         return Details(title, lambda width: head, text, identity=self.key)
 
 
@@ -104,16 +109,16 @@ class ConversationRow(Row):
 class OutcomeRow(Row):
     """What became of one rule in a conversation."""
 
-    transcript: Account
-    outcome: Fate
+    transcript: ConversationReview
+    outcome: RuleOutcome
 
     @property
     def key(self) -> object:
         return self.conversation_id, self.outcome.rule.id
 
     def draw(self, width: int) -> Line:
-        name = say(self.transcript.analysis.name_of(self.outcome.rule.path))
-        return spread(name, words.fate_label(self.outcome), width)
+        name = make_line(self.transcript.analysis.name_of(self.outcome.rule.path))
+        return align_left_and_right(name, words.outcome_label(self.outcome), width)
 
     def details(self) -> Details:
         """Show the outcome above the rule's text."""
@@ -123,12 +128,12 @@ class OutcomeRow(Row):
 
     def _describe_outcome(self, width: int) -> list[Line]:
         """Say what became of the rule, and for a near miss, where it failed and what would work."""
-        lines = [words.fate_line(self.outcome)]
+        lines = [words.describe_outcome(self.outcome)]
         verdict = self.outcome.near_miss
         if verdict:
             analysis = self.transcript.analysis
-            lines += why.pointing(verdict, width)
-            lines.append(why.suggestion(analysis, self.outcome.rule, verdict, FIX_KEY))
+            lines += why.point_at_mismatch(verdict, width)
+            lines.append(why.suggest_pattern(analysis, self.outcome.rule, verdict, FIX_KEY))
         return lines
 
     def selection(self) -> Selection:
@@ -144,24 +149,24 @@ class OutcomeRow(Row):
 class StartupRow(Row):
     """What the agent sent when a conversation began."""
 
-    transcript: Account
+    transcript: ConversationReview
 
     @property
     def key(self) -> object:
         return self.conversation_id, "start-up"
 
     def draw(self, width: int) -> Line:
-        return say("     Start-up", "bold")
+        return make_line("     Start-up", "bold")
 
     def details(self) -> Details:
         """Show the files that were sent at start-up, and whether that is recorded or inferred."""
         analysis = self.transcript.analysis
         timeline = self.transcript.timeline
         if timeline.startup is None:
-            head = [say(f"Not recorded, so {words.INFERRED}.", "dim")]
+            head = [make_line(f"Not recorded, so {words.INFERRED}.", "dim")]
         else:
-            head = [say("As recorded.", "dim")]
-        text = _quote_sent_files(analysis, startup_of(analysis, timeline))
+            head = [make_line("As recorded.", "dim")]
+        text = _quote_sent_files(analysis, startup_files(analysis, timeline))
         return Details("Start-up", lambda width: head, text, identity=self.key)
 
 
@@ -176,23 +181,28 @@ class _ReachedFile(NamedTuple):
 class StepRow(Row):
     """A step, or a run of steps that did nothing to memory, which opens into those steps."""
 
-    transcript: Account
-    moment: Moment
+    transcript: ConversationReview
+    timeline_row: TimelineRow
 
     @property
     def key(self) -> object:
         """A run has the number of one of its steps, so the key also says which this is."""
-        return self.conversation_id, self.moment.number, self.can_open
+        return self.conversation_id, self.timeline_row.number, self.can_open
 
     @property
     def can_open(self) -> bool:
-        return bool(self.moment.run)
+        return bool(self.timeline_row.folded)
 
     def children(self) -> Sequence[Row]:
-        return [StepRow(self.conversation_id, self.transcript, step) for step in self.moment.run]
+        return [
+            StepRow(self.conversation_id, self.transcript, step)
+            for step in self.timeline_row.folded
+        ]
 
     def draw(self, width: int) -> Line:
-        return spread(words.moment_line(self.transcript.analysis, self.moment), [], width)
+        return align_left_and_right(
+            words.draw_timeline_row(self.transcript.analysis, self.timeline_row), [], width
+        )
 
     def details(self) -> Details:
         if self.can_open:
@@ -202,26 +212,33 @@ class StepRow(Row):
     def _run_details(self) -> Details:
         """Return the preview of a run of steps, which lists them."""
         analysis = self.transcript.analysis
-        head = [words.moment_line(analysis, self.moment)]
-        steps = [words.moment_line(analysis, moment) for moment in self.moment.run]
+        head = [words.draw_timeline_row(analysis, self.timeline_row)]
+        steps = [
+            words.draw_timeline_row(analysis, timeline_row)
+            for timeline_row in self.timeline_row.folded
+        ]
         return Details("Steps", lambda width: head, steps, identity=self.key)
 
     def _step_details(self) -> Details:
         """Return the preview of one step: what a read of its file triggers, and what was sent."""
         analysis = self.transcript.analysis
-        head = [words.moment_line(analysis, self.moment)]
+        head = [words.draw_timeline_row(analysis, self.timeline_row)]
         text: list[Line] = []
         file = self._find_first_file()
         if file:
             if file.idle_way:
-                head.append(say(f"A file reached by {file.idle_way} triggers nothing.", "warn"))
-            text.append(say(f"For a lone Read, {words.INFERRED}:", "dim"))
+                head.append(
+                    make_line(f"A file reached by {file.idle_way} triggers nothing.", "warn")
+                )
+            text.append(make_line(f"For a lone Read, {words.INFERRED}:", "dim"))
             text += describe_last_touch(self._simulate_read(file.path))
-        sent_files = self.moment.step.injected
+        sent_files = self.timeline_row.step.injected
         if sent_files:
-            text += [[], say("As it was sent:", "dim")]
+            text += [[], make_line("As it was sent:", "dim")]
             text += _quote_sent_files(analysis, sent_files)
-        return Details(f"Step {self.moment.number}", lambda width: head, text, identity=self.key)
+        return Details(
+            f"Step {self.timeline_row.number}", lambda width: head, text, identity=self.key
+        )
 
     def selection(self) -> Selection:
         """Select the rule that the step's file most nearly triggers. A run selects nothing."""
@@ -234,7 +251,7 @@ class StepRow(Row):
 
     def _find_first_file(self) -> _ReachedFile | None:
         """Find the first file that the step reached, if it reached any."""
-        for path, idle_way in touches_of(self.transcript.analysis, self.moment.step):
+        for path, idle_way in find_touched_files(self.transcript.analysis, self.timeline_row.step):
             return _ReachedFile(path, idle_way)
         return None
 
@@ -244,35 +261,35 @@ class StepRow(Row):
         return Conversation(analysis, [analysis.touch(path)])
 
 
-def _describe_conversation(transcript: Account) -> list[Line]:
+def _describe_conversation(transcript: ConversationReview) -> list[Line]:
     """Say what became of each rule in a conversation, and then list its timeline."""
-    lines = _describe_outcomes(transcript.analysis, transcript.fates)
+    lines = _describe_outcomes(transcript.analysis, transcript.rule_outcomes)
     if lines:
         lines.append([])
-    lines.append(say("Timeline", "head"))
-    for moment in words.moments(transcript.analysis, transcript.timeline):
-        lines.append(words.moment_line(transcript.analysis, moment))
+    lines.append(make_line("Timeline", "head"))
+    for timeline_row in words.timeline_rows(transcript.analysis, transcript.timeline):
+        lines.append(words.draw_timeline_row(transcript.analysis, timeline_row))
     return lines
 
 
-def _describe_outcomes(analysis: Analysis, outcomes: Sequence[Fate]) -> list[Line]:
+def _describe_outcomes(analysis: Analysis, outcomes: Sequence[RuleOutcome]) -> list[Line]:
     """Say what became of each rule. Those that no file matched are only named, at the end."""
     notable = [outcome for outcome in outcomes if outcome.kind != "no-match"]
     unmatched = [outcome.rule for outcome in outcomes if outcome.kind == "no-match"]
-    lines = words.fate_lines(analysis, notable)
+    lines = words.list_outcomes(analysis, notable)
     if unmatched:
         names = ", ".join(analysis.name_of(rule.path) for rule in unmatched)
-        lines.append(say(f"No touched file matched {plural(len(unmatched), 'rule')}", "bold"))
-        lines.append(say(f"  {names}", "dim"))
+        lines.append(make_line(f"No touched file matched {plural(len(unmatched), 'rule')}", "bold"))
+        lines.append(make_line(f"  {names}", "dim"))
     return lines
 
 
-def _quote_sent_files(analysis: Analysis, files: list[Sent]) -> list[Line]:
+def _quote_sent_files(analysis: Analysis, files: list[SentFile]) -> list[Line]:
     """Return each file's name, and below it the text that the agent sent of it."""
     lines: list[Line] = []
     for file in files:
-        lines.append(say(analysis.full_label(file.path), "head"))
+        lines.append(make_line(analysis.full_label(file.path), "head"))
         for text in file.text.splitlines()[:MAX_SENT_LINES]:
-            lines.append(say(text))
+            lines.append(make_line(text))
         lines.append([])
     return lines

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memtui.report import Group, Line, say, spread
+from memtui.report import Group, Line, align_left_and_right, make_line
 from memtui.store.workspace import Snapshot
 from memtui.tui.selection import Selection
 from memtui.tui.views.base import View
@@ -51,8 +51,8 @@ class TranscriptsView(View):
         if not self.display or not self.snapshot:
             return
         wanted_ids = set(self.rows.outline.opened)
-        if self.rows.current:
-            wanted_ids.add(self.rows.current.conversation_id)
+        if self.rows.current_item:
+            wanted_ids.add(self.rows.current_item.conversation_id)
         self._wanted_ids = wanted_ids
         analysis = self.snapshot.saved.analysis
         job = partial(read_more, analysis, self.loader.result, lambda: self._wanted_ids)
@@ -76,7 +76,7 @@ class TranscriptsView(View):
         """Whether the first rows or the cursor's conversation are still to be read."""
         if self.loader.result is None:
             return True
-        row = self.rows.current
+        row = self.rows.current_item
         return row is not None and not self._is_up_to_date(row)
 
     def _is_up_to_date(self, row: "Row") -> bool:
@@ -101,16 +101,18 @@ class TranscriptsView(View):
         return [Group("", rows, lambda row, width: row.draw(width), short="conversations")]
 
     def column_headings(self, snapshot: Snapshot, width: int) -> Line:
-        return spread(say("when         conversation", "dim"), say("rules", "dim"), width)
+        return align_left_and_right(
+            make_line("when         conversation", "dim"), make_line("rules", "dim"), width
+        )
 
     def describe_empty_list(self, snapshot: Snapshot) -> list[Line]:
         """Say that the agent's transcripts can't be read, are being read, or don't exist."""
         transcript_format = snapshot.analysis.transcripts
         if not transcript_format:
-            return [say(f"memtui can't read {snapshot.analysis.info.title}'s transcripts.")]
+            return [make_line(f"memtui can't read {snapshot.analysis.info.title}'s transcripts.")]
         if self.loader.result is None:
-            return [say("Reading…", "dim")]
-        return [say(f"There are no transcripts in {transcript_format.folder}.", "dim")]
+            return [make_line("Reading…", "dim")]
+        return [make_line(f"There are no transcripts in {transcript_format.folder}.", "dim")]
 
     def key_of(self, item: "Row") -> object:
         return item.key

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.reactive import var
 
-from memtui.report import Line, cells, costs, say
+from memtui.report import Line, costs, count_cells, make_line
 from memtui.store.workspace import Snapshot
 from memtui.tui.widgets.canvas import Bar, Piece
 
@@ -13,7 +13,7 @@ Hint = tuple[str, str]  # A key, and what it does.
 _HINT_GAP = "  "  # It follows each hint.
 
 
-def shown_key(key: str) -> str:
+def short_key_name(key: str) -> str:
     """Return the short name that the screen shows for a key, such as `^s` for `ctrl+s`."""
     return key.replace("ctrl+", "^").replace("escape", "esc")
 
@@ -27,15 +27,15 @@ def make_hint_pieces(hints: Sequence[Hint]) -> list[Piece]:
     for key, label in hints:
         text = f" {label}{_HINT_GAP}"
         if key:
-            line: Line = [(f" {shown_key(key)}", "head"), (text, "")]
+            line: Line = [(f" {short_key_name(key)}", "head"), (text, "")]
         else:
-            line = say(text, "warn")
+            line = make_line(text, "warn")
         pieces.append(Piece(line, key))
     return pieces
 
 
 def total_width(pieces: Sequence[Piece]) -> int:
-    return sum(cells(piece.line) for piece in pieces)
+    return sum(count_cells(piece.line) for piece in pieces)
 
 
 class SnapshotBar(Bar):
@@ -68,10 +68,10 @@ class Meter(SnapshotBar):
         line = costs.meter_line(
             self.snapshot.meter, analysis.plan.limits, columns - 2, always_limit
         )
-        return [Piece(say(" ") + line)]
+        return [Piece(make_line(" ") + line)]
 
 
-class Keys(Bar):
+class KeyHints(Bar):
     """A footer that lists keys and what they do. The first hints matter most."""
 
     hints: var[Sequence[Hint]] = var(())

@@ -9,7 +9,7 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from memtui.report import Line, cells
+from memtui.report import Line, count_cells
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
 
@@ -78,7 +78,7 @@ class Canvas(Widget):
         if not self._base_style:
             self._base_style = self.rich_style
         width = self._painted_size.width
-        return render.strip(self.app, row.line, width, self._base_style, row.backdrop)
+        return render.to_strip(self.app, row.line, width, self._base_style, row.backdrop)
 
 
 class Bar(Canvas):
@@ -109,7 +109,7 @@ def _find_key_at(pieces: Sequence[Piece], column: int) -> str:
     """Return the key of the piece that covers a column of a bar, or "" if there is none."""
     end = 0
     for piece in pieces:
-        end += cells(piece.line)
+        end += count_cells(piece.line)
         if column < end:
             return piece.key
     return ""

@@ -10,8 +10,8 @@ from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
-from memtui.report import say
-from memtui.report.highlight import fenced_lines, highlighted
+from memtui.report import make_line
+from memtui.report.highlight import find_fenced_lines, highlight_line
 from memtui.text.words import plural
 from memtui.tui import render
 from memtui.tui.widgets.canvas import Bar, Canvas, Piece, Row
@@ -34,7 +34,7 @@ class TextBox(TextArea):
         self._report_edit = on_edit
         self._mask = Mask(text)
         self._is_markdown = is_markdown
-        self._fenced_lines = fenced_lines(text.split("\n"))
+        self._fenced_lines = find_fenced_lines(text.split("\n"))
         self._reported_text = self._mask.shown
         super().__init__(
             self._mask.shown, id=id, placeholder=hint, compact=True, show_line_numbers=is_markdown
@@ -58,7 +58,7 @@ class TextBox(TextArea):
         styles = render.palette(self.app)
         is_code = line_index in self._fenced_lines or not self._is_markdown
         start = 0
-        for part, role in highlighted(text.plain, is_code):
+        for part, role in highlight_line(text.plain, is_code):
             end = start + len(part)
             text.stylize(styles[role], start, end)
             start = end
@@ -76,7 +76,7 @@ class TextBox(TextArea):
         if text == self._reported_text:
             return
         self._reported_text = text
-        self._fenced_lines = fenced_lines(self.document.lines)
+        self._fenced_lines = find_fenced_lines(self.document.lines)
         self._report_edit(self._mask.restore(text))
 
     def on_paste(self, event: events.Paste) -> None:
@@ -124,11 +124,11 @@ class PatternCounts(Canvas):
         for pattern in self._patterns.document.lines[top : top + height]:
             count = self._counts.get(pattern.strip())
             if count is None:
-                line = say(" " * width, "bad")
+                line = make_line(" " * width, "bad")
             elif count == 0:
-                line = say(plural(count, "file").rjust(width), "bad")
+                line = make_line(plural(count, "file").rjust(width), "bad")
             else:
-                line = say(plural(count, "file").rjust(width), "dim")
+                line = make_line(plural(count, "file").rjust(width), "dim")
             rows.append(Row(line))
         return rows
 
@@ -160,9 +160,9 @@ class Selector(Bar, can_focus=True):
         pieces = []
         for value, label in self._labels.items():
             if value == self._value:
-                line = say(f" ● {label} ", "chosen")
+                line = make_line(f" ● {label} ", "chosen")
             else:
-                line = say(f" ○ {label} ", "dim")
+                line = make_line(f" ○ {label} ", "dim")
             pieces.append(Piece(line, key=_CHOICE_PREFIX + value))
         return pieces
 

@@ -11,12 +11,12 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from memtui.report import Group, Line, cells, say
+from memtui.report import Group, Line, count_cells, make_line
 from memtui.text.display import width
 from memtui.tui import render
 from memtui.tui.messages import KeyChosen
-from memtui.tui.widgets.bars import Keys, make_hint_pieces, total_width
-from memtui.tui.widgets.borders import entitle
+from memtui.tui.widgets.bars import KeyHints, make_hint_pieces, total_width
+from memtui.tui.widgets.borders import set_pane_title
 from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.widgets.text_field import TextField
@@ -75,9 +75,9 @@ class Dialog(ModalScreen[Any]):
     def compose(self) -> ComposeResult:
         controls = self.prepare_controls()
         self._text.can_focus = not controls
-        footer = Keys()
+        footer = KeyHints()
         footer.hints = self._hints
-        entitle(self._box, self._heading)
+        set_pane_title(self._box, self._heading)
         self._fit_to_content()
         with self._box:
             yield self._text
@@ -95,7 +95,7 @@ class Dialog(ModalScreen[Any]):
 
     def _choose_box_width(self) -> int:
         """Return the width that the text, the controls, the title and the keys need, in bounds."""
-        widths = [cells(line) + SCROLL_BAR_WIDTH for line in self._lines[:MAX_MEASURED_LINES]]
+        widths = [count_cells(line) + SCROLL_BAR_WIDTH for line in self._lines[:MAX_MEASURED_LINES]]
         widths.append(self.controls_width())
         widths.append(width(self._heading) + 2)  # With a space at each side.
         widths.append(total_width(make_hint_pieces(self._hints)))
@@ -114,7 +114,7 @@ class Dialog(ModalScreen[Any]):
             room -= CONTROL_ROWS
         room = max(0, room)
         text_width = box_width - FRAME_COLUMNS - SCROLL_BAR_WIDTH
-        needed = len(render.wrapped(self._lines[:room], text_width))
+        needed = len(render.wrap_lines(self._lines[:room], text_width))
         if self._lines:
             needed += 1  # A blank row below the text.
         return min(needed, room)
@@ -152,7 +152,9 @@ class WaitDialog(ConfirmDialog):
     """A notice that slow work is under way, from which the user can go back or quit."""
 
     def __init__(self) -> None:
-        super().__init__("Working", [say("This takes a moment in a large project.")], {"q": "quit"})
+        super().__init__(
+            "Working", [make_line("This takes a moment in a large project.")], {"q": "quit"}
+        )
 
 
 class AskDialog(Dialog):
@@ -214,7 +216,7 @@ class FindDialog(Dialog):
         """Close the dialog with a list of all the items, or only those of the cursor's group."""
         items: list[Any] = []
         for group in self._list.groups:
-            if everything or self._list.current in group.items:
+            if everything or self._list.current_item in group.items:
                 items += group.items
         self.action_answer(items)
 
@@ -229,14 +231,14 @@ class FindDialog(Dialog):
         """Fill the list with what is found for a query, and put the cursor at its top."""
         empty_text = []
         if query.strip():
-            empty_text.append(say("Nothing matches.", "dim"))
+            empty_text.append(make_line("Nothing matches.", "dim"))
         self._list.show(self._search(query), empty_text, keep=False)
 
     def action_step(self, rows: int) -> None:
         self._list.action_step(rows)
 
     def on_input_submitted(self) -> None:
-        self.action_answer(self._list.current)
+        self.action_answer(self._list.current_item)
 
     def on_row_list_chosen(self) -> None:
-        self.action_answer(self._list.current)
+        self.action_answer(self._list.current_item)

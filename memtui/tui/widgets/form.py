@@ -11,14 +11,14 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, TextArea
 
 from memtui.model import Field, Values
-from memtui.report import Line, say, sentence, why
-from memtui.report.matches import cached_matches, matched_files
+from memtui.report import Line, as_sentence, make_line, why
+from memtui.report.matches import cached_matches, list_matched_files
 from memtui.store.draft import Draft
 from memtui.store.workspace import Snapshot
-from memtui.text.tokens import estimate
+from memtui.text.tokens import estimate_tokens
 from memtui.tui import render
 from memtui.tui.messages import FieldsEdited
-from memtui.tui.widgets.borders import entitle
+from memtui.tui.widgets.borders import set_pane_title
 from memtui.tui.widgets.canvas import Canvas, Row
 from memtui.tui.widgets.controls import FORM_CONTROLS, PatternCounts, Selector, TextBox
 from memtui.tui.widgets.lines import Lines
@@ -69,7 +69,7 @@ class _MatchedFiles(Canvas):
         if not self._make_lines or not height:
             return []
         lines = self._make_lines(width, height - 1)
-        return [Row(line) for line in render.wrapped(lines, width)]
+        return [Row(line) for line in render.wrap_lines(lines, width)]
 
 
 class FormPane(Vertical):
@@ -114,9 +114,9 @@ class FormPane(Vertical):
         self._controls = {field.key: self._make_control(field) for field in self._fields}
         self.set_class(not draft.values.get("paths"), "no-patterns")  # The text gets the room.
         if draft.form.path:
-            entitle(self, draft.project.analysis.full_label(draft.form.path))
+            set_pane_title(self, draft.project.analysis.full_label(draft.form.path))
         else:
-            entitle(self, draft.form.title)
+            set_pane_title(self, draft.form.title)
 
     def compose(self) -> ComposeResult:
         yield self._status
@@ -207,22 +207,22 @@ class FormPane(Vertical):
         rule = snapshot.drafted
         if rule and rule.trigger and not rule.trigger.mention:
             self._pattern_counts.show(cached_matches(snapshot.analysis, rule.trigger).counts)
-            self._matched_files.show(partial(matched_files, snapshot.analysis, rule.trigger))
+            self._matched_files.show(partial(list_matched_files, snapshot.analysis, rule.trigger))
         else:
             self._pattern_counts.show({})
-            hint = say("Matches show here while the type is On match.", "dim")
+            hint = make_line("Matches show here while the type is On match.", "dim")
             self._matched_files.show(lambda width, rows: [hint])
 
     def _show_status(self, snapshot: Snapshot) -> None:
         """Show why the draft can't be saved, or else when it would be sent, and then its facts."""
         line: Line = []
         if snapshot.draft_fault:
-            line += say(sentence(snapshot.draft_fault), "warn")
+            line += make_line(as_sentence(snapshot.draft_fault), "warn")
         elif snapshot.drafted:
-            line += why.headline(snapshot.conversation, snapshot.drafted)
+            line += why.verdict_headline(snapshot.conversation, snapshot.drafted)
         for fact in self._list_facts(snapshot):
             if line:
-                line += say("  ·  ", "dim")
+                line += make_line("  ·  ", "dim")
             line += fact
         self._status.show([line])
 
@@ -231,10 +231,10 @@ class FormPane(Vertical):
         facts = []
         source = snapshot.drafted
         if source and source.text:
-            facts.append(say(f"{estimate(source.text):,} tokens", "dim"))
+            facts.append(make_line(f"{estimate_tokens(source.text):,} tokens", "dim"))
         facts += self._describe_limits()
         if self._draft.is_outdated(snapshot.saved):
-            facts.append(say("changed on disk meanwhile", "warn"))
+            facts.append(make_line("changed on disk meanwhile", "warn"))
         return facts
 
     def _describe_limits(self) -> list[Line]:
@@ -246,9 +246,9 @@ class FormPane(Vertical):
             used = len(str(self._draft.values[field.key]).strip())
             text = f"{field.label.lower()} {used:,} of {field.limit:,} characters"
             if used > field.limit:
-                lines.append(say(text, "bad"))
+                lines.append(make_line(text, "bad"))
             elif field.kind == "body":
-                lines.append(say(text, "dim"))
+                lines.append(make_line(text, "dim"))
         return lines
 
     def action_step(self, direction: int) -> None:

@@ -10,7 +10,7 @@ from textual.reactive import var
 from textual.widgets import Tab, Tabs
 
 from memtui.analysis import Analysis
-from memtui.report import Line, cells, say
+from memtui.report import Line, count_cells, make_line
 from memtui.store.workspace import Snapshot
 from memtui.text.display import fit, width
 from memtui.tui.messages import KeyChosen
@@ -49,8 +49,8 @@ class _TitleBar(SnapshotBar):
         if not self.snapshot:
             return []
         analysis = self.snapshot.analysis
-        agent = say(f"{_name_agent(analysis)} ▾", "bold")
-        room = columns - cells(agent) - _TITLE_SPACING
+        agent = make_line(f"{_name_agent(analysis)} ▾", "bold")
+        room = columns - count_cells(agent) - _TITLE_SPACING
         project = _name_project(analysis.view.cwd.name, room)
         return [Piece(project), Piece(agent, key="a")]
 
@@ -69,12 +69,12 @@ def _name_project(folder: str, room: int) -> Line:
 
     The project's name matters more than the program's.
     """
-    line = say(" ")
+    line = make_line(" ")
     if room >= width(_PROGRAM_NAME + folder):
-        line += say(_PROGRAM_NAME, "head")
+        line += make_line(_PROGRAM_NAME, "head")
     folder_width = width(folder)
     if room >= min(_LEAST_FOLDER_WIDTH, folder_width):
-        line += say(fit(folder, min(room, folder_width)) + "  ", "dim")
+        line += make_line(fit(folder, min(room, folder_width)) + "  ", "dim")
     return line
 
 
@@ -85,16 +85,16 @@ class _SwitchBar(SnapshotBar):
         """Return the switch, aligned to the right, or a warning if the window is too small."""
         window = self.app.size
         if window.width < _LEAST_WINDOW_WIDTH or window.height < _LEAST_WINDOW_HEIGHT:
-            return [Piece(say("Enlarge; q quits", "warn"))]
+            return [Piece(make_line("Enlarge; q quits", "warn"))]
         if not self.snapshot or not self.snapshot.analysis.plan.switches:
             return []
         switch = self.snapshot.analysis.plan.switches[0]
-        line = say(f"{switch.label} ", "dim")
+        line = make_line(f"{switch.label} ", "dim")
         if switch.on:
-            line += say("● on ", "good")
+            line += make_line("● on ", "good")
         else:
-            line += say("○ off ", "warn")
-        padding = say(" " * (columns - cells(line)))
+            line += make_line("○ off ", "warn")
+        padding = make_line(" " * (columns - count_cells(line)))
         return [Piece(padding), Piece(line, key="s")]
 
 

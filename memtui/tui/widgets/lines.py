@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from textual import events
 from textual.binding import Binding
 
-from memtui.report import Line, say, spread
+from memtui.report import Line, align_left_and_right, make_line
 from memtui.tui import render
 from memtui.tui.widgets.canvas import Canvas, Row
 
 _WHEEL_ROWS = 3
-_THUMB = say("▐", "dim")
+_THUMB = make_line("▐", "dim")
 
 
 class Position(NamedTuple):
@@ -39,7 +39,7 @@ class Pager:
     def _wrap_line(self, index: int) -> list[Line]:
         """Return the rows that one line takes at the present width. They are cached."""
         if index not in self._wrapped:
-            self._wrapped[index] = render.wrapped([self.lines[index]], self._text_width)
+            self._wrapped[index] = render.wrap_lines([self.lines[index]], self._text_width)
         return self._wrapped[index]
 
     def _position_after(self, start: Position, rows: int) -> Position:
@@ -67,7 +67,7 @@ class Pager:
             return rows
         for y in self._find_thumb_rows(len(rows), end_line):
             line, backdrop = rows[y]
-            rows[y] = Row(spread(line, _THUMB, width), backdrop)
+            rows[y] = Row(align_left_and_right(line, _THUMB, width), backdrop)
         return rows[:height]
 
     def _set_size(self, text_width: int, height: int) -> None:

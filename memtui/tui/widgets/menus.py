@@ -8,11 +8,11 @@ from textual.widget import Widget
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from memtui.report import Line, cells, say
+from memtui.report import Line, count_cells, make_line
 from memtui.tui import render
-from memtui.tui.messages import key_of
+from memtui.tui.messages import name_of_key
 from memtui.tui.ui import MenuItem
-from memtui.tui.widgets.bars import shown_key
+from memtui.tui.widgets.bars import short_key_name
 from memtui.tui.widgets.dialogs import Dialog
 from memtui.tui.widgets.text_field import TextField
 
@@ -68,7 +68,9 @@ class PickDialog(Dialog):
 
     def prepare_controls(self) -> list[Widget]:
         """Return the list of options, no higher than the window allows."""
-        prompts = [render.text(self.app, say(" ") + line) for line in self._options.values()]
+        prompts = [
+            render.to_rich_text(self.app, make_line(" ") + line) for line in self._options.values()
+        ]
         option_list = Options(*prompts, compact=True)
         room = min(_MAX_PICK_HEIGHT, self.app.size.height - _ROWS_AROUND_PICK)
         option_list.styles.max_height = max(_LEAST_LIST_HEIGHT, room)
@@ -77,7 +79,7 @@ class PickDialog(Dialog):
         return [option_list]
 
     def controls_width(self) -> int:
-        widths = [cells(line) for line in self._options.values()]
+        widths = [count_cells(line) for line in self._options.values()]
         return max(widths, default=0) + _LIST_PADDING
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -112,7 +114,7 @@ class MenuDialog(Dialog):
     def controls_width(self) -> int:
         widths: list[int] = []
         for items in self._groups.values():
-            widths += [cells(_draw_item(item)) for item in items]
+            widths += [count_cells(_draw_item(item)) for item in items]
         return max(widths) + _LIST_PADDING
 
     def _list_matching_items(self, query: str) -> None:
@@ -127,11 +129,11 @@ class MenuDialog(Dialog):
             if options:
                 options.append(Option("", disabled=True))
                 self._listed_items.append(None)
-            heading = say(" " * _KEY_COLUMN_WIDTH + title, "dim")
-            options.append(Option(render.text(self.app, heading), disabled=True))
+            heading = make_line(" " * _KEY_COLUMN_WIDTH + title, "dim")
+            options.append(Option(render.to_rich_text(self.app, heading), disabled=True))
             self._listed_items.append(None)
             for item in items:
-                options.append(Option(render.text(self.app, _draw_item(item))))
+                options.append(Option(render.to_rich_text(self.app, _draw_item(item))))
                 self._listed_items.append(item)
         self._list.set_options(options)
         self._list.action_first()
@@ -141,7 +143,7 @@ class MenuDialog(Dialog):
         if self._field.has_focus or event.key in self.active_bindings:
             return
         event.stop()
-        key = key_of(event)
+        key = name_of_key(event)
         if key == "/":
             self._field.display = True
             self.set_focus(self._field)
@@ -172,5 +174,5 @@ def _holds_all_words(item: MenuItem, lowercase_words: Sequence[str]) -> bool:
 
 def _draw_item(item: MenuItem) -> Line:
     """Return a line of the menu: the key, aligned to the right of its column, and what it does."""
-    key = f"{shown_key(item.key)}  ".rjust(_KEY_COLUMN_WIDTH)
+    key = f"{short_key_name(item.key)}  ".rjust(_KEY_COLUMN_WIDTH)
     return [(key, "head"), (item.text, "")]

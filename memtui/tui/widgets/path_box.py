@@ -11,10 +11,10 @@ from textual.containers import Horizontal
 from textual.reactive import var
 
 from memtui.analysis import Analysis
-from memtui.report import Line, cells, say, spread, why
+from memtui.report import Line, align_left_and_right, count_cells, make_line, why
 from memtui.store.workspace import Snapshot
 from memtui.text.display import fit
-from memtui.tui.background import in_thread
+from memtui.tui.background import run_in_thread
 from memtui.tui.messages import KeyChosen, PathEntered, PathTyped
 from memtui.tui.widgets.bars import SnapshotBar
 from memtui.tui.widgets.canvas import Canvas, Piece, Row
@@ -34,7 +34,7 @@ class _Label(SnapshotBar):
     """The words before the field. A click on them puts the focus in it."""
 
     def make_pieces(self, columns: int) -> Sequence[Piece]:
-        return [Piece(say(f" {self._choose_wording(columns)}", "head"), key="p")]
+        return [Piece(make_line(f" {self._choose_wording(columns)}", "head"), key="p")]
 
     def _choose_wording(self, columns: int) -> str:
         """Return the label for a path, or for an agent's question, in a length that fits."""
@@ -58,20 +58,20 @@ class _Answer(SnapshotBar):
         if self.snapshot and self.snapshot.conversation.turns:
             line = _summarize_last_touch(self.snapshot, room=columns - 2)
         elif self.snapshot and self.snapshot.analysis.plan.caveat:
-            line = say("The preview is approximate", "dim")
-        padding = say(" " * max(1, columns - 1 - cells(line)))
+            line = make_line("The preview is approximate", "dim")
+        padding = make_line(" " * max(1, columns - 1 - count_cells(line)))
         return [Piece(padding + line)]
 
 
 def _summarize_last_touch(snapshot: Snapshot, room: int) -> Line:
     """Say what the typed path triggers, dropping parts from the end until it fits in `room`."""
-    line = why.summary(snapshot.conversation)
+    line = why.count_hits_and_misses(snapshot.conversation)
     turn = snapshot.conversation.turns[-1]
     if not turn.injected and not snapshot.analysis.view.exists(turn.touch.path):
         # It may be half typed, and this isn't the answer for its completion.
         _text, role = line[0]
         line[0] = ("As typed, nothing triggers", role)
-    while len(line) > 1 and cells(line) > room:
+    while len(line) > 1 and count_cells(line) > room:
         line.pop()
     return line
 
@@ -111,10 +111,10 @@ class Completions(Canvas):
                 gutter = "▌"
                 backdrop = "cursor"
             note = f" {completion.note} " if completion.note else " "
-            right = say(note, "dim")
-            path = fit(completion.path, max(1, width - cells(right) - 1), keep_end=True)
+            right = make_line(note, "dim")
+            path = fit(completion.path, max(1, width - count_cells(right) - 1), keep_end=True)
             left: Line = [(gutter, "accent"), (path, "")]
-            rows.append(Row(spread(left, right, width), backdrop))
+            rows.append(Row(align_left_and_right(left, right, width), backdrop))
         return rows
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
@@ -154,7 +154,7 @@ class _PathField(TextField):
         def is_still_typed() -> bool:
             return text == self.text
 
-        return await in_thread(lambda: completions(analysis, text, is_still_typed))
+        return await run_in_thread(lambda: completions(analysis, text, is_still_typed))
 
     async def _offer_completions_soon(self, text: str) -> None:
         """Wait a moment, longer in a large project, and then find and show the completions."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memtui.report import Line
 from memtui.tui import render
-from memtui.tui.widgets.borders import entitle, set_caption
+from memtui.tui.widgets.borders import set_caption, set_pane_title
 from memtui.tui.widgets.canvas import Row
 from memtui.tui.widgets.lines import Lines, Pager
 
@@ -46,7 +46,7 @@ class Preview(Lines):
         self.repaint()
 
     def _update_borders(self) -> None:
-        entitle(self, self._details.title)
+        set_pane_title(self, self._details.title)
         set_caption(self, self._details.note)
 
     def on_resize(self) -> None:
@@ -54,7 +54,7 @@ class Preview(Lines):
 
     def _wrap_head(self, width: int) -> list[Line]:
         """Return the head's rows. One that holds still is padded to the height that it last had."""
-        head = render.wrapped(self._details.head(width), width)
+        head = render.wrap_lines(self._details.head(width), width)
         if self._details.holds_still:
             _pad_at_first_blank(head, self._head_height)
         self._head_height = len(head)

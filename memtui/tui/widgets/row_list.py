@@ -8,7 +8,7 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from memtui.report import Group, Line, Part, say, spread
+from memtui.report import Group, Line, Part, align_left_and_right, make_line
 from memtui.tui import render
 from memtui.tui.widgets.borders import set_caption
 from memtui.tui.widgets.canvas import Canvas, Row
@@ -83,16 +83,16 @@ class RowList(Canvas, can_focus=True):
         return self.outline.groups
 
     @property
-    def entry(self) -> Entry | None:
+    def current_entry(self) -> Entry | None:
         """The line under the cursor. An empty list has none."""
         if not self.groups:
             return None
         return self.outline.entries[self._cursor]
 
     @property
-    def current(self) -> Any:
+    def current_item(self) -> Any:
         """The item under the cursor. A folded group has none."""
-        entry = self.entry
+        entry = self.current_entry
         if not entry:
             return None
         return entry.item
@@ -102,7 +102,7 @@ class RowList(Canvas, can_focus=True):
 
         With `keep`, the cursor stays on its item, or else in its place. Without, it goes up top.
         """
-        previous = self.entry
+        previous = self.current_entry
         self._empty_text = empty
         self.outline.fill(groups)
         if not keep or not previous:
@@ -156,7 +156,7 @@ class RowList(Canvas, can_focus=True):
 
     def toggle_mark(self, whole_group: bool) -> None:
         """Mark the cursor's row and step on, or mark its whole group. Unmark what is all marked."""
-        entry = self.entry
+        entry = self.current_entry
         if not entry:
             return
         items: Sequence[Any] = [entry.item]
@@ -190,12 +190,15 @@ class RowList(Canvas, can_focus=True):
     def paint(self, width: int, height: int) -> list[Row]:
         """Return the columns' headings and the lines in view, or the text for an empty list."""
         if not self.groups:
-            return [Row(say(" ") + line) for line in render.wrapped(self._empty_text, width - 2)]
+            return [
+                Row(make_line(" ") + line)
+                for line in render.wrap_lines(self._empty_text, width - 2)
+            ]
         rows = []
         self._painted_lines = []
         if self.headings and height >= LEAST_HEIGHT_FOR_HEADINGS:
             headings = self.headings(width - GUTTER_WIDTH - 1)
-            rows.append(Row(say(" " * GUTTER_WIDTH) + headings))
+            rows.append(Row(make_line(" " * GUTTER_WIDTH) + headings))
             self._painted_lines.append(None)
         room = height - len(rows)
         self._scroll_to_cursor(room)
@@ -246,7 +249,7 @@ class RowList(Canvas, can_focus=True):
             (group.title, group.role),
             (f"  {len(group.items):,}", "dim"),
         ]
-        return spread(left, group.summary, width - 1)
+        return align_left_and_right(left, group.summary, width - 1)
 
     def _fold_sign(self, entry: Entry) -> str:
         """Return the sign for a line that is open, one that can be opened, or one that can't."""
@@ -296,7 +299,7 @@ class RowList(Canvas, can_focus=True):
 
     def action_step_group(self, step: int) -> None:
         """Move the cursor to the start of the next group, or with -1 of the previous one."""
-        entry = self.entry
+        entry = self.current_entry
         if not entry:
             return
         group = self.outline.find_group_after(entry.group, step)
@@ -305,7 +308,7 @@ class RowList(Canvas, can_focus=True):
 
     def action_unfold(self) -> None:
         """Open the row, or if it is open already, go into it."""
-        entry = self.entry
+        entry = self.current_entry
         if not entry:
             return
         if not self.outline.is_open(entry):
@@ -325,7 +328,7 @@ class RowList(Canvas, can_focus=True):
 
     def action_fold(self) -> None:
         """Close the row, or if it is closed already, the row or the group that it lies in."""
-        entry = self.entry
+        entry = self.current_entry
         if not entry:
             return
         line: int | None = self._cursor
@@ -338,14 +341,14 @@ class RowList(Canvas, can_focus=True):
         self._announce_change()
 
     def toggle_fold(self) -> None:
-        if self.entry and self.outline.is_open(self.entry):
+        if self.current_entry and self.outline.is_open(self.current_entry):
             self.action_fold()
         else:
             self.action_unfold()
 
     def action_choose(self) -> None:
         """Post `Chosen` for the cursor's item, or open the folded group that the cursor is on."""
-        if self.current is None:
+        if self.current_item is None:
             self.action_unfold()
         else:
             self.post_message(self.Chosen())

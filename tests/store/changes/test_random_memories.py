@@ -90,7 +90,7 @@ def test_any_memory_can_be_edited_and_promoted_with_all_its_words(world, store, 
         world.save(editing.edit(project, target_of(newest(project)), values))
         project = world.project()
         decision = rng.choice(["main", "rule"]) if project.analysis.rules else "main"
-        world.save(promote.decide(project, {newest(project): decision}))
+        world.save(promote.apply_decisions(project, {newest(project): decision}))
         held = b" ".join(data for _, data in world.tree().values() if data).decode()
         has(held, *(text.split()[0] for text in values.values()))
         for _ in range(3):

@@ -78,7 +78,9 @@ def test_an_edit_of_any_file_reads_back_or_is_refused(world, agent, name, seed):
         except Refused:
             continue
         change = prepare(intent).change
-        row = project.replace(project.view.under({e.path: e.after for e in change.edits})).analysis
+        row = project.replace(
+            project.view.with_drafts({e.path: e.after for e in change.edits})
+        ).analysis
         assert row.rules.read(change.edits[0].after.data.decode()).patterns == ("s/**",), text
         saved += 1
     assert saved > 50

@@ -57,7 +57,7 @@ async def test_quitting_asks_and_a_draft_outlives_a_crash(world):
 @asynchronous
 async def test_a_running_window_keeps_its_draft(world):
     first = Workspace(world.write(SMALL_PROJECT).project())
-    first.begin(Target("text", world.path("CODEBUDDY.md"))).update({"body": "Mine"})
+    first.begin_draft(Target("text", world.path("CODEBUDDY.md"))).update({"body": "Mine"})
     first.draft.keep()
     async with using(world) as user:
         assert "earlier run" not in await user()

@@ -7,7 +7,7 @@ from memtui.disk.view import DiskView
 from memtui.model import Reason, Source
 
 
-def imported(view: DiskView, importer: Source, path: Path) -> Source:
+def read_in_place_import(view: DiskView, importer: Source, path: Path) -> Source:
     """Return the row of a file that is imported in place.
 
     The row sends no text of its own, since that is counted as the importer's.

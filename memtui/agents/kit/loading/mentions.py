@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView, normalize_path
 from memtui.model import Reason, Source, State
 
 MAX_IMPORTS = 1000  # Followed from one file. Real files have a few dozen at most.
@@ -47,8 +47,8 @@ def resolve(view: DiskView, importer: Path, written: str) -> Path:
     """Return the path that an import names: from the home folder, or the importer's real one."""
     if written.startswith("~/"):
         under_home = written.removeprefix("~/").lstrip("/")
-        return normal(view.home / under_home)
-    return normal(view.real(importer).parent / written)
+        return normalize_path(view.home / under_home)
+    return normalize_path(view.real(importer).parent / written)
 
 
 def find_meant_file(view: DiskView, importer: Path, written: str) -> Path | None:
@@ -143,7 +143,7 @@ def failed_import(
     )
 
 
-def unresolved(view: DiskView, importer: Source, written: str, line: int) -> Source | None:
+def explain_unresolved(view: DiskView, importer: Source, written: str, line: int) -> Source | None:
     """Return a row that says why an `@word` names no file, or None if it was never meant to."""
     meant_file = find_meant_file(view, importer.path, written)
     if meant_file:
@@ -164,13 +164,15 @@ def unresolved(view: DiskView, importer: Source, written: str, line: int) -> Sou
     if _is_npm_package(view, importer.path, written):
         return None
     text = f"@{written} names no file"
-    if view.is_file(normal(view.cwd / written)):
+    if view.is_file(normalize_path(view.cwd / written)):
         text += ": a path starts from the importer's own folder, not from the project's"
     path = resolve(view, importer.path, written)
     return failed_import(importer, path, line, "import-missing", text)
 
 
-def glued(view: DiskView, importer: Source, before: str, written: str, line: int) -> Source | None:
+def explain_glued(
+    view: DiskView, importer: Source, before: str, written: str, line: int
+) -> Source | None:
     """Return a row for an `@path` that follows the character `before` instead of white space.
 
     Return None if it wasn't meant as an import.
@@ -184,7 +186,7 @@ def glued(view: DiskView, importer: Source, before: str, written: str, line: int
     return failed_import(importer, meant_file, line, "import-punctuation", text)
 
 
-def in_block(
+def explain_in_block(
     view: DiskView, importer: Source, written: str, line: int, block: str
 ) -> Source | None:
     """Return a row for an `@path` in a block where imports aren't looked for.
@@ -198,13 +200,13 @@ def in_block(
     return failed_import(importer, meant_file, line, "import-in-block", text, block=block)
 
 
-def too_deep(importer: Source, path: Path, line: int, hops: int = MAX_HOPS) -> Source:
+def too_deep_row(importer: Source, path: Path, line: int, hops: int = MAX_HOPS) -> Source:
     """Return a row for an import that lies one hop past the last that the agent follows."""
     text = f"imports are followed for {hops} hops, and this is the next"
     return failed_import(importer, path, line, "import-too-deep", text)
 
 
-def too_many(importer: Source, line: int) -> Source:
+def too_many_row(importer: Source, line: int) -> Source:
     """Return a row of unknown state for the imports from `line` on, which memtui doesn't follow."""
     text = f"memtui follows a file's first {MAX_IMPORTS:,} imports; the rest may load too"
     row = failed_import(importer, importer.path, line, "too-many-imports", text)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
 from memtui.model import Reason, Source, State, Switch
-from memtui.text.encoding import misread_as_utf8
+from memtui.text.encoding import name_misread_encoding
 from memtui.text.lines import BOM
 
 Parser = Callable[[bytes], dict[str, Any]]
@@ -111,7 +111,7 @@ def _read_layer(view: DiskView, path: Path, parse: Parser) -> dict[str, Any]:
     file = view.read(path)
     if file.error:
         raise ValueError(file.error)
-    if not file.whole:
+    if not file.is_whole:
         raise ValueError("it is too big to read")
     if not file.data.strip():
         return {}
@@ -138,7 +138,7 @@ def _describe_json_fault(data: bytes, error: json.JSONDecodeError) -> str:
     if error.doc.startswith(BOM):
         return "it starts with a BOM"
     if error.pos == 0:
-        encoding = misread_as_utf8(data)
+        encoding = name_misread_encoding(data)
         if encoding:
             return f"it is saved in {encoding}"
     return f"it isn't valid JSON ({error.msg.lower()})"

@@ -9,16 +9,16 @@ from memtui.disk.reading import MAX_BYTES
 from memtui.disk.view import MAX_DEPTH, MAX_WALKED, DiskView
 from memtui.formats.globs.dialects import names_under
 from memtui.model import Kind, Reason, Source, State
-from memtui.text.encoding import misread_as_utf8
+from memtui.text.encoding import name_misread_encoding
 
 AT_START = Reason("always", "it loads at every start")
-FOR_MATCHES = "it is sent when the agent touches a matching file"
+SENT_ON_MATCH = "it is sent when the agent touches a matching file"
 SIBLING_ORDER = "rules in one folder are shown in byte order, which can't be relied on"
 
 _BYTES_PER_MIB = 2**20
 _MAX_FOLDERS_BETWEEN = MAX_DEPTH * 2
 
-_cached_misread_encoding = lru_cache(maxsize=4096)(misread_as_utf8)
+_cached_misread_encoding = lru_cache(maxsize=4096)(name_misread_encoding)
 
 
 def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
@@ -35,7 +35,7 @@ def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
         return Source(path, scope, kind, State.SKIPPED, reason)
 
     notes = []
-    encoding = _cached_misread_encoding(file.data) if file.whole else ""
+    encoding = _cached_misread_encoding(file.data) if file.is_whole else ""
     if encoding:
         fault = f"it is saved in {encoding} but read as UTF-8, so its text arrives garbled"
         notes.append(Reason("encoding", fault, path, line=1, encoding=encoding))
@@ -68,20 +68,20 @@ def read_whole(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
     This is for an agent with no size limit of its own, which would settle a huge file's fate.
     """
     source = read_source(view, path, scope, kind)
-    if view.read(path).whole:
+    if view.read(path).is_whole:
         return source
     limit = MAX_BYTES // _BYTES_PER_MIB
     return source.as_unknown(f"it is over {limit} MiB, more than memtui reads")
 
 
-def setting_text(text: str, key: str, file: Path, scope: str) -> Source:
+def setting_text_row(text: str, key: str, file: Path, scope: str) -> Source:
     """Return a row for instructions that stand under a key of a settings file."""
     reason = Reason("setting-text", f"`{key}` in these settings loads at every start", file)
     row = Source(file, scope, "record", State.LOADED, reason, raw=text, name=key)
     return row.with_spans((0, len(text)))
 
 
-def all_stopped(sources: Iterable[Source], faults: Sequence[Source]) -> tuple[Source, ...]:
+def skip_all_for_faults(sources: Iterable[Source], faults: Sequence[Source]) -> tuple[Source, ...]:
     """Return the rows for an agent that faulty settings keep from starting, so all are skipped.
 
     `faults` are the rows of those settings files, and come first.
@@ -131,7 +131,7 @@ def misplaced_files(view: DiskView, right_places: Mapping[Path, Path], scope: st
     return rows
 
 
-def misnamed(view: DiskView, folder: Path, names: Sequence[str], scope: str) -> list[Source]:
+def misnamed_files(view: DiskView, folder: Path, names: Sequence[str], scope: str) -> list[Source]:
     """Return skipped rows for what a folder has under one of these names in the wrong case."""
     names_by_lower_case = {name.lower(): name for name in names}
     children = view.children(folder)

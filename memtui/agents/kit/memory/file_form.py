@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memtui.agents.api import Form
-from memtui.agents.kit.file_names import inside, unused
+from memtui.agents.kit.file_names import find_unused_path, resolve_typed_name
 from memtui.agents.kit.memory.folder import IndexEntry, MemoryFolder
 from memtui.agents.kit.memory.index_text import BULLETS, MAX_SUMMARY_LENGTH
 from memtui.agents.kit.rules.header_keys import set_keys, with_keys
-from memtui.agents.kit.text_form import BODY, ended, one_line, with_body
+from memtui.agents.kit.text_form import BODY, one_line, with_body, with_final_newline
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.header import body_start
 from memtui.model import Field, Refused, Source, Values
 from memtui.text.display import first_words
 from memtui.text.lines import split_lines
 from memtui.text.secrets import without_secrets
-from memtui.text.splice import move_line, normalized
+from memtui.text.splice import move_line, normalize_line_ends
 
 # How much of a memory's text stands in for a name or a description that is left empty.
 _DEFAULT_NAME_LENGTH = 40
@@ -55,7 +55,7 @@ class MemoryFileForm(Form):
             "type": self._entry.type,
             "scope": self._folder.scope,
             "file": self._name_in_folder(self.path or self._dead_link),
-            "body": normalized(text[self._body_start :]),
+            "body": normalize_line_ends(text[self._body_start :]),
         }
         if memory and self._dead_link:
             self.values["name"] = memory.name
@@ -165,8 +165,8 @@ class MemoryFileForm(Form):
             return self.path
         typed_name = str(values["file"])
         if not typed_name.strip():
-            return unused(batch.view, folder.path, folder.stem(entry))
-        path = inside(batch.view, folder.path, typed_name)
+            return find_unused_path(batch.view, folder.path, folder.stem(entry))
+        path = resolve_typed_name(batch.view, folder.path, typed_name)
         if path.name.lower() == folder.index.path.name.lower():
             raise Refused(f"{path.name} is the index's own name")
         return path
@@ -176,9 +176,9 @@ class MemoryFileForm(Form):
     ) -> None:
         """Write a new memory's file and its index line, which replaces any dead one."""
         # The frontmatter is made apart, since the text may look like frontmatter itself.
-        keys = folder.keys(entry, text="")
+        keys = folder.frontmatter_keys(entry, text="")
         frontmatter = with_keys(folder.header, entry.path, text="", wanted=keys)
-        titled_body = folder.titled(ended(body), None, entry)
+        titled_body = folder.with_title(with_final_newline(body), None, entry)
         batch.create(entry.path, frontmatter + titled_body)
         if self._dead_link:
             self._folder.drop_lines(batch, [self._dead_link])
@@ -192,11 +192,11 @@ class MemoryFileForm(Form):
         if str(entry.path) != str(old_entry.path):  # On Windows, paths are equal in any case.
             batch.move(old_entry.path, entry.path)
         text = with_body(batch.text(entry.path), self._body_start, body)
-        text = folder.titled(text, old_entry, entry)
+        text = folder.with_title(text, old_entry, entry)
         batch.write(entry.path, text)
 
-        old_keys = folder.keys(old_entry, text)
-        new_keys = folder.keys(entry, text)
+        old_keys = folder.frontmatter_keys(old_entry, text)
+        new_keys = folder.frontmatter_keys(entry, text)
         changed_keys = {key: value for key, value in new_keys.items() if value != old_keys[key]}
         set_keys(folder.header, batch, entry.path, changed_keys)
 

@@ -11,7 +11,7 @@ from memtui.agents.kit.memory.index_text import (
     BULLETS,
     MAX_SUMMARY_LENGTH,
     IndexLink,
-    as_words,
+    as_index_words,
     find_mentioned_files,
     format_link,
     index_links,
@@ -107,7 +107,7 @@ class MemoryFolder:
             numbers.add(main_line)
         return [self._index_lines[number - 1] for number in sorted(numbers)]
 
-    def facts(self) -> Iterator[Source]:
+    def inline_memories(self) -> Iterator[Source]:
         """Yield the list items of the index that are memories themselves, with no file."""
         for number, line in enumerate(self._index_lines, start=1):
             if line.startswith(BULLETS) and ".md" not in line:
@@ -120,7 +120,7 @@ class MemoryFolder:
         paths = self.view.walk(self.path)
         return [path for path in paths if path.suffix == ".md" and path != self.index.path]
 
-    def has(self, linked: Path) -> bool:
+    def has_linked_file(self, linked: Path) -> bool:
         """Whether the file that the index links to exists."""
         return self.view.exists(linked)
 
@@ -210,7 +210,7 @@ class MemoryFolder:
         """Yield a row for each missing file in the index's folder that the index links to."""
         index = self.index.path
         for path, links in self._links_in(self.index_text).items():
-            if not path.is_relative_to(index.parent) or self.has(path):
+            if not path.is_relative_to(index.parent) or self.has_linked_file(path):
                 continue
             link = links[0]
             text = f"it links to {path.name}, which doesn't exist"
@@ -229,7 +229,7 @@ class MemoryFolder:
 
     # How a memory is written down.
 
-    def keys(self, entry: IndexEntry, text: str) -> dict[str, Value]:
+    def frontmatter_keys(self, entry: IndexEntry, text: str) -> dict[str, Value]:
         """Return the frontmatter keys that hold an entry, in the file that has this text."""
         if not self.type_key:
             return {}
@@ -239,7 +239,7 @@ class MemoryFolder:
             self._type_key_in(text): entry.type,
         }
 
-    def titled(self, text: str, old: IndexEntry | None, new: IndexEntry) -> str:
+    def with_title(self, text: str, old: IndexEntry | None, new: IndexEntry) -> str:
         """Return a file's text with the new name in it, for folders that keep the name there.
 
         By default the name is in the frontmatter, so the text stays as it is.
@@ -257,14 +257,14 @@ class MemoryFolder:
 
     def new_line(self, entry: IndexEntry) -> str:
         """Return an index line for a memory: a link to it, and its description if it has one."""
-        summary = as_words(entry.description, MAX_SUMMARY_LENGTH)
+        summary = as_index_words(entry.description, MAX_SUMMARY_LENGTH)
         if summary:
             return f"- {self.link(entry)} — {summary}"
         return f"- {self.link(entry)}"
 
     # Editing the index.
 
-    def list_files(self, batch: Batch, memories: Sequence[Source]) -> None:
+    def list_memories(self, batch: Batch, memories: Sequence[Source]) -> None:
         """Add an index line for each of these memories, with its description or its first line."""
         entries = []
         for memory in memories:
@@ -331,7 +331,7 @@ class MemoryFolder:
         if unwanted:
             batch.write(self.index.path, remove_links(text, unwanted, keep_words))
 
-    def unlink(self, batch: Batch, dead_lines: Sequence[Source]) -> None:
+    def remove_dead_links(self, batch: Batch, dead_lines: Sequence[Source]) -> None:
         """Take the links to missing files out of these index lines, and keep their words."""
         missing_files = [Path(line.key) for line in dead_lines]
         self.drop_lines(batch, missing_files, keep_words=True)
@@ -343,8 +343,8 @@ class MemoryFolder:
     def rebuild(self, batch: Batch) -> None:
         """Add the lines that the index lacks, and remove those that link to missing files."""
         unlisted = [row for row in self.sources if row.reason.code == "not-in-index"]
-        readable = [row for row in unlisted if self.view.read(row.path).whole]
-        self.list_files(batch, readable)
+        readable = [row for row in unlisted if self.view.read(row.path).is_whole]
+        self.list_memories(batch, readable)
         missing_files = [Path(row.key) for row in self.sources if row.kind == "index-line"]
         self.drop_lines(batch, missing_files)
 

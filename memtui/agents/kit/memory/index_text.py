@@ -12,7 +12,7 @@ from urllib.parse import quote
 from memtui.formats.markdown.links import links
 from memtui.formats.markdown.structure import line_starts
 from memtui.model import Span
-from memtui.text.display import first_words, inert
+from memtui.text.display import first_words, terminal_safe
 from memtui.text.lines import split_lines
 from memtui.text.splice import remove_lines
 
@@ -52,7 +52,7 @@ def index_links(text: str, folder: Path) -> dict[Path, list[IndexLink]]:
     links_by_file: dict[Path, list[IndexLink]] = {}
     for link in links(text):
         target = link.path
-        if not link.whole or link.is_address:
+        if not link.whole or link.is_url:
             continue
         if target.startswith("~") or not target.endswith(".md"):
             continue
@@ -103,7 +103,7 @@ def _find_possible_file_names(line: str) -> Iterator[str]:
 # Writing.
 
 
-def as_words(text: str, limit: int) -> str:
+def as_index_words(text: str, limit: int) -> str:
     """Return a text's first words for an index line, spelt so that nothing reads as a link."""
     return first_words(text, limit).replace("](", "] (")
 
@@ -111,8 +111,8 @@ def as_words(text: str, limit: int) -> str:
 def format_link(name: str, relative_path: str) -> str:
     """Return a Markdown link that reads back as one link, whatever the name and the path hold."""
     target = re.sub(_UNSAFE_IN_TARGET, _percent_encode, relative_path)
-    printable_name = inert(name).replace("`", "")
-    title = as_words(printable_name, _MAX_TITLE_LENGTH).rstrip("\\")
+    printable_name = terminal_safe(name).replace("`", "")
+    title = as_index_words(printable_name, _MAX_TITLE_LENGTH).rstrip("\\")
     title = title.replace("<!--", "<! --")  # A comment would swallow the link.
     if "\\" in title or not re.fullmatch(_BALANCED_BRACKETS, title):
         title = title.replace("[", "(").replace("]", ")")
@@ -130,7 +130,7 @@ def replace_summary(
 
     That takes the place of the old description, or else of the line's whole summary.
     """
-    new_summary = as_words(new_description, MAX_SUMMARY_LENGTH)
+    new_summary = as_index_words(new_description, MAX_SUMMARY_LENGTH)
     old_summary = link.summary
     if old_description and old_description in after_link:
         old_summary = old_description

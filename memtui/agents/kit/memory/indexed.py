@@ -30,10 +30,10 @@ class IndexedMemory(MemoryStore):
     def form(self, memory: Source | None) -> Form:
         return MemoryFileForm(self.folders, memory)
 
-    def loose(self) -> Iterable[Source]:
+    def unlisted_entries(self) -> Iterable[Source]:
         """Yield the list items of each index that are memories themselves, with no file."""
         for folder in self.folders:
-            yield from folder.facts()
+            yield from folder.inline_memories()
 
     def index_lines(self, memory: Source) -> list[str]:
         """Return the lines about a memory's file in the index of its own folder."""

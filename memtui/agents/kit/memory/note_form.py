@@ -10,7 +10,7 @@ from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.model import Field, Refused, Source, Values
 from memtui.text.encoding import decode
-from memtui.text.splice import append_line, normalized
+from memtui.text.splice import append_line, normalize_line_ends
 
 _START_OF_UNINDENTED_LINE = r"(?m)^(?!  )"
 
@@ -36,7 +36,7 @@ class NoteForm(Form):
 
 def add_item(batch: Batch, note: Path, text: str) -> Path:
     """Add a text to the end of a note as one list item, and return the note."""
-    text = normalized(text).strip()
+    text = normalize_line_ends(text).strip()
     if not text:
         raise Refused("a note needs some text")
     item = "- " + text.replace("\n", "\n  ")  # Indented, further lines stay in the item.
@@ -44,7 +44,7 @@ def add_item(batch: Batch, note: Path, text: str) -> Path:
     return note
 
 
-def items_of(view: DiskView, note: Source) -> Iterator[Source]:
+def read_list_items(view: DiskView, note: Source) -> Iterator[Source]:
     """Yield a row for each top-level list item of a note, with the indented lines below it."""
     text, _encoding = decode(view.read(note.path).data)
     line = 1

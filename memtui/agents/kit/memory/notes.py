@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memtui.agents.api import Form, MemoryStore
-from memtui.agents.kit.memory.note_form import NoteForm, items_of
+from memtui.agents.kit.memory.note_form import NoteForm, read_list_items
 from memtui.disk.view import DiskView
 from memtui.model import Source
 
@@ -31,7 +31,7 @@ class NoteMemory(MemoryStore):
         """Return the form that adds a new item, whichever memory is given."""
         return NoteForm(self._notes)
 
-    def loose(self) -> Iterator[Source]:
+    def unlisted_entries(self) -> Iterator[Source]:
         """Yield the list items of every note."""
         for note in self.sources:
-            yield from items_of(self._view, note)
+            yield from read_list_items(self._view, note)

@@ -12,7 +12,7 @@ ProjectId = Callable[[Path], str]  # Makes an agent's id for the project in a fo
 _BASE36_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
-def misplaced_memory(
+def find_misplaced_memory(
     view: DiskView, root: Path, folder: Path, id_of: ProjectId
 ) -> Iterator[Reason]:
     """Find memory that the project at `root` shares with another, or has left behind in a move.

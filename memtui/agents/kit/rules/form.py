@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from memtui.agents.api import Form, RuleFormat
-from memtui.agents.kit.file_names import inside
+from memtui.agents.kit.file_names import resolve_typed_name
 from memtui.agents.kit.rules.header_keys import set_keys
-from memtui.agents.kit.text_form import BODY, as_body, ended, with_body
+from memtui.agents.kit.text_form import BODY, guard_leading_ruler, with_body, with_final_newline
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter.header import body_start, frontmatter_end
 from memtui.model import Field, Source, Values
-from memtui.text.splice import normalized
+from memtui.text.splice import normalize_line_ends
 
 
 class RuleForm(Form):
@@ -31,7 +31,7 @@ class RuleForm(Form):
             self.title = "New rule"
             text = ""
 
-        self.values = {"body": normalized(text[self._find_body_start(text) :])}
+        self.values = {"body": normalize_line_ends(text[self._find_body_start(text) :])}
         self.fields = (BODY,)
         if self._types:
             self._add_frontmatter_fields(text)
@@ -126,15 +126,15 @@ class RuleForm(Form):
         if self.path and same_name and same_scope:
             return self.path
         folder = self._rules.folders[str(values["scope"])]
-        return inside(view, folder, str(values["name"]), self._rules.endings)
+        return resolve_typed_name(view, folder, str(values["name"]), self._rules.endings)
 
     def _write_body(self, batch: Batch, path: Path, body: str) -> None:
         """Create a new rule's file with this body, or put an edited body into the existing file."""
         if not self.path:
             has_own_frontmatter = frontmatter_end(body) > 0
             if not has_own_frontmatter:
-                body = as_body(body)
-            batch.create(path, ended(body))
+                body = guard_leading_ruler(body)
+            batch.create(path, with_final_newline(body))
         elif body != self.values["body"]:
             text = batch.text(path)
             batch.write(path, with_body(text, self._find_body_start(text), body))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from memtui.agents.kit.rules.rule_notes import hidden_frontmatter
+from memtui.agents.kit.rules.rule_notes import find_hidden_frontmatter
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.edit import CannotEdit, set_key
 from memtui.formats.frontmatter.header import Reader, Value
@@ -48,7 +48,7 @@ def with_keys(read: Reader, path: Path, text: str, wanted: Mapping[str, Value]) 
     """
     first_header = read(text)
     if not first_header:
-        faults = list(hidden_frontmatter(text))
+        faults = list(find_hidden_frontmatter(text))
         if faults:
             raise Refused(f"{path}: {faults[0].text}. {_MEND_FIRST}")
 

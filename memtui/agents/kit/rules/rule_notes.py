@@ -50,7 +50,7 @@ _MAX_KEY_LENGTH = 40
 _MAX_KEYS_CHECKED = 100
 
 
-def wrong_extension(path: Path, endings: str) -> Reason | None:
+def explain_wrong_extension(path: Path, endings: str) -> Reason | None:
     """Return the reason for a file in a rules folder whose name lacks the right ending.
 
     `endings` lists the right ones in words. Return None for housekeeping files, which nobody
@@ -70,7 +70,7 @@ def wrong_extension(path: Path, endings: str) -> Reason | None:
 # Frontmatter that the agent doesn't read as it was meant.
 
 
-def hidden_frontmatter(text: str) -> Iterator[Reason]:
+def find_hidden_frontmatter(text: str) -> Iterator[Reason]:
     """Yield the reason, if any, why text that looks like frontmatter isn't read as such.
 
     Ask this only of a text in which the agent finds no frontmatter.
@@ -120,7 +120,7 @@ def _may_introduce_example(before_fence: str) -> bool:
     return line_count > _MAX_LINES_BEFORE_FENCE or has_code_block
 
 
-def invalid_yaml(text: str, header: Header, patterns_key: str, effect: str) -> Reason:
+def explain_invalid_yaml(text: str, header: Header, patterns_key: str, effect: str) -> Reason:
     """Return the note for frontmatter that isn't YAML. `effect` says what the agent then does.
 
     The note names a list item that needs quotes, if there is one. It is minor if no patterns
@@ -159,7 +159,7 @@ def find_swallowed_text(text: str, header: Header) -> Iterator[Reason]:
 # Keys and values that do nothing.
 
 
-def misspelt_keys(header: Header, honoured: tuple[str, ...]) -> Iterator[Reason]:
+def find_misspelt_keys(header: Header, honoured: tuple[str, ...]) -> Iterator[Reason]:
     """Yield a note for each key that does nothing, but was likely meant as an `honoured` one."""
     for key, value in islice(header.values.items(), _MAX_KEYS_CHECKED):
         right_key = _find_meant_key(key, honoured)
@@ -212,7 +212,7 @@ def _is_meant_to_always_load(header: Header, patterns: object, honoured: tuple[s
     return any(str(pattern).strip("[]\"' ") in CATCH_ALL for pattern in patterns)
 
 
-def unread_paths(text: str, header: Header) -> Iterator[Reason]:
+def find_unread_paths(text: str, header: Header) -> Iterator[Reason]:
     """For a rule with no patterns, yield a note if it has a `paths` line meant to give some."""
     frontmatter = text[header.start : header.end]
     paths_line = re.search(_PATHS_WITH_VALUE, frontmatter)

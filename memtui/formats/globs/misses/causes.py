@@ -60,7 +60,7 @@ def replace_pattern(
     """Return the list with one pattern replaced. The rest of a split inline list is mended too."""
     mended: list[str] = []
     for pattern in patterns:
-        slip = spelling.slip(pattern, dialect)
+        slip = spelling.find_slip(pattern, dialect)
         if pattern == old:
             mended += replacements
         elif slip and slip.code == "inline-list":
@@ -78,11 +78,11 @@ def find_causes(dialect: Dialect, pattern: str, path: Path, base: Path) -> Itera
         yield Cause(miss, _FIT_OF_HOPELESS_PATTERN)
         return
 
-    for reading in spelling.readings(pattern, dialect):
+    for reading in spelling.find_possible_slips(pattern, dialect):
         if matches_without_exclusions(dialect, reading.meant, path, base):
             yield Cause(_make_spelling_miss(reading, path, base), _FIT_UNMEASURED, reading.meant)
 
-    slip = spelling.slip(pattern, dialect)
+    slip = spelling.find_slip(pattern, dialect)
     if slip:
         yield Cause(Miss(slip.code, slip.text), _FIT_OF_MISSPELT_PATTERN)
         yield from _find_causes_behind_slip(dialect, slip, path, base)

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from memtui.agents.api import ImportSyntax
-from memtui.disk.view import normal
+from memtui.disk.view import normalize_path
 from memtui.store.changes.gate.referrers import ReferrerSearch, link_target
 from memtui.store.changes.gate.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect
-from memtui.store.changes.references import Place, references
+from memtui.store.changes.references import Place, find_references
 from memtui.text.encoding import decode
 from memtui.text.lines import line_at
-from memtui.text.words import listing
+from memtui.text.words import join_with_and
 
 _MAX_PLACES_NAMED = 5
 _PATH_PATTERN = r"(?P<at_sign>@?)(?P<path>[\w./~-]*\w)"  # Any word may be a path.
@@ -29,7 +29,7 @@ def find_dead_references(replay: Replay, search: ReferrerSearch) -> Iterator[Sid
         named = places[:_MAX_PLACES_NAMED]
         if len(places) > _MAX_PLACES_NAMED:
             named.append(f"{len(places) - _MAX_PLACES_NAMED} more files")
-        text = f"{replay.label(path)} would be gone, but is still named by {listing(named)}"
+        text = f"{replay.label(path)} would be gone, but is still named by {join_with_and(named)}"
         yield SideEffect(text, path, is_harm=False)
 
 
@@ -74,7 +74,7 @@ def _locate_removed_paths(
         if path in replay.removed_paths:
             offsets[path] = offset
     # Only references to files that exist are found, so they are looked for on the old disk.
-    for reference in references(replay.before.view, text, file, syntaxes):
+    for reference in find_references(replay.before.view, text, file, syntaxes):
         if reference.file in replay.removed_paths:
             offsets[reference.file] = reference.start
     return offsets
@@ -93,4 +93,4 @@ def _find_paths_in_prose(
         if written_path in paths_by_label and (is_read_by_agent or word["at_sign"]):
             yield paths_by_label[written_path], word.start()
         elif word["at_sign"]:
-            yield normal(folder / written_path), word.start()
+            yield normalize_path(folder / written_path), word.start()

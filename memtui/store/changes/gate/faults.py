@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 from pathlib import Path
 
 from memtui.analysis import Analysis
-from memtui.checks.patterns import patterns
+from memtui.checks.patterns import check_patterns
 from memtui.model import Refused, Source, State
 from memtui.store.changes.gate.dead_references import find_dead_references
 from memtui.store.changes.gate.lines import masked_reason
@@ -41,7 +41,7 @@ def _loading_mode(row: Source) -> str:
     return "match" if row.trigger else "always"
 
 
-def new_faults(replay: Replay, intent: Intent, search: ReferrerSearch) -> Iterator[SideEffect]:
+def find_new_faults(replay: Replay, intent: Intent, search: ReferrerSearch) -> Iterator[SideEffect]:
     """Warn of each fault that the change would bring about.
 
     Those are files cut or dropped, secrets sent, faults in the edited rules, references to files
@@ -49,7 +49,7 @@ def new_faults(replay: Replay, intent: Intent, search: ReferrerSearch) -> Iterat
     """
     if not replay.change.edits:
         return
-    chosen_agent = replay.before.name
+    chosen_agent = replay.before.agent_name
     intended_agents = {aim.agent for aim in intent.aims} or {chosen_agent}
     for scenario in replay.top_scenarios.values():
         is_for_this_agent = scenario.agent in intended_agents
@@ -131,7 +131,7 @@ def _find_leaks(replay: Replay, scenario: Scenario) -> Iterator[SideEffect]:
             paths_with_new_lines.append(difference.new_source.path)
     rows_by_path = {}
     for path in dict.fromkeys(paths_with_new_lines):
-        for row in scenario.after.with_imports(path):
+        for row in scenario.after.rows_with_imports(path):
             rows_by_path[row.path] = row
 
     for path, row in rows_by_path.items():
@@ -146,7 +146,7 @@ def _describe_leak(replay: Replay, row: Source, new_lines: Set[str]) -> str:
     if row.importer and "\0" in row.raw:
         return f"{replay.label(row.path)}, which isn't text"
     lines = row.raw.split("\n")
-    for description, line_number in secrets.by_line(row.raw):
+    for description, line_number in secrets.find_secret_lines(row.raw):
         secret_lines = replay.same_lines.count_lines(lines[line_number - 1])
         if not new_lines.isdisjoint(secret_lines):
             place = f"{replay.label(row.path)}:{row.line or line_number}"
@@ -186,7 +186,7 @@ def _find_rule_faults(analysis: Analysis, real_paths: Set[Path]) -> Iterator[tup
     for row in analysis.sources:
         if row.text and analysis.view.real(row.path) in real_paths:
             rules.append(row)
-    for finding in patterns(analysis, rules):
+    for finding in check_patterns(analysis, rules):
         if finding.severity != "info":
             yield finding.path, finding.message
     for rule in rules:

@@ -15,14 +15,14 @@ from memtui.model import Change, Refused
 from memtui.store.changes.gate.lines import SameLines
 from memtui.store.changes.gate.referrers import ReferrerSearch, link_target
 from memtui.store.changes.intent import Intent, import_syntaxes
-from memtui.store.changes.references import Place, references, repointed
+from memtui.store.changes.references import Place, find_references, repoint_references
 from memtui.store.project import Project
 
 # A setting of an expectation that names a file, such as `rule = "api.md"` or `path = 'src/a.ts'`.
 _PATH_SETTING_PATTERN = r"""(?P<key>\b(?:rule|path)[ \t]*=[ \t]*)(["'])(?P<path>.+?)\2"""
 
 
-def follow(
+def follow_moves(
     project: Project, intent: Intent, same_lines: SameLines, search: ReferrerSearch
 ) -> tuple[Change, list[str]]:
     """Return the intent's change, with all that names a moved file or heading brought up to date.
@@ -33,7 +33,7 @@ def follow(
     change = intent.change
     moves = change.moves
     new_places = {Place(old): Place(new) for old, new in moves.items()}
-    new_places.update(intent.places)
+    new_places.update(intent.moved_places)
     if not new_places or not intent.follows_references:
         return change, []
     batch = Batch(project.view)
@@ -105,8 +105,8 @@ def _update_references(
     text = batch.text(new_path)
     if len(text) > MAX_EDITED:
         raise Refused(f"it has over {MAX_EDITED:,} characters")
-    old_references = references(view, text, old_path, syntaxes)
-    new_text = repointed(view, text, old_references, old_path, new_path, new_places)
+    old_references = find_references(view, text, old_path, syntaxes)
+    new_text = repoint_references(view, text, old_references, old_path, new_path, new_places)
     if new_text == text:
         return
     if view.exists(old_path):

@@ -8,7 +8,7 @@ from typing import Literal
 from memtui.checks.repeats import is_instruction
 from memtui.formats.markdown.prose import prose_lines
 from memtui.model import Source, State
-from memtui.store.changes.gate.lines import plain
+from memtui.store.changes.gate.lines import normalize_line
 from memtui.store.changes.gate.meaning import IntentFilter, Unintended
 from memtui.store.changes.gate.occasions import AT_START, NEVER, OccasionSet
 from memtui.store.changes.gate.replay import Replay
@@ -100,7 +100,7 @@ def _real_repeats(
     """
     repeats_of_new_text = unintended.repeated & ~difference.before
     if repeats_of_new_text:
-        sources = [delivery.source for delivery in scenario.after.holders(difference.line)]
+        sources = [delivery.source for delivery in scenario.after.holders_of(difference.line)]
         is_in_several_files = len({source.path for source in sources}) > 1
         if is_in_several_files and any(source.importer for source in sources):
             return unintended.repeated
@@ -118,7 +118,7 @@ def _is_repeated_by_chance(scenario: Scenario, group: LineGroup) -> bool:
     if len(group.lines) > len(lines_in_file) / 2:
         return False
     prose = prose_lines(group.source.raw).values()
-    instructions = {plain(line.text) for line in prose if is_instruction(line.text)}
+    instructions = {normalize_line(line.text) for line in prose if is_instruction(line.text)}
     return instructions.isdisjoint(group.lines)
 
 
@@ -129,7 +129,7 @@ def group_missing_copies(replay: Replay, intent: Intent, scenario: Scenario) -> 
         if aim.agent != scenario.agent or not aim.copy_of:
             continue
         copied_lines = replay.same_lines.count_lines(aim.text or "")
-        missing_lines = [line for line in copied_lines if not scenario.after.holders(line)]
+        missing_lines = [line for line in copied_lines if not scenario.after.holders_of(line)]
         if missing_lines:
             groups.append(LineGroup("missing", aim.copy_of, missing_lines))
     return groups

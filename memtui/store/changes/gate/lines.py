@@ -11,9 +11,9 @@ from memtui.formats.markdown.structure import line_starts
 from memtui.model import Source, Span, State
 from memtui.text.display import first_line
 from memtui.text.lines import BOM
-from memtui.text.secrets import redacted, redacted_part
+from memtui.text.secrets import redacted, redacted_excerpt
 
-Lines = Counter[str]  # How often each normalized line occurs.
+LineCounts = Counter[str]  # How often each normalized line occurs.
 
 _MAX_QUOTED_CHARACTERS = 70
 _BULLETS = ("-", "*", "+")
@@ -21,7 +21,7 @@ _WORD = re.compile(r"[^\W_]+")  # Letters and digits.
 _ONLY_AN_IMPORT = re.compile(r"@(?:\\ |\S)*+")  # An @ and a path, whose spaces are escaped.
 
 
-def plain(line: str) -> str:
+def normalize_line(line: str) -> str:
     """Normalize a line for comparing: drop its indent and bullet, and make its spaces single.
 
     The result is empty if the line has no letter or digit.
@@ -35,10 +35,10 @@ def plain(line: str) -> str:
     return normalized_line
 
 
-def count_lines(text: str) -> Lines:
+def count_lines(text: str) -> LineCounts:
     """Count each normalized line of a text. Lines with no letter or digit are left out."""
     lines = text.replace("\r", "\n").split("\n")
-    counts = Counter([plain(line) for line in lines])
+    counts = Counter([normalize_line(line) for line in lines])
     del counts[""]
     return counts
 
@@ -48,7 +48,7 @@ def words_in(text: str) -> set[str]:
     return set(_WORD.findall(text.lower()))
 
 
-def sent_lines(source: Source) -> Lines:
+def count_sent_lines(source: Source) -> LineCounts:
     """Count the lines that a source gives the model, less frontmatter and lines that only import.
 
     The result is cached, and must not be changed.
@@ -63,7 +63,7 @@ def sent_lines(source: Source) -> Lines:
 
 
 @lru_cache(maxsize=8192)
-def _count_sent_lines(raw: str, kept: tuple[Span, ...], expanded_text: str) -> Lines:
+def _count_sent_lines(raw: str, kept: tuple[Span, ...], expanded_text: str) -> LineCounts:
     """Count the lines in the kept spans of a file, and those that its imports put in their place.
 
     `expanded_text` is what the model gets, if the agent may have expanded imports in it, or else
@@ -80,7 +80,7 @@ def _count_sent_lines(raw: str, kept: tuple[Span, ...], expanded_text: str) -> L
     return lines
 
 
-def _add_imported_lines(lines: Lines, raw: str, expanded_text: str) -> None:
+def _add_imported_lines(lines: LineCounts, raw: str, expanded_text: str) -> None:
     """Add to a file's `lines` those that come in when its imports are expanded in place.
 
     An expanded import cuts the line that it stands on into pieces. Those aren't new lines.
@@ -92,7 +92,7 @@ def _add_imported_lines(lines: Lines, raw: str, expanded_text: str) -> None:
             lines[line] += count
 
 
-def _count_lines_in_spans(raw: str, spans: Sequence[Span]) -> Lines:
+def _count_lines_in_spans(raw: str, spans: Sequence[Span]) -> LineCounts:
     """Count the whole lines, below the frontmatter, of which any word lies in one of the spans."""
     starts = line_starts(raw)
     body_start = frontmatter_end(raw)
@@ -132,15 +132,15 @@ class SameLines:
         if old_text == new_text:
             return
         for old_line, new_line in zip(old_text.split("\n"), new_text.split("\n"), strict=False):
-            original = self._original_of(plain(old_line))
-            respelt = plain(new_line)
+            original = self._original_of(normalize_line(old_line))
+            respelt = normalize_line(new_line)
             if respelt != original:
                 self._original_by_line[respelt] = original
 
     def _original_of(self, line: str) -> str:
         return self._original_by_line.get(line, line)
 
-    def in_original_spelling(self, lines: Lines) -> Lines:
+    def in_original_spelling(self, lines: LineCounts) -> LineCounts:
         """Return the counts with each respelt line put back to its original spelling."""
         if not self._original_by_line or self._original_by_line.keys().isdisjoint(lines):
             return lines
@@ -149,12 +149,12 @@ class SameLines:
             originals[self._original_of(line)] += count
         return originals
 
-    def count_lines(self, text: str) -> Lines:
+    def count_lines(self, text: str) -> LineCounts:
         """Count each normalized line of a text, under its original spelling."""
         return self.in_original_spelling(count_lines(text))
 
 
-def quoted(line: str, text: str) -> str:
+def quote_line(line: str, text: str) -> str:
     """Return a normalized line of `text` in quotes, shortened and with secrets masked.
 
     The whole text is masked, since a secret may span several lines.
@@ -162,7 +162,7 @@ def quoted(line: str, text: str) -> str:
     masked_text = redacted(text)
     if masked_text != text:
         for exact_line, masked_line in zip(text.split("\n"), masked_text.split("\n"), strict=True):
-            if plain(exact_line) == line:
+            if normalize_line(exact_line) == line:
                 line = masked_line
                 break
     return f"“{first_line(redacted(line), _MAX_QUOTED_CHARACTERS)}”"
@@ -175,4 +175,4 @@ def masked_reason(row: Source) -> str:
     """
     if not row.name:
         return row.reason.text
-    return row.reason.text.replace(row.name, redacted_part(row.name, row.raw))
+    return row.reason.text.replace(row.name, redacted_excerpt(row.name, row.raw))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memtui.formats.settings import jsonc
 from memtui.model import Edit, Refused
-from memtui.store.changes.gate.lines import SameLines, count_lines, quoted, words_in
+from memtui.store.changes.gate.lines import SameLines, count_lines, quote_line, words_in
 from memtui.store.changes.intent import Intent
 from memtui.text.encoding import decode, is_utf8
 
@@ -29,14 +29,14 @@ def require_nothing_lost(intent: Intent, same_lines: SameLines) -> None:
     removed_lines = lines_before - lines_after
     added_lines = lines_after - lines_before
     meant_to_go = same_lines.count_lines("\n".join(intent.deleted + intent.deleted_copies))
-    kept_words = words_in("\n".join([*added_lines, *intent.spare_words]))
+    kept_words = words_in("\n".join([*added_lines, *intent.droppable_words]))
     for line in removed_lines:
         if line in meant_to_go or words_in(line).issubset(kept_words):
             continue
         edit = edit_removing[line]
         old_text, _new_text = _decode_before_and_after(edit)
         raise Refused(
-            f"{edit.old_path} would lose {quoted(line, old_text)}, which this change "
+            f"{edit.old_path} would lose {quote_line(line, old_text)}, which this change "
             "doesn't mean to delete, so nothing was written"
         )
 

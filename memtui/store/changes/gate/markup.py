@@ -12,7 +12,7 @@ from memtui.text.lines import line_at
 _SPACES_AND_FENCE_MARKS = " \t\r\n`~"
 
 
-def misread_markup(replay: Replay) -> Iterator[SideEffect]:
+def find_misread_markup(replay: Replay) -> Iterator[SideEffect]:
     """Warn where edited Markdown would define a label in two ways, or take new text for code."""
     for edit in replay.change.edits:
         if edit.path.suffix != ".md" or not edit.before.data or not edit.after.data:

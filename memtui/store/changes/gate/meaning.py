@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.model import Source
-from memtui.store.changes.gate.lines import Lines
+from memtui.store.changes.gate.lines import LineCounts
 from memtui.store.changes.gate.occasions import AT_START, NEVER, OccasionSet
 from memtui.store.changes.gate.reading import Holders, Reading
 from memtui.store.changes.gate.replay import Replay
@@ -53,17 +53,17 @@ class IntentFilter:
         self._occasions_by_file: dict[tuple[str, Path], OccasionSet] = {}
         self._occasions_by_holders: dict[Holders, OccasionSet] = {}
 
-    def _count_lines_in_bytes(self, data: bytes | None) -> Lines:
+    def _count_lines_in_bytes(self, data: bytes | None) -> LineCounts:
         """Count a file's lines as an agent reads them: as UTF-8, whatever its real encoding."""
         text = (data or b"").decode("utf-8", "replace")
         return self._replay.same_lines.count_lines(text)
 
-    def _count_lines_in_texts(self, texts: list[str]) -> Lines:
+    def _count_lines_in_texts(self, texts: list[str]) -> LineCounts:
         return self._replay.same_lines.count_lines("\n".join(texts))
 
     def find_unintended(self, scenario: Scenario, difference: Difference) -> Unintended:
         """Return the part of one line's difference that the change doesn't mean to make."""
-        is_anything_meant = self._intent.undoes or scenario.agent in self._intent.agents_reset
+        is_anything_meant = self._intent.undoes or scenario.agent in self._intent.unchecked_agents
         if is_anything_meant:
             return Unintended()
         line = difference.line
@@ -152,7 +152,7 @@ class IntentFilter:
     def _when_line_is_sent(self, agent: str, line: str) -> OccasionSet:
         """Return the occasions on which an agent started at the top would get a line."""
         reading = self._replay.top_scenarios[agent].after
-        holders = reading.holders(line)
+        holders = reading.holders_of(line)
         if holders not in self._occasions_by_holders:
             self._occasions_by_holders[holders] = reading.when_sent(self._replay.occasions, holders)
         return self._occasions_by_holders[holders]
@@ -164,7 +164,9 @@ class IntentFilter:
             occasions = NEVER
             for row in reading.rows_of(file):
                 if row.sent or (row.text and row.trigger):
-                    occasions |= self._replay.occasions.of(reading.analysis.dialect, row.trigger)
+                    occasions |= self._replay.occasions.for_trigger(
+                        reading.analysis.dialect, row.trigger
+                    )
             self._occasions_by_file[agent, file] = occasions
         return self._occasions_by_file[agent, file]
 
@@ -198,7 +200,7 @@ class IntentFilter:
         """Return the lines of a file and of all that it imports, both as sent and as written."""
         same_lines = self._replay.same_lines
         lines: set[str] = set()
-        for row in reading.with_imports(path):
+        for row in reading.rows_with_imports(path):
             lines.update(reading.lines_of(row))
             lines.update(same_lines.count_lines(row.raw))
             if "@" in row.raw:

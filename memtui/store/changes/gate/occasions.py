@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memtui.analysis import Analysis
-from memtui.formats.globs.compare import Matcher, plain_examples
+from memtui.formats.globs.compare import Matcher, make_example_paths
 from memtui.formats.globs.dialects import MINIMATCH, Dialect
 from memtui.formats.globs.file_sets import FileSet
 from memtui.formats.globs.names import TooCostly
@@ -40,7 +40,7 @@ class Occasions:
                     made_up_paths.add(path.relative_to(cwd).as_posix())
         self._real = project.files or PathSearch(cwd, [])
         self._made_up = PathSearch(cwd, made_up_paths)
-        self.all = AT_START | self._from_files(self._real.everything, self._made_up.everything)
+        self.all = AT_START | self._from_files(self._real.all_files, self._made_up.all_files)
         self._by_trigger: dict[tuple[Dialect | None, Trigger], OccasionSet] = {}
         self._by_start_folder = {cwd: self.all}
 
@@ -49,7 +49,7 @@ class Occasions:
         paths = real_files | (made_up_files << len(self._real.paths))
         return paths << _FIRST_PATH_BIT
 
-    def of(self, dialect: Dialect | None, trigger: Trigger | None) -> OccasionSet:
+    def for_trigger(self, dialect: Dialect | None, trigger: Trigger | None) -> OccasionSet:
         """Return the occasions on which a source with this trigger is sent: all, if it has none."""
         if not trigger:
             return self.all
@@ -87,7 +87,7 @@ class Occasions:
     def in_subfolders(self) -> OccasionSet:
         """The paths that lie in a subfolder, and in no hidden one."""
         in_any_subfolder = Trigger(patterns=(Pattern("*/**"),), base=self._real.root)
-        return self.of(MINIMATCH, in_any_subfolder)
+        return self.for_trigger(MINIMATCH, in_any_subfolder)
 
     def describe(self, occasions: OccasionSet, with_example: bool = False) -> str:
         """Put a set of occasions into words, such as "at every start" or "for 3 files"."""
@@ -96,7 +96,7 @@ class Occasions:
         if occasions & AT_START:
             return "at every start"
         path = self.first_path(occasions)
-        real_files = (occasions >> _FIRST_PATH_BIT) & self._real.everything
+        real_files = (occasions >> _FIRST_PATH_BIT) & self._real.all_files
         file_count = real_files.bit_count()
         if file_count == 1:
             return f"for {path}"
@@ -134,7 +134,7 @@ def _make_up_paths(dialect: Dialect | None, trigger: Trigger) -> list[Path]:
     if dialect and trigger.patterns:
         patterns = [pattern.text for pattern in trigger.patterns]
         try:
-            paths += plain_examples(Matcher(dialect, patterns, trigger.base))
+            paths += make_example_paths(Matcher(dialect, patterns, trigger.base))
         except TooCostly:
             return paths
     return paths

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memtui.analysis import Analysis
 from memtui.codes import CODES
 from memtui.model import Pattern, Source, State, Trigger
-from memtui.store.changes.gate.lines import Lines, SameLines, sent_lines
+from memtui.store.changes.gate.lines import LineCounts, SameLines, count_sent_lines
 from memtui.store.changes.gate.occasions import NEVER, Occasions, OccasionSet
 
 MAX_COPIES = 4  # Further copies of one line aren't told apart.
@@ -30,7 +30,7 @@ class Delivery:
     It is no named tuple, so that it is hashed by identity, and can be part of a cache's key.
     """
 
-    def __init__(self, source: Source, condition: Condition, lines: Lines) -> None:
+    def __init__(self, source: Source, condition: Condition, lines: LineCounts) -> None:
         self.source = source
         self.condition = condition
         self.lines = lines
@@ -82,11 +82,11 @@ class Reading:
                     triggers_by_identity[source.identity] = (*earlier_triggers, trigger)
         return deliveries
 
-    def lines_of(self, source: Source) -> Lines:
+    def lines_of(self, source: Source) -> LineCounts:
         """Count the lines that a source gives the model, under their original spelling."""
-        return self._same_lines.in_original_spelling(sent_lines(source))
+        return self._same_lines.in_original_spelling(count_sent_lines(source))
 
-    def holders(self, line: str) -> Holders:
+    def holders_of(self, line: str) -> Holders:
         """Return the deliveries that have a line, each once for each copy that it has."""
         return self._holders_by_line.get(line, ())
 
@@ -114,7 +114,7 @@ class Reading:
             sent |= self._when_delivered(occasions, delivery)
         return sent
 
-    def copies(self, occasions: Occasions, holders: Holders) -> list[OccasionSet]:
+    def occasions_by_copy_count(self, occasions: Occasions, holders: Holders) -> list[OccasionSet]:
         """Return the occasions on which the model has a line at least once, twice, and so on.
 
         `holders` are the deliveries that have the line.
@@ -131,9 +131,9 @@ class Reading:
     def _when_delivered(self, occasions: Occasions, delivery: Delivery) -> OccasionSet:
         """Return the occasions that fire a delivery's trigger, and none of its `unless` ones."""
         dialect = self.analysis.dialect
-        delivered = occasions.of(dialect, delivery.condition.trigger)
+        delivered = occasions.for_trigger(dialect, delivery.condition.trigger)
         for trigger in delivery.condition.unless:
-            delivered &= ~occasions.of(dialect, trigger)
+            delivered &= ~occasions.for_trigger(dialect, trigger)
         return delivered
 
     # Files and their imports.
@@ -149,7 +149,7 @@ class Reading:
             rows_by_path.setdefault(self.analysis.view.real(row.path), []).append(row)
         return rows_by_path
 
-    def with_imports(self, path: Path) -> Iterator[Source]:
+    def rows_with_imports(self, path: Path) -> Iterator[Source]:
         """Yield the rows of one file, and then of all that it imports, however indirectly."""
         pending = list(self.rows_of(path))
         seen_ids = set()
@@ -178,7 +178,7 @@ class Reading:
         if "@" not in source.raw:
             return source
         if source.path not in self._origins_by_file:
-            rows = list(self.with_imports(source.path))
+            rows = list(self.rows_with_imports(source.path))
             # Reversed, so that the first row with a line is the one that counts.
             self._origins_by_file[source.path] = self._index_by_line(reversed(rows))
         origin = self._origins_by_file[source.path].get(line)

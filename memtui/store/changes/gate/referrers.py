@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memtui.agents.api import ImportSyntax
-from memtui.disk.view import DiskView, normal
+from memtui.disk.view import DiskView, normalize_path
 from memtui.store.changes.references import Place
 from memtui.store.project import Project
 
@@ -78,10 +78,10 @@ class ReferrerSearch:
         A file that is only a record counts if it is Markdown.
         """
         syntaxes_by_path: dict[Path, list[ImportSyntax]] = {}
-        for agent in self._project.together:
+        for agent in self._project.chosen_and_in_use:
             analysis = self._project.analysis_of(agent)
             syntax = analysis.imports
-            for source in analysis.everything:
+            for source in analysis.sources_and_memories:
                 if source.kind == "record" and not source.path.name.endswith(_MARKDOWN_ENDINGS):
                     continue
                 syntaxes = syntaxes_by_path.setdefault(source.path, [])
@@ -120,4 +120,4 @@ def _has_any_name(text: str, names: set[str]) -> bool:
 def link_target(view: DiskView, link: Path) -> Path:
     """Return where a symbolic link leads in one step."""
     written_target = view.blob(link).link
-    return view.location(normal(link.parent / written_target))
+    return view.location(normalize_path(link.parent / written_target))

@@ -10,7 +10,7 @@ from memtui.store.changes.gate.lines import SameLines
 from memtui.store.changes.gate.occasions import Occasions
 from memtui.store.changes.gate.reading import Reading
 from memtui.store.changes.gate.scenario import Difference, Scenario
-from memtui.store.changes.gate.subfolders import subfolders
+from memtui.store.changes.gate.subfolders import choose_subfolders
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
 
@@ -25,14 +25,16 @@ class Replay:
         self, before: Project, intent: Intent, change: Change, same_lines: SameLines
     ) -> None:
         self.before = before
-        self.after = before.replace(before.view.under(change.after), before.name)
+        self.after = before.replace(before.view.with_drafts(change.after), before.agent_name)
         self.change = change
         self.same_lines = same_lines
         self.edited_paths = set(change.paths)
         self.moves = change.moves
         aimed_at = [aim.agent for aim in intent.aims]
         # Those in use before or after the change, and those that it is meant for.
-        self.agents = list(dict.fromkeys([*before.together, *aimed_at, *self.after.in_use]))
+        self.agents = list(
+            dict.fromkeys([*before.chosen_and_in_use, *aimed_at, *self.after.in_use])
+        )
         self._differences: dict[Scenario, list[Difference]] = {}
 
     @cached_property
@@ -44,7 +46,7 @@ class Replay:
     @property
     def chosen_scenario(self) -> Scenario:
         """The scenario in which the user's chosen agent is started in the project's own folder."""
-        return self.top_scenarios[self.before.name]
+        return self.top_scenarios[self.before.agent_name]
 
     @cached_property
     def subfolder_scenarios(self) -> list[Scenario]:
@@ -56,11 +58,11 @@ class Replay:
             return []
         concerned_paths = list(self.change.paths)
         for analysis, trigger in self._changed_triggers():
-            matching = self.occasions.of(analysis.dialect, trigger)
+            matching = self.occasions.for_trigger(analysis.dialect, trigger)
             example = self.occasions.first_path(matching & self.occasions.in_subfolders)
             concerned_paths.append(self.before.view.cwd / example)
         scenarios = []
-        for folder in subfolders(self.before, concerned_paths):
+        for folder in choose_subfolders(self.before, concerned_paths):
             for agent in self.agents:
                 scenarios.append(self._make_scenario(agent, folder))
         return scenarios
@@ -74,7 +76,7 @@ class Replay:
         cwd = self.before.view.cwd
         if not any(path.parent == cwd for path in self.removed_paths):
             return []
-        unused_agents = [agent for agent in self.before.known if agent not in self.agents]
+        unused_agents = [agent for agent in self.before.known_agents if agent not in self.agents]
         return [self._make_scenario(agent, cwd) for agent in unused_agents]
 
     @cached_property

@@ -102,8 +102,8 @@ class Scenario:
         if old_conditions == new_conditions:
             return None
 
-        had_more_than = self.before.copies(occasions, old_holders)
-        has_more_than = self.after.copies(occasions, new_holders)
+        had_more_than = self.before.occasions_by_copy_count(occasions, old_holders)
+        has_more_than = self.after.occasions_by_copy_count(occasions, new_holders)
         gains_a_repeat = NEVER
         loses_a_repeat = NEVER
         for count in range(1, MAX_COPIES):

@@ -13,12 +13,12 @@ from memtui.store.changes.gate.line_groups import (
     group_missing_copies,
     group_unintended_lines,
 )
-from memtui.store.changes.gate.lines import masked_reason, quoted
+from memtui.store.changes.gate.lines import masked_reason, quote_line
 from memtui.store.changes.gate.meaning import IntentFilter
 from memtui.store.changes.gate.replay import Replay
 from memtui.store.changes.gate.scenario import Scenario
 from memtui.store.changes.intent import Intent
-from memtui.text.words import listing, plural
+from memtui.text.words import join_with_and, plural
 
 _MAX_LINES_QUOTED = 2
 _VERBS: dict[Effect, str] = {
@@ -48,7 +48,7 @@ class _Warning(NamedTuple):
     is_harm: bool
 
 
-def side_effects(replay: Replay, intent: Intent) -> list[SideEffect]:
+def find_side_effects(replay: Replay, intent: Intent) -> list[SideEffect]:
     """Warn of the lines that any agent would lose, gain, repeat or miss without that being meant.
 
     Agents that would get the same warning share one.
@@ -60,7 +60,7 @@ def side_effects(replay: Replay, intent: Intent) -> list[SideEffect]:
 
     effects = []
     for warning, titles in titles_by_warning.items():
-        who = listing(titles)
+        who = join_with_and(titles)
         if warning.start_folder != replay.before.view.cwd:
             who += f", if started in a subfolder such as {replay.label(warning.start_folder)}/,"
         effect = SideEffect(
@@ -130,10 +130,10 @@ def _is_heading_import_or_code(line: str) -> bool:
 
 def _quote_first_lines(lines: list[str], source: Source) -> str:
     """Quote the first few of a source's lines, and say how many more there are."""
-    parts = [quoted(line, source.raw) for line in lines[:_MAX_LINES_QUOTED]]
+    parts = [quote_line(line, source.raw) for line in lines[:_MAX_LINES_QUOTED]]
     if len(lines) > _MAX_LINES_QUOTED:
         parts.append(plural(len(lines) - _MAX_LINES_QUOTED, "more line"))
-    return listing(parts)
+    return join_with_and(parts)
 
 
 def _lacked_room(scenario: Scenario, source: Source, line: str) -> bool:

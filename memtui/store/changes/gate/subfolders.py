@@ -13,7 +13,7 @@ _MAX_KINDS_OF_FOLDER = 3
 _MemoryNames = dict[Path, frozenset[str]]
 
 
-def subfolders(project: Project, concerned: Iterable[Path] = ()) -> list[Path]:
+def choose_subfolders(project: Project, concerned: Iterable[Path] = ()) -> list[Path]:
     """Choose a few subfolders to start agents in.
 
     Some hold the `concerned` paths, some have different kinds of memory files, and one has none.
@@ -72,7 +72,7 @@ def _find_memory_folders(project: Project) -> _MemoryNames:
     the agent's own folder. Imported files don't count.
     """
     names_by_folder: _MemoryNames = {}
-    for agent in project.together:
+    for agent in project.chosen_and_in_use:
         analysis = project.analysis_of(agent)
         for folder in analysis.nested_folders:
             if not _may_start_in(project, folder):

@@ -10,7 +10,7 @@ from memtui.store.changes.gate.reading import is_cut_or_dropped, without_line_nu
 from memtui.store.changes.gate.replay import Replay
 from memtui.store.changes.gate.scenario import Difference, Scenario
 from memtui.store.changes.intent import Intent
-from memtui.text.words import listing, plural
+from memtui.text.words import join_with_and, plural
 
 _NO_DIFFERENCE = "would get the same lines as now"
 
@@ -37,7 +37,7 @@ class _Tally:
     after: OccasionSet = NEVER
 
 
-def what_is_sent(replay: Replay) -> list[str]:
+def describe_what_is_sent(replay: Replay) -> list[str]:
     """Say what the agents would get after the change. Agents with one outcome share a sentence."""
     if not replay.change.edits:
         return []
@@ -49,7 +49,7 @@ def what_is_sent(replay: Replay) -> list[str]:
             titles_by_outcome.setdefault(outcome, []).append(scenario.agent_title)
     if not titles_by_outcome:
         titles_by_outcome[_NO_DIFFERENCE] = [replay.before.analysis.info.title]
-    return [f"{listing(titles)} {outcome}." for outcome, titles in titles_by_outcome.items()]
+    return [f"{join_with_and(titles)} {outcome}." for outcome, titles in titles_by_outcome.items()]
 
 
 def _is_agent_concerned(replay: Replay, scenario: Scenario) -> bool:
@@ -59,7 +59,7 @@ def _is_agent_concerned(replay: Replay, scenario: Scenario) -> bool:
     """
     reads_an_edited_file = any(row.text for row in _rows_of_edited_files(replay, scenario))
     cost_changes = scenario.before.analysis.start_cost != scenario.after.analysis.start_cost
-    is_chosen = scenario.agent == replay.before.name
+    is_chosen = scenario.agent == replay.before.agent_name
     return reads_an_edited_file or (is_chosen and cost_changes)
 
 
@@ -116,7 +116,7 @@ def _when_source_is_sent(replay: Replay, scenario: Scenario, source: Source | No
     if not source or source.sent or not source.trigger:
         return replay.occasions.all
     trigger = without_line_numbers(source.trigger)
-    return replay.occasions.of(scenario.before.analysis.dialect, trigger)
+    return replay.occasions.for_trigger(scenario.before.analysis.dialect, trigger)
 
 
 def _choose_template(difference: Difference) -> str:
@@ -138,7 +138,7 @@ def _choose_template(difference: Difference) -> str:
     return _FOR_OTHER_PATHS
 
 
-def notes(replay: Replay, intent: Intent) -> Iterator[str]:
+def make_notes(replay: Replay, intent: Intent) -> Iterator[str]:
     """Yield remarks on what may surprise the user, though it is no side effect.
 
     An On match rule's imports may load anyway, the edited file may be switched off, and memtui
@@ -147,7 +147,7 @@ def notes(replay: Replay, intent: Intent) -> Iterator[str]:
     for aim in intent.aims:
         if aim.mode != "match":
             continue
-        rows = replay.top_scenarios[aim.agent].after.with_imports(aim.file)
+        rows = replay.top_scenarios[aim.agent].after.rows_with_imports(aim.file)
         if any(row.importer and row.sent for row in rows):
             name = replay.label(aim.file)
             yield f"The imports in {name} still load at every start, match or not"
@@ -175,7 +175,7 @@ def _is_skipped_on_purpose(row: Source) -> bool:
     return row.state is State.SKIPPED and not is_cut_or_dropped(row)
 
 
-def when_it_is_seen(replay: Replay) -> str:
+def describe_when_seen(replay: Replay) -> str:
     """Say when the chosen agent, if it is running, sees the change. Return "" if it never does.
 
     Of the kinds of file that are edited, the slowest to be seen decides.

@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import Literal
 
 from memtui.agents.kit.rules.form import RuleForm
-from memtui.agents.kit.text_form import as_body
+from memtui.agents.kit.text_form import guard_leading_ruler
 from memtui.analysis import Analysis
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Pattern, Refused, Source, State, Trigger, Values
-from memtui.store.changes.gate.lines import Lines, SameLines, plain, sent_lines
+from memtui.store.changes.gate.lines import LineCounts, SameLines, count_sent_lines, normalize_line
 from memtui.store.changes.gate.occasions import Occasions
 from memtui.store.changes.gate.reading import Delivery, Reading
-from memtui.store.changes.intent import Aim, Intent, as_read_in
-from memtui.store.changes.placing import main_file, scope_for
+from memtui.store.changes.intent import Aim, Intent, repoint_for_destination
+from memtui.store.changes.placing import ensure_main_file, scope_for
 from memtui.store.changes.sharing.translating import Translation, translate
 from memtui.store.project import Project
-from memtui.text.splice import append_line, normalized
+from memtui.text.splice import append_line, normalize_line_ends
 from memtui.text.words import plural
 
 
@@ -28,7 +28,7 @@ def copy(project: Project, sources: Sequence[Source], to: str, onto: Path | None
     """
     project = project.with_files()
     target_title = project.analysis_of(to).info.title
-    if to == project.name:
+    if to == project.agent_name:
         raise Refused(f"these are {target_title}'s rules already")
     sources_by_real_path = {project.view.real(source.path): source for source in sources}
     sources = list(sources_by_real_path.values())
@@ -131,8 +131,10 @@ class _Copier:
         if patterns:
             copy_patterns = tuple(Pattern(text) for text in patterns)
             copy_trigger = Trigger(copy_patterns, self._target.pattern_base)
-            needed_on = occasions.of(self._target.dialect, copy_trigger)
-        sent_at_least_once_on = self._target_reading.copies(occasions, tuple(deliveries))[0]
+            needed_on = occasions.for_trigger(self._target.dialect, copy_trigger)
+        sent_at_least_once_on = self._target_reading.occasions_by_copy_count(
+            occasions, tuple(deliveries)
+        )[0]
         missing_on = needed_on & ~sent_at_least_once_on
         return not missing_on
 
@@ -141,7 +143,7 @@ class _Copier:
         containing = []
         for rule_text in self._spellings_of(source):
             first_line, _, _ = rule_text.strip().partition("\n")
-            for delivery in self._target_reading.holders(first_line):
+            for delivery in self._target_reading.holders_of(first_line):
                 if _delivery_contains(delivery, rule_text):
                     containing.append(delivery)
         return containing
@@ -152,12 +154,12 @@ class _Copier:
         An earlier copy into a main file has its links written for that place.
         """
         project = self._intent.project
-        text = _join_sent_lines(source.raw, sent_lines(source))
+        text = _join_sent_lines(source.raw, count_sent_lines(source))
         spellings = {text}
         for row in self._target.at_start:
             if row.kind == "main":
                 main_path = project.view.real(row.path)
-                spellings.add(as_read_in(project, text, source, main_path))
+                spellings.add(repoint_for_destination(project, text, source, main_path))
         return spellings
 
     def _triggers_without_files(self, source: Source) -> Iterator[tuple[Analysis, Trigger]]:
@@ -169,7 +171,7 @@ class _Copier:
             return
         for pattern in source.trigger.patterns:
             trigger = source.trigger._replace(patterns=(pattern,))
-            if not self._origin.matched(source._replace(trigger=trigger)):
+            if not self._origin.files_matched(source._replace(trigger=trigger)):
                 yield self._origin, trigger
 
     def _write_rule(
@@ -189,7 +191,7 @@ class _Copier:
         body = intent.carry(self._origin.body(text), source, path)
         values: Values = {
             "mode": _mode_of(source),
-            "body": as_body(normalized(body)),
+            "body": guard_leading_ruler(normalize_line_ends(body)),
             "paths": "\n".join(patterns),
             "enabled": True,
         }
@@ -204,7 +206,7 @@ class _Copier:
         self._written_rules.add(path)
 
         if overwritten:
-            intent.delete(intent.old_text(path))
+            intent.allow_deletion(intent.old_text(path))
             label = self._origin.label(path)
             intent.batch.note(f"{label} exists already, and is overwritten as the diff shows")
         self._note_keys_left_out(source, list(other_keys))
@@ -223,11 +225,13 @@ class _Copier:
         scope = scope_for(source)
         if scope not in self._main_files:
             with self._intent.batch.all_or_nothing():
-                self._main_files[scope] = main_file(self._intent, self._target.info.name, scope)
+                self._main_files[scope] = ensure_main_file(
+                    self._intent, self._target.info.name, scope
+                )
         path = self._main_files[scope]
 
         body = self._intent.carry(self._origin.body(text), source, path)
-        body = normalized(body).strip("\n")
+        body = normalize_line_ends(body).strip("\n")
         if not body.startswith("#"):  # It would seem to belong to the heading above.
             body = f"## {name}\n\n{body}"
         self._additions.setdefault(path, []).append(body)
@@ -244,8 +248,8 @@ class _Copier:
     def _declare_aims(self, source: Source, copy_path: Path) -> None:
         """Tell the gate that the target, and no other agent, is to get a rule and its imports."""
         agent = self._target.info.name
-        for row in self._origin_reading.with_imports(source.path):
-            text = "\n".join(sent_lines(row))
+        for row in self._origin_reading.rows_with_imports(source.path):
+            text = "\n".join(count_sent_lines(row))
             aim = Aim(agent, row.path, text, others_follow=False, copy_of=row)
             is_the_rule_itself = row.id == source.id or not row.importer
             if is_the_rule_itself:
@@ -273,12 +277,12 @@ def _delivery_contains(delivery: Delivery, joined_lines: str) -> bool:
     return False
 
 
-def _join_sent_lines(text: str, sent: Lines) -> str:
+def _join_sent_lines(text: str, sent: LineCounts) -> str:
     """Return those lines of a text that are sent, in their order and as the gate compares them.
 
     Each stands between two line ends, so that a search for a run of them finds only whole lines.
     """
-    plain_lines = [plain(line) for line in text.split("\n")]
+    plain_lines = [normalize_line(line) for line in text.split("\n")]
     kept_lines = [line for line in plain_lines if line in sent]
     return "\n".join(["", *kept_lines, ""])
 

@@ -10,11 +10,11 @@ from memtui.agents.api import ImportSyntax, Starter
 from memtui.analysis import Analysis
 from memtui.disk.batch import Batch
 from memtui.model import Refused
-from memtui.store.changes.gate.subfolders import subfolders
+from memtui.store.changes.gate.subfolders import choose_subfolders
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.changes.references import without_import
 from memtui.store.project import Project
-from memtui.text.splice import append_line, normalized
+from memtui.text.splice import append_line, normalize_line_ends
 
 SHARED = "AGENTS.md"
 _PROBE = "memtui-probe-line"
@@ -49,20 +49,20 @@ def share(project: Project) -> Intent:
     if not project.view.is_file(shared):
         _create_from_main_file(intent, shared)
 
-    folders = [project.view.cwd, *subfolders(project)]
+    folders = [project.view.cwd, *choose_subfolders(project)]
     counts = _count_readings(project, intent.batch, shared, folders)
     ways_taken = {}  # The label of each, by agent.
     for _ in range(_ROUNDS):
-        for agent in project.together:
+        for agent in project.chosen_and_in_use:
             improvement = _find_best_way(intent, agent, shared, folders, counts)
             if improvement:
                 intent.batch.absorb(improvement.batch)
                 counts = improvement.counts
                 ways_taken[agent] = improvement.label
 
-    intent.delete_copy(intent.batch.text(shared))
-    intent.spare_words.append(SHARED)  # A line that imports it may go.
-    for agent in project.together:
+    intent.allow_copy_deletion(intent.batch.text(shared))
+    intent.droppable_words.append(SHARED)  # A line that imports it may go.
+    for agent in project.chosen_and_in_use:
         intent.aims.append(Aim(agent, shared, only_gains=True))
         intent.batch.note(_describe_outcome(project, agent, counts, ways_taken.get(agent, "")))
     return intent.finish(f"Have every agent read {SHARED} once")
@@ -91,7 +91,7 @@ def _find_project_main_files(project: Project) -> list[Path]:
     """Return the main files within the project that agents in use load, the chosen one's first."""
     view = project.view
     paths = []
-    for agent in project.together:
+    for agent in project.chosen_and_in_use:
         for row in project.analysis_of(agent).at_start:
             is_in_project = view.real(row.path).is_relative_to(view.cwd)
             if row.kind == "main" and row.scope == "project" and is_in_project:
@@ -140,7 +140,7 @@ def _count_readings(
     shared_text = batch.text(shared)
     counts = {}
     for folder in folders:
-        for agent in project.together:
+        for agent in project.chosen_and_in_use:
             analysis = probed_project.started_in(folder).analysis_of(agent)
             sent_texts = [row.text for row in analysis.at_start]
             count = sum(text.count(_PROBE) for text in sent_texts)
@@ -154,7 +154,7 @@ def _is_copy(text: str, original: str) -> bool:
     """Whether a text that isn't blank has the same words as the original, whatever its spacing."""
     if not text.strip():
         return False
-    return normalized(text).split() == normalized(original).split()
+    return normalize_line_ends(text).split() == normalize_line_ends(original).split()
 
 
 def _is_better(new_counts: _Counts, old_counts: _Counts) -> bool:

@@ -5,13 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.agents.kit.file_names import unused
+from memtui.agents.kit.file_names import find_unused_path
 from memtui.agents.kit.rules.form import set_rule
 from memtui.analysis import Analysis
 from memtui.disk.batch import Batch
 from memtui.formats.globs import spelling
-from memtui.formats.globs.compare import CASE, DOTS, KIND, Matcher, differences, probes
-from memtui.formats.globs.translate import candidates
+from memtui.formats.globs.compare import (
+    FILE_OR_FOLDER,
+    LEADING_DOT,
+    LETTER_CASE,
+    Matcher,
+    find_disagreements,
+    make_probe_paths,
+)
+from memtui.formats.globs.translate import propose_translations
 from memtui.model import Pattern, Refused, Source, Trigger
 from memtui.store.queries.pairs import matcher_of
 from memtui.text.words import plural
@@ -51,7 +58,7 @@ def translate(origin: Analysis, rule: Source, target: Analysis) -> Translation:
         base = original.base
 
     counterexample = None
-    for patterns in candidates(original, target.dialect, base):
+    for patterns in propose_translations(original, target.dialect, base):
         translated = Matcher(target.dialect, patterns, base)
         comparison = _compare(origin, rule, original, translated)
         if comparison.counterexamples:
@@ -66,7 +73,7 @@ def translate(origin: Analysis, rule: Source, target: Analysis) -> Translation:
 def _require_translatable(original: Matcher, target: Analysis) -> None:
     """Refuse patterns that don't work for their own agent, or that use extglobs."""
     for pattern in original.patterns:
-        slip = spelling.slip(pattern, original.dialect)
+        slip = spelling.find_slip(pattern, original.dialect)
         if slip and slip.code != "backslash":
             raise Refused(
                 f"{pattern} doesn't work as it is: {slip.text}. `memtui check --fix` mends it"
@@ -86,17 +93,21 @@ def _compare(origin: Analysis, rule: Source, original: Matcher, translated: Matc
     assert files
     patterns = tuple(Pattern(text) for text in translated.patterns)
     matched_by_copy = files.by_trigger(translated.dialect, Trigger(patterns, translated.base))
-    matched_by_only_one = origin.matched(rule) ^ matched_by_copy  # A bit for each file.
-    disputed_files = files.listed(matched_by_only_one)
+    matched_by_only_one = origin.files_matched(rule) ^ matched_by_copy  # A bit for each file.
+    disputed_files = files.list_paths(matched_by_only_one)
 
     disputed_paths = [files.root / name for name in disputed_files[:MAX_COMPARED]]
-    real_examples = differences(original, translated, disputed_paths)
-    made_up_examples = differences(original, translated, probes(original, translated))
+    real_examples = find_disagreements(original, translated, disputed_paths)
+    made_up_examples = find_disagreements(
+        original, translated, make_probe_paths(original, translated)
+    )
     examples = made_up_examples | real_examples
 
-    excused_kinds = {CASE, DOTS}
-    if KIND not in real_examples:  # Taking a folder for a file matters only if it happens here.
-        excused_kinds.add(KIND)
+    excused_kinds = {LETTER_CASE, LEADING_DOT}
+    if (
+        FILE_OR_FOLDER not in real_examples
+    ):  # Taking a folder for a file matters only if it happens here.
+        excused_kinds.add(FILE_OR_FOLDER)
     counterexamples = [path for kind, path in examples.items() if kind not in excused_kinds]
     return _Comparison(disputed_files, examples, counterexamples)
 
@@ -107,7 +118,7 @@ def _waits_for_a_match(target: Analysis, patterns: Sequence[str]) -> bool:
     if not rules:
         return False
     trial = Batch(target.view)
-    path = unused(target.view, target.view.cwd, "trial")
+    path = find_unused_path(target.view, target.view.cwd, "trial")
     set_rule(rules, trial, None, path, mode="match", patterns=tuple(patterns))
     trial_rule = rules.read(trial.text(path))
     return trial_rule.mode == "match"

@@ -33,7 +33,7 @@ def triggering(world, agent):
     row = next((row for row in rules if row.path == world.path(HOMES[agent])), rules[0])
     if not row.trigger:
         return "always"
-    return set(project.files.listed(project.analysis.matched(row))) & set(PATHS)
+    return set(project.files.list_paths(project.analysis.files_matched(row))) & set(PATHS)
 
 
 @pytest.mark.parametrize(("old", "new"), permutations(HOMES, 2))
