@@ -13,7 +13,7 @@ from memtui.checks.fixes.files import to_utf8
 from memtui.codes import CODES
 from memtui.disk.batch import Batch
 from memtui.model import Refused
-from memtui.store.changes.gate.reading import is_cut_or_dropped
+from memtui.store.changes.gate.replaying.reading import is_cut_or_dropped
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import prepare

@@ -14,7 +14,7 @@ from memtui.store.changes.gate.losses import require_nothing_lost
 from memtui.store.changes.gate.markup import find_misread_markup
 from memtui.store.changes.gate.privacy import keep_private
 from memtui.store.changes.gate.referrers import ReferrerSearch
-from memtui.store.changes.gate.replay import Replay
+from memtui.store.changes.gate.replaying.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect, find_side_effects
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project

@@ -7,7 +7,7 @@ from pathlib import Path
 from memtui.agents.api import ImportSyntax
 from memtui.disk.view import normalize_path
 from memtui.store.changes.gate.referrers import ReferrerSearch, link_target
-from memtui.store.changes.gate.replay import Replay
+from memtui.store.changes.gate.replaying.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.references import Place, find_references
 from memtui.text.encoding import decode

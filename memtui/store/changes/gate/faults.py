@@ -8,10 +8,10 @@ from memtui.checks.patterns import check_patterns
 from memtui.model import Refused, Source, State
 from memtui.store.changes.gate.dead_references import find_dead_references
 from memtui.store.changes.gate.lines import masked_reason
-from memtui.store.changes.gate.reading import is_cut_or_dropped
 from memtui.store.changes.gate.referrers import ReferrerSearch
-from memtui.store.changes.gate.replay import Replay
-from memtui.store.changes.gate.scenario import Scenario
+from memtui.store.changes.gate.replaying.reading import is_cut_or_dropped
+from memtui.store.changes.gate.replaying.replay import Replay
+from memtui.store.changes.gate.replaying.scenario import Scenario
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
 from memtui.text import secrets

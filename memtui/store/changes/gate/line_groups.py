@@ -10,9 +10,9 @@ from memtui.formats.markdown.prose import prose_lines
 from memtui.model import Source, State
 from memtui.store.changes.gate.lines import normalize_line
 from memtui.store.changes.gate.meaning import IntentFilter, Unintended
-from memtui.store.changes.gate.occasions import AT_START, NEVER, OccasionSet
-from memtui.store.changes.gate.replay import Replay
-from memtui.store.changes.gate.scenario import Difference, Scenario
+from memtui.store.changes.gate.replaying.occasions import AT_START, NEVER, OccasionSet
+from memtui.store.changes.gate.replaying.replay import Replay
+from memtui.store.changes.gate.replaying.scenario import Difference, Scenario
 from memtui.store.changes.intent import Intent
 
 _DEFINITION = re.compile(r"\[[^\]]+\]:")  # The start of a footnote or of a link's definition.

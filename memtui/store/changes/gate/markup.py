@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memtui.formats.markdown import structure
 from memtui.formats.markdown.links import definitions
-from memtui.store.changes.gate.replay import Replay
+from memtui.store.changes.gate.replaying.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.text.encoding import decode
 from memtui.text.lines import line_at

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from memtui.model import Source
 from memtui.store.changes.gate.lines import LineCounts
-from memtui.store.changes.gate.occasions import AT_START, NEVER, OccasionSet
-from memtui.store.changes.gate.reading import Holders, Reading
-from memtui.store.changes.gate.replay import Replay
-from memtui.store.changes.gate.scenario import Difference, Scenario
+from memtui.store.changes.gate.replaying.occasions import AT_START, NEVER, OccasionSet
+from memtui.store.changes.gate.replaying.reading import Holders, Reading
+from memtui.store.changes.gate.replaying.replay import Replay
+from memtui.store.changes.gate.replaying.scenario import Difference, Scenario
 from memtui.store.changes.intent import Aim, Intent
 
 _IMPORT_PATTERN = r"@\S+"

@@ -15,8 +15,8 @@ from memtui.store.changes.gate.line_groups import (
 )
 from memtui.store.changes.gate.lines import masked_reason, quote_line
 from memtui.store.changes.gate.meaning import IntentFilter
-from memtui.store.changes.gate.replay import Replay
-from memtui.store.changes.gate.scenario import Scenario
+from memtui.store.changes.gate.replaying.replay import Replay
+from memtui.store.changes.gate.replaying.scenario import Scenario
 from memtui.store.changes.intent import Intent
 from memtui.text.words import join_with_and, plural
 

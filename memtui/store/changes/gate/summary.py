@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from memtui.model import Source, State
 from memtui.store.changes.gate.lines import masked_reason
-from memtui.store.changes.gate.occasions import AT_START, NEVER, OccasionSet
-from memtui.store.changes.gate.reading import is_cut_or_dropped, without_line_numbers
-from memtui.store.changes.gate.replay import Replay
-from memtui.store.changes.gate.scenario import Difference, Scenario
+from memtui.store.changes.gate.replaying.occasions import AT_START, NEVER, OccasionSet
+from memtui.store.changes.gate.replaying.reading import is_cut_or_dropped, without_line_numbers
+from memtui.store.changes.gate.replaying.replay import Replay
+from memtui.store.changes.gate.replaying.scenario import Difference, Scenario
 from memtui.store.changes.intent import Intent
 from memtui.text.words import join_with_and, plural
 

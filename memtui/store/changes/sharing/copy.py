@@ -10,8 +10,8 @@ from memtui.analysis import Analysis
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Pattern, Refused, Source, State, Trigger, Values
 from memtui.store.changes.gate.lines import LineCounts, SameLines, count_sent_lines, normalize_line
-from memtui.store.changes.gate.occasions import Occasions
-from memtui.store.changes.gate.reading import Delivery, Reading
+from memtui.store.changes.gate.replaying.occasions import Occasions
+from memtui.store.changes.gate.replaying.reading import Delivery, Reading
 from memtui.store.changes.intent import Aim, Intent, repoint_for_destination
 from memtui.store.changes.placing import ensure_main_file, scope_for
 from memtui.store.changes.sharing.translating import Translation, translate

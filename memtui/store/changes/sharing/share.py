@@ -10,7 +10,7 @@ from memtui.agents.api import ImportSyntax, Starter
 from memtui.analysis import Analysis
 from memtui.disk.batch import Batch
 from memtui.model import Refused
-from memtui.store.changes.gate.subfolders import choose_subfolders
+from memtui.store.changes.gate.replaying.subfolders import choose_subfolders
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.changes.references import without_import
 from memtui.store.project import Project

@@ -7,10 +7,10 @@ from memtui.agents.kit.loading.sources import folders_between
 from memtui.analysis import Analysis
 from memtui.model import Change, Trigger
 from memtui.store.changes.gate.lines import SameLines
-from memtui.store.changes.gate.occasions import Occasions
-from memtui.store.changes.gate.reading import Reading
-from memtui.store.changes.gate.scenario import Difference, Scenario
-from memtui.store.changes.gate.subfolders import choose_subfolders
+from memtui.store.changes.gate.replaying.occasions import Occasions
+from memtui.store.changes.gate.replaying.reading import Reading
+from memtui.store.changes.gate.replaying.scenario import Difference, Scenario
+from memtui.store.changes.gate.replaying.subfolders import choose_subfolders
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.model import Source, Trigger
-from memtui.store.changes.gate.occasions import NEVER, Occasions, OccasionSet
-from memtui.store.changes.gate.reading import MAX_COPIES, Delivery, Holders, Reading
+from memtui.store.changes.gate.replaying.occasions import NEVER, Occasions, OccasionSet
+from memtui.store.changes.gate.replaying.reading import MAX_COPIES, Delivery, Holders, Reading
 
 
 class Difference(NamedTuple):

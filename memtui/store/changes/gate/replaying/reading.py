@@ -9,7 +9,7 @@ from memtui.analysis import Analysis
 from memtui.codes import CODES
 from memtui.model import Pattern, Source, State, Trigger
 from memtui.store.changes.gate.lines import LineCounts, SameLines, count_sent_lines
-from memtui.store.changes.gate.occasions import NEVER, Occasions, OccasionSet
+from memtui.store.changes.gate.replaying.occasions import NEVER, Occasions, OccasionSet
 
 MAX_COPIES = 4  # Further copies of one line aren't told apart.
 
