@@ -29,16 +29,13 @@ class CopilotTouches(Touches):
 
     def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterator[str]:
         """Pick the folders that have a main file, a `.github` folder or a `.claude` folder."""
-        main_names: set[str] = set()
-        for name in SHARED_MAINS:
-            main_names.update((name, name.lower(), name.title()))
-
+        main_names = {name.lower() for name in SHARED_MAINS}
         for folder, file_names in folders:
-            if not main_names.isdisjoint(file_names):
+            if any(name.lower() in main_names for name in file_names):
                 yield folder
-            for agent_folder in ("/.github", "/.claude"):
-                if f"{agent_folder}/" in f"/{folder}/":
-                    holder, _, _ = f"/{folder}".partition(agent_folder)
+            for agent_folder in ("/.github/", "/.claude/"):
+                if agent_folder in f"/{folder}/":
+                    holder, _, _ = f"/{folder}/".partition(agent_folder)
                     yield holder.strip("/")
 
     def nested(self, folder: Path) -> Sequence[Source]:
