@@ -46,7 +46,8 @@ def _find_places_naming_removed(
     for old_path, syntaxes in referrers.text_files.items():
         new_path = replay.moves.get(old_path, old_path)
         text, _encoding = decode(new_view.read(new_path).data)
-        offsets = _locate_removed_paths(replay, text, new_path, syntaxes, removed_by_label)
+        is_read = old_path in referrers.read_by_agents
+        offsets = _locate_removed_paths(replay, text, new_path, syntaxes, removed_by_label, is_read)
         for removed_path, offset in offsets.items():
             yield removed_path, f"{replay.label(new_path)}:{line_at(text, offset)}"
     for link in sorted(referrers.symbolic_links):
@@ -63,13 +64,13 @@ def _locate_removed_paths(
     file: Path,
     syntaxes: Sequence[ImportSyntax],
     removed_by_label: Mapping[str, Path],
+    is_read_by_agent: bool,
 ) -> dict[Path, int]:
     """Return one offset in a file's text for each removed file that the text names.
 
     It is that of a link or an import if there is one, and else of a path in the prose.
     """
     offsets = {}
-    is_read_by_agent = bool(syntaxes)  # This misses an agent that has no imports.
     for path, offset in _find_paths_in_prose(text, file.parent, removed_by_label, is_read_by_agent):
         if path in replay.removed_paths:
             offsets[path] = offset

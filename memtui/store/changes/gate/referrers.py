@@ -23,6 +23,7 @@ class Referrers(NamedTuple):
     # By real path, with the ways that its imports are read.
     text_files: dict[Path, list[ImportSyntax]]
     symbolic_links: set[Path]
+    read_by_agents: set[Path]  # Those of `text_files` that are an agent's own.
 
 
 class ReferrerSearch:
@@ -37,7 +38,7 @@ class ReferrerSearch:
     def find(self, targets: Iterable[Place]) -> Referrers:
         """Find the files whose text has one of the targets' names, and all symbolic links."""
         names = _names_to_look_for(targets)
-        referrers = Referrers(text_files={}, symbolic_links=set())
+        referrers = Referrers(text_files={}, symbolic_links=set(), read_by_agents=set())
         for path in self._candidate_paths:
             is_agent_file = path in self._agent_files
             view = self._project.view if is_agent_file else self._unwatched_view
@@ -50,6 +51,8 @@ class ReferrerSearch:
             if is_searched and _has_any_name(view.read(real_path).text, names):
                 syntaxes = referrers.text_files.setdefault(real_path, [])
                 syntaxes.extend(self._agent_files.get(path, ()))
+                if is_agent_file:
+                    referrers.read_by_agents.add(real_path)
         return referrers
 
     @cached_property

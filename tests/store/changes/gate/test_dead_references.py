@@ -1,0 +1,12 @@
+"""A file that goes while an agent's file still names it in prose gets a warning."""
+
+import pytest
+
+from tests.samples import RULE
+
+
+@pytest.mark.parametrize("main", ["CODEBUDDY.md", "~/.codex/AGENTS.md"])
+def test_a_path_in_prose_counts_whether_or_not_its_agent_has_imports(world, main):
+    world.write({RULE: "Use tabs.\n", main: f"Read {RULE} first.\n", ".codex/config.toml": ""})
+    said = world.ok("rule", "set", RULE, "--name", "other", "--agent", "codebuddy", "--dry-run")
+    assert f"{RULE} would be gone, but is still named by {main}:1" in " ".join(said.split())
