@@ -1,9 +1,12 @@
 """The manual says what the code does."""
 
 import re
+import sys
+import types
 
 import pytest
 
+from memtui.agents.registry import AGENTS
 from memtui.cli.commands import COMMANDS
 from memtui.formats.settings import project_file
 from tests.reference import DOCS, pages
@@ -31,13 +34,43 @@ def test_the_sample_team_file_is_valid():
     assert [e.triggers for e in project_file.parse(sample).expectations] == [True, False]
 
 
+def add_example_agent(world, version):
+    """Install the page's package, with the first or the second version of its agent.py."""
+    page = (DOCS / "adding-an-agent.md").read_text("utf-8")
+    info, *versions = re.findall(r"```python\n(.*?)```", page, re.S)
+    for name, code in (("example", info), ("example.agent", versions[version])):
+        module = types.ModuleType(f"memtui.agents.{name}")
+        world.monkeypatch.setitem(sys.modules, module.__name__, module)
+        exec(code, vars(module))
+    world.monkeypatch.setitem(AGENTS, "example", sys.modules["memtui.agents.example"].INFO)
+
+
 def test_the_sample_agent_works(world):
-    sample = re.search(
-        r"```python\n(.*?)```", (DOCS / "adding-an-agent.md").read_text("utf-8"), re.S
-    )
-    exec(sample[1], names := {})
-    plan = names["Example"](world.write({"EXAMPLE.md": "{PAD:9000:x}"}).project().view).plan
+    add_example_agent(world, version=0)
+    plan = world.write({"EXAMPLE.md": "{PAD:9000:x}"}).project().analysis.plan
     assert [(source.state, len(source.text)) for source in plan.sources] == [("cut", 8000)]
+
+
+def test_the_sample_agent_with_rules_works(world):
+    add_example_agent(world, version=1)
+    world.write({".example/all.md": "MARK_all", "src/a.ts": ""})
+    world.ok("rule", "new", "types", "--paths", "src/*.ts", "--text", "MARK_types")
+    world.ok("rule", "new", "review", "--on-mention", "--text", "MARK_review")
+    assert world.sent() == ["all"]
+    assert "types.md triggered" in world.ok("why", "src/a.ts")
+    assert "review.md triggered" in world.ok("why", "@review")
+    assert "Change it to src/**/*.ts" in world.ok("why", "src/deep/a.ts")
+    world.ok("rule", "set", "review", "--always")
+    assert world.sent() == ["all", "review"]
+
+
+@pytest.mark.parametrize("page", ["code.md", "adding-an-agent.md"])
+def test_the_files_that_the_guides_name_exist(page):
+    top = DOCS.parent
+    folders = (top, top / "memtui", top / "memtui" / "agents")
+    names = re.findall(r"`([\w.]+/[\w./]*)`", (DOCS / page).read_text("utf-8"))
+    assert len(names) > 10
+    assert [name for name in names if not any((each / name).exists() for each in folders)] == []
 
 
 def test_the_examples_of_near_misses_are_what_memtui_suggests(world):

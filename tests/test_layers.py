@@ -39,9 +39,12 @@ def test_only_the_writer_writes():
     assert {name for name, text in MODULES.items() if re.search(WRITING, text)} == WRITERS | SCRATCH
 
 
-def test_no_screen_names_an_agent():
-    for name in (name for name in MODULES if name.startswith(("tui/", "report/", "store/"))):
-        assert not re.search("|".join(AGENTS), MODULES[name], re.I), name
+def test_no_shared_code_names_an_agent():
+    # The help's examples and the findings' meanings are words for users.
+    exempt = ("agents/", "cli/commands.py", "codes.py")
+    for name in MODULES:
+        if not name.startswith(exempt):
+            assert not re.search("|".join(AGENTS), MODULES[name], re.I), name
 
 
 def test_nothing_can_reach_a_network():
