@@ -101,7 +101,7 @@ class Analysis:
     @property
     def can_be_asked(self) -> bool:
         """Whether anything can be typed in the path box: a path, a mention or a question."""
-        return self.has_triggers or bool(self.info.question)
+        return self.has_triggers or bool(self.info.question_option)
 
     @property
     def needs_file_list(self) -> bool:
@@ -238,7 +238,7 @@ class Analysis:
     @cached_property
     def at_start(self) -> list[Source]:
         """The sources that are sent at start-up, in order."""
-        return [source for source in self.plan.sources if source.sent]
+        return [source for source in self.plan.sources if source.is_sent]
 
     @cached_property
     def sources_and_memories(self) -> list[Source]:
@@ -251,7 +251,9 @@ class Analysis:
         if not self.files:
             return []
         if self.touches:
-            names = self.files.select_folders(self.touches.nested_folders, self.touches.names)
+            names = self.files.select_folders(
+                self.touches.nested_folders, self.touches.nested_names_key
+            )
         elif self._agent.start_only:
             names = self.files.select_folders(self._folders_with_start_only_files, self.info.name)
         else:
@@ -272,7 +274,9 @@ class Analysis:
             return self.touches.nested(folder)
         text = f"it loads only when {self.info.title} is started in its folder, or below it"
         paths = [folder / name for name in self._agent.start_only]
-        return skipped_sources(self.view, paths, "nested", "main", Reason("below-start", text))
+        return skipped_sources(
+            self.view, paths, scope="nested", kind="main", reason=Reason("below-start", text)
+        )
 
     def with_nested(self, folders: Iterable[Path]) -> dict[object, Source]:
         """Return the sources by their ids, with the nested files of these folders too."""
@@ -285,7 +289,7 @@ class Analysis:
         for folder in folders:
             for source in self.nested(folder):
                 earlier = rows.get(source.id)
-                if earlier is None or (source.trigger and not earlier.sent):
+                if earlier is None or (source.trigger and not earlier.is_sent):
                     rows[source.id] = source
 
     def _find_other_agents_files(self, own_rows: list[Source]) -> list[Source]:
@@ -297,7 +301,9 @@ class Analysis:
                 continue
             text = f"it is {other.title}'s, and {self.info.title} doesn't read it"
             paths = [view.cwd / name for name in other.mains]
-            rows += skipped_sources(view, paths, "project", "record", Reason("other-agent", text))
+            rows += skipped_sources(
+                view, paths, scope="project", kind="record", reason=Reason("other-agent", text)
+            )
         if not rows:
             return []
         listed = {view.real(row.path) for row in own_rows if row.kind != "rule"}
@@ -310,7 +316,7 @@ class Analysis:
         for source in self.sources_and_memories:
             if source.path == path and not source.line and source.raw:
                 return source
-        return read_source(self.view, path, "", "record")
+        return read_source(self.view, path, scope="", kind="record")
 
     def header(self, text: str) -> Header | None:
         """Read a text's frontmatter as the agent would."""

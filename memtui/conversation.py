@@ -178,7 +178,7 @@ class Conversation:
         if verdict.hit is False and self._touches_a_folder:
             text = "the path is a folder, and patterns are tried on files"
             reason = Reason("is-folder", text, source.path)
-            return Verdict(False, reason, verdict.pattern, verdict.subject)
+            return Verdict(False, reason, verdict.pattern, verdict.shown_path)
         if verdict.hit and source.sending_key in self._sent_by and not self.injected_now(source):
             return self._explain_already_sent(source, verdict)
         return verdict
@@ -221,7 +221,7 @@ class Conversation:
         if earlier:
             when = f"for {self.analysis.label(earlier.touch.path)}"
         touches = self.analysis.touches
-        once = touches.once if touches else ""
+        once = touches.once_phrase if touches else ""
         text = f"it matches, but was already sent {when}, and {once}"
         reason = verdict.reason._replace(code="already-sent", text=text)
         return verdict._replace(hit=False, reason=reason)

@@ -96,7 +96,7 @@ class Trigger(NamedTuple):
     by_model: bool = False  # The model may ask for it too, which memtui can't foresee.
 
     @property
-    def derived(self) -> bool:
+    def is_derived(self) -> bool:
         """Whether the patterns aren't spelt as in the file, and so can't be written back."""
         return self.written is not None
 
@@ -136,7 +136,7 @@ class Source(NamedTuple):
         return self.identity or self.id
 
     @property
-    def sent(self) -> bool:
+    def is_sent(self) -> bool:
         """Whether the model has it, whole or in part."""
         return self.state in (State.LOADED, State.CUT, State.TRIGGERED)
 
@@ -163,9 +163,9 @@ class Source(NamedTuple):
         return Source(
             self.path,
             self.scope,
-            "entry",
-            self.state,
-            self.reason,
+            kind="entry",
+            state=self.state,
+            reason=self.reason,
             raw=raw,
             text=text,
             key=str(line),
@@ -262,7 +262,7 @@ class Verdict(NamedTuple):
     hit: bool | None
     reason: Reason
     pattern: Pattern | None = None
-    subject: str = ""  # The path as the pattern sees it.
+    shown_path: str = ""  # The path as the pattern sees it.
     span: Span = (0, 0)  # The part of that path that failed.
     folder: str = ""  # The folder that the path isn't under, if that is the cause.
     suggestion: str = ""  # For a near miss: the pattern, edited to take in the path.
@@ -271,7 +271,7 @@ class Verdict(NamedTuple):
     closeness: tuple[int, int] = (0, 0)  # Of a miss: the nearest is the greatest.
 
     @property
-    def near(self) -> bool:
+    def is_near_miss(self) -> bool:
         """Whether the pattern was most likely meant to match this path."""
         return bool(self.suggestion)
 
@@ -310,7 +310,7 @@ class Blob(NamedTuple):
         return self.data, self.link
 
     @property
-    def absent(self) -> bool:
+    def is_absent(self) -> bool:
         return self.data is None and not self.link
 
 

@@ -37,7 +37,7 @@ async def settle(pilot):
         asks = app.screen is not main and not isinstance(app.screen, WaitDialog)
         asks = asks and app.focused and app.focused.size.width
         waiting = (not app.controller.is_busy or asks) and not app.type_ahead.is_delivering
-        is_checked = main.watcher.last_checked is main.workspace.saved
+        is_checked = main.watcher.last_checked is main.workspace.saved_project
         checked = asks or (is_checked and main.snapshot.settled)
         checked = checked and (asks or not main.view.is_loading_rows)
         return waiting and checked and not any(w.group == "completions" for w in app.workers)

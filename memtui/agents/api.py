@@ -49,7 +49,7 @@ class AgentInfo(NamedTuple):
     memory_file: str = ""  # What `remember --file` means, if not the memory's own file.
 
     @property
-    def question(self) -> str:
+    def question_option(self) -> str:
         """The name of the option that takes a question, or "" if the agent takes none."""
         for option in self.options:
             if option.is_question:
@@ -94,8 +94,8 @@ class Touches(ABC):
 
     tools: Mapping[str, bool]  # Whether each triggers anything. The first is the usual one.
     follows_paths = True  # False for an agent whose rules can wait only for a mention.
-    once = "is sent only once"  # Ends the sentence about a rule that was sent already.
-    names = ""  # Differs whenever settings make `nested_folders` look for other names.
+    once_phrase = "is sent only once"  # Ends the sentence about a rule that was sent already.
+    nested_names_key = ""  # Differs whenever settings make `nested_folders` look for other names.
 
     @abstractmethod
     def reached(self, path: Path) -> Sequence[Source]:

@@ -20,7 +20,7 @@ def check_imports(analysis: Analysis) -> Iterator[Finding]:
         importer = with_text[source.importer]
         name = analysis.label(source.path)
         line = _line_of_import(importer, source)
-        if importer.trigger and source.sent:
+        if importer.trigger and source.is_sent:
             tokens = estimate_tokens(source.text)
             text = f"its import {name} (~{tokens:,} tokens) loads at every start, match or not"
             minor = tokens < LARGE_IMPORT_TOKENS

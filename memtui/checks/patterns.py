@@ -98,7 +98,7 @@ def _make_fix(rule: _Rule, code: str, faults: _Faults) -> Fix | None:
             written += fault.replacements
 
     new_patterns = _corrected_patterns(rule, code, replacements)
-    if not new_patterns or rule.trigger.derived:
+    if not new_patterns or rule.trigger.is_derived:
         return None
 
     def rewrite(batch: Batch) -> None:

@@ -55,14 +55,14 @@ class _Comparable(NamedTuple):
 
 def in_sending_order(analysis: Analysis) -> list[Source]:
     """Return the sources that are sent at start-up, and then those that can be triggered."""
-    sent = [source for source in analysis.sources if source.sent]
+    sent = [source for source in analysis.sources if source.is_sent]
     waiting = [source for source in analysis.sources if source.trigger]
     return sent + waiting
 
 
 def load_together(analysis: Analysis, first: Source, again: Source) -> bool:
     """Whether the earlier source is always sent, or some project file triggers both."""
-    if first.sent:
+    if first.is_sent:
         return True
     try:
         return bool(analysis.files_matched(first) & analysis.files_matched(again))

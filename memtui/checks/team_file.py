@@ -83,5 +83,5 @@ def _try_expectation(analysis: Analysis, expectation: Expectation) -> _Trial | N
         where = f"{expectation.path} in {analysis.info.title}"
         cause = conversation.verdict(source).reason.text
         complaint = f"{expectation.rule} should {wanted} for {where}, but {cause}"
-        return _Trial(holds=source.sent == expectation.triggers, complaint=complaint)
+        return _Trial(holds=source.is_sent == expectation.triggers, complaint=complaint)
     return None

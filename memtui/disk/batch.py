@@ -173,7 +173,7 @@ class Batch:
         self._put(source, Blob())
         self._put(target, blob)
 
-        existed_before = not self._base_view.blob(first_location).absent
+        existed_before = not self._base_view.blob(first_location).is_absent
         # Paths are compared as text, since on Windows they are equal in any letter case.
         if existed_before and str(first_location) != str(target):
             self._moved_from[target] = first_location

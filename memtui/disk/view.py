@@ -104,7 +104,7 @@ class DiskView:
         folder = child.parent
         while folder != child:
             self._draft_children.setdefault(folder, {})[child.name] = child
-            if blob.absent or folder in self._draft_folders:
+            if blob.is_absent or folder in self._draft_folders:
                 break
             self._draft_folders.add(folder)
             child = folder
@@ -286,7 +286,7 @@ class DiskView:
         names = on_disk.keys() | drafted.keys()
         names.discard("")
         for name, location in drafted.items():
-            is_deleted = location in self.drafts and self.drafts[location].absent
+            is_deleted = location in self.drafts and self.drafts[location].is_absent
             if is_deleted:
                 names.discard(name)
         return [on_disk.get(name) or folder / name for name in sorted(names, key=os.fsencode)]

@@ -95,7 +95,7 @@ def _check_edit(edit: Edit, vacated: Container[Path] = ()) -> None:
     if edit.moved_from and edit.path not in vacated and _would_overwrite(old_path, edit.path):
         raise Conflict(edit.path)
 
-    rewrites_file = edit.before.data is not None and not edit.after.absent
+    rewrites_file = edit.before.data is not None and not edit.after.is_absent
     if not rewrites_file or _is_plain_rename(edit):
         return
     # A move to another file system is a copy. It spares the text, but would cut hard links.
@@ -114,7 +114,7 @@ def _would_overwrite(source: Path, target: Path) -> bool:
 
 def _vacates_old_path(edit: Edit) -> bool:
     """Whether the edit moves or deletes its file."""
-    return edit.moved_from is not None or edit.after.absent
+    return edit.moved_from is not None or edit.after.is_absent
 
 
 def _is_plain_rename(edit: Edit) -> bool:
@@ -133,7 +133,7 @@ def _find_missing_folders(change: Change) -> tuple[Path, ...]:
     """Find the folders that the change has to make, outermost first."""
     missing = set()
     for edit in change.edits:
-        if edit.after.absent:
+        if edit.after.is_absent:
             continue
         for folder in edit.path.parents:
             if not os.path.lexists(folder):
@@ -260,7 +260,7 @@ def _rename_into_place(staged: _StagedEdit) -> None:
     _check_edit(edit)  # Again, as late as can be: other programs don't take the lock.
     if _vacates_old_path(edit):
         os.replace(edit.old_path, staged.old_version)
-    if not edit.after.absent:
+    if not edit.after.is_absent:
         os.replace(_version_to_place(staged), edit.path)
 
 
@@ -306,7 +306,7 @@ def _take_back_edit(staged: _StagedEdit) -> None:
     """
     edit = staged.edit
     was_made = _has_content(edit.path, edit.after)
-    path_was_free = edit.moved_from is not None or edit.before.absent
+    path_was_free = edit.moved_from is not None or edit.before.is_absent
     if not path_was_free:
         if was_made:
             _put_back_old_version(staged)
@@ -314,7 +314,7 @@ def _take_back_edit(staged: _StagedEdit) -> None:
 
     if was_made:
         os.replace(edit.path, _version_to_place(staged))
-    old_file_is_missing = not edit.before.absent and not os.path.lexists(edit.old_path)
+    old_file_is_missing = not edit.before.is_absent and not os.path.lexists(edit.old_path)
     if old_file_is_missing:
         _put_back_old_version(staged)
 

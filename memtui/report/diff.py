@@ -39,9 +39,9 @@ def _describe_edit(analysis: Analysis, edit: Edit) -> Line:
     if edit.moved_from:
         name = f"{analysis.full_label(edit.moved_from)} → {name}"
     remark = ""
-    if edit.before.absent:
+    if edit.before.is_absent:
         remark = " (new)"
-    elif edit.after.absent:
+    elif edit.after.is_absent:
         remark = " (deleted)"
     if edit.changes_mode:
         remark += f" (mode {edit.before.mode:o} → {edit.after.mode:o})"

@@ -237,7 +237,7 @@ def _explain_miss(verdict: Verdict, room: int) -> Detail:
         cause = words + _shorten_folder(verdict.folder, room - len(words))
     else:
         cause = CODES[verdict.reason.code].label
-    if verdict.near:
+    if verdict.is_near_miss:
         return Detail(cause, "warn", is_cause=True)
     return Detail(cause, "dim", is_cause=True)
 

@@ -59,7 +59,7 @@ def format_tokens(source: Source) -> str:
     if not source.text:
         return ""
     count = f"{estimate_tokens(source.text):,}"
-    if source.sent:
+    if source.is_sent:
         return count
     return f"({count})"
 

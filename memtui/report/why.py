@@ -79,7 +79,7 @@ def _outcome_for_path(verdict: Verdict) -> Part:
         return "✓ Triggered", "good"
     if verdict.reason.code == "already-sent":
         return "✓ Not sent again", "good"
-    if verdict.near:
+    if verdict.is_near_miss:
         return "✗ Not triggered", "warn"
     return "✗ Not triggered", "waiting"
 
@@ -117,9 +117,9 @@ def point_at_mismatch(verdict: Verdict, max_width: int) -> list[Line]:
     if not verdict.pattern:
         return []
     start, end = verdict.span
-    before = verdict.subject[:start]
-    failed = verdict.subject[start:end]
-    after = verdict.subject[end:]
+    before = verdict.shown_path[:start]
+    failed = verdict.shown_path[start:end]
+    after = verdict.shown_path[end:]
     room = max_width - _PATH_INDENT
     if room > _MIN_PATH_WIDTH:
         before, failed, after = _shorten_path(before, failed, after, room)
@@ -228,7 +228,7 @@ def verdict_lines(
     lines = [verdict_headline(conversation, source)]
     if is_miss:
         lines += point_at_mismatch(verdict, max_width)
-    if verdict.near and key is not None:
+    if verdict.is_near_miss and key is not None:
         lines.append(suggest_pattern(conversation.analysis, source, verdict, key))
     if is_miss:
         lines += _list_other_patterns(source, verdict, max_width)

@@ -109,7 +109,7 @@ class Draft:
             before = theirs.get(ours.old_path, ours.before)
             after = ours.after._replace(mode=before.mode or ours.after.mode)
             # A file that has been deleted meanwhile can't move, so it is made anew.
-            moved_from = None if before.absent else ours.moved_from
+            moved_from = None if before.is_absent else ours.moved_from
             edits.append(Edit(ours.path, before, after, moved_from))
             replacing.allow_deletion(replacing.old_text(ours.old_path))
         replacing.change = intent.change._replace(edits=tuple(edits))

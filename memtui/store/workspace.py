@@ -21,7 +21,7 @@ LARGE_PLAN = 50  # From so many sources, slow work waits for a pause in the typi
 class Snapshot(NamedTuple):
     """All that a screen shows, as of one moment."""
 
-    saved: Project  # The disk as it is.
+    saved_project: Project  # The disk as it is.
     project: Project  # The same, with the draft laid over it.
     conversation: Conversation
     meter: Meter
@@ -51,16 +51,16 @@ def _has_transcripts(analysis: Analysis) -> bool:
 class Workspace:
     """The app's state. Only the app's own thread changes it, and screens see its snapshots."""
 
-    project: Project  # `saved`, with the draft laid over it.
+    project: Project  # `saved_project`, with the draft laid over it.
     conversation: Conversation
 
     def __init__(self, project: Project) -> None:
-        self.saved = project.replace(agent=project.agent_name)
+        self.saved_project = project.replace(agent=project.agent_name)
         self.draft: Draft | None = None
         self.typed = ""  # The text in the path box.
         self.tool = ""
         self.usage: RuleUsage | None = None
-        self._has_transcripts = _has_transcripts(self.saved.analysis)
+        self._has_transcripts = _has_transcripts(self.saved_project.analysis)
         self._findings: Sequence[Finding] | None = None
         self._check_fault = ""
         self._problems: dict[object, list[Finding]] = {}
@@ -74,10 +74,10 @@ class Workspace:
     def snapshot(self) -> Snapshot:
         """Return the present state, for the screen to show."""
         meter = self.project.meter(self.conversation)
-        if self.project is not self.saved:
+        if self.project is not self.saved_project:
             meter = meter._replace(draft=meter.total - self._saved_total)
         return Snapshot(
-            saved=self.saved,
+            saved_project=self.saved_project,
             project=self.project,
             conversation=self.conversation,
             meter=meter,
@@ -107,14 +107,16 @@ class Workspace:
         """Lay the draft's edits over the saved project, and test the typed path on the result."""
         self._plan_is_behind_draft = False
         self._draft_fault = ""
-        self.project = self.saved
+        self.project = self.saved_project
         if self.draft:
             outcome = self.draft.outcome
             if isinstance(outcome, Refused):
                 self._draft_fault = str(outcome)
             elif self.unsaved:
                 intent, _ = outcome
-                self.project = self.saved.replace(self.saved.view.with_drafts(intent.change.after))
+                self.project = self.saved_project.replace(
+                    self.saved_project.view.with_drafts(intent.change.after)
+                )
         self._replay()
 
     def _replay(self) -> None:
@@ -123,9 +125,9 @@ class Workspace:
         touches = self._touches()
         self.conversation = Conversation(self.analysis, touches)
         self._drafted = self._find_drafted()
-        if self.project is not self.saved:
-            without_draft = Conversation(self.saved.analysis, touches)
-            self._saved_total = self.saved.meter(without_draft).total
+        if self.project is not self.saved_project:
+            without_draft = Conversation(self.saved_project.analysis, touches)
+            self._saved_total = self.saved_project.meter(without_draft).total
 
     def settle(self) -> None:
         """Do the work that was too slow for each key, now that the typing has paused."""
@@ -145,9 +147,9 @@ class Workspace:
     def test_path(self, text: str) -> None:
         """Test the typed path. For an agent that takes a question, the text is that."""
         self.typed = text
-        question_option = self.analysis.info.question
+        question_option = self.analysis.info.question_option
         if question_option:
-            self.choose_agent(self.saved.agent_name, {question_option: text})
+            self.choose_agent(self.saved_project.agent_name, {question_option: text})
         else:
             self._replay()
             self._is_typing_a_path = self._is_large
@@ -161,11 +163,11 @@ class Workspace:
 
     def choose_agent(self, agent: str, options: Mapping[str, str]) -> None:
         """Show this agent, with these options laid over the present ones."""
-        saved = self.saved
+        saved = self.saved_project
         is_another_agent = agent != saved.agent_name
         all_options = {**saved.environment.options, **options}
         if is_another_agent:
-            all_options.pop(saved.analysis.info.question, None)
+            all_options.pop(saved.analysis.info.question_option, None)
         environment = saved.environment._replace(options=all_options)
         project = saved.replace(saved.view.with_drafts({}, environment), agent)
         analysis = project.analysis  # If it is refused, nothing has changed yet.
@@ -175,8 +177,8 @@ class Workspace:
 
     def _start_afresh_for(self, analysis: Analysis) -> None:
         """Forget what belongs to the last agent. The typed path stays if both take paths."""
-        if not (analysis.has_triggers and self.saved.analysis.has_triggers):
-            self.typed = analysis.view.environment.options.get(analysis.info.question, "")
+        if not (analysis.has_triggers and self.saved_project.analysis.has_triggers):
+            self.typed = analysis.view.environment.options.get(analysis.info.question_option, "")
         self.tool = ""
         self.usage = None
         self._findings = None
@@ -185,21 +187,21 @@ class Workspace:
 
     def adopt(self, project: Project) -> None:
         """Take a project as the saved one, and lay the draft over it."""
-        self.saved = project
+        self.saved_project = project
         if self.draft:
             with suppress(Refused):  # Its form can't be made anew, so the old one stands.
                 self.draft.rebase(project)
         self._replan()
 
     def reload(self) -> None:
-        self.adopt(self.saved.reread())
+        self.adopt(self.saved_project.reread())
 
     def set_findings(self, agent: str, findings: "Sequence[Finding]", fault: str = "") -> None:
         """Keep the results of a check, and group the agent's own by row, if it is still chosen.
 
         They may be of a slightly older disk, which is better than none while files churn.
         """
-        if agent != self.saved.agent_name:
+        if agent != self.saved_project.agent_name:
             return
         self._findings = findings
         self._check_fault = fault
@@ -243,7 +245,7 @@ class Workspace:
         """Start a draft of a file or a memory, with any values filled in."""
         from memtui.store.draft import Draft
 
-        draft = Draft(self.saved, target)
+        draft = Draft(self.saved_project, target)
         self.draft = draft
         draft.update(values or {})
         self._replan()
@@ -268,7 +270,7 @@ class Workspace:
     def _try_patterns(self, typed: str) -> None:
         """Give the drafted row the typed patterns, so that its verdict needs no new plan."""
         row = self._drafted
-        if not row or not row.trigger or not row.trigger.patterns or row.trigger.derived:
+        if not row or not row.trigger or not row.trigger.patterns or row.trigger.is_derived:
             return
         patterns = tuple(Pattern(line.strip()) for line in typed.split("\n") if line.strip())
         if not patterns:
@@ -286,14 +288,14 @@ class Workspace:
 
     def restore_draft(self) -> bool:
         """Take up a draft that an earlier run left, with its agent. Return whether there is one."""
-        if not os.path.isdir(self.saved.environment.state_folder / "drafts"):
+        if not os.path.isdir(self.saved_project.environment.state_folder / "drafts"):
             return False  # The usual case, without the cost of importing the forms.
         from memtui.store.draft import restore
 
-        draft = restore(self.saved)
+        draft = restore(self.saved_project)
         if not draft:
             return False
         self.choose_agent(draft.project.agent_name, draft.project.environment.options)
         self.draft = draft
-        self.adopt(self.saved)
+        self.adopt(self.saved_project)
         return True

@@ -44,7 +44,7 @@ class Controller(Prompts):
         screen.run_worker(screen.watcher.follow_the_disk())
         screen.run_worker(screen.watcher.keep_checking())
         screen.enable_hints()
-        self.tell(greeting or self.workspace.saved.depth_notice)
+        self.tell(greeting or self.workspace.saved_project.depth_notice)
 
         choice = self.workspace.analysis.choice
         if self.is_busy or self.workspace.draft:  # A quick key got here first.

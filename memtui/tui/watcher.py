@@ -56,14 +56,14 @@ class Watcher:
     async def _poll(self) -> None:
         """Look at the disk once, and show the project anew if its files have changed."""
         workspace = self._workspace
-        before = workspace.saved
+        before = workspace.saved_project
         project, listing = await run_in_thread(partial(refreshed, before, self.listing))
         self.listing = listing
-        if workspace.saved is not before:  # A save or a switch came first.
-            project = workspace.saved
+        if workspace.saved_project is not before:  # A save or a switch came first.
+            project = workspace.saved_project
         if project.files is not listing.files:
             project = project.replace(files=listing.files)
-        if project is not workspace.saved:
+        if project is not workspace.saved_project:
             workspace.adopt(project)
             self._publish()
 
@@ -71,17 +71,17 @@ class Watcher:
 
     def check_soon(self) -> None:
         """Ask for a check of the saved project, unless it is the one that was checked last."""
-        if self._workspace.saved is not self.last_checked:
+        if self._workspace.saved_project is not self.last_checked:
             self._needs_check.set()
 
     async def keep_checking(self) -> None:
         """Check each new state of the saved project, for as long as the app runs."""
         with suppress(Refused):  # Memories can be read ahead while git lists the files.
-            await run_in_thread(lambda: self._workspace.saved.analysis.memories)
+            await run_in_thread(lambda: self._workspace.saved_project.analysis.memories)
         while True:
             await self._needs_check.wait()
             self._needs_check.clear()
-            project = self._workspace.saved
+            project = self._workspace.saved_project
             if not project.files or project is self.last_checked:
                 continue
             await self._update_findings(project)
@@ -111,7 +111,7 @@ class Watcher:
         if not project.analysis.keeps_transcripts:
             return
         counts = await run_in_thread(partial(count_rule_usage, project.analysis))
-        is_same_agent = project.agent_name == self._workspace.saved.agent_name
+        is_same_agent = project.agent_name == self._workspace.saved_project.agent_name
         if is_same_agent and counts.conversations:
             self._workspace.usage = counts
 

@@ -192,8 +192,8 @@ def test_the_cause_is_what_was_spoilt_and_the_fix_takes_in_its_like(agent, spoil
         path, second = filled(rng, case.spoilt), filled(rng, case.spoilt)
         assert all(matches(dialect, [case.pattern], each) for each in fitting), case
         verdict = verdict_on(dialect, [case.pattern], path)
-        failed_at = verdict.subject[slice(*verdict.span)] or None
-        found = (verdict.hit, verdict.reason.code, failed_at, verdict.near)
+        failed_at = verdict.shown_path[slice(*verdict.span)] or None
+        found = (verdict.hit, verdict.reason.code, failed_at, verdict.is_near_miss)
         assert found == (False, case.code, case.failed_at, case.is_near), (case, path)
         assert case.words in verdict.reason.text, (case, path)
         if not case.is_near:
@@ -241,7 +241,7 @@ def test_any_suggestion_keeps_all_that_the_pattern_matched(agent):
         for path in rng.sample(paths, 30):
             verdict = verdict_on(dialect, [pattern], path)
             assert verdict.reason.code != "dead-pattern", (pattern, path)
-            if verdict.near:
+            if verdict.is_near_miss:
                 suggested += 1
                 lost = [p for p in (path, *before) if not matches(dialect, verdict.patterns, p)]
                 assert lost == [], (pattern, path, verdict.suggestion)

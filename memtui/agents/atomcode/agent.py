@@ -81,7 +81,7 @@ class AtomCode(Agent):
                 limits.append(Limit(f"{scope} memory.md", size, memory_file.TAIL_BYTES, "bytes"))
 
         fixed = {}
-        if any(memory.sent for memory in memories):
+        if any(memory.is_sent for memory in memories):
             fixed["memory block's headings"] = FRAMING_TOKENS
         how = "inferred from the files"
         if VERSION_OPTION in self.view.environment.options:
@@ -106,13 +106,15 @@ class AtomCode(Agent):
         if is_newer:
             knowledge = None
             if self.view.exists(self.knowledge_index):
-                knowledge = read_source(self.view, self.knowledge_index, "project", "index")
+                knowledge = read_source(
+                    self.view, self.knowledge_index, scope="project", kind="index"
+                )
             return block.fill_by_priority(rows, knowledge)
 
         rows, limit = block.fill_in_order(rows, self.cwd.name)
         newer_files = [self._memory_files(NEWER)["local"], self.knowledge_index]
         reason = Reason("other-version", f"AtomCode {self.version} doesn't read it")
-        rows += skipped_sources(self.view, newer_files, "local", "record", reason)
+        rows += skipped_sources(self.view, newer_files, scope="local", kind="record", reason=reason)
         return rows, limit
 
     @cached_property

@@ -34,7 +34,7 @@ def fill_in_order(rows: list[Source], project_name: str) -> tuple[list[Source], 
     current_scope = ""
     placed = []
     for row in rows:
-        if not row.sent:
+        if not row.is_sent:
             placed.append(row)
             continue
         if row.scope != current_scope:
@@ -81,7 +81,7 @@ def _order_by_priority(rows: list[Source]) -> list[int]:
     others = []
     for index in reversed(range(len(rows))):
         row = rows[index]
-        if not row.sent:
+        if not row.is_sent:
             continue
         if row.pinned:
             pinned.append(index)
@@ -109,7 +109,7 @@ def _shorten_entry(row: Source) -> Source:
 
 def _shorten_knowledge(index: Source) -> Source:
     """Trim the knowledge index, and cut it if it is too long. A blank one is skipped."""
-    if not index.sent:
+    if not index.is_sent:
         return index
     index = index.with_spans(trimmed_span(index.raw, space=SPACE))
     if not index.text:

@@ -34,9 +34,9 @@ def load(view: DiskView, config: Path, blank_hides: bool) -> list[Source]:
     sources += _load_file(view, cwd / PERSONAL_FILE, "local")
 
     right_places = {cwd / ".atomcode" / name: cwd / name for name in _OFTEN_MISPLACED}
-    sources += misplaced_files(view, right_places, "project")
-    sources += misplaced_files(view, {config / "AGENTS.md": config / GLOBAL_FILE}, "global")
-    sources += misnamed_files(view, cwd, PROJECT_FILES, "project")
+    sources += misplaced_files(view, right_places, scope="project")
+    sources += misplaced_files(view, {config / "AGENTS.md": config / GLOBAL_FILE}, scope="global")
+    sources += misnamed_files(view, cwd, PROJECT_FILES, scope="project")
     return drop_shadowed(view, sources)
 
 
@@ -48,11 +48,13 @@ def _load_project_files(view: DiskView, blank_hides: bool) -> list[Source]:
         path = view.cwd / name
         if winner:
             if path in view.children(view.cwd):  # Not by another letter case.
-                sources += skipped_sources(view, [path], "project", "main", hidden_by(winner))
+                sources += skipped_sources(
+                    view, [path], scope="project", kind="main", reason=hidden_by(winner)
+                )
             continue
         for source in _load_file(view, path, "project"):
             sources.append(source)
-            if source.sent or (blank_hides and view.is_file(path)):
+            if source.is_sent or (blank_hides and view.is_file(path)):
                 winner = path
     return sources
 
@@ -61,13 +63,13 @@ def _load_file(view: DiskView, path: Path, scope: str) -> list[Source]:
     """Return the one row for an instruction file, or none if it isn't there."""
     if not view.exists(path):
         return []
-    source = read_source(view, path, scope, "main")
+    source = read_source(view, path, scope, kind="main")
     if _is_invalid_utf8(view, source):
         note = source.notes[0]
         text = f"it is saved in {note.encoding}, so the agent can't read it"
         reason = note._replace(text=text, evidence="assumed")
         return [source.skipped(reason)._replace(notes=())]
-    if not source.sent:
+    if not source.is_sent:
         return [source]
     return [_trim_and_cut(source)]
 

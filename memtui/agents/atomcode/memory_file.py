@@ -19,8 +19,8 @@ def read_entries(view: DiskView, path: Path, scope: str, markers: bool) -> list[
     """Return a row for each entry, as if all had room, or one for a file that can't be read."""
     if not view.exists(path):
         return []
-    file = read_whole(view, path, scope, "record")
-    if not file.sent:
+    file = read_whole(view, path, scope, kind="record")
+    if not file.is_sent:
         return [file]
     data = view.read(path).data
     if file.notes and (len(data) <= TAIL_BYTES or b"\0" in data):
@@ -76,9 +76,9 @@ def _make_row(file: Source, entry: Entry) -> Source:
     row = Source(
         file.path,
         file.scope,
-        "entry",
-        State.LOADED,
-        Reason("fits", "the block has room for it", file.path, entry.line),
+        kind="entry",
+        state=State.LOADED,
+        reason=Reason("fits", "the block has room for it", file.path, entry.line),
         raw=entry.raw,
         type="pinned" if entry.is_pinned else "",
         pinned=entry.is_pinned,

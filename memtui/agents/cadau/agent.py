@@ -70,15 +70,17 @@ class Cadau(Agent):
 
     def _load_folder(self, folder: Path, stored: EntryFolder) -> Plan:
         """Make the plan for one agent folder, and for the question if one was given."""
-        question = self.view.environment.options.get(INFO.question, "")
+        question = self.view.environment.options.get(INFO.question_option, "")
         memories = [source for source in stored.sources if source.kind == "memory"]
         entries = rank_for_question(memories, question)
-        related_count = len([entry for entry in entries if entry.sent])
+        related_count = len([entry for entry in entries if entry.is_sent])
 
         profile = folder / "USER.md"
         text = "memtui assumes so, as the manual doesn't say when"
         reason = Reason("profile", text, evidence="assumed")
-        sources = self._read_if_present(profile, "profile", "main", reason, State.LOADED)
+        sources = self._read_if_present(
+            profile, scope="profile", kind="main", reason=reason, state=State.LOADED
+        )
         sources += [source for source in stored.sources if source.kind == "index"]
         sources += entries
         sources += self._load_daily_notes(folder / "memory")
@@ -116,7 +118,7 @@ class Cadau(Agent):
         if not self.view.exists(path):
             return []
         source = read_whole(self.view, path, scope, kind)
-        if not source.sent:
+        if not source.is_sent:
             return [source]
         return [source._replace(state=state, reason=reason._replace(path=path))]
 
@@ -132,7 +134,9 @@ class Cadau(Agent):
                 notes += self._load_recent_note(path)
             elif re.fullmatch(_DAILY_NOTE, path.name):
                 reason = Reason("old-note", "older notes are found only by a search")
-                notes += self._read_if_present(path, "daily", "main", reason, State.STORED)
+                notes += self._read_if_present(
+                    path, scope="daily", kind="main", reason=reason, state=State.STORED
+                )
         return [note._replace(name=note.path.stem) for note in notes]
 
     def _load_recent_note(self, path: Path) -> list[Source]:
@@ -140,7 +144,9 @@ class Cadau(Agent):
         text = f"an excerpt is sent; memtui takes the last {EXCERPT_CHARACTERS:,} characters"
         reason = Reason("recent-note", text, evidence="assumed")
         excerpts = []
-        for note in self._read_if_present(path, "daily", "main", reason, State.LOADED):
+        for note in self._read_if_present(
+            path, scope="daily", kind="main", reason=reason, state=State.LOADED
+        ):
             end = len(note.text)
             excerpts.append(note.with_spans((max(0, end - EXCERPT_CHARACTERS), end)))
         return excerpts
@@ -150,10 +156,10 @@ class Cadau(Agent):
         """The chosen agent's folder of entries with its index, or None while none is chosen."""
         if not self.folder:
             return None
-        index = read_whole(self.view, self.folder / "MEMORY.md", "lasting", "index")
+        index = read_whole(self.view, self.folder / "MEMORY.md", scope="lasting", kind="index")
         if not self.view.exists(index.path):
             index = index._replace(state=State.WAITING)
-        elif index.sent:
+        elif index.is_sent:
             index = index._replace(reason=Reason("always", "each round gets the index", index.path))
         return EntryFolder(self.view, read_header, index, self.folder / "memory" / "entries")
 
@@ -171,20 +177,24 @@ class Cadau(Agent):
         """List the old archive, and the files in which Cadau keeps its own state."""
         archive = memory_folder / "legacy-conversation-log.md"
         reason = Reason("archive", "it is an archive from a migration, and isn't sent")
-        rows = self._read_if_present(archive, "archive", "main", reason, State.STORED)
+        rows = self._read_if_present(
+            archive, scope="archive", kind="main", reason=reason, state=State.STORED
+        )
 
         for path in self.view.children(memory_folder / ".session-surfaced"):
             purpose = "it names the entries last sent in one conversation"
-            rows += self._read_state_file(path, "surfaced", purpose)
+            rows += self._read_state_file(path, scope="surfaced", purpose=purpose)
         tidying_records = [
             memory_folder / ".maintain" / "log.jsonl",
             self._runtime.folder / ".memory_maintain_status.json",
             self._runtime.folder / ".memory_maintain_history.jsonl",
         ]
         for path in tidying_records:
-            rows += self._read_state_file(path, "tidy", "it records Cadau's own tidying")
+            rows += self._read_state_file(
+                path, scope="tidy", purpose="it records Cadau's own tidying"
+            )
         return rows
 
     def _read_state_file(self, path: Path, scope: str, purpose: str) -> list[Source]:
         reason = Reason("state-file", f"{purpose}; memtui never writes to it")
-        return self._read_if_present(path, scope, "record", reason, State.STORED)
+        return self._read_if_present(path, scope, kind="record", reason=reason, state=State.STORED)

@@ -41,7 +41,7 @@ def find_runtime(view: DiskView) -> Runtime:
         except ValueError as error:
             text = f"memtui can't read it ({error}), and assumes the usual runtime folder"
             reason = Reason("settings-ignored", text, evidence="assumed")
-            faults = skipped_sources(view, [config], "site", "record", reason)
+            faults = skipped_sources(view, [config], scope="site", kind="record", reason=reason)
 
     # A relative name starts from wherever the backend was run.
     from_backend = normalize_path(backend / (name or USUAL_FOLDER))

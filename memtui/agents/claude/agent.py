@@ -80,7 +80,7 @@ class Claude(Agent):
         switch = self._auto_memory.switch
         if switch.on:
             tokens["auto-memory instructions"] = switch.cost
-        sent = [source for source in sources if source.sent]
+        sent = [source for source in sources if source.is_sent]
         if sent:
             tokens["wrapper and file headings"] = WRAPPER_TOKENS + HEADING_TOKENS * len(sent)
         return tokens

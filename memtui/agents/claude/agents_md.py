@@ -40,7 +40,7 @@ def load_folder(
     view = main_pass.view
     paths = [folder / AGENTS_MD, folder / FOLDER / AGENTS_MD]
     if why_off:
-        return skipped_sources(view, paths, scope, "main", why_off)
+        return skipped_sources(view, paths, scope, kind="main", reason=why_off)
     own_pass = Loader(main_pass.config, main_pass.nested_folder)
     for path in paths:
         own_pass.load_main(path, scope)
@@ -54,7 +54,7 @@ def _skip_repeats(view: DiskView, sources: list[Source], earlier: list[Source]) 
 
     A repeat has the same text. The exception is a nested file's import, which has the same path.
     """
-    sent_texts = {source.text for source in earlier if source.sent}
+    sent_texts = {source.text for source in earlier if source.is_sent}
     sent_paths = _find_sent_paths(view, earlier)
     rows = []
     for source in sources:
@@ -77,7 +77,7 @@ def _find_sent_paths(view: DiskView, sources: list[Source]) -> set[Path]:
     """
     paths = set()
     for source in sources:
-        if not source.sent and source.reason is not _DUPLICATE:
+        if not source.is_sent and source.reason is not _DUPLICATE:
             continue
         if source.path.name == AGENTS_MD:
             paths.add(view.real(source.path))

@@ -107,7 +107,7 @@ class AutoMemory:
     @cached_property
     def _uncut_index(self) -> Source:
         """The index without its frontmatter and comments, before any limit cuts it."""
-        source = read_source(self._view, self.folder / INDEX, "auto", "index")
+        source = read_source(self._view, self.folder / INDEX, scope="auto", kind="index")
         return source.with_spans(*document.parse(source.raw).kept)
 
     @cached_property

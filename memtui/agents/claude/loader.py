@@ -47,30 +47,30 @@ class Loader:
 
     def load_main(self, path: Path, scope: str) -> None:
         """Add the rows for a main file and its imports, if it exists."""
-        self._load(path, scope, "main")
+        self._load(path, scope, kind="main")
 
     def load_user_rules(self) -> None:
-        self.load_rules(self.config.user_folder / "rules", "user", pattern_base=self.cwd)
+        self.load_rules(self.config.user_folder / "rules", scope="user", pattern_base=self.cwd)
 
     def load_rules(self, folder: Path, scope: str, pattern_base: Path) -> None:
         """Add the rows for each rule under a folder, and for what lies there but can't load."""
         view = self.view
         if view.kind(folder) == "broken":
-            self.sources.append(read_source(view, folder, scope, "rule"))
+            self.sources.append(read_source(view, folder, scope, kind="rule"))
             return
         for path in view.walk(folder):
             real = view.real(path)
             if not view.is_file(path):  # Its row says why it can't be read.
-                self.sources.append(read_source(view, path, scope, "rule"))
+                self.sources.append(read_source(view, path, scope, kind="rule"))
             elif not path.name.endswith(".md"):
                 reason = explain_wrong_extension(path, ".md")
                 if reason:
-                    self.skip([path], scope, "rule", reason)
+                    self.skip([path], scope, kind="rule", reason=reason)
             elif real != path and not self._may_reach(real, scope):
                 reason = Reason("link-outside", f"it is a link out of the start folder, to {real}")
-                self.skip([path], scope, "rule", reason)
+                self.skip([path], scope, kind="rule", reason=reason)
             else:
-                self._load(path, scope, "rule", pattern_base)
+                self._load(path, scope, kind="rule", pattern_base=pattern_base)
 
     def skip(self, paths: list[Path], scope: str, kind: Kind, reason: Reason) -> None:
         """Add a skipped row for each of these files that exists."""
@@ -210,7 +210,13 @@ class Loader:
             if refusal:
                 self.sources.append(refusal)
             else:
-                self._load(path, importer.scope, "import", pattern_base, importer)
+                self._load(
+                    path,
+                    importer.scope,
+                    kind="import",
+                    pattern_base=pattern_base,
+                    importer=importer,
+                )
 
     def _describe_mistake(self, importer: Source, mention: Mention) -> Source | None:
         """Return a row that says why a mention imports nothing, or None if it wasn't meant to."""

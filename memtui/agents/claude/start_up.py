@@ -56,7 +56,15 @@ def _read_managed_text(config: Config) -> Source | None:
         return None
     why_sent = "`claudeMd` in the managed settings loads at every start"
     reason = Reason("setting-text", why_sent, file, evidence="from the manual")
-    source = Source(file, "managed", "record", State.LOADED, reason, raw=text, name="claudeMd")
+    source = Source(
+        file,
+        scope="managed",
+        kind="record",
+        state=State.LOADED,
+        reason=reason,
+        raw=text,
+        name="claudeMd",
+    )
     return source.with_spans((0, len(text)))
 
 
@@ -74,12 +82,17 @@ def _load_project_folder(loader: Loader, folder: Path) -> None:
         mains.append(folder / FOLDER / MAIN)
 
     if _is_in_main_checkout_above_worktree(loader.config, folder):
-        loader.skip([*mains, *view.walk(rules_folder)], "project", "main", _IN_MAIN_CHECKOUT)
+        loader.skip(
+            [*mains, *view.walk(rules_folder)],
+            scope="project",
+            kind="main",
+            reason=_IN_MAIN_CHECKOUT,
+        )
     else:
         for path in mains:
             loader.load_main(path, "project")
         if not is_home:
-            loader.load_rules(rules_folder, "project", pattern_base=folder)
+            loader.load_rules(rules_folder, scope="project", pattern_base=folder)
     loader.load_main(folder / LOCAL, "local")
 
 
@@ -100,7 +113,9 @@ def _insert_agents_md(loader: Loader, row_counts: dict[Path, int], why_off: Reas
         why_off_here = why_off
         if _is_in_main_checkout_above_worktree(loader.config, folder):
             why_off_here = _IN_MAIN_CHECKOUT
-        rows = agents_md.load_folder(loader, folder, "project", why_off_here, loader.sources)
+        rows = agents_md.load_folder(
+            loader, folder, scope="project", why_off=why_off_here, earlier=loader.sources
+        )
         position = row_count + inserted
         loader.sources[position:position] = rows
         inserted += len(rows)
@@ -112,7 +127,7 @@ def _load_added_folders(loader: Loader) -> None:
     for folder in loader.config.added_folders:
         loader.load_main(folder / MAIN, "added")
         loader.load_main(folder / FOLDER / MAIN, "added")
-        loader.load_rules(folder / FOLDER / "rules", "added", pattern_base=folder)
+        loader.load_rules(folder / FOLDER / "rules", scope="added", pattern_base=folder)
         loader.load_main(folder / LOCAL, "added")
 
     are_allowed = is_variable_on(loader.config.settings, _ADDED_FOLDERS_VARIABLE)
@@ -132,18 +147,18 @@ def _find_unread_files(config: Config) -> list[Source]:
     user_folder = config.user_folder
     project_folder = cwd / FOLDER
 
-    rows = misnamed_files(view, user_folder, (MAIN, "rules"), "user")
-    rows += misnamed_files(view, cwd, (MAIN, LOCAL, AGENTS_MD, FOLDER), "project")
-    rows += misnamed_files(view, project_folder, (MAIN, "rules"), "project")
+    rows = misnamed_files(view, user_folder, (MAIN, "rules"), scope="user")
+    rows += misnamed_files(view, cwd, (MAIN, LOCAL, AGENTS_MD, FOLDER), scope="project")
+    rows += misnamed_files(view, project_folder, (MAIN, "rules"), scope="project")
 
     right_places = {}
     for path in view.children(project_folder / "rule"):
         right_places[path] = project_folder / "rules" / path.name
     right_places[project_folder / LOCAL] = cwd / LOCAL
 
-    rows += misplaced_files(view, {user_folder / AGENTS_MD: user_folder / MAIN}, "user")
-    rows += misplaced_files(view, right_places, "project")
-    rows += misplaced_files(view, {user_folder / LOCAL: user_folder / MAIN}, "local")
+    rows += misplaced_files(view, {user_folder / AGENTS_MD: user_folder / MAIN}, scope="user")
+    rows += misplaced_files(view, right_places, scope="project")
+    rows += misplaced_files(view, {user_folder / LOCAL: user_folder / MAIN}, scope="local")
     return rows
 
 
@@ -152,7 +167,7 @@ def _skip_all_but_managed(sources: list[Source]) -> list[Source]:
     reason = Reason("excluded", "the user's settings have `instructionFiles: managed-only`")
     rows = []
     for source in sources:
-        if source.sent and source.scope != "managed":
+        if source.is_sent and source.scope != "managed":
             source = source.skipped(reason)
         rows.append(source)
     return rows

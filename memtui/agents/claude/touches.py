@@ -41,7 +41,7 @@ class ClaudeTouches(Touches):
         "Grep": False,
         "Bash": False,
     }
-    once = "is sent only once, until a compaction drops it"
+    once_phrase = "is sent only once, until a compaction drops it"
 
     def __init__(self, config: Config, start_up: StartUp) -> None:
         self._config = config
@@ -99,7 +99,7 @@ class ClaudeTouches(Touches):
         loader = Loader(self._config, nested_folder=folder)
         for path in (folder / MAIN, folder / FOLDER / MAIN, folder / LOCAL):
             loader.load_main(path, "nested")
-        loader.load_rules(folder / FOLDER / "rules", "nested", pattern_base=folder)
+        loader.load_rules(folder / FOLDER / "rules", scope="nested", pattern_base=folder)
 
         agents_md_rows = self._load_agents_md(loader, folder)
         if _is_worktree(folder):
@@ -115,7 +115,9 @@ class ClaudeTouches(Touches):
         """
         why_off = self._start_up.why_agents_md_is_off or agents_md.find_why_off(loader)
         rows = []
-        for row in agents_md.load_folder(loader, folder, "nested", why_off, self._start_up.sources):
+        for row in agents_md.load_folder(
+            loader, folder, scope="nested", why_off=why_off, earlier=self._start_up.sources
+        ):
             key = row.key
             if row.importer and not key:
                 key = str(folder)

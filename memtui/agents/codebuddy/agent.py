@@ -81,7 +81,7 @@ class CodeBuddy(Agent):
         tokens = {}
         if self.auto_memory.switch.on:
             tokens["auto-memory instructions"] = self.auto_memory.switch.cost
-        sent_files = [source for source in files if source.sent]
+        sent_files = [source for source in files if source.is_sent]
         if sent_files:
             tokens["wrapper and file headings"] = WRAPPER_TOKENS + HEADING_TOKENS * len(sent_files)
         return tokens

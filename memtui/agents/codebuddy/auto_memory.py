@@ -109,7 +109,7 @@ class AutoMemory:
     @cached_property
     def index(self) -> Source:
         """The row of the project's index. While there is no such file, it is waiting."""
-        source = read_source(self.view, self.folder / INDEX_NAME, "auto", "index")
+        source = read_source(self.view, self.folder / INDEX_NAME, scope="auto", kind="index")
         if not self.switch.on:
             text = f"auto memory is off, by {self.switch.decider}"
             return source.skipped(Reason("auto-memory-off", text, self.switch.file))
@@ -160,7 +160,9 @@ class AutoMemory:
 
     def read_global_index(self) -> Source:
         """Return the row of the index for every project, which isn't sent at start-up."""
-        source = read_source(self.view, self.global_folder / INDEX_NAME, "global", "index")
+        source = read_source(
+            self.view, self.global_folder / INDEX_NAME, scope="global", kind="index"
+        )
         text = "global memories are read only when the agent looks for them"
         return source._replace(state=State.STORED, reason=Reason("global", text, source.path))
 
@@ -183,7 +185,7 @@ class AutoMemory:
             shown_file = files[0]
         text = f"only the newer folder is read, even if it is empty: {self.newer_folder}"
         reason = Reason("older-folder-hidden", text, manual="this older folder is the one in use")
-        return skipped_sources(self.view, [shown_file], "auto", "index", reason)
+        return skipped_sources(self.view, [shown_file], scope="auto", kind="index", reason=reason)
 
 
 # The settings.

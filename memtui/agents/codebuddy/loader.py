@@ -38,14 +38,14 @@ class Loader:
 
     def load_start_up(self) -> list[Source]:
         """Return a row for each file that loads at start-up, or that a user might expect to."""
-        self._load_first_of(self.user_folder, MAIN_NAMES, "user")
+        self._load_first_of(self.user_folder, MAIN_NAMES, scope="user")
         self._load_rules(self.user_folder / "rules", "user")
         from_the_top = [*reversed(self.cwd.parents), self.cwd]
         for folder in from_the_top[1:]:  # The agent leaves out the file system's root.
-            self._load_first_of(folder, MAIN_NAMES + SHARED_NAMES, "project")
-            self._load_first_of(folder / FOLDER, MAIN_NAMES + SHARED_NAMES, "project")
+            self._load_first_of(folder, MAIN_NAMES + SHARED_NAMES, scope="project")
+            self._load_first_of(folder / FOLDER, MAIN_NAMES + SHARED_NAMES, scope="project")
         self._load_rules(self.cwd / FOLDER / "rules", "project")
-        self._load_first_of(self.cwd, LOCAL_NAMES, "local")
+        self._load_first_of(self.cwd, LOCAL_NAMES, scope="local")
         self.sources += find_unread_files(self.view, self.user_folder)
         rows = [self._excuse_ide_rule(source) for source in self.sources]
         return drop_shadowed(self.view, rows)
@@ -72,7 +72,9 @@ class Loader:
             if not self.view.exists(path):
                 continue
             if winner:
-                self.sources += skipped_sources(self.view, [path], scope, "main", hidden_by(winner))
+                self.sources += skipped_sources(
+                    self.view, [path], scope, kind="main", reason=hidden_by(winner)
+                )
             elif self._load_file(path, scope, "main"):
                 winner = path
 
@@ -88,7 +90,9 @@ class Loader:
                 continue
             reason = explain_wrong_extension(path, ".md or .mdc")
             if reason:
-                self.sources += skipped_sources(self.view, [path], scope, "rule", reason)
+                self.sources += skipped_sources(
+                    self.view, [path], scope, kind="rule", reason=reason
+                )
 
     # One file.
 
@@ -171,7 +175,7 @@ class Loader:
         if mention.glued_to:
             return mentions.explain_glued(view, importer, mention.glued_to, mention.written, line)
         if view.kind(path) in ("special", "broken"):
-            unreadable = read_source(view, path, importer.scope, "import")
+            unreadable = read_source(view, path, importer.scope, kind="import")
             return unreadable._replace(importer=importer.path)
         if not view.is_file(path):
             return mentions.explain_unresolved(view, importer, mention.written, line)
@@ -204,15 +208,17 @@ class Loader:
         if files:
             winner = files[0]
             self._load_nested_file(winner)
-            self.sources += skipped_sources(view, files[1:], "nested", "main", hidden_by(winner))
+            self.sources += skipped_sources(
+                view, files[1:], scope="nested", kind="main", reason=hidden_by(winner)
+            )
         for path in paths:
             if view.kind(path) == "broken":
-                self.sources.append(read_source(view, path, "nested", "main"))
+                self.sources.append(read_source(view, path, scope="nested", kind="main"))
         return self.sources + find_unread_nested_files(view, folder)
 
     def _load_nested_file(self, path: Path) -> None:
         """Add the row of a nested file, which waits for its folder, and rows for its imports."""
-        source = self._read_file(path, "nested", "main")
+        source = self._read_file(path, scope="nested", kind="main")
         if not source.kept:
             self.sources.append(source)
             return

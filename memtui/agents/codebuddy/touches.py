@@ -27,7 +27,7 @@ class CodeBuddyTouches(Touches):
         "Grep": False,
         "Bash": False,
     }
-    once = "is sent only once in a run, even if a compaction then drops it"
+    once_phrase = "is sent only once in a run, even if a compaction then drops it"
 
     def __init__(self, view: DiskView, user_folder: Path, plan_rows: Sequence[Source]) -> None:
         self._view = view

@@ -25,32 +25,32 @@ def find_unread_nested_files(view: DiskView, folder: Path) -> list[Source]:
     paths += [folder / FOLDER / name for name in MAIN_NAMES + SHARED_NAMES]
     paths += _list_rule_files(view, folder)
     reason = Reason("nested-not-read", "below the start folder, only CODEBUDDY.md is read")
-    return skipped_sources(view, paths, "nested", "main", reason)
+    return skipped_sources(view, paths, scope="nested", kind="main", reason=reason)
 
 
 def _find_misnamed(view: DiskView, user_folder: Path) -> list[Source]:
     """Return rows for the files and folders whose names are in the wrong letter case."""
     project_names = (*MAIN_NAMES, *SHARED_NAMES)
-    rows = misnamed_files(view, user_folder, (*MAIN_NAMES, "rules"), "user")
-    rows += misnamed_files(view, view.cwd, (*project_names, *LOCAL_NAMES, FOLDER), "project")
-    rows += misnamed_files(view, view.cwd / FOLDER, (*project_names, "rules"), "project")
+    rows = misnamed_files(view, user_folder, (*MAIN_NAMES, "rules"), scope="user")
+    rows += misnamed_files(view, view.cwd, (*project_names, *LOCAL_NAMES, FOLDER), scope="project")
+    rows += misnamed_files(view, view.cwd / FOLDER, (*project_names, "rules"), scope="project")
     return rows
 
 
 def _find_misplaced(view: DiskView, user_folder: Path) -> list[Source]:
     """Return rows for a user's AGENTS.md, a local file in `.codebuddy/`, and rules in `rule/`."""
     right_places = {user_folder / name: user_folder / MAIN for name in SHARED_NAMES}
-    rows = misplaced_files(view, right_places, "user")
+    rows = misplaced_files(view, right_places, scope="user")
 
     project_folder = view.cwd / FOLDER
     right_places = {project_folder / name: view.cwd / name for name in LOCAL_NAMES}
-    rows += misplaced_files(view, right_places, "local")
+    rows += misplaced_files(view, right_places, scope="local")
 
     misspelt_folder = project_folder / "rule"
     right_places = {}
     for path in view.walk(misspelt_folder):
         right_places[path] = project_folder / "rules" / path.relative_to(misspelt_folder)
-    rows += misplaced_files(view, right_places, "project")
+    rows += misplaced_files(view, right_places, scope="project")
     return rows
 
 
@@ -59,7 +59,7 @@ def _find_ide_memory(view: DiskView) -> list[Source]:
     paths = view.children(view.cwd / FOLDER / "memory")
     notes = [path for path in paths if path.suffix == ".md"]
     reason = Reason("ide-memory", "this is the IDE's memory, which the CLI never sends")
-    return skipped_sources(view, notes, "project", "record", reason)
+    return skipped_sources(view, notes, scope="project", kind="record", reason=reason)
 
 
 def _find_in_parent_folders(view: DiskView, user_folder: Path) -> list[Source]:
@@ -75,9 +75,11 @@ def _find_in_parent_folders(view: DiskView, user_folder: Path) -> list[Source]:
         holds_user_rules = parent / FOLDER in (user_folder, view.home / FOLDER)
         if not holds_user_rules:
             rule_files = _list_rule_files(view, parent)
-            rows += skipped_sources(view, rule_files, "project", "rule", rule_reason)
+            rows += skipped_sources(
+                view, rule_files, scope="project", kind="rule", reason=rule_reason
+            )
         local_files = [parent / name for name in LOCAL_NAMES]
-        rows += skipped_sources(view, local_files, "local", "main", local_reason)
+        rows += skipped_sources(view, local_files, scope="local", kind="main", reason=local_reason)
     return rows
 
 

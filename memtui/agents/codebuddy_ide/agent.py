@@ -50,10 +50,12 @@ class CodeBuddyIde(Agent):
         if not paths:
             return
         winner = paths[0]
-        yield read_whole(self.view, winner, "project", "main")
+        yield read_whole(self.view, winner, scope="project", kind="main")
         # It is minor because the winner may import it: whether the IDE follows imports is unknown.
         reason = hidden_by(winner)._replace(minor=True)
-        yield from skipped_sources(self.view, paths[1:], "project", "main", reason)
+        yield from skipped_sources(
+            self.view, paths[1:], scope="project", kind="main", reason=reason
+        )
 
     def _load_rules(self) -> Iterator[Source]:
         """Yield the rows of the user's rules, and then of the project's."""
@@ -76,8 +78,8 @@ class CodeBuddyIde(Agent):
 
     def _read_lasting_memory(self, path: Path) -> Source:
         """Return the row of MEMORY.md, which memtui assumes is sent."""
-        source = read_whole(self.view, path, "lasting", "index")
-        if not source.sent:
+        source = read_whole(self.view, path, scope="lasting", kind="index")
+        if not source.is_sent:
             return source
         reason = Reason("always", "memtui assumes that it is sent", path, evidence="assumed")
         return source._replace(reason=reason)
@@ -86,7 +88,7 @@ class CodeBuddyIde(Agent):
         """Return the row of a daily note, whose state is unknown."""
         text = "which daily notes the IDE sends, and when, is unknown"
         reason = Reason("unknown", text, path, evidence="assumed")
-        note = read_whole(self.view, path, "daily", "main").skipped(reason)
+        note = read_whole(self.view, path, scope="daily", kind="main").skipped(reason)
         return note._replace(state=State.UNKNOWN, name=path.stem)
 
     @cached_property

@@ -72,8 +72,8 @@ class Format(RuleFormat):
 
     def load(self, view: DiskView, path: Path, scope: str) -> list[Source]:
         """Return a rule's row. An agent-requested rule has two: its description, and its text."""
-        source = read_whole(view, path, scope, "rule")
-        if not source.sent:
+        source = read_whole(view, path, scope, kind="rule")
+        if not source.is_sent:
             return [source]
         header = self.header(source.raw.removeprefix(BOM))
         if not header or header.error:

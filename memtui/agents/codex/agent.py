@@ -36,12 +36,12 @@ class Codex(Agent):
             sources = skip_all_for_faults(rows, faults)
 
         fixed_tokens = {}
-        has_summary = any(row.sent and row.kind == "index" for row in rows)
+        has_summary = any(row.is_sent and row.kind == "index" for row in rows)
         if has_summary:
             fixed_tokens["memory instructions"] = memory.INSTRUCTION_TOKENS
 
         searched = [folder / MAIN for folder in (config.home, *config.project_folders)]
-        used_bytes = sum(self.view.read(row.path).size for row in project_rows if row.sent)
+        used_bytes = sum(self.view.read(row.path).size for row in project_rows if row.is_sent)
         limit = Limit("project files together", used_bytes, config.max_project_bytes, "bytes")
         return Plan(
             sources=sources,

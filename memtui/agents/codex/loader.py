@@ -31,11 +31,11 @@ def load_from_settings(config: Config) -> list[Source]:
         path = normalize_path(settings_file.parent / name)
         if name.startswith("~/"):
             path = view.path(name)
-        rows.append(read_whole(view, path, "base prompt", "main"))
+        rows.append(read_whole(view, path, scope="base prompt", kind="main"))
 
     text, settings_file = config.settings.find("developer_instructions")
     if settings_file and text:
-        rows.append(setting_text_row(text, "developer_instructions", settings_file, "config"))
+        rows.append(setting_text_row(text, "developer_instructions", settings_file, scope="config"))
     return rows
 
 
@@ -47,7 +47,7 @@ def load_user_files(config: Config) -> list[Source]:
         path = config.home / name
         if not config.view.is_file(path):
             continue
-        row = read_whole(config.view, path, "user", "main")
+        row = read_whole(config.view, path, scope="user", kind="main")
         if loaded_path:
             rows.append(row.skipped(hidden_by(loaded_path)))
         elif not row.raw.strip():
@@ -67,7 +67,7 @@ def read_project_files(config: Config) -> list[Source]:
         rows += _read_first_file(config.view, paths)
         for path in paths:
             if config.view.kind(path) == "broken":
-                rows.append(read_whole(config.view, path, "project", "main"))
+                rows.append(read_whole(config.view, path, scope="project", kind="main"))
     return rows
 
 
@@ -91,17 +91,17 @@ def _read_first_file(view: DiskView, paths: list[Path]) -> list[Source]:
     if not files:
         return []
     first, *others = files
-    row = read_whole(view, first, "project", "main")
+    row = read_whole(view, first, scope="project", kind="main")
     why_hidden = hidden_by(first)
 
-    is_blank = row.sent and not row.raw.strip()
+    is_blank = row.is_sent and not row.raw.strip()
     if is_blank and others:
         text = f"it is blank, and still hides {others[0].name}"
         row = row.skipped(Reason("empty-override", text, first, manual="empty files are skipped"))
         why_hidden = Reason("excluded", f"the blank {first.name} hides it")
     elif is_blank:
         row = row.skipped(Reason("empty", "it is blank", first))
-    return [row, *skipped_sources(view, others, "project", "main", why_hidden)]
+    return [row, *skipped_sources(view, others, scope="project", kind="main", reason=why_hidden)]
 
 
 def limit_project_files(config: Config, rows: list[Source]) -> list[Source]:
@@ -111,7 +111,7 @@ def limit_project_files(config: Config, rows: list[Source]) -> list[Source]:
         return _cut_to_budget(config.view, rows, config.max_project_bytes)
     dropped = []
     for row in rows:
-        if row.sent:
+        if row.is_sent:
             row = row.skipped(why_dropped)
         dropped.append(row)
     return dropped
@@ -136,7 +136,7 @@ def _cut_to_budget(view: DiskView, rows: list[Source], budget: int) -> list[Sour
     bytes_left = budget
     result = []
     for row in rows:
-        if row.sent:
+        if row.is_sent:
             data = view.read(row.path).data
             if len(data) > bytes_left:
                 row = _cut_file(row, data, bytes_left, budget)
@@ -163,10 +163,12 @@ def _cut_file(row: Source, data: bytes, bytes_left: int, budget: int) -> Source:
 def find_unread_files(config: Config) -> list[Source]:
     """Return skipped rows for files with a wrong name or place, and for untrusted settings."""
     view = config.view
-    rows = misnamed_files(view, view.cwd, (MAIN, OVERRIDE), "project")
-    rows += misplaced_files(view, {view.cwd / FOLDER / MAIN: view.cwd / MAIN}, "project")
+    rows = misnamed_files(view, view.cwd, (MAIN, OVERRIDE), scope="project")
+    rows += misplaced_files(view, {view.cwd / FOLDER / MAIN: view.cwd / MAIN}, scope="project")
     untrusted = Reason("untrusted", "a project's config counts only once you trust the folder")
-    rows += skipped_sources(view, config.untrusted_files, "project", "record", untrusted)
+    rows += skipped_sources(
+        view, config.untrusted_files, scope="project", kind="record", reason=untrusted
+    )
     return rows
 
 
@@ -175,5 +177,7 @@ def find_fatal_faults(config: Config) -> list[Source]:
     faults = list(config.settings.ignored)
     if config.view.env.get("CODEX_HOME") and not config.view.exists(config.home):
         reason = Reason("agent-stops", "the agent won't start: CODEX_HOME names no folder")
-        faults.append(Source(config.home, "user", "record", State.SKIPPED, reason))
+        faults.append(
+            Source(config.home, scope="user", kind="record", state=State.SKIPPED, reason=reason)
+        )
     return faults

@@ -60,10 +60,10 @@ def load_summary(config: Config, switch: Switch) -> Source | None:
     path = find_folder(config) / SUMMARY
     if not view.is_file(path):
         return None
-    row = read_whole(view, path, "global", "index")
+    row = read_whole(view, path, scope="global", kind="index")
     if not switch.on:
         return row.skipped(Reason("auto-memory-off", f"memory is off, by {switch.decider}", path))
-    if row.sent and is_utf8(view.read(path).data):
+    if row.is_sent and is_utf8(view.read(path).data):
         return _trim_and_cut(row)
     if row.notes:  # The note names the encoding that the file is saved in.
         return row.skipped(row.notes[0])
@@ -99,6 +99,6 @@ def read_stored_notes(config: Config) -> list[Source]:
     rows = []
     for path in config.view.walk(find_folder(config)):
         if path.suffix == ".md" and path.name != SUMMARY:
-            row = read_whole(config.view, path, "global", "main")
+            row = read_whole(config.view, path, scope="global", kind="main")
             rows.append(row._replace(state=State.STORED, reason=reason))
     return rows

@@ -68,7 +68,7 @@ class Expander:
         row = self._read_import(importer, folder, written, line)
         if row:
             self.import_rows.append(row)
-            if row.sent:
+            if row.is_sent:
                 return row
         return None
 

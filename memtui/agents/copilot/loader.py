@@ -62,7 +62,7 @@ class Loader:
         for scope, paths in paths_by_scope.items():
             for path in paths:
                 main, *imports = self.load_main(path, scope)
-                if main.sent and main.text in loaded_texts:
+                if main.is_sent and main.text in loaded_texts:
                     rows.append(main.skipped(duplicate))
                 else:
                     rows += [main, *imports]
@@ -94,8 +94,8 @@ class Loader:
 
     def load_main(self, path: Path, scope: str) -> list[Source]:
         """Return a main file's row, whose text has its imports expanded, and then their rows."""
-        row = read_whole(self.view, path, scope, "main")
-        if not row.sent:
+        row = read_whole(self.view, path, scope, kind="main")
+        if not row.is_sent:
             return [row]
         if not row.raw.strip():
             return [row.skipped(Reason("empty", "it is blank", path))]
@@ -160,8 +160,8 @@ class Loader:
 
     def load_rule(self, path: Path, scope: str) -> Source:
         """Return a rule's row: skipped if it is excluded, waiting if it has patterns, else sent."""
-        row = read_whole(self.view, path, scope, "rule")
-        if not row.sent:
+        row = read_whole(self.view, path, scope, kind="rule")
+        if not row.is_sent:
             return row
         why_excluded = rules.find_why_excluded(row.raw)
         if why_excluded:
@@ -217,7 +217,7 @@ class Loader:
                 minor=path.stem == "README",
                 right_name=path.stem + rules.ENDING,
             )
-            rows += skipped_sources(self.view, [path], "project", "rule", reason)
+            rows += skipped_sources(self.view, [path], scope="project", kind="rule", reason=reason)
         return rows
 
     def _find_rules_in_folders_between(self) -> list[Source]:
@@ -226,5 +226,7 @@ class Loader:
         reason = Reason("parent-rules", text)
         rows = []
         for folder in self._folders_between:
-            rows += skipped_sources(self.view, self.find_rules(folder), "project", "rule", reason)
+            rows += skipped_sources(
+                self.view, self.find_rules(folder), scope="project", kind="rule", reason=reason
+            )
         return rows

@@ -48,14 +48,14 @@ class CopilotTouches(Touches):
         for path in loader.find_mains([folder], SUBFOLDER_MAINS):
             loaded += loader.load_main(path, "nested")
         for path in loader.find_rules(folder):
-            loaded.append(loader.load_rule(path, "nested"))
+            loaded.append(loader.load_rule(path, scope="nested"))
 
         # An import that works gets no row, as its text is already in its importer's.
         rows = []
         for row in loaded:
             if row.text:
                 rows.append(self._wait_for_read_below(row, folder))
-            elif not row.sent:
+            elif not row.is_sent:
                 rows.append(row)
         return rows
 

@@ -89,7 +89,7 @@ class Gemini(Agent):
         for row in self.plan.sources:
             if row.path == path:
                 return row
-        return Source(path, "auto", "index", State.LOADED, AT_START)
+        return Source(path, scope="auto", kind="index", state=State.LOADED, reason=AT_START)
 
     def ways_to_read(self, shared: Path) -> Iterable[Starter]:
         """Offer to add a shared file's name to `context.fileName` in the project's settings."""

@@ -91,7 +91,7 @@ class Expander:
         row = self._read_import(importer, match, path, max_hops)
         if row:
             self.import_rows.append(row)
-            if row.sent:
+            if row.is_sent:
                 return row
         return None
 

@@ -28,7 +28,7 @@ def load_base_prompt(view: DiskView) -> Source | None:
         return None
     if value.lower() in ("1", "true"):
         value = f"{FOLDER}/system.md"
-    return read_whole(view, view.path(value), "base prompt", "main")
+    return read_whole(view, view.path(value), scope="base prompt", kind="main")
 
 
 def load_start_up_files(config: Config) -> list[Source]:
@@ -53,9 +53,9 @@ def load_start_up_files(config: Config) -> list[Source]:
     rows = with_repeats_noted(view, _load_each_once(config, paths_by_scope))
 
     disabled = Reason("disabled", "its extension is off here")
-    rows += skipped_sources(view, disabled_files, "extension", "main", disabled)
+    rows += skipped_sources(view, disabled_files, scope="extension", kind="main", reason=disabled)
     if config.why_untrusted:
-        rows += skip_as_untrusted(config, project_files, "project")
+        rows += skip_as_untrusted(config, project_files, scope="project")
     return rows
 
 
@@ -111,7 +111,7 @@ def _load_each_once(config: Config, paths_by_scope: dict[str, list[Path]]) -> li
         for path in originals:
             kind: Kind = "index" if path == index else "main"
             rows += load_file(config, path, scope, kind)
-        rows += skipped_sources(view, repeats, scope, "main", duplicate)
+        rows += skipped_sources(view, repeats, scope, kind="main", reason=duplicate)
     return rows
 
 
@@ -119,7 +119,7 @@ def load_file(config: Config, path: Path, scope: str, kind: Kind) -> list[Source
     """Return a file's row, whose text has its imports expanded, and then a row for each import."""
     view = config.view
     row = read_whole(view, path, scope, kind)._replace(identity=view.real(path))
-    if not row.sent:
+    if not row.is_sent:
         return [row]
     if not row.raw.strip():
         return [row.skipped(Reason("empty", "it is blank", path))]
@@ -136,19 +136,21 @@ def load_file(config: Config, path: Path, scope: str, kind: Kind) -> list[Source
 def skip_as_untrusted(config: Config, paths: Iterable[Path], scope: str) -> list[Source]:
     """Return skipped rows for project files that don't load because the folder isn't trusted."""
     reason = Reason("untrusted", f"{config.why_untrusted}, so no project file loads")
-    return skipped_sources(config.view, paths, scope, "main", reason)
+    return skipped_sources(config.view, paths, scope, kind="main", reason=reason)
 
 
 def find_unread_files(config: Config) -> list[Source]:
     """Return skipped rows for the start folder's files whose name or place Gemini passes over."""
     view = config.view
     cwd = config.cwd
-    rows = misnamed_files(view, cwd, config.file_names, "project")
+    rows = misnamed_files(view, cwd, config.file_names, scope="project")
     if cwd / FOLDER != config.user_folder:
-        rows += misplaced_files(view, {cwd / FOLDER / MAIN: cwd / MAIN}, "project")
+        rows += misplaced_files(view, {cwd / FOLDER / MAIN: cwd / MAIN}, scope="project")
     if AGENTS_MD not in config.file_names:
         reason = Reason("other-agent", "it loads only if `context.fileName` names it")
-        rows += skipped_sources(view, [cwd / AGENTS_MD], "project", "record", reason)
+        rows += skipped_sources(
+            view, [cwd / AGENTS_MD], scope="project", kind="record", reason=reason
+        )
     return rows
 
 
@@ -165,5 +167,9 @@ def find_fatal_faults(config: Config) -> list[Source]:
         manual = "a missing folder is skipped"
         reason = Reason("agent-stops", cause, file, manual=manual, settings_fault=cause)
         raw = config.view.read(file).text
-        faults.append(Source(file, "settings", "record", State.SKIPPED, reason, raw=raw))
+        faults.append(
+            Source(
+                file, scope="settings", kind="record", state=State.SKIPPED, reason=reason, raw=raw
+            )
+        )
     return faults

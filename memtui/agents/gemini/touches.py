@@ -29,10 +29,10 @@ class GeminiTouches(Touches):
     }
 
     def __init__(self, config: Config, at_start: Sequence[Source]) -> None:
-        self.names = "\n".join(config.file_names)
+        self.nested_names_key = "\n".join(config.file_names)
         self._config = config
         self._view = config.view
-        self._sent_at_start = {source.identity for source in at_start if source.sent}
+        self._sent_at_start = {source.identity for source in at_start if source.is_sent}
         self._load_folder_once = cache(self._load_folder)
 
     def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterator[str]:
@@ -57,14 +57,14 @@ class GeminiTouches(Touches):
         files = loader.find_files(config, [folder])
         unsent = [path for path in files if self._view.real(path) not in self._sent_at_start]
         if config.why_untrusted:
-            return loader.skip_as_untrusted(config, unsent, "nested")
+            return loader.skip_as_untrusted(config, unsent, scope="nested")
 
         trigger = Trigger(patterns=(), base=folder, within=folder)
         reason = Reason("nested", "it loads for files below its folder")
         rows = []
         for path in unsent:
-            for row in loader.load_file(config, path, "nested", "main"):
-                if not row.sent:
+            for row in loader.load_file(config, path, scope="nested", kind="main"):
+                if not row.is_sent:
                     rows.append(row)
                 elif not row.importer:  # An import's text is already in its importer's.
                     rows.append(row.waiting(trigger, reason))

@@ -37,7 +37,7 @@ class KodaCode(Agent):
         """Load the instruction files, and then the memories."""
         instructions = drop_shadowed(self.view, [*self._load_mains(), *self._find_unread_mains()])
         memories, limit = load_memories(self.view, self.memory_folder)
-        sent_count = len([memory for memory in memories if memory.sent])
+        sent_count = len([memory for memory in memories if memory.is_sent])
         fixed = {}
         if sent_count:
             fixed["memories' ids"] = ID_TOKENS * sent_count
@@ -54,8 +54,8 @@ class KodaCode(Agent):
         for scope, path in self.main_files.items():
             if not self.view.exists(path):
                 continue
-            source = read_trimmed(self.view, path, scope, "main")
-            if source.sent:
+            source = read_trimmed(self.view, path, scope, kind="main")
+            if source.is_sent:
                 sources += compaction.mark_dropped_lines([source], prefixes=[""])
             else:
                 sources.append(source)
@@ -66,9 +66,11 @@ class KodaCode(Agent):
         view = self.view
         in_own_folder = self.memory_folder.parent / MAIN
         other_name = Reason("wrong-place", f"KodaCode reads only {MAIN}", minor=True)
-        sources = misnamed_files(view, self.cwd, (MAIN,), "project")
-        sources += misplaced_files(view, {in_own_folder: self.cwd / MAIN}, "project")
-        sources += skipped_sources(view, [self.cwd / "CLAUDE.md"], "project", "main", other_name)
+        sources = misnamed_files(view, self.cwd, (MAIN,), scope="project")
+        sources += misplaced_files(view, {in_own_folder: self.cwd / MAIN}, scope="project")
+        sources += skipped_sources(
+            view, [self.cwd / "CLAUDE.md"], scope="project", kind="main", reason=other_name
+        )
         return sources
 
     @cached_property

@@ -17,7 +17,7 @@ _MANUAL = f"the limit is {MAX_BYTES:,} characters, not bytes"
 def read_trimmed(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
     """Read a file that is sent without the white space around it. A blank one is skipped."""
     source = read_whole(view, path, scope, kind)
-    if not source.sent:
+    if not source.is_sent:
         return source
     source = source.with_spans(trimmed_span(source.raw, space=None))
     if not source.text:
@@ -34,8 +34,8 @@ def load_memories(view: DiskView, folder: Path) -> tuple[list[Source], Limit]:
     memories = [_read_memory(view, folder, path) for path in view.walk(folder)]
     placed, wanted_bytes = _fit_into_limit(newest_first(memories))
     placed.reverse()
-    sent = [memory for memory in placed if memory.sent]
-    unsent = [memory for memory in placed if not memory.sent]
+    sent = [memory for memory in placed if memory.is_sent]
+    unsent = [memory for memory in placed if not memory.is_sent]
     prefixes = [_prefix_of(memory) for memory in sent]
     sent = compaction.mark_dropped_lines(sent, prefixes, HEADER_BYTES)
     return sent + unsent, Limit("project memory", wanted_bytes, MAX_BYTES, "bytes")
@@ -43,7 +43,7 @@ def load_memories(view: DiskView, folder: Path) -> tuple[list[Source], Limit]:
 
 def _read_memory(view: DiskView, folder: Path, path: Path) -> Source:
     """Read one file of the memory folder. One in a subfolder, or not named .md, is skipped."""
-    memory = read_trimmed(view, path, "project", "memory")
+    memory = read_trimmed(view, path, scope="project", kind="memory")
     memory = memory._replace(name=first_line(memory.text, 60) or path.name)
     if path.parent != folder:
         return memory.skipped(Reason("wrong-place", "subfolders aren't read", path))
@@ -66,7 +66,7 @@ def _fit_into_limit(memories: list[Source]) -> tuple[list[Source], int]:
     placed = []
     is_newest = True
     for memory in memories:
-        if memory.sent:
+        if memory.is_sent:
             prefix = _prefix_of(memory)
             room = MAX_BYTES - used - len(prefix.encode())
             used += len(f"{prefix}{memory.text}\n".encode())

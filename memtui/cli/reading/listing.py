@@ -118,7 +118,7 @@ def _list_groups(analysis: Analysis, groups: list[Group], name_width: int) -> li
 def _pad_name(analysis: Analysis, source: Source, name_width: int) -> str:
     """Return a source's name, padded to its column. An import that is sent is indented."""
     name = mask_on_terminal(rows.source_title(analysis, source), source.raw)
-    if source.sent:
+    if source.is_sent:
         name = " " * (_IMPORT_INDENT * source.depth) + name
     return fit(name, max(name_width, width(name)))
 
@@ -139,7 +139,7 @@ def _choose_detail(source: Source) -> str:
 def print_context(project: Project, paths: list[str], *, has_question: bool, as_json: bool) -> None:
     """Print the text that the model gets at start-up, and after a touch of each path."""
     analysis = project.analysis
-    if has_question and not analysis.info.question:
+    if has_question and not analysis.info.question_option:
         raise Refused(f"{analysis.info.title} sends the same memory for every question")
     conversation = Conversation(analysis, [project.touch(path) for path in paths])
     if as_json:

@@ -52,7 +52,7 @@ def _find_rule(project: Project, name: str, touches: list[Touch]) -> tuple[Proje
 
 def _is_near_miss_for_any(analysis: Analysis, rule: Source, touches: list[Touch]) -> bool:
     """Whether any of the touches, taken alone, only just misses the rule."""
-    return any(Conversation(analysis, [touch]).verdict(rule).near for touch in touches)
+    return any(Conversation(analysis, [touch]).verdict(rule).is_near_miss for touch in touches)
 
 
 def _play_up_to_each_touch(analysis: Analysis, touches: list[Touch]) -> Iterator[Conversation]:
@@ -88,7 +88,7 @@ def _explain_last_touch(conversation: Conversation, rule: Source | None) -> list
             lines += _explain_in_full(conversation, source)
     else:
         lines += _list_verdicts(conversation, _terminal_width())
-        if any(conversation.verdict(source).near for source in conversation.misses):
+        if any(conversation.verdict(source).is_near_miss for source in conversation.misses):
             lines.append(make_line("Add --rule NAME for the files that a change takes in.", "dim"))
     if not sources:
         lines += why.describe_nothing_found(analysis)
@@ -184,12 +184,12 @@ def _list_misses(conversation: Conversation, max_width: int) -> list[Line]:
         outcome = "did not trigger"
         if verdict.hit is None:
             outcome = "has no verdict"
-        role: Role = "warn" if verdict.near else "dim"
+        role: Role = "warn" if verdict.is_near_miss else "dim"
         lines += _describe_outcome(conversation, source, outcome, role)
-        if verdict.near or (is_first and nothing_triggered):
+        if verdict.is_near_miss or (is_first and nothing_triggered):
             lines += why.point_at_mismatch(verdict, max_width)
             lines += why.quote_manual(verdict.reason)
-        if verdict.near:
+        if verdict.is_near_miss:
             lines.append(why.suggest_pattern(conversation.analysis, source, verdict))
     return lines
 
@@ -209,7 +209,7 @@ def _list_without_trigger(conversation: Conversation) -> list[Line]:
     for source in conversation.sources:
         if source.trigger:
             continue
-        if source.faults or not source.sent:
+        if source.faults or not source.is_sent:
             outcome = _OUTCOMES_WITHOUT_TRIGGER.get(source.state, "doesn't wait for a path")
             lines += _describe_outcome(conversation, source, outcome, "warn")
     count = len(conversation.analysis.at_start)
@@ -225,7 +225,7 @@ def _last_touch_json(conversation: Conversation, rule: Source | None) -> Json:
 
     def relevance(source: Source) -> tuple[bool, bool, bool]:
         """Sort what this touch sent first, then other rules with a trigger, the unsent first."""
-        return not conversation.injected_now(source), not source.trigger, source.sent
+        return not conversation.injected_now(source), not source.trigger, source.is_sent
 
     turn = conversation.turns[-1]
     sources = sorted(_sources_to_show(conversation, rule), key=relevance)
@@ -255,9 +255,9 @@ def _verdict_json(conversation: Conversation, source: Source) -> Json:
         "triggered": verdict.hit,
         "reason": reason_json(analysis, verdict.reason),
         "pattern": pattern,
-        "failed_at": verdict.subject[failure_start:failure_end] or None,
+        "failed_at": verdict.shown_path[failure_start:failure_end] or None,
         "suggestion": verdict.suggestion or None,
-        "near": verdict.near,
+        "near": verdict.is_near_miss,
         "matches": match_counts,
         "notes": [reason_json(analysis, note) for note in source.notes],
     }

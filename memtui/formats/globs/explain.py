@@ -43,7 +43,7 @@ def explain(
     dialect: Dialect, trigger: Trigger, path: Path, rule: Path, exists: Exists = lambda path: True
 ) -> Verdict:
     """Say whether the patterns of the rule's trigger match the path, and why or why not."""
-    subject = "/".join(names_under(path, trigger.base)) or path.as_posix()
+    shown_path = "/".join(names_under(path, trigger.base)) or path.as_posix()
     texts = [pattern.text for pattern in trigger.patterns]
     try:
         hit, index = dialect.decide(texts, path, trigger.base)
@@ -52,21 +52,23 @@ def explain(
         if was_excluded and not matches_without_exclusions(dialect, texts, path, trigger.base):
             index = None
         if index is None:
-            return _explain_miss(dialect, trigger, path, rule, exists)._replace(subject=subject)
+            return _explain_miss(dialect, trigger, path, rule, exists)._replace(
+                shown_path=shown_path
+            )
     except TooCostly as error:
-        return Verdict(None, Reason("pattern-too-costly", str(error), rule), subject=subject)
+        return Verdict(None, Reason("pattern-too-costly", str(error), rule), shown_path=shown_path)
 
     pattern = trigger.patterns[index]
     if hit:
-        text = _describe_match(dialect, trigger, pattern, path, subject)
+        text = _describe_match(dialect, trigger, pattern, path, shown_path)
         reason = Reason("match", text, rule, pattern.line)
     else:
         reason = Reason("excluded", f"{pattern.as_written} excludes it", rule, pattern.line)
-    return Verdict(hit, reason, pattern, subject)
+    return Verdict(hit, reason, pattern, shown_path)
 
 
 def _describe_match(
-    dialect: Dialect, trigger: Trigger, pattern: Pattern, path: Path, subject: str
+    dialect: Dialect, trigger: Trigger, pattern: Pattern, path: Path, shown_path: str
 ) -> str:
     """Say that the pattern matches, and point out a `!` that doesn't do what it seems to."""
     if dialect.compile(pattern.text).negated:
@@ -74,7 +76,7 @@ def _describe_match(
             f"{pattern.as_written} is no exclusion: "
             "it matches every path that the rest of it doesn't"
         )
-    text = f"{pattern.as_written} matches {subject}"
+    text = f"{pattern.as_written} matches {shown_path}"
     if dialect.negation_excludes:
         exclusion = _find_exclusion_naming(path, dialect, trigger)
         if exclusion:
@@ -148,22 +150,22 @@ def _choose_nearest(
     tied = [(cause, pattern) for cause, pattern in causes if cause.closeness == best]
     if len(tied) == 1:
         return tied[0]
-    subject = "/".join(names_under(path, base))
+    shown_path = "/".join(names_under(path, base))
 
     def rank(candidate: tuple[Cause, Pattern]) -> tuple[bool, int]:
         cause, pattern = candidate
         # A package that is gone is a poor one to put a sibling beside.
         is_sibling = cause.miss.nearness is Nearness.SIBLING
         package_is_gone = is_sibling and not exists(base / cause.miss.folder)
-        return not package_is_gone, _count_shared_runs(pattern.text, subject)
+        return not package_is_gone, _count_shared_runs(pattern.text, shown_path)
 
     return max(tied, key=rank)
 
 
-def _count_shared_runs(pattern: str, subject: str) -> int:
+def _count_shared_runs(pattern: str, shown_path: str) -> int:
     """Count the runs of four letters in the pattern that the path has too."""
     runs = re.findall(_EACH_RUN_OF_FOUR_LETTERS, pattern)
-    return len([run for run in runs if run in subject])
+    return len([run for run in runs if run in shown_path])
 
 
 def _folder_prefix(trigger: Trigger, pattern: Pattern) -> str:

@@ -138,7 +138,7 @@ def _rows_to_compare(project: Project, rows: Sequence[Source]) -> list[Source]:
     Of two copies the later goes, so pinned rows stand first, and then those that are sent.
     """
     compared = [row for row in rows if _is_worth_comparing(row)]
-    compared.sort(key=lambda row: (not row.pinned, not row.sent))
+    compared.sort(key=lambda row: (not row.pinned, not row.is_sent))
     rows_by_place = {(project.view.real(row.path), row.key): row for row in compared}
     return list(rows_by_place.values())
 
@@ -173,7 +173,7 @@ def _can_drop_later_copy(repeat: Repeat) -> bool:
         return False
     are_in_one_source = first.source is again.source
     are_both_memories = first.is_whole_memory and again.is_whole_memory
-    return are_in_one_source or first.source.sent or are_both_memories
+    return are_in_one_source or first.source.is_sent or are_both_memories
 
 
 def _can_drop_without_asking(project: Project, repeat: Repeat, read_by_others: set[Path]) -> bool:

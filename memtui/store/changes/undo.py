@@ -106,7 +106,7 @@ def _require_unchanged_since(entry: Entry) -> None:
 
 def _describe_later_change(saved: Blob, current: Blob) -> str:
     """Name what has happened to a file since it was saved, to follow "an undo would lose"."""
-    if current.absent:
+    if current.is_absent:
         return "its later deletion"
     added_lines = _describe_lines_only_in(current, compared_with=saved)
     if added_lines:
@@ -123,7 +123,7 @@ def _describe_losses(project: Project, undo_change: Change) -> Iterator[str]:
         lost_lines = _describe_lines_only_in(edit.before, compared_with=all_that_stays)
         if not lost_lines:
             continue
-        if edit.after.absent:
+        if edit.after.is_absent:
             yield f"This deletes {label}, and with it {lost_lines}"
         else:
             yield f"This takes {lost_lines} out of {label}"

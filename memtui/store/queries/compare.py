@@ -96,8 +96,8 @@ def _most_telling_first(row: Comparison) -> tuple[bool, bool, bool]:
 
 def _make_cell(conversation: Conversation, rows: list[Source]) -> Cell:
     """Sum up an agent's rows for one file. A sent row speaks for them, else one not skipped."""
-    source = min(rows, key=lambda row: (not row.sent, row.state is State.SKIPPED))
-    sent_tokens = sum(estimate_tokens(row.text) for row in rows if row.sent)
+    source = min(rows, key=lambda row: (not row.is_sent, row.state is State.SKIPPED))
+    sent_tokens = sum(estimate_tokens(row.text) for row in rows if row.is_sent)
     reason = conversation.verdict(source).reason.text
     if source.notes and not source.trigger and source.state is not State.SKIPPED:
         reason = source.notes[0].text
@@ -146,11 +146,11 @@ def _cells_differ(cells: list[Cell], agent_count: int, with_path: bool) -> bool:
     """
     first = cells[0]
     if len(cells) == 1:
-        gets_it = first.source.sent if with_path else bool(first.source.text)
+        gets_it = first.source.is_sent if with_path else bool(first.source.text)
         return agent_count > 1 and gets_it
     for cell in cells[1:]:
         if with_path:
-            is_alike = cell.source.sent == first.source.sent
+            is_alike = cell.source.is_sent == first.source.is_sent
         else:
             is_alike = cell.source.state == first.source.state and cell.files == first.files
         if not is_alike:

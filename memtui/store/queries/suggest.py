@@ -73,7 +73,7 @@ def _candidates_for_section(
     analysis: Analysis, source: Source, section: Section
 ) -> Iterator[Suggestion]:
     yield from _from_statement(analysis, source.raw[section.start : section.end])
-    yield from _from_title(analysis, section.title, "heading")
+    yield from _from_title(analysis, section.title, kind="heading")
 
 
 def _candidates_for_rule(project: Project, rule: Source) -> Iterator[Suggestion]:
@@ -84,10 +84,10 @@ def _candidates_for_rule(project: Project, rule: Source) -> Iterator[Suggestion]
     body = analysis.body(rule.raw).lstrip()
     yield from _from_statement(analysis, body)
     name_in_words = re.sub(r"[-_/]", " ", analysis.rule_name(rule.path))
-    yield from _from_title(analysis, name_in_words, "name")
+    yield from _from_title(analysis, name_in_words, kind="name")
     if body.startswith("# "):
         heading = body.removeprefix("# ").partition("\n")[0]
-        yield from _from_title(analysis, heading, "heading")
+        yield from _from_title(analysis, heading, kind="heading")
 
 
 def _from_frontmatter(analysis: Analysis, rule: Source) -> Iterator[Suggestion]:

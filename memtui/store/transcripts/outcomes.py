@@ -280,7 +280,7 @@ class _RuleJudge:
             nearest = max(recent_touches, key=lambda touch: touch.lone_read.verdict(rule).closeness)
             verdict = nearest.lone_read.verdict(rule)
             text += f"; {self._describe_touch(nearest)} came nearest, but {verdict.reason.text}"
-            if verdict.near:
+            if verdict.is_near_miss:
                 return RuleOutcome(rule, "near", text, inferred=True, near_miss=verdict)
         breakage = self._describe_broken_patterns(rule)
         if breakage:

@@ -26,10 +26,10 @@ def _find_folder_to_show(workspace: Workspace, typed: str) -> str | None:
 
     Return None if it names none, and while there is a draft or the agent has no triggers.
     """
-    files = workspace.saved.files
+    files = workspace.saved_project.files
     if not files or not typed or not workspace.analysis.has_triggers:
         return None
-    view = workspace.saved.view
+    view = workspace.saved_project.view
     path = view.path(typed)
     if workspace.draft or not path.is_relative_to(view.cwd):
         return None
@@ -64,7 +64,7 @@ async def choose_agent(workspace: Workspace, selection: Selection, ui: Ui) -> No
 
     Choosing the present agent again is the way to its other versions or folders.
     """
-    project = workspace.saved
+    project = workspace.saved_project
     options = {name: _describe_agent(project, name) for name in project.known_agents}
     name = await ui.pick("Agent", options, chosen=project.agent_name)
     if not name:
@@ -111,7 +111,7 @@ def open_in_file_manager(workspace: Workspace, selection: Selection, ui: Ui) -> 
     """Open the selected file's folder in the system's file manager."""
     from memtui.store import programs
 
-    view = workspace.saved.view
+    view = workspace.saved_project.view
     folder = require_source(selection).path.parent
     if view.is_file(folder):  # A file stands where the row's folder should be.
         programs.open_folder(folder.parent, view.env)

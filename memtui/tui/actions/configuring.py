@@ -22,7 +22,7 @@ async def start_file(workspace: Workspace, selection: Selection, ui: Ui) -> None
     """List the instruction files that could be started or shared, and offer the chosen one."""
     from memtui.store.changes.starting import possible_starts
 
-    project = workspace.saved
+    project = workspace.saved_project
     intents = await ui.run_in_background(lambda: possible_starts(project))
     if not intents:
         raise Refused(f"{workspace.analysis.info.title} has no file left to start here")
@@ -35,7 +35,7 @@ async def start_file(workspace: Workspace, selection: Selection, ui: Ui) -> None
 
 async def flip_switch(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Show the agent's switches, ask in one question which to flip and for whom, and flip it."""
-    project = workspace.saved
+    project = workspace.saved_project
     analysis = project.analysis
     switches = analysis.plan.switches
     options = _list_flips(analysis)
@@ -70,5 +70,7 @@ def _list_flips(analysis: Analysis) -> dict[str, Line]:
 async def pin_verdict(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Offer to record whether the tested path triggers the selected rule, for `memtui check`."""
     tested_path = workspace.conversation.turns[-1].touch.path
-    intent = settings.pin_expectation(workspace.saved, require_source(selection), tested_path)
+    intent = settings.pin_expectation(
+        workspace.saved_project, require_source(selection), tested_path
+    )
     await review_and_save(workspace, ui, intent)

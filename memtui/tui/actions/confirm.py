@@ -81,7 +81,7 @@ def describe_proposal(workspace: Workspace, proposal: Proposal) -> list[Line]:
         warnings_below = len(proposal.warnings) - len(above)
         above.append(_point_below_diff(warnings_below, len(below)))
         below.insert(0, [])
-    diff_lines = diff_change(workspace.saved.analysis, proposal.change)
+    diff_lines = diff_change(workspace.saved_project.analysis, proposal.change)
     return [*summary_lines(proposal), *above, [], *diff_lines, *below]
 
 

@@ -77,7 +77,7 @@ def _find_line_to_edit(selection: Selection) -> int:
 async def rename_in_form(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Open the selected file's form at its name, or at its scope if it can only be moved."""
     target = forms.target_of(require_source(selection))
-    keys = [field.key for field in forms.form_for(workspace.saved, target).fields]
+    keys = [field.key for field in forms.form_for(workspace.saved_project, target).fields]
     if "name" in keys:
         first_field = "name"
     elif "scope" in keys:
@@ -123,7 +123,7 @@ async def edit_in_editor(workspace: Workspace, selection: Selection, ui: Ui) -> 
     """
     from memtui.store import programs
 
-    command = programs.editor_command(workspace.saved.environment.env)
+    command = programs.editor_command(workspace.saved_project.environment.env)
     draft = workspace.draft
     had_draft = draft is not None
     line = selection.line
@@ -207,7 +207,7 @@ async def _resolve_any_conflict(
     on_disk = draft.read_if_changed()
     if not on_disk:
         return intent
-    project = workspace.saved
+    project = workspace.saved_project
     lines = [make_line("The version on disk, changed since you began:", "warn")]
     lines += diff_change(project.analysis, _change_made_outside(draft, on_disk))
     lines += [[], make_line("Your version:", "warn")]
@@ -307,7 +307,7 @@ async def _ask_about_unsaved_draft(workspace: Workspace, ui: Ui) -> str:
         "save": make_line("Save it"),
         "discard": make_line("Discard it, and quit"),
     }
-    if workspace.saved.environment.temporary:
+    if workspace.saved_project.environment.temporary:
         text = "Nothing of the demo is kept once you quit."
         del options["keep"]
     return await ui.pick("There is an unsaved draft", options, [make_line(text)])

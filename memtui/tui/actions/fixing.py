@@ -31,7 +31,7 @@ async def fix_selected(workspace: Workspace, selection: Selection, ui: Ui) -> No
     if finding.code == "encoding":
         await _convert_to_utf8(workspace, ui, finding.path)
         return
-    project = workspace.saved
+    project = workspace.saved_project
     intent = await ui.run_in_background(lambda: fixes.fix(project, finding))
     await review_and_save(workspace, ui, intent, "fix")
 
@@ -40,7 +40,7 @@ async def _take_suggested_pattern(workspace: Workspace, ui: Ui, near_miss: NearM
     """Offer to give a rule the suggested patterns, and show what else it would then match."""
     rule, verdict = near_miss
     values: Values = {"paths": "\n".join(verdict.patterns)}
-    intent = editing.edit(workspace.saved, target_of(rule), values)
+    intent = editing.edit(workspace.saved_project, target_of(rule), values)
     gained = why.list_gained_files(workspace.analysis, rule, verdict, GAINED_FILES_WIDTH)
     after_diff: list[Line] = []
     if gained:
@@ -53,7 +53,7 @@ async def _convert_to_utf8(workspace: Workspace, ui: Ui, path: Path) -> None:
 
     Its encoding may be a guess, so the user sees the text, and can name another until it is right.
     """
-    project = workspace.saved
+    project = workspace.saved_project
     codec = ""  # The first try is with the guess.
     while True:
         try:
@@ -76,7 +76,7 @@ async def _convert_to_utf8(workspace: Workspace, ui: Ui, path: Path) -> None:
 
 async def fix_all_safe(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Offer every safe fix as one change. If there are fixes but none is safe, say so."""
-    project = workspace.saved
+    project = workspace.saved_project
     intent, _mended = await ui.run_in_background(
         lambda: fixes.fix_all(project, project.chosen_and_in_use)
     )

@@ -13,12 +13,12 @@ from memtui.tui.ui import Ui
 
 
 async def undo_last_change(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    await review_and_save(workspace, ui, undo(workspace.saved), "undo")
+    await review_and_save(workspace, ui, undo(workspace.saved_project), "undo")
 
 
 async def choose_change_to_undo(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """List the project's past changes, and offer to undo the one that the user picks."""
-    changes, unreadable = read_past(workspace.saved.environment)
+    changes, unreadable = read_past(workspace.saved_project.environment)
     if not changes:
         raise Refused("memtui has changed nothing in this project yet")
     options: dict[str, Line] = {}
@@ -36,4 +36,4 @@ async def choose_change_to_undo(workspace: Workspace, selection: Selection, ui: 
         intro.append(make_line(f"{plural(len(unreadable), 'record')} can't be read.", "warn"))
     chosen_id = await ui.pick("Undo which change?", options, intro)
     if chosen_id:
-        await review_and_save(workspace, ui, undo(workspace.saved, int(chosen_id)), "undo")
+        await review_and_save(workspace, ui, undo(workspace.saved_project, int(chosen_id)), "undo")

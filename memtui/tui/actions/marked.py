@@ -24,7 +24,7 @@ async def toggle_rules(workspace: Workspace, selection: Selection, ui: Ui) -> No
 
     Where a rule can be turned off for the user alone, ask for whom.
     """
-    project = workspace.saved
+    project = workspace.saved_project
     analysis = project.analysis
     rules = selection.sources
     turn_on = editing.are_all_off(project, rules)
@@ -46,7 +46,7 @@ async def toggle_rules(workspace: Workspace, selection: Selection, ui: Ui) -> No
 
 
 async def delete_selected(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    intent = deleting.delete(workspace.saved, list_selected_parts(selection))
+    intent = deleting.delete(workspace.saved_project, list_selected_parts(selection))
     await review_and_unmark(workspace, ui, intent, "delete")
 
 
@@ -55,7 +55,7 @@ async def rename_or_move(workspace: Workspace, selection: Selection, ui: Ui) -> 
     if not selection.marked:
         await rename_in_form(workspace, selection, ui)
         return
-    project = workspace.saved
+    project = workspace.saved_project
     sources = selection.sources
     options = _list_destinations(project, sources[0])
     if not options:
@@ -92,7 +92,7 @@ async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None
     """
     from memtui.store.changes.sharing.copy import copy
 
-    project = await ui.run_in_background(workspace.saved.with_files)
+    project = await ui.run_in_background(workspace.saved_project.with_files)
     answer = await ui.pick("Copy", _list_directions(project, selection))
     if not answer:
         return

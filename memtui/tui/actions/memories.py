@@ -24,7 +24,7 @@ async def move_entry(workspace: Workspace, selection: Selection, ui: Ui, places:
     The cursor follows it.
     """
     memory = require_source(selection)
-    intent = reorder(workspace.saved, memory, places)
+    intent = reorder(workspace.saved_project, memory, places)
     if await review_and_save(workspace, ui, intent, "move"):
         await ui.reveal(_find_again(workspace.analysis, memory) or memory)
 
@@ -38,7 +38,7 @@ def _find_again(analysis: Analysis, memory: Source) -> Source | None:
 
 
 async def rebuild_index(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    await review_and_save(workspace, ui, reindex(workspace.saved))
+    await review_and_save(workspace, ui, reindex(workspace.saved_project))
 
 
 async def promote_selected(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -47,7 +47,9 @@ async def promote_selected(workspace: Workspace, selection: Selection, ui: Ui) -
     if not decision:
         return
     decisions = {source: decision for source in selection.sources if source.is_memory}
-    await review_and_unmark(workspace, ui, apply_decisions(workspace.saved, decisions), "promote")
+    await review_and_unmark(
+        workspace, ui, apply_decisions(workspace.saved_project, decisions), "promote"
+    )
 
 
 async def _ask_where_to_promote(workspace: Workspace, ui: Ui) -> Decision | None:
@@ -69,7 +71,7 @@ async def review_memories(workspace: Workspace, selection: Selection, ui: Ui) ->
 
     All that is decided is one change, which Esc drops. To edit a memory ends the review.
     """
-    project = workspace.saved
+    project = workspace.saved_project
     memories = newest_first(project.analysis)
     if not memories:
         raise Refused(f"{project.analysis.info.title} has no memories here")

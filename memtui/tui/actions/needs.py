@@ -25,7 +25,7 @@ def check_has_triggers(snapshot: Snapshot, selection: Selection) -> str:
 
 def check_has_path_box(snapshot: Snapshot, selection: Selection) -> str:
     """Return a refusal unless the agent takes a path, a mention or a question in the path box."""
-    if snapshot.analysis.info.question:
+    if snapshot.analysis.info.question_option:
         return ""
     return check_has_triggers(snapshot, selection)
 

@@ -77,7 +77,7 @@ def _draw_hit(analysis: Analysis, query: str, hit: Hit, width: int) -> Line:
 
 async def try_glob(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """List the files that a glob matches as it is typed, and test the one that the user picks."""
-    project = await ui.run_in_background(workspace.saved.with_files)
+    project = await ui.run_in_background(workspace.saved_project.with_files)
     analysis = project.analysis
     path = await ui.find("Try a glob", GLOB_HINT, lambda glob: list_glob_matches(analysis, [glob]))
     if path:
@@ -102,7 +102,7 @@ def list_glob_matches(analysis: Analysis, globs: Sequence[str]) -> list[Group]:
 
 async def show_matched_files(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """List the files that the selected rule matches, and test the one that the user picks."""
-    project = await ui.run_in_background(workspace.saved.with_files)
+    project = await ui.run_in_background(workspace.saved_project.with_files)
     analysis = project.analysis
     rule = require_source(selection)
     matched = Matches(0, {})

@@ -25,7 +25,7 @@ async def compress_files(workspace: Workspace, selection: Selection, ui: Ui) -> 
     """
     from memtui.store.changes.compress import passage_text, plan_tidy, tidy
 
-    project = workspace.saved
+    project = workspace.saved_project
     repeats = await ui.run_in_background(lambda: plan_tidy(project))
     for number, (first, second) in enumerate(repeats.questions(), start=1):
         lines: list[Line] = []
@@ -51,7 +51,7 @@ async def shorten_with_model(workspace: Workspace, selection: Selection, ui: Ui)
     """Ask for a command that runs a model, have it rewrite the selected file, and offer that."""
     from memtui.store.changes.compress import rewrite_with_command
 
-    project = workspace.saved
+    project = workspace.saved_project
     source = require_source(selection)
     intro = make_line(
         f"Type a command that runs your model. It gets an instruction and the text of "

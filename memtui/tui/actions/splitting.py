@@ -24,7 +24,7 @@ async def send_only_on_match(workspace: Workspace, selection: Selection, ui: Ui)
 
     Patterns are suggested where the text gives evidence for them, and asked for otherwise.
     """
-    project = await ui.run_in_background(workspace.saved.with_files)
+    project = await ui.run_in_background(workspace.saved_project.with_files)
     analysis = project.analysis
     names = RuleNames(analysis)
     splits = []

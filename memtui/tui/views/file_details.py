@@ -87,7 +87,7 @@ def _describe_findings(snapshot: Snapshot, source: Source) -> list[Line]:
     if len(unstated) > MAX_REMARKS:
         lines.append(make_line(f"  Problems has {len(unstated) - MAX_REMARKS} more.", "dim"))
     fixes = [finding.fix for finding in findings if finding.fix]
-    if fixes and not verdict.near:  # For a near miss, `f` takes the suggested pattern.
+    if fixes and not verdict.is_near_miss:  # For a near miss, `f` takes the suggested pattern.
         lines.append(offer_key("f", fixes[0].title))
     return lines
 

@@ -67,7 +67,7 @@ class FilesView(View):
         """Have all rules matched to all files in the background, and list the newest result."""
         from memtui.store.queries.coverage import Coverage
 
-        analysis = snapshot.saved.analysis
+        analysis = snapshot.saved_project.analysis
         files = analysis.files
         if not files or not files.paths:
             return []
@@ -145,7 +145,7 @@ class FilesView(View):
         return make_line(name, "dim") + columns
 
     def describe_empty_list(self, snapshot: Snapshot) -> list[Line]:
-        files = snapshot.saved.files
+        files = snapshot.saved_project.files
         if files and not files.paths:
             return [make_line("This folder has no files.", "dim")]
         return [make_line("Listing the project's files…", "dim")]
@@ -156,14 +156,14 @@ class FilesView(View):
         """Select a pattern for a new rule that covers the row, and a file's nearest miss."""
         if not item or item.path == ROOT or not self.snapshot:
             return Selection()
-        analysis = self.snapshot.saved.analysis
+        analysis = self.snapshot.saved_project.analysis
         near_miss = None
         if item.is_file and analysis.has_triggers:
             near_miss = find_nearest_miss(_simulate_read(analysis, item.path))
         return Selection(pattern=_suggest_pattern(analysis, item), near_miss=near_miss)
 
     def details_of(self, snapshot: Snapshot, item: Node) -> Details:
-        analysis = snapshot.saved.analysis
+        analysis = snapshot.saved_project.analysis
         if item.is_file:
             return _project_file_details(analysis, item)
         return self._folder_details(analysis, item)

@@ -37,7 +37,7 @@ class MemoriesView(View):
     def list_title(self, snapshot: Snapshot) -> str:
         """Return the title, with the use of the agent's first limit if any memory is sent."""
         analysis = snapshot.analysis
-        if not analysis.plan.limits or not any(memory.sent for memory in analysis.memories):
+        if not analysis.plan.limits or not any(memory.is_sent for memory in analysis.memories):
             return self.LIST_TITLE
         limit = analysis.plan.limits[0]
         return f"{self.LIST_TITLE} · {limit.label}: {limit.used:,} of {limit.cap:,} {limit.unit}"

@@ -11,7 +11,7 @@ from memtui.tui.views.file_details import FIX_KEY
 def as_near_miss(conversation: Conversation, rule: Source) -> NearMiss | None:
     """Return a rule with its verdict if it only just missed the last touch, or else None."""
     verdict = conversation.verdict(rule)
-    if not verdict.near:
+    if not verdict.is_near_miss:
         return None
     return NearMiss(rule, verdict)
 
@@ -56,7 +56,7 @@ def _describe_misses(conversation: Conversation) -> list[Line]:
     for rule in conversation.nearest_first(conversation.misses):
         verdict = conversation.verdict(rule)
         sign = make_line("✗ ", "dim")
-        if verdict.near:
+        if verdict.is_near_miss:
             sign = make_line("✗ ", "warn")
         name = make_line(analysis.name_of(rule.path))
         cause = make_line(f": {verdict.reason.text}", "dim")

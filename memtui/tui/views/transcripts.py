@@ -54,7 +54,7 @@ class TranscriptsView(View):
         if self.rows.current_item:
             wanted_ids.add(self.rows.current_item.conversation_id)
         self._wanted_ids = wanted_ids
-        analysis = self.snapshot.saved.analysis
+        analysis = self.snapshot.saved_project.analysis
         job = partial(read_more, analysis, self.loader.result, lambda: self._wanted_ids)
         self.loader.request(inputs=(analysis, wanted_ids, self._round), job=job)
 
@@ -83,7 +83,7 @@ class TranscriptsView(View):
         """Whether a row's conversation has been read against the project as it is saved now."""
         if not row.transcript or not self.snapshot:
             return False
-        return row.transcript.analysis is self.snapshot.saved.analysis
+        return row.transcript.analysis is self.snapshot.saved_project.analysis
 
     # The rows.
 

@@ -233,7 +233,7 @@ class FormPane(Vertical):
         if source and source.text:
             facts.append(make_line(f"{estimate_tokens(source.text):,} tokens", "dim"))
         facts += self._describe_limits()
-        if self._draft.is_outdated(snapshot.saved):
+        if self._draft.is_outdated(snapshot.saved_project):
             facts.append(make_line("changed on disk meanwhile", "warn"))
         return facts
 

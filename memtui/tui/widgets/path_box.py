@@ -39,11 +39,11 @@ class _Label(SnapshotBar):
     def _choose_wording(self, columns: int) -> str:
         """Return the label for a path, or for an agent's question, in a length that fits."""
         has_room = columns >= _LONG_LABEL_WIDTH
-        if not self.snapshot or not self.snapshot.analysis.info.question:
+        if not self.snapshot or not self.snapshot.analysis.info.question_option:
             return "Test a path" if has_room else "Path"
         if not has_room:
             return "Ask"
-        return self.snapshot.analysis.info.question.capitalize()
+        return self.snapshot.analysis.info.question_option.capitalize()
 
 
 class _Answer(SnapshotBar):
@@ -149,7 +149,7 @@ class _PathField(TextField):
 
         if not self.snapshot or not self.has_focus:
             return []
-        analysis = self.snapshot.saved.analysis
+        analysis = self.snapshot.saved_project.analysis
 
         def is_still_typed() -> bool:
             return text == self.text
@@ -171,7 +171,7 @@ class _PathField(TextField):
         """Whether the project is known to be so large that a search in it is slow."""
         if not self.snapshot:
             return False
-        files = self.snapshot.saved.files
+        files = self.snapshot.saved_project.files
         return files is not None and len(files.paths) >= MANY_FILES
 
     async def _find_completed_path(self) -> str:
@@ -239,6 +239,6 @@ def _name_expected_input(analysis: Analysis) -> str:
         return "@ and a rule's name"
     if analysis.mentions:
         return "a path or @name"
-    if analysis.info.question:
+    if analysis.info.question_option:
         return "one"  # The label before the field names it.
     return "a file's path"

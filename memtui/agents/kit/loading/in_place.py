@@ -12,9 +12,9 @@ def read_in_place_import(view: DiskView, importer: Source, path: Path) -> Source
 
     The row sends no text of its own, since that is counted as the importer's.
     """
-    row = read_whole(view, path, importer.scope, "import")
+    row = read_whole(view, path, importer.scope, kind="import")
     row = row._replace(importer=importer.path, depth=importer.depth + 1, key=str(importer.path))
-    if not row.sent:
+    if not row.is_sent:
         return row
     text = f"its text stands in {importer.path.name}, and is counted there"
     return row._replace(reason=Reason("in-place", text, path), text="")
@@ -22,10 +22,10 @@ def read_in_place_import(view: DiskView, importer: Source, path: Path) -> Source
 
 def with_repeats_noted(view: DiskView, sources: list[Source]) -> list[Source]:
     """Return the rows, with a note on each import of a file that also loads by itself."""
-    main_files = {view.real(row.path) for row in sources if row.sent and row.kind == "main"}
+    main_files = {view.real(row.path) for row in sources if row.is_sent and row.kind == "main"}
     rows = []
     for row in sources:
-        if row.sent and row.importer and view.real(row.path) in main_files:
+        if row.is_sent and row.importer and view.real(row.path) in main_files:
             row = row.with_notes([_sent_twice_note(view, row.importer, row.path.name)])
         rows.append(row)
     return rows

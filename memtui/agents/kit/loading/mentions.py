@@ -135,9 +135,9 @@ def failed_import(
     return Source(
         path,
         importer.scope,
-        "import",
-        State.SKIPPED,
-        reason,
+        kind="import",
+        state=State.SKIPPED,
+        reason=reason,
         importer=importer.path,
         key=f"{importer.path}:{line}",
     )

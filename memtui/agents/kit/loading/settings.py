@@ -130,7 +130,7 @@ def _ignored_file_row(view: DiskView, path: Path, scope: str, error: ValueError)
         line = jsonc.line_of(file.text, *error.keys)
     text = f"it is ignored whole: {fault}"
     reason = Reason("settings-ignored", text, path, line, settings_fault=fault)
-    return Source(path, scope, "record", State.SKIPPED, reason, raw=file.text)
+    return Source(path, scope, kind="record", state=State.SKIPPED, reason=reason, raw=file.text)
 
 
 def _describe_json_fault(data: bytes, error: json.JSONDecodeError) -> str:

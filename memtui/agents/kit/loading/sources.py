@@ -77,7 +77,7 @@ def read_whole(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
 def setting_text_row(text: str, key: str, file: Path, scope: str) -> Source:
     """Return a row for instructions that stand under a key of a settings file."""
     reason = Reason("setting-text", f"`{key}` in these settings loads at every start", file)
-    row = Source(file, scope, "record", State.LOADED, reason, raw=text, name=key)
+    row = Source(file, scope, kind="record", state=State.LOADED, reason=reason, raw=text, name=key)
     return row.with_spans((0, len(text)))
 
 
@@ -98,7 +98,7 @@ def skip_all_for_faults(sources: Iterable[Source], faults: Sequence[Source]) -> 
 
 
 def skipped_sources(
-    view: DiskView, paths: Iterable[Path], scope: str, kind: Kind, why: Reason
+    view: DiskView, paths: Iterable[Path], scope: str, kind: Kind, reason: Reason
 ) -> list[Source]:
     """Return a skipped row for each of the files that exists.
 
@@ -107,8 +107,8 @@ def skipped_sources(
     rows = []
     for path in paths:
         if view.is_file(path):
-            reason = why._replace(path=why.path or path)
-            rows.append(read_source(view, path, scope, kind).skipped(reason))
+            own_reason = reason._replace(path=reason.path or path)
+            rows.append(read_source(view, path, scope, kind).skipped(own_reason))
     return rows
 
 
@@ -127,7 +127,7 @@ def misplaced_files(view: DiskView, right_places: Mapping[Path, Path], scope: st
         relative_path = os.path.relpath(right_path, path.parent).replace(os.sep, "/")
         text = f"the agent doesn't look for it here, but it reads {relative_path}"
         reason = Reason("wrong-place", text, right_path=right_path)
-        rows += skipped_sources(view, [path], scope, "main", reason)
+        rows += skipped_sources(view, [path], scope, kind="main", reason=reason)
     return rows
 
 

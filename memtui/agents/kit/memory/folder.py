@@ -165,7 +165,7 @@ class MemoryFolder:
 
     def _read_memory(self, path: Path) -> Source:
         """Return the row of a memory file, with a note if its type isn't one of the agent's."""
-        source = read_source(self.view, path, self.scope, "memory")
+        source = read_source(self.view, path, self.scope, kind="memory")
         if source.state is State.SKIPPED:
             return source._replace(name=path.stem)
         entry = self.entry(path, source.raw)
@@ -218,9 +218,9 @@ class MemoryFolder:
             yield Source(
                 index,
                 self.scope,
-                "index-line",
-                State.SKIPPED,
-                reason,
+                kind="index-line",
+                state=State.SKIPPED,
+                reason=reason,
                 raw=self._index_lines[link.line - 1],
                 key=str(path),
                 name=link.title,

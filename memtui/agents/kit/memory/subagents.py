@@ -24,7 +24,7 @@ def subagent_indexes(view: DiskView, user: Path, project: Path) -> Iterator[Sour
             if view.kind(folder) != "folder":
                 continue
             scope = f"subagent {folder.name}{scope_ending}"
-            index = read_source(view, folder / INDEX_NAME, scope, "index")
+            index = read_source(view, folder / INDEX_NAME, scope, kind="index")
             text = f"only the subagent {folder.name} gets it"
             reason = Reason("subagent", text, index.path, evidence="from the manual")
             yield index._replace(state=State.STORED, reason=reason)

@@ -24,10 +24,10 @@ def require_aims_met(replay: Replay, intent: Intent) -> None:
             continue
         scenario = replay.top_scenarios[aim.agent]
         rows = scenario.after.rows_of(aim.file)
-        loading_rows = [row for row in rows if row.text and (row.sent or row.trigger)]
+        loading_rows = [row for row in rows if row.text and (row.is_sent or row.trigger)]
         if loading_rows and _loading_mode(loading_rows[0]) == aim.mode:
             continue
-        if loading_rows and loading_rows[0].sent:
+        if loading_rows and loading_rows[0].is_sent:
             cause = "it would load at every start"
         elif rows:
             cause = rows[0].reason.text

@@ -163,7 +163,7 @@ class IntentFilter:
             reading = self._replay.top_scenarios[agent].after
             occasions = NEVER
             for row in reading.rows_of(file):
-                if row.sent or (row.text and row.trigger):
+                if row.is_sent or (row.text and row.trigger):
                     occasions |= self._replay.occasions.for_trigger(
                         reading.analysis.dialect, row.trigger
                     )

@@ -113,7 +113,7 @@ def _tally_differences(replay: Replay, scenario: Scenario) -> dict[str, _Tally]:
 
 def _when_source_is_sent(replay: Replay, scenario: Scenario, source: Source | None) -> OccasionSet:
     """Return the occasions that fire a waiting source's trigger, or all for any other source."""
-    if not source or source.sent or not source.trigger:
+    if not source or source.is_sent or not source.trigger:
         return replay.occasions.all
     trigger = without_line_numbers(source.trigger)
     return replay.occasions.for_trigger(scenario.before.analysis.dialect, trigger)
@@ -148,7 +148,7 @@ def make_notes(replay: Replay, intent: Intent) -> Iterator[str]:
         if aim.mode != "match":
             continue
         rows = replay.top_scenarios[aim.agent].after.rows_with_imports(aim.file)
-        if any(row.importer and row.sent for row in rows):
+        if any(row.importer and row.is_sent for row in rows):
             name = replay.label(aim.file)
             yield f"The imports in {name} still load at every start, match or not"
     yield from _note_file_switched_off(replay)

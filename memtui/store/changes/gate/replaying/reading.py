@@ -71,7 +71,7 @@ class Reading:
         for source in self.rows:
             if not source.text or CODES[source.reason.code].read_only:
                 continue
-            if source.sent:
+            if source.is_sent:
                 deliveries.append(Delivery(source, _AT_EVERY_START, self.lines_of(source)))
             elif source.trigger and source.identity not in sent_at_start:
                 trigger = without_line_numbers(source.trigger)

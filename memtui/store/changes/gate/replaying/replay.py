@@ -82,7 +82,7 @@ class Replay:
     @cached_property
     def removed_paths(self) -> set[Path]:
         """The paths at which nothing would be left, because a file is deleted or moved."""
-        return {path for path, blob in self.change.after.items() if blob.absent}
+        return {path for path, blob in self.change.after.items() if blob.is_absent}
 
     @cached_property
     def occasions(self) -> Occasions:
