@@ -170,7 +170,7 @@ def test_its_fix_works_keeps_the_words_and_can_be_undone(world, fault):
         world.run("check", "--fix", "--yes")
     else:
         project = world.project().with_files()
-        found = next(f for f in project.findings([project.name]) if f.code == code)
+        found = next(f for f in project.findings([project.agent_name]) if f.code == code)
         world.save(fixes.fix(project, found))
     assert findings(world) == []
     respelt = {"globs", "alwaysaply", "true", "false", "user_a", "md"}

@@ -41,6 +41,6 @@ def test_a_new_file_beside_the_ones_that_were_read_is_no_change(world):
     view.read(view.real(world.root / "notes/a.md"))
     world.write({"../notes/unrelated.txt": ""})
     os.utime(world.root / "notes", (1e9, 1e9))
-    assert not view.changed()
+    assert not view.has_changed()
     world.write({"../notes/a.md": "edited"})
-    assert view.changed()
+    assert view.has_changed()

@@ -215,7 +215,7 @@ def test_a_near_pattern_is_explained_among_others(agent, spoil):
         patterns = ["docs/guide/**", "**/*.rb", case.pattern, "Dockerfile"]
         rng.shuffle(patterns)
         verdict = verdict_on(dialect, patterns, filled(rng, case.spoilt))
-        assert (verdict.hit, verdict.near) == (False, case.is_near), (case, patterns)
+        assert (verdict.hit, verdict.is_near_miss) == (False, case.is_near), (case, patterns)
         if not case.is_near:
             assert verdict.patterns == ()
             continue

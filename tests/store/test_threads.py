@@ -61,7 +61,9 @@ def test_a_shared_parser_is_whole_before_its_first_use(shared_parser, monkeypatc
 
 
 def problems(project):
-    return [(found.code, found.message) for found in findings_to_offer(project, [project.name])]
+    return [
+        (found.code, found.message) for found in findings_to_offer(project, [project.agent_name])
+    ]
 
 
 def sent_for_a_path(project):

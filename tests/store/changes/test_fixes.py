@@ -90,7 +90,7 @@ def test_no_plain_fix_stops_a_rule_from_loading(world):
 
 def test_a_stale_pattern_is_removed_and_never_made_a_copy_of_another(world):
     project = planted(world, {RULE: scoped("src/**", "old/src/**")}).project().with_files()
-    world.save(fixes.fix(project, project.findings([project.name])[0]))
+    world.save(fixes.fix(project, project.findings([project.agent_name])[0]))
     assert world.read(RULE) == scoped("src/**")
 
 

@@ -34,7 +34,7 @@ def test_the_costliest_files_are_those_whose_read_sends_the_most(world, agent, s
     highest = sorted(set(sent) - {0}, reverse=True)
     assert [each.tokens for each in costliest] == highest[: max(1, len(costliest))]
     for each in costliest:
-        assert (sent[each.index], sent.count(each.tokens)) == (each.tokens, each.files)
+        assert (sent[each.file_index], sent.count(each.tokens)) == (each.tokens, each.files)
 
 
 def test_coverage_counts_every_folder(world):
