@@ -16,6 +16,7 @@ FILES = {
     ".sample/web.md": rule("applyTo: web", body="MARK_web"),
     ".sample/old.md": rule("globs: src", body="MARK_old"),
     "src/a.ts": "",
+    "web/a": "",
     "CLAUDE.md": "x",
     ".memtui.toml": 'agents = ["sample", "claude"]',
 }
@@ -89,6 +90,7 @@ def test_a_mention_and_a_path_each_trigger_only_their_own_rules(sample):
     assert triggered(sample, "src/@review") == ["SAMPLE", "old"]
     assert triggered(sample, "@scope/b.ts") == ["old", "types"]
     assert sample.ok("why", "@review").startswith("Mention @review: 1 triggers")
+    assert sample.ok("why", "@review", "--tool", "grep").startswith("Mention @review: 1 triggers")
     has(sample.ok("why", "gone.ts"), "(no such file)")
     assert "review" not in sample.ok("why", "src/a.ts")
 

@@ -57,6 +57,17 @@ def check_patterns(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Fi
             )
 
 
+def check_folders(analysis: Analysis) -> Iterator[Finding]:
+    """Report each project rule that waits for files in a folder which doesn't exist."""
+    for source in analysis.plan.sources:
+        folder = source.trigger.within if source.trigger else None
+        if not folder or source.is_for_every_project or analysis.view.exists(folder):
+            continue
+        text = f"it waits for files under {analysis.label(folder)}/, and there is no such folder"
+        advice = "Correct the folder, or remove the rule if its files are gone"
+        yield make_finding(Reason("no-match", text, advice=advice), source)
+
+
 def _check_rule(rule: _Rule, finder: FaultFinder) -> Iterator[Finding]:
     """Report one finding for each kind of fault in a rule, however many patterns have it."""
     faults_by_code: dict[str, _Faults] = {}

@@ -11,7 +11,7 @@ from memtui.checks.imports import check_imports
 from memtui.checks.leaks import check_leaks, check_personal_files
 from memtui.checks.links import check_links
 from memtui.checks.loading import check_loading
-from memtui.checks.patterns import check_patterns
+from memtui.checks.patterns import check_folders, check_patterns
 from memtui.checks.sent_twice import check_linked_files, check_repeated_text
 from memtui.checks.team_file import check_team_file
 from memtui.codes import FINDINGS, SEVERITIES
@@ -49,6 +49,7 @@ def _check_agent(analysis: Analysis, read_by_others: set[Path], budget: int) -> 
     """Run each check for one agent."""
     yield from check_loading(analysis, read_by_others)
     yield from check_patterns(analysis, analysis.sources)
+    yield from check_folders(analysis)
     yield from check_imports(analysis)
     yield from check_links(analysis)
     yield from check_budget(analysis, budget)

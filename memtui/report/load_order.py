@@ -213,6 +213,8 @@ class LoadOrder:
                 return _pattern_detail(verdict.pattern, trigger)
         if trigger and trigger.patterns and shows_patterns:
             return _pattern_detail(trigger.patterns[0], trigger)
+        if trigger and trigger.within and shows_patterns:
+            return Detail(self._analysis.label(trigger.within) + "/", "code")
         label, role = rows.describe_state(source)
         if label:
             return Detail(label, role, is_cause=True)

@@ -204,6 +204,8 @@ class Project:
             names = touches.tool_names()
             hint = did_you_mean(tool, names)
             raise Refused(f"no tool is called {tool}.{hint} Known: {', '.join(names)}")
+        if self.analysis.is_mention(touch.path):  # A mention is in the prompt, whatever the tool.
+            return touch
         return touch._replace(tool=known_tool)
 
     def find_source(self, typed: str, sources: Sequence[Source]) -> Source:

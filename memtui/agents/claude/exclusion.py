@@ -14,7 +14,7 @@ from memtui.model import Reason
 
 EXCLUDES_KEY = "claudeMdExcludes"
 
-_DIALECT = Minimatch(dots=True, base_names=False)
+_DIALECT = Minimatch(dots=True, base_names=False, absolute=True)
 _PLAIN_NAME = r"[\w .-]*\w"
 _NEGATION_BRACE_OR_ESCAPE = r"^!|[{\\]"
 

@@ -109,7 +109,7 @@ def _list_groups(analysis: Analysis, groups: list[Group], name_width: int) -> li
             position = positions.get(source.id, "")
             name = _pad_name(analysis, source, name_width)
             columns = f"{position:>3} {name} {rows.format_tokens(source):>8}  "
-            detail = mask_on_terminal(_choose_detail(source), source.raw)
+            detail = mask_on_terminal(_choose_detail(analysis, source), source.raw)
             lines.append([(columns, ""), (detail, "dim")])
             lines += [indented(note, _NOTE_INDENT) for note in why.list_faults(source)]
     return lines
@@ -123,13 +123,15 @@ def _pad_name(analysis: Analysis, source: Source, name_width: int) -> str:
     return fit(name, max(name_width, width(name)))
 
 
-def _choose_detail(source: Source) -> str:
-    """Return a source's patterns, or else the cause of an unusual state, or its description."""
+def _choose_detail(analysis: Analysis, source: Source) -> str:
+    """Return a rule's patterns or folder, else an unusual state's cause, or its description."""
     if source.trigger:
         patterns = [pattern.text[: rows.MAX_PATTERN_LENGTH] for pattern in source.trigger.patterns]
         joined = ", ".join(patterns)
         if joined:
             return joined
+        if source.trigger.within and source.scope != "nested":
+            return analysis.label(source.trigger.within) + "/"
     unusual_state, _role = rows.describe_state(source)
     if unusual_state:
         return source.reason.text

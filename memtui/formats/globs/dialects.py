@@ -127,15 +127,17 @@ class Minimatch(Dialect):
     """npm's minimatch. A list matches when any one pattern does.
 
     `dots` is its option `dot`. `base_names` is its option `matchBase`, with which a pattern
-    without a slash matches a file's name at any depth. Without it, patterns see the whole path.
+    without a slash matches a file's name at any depth. With `absolute`, patterns see the whole
+    path, and not only the part below the base folder.
     """
 
     negation_excludes = False
     has_escapes = False
 
-    def __init__(self, dots: bool = False, base_names: bool = True) -> None:
+    def __init__(self, dots: bool = False, base_names: bool = True, absolute: bool = False) -> None:
         self._style = Style(matches_dots=dots, ignores_case=False, extglob=True)
         self._matches_base_names = base_names
+        self._is_absolute = absolute
 
     def alternatives(self, pattern: str) -> list[str]:
         return expand_like_shell(pattern)
@@ -153,7 +155,7 @@ class Minimatch(Dialect):
 
     def _sees_whole_path(self, pattern: str) -> bool:
         """Whether the pattern is matched against the absolute path."""
-        if not self._matches_base_names or pattern.startswith("/"):
+        if self._is_absolute or pattern.startswith("/"):
             return True
         has_drive_letter = pattern[1:2] == ":"
         return has_drive_letter and Path(pattern).is_absolute()
