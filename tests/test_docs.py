@@ -81,7 +81,9 @@ def test_the_sample_agents_folder_rule_survives_edits_and_is_checked(world):
     assert "db.md triggered" in world.ok("why", "db/.env")
     assert world.json("check")["findings"] == []
 
-    world.write({".example/db.md": text.replace("db", "gone"), ".example/b.md": scoped_by("[a")})
+    world.write(
+        {".example/db.md": text.replace("db", "gone"), ".example/b.md": scoped_by("\n - *a")}
+    )
     codes = sorted(finding["code"] for finding in world.json("check")["findings"])
     assert codes == ["frontmatter-invalid", "no-match"]
 
