@@ -33,7 +33,10 @@ class Batch:
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
-        """If the steps inside are refused, put back the files that they wrote. None may move."""
+        """If the code inside raises `Refused`, take back its edits to the batch, and raise again.
+
+        That code must not move a file, as the record of moves isn't taken back.
+        """
         self._overwritten = []
         try:
             yield
@@ -157,7 +160,10 @@ class Batch:
         self._put(self.view.location(path), Blob(link=os.path.relpath(target, path.parent)))
 
     def move(self, old: Path, new: Path) -> None:
-        """Move a file or a link to a free path. A relative link keeps pointing where it did."""
+        """Move a file or a link to a free path, or change the letter case of its name.
+
+        A relative link keeps pointing where it did.
+        """
         source = self.view.location(old)
         target = self.view.location(new)
         if not self._are_one_path_on_disk(source, target):
@@ -200,7 +206,7 @@ class Batch:
         self._notes |= later._notes
 
     def resume(self, change: Change) -> None:
-        """Take on the edits of a change that was made over the same view, to go on from there."""
+        """Take on the edits of a change that was made over this batch's base view, to add more."""
         for edit in change.edits:
             if edit.moved_from:
                 self._moved_from[edit.path] = edit.moved_from
@@ -223,7 +229,7 @@ class Batch:
         vacated = set(self._moved_from.values())
         for location, after in self._new_blobs.items():
             if location in self._moved_from:
-                continue
+                continue  # Its move, above, has the new content too.
             before = Blob() if location in vacated else self._base_view.blob(location)
             edit = Edit(location, before, after)
             if not edit.keeps_content:

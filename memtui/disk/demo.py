@@ -29,6 +29,7 @@ def unpack(
     environment = Environment(cwd=home / "shop", home=home, env=variables)
     environment.cwd.mkdir(parents=True)
 
+    # Each file's text, by a name that is absolute, starts with `~/`, or is within the project.
     texts = dict.fromkeys(demo["empty"], "") | demo["files"]
     for agent, memories in demo["memory"].items():
         for name, text in memories.items():

@@ -18,7 +18,7 @@ class DraftSlot:
     """One draft's place in memtui's own folder: its record, its lock, and a copy for an editor."""
 
     def __init__(self, state: StateFolder, name: str = "") -> None:
-        """Without the name of a stored record, it is a new slot with a random name."""
+        """Refer to the slot of the record with this name, or with no name to a new, random one."""
         self._state = state
         self.name = name or f"drafts/{os.urandom(6).hex()}.json"
         stem = Path(self.name).stem

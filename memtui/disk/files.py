@@ -80,8 +80,9 @@ def is_unignored(environment: Environment, path: Path) -> bool:
     """Whether git tracks the file, or would offer to."""
     if _would_stall_git(path.parent):
         return False
-    arguments = ("ls-files", "-co", "--exclude-standard", "--", f":(literal){path.name}")
-    return bool(run_git(environment, path.parent, *arguments))
+    tracked_or_not_ignored = ("ls-files", "--cached", "--others", "--exclude-standard")
+    only_this_file = f":(literal){path.name}"
+    return bool(run_git(environment, path.parent, *tracked_or_not_ignored, "--", only_this_file))
 
 
 def is_too_wide(environment: Environment) -> bool:
@@ -139,6 +140,7 @@ def _walk_folder(
     """Yield the files under a folder that no `.gitignore` leaves out. Links aren't followed.
 
     `folder` and the results are paths from `top`. A folder's path ends in a slash.
+    `ignore_files` has the `.gitignore` files of the folders above, the deepest first.
     """
     try:
         with os.scandir(top / folder) as listing:
@@ -164,6 +166,7 @@ def _walk_folder(
 def _is_ignored(path: str, ignore_files: _IgnoreFiles) -> bool:
     """Whether the path is ignored. The deepest `.gitignore` with a pattern for it decides."""
     for folder, spec in ignore_files:
+        # To pathspec, `include` means that an ignoring pattern matches. With no match, it is None.
         is_ignored = spec.check_file(path.removeprefix(folder)).include
         if is_ignored is not None:
             return is_ignored

@@ -88,7 +88,7 @@ def load_entry(state: StateFolder, name: str) -> Entry | None:
 
 
 def _record_names_by_id(state: StateFolder) -> dict[int, str]:
-    """Return the names of the history's records. A file that isn't named by a number is none."""
+    """Return the name of each history record by its id. Files with other names are left out."""
     names = {}
     for name in state.list_records("history"):
         stem = Path(name).stem

@@ -36,8 +36,9 @@ def list_stamps(folder: Path, ending: str = ".jsonl") -> list[Stamp]:
 
 
 def read_records(path: Path, marks: Sequence[bytes] = ()) -> Iterator[dict[str, Any] | None]:
-    """Yield the JSON object on each line. With `marks`, only lines that hold one are parsed.
+    """Yield the JSON object on each line.
 
+    With `marks`, a line is skipped unless it holds one of those byte strings.
     None stands for a damaged line, or for a failure to read the file.
     """
     try:
@@ -59,6 +60,7 @@ def _read_blocks(path: Path) -> Iterator[bytes]:
         while block := stream.read(_BLOCK_BYTES):
             rest_of_line = stream.readline(MAX_LINE_BYTES)
             piece = rest_of_line
+            # A piece of full length with no line end means that the line goes on.
             while len(piece) == MAX_LINE_BYTES and not piece.endswith(b"\n"):
                 piece = stream.readline(MAX_LINE_BYTES)  # It is thrown away.
             yield block + rest_of_line
@@ -94,9 +96,9 @@ def _parse_line(line: bytes) -> dict[str, Any] | None:
 
 
 def read_tail(path: Path) -> str:
-    """Return the text of a file beside a transcript, or only the end of a huge one.
+    """Return a file's text, or only the last `MAX_LINE_BYTES` of a larger one.
 
-    Raises `OSError` if it is missing.
+    Raises `OSError` if it is missing, unreadable or no regular file.
     """
     if not path.is_file():
         raise FileNotFoundError(path)

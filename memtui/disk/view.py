@@ -95,7 +95,10 @@ class DiskView:
         return view
 
     def add_draft(self, location: Path, blob: Blob) -> None:
-        """Add a draft to this very view. Only its maker may, or plans made from it go stale."""
+        """Lay a draft over this view, in place.
+
+        Only the code that made the view may, since what others have worked out from it goes stale.
+        """
         self.drafts[location] = blob
         if blob.link or stat.S_ISLNK(self._mode(location)):
             self._drafts_change_links = True
@@ -111,7 +114,10 @@ class DiskView:
             folder = child.parent
 
     def has_changed(self) -> bool:
-        """Whether anything that was looked at is different on the disk now."""
+        """Whether anything that was looked at is different on the disk now.
+
+        A folder's new time alone counts only if that folder was listed.
+        """
         # Other threads add stamps meanwhile. They can interrupt `list(….items())`, but not `copy`.
         for path, old_stamp in self._cache.stamps.copy().items():
             new_stamp = read_stamp(path)
@@ -120,7 +126,7 @@ class DiskView:
             # A folder that was only passed through, such as the home folder, may be busy.
             mode = mode_in(new_stamp)
             is_still_a_folder = stat.S_ISDIR(mode) and mode == mode_in(old_stamp)
-            was_listed = path in self._cache.listing_errors
+            was_listed = path in self._cache.listing_errors  # It has an entry even with no error.
             if was_listed or not is_still_a_folder:
                 return True
         return False
@@ -233,11 +239,13 @@ class DiskView:
                 return "broken"
             if mode:
                 return "special"
+        # Nothing is at the real path, or a draft deletes it.
         is_link = real != self.location(path)
         return "broken" if is_link else "absent"
 
     def is_link_loop(self, link: Path) -> bool:
         """Whether a broken link goes round in a circle, rather than to nothing."""
+        # A link to nothing resolves to an absent path, but a loop resolves to a link again.
         return self.kind(self.real(link)) == "broken"
 
     def exists(self, path: Path) -> bool:
@@ -284,7 +292,7 @@ class DiskView:
             return list(on_disk.values())
 
         names = on_disk.keys() | drafted.keys()
-        names.discard("")
+        names.discard("")  # A path with no name of its own is no child.
         for name, location in drafted.items():
             is_deleted = location in self.drafts and self.drafts[location].is_absent
             if is_deleted:
@@ -317,14 +325,15 @@ class DiskView:
         return self._cache.listing_errors.get(self.real(folder), "")
 
     def walk(self, top: Path) -> Iterator[Path]:
-        """Yield everything under a folder, depth first, following links once.
+        """Yield all but the folders under `top`, depth first. Links are followed.
 
+        No folder is entered twice, however many links lead to it.
         A folder itself is yielded only if it couldn't be listed, or lies past a limit.
         """
         visited = {self.real(top)}
         pending = list(reversed(self.children(top)))
         if not pending and self.listing_error(top):
-            pending = [top]
+            pending = [top]  # The loop then yields it, like any folder that can't be listed.
         while pending:
             path = pending.pop()
             if self.kind(path) != "folder":

@@ -66,7 +66,10 @@ def commit(environment: Environment, change: Change, undoes: Entry | None = None
 
 
 def recover(environment: Environment) -> str:
-    """Take back a change that was cut short, and return a message about it, or nothing if none."""
+    """Take back a change that was cut short, and return a message that says so, or why it failed.
+
+    The message is empty if there was no such change.
+    """
     state = StateFolder(environment)
     try:
         with state.locked():
@@ -158,7 +161,10 @@ def _write_or_take_back(state: StateFolder, entry: Entry) -> None:
 
 
 def _staged_edits(entry: Entry) -> list[_StagedEdit]:
-    """Name where each edit's old and new version wait. No agent reads a name with such an end."""
+    """Return each edit with the paths, beside its file, for its old and its new version.
+
+    Nothing is written here. No agent reads a file that ends in `.old` or `.new`.
+    """
     staged_edits = []
     for index, edit in enumerate(entry.change.edits):
         stem = f".memtui-{entry.id}-{index}"
@@ -209,6 +215,7 @@ def _stage_blob(blob: Blob, staged_path: Path, original: Path) -> None:
     if blob.link:
         os.symlink(blob.link, staged_path)
     elif blob.data is not None:
+        # A file that has a mode of its own stays private until it gets that mode, below.
         first_mode = _USUAL_FILE_MODE if blob.mode is None else PRIVATE_FILE_MODE
         write_new_file(staged_path, blob.data, first_mode)
         if original.is_file() and not original.is_symlink():
@@ -218,9 +225,9 @@ def _stage_blob(blob: Blob, staged_path: Path, original: Path) -> None:
 
 
 def _copy_metadata(original: Path, staged_path: Path, modified: float | None) -> None:
-    """Give a staged file the original's owner, attributes and mode, and this time or the present.
+    """Give a staged file the original's owner, attributes and mode, and the time `modified`.
 
-    Refuses if the original's owner can't be kept.
+    With no such time, it gets the present. Refuses if the original's owner can't be kept.
     """
     status = original.stat()
     _try_to_set_owner(staged_path, (status.st_uid, status.st_gid))
@@ -306,12 +313,13 @@ def _take_back_edit(staged: _StagedEdit) -> None:
     """
     edit = staged.edit
     was_made = _has_content(edit.path, edit.after)
-    path_was_free = edit.moved_from is not None or edit.before.is_absent
-    if not path_was_free:
+    moves_or_creates = edit.moved_from is not None or edit.before.is_absent
+    if not moves_or_creates:
         if was_made:
             _put_back_old_version(staged)
         return
 
+    # Rename the file from its new path back to where it was staged. A moved one then goes home.
     if was_made:
         os.replace(edit.path, _version_to_place(staged))
     old_file_is_missing = not edit.before.is_absent and not os.path.lexists(edit.old_path)

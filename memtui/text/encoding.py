@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memtui.text.lines import BOM
 
+_NUL = 0  # The byte. Text has it only in UTF-16 and UTF-32.
 _FAMILIAR_NAMES = {"gb18030": "GBK", "cp932": "Shift-JIS", "cp950": "Big5", "big5hkscs": "Big5"}
 # Bytes that aren't valid UTF-8, as `surrogateescape` keeps them in a text.
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
@@ -63,12 +64,15 @@ def is_utf8(data: bytes) -> bool:
 
 def _is_utf8_text(data: bytes) -> bool:
     """Whether the bytes are valid UTF-8 and hold no NUL, which would be a sign of UTF-16 or -32."""
-    return is_utf8(data) and 0 not in data
+    return is_utf8(data) and _NUL not in data
 
 
 @lru_cache(maxsize=256)
 def _detect_encoding(data: bytes) -> Encoding:
-    """Return the likely encoding of the bytes, or ASCII if that one wouldn't give them back."""
+    """Return the likely encoding of the bytes.
+
+    If decoding and encoding with it would change them, it is only the `guess`, and ASCII is used.
+    """
     codec = _detect_codec(data)
     if codec.startswith("utf") and data.startswith(BOM.encode(codec)):
         encoding = Encoding(codec, bom=BOM.encode(codec))
@@ -78,7 +82,7 @@ def _detect_encoding(data: bytes) -> Encoding:
         encoding = Encoding(codec, guess=codec)
     if _survives_round_trip(data, encoding):
         return encoding
-    # Some encodings spell one character in two ways. As ASCII, every other byte stays as it is.
+    # Some encodings spell one character in two ways. ASCII keeps all bytes, as escapes.
     return Encoding("ascii", guess=codec)
 
 
@@ -92,7 +96,7 @@ def _detect_codec(data: bytes) -> str:
     codec = codecs.lookup(detected["encoding"] or "utf-8").name.removesuffix("-sig")
     if codec not in ("utf-16", "utf-32"):
         return codec
-    # Name the byte order, as Python's own UTF-16 and UTF-32 would write the other one back.
+    # Name the byte order, or Python would write the text back in this machine's own.
     is_little_endian = data[0] == 0xFF
     if is_little_endian:
         return f"{codec}-le"
@@ -126,7 +130,7 @@ def decode_strictly(data: bytes, codec: str = "") -> str:
     Raises `ValueError` with the cause.
     """
     lines = data.decode("utf-8", "surrogateescape").split("\n")
-    is_mixed = 0 not in data and not is_utf8(data) and _has_real_utf8(lines)
+    is_mixed = _NUL not in data and not is_utf8(data) and _has_real_utf8(lines)
     if is_mixed and not codec:
         raise ValueError(_describe_stray_bytes(lines))
     if not codec:
@@ -163,7 +167,10 @@ def _has_real_utf8(lines: list[str]) -> bool:
 
 
 def _is_mostly_utf8(text: str) -> bool:
-    """Whether the text has real UTF-8, with at least as many such characters as stray bytes."""
+    """Whether the text has UTF-8 that is hardly valid by chance, and isn't mostly stray bytes.
+
+    Stray bytes are those that weren't valid UTF-8. ASCII counts for neither side.
+    """
     valid_text = _STRAY_BYTES.sub("", text)
     stray_count = len(text) - len(valid_text)
     multibyte_count = sum(1 for character in valid_text if not character.isascii())

@@ -49,7 +49,8 @@ def extensions_named_in(text: str) -> list[str]:
 def extensions_for_title(title: str) -> list[str]:
     """Return the file endings of the languages whose code a title is about, as "Python style" is.
 
-    "Python setup" has none, and nor has "Bash commands": those are needed with any file.
+    A title with any other topic, such as "Python setup", has none. A language that is also written
+    outside its own files, such as Bash, counts only if the title says "files" or "scripts".
     """
     language_by_word = {language.lower(): language for language in _ENDINGS}
     words = re.findall(_TITLE_WORD, title.lower())

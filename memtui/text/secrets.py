@@ -89,7 +89,7 @@ def find_secret_lines(text: str) -> list[tuple[str, int]]:
     """Return a description and a line number for each line that seems to hold a real secret."""
     description_by_line: dict[int, str] = {}
     line = 1
-    counted_to = 0
+    counted_to = 0  # The offset up to which line ends have been counted.
     for secret in sorted(_find_secrets(text), key=lambda secret: secret.span):
         line += text.count("\n", counted_to, secret.start)
         counted_to = secret.start
@@ -148,6 +148,7 @@ def without_secrets(text: str) -> str:
     label_and_value = rf"(?i)(?P<label>{_LABEL})[ \t]*[:=：][ \t]*\S+"
     text = re.sub(label_and_value, r"\g<label>", text)
     kept = []
+    # Masking keeps the length, so the characters that it changes are those of the secrets.
     for original, after_masking in zip(text, redacted(text), strict=True):
         if original == after_masking:
             kept.append(original)

@@ -11,7 +11,11 @@ from memtui.text.lines import usual_line_end
 
 
 def candidate_edits(text: str, read: Reader, key: str, value: Value) -> Iterator[str]:
-    """Yield the edited text for each way of spelling the value, the plainest first."""
+    """Yield texts in which the key may be set, with the plainest spelling of the value first.
+
+    An empty list removes the key. Where the keys stand in braces, each spelling is tried there
+    and then on lines of its own. The caller must check which text reads back rightly.
+    """
     header = read(text)
     flow_mapping = find_flow_mapping(text, key)
     for spelling in spellings_of(value):

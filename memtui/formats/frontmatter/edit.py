@@ -49,7 +49,10 @@ def _fault_for_reader(old_text: str, new_text: str, read: Reader, key: str, valu
 
 
 def _value_of(header: Header | None, key: str) -> object:
-    """Return a key's value, or an empty list if the key is absent or the header is unreadable."""
+    """Return a key's value, or an empty list if the key is absent or the header is unreadable.
+
+    An empty list is also the value with which `set_key` is asked to remove a key.
+    """
     if header is None or header.error:
         return []
     return header.values.get(key, [])

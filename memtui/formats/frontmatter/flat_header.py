@@ -58,7 +58,10 @@ def _find_frontmatter(text: str) -> Span | None:
 
 
 def _read_keys(text: str, start: int, end: int) -> Header:
-    """Read the keys in `text[start:end]`. Of a key that stands twice, the later value counts."""
+    """Read the keys in `text[start:end]`. Of a key that stands twice, the later value counts.
+
+    A row is an index into those lines alone, and a line is a line number in the whole file.
+    """
     rows = text[start:end].split("\n")
     first_line = line_at(text, start)
     values: dict[str, object] = {}
@@ -86,7 +89,7 @@ def _read_keys(text: str, start: int, end: int) -> Header:
                 values[key] = list(items_by_row.values())
                 item_lines[key] = [first_line + item_row for item_row in items_by_row]
             elif key in key_lines:
-                continue  # An empty key leaves an earlier value standing.
+                continue  # A repeat with no value leaves the earlier value and line standing.
         key_lines[key] = first_line + row
 
     last_lines = _find_last_lines(rows, first_line, key_lines, item_lines)

@@ -45,7 +45,7 @@ def unreadable_header(start: int, end: int, error: str, error_line: int = 0) -> 
 
 
 def frontmatter_end(text: str) -> int:
-    """Return the offset where the frontmatter ends, or 0 if the text has none.
+    """Return the offset past the frontmatter's closing line, or 0 if the text has none.
 
     Prose between two rulers isn't frontmatter. This is for all code that needs no particular
     agent's reading of it.

@@ -34,7 +34,7 @@ def _add_key(text: str, header: Header, key: str, spelling: Spelling) -> str:
         after_line = header.lines[parent]
         parent_has_children = header.last_lines[parent] > after_line
         if parent_has_children:
-            first_child = lines[after_line]
+            first_child = lines[after_line]  # Lines count from 1, so this is the next one.
             indent = _indent_of(first_child)
         else:
             indent += "  "
@@ -80,8 +80,8 @@ def _last_line_of(text: str, header: Header, key: str) -> int:
 def _find_one_line_items(lines: list[str], header: Header, key: str) -> dict[int, str]:
     """Return a key's list items by their index in `lines`, which are that key's own lines.
 
-    Return none unless each item has exactly one `-` line to itself: an item that runs over several
-    lines has no one line to replace.
+    The result is empty unless each item has exactly one `-` line to itself: an item that runs over
+    several lines has no one line to replace.
     """
     items = header.values.get(key)
     if not isinstance(items, list):
@@ -109,7 +109,8 @@ def _update_list(
 ) -> list[str]:
     """Return a list's lines with only those changed whose items are removed or added.
 
-    `old_items` holds each item by its index in `old_lines`.
+    `old_items` holds each item by its index in `old_lines`. `spelling` has a line for each of
+    `new_items`. New lines go after the last old item that they replace or follow.
     """
     from difflib import SequenceMatcher
 
@@ -122,11 +123,7 @@ def _update_list(
         if action == "equal":
             continue
         for index in item_indexes[old_start:old_stop]:
-            replacements[index] = []
-            # Some agents read a comment after a pattern as part of it, so it gets its own line.
-            comment = _trailing_comment(old_lines[index])
-            if comment:
-                replacements[index].append(indent + comment + newline)
+            replacements[index] = _only_comment_of(old_lines[index], indent, newline)
         added_lines = new_item_lines[new_start:new_stop]
         if old_stop == 0:
             above_first_item = item_indexes[0] - 1
@@ -139,6 +136,17 @@ def _update_list(
     for replacement in replacements:
         new_lines += replacement
     return new_lines
+
+
+def _only_comment_of(item_line: str, indent: str, newline: str) -> list[str]:
+    """Return the lines that are left of a removed item: one for its comment, or none.
+
+    Some agents read a comment after a pattern as part of it, so it gets its own line.
+    """
+    comment = _trailing_comment(item_line)
+    if not comment:
+        return []
+    return [indent + comment + newline]
 
 
 def _rewrite_entry(

@@ -47,7 +47,8 @@ class _Document(NamedTuple):
 def hash_values(text: str) -> dict[str, int] | None:
     """Return a hash of each key's whole value, to be compared across an edit.
 
-    Return None if the frontmatter isn't valid YAML. A top-level mapping is hashed key by key.
+    Return None if the frontmatter isn't valid YAML. A top-level key that holds a mapping has no
+    hash itself: each of its keys has one, as `parent.child`.
     """
     document = _parse_frontmatter(text)
     if document is None:

@@ -40,6 +40,7 @@ class Entry(NamedTuple):
 def compose(source: str, drop_tags: bool = True) -> "Node | None":
     """Parse YAML and return its root node, or None if it is empty.
 
+    With `drop_tags`, a `!name` before a value is dropped, as the agents' parsers drop it.
     Nothing is constructed from the nodes, so no tag or odd date can run code or raise.
     Raises `yaml.YAMLError` or `TooComplex`.
     """
@@ -55,6 +56,7 @@ def compose(source: str, drop_tags: bool = True) -> "Node | None":
         source = _LINE_WITH_TAGS.sub(_drop_tags_in_line, source)
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    # Composing is recursive, so the depth is checked first, in a pass that isn't.
     depth = 0
     for event in yaml.parse(source, loader):
         if isinstance(event, yaml.CollectionStartEvent):
@@ -117,8 +119,9 @@ def is_mapping(node: "Node") -> bool:
 
 
 def entries_of(node: "Node | None", prefix: str = "") -> Iterator[Entry]:
-    """Yield the entries of a mapping, each followed by its own entries one level down.
+    """Yield the entries of a mapping, each followed by its own entries as `parent.child`.
 
+    Only that one level down is entered. `prefix` is for that level: it is the `parent.`.
     A node that is no mapping has none. Keys that aren't text are left out.
     """
     if node is None or not is_mapping(node):
@@ -153,7 +156,7 @@ def flatten_list(sequence: "Node") -> list["Node"]:
 
 
 def scalar_value(node: "Node") -> str | bool | None:
-    """Return a scalar's value as text or a bool, or None if it is empty, null or a number."""
+    """Return a scalar's value as text or a bool. An unquoted blank, null or number gives None."""
     text: str = node.value
     is_quoted_or_block = getattr(node, "style", None)
     if is_quoted_or_block:

@@ -52,7 +52,7 @@ def likely_routes(dialect: Dialect, pattern: str) -> list[Route]:
     """
     all_routes = dialect.compile(pattern).routes
     routes = [route for route in all_routes if not _takes_file_for_folder(route)]
-    if pattern.endswith("/**"):
+    if pattern.endswith("/**"):  # Keep the routes to what is inside the folder.
         return [route for route in routes if route.steps[-1] == "*"]
     return routes
 
@@ -83,8 +83,9 @@ def make_example_paths(matcher: Matcher) -> Iterator[Path]:
 
 
 def _examples_of_step(step: str) -> list[Names]:
-    """Make up runs of names that one step may take, the simplest first.
+    """Make up examples of what one step may take, the simplest first.
 
+    Each is a tuple of names, since a globstar takes any number of them.
     A character class is tried with its first member, and with a letter that it seldom holds.
     """
     if step in GLOBSTARS:
@@ -149,10 +150,10 @@ def _with_relatives(names: Names) -> list[Names]:
 def find_disagreements(one: Matcher, other: Matcher, paths: Iterable[Path]) -> dict[str, Path]:
     """Return the first of the paths that shows each kind of disagreement, by its kind.
 
-    The empty kind is one that nothing excuses. `other` is taken to be a copy of `one`, and only
-    paths under both their base folders count.
+    A kind is a difference of the dialects, such as `LETTER_CASE`, or "" if none explains it.
+    `other` is taken to be a translation of `one`. Only paths under both base folders count.
     """
-    deeper_base = max(one.base, other.base).parts
+    deeper_base = max(one.base, other.base).parts  # A folder sorts after those above it.
     example_by_kind: dict[str, Path] = {}
     for path in paths:
         folders = path.parts[:-1]
@@ -170,7 +171,11 @@ def find_disagreements(one: Matcher, other: Matcher, paths: Iterable[Path]) -> d
 
 
 def _classify_disagreement(parts: Names, wide: Matcher, narrow: Matcher, wide_is_copy: bool) -> str:
-    """Say why the wide matcher takes the path with these parts, and the narrow one doesn't."""
+    """Say why the wide matcher takes the path with these parts, and the narrow one doesn't.
+
+    The result is `_UNEXCUSED` if no difference between the dialects explains it.
+    """
+    # The narrow one misses the path, so if a route of its own fits, a `!` must be at work.
     is_excluded = _any_route_matches(narrow, parts)
     if not is_excluded:
         if _any_route_matches(narrow, parts, ignores_case=True):
@@ -198,6 +203,8 @@ def _mixes_up_file_and_folder(
     """Whether the wide matcher takes the path only as it can't tell a file from a folder.
 
     To gitignore, a name stands for a file and for a folder with all that it holds.
+    `wide_is_copy` says that the wide one was translated from the narrow one, whose names were all
+    meant for files. In an original, only a name with an extension is taken to be meant so.
     """
     routes_to_a_name = [route for route in wide.routes() if route.steps[-1] != "*"]
 
@@ -254,7 +261,10 @@ def _without_patterns(matcher: Matcher, unwanted: set[str]) -> Matcher:
 def means_the_same(
     pattern: str, dialect: Dialect, base: Path, new_dialect: Dialect, new_base: Path
 ) -> bool:
-    """Whether the pattern takes the same made-up paths in both dialects, as far as any can."""
+    """Whether the pattern takes the same made-up paths in both dialects.
+
+    Differences that no pattern could avoid, such as in letter case, don't count.
+    """
     original = Matcher(dialect, [pattern], base)
     copy = Matcher(new_dialect, [pattern], new_base)
     paths = make_probe_paths(original, copy)

@@ -76,7 +76,7 @@ class Dialect(ABC):
 
 
 def names_under(path: Path, base: Path) -> Names:
-    """Return the path's names below `base`, or none if the path is outside it.
+    """Return the path's names below `base`, or an empty tuple if the path is outside it.
 
     Agents take a first name that starts with `..` to be outside.
     """
@@ -163,7 +163,7 @@ class Minimatch(Dialect):
     def _make_route(self, alternative: str) -> Route:
         """Turn a pattern without braces into a route that ends at a file's name."""
         steps = _simplify_steps(re.split(r"/+", alternative))
-        if not steps:
+        if not steps:  # As for `a/..`. No file has an empty name, so this matches nothing.
             return Route(("",), self._style)
         if self._matches_base_names and len(steps) == 1:
             name = "*" if steps[0] == GLOBSTAR else steps[0]
@@ -229,7 +229,8 @@ class PathOrName(Minimatch):
             steps = alternative.split("/")
             if steps[-1] == GLOBSTAR:
                 steps.append("*")
-            # A negation succeeds unless both tries match, so only what can fit a name counts.
+            # A `!` pattern is tried on the path and on the bare name, and misses only if the rest
+            # fits both. So an alternative that can't fit a bare name never makes it miss.
             can_fit_a_name = set(steps[:-1]) <= {GLOBSTAR}
             if negated and not can_fit_a_name:
                 continue

@@ -47,14 +47,14 @@ def explain(
     texts = [pattern.text for pattern in trigger.patterns]
     try:
         hit, index = dialect.decide(texts, path, trigger.base)
-        # An exclusion is the cause only if the path would match without it.
+        # `index` is of the pattern that decides. It is None for a plain miss, and an exclusion of a
+        # path that wouldn't match anyway counts as one.
         was_excluded = not hit and index is not None
         if was_excluded and not matches_without_exclusions(dialect, texts, path, trigger.base):
             index = None
         if index is None:
-            return _explain_miss(dialect, trigger, path, rule, exists)._replace(
-                shown_path=shown_path
-            )
+            verdict = _explain_miss(dialect, trigger, path, rule, exists)
+            return verdict._replace(shown_path=shown_path)
     except TooCostly as error:
         return Verdict(None, Reason("pattern-too-costly", str(error), rule), shown_path=shown_path)
 
@@ -123,7 +123,10 @@ def _explain_miss(
 def _add_suggestion(
     verdict: Verdict, cause: Cause, pattern: Pattern, dialect: Dialect, trigger: Trigger, path: Path
 ) -> Verdict:
-    """Add the cause's edit to the verdict, but only if the edited rule does match the path."""
+    """Add the cause's edit to the verdict, but only if the edited rule does match the path.
+
+    The edit is tried on the patterns as the agent matches them, and offered as the file has them.
+    """
     texts = [listed.text for listed in trigger.patterns]
     mended_texts = replace_pattern(dialect, texts, pattern.text, cause.replacements)
     hit, index = dialect.decide(mended_texts, path, trigger.base)
@@ -176,9 +179,9 @@ def _folder_prefix(trigger: Trigger, pattern: Pattern) -> str:
 
 
 def _is_worth_suggesting(cause: Cause, pattern: Pattern, trigger: Trigger, rule: Path) -> bool:
-    """Whether the edit can be written in the rule, and the rule isn't for something else."""
+    """Whether the cause's edit can be written in the rule's file, and is likely to be wanted."""
     if trigger.written is not None and pattern.as_written not in trigger.written:
-        return False
+        return False  # The agent made this pattern, so the file has none to edit.
     prefix = _folder_prefix(trigger, pattern)
     if not all(text.startswith(prefix) for text in cause.replacements):
         return False

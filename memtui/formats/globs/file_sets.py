@@ -17,7 +17,10 @@ _DIGITS_TO_FLAGS = bytes.maketrans(b"01", b"\0\1")
 
 
 def to_digits(files: FileSet) -> str:
-    """Return a text whose nth character is 1 if the nth file is in the set, and else 0."""
+    """Return a text whose nth character is 1 if the nth file is in the set, and else 0.
+
+    Those are the set's bits, the lowest first. The text ends with the set's last file.
+    """
     return f"{files:b}"[::-1]
 
 
@@ -30,7 +33,7 @@ def from_digits(digits: bytearray) -> FileSet:
 
 def from_spans(spans: Iterable[Span]) -> FileSet:
     """Return the set of the files whose indexes lie in these ranges."""
-    flags = bytearray()
+    flags = bytearray()  # A byte for each file: 1 if it is in the set, and else 0.
     for start, end in spans:
         if end > len(flags):
             flags += bytes(end - len(flags))
@@ -56,7 +59,7 @@ def keep_passing(
     """Return those files of the set whose paths pass the test."""
     if not files:
         return 0
-    flags = bytearray(len(all_paths))
+    flags = bytearray(len(all_paths))  # A byte for each file: 1 if it passes, and else 0.
     for start, end in to_spans(files):
         results = map(test, all_paths[start:end])  # `map` keeps this loop over every file in C.
         flags[start:end] = map(bool, results)

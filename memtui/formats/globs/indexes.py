@@ -27,11 +27,15 @@ class FolderIndex:
     """For each depth, the files that lie under each folder name at that depth."""
 
     def __init__(self) -> None:
+        # For each depth and each folder name there, the ranges of indexes of the files under it.
         self._levels: list[dict[str, list[Span]]] = []
         self._files_through = lru_cache(64)(self._find_files_through)
 
     def add(self, folder: str, own_files: Span) -> None:
-        """Record a folder's own files under each name in its path. Add folders in order."""
+        """Record a folder's own files under each name in its path. Add folders in order.
+
+        `own_files` is their range of indexes among all paths. Ranges that touch are joined.
+        """
         if not folder:
             return
         start, end = own_files
@@ -57,7 +61,9 @@ class FolderIndex:
     ) -> FileSet:
         """Return those of the files whose folders fit the route. Their own names aren't tested.
 
-        The walk begins at `start_depth`, where any of the numbers in `steps_done` may be done.
+        A set of files is a bit mask, and all of them are walked down together, a folder at a time.
+        The walk begins at `start_depth`. `steps_done` has each number of the route's steps that the
+        folders above that depth can have used up.
         """
         folder_steps = route.steps[:-1]
         # Item n holds the files for which the first n steps can be done at this depth.
@@ -111,7 +117,10 @@ class FolderIndex:
 
 
 def _skip_globstars(by_steps_done: list[FileSet], steps: Steps) -> None:
-    """Count the files that stand at a globstar as past it too, since it may take no folder."""
+    """Count the files that stand at a globstar as past it too, since it may take no folder.
+
+    Item n of `by_steps_done` is the bit mask of the files for which the first n steps can be done.
+    """
     for index, step in enumerate(steps):
         if step in GLOBSTARS:
             by_steps_done[index + 1] |= by_steps_done[index]
@@ -135,8 +144,8 @@ class NameIndex:
     def keep_fitting(self, files: FileSet, step: str, style: Style) -> FileSet:
         """Return those of the files whose own name fits the step.
 
-        The step's plain start and end narrow them down first. For a short name, or a short step
-        with one star, that is nearly all it takes. Otherwise each remaining name is tested.
+        The step's plain start and end narrow them down first. For a short step with at most one
+        star, only dot files and too short names are left to drop. Otherwise each name is tested.
         """
         ignores_case = style.ignores_case
         text = step.lower() if ignores_case else step
@@ -146,7 +155,7 @@ class NameIndex:
         is_plain_name = len(pieces) == 1
         has_one_star_only = len(pieces) == 2 and "*" in text
 
-        if is_plain_name:
+        if is_plain_name:  # The padding after it shows that the name ends there.
             files = self._keep_with_bytes(files, prefix + _PADDING, "start", ignores_case)
             min_length = len(prefix)
         else:
@@ -158,10 +167,11 @@ class NameIndex:
         if not index_settles_it:
             return self._test_each_name(files, step, style)
         if not prefix and not style.matches_dots:
-            hidden = self._files_with_byte(ord("."), 0, "start", ignores_case)
+            hidden = self._keep_with_bytes(files, b".", "start", ignores_case)
             files &= ~hidden
-        if min_length:
-            too_short = self._files_with_byte(ord(_PADDING), min_length - 1, "start", ignores_case)
+        if min_length:  # The prefix and the suffix must not overlap, as in "aba" for `ab*ba`.
+            last_offset = min_length - 1
+            too_short = self._files_with_byte(ord(_PADDING), last_offset, "start", ignores_case)
             files &= ~too_short
         return files
 
@@ -190,14 +200,23 @@ class NameIndex:
     def _find_files_with_byte(
         self, byte: int, offset: int, side: _Side, ignores_case: bool
     ) -> FileSet:
-        """Find the files whose name has this byte at this offset from its start or its end."""
-        column = self._table(side, ignores_case)[offset::_INDEXED_BYTES]
+        """Find the files whose name has this byte at this offset from its start or its end.
+
+        The table has a row of `_INDEXED_BYTES` bytes for each file, laid end to end. So every such
+        byte from `offset` on makes a column, whose nth byte is of the nth file's name.
+        """
+        table = self._table(side, ignores_case)
+        column = table[offset::_INDEXED_BYTES]
+        # Turn the column into binary digits: 1 where it has the byte, and 0 elsewhere.
         digit_for_byte = bytearray(b"0" * 256)
         digit_for_byte[byte] = ord("1")
         return file_sets.from_digits(column.translate(digit_for_byte))
 
     def _build_table(self, side: _Side, ignores_case: bool) -> bytearray:
-        """Build a table with a row of fixed width for each file: its name, read from this side."""
+        """Build a row of `_INDEXED_BYTES` bytes for each file, and lay the rows end to end.
+
+        A row holds the file's name, backwards for the side "end", cut or padded with NULs.
+        """
         table = bytearray()
         for start in range(0, len(self._joined_names), _FOLDERS_AT_ONCE):
             joined = "/".join(self._joined_names[start : start + _FOLDERS_AT_ONCE])

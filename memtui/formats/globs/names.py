@@ -57,7 +57,10 @@ def make_name_test(segment: str, style: Style) -> NameTest:
 
 
 def _make_one_star_test(prefix: str, suffix: str, style: Style) -> NameTest:
-    """Return a test for the segment `prefix*suffix`, in which both parts are plain text."""
+    """Return a test for the segment `prefix*suffix`, in which both parts are plain text.
+
+    A leading star passes over a name that starts with a dot, unless the style says otherwise.
+    """
     min_length = len(prefix) + len(suffix)
 
     def has_prefix_and_suffix(name: str) -> bool:

@@ -36,8 +36,9 @@ class Route(NamedTuple):
                 return False
             steps = steps[:-1]
             names = names[:-1]
+        states = _walk(steps, self.style, names)  # Bit n is set if the first n steps can be done.
         all_steps_done = 1 << len(steps)
-        return bool(_walk(steps, self.style, names) & all_steps_done)
+        return bool(states & all_steps_done)
 
     def steps_done_in(self, folders: Names) -> list[int]:
         """Return each number of steps that can be done on arriving in this folder.
@@ -78,7 +79,10 @@ def _walk(steps: Steps, style: Style, names: Names) -> int:
 
 
 def _skip_globstars(states: int, globstar_states: int) -> int:
-    """Add the state after each state that stands at a globstar, which may take no name at all."""
+    """Add the state after each state that stands at a globstar, which may take no name at all.
+
+    Bit n of `states` says that n steps can be done, and of `globstar_states` that the next is `**`.
+    """
     while True:
         after_globstars = (states & globstar_states) << 1
         widened = states | after_globstars

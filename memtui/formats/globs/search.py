@@ -95,7 +95,7 @@ class PathSearch:
 
     def folders_of(self, files: FileSet) -> Iterator[str]:
         """Yield each folder that directly holds some of these files."""
-        digits = file_sets.to_digits(files)
+        digits = file_sets.to_digits(files)  # The nth is 1 if `self.paths[n]` is in the set.
         index = digits.find("1")
         while index >= 0:
             folder = self.paths[index].rpartition("/")[0]
@@ -104,9 +104,10 @@ class PathSearch:
             index = digits.find("1", end_of_folder)
 
     def by_pattern(self, dialect: Dialect, pattern: str, base: Path, dots: bool = False) -> FileSet:
-        """Return the files that one pattern matches; for an exclusion, those that it names.
+        """Return the bit mask of the files that one pattern matches.
 
-        With `dots`, its wildcards match a leading dot, whatever the dialect says.
+        For a `!` pattern, those are the files that it names if the dialect excludes with `!`, and
+        otherwise all the others. With `dots`, its wildcards match a leading dot in any dialect.
         """
         glob = dialect.compile(pattern)
         if glob.absolute:
@@ -121,11 +122,11 @@ class PathSearch:
                 route = Route(route.steps, route.style._replace(matches_dots=True))
             files |= self._files_on_route(route, start)
         if glob.negated and not dialect.negation_excludes:
-            return self.all_files ^ files
+            return self.all_files ^ files  # All but those.
         return files
 
     def by_trigger(self, dialect: Dialect | None, trigger: Trigger) -> FileSet:
-        """Return the files that set off the trigger: those in its folder that its patterns take."""
+        """Return the bit mask of the files in the trigger's folder that its patterns take."""
         in_scope = self.all_files
         if trigger.within:
             in_scope = self.under(trigger.within)
@@ -149,14 +150,14 @@ class PathSearch:
             return not dialect.decide(patterns, self.root / path, trigger.base).hit
 
         excluded = file_sets.keep_passing(included & named_by_exclusions, self.paths, is_excluded)
-        return included ^ excluded
+        return included ^ excluded  # Each excluded file is among the included, so this drops it.
 
     def under(self, folder: Path) -> FileSet:
         """Return the files that lie under the folder, at any depth."""
         return self._files_on_route(_TO_EVERY_FILE, self._start_at(folder))
 
     def _start_at(self, base: Path) -> _Start:
-        """Place a pattern's base folder, which is the root or lies above or below it."""
+        """Return the names between the root and a base folder, which lies at, above or below it."""
         above_root = self.root.parts[len(base.parts) :]
         below_root = base.parts[len(self.root.parts) :]
         return _Start(above_root, below_root)

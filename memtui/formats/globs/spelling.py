@@ -42,7 +42,10 @@ def _drop_comment(pattern: str) -> list[str]:
 
 
 def _drop_list_marks(pattern: str) -> list[str]:
-    """Take the brackets and quotes off an inline list, or off one item of a list that was split."""
+    """Take the brackets and quotes off an inline list, or off one item of a list that was split.
+
+    An agent that splits `["a", "b"]` at commas gets the items `["a"` and `"b"]`.
+    """
     if re.fullmatch(_INLINE_LIST, pattern):
         items = split_commas(pattern[1:-1])
         return [item.strip(" \"'") for item in items]

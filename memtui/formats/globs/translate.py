@@ -14,7 +14,8 @@ from memtui.formats.globs.route import GLOBSTAR, GLOBSTARS, Route, Steps
 
 _ALL_INSIDE = (GLOBSTAR, "*")  # The last steps of a route to all that a folder holds.
 
-_Spelling = list[str]  # A pattern, and after it the exclusion that it needs, if any.
+# A pattern, and after it the exclusion that it needs, if any. Empty if no pattern can say it.
+_Spelling = list[str]
 
 
 def propose_translations(source: Matcher, dialect: Dialect, base: Path) -> Iterator[list[str]]:
@@ -54,7 +55,8 @@ def _translate_exactly(
 
 def _join_spellings(spellings: list[_Spelling]) -> list[str]:
     """Make one list of the patterns, without repeats or empty ones."""
-    # An exclusion must come before the patterns that it isn't meant for.
+    # A spelling of two patterns ends in an exclusion, which must precede all other patterns, or it
+    # would apply to them too.
     with_exclusions_first = sorted(spellings, key=len, reverse=True)
     patterns = dict.fromkeys(chain.from_iterable(with_exclusions_first))
     return [pattern for pattern in patterns if pattern]
@@ -85,14 +87,17 @@ def _rebase(route: Route, old_base: Path, new_base: Path, dialect: Dialect) -> l
 
 
 def _spell_steps(steps: Steps, dialect: Dialect) -> _Spelling:
-    """Write the steps as a pattern of the dialect. The result is empty if it has no way to."""
+    """Write the steps as a pattern of the dialect, followed by an exclusion if it needs one.
+
+    The list is empty if the dialect can't express the steps.
+    """
     steps = _merge_globstars(steps)
     takes_all_inside = steps[-2:] == _ALL_INSIDE
     text = "/".join(steps)
     if takes_all_inside:
         text = text.removesuffix("/*")
 
-    if text == GLOBSTAR:  # Every agent but one would take that for "always".
+    if text == GLOBSTAR:  # Every agent but one takes a bare `**` for "always load the rule".
         if dialect.strips_dot_slash:
             return ["./**"]
         return ["**/*"]
@@ -108,11 +113,16 @@ def _spell_steps(steps: Steps, dialect: Dialect) -> _Spelling:
 
 
 def _spell_for_minimatch(steps: Steps, text: str) -> _Spelling:
-    """Adapt the steps' text to a dialect in which a pattern without a slash matches anywhere."""
+    """Write the steps for a dialect in which a pattern without a slash matches at any depth.
+
+    `text` is the steps joined by slashes. Return a list of one pattern, or an empty list for a
+    name in the top folder alone, which such a dialect can't express.
+    """
     is_name_at_any_depth = len(steps) == 2 and steps[0] == GLOBSTAR
     if is_name_at_any_depth:
         return [steps[1]]
-    if "/" not in text:  # It is meant for the top folder alone.
+    is_name_in_top_folder = "/" not in text
+    if is_name_in_top_folder:
         return []
     return [text]
 

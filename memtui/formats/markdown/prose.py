@@ -54,8 +54,10 @@ class _ContextTracker:
         self.headings_by_rank[rank] = text
 
     def add_line(self, text: str, indent: int, bullet: str) -> Context:
-        """Return the context of a line of prose, and note what it means for the lines after it.
+        """Return what a line of prose stands under, and note it for the lines after it.
 
+        A line stands under the headings, the latest lead-in (such as "Steps:") and its parent
+        items. A list item also stands under the paragraph before its list.
         `text` is the stripped line, and `bullet` its list marker, if it starts with one.
         """
         _drop_levels_from(self.items_by_indent, indent)
@@ -83,7 +85,7 @@ def _drop_levels_from(texts_by_level: dict[int, str], first_level: int) -> None:
 
 
 def is_lead_in(text: str) -> bool:
-    """Whether a line introduces what follows: it ends in a colon, is all bold, or is only marks."""
+    """Whether a line introduces what follows: it ends in a colon, is all bold, or only * and _."""
     before_emphasis = text.rstrip("*_")
     if not before_emphasis or before_emphasis.endswith((":", "：")):
         return True
@@ -128,7 +130,7 @@ def prose_lines(body: str) -> dict[int, ProseLine]:
 
 
 def _find_title_line(non_blank: list[int], heading_ranks: dict[int, int]) -> int | None:
-    """Return the first of the non-blank lines, if it is the text's only heading of rank 1."""
+    """Return the first non-blank line's number, if that line is the only heading of rank 1."""
     top_headings = [number for number, rank in heading_ranks.items() if rank == 1]
     if non_blank and top_headings == [non_blank[0]]:
         return non_blank[0]
@@ -157,8 +159,8 @@ def _is_alone_under_heading(
 def _is_separable(lines: list[str], index: int) -> bool:
     """Whether a line can be taken out, and leave the text around it whole.
 
-    It can't if it is nested, quoted, numbered, a lead-in or very short, or if it shares a sentence
-    or a list item with a neighbour.
+    It can't if it is indented, quoted, numbered, a lead-in or very short, or if it shares a
+    sentence or a list item with a neighbour.
     """
     line = lines[index]
     text = line.strip()

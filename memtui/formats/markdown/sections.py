@@ -61,17 +61,27 @@ def sections(
         line_index = token.map[0]
         start = body_start + line_starts[line_index]
         rank = structure.heading_rank(token)
-        # A heading ends the open sections of its own rank and below.
-        for open_rank in list(open_by_rank):
-            if open_rank >= rank:
-                ended = open_by_rank.pop(open_rank)
-                outline[ended] = outline[ended]._replace(end=start)
+        _end_open_sections(outline, open_by_rank, rank, end=start)
 
         titles_above = [outline[index].title for index in open_by_rank.values()]
         title = " ".join(next_token.content.split())
         open_by_rank[rank] = len(outline)
+        # It runs to the text's end, unless a later heading ends it.
         outline.append(Section((*titles_above, title), first_line + line_index, start, len(text)))
     return tuple(outline)
+
+
+def _end_open_sections(
+    outline: list[Section], open_by_rank: dict[int, int], rank: int, end: int
+) -> None:
+    """End the open sections of this rank and deeper ones at an offset, in place.
+
+    `open_by_rank` holds the index in `outline` of each open section, and loses those that end.
+    """
+    for open_rank in list(open_by_rank):
+        if open_rank >= rank:
+            index = open_by_rank.pop(open_rank)
+            outline[index] = outline[index]._replace(end=end)
 
 
 def take_out_sections(text: str, chosen: Sequence[Section]) -> Parted:
@@ -107,8 +117,9 @@ def _extract_section(
     `defined` holds all of the text's definitions. Those from elsewhere are added at the end.
     """
     inside = _definitions_in(section, defined)
-    shared = _with_labels(inside, used_by_rest)
-    used_by_section = _labels_needed(_section_text_without(text, section, shared), text, defined)
+    # What a footnote of the rest refers to must not count as used by the section.
+    bare_section = _section_text_without(text, section, _with_labels(inside, used_by_rest))
+    used_by_section = _labels_needed(bare_section, text, defined)
 
     only_for_rest = _with_labels(inside, used_by_rest - used_by_section)
     part = _section_text_without(text, section, only_for_rest)
@@ -163,9 +174,8 @@ def _list_definitions(text: str, chosen: Sequence[Definition]) -> str:
     follows_footnote = False
     for definition in chosen:
         if follows_footnote and not definition.is_footnote:
-            pieces.append(
-                newline
-            )  # Without a blank line, it would be read as part of the footnote.
+            # Without a blank line, it would be read as part of the footnote.
+            pieces.append(newline)
         written = text[definition.start : definition.end]
         pieces.append(written.rstrip("\r\n") + newline)
         follows_footnote = definition.is_footnote

@@ -112,7 +112,10 @@ def without_frontmatter(text: str) -> str:
 
 
 def line_starts(text: str) -> list[int]:
-    """Return the offset of each line, as a token's `map` counts them, and last the text's end."""
+    """Return the offset at which each line starts, and after those the text's length.
+
+    So both numbers of a token's `map` are indexes into it.
+    """
     lengths_with_ends = [len(line) + 1 for line in text.split("\n")]
     starts = list(accumulate(lengths_with_ends, initial=0))
     starts[-1] = len(text)
@@ -120,7 +123,10 @@ def line_starts(text: str) -> list[int]:
 
 
 def without_code(text: str, comments: bool = False) -> str:
-    """Return the text with its code blanked out, and its comments if asked. Every offset stays."""
+    """Return the text with a filler over its code, and with `comments` over HTML comments too.
+
+    Every offset stays.
+    """
     if not _MAY_HOLD_CODE.search(text):
         return text
 

@@ -61,9 +61,10 @@ def lookup(value: Any, keys: Sequence[str], default: Any = None) -> Any:
 
 
 def line_of(text: str, *keys: str) -> int:
-    """Return the line of the last of these keys or values, looking for each after the one before.
+    """Return the line on which a setting seems to stand, given the keys that lead to it.
 
-    One that isn't found is passed over.
+    This only searches the text for each key in quotes, from where the previous one was found. So
+    the last may be a string value too. A missing one is skipped. If all are missing, return 1.
     """
     offset = 0
     for key in keys:
@@ -93,7 +94,10 @@ def set_value(text: str, keys: Sequence[str], value: object) -> str:
 
 
 def _set_in_object(text: str, plain: str, brace: int, keys: Sequence[str], value: object) -> str:
-    """Set a value at a path of keys, within the object that opens at the offset `brace`."""
+    """Return the text with a value set at a path of keys, in the object that opens at `brace`.
+
+    `plain` is the text as plain JSON, with the same offsets.
+    """
     key = keys[0]
     inner_keys = keys[1:]
     value_text = json.dumps(_nest(inner_keys, value))
@@ -202,7 +206,7 @@ def _indent_at(text: str, offset: int) -> str:
 def remove_items(text: str, keys: Sequence[str], unwanted: Container[str]) -> str:
     """Take items out of the list at a path of keys, each with its comma. Comments stay."""
     plain = _to_plain_json(text)
-    uncommented = _blank_comments(text)
+    uncommented = _blank_comments(text)  # Unlike `plain`, it still has any trailing comma.
     list_start, list_end = _find_span(text, keys)
     cuts = []
     comma = None
@@ -215,7 +219,7 @@ def remove_items(text: str, keys: Sequence[str], unwanted: Container[str]) -> st
         else:
             last_kept_comma = comma
 
-    had_trailing_comma = comma is not None
+    had_trailing_comma = comma is not None  # By now, `comma` is the last item's.
     if last_kept_comma is not None and not had_trailing_comma:
         cuts.append(_cut_for_last_comma(text, last_kept_comma, list_end))
     return replace_spans(text, [(span, "") for span in cuts])
@@ -252,7 +256,8 @@ def _cut_for_last_comma(text: str, comma: int, list_end: int) -> Span:
 def _widen_over_space(text: str, start: int, end: int) -> Span:
     """Widen an item's span to its whole line if it stands there alone.
 
-    If more text follows on its line, widen it over the spaces up to that text.
+    If more text follows on its line, widen it over the spaces up to that text. If text only
+    precedes it, leave it as it is.
     """
     space_after = re.compile(r"[ \t]*(?P<newline>\r?\n)?").match(text, end)
     if not space_after:

@@ -137,13 +137,13 @@ def _append_expectation(text: str, expectation: Expectation) -> str:
 
 
 def _set_triggers(text: str, heading_line: int, triggers: bool) -> str:
-    """Set `triggers` in the table whose heading is on this line. A missing key is added first.
+    """Set `triggers` in the table whose heading is on this line, and return the text.
 
+    A table that lacks the key gets it right under the heading.
     If no heading is there, as for an inline table, the text comes back as it is.
     """
-    lines = text.split("\n", heading_line)
-    below_heading = lines.pop()
-    if not lines or not re.match(_EXPECT_HEADING, lines[-1]):
+    *up_to_heading, below_heading = text.split("\n", heading_line)
+    if not up_to_heading or not re.match(_EXPECT_HEADING, up_to_heading[-1]):
         return text
     next_heading = re.search(_ANY_HEADING, below_heading)
     table_end = next_heading.start() if next_heading else len(below_heading)
@@ -152,11 +152,11 @@ def _set_triggers(text: str, heading_line: int, triggers: bool) -> str:
     setting = f"triggers = {_toml_value(triggers)}"
     if re.search(_TRIGGERS_SETTING, table):
         table = re.sub(_TRIGGERS_SETTING, rf"\g<indent>{setting}", table)
-    elif lines[-1].endswith("\r"):
+    elif up_to_heading[-1].endswith("\r"):
         table = setting + "\r\n" + table
     else:
         table = setting + "\n" + table
-    return "\n".join([*lines, table + below_heading[table_end:]])
+    return "\n".join([*up_to_heading, table + below_heading[table_end:]])
 
 
 def _toml_value(value: str | bool) -> str:

@@ -78,10 +78,12 @@ def find_causes(dialect: Dialect, pattern: str, path: Path, base: Path) -> Itera
         yield Cause(miss, _FIT_OF_HOPELESS_PATTERN)
         return
 
-    for reading in spelling.find_possible_slips(pattern, dialect):
-        if matches_without_exclusions(dialect, reading.meant, path, base):
-            yield Cause(_make_spelling_miss(reading, path, base), _FIT_UNMEASURED, reading.meant)
+    # A possible misspelling is a cause if the pattern, spelt as it may be meant, would match.
+    for guess in spelling.find_possible_slips(pattern, dialect):
+        if matches_without_exclusions(dialect, guess.meant, path, base):
+            yield Cause(_make_spelling_miss(guess, path, base), _FIT_UNMEASURED, guess.meant)
 
+    # A certain one is a cause in any case.
     slip = spelling.find_slip(pattern, dialect)
     if slip:
         yield Cause(Miss(slip.code, slip.text), _FIT_OF_MISSPELT_PATTERN)
@@ -105,7 +107,8 @@ def _find_causes_behind_slip(
 ) -> Iterator[Cause]:
     """Yield the causes for which a misspelt pattern would miss even when spelt as it was meant.
 
-    Mending the spelling alone wouldn't help then, so a slight second fault is mended with it.
+    Mending the spelling alone wouldn't help then, so a slight second fault is mended with it. One
+    that is no nearer than `TWO_FAULTS` is only reported.
     """
     for meant in slip.meant:
         for cause in _find_causes_as_spelt(dialect, meant, path, base):
@@ -123,7 +126,10 @@ def _find_causes_behind_slip(
 def _find_causes_as_spelt(
     dialect: Dialect, pattern: str, path: Path, base: Path
 ) -> Iterator[Cause]:
-    """Yield the cause of the miss, taking the pattern at its word. A fork has one per branch."""
+    """Yield the cause of the miss, taking the pattern to be spelt as it was meant.
+
+    Where braces hold whole paths, as in `{src/api,lib}/*.ts`, each branch has its own cause.
+    """
     glob = dialect.compile(pattern)
     if glob.negated:
         why = "it only excludes" if dialect.negation_excludes else "the ! turns its match around"
@@ -184,17 +190,12 @@ def _find_cause_in_absolute_path(pattern: WrittenPattern, path: Path, shown_path
 
 
 def _find_cause_in_names(pattern: WrittenPattern, names: Names) -> Cause:
-    """Compare the pattern with the path's folders and with its file name, and blame either."""
+    """Return why the pattern misses the path: for its folders, for its file name, or for both."""
     folders = names[:-1]
     file_name = names[-1]
     folder_miss = find_folder_miss(pattern, folders)
     name_miss = find_name_miss(pattern, file_name)
-
-    fit = _FIT_OF_EACH_NAMED_FOLDER * count_named_folders_passed(pattern, folders)
-    if not folder_miss:
-        fit += _FIT_OF_ALL_FOLDERS
-    elif pattern.name and not name_miss:
-        fit += _FIT_OF_NAME_ALONE
+    fit = _score_fit(pattern, folders, folder_miss, name_miss)
 
     seems_to_fit = not folder_miss and not name_miss
     # With no step for the name, it may be the last globstar that passes over a dot file.
@@ -212,6 +213,18 @@ def _find_cause_in_names(pattern: WrittenPattern, names: Names) -> Cause:
     return Cause(miss, fit)
 
 
+def _score_fit(
+    pattern: WrittenPattern, folders: Names, folder_miss: Miss | None, name_miss: Miss | None
+) -> int:
+    """Score how much of the pattern fits the path. The more fits, the higher the score."""
+    fit = _FIT_OF_EACH_NAMED_FOLDER * count_named_folders_passed(pattern, folders)
+    if not folder_miss:
+        fit += _FIT_OF_ALL_FOLDERS
+    elif pattern.name and not name_miss:
+        fit += _FIT_OF_NAME_ALONE
+    return fit
+
+
 def _place_in_path(name_miss: Miss, names: Names) -> Miss:
     """Move a miss's span from within the file's name to within the whole path."""
     name_offset, _ = span_of(names, len(names) - 1, len(names))
@@ -220,7 +233,11 @@ def _place_in_path(name_miss: Miss, names: Names) -> Miss:
 
 
 def _combine_misses(folder_miss: Miss | None, name_miss: Miss | None) -> Miss | None:
-    """Return the only fault, or the greater one. Two slight ones are named and mended together."""
+    """Make one miss of the folders' and the name's, either of which may be missing.
+
+    If both are slight, they are named and mended together. Otherwise the one that is far off is
+    returned, with no edit. A greater `nearness` is a slighter fault.
+    """
     if not folder_miss or not name_miss:
         return folder_miss or name_miss
     lies_elsewhere = folder_miss.code == "folder" and folder_miss.nearness <= Nearness.SIBLING

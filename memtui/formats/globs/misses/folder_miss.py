@@ -44,14 +44,18 @@ def find_folder_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
 @lru_cache(maxsize=4096)
 def count_named_folders_passed(pattern: WrittenPattern, folders: Names) -> int:
     """Count the folders that the pattern names and the path has, before the path strays."""
-    passed_count = len(_depths_after_each_step(pattern, folders)) - 1
-    passed_steps = pattern.folders[:passed_count]
+    passed_steps = pattern.folders[: _count_steps_passed(pattern, folders)]
     return len([step for step in passed_steps if step not in _ANY_FOLDER_STEPS])
+
+
+def _count_steps_passed(pattern: WrittenPattern, folders: Names) -> int:
+    """Count the pattern's folder steps that fit the path, before the first one that fails."""
+    return len(_depths_after_each_step(pattern, folders)) - 1  # Its first item is for no step.
 
 
 def _folders_fit(pattern: WrittenPattern, folders: Names) -> bool:
     """Whether the pattern's folder steps take all the path's folders, with no step left over."""
-    depths = _depths_after_each_step(pattern, folders)
+    depths = _depths_after_each_step(pattern, folders)  # Item n: how deep n steps can lead.
     passes_every_step = len(depths) > len(pattern.folders)
     return passes_every_step and len(folders) in depths[-1]
 
@@ -60,7 +64,8 @@ def _folders_fit(pattern: WrittenPattern, folders: Names) -> bool:
 def _depths_after_each_step(pattern: WrittenPattern, folders: Names) -> Sequence[Set[int]]:
     """Walk the pattern's folder steps down the path, up to the first step that fails.
 
-    Item n of the result holds each number of folders that the first n steps can have taken.
+    Item n of the result holds each number of folders that the first n steps can have taken. So it
+    has one item more than the steps that pass, and its last item is where the walk stopped.
     """
     # Without its own steps the pattern is equal to many others, which then share cached results.
     matcher = WrittenPattern(pattern.dialect, pattern.style)
@@ -120,14 +125,14 @@ def _find_dot_folder_miss(pattern: WrittenPattern, folders: Names) -> Miss | Non
     if not dot_depths or not _folders_fit(pattern.matching_dots(), folders):
         return None
     text = "* and ** pass over a folder whose name starts with a dot"
-    depths = _depths_after_each_step(pattern, folders)
     for depth in dot_depths:
         edited = _admit_dot_folder(pattern, folders, folders[depth])
         if edited:
             span = span_of(folders, depth, depth + 1)
             return Miss("dot-folder", text, span, Nearness.MATCHER, edited)
 
-    furthest = max(max(reached) for reached in depths)
+    # Blame the first dot folder that the pattern doesn't get past.
+    furthest = max(max(reached) for reached in _depths_after_each_step(pattern, folders))
     not_passed = [depth for depth in dot_depths if depth >= furthest]
     blamed = not_passed[0] if not_passed else dot_depths[-1]
     return Miss("dot-folder", text, span_of(folders, blamed, blamed + 1))
@@ -136,7 +141,10 @@ def _find_dot_folder_miss(pattern: WrittenPattern, folders: Names) -> Miss | Non
 def _admit_dot_folder(
     pattern: WrittenPattern, folders: Names, dot_folder: str
 ) -> WrittenPattern | None:
-    """Make the pattern fit by naming the dot folder beside one of its stars, if that is enough."""
+    """Return the pattern with the dot folder as a choice beside one of its stars, if it then fits.
+
+    For `.github`, the step `**` becomes `{**,.github/**}`. Return None if no such edit is enough.
+    """
     name = pattern.dialect.escape(dot_folder)
     for index, step in enumerate(pattern.folders):
         if "*" not in step:
@@ -152,7 +160,7 @@ def _admit_dot_folder(
 
 def _find_similar_name_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
     """Return a miss if the failing step and a folder differ only by a plural or a misspelling."""
-    failing_index = len(_depths_after_each_step(pattern, folders)) - 1
+    failing_index = _count_steps_passed(pattern, folders)
     if failing_index == len(pattern.folders):
         return None
     for wanted in pattern.choices(pattern.folders[failing_index]):
@@ -203,7 +211,7 @@ def _differ_by_typo(shorter: str, longer: str) -> bool:
 
 def _find_too_deep_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
     """Return a miss if the path has all the pattern's folders, and more after or one between."""
-    depths = _depths_after_each_step(pattern, folders)
+    depths = _depths_after_each_step(pattern, folders)  # Item n: how deep n steps can lead.
     passes_every_step = len(depths) > len(pattern.folders)
     if passes_every_step:
         return _make_extra_last_folders_miss(pattern, folders, taken_count=max(depths[-1]))
@@ -234,7 +242,7 @@ def _make_extra_last_folders_miss(
 
 
 def _allow_any_depth_before(pattern: WrittenPattern, index: int) -> WrittenPattern:
-    """Return the pattern with a `**` before this step. It replaces a `*` that stands there."""
+    """Return the pattern with a `**` before step `index`. If the step before is `*`, that goes."""
     if pattern.folders[index - 1] == "*":
         return pattern.with_folder_replaced(index - 1, GLOBSTAR)
     return pattern.with_folder_inserted(index, GLOBSTAR)
@@ -281,7 +289,7 @@ def _find_sibling_package_miss(pattern: WrittenPattern, folders: Names) -> Miss 
 
     A folder counts as a package if it lies in one such as `apps`, or the pattern gives it a `src`.
     """
-    depths = _depths_after_each_step(pattern, folders)
+    depths = _depths_after_each_step(pattern, folders)  # Item n: how deep n steps can lead.
     failing_index = len(depths) - 1
     failing_depth = max(depths[-1])
     if failing_index == 0 or failing_depth == len(folders):
@@ -304,7 +312,7 @@ def _make_not_under_miss(pattern: WrittenPattern, folders: Names) -> Miss:
     """Return a miss that names the pattern's folders, up to the first one that the path lacks."""
     if pattern.folders[0] == ANYWHERE:  # Whoever wrote docs/** thinks of the one at the top.
         pattern = pattern.without_folder(0)
-    depths = _depths_after_each_step(pattern, folders)
+    depths = _depths_after_each_step(pattern, folders)  # Item n: how deep n steps can lead.
     steps = pattern.folders[: len(depths)]  # Those that pass, and the one that fails.
     failing_depth = max(depths[-1])
     span = span_of(folders, failing_depth, min(failing_depth + 1, len(folders)))

@@ -159,7 +159,8 @@ class Fork(NamedTuple):
     def with_edit(self, branch: str, edited: str) -> str:
         """Return the whole pattern, once the pattern along one branch has become `edited`.
 
-        The edit must lie after the braces, before them or in the branch. Else the result is empty.
+        The edit must lie wholly after the braces, before them, or in the branch. For any other,
+        which can't be put back into the braces, return "".
         """
         before, branches, after = self
         if edited.startswith(before + branch) and not edited.endswith(after):
