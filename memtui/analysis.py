@@ -207,7 +207,7 @@ class Analysis:
         return is_bare_name and not self.view.exists(path)
 
     def touch(self, path: Path) -> Touch:
-        """Return a touch of a path by the agent's usual tool."""
+        """Return a touch of a path: a mention if it stands for one, or else by the usual tool."""
         if not self.touches:
             return Touch(path, "Read")
         if self.is_mention(path):
@@ -215,7 +215,10 @@ class Analysis:
         return Touch(path, self.touches.usual_tool)
 
     def files_matched(self, source: Source) -> int:
-        """Return the project files that trigger a source, as bits. May raise `TooCostly`."""
+        """Return the project files that trigger a source, as a mask with one bit for each file.
+
+        It is 0 for a source that waits for no path. Raises `TooCostly` for patterns past a limit.
+        """
         trigger = source.trigger
         if not self.files or not trigger or trigger.mention:
             return 0
@@ -263,6 +266,7 @@ class Analysis:
     def _folders_with_start_only_files(
         self, folders: Iterable[tuple[str, list[str]]]
     ) -> Iterator[str]:
+        """Yield the folders that have a file which the agent would read only if started there."""
         wanted = set(self._agent.start_only)
         for folder, file_names in folders:
             if not wanted.isdisjoint(file_names):
@@ -310,7 +314,10 @@ class Analysis:
         return [row for row in rows if view.real(row.path) not in listed]
 
     def file_of(self, path: Path, row: Source | None) -> Source:
-        """Return a row for the whole file at a path: the given one, a known one, or a new one."""
+        """Return a row for the whole file at a path: the given one, a known one, or a new one.
+
+        A row with a `line` is only one entry of its file, so it won't do.
+        """
         if row and row.path == path and not row.line:
             return row
         for source in self.sources_and_memories:
@@ -379,7 +386,7 @@ class Analysis:
         return self.rules.stem(name)
 
     def _path_in_rule_folder(self, path: Path) -> str | None:
-        """Return a path from the rules folder that holds it, or None if none does."""
+        """Return a path relative to the rules folder that holds it, or None if none does."""
         label = self.label(path)
         for folder in self._rule_folder_labels:
             if label.startswith(folder):

@@ -5,9 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.agents.api import (
-    Touches,
-)
+from memtui.agents.api import Touches
 from memtui.agents.kit.loading.sources import folders_between
 from memtui.analysis import Analysis, Touch
 from memtui.formats.globs.explain import explain, trigger_matches
@@ -19,8 +17,9 @@ class Turn(NamedTuple):
 
     touch: Touch
     passed_over: Reason | None  # Why the touch triggers nothing at all.
-    hits: dict[object, bool | None]  # By the id of each source that the touch reached.
-    injected: list[Source]
+    # By the id of each source that was tried: whether its trigger fired, or None if unknown.
+    hits: dict[object, bool | None]
+    injected: list[Source]  # The sources that this touch sent.
     is_mention: bool
 
 
@@ -46,26 +45,26 @@ class Conversation:
 
     def _play(self, touch: Touch) -> Turn:
         """Try a touch on each source that it reaches, and send those that trigger and are new."""
-        touches = self.analysis.touches
+        agent_touches = self.analysis.touches
         is_mention = self.analysis.is_mention(touch.path)
         passed_over = None
-        if touches and not is_mention:
-            passed_over = touches.passes_over(touch.path, touch.tool)
+        if agent_touches and not is_mention:
+            passed_over = agent_touches.passes_over(touch.path, touch.tool)
         turn = Turn(touch, passed_over, hits={}, injected=[], is_mention=is_mention)
-        if not touches or passed_over:
+        if not agent_touches or passed_over:
             return turn
 
-        for source in self._find_reached(touches, turn):
+        for source in self._find_reached(agent_touches, turn):
             source_id = source.id
             source = self._replacements.get(source_id, source)
             if not source.trigger or bool(source.trigger.mention) != is_mention:
-                continue
+                continue  # A mention fires only triggers that wait for one, and a path the others.
             hit = self._fires(source.trigger, touch.path)
             turn.hits[source_id] = hit
             if hit and source.sending_key not in self._sent_by:
                 self._sent_by[source.sending_key] = turn
                 turn.injected.append(source._replace(state=State.TRIGGERED))
-        turn.injected[:] = touches.delivered(touch.path, turn.injected)
+        turn.injected[:] = agent_touches.delivered(touch.path, turn.injected)
         return turn
 
     def _find_reached(self, touches: Touches, turn: Turn) -> Sequence[Source]:
@@ -116,7 +115,10 @@ class Conversation:
         return list(rows.values())
 
     def hit(self, source: Source) -> bool | None:
-        """Whether the last touch fired a source's trigger, even if it had been sent before."""
+        """Whether the last touch fired a source's trigger, even if it had been sent before.
+
+        None means that memtui can't know.
+        """
         return self.turns[-1].hits.get(source.id, False)
 
     def injected_now(self, source: Source) -> bool:
@@ -126,7 +128,7 @@ class Conversation:
         return self._sent_by.get(source.sending_key) is self.turns[-1]
 
     def is_for_another_folder(self, source: Source) -> bool:
-        """Whether it is a nested file that the last path doesn't pass, and so no miss."""
+        """Whether a source waits for a folder that the last path isn't in, and wasn't tried."""
         if not source.trigger or not source.trigger.within:
             return False
         turn = self.turns[-1]
@@ -161,7 +163,10 @@ class Conversation:
         return self._verdicts[key]
 
     def _judge(self, source: Source) -> Verdict:
-        """Work out whether the last touch sends a source, and the cause if it doesn't."""
+        """Work out whether the last touch sends a source, and the cause if it doesn't.
+
+        A verdict's first value says whether it is sent, and is None if memtui can't know.
+        """
         trigger = source.trigger
         if not self.turns or not trigger or self.waits_for_another_kind(source):
             hit = None if source.state is State.UNKNOWN else False
@@ -216,10 +221,10 @@ class Conversation:
 
     def _explain_already_sent(self, source: Source, verdict: Verdict) -> Verdict:
         """Turn a match into a miss that says when the source was sent before."""
-        earlier = self._sent_by[source.sending_key]
+        sending_turn = self._sent_by[source.sending_key]
         when = "at start-up"
-        if earlier:
-            when = f"for {self.analysis.label(earlier.touch.path)}"
+        if sending_turn:
+            when = f"for {self.analysis.label(sending_turn.touch.path)}"
         touches = self.analysis.touches
         once = touches.once_phrase if touches else ""
         text = f"it matches, but was already sent {when}, and {once}"

@@ -31,7 +31,7 @@ class Labels:
         return self._known[key]
 
     def _shorten(self, path: Path) -> str:
-        """Return a path's alias, or else the path from the innermost known folder that holds it."""
+        """Return a path's alias, or else the path relative to a known folder that holds it."""
         if path in self._aliases:
             return self._aliases[path]
         for folder, prefix in self._prefixes:

@@ -118,7 +118,7 @@ class Source(NamedTuple):
     importer: Path | None = None
     depth: int = 0  # How many imports lead to it.
     identity: Path | None = None  # Set it where the agent takes several rows for one file.
-    key: str = ""  # Tells apart the rows of one file.
+    key: str = ""  # Tells apart the rows of one file. For an index line, the missing file's path.
     name: str = ""
     line: int = 0
     modified: float = 0
@@ -186,7 +186,7 @@ class Source(NamedTuple):
         return self._replace(notes=self.notes + added)
 
     def as_unknown(self, why: str) -> "Source":
-        """Return a copy whose state is unknown, for a file past one of memtui's own limits."""
+        """Return a copy of unknown state, with no text or notes, for a file past memtui's limit."""
         reason = Reason("too-big-to-read", why, self.path, evidence="assumed")
         return self.skipped(reason)._replace(state=State.UNKNOWN, notes=())
 

@@ -184,7 +184,10 @@ class RuleFormat(ABC):
     def write(
         self, rule: Rule, changed: Collection[str], source: Source | None
     ) -> dict[str, Value]:
-        """Return the keys to set for a rule's changed fields. An empty list removes a key."""
+        """Return the frontmatter keys to set for a rule's `changed` fields.
+
+        A key whose value is an empty list is removed. `source` is None for a new rule.
+        """
 
     def is_patterns_key(self, key: str) -> bool:
         return bool(key) and key == self.patterns_key
@@ -197,6 +200,7 @@ class RuleFormat(ABC):
         return name
 
     def is_enabled(self, source: Source | None, text: str) -> bool:
+        """Whether a rule is on. By default its text says so; an agent may go by its row instead."""
         return self.read(text).enabled
 
     def switch(self, batch: Batch, path: Path, on: bool, personal: bool = False) -> None:  # noqa: B027

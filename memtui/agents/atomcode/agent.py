@@ -83,9 +83,9 @@ class AtomCode(Agent):
         fixed = {}
         if any(memory.is_sent for memory in memories):
             fixed["memory block's headings"] = FRAMING_TOKENS
-        how = "inferred from the files"
+        version_origin = "inferred from the files"
         if VERSION_OPTION in self.view.environment.options:
-            how = "chosen"
+            version_origin = "chosen"
         in_project = [self.cwd / name for name in (*PROJECT_FILES, PERSONAL_FILE)]
         main_files = instructions.load(self.view, self.config, blank_hides=self.version == NEWER)
         return Plan(
@@ -93,11 +93,14 @@ class AtomCode(Agent):
             searched=(self.config / GLOBAL_FILE, *in_project, *memory_files.values()),
             fixed=fixed,
             limits=tuple(limits),
-            facts={"Version": f"{self.version}, {how}"},
+            facts={"Version": f"{self.version}, {version_origin}"},
         )
 
     def _load_memory_block(self, files: dict[str, Path]) -> tuple[list[Source], Limit]:
-        """Read each scope's entries, and fit them into the block as this version does."""
+        """Read each scope's entries, and fit them into the block of text that the agent sends.
+
+        Return their rows, and how much of the block's size limit they want.
+        """
         is_newer = self.version == NEWER
         rows = []
         for scope, path in files.items():

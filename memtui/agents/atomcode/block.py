@@ -24,12 +24,16 @@ def _cut(row: Source, length: int, where: str) -> Source:
 
 
 def _evict(row: Source, why: str) -> Source:
+    """Return a row that is skipped because the block has no room for it."""
     text = f"“{row.name or row.path.name}” is dropped: {why}"
     return row.skipped(Reason("evicted", text, row.path, row.line))
 
 
 def fill_in_order(rows: list[Source], project_name: str) -> tuple[list[Source], Limit]:
-    """Fill the block as version 4.24 does: write out every entry, and cut where the limit falls."""
+    """Fill the block as version 4.24 does: write out every entry, and cut where the limit falls.
+
+    Return the rows, with those that don't fit cut or skipped, and the size that all would take.
+    """
     used = HEADER_CHARACTERS
     current_scope = ""
     placed = []
@@ -54,7 +58,10 @@ def fill_in_order(rows: list[Source], project_name: str) -> tuple[list[Source], 
 
 
 def fill_by_priority(rows: list[Source], knowledge: Source | None) -> tuple[list[Source], Limit]:
-    """Fill the block as version 5.2 does: by priority, dropping each entry that doesn't fit."""
+    """Fill the block as version 5.2 does: by priority, dropping each entry that doesn't fit.
+
+    Return the rows and the `knowledge` index, each as it fares, and the size that all would take.
+    """
     placed = [_shorten_entry(row) for row in rows]
     if knowledge:
         placed.append(_shorten_knowledge(knowledge))

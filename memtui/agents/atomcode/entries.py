@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     raw: str  # The line, less its end.
     start: int  # Where `text` stands in `raw`.
     text: str
-    marker: dict[str, Any]
+    marker: dict[str, Any]  # The values in the comment at its end. Empty if it has no valid one.
     fault: str = ""  # Why the marker would be refused.
 
     @property
@@ -41,7 +41,8 @@ class Entry(NamedTuple):
 def parse(text: str, markers: bool, start: int = 1) -> Iterator[Entry]:
     """Yield a memory file's entries. Before the line `start`, only those with a marker count.
 
-    `markers` says whether the agent's version knows them.
+    A marker is a comment with JSON at an entry's end. `markers` says whether the agent's version
+    knows them.
     """
     line_by_id: dict[str, int] = {}
     for number, line in enumerate(split_lines(text), 1):
@@ -73,7 +74,8 @@ def _parse_marked_line(line: str, number: int) -> Entry:
     else:
         fault = "a BOM stands before it" if stripped[0] == BOM else "its line is no `- ` item"
         raw = line.rstrip("\r\n")
-        return Entry(number, raw, 0, raw.partition(MARKER)[0].rstrip(), marker={}, fault=fault)
+        before_marker, _, _ = raw.partition(MARKER)
+        return Entry(number, raw, start=0, text=before_marker.rstrip(), marker={}, fault=fault)
 
     text, _, rest_of_marker = entry.text.partition(MARKER)
     entry = entry._replace(text=text.rstrip(SPACE))

@@ -29,7 +29,7 @@ _NEW_ENTRY = Entry(line=0, raw=BULLET, start=len(BULLET), text="", marker={})
 
 
 class EntryStore(MemoryStore):
-    """The memory files by scope. `markers` says whether the agent's version knows those."""
+    """The memory files by scope. `markers` says whether the agent's version reads markers."""
 
     def __init__(
         self, view: DiskView, files: Mapping[str, Path], plan: Sequence[Source], markers: bool
@@ -48,6 +48,7 @@ class EntryStore(MemoryStore):
         return EntryForm(self._view, self._files, self._markers, memory)
 
     def users_words(self, memory: Source) -> str:
+        """Return an entry's whole text, without its bullet and marker, even if it isn't sent."""
         return next(entries.parse(memory.raw, self._markers)).text
 
     def remove(self, batch: Batch, memories: Sequence[Source]) -> None:
@@ -56,7 +57,7 @@ class EntryStore(MemoryStore):
 
 
 def _entry_to_edit(view: DiskView, row: Source, markers: bool) -> Entry:
-    """Parse a row's line again. Refuse one whose bytes the row's text doesn't give exactly."""
+    """Parse a row's line into an entry. Refuse a line that was garbled by being read as UTF-8."""
     raw = row.raw.removeprefix(BOM)
     in_file = Batch(view).text(row.path).split("\n")[row.line - 1]
     if in_file.rstrip("\r") != raw:
@@ -103,10 +104,13 @@ class EntryForm(Form):
             self.fields = (scope_field, body_field)
 
     def apply(self, given: Values, batch: Batch) -> Path:
-        """Rewrite the entry's line, or add it to the end of its new scope's file."""
+        """Rewrite the entry's line, or add it to the end of its new scope's file.
+
+        A local file's folder is also kept out of git.
+        """
         values = self.values | given
         path = self._files[str(values["scope"])]
-        line = self._write_line(values)
+        line = self._format_line(values)
         _, encoding = decode(batch.view.read(path).data)
         if encoding.codec != "utf-8":
             raise Refused(f"{path} is saved as {encoding.name}, so AtomCode reads it as empty")
@@ -123,7 +127,7 @@ class EntryForm(Form):
             batch.create(ignore_file, "*\n")
         return path
 
-    def _write_line(self, values: Values) -> str:
+    def _format_line(self, values: Values) -> str:
         """Return the entry's line for these values. Its marker is rewritten only if it changes."""
         entry = self._entry
         text = entry.text
@@ -163,6 +167,7 @@ class EntryForm(Form):
         return marker
 
     def _new_marker(self, text: str) -> dict[str, Any]:
+        """Return the marker of an active entry, with an id made from the time and the text."""
         seed = f"{self._view.now.isoformat()} {text}".encode("utf-8", "replace")
         entry_id = "m-" + hashlib.sha256(seed).hexdigest()[:12]
         return {"id": entry_id, "status": "active", "pinned": False}

@@ -65,9 +65,9 @@ def _load_file(view: DiskView, path: Path, scope: str) -> list[Source]:
         return []
     source = read_source(view, path, scope, kind="main")
     if _is_invalid_utf8(view, source):
-        note = source.notes[0]
-        text = f"it is saved in {note.encoding}, so the agent can't read it"
-        reason = note._replace(text=text, evidence="assumed")
+        encoding_note = source.notes[0]
+        text = f"it is saved in {encoding_note.encoding}, so the agent can't read it"
+        reason = encoding_note._replace(text=text, evidence="assumed")
         return [source.skipped(reason)._replace(notes=())]
     if not source.is_sent:
         return [source]
@@ -75,10 +75,13 @@ def _load_file(view: DiskView, path: Path, scope: str) -> list[Source]:
 
 
 def _is_invalid_utf8(view: DiskView, source: Source) -> bool:
-    """Whether a file is in another encoding, with bytes that a strict UTF-8 reader refuses."""
+    """Whether a file is in another encoding, with bytes that a strict UTF-8 reader refuses.
+
+    The only note that a freshly read row can have is the one on its encoding.
+    """
     if not source.notes or "\ufffd" not in source.raw:
         return False
-    first_bytes = view.read(source.path).data[:2]
+    first_bytes = view.read(source.path).data[:2]  # A NUL here suggests UTF-16 with no BOM.
     return b"\0" not in first_bytes
 
 

@@ -24,16 +24,16 @@ def read_entries(view: DiskView, path: Path, scope: str, markers: bool) -> list[
         return [file]
     data = view.read(path).data
     if file.notes and (len(data) <= TAIL_BYTES or b"\0" in data):
-        note = file.notes[0]
-        text = f"it is saved in {note.encoding}, so the agent reads it as empty"
-        return [file.skipped(note._replace(text=text))._replace(notes=())]
+        encoding_note = file.notes[0]  # A freshly read row can have no other.
+        text = f"it is saved in {encoding_note.encoding}, so the agent reads it as empty"
+        return [file.skipped(encoding_note._replace(text=text))._replace(notes=())]
 
     first_read_line = _first_line_of_tail(data)
     unlisted_lines = first_read_line - MAX_OLDER_LINES - 1
     rows = []
     if unlisted_lines > 0:
         text = f"its first {unlisted_lines:,} lines are neither sent nor listed here"
-        rows.append(file.skipped(Reason("before-tail", text, path, 1)))
+        rows.append(file.skipped(Reason("before-tail", text, path, line=1)))
     return rows + _make_rows(file, markers, first_read_line, view.now)
 
 
@@ -83,7 +83,7 @@ def _make_row(file: Source, entry: Entry) -> Source:
         type="pinned" if entry.is_pinned else "",
         pinned=entry.is_pinned,
         key=str(entry.line),
-        name=first_line(entry.text, 60),
+        name=first_line(entry.text, limit=60),
         line=entry.line,
         modified=file.modified,
     )

@@ -12,6 +12,7 @@ from memtui.agents.cadau.form import CadauMemory
 from memtui.agents.cadau.related import MAX_RELATED, rank_for_question
 from memtui.agents.cadau.runtime import Runtime, find_runtime
 from memtui.agents.kit.loading.sources import read_whole
+from memtui.agents.kit.memory import INDEX_NAME
 from memtui.model import Choice, Kind, Limit, Plan, Reason, Refused, Source, State, Switch
 from memtui.text.words import did_you_mean
 
@@ -69,7 +70,10 @@ class Cadau(Agent):
         )
 
     def _load_folder(self, folder: Path, stored: EntryFolder) -> Plan:
-        """Make the plan for one agent folder, and for the question if one was given."""
+        """Make the plan for one agent folder.
+
+        The question is a message to the agent, given by `--question`. It picks the sent entries.
+        """
         question = self.view.environment.options.get(INFO.question_option, "")
         memories = [source for source in stored.sources if source.kind == "memory"]
         entries = rank_for_question(memories, question)
@@ -156,7 +160,7 @@ class Cadau(Agent):
         """The chosen agent's folder of entries with its index, or None while none is chosen."""
         if not self.folder:
             return None
-        index = read_whole(self.view, self.folder / "MEMORY.md", scope="lasting", kind="index")
+        index = read_whole(self.view, self.folder / INDEX_NAME, scope="lasting", kind="index")
         if not self.view.exists(index.path):
             index = index._replace(state=State.WAITING)
         elif index.is_sent:
@@ -165,7 +169,7 @@ class Cadau(Agent):
 
     @cached_property
     def memory(self) -> MemoryStore | None:
-        """All of the plan, with the index's dead lines and the files that are never sent."""
+        """The store, with the plan's rows, the index's dead lines and the files never sent."""
         if not self.folder or not self._entries:
             return None
         memory_folder = self.folder / "memory"

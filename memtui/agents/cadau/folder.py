@@ -81,20 +81,20 @@ class EntryFolder(MemoryFolder):
     def frontmatter_keys(self, entry: IndexEntry, text: str) -> dict[str, Value]:
         """Return the frontmatter for an entry, in the style of its own text or of another entry.
 
-        If that model has no frontmatter, this entry gets none.
+        If that example has no frontmatter, this entry gets none.
         """
-        model = text
-        if not model and self._entries:
-            model = self.view.read(self._entries[0].path).text
-        header = self.header(model)
-        if model and not header:
+        example = text
+        if not example and self._entries:
+            example = self.view.read(self._entries[0].path).text
+        header = self.header(example)
+        if example and not header:
             return {}
         name_key = "title" if header and "title" in header.values else "name"
         return {name_key: entry.name, "description": entry.description, "type": entry.type}
 
     def with_title(self, text: str, old: IndexEntry | None, new: IndexEntry) -> str:
         """Return the text with its name as a heading, if no frontmatter holds the name."""
-        own_text = text if old else ""
+        own_text = text if old else ""  # A new entry has no `old`, and imitates another's style.
         if self.frontmatter_keys(new, own_text):
             return text
         if old and f"# {old.name}" in text:
@@ -110,7 +110,7 @@ class EntryFolder(MemoryFolder):
 
     @cached_property
     def _usual_shape(self) -> LineShape | None:
-        """The shape of the first entry's index line that can serve as a model for others."""
+        """The layout of the first index line that new lines can imitate, or None if none can."""
         lines = split_lines(self.index_text)
         for entry in self._entries:
             number = self.line_of(entry, self.index_text)
@@ -121,7 +121,7 @@ class EntryFolder(MemoryFolder):
                 return shape
         return None
 
-    def _write_line(self, shape: LineShape | None, entry: IndexEntry, title_is_taken: bool) -> str:
+    def _format_line(self, shape: LineShape | None, entry: IndexEntry, title_is_taken: bool) -> str:
         """Return an entry's index line in a shape, or else as a plain link.
 
         Where a bare title wouldn't tell whose line it is, the title becomes a link.
@@ -141,15 +141,15 @@ class EntryFolder(MemoryFolder):
         new_lines = []
         for entry in entries:
             is_taken = title_counts[entry.name] > 1 or find_line_with_title(text, entry.name) > 0
-            new_lines.append(self._write_line(self._usual_shape, entry, is_taken))
+            new_lines.append(self._format_line(self._usual_shape, entry, is_taken))
 
         lines = split_lines(text)
-        end = len(lines)
+        insert_after = len(lines)
         table_rows = [number for number, line in enumerate(lines, 1) if _is_table_row(line)]
         if table_rows and _is_table_row(new_lines[0]):
-            end = table_rows[-1]
-        with_new_lines = append_line("".join(lines[:end]), "\n".join(new_lines))
-        batch.write(self.index.path, with_new_lines + "".join(lines[end:]))
+            insert_after = table_rows[-1]
+        with_new_lines = append_line("".join(lines[:insert_after]), "\n".join(new_lines))
+        batch.write(self.index.path, with_new_lines + "".join(lines[insert_after:]))
 
     def update_line(self, batch: Batch, old: IndexEntry, new: IndexEntry) -> None:
         """Rewrite a changed entry's index line in the shape that it has, or add one."""
@@ -165,7 +165,7 @@ class EntryFolder(MemoryFolder):
         if old.description != new.description:
             shape = shape.with_summary()
         is_taken = new.name != old.name and find_line_with_title(text, new.name) > 0
-        line = self._write_line(shape, new, is_taken)
+        line = self._format_line(shape, new, is_taken)
         batch.write(self.index.path, replace_line(text, number, line))
 
     def forget(self, batch: Batch, entries: Sequence[IndexEntry]) -> None:

@@ -41,7 +41,7 @@ def find_line_with_title(index_text: str, title: str) -> int:
     """
     by_word = _unlinked_lines_by_word(index_text)
     lines_for_each_word = [by_word.get(word, []) for word in ["", *re.findall(r"\w+", title)]]
-    candidates = min(lines_for_each_word, key=len)
+    candidates = min(lines_for_each_word, key=len)  # The lines with the title's rarest word.
     for lead in _BEFORE_A_TITLE:
         for number, line in candidates:
             before, found, after = line.partition(title)
@@ -62,7 +62,10 @@ def _escape_for_table(text: str) -> str:
 
 
 def _slots_by_text(line: str, entry: IndexEntry) -> dict[str, list[str]]:
-    """Return the slots that each of an entry's values could fill, by its spelling in a line."""
+    """Map each of an entry's values, spelt as `line` would have it, to its fields' names.
+
+    Those names are the slots of a line's template. Two fields may have the same value.
+    """
     values = {
         "name": entry.name,
         "type": entry.type,
@@ -94,8 +97,9 @@ class LineShape(NamedTuple):
 
     @classmethod
     def of(cls, line: str, entry: IndexEntry) -> "LineShape":
-        """Learn a line's shape, by finding its entry's values in it."""
+        """Turn a line into a template, in which each of its entry's values becomes a slot."""
         unfilled = _slots_by_text(line, entry)
+        # The split gives fixed text and captured values by turns.
         parts = re.split(_pattern_for_values(entry, unfilled), line.rstrip("\r\n"))
         pieces: list[Piece] = []
         for index, text in enumerate(parts):
@@ -164,8 +168,8 @@ class LineShape(NamedTuple):
         title, _, target = link.removeprefix("[").removesuffix(")").rpartition("](")
         values = {
             "name": title if plain_title or self._has_slot("file") else link,
-            "type": as_index_words(entry.type, 60),
-            "description": as_index_words(entry.description, 150),
+            "type": as_index_words(entry.type, limit=60),
+            "description": as_index_words(entry.description, limit=150),
             "stem": entry.path.stem,
         }
         line = ""
@@ -173,8 +177,10 @@ class LineShape(NamedTuple):
             if not slot:
                 line += text
             elif slot == "file":
+                # The folder stays as the imitated line has it, and only the file's name changes.
                 folder = text[: text.rfind("/") + 1]
-                line += folder + target.rpartition("/")[2]
+                _, _, file_name = target.rpartition("/")
+                line += folder + file_name
             elif self._in_table:
                 line += _escape_for_table(values[slot])
             else:

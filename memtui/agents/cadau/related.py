@@ -7,7 +7,10 @@ MAX_RELATED = 5
 
 
 def rank_for_question(entries: list[Source], question: str) -> list[Source]:
-    """Return the entries, the most related first. The best few are triggered, and others wait."""
+    """Return the entries, with those first that share most keywords with a user's question.
+
+    The best few are triggered, and the others wait.
+    """
     words = keywords(question)
     scores = {}
     for entry in entries:

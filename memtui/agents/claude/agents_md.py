@@ -52,7 +52,7 @@ def load_folder(
 def _skip_repeats(view: DiskView, sources: list[Source], earlier: list[Source]) -> list[Source]:
     """Return these rows with those skipped that repeat an earlier one.
 
-    A repeat has the same text. The exception is a nested file's import, which has the same path.
+    A row is a repeat if its text was sent before. A nested file's import goes by its path instead.
     """
     sent_texts = {source.text for source in earlier if source.is_sent}
     sent_paths = _find_sent_paths(view, earlier)
@@ -71,7 +71,7 @@ def _skip_repeats(view: DiskView, sources: list[Source], earlier: list[Source]) 
 
 
 def _find_sent_paths(view: DiskView, sources: list[Source]) -> set[Path]:
-    """Return the paths of the rows that were sent, or skipped as repeats.
+    """Return the paths of the rows that were sent, or that `_skip_repeats` skipped.
 
     For an AGENTS.md, that is its real path.
     """

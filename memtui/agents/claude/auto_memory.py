@@ -8,12 +8,12 @@ from pathlib import Path
 from memtui.agents.claude import document
 from memtui.agents.claude.config import Config, parse_flag
 from memtui.agents.kit.loading.sources import read_source
+from memtui.agents.kit.memory import INDEX_NAME
 from memtui.agents.kit.memory.project_ids import base36
 from memtui.model import Limit, Reason, Source, Span, State, Switch
 from memtui.text.display import first_line
 from memtui.text.lines import cut_to_limits, line_at, utf16_length
 
-INDEX = "MEMORY.md"
 MAX_LINES = 200
 MAX_UNITS = 25_000  # Of UTF-16.
 INSTRUCTION_TOKENS = 500  # About 2,000 characters with current models.
@@ -68,7 +68,9 @@ class AutoMemory:
         config = self._config
         setting = ("autoMemoryEnabled",)
         variables = [("CLAUDE_CODE_DISABLE_AUTO_MEMORY", _parse_disabling_flag)]
-        switch = config.settings.switch("auto-memory", "Auto memory", setting, variables)
+        switch = config.settings.switch(
+            key="auto-memory", label="Auto memory", setting=setting, variables=variables
+        )
         switch = switch._replace(cost=INSTRUCTION_TOKENS)
 
         if config.disabling_variable:
@@ -107,7 +109,7 @@ class AutoMemory:
     @cached_property
     def _uncut_index(self) -> Source:
         """The index without its frontmatter and comments, before any limit cuts it."""
-        source = read_source(self._view, self.folder / INDEX, scope="auto", kind="index")
+        source = read_source(self._view, self.folder / INDEX_NAME, scope="auto", kind="index")
         return source.with_spans(*document.parse(source.raw).kept)
 
     @cached_property
@@ -128,8 +130,8 @@ class AutoMemory:
         if text:
             line_count = text.count("\n") + 1
         return (
-            Limit(INDEX, line_count, MAX_LINES, "lines"),
-            Limit(INDEX, utf16_length(text), MAX_UNITS, "characters"),
+            Limit(INDEX_NAME, line_count, MAX_LINES, "lines"),
+            Limit(INDEX_NAME, utf16_length(text), MAX_UNITS, "characters"),
         )
 
 
@@ -144,7 +146,8 @@ def _parse_disabling_flag(text: str) -> bool | None:
 def _is_usable_folder(written: str) -> bool:
     """Whether Claude Code accepts this value of `autoMemoryDirectory`.
 
-    It passes over a relative path, the disk's root, and a `~/` that doesn't lead below home.
+    It passes over a relative path, one of at most two characters such as the disk's root, and a
+    `~/` that doesn't lead below home.
     """
     if written.startswith("~/"):
         names = Path(os.path.normpath(written.removeprefix("~/"))).parts

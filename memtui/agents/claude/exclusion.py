@@ -22,7 +22,7 @@ _NEGATION_BRACE_OR_ESCAPE = r"^!|[{\\]"
 def excludes(pattern: str, path: Path) -> bool:
     """Whether a pattern matches an absolute path. One that is too costly to try doesn't."""
     try:
-        return _DIALECT.decide([pattern], path, path).hit
+        return _DIALECT.decide([pattern], path, base=path).hit  # So only the absolute path counts.
     except TooCostly:
         return False
 

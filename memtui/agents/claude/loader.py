@@ -125,7 +125,10 @@ class Loader:
     def _read(
         self, path: Path, real: Path, scope: str, kind: Kind, pattern_base: Path | None
     ) -> Source:
-        """Return one file's row: sent at start-up, waiting for a touch, or skipped."""
+        """Return one file's row: sent at start-up, waiting for a touch, or skipped.
+
+        `real` is its path with links resolved. Only a rule or its import has a `pattern_base`.
+        """
         source = read_source(self.view, path, scope, kind)
         if source.state is State.SKIPPED:
             return source
@@ -171,7 +174,8 @@ class Loader:
     ) -> Source:
         """Make a row wait for a touch, if it is nested or a rule with patterns. Else it is sent.
 
-        A project's rule or import that would wait is skipped if it links out of the start folder.
+        Only a rule or its import has a `pattern_base`. A project's rule or import that would wait
+        is skipped if it links out of the start folder.
         """
         is_rule = pattern_base is not None
         if not is_rule:
@@ -200,23 +204,28 @@ class Loader:
             if count == mentions.MAX_IMPORTS:
                 self.sources.append(mentions.too_many_row(importer, mention.line))
                 return
-            path = mentions.resolve(self.view, importer.path, mention.path)
-            if not mention.is_import or self.view.kind(path) in ("absent", "folder"):
-                mistake = self._describe_mistake(importer, mention)
-                if mistake:
-                    self.sources.append(mistake)
-                continue
-            refusal = self._describe_refusal(importer, mention, path)
-            if refusal:
-                self.sources.append(refusal)
-            else:
-                self._load(
-                    path,
-                    importer.scope,
-                    kind="import",
-                    pattern_base=pattern_base,
-                    importer=importer,
-                )
+            self._follow_mention(importer, mention, pattern_base)
+
+    def _follow_mention(
+        self, importer: Source, mention: Mention, pattern_base: Path | None
+    ) -> None:
+        """Load the file that an `@path` names, or add a row that says why it doesn't load.
+
+        An `@word` that was never meant as an import gets no row.
+        """
+        path = mentions.resolve(self.view, importer.path, mention.path)
+        if not mention.is_import or self.view.kind(path) in ("absent", "folder"):
+            mistake = self._describe_mistake(importer, mention)
+            if mistake:
+                self.sources.append(mistake)
+            return
+        refusal = self._describe_refusal(importer, mention, path)
+        if refusal:
+            self.sources.append(refusal)
+            return
+        self._load(
+            path, importer.scope, kind="import", pattern_base=pattern_base, importer=importer
+        )
 
     def _describe_mistake(self, importer: Source, mention: Mention) -> Source | None:
         """Return a row that says why a mention imports nothing, or None if it wasn't meant to."""

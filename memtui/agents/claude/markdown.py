@@ -93,7 +93,7 @@ def _find_mentions(token: "Token", first_line: int, in_list: bool) -> list[Menti
     text = token.content
     if "@" not in text:
         return []
-    block = ""
+    block = ""  # It names the kind of block, if that is one whose imports aren't followed.
     if _is_comment_block(token):
         runs = [_COMMENT.sub("", text)]
     elif token.type in _UNSCANNED_BLOCKS:

@@ -46,7 +46,7 @@ class ClaudeRules(RuleFormat):
         return yaml_header.read(text)
 
     def types(self, source: Source | None) -> tuple[str, ...]:
-        """Return the modes that a file can have. Only a rule that isn't managed can be off."""
+        """Return the modes that a file or a new rule can have. A managed one can't be off."""
         if not source:
             return ("always", "match", "off")
         if source.kind == "rule" and source.scope != "managed":
@@ -66,7 +66,7 @@ class ClaudeRules(RuleFormat):
     ) -> dict[str, Value]:
         """Return the new `paths`, if it changes. A rule that always loads is one that has none."""
         if rule.mode == "always" and ("mode" in changed or "patterns" in changed):
-            return {"paths": []}
+            return {"paths": []}  # This removes the key.
         if "patterns" in changed:
             return {"paths": list(rule.patterns)}
         return {}
@@ -88,6 +88,7 @@ class ClaudeRules(RuleFormat):
             batch.in_bulk(self._turn_off, path)
 
     def has_personal_switch(self, path: Path) -> bool:
+        """Whether a rule can be off for this user alone: any can, unless it is the user's own."""
         return not path.is_relative_to(self.folders["user"])
 
     def _turn_on(self, batch: Batch, paths: list[Path]) -> None:

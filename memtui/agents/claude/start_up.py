@@ -122,7 +122,10 @@ def _insert_agents_md(loader: Loader, row_counts: dict[Path, int], why_off: Reas
 
 
 def _load_added_folders(loader: Loader) -> None:
-    """Load the files of each `--add-dir` folder. They are skipped unless a variable allows them."""
+    """Load the files of each `--add-dir` folder. They are skipped unless a variable allows them.
+
+    Their reasons say that this is known only from the manual.
+    """
     first_added = len(loader.sources)
     for folder in loader.config.added_folders:
         loader.load_main(folder / MAIN, "added")

@@ -81,6 +81,7 @@ class ClaudeTouches(Touches):
         """Pick the folders that have a main file, or files in their `.claude` or its rules."""
         main_names = {MAIN, LOCAL, AGENTS_MD}
         for folder, file_names in folders:
+            # For `web/.claude/rules`, the holder is `/web`, and it is the one to pick.
             holder, claude_folder, inside = f"/{folder}/".rpartition(f"/{FOLDER}/")
             if claude_folder and (not inside or inside.startswith("rules/")):
                 yield holder.strip("/")
@@ -121,7 +122,8 @@ class ClaudeTouches(Touches):
             key = row.key
             if row.importer and not key:
                 key = str(folder)
-            rows.append(row._replace(key=key, identity=row.path / AGENTS_MD))
+            own_identity = row.path / AGENTS_MD  # No real path: it only differs from the file's.
+            rows.append(row._replace(key=key, identity=own_identity))
         return rows
 
     # One touch.
@@ -153,7 +155,7 @@ class ClaudeTouches(Touches):
         return user_rules + self._keep_first_names(nested_rows + project_rules) + agents_md_rows
 
     def _keep_first_names(self, sources: list[Source]) -> list[Source]:
-        """Return the waiting sources, less any whose real file an earlier one or a user rule is.
+        """Return the waiting sources, less any that is the same file as a user rule or one before.
 
         Within one touch, a file that several names lead to is tried under the first alone.
         """

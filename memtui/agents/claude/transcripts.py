@@ -81,7 +81,7 @@ def _reply_events(message: Record) -> Iterator[Event]:
     if usage:
         tokens_in = sum(int(usage.get(key) or 0) for key in _INPUT_TOKEN_KEYS)
         tokens_out = int(usage.get("output_tokens") or 0)
-        yield Event("usage", str(message.get("id")), tokens=(tokens_in, tokens_out))
+        yield Event("usage", id=str(message.get("id")), tokens=(tokens_in, tokens_out))
     blocks = message["content"]
     if not isinstance(blocks, list):
         return
@@ -100,7 +100,7 @@ def _user_events(record: Record) -> Iterator[Event]:
         blocks = [{"type": "text", "text": blocks}]
     for block in blocks:
         if block.get("is_error"):
-            yield Event("failed", str(block["tool_use_id"]))
+            yield Event("failed", id=str(block["tool_use_id"]))
 
     text = _first_text(blocks)
     if not text:

@@ -134,10 +134,10 @@ class AutoMemory:
             reason = Reason("index-cut", text, index.path, last_line + 1)
             return index._replace(state=State.CUT, reason=reason)
 
-        manual = ""
+        manual_says = ""
         if self.folder == self.newer_folder:
-            manual = "auto memory is kept in memories/, not projects/"
-        reason = Reason("always", "the index loads at every start", index.path, manual=manual)
+            manual_says = "auto memory is kept in memories/, not projects/"
+        reason = Reason("always", "the index loads at every start", index.path, manual=manual_says)
         return index._replace(reason=reason)
 
     def _counted_span(self, index_text: str) -> Span:
@@ -198,7 +198,10 @@ def _parse_settings(data: bytes) -> dict[str, Any]:
 def _read_typed_memory_switch(settings: Settings) -> Switch:
     """Work out whether memories have types, which makes the agent's instructions longer."""
     variables = [("CODEBUDDY_TYPED_MEMORY_ENABLED", _does_not_say_false)]
-    switch = settings.switch("typed-memory", "Typed memory", ("memory", "typedMemory"), variables)
+    setting = ("memory", "typedMemory")
+    switch = settings.switch(
+        key="typed-memory", label="Typed memory", setting=setting, variables=variables
+    )
     return switch._replace(cost=TYPED_TOKENS - UNTYPED_TOKENS)
 
 
@@ -209,7 +212,9 @@ def _read_auto_memory_switch(settings: Settings, is_typed: bool) -> Switch:
         ("CODEBUDDY_MEMORY_ENABLED", _says_true),
     ]
     setting = ("memory", "autoMemoryEnabled")
-    switch = settings.switch("auto-memory", "Auto memory", setting, variables)
+    switch = settings.switch(
+        key="auto-memory", label="Auto memory", setting=setting, variables=variables
+    )
     cost = TYPED_TOKENS if is_typed else UNTYPED_TOKENS
     return switch._replace(cost=cost)
 

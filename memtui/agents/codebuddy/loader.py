@@ -39,12 +39,12 @@ class Loader:
     def load_start_up(self) -> list[Source]:
         """Return a row for each file that loads at start-up, or that a user might expect to."""
         self._load_first_of(self.user_folder, MAIN_NAMES, scope="user")
-        self._load_rules(self.user_folder / "rules", "user")
+        self._load_rules(self.user_folder / "rules", scope="user")
         from_the_top = [*reversed(self.cwd.parents), self.cwd]
         for folder in from_the_top[1:]:  # The agent leaves out the file system's root.
             self._load_first_of(folder, MAIN_NAMES + SHARED_NAMES, scope="project")
             self._load_first_of(folder / FOLDER, MAIN_NAMES + SHARED_NAMES, scope="project")
-        self._load_rules(self.cwd / FOLDER / "rules", "project")
+        self._load_rules(self.cwd / FOLDER / "rules", scope="project")
         self._load_first_of(self.cwd, LOCAL_NAMES, scope="local")
         self.sources += find_unread_files(self.view, self.user_folder)
         rows = [self._excuse_ide_rule(source) for source in self.sources]
@@ -75,18 +75,20 @@ class Loader:
                 self.sources += skipped_sources(
                     self.view, [path], scope, kind="main", reason=hidden_by(winner)
                 )
-            elif self._load_file(path, scope, "main"):
+                continue
+            is_accepted = self._load_file(path, scope, kind="main")
+            if is_accepted:
                 winner = path
 
     def _load_rules(self, folder: Path, scope: str) -> None:
         """Load each rule in and below a folder, and add skipped rows for what else is there."""
         if self.view.kind(folder) == "broken":
-            self._load_file(folder, scope, "rule")  # Its row says that the link is broken.
+            self._load_file(folder, scope, kind="rule")  # Its row says that the link is broken.
             return
         for path in self.view.walk(folder):
             # What isn't a file, such as a broken link, gets a row that says so, whatever its name.
             if path.name.endswith(rules.ENDINGS) or not self.view.is_file(path):
-                self._load_file(path, scope, "rule")
+                self._load_file(path, scope, kind="rule")
                 continue
             reason = explain_wrong_extension(path, ".md or .mdc")
             if reason:
@@ -113,7 +115,7 @@ class Loader:
         if importer:
             source = source._replace(importer=importer.path, depth=importer.depth + 1)
         self.sources.append(source)
-        if not source.kept:
+        if not source.kept:  # No part of it is ever sent.
             return False
         self._loaded_as[real_path] = path
         self._follow_imports(source)
@@ -140,7 +142,7 @@ class Loader:
             return source.skipped(_too_long_reason(path, size="millions of"))
         if rule.body_length > rules.MAX_UNITS:
             return source.skipped(_too_long_reason(path, size=f"{rule.body_length:,}"))
-        if rule.type == rules.MANUAL:
+        if rule.type == rules.MANUAL:  # The agent's word for a rule that waits for a path.
             trigger = Trigger(rule.patterns, self.cwd)
             return source._replace(state=State.WAITING, trigger=trigger, identity=path)
         return source
@@ -159,7 +161,7 @@ class Loader:
             if failure:
                 self.sources.append(failure)
             elif mention.is_import and self.view.is_file(path):
-                self._load_file(path, importer.scope, "import", importer)
+                self._load_file(path, importer.scope, kind="import", importer=importer)
 
     def _explain_failed_import(
         self, importer: Source, mention: Mention, path: Path
@@ -219,7 +221,7 @@ class Loader:
     def _load_nested_file(self, path: Path) -> None:
         """Add the row of a nested file, which waits for its folder, and rows for its imports."""
         source = self._read_file(path, scope="nested", kind="main")
-        if not source.kept:
+        if not source.kept:  # No part of it is ever sent.
             self.sources.append(source)
             return
         folder_name = path.parent.relative_to(self.cwd).as_posix()
@@ -240,7 +242,10 @@ class Loader:
 
 
 def _with_exceptions_applied(rule: rules.ParsedRule, scope: str, kind: Kind) -> rules.ParsedRule:
-    """Give a disabled or unsupported rule the type that it has as an import or a nested file."""
+    """Give a disabled or unsupported rule the type that it has as an import or a nested file.
+
+    An import counts in either case, and a nested file if it is only unsupported.
+    """
     if kind == "import":
         reason = Reason("always", f"an import loads even when it is {rule.type}")
         if rule.patterns and not rule.always_apply:
@@ -272,7 +277,10 @@ def _patterns_for_folder(folder_name: str, written: Sequence[Pattern]) -> tuple[
 
 
 def _prefix_with_folder(folder_name: str, pattern: Pattern) -> Pattern | None:
-    """Put a folder before a relative pattern. Return None for one that starts with `..`."""
+    """Put a folder before a relative pattern, and after its `!` if it has one.
+
+    Return None for a pattern that starts with `..`, which the agent drops.
+    """
     negation = "!" if pattern.text.startswith("!") else ""
     glob = pattern.text.removeprefix(negation).replace("\\", "/")
     if os.path.isabs(glob):

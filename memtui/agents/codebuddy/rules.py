@@ -152,7 +152,10 @@ def _read_patterns(header: Header) -> tuple[Pattern, ...]:
 
 
 def _decide_type(header: Header, has_patterns: bool) -> tuple[str, Reason]:
-    """Return the type that a file's frontmatter gives it, and the reason for that."""
+    """Return the type that a file's frontmatter gives it, and the reason for that.
+
+    MANUAL is the agent's word for a rule that waits for a matching path.
+    """
     lines = header.lines
     always_apply = header.values.get("alwaysApply")
     if header.values.get("enabled") is False:
@@ -160,10 +163,10 @@ def _decide_type(header: Header, has_patterns: bool) -> tuple[str, Reason]:
     if always_apply is True:
         return ALWAYS, Reason("always", "it has `alwaysApply: true`", line=lines["alwaysApply"])
     if has_patterns:
-        manual = ""
+        docs_say = ""
         if always_apply is not False:
-            manual = "a rule with `paths` and no `alwaysApply` always loads"
-        return MANUAL, Reason("conditional", SENT_ON_MATCH, line=lines["paths"], manual=manual)
+            docs_say = "a rule with `paths` and no `alwaysApply` always loads"
+        return MANUAL, Reason("conditional", SENT_ON_MATCH, line=lines["paths"], manual=docs_say)
     if always_apply is False:
         text = (
             "it has `alwaysApply: false` and no `paths`. The CodeBuddy IDE can apply such a rule "

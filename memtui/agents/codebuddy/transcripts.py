@@ -48,7 +48,7 @@ class Transcripts(SessionTranscripts):
         message = record.get("message") or {}
         usage = message.get("usage")
         if usage:
-            yield Event("usage", str(record.get("id")), tokens=_read_tokens(usage))
+            yield Event("usage", id=str(record.get("id")), tokens=_read_tokens(usage))
 
         if provider_data.get("isCompacted"):
             yield Event("step", name=COMPACT)
@@ -71,20 +71,20 @@ class Transcripts(SessionTranscripts):
         call_id = str(record["callId"])
         text = _output_text(record)
         if record.get("status") == "incomplete":
-            yield Event("failed", call_id)
+            yield Event("failed", id=call_id)
 
         tool_result = provider_data.get("toolResult") or {}
         subagent = tool_result.get("subAgent")
         if subagent:
             name = Path(subagent["sessionId"]).name  # It must not lead to another folder.
             transcript = self._conversation_folder(file) / SUBAGENTS_FOLDER / f"{name}.jsonl"
-            yield Event("subagent", call_id, path=transcript)
+            yield Event("subagent", id=call_id, path=transcript)
 
         if text.startswith(_PERSISTED_TAG):
             text = self._read_persisted_output(file, call_id)
         elif _has_rules_inside_json(text):
             text = _decode_strings_with_rules(text)
-        yield Event("sent", call_id, files=_find_sent_rules(text))
+        yield Event("sent", id=call_id, files=_find_sent_rules(text))
 
     def _conversation_folder(self, file: Path) -> Path:
         """Return the folder of the conversation that this transcript, or subagent, belongs to."""

@@ -105,7 +105,7 @@ def _read_first_file(view: DiskView, paths: list[Path]) -> list[Source]:
 
 
 def limit_project_files(config: Config, rows: list[Source]) -> list[Source]:
-    """Return the project's rows as they are sent: all dropped, or else cut to the size limit."""
+    """Return the project's rows, cut to the size limit, or all skipped if Codex sends none."""
     why_dropped = _find_why_all_dropped(config, rows)
     if not why_dropped:
         return _cut_to_budget(config.view, rows, config.max_project_bytes)
@@ -149,7 +149,7 @@ def _cut_file(row: Source, data: bytes, bytes_left: int, budget: int) -> Source:
     """Return a row that sends only the file's first `bytes_left` bytes, or is skipped if none."""
     cause = f"all project files share {budget:,} bytes"
     if bytes_left == 0:
-        code = "over-limit" if budget else "excluded"
+        code = "over-limit" if budget else "excluded"  # A budget of 0 turns the files off.
         text = f"{cause}, and none are left for it"
         return row.skipped(Reason(code, text, row.path, manual=_MANUAL_ON_LIMIT))
 

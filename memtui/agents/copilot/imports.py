@@ -59,7 +59,7 @@ class Expander:
 
     def _follow(self, importer: Source, folder: Path, match: re.Match[str]) -> Source | None:
         """Try one `@path` and record its row. Return that row if the file is sent, else None."""
-        written = match["path"]
+        written = match["path"]  # None if the match is code.
         looks_like_path = written and ("." in written or "/" in written)
         if not looks_like_path or self._imports_tried >= mentions.MAX_IMPORTS:
             return None

@@ -144,7 +144,10 @@ class Loader:
         return copilot_rules + claude_rules
 
     def _walk_rules(self, top: Path, ending: str) -> list[Path]:
-        """Return the files under `top` with this ending, except hidden ones and linked folders'."""
+        """Return the files under `top` that have this ending, in any letter case.
+
+        Those that are hidden, or lie in a hidden or linked subfolder, are left out.
+        """
         view = self.view
         paths = []
         for path in view.walk(top):
@@ -176,7 +179,10 @@ class Loader:
         return row.waiting(Trigger(patterns, self.root), reason)
 
     def _make_rule_table(self, rows: list[Source]) -> Source | None:
-        """Return a row for the table of waiting rules that Copilot sends, or None if none wait."""
+        """Return a row for the table of waiting rules that Copilot sends, or None if none wait.
+
+        The table has a line for each rule, with its patterns, its path and its description.
+        """
         lines = []
         for row in rows:
             if not row.trigger:

@@ -40,7 +40,10 @@ def read_header(text: str) -> Header | None:
 
 
 def _read_line_by_line(text: str, start: int, end: int) -> Header:
-    """Read invalid YAML as lines of `key: value`. Of two lines with one key, the first counts."""
+    """Read invalid YAML as lines of `key: value`. Of two lines with one key, the first counts.
+
+    The header's `error_line` is set, which is how callers tell that it wasn't valid.
+    """
     values: dict[str, object] = {}
     first_lines = {}
     last_lines = {}
@@ -158,7 +161,8 @@ class CopilotRules(RuleFormat):
     ) -> dict[str, Value]:
         """Return the key to set for a rule's patterns, which is usually `applyTo`.
 
-        A rule that has `paths` keeps that key. One in Claude Code's folder always gets a list.
+        A rule that has only `paths` keeps that key. One in Claude Code's folder always gets a list.
+        An empty list removes the key, and `source` is None for a new rule.
         """
         if source and "mode" not in changed and "patterns" not in changed:
             return {}
@@ -181,7 +185,8 @@ class CopilotRules(RuleFormat):
 def _format_apply_to(patterns: list[str]) -> Value:
     """Return the value of `applyTo` for these patterns: one string with commas, if that is safe.
 
-    Editors read that form too. Patterns that wouldn't read back from it stay a list.
+    Editors read that form too. Patterns that wouldn't read back from it stay a list. With no
+    patterns it is `**`, which makes the rule always load.
     """
     if not patterns:
         return "**"

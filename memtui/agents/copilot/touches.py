@@ -70,7 +70,7 @@ class CopilotTouches(Touches):
             text = f"it is a link out of the project, to {real}"
             return row.skipped(Reason("link-outside", text))
 
-        # What a read finds is counted apart from what loaded at start-up.
+        # A read sends a file even if start-up did, so it gets a made-up identity of its own.
         row = row._replace(identity=real / "read")
         if row.trigger:
             return row.waiting(row.trigger._replace(within=folder), row.reason)

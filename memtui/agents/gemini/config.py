@@ -80,7 +80,7 @@ class Config:
             return ""
 
         file = self.user_folder / "trustedFolders.json"
-        levels = read_json(self.view, file)
+        levels = read_json(self.view, file)  # By folder. Any level but DO_NOT_TRUST trusts it.
         for name in sorted(levels, key=len, reverse=True):  # The longest path decides.
             folder = self.view.real(self.view.path(name))
             if levels[name] == "TRUST_PARENT":

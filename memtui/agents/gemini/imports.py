@@ -65,7 +65,8 @@ class Expander:
     def expand_flat(self, top: Source) -> str:
         """Return a file's text, followed by each file that its imports lead to, once.
 
-        A file's last import comes first, and Gemini sets no limit on the hops.
+        A file's last import comes first. Gemini sets no limit on the hops, so only memtui's own
+        limit on imports holds.
         """
         texts = [top.raw.strip()]
         seen: set[Path] = set()

@@ -32,7 +32,10 @@ def load_base_prompt(view: DiskView) -> Source | None:
 
 
 def load_start_up_files(config: Config) -> list[Source]:
-    """Return the rows for the user's, the memory's, the extensions' and the project's files."""
+    """Return the rows for the user's, the memory's, the extensions' and the project's files.
+
+    Those of a disabled extension, or of a project that isn't trusted, are skipped and come last.
+    """
     view = config.view
     enabled_files = []
     disabled_files = []

@@ -141,6 +141,7 @@ class GeminiTouches(Touches):
         return value is not False
 
     def was_cut(self, source: Source) -> bool:
+        """Whether `delivered` cut this source to fit in a tool's result."""
         return source.reason.code == "result-cut"
 
     def delivered(self, path: Path, sources: list[Source]) -> list[Source]:

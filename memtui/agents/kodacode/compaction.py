@@ -28,16 +28,21 @@ class _Compactor:
 
     @property
     def is_worth_it(self) -> bool:
+        """Whether the agent compacts the text: it is long, has structure, and shrinks enough."""
         if self._size < MIN_BYTES or self._structured_lines < MIN_STRUCTURED_LINES:
             return False
         return self._saved >= MIN_SAVED_BYTES
 
     def find_repeats(self, source: Source, prefix: str) -> list[Span]:
-        """Take in a source's lines, and return where those stand that repeat an earlier one."""
+        """Count a source's lines, and return the spans of those that repeat an earlier one.
+
+        `prefix` is what the agent puts before the first line.
+        """
         repeats = []
         offset, _ = source.kept[0]
         for line in split_lines(source.text):
-            if self._take_line(prefix + line.removesuffix("\n")):
+            is_repeat = self._take_line(prefix + line.removesuffix("\n"))
+            if is_repeat:
                 repeats.append((offset, offset + len(line)))
             offset += len(line)
             prefix = ""
@@ -68,7 +73,8 @@ def mark_dropped_lines(
 ) -> list[Source]:
     """Return a fragment's sources with a note on each line that compaction drops.
 
-    `prefixes` has what the agent puts before each source's first line.
+    A fragment is the sources that the agent compacts as one text. `prefixes` has what it puts
+    before each source's first line, and `header_bytes` counts what it puts before them all.
     """
     compactor = _Compactor(header_bytes)
     repeats = []

@@ -68,7 +68,7 @@ class MemoryForm(Form):
             self._require_short(body)
 
         if self.path:
-            batch.rewrite(self.path, lambda text: with_body(text, 0, body))
+            batch.rewrite(self.path, lambda text: with_body(text, start=0, body=body))
             return self.path
         now = self._view.now.astimezone(UTC)
         path = find_unused_path(batch.view, self._folder, f"{now:%Y%m%d-%H%M%S.%f}000")
@@ -78,9 +78,9 @@ class MemoryForm(Form):
     def _keep_in_project_file(self, batch: Batch, name: str, text: str) -> str:
         """Put a text into a new project file, and return a short memory that names that file."""
         cwd = self._view.cwd
-        path = resolve_typed_name(self._view, cwd, name, (".md", ".txt"))
+        path = resolve_typed_name(self._view, cwd, name, endings=(".md", ".txt"))
         batch.create(path, with_final_newline(text))
-        summary = first_words(without_secrets(text), 160)
+        summary = first_words(without_secrets(text), limit=160)
         return f"{summary} (in full: {path.relative_to(cwd).as_posix()})\n"
 
     def _require_short(self, text: str) -> None:
@@ -88,7 +88,7 @@ class MemoryForm(Form):
         length = len(text.strip())
         if length <= MAX_CHARACTERS:
             return
-        stem = slug(first_words(without_secrets(text), 30), "-")
+        stem = slug(first_words(without_secrets(text), limit=30), joiner="-")
         free_path = find_unused_path(self._view, self._view.cwd / "docs", stem)
         name = f"docs/{free_path.name}"
         way_out = f"Keep it in {name}, and save a short memory that names that file"

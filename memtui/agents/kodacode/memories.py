@@ -30,7 +30,10 @@ def newest_first(memories: list[Source]) -> list[Source]:
 
 
 def load_memories(view: DiskView, folder: Path) -> tuple[list[Source], Limit]:
-    """Return the sent memories and then the others, each oldest first, and the room they want."""
+    """Return the memories' rows, and how much of the size limit they would take if all were sent.
+
+    The sent ones come before the others, and within each group the oldest is first.
+    """
     memories = [_read_memory(view, folder, path) for path in view.walk(folder)]
     placed, wanted_bytes = _fit_into_limit(newest_first(memories))
     placed.reverse()
@@ -44,7 +47,7 @@ def load_memories(view: DiskView, folder: Path) -> tuple[list[Source], Limit]:
 def _read_memory(view: DiskView, folder: Path, path: Path) -> Source:
     """Read one file of the memory folder. One in a subfolder, or not named .md, is skipped."""
     memory = read_trimmed(view, path, scope="project", kind="memory")
-    memory = memory._replace(name=first_line(memory.text, 60) or path.name)
+    memory = memory._replace(name=first_line(memory.text, limit=60) or path.name)
     if path.parent != folder:
         return memory.skipped(Reason("wrong-place", "subfolders aren't read", path))
     if path.suffix != ".md":
@@ -61,7 +64,7 @@ def _prefix_of(memory: Source) -> str:
 
 
 def _fit_into_limit(memories: list[Source]) -> tuple[list[Source], int]:
-    """Keep, cut or drop each memory in turn. Also return the bytes that all would take."""
+    """Keep, cut or drop each memory, newest first. Also return the bytes that all would take."""
     used = HEADER_BYTES
     placed = []
     is_newest = True
@@ -73,7 +76,7 @@ def _fit_into_limit(memories: list[Source]) -> tuple[list[Source], int]:
             memory = _fit_into(room, memory, is_newest)
             is_newest = False
         placed.append(memory)
-    if is_newest:
+    if used == HEADER_BYTES:
         return placed, 0  # With no memory to send, there is no header either.
     return placed, used - 1  # The last line has no end.
 

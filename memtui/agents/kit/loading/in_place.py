@@ -32,7 +32,7 @@ def with_repeats_noted(view: DiskView, sources: list[Source]) -> list[Source]:
 
 
 def _sent_twice_note(view: DiskView, importer: Path, imported_name: str) -> Reason:
-    """Return the note that a file is sent twice. It points at the importer's first mention."""
+    """Return the note that a file is sent twice, at the importer's first line with its name."""
     before_mention, _, _ = view.read(importer).text.partition(imported_name)
     line = before_mention.count("\n") + 1
     text = f"it imports {imported_name}, which loads by itself too, so it is sent twice"

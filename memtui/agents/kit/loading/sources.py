@@ -22,7 +22,10 @@ _cached_misread_encoding = lru_cache(maxsize=4096)(name_misread_encoding)
 
 
 def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
-    """Return a row that sends a file's whole text, or a skipped row if it can't be read."""
+    """Return a row that sends a file's whole text, or a skipped row if it can't be read.
+
+    The row has one note if the file isn't UTF-8, and otherwise none.
+    """
     path_kind = view.kind(path)
     if path_kind == "broken":
         reason = Reason("broken-link", "it is a link that leads nowhere", path)
@@ -65,7 +68,7 @@ def _explain_unread_folder(view: DiskView, folder: Path) -> Reason:
 def read_whole(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
     """Return a file's row as `read_source` does, but of unknown state if it is too big to read.
 
-    This is for an agent with no size limit of its own, which would settle a huge file's fate.
+    Use it for an agent with no size limit of its own. With one, a huge file's fate is known anyway.
     """
     source = read_source(view, path, scope, kind)
     if view.read(path).is_whole:
@@ -163,9 +166,10 @@ def _wrong_case_rows(view: DiskView, path: Path, right_name: str, scope: str) ->
 def drop_shadowed(
     view: DiskView, sources: Iterable[Source], others: Iterable[Source] = ()
 ) -> list[Source]:
-    """Return the rows, less the skipped ones of files that load another way, such as by import.
+    """Return the rows, less each skipped one whose file has another row that isn't skipped.
 
-    That other way may be among `sources` or `others`. A row that reports a duplicate stays.
+    That row, such as an import's, may be among `sources` or `others`. A row that reports a
+    duplicate stays.
     """
     rows = list(sources)
     if all(row.state is not State.SKIPPED for row in rows):

@@ -38,7 +38,7 @@ class MemoryFileForm(Form):
         if memory:
             self._folder = self._folders[memory.scope]
             if memory.kind == "index-line":
-                self._dead_link = Path(memory.key)
+                self._dead_link = Path(memory.key)  # Such a row's key is the link's target.
             else:
                 self.path = memory.path
 
@@ -75,7 +75,7 @@ class MemoryFileForm(Form):
         return IndexEntry(Path(), name="", description="", type=default_type)
 
     def _name_in_folder(self, path: Path | None) -> str:
-        """Return a path from the memory folder, or "" if it doesn't lie in that folder."""
+        """Return a path relative to the memory folder, or "" if it doesn't lie in that folder."""
         if path and self._folder.path in path.parents:
             return path.relative_to(self._folder.path).as_posix()
         return ""
@@ -178,7 +178,7 @@ class MemoryFileForm(Form):
         # The frontmatter is made apart, since the text may look like frontmatter itself.
         keys = folder.frontmatter_keys(entry, text="")
         frontmatter = with_keys(folder.header, entry.path, text="", wanted=keys)
-        titled_body = folder.with_title(with_final_newline(body), None, entry)
+        titled_body = folder.with_title(with_final_newline(body), old=None, new=entry)
         batch.create(entry.path, frontmatter + titled_body)
         if self._dead_link:
             self._folder.drop_lines(batch, [self._dead_link])
@@ -187,9 +187,12 @@ class MemoryFileForm(Form):
     def _edit_memory(
         self, folder: MemoryFolder, entry: IndexEntry, body: str, batch: Batch
     ) -> None:
-        """Give an existing memory its new place, text and keys, and update its index line."""
+        """Give an existing memory its new place, text and keys, and update its index line.
+
+        `folder` is where it is to be, and `self._folder` where it has been.
+        """
         old_entry = self._entry
-        if str(entry.path) != str(old_entry.path):  # On Windows, paths are equal in any case.
+        if str(entry.path) != str(old_entry.path):  # On Windows, paths ignore letter case.
             batch.move(old_entry.path, entry.path)
         text = with_body(batch.text(entry.path), self._body_start, body)
         text = folder.with_title(text, old_entry, entry)

@@ -99,7 +99,7 @@ class MemoryFolder:
         return line_by_name.get(entry.path.name, 0)
 
     def lines_about(self, entry: IndexEntry) -> list[str]:
-        """Return each line of the index that links to a memory, or else stands for it."""
+        """Return each index line that links to a memory, or else the one that mentions it."""
         links = self._links_in(self.index_text).get(entry.path, ())
         numbers = {link.line for link in links}
         main_line = self.line_of(entry, self.index_text)
@@ -305,23 +305,32 @@ class MemoryFolder:
         links = self._links_in(text).get(old.path, [])
         for link in reversed(links):  # So that an edit doesn't shift the links still to come.
             line = split_lines(text)[link.line - 1].rstrip("\r\n")
-            start, end = link.span
-            link_text = line[start:end]
-            if old.name != new.name:
-                link_text = self.link(new)
-            elif old.path != new.path:
-                link_text = self.link(new._replace(name=link.title))
-            after_link = line[end:]
-            shows_description = link.is_alone and link.line == main_line
-            if shows_description and old.description != new.description:
-                after_link = replace_summary(after_link, link, old.description, new.description)
-            text = replace_line(text, link.line, line[:start] + link_text + after_link)
+            line = self._with_link_updated(line, link, old, new, is_main=link.line == main_line)
+            text = replace_line(text, link.line, line)
         batch.write(self.index.path, text)
 
-    def drop_lines(self, batch: Batch, paths: Iterable[Path], keep_words: bool = False) -> None:
-        """Take these files out of the index.
+    def _with_link_updated(
+        self, line: str, link: IndexLink, old: IndexEntry, new: IndexEntry, is_main: bool
+    ) -> str:
+        """Return an index line whose link to a memory has that memory's new name and path.
 
-        A line that is about more than one file loses only the link. With `keep_words`, all do.
+        The memory's main line gets the new description too, unless it has other links.
+        """
+        start, end = link.span
+        link_text = line[start:end]
+        if old.name != new.name:
+            link_text = self.link(new)
+        elif old.path != new.path:
+            link_text = self.link(new._replace(name=link.title))
+        after_link = line[end:]
+        if is_main and link.is_alone and old.description != new.description:
+            after_link = replace_summary(after_link, link, old.description, new.description)
+        return line[:start] + link_text + after_link
+
+    def drop_lines(self, batch: Batch, paths: Iterable[Path], keep_words: bool = False) -> None:
+        """Remove the index's lines that link to these files.
+
+        A line that is about something else too loses only the link. With `keep_words`, all do.
         """
         text = batch.text(self.index.path)
         links_by_file = self._links_in(text)
@@ -333,7 +342,7 @@ class MemoryFolder:
 
     def remove_dead_links(self, batch: Batch, dead_lines: Sequence[Source]) -> None:
         """Take the links to missing files out of these index lines, and keep their words."""
-        missing_files = [Path(line.key) for line in dead_lines]
+        missing_files = [Path(line.key) for line in dead_lines]  # Each key is a link's target.
         self.drop_lines(batch, missing_files, keep_words=True)
 
     def forget(self, batch: Batch, entries: Sequence[IndexEntry]) -> None:

@@ -41,7 +41,11 @@ def _find_shared_memory(
 def _find_memory_left_behind(
     view: DiskView, root: Path, folder: Path, id_of: ProjectId
 ) -> Iterator[Reason]:
-    """Yield a fault for each memory whose project is gone, and may have become this one."""
+    """Yield a fault for each memory whose project is gone, and may have become this one.
+
+    An id is a path with dashes. So a renamed project's starts as this one's does, and a moved
+    project's ends as it does.
+    """
     project_id = id_of(root)
     parent_id = id_of(root.parent)
     name_in_id = project_id.removeprefix(parent_id)
@@ -74,7 +78,8 @@ def _search_for_id(
 ) -> Iterator[Path]:
     """Yield the folders below this one that have the wanted id.
 
-    A folder's id starts with its parent's, so only folders whose id starts it are entered.
+    A folder's id starts with its parent's, so a folder is entered only if the wanted id starts
+    with its id.
     """
     for child in view.children(folder):
         child_id = id_of(child)

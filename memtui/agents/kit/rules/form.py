@@ -102,10 +102,11 @@ class RuleForm(Form):
         """Create the file, or move and edit it, as the values call for, and return its path."""
         values = self.values | given
         path = self._choose_path(values, batch.view)
-        if self.path and str(path) != str(self.path):  # On Windows, paths are equal in any case.
+        if self.path and str(path) != str(self.path):  # On Windows, paths ignore letter case.
             batch.move(self.path, path)
 
-        # A switch outside the frontmatter is kept by path, so it has to follow a file that moves.
+        # Some agents list the rules that are off by path, in their settings. So a rule that moves
+        # while off is turned on at its old path, and off again at its new one.
         has_new_path = path != self.path
         was_off = self.values.get("enabled") is False
         is_off = values.get("enabled") is False

@@ -14,7 +14,10 @@ _MEND_FIRST = "Mend that first: see `memtui check`"
 
 
 def set_keys(read: Reader, batch: Batch, path: Path, wanted: Mapping[str, Value]) -> None:
-    """Set frontmatter keys in a file. Raises `Refused` unless the agent would read them back."""
+    """Set frontmatter keys in a file. Raises `Refused` unless the agent would read them back.
+
+    `read` is the agent's reader of frontmatter. A key whose value is an empty list is removed.
+    """
     if not wanted:
         return
     batch.write(path, with_keys(read, path, batch.text(path), wanted))
@@ -27,6 +30,7 @@ def _require_keys_read_back(
     """Refuse unless the agent, which takes any file for UTF-8, finds the wanted values in it."""
     file = batch.view.read(path)
     header = read(file.text)
+    # Unlike `file.text`, the batch's text is decoded by the file's real encoding, and has no BOM.
     is_hidden_by_encoding = not header and read(batch.text(path))
     if is_hidden_by_encoding:
         _text, encoding = decode(file.data)
@@ -46,8 +50,8 @@ def with_keys(read: Reader, path: Path, text: str, wanted: Mapping[str, Value]) 
 
     Raises `Refused`, which names `path`, if the frontmatter has a fault or can't be edited.
     """
-    first_header = read(text)
-    if not first_header:
+    original_header = read(text)
+    if not original_header:
         faults = list(find_hidden_frontmatter(text))
         if faults:
             raise Refused(f"{path}: {faults[0].text}. {_MEND_FIRST}")
@@ -59,8 +63,8 @@ def with_keys(read: Reader, path: Path, text: str, wanted: Mapping[str, Value]) 
         try:
             text = set_key(text, read, key, value)
         except CannotEdit as error:
-            if first_header and first_header.error:
-                fault = f"its frontmatter isn't valid ({first_header.error})"
+            if original_header and original_header.error:
+                fault = f"its frontmatter isn't valid ({original_header.error})"
                 raise Refused(f"{path}: {fault}. Mend that by hand") from None
             message = f"memtui can't set `{key}` in {path}, as {error}. Edit it by hand"
             raise Refused(message) from None

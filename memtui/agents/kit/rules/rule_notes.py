@@ -87,7 +87,10 @@ def find_hidden_frontmatter(text: str) -> Iterator[Reason]:
 
 
 def _explain_ignored_fence(text: str, fence: re.Match[str]) -> Reason | None:
-    """Return why a text's first line of dashes opens no frontmatter, or None if it is a ruler."""
+    """Return why a text's first line of dashes opens no frontmatter.
+
+    Return None if it most likely wasn't meant to: it is a ruler, or a part of an example.
+    """
     before_fence = text[: fence.start()]
     content = text[fence.end() :]
     closing_fence = re.search(_CLOSING_FENCE, content)
