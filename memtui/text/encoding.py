@@ -12,7 +12,7 @@ _FAMILIAR_NAMES = {"gb18030": "GBK", "cp932": "Shift-JIS", "cp950": "Big5", "big
 # Bytes that aren't valid UTF-8, as `surrogateescape` keeps them in a text.
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
 # A few bytes of GBK or Cyrillic can be valid UTF-8 by chance, but they don't give these.
-_REAL_UTF8 = re.compile(
+_REAL_UTF8 = (  # Not compiled here, as its wide ranges would slow every start.
     "[\u0800-\U0010ffff]"  # A character of three or four bytes.
     "|[A-Za-z][\xc0-\u024f]"  # An accented letter within a Latin word.
     "|[\x80-\u07ff]{5}"  # Five characters of two bytes in a row.
@@ -161,7 +161,7 @@ def _describe_stray_bytes(lines: list[str]) -> str:
 def _has_real_utf8(lines: list[str]) -> bool:
     """Whether the lines hold UTF-8 beyond ASCII that is unlikely to be valid by mere chance."""
     for line in lines:
-        if not _STRAY_BYTES.search(line) and _REAL_UTF8.search(line):
+        if not _STRAY_BYTES.search(line) and re.search(_REAL_UTF8, line):
             return True
     return _is_mostly_utf8("".join(lines))
 
@@ -174,7 +174,7 @@ def _is_mostly_utf8(text: str) -> bool:
     valid_text = _STRAY_BYTES.sub("", text)
     stray_count = len(text) - len(valid_text)
     multibyte_count = sum(1 for character in valid_text if not character.isascii())
-    return multibyte_count >= stray_count and bool(_REAL_UTF8.search(valid_text))
+    return multibyte_count >= stray_count and bool(re.search(_REAL_UTF8, valid_text))
 
 
 def _decode_stray_bytes(line: str, codec: str) -> str:
