@@ -45,6 +45,7 @@ def _are_about_one_case(earlier: Passage, later: Passage) -> bool:
 
     Those can confine a line to one case or language, or turn it around, as "Bad examples" does.
     """
+    # A context's `path` is the headings and lead-ins above a line, and no file's path.
     is_one_file = earlier.source.path == later.source.path
     if is_one_file and earlier.context.path != later.context.path:
         return False
@@ -60,6 +61,7 @@ def _are_about_one_case(earlier: Passage, later: Passage) -> bool:
 
 
 def _lead_ins(lines_above: list[str]) -> list[str]:
+    """Return those of the lines above a passage that are no headings."""
     return [line for line in lines_above if line and not line.startswith("#")]
 
 

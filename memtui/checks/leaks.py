@@ -35,7 +35,7 @@ def check_leaks(analysis: Analysis) -> Iterator[Finding]:
         for reason in _find_leaks(source.raw):
             if is_garbled and reason.code == "invisible":
                 continue
-            line = source.line or reason.line
+            line = source.line or reason.line  # An entry is reported on its first line.
             yield make_finding(reason._replace(path=source.path, line=line), source)
 
 

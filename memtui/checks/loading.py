@@ -58,6 +58,7 @@ def _faults_of(analysis: Analysis, source: Source) -> list[Reason]:
     never_loads = source.state is State.SKIPPED and source.reason.code in GROUPS[NEVER_LOADS]
     if not never_loads:
         return reasons
+    # Here `reasons[0]` is `source.reason`, which says why it is skipped.
     if any(_hides_patterns(analysis, reason) for reason in reasons[1:]):
         del reasons[0]  # It lacks patterns only because they are misspelt.
     reasons[0] = reasons[0]._replace(text=f"never loads: {reasons[0].text}")
@@ -109,11 +110,11 @@ def _is_optional_import(analysis: Analysis, missing: Source) -> bool:
 def _merge_alike(findings: Iterable[Finding]) -> Iterator[Finding]:
     """Pass findings on, but make one of many files that are passed over for the same cause."""
     groups: dict[object, list[Finding]] = {}
-    for found in findings:
-        if FINDINGS[found.code].may_serve_others:
-            groups.setdefault((found.severity, found.message), []).append(found)
+    for finding in findings:
+        if FINDINGS[finding.code].may_serve_others:
+            groups.setdefault((finding.severity, finding.message), []).append(finding)
         else:
-            yield found
+            yield finding
     for group in groups.values():
         if len(group) < MERGE_FROM:
             yield from group

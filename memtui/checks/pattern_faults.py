@@ -87,7 +87,10 @@ class FaultFinder:
         return any(self._matched_by(pattern) & ~self.matched_by_rule for pattern in patterns)
 
     def find_fault(self, pattern: Pattern) -> Fault | None:
-        """Return a pattern's fault: it is absolute, misspelt, a vain `!`, or matches nothing."""
+        """Return a pattern's fault, or None if it has none.
+
+        It may be absolute, be misspelt, be a `!` that excludes nothing, or match no file.
+        """
         text = pattern.text
         file_count = self._matched_by(text).bit_count()
         if not file_count:
@@ -159,13 +162,14 @@ class FaultFinder:
         view = self._view
         base = self._trigger.base
         folder_name = _leading_folder(pattern)
-        if self._dialect.negation_excludes:
+        if self._dialect.negation_excludes:  # In such dialects a leading / is the base folder.
             folder = base / folder_name.lstrip("/")
         else:
             folder = base / folder_name
 
         if not folder.is_relative_to(view.cwd):
-            return view.exists(folder) and len(folder.parts) > 1
+            is_disk_root = len(folder.parts) <= 1
+            return view.exists(folder) and not is_disk_root
         if folder_name and _overlaps_empty_submodule(view, folder):
             return True
         relative = "/".join(folder.parts[len(view.cwd.parts) :])
@@ -213,9 +217,9 @@ class FaultFinder:
         return Fault("no-match", f"{no_match}, as there is no folder {folder}/", replacements=[])
 
     def _follow_moved_folder(self, pattern: str) -> str:
-        """Rewrite a pattern whose folder is gone for that folder's likeliest new place.
+        """Rewrite a pattern whose folder is gone for the likeliest new place where it matches.
 
-        Return "" if no such pattern would add a file to the rule.
+        Return "" if there is no such place, or if the rule has the files there already.
         """
         old_folder = _leading_folder(pattern)
         if not old_folder or old_folder in self._files.folders:

@@ -100,13 +100,16 @@ def _report(rule: _Rule, code: str, faults: _Faults, matches_nothing: bool) -> F
 
 
 def _make_fix(rule: _Rule, code: str, faults: _Faults) -> Fix | None:
-    """Return a fix that rewrites a rule's patterns without these faults, if some would be left."""
+    """Return a fix that replaces or removes the faulty patterns whose remedy is known.
+
+    There is none if no pattern would be left, or if the patterns can't be written back.
+    """
     replacements: dict[Pattern, Sequence[str]] = {}
-    written: list[str] = []
+    substitutes: list[str] = []
     for pattern, fault in faults.items():
         if fault.replacements is not None:
             replacements[pattern] = fault.replacements
-            written += fault.replacements
+            substitutes += fault.replacements
 
     new_patterns = _corrected_patterns(rule, code, replacements)
     if not new_patterns or rule.trigger.is_derived:
@@ -115,18 +118,18 @@ def _make_fix(rule: _Rule, code: str, faults: _Faults) -> Fix | None:
     def rewrite(batch: Batch) -> None:
         set_rule(rule.format, batch, rule.source, rule.source.path, patterns=new_patterns)
 
-    title = _fix_title(code, written, replaced=list(replacements))
+    title = _fix_title(code, substitutes, replaced=list(replacements))
     # Without a slash, what was meant for the top folder alone matches in every folder.
-    if code == "dot-slash" and not all("/" in text for text in written):
+    if code == "dot-slash" and not all("/" in text for text in substitutes):
         return Fix(f"{title}, which matches in every folder", rewrite)
     return Fix(title, rewrite, plain=code in _PLAIN_SLIPS)
 
 
-def _fix_title(code: str, written: list[str], replaced: list[Pattern]) -> str:
+def _fix_title(code: str, substitutes: list[str], replaced: list[Pattern]) -> str:
     if code == "inline-list":
         return "Write it as a block list"
-    if written:
-        return f"Write {', '.join(written)}"
+    if substitutes:
+        return f"Write {', '.join(substitutes)}"
     return f"Remove {', '.join(pattern.text for pattern in replaced)}"
 
 

@@ -120,10 +120,13 @@ def _line_passages(source: Source) -> Iterator[Passage]:
         )
 
 
-def find_repeats(found: Iterable[Passage]) -> Iterator[Repeat]:
-    """Pair each passage with the earlier ones that it repeats, the most alike first."""
+def find_repeats(passages: Iterable[Passage]) -> Iterator[Repeat]:
+    """Pair each passage with the earlier ones that it repeats, the most alike first.
+
+    Only passages that share a bucket are compared, and of those only the latest few.
+    """
     buckets: dict[object, list[_Comparable]] = {}
-    for passage in found:
+    for passage in passages:
         text = _single_spaced(passage.text)
         current = _Comparable(passage, text.lower().rstrip(".。"))
         bucket_keys = _bucket_keys(current)
@@ -177,12 +180,12 @@ def _say_the_same(earlier: _Comparable, later: _Comparable) -> bool:
     """Whether two passages that look alike are copies, and not a series, steps or opposites."""
     if re.findall(r"\d+", earlier.plain_text) != re.findall(r"\d+", later.plain_text):
         return False
-    if not _belong_to_one_procedure(earlier.passage, later.passage):
+    if not _are_about_one_thing(earlier.passage, later.passage):
         return False
     return not _are_opposed(later.plain_text, earlier.plain_text)
 
 
-def _belong_to_one_procedure(first: Passage, again: Passage) -> bool:
+def _are_about_one_thing(first: Passage, again: Passage) -> bool:
     """Whether two passages under equal headings are about the same thing.
 
     In one file they must share a section. In two, the files' titles must not differ; a file with

@@ -103,7 +103,10 @@ def _likeliest_copied_folder(file_repeats: Iterable[Repeat]) -> _CopiedFolder | 
 
 @lru_cache(maxsize=1024)
 def _find_copied_folder(one_file: Path, other_file: Path) -> _CopiedFolder | None:
-    """Return the two folders below which two files have the same path, whatever their endings."""
+    """If two files of one name lie in different folders, return the folders that may be copies.
+
+    For `a/x/api.md` and `b/x/api.mdc`, those are `a` and `b`. The files' endings don't count.
+    """
     one = one_file.parent
     other = other_file.parent
     have_one_stem = one_file.name.partition(".")[0] == other_file.name.partition(".")[0]
@@ -153,6 +156,7 @@ def _report_copied_folder(
 
 
 def _can_delete_a_line(repeat: Repeat) -> bool:
+    """Whether a repeat is an exact copy of one line, which the advice may delete."""
     return repeat.exact and not repeat.again.is_whole_memory
 
 
@@ -171,14 +175,14 @@ def _report(repeat: Repeat, text: str, repeat_key: str, copies: list[Passage]) -
     code = "repeated" if repeat.exact else "nearly-repeated"
     is_within_one_source = repeat.first.source is source
     reason = Reason(code, text, source.path, repeat.again.line, minor=is_within_one_source)
-    found = make_finding(reason, source)._replace(repeat_key=repeat_key)
-    if found.severity == "info" or not copies:
-        return found
+    finding = make_finding(reason, source)._replace(repeat_key=repeat_key)
+    if finding.severity == "info" or not copies:
+        return finding
 
     entries = [copy.source.line_as_entry(copy.line, copy.text) for copy in copies]
     files = tuple({entry.path for entry in entries})
     deletion = Fix("Delete this copy", lambda batch: remove_entries(batch, entries), about=files)
-    return found._replace(advised=deletion)
+    return finding._replace(advised=deletion)
 
 
 def check_linked_files(analysis: Analysis) -> Iterator[Finding]:
@@ -204,5 +208,6 @@ def _is_link(view: DiskView, source: Source) -> bool:
 
 def _report_link(analysis: Analysis, link: Source, other: Source) -> Finding:
     text = f"it is the same file as {analysis.label(other.path)}, and both are sent"
+    # `about` is empty because the fix means no agent to lose the file's text.
     fix = Fix("Remove the link", lambda batch: batch.delete(link.path), about=())
     return make_finding(Reason("sent-twice", text, link.path), link, fix)

@@ -50,7 +50,8 @@ def _complaints_about(
 ) -> list[str]:
     """Return a sentence for each checked agent that fails an expectation, or one if none can try.
 
-    A rule that only an unchecked agent has is no failure.
+    `others` are the agents in use that aren't being checked. A rule that only they have is no
+    failure.
     """
     concerned = [analysis for analysis in analyses if expectation.agent in ("", analysis.info.name)]
     if not concerned:

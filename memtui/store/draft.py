@@ -72,7 +72,7 @@ class Draft:
     def outcome(self) -> tuple[Intent, Path] | Refused:
         """What a save would do and the file that would hold the result, or why it can't be saved.
 
-        It hasn't passed the gate, so no key waits for that.
+        `prepare` hasn't checked it yet, since that would be too slow for each key press.
         """
         try:
             return edit_in_form(self.project, self.target, self.form, self.edited)
@@ -80,6 +80,7 @@ class Draft:
             return error
 
     def _forget_outcome(self) -> None:
+        """Clear the cached `outcome`, so that it is worked out anew."""
         self.__dict__.pop("outcome", None)
 
     # When the file changes on disk meanwhile.
@@ -185,7 +186,7 @@ class Draft:
         if self._copy:
             self.update(self.form.values)
             self.keep()
-            self.slot.release()
+            self.slot.release()  # `remove` leaves a released slot alone.
         self.slot.remove()
 
     # An external editor.

@@ -73,7 +73,7 @@ def form_for(project: Project, target: Target) -> Form:
     analysis = project.analysis
     if not analysis.rules:
         raise Refused(f"{analysis.info.title} has no rules")
-    return RuleForm(project.view, analysis.rules, None)
+    return RuleForm(project.view, analysis.rules, source=None)
 
 
 def form_of(project: Project, source: Source) -> Form:

@@ -150,7 +150,10 @@ def pipe_through(command: list[str], text: str, seconds: float) -> str:
 
 
 def _wait_for_answer(process: "subprocess.Popen[bytes]", seconds: float, max_bytes: int) -> _Answer:
-    """Read a process's output, up to a time and a size. It is never left running afterwards."""
+    """Read a process's output, up to a time and a size. It is never left running afterwards.
+
+    A process that reaches the size is killed, and its exit code is given as 0.
+    """
     timed_out = threading.Event()
 
     def kill() -> None:

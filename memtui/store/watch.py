@@ -37,6 +37,7 @@ class Listing:
         self._stamps[folder] = current
         if not current:
             return False
+        # There is no earlier stamp to compare with, so its time of change must tell.
         _, _, modified, *_ = current
         return self._listed_at - CLOCK_SLACK_NS <= modified < time.time_ns() + CLOCK_SLACK_NS
 

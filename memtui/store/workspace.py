@@ -120,7 +120,10 @@ class Workspace:
         self._replay()
 
     def _replay(self) -> None:
-        """Play the typed path in a new conversation. With a draft, count its cost without too."""
+        """Play the typed path in a new conversation.
+
+        With a draft, also count the tokens without it, so that the meter can show its share.
+        """
         self._is_typing_a_path = False
         touches = self._touches()
         self.conversation = Conversation(self.analysis, touches)
@@ -145,7 +148,11 @@ class Workspace:
         return [self.project.touch(typed, self.tool)]
 
     def test_path(self, text: str) -> None:
-        """Test the typed path. For an agent that takes a question, the text is that."""
+        """Take the text of the path box, and test it as a path.
+
+        Some agents choose what to send by the user's question instead. For such an agent the text
+        is that question, which it gets as an option.
+        """
         self.typed = text
         question_option = self.analysis.info.question_option
         if question_option:
@@ -176,7 +183,11 @@ class Workspace:
         self.adopt(project)
 
     def _start_afresh_for(self, analysis: Analysis) -> None:
-        """Forget what belongs to the last agent. The typed path stays if both take paths."""
+        """Forget what belongs to the last agent.
+
+        The path box keeps its text if both agents take paths. Otherwise it gets the question that
+        the new agent was given as an option, if any.
+        """
         if not (analysis.has_triggers and self.saved_project.analysis.has_triggers):
             self.typed = analysis.view.environment.options.get(analysis.info.question_option, "")
         self.tool = ""

@@ -39,7 +39,10 @@ def convert_to_utf8(analysis: Analysis, source: Source, reason: Reason) -> Fix:
 
 
 def rename_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    """Return a fix that gives the file the name that the agent reads, or else the ending .md."""
+    """Return a fix that gives the file the name that the agent reads, or else the ending .md.
+
+    An imported file gets none, nor does a rule in a folder whose letter case is wrong.
+    """
     is_the_folders_fault = reason.code == "wrong-case" and source.kind == "rule"
     if source.kind == "import" or is_the_folders_fault:
         return None

@@ -32,7 +32,10 @@ def _key_on_line(analysis: Analysis, source: Source, line: int) -> str:
 
 
 def rename_key(analysis: Analysis, source: Source, reason: Reason) -> Fix:
-    """Return a fix that gives a misspelt key its right name."""
+    """Return a fix that gives a misspelt key its right name.
+
+    If that is the key for patterns, the fix also adds the keys that make the rule wait for them.
+    """
     wrong = _key_on_line(analysis, source, reason.line)
     right = reason.right_key
     rules = analysis.rules

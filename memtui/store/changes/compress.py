@@ -39,7 +39,10 @@ _LIST_ITEM_NUMBER = r"(?m)^\s*\d+[.)] "
 
 
 class TidyPlan:
-    """The plan for a clean-up: what can go without asking, and what the user must choose."""
+    """The plan for a clean-up: what can go without asking, and what the user must choose.
+
+    Passages are told apart by identity, so give back the very objects that `questions` yields.
+    """
 
     def __init__(self, chosen_files: set[Path]) -> None:
         self.chosen_files = chosen_files  # By their real paths. An empty set stands for all files.
@@ -177,7 +180,10 @@ def _can_drop_later_copy(repeat: Repeat) -> bool:
 
 
 def _can_drop_without_asking(project: Project, repeat: Repeat, read_by_others: set[Path]) -> bool:
-    """Whether all who read the later copy have the first too, and its heading keeps some text."""
+    """Whether all who read the later copy have the first too, and its heading keeps some text.
+
+    `read_by_others` has the real paths of the files that other agents are sent.
+    """
     if repeat.again.alone:
         return False
     if repeat.first.context.title != repeat.again.context.title:

@@ -45,7 +45,7 @@ def delete(project: Project, parts: Sequence[Part]) -> Intent:
 
 
 def _delete_sections(intent: Intent, path: Path, sections: Sequence[Section]) -> None:
-    """Take some sections out of a file, and tell the gate that their text is meant to go."""
+    """Take some sections out of a file, and declare that their text is meant to go."""
     analysis = intent.project.analysis
     text = intent.batch.text(path)
     current_sections = [find_section_again(analysis, path, text, section) for section in sections]
@@ -55,7 +55,10 @@ def _delete_sections(intent: Intent, path: Path, sections: Sequence[Section]) ->
 
 
 def _delete_file(intent: Intent, path: Path) -> None:
-    """Delete a file for the chosen agent's sake. If another agent reads it, the gate will warn."""
+    """Delete a file, and declare that only the chosen agent is meant to lose its text.
+
+    So the user is warned if another agent reads it.
+    """
     intent.allow_copy_deletion(intent.old_text(path))
     intent.aims.append(Aim(intent.project.agent_name, path, others_follow=False))
     intent.batch.delete(path)

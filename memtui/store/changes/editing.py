@@ -54,7 +54,7 @@ def set_values(project: Project, sources: Sequence[Source], values: Values) -> I
     if is_only_switching:
         verb = "Enable" if values["enabled"] else "Disable"
         return intent.finish(title_for(project, verb, sources))
-    if len(sources) == 1:
+    if len(sources) == 1:  # Then the loop has set `path` to that source's file.
         return intent.finish(_title_for_form(project, forms[0], path))
     return intent.finish(title_for(project, "Edit", sources))
 
@@ -101,7 +101,7 @@ def _with_implied_values(form: Form, values: Values) -> Values:
 
 
 def _apply_form(intent: Intent, source: Source | None, form: Form, given: Values) -> Path:
-    """Make a form's edits, tell the gate what they mean, and return the file that results.
+    """Make a form's edits, declare what they mean, and return the file that results.
 
     `source` is the row that the form edits. Something new, or a file's plain text, has none.
     """
@@ -131,7 +131,7 @@ def _refuse_if_imported_rule(project: Project, source: Source) -> None:
 
 
 def _allow_memory_lines_to_change(intent: Intent, source: Source) -> None:
-    """Tell the gate that an entry's own lines, or a memory's lines in an index, may be replaced."""
+    """Declare that an entry's own lines, or a memory's lines in an index, may be replaced."""
     store = intent.project.analysis.memory
     if source.kind == "entry":
         intent.allow_row_deletion([source])
@@ -142,7 +142,7 @@ def _allow_memory_lines_to_change(intent: Intent, source: Source) -> None:
 def _allow_file_to_change(
     intent: Intent, form: Form, given: Values, changed_keys: set[str]
 ) -> None:
-    """Tell the gate what the given values may change in the form's file, if it has one yet."""
+    """Declare what the given values may change in the form's file, if it has one yet."""
     if not form.path:
         return
     intent.allow_frontmatter_change(form.path)
@@ -156,7 +156,7 @@ def _allow_file_to_change(
 
 
 def _declare_memory_move(intent: Intent, memory: Source, new_path: Path) -> None:
-    """Tell the gate that a memory has gone to another scope, and that the indexes follow it."""
+    """Declare that a memory has gone to another scope, and that the indexes follow it."""
     destination = intent.batch.view.real(new_path)
     intent.carries.append(Carry(memory, destination, shares=True))
     intent.allow_sending_change(new_path)

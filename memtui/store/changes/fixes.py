@@ -97,9 +97,8 @@ def convert(project: Project, path: Path, codec: str = "") -> Intent:
     """Save a file as UTF-8. Without a codec, it is read in the encoding that it seems to have."""
     intent = Intent(project)
     to_utf8(intent.batch, path, codec)
-    intent.allow_deletion(
-        intent.old_text(path)
-    )  # The old text was read by a guess, and may be garbled.
+    # The old text was read by a guess, and may be garbled.
+    intent.allow_deletion(intent.old_text(path))
     intent.allow_sending_change(path)
     title = f"Convert {project.analysis.label(path)} to UTF-8"
     if codec:
@@ -116,7 +115,9 @@ def _make_safe_fixes(
     """Add each safe fix that works to the intent, and return the findings that are mended.
 
     It goes in rounds, since one fix can bring the next fault to light, and moves its file's lines.
-    `only_in` limits it to some files. The caller must then send the whole result through the gate.
+    If any fix of a round fails, it is given up, and the next round tries the others again.
+    With `only_in`, just those files are fixed, and the fixes aren't tried for harm: the caller
+    must have `prepare` check the whole change.
     """
     mended: list[Finding] = []
     given_up: set[tuple[str, Path]] = set()  # The code and the file of each fix that has failed.
@@ -127,22 +128,26 @@ def _make_safe_fixes(
         if not chosen:
             break
 
-        # Each fix must do no harm, must not be refused, and must mend its finding.
-        failed = []
         if only_in is None:
             harms = _find_harms(project, chosen)
-            failed = [finding for finding in chosen if _id_of(finding) in harms]
+            harmful = [finding for finding in chosen if _id_of(finding) in harms]
+            if harmful:
+                given_up |= _codes_and_files(harmful)
+                continue
+
         trial = Batch(project.view)
-        if not failed:
-            failed = _apply_remedies(chosen, trial)
+        refused = _apply_remedies(chosen, trial)
+        if refused:
+            given_up |= _codes_and_files(refused)
+            continue
+
         project_after = project.replace(trial.view, project.agent_name)
-        if not failed:
-            findings_after = project_after.findings(agents)
-            solved = _count_problems(findings) - _count_problems(findings_after)
-            failed = [finding for finding in chosen if not _is_mended(finding, solved)]
-        if failed:
-            given_up.update((finding.code, finding.path) for finding in failed)
-            continue  # The next round tries the others again, without these.
+        findings_after = project_after.findings(agents)
+        solved = _count_problems(findings) - _count_problems(findings_after)
+        unmended = [finding for finding in chosen if not _is_mended(finding, solved)]
+        if unmended:
+            given_up |= _codes_and_files(unmended)
+            continue
 
         intent.batch.absorb(trial)
         _declare_remedies(intent, chosen)
@@ -150,6 +155,10 @@ def _make_safe_fixes(
         project = project_after
         findings = findings_after
     return mended
+
+
+def _codes_and_files(findings: Iterable[Finding]) -> set[tuple[str, Path]]:
+    return {(finding.code, finding.path) for finding in findings}
 
 
 def _choose_safe_fixes(
@@ -244,7 +253,7 @@ def _keep_files_loading(intent: Intent, fixed: Sequence[Finding]) -> None:
         for row in project_after.analysis_of(agent).plan.sources:
             if row.path not in in_loaded_files or row.text:
                 continue
-            if row.notes and is_cut_or_dropped(row):
+            if row.notes and is_cut_or_dropped(row):  # Its notes are the faults left to fix.
                 no_longer_loaded.add(row.path)
     if no_longer_loaded:
         _make_safe_fixes(intent, sorted(agents), only_in=no_longer_loaded)
@@ -273,11 +282,11 @@ def _is_mended(finding: Finding, solved: Counter[_Problem]) -> bool:
     return any(problem in solved for problem in _problems_of(finding))
 
 
-# Telling the gate what a fix means.
+# Declaring what a fix means, so that `prepare` doesn't warn of it.
 
 
 def _declare_remedies(intent: Intent, findings: Iterable[Finding]) -> None:
-    """Tell the gate what the fixes or the advice of these findings mean to change."""
+    """Declare in the intent what the fixes or the advice of these findings mean to change."""
     for finding in findings:
         if not finding.fix:  # Advice to delete a copy means no difference to any agent.
             for path in _files_affected(finding):
@@ -290,9 +299,10 @@ def _declare_remedies(intent: Intent, findings: Iterable[Finding]) -> None:
 
 
 def _declare_fix_for_agent(intent: Intent, finding: Finding, agent: str) -> None:
-    """Tell the gate how a finding's fix may change what one agent is sent."""
+    """Declare in the intent how a finding's fix may change what one agent is sent."""
     store = intent.project.analysis_of(agent).memory
     if CODES[finding.code].is_in_settings:
+        # Mended settings may change all that the agent loads.
         intent.unchecked_agents.add(agent)
     elif finding.code == "dead-index-line" and finding.source and store:
         intent.deleted += store.index_lines(finding.source)
@@ -376,9 +386,9 @@ def _describe_briefly(effect: SideEffect) -> str:
 
 
 def _try_remedies(project: Project, findings: Sequence[Finding]) -> list[SideEffect]:
-    """Send these findings' fixes or advice through the gate, and return the harm that it sees.
+    """Make these findings' fixes or advice on trial, and return the harm that `prepare` sees.
 
-    If the gate refuses the change, that counts as a harm too.
+    If it refuses the change, that counts as a harm too.
     """
     intent = Intent(project)
     _apply_remedies(findings, intent.batch)

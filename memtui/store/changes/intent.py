@@ -90,7 +90,10 @@ class Intent:
         self.deleted.append(text)
 
     def allow_copy_deletion(self, text: str) -> None:
-        """Allow these lines to leave their file. Agents must still get them, unless aimed at."""
+        """Allow these lines to leave their file.
+
+        Agents must still get them from elsewhere, unless an `Aim` covers them.
+        """
         self.deleted_copies.append(text)
 
     def allow_row_deletion(self, rows: Iterable[Source]) -> None:
@@ -130,7 +133,8 @@ class Intent:
     ) -> str:
         """Record that some of a source's text goes into another file, where the caller writes it.
 
-        Return the text with its links and imports as they must read there.
+        Return the text with its links and imports as they must read there. `is_section` says that
+        the text is only a part of its file, and `shares` that the team is meant to get it.
         """
         real_destination = self.batch.view.real(destination)
         new_text = repoint_for_destination(self.project, text, source, real_destination, is_section)

@@ -70,6 +70,7 @@ def reorder(project: Project, source: Source, places: int) -> Intent:
     title = title_for(project, "Move", [source])
     direction = "up" if places < 0 else "down"
     intent.finish(f"{title} {direction}")
+    # The moved line is meant to be sent whenever its file is.
     for path in intent.change.paths:
         intent.aims.append(Aim(project.agent_name, path, moved_text))
     return intent

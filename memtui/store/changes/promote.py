@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from memtui.agents.kit.memory import NESTED_KEYS_LINE, USUAL_MEMORY_KEYS
 from memtui.agents.kit.text_form import guard_leading_ruler
 from memtui.analysis import Analysis
 from memtui.formats.markdown.links import links
@@ -23,7 +24,6 @@ from memtui.text.words import plural
 
 Decision = Literal["delete", "rule", "main"]
 
-_USUAL_KEYS = ("name", "description", "type", "metadata.type")
 _LONGEST_UNCUT_DESCRIPTION = 100  # A longer one may have been cut short, even without a "…".
 _BREAK_BEFORE_TEXT = r"\n(?=.)"  # A line end that no empty line follows.
 _LIST_ITEM_AT_END = r"(?m)^- .*\s*\Z"
@@ -132,7 +132,8 @@ def _as_list_item(content: _Content) -> str:
 def _insert_list_items(text: str, items: str, heading: str) -> str:
     """Return the text with the items under the heading where the agent adds its own.
 
-    A heading that is missing is added at the end. If the agent has none, the items just go there.
+    A heading that is missing is added at the end. If `heading` is empty, the items go at the end
+    without one.
     """
     for section in sections(text):
         if section.title == heading:
@@ -157,7 +158,7 @@ def _join_paragraphs(paragraphs: Sequence[str]) -> str:
 
 
 def _carry_content(intent: Intent, memory: Source, destination: Path) -> _Content:
-    """Return what a memory says, as it must read in another file. Tell the gate where it goes."""
+    """Return what a memory says, as it must read in another file. Declare where it goes."""
     content = _gather_content(intent, memory)
     text_there = intent.carry(content.text, memory, destination, shares=True)
     text_to_send = f"{content.text}\n{content.other_keys}"
@@ -169,14 +170,14 @@ def _carry_content(intent: Intent, memory: Source, destination: Path) -> _Conten
 
 
 def _gather_content(intent: Intent, memory: Source) -> _Content:
-    """Gather what a memory says, each thing once. Tell the gate which words are left out."""
+    """Gather what a memory says, each thing once. Declare which words are left out."""
     project = intent.project
     raw = intent.batch.text_to_carry(memory.path)
     values = form_of(project, memory).values
     body = str(values["body"]).strip("\n").rstrip()
     if memory.kind == "entry":
-        marker = memory.raw.replace(body, "")
-        intent.droppable_words.append(marker)
+        bullet_and_marker = memory.raw.replace(body, "")
+        intent.droppable_words.append(bullet_and_marker)
         return _Content(name="", text=body, other_keys="")
 
     name = str(values.get("name", ""))
@@ -216,13 +217,12 @@ def _gather_index_remarks(intent: Intent, memory: Source, known_words: set[str])
 def _unlink_index_line(intent: Intent, index_line: str) -> str:
     """Return an index line as plain text: no bullet, and its link's title in place of the link.
 
-    The gate is told what is left out. A line with several links gives no text.
+    What is left out is declared in the intent. A line with several links gives no text.
     """
     line_links = links(index_line)
     if len(line_links) > 1:
-        intent.allow_deletion(
-            index_line
-        )  # It is about other memories too, and loses only this link.
+        # It is about other memories too, and loses only this link.
+        intent.allow_deletion(index_line)
         return ""
     intent.droppable_words += [link.target for link in line_links]
     replacements = [(link.whole, link.title) for link in line_links if link.whole]
@@ -251,14 +251,14 @@ def _split_frontmatter(analysis: Analysis, raw: str) -> _Frontmatter:
     if not header:
         return _Frontmatter()
     usual_line_numbers: set[int] = set()
-    for key in _USUAL_KEYS:
+    for key in USUAL_MEMORY_KEYS:
         if key in header.lines:
             usual_line_numbers.update(range(header.lines[key], header.last_lines[key] + 1))
 
     usual_keys = ""
     other_keys = ""
     for number, line in enumerate(split_lines(raw[: header.end]), start=1):
-        if number in usual_line_numbers or line.strip() == "metadata:":
+        if number in usual_line_numbers or line.strip() == NESTED_KEYS_LINE:
             usual_keys += line
         elif words_in(line):
             other_keys += line

@@ -90,7 +90,7 @@ def _resolve_link(view: DiskView, link: Link, holder: Path) -> Reference | None:
     for base in (view.repository, view.cwd):
         path = _resolve_path(view, written.lstrip("/"), base)
         if view.exists(path):
-            return Reference(link.start, link.end, written, view.location(path), base, link)
+            return Reference(link.start, link.end, written, view.location(path), base, link=link)
     return None
 
 

@@ -118,7 +118,7 @@ def _create_rule(intent: Intent, request: Split, section_text: str, newline: str
 def _record_anchor_moves(
     intent: Intent, old_file: Path, old_anchors: Sequence[Anchor], new_file: Path, new_text: str
 ) -> None:
-    """Tell the gate where each anchor has gone, by pairing them in order with the new text's."""
+    """Record where each anchor has gone, by pairing them in order with the new text's."""
     for old_anchor, new_anchor in zip(old_anchors, anchors(new_text), strict=False):
         old_place = Place(old_file, old_anchor.name)
         new_place = Place(new_file, new_anchor.name)

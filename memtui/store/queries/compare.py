@@ -89,7 +89,10 @@ def _rows_by_file(conversation: Conversation) -> dict[Path, list[Source]]:
 
 
 def _most_telling_first(row: Comparison) -> tuple[bool, bool, bool]:
-    """Sort drifted copies first, then differences among several agents, then one's own files."""
+    """Return a sort key that puts drifted copies first, and then files that are read differently.
+
+    Among those, a file that only one agent reads comes last.
+    """
     only_one_reads_it = row.differs and len(row.cells) < 2
     return not row.drift, not row.differs, only_one_reads_it
 
@@ -142,7 +145,8 @@ def _compare_cells(
 def _cells_differ(cells: list[Cell], agent_count: int, with_path: bool) -> bool:
     """Whether agents get a file differently, or only one of several gets it at all.
 
-    With a path, all that counts is whether the model has the file by now.
+    `with_path` says that paths have been touched. Then all that counts is whether the model has
+    the file by now.
     """
     first = cells[0]
     if len(cells) == 1:
@@ -181,7 +185,7 @@ def _find_disputed_file(analyses: dict[str, Analysis], cells: dict[str, Cell]) -
         return None
     file_sets = [cell.files for cell in cells.values() if cell.files is not None]
     for file_set in file_sets[1:]:
-        disputed = file_set ^ file_sets[0]
+        disputed = file_set ^ file_sets[0]  # Each is a bit mask, with a bit for each file.
         if disputed:
             return files.root / next(files.iter_paths(disputed))
     return None

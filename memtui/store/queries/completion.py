@@ -22,7 +22,8 @@ class Completion(NamedTuple):
 def completions(analysis: Analysis, text: str, wanted: Callable[[], bool]) -> list[Completion]:
     """Complete the text in the path box as a rule's `@name` or a path, the likeliest first.
 
-    A whole name, or a file that exists, has no completions.
+    A whole name, or a file that exists, has no completions. The search stops early once `wanted()`
+    is false, as when the user has typed on.
     """
     typed = text.strip()
     if not typed or not analysis.has_triggers:
@@ -86,7 +87,10 @@ def _chunks(paths: Sequence[str], wanted: Callable[[], bool]) -> Iterator[Sequen
 
 
 def _paths_holding(paths: Sequence[str], lower: str, wanted: Callable[[], bool]) -> list[str]:
-    """Find paths that hold a text. First come those where it starts the file's or any name."""
+    """Find paths that hold a lower-case text.
+
+    First come those whose file name starts with it, then those with a folder name that does.
+    """
 
     def rank(path: str) -> tuple[bool, bool, int]:
         rooted = "/" + path.lower()
@@ -103,7 +107,10 @@ def _paths_holding(paths: Sequence[str], lower: str, wanted: Callable[[], bool])
 
 
 def _paths_with_letters(paths: Sequence[str], lower: str, wanted: Callable[[], bool]) -> list[str]:
-    """Find paths that have a text's letters in order, the closest first. A long text may err."""
+    """Find paths that have a lower-case text's letters in order, the closest first.
+
+    Of a long text, one letter may be missing.
+    """
     from rapidfuzz import fuzz, process
     from rapidfuzz.distance import LCSseq
 

@@ -99,7 +99,10 @@ class Coverage:
         return folders
 
     def _count_own_files(self) -> dict[str, Folder]:
-        """Return the coverage of the files that lie right in each folder."""
+        """Return the coverage of the files that lie right in each folder.
+
+        A set of files, or of rules, is an integer with a bit for each.
+        """
         spans = self.files.spans
         rules_by_folder = dict.fromkeys(spans, 0)
         covered = 0
@@ -108,7 +111,7 @@ class Coverage:
             for folder in self.files.folders_of(matched):
                 rules_by_folder[folder] |= 1 << index
 
-        covered_digits = to_digits(covered)
+        covered_digits = to_digits(covered)  # Character n is "1" if file n is covered.
         folders = dict.fromkeys(sorted(self.files.folders), Folder())
         for folder, (start, end) in spans.items():
             file_count = end - start
@@ -117,7 +120,10 @@ class Coverage:
         return folders
 
     def _find_costliest(self) -> list[Costly]:
-        """Find one file for each of the highest costs, since many files have the same rules."""
+        """Find one file for each of the highest costs, since many files have the same rules.
+
+        Sets of files are bit masks. `digits[n]` has the files whose cost has a 1 as binary digit n.
+        """
         digits = self._token_digits()
         remaining = 0
         for files_with_digit in digits:
@@ -154,12 +160,13 @@ class Coverage:
         """Return the coverage of the one file with this index, as if it were a folder."""
         rules = 0
         for index, matched in enumerate(self.matched):
-            if matched >> at & 1:
+            has_file = matched >> at & 1  # Bit n stands for file n.
+            if has_file:
                 rules |= 1 << index
         return Folder(files=1, uncovered=0 if rules else 1, rules=rules)
 
     def rules_of(self, folder: Folder) -> list[Source]:
-        """Return the rules that some file of a folder triggers."""
+        """Return the rules that some file of a folder triggers, by the bits of `folder.rules`."""
         return [rule for index, rule in enumerate(self.rules) if folder.rules >> index & 1]
 
     def shares(self, folder: str) -> list[Share]:

@@ -29,9 +29,9 @@ def matches(analysis: Analysis, trigger: Trigger) -> Matches:
     files = analysis.files
     dialect = analysis.dialect
     if files and not trigger.patterns:
-        return Matches(files.by_trigger(None, trigger), {})
+        return Matches(files.by_trigger(dialect=None, trigger=trigger), counts={})
     if not files or not dialect:
-        return Matches(None, {}, f"{analysis.info.title} has no patterns")
+        return Matches(files=None, counts={}, hint=f"{analysis.info.title} has no patterns")
 
     def count(pattern: str) -> int:
         return files.by_pattern(dialect, pattern, trigger.base).bit_count()
@@ -42,15 +42,15 @@ def matches(analysis: Analysis, trigger: Trigger) -> Matches:
         unmatched = [pattern for pattern, file_count in counts.items() if not file_count]
         return Matches(matched, counts, _hint_at_spelling(unmatched, dialect, count))
     except TooCostly as error:
-        return Matches(None, {}, str(error))
+        return Matches(files=None, counts={}, hint=str(error))
 
 
 def _hint_at_spelling(patterns: list[str], dialect: Dialect, count: Callable[[str], int]) -> str:
     """Suggest the first other spelling of these patterns that would match a file, or return ""."""
     for pattern in patterns:
-        for reading in spelling.find_possible_slips(pattern, dialect):
-            if any(count(meant) for meant in reading.meant):
-                return f"{reading.text}: try {', '.join(reading.meant)}"
+        for slip in spelling.find_possible_slips(pattern, dialect):
+            if any(count(meant) for meant in slip.meant):
+                return f"{slip.text}: try {', '.join(slip.meant)}"
     return ""
 
 

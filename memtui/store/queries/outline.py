@@ -43,7 +43,7 @@ class Heading(NamedTuple):
 
 
 def headings_of(analysis: Analysis, source: Source) -> list[Heading]:
-    """Return the tree of a file's sections of which something is sent, by its outermost ones."""
+    """Return a file's outermost sections, each with those within it. Unsent ones are left out."""
     if source.kind not in ("main", "rule", "import"):
         return []
     top_level: list[Heading] = []
@@ -114,7 +114,7 @@ def _names_of(section: Section) -> list[str]:
 
 
 def _sections_called(name: str, all_sections: Sequence[Section]) -> list[Section]:
-    """Return the sections with just this name, or else with it in any letter case and less #s."""
+    """Return the sections with exactly this name, or else ignore letter case and leading #s."""
     exact = [section for section in all_sections if name in _names_of(section)]
     if exact:
         return exact

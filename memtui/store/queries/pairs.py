@@ -39,21 +39,27 @@ def first_copies(analyses: Iterable[Analysis]) -> dict[Path, Path]:
     Copies are found by name, and else by text. No two rules of one agent share a first copy.
     """
     first_copy_of: dict[Path, Path] = {}
-    first_with_trait: dict[object, Path] = {}
+    first_by_name: dict[object, Path] = {}
+    first_by_text: dict[object, Path] = {}
     for analysis in analyses:
-        traits = _traits_of_rules(analysis)
-        taken = {first_copy_of[path] for path in traits if path in first_copy_of}
-        by_name = [(path, trait.name) for path, trait in traits.items()]
-        by_text = [(path, trait.text) for path, trait in traits.items()]
-        for path, trait in [*by_name, *by_text]:
-            first = first_with_trait.get(trait)
+        traits_by_path = _traits_of_rules(analysis)
+        candidates = []  # A rule, and an earlier agent's rule that it may be a copy of.
+        for path, traits in traits_by_path.items():
+            candidates.append((path, first_by_name.get(traits.name)))
+        for path, traits in traits_by_path.items():
+            candidates.append((path, first_by_text.get(traits.text)))
+
+        taken = {first_copy_of[path] for path in traits_by_path if path in first_copy_of}
+        for path, first in candidates:
             if first and first not in taken and path not in first_copy_of:
                 first_copy_of[path] = first
                 taken.add(first)
-        for path, (name, text) in traits.items():
+
+        # A rule with no earlier copy is its own first. The next agents' rules can now find these.
+        for path, traits in traits_by_path.items():
             first = first_copy_of.setdefault(path, path)
-            first_with_trait.setdefault(name, first)
-            first_with_trait.setdefault(text, first)
+            first_by_name.setdefault(traits.name, first)
+            first_by_text.setdefault(traits.text, first)
     return first_copy_of
 
 

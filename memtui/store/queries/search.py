@@ -13,6 +13,7 @@ MAX_LINES = 20  # Of one file.
 MAX_SEARCHED = 200_000  # Characters of one file.
 _ALIKE = 80  # Percent by which a name must resemble a query that it doesn't hold.
 _SHORTEST_FUZZY_QUERY = 4
+_MAX_SUMMARY_LENGTH = 160
 
 
 class Hit(NamedTuple):
@@ -56,7 +57,10 @@ def search(analysis: Analysis, query: str) -> list[Hit]:
 
 
 def _search_source(analysis: Analysis, source: Source, query: str) -> tuple[_Rank, list[Hit]]:
-    """Search one source's name and text. Return how well it fits, and its hits."""
+    """Search one source's name and text. Return how well it fits, and its hits.
+
+    A source that doesn't fit has no hits, and then its rank means nothing.
+    """
     phrase = query.lower().strip()
     words = phrase.split()
     text = source.raw[:MAX_SEARCHED].lower()
@@ -94,7 +98,9 @@ def _resembles(phrase: str, name: str) -> bool:
 
 def _hit_by_name(analysis: Analysis, source: Source) -> Hit:
     """Make the hit for a source that only its name fits. It shows what the source is about."""
-    summary = source.name or source.description or first_line(analysis.body(source.raw), 160)
+    summary = source.name or source.description
+    if not summary:
+        summary = first_line(analysis.body(source.raw), _MAX_SUMMARY_LENGTH)
     return Hit(source, source.line or 1, summary, by_name=True, is_named=True)
 
 

@@ -18,7 +18,10 @@ _PATH = re.compile(
 
 
 def staleness(analysis: Analysis, memory: Source) -> str:
-    """Name what may put a memory out of date: a path now gone, or a last day now past. Else ""."""
+    """Name a sign that a memory is out of date, or return "" if there is none.
+
+    The signs are that it names a path that is gone, or that its latest date is past.
+    """
     if not memory.is_memory:
         return ""
     without_marker = analysis.body(memory.raw).partition("<!-- ")[0]

@@ -119,7 +119,7 @@ def _from_copies(project: Project, rule: Source) -> Iterator[Suggestion]:
     name = project.analysis.rule_name(rule.path)
     if not name:
         return
-    for agent in project.chosen_and_in_use[1:]:
+    for agent in project.chosen_and_in_use[1:]:  # The first is the chosen agent.
         other = project.analysis_of(agent)
         for copy in other.plan.sources:
             if copy.trigger and other.rule_name(copy.path) == name:
@@ -149,7 +149,10 @@ def _without_markup(line: str) -> str:
 
 
 def _from_title(analysis: Analysis, title: str, kind: str) -> Iterator[Suggestion]:
-    """Suggest the path that ends a title, as in "API (`src/api/`)", then its language's files."""
+    """Suggest the path that ends a title, as in "API (`src/api/`)", then its language's files.
+
+    Either suggestion may have no patterns. `kind` is what to call the title in the evidence.
+    """
     places = re.findall(_PLACE_AT_END_OF_TITLE, title, re.ASCII)
     yield Suggestion([_as_pattern(analysis, place) for place in places], f"its {kind} names them")
     patterns = [f"**/*.{ending}" for ending in extensions_for_title(title)]

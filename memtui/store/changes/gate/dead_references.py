@@ -84,10 +84,10 @@ def _locate_removed_paths(
 def _find_paths_in_prose(
     text: str, folder: Path, paths_by_label: Mapping[str, Path], is_read_by_agent: bool
 ) -> Iterator[tuple[Path, int]]:
-    """Yield the path and the offset of each `@path`, and of each known label in an agent's file.
+    """Yield each path that a text's prose names, with its offset.
 
-    An agent takes a path in its own files at its word, and a command reads an `@path`. One that is
-    no known label starts from `folder`.
+    An `@path` counts in any file, since a command reads it. It starts from `folder`, unless it is
+    one of the labels. A bare label counts only in a file that an agent reads, and will act on.
     """
     for word in re.finditer(_PATH_PATTERN, text):
         written_path = word["path"]

@@ -42,10 +42,11 @@ def group_unintended_lines(
     groups: dict[tuple[Effect, Path], LineGroup] = {}
     for difference in replay.differences(scenario):
         unintended = _find_worth_warning(replay, intent_filter, scenario, difference)
+        repeated = _repeats_worth_warning(scenario, difference, unintended)
         effects: list[tuple[Effect, OccasionSet, Source | None]] = [
             ("lost", unintended.lost, difference.old_source),
             ("gained", unintended.gained, difference.new_source),
-            ("repeated", _real_repeats(scenario, difference, unintended), difference.new_source),
+            ("repeated", repeated, difference.new_source),
         ]
         for effect, occasions, source in effects:
             if not occasions or not source:
@@ -90,10 +91,10 @@ def _is_lost_to_limit_or_fault(replay: Replay, scenario: Scenario, difference: D
     return difference.line in scenario.after.withheld_rows_by_line(new_path)
 
 
-def _real_repeats(
+def _repeats_worth_warning(
     scenario: Scenario, difference: Difference, unintended: Unintended
 ) -> OccasionSet:
-    """Return the occasions on which an unintended repeat of a line is worth a warning.
+    """Return the occasions on which an unintended repeat of a line is worth a warning, as bits.
 
     Those are the ones on which the model had the line already. New text may repeat itself, so
     the others count only if the copies are in several files, and an import brings one of them.

@@ -13,7 +13,8 @@ from memtui.text.encoding import decode, is_utf8
 def require_nothing_lost(intent: Intent, same_lines: SameLines) -> None:
     """Raise `Refused` if a line would leave a file, arrive in no other, and isn't meant to go.
 
-    A line also counts as kept if each of its words is in a new line, or is declared spare.
+    A line also counts as kept if each of its words is in a new line, or is one of the intent's
+    `droppable_words`.
     """
     lines_before = Counter[str]()
     lines_after = Counter[str]()

@@ -87,8 +87,10 @@ class IntentFilter:
     ) -> Unintended:
         """Find where a line that is aimed at some occasions would miss those, or arrive on others.
 
-        The agent for which a file is retargeted is meant to gain its lines anywhere. Started at
-        the top, it is meant to lose them too, except where another file still imports them.
+        Sets of occasions are bit masks. `lost` is the line's loss, less what its deletion explains.
+        A file is retargeted for an agent if the change means to alter when that agent sends it.
+        That agent is meant to gain its lines anywhere. Started in the project's top folder, it is
+        meant to lose them too, except where another file still imports them.
         """
         wanted = self._wanted_occasions(aims, difference.line)
         retargeted_agents = _retargeted_agents(aims)
@@ -138,8 +140,8 @@ class IntentFilter:
     def _wanted_occasions(self, aims: list[Aim], line: str) -> OccasionSet:
         """Return the occasions on which these aims mean a line to be sent.
 
-        A retargeted line is wanted whenever the aim's agent would get it, and a line that was put
-        into a file whenever that agent would send the file.
+        An aim with no text wants it whenever the aim's agent would get it after the change. An aim
+        with a text wants it whenever that agent would send the file that the text was put into.
         """
         wanted = NEVER
         for agent in _retargeted_agents(aims):

@@ -132,10 +132,8 @@ class _Copier:
             copy_patterns = tuple(Pattern(text) for text in patterns)
             copy_trigger = Trigger(copy_patterns, self._target.pattern_base)
             needed_on = occasions.for_trigger(self._target.dialect, copy_trigger)
-        sent_at_least_once_on = self._target_reading.occasions_by_copy_count(
-            occasions, tuple(deliveries)
-        )[0]
-        missing_on = needed_on & ~sent_at_least_once_on
+        sent_on = self._target_reading.when_sent(occasions, tuple(deliveries))
+        missing_on = needed_on & ~sent_on
         return not missing_on
 
     def _find_deliveries_containing(self, source: Source) -> list[Delivery]:
@@ -149,7 +147,7 @@ class _Copier:
         return containing
 
     def _spellings_of(self, source: Source) -> set[str]:
-        """Return a rule's sent lines as they are, and as they'd read in each of the target's mains.
+        """Return a rule's sent lines as they are, and as they'd read in the target's main files.
 
         An earlier copy into a main file has its links written for that place.
         """
@@ -246,7 +244,7 @@ class _Copier:
             self._intent.batch.note(f"{label}: the copy leaves out {', '.join(keys)}")
 
     def _declare_aims(self, source: Source, copy_path: Path) -> None:
-        """Tell the gate that the target, and no other agent, is to get a rule and its imports."""
+        """Declare that the target, and no other agent, is to get a rule and its imports."""
         agent = self._target.info.name
         for row in self._origin_reading.rows_with_imports(source.path):
             text = "\n".join(count_sent_lines(row))
@@ -259,7 +257,7 @@ class _Copier:
 
 def _reading_of(analysis: Analysis) -> Reading:
     """Return all that an agent can be sent as things are now, leaving out nested folders."""
-    return Reading(analysis, [], SameLines([]))
+    return Reading(analysis, nested_folders=[], same_lines=SameLines(respelt=[]))
 
 
 def _mode_of(rule: Source) -> Literal["always", "match"]:
@@ -278,7 +276,7 @@ def _delivery_contains(delivery: Delivery, joined_lines: str) -> bool:
 
 
 def _join_sent_lines(text: str, sent: LineCounts) -> str:
-    """Return those lines of a text that are sent, in their order and as the gate compares them.
+    """Return those lines of a text that are sent, in their order, normalized for comparing.
 
     Each stands between two line ends, so that a search for a run of them finds only whole lines.
     """

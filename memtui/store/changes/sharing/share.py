@@ -42,7 +42,7 @@ class _Improvement(NamedTuple):
 
 
 def share(project: Project) -> Intent:
-    """Have each agent in use read AGENTS.md just once. If it is missing, make it of a main file."""
+    """Have each agent in use read AGENTS.md just once. If it is missing, a main file becomes it."""
     project = project.with_files()
     intent = Intent(project)
     shared = project.view.cwd / SHARED
@@ -132,7 +132,8 @@ def _count_readings(
 ) -> _Counts:
     """Count how often each agent, started in each folder, gets the shared file after the batch.
 
-    A probe line is added to a draft of the file, and looked for in all that is sent.
+    A probe line is added to a draft of the file, and looked for in all that is sent. A copy of
+    the file's text adds to the count too, so much that the count can't be 1.
     """
     trial = Batch(batch.view)
     trial.rewrite(shared, lambda text: append_line(text, f"\n{_PROBE}"))
@@ -220,9 +221,10 @@ def _ways_to_read(analysis: Analysis, shared: Path) -> Iterator[Starter]:
 def _import_shared(
     batch: Batch, importer: Path, mains: Sequence[Path], shared: Path, syntax: ImportSyntax
 ) -> None:
-    """Have one of the agent's main files import the shared file, and none of its others.
+    """Have `importer`, and none of the agent's other main files, import the shared file.
 
-    Each keeps only its own text, and any other that has none is deleted.
+    Each main file loses its old import or copy of the shared text. One that has nothing left is
+    deleted, unless it is `importer`.
     """
     view = batch.view
     for main in mains:

@@ -104,9 +104,8 @@ def _compare(origin: Analysis, rule: Source, original: Matcher, translated: Matc
     examples = made_up_examples | real_examples
 
     excused_kinds = {LETTER_CASE, LEADING_DOT}
-    if (
-        FILE_OR_FOLDER not in real_examples
-    ):  # Taking a folder for a file matters only if it happens here.
+    # Taking a folder for a file matters only if it happens in this project.
+    if FILE_OR_FOLDER not in real_examples:
         excused_kinds.add(FILE_OR_FOLDER)
     counterexamples = [path for kind, path in examples.items() if kind not in excused_kinds]
     return _Comparison(disputed_files, examples, counterexamples)
@@ -119,7 +118,7 @@ def _waits_for_a_match(target: Analysis, patterns: Sequence[str]) -> bool:
         return False
     trial = Batch(target.view)
     path = find_unused_path(target.view, target.view.cwd, "trial")
-    set_rule(rules, trial, None, path, mode="match", patterns=tuple(patterns))
+    set_rule(rules, trial, source=None, path=path, mode="match", patterns=tuple(patterns))
     trial_rule = rules.read(trial.text(path))
     return trial_rule.mode == "match"
 

@@ -117,12 +117,14 @@ class Reading:
     def occasions_by_copy_count(self, occasions: Occasions, holders: Holders) -> list[OccasionSet]:
         """Return the occasions on which the model has a line at least once, twice, and so on.
 
-        `holders` are the deliveries that have the line.
+        `holders` are the deliveries that have the line. Item n of the result is a bit mask of the
+        occasions with more than n copies.
         """
         more_copies_than = [NEVER] * MAX_COPIES
         for delivery in holders:
             delivered = self._when_delivered(occasions, delivery)
-            # Where it is delivered, the count goes up by one. Going down counts it only once.
+            # Where it is delivered, the count goes up by one. The highest count is updated first,
+            # so that each step builds on the counts from before this delivery.
             for count in reversed(range(1, MAX_COPIES)):
                 more_copies_than[count] |= more_copies_than[count - 1] & delivered
             more_copies_than[0] |= delivered

@@ -102,6 +102,7 @@ class Scenario:
         if old_conditions == new_conditions:
             return None
 
+        # Item n of each is a bit mask of the occasions with more than n copies of the line.
         had_more_than = self.before.occasions_by_copy_count(occasions, old_holders)
         has_more_than = self.after.occasions_by_copy_count(occasions, new_holders)
         gains_a_repeat = NEVER
