@@ -1,4 +1,4 @@
-"""Codex's nested files and its memory."""
+"""Codex's nested files, its settings and its memory."""
 
 from tests.driving import has
 
@@ -17,3 +17,15 @@ def test_codexs_memory_switch_keeps_the_configs_comments(world):
     world.ok("remember", "MARK_a", "--agent", "codex")
     assert world.sent("--agent", "codex") == ["a"]
     assert world.read("~/.codex/config.toml").startswith(config)
+
+
+def test_a_missing_codex_home_is_named_as_the_cause(world):
+    world.monkeypatch.setenv("CODEX_HOME", str(world.path("~/gone")))
+    said = world.write({"AGENTS.md": "a"}).run("check", "--agent", "codex").out
+    has(said, "the agent won't start: CODEX_HOME names no folder")
+
+
+def test_a_key_below_a_projects_header_is_to_be_moved(world):
+    config = '[projects."/a"]\nproject_doc_max_bytes = 100\n'
+    said = world.write({"~/.codex/config.toml": config}).run("check", "--agent", "codex").out
+    has(said, "where it does nothing. Move it above the first header")

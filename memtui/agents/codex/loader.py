@@ -176,7 +176,8 @@ def find_fatal_faults(config: Config) -> list[Source]:
     """Return a row for each fault that stops Codex from starting: bad settings, or no home."""
     faults = list(config.settings.ignored)
     if config.view.env.get("CODEX_HOME") and not config.view.exists(config.home):
-        reason = Reason("agent-stops", "the agent won't start: CODEX_HOME names no folder")
+        cause = "CODEX_HOME names no folder"
+        reason = Reason("agent-stops", cause, settings_fault=cause)
         faults.append(
             Source(config.home, scope="user", kind="record", state=State.SKIPPED, reason=reason)
         )
