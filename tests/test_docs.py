@@ -81,9 +81,7 @@ def test_the_sample_agents_folder_rule_survives_edits_and_is_checked(world):
     assert "db.md triggered" in world.ok("why", "db/.env")
     assert world.json("check")["findings"] == []
 
-    world.write(
-        {".example/db.md": text.replace("db", "gone"), ".example/b.md": scoped_by("\n - *a")}
-    )
+    world.write({".example/db.md": text.replace("db", "gone"), ".example/b.md": scoped_by("*.ts")})
     codes = sorted(finding["code"] for finding in world.json("check")["findings"])
     assert codes == ["frontmatter-invalid", "no-match"]
 
@@ -94,6 +92,10 @@ def test_the_sample_agents_patterns_are_plain_minimatch(world):
     assert "types.md triggered" in world.ok("why", "a.ts")
     assert "only files right in the top folder" in world.ok("why", "src/a.ts")
     assert world.ok("match", "*.ts").split()[:2] == ["a.ts", "1"]
+
+    world.write({".claude/rules/any.md": '---\npaths: ["*.ts"]\n---\nUse tabs.\n'})
+    world.ok("rule", "copy", ".claude/rules/any.md", "--to", "example", "--yes")
+    assert '"**/*.ts"' in world.read(".example/any.md")
 
 
 def test_the_table_of_dialects_is_true():

@@ -33,10 +33,11 @@ _YAML_SYNTAX = r"[{}\[\]*&#!|>%@`]|: "
 
 
 @lru_cache(maxsize=4096)
-def read(text: str) -> Header | None:
-    """Read a file's frontmatter as YAML, leniently. Return None if it has none.
+def read(text: str, repair: bool = True) -> Header | None:
+    """Read a file's frontmatter as YAML. Return None if it has none.
 
-    If it is invalid even after a repair, the header has no keys and holds the error.
+    With `repair`, invalid YAML gets a second try with common slips mended, such as a bare `*.ts`.
+    If it stays invalid, the header has no keys and holds the error.
     """
     span = _find_frontmatter(text)
     if not span:
@@ -45,7 +46,7 @@ def read(text: str) -> Header | None:
 
     start, end = span
     try:
-        root = _compose_or_repair(text[start:end])
+        root = _compose_or_repair(text[start:end]) if repair else compose(text[start:end])
     except yaml.YAMLError as error:
         return _header_for_error(error, text, start, end)
     except TooComplex:

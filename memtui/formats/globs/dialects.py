@@ -53,6 +53,7 @@ _NO_PATTERN_MATCHES = Decision(hit=False, pattern_index=None)
 class Dialect(ABC):
     """The meaning that one glob library gives to patterns."""
 
+    matches_base_names = True  # A pattern without a slash matches a name at any depth.
     negation_excludes: bool  # A `!` takes paths out of the list's matches, rather than inverting.
     has_escapes = True  # A backslash escapes a character, and so can't stand between folders.
     strips_dot_slash = False  # A leading `./` is dropped, rather than matching nothing.
@@ -136,7 +137,7 @@ class Minimatch(Dialect):
 
     def __init__(self, dots: bool = False, base_names: bool = True, absolute: bool = False) -> None:
         self._style = Style(matches_dots=dots, ignores_case=False, extglob=True)
-        self._matches_base_names = base_names
+        self.matches_base_names = base_names
         self._is_absolute = absolute
 
     def alternatives(self, pattern: str) -> list[str]:
@@ -165,7 +166,7 @@ class Minimatch(Dialect):
         steps = _simplify_steps(re.split(r"/+", alternative))
         if not steps:  # As for `a/..`. No file has an empty name, so this matches nothing.
             return Route(("",), self._style)
-        if self._matches_base_names and len(steps) == 1:
+        if self.matches_base_names and len(steps) == 1:
             name = "*" if steps[0] == GLOBSTAR else steps[0]
             return Route((ANYWHERE, name), self._style)
         if steps[-1] == GLOBSTAR:

@@ -101,6 +101,8 @@ def _spell_steps(steps: Steps, dialect: Dialect) -> _Spelling:
         if dialect.strips_dot_slash:
             return ["./**"]
         return ["**/*"]
+    if not dialect.matches_base_names:
+        return [text]
     if not dialect.takes_folders:
         return _spell_for_minimatch(steps, text)
 
