@@ -84,7 +84,10 @@ def _finding_json(finding: Finding) -> Json:
 
 
 def _list_findings(project: Project, findings: list[Finding], agents: list[str]) -> list[Line]:
-    """List findings for people. A code's advice is given once, and a flood in one file is cut."""
+    """List findings for people, with each code's advice only the first time.
+
+    Of one code in one file, only the first `_MAX_ALIKE` are listed.
+    """
     lines: list[Line] = []
     counts_by_code_and_file: Counter[object] = Counter()
     advised_codes: set[str] = set()
@@ -124,7 +127,7 @@ def _describe_with_fix(project: Project, finding: Finding, *, name_agents: bool)
 
     if finding.code == "encoding":
         how = "memtui convert"
-    elif finding.fix.plain:
+    elif finding.fix.plain:  # It is safe to make unseen.
         how = "--fix"
     else:
         how = "in the app"
@@ -141,7 +144,7 @@ def _summarize_findings(project: Project, findings: list[Finding], agents: list[
     errors = plural(counts["error"], "error")
     warnings = plural(counts["warning"], "warning")
     summary = f"{titles}: {errors}, {warnings}, {counts['info']} info."
-    fixable = [finding for finding in findings if finding.fix and finding.fix.plain]
-    if fixable:
-        summary += f" `memtui check --fix` mends {len(fixable)}."
+    safely_fixable = [finding for finding in findings if finding.fix and finding.fix.plain]
+    if safely_fixable:
+        summary += f" `memtui check --fix` mends {len(safely_fixable)}."
     return make_line(summary, "bold")

@@ -82,7 +82,10 @@ def _constant_flag(dest: str, value: str, help: str) -> Flag:
 
 
 def agent_flags(*, questions: bool) -> Flags:
-    """Return flags for the agents' own options: those that take a question, or all the others."""
+    """Return flags for the agents' own options: those that take a question, or all the others.
+
+    A question is a user's prompt, for an agent that picks the memories to send by its words.
+    """
     flags = {}
     for option, agent in AGENT_OPTIONS.items():
         if option.is_question == questions:
@@ -102,7 +105,10 @@ def _starter_flags() -> Flags:
     for info in AGENTS.values():
         for starter, text in info.starters.items():
             helps[starter] = f"{text} ({info.name})"
-    return {f"--{name}": _constant_flag("starter", name, text) for name, text in helps.items()}
+    flags = {}
+    for name, text in helps.items():
+        flags[f"--{name}"] = _constant_flag(dest="starter", value=name, help=text)
+    return flags
 
 
 def _help_for_memory_file() -> str:
@@ -119,8 +125,9 @@ def _scope_flag(scope: str, help: str) -> Flag:
     agents = []
     for info in AGENTS.values():
         if scope in info.memory_scopes:
-            agents.append(f"{info.name} {info.memory_scopes[scope]}".strip())
-    return _constant_flag("scope", scope, f"{help} ({', '.join(agents)})")
+            versions = info.memory_scopes[scope]  # Empty if every version has it.
+            agents.append(f"{info.name} {versions}".strip())
+    return _constant_flag(dest="scope", value=scope, help=f"{help} ({', '.join(agents)})")
 
 
 _WRITING_FLAGS: Flags = {
@@ -350,7 +357,7 @@ def _run_rule_split(project: Project, args: Namespace) -> None:
         "--type": {"metavar": "T", "help": "user, feedback, project (default) or reference"},
         "--name": {"metavar": "N", "help": "its name (default: its first words)"},
         "--file": {"help": _help_for_memory_file()},
-        "--global": _constant_flag("scope", "global", "for every project"),
+        "--global": _constant_flag(dest="scope", value="global", help="for every project"),
         "--local": _scope_flag("local", "for this checkout only"),
         "--daily": _scope_flag("daily", "append to today's note"),
         **_WRITING_FLAGS,

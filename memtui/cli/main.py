@@ -94,7 +94,7 @@ def _open_and_run(args: Namespace, demo_root: Path | None) -> int:
         print_error(recovery_notice)
     if project.config.error and not command.reports_config_error:
         print_error(f"{environment.cwd / '.memtui.toml'} is set aside: {project.config.error}")
-    if command.needs_choice:
+    if command.needs_choice:  # Of the agent's version or folder, where it has several.
         project.require_choice()
     return command.handler(project, args) or 0
 

@@ -79,13 +79,17 @@ def align_left_and_right(left: Line, right: Line, row_width: int) -> Line:
 
 
 def as_sentence(text: str) -> str:
-    """Return a clause as a sentence: with a full stop, and a capital if that changes no name."""
+    """Return a clause as a sentence, with a capital first and a full stop last.
+
+    A first word that isn't all letters, such as a path or a flag, keeps its case, and so does
+    "memtui". Any other name is capitalised like an ordinary word: "npm" becomes "Npm".
+    """
     if not text:
         return ""
     first_word = text.partition(" ")[0]
     letters = first_word.replace("'", "").rstrip(",")
-    is_ordinary_word = letters.isalpha() and letters != "memtui"
-    if is_ordinary_word:
+    takes_capital = letters.isalpha() and letters != "memtui"
+    if takes_capital:
         text = text[0].upper() + text[1:]
     if text.endswith((".", "?", "…")):
         return text

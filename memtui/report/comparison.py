@@ -45,7 +45,7 @@ def _cell_in_words(cell: Cell | None) -> Part:
     """Say how one agent reads a file: when it sends it, or how many files trigger it."""
     if not cell:
         return "—", "dim"
-    if cell.files is None:
+    if cell.files is None:  # It waits for no patterns. Else there is a bit for each matching file.
         return _STATE_WORDS.get(cell.source.state) or describe_state(cell.source)
     count = cell.files.bit_count()
     if count == 0:
@@ -58,7 +58,7 @@ def _cell_as_sign(cell: Cell | None) -> Part:
     words, role = _cell_in_words(cell)
     if not cell:
         return words, role
-    if cell.files is None:
+    if cell.files is None:  # It waits for no patterns.
         return _STATE_SIGNS.get(cell.source.state, "○"), role
     return f"{cell.files.bit_count():,}", role
 
@@ -102,7 +102,7 @@ def _draw_cell(cell: Cell | None, agent_width: int) -> Part:
 
 def _group_title(row: Comparison) -> str:
     """Return the title of a file's group, which says how far the agents agree about it."""
-    if row.drift:
+    if row.drift:  # The parts in which the agents' copies of one rule differ.
         return f"Drifted in {' and '.join(row.drift)}"
     if row.differs and len(row.cells) > 1:
         return "Read differently"

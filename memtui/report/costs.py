@@ -26,12 +26,12 @@ _DOT: Part = (" · ", "dim")
 def meter_line(meter: Meter, limits: tuple[Limit, ...], row_width: int, always_limit: bool) -> Line:
     """Draw the token meter: a bar, what it is made of, and the total.
 
-    A limit that is passed is shown too. With none, `always_limit` shows the agent's first limit.
+    The first limit that is exceeded is shown too. If none is, `always_limit` shows the first one.
     """
     legend = _describe_shares(meter)
-    passed = [limit for limit in limits if limit.used > limit.cap]
-    if passed:
-        legend += [_DOT, (_describe_limit(passed[0], row_width), "bad")]
+    exceeded = [limit for limit in limits if limit.used > limit.cap]
+    if exceeded:
+        legend += [_DOT, (_describe_limit(exceeded[0], row_width), "bad")]
     elif limits and always_limit:
         legend += make_line(" · " + _describe_limit(limits[0], row_width), "dim")
     total = _describe_total(meter)
@@ -77,7 +77,10 @@ def _describe_limit(limit: Limit, row_width: int) -> str:
 
 
 def _draw_bar(meter: Meter, columns: int) -> Line:
-    """Draw a bar that is solid for what is sent, with a mark at the budget."""
+    """Draw a bar that is solid for what is sent, with a mark at the budget.
+
+    Past a budget that the user set, the bar is red. An exceeded default budget gets no mark.
+    """
     if columns < _MIN_BAR:
         return []
     tokens_per_column = max(meter.total, meter.budget) / columns

@@ -62,7 +62,7 @@ def _diff_edit(edit: Edit, conceal: Callable[[str], str]) -> Iterator[Line]:
         verb = "added" if new_encoding.bom else "removed"
         yield make_line(f"  The BOM is {verb}.", "accent")
     elif old_encoding.guess and not _has_nul(before, after):
-        # A second guess could differ, and show untouched lines.
+        # Read both versions by the same guess, or lines that weren't touched could seem changed.
         new_text = old_encoding.decode(after)
     old_text = conceal(_text_or_link(edit.before, old_text))
     new_text = conceal(_text_or_link(edit.after, new_text))
@@ -78,7 +78,10 @@ def _is_utf8_text(data: bytes) -> bool:
 
 
 def _changes_encoding(before: bytes, after: bytes) -> bool:
-    """Whether a file goes to or from UTF-8. Losing its last non-ASCII text doesn't count."""
+    """Whether an edit converts a file to or from UTF-8.
+
+    An edit that leaves only ASCII in a file of an older encoding isn't taken for a conversion.
+    """
     if not before or not after:
         return False
     if _is_utf8_text(before) == _is_utf8_text(after):
@@ -99,7 +102,7 @@ def _preview_conversion(
         conversion = f"UTF-8 → {new_encoding.name}"
     elif old_text == new_text:
         conversion = f"{old_encoding.name} → UTF-8"
-    else:
+    else:  # The guess gives another text, so the user must have named the encoding.
         conversion = "the named encoding → UTF-8"
     yield make_line(f"  {conversion}. Its text will read:", "accent")
 

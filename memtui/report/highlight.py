@@ -37,18 +37,24 @@ def find_fenced_lines(lines: Sequence[str]) -> set[int]:
     fenced = set(range(_count_frontmatter_lines(lines)))
     open_fence = ""
     for index, line in enumerate(lines):
-        fence = None
+        fence = ""
         if "```" in line or "~~~" in line:  # A quick test, which spares most lines the match.
-            fence = re.match(_FENCE, line)
+            fence = _read_fence(line)
         if open_fence or fence:
             fenced.add(index)
         if not fence:
             continue
         if not open_fence:
-            open_fence = fence[1]
-        elif fence[1].startswith(open_fence):
+            open_fence = fence
+        elif fence.startswith(open_fence):  # The same character, and at least as many.
             open_fence = ""
     return fenced
+
+
+def _read_fence(line: str) -> str:
+    """Return the run of backticks or tildes that a line starts with, or "" if it is no fence."""
+    match = re.match(_FENCE, line)
+    return match[1] if match else ""
 
 
 def _count_frontmatter_lines(lines: Sequence[str]) -> int:

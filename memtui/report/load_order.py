@@ -58,19 +58,25 @@ class LoadOrder:
                 state = State.LOADED
             by_state[state].append(source)
 
-        at_start = self._make_group("At every start", "start", by_state[State.LOADED], "start")
+        at_start = self._make_group(
+            "At every start", by_state[State.LOADED], short="start", role="start"
+        )
         if self._conversation.turns:
             groups = self._groups_for_path(at_start, by_state[State.WAITING])
         else:
             groups = [
-                self._make_group("For this question", "asked", by_state[State.TRIGGERED], "good"),
+                self._make_group(
+                    "For this question", by_state[State.TRIGGERED], short="asked", role="good"
+                ),
                 at_start,
                 *self._waiting_groups(by_state[State.WAITING]),
             ]
         groups += [
-            self._make_group("Read when needed", "stored", by_state[State.STORED], "dim"),
-            self._make_group("Never loaded", "never", by_state[State.SKIPPED], "dim"),
-            self._make_group("Unknown", "unknown", by_state[State.UNKNOWN], "warn"),
+            self._make_group(
+                "Read when needed", by_state[State.STORED], short="stored", role="dim"
+            ),
+            self._make_group("Never loaded", by_state[State.SKIPPED], short="never", role="dim"),
+            self._make_group("Unknown", by_state[State.UNKNOWN], short="unknown", role="warn"),
         ]
         return [group for group in groups if group.items]
 
@@ -78,7 +84,7 @@ class LoadOrder:
         """Return the last path's hits and misses, then `at_start`, then what else is waiting."""
         conversation = self._conversation
         misses = conversation.nearest_first(conversation.misses)
-        for_another_kind = []
+        for_another_kind = []  # Of touch: for a mention when a path was tested, or the reverse.
         for_other_folders = []
         for source in waiting:
             if conversation.waits_for_another_kind(source):
@@ -86,10 +92,12 @@ class LoadOrder:
             elif conversation.is_for_another_folder(source):
                 for_other_folders.append(source)
         return [
-            self._make_group("Triggered", "hit", conversation.turns[-1].injected, "good"),
-            self._make_group("Not triggered", "miss", misses, "waiting"),
+            self._make_group(
+                "Triggered", conversation.turns[-1].injected, short="hit", role="good"
+            ),
+            self._make_group("Not triggered", misses, short="miss", role="waiting"),
             at_start,
-            self._make_group("For other folders", "other", for_other_folders, "dim"),
+            self._make_group("For other folders", for_other_folders, short="other", role="dim"),
             *self._waiting_groups(for_another_kind),
         ]
 
@@ -104,12 +112,17 @@ class LoadOrder:
                 others.append(source)
         title = "On match" if self._analysis.has_triggers else "On demand"
         return [
-            self._make_group(title, title.lower(), others, "waiting"),
-            self._make_group("On request, or on @name", "on request", by_mention, "waiting"),
+            self._make_group(title, others, short=title.lower(), role="waiting"),
+            self._make_group(
+                "On request, or on @name", by_mention, short="on request", role="waiting"
+            ),
         ]
 
-    def _make_group(self, title: str, short: str, sources: list[Source], role: Role) -> Group:
-        """Make a group of rows that shows their total tokens beside its title."""
+    def _make_group(self, title: str, sources: list[Source], *, short: str, role: Role) -> Group:
+        """Make a group of rows that shows their total tokens beside its title.
+
+        `short` is its name among the counts in the list's border.
+        """
         name_widths: dict[int, int] = {}  # By the row's width. Finding one measures every row.
 
         def draw(source: Source, row_width: int) -> Line:
@@ -194,7 +207,7 @@ class LoadOrder:
         return max(usual, widest_that_fits)
 
     def _describe_use(self, source: Source) -> str:
-        """Say in how many of the past conversations a rule was sent, as in "3/12"."""
+        """Say in how many of the past conversations a rule was sent, as in "3/12", or else ""."""
         if not self._usage or not self._used_width or not source.trigger:
             return ""
         count = self._usage.conversations_by_rule.get(self._analysis.view.real(source.path), 0)

@@ -35,8 +35,9 @@ def list_matched_files(
     if not matched.files:
         return [make_line("Matches no file", "warn"), *hint]
 
+    file_count = matched.files.bit_count()  # The set has a bit for each file.
     paths = list(islice(analysis.files.iter_paths(matched.files), most_rows * _MAX_PATHS_PER_ROW))
-    lines = [make_line(f"Matches {plural(matched.files.bit_count(), 'file')}", "bold")]
+    lines = [make_line(f"Matches {plural(file_count, 'file')}", "bold")]
     for row in _pack_into_rows(paths, row_width)[:most_rows]:
         lines.append(make_line(row, "dim"))
     return lines

@@ -71,7 +71,7 @@ def memory_groups(
         title = " · ".join(names)
         title = title[:1].upper() + title[1:]
         short = _SHORT_NAMES.get(heading.name, names[-1])
-        groups.append(Group(title, by_heading[heading], draw, heading.role, [], short))
+        groups.append(Group(title, by_heading[heading], draw, heading.role, short=short))
     return groups
 
 
@@ -88,7 +88,10 @@ def _choose_heading(memory: Source, scope_index: int) -> _Heading:
 
 
 def _names_in_title(heading: _Heading, scopes: list[str]) -> list[str]:
-    """Return a heading's scope and name. The only scope is left out if there is a name."""
+    """Return the words of a heading's title: its scope, and its name if it has one.
+
+    Where all memories have the same scope, a name stands alone.
+    """
     scope = scopes[heading.scope_index]
     if not heading.name:
         return [scope]
@@ -122,7 +125,8 @@ def _name_of(analysis: Analysis, memory: Source) -> str:
 def _choose_detail(analysis: Analysis, memory: Source) -> Detail:
     """Return what stands beside a name: a fault, what is stale, its state or its description."""
     label, role = rows.describe_state(memory)
-    if label and role != "dim":
+    is_fault = role != "dim"
+    if label and is_fault:
         return Detail(label, role, is_cause=True)
     stale = staleness(analysis, memory)
     if stale:

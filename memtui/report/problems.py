@@ -41,13 +41,14 @@ def _count_fixes(findings: Sequence["Finding"]) -> Line:
     fixes = [finding.fix for finding in findings if finding.fix]
     if not fixes:
         return []
-    if all(fix.plain for fix in fixes):
+    are_all_safe = all(fix.plain for fix in fixes)
+    if are_all_safe:
         return make_line(plural(len(fixes), "safe fix", "safe fixes"), "good")
     return make_line(plural(len(fixes), "fix", "fixes"), "good")
 
 
 def _draw_finding(project: Project, finding: "Finding", row_width: int) -> Line:
-    """Draw a finding's row. Several agents are only counted if their names don't fit."""
+    """Draw a finding's row. Its agents are named, or counted if several names don't fit."""
     file_name = analysis_for(project, finding).name_of(finding.path)
     place = f"{file_name}:{finding.line}"
     agents = ", ".join(agent_titles(project, finding))
@@ -58,7 +59,9 @@ def _draw_finding(project: Project, finding: "Finding", row_width: int) -> Line:
 
 def headings(project: Project, row_width: int) -> Line:
     """Draw the column headings of the list of findings."""
-    return _lay_out_row(project, ("file", "dim"), "problem", "agent", row_width)
+    return _lay_out_row(
+        project, place=("file", "dim"), message="problem", agents="agent", row_width=row_width
+    )
 
 
 def _lay_out_row(project: Project, place: Part, message: str, agents: str, row_width: int) -> Line:

@@ -30,7 +30,7 @@ class Detail(NamedTuple):
 
     text: str
     role: Role
-    is_cause: bool = False  # It says why the file isn't sent, so the name is cut before it is.
+    is_cause: bool = False  # It says why the file isn't sent, so it stays whole.
 
 
 def describe_state(source: Source) -> Part:
@@ -38,9 +38,10 @@ def describe_state(source: Source) -> Part:
     reason = source.reason
     code = CODES[reason.code]
     label = code.label
-    if reason.code == "hidden":
+    if reason.code == "hidden":  # Another file is read instead, and the reason says more.
         label = reason.text
-    if not code.severity or code.meant or reason.minor:
+    is_likely_intended = code.meant or reason.minor
+    if not code.severity or is_likely_intended:
         return label, "dim"
     return label, SEVERITY_ROLES[code.severity]
 
@@ -72,7 +73,7 @@ def number_sources(sources: Iterable[Source]) -> dict[object, int]:
 def problem_mark(findings: Sequence["Finding"]) -> Part:
     """Return the sign that follows the name of a row with an error or a warning.
 
-    The findings must stand worst first.
+    For any other row the part is empty. The findings must stand worst first.
     """
     if not findings:
         return "", ""

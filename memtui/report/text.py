@@ -19,7 +19,7 @@ _WORTH_A_MARK = r"\w|--"  # A word, or the dashes of a comment or a frontmatter 
 
 def number_and_mark_lines(source: Source) -> Sequence[Line]:
     """Return a file's text with line numbers, and with what never reaches the model marked."""
-    return _number_lines(source.raw, source.kept, source.line or 1)
+    return _number_lines(source.raw, source.kept, first_number=source.line or 1)
 
 
 @lru_cache(maxsize=8)
@@ -57,7 +57,8 @@ class _NumberedText:
         text = self.lines[index].rstrip("\r\n")
         start = self._line_starts[index]
         sent_flags = self._sent_flags[start : start + len(text)]
-        if self._is_any_sent and 0 in sent_flags:
+        has_cut_text = self._is_any_sent and 0 in sent_flags  # A wholly unsent file isn't marked.
+        if has_cut_text:
             parts = _split_sent_from_cut(text, sent_flags)
         else:
             parts = highlight_line(text, is_fenced=index in self._fenced)

@@ -41,7 +41,7 @@ def count_hits_and_misses(conversation: Conversation) -> Line:
     """Say in one line how many sources the last path triggers, and how many it doesn't."""
     turn = conversation.turns[-1]
     triggered = len(turn.injected)
-    unknown = list(turn.hits.values()).count(None)
+    unknown = list(turn.hits.values()).count(None)  # None is where memtui can't know.
     missed = len(conversation.misses) - unknown
 
     line = make_line("Nothing triggers", "warn")
@@ -93,7 +93,10 @@ def _outcome_without_path(source: Source) -> Part:
     if reason.code == "disabled" or is_excluded_rule:
         return "○ Off", "dim"
     words, role = _OUTCOMES[source.state]
-    if source.state is State.SKIPPED and (CODES[reason.code].meant or reason.minor):
+    if source.state is not State.SKIPPED:
+        return words, role
+    is_likely_intended = CODES[reason.code].meant or reason.minor
+    if is_likely_intended:
         return words, "dim"
     return words, role
 
@@ -167,10 +170,10 @@ def suggest_pattern(
 ) -> Line:
     """Suggest a near miss's edited pattern, with how many files match before and after.
 
-    `key` shows the key that the user can press to take the suggestion.
+    `key` is drawn first, to show which keyboard key takes the suggestion.
     """
     line: Line = [("  ", ""), *key, ("Change it to ", ""), (verdict.suggestion, "good")]
-    files = widening(analysis, source.trigger, verdict)
+    files = widening(analysis, source.trigger, verdict)  # Sets with a bit for each file.
     if files:
         counts = f"{files.before.bit_count():,} → {plural(files.after.bit_count(), 'file')}"
         counts = counts.replace(" ", _NO_BREAK_SPACE)  # So that the counts stay on one line.
@@ -182,7 +185,7 @@ def list_gained_files(
     analysis: Analysis, source: Source, verdict: Verdict, max_width: int
 ) -> list[Line]:
     """List the first few files that a suggested pattern would newly match."""
-    files = widening(analysis, source.trigger, verdict)
+    files = widening(analysis, source.trigger, verdict)  # Sets with a bit for each file.
     if not files or not analysis.files:
         return []
     bullet = "    + "
@@ -221,7 +224,8 @@ def verdict_lines(
 ) -> list[Line]:
     """Return a source's verdict and, for a miss, where the path fails and what would match.
 
-    `key` shows the key that takes a suggested pattern. If it is None, nothing is suggested.
+    `key` draws the keyboard key that takes a suggested pattern. If it is empty, the suggestion has
+    no key before it, and if it is None, nothing is suggested.
     """
     verdict = conversation.verdict(source)
     is_miss = verdict.hit is False and verdict.reason.code != "already-sent"
@@ -271,7 +275,7 @@ def describe_grounds(conversation: Conversation, source: Source) -> list[Line]:
     for label, value in facts.items():
         if value:
             lines.append([(f"{label:<13}", "dim"), (value, "")])
-    if not reason.manual:
+    if not reason.manual:  # Otherwise `verdict_lines` has quoted the manual already.
         lines += quote_manual(source.reason)
     return lines
 

@@ -155,7 +155,7 @@ class Controller(Prompts):
     async def reveal(self, source: Source, line: int = 0) -> None:
         """Select a source's row in a tab that lists it, and point the preview at a line.
 
-        With no line, as after a save, it does nothing unless the open tab follows saves.
+        A call with no line, as after a save, does nothing unless the open tab has `FOLLOWS_SAVES`.
         """
         snapshot = self.workspace.snapshot()
         view_type = self._find_view_with_row(snapshot, source)
@@ -189,7 +189,7 @@ class Controller(Prompts):
         if not sources:
             self.screen.view.rows.unmark()
             return
-        await self.reveal(sources[0], line=1)
+        await self.reveal(sources[0], line=1)  # With a line, it works from any tab.
         self.screen.view.rows.mark({source.id for source in sources})
 
     def toggle_mark(self, whole_group: bool) -> None:
@@ -206,7 +206,10 @@ class Controller(Prompts):
     # The focus.
 
     def focus_other_pane(self) -> None:
-        """Move the focus from a list that has rows to its preview, or else to the list or form."""
+        """Move the focus from the list to its preview, or else back to the list or the form.
+
+        An empty list has no preview, and keeps the focus.
+        """
         screen = self.screen
         if screen.form:
             screen.focus_form()

@@ -96,7 +96,10 @@ def _build_shades(app: "App[Any]") -> dict[str, Style]:
 
 
 def to_strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str = "") -> Strip:
-    """Draw a line as one row of exactly this width, padded or else cut with an ellipsis."""
+    """Draw a line as one row of exactly this width, padded or else cut with an ellipsis.
+
+    `backdrop` names a style of the palette, such as "cursor", that lies behind the whole row.
+    """
     styles = palette(app)
     base += styles[backdrop]
     segments = [
@@ -104,8 +107,8 @@ def to_strip(app: "App[Any]", line: Line, width: int, base: Style, backdrop: str
     ]
     row = Strip(segments)
     is_too_long = 0 < width < row.cell_length
-    if is_too_long and row.crop(width).text.strip():  # Cutting off blanks needs no ellipsis.
-        return Strip([*row.crop(0, width - 1), Segment("…", base)], width)
+    if is_too_long and row.crop(start=width).text.strip():  # Cutting off blanks needs no ellipsis.
+        return Strip([*row.crop(start=0, end=width - 1), Segment("…", base)], width)
     return row.adjust_cell_length(width, base)
 
 

@@ -130,7 +130,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         return TabState(KEYS[view_type], view_type.TITLE, badge, is_shown, is_open)
 
     def _needs_path_box(self, snapshot: Snapshot) -> bool:
-        """Whether a typed path would change anything in the open form or tab."""
+        """Whether the open form or tab has any use for what is typed in the path box."""
         analysis = snapshot.analysis
         if self.form and snapshot.draft:
             return snapshot.draft.target.kind == "file" and analysis.has_triggers

@@ -65,7 +65,8 @@ class TypeAhead:
         focused = self._app.focused
         if not focused:
             return False
-        return focused.check_consume_key("a", "a")  # Only a text field takes a plain letter.
+        # Only a text field takes a plain letter.
+        return focused.check_consume_key(key="a", character="a")
 
     def _take_next(self) -> Input:
         """Take the next event off the queue. A burst of text for a field becomes one paste."""

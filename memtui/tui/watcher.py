@@ -47,23 +47,33 @@ class Watcher:
                 self.listing = await asyncio.wrap_future(self.first_listing)
             self.first_listing = None
         while True:
-            with suppress(Refused):  # The check reports it, once.
+            with suppress(Refused):  # `keep_checking` meets the same refusal, and shows it once.
                 await self._poll()
             await asyncio.sleep(POLL_SECONDS)
             while self.is_typing:  # A poll would slow the keys, so it waits for a pause.
                 await asyncio.sleep(POLL_SECONDS / 2)
 
     async def _poll(self) -> None:
-        """Look at the disk once, and show the project anew if its files have changed."""
+        """Look at the disk once, and show the project anew if its files have changed.
+
+        A project or a file list is never changed in place: any change makes a new object. So `is`
+        tells whether one is still the same.
+        """
         workspace = self._workspace
         before = workspace.saved_project
         project, listing = await run_in_thread(partial(refreshed, before, self.listing))
         self.listing = listing
-        if workspace.saved_project is not before:  # A save or a switch came first.
+
+        # A save or a switch of agent during the wait is newer than what the thread read.
+        was_replaced_meanwhile = workspace.saved_project is not before
+        if was_replaced_meanwhile:
             project = workspace.saved_project
-        if project.files is not listing.files:
+        has_old_file_list = project.files is not listing.files
+        if has_old_file_list:
             project = project.replace(files=listing.files)
-        if project is not workspace.saved_project:
+
+        has_changed = project is not workspace.saved_project
+        if has_changed:
             workspace.adopt(project)
             self._publish()
 
@@ -104,7 +114,7 @@ class Watcher:
     async def _update_usage(self, project: Project) -> None:
         """Count from the transcripts how often each rule triggered, and tell the workspace.
 
-        Transcripts are read last, and then only those that have grown.
+        Only the transcripts that have grown since the last count are read again.
         """
         from memtui.store.transcripts.reading import count_rule_usage
 

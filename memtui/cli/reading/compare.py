@@ -73,7 +73,7 @@ def _cell_json(cell: Cell | None) -> Json | None:
         return None
     match_count = None
     if cell.files is not None:
-        match_count = cell.files.bit_count()
+        match_count = cell.files.bit_count()  # The set has a bit for each file.
     return {
         "path": cell.source.path,
         "state": cell.source.state,

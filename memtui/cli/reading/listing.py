@@ -139,7 +139,10 @@ def _choose_detail(analysis: Analysis, source: Source) -> str:
 
 
 def print_context(project: Project, paths: list[str], *, has_question: bool, as_json: bool) -> None:
-    """Print the text that the model gets at start-up, and after a touch of each path."""
+    """Print the text that the model gets at start-up, and after a touch of each path.
+
+    `has_question` says that a prompt was given, by which some agents pick the memories to send.
+    """
     analysis = project.analysis
     if has_question and not analysis.info.question_option:
         raise Refused(f"{analysis.info.title} sends the same memory for every question")
@@ -172,7 +175,7 @@ def _sent_text_json(source: Source) -> Json:
 
 
 def _draw_meter(project: Project, conversation: Conversation) -> Line:
-    """Draw the token meter. An agent with no triggers always shows its first limit there."""
+    """Draw the token meter. For an agent with no triggers, even an unexceeded limit is shown."""
     analysis = conversation.analysis
     meter = project.meter(conversation)
     limits = analysis.plan.limits

@@ -20,9 +20,7 @@ def print_transcripts(
     project: Project, typed_id: str | None, *, by_rule: bool, as_json: bool
 ) -> None:
     """Print the conversation with an id, or the use of each rule, or else a list of them all."""
-    reading.require_transcript_reader(
-        project.analysis
-    )  # It refuses an agent whose transcripts can't be read.
+    reading.require_transcript_reader(project.analysis)  # Refuse early if the agent has none.
     if typed_id and by_rule:
         raise Refused("--rules covers all conversations, so it takes no ID")
     if typed_id:

@@ -78,7 +78,7 @@ def _terminal_width() -> int:
 def _explain_last_touch(conversation: Conversation, rule: Source | None) -> list[Line]:
     """Return a heading and the verdicts for the last touch.
 
-    They are in full for one rule, or for an agent that no path matters to, and else in brief.
+    They are given in full if one rule is asked about or the agent has no triggers, else in brief.
     """
     analysis = conversation.analysis
     sources = _sources_to_show(conversation, rule)
@@ -167,7 +167,7 @@ def _list_triggered(conversation: Conversation) -> list[Line]:
     """List the sources that the last path sent."""
     lines: list[Line] = []
     for source in conversation.turns[-1].injected:
-        lines += _describe_outcome(conversation, source, "triggered", "good")
+        lines += _describe_outcome(conversation, source, outcome="triggered", role="good")
     return lines
 
 
@@ -199,7 +199,7 @@ def _list_sent_earlier(conversation: Conversation) -> list[Line]:
     lines: list[Line] = []
     for turn in conversation.turns[:-1]:
         for source in turn.injected:
-            lines += _describe_outcome(conversation, source, "was sent earlier", "dim")
+            lines += _describe_outcome(conversation, source, outcome="was sent earlier", role="dim")
     return lines
 
 
@@ -211,7 +211,7 @@ def _list_without_trigger(conversation: Conversation) -> list[Line]:
             continue
         if source.faults or not source.is_sent:
             outcome = _OUTCOMES_WITHOUT_TRIGGER.get(source.state, "doesn't wait for a path")
-            lines += _describe_outcome(conversation, source, outcome, "warn")
+            lines += _describe_outcome(conversation, source, outcome, role="warn")
     count = len(conversation.analysis.at_start)
     if count:
         lines.append(
@@ -224,7 +224,7 @@ def _last_touch_json(conversation: Conversation, rule: Source | None) -> Json:
     """Return the last touch and its verdicts as JSON: for one rule, or else for every source."""
 
     def relevance(source: Source) -> tuple[bool, bool, bool]:
-        """Sort what this touch sent first, then other rules with a trigger, the unsent first."""
+        """Put first what this touch sent, then what has a trigger, then what is unsent."""
         return not conversation.injected_now(source), not source.trigger, source.is_sent
 
     turn = conversation.turns[-1]
@@ -246,7 +246,7 @@ def _verdict_json(conversation: Conversation, source: Source) -> Json:
         pattern = verdict.pattern.as_written
     match_counts = None
     files = widening(analysis, source.trigger, verdict)
-    if files:
+    if files:  # Those that match before and after the suggestion, with a bit for each.
         match_counts = {"before": files.before.bit_count(), "after": files.after.bit_count()}
     failure_start, failure_end = verdict.span
     return {

@@ -61,13 +61,14 @@ def _plan_removal_of_repeats(project: Project, files: list[Source], args: Namesp
     repeats = plan_tidy(project, files)
     notes = []
     for first, second in repeats.questions():
-        one = _quote_passage(project, first)
-        two = _quote_passage(project, second)
+        first_quote = _quote_passage(project, first)
+        second_quote = _quote_passage(project, second)
         if not can_ask(args):
-            notes.append(f"Alike, and left for you to choose between: {one}  |  {two}")
+            both = f"{first_quote}  |  {second_quote}"
+            notes.append(f"Alike, and left for you to choose between: {both}")
             continue
         heading = make_line("These say nearly the same:", "head")
-        print_lines([heading, make_line(f"  1  {one}"), make_line(f"  2  {two}")])
+        print_lines([heading, make_line(f"  1  {first_quote}"), make_line(f"  2  {second_quote}")])
         answer = ask("Keep 1, 2 or both? [both]")
         if answer == "1":
             repeats.keep(first, instead_of=second)

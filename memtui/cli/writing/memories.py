@@ -50,14 +50,14 @@ def mend_index(project: Project, args: Namespace) -> None:
 
 
 def show_or_set_switch(project: Project, key: str, args: Namespace) -> None:
-    """Turn a switch on or off, or print its state if none is given.
+    """Turn the switch with this key on or off, or print its state if no new one is given.
 
-    If the agent has read-only switches, they stand in for the one with this key.
+    If the agent has read-only switches, those are printed instead, or the first is tried.
     """
     analysis = project.analysis
-    switches = [switch for switch in analysis.plan.switches if not switch.scopes]
-    if not switches:
-        switches = [settings.switch_named(project, key)]
+    # A switch's scopes are the settings files that can set it.
+    read_only = [switch for switch in analysis.plan.switches if not switch.scopes]
+    switches = read_only or [settings.switch_named(project, key)]
     if args.state:
         turn_on = args.state == "on"
         intent = settings.set_switch(project, switches[0], turn_on, args.scope or "")

@@ -10,7 +10,10 @@ from memtui.store.project import Project
 
 
 def _read_rule_flags(args: Namespace) -> Values:
-    """Turn a rule's flags into the values of its form. Of several modes, the last here wins."""
+    """Turn a rule's flags into the values of its form.
+
+    If several set the mode, --on-mention wins, then --on-request, --always and --paths.
+    """
     if args.enable and args.disable:
         raise Refused("--enable and --disable can't both be given")
     values = read_given_flags(args, "name", "scope")
@@ -33,7 +36,8 @@ def _read_rule_flags(args: Namespace) -> Values:
 def create_rule(project: Project, args: Namespace) -> None:
     """Create a rule from the flags. With no --text, its body is a heading with its name."""
     values = _read_rule_flags(args)
-    bare_name = args.name.rpartition("/")[2].removesuffix(".md")
+    _folder, _, file_name = args.name.rpartition("/")
+    bare_name = file_name.removesuffix(".md")
     values["body"] = args.text or f"# {bare_name}"
     intent = editing.edit(project.with_files(), Target("file"), values)
     submit_and_report(intent, args)
@@ -66,7 +70,7 @@ def copy_rules(project: Project, args: Namespace) -> None:
 
 
 def _find_owner(project: Project, path: Path, other_than: str) -> str:
-    """Return the name of the first agent whose rules folder holds a path, or "" if none does."""
+    """Return the first agent, apart from one, whose rules folder holds a path, or else ""."""
     for agent in project.known_agents:
         if agent != other_than and project.analysis_of(agent).rule_name(path):
             return agent

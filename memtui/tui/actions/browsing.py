@@ -11,7 +11,10 @@ from memtui.tui.ui import Ui
 
 
 async def enter_path(workspace: Workspace, selection: Selection, ui: Ui, path: str) -> None:
-    """Test a path, and go to the row that answers it. A folder is shown under Files instead."""
+    """Test what was typed in the path box, and go to the row that answers it.
+
+    A folder is shown under Files instead. If the agent takes nothing in that box, nothing happens.
+    """
     folder = _find_folder_to_show(workspace, path.strip())
     if folder is not None:
         workspace.test_path("")
@@ -52,9 +55,9 @@ async def choose_tool(workspace: Workspace, selection: Selection, ui: Ui) -> Non
     chosen = await ui.pick("Which tool touches the path?", options, chosen=workspace.tool)
     if not chosen:
         return
-    usual_tool = next(iter(options))
+    usual_tool = next(iter(options))  # The agent lists it first.
     if chosen == usual_tool:
-        workspace.use_tool("")
+        workspace.use_tool("")  # No name stands for the usual one.
     else:
         workspace.use_tool(chosen)
 
@@ -70,7 +73,7 @@ async def choose_agent(workspace: Workspace, selection: Selection, ui: Ui) -> No
     if not name:
         return
     agent_options = {}
-    choice = project.analysis_of(name).choice
+    choice = project.analysis_of(name).choice  # Among the agent's versions or folders.
     if choice and len(choice.values) > 1:
         is_chosen_again = name == project.agent_name
         if is_chosen_again or not choice.current:

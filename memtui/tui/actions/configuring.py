@@ -44,15 +44,15 @@ async def flip_switch(workspace: Workspace, selection: Selection, ui: Ui) -> Non
         await ui.confirm("Switches", states)
         return
     first = switches[0]
-    likeliest = f"{first.key} {settings.deciding_scope(first)}"
-    answer = await ui.pick("Switches", options, states, chosen=likeliest)
+    likeliest = f"{first.key} {settings.deciding_scope(first)}"  # Options are named "KEY SCOPE".
+    answer = await ui.pick("Switches", options, intro=states, chosen=likeliest)
     if not answer:
         return
     key, scope = answer.split()
     switch = settings.switch_named(project, key)
     new_state = "off" if switch.on else "on"
     intent = settings.set_switch(project, switch, not switch.on, scope)
-    await save_without_asking(workspace, ui, intent, f"{switch.label} is {new_state}")
+    await save_without_asking(workspace, ui, intent, message=f"{switch.label} is {new_state}")
 
 
 def _list_flips(analysis: Analysis) -> dict[str, Line]:

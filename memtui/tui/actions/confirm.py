@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memtui.report import Line, as_sentence, make_line
+from memtui.report import BLANK, Line, as_sentence, make_line
 from memtui.report.diff import diff_change
 from memtui.report.proposal import note_lines, summary_lines, warning_lines
 from memtui.store.changes.intent import Intent
@@ -15,7 +15,7 @@ MAX_REMARKS_ABOVE = 4  # More would push the diff out of view, so they follow it
 
 
 async def prepare_in_thread(ui: Ui, intent: Intent) -> Proposal:
-    """Pass a change through the gate, which may be slow, without holding up the screen."""
+    """Check a change and work out its warnings, in a thread. An unsafe one raises `Refused`."""
     return await ui.run_in_background(lambda: prepare(intent))
 
 
@@ -42,7 +42,7 @@ async def review_proposal(
 ) -> bool:
     """Show a prepared change, and save it if the user agrees. Return whether it was saved.
 
-    `verb` is what the footer calls Enter. A change that edits nothing is only told of.
+    `verb` is what the footer calls Enter. A change that edits nothing gets only a message.
     """
     if not proposal.change.edits:
         remarks = [as_sentence(remark) for remark in (*proposal.warnings, *proposal.notes)]
@@ -59,16 +59,16 @@ async def review_proposal(
 async def save_without_asking(workspace: Workspace, ui: Ui, intent: Intent, message: str) -> bool:
     """Save a small change, such as a flipped switch, at once. Return whether it was saved.
 
-    A change that has a side effect is shown first, as any other is.
+    `message` says what was done. A change with warnings is shown first, as any other is.
     """
     proposal = await prepare_in_thread(ui, intent)
     if proposal.warnings or not proposal.change.edits:
-        return await review_proposal(workspace, ui, proposal, "go on")
+        return await review_proposal(workspace, ui, proposal, verb="go on")
     edited_path = proposal.change.edits[0].path
     is_settings_file = edited_path.suffix not in (".md", ".mdc")
     if is_settings_file:  # The user hasn't seen which one it is.
         message += f" in {workspace.analysis.label(edited_path)}"
-    save_and_tell(workspace, ui, proposal, f"{message}, and z undoes that")
+    save_and_tell(workspace, ui, proposal, message=f"{message}, and z undoes that")
     return True
 
 
@@ -80,9 +80,9 @@ def describe_proposal(workspace: Workspace, proposal: Proposal) -> list[Line]:
     if below:
         warnings_below = len(proposal.warnings) - len(above)
         above.append(_point_below_diff(warnings_below, len(below)))
-        below.insert(0, [])
+        below.insert(0, BLANK)
     diff_lines = diff_change(workspace.saved_project.analysis, proposal.change)
-    return [*summary_lines(proposal), *above, [], *diff_lines, *below]
+    return [*summary_lines(proposal), *above, BLANK, *diff_lines, *below]
 
 
 def _point_below_diff(warning_count: int, remark_count: int) -> Line:

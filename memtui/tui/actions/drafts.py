@@ -34,13 +34,13 @@ async def edit_in_form(workspace: Workspace, selection: Selection, ui: Ui) -> No
     is_part_of_file = selection.section or selection.finding
     if is_part_of_file or not source or not _has_form(source):
         workspace.begin_draft(_whole_file_target(selection))
-        await ui.open_form("body", _find_line_to_edit(selection))
+        await ui.open_form(field="body", line=_find_line_to_edit(selection))
         return
     workspace.begin_draft(forms.target_of(source))
     if source.trigger and source.kind != "main":
-        await ui.open_form("paths")
+        await ui.open_form(field="paths")
     else:
-        await ui.open_form("body")
+        await ui.open_form(field="body")
 
 
 def _has_form(source: Source) -> bool:
@@ -54,7 +54,10 @@ def _is_failed_import(source: Source) -> bool:
 
 
 def _whole_file_target(selection: Selection) -> Target:
-    """Return a target for the whole text of the file in which the selected row is mended."""
+    """Return a target for editing the whole text of the selected row's file.
+
+    For an import that failed, that is the file in which the import is written.
+    """
     if selection.finding:
         return Target("text", selection.finding.path)
     source = require_source(selection)
@@ -89,16 +92,16 @@ async def rename_in_form(workspace: Workspace, selection: Selection, ui: Ui) -> 
 
 
 async def start_rule_or_memory(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    """Open a form for a new rule, or for a new memory if the tab or the agent has no rules."""
+    """Open a form for a new rule. In Memories, or if the agent has no rules, it is a memory."""
     values: Values = {}
     if selection.pattern:
         values["paths"] = selection.pattern
     if selection.creates == "file" and workspace.analysis.has_rules:
         workspace.begin_draft(Target("file"), values)
-        await ui.open_form("name")
+        await ui.open_form(field="name")
     else:
         workspace.begin_draft(Target("memory"), values)
-        await ui.open_form("body")
+        await ui.open_form(field="body")
 
 
 async def edit_index(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -110,7 +113,7 @@ async def edit_index(workspace: Workspace, selection: Selection, ui: Ui) -> None
             chosen = index
             break
     workspace.begin_draft(Target("text", chosen.index.path))
-    await ui.open_form("body")
+    await ui.open_form(field="body")
 
 
 # The user's own editor.
@@ -138,7 +141,7 @@ async def edit_in_editor(workspace: Workspace, selection: Selection, ui: Ui) -> 
         if not had_draft and not workspace.unsaved:
             workspace.end_draft()
     if workspace.draft:
-        await ui.open_form("body")
+        await ui.open_form(field="body")
     if complaint:
         raise Refused(complaint)
     if workspace.unsaved and draft.target.kind == "text":
@@ -170,13 +173,14 @@ async def save_draft(workspace: Workspace, selection: Selection, ui: Ui) -> None
         return
     outcome = draft.outcome
     if isinstance(outcome, Refused):
-        if await _offer_way_out(workspace, ui, outcome):
+        was_amended = await _offer_way_out(workspace, ui, outcome)
+        if was_amended:
             await save_draft(workspace, selection, ui)
         return
     intent, _path = outcome
-    resolved = await _resolve_any_conflict(workspace, ui, draft, intent)
-    if resolved:
-        await _review_and_close(workspace, ui, resolved)
+    to_save = await _resolve_any_conflict(workspace, ui, draft, intent)
+    if to_save:
+        await _review_and_close(workspace, ui, to_save)
 
 
 async def _offer_way_out(workspace: Workspace, ui: Ui, refusal: Refused) -> bool:
@@ -212,7 +216,7 @@ async def _resolve_any_conflict(
     lines += diff_change(project.analysis, _change_made_outside(draft, on_disk))
     lines += [[], make_line("Your version:", "warn")]
     lines += diff_change(project.analysis, intent.change)
-    merged = draft.merged(project)
+    merged = draft.merged(project)  # None if the two versions can't be merged.
     keys = {"m": "keep mine", "t": "take the disk's"}
     if merged:
         keys = {"b": "keep both", **keys}
@@ -229,7 +233,7 @@ async def _resolve_any_conflict(
 def _change_made_outside(draft: "Draft", on_disk: dict[Path, Blob]) -> Change:
     """Return what has happened to the draft's file since its form was opened, as a change."""
     edits = [Edit(path, draft.base[path], blob) for path, blob in on_disk.items()]
-    return Change("", tuple(edits))
+    return Change(title="", edits=tuple(edits))
 
 
 async def _review_and_close(workspace: Workspace, ui: Ui, intent: Intent) -> None:
@@ -238,7 +242,7 @@ async def _review_and_close(workspace: Workspace, ui: Ui, intent: Intent) -> Non
     proposal = await _prepare_asking_about_references(workspace, ui, intent)
     if not proposal:
         return
-    was_saved = await review_proposal(workspace, ui, proposal, "save")
+    was_saved = await review_proposal(workspace, ui, proposal, verb="save")
     if was_saved or not proposal.change.edits:
         await _close_draft(workspace, ui)
         if drafted_row:
@@ -248,13 +252,13 @@ async def _review_and_close(workspace: Workspace, ui: Ui, intent: Intent) -> Non
 async def _prepare_asking_about_references(
     workspace: Workspace, ui: Ui, intent: Intent
 ) -> Proposal | None:
-    """Pass a change through the gate. Return None if the user goes back.
+    """Check a change and return it ready to save, or None if the user goes back.
 
-    If other files name a file that moves, the user says whether they should follow.
+    If other files name a file that moves, the user says whether to update them too.
     """
     intent.follows_references = True
     proposal = await prepare_in_thread(ui, intent)
-    if not proposal.followed:
+    if not proposal.followed:  # These are the files whose imports or links would be updated.
         return proposal
     lines = [make_line("  " + workspace.analysis.label(path)) for path in proposal.followed]
     options = {"update": make_line("Update them too"), "leave": make_line("Leave them as they are")}

@@ -33,7 +33,7 @@ async def fix_selected(workspace: Workspace, selection: Selection, ui: Ui) -> No
         return
     project = workspace.saved_project
     intent = await ui.run_in_background(lambda: fixes.fix(project, finding))
-    await review_and_save(workspace, ui, intent, "fix")
+    await review_and_save(workspace, ui, intent, verb="fix")
 
 
 async def _take_suggested_pattern(workspace: Workspace, ui: Ui, near_miss: NearMiss) -> None:
@@ -86,4 +86,4 @@ async def fix_all_safe(workspace: Workspace, selection: Selection, ui: Ui) -> No
         raise Refused(
             f"No fix here is safe to make unseen. f shows each of the {len(fixable)} in turn"
         )
-    await review_and_save(workspace, ui, intent, "fix")
+    await review_and_save(workspace, ui, intent, verb="fix")

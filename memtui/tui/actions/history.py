@@ -13,7 +13,7 @@ from memtui.tui.ui import Ui
 
 
 async def undo_last_change(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    await review_and_save(workspace, ui, undo(workspace.saved_project), "undo")
+    await review_and_save(workspace, ui, undo(workspace.saved_project), verb="undo")
 
 
 async def choose_change_to_undo(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -36,4 +36,5 @@ async def choose_change_to_undo(workspace: Workspace, selection: Selection, ui: 
         intro.append(make_line(f"{plural(len(unreadable), 'record')} can't be read.", "warn"))
     chosen_id = await ui.pick("Undo which change?", options, intro)
     if chosen_id:
-        await review_and_save(workspace, ui, undo(workspace.saved_project, int(chosen_id)), "undo")
+        intent = undo(workspace.saved_project, int(chosen_id))
+        await review_and_save(workspace, ui, intent, verb="undo")

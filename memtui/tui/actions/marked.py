@@ -42,12 +42,12 @@ async def toggle_rules(workspace: Workspace, selection: Selection, ui: Ui) -> No
         message = f"{len(rules):,} rules are {new_state}"
     intent = editing.set_values(project, rules, values)
     if await save_without_asking(workspace, ui, intent, message):
-        await ui.mark(())
+        await ui.mark(())  # Clear the marks.
 
 
 async def delete_selected(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     intent = deleting.delete(workspace.saved_project, list_selected_parts(selection))
-    await review_and_unmark(workspace, ui, intent, "delete")
+    await review_and_unmark(workspace, ui, intent, verb="delete")
 
 
 async def rename_or_move(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -70,7 +70,7 @@ async def rename_or_move(workspace: Workspace, selection: Selection, ui: Ui) -> 
         intent = editing.move(project, sources, folder=folder)
     else:
         intent = editing.move(project, sources, scope=destination)
-    await review_and_unmark(workspace, ui, intent, "move")
+    await review_and_unmark(workspace, ui, intent, verb="move")
 
 
 def _list_destinations(project: Project, source: Source) -> dict[str, Line]:
@@ -96,7 +96,7 @@ async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None
     answer = await ui.pick("Copy", _list_directions(project, selection))
     if not answer:
         return
-    from_agent, to_agent = answer.split()
+    from_agent, to_agent = answer.split()  # Options are named "FROM TO".
     rules = selection.sources
     overwritten_path = None
     if selection.copies:
@@ -105,7 +105,7 @@ async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None
     intent = await ui.run_in_background(
         lambda: copy(project.replace(agent=from_agent), rules, to_agent, overwritten_path)
     )
-    await review_and_unmark(workspace, ui, intent, "copy")
+    await review_and_unmark(workspace, ui, intent, verb="copy")
 
 
 def _list_directions(project: Project, selection: Selection) -> dict[str, Line]:
@@ -126,7 +126,8 @@ def _list_directions(project: Project, selection: Selection) -> dict[str, Line]:
 def _find_receiving_agents(project: Project, selection: Selection) -> list[str]:
     """Return the other agents that the selected rules can be copied to: those that have rules.
 
-    A rule that always loads can go into a main file too. Then the agents in use come first.
+    If a selected rule always loads, it can go into a main file too. Agents that have only a main
+    file are then added, and those in use are put first.
     """
     others = [name for name in project.known_agents if name != project.agent_name]
     agents = [name for name in others if project.analysis_of(name).has_rules]

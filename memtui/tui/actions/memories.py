@@ -25,7 +25,7 @@ async def move_entry(workspace: Workspace, selection: Selection, ui: Ui, places:
     """
     memory = require_source(selection)
     intent = reorder(workspace.saved_project, memory, places)
-    if await review_and_save(workspace, ui, intent, "move"):
+    if await review_and_save(workspace, ui, intent, verb="move"):
         await ui.reveal(_find_again(workspace.analysis, memory) or memory)
 
 
@@ -47,9 +47,8 @@ async def promote_selected(workspace: Workspace, selection: Selection, ui: Ui) -
     if not decision:
         return
     decisions = {source: decision for source in selection.sources if source.is_memory}
-    await review_and_unmark(
-        workspace, ui, apply_decisions(workspace.saved_project, decisions), "promote"
-    )
+    intent = apply_decisions(workspace.saved_project, decisions)
+    await review_and_unmark(workspace, ui, intent, verb="promote")
 
 
 async def _ask_where_to_promote(workspace: Workspace, ui: Ui) -> Decision | None:
@@ -69,7 +68,8 @@ async def _ask_where_to_promote(workspace: Workspace, ui: Ui) -> Decision | None
 async def review_memories(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Show each memory in turn, newest first, to be kept, deleted, promoted or edited.
 
-    All that is decided is one change, which Esc drops. To edit a memory ends the review.
+    The decisions are offered at the end as one change, and Esc drops them all. Choosing to edit a
+    memory ends the review early, and its form opens after that offer.
     """
     project = workspace.saved_project
     memories = newest_first(project.analysis)
@@ -80,12 +80,12 @@ async def review_memories(workspace: Workspace, selection: Selection, ui: Ui) ->
     for number, memory in enumerate(memories, start=1):
         title = f"Memory {number} of {len(memories)}, newest first"
         key, decision = await _ask_about_memory(workspace, ui, title, memory)
-        if not key:
+        if not key:  # Esc.
             return
         if key == "e":
             to_edit = memory
             break
-        if key == "ctrl+s":
+        if key == "ctrl+s":  # Finish here.
             break
         if decision:
             decisions[memory] = decision
@@ -102,7 +102,7 @@ async def _ask_about_memory(
 ) -> tuple[str, Decision | None]:
     """Show a memory. Return the key that was pressed, and any decision to delete or promote it.
 
-    To go back from the question of where to promote it shows the memory again.
+    If the user backs out of choosing where to promote it, the memory is shown again.
     """
     while True:
         key = await ui.confirm(title, _describe_memory(workspace.analysis, memory), _REVIEW_KEYS)

@@ -24,7 +24,10 @@ def check_has_triggers(snapshot: Snapshot, selection: Selection) -> str:
 
 
 def check_has_path_box(snapshot: Snapshot, selection: Selection) -> str:
-    """Return a refusal unless the agent takes a path, a mention or a question in the path box."""
+    """Return a refusal unless something can be typed in the path box for this agent.
+
+    That is a path, an @name, or a prompt by which the agent picks its memories (a question).
+    """
     if snapshot.analysis.info.question_option:
         return ""
     return check_has_triggers(snapshot, selection)

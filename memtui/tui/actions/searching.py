@@ -59,7 +59,7 @@ def _draw_hit(analysis: Analysis, query: str, hit: Hit, width: int) -> Line:
     """
     place = f" {analysis.name_of(hit.source.path)}:{hit.line}  "
     word_matches = list(words_pattern(query).finditer(hit.text, 0, MAX_HIGHLIGHTED_LENGTH))
-    position = 0
+    position = 0  # In the text, of what is to be drawn next.
     if word_matches:
         needed_width = len(place) + word_matches[0].end() + COLUMNS_AFTER_MATCH
         position = max(0, needed_width - width)
@@ -70,7 +70,7 @@ def _draw_hit(analysis: Analysis, query: str, hit: Hit, width: int) -> Line:
         line.append((match.group(), "found"))
         position = match.end()
     rest = hit.text[position : position + width]
-    if hit.by_name:
+    if hit.by_name:  # Only the file's name fits the query, and this text doesn't.
         return line + make_line(rest, "dim")
     return line + make_line(rest)
 
@@ -96,8 +96,8 @@ def list_glob_matches(analysis: Analysis, globs: Sequence[str]) -> list[Group]:
     role: Role = "good" if paths else "bad"
     summary: Line = [(count, role), (",".join(globs), "code"), (f"  {matched.hint}", "warn")]
     # The summary is a row too, whose item is the empty path.
-    summary_group = Group("", [""], draw=lambda item, width: summary)
-    return [summary_group, Group("", paths, _draw_path)]
+    summary_group = Group(title="", items=[""], draw=lambda item, width: summary)
+    return [summary_group, Group(title="", items=paths, draw=_draw_path)]
 
 
 async def show_matched_files(workspace: Workspace, selection: Selection, ui: Ui) -> None:
@@ -105,7 +105,7 @@ async def show_matched_files(workspace: Workspace, selection: Selection, ui: Ui)
     project = await ui.run_in_background(workspace.saved_project.with_files)
     analysis = project.analysis
     rule = require_source(selection)
-    matched = Matches(0, {})
+    matched = Matches(files=0, counts={})  # No files: the set has a bit for each.
     if rule.trigger:
         matched = matches(analysis, rule.trigger)
     paths: Sequence[str] = []
@@ -114,8 +114,8 @@ async def show_matched_files(workspace: Workspace, selection: Selection, ui: Ui)
     counts = [_draw_count(pattern, count) for pattern, count in matched.counts.items()]
     path = await ui.find(
         f"The files that {analysis.name_of(rule.path)} matches",
-        "a part of a path",
-        partial(_filter_paths, paths),
+        hint="a part of a path",
+        look=partial(_filter_paths, paths),
         intro=counts[:MAX_COUNTED_PATTERNS],
     )
     if path:

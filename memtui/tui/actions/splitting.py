@@ -20,8 +20,9 @@ NO_EVIDENCE = "Nothing in the text says which files it governs, so no pattern is
 
 
 async def send_only_on_match(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    """Offer to give patterns to the selected rules, and to make such rules of selected sections.
+    """Offer to make the selected rules and sections load only for matching files.
 
+    A rule gets patterns, and a section moves into a new rule with patterns; each is one `Split`.
     Patterns are suggested where the text gives evidence for them, and asked for otherwise.
     """
     project = await ui.run_in_background(workspace.saved_project.with_files)
@@ -64,7 +65,7 @@ async def _ask_about_one_split(
         return []
     name = planned.name
     if planned.section:
-        name = await ui.ask("The new rule's name", [], name)
+        name = await ui.ask("The new rule's name", intro=[], value=name)
         if not name:
             return []
     return [planned._replace(name=name, patterns=patterns)]
@@ -108,8 +109,8 @@ async def _ask_for_patterns(
 
     chosen_row = await ui.find(
         f"Send {subject} only for which files?",
-        f"{GLOB_HINT}, with commas between",
-        list_matches,
+        hint=f"{GLOB_HINT}, with commas between",
+        look=list_matches,
         value=", ".join(suggested),
         intro=[make_line(explanation, "dim")],
     )

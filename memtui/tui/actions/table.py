@@ -34,7 +34,7 @@ def list_footer_hints(keys: Sequence[str], snapshot: Snapshot, selection: Select
 
     An unsaved draft puts its own keys first, and marked rows have theirs instead of the view's.
     """
-    hints: list[Hint] = []
+    hints: list[Hint] = []  # Each is a key and its label. One with no key shows a state.
     if snapshot.unsaved:
         hints.append(("", "Unsaved draft"))
         keys = [*_DRAFT_KEYS, *keys]

@@ -201,7 +201,7 @@ class View(Widget, RowSource):
         entry = self.rows.current_entry
         if not self.snapshot or not entry:
             details = Details()
-        elif entry.item is None:
+        elif entry.item is None:  # A heading, which the cursor rests on only while it is folded.
             details = _folded_group_details(entry.group)
         else:
             details = self.details_of(self.snapshot, entry.item)

@@ -51,7 +51,7 @@ class CompareView(View):
         paths = [turn.touch.path for turn in snapshot.conversation.turns]
         self.loader.request(inputs=(project, paths), job=lambda: _try_to_compare(project, paths))
         comparisons = self.loader.result
-        if not isinstance(comparisons, list):
+        if not isinstance(comparisons, list):  # There is no result yet, or it is a refusal.
             return []
         return group_by_agreement(project, comparisons, self._table_width)
 

@@ -36,7 +36,7 @@ def file_details(snapshot: Snapshot, source: Source, line: int = 0) -> Details:
     analysis = snapshot.analysis
     shown = source
     if source.importer and not source.raw:  # An import that failed: show where it is written.
-        shown = analysis.file_of(source.importer, None)
+        shown = analysis.file_of(source.importer, row=None)
         line = source.reason.line
     elif source.state is State.CUT and not line and not source.line:  # Show where it is cut.
         line = source.reason.line
@@ -58,11 +58,11 @@ def _describe_source(snapshot: Snapshot, source: Source, width: int) -> list[Lin
     """Return the lines above a source's text: its verdict, its problems and its matching files."""
     conversation = snapshot.conversation
     if snapshot.draft:  # No fix can be taken now, and the findings are of the saved text.
-        lines = why.verdict_lines(conversation, source, width, None) + why.list_faults(source)
+        lines = why.verdict_lines(conversation, source, width, key=None) + why.list_faults(source)
     else:
-        # A fix counts files, which waits for a pause in the typing.
+        # With no key, no pattern is suggested. That counts files, which is too slow while typing.
         fix_key = FIX_KEY if snapshot.settled else None
-        lines = why.verdict_lines(conversation, source, width, fix_key)
+        lines = why.verdict_lines(conversation, source, width, key=fix_key)
         if source.is_memory:
             from memtui.report.memories import stale_lines
 
@@ -79,14 +79,14 @@ def _describe_findings(snapshot: Snapshot, source: Source) -> list[Line]:
     """List a source's first few problems that its verdict doesn't state, and offer a fix."""
     verdict = snapshot.conversation.verdict(source)
     all_findings = snapshot.problems.get(source.id, ())
-    findings = [finding for finding in all_findings if finding.severity != "info" or finding.fix]
+    notable = [finding for finding in all_findings if finding.severity != "info" or finding.fix]
     stated_codes = (source.reason.code, verdict.reason.code)
-    unstated = [finding for finding in findings if finding.code not in stated_codes]
+    unstated = [finding for finding in notable if finding.code not in stated_codes]
 
     lines = [problems.as_remark(finding) for finding in unstated[:MAX_REMARKS]]
     if len(unstated) > MAX_REMARKS:
         lines.append(make_line(f"  Problems has {len(unstated) - MAX_REMARKS} more.", "dim"))
-    fixes = [finding.fix for finding in findings if finding.fix]
+    fixes = [finding.fix for finding in notable if finding.fix]
     if fixes and not verdict.is_near_miss:  # For a near miss, `f` takes the suggested pattern.
         lines.append(offer_key("f", fixes[0].title))
     return lines
@@ -95,7 +95,8 @@ def _describe_findings(snapshot: Snapshot, source: Source) -> list[Line]:
 def _describe_other_agents(snapshot: Snapshot, source: Source) -> list[Line]:
     """Say how the other agents in use treat a source differently.
 
-    It says nothing until the first check has read their files in the background.
+    It says nothing until the first check has read their files in the background, nor while the
+    user is typing or has a draft.
     """
     if snapshot.findings is None or not snapshot.settled or snapshot.draft:
         return []
@@ -107,5 +108,5 @@ def _describe_other_agents(snapshot: Snapshot, source: Source) -> list[Line]:
     paths = [turn.touch.path for turn in snapshot.conversation.turns]
     try:
         return list_differences(snapshot.project, cells_of(snapshot.project, source, paths))
-    except Refused:  # The check has said why.
+    except Refused:  # The background check has already shown this refusal.
         return []

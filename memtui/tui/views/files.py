@@ -81,9 +81,15 @@ class FilesView(View):
         tree = [Node(ROOT), *self._list_folder(ROOT)]
         uncovered = _list_uncovered_folders(coverage)
         return [
-            Group("Trigger the most tokens", costliest, self._draw_row, "waiting"),
+            Group("Trigger the most tokens", costliest, self._draw_row, role="waiting"),
             Group("Project", tree, self._draw_row),
-            Group("No rule covers", uncovered, self._draw_row, "dim", short="folders with no rule"),
+            Group(
+                "No rule covers",
+                uncovered,
+                self._draw_row,
+                role="dim",
+                short="folders with no rule",
+            ),
         ]
 
     def _index_subfolders(self, files: "PathSearch") -> None:
@@ -103,7 +109,7 @@ class FilesView(View):
         if not files:
             return []
         subfolder_rows = [Node(path) for path in self._subfolders.get(folder, ())]
-        start, end = files.spans.get(folder, (0, 0))
+        start, end = files.spans.get(folder, (0, 0))  # Its files stand together in `files.paths`.
         file_rows = [Node(files.paths[index], index) for index in range(start, end)]
         return subfolder_rows + file_rows
 
@@ -153,7 +159,7 @@ class FilesView(View):
     # The cursor's row.
 
     def selection_of(self, item: Node | None) -> Selection:
-        """Select a pattern for a new rule that covers the row, and a file's nearest miss."""
+        """Return a pattern for a new rule that covers the row, and for a file its nearest miss."""
         if not item or item.path == ROOT or not self.snapshot:
             return Selection()
         analysis = self.snapshot.saved_project.analysis

@@ -67,8 +67,8 @@ class ProblemsView(View):
         if not item or not self.snapshot:
             return Selection()
         analysis = problems.analysis_for(self.snapshot.project, item)
-        if analysis is not self.snapshot.analysis:
-            # Another agent's row must not be edited by this agent's rules.
+        is_another_agents = analysis is not self.snapshot.analysis
+        if is_another_agents:  # Its source must not be edited by this agent's rules.
             return Selection(finding=item, line=item.line)
         return Selection(item.source, finding=item, line=item.line)
 
@@ -110,7 +110,7 @@ def _describe_finding(analysis: Analysis, finding: "Finding") -> list[Line]:
 
 def _quote_earlier_line(analysis: Analysis, path: Path, line: int) -> Line:
     """Quote a line of a file that the agent is sent earlier, and say where it stands."""
-    file_lines = analysis.file_of(path, None).raw.split("\n")
+    file_lines = analysis.file_of(path, row=None).raw.split("\n")
     quote = ""
     if 1 <= line <= len(file_lines):
         quote = first_line(file_lines[line - 1], MAX_QUOTE_LENGTH)

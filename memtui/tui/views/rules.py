@@ -48,7 +48,7 @@ class RulesView(View):
     # The rows.
 
     def build_groups(self, snapshot: Snapshot) -> list[Group]:
-        """Return the load order's groups, and a last one for the agent if it has more to tell."""
+        """Return the load order's groups, and last a row for the agent's own text and limits."""
         table = _make_load_order(snapshot)
         groups = []
         for group in table.groups():
@@ -127,14 +127,14 @@ class RulesView(View):
     def update_list(self, snapshot: Snapshot, keep_cursor: bool) -> None:
         """Fill the list, and if a new path is being tested, move the cursor to its answer."""
         previous = self._listed_snapshot
-        touches = _spell_touches(snapshot)
+        touches = _touches_as_text(snapshot)
         if previous and touches and not snapshot.settled:
             return  # In a large project, the rows hold still until the typing pauses.
         self._listed_snapshot = snapshot
         super().update_list(snapshot, keep_cursor)
         if not previous or not touches:
             return
-        is_new_path = touches != _spell_touches(previous)
+        is_new_path = touches != _touches_as_text(previous)
         if is_new_path and not self._is_on_chosen_rule():
             self._go_to_answer(snapshot)
 
@@ -166,13 +166,16 @@ class RulesView(View):
         self._chosen_key = entry.key if entry else None
 
 
-def _spell_touches(snapshot: Snapshot) -> list[str]:
+def _touches_as_text(snapshot: Snapshot) -> list[str]:
     """Return the tested touches as text, to tell whether two snapshots test the same."""
     return [str(turn.touch) for turn in snapshot.conversation.turns]
 
 
 def _is_heading(item: Any) -> bool:
-    """Whether an item is a `Heading`. That class isn't imported until a file is opened."""
+    """Whether an item is a `Heading`.
+
+    That class isn't imported until a file is opened, so the other kinds of item are ruled out.
+    """
     if item is None or item is AGENT_ROW:
         return False
     return not isinstance(item, Source)
@@ -196,7 +199,7 @@ def _make_agent_group(table: LoadOrder, tokens: int) -> Group:
     def draw(item: str, width: int) -> Line:
         return table.draw_agent_row(tokens, width)
 
-    return Group("The agent", [AGENT_ROW], draw, "dim")
+    return Group("The agent", [AGENT_ROW], draw, role="dim")
 
 
 def _agent_details(snapshot: Snapshot) -> Details:

@@ -15,9 +15,7 @@ class Progress(NamedTuple):
     """What has been read of the project's transcripts so far."""
 
     summaries: dict[Stamp, Summary]
-    transcripts: dict[
-        str, ConversationReview
-    ]  # Those that are read in full, by their conversations' ids.
+    reviews: dict[str, ConversationReview]  # Of the conversations that are read in full, by id.
     has_news: bool  # The last step changed what the tab shows, and there may be more to read.
 
 
@@ -30,7 +28,7 @@ def read_more(
     """
     is_first_step = earlier is None
     if earlier is None:
-        earlier = Progress(summaries={}, transcripts={}, has_news=False)
+        earlier = Progress(summaries={}, reviews={}, has_news=False)
     stamps = []
     if analysis.transcripts:
         stamps = analysis.transcripts.conversations()
@@ -39,17 +37,18 @@ def read_more(
     has_news = is_first_step or summaries.keys() != earlier.summaries.keys()
 
     wanted_ids = get_wanted_ids()
-    transcripts = {}
+    reviews = {}
     for stamp in stamps:
         conversation_id = stamp.path.stem
         if conversation_id not in wanted_ids:
             continue
-        transcript = earlier.transcripts.get(conversation_id)
-        if not transcript or transcript.analysis is not analysis or transcript.stamp != stamp:
-            transcript = review_conversation(analysis, stamp)
+        review = earlier.reviews.get(conversation_id)
+        # A change to the project makes a new analysis, and one to the transcript a new stamp.
+        if not review or review.analysis is not analysis or review.stamp != stamp:
+            review = review_conversation(analysis, stamp)
             has_news = True
-        transcripts[conversation_id] = transcript
-    return Progress(summaries, transcripts, has_news)
+        reviews[conversation_id] = review
+    return Progress(summaries, reviews, has_news)
 
 
 def _read_more_summaries(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.conversation import Conversation
@@ -13,6 +12,7 @@ from memtui.report.transcripts import TimelineRow
 from memtui.store.transcripts.outcomes import (
     ConversationReview,
     RuleOutcome,
+    TouchedFile,
     find_touched_files,
     startup_files,
 )
@@ -170,13 +170,6 @@ class StartupRow(Row):
         return Details("Start-up", lambda width: head, text, identity=self.key)
 
 
-class _ReachedFile(NamedTuple):
-    """A file that a step reached."""
-
-    path: Path
-    idle_way: str  # How it was reached, if that way triggers nothing.
-
-
 @dataclass
 class StepRow(Row):
     """A step, or a run of steps that did nothing to memory, which opens into those steps."""
@@ -186,7 +179,7 @@ class StepRow(Row):
 
     @property
     def key(self) -> object:
-        """A run has the number of one of its steps, so the key also says which this is."""
+        """What identifies the row. A run shares its first step's number, so `can_open` is added."""
         return self.conversation_id, self.timeline_row.number, self.can_open
 
     @property
@@ -226,9 +219,9 @@ class StepRow(Row):
         text: list[Line] = []
         file = self._find_first_file()
         if file:
-            if file.idle_way:
+            if file.ineffective_way:
                 head.append(
-                    make_line(f"A file reached by {file.idle_way} triggers nothing.", "warn")
+                    make_line(f"A file reached by {file.ineffective_way} triggers nothing.", "warn")
                 )
             text.append(make_line(f"For a lone Read, {words.INFERRED}:", "dim"))
             text += describe_last_touch(self._simulate_read(file.path))
@@ -249,11 +242,10 @@ class StepRow(Row):
             return Selection()
         return Selection(near_miss=find_nearest_miss(self._simulate_read(file.path)))
 
-    def _find_first_file(self) -> _ReachedFile | None:
+    def _find_first_file(self) -> TouchedFile | None:
         """Find the first file that the step reached, if it reached any."""
-        for path, idle_way in find_touched_files(self.transcript.analysis, self.timeline_row.step):
-            return _ReachedFile(path, idle_way)
-        return None
+        touched_files = find_touched_files(self.transcript.analysis, self.timeline_row.step)
+        return next(touched_files, None)
 
     def _simulate_read(self, path: Path) -> Conversation:
         """Play a lone read of a file, with today's rules."""

@@ -45,7 +45,10 @@ class TranscriptsView(View):
             self._request_reading()
 
     def _request_reading(self) -> None:
-        """Read on in the background if the project, the wanted rows or the round has changed."""
+        """Have more read in the background, unless nothing has changed since the last reading.
+
+        A new project, other open or selected conversations, or a higher `_round` count as changes.
+        """
         from memtui.tui.views.transcript_reader import read_more
 
         if not self.display or not self.snapshot:
@@ -80,7 +83,10 @@ class TranscriptsView(View):
         return row is not None and not self._is_up_to_date(row)
 
     def _is_up_to_date(self, row: "Row") -> bool:
-        """Whether a row's conversation has been read against the project as it is saved now."""
+        """Whether a row's conversation has been read against the project as it is saved now.
+
+        Each change to the project makes a new analysis, so it must be the very same object.
+        """
         if not row.transcript or not self.snapshot:
             return False
         return row.transcript.analysis is self.snapshot.saved_project.analysis
@@ -97,8 +103,12 @@ class TranscriptsView(View):
         rows = []
         for stamp in sorted(progress.summaries, reverse=True):
             summary = progress.summaries[stamp]
-            rows.append(ConversationRow(summary.id, progress.transcripts.get(summary.id), summary))
-        return [Group("", rows, lambda row, width: row.draw(width), short="conversations")]
+            rows.append(ConversationRow(summary.id, progress.reviews.get(summary.id), summary))
+        return [
+            Group(
+                title="", items=rows, draw=lambda row, width: row.draw(width), short="conversations"
+            )
+        ]
 
     def column_headings(self, snapshot: Snapshot, width: int) -> Line:
         return align_left_and_right(

@@ -64,9 +64,11 @@ class Meter(SnapshotBar):
         if not self.snapshot:
             return []
         analysis = self.snapshot.analysis
-        always_limit = not analysis.has_triggers
         line = costs.meter_line(
-            self.snapshot.meter, analysis.plan.limits, columns - 2, always_limit
+            self.snapshot.meter,
+            analysis.plan.limits,
+            row_width=columns - 2,
+            always_limit=not analysis.has_triggers,
         )
         return [Piece(make_line(" ") + line)]
 

@@ -123,7 +123,7 @@ class PatternCounts(Canvas):
         rows = []
         for pattern in self._patterns.document.lines[top : top + height]:
             count = self._counts.get(pattern.strip())
-            if count is None:
+            if count is None:  # A blank line, or one that hasn't been counted.
                 line = make_line(" " * width, "bad")
             elif count == 0:
                 line = make_line(plural(count, "file").rjust(width), "bad")

@@ -109,7 +109,7 @@ class Dialog(ModalScreen[Any]):
     def _choose_text_height(self, box_width: int) -> int:
         """Return the rows that the wrapped text needs, or as many as the window leaves for it."""
         room = self.app.size.height - FRAME_ROWS
-        has_controls = not self._text.can_focus
+        has_controls = not self._text.can_focus  # `compose` lets it focus only if there are none.
         if has_controls:
             room -= CONTROL_ROWS
         room = max(0, room)
@@ -153,7 +153,9 @@ class WaitDialog(ConfirmDialog):
 
     def __init__(self) -> None:
         super().__init__(
-            "Working", [make_line("This takes a moment in a large project.")], {"q": "quit"}
+            title="Working",
+            lines=[make_line("This takes a moment in a large project.")],
+            keys={"q": "quit"},
         )
 
 
@@ -205,7 +207,7 @@ class FindDialog(Dialog):
         self._can_mark = can_mark
         self._list = RowList()
         self._list.can_focus = False
-        self._field = TextField("query", self._show_results, value, hint)
+        self._field = TextField(id="query", on_edit=self._show_results, value=value, hint=hint)
         self._show_results(value)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

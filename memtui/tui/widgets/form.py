@@ -68,7 +68,7 @@ class _MatchedFiles(Canvas):
     def paint(self, width: int, height: int) -> list[Row]:
         if not self._make_lines or not height:
             return []
-        lines = self._make_lines(width, height - 1)
+        lines = self._make_lines(width, height - 1)  # One more row goes to the count of files.
         return [Row(line) for line in render.wrap_lines(lines, width)]
 
 
@@ -166,7 +166,7 @@ class FormPane(Vertical):
         if not can_turn_rule_off:
             return {field.key: text}
         if text == "off":
-            # Off keeps the rule's other keys as they were, whatever was passed on the way to it.
+            # The user may have stepped through other types to reach Off. Those mustn't stick.
             original_type = self._draft.form.values[field.key]
             return {field.key: original_type, "enabled": False}
         return {field.key: text, "enabled": True}
@@ -238,7 +238,7 @@ class FormPane(Vertical):
         return facts
 
     def _describe_limits(self) -> list[Line]:
-        """Say how long each field is that is over its limit, and the body if it has a limit."""
+        """Give a field's length against its limit: for the body always, for others when over it."""
         lines = []
         for field in self._fields:
             if not field.limit:

@@ -80,7 +80,8 @@ class Pager:
 
     def _adjust_top(self) -> None:
         """Scroll back if the view runs past the end, or first opens right at the marked line."""
-        if not self._was_painted and self.top == (self.marked, 0):
+        starts_at_marked_line = self.top.line == self.marked and self.top.row == 0
+        if starts_at_marked_line and not self._was_painted:
             self.scroll(-(self.height // 4))  # Show some of what leads up to it.
         self._was_painted = True
         if self.top > _START:
@@ -148,7 +149,7 @@ class Lines(Canvas, can_focus=True):
         self.repaint()
 
     def action_page(self, pages: int) -> None:
-        """Scroll by so many pages. One row of the last page stays in view."""
+        """Scroll by so many pages. One row of the page before stays in view."""
         page_rows = max(1, self.pager.height - 1)
         self.action_move(pages * page_rows)
 

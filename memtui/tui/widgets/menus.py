@@ -97,7 +97,8 @@ class MenuDialog(Dialog):
     BINDINGS = [Binding("down", "step(1)"), Binding("up", "step(-1)")]
 
     def __init__(self, groups: Mapping[str, Sequence[MenuItem]]) -> None:
-        super().__init__("Menu", (), {"enter": "run", "/": "filter", "escape": "close"})
+        keys = {"enter": "run", "/": "filter", "escape": "close"}
+        super().__init__(title="Menu", lines=(), keys=keys)
         self._groups = groups
         self._listed_items: list[MenuItem | None] = []  # None for a heading or a blank line.
         self._list = Options(compact=True)

@@ -83,7 +83,8 @@ class Outline:
     def find_nearest_stop(self, line: int, direction: int = 1) -> int:
         """Return this line if the cursor can rest on it, or else the next one in that direction.
 
-        A line beyond either end of the list counts as the one at that end.
+        A line beyond either end of the list counts as the one at that end. One step is enough, as
+        only an open group's heading is passed over, and no two of those stand together.
         """
         line = max(0, min(line, len(self.entries) - 1))
         if not self.entries or self.is_stop(line):
@@ -112,7 +113,7 @@ class Outline:
         raise LookupError(group.title)
 
     def find_parent(self, line: int) -> int | None:
-        """Return the line of the row that an item lies in, or of its group's heading."""
+        """Return the line of the item or heading that this line's item lies under, or else None."""
         entry = self.entries[line]
         if entry.item is None:
             return None

@@ -37,7 +37,10 @@ class _Label(SnapshotBar):
         return [Piece(make_line(f" {self._choose_wording(columns)}", "head"), key="p")]
 
     def _choose_wording(self, columns: int) -> str:
-        """Return the label for a path, or for an agent's question, in a length that fits."""
+        """Return the field's label, in a length that fits.
+
+        An agent that takes a prompt there instead of a path has an option for it, which names it.
+        """
         has_room = columns >= _LONG_LABEL_WIDTH
         if not self.snapshot or not self.snapshot.analysis.info.question_option:
             return "Test a path" if has_room else "Path"
@@ -68,7 +71,7 @@ def _summarize_last_touch(snapshot: Snapshot, room: int) -> Line:
     line = why.count_hits_and_misses(snapshot.conversation)
     turn = snapshot.conversation.turns[-1]
     if not turn.injected and not snapshot.analysis.view.exists(turn.touch.path):
-        # It may be half typed, and this isn't the answer for its completion.
+        # The path may be half typed, so say that the answer isn't about its completion.
         _text, role = line[0]
         line[0] = ("As typed, nothing triggers", role)
     while len(line) > 1 and count_cells(line) > room:
@@ -177,7 +180,7 @@ class _PathField(TextField):
     async def _find_completed_path(self) -> str:
         """Return the highlighted completion, or the text as it is if it has none.
 
-        Those on show may be for the text before the last key. Then the best new one is taken.
+        If the completions on show are for an earlier text, search again and take the best.
         """
         self.workers.cancel_group(self, "completions")
         shown = self._completions
@@ -234,11 +237,15 @@ class PathBox(Horizontal):
 
 
 def _name_expected_input(analysis: Analysis) -> str:
-    """Return what the agent takes in the path box, to follow the word "type"."""
+    """Return the end of the path box's placeholder, "Press p, and type ...".
+
+    Some agents take no path there but a question: a prompt, by which they pick the memories to
+    send. The box is then labelled "Question", so "type one" means "type a question".
+    """
     if analysis.takes_only_mentions:
         return "@ and a rule's name"
     if analysis.mentions:
         return "a path or @name"
     if analysis.info.question_option:
-        return "one"  # The label before the field names it.
+        return "one"
     return "a file's path"

@@ -100,7 +100,8 @@ class RowList(Canvas, can_focus=True):
     def show(self, groups: Sequence[Group], empty: Sequence[Line] = (), keep: bool = True) -> None:
         """Fill the list with these groups, or with the text `empty` if they have no items.
 
-        With `keep`, the cursor stays on its item, or else in its place. Without, it goes up top.
+        With `keep`, the cursor stays on its item, or on its line if the item is gone. Without, it
+        goes to the top.
         """
         previous = self.current_entry
         self._empty_text = empty
@@ -155,12 +156,16 @@ class RowList(Canvas, can_focus=True):
         self.repaint()
 
     def toggle_mark(self, whole_group: bool) -> None:
-        """Mark the cursor's row and step on, or mark its whole group. Unmark what is all marked."""
+        """Mark the cursor's row and step on, or mark its whole group.
+
+        If those rows are all marked already, they are unmarked instead.
+        """
         entry = self.current_entry
         if not entry:
             return
         items: Sequence[Any] = [entry.item]
-        if whole_group or entry.item is None:
+        is_on_heading = entry.item is None
+        if whole_group or is_on_heading:
             items = entry.group.items
         marks = {self._source.mark_of(item) for item in items}
         if marks.issubset(self.marked):
@@ -215,7 +220,11 @@ class RowList(Canvas, can_focus=True):
         self._top = max(0, min(top, top_of_last_page))
 
     def _list_lines_in_view(self, height: int) -> list[int]:
-        """Return the lines to draw. The first gives way to the heading of its group."""
+        """Return the outline's lines that are in view.
+
+        The top one is replaced by its group's heading, which so stays in view, unless the cursor is
+        on it.
+        """
         entries = self.outline.entries
         end = min(len(entries), self._top + height)
         lines = list(range(self._top, end))
