@@ -220,3 +220,9 @@ def test_of_equally_near_patterns_the_likest_is_explained(world, patterns, path,
 def test_a_claude_patterns_line_is_counted_past_other_keys(world):
     world.write({CLAUDE_RULE: rule("description: a", "paths:", '  - "lib/**"', '  - "src/**"')})
     assert verdict(world, "src/a.ts")["reason"]["line"] == 5
+
+
+def test_a_rule_that_was_sent_earlier_names_the_path_that_sent_it(world):
+    world.write({RULE: scoped("*.ts")})
+    assert "was sent earlier: a.ts triggered it" in world.ok("why", "a.ts", "b.py")
+    assert "it matches, but was already sent for a.ts" in world.ok("why", "a.ts", "b.ts")

@@ -153,11 +153,14 @@ def _list_verdicts(conversation: Conversation, max_width: int) -> list[Line]:
 
 
 def _describe_outcome(
-    conversation: Conversation, source: Source, outcome: str, role: Role
+    conversation: Conversation, source: Source, outcome: str, role: Role, cause: str = ""
 ) -> list[Line]:
-    """Return a line with a source's name, its outcome and the cause, and then its faults."""
+    """Return a line with a source's name, its outcome and a cause, and then its faults.
+
+    The cause is that of its verdict, unless another is given.
+    """
     name = source_title(conversation.analysis, source)
-    cause = conversation.verdict(source).reason.text
+    cause = cause or conversation.verdict(source).reason.text
     first: Line = [(name, "bold"), (f" {outcome}", role), (f": {cause}", "")]
     faults = [indented(note) for note in why.list_faults(source)]
     return [first, *faults]
@@ -199,7 +202,12 @@ def _list_sent_earlier(conversation: Conversation) -> list[Line]:
     lines: list[Line] = []
     for turn in conversation.turns[:-1]:
         for source in turn.injected:
-            lines += _describe_outcome(conversation, source, outcome="was sent earlier", role="dim")
+            cause = ""
+            if not conversation.hit(source):  # Why the last path misses it is beside the point.
+                cause = f"{conversation.analysis.label(turn.touch.path)} triggered it"
+            lines += _describe_outcome(
+                conversation, source, outcome="was sent earlier", role="dim", cause=cause
+            )
     return lines
 
 
