@@ -69,3 +69,10 @@ def test_a_json_edit_sets_its_value_and_keeps_the_rest(seed):
         if "a" not in value or (inner and "b" not in inner):
             rest = iter(edited)
             assert all(character in rest for character in text)
+
+
+@pytest.mark.parametrize("text", ["", "// mine", "// mine\n", "/* mine */", "\r\n// mine"])
+def test_a_text_of_comments_alone_gets_an_object_after_them(text):
+    edited = jsonc.set_value(text, ["a"], 1)
+    assert edited.startswith(text)
+    assert jsonc.loads(edited) == {"a": 1}

@@ -10,7 +10,7 @@ from collections.abc import Container, Sequence
 from typing import Any
 
 from memtui.model import Span
-from memtui.text.lines import line_at, usual_line_end
+from memtui.text.lines import JS_SPACE, line_at, usual_line_end
 from memtui.text.splice import replace_spans
 
 # Strings are matched only to be passed over, so that nothing inside one is taken for syntax.
@@ -84,10 +84,14 @@ def set_value(text: str, keys: Sequence[str], value: object) -> str:
     """Return the text with a value set at a path of keys.
 
     Only the old value's own characters are replaced, or a member is added. Nothing else moves.
+    A text that is blank, or has only comments, gets a new object at its end.
     """
     plain = _to_plain_json(text)
     if not plain.strip():
         new_object = json.dumps(_nest(keys, value), indent=2) + "\n"
+        ends_in_comment = text.rpartition("\n")[2].strip(JS_SPACE) != ""
+        if ends_in_comment:
+            new_object = "\n" + new_object  # A line comment would swallow the opening brace.
         return text + new_object.replace("\n", usual_line_end(text))
     loads(text)  # Raises unless the text is a valid object.
     return _set_in_object(text, plain, plain.index("{"), keys, value)
