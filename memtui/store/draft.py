@@ -37,6 +37,7 @@ class Draft:
     def __init__(
         self, project: Project, target: Target, base: dict[Path, Blob] | None = None
     ) -> None:
+        """Open the target's form. `base` is the edited file's bytes, by default as they are now."""
         if base is None:
             base = {}
             if target.path:
@@ -44,7 +45,7 @@ class Draft:
                 base[real_path] = project.view.blob(real_path)
         self.target = target
         self.base = base
-        self.rebase(project)
+        self.rebase(project)  # This sets `self.project` and `self.form`.
         self.values: Values = dict(self.form.values)
         self.slot = DraftSlot(StateFolder(project.environment))
         self._copy: _EditorCopy | None = None

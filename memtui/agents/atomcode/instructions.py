@@ -77,11 +77,11 @@ def _load_file(view: DiskView, path: Path, scope: str) -> list[Source]:
 def _is_invalid_utf8(view: DiskView, source: Source) -> bool:
     """Whether a file is in another encoding, with bytes that a strict UTF-8 reader refuses.
 
-    The only note that a freshly read row can have is the one on its encoding.
+    The only note that a freshly read source can have is the one on its encoding.
     """
     if not source.notes or "\ufffd" not in source.raw:
         return False
-    first_bytes = view.read(source.path).data[:2]  # A NUL here suggests UTF-16 with no BOM.
+    first_bytes = view.read(source.path).data[:2]  # UTF-16 with no BOM is taken to get through.
     return b"\0" not in first_bytes
 
 

@@ -67,11 +67,12 @@ def _walk(steps: Steps, style: Style, names: Names) -> int:
         for index, step in enumerate(steps):
             if not states & (1 << index):
                 continue
-            if step not in GLOBSTARS:
-                if make_name_test(step, style)(name):
-                    next_states |= 1 << (index + 1)
-            elif step == ANYWHERE or style.matches_dots or not name.startswith("."):
-                next_states |= 1 << index  # A globstar takes the name, and can take more.
+            if step in GLOBSTARS:
+                crosses_dots = style.matches_dots or step == ANYWHERE
+                if crosses_dots or not name.startswith("."):
+                    next_states |= 1 << index  # A globstar takes the name, and can take more.
+            elif make_name_test(step, style)(name):
+                next_states |= 1 << (index + 1)
         if not next_states:
             return 0
         states = _skip_globstars(next_states, globstar_states)
@@ -79,9 +80,10 @@ def _walk(steps: Steps, style: Style, names: Names) -> int:
 
 
 def _skip_globstars(states: int, globstar_states: int) -> int:
-    """Add the state after each state that stands at a globstar, which may take no name at all.
+    """Return the states, with those added that are reached when a `**` matches no name.
 
-    Bit n of `states` says that n steps can be done, and of `globstar_states` that the next is `**`.
+    Bit n of `states` means that n steps can be done. Bit n of `globstar_states` means that step n,
+    counted from 0, is `**`.
     """
     while True:
         after_globstars = (states & globstar_states) << 1

@@ -100,10 +100,10 @@ def take_out_sections(text: str, chosen: Sequence[Section]) -> Parted:
     # A section leaves behind those of its definitions that the rest uses.
     replacements = []
     for section in chosen:
-        left_behind = _with_labels(_definitions_in(section, defined), used_by_rest)
+        left_behind = _select_by_label(_definitions_in(section, defined), used_by_rest)
         replacements.append(((section.start, section.end), _list_definitions(text, left_behind)))
     # A definition elsewhere goes if only the sections use it.
-    for definition in _with_labels(defined, defined_in_parts - used_by_rest):
+    for definition in _select_by_label(defined, defined_in_parts - used_by_rest):
         if not any(_contains(section, definition) for section in chosen):
             replacements.append(((definition.start, definition.end), ""))
     return Parted(_replace_blocks(text, replacements), parts)
@@ -117,14 +117,15 @@ def _extract_section(
     `defined` holds all of the text's definitions. Those from elsewhere are added at the end.
     """
     inside = _definitions_in(section, defined)
-    # What a footnote of the rest refers to must not count as used by the section.
-    bare_section = _section_text_without(text, section, _with_labels(inside, used_by_rest))
+    # First find what the section itself uses. The rest's footnotes are left out for that, since
+    # they may refer to further definitions.
+    bare_section = _section_text_without(text, section, _select_by_label(inside, used_by_rest))
     used_by_section = _labels_needed(bare_section, text, defined)
 
-    only_for_rest = _with_labels(inside, used_by_rest - used_by_section)
+    only_for_rest = _select_by_label(inside, used_by_rest - used_by_section)
     part = _section_text_without(text, section, only_for_rest)
     outside = [definition for definition in defined if not _contains(section, definition)]
-    borrowed = _with_labels(outside, used_by_section)
+    borrowed = _select_by_label(outside, used_by_section)
     return _join_blocks(part, _list_definitions(text, borrowed), followed_blank_line=True)
 
 
@@ -136,7 +137,7 @@ def _labels_needed(piece: str, text: str, defined: Sequence[Definition]) -> set[
     new_labels = labels_used(piece)
     while new_labels:
         needed |= new_labels
-        their_definitions = _list_definitions(text, _with_labels(defined, new_labels))
+        their_definitions = _list_definitions(text, _select_by_label(defined, new_labels))
         new_labels = labels_used(their_definitions) - needed
     return needed
 
@@ -150,7 +151,7 @@ def _definitions_in(section: Section, defined: Sequence[Definition]) -> list[Def
     return [definition for definition in defined if _contains(section, definition)]
 
 
-def _with_labels(defined: Sequence[Definition], labels: set[str]) -> list[Definition]:
+def _select_by_label(defined: Sequence[Definition], labels: set[str]) -> list[Definition]:
     """Return those of the definitions that have one of these labels."""
     return [definition for definition in defined if definition.label in labels]
 

@@ -156,7 +156,10 @@ def _find_causes_as_spelt(
 def _find_causes_in_branches(
     dialect: Dialect, fork: Fork, path: Path, base: Path
 ) -> Iterator[Cause]:
-    """Yield the causes for each branch of a fork, with their edits made in the whole pattern."""
+    """Yield the causes for each branch of a pattern such as `{src/api,lib}/*.ts`.
+
+    Each branch is tried as a pattern of its own, and its edit is then made in the whole pattern.
+    """
     for branch in fork.branches:
         for cause in _find_causes_as_spelt(dialect, fork.pattern_along(branch), path, base):
             edited = ""

@@ -52,17 +52,26 @@ def find_name_miss(pattern: WrittenPattern, name: str) -> Miss | None:
     )
 
 
-def _find_letter_case_miss(pattern: WrittenPattern, name: str) -> Miss | None:
-    """Return a miss if only letter case differs. The edit adds the name's spelling of each word."""
-    if not pattern.ignoring_case().fits(pattern.name, name):
+def _find_letter_case_miss(pattern: WrittenPattern, file_name: str) -> Miss | None:
+    """For a file name that a pattern misses, return the miss if only letter case differs.
+
+    Its edit adds the file's spelling of each word that differs, as in `{readme,README}.md`.
+    """
+    name_glob = pattern.name
+    if not pattern.ignoring_case().fits(name_glob, file_name):
         return None
-    step = pattern.name
-    for word in re.findall(f"{LETTER_OR_DIGIT}+", pattern.name):
-        in_any_case = re.search(re.escape(word), name, re.IGNORECASE)
-        if in_any_case and word not in name:
-            step = add_choice_for_word(step, word, in_any_case.group())
-    edited = pattern._replace(name=step)
-    return Miss("letter-case", "the letter case differs", (0, len(name)), Nearness.MATCHER, edited)
+    edited_glob = name_glob
+    for word in re.findall(f"{LETTER_OR_DIGIT}+", name_glob):
+        in_any_case = re.search(re.escape(word), file_name, re.IGNORECASE)
+        if in_any_case and word not in file_name:
+            edited_glob = add_choice_for_word(edited_glob, word, in_any_case.group())
+    return Miss(
+        "letter-case",
+        "the letter case differs",
+        span=(0, len(file_name)),
+        nearness=Nearness.MATCHER,
+        edited=pattern._replace(name=edited_glob),
+    )
 
 
 def _find_dot_file_miss(pattern: WrittenPattern, name: str) -> Miss | None:

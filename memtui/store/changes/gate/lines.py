@@ -94,7 +94,7 @@ def _add_imported_lines(lines: LineCounts, raw: str, expanded_text: str) -> None
 
 def _count_lines_in_spans(raw: str, spans: Sequence[Span]) -> LineCounts:
     """Count the whole lines, below the frontmatter, of which any word lies in one of the spans."""
-    starts = line_starts(raw)
+    starts = line_starts(raw)  # The last is the text's length, so every line has an end.
     body_start = frontmatter_end(raw)
     pieces = []
     counted_to = 0  # Two spans may share a line, which counts once.
@@ -102,8 +102,9 @@ def _count_lines_in_spans(raw: str, spans: Sequence[Span]) -> LineCounts:
         text = raw[max(start, body_start) : end]
         if not text.strip():
             continue
+        leading_spaces = len(text) - len(text.lstrip())
         trailing_spaces = len(text) - len(text.rstrip())
-        first_character = end - len(text.lstrip())
+        first_character = end - len(text) + leading_spaces
         last_character = end - trailing_spaces - 1
         first_line_start = starts[bisect_right(starts, first_character) - 1]
         last_line_end = starts[bisect_right(starts, last_character)]

@@ -44,6 +44,8 @@ class IntentFilter:
             old_lines.update(self._count_lines_in_bytes(edit.before.data))
             new_lines.update(self._count_lines_in_bytes(edit.after.data))
         deleted_copies = self._count_lines_in_texts(intent.deleted_copies)
+        # Each text that moves to another file is among `respelt`. Lines are compared in their old
+        # spelling, so its old form is the one that stands among the new lines.
         carried_lines = self._count_lines_in_texts([old_text for old_text, _ in intent.respelt])
         # The gate has made sure by now that a line leaves the files only if that is meant.
         self._deleted_lines = (old_lines - new_lines).keys() - deleted_copies.keys()

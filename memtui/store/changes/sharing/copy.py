@@ -63,7 +63,7 @@ class _Copier:
     def __init__(self, intent: Intent, to: str, onto: Path | None) -> None:
         self.copied: list[Source] = []
         self._intent = intent
-        self._onto = onto
+        self._copy_to_overwrite = onto
         self._origin = intent.project.analysis
         self._target = intent.project.analysis_of(to)
         self._origin_reading = _reading_of(self._origin)
@@ -80,7 +80,7 @@ class _Copier:
         self._additions: dict[Path, list[str]] = {}  # The texts that wait for each main file.
 
     def copy_rule(self, source: Source) -> None:
-        """Copy one rule, unless the target gets its text already.
+        """Copy one rule, unless it has no older copy and the target gets its text already.
 
         Raises `Refused`, having edited nothing, if the rule can't be copied.
         """
@@ -91,7 +91,7 @@ class _Copier:
         if source.trigger:
             translation = translate(self._origin, source, self._target)
         name = self._origin.rule_name(source.path) or source.path.stem
-        old_copy = self._onto or self._target_rule_paths.get((scope_for(source), name))
+        old_copy = self._copy_to_overwrite or self._target_rule_paths.get((scope_for(source), name))
         if not old_copy and self._is_sent_already(source, translation.patterns):
             label = self._origin.label(source.path)
             target_title = self._target.info.title
@@ -104,7 +104,7 @@ class _Copier:
             path = self._queue_for_main_file(source, text, name)
         for note in translation.notes:
             batch.note(note)
-        self._declare_aims(source, path)
+        self._declare_who_gets_it(source, path)
         self.copied.append(source)
 
     def write_main_files(self) -> None:
@@ -243,7 +243,7 @@ class _Copier:
             label = self._origin.label(source.path)
             self._intent.batch.note(f"{label}: the copy leaves out {', '.join(keys)}")
 
-    def _declare_aims(self, source: Source, copy_path: Path) -> None:
+    def _declare_who_gets_it(self, source: Source, copy_path: Path) -> None:
         """Declare that the target, and no other agent, is to get a rule and its imports."""
         agent = self._target.info.name
         for row in self._origin_reading.rows_with_imports(source.path):
