@@ -24,7 +24,7 @@ _READ_AS_TEXT = "so it is sent as plain text and the file always loads"
 _FENCE = r"(?m)^\ufeff?---+[ \t]*\r?$"
 _FENCE_WITH_LONE_CR = r"---[ \t]*\r(?!\n)"
 _CLOSING_FENCE = r"(?m)^---"
-_RULE_KEY = r"(?m)^(?:paths|globs|applyTo|enabled|alwaysApply)[ \t]*:"
+_WELL_KNOWN_KEYS = ("paths", "globs", "applyTo", "enabled", "alwaysApply")
 
 # A line of words with no colon, which isn't indented and is no comment or list item.
 _PROSE_LINE = r"(?m)^(?![\s#-])(?=.*\w)[^:：\n]*+$"
@@ -70,15 +70,16 @@ def explain_wrong_extension(path: Path, endings: str) -> Reason | None:
 # Frontmatter that the agent doesn't read as it was meant.
 
 
-def find_hidden_frontmatter(text: str) -> Iterator[Reason]:
+def find_hidden_frontmatter(text: str, own_keys: tuple[str, ...] = ()) -> Iterator[Reason]:
     """Yield the reason, if any, why text that looks like frontmatter isn't read as such.
 
-    Ask this only of a text in which the agent finds no frontmatter.
+    Ask this only of a text in which the agent finds no frontmatter. A well-known key of rules, or
+    one of the agent's `own_keys`, shows that frontmatter was meant.
     """
     top = text[:_MAX_CHARACTERS_SEARCHED]
     fence = re.search(_FENCE, top)
     if fence:
-        fault = _explain_ignored_fence(top, fence)
+        fault = _explain_ignored_fence(top, fence, (*_WELL_KNOWN_KEYS, *own_keys))
         if fault:
             yield fault
     elif re.match(_FENCE_WITH_LONE_CR, top):
@@ -86,7 +87,7 @@ def find_hidden_frontmatter(text: str) -> Iterator[Reason]:
         yield Reason("frontmatter-misplaced", message, line=1)
 
 
-def _explain_ignored_fence(text: str, fence: re.Match[str]) -> Reason | None:
+def _explain_ignored_fence(text: str, fence: re.Match[str], keys: tuple[str, ...]) -> Reason | None:
     """Return why a text's first line of dashes opens no frontmatter.
 
     Return None if it most likely wasn't meant to: it is a ruler, or a part of an example.
@@ -101,7 +102,8 @@ def _explain_ignored_fence(text: str, fence: re.Match[str]) -> Reason | None:
         message = f"a BOM stands before the frontmatter, {_READ_AS_TEXT}"
         return Reason("frontmatter-bom", message, line=1)
     first_paragraph, _, _ = content.strip().partition("\n\n")
-    if not re.search(_RULE_KEY, first_paragraph):
+    any_key = "|".join(re.escape(key) for key in keys)
+    if not re.search(rf"(?m)^(?:{any_key})[ \t]*:", first_paragraph):
         return None
     if fence[0].strip(BOM + " \t\r") != "---":
         message = f"its fence isn't three dashes, {_READ_AS_TEXT}"
@@ -162,21 +164,28 @@ def find_swallowed_text(text: str, header: Header) -> Iterator[Reason]:
 # Keys and values that do nothing.
 
 
-def find_misspelt_keys(header: Header, honoured: tuple[str, ...]) -> Iterator[Reason]:
-    """Yield a note for each key that does nothing, but was likely meant as an `honoured` one."""
+def find_misspelt_keys(
+    header: Header, honoured: tuple[str, ...], patterns_key: str = ""
+) -> Iterator[Reason]:
+    """Yield a note for each key that does nothing, but was likely meant as an `honoured` one.
+
+    Other agents' keys for patterns count as misspellings of this agent's. Name that as
+    `patterns_key`, unless it is a well-known one.
+    """
     for key, value in islice(header.values.items(), _MAX_KEYS_CHECKED):
-        right_key = _find_meant_key(key, honoured)
+        right_key = _find_meant_key(key, honoured, patterns_key)
         if not right_key or value in _EMPTY_VALUES:
             continue
         if header.values.get(right_key) is not None:
             continue  # The right key is there too.
-        if right_key.lower() in _PATTERN_KEYS and _is_meant_to_always_load(header, value, honoured):
+        holds_patterns = right_key == patterns_key or right_key.lower() in _PATTERN_KEYS
+        if holds_patterns and _is_meant_to_always_load(header, value, honoured):
             continue
         message = f"`{key}` does nothing: the key is `{right_key}`"
         yield Reason("misspelt-key", message, line=header.lines[key], right_key=right_key)
 
 
-def _find_meant_key(key: str, honoured: tuple[str, ...]) -> str:
+def _find_meant_key(key: str, honoured: tuple[str, ...], patterns_key: str) -> str:
     """Return the key that the agent would honour, of which this is a misspelling, or else ""."""
     is_nested = "." in key
     if key in honoured or key in _HARMLESS_KEYS or is_nested:
@@ -184,10 +193,12 @@ def _find_meant_key(key: str, honoured: tuple[str, ...]) -> str:
     from difflib import get_close_matches
 
     plain_key = re.sub(_MARKS_IN_KEY, "", key[:_MAX_KEY_LENGTH].lower())
-    if plain_key.startswith("dis"):
-        return ""  # `disabled` is spelt much like `enabled`, but means the opposite.
     for candidate in honoured:
+        if plain_key.startswith("dis") != candidate.startswith("dis"):
+            continue  # `disabled` is spelt much like `enabled`, but means the opposite.
         spellings = _known_spellings(candidate)
+        if candidate == patterns_key:
+            spellings += _PATTERN_KEYS
         if get_close_matches(plain_key, spellings, n=1, cutoff=_MIN_KEY_SIMILARITY):
             return candidate
     return ""
