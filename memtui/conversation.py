@@ -8,7 +8,6 @@ from typing import NamedTuple
 from memtui.agents.api import Touches
 from memtui.agents.kit.loading.sources import folders_between
 from memtui.analysis import Analysis, Touch
-from memtui.formats.globs.explain import explain, trigger_matches
 from memtui.model import Reason, Source, State, Trigger, Verdict
 
 
@@ -21,6 +20,15 @@ class Turn(NamedTuple):
     hits: dict[object, bool | None]
     injected: list[Source]  # The sources that this touch sent.
     is_mention: bool
+
+
+def _is_mentioned(trigger: Trigger, typed: Path) -> bool | None:
+    """Whether a typed `@name` is the trigger's. If not, None where the model may ask for it."""
+    if typed.name == f"@{trigger.mention}":
+        return True
+    if trigger.by_model:
+        return None
+    return False
 
 
 class Conversation:
@@ -45,6 +53,8 @@ class Conversation:
 
     def _play(self, touch: Touch) -> Turn:
         """Try a touch on each source that it reaches, and send those that trigger and are new."""
+        from memtui.formats.globs.explain import trigger_matches  # No first frame needs it.
+
         agent_touches = self.analysis.touches
         is_mention = self.analysis.is_mention(touch.path)
         passed_over = None
@@ -56,10 +66,16 @@ class Conversation:
 
         for source in self._find_reached(agent_touches, turn):
             source_id = source.id
-            source = self._replacements.get(source_id, source)
-            if not source.trigger or bool(source.trigger.mention) != is_mention:
+            if source_id in self._replacements:
+                source = self._replacements[source_id]
+            trigger = source.trigger
+            if not trigger or bool(trigger.mention) != is_mention:
                 continue  # A mention fires only triggers that wait for one, and a path the others.
-            hit = self._fires(source.trigger, touch.path)
+            if is_mention:
+                hit = _is_mentioned(trigger, touch.path)
+            else:
+                matched_path = agent_touches.as_matched(touch.path, trigger.base)
+                hit = trigger_matches(self.analysis.dialect, trigger, matched_path)
             turn.hits[source_id] = hit
             if hit and source.sending_key not in self._sent_by:
                 self._sent_by[source.sending_key] = turn
@@ -73,18 +89,6 @@ class Conversation:
             return self.analysis.plan.sources
         earlier_paths = [past.touch.path for past in self.turns if not past.passed_over]
         return [*touches.remembered(earlier_paths), *touches.reached(turn.touch.path)]
-
-    def _fires(self, trigger: Trigger, path: Path) -> bool | None:
-        """Whether a touched path or a mention sets off a trigger. None if memtui can't know."""
-        if not trigger.mention:
-            return trigger_matches(
-                self.analysis.dialect, trigger, self._path_as_matched(trigger, path)
-            )
-        if path.name == f"@{trigger.mention}":
-            return True
-        if trigger.by_model:
-            return None
-        return False
 
     def _path_as_matched(self, trigger: Trigger, path: Path) -> Path:
         """Return the path that the agent tries a trigger's patterns on, when it touches `path`."""
@@ -144,6 +148,9 @@ class Conversation:
 
     def could_trigger(self, source: Source) -> bool:
         """Whether a user might expect the last touch to trigger a source that has a trigger."""
+        trigger = source.trigger
+        if trigger and not trigger.mention and not trigger.within:  # Most rules, on each key.
+            return not self.turns[-1].is_mention
         return not (self.waits_for_another_kind(source) or self.is_for_another_folder(source))
 
     @cached_property
@@ -207,6 +214,8 @@ class Conversation:
 
     def _explain_trigger(self, source: Source, trigger: Trigger) -> Verdict:
         """Say whether the last touch fits a trigger's mention, patterns or folder."""
+        from memtui.formats.globs.explain import explain
+
         turn = self.turns[-1]
         if trigger.mention:
             hit = turn.hits[source.id]

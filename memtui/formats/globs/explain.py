@@ -30,9 +30,11 @@ def trigger_matches(dialect: Dialect | None, trigger: Trigger, path: Path) -> bo
 
     A trigger without patterns takes every path.
     """
-    patterns = [pattern.text for pattern in trigger.patterns]
-    if not dialect or not patterns:
+    if not dialect or not trigger.patterns:
         return True
+    patterns = []
+    for pattern in trigger.patterns:  # A comprehension is slower, and this runs on each key.
+        patterns.append(pattern.text)
     try:
         return dialect.decide(patterns, path, trigger.base).hit
     except TooCostly:

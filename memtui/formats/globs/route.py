@@ -28,15 +28,16 @@ class Route(NamedTuple):
 
     def matches(self, names: Names) -> bool:
         """Whether the route takes the whole path, with no step left over."""
-        steps = self.steps
-        if steps[-1] not in GLOBSTARS:
+        steps, style = self
+        last_step = steps[-1]
+        if last_step not in GLOBSTARS:
             # The file's name settles most misses, and many rules share their folders' cached walk.
-            fits_last_step = make_name_test(steps[-1], self.style)
+            fits_last_step = make_name_test(last_step, style)
             if not fits_last_step(names[-1]):
                 return False
             steps = steps[:-1]
             names = names[:-1]
-        states = _walk(steps, self.style, names)  # Bit n is set if the first n steps can be done.
+        states = _walk(steps, style, names)  # Bit n is set if the first n steps can be done.
         all_steps_done = 1 << len(steps)
         return bool(states & all_steps_done)
 

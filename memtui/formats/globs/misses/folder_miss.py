@@ -24,7 +24,7 @@ _MIN_LENGTH_FOR_ADDED_LETTER = 4
 _MIN_LENGTH_FOR_REPLACED_LETTER = 7
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def find_folder_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
     """Say why the path's folders don't fit the pattern's, or return None if they fit."""
     if _folders_fit(pattern, folders):
@@ -41,7 +41,7 @@ def find_folder_miss(pattern: WrittenPattern, folders: Names) -> Miss | None:
     )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def count_named_folders_passed(pattern: WrittenPattern, folders: Names) -> int:
     """Count the folders that the pattern names and the path has, before the path strays."""
     passed_steps = pattern.folders[: _count_steps_passed(pattern, folders)]
@@ -60,7 +60,7 @@ def _folders_fit(pattern: WrittenPattern, folders: Names) -> bool:
     return passes_every_step and len(folders) in depths[-1]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def _depths_after_each_step(pattern: WrittenPattern, folders: Names) -> Sequence[Set[int]]:
     """Walk the pattern's folder steps down the path, up to the first step that fails.
 
@@ -86,7 +86,7 @@ def _depths_after_each_step(pattern: WrittenPattern, folders: Names) -> Sequence
     return depths
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def _depths_that_fit(pattern: WrittenPattern, step: str, folders: Names) -> frozenset[int]:
     """Return the depths of the folders whose names the step takes."""
     return frozenset(depth for depth, name in enumerate(folders) if pattern.fits(step, name))
@@ -175,7 +175,7 @@ def _find_similar_name_miss(pattern: WrittenPattern, folders: Names) -> Miss | N
     return None
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _are_similar_names(wanted: str, name: str) -> bool:
     """Whether two names differ only in letter case and separators, by a plural, or by a typo."""
     if _without_case_and_separators(wanted) == _without_case_and_separators(name):
