@@ -6,17 +6,17 @@ from memtui.store.project import Project
 from memtui.store.watch import Listing
 from memtui.tui.background import start_thread
 
-THREAD_SWITCH_SECONDS = 0.001  # A key shouldn't wait long for a background thread.
+THREAD_SWITCH_SECONDS = 0.001  # An import or a key shouldn't wait long for a background thread.
 
 
 def launch(project: Project, theme: str, greeting: str) -> int:
     """Run the app until the user quits, and return its exit code."""
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     # Git lists the project's files while Textual is being imported.
     listing = start_thread(lambda: Listing(project))
     from memtui.tui.app import Memtui
 
     app = Memtui(project, greeting, theme)
     app.main.watcher.first_listing = listing
-    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     app.run()
     return app.return_code or 0
