@@ -3,7 +3,7 @@
 import time
 from itertools import cycle, islice
 
-from memtui.disk.reading import Stamp, read_stamp
+from memtui.disk.reading import read_stamp
 from memtui.store.project import Project, list_project
 
 FOLDERS_EACH_POLL = 300
@@ -21,7 +21,8 @@ class Listing:
         if dialect:
             # A first search builds the indexes, which the first key would have to wait for.
             self.files.by_pattern(dialect, "**/a*a", self._cwd)
-        self._stamps: dict[str, Stamp] = {}
+        # Only each stamp's hash is kept, which saves megabytes in a project with many folders.
+        self._stamp_hashes: dict[str, int] = {}
         self._folders_in_turn = cycle(self.files.folders)
 
     def is_outdated(self) -> bool:
@@ -32,9 +33,9 @@ class Listing:
     def _has_changed(self, folder: str) -> bool:
         """Whether a folder has changed since it was first looked at, or else since the listing."""
         current = read_stamp(f"{self._cwd}/{folder}")
-        if folder in self._stamps:
-            return current != self._stamps[folder]
-        self._stamps[folder] = current
+        if folder in self._stamp_hashes:
+            return hash(current) != self._stamp_hashes[folder]
+        self._stamp_hashes[folder] = hash(current)
         if not current:
             return False
         # There is no earlier stamp to compare with, so its time of change must tell.
