@@ -295,7 +295,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         "no-match": Code(
             label="matches no file",
             severity="warning",
-            meaning="A rule that matches no file, or a pattern for a folder that is gone",
+            meaning="A rule that matches no file, or a pattern or a rule for a folder that is gone",
             advice="Correct the patterns, or remove the rule if its files are gone",
         ),
         "pattern-too-costly": Code(

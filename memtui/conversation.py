@@ -90,13 +90,6 @@ class Conversation:
         earlier_paths = [past.touch.path for past in self.turns if not past.passed_over]
         return [*touches.remembered(earlier_paths), *touches.reached(turn.touch.path)]
 
-    def _path_as_matched(self, trigger: Trigger, path: Path) -> Path:
-        """Return the path that the agent tries a trigger's patterns on, when it touches `path`."""
-        touches = self.analysis.touches
-        if not touches:
-            return path
-        return touches.as_matched(path, trigger.base)
-
     @cached_property
     def sent(self) -> list[Source]:
         """Everything that the model has by now, in order."""
@@ -223,8 +216,9 @@ class Conversation:
                 return Verdict(hit, source.reason)
             return Verdict(True, Reason("match", f"the prompt has @{trigger.mention}", source.path))
         dialect = self.analysis.dialect
-        if trigger.patterns and dialect:
-            path = self._path_as_matched(trigger, turn.touch.path)
+        touches = self.analysis.touches
+        if trigger.patterns and dialect and touches:
+            path = touches.as_matched(turn.touch.path, trigger.base)
             return explain(dialect, trigger, path, source.path, self.analysis.view.exists)
         return Verdict(True, Reason("match", "the path lies below its folder", source.path))
 

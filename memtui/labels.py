@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 
-def _is_under(path: Path, folder: Path) -> bool:
+def is_under(path: Path, folder: Path) -> bool:
     """Do what `Path.is_relative_to` does, several times faster."""
     return path.parts[: len(folder.parts)] == folder.parts
 
@@ -35,7 +35,7 @@ class Labels:
         if path in self._aliases:
             return self._aliases[path]
         for folder, prefix in self._prefixes:
-            if _is_under(path, folder):
+            if is_under(path, folder):
                 label = prefix + "/".join(path.parts[len(folder.parts) :])
                 return label or "."
         return str(path)
@@ -43,7 +43,7 @@ class Labels:
     def alias_for(self, path: Path) -> str:
         """Return the name of the agent's own folder that holds a path, or "" if none does."""
         for folder in self._aliased_folders:
-            if _is_under(path, folder):
+            if is_under(path, folder):
                 return self._aliases[folder]
         return ""
 

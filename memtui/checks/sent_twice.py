@@ -20,6 +20,7 @@ from memtui.checks.repeats import (
     split_into_passages,
 )
 from memtui.disk.view import DiskView
+from memtui.labels import is_under
 from memtui.model import Reason, Source
 from memtui.text.words import plural
 
@@ -164,7 +165,7 @@ def _only_passage_in(folder: Path, repeat: Repeat) -> Passage | None:
     """Return the one of a repeat's two passages that lies in a folder, if only one does."""
     inside = []
     for passage in (repeat.first, repeat.again):
-        if passage.source.path.parts[: len(folder.parts)] == folder.parts:
+        if is_under(passage.source.path, folder):
             inside.append(passage)
     return inside[0] if len(inside) == 1 else None
 

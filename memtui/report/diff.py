@@ -8,7 +8,7 @@ from typing import Any
 from memtui.analysis import Analysis
 from memtui.model import Blob, Change, Edit
 from memtui.report import Line, Role, make_line
-from memtui.text.encoding import decode, is_utf8
+from memtui.text.encoding import decode, is_utf8_text
 from memtui.text.lines import split_lines
 
 _MAX_LINES = 5000  # Of one file's diff.
@@ -73,10 +73,6 @@ def _has_nul(before: bytes, after: bytes) -> bool:
     return _NUL in before or _NUL in after
 
 
-def _is_utf8_text(data: bytes) -> bool:
-    return is_utf8(data) and _NUL not in data
-
-
 def _changes_encoding(before: bytes, after: bytes) -> bool:
     """Whether an edit converts a file to or from UTF-8.
 
@@ -84,7 +80,7 @@ def _changes_encoding(before: bytes, after: bytes) -> bool:
     """
     if not before or not after:
         return False
-    if _is_utf8_text(before) == _is_utf8_text(after):
+    if is_utf8_text(before) == is_utf8_text(after):
         return False
     return _has_nul(before, after) or not after.isascii()
 
@@ -98,7 +94,7 @@ def _preview_conversion(
     """
     old_text, old_encoding = decode(before)
     new_text, new_encoding = decode(after)
-    if _is_utf8_text(before):
+    if is_utf8_text(before):
         conversion = f"UTF-8 → {new_encoding.name}"
     elif old_text == new_text:
         conversion = f"{old_encoding.name} → UTF-8"

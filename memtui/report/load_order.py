@@ -215,23 +215,34 @@ class LoadOrder:
 
     def _choose_detail(self, source: Source, room: int) -> Detail:
         """Return what stands beside a name: a miss's cause, a pattern, its state or its origin."""
-        conversation = self._conversation
-        trigger = source.trigger
-        shows_patterns = source.scope != "nested"
-        if trigger and conversation.turns and conversation.could_trigger(source):
-            verdict = conversation.verdict(source)
-            if not verdict.hit:
-                return _explain_miss(verdict, room)
-            if verdict.pattern and shows_patterns:
-                return _pattern_detail(verdict.pattern, trigger)
-        if trigger and trigger.patterns and shows_patterns:
-            return _pattern_detail(trigger.patterns[0], trigger)
-        if trigger and trigger.within and shows_patterns:
-            return Detail(self._analysis.label(trigger.within) + "/", "code")
+        if source.trigger:
+            detail = self._describe_trigger(source, source.trigger, room)
+            if detail:
+                return detail
         label, role = rows.describe_state(source)
         if label:
             return Detail(label, role, is_cause=True)
         return Detail(self._describe_origin(source), "dim")
+
+    def _describe_trigger(self, source: Source, trigger: Trigger, room: int) -> Detail | None:
+        """Return why the tested path misses a source, or else its pattern or its folder.
+
+        Return None for a mention, and for a nested file, whose name shows its folder already.
+        """
+        conversation = self._conversation
+        matching_pattern = None
+        if conversation.turns and conversation.could_trigger(source):
+            verdict = conversation.verdict(source)
+            if not verdict.hit:
+                return _explain_miss(verdict, room)
+            matching_pattern = verdict.pattern
+        if source.scope == "nested":
+            return None
+        if trigger.patterns:
+            return _pattern_detail(matching_pattern or trigger.patterns[0], trigger)
+        if trigger.within:
+            return Detail(self._analysis.label(trigger.within) + "/", "code")
+        return None
 
     def _describe_origin(self, source: Source) -> str:
         """Say in a word or two where a source comes from. Empty for the project's own files."""

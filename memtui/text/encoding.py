@@ -48,7 +48,7 @@ def decode(data: bytes) -> tuple[str, Encoding]:
 
     Encoding the text again gives the same bytes.
     """
-    if not _is_utf8_text(data):
+    if not is_utf8_text(data):
         encoding = _detect_encoding(data)
     elif data.startswith(codecs.BOM_UTF8):
         encoding = Encoding(bom=codecs.BOM_UTF8)
@@ -62,7 +62,7 @@ def is_utf8(data: bytes) -> bool:
     return data.isascii() or data.decode("utf-8", "ignore").encode() == data
 
 
-def _is_utf8_text(data: bytes) -> bool:
+def is_utf8_text(data: bytes) -> bool:
     """Whether the bytes are valid UTF-8 and hold no NUL, which would be a sign of UTF-16 or -32."""
     return is_utf8(data) and _NUL not in data
 
@@ -113,7 +113,7 @@ def _survives_round_trip(data: bytes, encoding: Encoding) -> bool:
 
 def name_misread_encoding(data: bytes) -> str:
     """Name the encoding that the bytes are in, if reading them as UTF-8 garbles them; else ""."""
-    if _is_utf8_text(data):
+    if is_utf8_text(data):
         return ""
     encoding = _detect_encoding(data)
     if encoding.codec != "utf-8":

@@ -6,7 +6,7 @@ from memtui.analysis import Analysis
 from memtui.checks.finding import Fix
 from memtui.disk.batch import Batch
 from memtui.model import Reason, Refused, Source
-from memtui.text.encoding import Encoding, decode_strictly, is_utf8
+from memtui.text.encoding import Encoding, decode_strictly, is_utf8_text
 from memtui.text.lines import BOM
 
 
@@ -25,7 +25,7 @@ def remove_bom(analysis: Analysis, source: Source, reason: Reason) -> Fix | None
 def to_utf8(batch: Batch, path: Path, codec: str = "") -> None:
     """Convert a file to UTF-8 from `codec`, or else from the encoding that it seems to have."""
     data = batch.data(path)
-    if codec and is_utf8(data) and b"\0" not in data:
+    if codec and is_utf8_text(data):
         raise Refused(f"{path} is UTF-8 already")
     try:
         batch.write(path, decode_strictly(data, codec), Encoding())

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtui.agents.kit.rules import other_editors
+from memtui.agents.kit.rules.rule_notes import CATCH_ALL
 from memtui.analysis import Analysis
 from memtui.formats.frontmatter.header import split_commas
 from memtui.formats.globs.names import TooCostly
@@ -19,7 +20,6 @@ from memtui.text.languages import extensions_for_title
 
 _OPENING_LINES = 4  # A text says what it is for at its start. Later, that is for one line alone.
 _OPENING_LENGTH = 4000
-_CATCH_ALLS = ("*", "**", "**/*", "**/*.*")
 # A path or a glob, perhaps in backticks: it has a slash or a star.
 _PLACE = r"`?([\w.*{@-][\w.*{},/@-]*[/*][\w.*{},/-]*|\*\.\w+)`?"
 _BETWEEN_PLACES = r"(?:,? (?:and|or) |, |、|和)"
@@ -172,7 +172,7 @@ def _as_pattern(analysis: Analysis, place: str) -> str:
 
 def _is_usable(analysis: Analysis, pattern: str) -> bool:
     """Whether a pattern matches some of the project's files, and isn't a catch-all."""
-    if not pattern or pattern in _CATCH_ALLS or not analysis.files or not analysis.dialect:
+    if not pattern or pattern in CATCH_ALL or not analysis.files or not analysis.dialect:
         return False
     try:
         return bool(analysis.files.by_pattern(analysis.dialect, pattern, analysis.pattern_base))

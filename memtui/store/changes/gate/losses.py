@@ -7,7 +7,7 @@ from memtui.formats.settings import jsonc
 from memtui.model import Edit, Refused
 from memtui.store.changes.gate.lines import SameLines, count_lines, quote_line, words_in
 from memtui.store.changes.intent import Intent
-from memtui.text.encoding import decode, is_utf8
+from memtui.text.encoding import decode, is_utf8_text
 
 
 def require_nothing_lost(intent: Intent, same_lines: SameLines) -> None:
@@ -51,7 +51,7 @@ def _decode_before_and_after(edit: Edit) -> tuple[str, str]:
     old_text, old_encoding = decode(edit.before.data or b"")
     new_data = edit.after.data or b""
     new_text, new_encoding = decode(new_data)
-    is_plain_utf8 = is_utf8(new_data) and b"\0" not in new_data
+    is_plain_utf8 = is_utf8_text(new_data)
     if not is_plain_utf8 and new_encoding.bom == old_encoding.bom:
         new_text = old_encoding.decode(new_data)
     return old_text, new_text
