@@ -19,11 +19,12 @@ from memtui.agents.registry import AGENTS
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, body_start
 from memtui.labels import Labels
-from memtui.model import Choice, Reason, Source, State
+from memtui.model import Choice, Limit, Plan, Reason, Source, State
 from memtui.text.lines import BOM
 from memtui.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
+    from memtui.agents.skill_format import Skills
     from memtui.agents.transcript_format import TranscriptFormat
     from memtui.formats.globs.search import PathSearch
 
@@ -39,15 +40,45 @@ def _by_id(sources: Iterable[Source]) -> dict[object, Source]:
     return {source.id: source for source in sources}
 
 
+def _with_skills(plan: Plan, skills: "Skills | None") -> Plan:
+    """Return a plan with the skills' rows where the agent sends their list, and their budget."""
+    if not skills or not skills.at_start.rows:
+        return plan
+    position = 0
+    for index, row in enumerate(plan.sources):
+        if skills.comes_after(row):
+            position = index + 1
+    rows = (*plan.sources[:position], *skills.at_start.rows, *plan.sources[position:])
+    limits = plan.limits
+    if skills.at_start.budget:
+        limits += (skills.at_start.budget,)
+    return plan._replace(sources=rows, limits=limits)
+
+
+def _list_skill_readers() -> dict[str, list[str]]:
+    """Return the titles of the agents that read each folder of skills, by the folder's name."""
+    titles_by_folder: dict[str, list[str]] = {}
+    for info in AGENTS.values():
+        for folder in info.skill_folders:
+            titles_by_folder.setdefault(folder, []).append(info.title)
+    return titles_by_folder
+
+
 class Analysis:
     """An agent's plan, with the nested files that the project's file list shows."""
 
-    def __init__(self, agent: Agent, files: "PathSearch | None" = None) -> None:
-        """Without the project's files, nested memory shows only once a touch reaches it."""
+    def __init__(
+        self, agent: Agent, files: "PathSearch | None" = None, has_skills: bool = True
+    ) -> None:
+        """Without the project's files, nested memory shows only once a touch reaches it.
+
+        Without `has_skills` no skill is read, for a caller that can't wait for them.
+        """
         self._agent = agent
         self.view = agent.view
         self.files = files
-        self.plan = agent.plan
+        self.skills: Skills | None = agent.skills if has_skills else None
+        self.plan = _with_skills(agent.plan, self.skills)
         self.info = agent.info
         self.dialect = agent.rules.dialect if agent.rules else None
         self._labels = Labels(self.view.cwd, self.view.home, self.plan.aliases)
@@ -138,9 +169,13 @@ class Analysis:
         return self.view.cwd
 
     def can_disable(self, source: Source) -> bool:
+        if source.is_skill:
+            return self.skills is not None and self.skills.can_switch(source)
         return self.rules is not None and "off" in self.rules.types(source)
 
     def can_disable_for_user_alone(self, source: Source) -> bool:
+        if source.is_skill:
+            return self.skills is not None and self.skills.has_personal_switch(source)
         return self.rules is not None and self.rules.has_personal_switch(source.path)
 
     def is_personal(self, source: Source) -> bool:
@@ -157,7 +192,24 @@ class Analysis:
 
     def audit(self) -> Iterable[Reason]:
         """Return the faults that belong to no row of the plan. This may be slow."""
-        return self._agent.audit()
+        yield from self._agent.audit()
+        if self.skills:
+            yield from self.skills.audit(self.skill_rows)
+
+    # Skills.
+
+    @cached_property
+    def skill_rows(self) -> list[Source]:
+        return [source for source in self.sources if source.is_skill]
+
+    @property
+    def skill_budget(self) -> Limit | None:
+        """How much of the agent's own budget its list of skills takes, if it has a budget."""
+        return self.skills.at_start.budget if self.skills else None
+
+    @cached_property
+    def _skill_names(self) -> dict[Path, str]:
+        return {row.path: row.name for row in self.skill_rows}
 
     # Memory.
 
@@ -228,10 +280,12 @@ class Analysis:
 
     @cached_property
     def sources(self) -> list[Source]:
-        """The plan's rows, the nested files, and the main files that are for other agents."""
+        """The plan's rows, the nested files, and the files that are for other agents."""
         rows_by_id = _by_id(self.plan.sources)
         self._add_nested(rows_by_id, self.nested_folders)
         rows = list(rows_by_id.values())
+        if self.skills:
+            rows += self.skills.find_foreign(_list_skill_readers())
         return rows + self._find_other_agents_files(rows)
 
     @cached_property
@@ -250,18 +304,30 @@ class Analysis:
 
     @cached_property
     def nested_folders(self) -> list[Path]:
-        """The folders below the start folder that have memory files of their own."""
+        """The folders below the start folder that have memory files or skills of their own."""
         if not self.files:
             return []
+        names = []
         if self.touches:
             names = self.files.select_folders(
                 self.touches.nested_folders, self.touches.nested_names_key
             )
         elif self._agent.start_only:
             names = self.files.select_folders(self._folders_with_start_only_files, self.info.name)
-        else:
-            return []
+        if self.skills:
+            with_skills = self.files.select_folders(self._folders_with_skills, self.info.name)
+            names = sorted({*names, *with_skills})
         return [self.view.cwd / name for name in names if name]
+
+    def _folders_with_skills(self, folders: Iterable[tuple[str, list[str]]]) -> Iterator[str]:
+        """Yield the folders that have one of the agent's folders of skills."""
+        for folder, _file_names in folders:
+            if "/skills" not in folder:
+                continue
+            for name in self.info.skill_folders:
+                holder, found, _inside = f"/{folder}/".partition(f"/{name}/")
+                if found:
+                    yield holder.strip("/")
 
     def _folders_with_start_only_files(
         self, folders: Iterable[tuple[str, list[str]]]
@@ -273,7 +339,12 @@ class Analysis:
                 yield folder
 
     def nested(self, folder: Path) -> Sequence[Source]:
-        """Return the rows for the memory files of one folder below the start folder."""
+        """Return the rows for the memory files and skills of one folder below the start folder."""
+        if self.skills:
+            return [*self._nested_files(folder), *self.skills.nested(folder)]
+        return self._nested_files(folder)
+
+    def _nested_files(self, folder: Path) -> Sequence[Source]:
         if self.touches:
             return self.touches.nested(folder)
         text = f"it loads only when {self.info.title} is started in its folder, or below it"
@@ -325,8 +396,10 @@ class Analysis:
                 return source
         return read_source(self.view, path, scope="", kind="record")
 
-    def header(self, text: str) -> Header | None:
+    def header(self, text: str, is_skill: bool = False) -> Header | None:
         """Read a text's frontmatter as the agent would."""
+        if is_skill and self.skills:
+            return self.skills.header(text)
         if self.rules:
             return self.rules.header(text)
         return flat_header.read(text)
@@ -340,12 +413,17 @@ class Analysis:
 
     @cached_property
     def start_tokens(self) -> int:
-        """The tokens of the files that every start sends."""
+        """The tokens of the files and the list of skills that every start sends."""
         tokens = 0
         for source in self.plan.sources:
             if source.state in (State.LOADED, State.CUT):
                 tokens += estimate_tokens(source.text)
         return tokens
+
+    @cached_property
+    def skill_tokens(self) -> int:
+        """How much of `start_tokens` the user's skills take. The agent's own aren't counted."""
+        return sum(estimate_tokens(row.text) for row in self.at_start if row.is_skill)
 
     @property
     def fixed_tokens(self) -> int:
@@ -372,7 +450,9 @@ class Analysis:
         return self._labels.alias_for(path)
 
     def name_of(self, path: Path) -> str:
-        """Return a rule's name within its folder, or any other file's label."""
+        """Return a skill's name, a rule's name within its folder, or any other file's label."""
+        if path in self._skill_names:
+            return self._skill_names[path]
         name = self._path_in_rule_folder(path)
         if name is None or not self.rules:
             return self.label(path)

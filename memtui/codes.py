@@ -22,6 +22,7 @@ class Code(NamedTuple):
     is_history: bool = False  # The text is kept as a record, so nothing is tidied out of it.
     is_in_settings: bool = False  # Mending it may change all that the agent loads.
     once_a_line: bool = False  # All findings with this code on one line are one fault.
+    is_one_for_all: bool = False  # All skills with this code share one cause, and one finding.
 
 
 _ONE_TO_A_LINE = "Write one pattern on each line of a list"
@@ -469,6 +470,103 @@ GROUPS: dict[str, dict[str, Code]] = {
             is_in_settings=True,
         ),
     },
+    "Skills": {
+        "skill-file-name": Code(
+            label="not named SKILL.md",
+            severity="error",
+            meaning="A skill whose file isn't a `SKILL.md` in a folder of its own",
+            advice="Make it the SKILL.md of a folder of its own",
+        ),
+        "skill-depth": Code(
+            label="wrong depth",
+            severity="error",
+            meaning="A `SKILL.md` that lies too deep or too high, or below one that hides it",
+            advice="Give it a folder of its own, right inside the skills folder",
+            may_serve_others=True,
+        ),
+        "skill-folder": Code(
+            label="in a folder that isn't read",
+            severity="warning",
+            meaning="A skill in a misnamed folder, a parent's or another agent's",
+            advice="Move it to a folder that the agent reads, or link it there",
+            may_serve_others=True,
+        ),
+        "skill-linked": Code(
+            label="SKILL.md is a link",
+            severity="error",
+            meaning="A `SKILL.md` that is a link, which the agent doesn't follow",
+            advice="Link the skill's whole folder instead",
+        ),
+        "skill-invalid": Code(
+            label="refused",
+            severity="error",
+            meaning="A name, description or other key for which the agent drops the skill",
+            advice="Correct the frontmatter",
+        ),
+        "no-description": Code(
+            label="no description",
+            severity="warning",
+            meaning="A skill with no description, by which the model would know when to use it",
+            advice="Add a `description` that says what it does, and when to use it",
+        ),
+        "description-ends-early": Code(
+            label="description ends early",
+            severity="warning",
+            meaning="A description that is read only up to a ` #`, a `---` or its first line end",
+            advice="Write it on one line in quotes, with no ---",
+        ),
+        "description-cut": Code(
+            label="description is cut",
+            severity="warning",
+            meaning="A description that is longer than the agent's cap",
+            advice="Shorten it, or say first when to use the skill",
+            lacks_room=True,
+        ),
+        "skill-budget": Code(
+            label="past the skills' budget",
+            severity="warning",
+            meaning="Descriptions or skills for which the agent's list of skills has no room",
+            advice="Turn off the skills or plugins that you don't use, or shorten descriptions",
+            lacks_room=True,
+            is_one_for_all=True,
+        ),
+        "skill-shadowed": Code(
+            label="another has its name",
+            severity="warning",
+            meaning="A skill that loses to another of the same name",
+            advice="Rename one of the two, or delete it",
+            may_serve_others=True,
+        ),
+        "skill-twice": Code(
+            label="listed twice",
+            severity="warning",
+            meaning="A skill that is listed beside another of the same name, or twice by a link",
+            advice="Rename one of the two, or remove it",
+        ),
+        "skill-denied": Code(
+            label="denied, yet listed",
+            severity="warning",
+            meaning="A skill that `permissions.deny` names, which is listed all the same",
+            advice="Turn it off with `skillOverrides`",
+        ),
+        "dead-skill-setting": Code(
+            label="setting does nothing",
+            severity="warning",
+            meaning="A setting that is meant to turn a skill on or off, and does nothing",
+            advice="Correct it, or remove it",
+        ),
+        "skill-names-only": Code(
+            label="descriptions are left out",
+            severity="info",
+            meaning="An agent that lists skills with no descriptions, unless it is told otherwise",
+        ),
+        "skill-untrusted": Code(
+            label="listed though untrusted",
+            severity="info",
+            meaning="A project's skill that is listed although the project is distrusted",
+            is_one_for_all=True,
+        ),
+    },
     "Waste and leaks": {
         "repeated": Code(
             label="repeated text",
@@ -572,7 +670,11 @@ CODES = FINDINGS | {
     "unrelated": Code("unrelated"),
     "outranked": Code("outranked"),
     "state-file": Code("the agent's own", read_only=True),
+    "offered": Code(""),
+    "name-only": Code("name only", meant=True),
     # Why it isn't, where that is no fault.
+    "turned-off": Code("off", meant=True),
+    "manual-only": Code("only when you call it", meant=True),
     "disabled": Code("off", meant=True),
     "inactive": Code("inactive", meant=True),
     "auto-memory-off": Code("auto memory is off", meant=True),

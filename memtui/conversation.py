@@ -80,7 +80,8 @@ class Conversation:
             if hit and source.sending_key not in self._sent_by:
                 self._sent_by[source.sending_key] = turn
                 turn.injected.append(source._replace(state=State.TRIGGERED))
-        turn.injected[:] = agent_touches.delivered(touch.path, turn.injected)
+        earlier = [source for past in self.turns for source in past.injected]
+        turn.injected[:] = agent_touches.delivered(touch.path, turn.injected, earlier)
         return turn
 
     def _find_reached(self, touches: Touches, turn: Turn) -> Sequence[Source]:

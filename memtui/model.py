@@ -12,7 +12,9 @@ Span = tuple[int, int]  # The start and the end of a part of a text.
 Values = dict[str, str | bool]  # What a form holds, by the key of each field.
 Mode = Literal["always", "match", "request", "mention"]
 Evidence = Literal["observed", "from source", "from the manual", "assumed"]
-Kind = Literal["main", "rule", "import", "index", "memory", "entry", "index-line", "record"]
+Kind = Literal[
+    "main", "rule", "import", "index", "memory", "entry", "index-line", "record", "skill"
+]
 
 _BULLET_LENGTH = len("- ")
 _ENTRY_NAME_LENGTH = 60
@@ -66,6 +68,7 @@ class Reason(NamedTuple):
     right_name: str = ""  # What the file should be called.
     right_path: Path | None = None  # Where the file should be.
     unquoted_item: str = ""  # A YAML list item that needs quotes.
+    unquoted_key: str = ""  # A frontmatter key whose value must be one quoted line.
     import_path: str = ""  # The whole path of an import that the agent cuts at a space.
     block: str = ""  # What hides an import: "tags" or "indent".
     settings_fault: str = ""  # What is wrong in a settings file, as a clause.
@@ -101,6 +104,25 @@ class Trigger(NamedTuple):
         return self.written is not None
 
 
+class Listing(NamedTuple):
+    """A skill's entry in the list of skills that the model is given."""
+
+    before: str
+    description: str  # As far as the model is told it.
+    after: str = ""
+    name_only: str = ""  # The whole entry, if the agent leaves the description out.
+    lost: str = ""  # The end of the description, which the model isn't told.
+    mark: str = ""  # What stands in its place, such as an ellipsis.
+
+    @property
+    def told(self) -> str:
+        return self.description + self.mark
+
+    @property
+    def text(self) -> str:
+        return self.before + self.told + self.after
+
+
 class Source(NamedTuple):
     """A file, or one entry of a file, that a user might expect to reach the model."""
 
@@ -124,6 +146,7 @@ class Source(NamedTuple):
     modified: float = 0
     description: str = ""
     pinned: bool = False  # The agent keeps it in preference to other memories.
+    listing: Listing | None = None  # Of a skill. Its `text` is this entry, and never its body.
 
     @property
     def id(self) -> tuple[str, str, str]:
@@ -143,6 +166,10 @@ class Source(NamedTuple):
     @property
     def is_memory(self) -> bool:
         return self.kind in ("memory", "entry")
+
+    @property
+    def is_skill(self) -> bool:
+        return self.kind == "skill"
 
     @property
     def is_for_every_project(self) -> bool:
@@ -178,6 +205,10 @@ class Source(NamedTuple):
         text = "".join(self.raw[start:end] for start, end in spans)
         return self._replace(kept=spans, text=text)
 
+    def with_listing(self, listing: Listing) -> "Source":
+        """Return a copy of a skill's row that is offered to the model with this entry."""
+        return self._replace(listing=listing, text=listing.text, kept=())
+
     def with_notes(self, notes: Iterable[Reason]) -> "Source":
         """Return a copy with more notes. A note that names no file gets this one's path."""
         added = tuple(note._replace(path=note.path or self.path) for note in notes)
@@ -192,7 +223,9 @@ class Source(NamedTuple):
 
     def skipped(self, reason: Reason) -> "Source":
         """Return a copy that is never sent, for this reason."""
-        return self._replace(state=State.SKIPPED, reason=reason, text="", kept=(), trigger=None)
+        return self._replace(
+            state=State.SKIPPED, reason=reason, text="", kept=(), trigger=None, listing=None
+        )
 
     def waiting(self, trigger: Trigger, reason: Reason) -> "Source":
         """Return a copy that is sent only once this trigger fires."""
@@ -285,12 +318,13 @@ class Field(NamedTuple):
     hint: str = ""
     choices: tuple[str, ...] = ()
     limit: int = 0
+    shows_count: bool = False  # Its length is shown against the limit even while it fits.
 
 
 class Target(NamedTuple):
-    """What a form edits: a file by its fields, a file's whole text, or a memory."""
+    """What a form edits: a file by its fields, a file's whole text, a memory or a skill."""
 
-    kind: Literal["file", "text", "memory"]
+    kind: Literal["file", "text", "memory", "skill"]
     path: Path | None = None  # None for one that doesn't exist yet.
     key: str = ""
 

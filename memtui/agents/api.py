@@ -14,6 +14,7 @@ from memtui.model import Choice, Evidence, Field, Plan, Reason, Refused, Rule, S
 from memtui.text.splice import remove_lines
 
 if TYPE_CHECKING:
+    from memtui.agents.skill_format import Skills
     from memtui.agents.transcript_format import TranscriptFormat
 
 
@@ -39,6 +40,7 @@ class AgentInfo(NamedTuple):
     implementation: str  # Its `Agent`, as module:Class.
     options: tuple[Option, ...] = ()
     mains: tuple[str, ...] = ()  # Instruction files that are meant for this agent alone.
+    skill_folders: tuple[str, ...] = ()  # Where in a project it finds skills.
     starters: Mapping[str, str] = {}  # Its own flags of `init`, each with its help.
     short: str = ""  # For a narrow column, if the title's first four letters won't do.
     detect: Callable[[DiskView], bool] | None = None  # For a sign that is more than a name.
@@ -109,8 +111,13 @@ class Touches(ABC):
         """Return what earlier touches made known, if the agent then tries that on every path."""
         return ()
 
-    def delivered(self, path: Path, sources: list[Source]) -> list[Source]:
-        """Return what is left of the triggered sources, for an agent that may cut them."""
+    def delivered(
+        self, path: Path, sources: list[Source], earlier: Sequence[Source]
+    ) -> list[Source]:
+        """Return what is left of the triggered sources, for an agent that may cut them.
+
+        `earlier` are those that the touches before this one have sent.
+        """
         return sources
 
     def was_cut(self, source: Source) -> bool:
@@ -341,6 +348,11 @@ class Agent(ABC):
     @cached_property
     def memory(self) -> MemoryStore | None:
         """The part for what the agent remembers by itself."""
+        return None
+
+    @cached_property
+    def skills(self) -> "Skills | None":
+        """The part for skills. Their rows aren't in the plan that `load` makes."""
         return None
 
     @cached_property

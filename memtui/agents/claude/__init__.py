@@ -9,6 +9,7 @@ INFO = AgentInfo(
     version="2.1.358",
     evidence="observed",
     signs=(".claude", "CLAUDE.md", "CLAUDE.local.md"),
+    skill_folders=(".claude/skills",),
     implementation="memtui.agents.claude.agent:Claude",
     sees={
         "start": "after a restart or a compaction",

@@ -20,6 +20,7 @@ from memtui.formats.frontmatter import yaml_header
 from memtui.model import Limit, Plan, Reason, Source
 
 if TYPE_CHECKING:
+    from memtui.agents.claude.skills.loader import ClaudeSkills
     from memtui.agents.transcript_format import TranscriptFormat
 
 WRAPPER_TOKENS = 60  # Around all the files.
@@ -98,7 +99,7 @@ class Claude(Agent):
 
     @cached_property
     def touches(self) -> Touches:
-        return ClaudeTouches(self.config, self._start_up)
+        return ClaudeTouches(self.config, self._start_up, lambda: self.skills)
 
     @cached_property
     def rules(self) -> RuleFormat:
@@ -119,6 +120,12 @@ class Claude(Agent):
             folder = MemoryFolder(self.view, yaml_header.read, index, type_key="metadata.type")
             folders.append(folder)
         return IndexedMemory(*folders)
+
+    @cached_property
+    def skills(self) -> "ClaudeSkills":
+        from memtui.agents.claude.skills.loader import ClaudeSkills
+
+        return ClaudeSkills(self.config)
 
     @cached_property
     def transcripts(self) -> "TranscriptFormat":

@@ -72,6 +72,7 @@ class Config:
         self.settings = Settings(view, files, _parse_settings, self.managed_files)
         self.denials = Denials(view, self.settings.layers, self.user_folder)
         self.exclusions = Exclusions(view, self.settings.layers)
+        self.bare_mode_variable = self._find_bare_mode_variable()
         self.disabling_variable = self._find_disabling_variable()
         self.instruction_files_mode = self._find_instruction_files_mode()
 
@@ -113,6 +114,10 @@ class Config:
         """Return the name of a variable that turns every memory file off, or "" if none is on."""
         if is_variable_on(self.settings, "CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
             return "CLAUDE_CODE_DISABLE_CLAUDE_MDS"
+        return self.bare_mode_variable
+
+    def _find_bare_mode_variable(self) -> str:
+        """Return the name of a variable that turns skills off too, or "" if none is on."""
         user_settings = self._read_user_settings(self.user_folder)
         for name in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"):
             if is_variable_on(user_settings, name):
@@ -138,17 +143,21 @@ class Config:
         return False
 
     @cached_property
-    def allows_outside_imports(self) -> bool:
-        """Whether the user has approved this project's imports from outside the start folder."""
+    def state(self) -> dict[str, Any]:
+        """What Claude Code notes down for itself, in `.claude.json`."""
         state_folder = self.view.home
         if self.view.env.get("CLAUDE_CONFIG_DIR"):
             state_folder = self.user_folder
         try:
-            state = jsonc.loads(self.view.read(state_folder / ".claude.json").text, comments=False)
+            return jsonc.loads(self.view.read(state_folder / ".claude.json").text, comments=False)
         except ValueError:
-            return False
+            return {}
+
+    @cached_property
+    def allows_outside_imports(self) -> bool:
+        """Whether the user has approved this project's imports from outside the start folder."""
         keys = ("projects", self.main_checkout.as_posix(), "hasClaudeMdExternalIncludesApproved")
-        return bool(jsonc.lookup(state, keys))
+        return bool(jsonc.lookup(self.state, keys))
 
     @cached_property
     def added_folders(self) -> list[Path]:

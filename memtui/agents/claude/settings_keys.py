@@ -19,8 +19,8 @@ from memtui.formats.settings.jsonc import WrongValue
 _TEXT_KEYS = """$schema agent apiKeyHelper autoMemoryDirectory language model outputStyle
 plansDirectory""".split()
 _FLAG_KEYS = """alwaysThinkingEnabled autoCompactEnabled autoMemoryEnabled disableAllHooks
-enableAllProjectMcpServers includeCoAuthoredBy includeGitInstructions respectGitignore
-skipDangerousModePermissionPrompt spinnerTipsEnabled verbose""".split()
+disableBundledSkills enableAllProjectMcpServers includeCoAuthoredBy includeGitInstructions
+respectGitignore skipDangerousModePermissionPrompt spinnerTipsEnabled verbose""".split()
 _TEXT_LIST_KEYS = """availableModels claudeMdExcludes companyAnnouncements
 disabledMcpjsonServers""".split()
 _OBJECT_KEYS = "env fileSuggestion pluginConfigs worktree".split()
@@ -49,6 +49,9 @@ _SETTINGS_SHAPE: dict[str, Any] = {
         "defaultMode": _MODES,
     },
     "sandbox": {"enabled": bool},
+    "skillListingBudgetFraction": float,
+    "skillListingMaxDescChars": int,
+    "skillOverrides": {"*": {"on", "name-only", "user-invocable-only", "off"}},
     "statusLine": {"type!": {"command"}, "command!": str, "padding": float},
 }
 
@@ -65,6 +68,8 @@ _TYPE_NAMES = {
 def check_settings(values: dict[str, Any]) -> None:
     """Raise `WrongValue`, which names the key, if a value makes Claude Code ignore the file."""
     _check_shape(values, _SETTINGS_SHAPE, keys=())
+    if not 0 < values.get("skillListingBudgetFraction", 1) <= 1:
+        raise WrongValue(["skillListingBudgetFraction"], "must be above 0, and at most 1")
 
 
 def _check_shape(value: Any, shape: Any, keys: tuple[str, ...]) -> None:

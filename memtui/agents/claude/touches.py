@@ -1,9 +1,9 @@
 """What Claude Code sends when a tool touches a file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.agents.api import Touches
 from memtui.agents.claude import agents_md
@@ -12,6 +12,9 @@ from memtui.agents.claude.loader import Loader
 from memtui.agents.claude.start_up import StartUp
 from memtui.agents.kit.loading.sources import drop_shadowed, folders_between
 from memtui.model import Reason, Source
+
+if TYPE_CHECKING:
+    from memtui.agents.claude.skills.loader import ClaudeSkills
 
 _BINARY_EXTENSIONS = frozenset(
     """zip tar gz bz2 xz 7z rar exe dll so dylib bin dat o a class jar pyc wasm mp3 mp4 wav
@@ -43,7 +46,11 @@ class ClaudeTouches(Touches):
     }
     once_phrase = "is sent only once, until a compaction drops it"
 
-    def __init__(self, config: Config, start_up: StartUp) -> None:
+    def __init__(
+        self, config: Config, start_up: StartUp, get_skills: Callable[[], "ClaudeSkills"]
+    ) -> None:
+        """Skills are loaded only once a path is touched, so that no first frame waits for them."""
+        self._get_skills = get_skills
         self._config = config
         self._view = config.view
         self._cwd = config.view.cwd
@@ -129,7 +136,20 @@ class ClaudeTouches(Touches):
     # One touch.
 
     def reached(self, path: Path) -> Sequence[Source]:
-        """Return the waiting sources that a touch tries, in order.
+        return self._reached_files(path) + self._get_skills().reached(path)
+
+    def delivered(
+        self, path: Path, sources: list[Source], earlier: Sequence[Source]
+    ) -> list[Source]:
+        """Return the triggered files, and then the list that is made of the triggered skills."""
+        files = [source for source in sources if not source.is_skill]
+        skills = [source for source in sources if source.is_skill]
+        if not skills:
+            return files
+        return [*files, *self._get_skills().list_later(skills, earlier)]
+
+    def _reached_files(self, path: Path) -> list[Source]:
+        """Return the waiting files that a touch tries, in order.
 
         That is the user's rules, the files of each folder down to the path, the project's rules,
         and those folders' AGENTS.md. A path outside the start folder tries only the project's.

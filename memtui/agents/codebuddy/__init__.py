@@ -29,6 +29,7 @@ INFO = AgentInfo(
     version="2.163",
     evidence="observed",
     signs=(FOLDER, *MAIN_NAMES, *LOCAL_NAMES),
+    skill_folders=(f"{FOLDER}/skills",),
     implementation="memtui.agents.codebuddy.agent:CodeBuddy",
     starters={"rename": "rename AGENTS.md to CODEBUDDY.md"},
     sees={

@@ -19,6 +19,7 @@ from memtui.formats.frontmatter import flat_header
 from memtui.model import Limit, Plan, Reason, Refused, Source
 
 if TYPE_CHECKING:
+    from memtui.agents.skill_format import Skills
     from memtui.agents.transcript_format import TranscriptFormat
 
 WRAPPER_TOKENS = 180  # Around all the files together.
@@ -122,6 +123,12 @@ class CodeBuddy(Agent):
         for index in indexes:
             folders.append(MemoryFolder(self.view, flat_header.read, index, type_key=type_key))
         return IndexedMemory(*folders)
+
+    @cached_property
+    def skills(self) -> "Skills":
+        from memtui.agents.codebuddy.skills.loader import CodeBuddySkills
+
+        return CodeBuddySkills(self.view, self.auto_memory.settings, self.user_folder)
 
     @cached_property
     def transcripts(self) -> "TranscriptFormat":

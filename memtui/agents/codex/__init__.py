@@ -10,5 +10,6 @@ INFO = AgentInfo(
     evidence="observed",
     signs=(".codex", "AGENTS.override.md"),
     mains=("AGENTS.override.md",),
+    skill_folders=(".agents/skills", ".codex/skills"),
     implementation="memtui.agents.codex.agent:Codex",
 )

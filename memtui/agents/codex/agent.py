@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memtui.agents.api import Agent, MemoryStore, Starter
 from memtui.agents.codex import INFO, loader, memory
@@ -11,6 +12,9 @@ from memtui.agents.codex.loader import MAIN, OVERRIDE
 from memtui.agents.kit.loading.sources import drop_shadowed, skip_all_for_faults
 from memtui.model import Limit, Plan, Reason, Source, Switch
 from memtui.text.lines import line_at
+
+if TYPE_CHECKING:
+    from memtui.agents.skill_format import Skills
 
 
 class Codex(Agent):
@@ -82,6 +86,12 @@ class Codex(Agent):
         line = line_at(before_key, len(before_key))
         text = f"`{key}` stands below a [projects] header, where it does nothing"
         return Reason("ignored-key", text, file, line, advice="Move it above the first header")
+
+    @cached_property
+    def skills(self) -> "Skills":
+        from memtui.agents.codex.skills.loader import CodexSkills
+
+        return CodexSkills(self.config)
 
     @cached_property
     def memory(self) -> MemoryStore:

@@ -19,7 +19,10 @@ _SETTING_TYPES: dict[tuple[str, ...], type] = {
     ("project_root_markers",): list,
     ("developer_instructions",): str,
     ("model_instructions_file",): str,
+    ("model_context_window",): int,
     ("features", "memories"): bool,
+    ("features", "omit_skill_descriptions"): bool,
+    ("skills", "max_context_tokens"): int,
     ("memories", "use_memories"): bool,
 }
 TOP_LEVEL_KEYS = [keys[0] for keys in _SETTING_TYPES if len(keys) == 1]
@@ -89,7 +92,22 @@ def _parse_settings(data: bytes) -> dict[str, Any]:
             raise WrongValue(keys, "has a value of the wrong type")
     if "profile" in values:
         raise WrongValue(["profile"], "may no longer stand at the top level")
+    _check_skill_settings(values)
     return values
+
+
+def _check_skill_settings(values: dict[str, Any]) -> None:
+    """Raise `WrongValue` for a budget of nothing, or an entry that isn't on or off."""
+    if lookup(values, ("skills", "max_context_tokens")) == 0:
+        raise WrongValue(["skills", "max_context_tokens"], "must be above zero")
+    entries = lookup(values, ("skills", "config"), [])
+    if not isinstance(entries, list):
+        raise WrongValue(["skills", "config"], "must be a list of tables")
+    for entry in entries:
+        if not isinstance(lookup(entry, ["enabled"]), bool):
+            raise WrongValue(
+                ["skills", "config"], "needs `enabled = true` or `false` in each entry"
+            )
 
 
 def _is_valid(value: object, wanted_type: type) -> bool:

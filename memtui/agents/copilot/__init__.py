@@ -8,7 +8,8 @@ INFO = AgentInfo(
     short="Cop",
     version="1.0.102",
     evidence="observed",
-    signs=(".github/copilot-instructions.md", ".github/instructions"),
+    signs=(".github/copilot-instructions.md", ".github/instructions", ".github/skills"),
     mains=(".github/copilot-instructions.md",),
+    skill_folders=(".github/skills", ".agents/skills", ".claude/skills"),
     implementation="memtui.agents.copilot.agent:Copilot",
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memtui.agents.api import Agent, ImportSyntax, RuleFormat, Starter, Touches
 from memtui.agents.copilot import INFO
@@ -10,6 +11,9 @@ from memtui.agents.copilot.loader import CLAUDE_RULES, MAIN, RULES, SHARED_MAINS
 from memtui.agents.copilot.rules import CopilotRules
 from memtui.agents.copilot.touches import CopilotTouches
 from memtui.model import Plan
+
+if TYPE_CHECKING:
+    from memtui.agents.skill_format import Skills
 
 
 class Copilot(Agent):
@@ -38,6 +42,12 @@ class Copilot(Agent):
     @cached_property
     def touches(self) -> Touches:
         return CopilotTouches(self.loader, self.plan.sources)
+
+    @cached_property
+    def skills(self) -> "Skills":
+        from memtui.agents.copilot.skills.loader import CopilotSkills
+
+        return CopilotSkills(self.view, self.loader.home)
 
     @cached_property
     def rules(self) -> RuleFormat:

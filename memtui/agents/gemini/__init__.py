@@ -10,5 +10,6 @@ INFO = AgentInfo(
     evidence="observed",
     signs=(".gemini", "GEMINI.md"),
     mains=("GEMINI.md",),
+    skill_folders=(".gemini/skills", ".agents/skills"),
     implementation="memtui.agents.gemini.agent:Gemini",
 )

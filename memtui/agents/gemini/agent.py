@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, Starter, Touches
 from memtui.agents.gemini import INFO, loader
@@ -14,6 +15,9 @@ from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.settings import jsonc
 from memtui.model import Plan, Reason, Refused, Source, State
+
+if TYPE_CHECKING:
+    from memtui.agents.skill_format import Skills
 
 _FILE_NAME_SETTING = ("context", "fileName")
 _MISSPELT_FILE_NAME_SETTINGS = (("contextFileName",), ("context", "filename"))
@@ -73,6 +77,12 @@ class Gemini(Agent):
     @cached_property
     def touches(self) -> Touches:
         return GeminiTouches(self.config, self.plan.sources)
+
+    @cached_property
+    def skills(self) -> "Skills":
+        from memtui.agents.gemini.skills.loader import GeminiSkills
+
+        return GeminiSkills(self.config)
 
     @cached_property
     def memory(self) -> MemoryStore:

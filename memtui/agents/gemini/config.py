@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from memtui.agents.kit.loading.settings import Settings
+from memtui.agents.kit.loading.settings import Settings, read_json
 from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
 
@@ -20,14 +20,6 @@ def as_strings(value: object) -> list[str]:
     """Read a setting that is one string or a list of them. Each is trimmed, and blank ones go."""
     items = value if isinstance(value, list) else [value]
     return [item.strip() for item in items if isinstance(item, str) and item.strip()]
-
-
-def read_json(view: DiskView, path: Path) -> dict[str, Any]:
-    """Return the object in a JSON file, or an empty one if the file is missing or invalid."""
-    try:
-        return jsonc.loads(view.read(path).text)
-    except ValueError:
-        return {}
 
 
 class Config:

@@ -144,7 +144,9 @@ class GeminiTouches(Touches):
         """Whether `delivered` cut this source to fit in a tool's result."""
         return source.reason.code == "result-cut"
 
-    def delivered(self, path: Path, sources: list[Source]) -> list[Source]:
+    def delivered(
+        self, path: Path, sources: list[Source], earlier: Sequence[Source]
+    ) -> list[Source]:
         """Cut the triggered files to the room that the touched file leaves in the tool's result."""
         if not sources:
             return []

@@ -171,7 +171,12 @@ def _context_json(project: Project, conversation: Conversation) -> Json:
 
 
 def _sent_text_json(source: Source) -> Json:
-    return {"path": source.path, "text": source.text, "tokens": estimate_tokens(source.text)}
+    return {
+        "path": source.path,
+        "kind": source.kind,
+        "text": source.text,
+        "tokens": estimate_tokens(source.text),
+    }
 
 
 def _draw_meter(project: Project, conversation: Conversation) -> Line:

@@ -26,6 +26,9 @@ class Header(NamedTuple):
     error: str = ""
     last_lines: Mapping[str, int] = {}  # The line on which each key's value ends.
     error_line: int = 0
+    # Only YAML has these. A number's value is None, so its digits are in `unquoted`.
+    unquoted: Mapping[str, str] = {}  # Each value that stands without quotes, as it is written.
+    repeated: tuple[str, ...] = ()  # The keys that stand twice.
 
     @property
     def fence_end(self) -> int:

@@ -54,19 +54,26 @@ def read(text: str, repair: bool = True) -> Header | None:
     return _build_header(root, text, start, end)
 
 
-def read_strictly(text: str, start: int, end: int) -> Header | None:
-    """Read the frontmatter in `text[start:end]`, if it is valid YAML that has no key twice."""
+@lru_cache(maxsize=4096)
+def read_between(text: str, start: int, end: int) -> Header:
+    """Read `text[start:end]` as YAML, with no repair. If it is invalid, the header says why."""
     import yaml
 
     try:
         root = compose(text[start:end], drop_tags=False)
-    except (yaml.YAMLError, TooComplex):
-        return None
-    names = [entry.name for entry in entries_of(root)]
-    has_repeated_key = len(set(names)) < len(names)
-    if has_repeated_key:
-        return None
+    except yaml.YAMLError as error:
+        return _header_for_error(error, text, start, end)
+    except TooComplex:
+        return unreadable_header(start, end, TOO_COMPLEX)
     return _build_header(root, text, start, end)
+
+
+def read_strictly(text: str, start: int, end: int) -> Header | None:
+    """Read the frontmatter in `text[start:end]`, if it is valid YAML that has no key twice."""
+    header = read_between(text, start, end)
+    if header.error or header.repeated:
+        return None
+    return header
 
 
 def _find_frontmatter(text: str) -> Span | None:
@@ -172,19 +179,34 @@ def _build_header(root: "Node | None", text: str, start: int, end: int) -> Heade
     key_lines: dict[str, int] = {}
     last_lines: dict[str, int] = {}
     item_lines: dict[str, list[int]] = {}
+    unquoted: dict[str, str] = {}
+    repeated = []
     for entry, next_key_row in zip(entries, next_key_rows, strict=True):
         name = entry.name
+        if name in values:
+            repeated.append(name)
         key_lines[name] = rows.line_of(entry.key.start_mark.line)
         last_lines[name] = rows.line_of(_last_row_of(entry, rows.texts, next_key_row))
         if is_scalar(entry.value):
             values[name] = scalar_value(entry.value)
+            if not getattr(entry.value, "style", None):
+                unquoted[name] = entry.value.value
         elif is_sequence(entry.value):
             items = flatten_list(entry.value)
             values[name] = [scalar_value(item) for item in items]
             item_lines[name] = [rows.line_of(item.start_mark.line) for item in items]
         else:
             values[name] = None
-    return Header(values, key_lines, item_lines, start, end, last_lines=last_lines)
+    return Header(
+        values,
+        key_lines,
+        item_lines,
+        start,
+        end,
+        last_lines=last_lines,
+        unquoted=unquoted,
+        repeated=tuple(repeated),
+    )
 
 
 def _find_next_key_rows(entries: list[Entry], row_count: int) -> list[int]:

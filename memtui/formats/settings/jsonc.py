@@ -7,7 +7,7 @@ That copy, called `plain` here, is ordinary JSON with the same offsets as the te
 import json
 import re
 from collections.abc import Container, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from memtui.model import Span
 from memtui.text.lines import JS_SPACE, line_at, usual_line_end
@@ -210,15 +210,33 @@ def _indent_at(text: str, offset: int) -> str:
 def remove_items(text: str, keys: Sequence[str], unwanted: Container[str]) -> str:
     """Take items out of the list at a path of keys, each with its comma. Comments stay."""
     plain = _to_plain_json(text)
-    uncommented = _blank_comments(text)  # Unlike `plain`, it still has any trailing comma.
     list_start, list_end = _find_span(text, keys)
+    is_unwanted = {}
+    for start, end in _find_item_spans(plain, list_start):
+        item = json.loads(plain[start:end])
+        is_unwanted[start, end] = isinstance(item, str) and item in unwanted
+    return _cut_items(text, is_unwanted, list_end)
+
+
+def remove_key(text: str, keys: Sequence[str]) -> str:
+    """Take the last of these keys out of its object, with its value and comma. Comments stay."""
+    plain = _to_plain_json(text)
+    object_start, object_end = _find_span(text, keys[:-1])
+    is_unwanted = {}
+    for member in _list_members(plain, object_start):
+        is_unwanted[member.start, member.end] = member.key == keys[-1]
+    return _cut_items(text, is_unwanted, object_end)
+
+
+def _cut_items(text: str, is_unwanted: dict[Span, bool], list_end: int) -> str:
+    """Cut the unwanted items out of a list or an object. All items are given, by their spans."""
+    uncommented = _blank_comments(text)  # It still has any trailing comma.
     cuts = []
     comma = None
     last_kept_comma = None  # The one after the last item that stays.
-    for start, end in _find_item_spans(plain, list_start):
+    for start, end in is_unwanted:
         comma = _find_comma_after(uncommented, end)
-        item = json.loads(plain[start:end])
-        if isinstance(item, str) and item in unwanted:
+        if is_unwanted[start, end]:
             cuts += _cuts_for_item(text, start, end, comma)
         else:
             last_kept_comma = comma
@@ -303,17 +321,32 @@ def _find_span(text: str, keys: Sequence[str]) -> Span:
 
 def _find_value_spans(plain: str, brace: int) -> dict[str, Span]:
     """Return the span of each key's value, in the object that opens at the offset `brace`."""
+    members = _list_members(plain, brace)
+    return {member.key: (member.value_start, member.end) for member in members}
+
+
+class _Member(NamedTuple):
+    """One key of an object, with the offsets of the key's start, and of its value."""
+
+    key: str
+    start: int
+    value_start: int
+    end: int
+
+
+def _list_members(plain: str, brace: int) -> list[_Member]:
+    """List the members of the object that opens at the offset `brace`."""
     decoder = json.JSONDecoder()
-    spans = {}
+    members = []
     offset = _skip_space(plain, brace + 1)
     while plain[offset] != "}":
         key, key_end = decoder.raw_decode(plain, offset)
         colon = _skip_space(plain, key_end)
         value_start = _skip_space(plain, colon + 1)
         _, value_end = decoder.raw_decode(plain, value_start)
-        spans[key] = (value_start, value_end)
+        members.append(_Member(key, offset, value_start, value_end))
         offset = _skip_comma(plain, value_end)
-    return spans
+    return members
 
 
 def _find_item_spans(plain: str, bracket: int) -> list[Span]:

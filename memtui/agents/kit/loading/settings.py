@@ -44,7 +44,7 @@ class Settings:
         strongest, and no switch is written to them.
         """
         self._view = view
-        self._files = files
+        self.files = files
         self.layers: dict[Path, dict[str, Any]] = {}  # Weakest first.
         self.ignored: list[Source] = []
 
@@ -87,7 +87,7 @@ class Settings:
         `variables` has each one's name and meaning, strongest first.
         """
         default = Switch(
-            key, label, on=True, decider="the default", setting=setting, scopes=self._files
+            key, label, on=True, decider="the default", setting=setting, scopes=self.files
         )
         for name, meaning_of in variables:
             text, file = self.variable(name)
@@ -104,6 +104,14 @@ class Settings:
             return default
         is_on = value not in (None, False, "")  # As in JavaScript, even the text "false" is true.
         return default._replace(on=is_on, decider=".".join(setting), file=file)
+
+
+def read_json(view: DiskView, path: Path) -> dict[str, Any]:
+    """Return the object in a JSON file, or an empty one if the file is missing or invalid."""
+    try:
+        return jsonc.loads(view.read(path).text)
+    except ValueError:
+        return {}
 
 
 def _read_layer(view: DiskView, path: Path, parse: Parser) -> dict[str, Any]:

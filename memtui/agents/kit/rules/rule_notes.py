@@ -20,7 +20,7 @@ _ENDINGS_MEANT_FOR_RULES = ("", ".md", ".mdc", ".mdx", ".markdown", ".mkd", ".tx
 _MAX_CHARACTERS_SEARCHED = 4000
 _MAX_LINES_BEFORE_FENCE = 4
 
-_READ_AS_TEXT = "so it is sent as plain text and the file always loads"
+_READ_AS_TEXT = ", so it is sent as plain text and the file always loads"
 _FENCE = r"(?m)^\ufeff?---+[ \t]*\r?$"
 _FENCE_WITH_LONE_CR = r"---[ \t]*\r(?!\n)"
 _CLOSING_FENCE = r"(?m)^---"
@@ -70,24 +70,28 @@ def explain_wrong_extension(path: Path, endings: str) -> Reason | None:
 # Frontmatter that the agent doesn't read as it was meant.
 
 
-def find_hidden_frontmatter(text: str, own_keys: tuple[str, ...] = ()) -> Iterator[Reason]:
+def find_hidden_frontmatter(
+    text: str, own_keys: tuple[str, ...] = (), effect: str = _READ_AS_TEXT
+) -> Iterator[Reason]:
     """Yield the reason, if any, why text that looks like frontmatter isn't read as such.
 
     Ask this only of a text in which the agent finds no frontmatter. A well-known key of rules, or
-    one of the agent's `own_keys`, shows that frontmatter was meant.
+    one of the agent's `own_keys`, shows that frontmatter was meant. `effect` ends the reason.
     """
     top = text[:_MAX_CHARACTERS_SEARCHED]
     fence = re.search(_FENCE, top)
     if fence:
-        fault = _explain_ignored_fence(top, fence, (*_WELL_KNOWN_KEYS, *own_keys))
+        fault = _explain_ignored_fence(top, fence, (*_WELL_KNOWN_KEYS, *own_keys), effect)
         if fault:
             yield fault
     elif re.match(_FENCE_WITH_LONE_CR, top):
-        message = f"its lines end in a lone CR, {_READ_AS_TEXT}"
+        message = f"its lines end in a lone CR{effect}"
         yield Reason("frontmatter-misplaced", message, line=1)
 
 
-def _explain_ignored_fence(text: str, fence: re.Match[str], keys: tuple[str, ...]) -> Reason | None:
+def _explain_ignored_fence(
+    text: str, fence: re.Match[str], keys: tuple[str, ...], effect: str
+) -> Reason | None:
     """Return why a text's first line of dashes opens no frontmatter.
 
     Return None if it most likely wasn't meant to: it is a ruler, or a part of an example.
@@ -99,22 +103,22 @@ def _explain_ignored_fence(text: str, fence: re.Match[str], keys: tuple[str, ...
         content = content[: closing_fence.start()]
 
     if closing_fence and fence[0].startswith(BOM + "---"):
-        message = f"a BOM stands before the frontmatter, {_READ_AS_TEXT}"
+        message = f"a BOM stands before the frontmatter{effect}"
         return Reason("frontmatter-bom", message, line=1)
     first_paragraph, _, _ = content.strip().partition("\n\n")
     any_key = "|".join(re.escape(key) for key in keys)
     if not re.search(rf"(?m)^(?:{any_key})[ \t]*:", first_paragraph):
         return None
     if fence[0].strip(BOM + " \t\r") != "---":
-        message = f"its fence isn't three dashes, {_READ_AS_TEXT}"
+        message = f"its fence isn't three dashes{effect}"
         return Reason("frontmatter-misplaced", message, line=1)
     if not before_fence:
-        message = f"no --- closes the frontmatter, {_READ_AS_TEXT}"
+        message = f"no --- closes the frontmatter{effect}"
         return Reason("frontmatter-unclosed", message, line=1)
     if not closing_fence or _may_introduce_example(before_fence):
         return None
     obstacle = "text" if before_fence.strip() else "a blank line"
-    message = f"{obstacle} precedes the frontmatter, {_READ_AS_TEXT}"
+    message = f"{obstacle} precedes the frontmatter{effect}"
     return Reason("frontmatter-misplaced", message, line=line_at(text, fence.start()))
 
 

@@ -1,0 +1,1 @@
+"""Claude Code's skills. docs/skills.md says how it loads them."""

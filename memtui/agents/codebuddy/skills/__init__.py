@@ -1,0 +1,1 @@
+"""CodeBuddy's skills. docs/skills.md says how it loads them."""

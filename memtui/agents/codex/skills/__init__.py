@@ -1,0 +1,1 @@
+"""Codex's skills. docs/skills.md says how it loads them."""

@@ -1,0 +1,1 @@
+"""Copilot's skills. docs/skills.md says how it loads them."""

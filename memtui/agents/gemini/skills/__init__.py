@@ -1,0 +1,1 @@
+"""Gemini CLI's skills. docs/skills.md says how it loads them."""

@@ -1,0 +1,1 @@
+"""What agents with skills share. `loader.py` is the place to start."""
