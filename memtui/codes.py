@@ -482,14 +482,13 @@ GROUPS: dict[str, dict[str, Code]] = {
             severity="error",
             meaning="A `SKILL.md` that lies too deep or too high, or below one that hides it",
             advice="Give it a folder of its own, right inside the skills folder",
-            may_serve_others=True,
         ),
         "skill-folder": Code(
             label="in a folder that isn't read",
             severity="warning",
             meaning="A skill in a misnamed folder, a parent's or another agent's",
             advice="Move it to a folder that the agent reads, or link it there",
-            may_serve_others=True,
+            is_one_for_all=True,
         ),
         "skill-linked": Code(
             label="SKILL.md is a link",
@@ -535,13 +534,18 @@ GROUPS: dict[str, dict[str, Code]] = {
             severity="warning",
             meaning="A skill that loses to another of the same name",
             advice="Rename one of the two, or delete it",
-            may_serve_others=True,
         ),
         "skill-twice": Code(
             label="listed twice",
             severity="warning",
             meaning="A skill that is listed beside another of the same name, or twice by a link",
             advice="Rename one of the two, or remove it",
+        ),
+        "skill-not-hidden": Code(
+            label="offered, though marked manual",
+            severity="warning",
+            meaning="A skill that is marked as manual in a way that this agent doesn't read",
+            advice="Correct the file",
         ),
         "skill-denied": Code(
             label="denied, yet listed",
@@ -554,6 +558,7 @@ GROUPS: dict[str, dict[str, Code]] = {
             severity="warning",
             meaning="A setting that is meant to turn a skill on or off, and does nothing",
             advice="Correct it, or remove it",
+            is_in_settings=True,
         ),
         "skill-names-only": Code(
             label="descriptions are left out",
@@ -597,7 +602,9 @@ GROUPS: dict[str, dict[str, Code]] = {
             label="over budget",
             severity="warning",
             meaning="Start-up costs more than the budget",
-            advice="Move a section into an On match rule, or raise `budget` in .memtui.toml",
+            advice=(
+                "Move a section into an On match rule or a skill, or raise `budget` in .memtui.toml"
+            ),
         ),
         "local-not-ignored": Code(
             label="personal file in git",

@@ -86,6 +86,10 @@ class Form(ABC):
         """Return values to fill in for the user, who can see and change them before a save."""
         return self.implied(values, changed)
 
+    def length_of(self, key: str, values: Values) -> int:
+        """Return how much of its field's limit a value takes."""
+        return len(str(values[key]).strip())
+
     def reorder(self, batch: Batch, places: int) -> None:
         """Move the memory down, or up if negative, among the lines of its file or index."""
         raise Refused("only entries and index lines have an order that can be changed")

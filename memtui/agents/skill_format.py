@@ -26,8 +26,6 @@ class Skills(ABC):
 
     homes: Mapping[str, Path]  # Where a new skill goes, by scope: "project" and "user".
     cap = 0  # The longest description that the agent takes whole, or 0 if there is no limit.
-    is_named_by_folder = False  # Or else by its `name` key.
-    has_patterns = False  # Whether `paths` makes a skill wait, as it does a rule.
 
     @cached_property
     @abstractmethod
@@ -60,6 +58,14 @@ class Skills(ABC):
     def has_personal_switch(self, skill: Source) -> bool:
         """Whether a skill can be turned off either for the team or for this user alone."""
         return False
+
+    def can_wait(self, skill: Source | None) -> bool:
+        """Whether `paths` would make a skill, or a new one, wait as it does a rule."""
+        return False
+
+    def patterns_in(self, text: str) -> list[str]:
+        """Return the patterns in the file of a skill that can wait."""
+        return []
 
     def measure(self, description: str, text: str) -> int:
         """Return how much of the cap a description would take, in a skill's file with this text."""

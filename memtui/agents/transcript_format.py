@@ -18,8 +18,9 @@ COMPACT = "Compact"  # The conversation so far was replaced by a summary.
 class SentFile(NamedTuple):
     """A file that was sent to the model, with the text that the model got."""
 
-    path: Path
+    path: Path  # For a skill's line in a list, only its name at first.
     text: str
+    skill: str = ""  # The skill's name, if this is its line in a list or its body.
 
 
 class Event(NamedTuple):
@@ -33,6 +34,9 @@ class Event(NamedTuple):
         "step",  # A tool was called, or there was a prompt, a mention or a compaction.
         "failed",  # The call `id` failed.
         "sent",  # A step triggered these `files`.
+        "skill-list",  # These `files` are the lines of a list of skills. `name` may be "startup".
+        "skill-use",  # The call `id`, or else the user, asked for the skill `name`.
+        "skill-body",  # These `files` are the body of a skill, for the call `id` or for a prompt.
         "subagent",  # The call `id` ran a subagent, whose transcript is at `path`.
         "unknown",  # memtui doesn't know this type of record.
     ]
@@ -49,6 +53,7 @@ class TranscriptFormat(ABC):
 
     # A line that sends a rule or the start-up files holds one of these.
     rule_marks: tuple[bytes, ...]
+    skill_marks: tuple[bytes, ...] = ()  # So does a line that asks for a skill, or fails a call.
     records_rules_always: bool  # Or else only in a transcript that records its start-up files.
     loses_rules: bool  # A rule that a compaction drops is never sent again.
     reading_tools: tuple[str, ...]  # The names of the steps that read a file.

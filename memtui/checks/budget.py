@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, make_finding
-from memtui.model import Reason
+from memtui.model import Reason, Source
 from memtui.text.tokens import estimate_tokens
 
 
@@ -13,11 +13,18 @@ def check_budget(analysis: Analysis, budget: int) -> Iterator[Finding]:
     total = analysis.start_cost
     if total <= budget or not analysis.at_start:
         return
-    largest = max(analysis.at_start, key=lambda source: estimate_tokens(source.text))
+    largest = max(analysis.at_start, key=_size_with_skills_last)
     text = f"every start costs ~{total:,} tokens, over the budget of {budget:,}. "
+    if analysis.skill_tokens:
+        text += f"Skills take ~{analysis.skill_tokens:,}. "
     if analysis.fixed_tokens:
         text += f"The agent's own text takes ~{analysis.fixed_tokens:,}, and this"
     else:
         text += "This"
     text += f" file, the largest, takes ~{estimate_tokens(largest.text):,}"
     yield make_finding(Reason("over-budget", text, largest.path, largest.line), largest)
+
+
+def _size_with_skills_last(source: Source) -> tuple[bool, bool, int]:
+    """Return a sort key by which any file comes before a skill, and a plugin's skill comes last."""
+    return not source.is_skill, source.scope != "plugin", estimate_tokens(source.text)

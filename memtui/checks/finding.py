@@ -35,6 +35,7 @@ class Finding(NamedTuple):
     agents: tuple[str, ...] = ()
     advised: Fix | None = None  # What its advice comes to. It is only tried, to see if it harms.
     repeat_key: str = ""  # The same for one repeated text, whichever agent finds it.
+    others: tuple[Source, ...] = ()  # Further rows that have the same fault.
 
     @property
     def key(self) -> object:
@@ -63,3 +64,25 @@ def make_finding(reason: Reason, source: Source | None, fix: Fix | None = None) 
     if not path:
         path = source.path if source else Path()
     return Finding(reason.code, severity, path, reason.line or 1, message, reason, source, fix)
+
+
+def merge_findings(group: Sequence[Finding], others: str) -> Finding:
+    """Make one finding for a group: it is on the first file, and its fix mends them all.
+
+    `others` names or counts the files after the first.
+    """
+
+    def fix_all(batch: Batch) -> None:
+        for member in group:
+            if member.fix:
+                member.fix.make(batch)
+
+    first = group[0]
+    fix = None
+    if first.fix:
+        title = f"{first.fix.title}, and do the same for the others"
+        about = tuple(member.path for member in group)
+        fix = Fix(title, fix_all, plain=first.fix.plain, about=about)
+    text = f"{first.reason.text}; the same goes for {others}"
+    merged = make_finding(first.reason._replace(text=text), first.source, fix)
+    return merged._replace(others=tuple(member.source for member in group[1:] if member.source))

@@ -31,6 +31,8 @@ def check_leaks(analysis: Analysis) -> Iterator[Finding]:
     for source in analysis.sources_and_memories:
         if source.kind == "record" or source.reason.code == "wrong-extension":
             continue
+        if source.is_skill and source.scope == "plugin":
+            continue  # The user can't mend it.
         is_garbled = any(reason.code == "encoding" for reason in (source.reason, *source.notes))
         for reason in _find_leaks(source.raw):
             if is_garbled and reason.code == "invisible":

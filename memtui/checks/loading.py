@@ -5,11 +5,10 @@ from pathlib import Path
 
 from memtui.agents import registry
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, Fix, make_finding
+from memtui.checks.finding import Finding, make_finding, merge_findings
 from memtui.checks.fixes import fix_for
 from memtui.checks.fixes.settings import correct_pattern
 from memtui.codes import FINDINGS, GROUPS, NEVER_LOADS
-from memtui.disk.batch import Batch
 from memtui.disk.files import ignored_among
 from memtui.model import Reason, Source, State
 from memtui.text.words import plural
@@ -38,6 +37,8 @@ def _check_sources(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Fi
     view = analysis.view
     sent_texts = {source.raw.strip() for source in analysis.sources if source.text}
     for source in analysis.sources_and_memories:
+        if source.is_skill:
+            continue  # They have a check of their own.
         for reason in _faults_of(analysis, source):
             if reason.code == "import-missing" and _is_optional_import(analysis, source):
                 continue
@@ -119,21 +120,4 @@ def _merge_alike(findings: Iterable[Finding]) -> Iterator[Finding]:
         if len(group) < MERGE_FROM:
             yield from group
         else:
-            yield _merge(group)
-
-
-def _merge(group: list[Finding]) -> Finding:
-    """Make one finding for a group: it is on the first file, and its fix mends them all."""
-
-    def fix_all(batch: Batch) -> None:
-        for member in group:
-            if member.fix:
-                member.fix.make(batch)
-
-    first = group[0]
-    fix = None
-    if first.fix:
-        title = f"{first.fix.title}, and do the same for the others"
-        fix = Fix(title, fix_all, about=tuple(member.path for member in group))
-    text = f"{first.reason.text}; the same goes for {plural(len(group) - 1, 'more file')}"
-    return make_finding(first.reason._replace(text=text), first.source, fix)
+            yield merge_findings(group, plural(len(group) - 1, "more file"))

@@ -13,12 +13,24 @@ from memtui.checks.links import check_links
 from memtui.checks.loading import check_loading
 from memtui.checks.patterns import check_folders, check_patterns
 from memtui.checks.sent_twice import check_linked_files, check_repeated_text
+from memtui.checks.skills import check_skills
 from memtui.checks.team_file import check_team_file
 from memtui.codes import FINDINGS, SEVERITIES
 from memtui.disk.view import DiskView
 from memtui.formats.settings.project_file import ProjectFile
 from memtui.model import State
 from memtui.text.secrets import redacted
+
+# In a skill, agents word these differently, since each has another effect. One edit mends all.
+_FAULTS_OF_THE_FILE = (
+    "frontmatter-bom",
+    "frontmatter-invalid",
+    "frontmatter-misplaced",
+    "frontmatter-unclosed",
+    "encoding",
+    "no-description",
+    "ignored-key",
+)
 
 
 def run_checks(
@@ -48,6 +60,7 @@ def run_checks(
 def _check_agent(analysis: Analysis, read_by_others: set[Path], budget: int) -> Iterator[Finding]:
     """Run each check for one agent."""
     yield from check_loading(analysis, read_by_others)
+    yield from check_skills(analysis, read_by_others)
     yield from check_patterns(analysis, analysis.sources)
     yield from check_folders(analysis)
     yield from check_imports(analysis)
@@ -77,7 +90,8 @@ def _fault_key(view: DiskView, finding: Finding) -> object:
     if finding.code == "repeated":  # Agents may load the two copies in either order.
         return finding.code, finding.repeat_key
     path = view.real(finding.path)
-    if FINDINGS[finding.code].once_a_line:
+    is_skill = finding.source is not None and finding.source.is_skill
+    if FINDINGS[finding.code].once_a_line or (is_skill and finding.code in _FAULTS_OF_THE_FILE):
         return finding.code, path, finding.line
     return finding.code, path, finding.line, finding.message
 

@@ -139,6 +139,7 @@ _RULE_FLAGS: Flags = {
     "--always": on_off_flag("load at every start"),
     "--on-request": {"metavar": "DESCRIPTION", "help": "load when the model asks for it"},
     "--on-mention": on_off_flag("load only on @NAME"),
+    "--skill": {"metavar": "DESCRIPTION", "help": "make it a skill, which the model reads on need"},
     "--enable": on_off_flag("enable it"),
     "--disable": on_off_flag("disable it"),
     "--scope": {"help": "whose rules folder it is in: project or user"},
@@ -173,7 +174,7 @@ def _run_list(project: Project, args: Namespace) -> None:
     example="src/api/user.tsx --rule api",
     flags={
         "paths": {"nargs": "+", "metavar": "PATH"},
-        "--rule": {"metavar": "NAME", "help": "only this rule"},
+        "--rule": {"metavar": "NAME", "help": "only this rule or skill"},
         "--tool": {"metavar": "NAME", "default": "", "help": "Read, Write, Edit, Grep…"},
     },
 )
@@ -243,7 +244,7 @@ def _run_compare(project: Project, args: Namespace) -> None:
     example="--rules",
     flags={
         "id": {"nargs": "?", "metavar": "ID", "help": "a conversation's id, or its start"},
-        "--rules": on_off_flag("how often each On match rule triggered, over all of them"),
+        "--rules": on_off_flag("how often each On match rule triggered and each skill was used"),
     },
 )
 def _run_transcripts(project: Project, args: Namespace) -> None:
@@ -254,7 +255,7 @@ def _run_transcripts(project: Project, args: Namespace) -> None:
 
 @command(
     "search",
-    help="find rules and memories",
+    help="find rules, skills and memories",
     example="database migration",
     flags={"words": {"nargs": "+", "metavar": "WORDS"}},
 )
@@ -269,7 +270,7 @@ def _run_search(project: Project, args: Namespace) -> None:
 
 @command(
     "check",
-    help="find broken rules and memories; exit 1 if there are any",
+    help="find broken rules, skills and memories; exit 1 if there are any",
     example="--fix",
     flags={
         "--format": {"choices": ["text", "json", "github", "sarif"], "default": "text"},
@@ -287,7 +288,7 @@ def _run_check(project: Project, args: Namespace) -> int:
 
 @command(
     "rule new",
-    help="create a rule",
+    help="create a rule or a skill",
     example="api --paths 'src/api/**' --text 'Validate every body.'",
     flags={"name": {"metavar": "NAME"}, "--text": {"help": "its body"}, **_RULE_FLAGS},
 )
@@ -299,7 +300,7 @@ def _run_rule_new(project: Project, args: Namespace) -> None:
 
 @command(
     "rule set",
-    help="change one or more rules",
+    help="change one or more rules or skills",
     example="api --disable",
     flags={
         "files": {"nargs": "+", "metavar": "FILE"},
@@ -332,13 +333,14 @@ def _run_rule_copy(project: Project, args: Namespace) -> None:
 
 @command(
     "rule split",
-    help="move a section into an On match rule",
+    help="move a section into an On match rule or a skill",
     example="CLAUDE.md --section Migrations --name sql --paths 'db/**'",
     flags={
         "file": {"metavar": "FILE"},
         "--section": {"required": True, "metavar": "HEADING", "help": "or PARENT > HEADING"},
-        "--name": {"required": True, "help": "the new rule's name"},
-        "--paths": _RULE_FLAGS["--paths"] | {"nargs": "+", "required": True},
+        "--name": {"required": True, "help": "the new rule's or skill's name"},
+        "--paths": _RULE_FLAGS["--paths"] | {"nargs": "+"},
+        "--skill": _RULE_FLAGS["--skill"],
         **_WRITING_FLAGS,
     },
 )

@@ -10,8 +10,9 @@ from typing import Any, TextIO
 from memtui.analysis import Analysis
 from memtui.model import Reason, Source, Switch
 from memtui.report import Line, make_line
+from memtui.report.skills import body_tokens
 from memtui.text.display import terminal_safe
-from memtui.text.secrets import redacted_excerpt
+from memtui.text.secrets import redacted, redacted_excerpt
 from memtui.text.tokens import estimate_tokens
 
 Json = dict[str, Any]
@@ -121,7 +122,7 @@ def source_json(analysis: Analysis, source: Source) -> Json:
     patterns = []
     if source.trigger:
         patterns = [pattern.text for pattern in source.trigger.patterns]
-    return {
+    answer: Json = {
         "path": source.path,
         "line": source.line or None,
         "name": source.name or None,
@@ -135,6 +136,10 @@ def source_json(analysis: Analysis, source: Source) -> Json:
         "reason": reason_json(analysis, source.reason),
         "notes": [reason_json(analysis, note) for note in source.notes],
     }
+    if source.is_skill:
+        answer["description"] = redacted(source.description)
+        answer["body_tokens"] = body_tokens(analysis, source)
+    return answer
 
 
 def switch_json(switch: Switch) -> Json:

@@ -12,6 +12,7 @@ from memtui.report import (
     count_cells,
     make_line,
 )
+from memtui.report.skills import list_budget_losses
 from memtui.store.project import Meter
 
 # Widths, in columns.
@@ -45,11 +46,13 @@ def meter_line(meter: Meter, limits: tuple[Limit, ...], row_width: int, always_l
 
 
 def _describe_shares(meter: Meter) -> Line:
-    """Say how many tokens come from the agent itself, the start, the path and the draft."""
+    """Say how many tokens are from the agent itself, the start, skills, the path and the draft."""
     legend: Line = []
     if meter.fixed:
         legend += make_line(f"agent {meter.fixed:,} · ", "dim")
-    legend += make_line(f"start {meter.start:,}", "start")
+    legend += make_line(f"start {meter.start - meter.skills:,}", "start")
+    if meter.skills:
+        legend += [_DOT, (f"skills {meter.skills:,}", "waiting")]
     if meter.triggered:
         legend += [_DOT, (f"path {meter.triggered:,}", "good")]
     if meter.draft:
@@ -86,7 +89,8 @@ def _draw_bar(meter: Meter, columns: int) -> Line:
     tokens_per_column = max(meter.total, meter.budget) / columns
     shares: list[tuple[int, Role]] = [
         (meter.fixed, "dim"),
-        (meter.start, "start"),
+        (meter.start - meter.skills, "start"),
+        (meter.skills, "waiting"),
         (meter.triggered, "good"),
     ]
     bar: Line = []  # It has one part for each column.
@@ -132,6 +136,7 @@ def list_agent_costs(analysis: Analysis, meter: Meter) -> list[Line]:
         amount = f"{limit.used:,} of {limit.cap:,} {limit.unit}"
         role: Role = "bad" if limit.used > limit.cap else "dim"
         lines.append([(f"{limit.label}: ", ""), (amount, role)])
+    lines += list_budget_losses(analysis)
     lines += [BLANK, *list_plan_facts(analysis), BLANK]
     if meter.is_own_budget:
         lines.append(make_line(f"Your budget is {meter.budget:,} tokens.", "dim"))

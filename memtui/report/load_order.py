@@ -13,7 +13,7 @@ from memtui.text.display import fit, width
 from memtui.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
-    from memtui.store.transcripts.reading import RuleUsage
+    from memtui.store.transcripts.usage import RuleUsage
 
 # Widths, in columns.
 _POSITION_WIDTH = 3
@@ -44,7 +44,7 @@ class LoadOrder:
         self._usage = usage
         if not has_transcripts:
             self._used_width = 0
-        elif usage and usage.conversations > 99:
+        elif usage and usage.conversations + usage.left_out > 99:
             self._used_width = len(" 100/100")
         else:
             self._used_width = len(" 99/99")
@@ -52,11 +52,14 @@ class LoadOrder:
     def groups(self) -> list[Group]:
         """Return the table's groups in order, without the empty ones."""
         by_state: dict[State, list[Source]] = {state: [] for state in State}
+        skills = []
         for source in self._conversation.sources:
-            state = source.state
-            if state is State.CUT:
-                state = State.LOADED
-            by_state[state].append(source)
+            if source.is_skill and not self._answers_path(source):
+                skills.append(source)
+            elif source.state is State.CUT:
+                by_state[State.LOADED].append(source)
+            else:
+                by_state[source.state].append(source)
 
         at_start = self._make_group(
             "At every start", by_state[State.LOADED], short="start", role="start"
@@ -72,6 +75,7 @@ class LoadOrder:
                 *self._waiting_groups(by_state[State.WAITING]),
             ]
         groups += [
+            self._make_skills_group(skills),
             self._make_group(
                 "Read when needed", by_state[State.STORED], short="stored", role="dim"
             ),
@@ -79,6 +83,18 @@ class LoadOrder:
             self._make_group("Unknown", by_state[State.UNKNOWN], short="unknown", role="warn"),
         ]
         return [group for group in groups if group.items]
+
+    def _answers_path(self, skill: Source) -> bool:
+        """Whether the tested path triggers or misses a skill, which then stands among the rules."""
+        if not skill.trigger or not self._conversation.turns:
+            return False
+        return self._conversation.could_trigger(skill)
+
+    def _make_skills_group(self, skills: list[Source]) -> Group:
+        """Group the skills, with those that are offered first. Its total is what a start costs."""
+        skills = sorted(skills, key=lambda skill: (not skill.is_sent, not skill.trigger))
+        group = self._make_group("Skills", skills, short="skills", role="waiting")
+        return group._replace(summary=self._draw_numbers(self._analysis.skill_tokens, "waiting"))
 
     def _groups_for_path(self, at_start: Group, waiting: list[Source]) -> list[Group]:
         """Return the last path's hits and misses, then `at_start`, then what else is waiting."""
@@ -207,8 +223,13 @@ class LoadOrder:
         return max(usual, widest_that_fits)
 
     def _describe_use(self, source: Source) -> str:
-        """Say in how many of the past conversations a rule was sent, as in "3/12", or else ""."""
-        if not self._usage or not self._used_width or not source.trigger:
+        """Say in how many past conversations a rule was sent or a skill used, as in "3/12"."""
+        if not self._usage or not self._used_width:
+            return ""
+        skills = self._usage.skills
+        if source.is_skill and skills:
+            return f"{skills.conversations_by_name[source.name]}/{skills.conversations}"
+        if not source.trigger or not self._usage.conversations:
             return ""
         count = self._usage.conversations_by_rule.get(self._analysis.view.real(source.path), 0)
         return f"{count}/{self._usage.conversations}"
@@ -236,7 +257,7 @@ class LoadOrder:
             if not verdict.hit:
                 return _explain_miss(verdict, room)
             matching_pattern = verdict.pattern
-        if source.scope == "nested":
+        if source.scope == "nested" and not source.is_skill:
             return None
         if trigger.patterns:
             return _pattern_detail(matching_pattern or trigger.patterns[0], trigger)
@@ -248,6 +269,8 @@ class LoadOrder:
         """Say in a word or two where a source comes from. Empty for the project's own files."""
         if source.kind == "import":
             return "import"
+        if source.type == "command" and source.scope == "project":
+            return "command"
         alias = self._analysis.alias_for(source.path)
         if alias:
             return alias
@@ -302,15 +325,16 @@ def _name_in_tree(analysis: Analysis, source: Source) -> str:
 
 @lru_cache(maxsize=2)
 def _positions_at_start(analysis: Analysis) -> dict[object, int]:
-    """Return each start-up source's position in the order of sending, by its id."""
-    return rows.number_sources(analysis.at_start)
+    """Return each start-up file's position in the order of sending, by its id. Skills have none."""
+    return rows.number_sources(source for source in analysis.at_start if not source.is_skill)
 
 
 @lru_cache(maxsize=2)
 def _usual_name_width(analysis: Analysis) -> int:
     """Return a width that fits most of the plan's names.
 
-    Nested files are left out, so that the column stays put when they come into view.
+    Nested files and skills are left out, so that the column stays put when they come into view.
     """
-    usual = rows.usual_width(_name_in_tree(analysis, source) for source in analysis.plan.sources)
+    files = [source for source in analysis.plan.sources if not source.is_skill]
+    usual = rows.usual_width(_name_in_tree(analysis, source) for source in files)
     return max(usual, _NESTED_NAME_WIDTH)

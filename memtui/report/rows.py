@@ -7,6 +7,7 @@ from memtui.analysis import Analysis
 from memtui.codes import CODES
 from memtui.model import Source
 from memtui.report import Line, Part, Role
+from memtui.report.skills import describe_loss
 from memtui.text.display import fit, width
 from memtui.text.tokens import estimate_tokens
 
@@ -40,6 +41,8 @@ def describe_state(source: Source) -> Part:
     label = code.label
     if reason.code == "hidden":  # Another file is read instead, and the reason says more.
         label = reason.text
+    if reason.code == "skill-budget":
+        label = f"no room: {describe_loss(source)}"
     is_likely_intended = code.meant or reason.minor
     if not code.severity or is_likely_intended:
         return label, "dim"

@@ -9,8 +9,9 @@ from memtui.analysis import Analysis
 from memtui.model import Source
 from memtui.report import Line, Part, Role, as_sentence, indented, make_line
 from memtui.store.transcripts.outcomes import ConversationReview, OutcomeKind, RuleOutcome
-from memtui.store.transcripts.reading import RuleUsage, Summary
+from memtui.store.transcripts.reading import Summary
 from memtui.store.transcripts.timeline import Step, Timeline
+from memtui.store.transcripts.usage import RuleUsage
 from memtui.text.display import first_line
 from memtui.text.words import plural
 

@@ -22,6 +22,11 @@ _OUTCOMES: dict[State, Part] = {
     State.SKIPPED: ("✗ Never loaded", "bad"),
     State.UNKNOWN: ("? Unknown", "warn"),
 }
+_SKILL_OUTCOMES = {
+    State.LOADED: "● Offered",
+    State.CUT: "◐ Offered in part",
+    State.SKIPPED: "✗ Not offered",
+}
 _NO_BREAK_SPACE = "\u00a0"
 
 # How much is shown.
@@ -90,9 +95,11 @@ def _outcome_without_path(source: Source) -> Part:
     if source.trigger and not source.trigger.mention:
         return "◇ On match", "waiting"
     is_excluded_rule = reason.code == "excluded" and source.kind == "rule"
-    if reason.code == "disabled" or is_excluded_rule:
+    if reason.code in ("disabled", "turned-off") or is_excluded_rule:
         return "○ Off", "dim"
     words, role = _OUTCOMES[source.state]
+    if source.is_skill:
+        words = _SKILL_OUTCOMES.get(source.state, words)
     if source.state is not State.SKIPPED:
         return words, role
     is_likely_intended = CODES[reason.code].meant or reason.minor

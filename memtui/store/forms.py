@@ -7,7 +7,9 @@ from pathlib import Path
 from memtui.agents.api import Form, MemoryStore
 from memtui.agents.kit.loading.sources import folders_between
 from memtui.agents.kit.rules.form import RuleForm
+from memtui.agents.kit.skills.form import SkillForm
 from memtui.agents.kit.text_form import TextForm
+from memtui.agents.skill_format import Skills
 from memtui.analysis import Analysis
 from memtui.codes import CODES
 from memtui.model import Refused, Source, Target, Values
@@ -40,6 +42,14 @@ def memory_of(project: Project) -> MemoryStore:
     raise Refused(message)
 
 
+def skills_of(project: Project) -> Skills:
+    """Return the agent's skills. Refuses for an agent whose skills memtui doesn't know."""
+    skills = project.analysis.skills
+    if not skills:
+        raise Refused(f"memtui knows no skills of {project.analysis.info.title}")
+    return skills
+
+
 def source_for(project: Project, target: Target) -> Source | None:
     """Find the row that a target stands for. Something new, or a file's plain text, has none."""
     if not target.path or target.kind == "text":
@@ -62,7 +72,7 @@ def _candidate_rows(analysis: Analysis, kind: str, path: Path) -> Iterator[Sourc
 
 
 def form_for(project: Project, target: Target) -> Form:
-    """Return the form for a target: a file's text, an existing row, a new memory or a new rule."""
+    """Return the form for a target: a file's text, an existing row, or something new."""
     if target.kind == "text" and target.path:
         return TextForm(project.view, target.path)
     source = source_for(project, target)
@@ -70,6 +80,8 @@ def form_for(project: Project, target: Target) -> Form:
         return form_of(project, source)
     if target.kind == "memory":
         return memory_of(project).form(None)
+    if target.kind == "skill":
+        return SkillForm(project.view, skills_of(project), source=None)
     analysis = project.analysis
     if not analysis.rules:
         raise Refused(f"{analysis.info.title} has no rules")
@@ -81,6 +93,8 @@ def form_of(project: Project, source: Source) -> Form:
     require_writable(source)
     if target_of(source).kind == "memory":
         return memory_of(project).form(source)
+    if source.is_skill:
+        return SkillForm(project.view, skills_of(project), source)
     rules = project.analysis.rules
     if rules:
         return RuleForm(project.view, rules, source)

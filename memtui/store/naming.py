@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from memtui.agents.skill_format import SKILL_FILE
 from memtui.analysis import Analysis
 from memtui.model import Refused, Source
 from memtui.text.words import did_you_mean
@@ -24,17 +25,22 @@ class FileNames:
         view = self._analysis.view
         path = view.path(typed)
         exact = self._by_path.get(path) or self._by_label.get(typed)
+        if not exact and view.kind(path) == "folder":
+            exact = self._by_path.get(path / SKILL_FILE)
         if not exact:
             exact = self._by_real_path.get(view.real(path))
         if exact:
             return exact
 
         candidates = list(self._by_ending.get(typed, {}).values())
+        files = [source for source in candidates if not source.is_skill]
+        candidates = files or candidates  # A rule's name stands for the rule, as it always has.
         if len(candidates) > 1:
             labels = sorted(self._analysis.label(source.path) for source in candidates)
             raise Refused(f"{typed} could be any of: {', '.join(labels)}")
         if not candidates:
-            hint = did_you_mean(typed, [known.name for known in self._by_path])
+            known = [row.name if row.is_skill else row.path.name for row in self._by_path.values()]
+            hint = did_you_mean(typed, known)
             raise Refused(f"{self._analysis.info.title} has no file called {typed}.{hint}")
         return candidates[0]
 
@@ -58,4 +64,6 @@ class FileNames:
                 for first in range(1, len(names)):
                     ending = "/".join(names[first:])
                     by_ending.setdefault(ending, {})[path] = source
+            if source.is_skill:
+                by_ending.setdefault(source.name, {})[path] = source
         return by_ending

@@ -33,6 +33,7 @@ class Meter(NamedTuple):
     fixed: int  # The agent's own text around the files.
     budget: int
     is_own_budget: bool  # The user has set it.
+    skills: int = 0  # How much of `start` is the list of skills.
     draft: int = 0  # How much of the total is owed to an unsaved draft.
 
     @property
@@ -65,6 +66,7 @@ class Project:
         self._agents: dict[str, Agent] = {}
         self._analyses: dict[str, Analysis] = {}
         self._started_in: dict[Path, Project] = {}
+        self.has_skills = True
 
     def replace(
         self, view: DiskView | None = None, agent: str = "", files: "PathSearch | None" = None
@@ -75,6 +77,12 @@ class Project:
         )
         if not view:  # An agent answers for a view, so its work needn't be done again.
             other._agents = self._agents
+        return other
+
+    def without_skills(self) -> "Project":
+        """Return the project with no skill read, for a first frame. `replace` brings them back."""
+        other = self.replace()
+        other.has_skills = False
         return other
 
     def started_in(self, folder: Path) -> "Project":
@@ -174,7 +182,7 @@ class Project:
         if name not in self._analyses:
             if name not in self._agents:
                 self._agents[name] = registry.make(name, self.view)
-            self._analyses[name] = Analysis(self._agents[name], self.files)
+            self._analyses[name] = Analysis(self._agents[name], self.files, self.has_skills)
         return self._analyses[name]
 
     @property
@@ -229,6 +237,7 @@ class Project:
             start=conversation.analysis.start_tokens,
             triggered=triggered,
             fixed=conversation.analysis.fixed_tokens,
+            skills=conversation.analysis.skill_tokens,
             budget=self.budget,
             is_own_budget=bool(self._budget or self.config.budget),
         )

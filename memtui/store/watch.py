@@ -17,7 +17,8 @@ class Listing:
         self._cwd = project.view.cwd
         self._listed_at = time.time_ns()
         self.files = list_project(project.environment)
-        dialect = project.analysis.dialect
+        # Reading skills here would slow the first frame, which is being drawn meanwhile.
+        dialect = project.without_skills().analysis.dialect
         if dialect:
             # A first search builds the indexes, which the first key would have to wait for.
             self.files.by_pattern(dialect, "**/a*a", self._cwd)

@@ -13,7 +13,7 @@ from memtui.store.project import Meter, Project
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
     from memtui.store.draft import Draft
-    from memtui.store.transcripts.reading import RuleUsage
+    from memtui.store.transcripts.usage import RuleUsage
 
 LARGE_PLAN = 50  # From so many sources, slow work waits for a pause in the typing.
 
@@ -54,8 +54,11 @@ class Workspace:
     project: Project  # `saved_project`, with the draft laid over it.
     conversation: Conversation
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, defers_skills: bool = False) -> None:
+        """With `defers_skills`, no skill is read until the next project is adopted."""
         self.saved_project = project.replace(agent=project.agent_name)
+        if defers_skills:
+            self.saved_project = self.saved_project.without_skills()
         self.draft: Draft | None = None
         self.typed = ""  # The text in the path box.
         self.tool = ""
@@ -224,6 +227,9 @@ class Workspace:
                 continue
             row_id = finding.source.id if finding.source else None
             self._problems.setdefault(row_id, []).append(finding)
+            if finding.fix:  # So that it can be taken from any of the rows.
+                for other in finding.others:
+                    self._problems.setdefault(other.id, []).append(finding)
 
     # The draft.
 
@@ -265,13 +271,13 @@ class Workspace:
     def edit(self, values: Values) -> None:
         """Put a form's new values into the draft, and bring the plan up to date.
 
-        In a large project a new plan takes too long for a key, so after a change of the text or
-        the patterns it waits for `settle`.
+        In a large project a new plan takes too long for a key, so after a change of the text, the
+        description or the patterns it waits for `settle`.
         """
         if not self.draft:
             return
         changed_keys = self.draft.update(values)
-        is_typing = bool(changed_keys) and changed_keys <= {"paths", "body"}
+        is_typing = bool(changed_keys) and changed_keys <= {"paths", "body", "description"}
         if is_typing and self._is_large:
             self._plan_is_behind_draft = True
             self._try_patterns(str(values.get("paths", "")))

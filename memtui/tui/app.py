@@ -31,7 +31,7 @@ class Memtui(App[None], inherit_bindings=False):
     def __init__(self, project: Project, greeting: str = "", theme: str = "") -> None:
         super().__init__()
         self.animation_level = "none"
-        self.controller = Controller(self, Workspace(project))
+        self.controller = Controller(self, Workspace(project, defers_skills=True))
         self.main = self.controller.screen
         self.type_ahead = TypeAhead(self, self._deliver, is_busy=lambda: self.controller.is_busy)
         self._greeting = greeting

@@ -133,7 +133,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         """Whether the open form or tab has any use for what is typed in the path box."""
         analysis = snapshot.analysis
         if self.form and snapshot.draft:
-            return snapshot.draft.target.kind == "file" and analysis.has_triggers
+            return snapshot.draft.target.kind in ("file", "skill") and analysis.has_triggers
         return self.view.FOLLOWS_PATH and analysis.can_be_asked
 
     # The body: a tab or the form.

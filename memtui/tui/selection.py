@@ -23,7 +23,7 @@ class Selection(NamedTuple):
     source: Source | None = None
     finding: "Finding | None" = None
     near_miss: NearMiss | None = None  # The one whose suggestion the preview shows.
-    creates: Literal["file", "memory"] = "file"  # What `n` starts here.
+    creates: Literal["file", "memory", "skill"] = "file"  # What `n` starts here.
     section: "Section | None" = None  # A part of the source.
     line: int = 0  # The line in question, in the source.
     pattern: str = ""  # What a new rule starts with.

@@ -42,6 +42,8 @@ class Watcher:
 
     async def follow_the_disk(self) -> None:
         """Poll the disk for as long as the app runs, except while the user is typing."""
+        with suppress(Refused):
+            await self._read_skills()
         if self.first_listing:
             with suppress(Refused):
                 self.listing = await asyncio.wrap_future(self.first_listing)
@@ -52,6 +54,16 @@ class Watcher:
             await asyncio.sleep(POLL_SECONDS)
             while self.is_typing:  # A poll would slow the keys, so it waits for a pause.
                 await asyncio.sleep(POLL_SECONDS / 2)
+
+    async def _read_skills(self) -> None:
+        """Read the skills, which the first frame has gone without. Listing files takes longer."""
+        before = self._workspace.saved_project
+        project = before.replace()
+        skills = await run_in_thread(lambda: project.analysis.skill_rows)
+        if self._workspace.saved_project is before:
+            self._workspace.adopt(project)
+            if skills:
+                self._publish()
 
     async def _poll(self) -> None:
         """Look at the disk once, and show the project anew if its files have changed.
@@ -116,13 +128,13 @@ class Watcher:
 
         Only the transcripts that have grown since the last count are read again.
         """
-        from memtui.store.transcripts.reading import count_rule_usage
+        from memtui.store.transcripts.usage import count_rule_usage
 
         if not project.analysis.keeps_transcripts:
             return
         counts = await run_in_thread(partial(count_rule_usage, project.analysis))
         is_same_agent = project.agent_name == self._workspace.saved_project.agent_name
-        if is_same_agent and counts.conversations:
+        if is_same_agent and (counts.conversations or counts.skills):
             self._workspace.usage = counts
 
 

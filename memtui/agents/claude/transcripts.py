@@ -1,6 +1,7 @@
 """Claude Code's transcripts, which record every memory file that was sent."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -9,16 +10,19 @@ from pathlib import Path
 from memtui.agents.kit.transcripts import (
     MAX_PROMPT_LENGTH,
     SessionTranscripts,
+    find_command,
     is_subagent_file,
+    skill_body_events,
     split_sent_files,
     subagents_folder,
-    tool_call_step,
+    tool_call_events,
 )
 from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Record, SentFile
 from memtui.disk.records import list_stamps, read_tail
 
 # The key that holds the title, by the type of the record.
 _TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
+_SKILL_LINE = r"(?m)^- (?P<name>.+?)(?: \(\S+\))?(?:: .*)?$"
 _INPUT_TOKEN_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _IGNORED_TYPES = frozenset(
     """queue-operation atis-latch last-prompt tools-used cost-state call-started mode system
@@ -30,6 +34,7 @@ class Transcripts(SessionTranscripts):
     """Turns the records of Claude Code's transcripts into events."""
 
     rule_marks = (b'"nested_memory"', b'"hook_additional_context"', b'"instructions"')
+    skill_marks = (b'"Skill"', b"<command-name>", b'"is_error":true', b'"is_error": true')
     records_rules_always = False
     loses_rules = False
 
@@ -87,7 +92,7 @@ def _reply_events(message: Record) -> Iterator[Event]:
         return
     for block in blocks:
         if block["type"] == "tool_use":
-            yield tool_call_step(block["id"], block["name"], block["input"])
+            yield from tool_call_events(block["id"], block["name"], block["input"])
 
 
 def _user_events(record: Record) -> Iterator[Event]:
@@ -108,6 +113,10 @@ def _user_events(record: Record) -> Iterator[Event]:
     is_from_agent = record.get("isMeta") or record.get("isCompactSummary") or text.startswith("<")
     if "promptSource" in record or not is_from_agent:
         yield Event("step", name=PROMPT, text=text[:MAX_PROMPT_LENGTH])
+    if record.get("isMeta"):
+        yield from skill_body_events(text, call_id=str(record.get("sourceToolUseID", "")))
+    elif find_command(text):
+        yield Event("skill-use", name=find_command(text))
 
 
 def _first_text(blocks: Iterable[Record]) -> str:
@@ -119,7 +128,7 @@ def _first_text(blocks: Iterable[Record]) -> str:
 
 
 def _attachment_events(attachment: Record) -> Iterator[Event]:
-    """Yield the event for an attachment: start-up files, triggered files or a mentioned file."""
+    """Yield the event for an attachment: files that were sent or mentioned, or some skills."""
     attachment_type = attachment["type"]
     if attachment_type == "instructions":
         files = [SentFile(Path(file["path"]), str(file["content"])) for file in attachment["files"]]
@@ -132,3 +141,18 @@ def _attachment_events(attachment: Record) -> Iterator[Event]:
         yield Event("sent", files=split_sent_files(text))
     elif attachment_type == "file":
         yield Event("step", name=MENTION, path=Path(attachment["filename"]))
+    elif attachment_type == "skill_listing":
+        name = "startup" if attachment.get("isInitial") else ""
+        yield Event("skill-list", name=name, files=_split_skill_list(str(attachment["content"])))
+
+
+def _split_skill_list(text: str) -> tuple[SentFile, ...]:
+    """Return the lines of a list of skills, less the agent's own, which come last."""
+    from memtui.agents.claude.skills.budget import BUILT_INS
+
+    lines = []
+    for line in re.finditer(_SKILL_LINE, text):
+        lines.append(SentFile(Path(line["name"]), line[0], skill=line["name"]))
+    while lines and lines[-1].skill in BUILT_INS:
+        lines.pop()
+    return tuple(lines)

@@ -7,10 +7,13 @@ from pathlib import Path
 
 from memtui.agents.kit.transcripts import (
     MAX_PROMPT_LENGTH,
+    SKILL_TOOL,
     SUBAGENTS_FOLDER,
     SessionTranscripts,
+    find_command,
+    skill_body_events,
     split_sent_files,
-    tool_call_step,
+    tool_call_events,
 )
 from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Record, SentFile
 from memtui.disk.records import read_tail
@@ -33,6 +36,7 @@ class Transcripts(SessionTranscripts):
     """Turns the records of CodeBuddy's transcripts into events."""
 
     rule_marks = (_RULES_TAG.encode(), _PERSISTED_TAG.encode())
+    skill_marks = (b'"Skill"', b"<command-name>")
     records_rules_always = True
     loses_rules = True
 
@@ -54,7 +58,7 @@ class Transcripts(SessionTranscripts):
             yield Event("step", name=COMPACT)
         elif record_type == "function_call":
             arguments = json.loads(record["arguments"])
-            yield tool_call_step(record["callId"], record["name"], arguments)
+            yield from tool_call_events(record["callId"], record["name"], arguments)
         elif record_type == "function_call_result":
             yield from self._result_events(record, provider_data, file)
         elif record_type == "message":
@@ -85,6 +89,8 @@ class Transcripts(SessionTranscripts):
         elif _has_rules_inside_json(text):
             text = _decode_strings_with_rules(text)
         yield Event("sent", id=call_id, files=_find_sent_rules(text))
+        if record.get("name") == SKILL_TOOL:
+            yield from skill_body_events(text, call_id)
 
     def _conversation_folder(self, file: Path) -> Path:
         """Return the folder of the conversation that this transcript, or subagent, belongs to."""
@@ -156,7 +162,13 @@ def _prompt_events(record: Record) -> Iterator[Event]:
     """Yield a user's prompt, each file that it mentions, and the rules that those triggered."""
     texts = [str(block.get("text", "")) for block in record["content"]]
     typed_text = texts[-1]  # The agent puts its own blocks first.
-    yield Event("step", name=PROMPT, text=typed_text[:MAX_PROMPT_LENGTH])
+    command = find_command(typed_text)
+    if command:
+        yield Event("step", name=PROMPT, text=f"/{command}")
+        yield Event("skill-use", name=command)
+        yield from skill_body_events(typed_text)
+    else:
+        yield Event("step", name=PROMPT, text=typed_text[:MAX_PROMPT_LENGTH])
 
     for text in texts:
         hint = _MENTION_HINT.match(text)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from memtui.agents.kit.rules import other_editors
 from memtui.analysis import Analysis
 from memtui.checks.finding import Fix
-from memtui.checks.fixes import files, frontmatter, imports, index
+from memtui.checks.fixes import files, frontmatter, imports, index, skills
 from memtui.model import Reason, Source
 
 # By code. Each function returns None if it can't mend this case.
@@ -31,14 +31,20 @@ _FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
     "import-punctuation": imports.surround_with_spaces,
     "not-in-index": index.add_line,
     "dead-index-line": index.remove_dead_link,
+    "skill-file-name": files.move_file,
+    "skill-depth": skills.move_folder,
+    "skill-folder": skills.move_folder,
+    "skill-denied": skills.turn_off,
 }
 
 
 def fix_for(analysis: Analysis, source: Source, reason: Reason, is_shared: bool) -> Fix | None:
     """Return the fix for a fault, if it has one. `is_shared`: another agent reads the file too."""
+    if reason.unquoted_key:
+        return skills.quote_value(analysis, source, reason)
     if reason.code not in _FIXES:
         return None
-    if reason.code == "misspelt-key":
+    if reason.code == "misspelt-key" and not source.is_skill:
         others_may_need_the_key = is_shared or other_editors.may_read(analysis.view, source.path)
         if others_may_need_the_key:
             fix = frontmatter.add_patterns_beside(analysis, source, reason)

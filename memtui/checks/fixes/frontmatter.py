@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 from memtui.agents.api import RuleFormat
 from memtui.agents.kit.rules import other_editors
@@ -23,7 +24,7 @@ _FENCE_AND_KEYS = r"---[ \t]*\r?\n(?:(?:[\w-]+:|[ \t]+\S|- ).*\n)+"
 
 def _key_on_line(analysis: Analysis, source: Source, line: int) -> str:
     """Return the frontmatter key that stands on a line, or "" if none does."""
-    header = analysis.header(source.raw)
+    header = analysis.header(source.raw, source.is_skill)
     if header:
         for key, key_line in header.lines.items():
             if key_line == line:
@@ -42,7 +43,7 @@ def rename_key(analysis: Analysis, source: Source, reason: Reason) -> Fix:
 
     def rename(batch: Batch) -> None:
         edit_line(batch, source.path, reason.line, lambda line: line.replace(wrong, right, 1))
-        if rules and rules.is_patterns_key(right):
+        if rules and rules.is_patterns_key(right) and not source.is_skill:
             _add_missing_mode_keys(rules, batch, source)
 
     is_beyond_doubt = wrong.lower() in (other_editors.USUAL_PATTERN_KEY, right.lower())
@@ -102,7 +103,7 @@ def quote_items(analysis: Analysis, source: Source, reason: Reason) -> Fix | Non
         return None
 
     def with_quotes(text: str) -> str:
-        header = analysis.header(text)
+        header = analysis.header(text, source.is_skill)
         end = header.end if header else 0
         return BARE_ITEM.sub(_quote_item, text[:end]) + text[end:]
 
@@ -113,7 +114,7 @@ def quote_items(analysis: Analysis, source: Source, reason: Reason) -> Fix | Non
 
 def respell_boolean(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     """Return a fix that writes `true` or `false` for a value such as `no`, if that is clear."""
-    header = analysis.header(source.raw)
+    header = analysis.header(source.raw, source.is_skill)
     if not header:
         return None
     key = _key_on_line(analysis, source, reason.line)
@@ -122,7 +123,9 @@ def respell_boolean(analysis: Analysis, source: Source, reason: Reason) -> Fix |
         return None
 
     def respell(batch: Batch) -> None:
-        set_keys(analysis.header, batch, source.path, {key: meant})
+        set_keys(
+            partial(analysis.header, is_skill=source.is_skill), batch, source.path, {key: meant}
+        )
 
     return Fix(f"Write `{key}: {str(meant).lower()}`", respell, plain=True)
 

@@ -14,9 +14,10 @@ from memtui.model import Refused, Source
 from memtui.report import BLANK, Group, Line, costs, indented, make_line, rows, why
 from memtui.report.load_order import LoadOrder
 from memtui.report.memories import memory_groups
+from memtui.report.skills import describe_budget
 from memtui.report.text import list_sent_text
 from memtui.store.project import Project
-from memtui.text.display import fit, width
+from memtui.text.display import first_line, fit, width
 from memtui.text.tokens import estimate_tokens
 
 # Widths, in columns.
@@ -46,6 +47,7 @@ def print_load_order(project: Project, *, as_json: bool) -> None:
         lines.append(make_line(project.depth_notice, "warn"))
     if conversation.sources:
         lines += costs.list_plan_facts(analysis)
+    lines += describe_budget(analysis)
     lines.append(_draw_meter(project, conversation))
     print_lines(lines)
 
@@ -101,7 +103,7 @@ def _name_column_width(analysis: Analysis) -> int:
 
 def _list_groups(analysis: Analysis, groups: list[Group], name_width: int) -> list[Line]:
     """List groups of sources: a title with a count, and a row for each source with its faults."""
-    positions = rows.number_sources(analysis.at_start)
+    positions = rows.number_sources(row for row in analysis.at_start if not row.is_skill)
     lines: list[Line] = []
     for group in groups:
         lines.append([(group.title, group.role), (f"  {len(group.items)}", "dim")])
@@ -135,7 +137,7 @@ def _choose_detail(analysis: Analysis, source: Source) -> str:
     unusual_state, _role = rows.describe_state(source)
     if unusual_state:
         return source.reason.text
-    return source.description
+    return first_line(source.description, _METER_WIDTH) if source.is_skill else source.description
 
 
 def print_context(project: Project, paths: list[str], *, has_question: bool, as_json: bool) -> None:
@@ -192,6 +194,7 @@ def _meter_json(project: Project, conversation: Conversation) -> Json:
     meter = project.meter(conversation)
     return {
         "start": meter.start,
+        "skills": meter.skills,
         "triggered": meter.triggered,
         "fixed": meter.fixed,
         "total": meter.total,

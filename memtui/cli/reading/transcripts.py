@@ -6,12 +6,15 @@ from memtui.analysis import Analysis
 from memtui.cli.output import Json, print_json, print_lines
 from memtui.model import Refused, Source
 from memtui.report import BLANK, Line, make_line
+from memtui.report import skills as skill_wording
 from memtui.report import transcripts as wording
 from memtui.store.project import Project
 from memtui.store.transcripts import outcomes, reading
 from memtui.store.transcripts.outcomes import ConversationReview
-from memtui.store.transcripts.reading import RuleUsage, Summary
+from memtui.store.transcripts.reading import SentFile, Summary
 from memtui.store.transcripts.timeline import Step, Timeline
+from memtui.store.transcripts.usage import RuleUsage, SkillUsage, count_rule_usage
+from memtui.text.words import plural
 
 _MAX_TITLE_LENGTH = 60
 
@@ -104,11 +107,14 @@ def _print_conversation(analysis: Analysis, typed_id: str, as_json: bool) -> Non
 def _describe_startup(analysis: Analysis, timeline: Timeline) -> Line:
     """Name the files that a conversation started with, and say if they are only inferred."""
     files = outcomes.startup_files(analysis, timeline)
-    names = ", ".join(analysis.name_of(file.path) for file in files)
+    names = [analysis.name_of(file.path) for file in files if not file.skill]
+    skill_count = len(files) - len(names)
+    if skill_count:
+        names.append(plural(skill_count, "skill"))
     remark = ""
     if timeline.startup is None:
         remark = f" ({wording.INFERRED})"
-    return [("     Start-up ", "bold"), (names or "nothing", ""), (remark, "dim")]
+    return [("     Start-up ", "bold"), (", ".join(names) or "nothing", ""), (remark, "dim")]
 
 
 def _conversation_json(analysis: Analysis, summary: Summary, review: ConversationReview) -> Json:
@@ -137,10 +143,18 @@ def _timeline_json(analysis: Analysis, timeline: Timeline, is_subagent: bool = F
     """Return as JSON the files that a conversation started with, and its steps."""
     startup = outcomes.startup_files(analysis, timeline, is_subagent)
     return {
-        "startup": [file._asdict() for file in startup],
+        "startup": [_sent_file_json(file) for file in startup],
         "startup_inferred": timeline.startup is None,
         "steps": [_step_json(analysis, step) for step in timeline.steps],
     }
+
+
+def _sent_file_json(file: SentFile) -> Json:
+    """Return a file as JSON. A skill has its name too, which is its path if its file is gone."""
+    answer: Json = {"path": file.path, "text": file.text}
+    if file.skill:
+        answer["skill"] = file.skill
+    return answer
 
 
 def _step_json(analysis: Analysis, step: Step) -> Json:
@@ -150,7 +164,7 @@ def _step_json(analysis: Analysis, step: Step) -> Json:
         "path": step.path,
         "time": _format_iso_time(step.time),
         "failed": step.failed,
-        "injected": [file._asdict() for file in step.injected],
+        "injected": [_sent_file_json(file) for file in step.injected],
     }
     if step.subagent:
         answer["subagent"] = _timeline_json(analysis, step.subagent, is_subagent=True)
@@ -162,14 +176,15 @@ def _step_json(analysis: Analysis, step: Step) -> Json:
 
 def _print_rule_usage(analysis: Analysis, as_json: bool) -> None:
     """Print how often each rule with a trigger was sent. As text, the most used comes first."""
-    usage = reading.count_rule_usage(analysis)
-    rules = [source for source in analysis.sources if source.trigger]
+    usage = count_rule_usage(analysis)
+    rules = [source for source in analysis.sources if source.trigger and not source.is_skill]
     if as_json:
         print_json(analysis.info.name, **_usage_json(analysis, usage, rules))
         return
     uncounted = wording.describe_uncounted(usage)
+    skill_lines = _list_skill_usage(analysis, usage.skills)
     if not usage.conversations:
-        print_lines(uncounted or [make_line("This project has no transcripts yet.")])
+        print_lines(uncounted + skill_lines or [make_line("This project has no transcripts yet.")])
         return
 
     rules.sort(key=lambda rule: len(_times_sent(analysis, usage, rule)), reverse=True)
@@ -177,7 +192,33 @@ def _print_rule_usage(analysis: Analysis, as_json: bool) -> None:
     for rule in rules:
         name = make_line(analysis.name_of(rule.path) + "  ", "bold")
         lines.append(name + wording.describe_rule_usage(analysis, usage, rule))
-    print_lines(lines + uncounted)
+    print_lines(lines + uncounted + skill_lines)
+
+
+def _list_skill_usage(analysis: Analysis, usage: SkillUsage | None) -> list[Line]:
+    """Say how often each skill that is offered was used, with the most used first."""
+    if not usage:
+        return []
+    offered = [skill for skill in analysis.skill_rows if skill.text]
+    offered.sort(key=lambda skill: len(usage.times_by_name.get(skill.name, ())), reverse=True)
+    lines = [BLANK, make_line("Skills", "head")]
+    for skill in offered:
+        lines.append(
+            make_line(skill.name + "  ", "bold") + skill_wording.describe_use(usage, skill)
+        )
+    return lines
+
+
+def _skill_usage_json(analysis: Analysis, usage: SkillUsage | None) -> list[Json]:
+    rows = []
+    for skill in analysis.skill_rows:
+        if usage and skill.text:
+            times = usage.times_by_name.get(skill.name, [])
+            last_used = _format_iso_time(max(times, default=0))
+            rows.append(
+                {"path": skill.path, "name": skill.name, "count": len(times), "last": last_used}
+            )
+    return rows
 
 
 def _times_sent(analysis: Analysis, usage: RuleUsage, rule: Source) -> list[float]:
@@ -198,4 +239,5 @@ def _usage_json(analysis: Analysis, usage: RuleUsage, rules: list[Source]) -> Js
         "first": _format_iso_time(usage.first),
         "last": _format_iso_time(usage.last),
         "rules": rows,
+        "skills": _skill_usage_json(analysis, usage.skills),
     }

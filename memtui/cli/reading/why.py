@@ -2,17 +2,19 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterator
 
 from memtui.analysis import Analysis, Touch
 from memtui.cli.output import Json, print_json, print_lines, reason_json
 from memtui.conversation import Conversation
+from memtui.formats.frontmatter.written import find_written
 from memtui.model import Refused, Source, State
 from memtui.report import BLANK, Line, Role, indented, make_line, why
 from memtui.report.rows import source_title
 from memtui.store.project import Project
 from memtui.store.queries.matches import widening
-from memtui.text.words import plural
+from memtui.text.words import join_with_and, plural
 
 _OUTCOMES_WITHOUT_TRIGGER = {State.SKIPPED: "never loads", State.UNKNOWN: "has no verdict"}
 
@@ -215,16 +217,15 @@ def _list_without_trigger(conversation: Conversation) -> list[Line]:
     """List the unsent or faulty sources that have no trigger, and count those sent at start-up."""
     lines: list[Line] = []
     for source in conversation.sources:
-        if source.trigger:
+        if source.trigger or (source.is_skill and not find_written(source.raw, "paths")):
             continue
         if source.faults or not source.is_sent:
             outcome = _OUTCOMES_WITHOUT_TRIGGER.get(source.state, "doesn't wait for a path")
             lines += _describe_outcome(conversation, source, outcome, role="warn")
-    count = len(conversation.analysis.at_start)
-    if count:
-        lines.append(
-            make_line(f"At every start, whatever the path: {plural(count, 'file')}.", "dim")
-        )
+    counts = Counter("skill" if row.is_skill else "file" for row in conversation.analysis.at_start)
+    if counts:
+        sent = join_with_and([plural(counts[noun], noun) for noun in sorted(counts)])
+        lines.append(make_line(f"At every start, whatever the path: {sent}.", "dim"))
     return lines
 
 

@@ -234,7 +234,9 @@ def rewrite_with_command(
     command_words = programs.resolve_command(command, project.environment.env)
     intent = Intent(project)
     if not files:
-        loaded = [source for source in project.analysis.sources if source.text]
+        loaded = [
+            source for source in project.analysis.sources if source.text and not source.is_skill
+        ]
         files = [source for source in loaded if source.path.suffix in _MARKDOWN_SUFFIXES]
     files_by_real_path = {project.view.real(source.path): source for source in files}
     for source in files_by_real_path.values():

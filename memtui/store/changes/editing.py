@@ -26,7 +26,7 @@ def edit_in_form(
     intent = Intent(project)
     path = _apply_form(intent, source_for(project, target), form, given)
     is_new_rule = target == Target("file", path=None)
-    if is_new_rule:
+    if is_new_rule or target.kind == "skill":
         intent.allow_sending_change(path)
     intent.finish(_title_for_form(project, form, path))
     return intent, path
@@ -114,6 +114,8 @@ def _apply_form(intent: Intent, source: Source | None, form: Form, given: Values
     if source:
         _allow_memory_lines_to_change(intent, source)
     _allow_file_to_change(intent, form, given, changed_keys)
+    if source and source.scope == "plugin" and changed_keys - {"enabled", "personal"}:
+        intent.batch.note("It came with a plugin, so an update of that will undo this edit")
     path = form.apply(given, intent.batch)
     if source and source.is_memory and "scope" in changed_keys:
         _declare_memory_move(intent, source, path)

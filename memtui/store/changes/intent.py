@@ -32,7 +32,7 @@ class Aim(NamedTuple):
     # The source whose text this is, if a line that the agent doesn't get is worth a warning.
     copy_of: Source | None = None
     # When the agent must send the file, or else the change is refused.
-    mode: Literal["always", "match"] | None = None
+    mode: Literal["always", "match", "skill"] | None = None
 
 
 class Carry(NamedTuple):
@@ -116,7 +116,8 @@ class Intent:
         """Allow a change to a file's frontmatter, as this agent or else the chosen one reads it."""
         analysis = self.project.analysis_of(agent or self.project.agent_name)
         text = self.old_text(path)
-        frontmatter_length = body_start(text, analysis.header(text))
+        is_skill = any(row.path == path for row in analysis.skill_rows)
+        frontmatter_length = body_start(text, analysis.header(text, is_skill))
         self.allow_deletion(text[:frontmatter_length])
 
     def allow_sending_change(self, path: Path, agent: str = "") -> None:

@@ -16,6 +16,7 @@ from memtui.store.changes.gate.privacy import keep_private
 from memtui.store.changes.gate.referrers import ReferrerSearch
 from memtui.store.changes.gate.replaying.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect, find_side_effects
+from memtui.store.changes.gate.skills import find_skill_effects
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
 from memtui.text.secrets import redacted
@@ -61,10 +62,11 @@ def prepare(intent: Intent) -> Proposal:
     faults.require_aims_met(replay, intent)
     effects = [SideEffect(text, is_harm=False) for text in intent.warnings + link_warnings]
     effects += find_side_effects(replay, intent)
+    effects += find_skill_effects(replay, intent)
     effects += faults.find_new_faults(replay, intent, search)
     effects += find_misread_markup(replay)
 
-    what_is_sent = summary.describe_what_is_sent(replay)
+    what_is_sent = summary.describe_what_is_sent(replay, intent)
     notes = [*change.notes, *summary.make_notes(replay, intent)]
     intended_paths = set(intent.change.paths)
     return Proposal(

@@ -1,6 +1,7 @@
 """Make text that is always sent wait for matching files: a section, or a whole rule."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,13 @@ class Split(NamedTuple):
     patterns: Sequence[str]
 
 
+class Destination(NamedTuple):
+    """A section, and how to make the file that it moves to."""
+
+    section: Section
+    create: Callable[[str, str], Path]  # It takes the section's text and its line end.
+
+
 def split(project: Project, requests: Sequence[Split]) -> Intent:
     """Move each section into a new On match rule, and make each whole rule On match where it is.
 
@@ -37,17 +45,20 @@ def split(project: Project, requests: Sequence[Split]) -> Intent:
     if not analysis.dialect:
         raise Refused(f"{analysis.info.title} has no rules that wait for matching files")
     intent = Intent(project)
-    section_requests: dict[Path, list[Split]] = {}  # By the real path of the sections' file.
+    sources: dict[Path, Source] = {}  # Both are by the real path of the sections' file.
+    destinations: dict[Path, list[Destination]] = {}
     for request in requests:
         if not any(pattern.strip() for pattern in request.patterns):
             raise Refused("an On match rule needs at least one pattern")
         if request.section:
             real_path = project.view.real(request.source.path)
-            section_requests.setdefault(real_path, []).append(request)
+            sources.setdefault(real_path, request.source)
+            destination = Destination(request.section, partial(_create_rule, intent, request))
+            destinations.setdefault(real_path, []).append(destination)
         else:
             _make_rule_conditional(intent, request)
-    for path, requests_for_file in section_requests.items():
-        _move_sections_to_rules(intent, path, requests_for_file)
+    for real_path, source in sources.items():
+        move_sections(intent, source, destinations[real_path])
 
     if len(requests) == 1 and requests[0].section:
         return intent.finish(f"Move “{requests[0].section.title}” into a rule")
@@ -66,24 +77,22 @@ def _make_rule_conditional(intent: Intent, request: Split) -> None:
     intent.aims.append(Aim(intent.project.agent_name, source.path, mode="match"))
 
 
-def _move_sections_to_rules(intent: Intent, path: Path, requests: Sequence[Split]) -> None:
-    """Move some sections of one file, each into a rule of its own. Links to headings follow."""
+def move_sections(intent: Intent, source: Source, destinations: Sequence[Destination]) -> None:
+    """Move some sections of one file, each into a new file of its own. Links to headings follow."""
     analysis = intent.project.analysis
+    path = analysis.view.real(source.path)
     text = intent.batch.text_to_carry(path)
-    sections = []
-    for request in requests:
-        if request.section:
-            sections.append(find_section_again(analysis, path, text, request.section))
+    sections = [find_section_again(analysis, path, text, place.section) for place in destinations]
     remaining_text, section_texts = take_out_sections(text, sections)
     intent.batch.write(path, remaining_text)
-    _note_change_of_readers(intent, requests[0].source, path)
+    _note_change_of_readers(intent, source, path)
 
     staying = anchors(text)
-    for request, section, section_text in zip(requests, sections, section_texts, strict=True):
-        rule_path = _create_rule(intent, request, section_text, usual_line_end(text))
+    for place, section, section_text in zip(destinations, sections, section_texts, strict=True):
+        new_path = place.create(section_text, usual_line_end(text))
         moving = [anchor for anchor in staying if section.start <= anchor.start < section.end]
         staying = [anchor for anchor in staying if anchor not in moving]
-        _record_anchor_moves(intent, path, moving, intent.batch.view.real(rule_path), section_text)
+        _record_anchor_moves(intent, path, moving, intent.batch.view.real(new_path), section_text)
     # Headings of one name are numbered, so those that stay may get other anchors too.
     _record_anchor_moves(intent, path, staying, path, remaining_text)
 

@@ -86,6 +86,9 @@ def review_conversation(analysis: Analysis, stamp: Stamp) -> ConversationReview:
     If its transcript records no rules, today's are replayed over its steps.
     """
     timeline = read_timeline(require_transcript_reader(analysis), stamp.path, analysis.view.cwd)
+    _locate_skills(
+        timeline, {skill.name: skill.path for skill in analysis.skill_rows if skill.text}
+    )
     needs_replay = not _records_rules(analysis, timeline)
     if needs_replay:
         _inject_todays_rules(analysis, timeline)
@@ -93,10 +96,24 @@ def review_conversation(analysis: Analysis, stamp: Stamp) -> ConversationReview:
     return ConversationReview(analysis, stamp, timeline, judge.judge_all_rules(), needs_replay)
 
 
+def _locate_skills(timeline: Timeline, paths_by_name: dict[str, Path]) -> None:
+    """Give each line of a list of skills the file that has that name today, if one does."""
+    for sent_files in (timeline.skills or [], *[step.injected for step in timeline.steps]):
+        for index, sent in enumerate(sent_files):
+            if sent.skill in paths_by_name and not sent.path.is_absolute():
+                sent_files[index] = sent._replace(path=paths_by_name[sent.skill])
+    for step in timeline.steps:
+        if step.subagent:
+            _locate_skills(step.subagent, paths_by_name)
+
+
 def _records_rules(analysis: Analysis, timeline: Timeline) -> bool:
     """Whether a transcript records the rules that were sent. An older one may record none."""
-    if timeline.startup is not None or any(step.injected for step in timeline.steps):
+    if timeline.startup is not None:
         return True
+    for step in timeline.steps:
+        if any(not sent.skill for sent in step.injected):
+            return True
     return require_transcript_reader(analysis).records_rules_always
 
 
@@ -111,7 +128,12 @@ def _inject_todays_rules(analysis: Analysis, timeline: Timeline) -> None:
                 touches.append(analysis.touch(file.path))
     replay = Conversation(analysis, touches)
     for step, turn in zip(touching_steps, replay.turns, strict=True):
-        step.injected += [SentFile(source.path, source.text) for source in turn.injected]
+        rules = [source for source in turn.injected if not source.is_skill]
+        step.injected += [_as_sent(rule) for rule in rules]
+
+
+def _as_sent(source: Source) -> SentFile:
+    return SentFile(source.path, source.text, skill=source.name if source.is_skill else "")
 
 
 def startup_files(
@@ -119,13 +141,18 @@ def startup_files(
 ) -> list[SentFile]:
     """Return the files that were sent at start-up. Where they aren't recorded, today's stand in.
 
-    They stand in for a subagent's only if the agent always records its rules.
+    They stand in for a subagent's only if the agent always records its rules. The lines of the list
+    of skills count as files.
     """
+    recorded_skills = timeline.skills or []
     if timeline.startup is not None:
-        return timeline.startup
+        return timeline.startup + recorded_skills
     if is_subagent and not require_transcript_reader(analysis).records_rules_always:
-        return []
-    return [SentFile(source.path, source.text) for source in analysis.at_start]
+        return recorded_skills
+    todays = [_as_sent(source) for source in analysis.at_start]
+    if timeline.skills is None:
+        return todays
+    return [sent for sent in todays if not sent.skill] + recorded_skills
 
 
 def find_touched_files(analysis: Analysis, step: Step) -> Iterator[TouchedFile]:
@@ -204,7 +231,10 @@ class _RuleJudge:
     def judge_all_rules(self) -> list[RuleOutcome]:
         """Return what became of each file that waits for a trigger, with the worst news first."""
         rules_by_path = {row.path: row for row in self._analysis.sources if row.trigger}
-        outcomes = [self._judge_rule(rule) for rule in rules_by_path.values()]
+        rules = list(rules_by_path.values())
+        if self._timeline.skills is None:  # It records no list of skills to judge them by.
+            rules = [rule for rule in rules if not rule.is_skill]
+        outcomes = [self._judge_rule(rule) for rule in rules]
         return sorted(outcomes, key=lambda outcome: _LISTING_ORDER.index(outcome.kind))
 
     def _judge_rule(self, rule: Source) -> RuleOutcome:

@@ -1,12 +1,10 @@
-"""Find this project's transcripts, and read them in brief or for how often rules are sent.
+"""Find this project's transcripts, and read their events or a summary of each.
 
 They are streamed, and nothing of them is written anywhere.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +34,6 @@ _DAMAGE_ERRORS = (
 _LATEST_PLAUSIBLE_TIME = 2**32  # In seconds since 1970.
 _TITLE_KINDS_BEST_FIRST = ("custom", "ai", "summary", "prompt")
 _MAX_TITLE_LENGTH = 200
-_EVENTS_READ_FOR_START_TIME = 3
 
 
 class Summary(NamedTuple):
@@ -51,25 +48,6 @@ class Summary(NamedTuple):
     @property
     def id(self) -> str:
         return self.stamp.path.stem
-
-
-class RuleUsage(NamedTuple):
-    """How often each rule was sent, over all of a project's conversations."""
-
-    conversations: int
-    left_out: int  # Further conversations, whose transcripts record no rules.
-    first: float  # The earliest time known in the conversations that are counted.
-    last: float  # The latest.
-    times_by_rule: dict[Path, list[float]]  # When each rule was sent, by its real path.
-    conversations_by_rule: Counter[Path]  # In how many of the conversations.
-
-
-class _Sending(NamedTuple):
-    """One time that a transcript records a rule as sent."""
-
-    record_id: object  # The same in a fork that has copied the record.
-    rule_path: Path
-    time: float
 
 
 def require_transcript_reader(analysis: Analysis) -> TranscriptFormat:
@@ -148,7 +126,7 @@ def read_summary(reader: TranscriptFormat, stamp: Stamp) -> Summary:
             titles[event.name] = event.text
         elif event.kind == "sent":
             rule_paths.update(file.path for file in event.files)
-        elif event.name == PROMPT:
+        elif event.kind == "step" and event.name == PROMPT:
             titles.setdefault("prompt", event.text)
         elif event.path and event.name in file_tools:
             touched_paths.add(event.path)
@@ -162,90 +140,3 @@ def _choose_title(titles_by_kind: Mapping[str, str]) -> str:
         if kind in titles_by_kind:
             return first_line(redacted(titles_by_kind[kind]), _MAX_TITLE_LENGTH)
     return ""
-
-
-def count_rule_usage(analysis: Analysis) -> RuleUsage:
-    """Count when and in how many conversations each rule was sent, subagents included.
-
-    Conversations whose transcripts record no rules are left out.
-    """
-    reader = require_transcript_reader(analysis)
-    conversations = reader.conversations()
-    counted = [stamp for stamp in conversations if _sendings_in(reader, stamp) is not None]
-
-    # A fork copies records with their ids, so each id counts once for a rule.
-    unique_sendings: dict[tuple[object, Path], _Sending] = {}
-    conversation_counts: Counter[Path] = Counter()
-    for stamp in counted:
-        rule_paths = set()
-        for sending in _sendings_with_subagents(reader, stamp):
-            unique_sendings[sending.record_id, sending.rule_path] = sending
-            rule_paths.add(sending.rule_path)
-        conversation_counts.update({analysis.view.real(path) for path in rule_paths})
-
-    times_by_rule: dict[Path, list[float]] = {}
-    known_times = _times_of_conversations(reader, counted)
-    for sending in unique_sendings.values():
-        times_by_rule.setdefault(analysis.view.real(sending.rule_path), []).append(sending.time)
-        known_times.append(sending.time)
-    return RuleUsage(
-        conversations=len(counted),
-        left_out=len(conversations) - len(counted),
-        first=min(known_times, default=0),
-        last=max(known_times, default=0),
-        times_by_rule=times_by_rule,
-        conversations_by_rule=conversation_counts,
-    )
-
-
-def _times_of_conversations(reader: TranscriptFormat, newest_first: Sequence[Stamp]) -> list[float]:
-    """Return when each transcript was last written, and the times of the oldest's first events."""
-    if not newest_first:
-        return []
-    times = [stamp.modified for stamp in newest_first]
-    oldest_events = read_events(reader, newest_first[-1].path, faults=Counter())
-    for _record_id, time, _event in islice(oldest_events, _EVENTS_READ_FOR_START_TIME):
-        if time:
-            times.append(time)
-    return times
-
-
-def _sendings_with_subagents(reader: TranscriptFormat, conversation: Stamp) -> list[_Sending]:
-    """List each sending of a rule in a conversation's transcript, and in its subagents'."""
-    sendings: list[_Sending] = []
-    for stamp in (conversation, *reader.subagent_files(conversation.path)):
-        sendings += _sendings_in(reader, stamp) or []
-    return sendings
-
-
-def _sendings_in(reader: TranscriptFormat, stamp: Stamp) -> list[_Sending] | None:
-    """List each sending of a rule in one transcript, or return None if it doesn't record them.
-
-    The cache goes by the reader's class and folder, since each analysis makes a new reader.
-    """
-    return _read_sendings(type(reader), reader.folder, stamp)
-
-
-@lru_cache(maxsize=4096)
-def _read_sendings(
-    reader_class: type[TranscriptFormat], folder: Path, stamp: Stamp
-) -> list[_Sending] | None:
-    """Read each sending of a rule from one transcript, or return None if it doesn't record them.
-
-    A record with no id is known by its place in the file, and one with no time gets the file's.
-    """
-    reader = reader_class(folder)
-    records_rules = reader.records_rules_always
-    sendings: list[_Sending] = []
-    events = read_events(reader, stamp.path, faults=Counter(), marks=reader.rule_marks)
-    for record_id, time, event in events:
-        if event.kind == "startup" or event.files:
-            records_rules = True
-        if event.kind != "sent":
-            continue
-        for file in event.files:
-            unique_id = record_id or (stamp, len(sendings))
-            sendings.append(_Sending(unique_id, file.path, time or stamp.modified))
-    if not records_rules:
-        return None
-    return sendings

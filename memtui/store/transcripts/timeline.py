@@ -27,7 +27,7 @@ class Step:
     text: str  # The prompt or the command, with secrets masked.
     time: float
     failed: bool = False
-    injected: list[SentFile] = field(default_factory=list)  # The rules that it brought.
+    injected: list[SentFile] = field(default_factory=list)  # The rules and skills that it brought.
     subagent: "Timeline | None" = None
 
     @property
@@ -40,6 +40,7 @@ class Timeline:
     """What happened in one conversation, or in one subagent, step by step."""
 
     startup: list[SentFile] | None = None  # None where the transcript doesn't record it.
+    skills: list[SentFile] | None = None  # The lines of the first list of skills, likewise.
     steps: list[Step] = field(default_factory=list)
     version: str = ""  # The agent's.
     faults: Counter[str] = field(default_factory=Counter)  # What was passed over, by its kind.
@@ -86,6 +87,11 @@ class _TimelineBuilder:
             self._add_step(event, time)
         elif event.kind == "startup" and self._awaits_startup():
             self.timeline.startup = list(event.files)
+        elif event.kind == "skill-list" and event.name == "startup":
+            if self.timeline.skills is None:  # It comes again after a compaction.
+                self.timeline.skills = list(event.files)
+        elif event.kind == "skill-body":
+            self._add_skill_body(event, time)
         elif event.files:
             self._add_injected_files(event, time)
         elif event.kind == "failed":
@@ -137,6 +143,16 @@ class _TimelineBuilder:
             step = Step(PROMPT, path=None, text=redacted(self._latest_prompt), time=time)
             self.timeline.steps.append(step)
         step.injected += event.files
+
+    def _add_skill_body(self, event: Event, time: float) -> None:
+        """Give a skill's body to its call, or else to the prompt that asked for it."""
+        (body,) = event.files
+        step = self._find_step_for(event)
+        is_its_prompt = step and step.tool == PROMPT and body.skill in step.text
+        if not step or not (event.id or is_its_prompt):
+            step = Step(PROMPT, path=None, text=f"/{body.skill}", time=time)
+            self.timeline.steps.append(step)
+        step.injected.append(body)
 
     def _find_step_for(self, event: Event) -> Step | None:
         """Return the step of the call that an event belongs to, or else the latest step, if any."""

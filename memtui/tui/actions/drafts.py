@@ -18,6 +18,15 @@ from memtui.tui.ui import Ui
 if TYPE_CHECKING:
     from memtui.store.draft import Draft
 
+_MENDED_AS_TEXT = (
+    "frontmatter-bom",
+    "frontmatter-invalid",
+    "frontmatter-misplaced",
+    "frontmatter-unclosed",
+    "description-ends-early",
+    "skill-invalid",
+)
+
 
 # Starting a draft.
 
@@ -37,7 +46,9 @@ async def edit_in_form(workspace: Workspace, selection: Selection, ui: Ui) -> No
         await ui.open_form(field="body", line=_find_line_to_edit(selection))
         return
     workspace.begin_draft(forms.target_of(source))
-    if source.trigger and source.kind != "main":
+    if source.is_skill and not (source.trigger and source.trigger.patterns):
+        await ui.open_form(field="description")
+    elif source.trigger and source.kind != "main":
         await ui.open_form(field="paths")
     else:
         await ui.open_form(field="body")
@@ -45,6 +56,9 @@ async def edit_in_form(workspace: Workspace, selection: Selection, ui: Ui) -> No
 
 def _has_form(source: Source) -> bool:
     """Whether a row is edited field by field, rather than as the plain text of a file."""
+    if source.is_skill:  # A form would hide what is wrong in broken frontmatter.
+        codes = [reason.code for reason in (source.reason, *source.faults)]
+        return set(codes).isdisjoint(_MENDED_AS_TEXT)
     return source.kind not in ("index", "record") and not _is_failed_import(source)
 
 
@@ -92,11 +106,17 @@ async def rename_in_form(workspace: Workspace, selection: Selection, ui: Ui) -> 
 
 
 async def start_rule_or_memory(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    """Open a form for a new rule. In Memories, or if the agent has no rules, it is a memory."""
+    """Open a form for a new rule, or among skills for a new skill.
+
+    In Memories, or if the agent has no rules, it is a memory.
+    """
     values: Values = {}
     if selection.pattern:
         values["paths"] = selection.pattern
-    if selection.creates == "file" and workspace.analysis.has_rules:
+    if selection.creates == "skill":
+        workspace.begin_draft(Target("skill"))
+        await ui.open_form(field="name")
+    elif selection.creates == "file" and workspace.analysis.has_rules:
         workspace.begin_draft(Target("file"), values)
         await ui.open_form(field="name")
     else:

@@ -20,7 +20,7 @@ _SUBFOLDER_OPTION = "/"  # No scope has this name.
 
 
 async def toggle_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None:
-    """Turn the selected rules off, or on if all are off already.
+    """Turn the selected rules or skills off, or on if all are off already.
 
     Where a rule can be turned off for the user alone, ask for whom.
     """
@@ -36,10 +36,11 @@ async def toggle_rules(workspace: Workspace, selection: Selection, ui: Ui) -> No
             return
         values["personal"] = for_whom == "you"
     new_state = "on" if turn_on else "off"
+    noun = "skill" if all(rule.is_skill for rule in rules) else "rule"
     if len(rules) == 1:
-        message = f"The rule {analysis.name_of(rules[0].path)} is {new_state}"
+        message = f"The {noun} {analysis.name_of(rules[0].path)} is {new_state}"
     else:
-        message = f"{len(rules):,} rules are {new_state}"
+        message = f"{plural(len(rules), noun)} are {new_state}"
     intent = editing.set_values(project, rules, values)
     if await save_without_asking(workspace, ui, intent, message):
         await ui.mark(())  # Clear the marks.

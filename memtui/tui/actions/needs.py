@@ -47,6 +47,13 @@ def check_has_memory(snapshot: Snapshot, selection: Selection) -> str:
     return f"{snapshot.analysis.info.title} has no memories here"
 
 
+def check_has_skills(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless memtui knows how the agent loads skills."""
+    if snapshot.analysis.info.skill_folders:
+        return ""
+    return f"memtui knows no skills of {snapshot.analysis.info.title}"
+
+
 def check_has_index(snapshot: Snapshot, selection: Selection) -> str:
     """Return a refusal unless the agent keeps an index of its memories."""
     if snapshot.analysis.indexes:
@@ -161,6 +168,8 @@ def check_can_toggle(snapshot: Snapshot, selection: Selection) -> str:
         return "Only a whole rule can be turned off; M makes a rule of a section"
     if any(snapshot.analysis.can_disable(source) for source in selection.sources):
         return ""
+    if any(source.is_skill and not source.text for source in selection.sources):
+        return "No setting decides this: it isn't offered, for the cause that the preview gives"
     return f"{snapshot.analysis.info.title} has no way to disable this"
 
 
@@ -168,11 +177,23 @@ def check_can_wait_for_match(snapshot: Snapshot, selection: Selection) -> str:
     """Return a refusal unless each selected row is a rule or a section that can get patterns."""
     if any(source.is_memory for source in selection.sources):
         return "A memory has to become a rule first, and P promotes it"
+    if any(source.is_skill for source in selection.sources):
+        return "A skill's text is sent only when it is used, and e edits the skill"
     if not snapshot.analysis.dialect:
         return f"{snapshot.analysis.info.title} has no rules that wait for matching files"
     for row in selection.rows:
         if row.source and not row.section and row.source.kind != "rule":
             return f"Open {row.source.path.name} with l, and choose a heading"
+    return ""
+
+
+def check_can_become_skill(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the cursor is on a rule or a section, and no row is marked."""
+    source = selection.source
+    if selection.marked or not source or source.is_skill or source.is_memory:
+        return "Select one rule, or one heading of a file"
+    if not selection.section and source.kind != "rule":
+        return f"Open {source.path.name} with l, and choose a heading"
     return ""
 
 

@@ -15,6 +15,7 @@ from memtui.tui.actions import (
     needs,
     searching,
     shortening,
+    skills,
     splitting,
 )
 from memtui.tui.actions.action import Action, in_list, on_screen, perform
@@ -124,7 +125,7 @@ _ROW_ACTIONS = [
     Action(
         key="space",
         label="on/off",
-        help="Turn the rule on or off",
+        help="Turn the rule or skill on or off",
         run=marked.toggle_rules,
         needs=(needs.check_no_draft, needs.check_source_is_selected, needs.check_can_toggle),
     ),
@@ -138,6 +139,13 @@ _ROW_ACTIONS = [
             needs.check_source_is_selected,
             needs.check_can_wait_for_match,
         ),
+    ),
+    Action(
+        key="T",
+        label="to skill",
+        help="Make it a skill, which is sent only when the model asks for it",
+        run=skills.make_skill_of_selected,
+        needs=(needs.check_no_draft, needs.check_has_skills, needs.check_can_become_skill),
     ),
     Action(
         key="P",
@@ -245,15 +253,22 @@ _PROJECT_ACTIONS = [
     Action(
         key="/",
         label="search",
-        help="Search rules and memories",
+        help="Search rules, skills and memories",
         run=searching.search_memory_files,
     ),
     Action(
         key="n",
         label="new",
-        help="New rule or memory",
+        help="New rule or memory, or among skills a new skill",
         run=drafts.start_rule_or_memory,
         needs=(needs.check_no_draft,),
+    ),
+    Action(
+        key="N",
+        label="new skill",
+        help="New skill",
+        run=skills.start_skill,
+        needs=(needs.check_no_draft, needs.check_has_skills),
     ),
     Action(
         key="z",

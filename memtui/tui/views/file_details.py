@@ -1,16 +1,21 @@
 """The preview of one file or memory, which several tabs show."""
 
-from functools import partial
+from collections.abc import Sequence
+from functools import lru_cache, partial
 
-from memtui.model import Refused, Source, State
-from memtui.report import Line, Part, make_line, problems, text, why
+from memtui.analysis import Analysis
+from memtui.model import Listing, Refused, Source, State
+from memtui.report import LazyLines, Line, Part, indented, make_line, problems, skills, text, why
 from memtui.report.matches import list_matched_files
 from memtui.store.workspace import Snapshot
 from memtui.text.lines import line_at
+from memtui.text.tokens import estimate_tokens
+from memtui.text.words import plural
 from memtui.tui.views.base import offer_key
 from memtui.tui.widgets.preview import Details
 
 MAX_REMARKS = 3
+LONG_RULE_TOKENS = 500  # From here on, the preview says how to make a rule cost less.
 MATCH_ROWS = 3  # For the files that a rule matches.
 FIX_KEY: list[Part] = [(" f ", "chosen"), (" ", "")]  # It stands before a suggested pattern.
 
@@ -51,7 +56,21 @@ def file_details(snapshot: Snapshot, source: Source, line: int = 0) -> Details:
         identity=source.id,
         holds_still=not snapshot.settled,
     )
-    return with_file_text(details, shown, line)
+    details = with_file_text(details, shown, line)
+    if source.listing and not line:
+        return details._replace(text=_entry_and_file(source.listing, details.text))
+    return details
+
+
+@lru_cache(maxsize=2)  # The preview keeps its place while it is given the same lines.
+def _entry_and_file(listing: Listing, file_lines: Sequence[Line]) -> Sequence[Line]:
+    """Return a skill's entry as the model gets it, and below it the lines of its file."""
+    entry = [*skills.quote_listing(listing), [], make_line("Its file", "head")]
+
+    def line_at_index(index: int) -> Line:
+        return entry[index] if index < len(entry) else file_lines[index - len(entry)]
+
+    return LazyLines(len(entry) + len(file_lines), line_at_index)
 
 
 def _describe_source(snapshot: Snapshot, source: Source, width: int) -> list[Line]:
@@ -69,9 +88,37 @@ def _describe_source(snapshot: Snapshot, source: Source, width: int) -> list[Lin
             lines += stale_lines(snapshot.analysis, source)
         lines += _describe_findings(snapshot, source)
     lines += _describe_other_agents(snapshot, source)
+    if source.is_skill:
+        lines += _describe_skill(snapshot, source)
+    elif source.kind == "rule" and source.is_sent and not source.trigger:
+        lines += offer_savings(snapshot.analysis, source.text, LONG_RULE_TOKENS)
     if source.trigger and not source.trigger.mention:
         lines.append([])
         lines += list_matched_files(snapshot.analysis, source.trigger, width, MATCH_ROWS)
+    return lines
+
+
+def _describe_skill(snapshot: Snapshot, skill: Source) -> list[Line]:
+    """Say what a skill costs and how often it was used, and how full the agent's list is."""
+    usage = snapshot.usage.skills if snapshot.usage else None
+    lines = skills.describe_costs(snapshot.analysis, skill, usage)
+    if skill.is_sent and skill.reason.code != "skill-budget":  # That reason has the numbers.
+        lines += [indented(line) for line in skills.describe_budget(snapshot.analysis)]
+    return lines
+
+
+def offer_savings(analysis: Analysis, text: str, from_tokens: int = 0) -> list[Line]:
+    """Offer the two ways to take some text out of every start, if it has so many tokens."""
+    tokens = estimate_tokens(text)
+    if tokens < from_tokens:
+        return []
+    lines = []
+    if analysis.dialect:
+        lines.append(offer_key("M", "Send it only for matching files"))
+    saving = tokens - skills.USUAL_ENTRY_TOKENS
+    if analysis.skills and saving > 0:
+        effect = f"Make it a skill, which saves about {plural(saving, 'token')} at every start"
+        lines.append(offer_key("T", effect))
     return lines
 
 

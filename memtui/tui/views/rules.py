@@ -13,8 +13,8 @@ from memtui.store.workspace import Snapshot
 from memtui.text.tokens import estimate_tokens
 from memtui.text.words import plural
 from memtui.tui.selection import Selection
-from memtui.tui.views.base import View, offer_key
-from memtui.tui.views.file_details import file_details, with_file_text
+from memtui.tui.views.base import View
+from memtui.tui.views.file_details import file_details, offer_savings, with_file_text
 from memtui.tui.views.path_details import as_near_miss, find_nearest_miss
 from memtui.tui.widgets.preview import Details
 from memtui.tui.widgets.row_list import RowList
@@ -113,7 +113,8 @@ class RulesView(View):
         line = self.revealed_line
         if not line and reason.path == item.path:
             line = reason.line
-        return Selection(item, near_miss=as_near_miss(conversation, item), line=line)
+        selection = Selection(item, near_miss=as_near_miss(conversation, item), line=line)
+        return selection._replace(creates="skill") if item.is_skill else selection
 
     def details_of(self, snapshot: Snapshot, item: Any) -> Details:
         if item is AGENT_ROW:
@@ -218,8 +219,8 @@ def _heading_details(snapshot: Snapshot, heading: "Heading") -> Details:
     head = [
         make_line(plural(tokens, "token"), "start") + make_line(f", {share:.0%} of the file", "dim")
     ]
-    if snapshot.analysis.dialect and not source.trigger:
-        head.append(offer_key("M", "Send it only for matching files"))
+    if not source.trigger:
+        head += offer_savings(snapshot.analysis, heading.text)
     title = snapshot.analysis.full_label(source.path, heading.section.line)
     details = with_file_text(Details(title, lambda width: head, identity=heading.id), source)
     return details._replace(top=heading.section.line - 1)

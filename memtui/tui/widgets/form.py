@@ -210,7 +210,8 @@ class FormPane(Vertical):
             self._matched_files.show(partial(list_matched_files, snapshot.analysis, rule.trigger))
         else:
             self._pattern_counts.show({})
-            hint = make_line("Matches show here while the type is On match.", "dim")
+            when = "the type is On match" if "mode" in self._draft.values else "it has patterns"
+            hint = make_line(f"Matches show here while {when}.", "dim")
             self._matched_files.show(lambda width, rows: [hint])
 
     def _show_status(self, snapshot: Snapshot) -> None:
@@ -238,16 +239,16 @@ class FormPane(Vertical):
         return facts
 
     def _describe_limits(self) -> list[Line]:
-        """Give a field's length against its limit: for the body always, for others when over it."""
+        """Give a field's length against its limit: for some always, for others when over it."""
         lines = []
         for field in self._fields:
             if not field.limit:
                 continue
-            used = len(str(self._draft.values[field.key]).strip())
+            used = self._draft.form.length_of(field.key, self._draft.values)
             text = f"{field.label.lower()} {used:,} of {field.limit:,} characters"
             if used > field.limit:
                 lines.append(make_line(text, "bad"))
-            elif field.kind == "body":
+            elif field.kind == "body" or field.shows_count:
                 lines.append(make_line(text, "dim"))
         return lines
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memtui.agents.claude import INFO
 from memtui.agents.claude.config import FOLDER, Config
+from memtui.agents.claude.document import read_patterns
 from memtui.agents.claude.skills import budget, names, reader
 from memtui.agents.claude.skills.folders import list_skill_folders
 from memtui.agents.claude.skills.names import bare_name
@@ -29,8 +30,6 @@ class ClaudeSkills(SkillLoader):
 
     info = INFO
     layout = Layout(min_depth=1, max_depth=1, skips_hidden=False, skipped_names=("synced",))
-    is_named_by_folder = True
-    has_patterns = True
 
     def __init__(self, config: Config) -> None:
         super().__init__(config.view)
@@ -168,13 +167,19 @@ class ClaudeSkills(SkillLoader):
         for row in self._finish_nested(nested, known=self._known_at_start + others):
             if row.path in added_paths or row.name != latest[row.path].name:
                 listed.append(row)
-        listed.sort(key=lambda row: rows.locale_order(bare_name(row)))
+        listed.sort(key=lambda row: (rows.locale_order(bare_name(row)), _by_name(row)))
         return budget.fit_to_budget(self._config, listed, built_ins={}).rows
 
     # Editing.
 
     def header(self, text: str) -> Header | None:
         return yaml_header.read(text)
+
+    def can_wait(self, skill: Source | None) -> bool:
+        return skill is None or reader.can_wait(skill)
+
+    def patterns_in(self, text: str) -> list[str]:
+        return [pattern.text for pattern in read_patterns(self.header(text))]
 
     def measure(self, description: str, text: str) -> int:
         return utf16_length(reader.describe(description, text))

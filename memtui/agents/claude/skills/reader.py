@@ -61,14 +61,15 @@ def _describe_by_first_line(row: Source, header: Header | None) -> str:
     return text
 
 
-def _can_wait(row: Source) -> bool:
+def can_wait(row: Source) -> bool:
+    """Whether `paths` counts in this skill."""
     return row.type != "command" and row.scope not in ("plugin", "nested")
 
 
 def _find_idle_keys(row: Source, header: Header) -> Iterator[Reason]:
     """Yield a note for each key that is misspelt, or does nothing in this kind of skill."""
     honoured = [MANUAL_KEY, WHEN_KEY]
-    if _can_wait(row):
+    if can_wait(row):
         honoured.append("paths")
     elif row.type == "command":
         yield from notes.find_ignored_paths(header, "in a command")
@@ -79,7 +80,7 @@ def _find_idle_keys(row: Source, header: Header) -> Iterator[Reason]:
 
 def _wait_for_paths(view: DiskView, row: Source) -> Source:
     """Make a skill wait if it has patterns. They start from the start folder, wherever it lies."""
-    if not _can_wait(row) or "paths" not in row.raw:
+    if not can_wait(row) or "paths" not in row.raw:
         return row
     header = yaml_header.read(row.raw)
     if not header or "paths" not in header.values:

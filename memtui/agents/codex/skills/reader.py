@@ -130,4 +130,4 @@ def _find_ignored_policy(view: DiskView, path: Path, policy: Header | None) -> I
         line = policy.error_line
     else:
         cause = f"`{_POLICY_KEY}` must be a bare `false` under `policy:`"
-    yield Reason("dead-skill-setting", f"the skill is offered all the same: {cause}", path, line)
+    yield Reason("skill-not-hidden", f"the skill is offered all the same: {cause}", path, line)

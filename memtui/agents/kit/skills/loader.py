@@ -90,7 +90,7 @@ class SkillLoader(Skills):
                 if is_readable(row):
                     row = self.read(row)
                 if folder.why_off:
-                    row = row.skipped(folder.why_off._replace(path=folder.why_off.path or row.path))
+                    row = _skip_for_folder(row, folder, folder.why_off)
                 rows.pop(row.path, None)  # A row that replaces another takes its own place.
                 rows[row.path] = row
         return list(rows.values())
@@ -156,12 +156,21 @@ class SkillLoader(Skills):
                     continue
                 text = f"its folder is called {path.name}, and the agent reads only {home.name}"
                 advice = f"Rename the folder to {home.name}"
-                yield SkillFolder(path, scope, Reason("skill-folder", text, advice=advice))
+                yield SkillFolder(
+                    path, scope, Reason("skill-folder", text, advice=advice, right_path=home)
+                )
 
     def _is_alias_of(self, path: Path, home: Path) -> bool:
         """Whether a path is the agent's own folder too, on a disk that ignores letter case."""
         is_listed = home in self.view.children(home.parent)
         return path.name.lower() == home.name and not is_listed and self.view.exists(home)
+
+
+def _skip_for_folder(row: Source, folder: SkillFolder, reason: Reason) -> Source:
+    """Skip a skill for its folder's sake. If the reason names the right folder, it could move."""
+    if reason.right_path:
+        reason = reason._replace(right_path=reason.right_path / row.path.relative_to(folder.path))
+    return row.skipped(reason._replace(path=reason.path or row.path))
 
 
 def _skip_if_readable(row: Source, reason: Reason) -> Source:

@@ -201,4 +201,4 @@ def find_ignored_manual_key(header: Header, title: str, advice: str) -> Iterator
     """Yield a note if a skill is marked as manual, for an agent that offers it all the same."""
     if text_of(header, MANUAL_KEY).lower() == "true":
         text = f"`{MANUAL_KEY}` does nothing in {title}, so the model may use the skill"
-        yield Reason("ignored-key", text, line=header.lines[MANUAL_KEY], advice=advice)
+        yield Reason("skill-not-hidden", text, line=header.lines[MANUAL_KEY], advice=advice)

@@ -164,4 +164,4 @@ def explain_budget(budget: Limit, effect: str) -> Reason:
 
 
 def make_budget(used: int, cap: int, unit: str = "characters") -> Limit:
-    return Limit("skills", used, cap, unit)
+    return Limit("skill list", used, cap, unit)

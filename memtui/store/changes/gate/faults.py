@@ -18,11 +18,14 @@ from memtui.text import secrets
 
 
 def require_aims_met(replay: Replay, intent: Intent) -> None:
-    """Refuse a change whose new rule wouldn't load in the way that was asked for."""
+    """Refuse a change whose new rule or skill wouldn't load in the way that was asked for."""
     for aim in intent.aims:
         if not aim.mode:
             continue
         scenario = replay.top_scenarios[aim.agent]
+        if aim.mode == "skill":
+            _require_offered(replay, scenario, aim.file)
+            continue
         rows = scenario.after.rows_of(aim.file)
         loading_rows = [row for row in rows if row.text and (row.is_sent or row.trigger)]
         if loading_rows and _loading_mode(loading_rows[0]) == aim.mode:
@@ -35,6 +38,15 @@ def require_aims_met(replay: Replay, intent: Intent) -> None:
             cause = "it is not found"
         name = replay.label(aim.file)
         raise Refused(f"{name} wouldn't work as meant in {scenario.agent_title}: {cause}")
+
+
+def _require_offered(replay: Replay, scenario: Scenario, path: Path) -> None:
+    """Refuse a new skill that the agent wouldn't offer, since its text would be out of reach."""
+    skill = scenario.after.find_skill(path)
+    if not skill or not skill.is_sent:
+        cause = skill.reason.text if skill else "it is not found"
+        name = replay.label(path)
+        raise Refused(f"{name} wouldn't be offered in {scenario.agent_title}: {cause}")
 
 
 def _loading_mode(row: Source) -> str:

@@ -75,6 +75,11 @@ class IntentFilter:
         repeated = difference.repeated
 
         all_aims = self._aims_by_line.get(line, [])
+        for aim in all_aims:
+            if aim.mode == "skill":  # An agent that is offered the skill still has the line.
+                if scenario.after.offers_skill(aim.file):
+                    lost = NEVER
+                return Unintended(lost, difference.gained, repeated)
         if line in self.written_lines and not all_aims:
             return Unintended(lost, NEVER, repeated, may_repeat_by_chance=True)
         aims = [aim for aim in all_aims if aim.agent == scenario.agent or aim.others_follow]

@@ -9,6 +9,7 @@ from memtui.store.changes.gate.replaying.occasions import AT_START, NEVER, Occas
 from memtui.store.changes.gate.replaying.reading import is_cut_or_dropped, without_line_numbers
 from memtui.store.changes.gate.replaying.replay import Replay
 from memtui.store.changes.gate.replaying.scenario import Difference, Scenario
+from memtui.store.changes.gate.skills import describe_skills
 from memtui.store.changes.intent import Intent
 from memtui.text.words import join_with_and, plural
 
@@ -21,6 +22,7 @@ _REPEATED = "get a second copy of {lines} {after}"
 _NO_LONGER_REPEATED = "no longer get {lines} twice"
 _NO_LONGER_AT_START = "get {lines} only {after}, instead of {before}"
 _NOW_AT_START = "get {lines} {after}, instead of only {before}"
+_ONLY_IN_SKILL = "get {lines} only when it uses that, instead of {before}"
 _FOR_OTHER_PATHS = "get {lines} {after}, instead of {before}"
 
 # The keys of `AgentInfo.sees`. A running agent is slowest to see a change in the first.
@@ -37,13 +39,13 @@ class _Tally:
     after: OccasionSet = NEVER
 
 
-def describe_what_is_sent(replay: Replay) -> list[str]:
+def describe_what_is_sent(replay: Replay, intent: Intent) -> list[str]:
     """Say what the agents would get after the change. Agents with one outcome share a sentence."""
     if not replay.change.edits:
         return []
     titles_by_outcome: dict[str, list[str]] = {}
     for scenario in replay.top_scenarios.values():
-        outcome = _describe_outcome(replay, scenario)
+        outcome = _describe_outcome(replay, scenario, intent)
         is_concerned = _is_agent_concerned(replay, scenario)
         if outcome != _NO_DIFFERENCE or is_concerned:
             titles_by_outcome.setdefault(outcome, []).append(scenario.agent_title)
@@ -70,7 +72,7 @@ def _rows_of_edited_files(replay: Replay, scenario: Scenario) -> Iterator[Source
         yield from scenario.after.rows_of(path)
 
 
-def _describe_outcome(replay: Replay, scenario: Scenario) -> str:
+def _describe_outcome(replay: Replay, scenario: Scenario, intent: Intent) -> str:
     """Sum up one agent's differences, as in "would get 2 more lines at every start"."""
     tallies = _tally_differences(replay, scenario)
     has_more_than_repeats = tallies.keys() - {_REPEATED, _NO_LONGER_REPEATED}
@@ -78,11 +80,13 @@ def _describe_outcome(replay: Replay, scenario: Scenario) -> str:
         # Beside other news, repeats are lines that files share by chance.
         tallies.pop(_REPEATED, None)
         tallies.pop(_NO_LONGER_REPEATED, None)
-    if not tallies:
-        return _NO_DIFFERENCE
+    new_skills = [aim.file for aim in intent.aims if aim.mode == "skill"]
+    keeps_text_in_skill = any(scenario.after.offers_skill(path) for path in new_skills)
 
-    clauses = []
+    clauses = describe_skills(replay, scenario)
     for template, tally in tallies.items():
+        if template == _LOST and keeps_text_in_skill:
+            template = _ONLY_IN_SKILL
         clause = template.format(
             lines=plural(tally.line_count, "line"),
             more_lines=plural(tally.line_count, "more line"),
@@ -90,6 +94,8 @@ def _describe_outcome(replay: Replay, scenario: Scenario) -> str:
             after=replay.occasions.describe(tally.after),
         )
         clauses.append(clause)
+    if not clauses:
+        return _NO_DIFFERENCE
     return "would " + ", and ".join(clauses)
 
 
@@ -151,10 +157,21 @@ def make_notes(replay: Replay, intent: Intent) -> Iterator[str]:
         if any(row.importer and row.is_sent for row in rows):
             name = replay.label(aim.file)
             yield f"The imports in {name} still load at every start, match or not"
+    yield from _note_skills_with_names_only(replay)
     yield from _note_file_switched_off(replay)
     if replay.after.detected != replay.before.detected:
         title = replay.after.analysis_of(replay.after.detected).info.title
         yield f"memtui will now open {title} here, unless --agent names another"
+
+
+def _note_skills_with_names_only(replay: Replay) -> Iterator[str]:
+    """Yield a note if the chosen agent wouldn't tell the model an edited skill's description."""
+    for skill in replay.chosen_scenario.after.skills:
+        if (
+            skill.reason.code == "name-only"
+            and replay.after.view.real(skill.path) in replay.edited_paths
+        ):
+            yield f"The model gets only the name of {skill.name}: {skill.reason.text}"
 
 
 def _note_file_switched_off(replay: Replay) -> Iterator[str]:
@@ -187,6 +204,8 @@ def describe_when_seen(replay: Replay) -> str:
             continue
         if kind in info.sees:
             return f"A running {info.title} sees it {info.sees[kind]}."
+        return f"A new {info.title} conversation gets it; for a running one, memtui can't say."
+    if describe_skills(replay, replay.chosen_scenario):
         return f"A new {info.title} conversation gets it; for a running one, memtui can't say."
     if "stored" in edited_kinds:
         return f"A running {info.title} sees it when it next reads the file."

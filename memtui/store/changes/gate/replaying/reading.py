@@ -49,11 +49,14 @@ class Reading:
     ) -> None:
         """Take the plan's rows, and those of the nested folders that lie below the start folder."""
         self.analysis = analysis
-        self.rows = list(analysis.plan.sources)
+        rows = list(analysis.plan.sources)
         for folder in nested_folders:
             if analysis.view.cwd in folder.parents:
-                self.rows += analysis.nested(folder)
+                rows += analysis.nested(folder)
+        self.rows = [row for row in rows if not row.is_skill]
+        self.skills = [row for row in rows if row.is_skill]
         self._same_lines = same_lines
+        self._is_offered: dict[Path, bool] = {}
         self._withheld_by_file: dict[Path, dict[str, Source]] = {}
         self._origins_by_file: dict[Path, dict[str, Source]] = {}
 
@@ -137,6 +140,19 @@ class Reading:
         for trigger in delivery.condition.unless:
             delivered &= ~occasions.for_trigger(dialect, trigger)
         return delivered
+
+    def find_skill(self, path: Path) -> Source | None:
+        """Return the row for the skill in a file, and one that is offered if there are several."""
+        view = self.analysis.view
+        rows = [row for row in self.skills if view.real(row.path) == view.real(path)]
+        return max(rows, key=lambda row: bool(row.text), default=None)
+
+    def offers_skill(self, path: Path) -> bool:
+        """Whether the model is offered the skill in a file from the start."""
+        if path not in self._is_offered:
+            skill = self.find_skill(path)
+            self._is_offered[path] = skill is not None and skill.is_sent
+        return self._is_offered[path]
 
     # Files and their imports.
 

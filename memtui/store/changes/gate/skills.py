@@ -1,0 +1,158 @@
+"""What a change does to each agent's list of skills.
+
+Skills take no part in the replay of lines: an entry stands in no file as it is sent, and a body is
+sent only if the model asks for it.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.codes import CODES
+from memtui.model import Source, State
+from memtui.store.changes.gate.replaying.replay import Replay
+from memtui.store.changes.gate.replaying.scenario import Scenario
+from memtui.store.changes.gate.side_effects import SideEffect
+from memtui.store.changes.intent import Intent
+from memtui.text.secrets import find_secret_lines
+from memtui.text.words import join_with_and, plural
+
+_MAX_NAMED = 3
+
+
+class _SkillChange(NamedTuple):
+    """One skill's row before and after a change. None stands for no row."""
+
+    old: Source | None
+    new: Source | None
+
+    @property
+    def was_offered(self) -> bool:
+        return bool(self.old and self.old.text)
+
+    @property
+    def is_offered(self) -> bool:
+        return bool(self.new and self.new.text)
+
+
+def _find_changes(replay: Replay, scenario: Scenario) -> Iterator[tuple[Source, _SkillChange]]:
+    """Yield each skill whose row differs, by its latest row. A skill is followed as it moves."""
+    view = replay.before.view
+    old_rows: dict[Path, Source] = {}
+    for row in scenario.before.skills:
+        old_rows[replay.moves.get(view.location(row.path), row.path)] = row
+    for new in scenario.after.skills:
+        old = old_rows.pop(new.path, None) or old_rows.pop(view.location(new.path), None)
+        if old != new:
+            yield new, _SkillChange(old, new)
+    for old in old_rows.values():
+        yield old, _SkillChange(old, None)
+
+
+def describe_skills(replay: Replay, scenario: Scenario) -> list[str]:
+    """Return clauses that follow "would", and say what an agent's list of skills comes to."""
+    names_by_template: dict[str, list[str]] = {}
+    for row, change in _find_changes(replay, scenario):
+        template = _choose_template(change)
+        if template:
+            names_by_template.setdefault(template, []).append(row.name)
+    return [template.format(_name_skills(names)) for template, names in names_by_template.items()]
+
+
+def _choose_template(change: _SkillChange) -> str:
+    """Return the summary's words for one skill, or "" if it is all the same to the model."""
+    old, new = change
+    if not old or not old.text:
+        return "be offered {}" if change.is_offered else ""
+    if not new or not new.text:
+        return "no longer be offered {}"
+    if _patterns_of(old) != _patterns_of(new):
+        return "be offered {} for other paths" if new.trigger else "be offered {} at every start"
+    if old.name != new.name:
+        return "be offered {} under that new name"
+    if _told(old) != _told(new):
+        return "get another description of {}"
+    if old.raw != new.raw:
+        return "get the edited text when it uses {}"
+    return ""
+
+
+def _patterns_of(row: Source) -> list[str]:
+    return [pattern.text for pattern in row.trigger.patterns] if row.trigger else []
+
+
+def _told(row: Source) -> str:
+    return row.listing.told if row.listing else ""
+
+
+def _name_skills(names: list[str]) -> str:
+    if len(names) == 1:
+        return f"the skill {names[0]}"
+    if len(names) <= _MAX_NAMED:
+        return f"the skills {join_with_and(names)}"
+    return plural(len(names), "skill")
+
+
+def find_skill_effects(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
+    """Warn of each skill that an agent would lose or get only in part, unless that is meant."""
+    for scenario in replay.top_scenarios.values():
+        rows_by_wording: dict[tuple[str, bool], list[Source]] = {}
+        for row, change in _find_changes(replay, scenario):
+            wording = _describe_loss(replay, intent, scenario.agent, change)
+            if wording:
+                is_harm = _is_harm(change)
+                rows_by_wording.setdefault((wording, is_harm), []).append(row)
+        for (wording, is_harm), rows in rows_by_wording.items():
+            names = _name_skills([row.name for row in rows])
+            text = f"{scenario.agent_title} {wording.replace('{}', names, 1)}"
+            yield SideEffect(text, replay.after.view.real(rows[0].path), is_harm)
+    yield from _find_new_secrets(replay)
+
+
+def _describe_loss(replay: Replay, intent: Intent, agent: str, change: _SkillChange) -> str:
+    """Word what an agent would lose of one skill against the intent, or return "" if nothing."""
+    old, new = change
+    if new and new.state is State.CUT:
+        was_cut_alike = old and old.reason.code == new.reason.code and old.state is State.CUT
+        return "" if was_cut_alike else "wouldn't get all of {}: " + new.reason.text
+    if change.is_offered:
+        return ""
+    is_by_choice = new is None or CODES[new.reason.code].meant
+    if old and change.was_offered:
+        if is_by_choice and _is_meant(replay, intent, agent, old):
+            return ""
+        cause = f": {new.reason.text}" if new else ""
+        return "would no longer be offered {}" + cause
+    if new and not old and not is_by_choice:
+        return "wouldn't be offered {}: " + new.reason.text
+    return ""
+
+
+def _is_meant(replay: Replay, intent: Intent, agent: str, skill: Source) -> bool:
+    """Whether a change means to alter if this agent is offered this skill."""
+    if intent.undoes or agent in intent.unchecked_agents:
+        return True
+    view = replay.before.view
+    for aim in intent.aims:
+        is_for_agent = aim.agent == agent
+        if is_for_agent and view.real(aim.file) == view.real(skill.path):
+            return True
+    return False
+
+
+def _is_harm(change: _SkillChange) -> bool:
+    """Whether a skill is no longer offered at all, and for another cause than lack of room."""
+    if not change.was_offered or change.is_offered:
+        return False
+    return change.new is None or not CODES[change.new.reason.code].lacks_room
+
+
+def _find_new_secrets(replay: Replay) -> Iterator[SideEffect]:
+    """Warn of a secret in an edited skill that had none."""
+    for row, change in _find_changes(replay, replay.chosen_scenario):
+        had_secret = change.old and find_secret_lines(change.old.raw)
+        if not change.new or had_secret:
+            continue
+        for description, line in find_secret_lines(row.raw)[:1]:
+            text = f"The skill {row.name} would hold what looks like {description}, on line {line}"
+            yield SideEffect(text, is_harm=False)

@@ -1,0 +1,105 @@
+"""Turn a rule or a section into a skill, whose text is sent only when the model asks for it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.agents.kit.file_names import slug
+from memtui.agents.kit.rules.header_keys import set_keys
+from memtui.agents.skill_format import Skills
+from memtui.analysis import Analysis
+from memtui.formats.frontmatter.header import Value, body_start
+from memtui.formats.markdown.sections import Section
+from memtui.model import Refused, Source, Target, Values
+from memtui.store.changes.intent import Aim, Intent
+from memtui.store.changes.placing import scope_for
+from memtui.store.changes.split import Destination, move_sections
+from memtui.store.forms import form_for, require_writable, skills_of
+from memtui.store.project import Project
+from memtui.text.encoding import Encoding
+
+
+class NewSkill(NamedTuple):
+    """A request to make a skill of a section, or of a whole rule."""
+
+    source: Source
+    section: Section | None
+    name: str
+    description: str
+    scope: str = ""  # By default, that of its source.
+
+
+def suggest_name(analysis: Analysis, source: Source, section: Section | None) -> str:
+    """Make a skill's name from a section's heading, or else from a rule's name."""
+    title = section.title if section else analysis.rule_name(source.path)
+    ascii_title = title.encode("ascii", "replace").decode()
+    return slug(ascii_title, "-")
+
+
+def make_skill(project: Project, request: NewSkill) -> Intent:
+    """Move a section or a rule into a new skill. The gate warns of any agent that would lose it."""
+    skills = skills_of(project)
+    source = request.source
+    require_writable(source)
+    if source.is_skill:
+        raise Refused(f"{source.name} is a skill already")
+    intent = Intent(project)
+    if not request.section:
+        _move_rule(intent, skills, request)
+        return intent.finish(f"Make a skill of {project.analysis.name_of(source.path)}")
+
+    def create(section_text: str, newline: str) -> Path:
+        path = _create_empty_skill(intent, request)
+        body = intent.carry(section_text, source, path, is_section=True)
+        intent.batch.write(path, intent.batch.text(path).replace("\n", newline) + body)
+        intent.aims.append(Aim(project.agent_name, path, section_text, mode="skill"))
+        return path
+
+    move_sections(intent, source, [Destination(request.section, create)])
+    return intent.finish(f"Move “{request.section.title}” into a skill")
+
+
+def _create_empty_skill(intent: Intent, request: NewSkill) -> Path:
+    """Create the skill with its name and description, and return its file."""
+    values: Values = {
+        "name": request.name,
+        "scope": request.scope or scope_for(request.source),
+        "description": request.description,
+    }
+    return form_for(intent.project, Target("skill")).apply(values, intent.batch)
+
+
+def _move_rule(intent: Intent, skills: Skills, request: NewSkill) -> None:
+    """Move a rule's file into a new skill's folder, and swap its keys for a skill's."""
+    analysis = intent.project.analysis
+    source = request.source
+    rules = analysis.rules
+    if not rules or source.kind != "rule":
+        raise Refused(f"{source.path.name} can't be a skill as a whole: choose one of its sections")
+    if analysis.view.real(source.path) != analysis.view.location(source.path):
+        raise Refused(f"{source.path} is a link; make a skill of the file that it leads to")
+    text = intent.batch.text_to_carry(source.path)
+    if not rules.is_enabled(source, text):
+        raise Refused(f"{analysis.name_of(source.path)} is off; turn it on first")
+
+    # A trial checks the name and the description, and shows where the skill belongs.
+    trial = Intent(intent.project)
+    path = _create_empty_skill(trial, request)
+    own_header = skills.header(trial.batch.text(path))
+    keys: dict[str, Value] = {}
+    header = rules.header(text)
+    for key in (rules.patterns_key, *rules.type_keys):
+        if header and key in header.values:
+            keys[key] = []  # This removes the key.
+    for key, value in own_header.values.items() if own_header else ():
+        keys[key] = str(value)
+
+    intent.batch.move(source.path, path)
+    intent.batch.write(path, text, Encoding())  # Some agents miss frontmatter after a BOM.
+    set_keys(skills.header, intent.batch, path, keys)
+    intent.allow_frontmatter_change(source.path)
+    body = text[body_start(text, header) :]
+    intent.aims.append(Aim(intent.project.agent_name, path, body, mode="skill"))
+    if source.trigger and source.trigger.patterns:
+        intent.batch.note(
+            "Its patterns go, and the model decides by the description when to use it"
+        )
