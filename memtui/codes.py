@@ -484,7 +484,7 @@ GROUPS: dict[str, dict[str, Code]] = {
             advice="Give it a folder of its own, right inside the skills folder",
         ),
         "skill-folder": Code(
-            label="in a folder that isn't read",
+            label="folder isn't read",
             severity="warning",
             meaning="A skill in a misnamed folder, a parent's or another agent's",
             advice="Move it to a folder that the agent reads, or link it there",

@@ -12,6 +12,7 @@ SHOTS = {
     "why": "p =src/api/user.tsx enter",
     "form": "p =src/api/user.tsx enter e enter =src/api/*.tsx",
     "menu": "p =src/api/user.tsx enter ?",
+    "skills": "] ]",
     "files": "p =src enter",
     "transcripts": "5 l",
     "memories": "2 j",

@@ -38,6 +38,9 @@ class World:
                     "GEMINI",
                     "COPILOT",
                     "ATOM",
+                    "ANTHROPIC",
+                    "SKILL_",
+                    "SLASH_",
                     "XDG",
                     "RUNTIME",
                     "GIT_",
@@ -91,6 +94,11 @@ class World:
         """The rows of `list`, by the file's name, or by the line for an entry."""
         rows = self.json("list", *words)["sources"]
         return {row["line"] or os.path.basename(row["path"]): row for row in rows}
+
+    def skills(self, *words):
+        """The skills in `list`, by their folder's name."""
+        rows = [row for row in self.json("list", *words)["sources"] if row["kind"] == "skill"]
+        return {os.path.basename(os.path.dirname(row["path"])): row for row in rows}
 
     def sent(self, *words):
         parts = self.json("context", *words)["startup"]

@@ -10,6 +10,10 @@ CLAUDE_RULE = ".claude/rules/r.md"
 CLAUDE_MEMORIES = "~/.claude/projects/{ID:project}/memory/"
 COPILOT_MAIN = ".github/copilot-instructions.md"
 COPILOT_RULE = ".github/instructions/r.instructions.md"
+SKILL = ".codebuddy/skills/a/SKILL.md"
+CLAUDE_SKILL = ".claude/skills/a/SKILL.md"
+COPILOT_SKILL = ".github/skills/a/SKILL.md"
+SHARED_SKILL = ".agents/skills/a/SKILL.md"
 ENTRIES = ".atomcode/memory.md"
 CADAU = "backend/tmp/runtime/a/"
 STATE = "~/.local/state/memtui"
@@ -21,6 +25,7 @@ AWS_KEY = "AKIA" + "Q7R2MZ4W9T1BXK5D"
 PASSWORD = "q7r2mz4w9t1bxk5d"
 
 GEMINI_TRUST = {"~/.gemini/trustedFolders.json": '{"{ROOT}": "TRUST_FOLDER"}'}
+CODEX_DESCRIBES = {"~/.codex/config.toml": "[features]\nomit_skill_descriptions = false\n"}
 CADAU_TEA = {CADAU + "memory/entries/liking-1.md": "# Tea\n\nx\n"}
 
 
@@ -39,3 +44,13 @@ def memory(name, kind="user", body="Text.\n"):
 def marked(text, lead="- ", **fields):
     marker = json.dumps({"id": "m-1", "status": "active", "pinned": False} | fields)
     return f"{lead}{text} <!-- atomcode-memory:v1 {marker} -->\n"
+
+
+def skill(name, *header, description="Use it for MARK_told.", body="MARK_body\n"):
+    return rule(f"name: {name}", f"description: {description}", *header, body=body)
+
+
+def skills(folder, count, length):
+    """So many sound skills in a folder, each with a description of this length."""
+    names = [f"s{number:03}" for number in range(count)]
+    return {f"{folder}/{name}/SKILL.md": skill(name, description="x" * length) for name in names}

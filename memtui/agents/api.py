@@ -44,7 +44,7 @@ class AgentInfo(NamedTuple):
     starters: Mapping[str, str] = {}  # Its own flags of `init`, each with its help.
     short: str = ""  # For a narrow column, if the title's first four letters won't do.
     detect: Callable[[DiskView], bool] | None = None  # For a sign that is more than a name.
-    # When a running agent sees a changed `start` file, `waiting` rule or `settings` file.
+    # When a running agent sees a changed `start` file, `waiting` rule, `skill` or `settings` file.
     sees: Mapping[str, str] = {}
     # For the help of `remember`: its scopes `local` and `daily`, each with any version it needs.
     memory_scopes: Mapping[str, str] = {}

@@ -51,10 +51,10 @@ class Event(NamedTuple):
 class TranscriptFormat(ABC):
     """Where an agent keeps one project's transcripts, and what their records mean."""
 
-    # A line that sends a rule or the start-up files holds one of these.
+    # A line that sends a rule, the start-up files or a list of skills holds one of these.
     rule_marks: tuple[bytes, ...]
     skill_marks: tuple[bytes, ...] = ()  # So does a line that asks for a skill, or fails a call.
-    records_rules_always: bool  # Or else only in a transcript that records its start-up files.
+    records_rules_always: bool  # Or else only in a transcript that records its start-up.
     loses_rules: bool  # A rule that a compaction drops is never sent again.
     reading_tools: tuple[str, ...]  # The names of the steps that read a file.
     writing_tools: tuple[str, ...]  # The names of those that change one.

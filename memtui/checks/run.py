@@ -13,7 +13,7 @@ from memtui.checks.links import check_links
 from memtui.checks.loading import check_loading
 from memtui.checks.patterns import check_folders, check_patterns
 from memtui.checks.sent_twice import check_linked_files, check_repeated_text
-from memtui.checks.skills import check_skills
+from memtui.checks.skills import check_skills, is_passed_over_for_place
 from memtui.checks.team_file import check_team_file
 from memtui.codes import FINDINGS, SEVERITIES
 from memtui.disk.view import DiskView
@@ -80,7 +80,10 @@ def _files_read_by_others(analysis: Analysis, in_use: Sequence[Analysis]) -> set
         if other is analysis:
             continue
         for source in other.sources:
-            if source.state is not State.SKIPPED:
+            is_read = source.state is not State.SKIPPED
+            if source.is_skill:
+                is_read = not is_passed_over_for_place(source)
+            if is_read:
                 paths.add(analysis.view.real(source.path))
     return paths
 

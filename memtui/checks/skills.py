@@ -19,7 +19,7 @@ _FOR_OTHER_AGENTS = ("skill-folder", "skill-depth", "skill-shadowed", "ignored-k
 def check_skills(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
     """Report the skills' faults. Of a plugin's, only a loss to the budget is the user's to mend."""
     groups: dict[object, list[Finding]] = {}
-    users_first = sorted(analysis.skill_rows, key=lambda skill: skill.scope == "plugin")
+    users_first = sorted(analysis.skill_rows, key=_users_first)
     for skill in users_first:
         is_shared = analysis.view.real(skill.path) in read_by_others
         for reason in _faults_of(skill, is_shared):
@@ -32,6 +32,16 @@ def check_skills(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Find
             yield merge_findings(group, _name_the_others(group))
         else:
             yield from group
+
+
+def _users_first(skill: Source) -> tuple[bool, Path]:
+    """Return a sort key by which every agent puts a shared cause on the same skill."""
+    return skill.scope == "plugin", skill.path
+
+
+def is_passed_over_for_place(skill: Source) -> bool:
+    """Whether the agent ignores a skill for where it lies, and not for what its file says."""
+    return skill.reason.code in (*_FOR_OTHER_AGENTS, "other-agent", "below-start")
 
 
 def _faults_of(skill: Source, is_shared: bool) -> Iterator[Reason]:
@@ -51,7 +61,7 @@ def _faults_of(skill: Source, is_shared: bool) -> Iterator[Reason]:
 def _is_meant(skill: Source, reason: Reason, is_shared: bool) -> bool:
     """Whether a fault is most likely by design, so that the skill's row says enough of it."""
     if reason.minor and reason.code in ("skill-depth", "skill-shadowed"):
-        return True  # It is a part of another skill, or the project has its own of that name.
+        return True  # It is a part of another skill, or is meant to give way to its namesake.
     if skill.scope == "parent":  # Another agent reads them, but this one's are meant for it.
         return False
     return is_shared and reason.code in _FOR_OTHER_AGENTS

@@ -15,6 +15,8 @@ from memtui.text.tokens import estimate_tokens
 if TYPE_CHECKING:
     from memtui.store.transcripts.usage import RuleUsage
 
+SKILLS_GROUP = "Skills"
+
 # Widths, in columns.
 _POSITION_WIDTH = 3
 _TOKENS_WIDTH = 7
@@ -92,8 +94,8 @@ class LoadOrder:
 
     def _make_skills_group(self, skills: list[Source]) -> Group:
         """Group the skills, with those that are offered first. Its total is what a start costs."""
-        skills = sorted(skills, key=lambda skill: (not skill.is_sent, not skill.trigger))
-        group = self._make_group("Skills", skills, short="skills", role="waiting")
+        skills = sorted(skills, key=_rank_among_skills)
+        group = self._make_group(SKILLS_GROUP, skills, short="skills", role="waiting")
         return group._replace(summary=self._draw_numbers(self._analysis.skill_tokens, "waiting"))
 
     def _groups_for_path(self, at_start: Group, waiting: list[Source]) -> list[Group]:
@@ -210,10 +212,9 @@ class LoadOrder:
     def _name_width_in_group(self, sources: list[Source], row_width: int) -> int:
         """Return the width of one group's names. With no patterns to show, they may be wider."""
         usual = self._name_width(row_width)
-        first = sources[0]  # A group's rows are alike.
-        if first.trigger:
+        if sources[0].trigger:
             return usual
-        if first.state is State.SKIPPED:
+        if all(source.state is State.SKIPPED for source in sources):
             room = row_width - _POSITION_WIDTH  # Its rows have no numbers at their end.
         else:
             room = self._room_for_text(row_width)
@@ -277,6 +278,15 @@ class LoadOrder:
         if source.scope in ("project", "nested", "auto"):
             return ""
         return source.scope
+
+
+def _rank_among_skills(skill: Source) -> int:
+    """Put the start's list first, and then what waits. A skill that is turned off holds still."""
+    if skill.trigger:
+        return 1
+    if skill.is_sent or skill.reason.code in ("turned-off", "skill-budget"):
+        return 0
+    return 2
 
 
 def _explain_miss(verdict: Verdict, room: int) -> Detail:

@@ -29,10 +29,14 @@ def describe_costs(analysis: Analysis, skill: Source, usage: "SkillUsage | None"
     if not skill.raw:
         return []
     line: Line = [("  ", "")]
+    body_cost = body_tokens(analysis, skill)
     if skill.text:
-        when = "at every start" if skill.is_sent and not skill.trigger else "once it is offered"
-        line += [(plural(estimate_tokens(skill.text), "token"), "start"), (f" {when}, and ", "dim")]
-    line += [(plural(body_tokens(analysis, skill), "token"), "waiting"), (" when used", "dim")]
+        when = "once offered" if skill.trigger else "at start-up"
+        line += [(plural(estimate_tokens(skill.text), "token"), "start"), (f" {when}, ", "dim")]
+        line += make_line(f"{body_cost:,}", "waiting")
+    else:
+        line += make_line(plural(body_cost, "token"), "waiting")
+    line += make_line(" when used", "dim")
     lines = [line]
     if usage and skill.text:
         lines.append([("  ", ""), *describe_use(usage, skill)])
@@ -88,16 +92,19 @@ def describe_budget(analysis: Analysis) -> list[Line]:
         return []
     role: Role = "bad" if budget.used > budget.cap else "dim"
     amount = f"{budget.used:,} of {budget.cap:,} {budget.unit}"
-    return [[("All skills, with the agent's own, need ", "dim"), (amount, role)]]
+    return [[("Skill list: ", "dim"), (amount, role)]]
 
 
 def list_budget_losses(analysis: Analysis) -> list[Line]:
-    """Name the skills that lose something to the budget, by what they lose."""
+    """Say what counts against the budget, and name the skills that lose something to it."""
     names_by_loss: dict[str, list[str]] = {}
     for skill in analysis.skill_rows:
         if skill.reason.code == "skill-budget":
             names_by_loss.setdefault(describe_loss(skill), []).append(skill.name)
     lines: list[Line] = []
+    if analysis.skill_budget:
+        text = "  The agent's built-in skills count against this, but not in your meter."
+        lines.append(make_line(text, "dim"))
     for loss, names in names_by_loss.items():
         listed = ", ".join(names[:_MAX_NAMED])
         if len(names) > _MAX_NAMED:

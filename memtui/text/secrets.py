@@ -32,7 +32,7 @@ _LABELLED_VALUE = (
     r"[a-z0-9+/_!@#%=-]{12,}+)"  # is long enough,
     r"(?![.(])"  # and isn't code, such as a call.
 )
-_PLACEHOLDER = r"(?i)example|your|xxxx|changeme|placeholder|dummy|password|\*\*\*"
+_PLACEHOLDER = r"(?i)example|your|xxxx|changeme|placeholder|dummy|abc123|password|\*\*\*"
 _VENDOR_PREFIX = r"^\w{2,6}[-_]"  # As in `sk-` or `ghp_`.
 _MADE_UP_WORD = r"(?i)(^|[-_])(test|fake|here|my)([-_]|$)"
 _MADE_UP_SHARE = 0.6  # With this share of counting or repeating characters, a key is no real one.

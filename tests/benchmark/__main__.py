@@ -19,7 +19,7 @@ from memtui.model import Pattern, Trigger
 from memtui.store.opening import locate
 from memtui.tui.views.tabs import KEYS, VIEWS
 from tests.benchmark import changes
-from tests.benchmark.project import build, drifted
+from tests.benchmark.project import add_skills, build, drifted
 from tests.terminal import Terminal
 
 MEMTUI = [str(Path(sys.executable).with_name("memtui"))]
@@ -189,6 +189,28 @@ def the_gate(cwd, env, scratch):
         report(job, *times, 12)
 
 
+def with_skills(cwd, env):
+    """The same project with 200 skills and with none. Their folder moves in and out in turn."""
+    add_skills(cwd, 200)
+    inside, outside = cwd / ".codebuddy/skills", cwd.parent / "skills"
+    inside.rename(outside)
+
+    def timed(marker):
+        outside.rename(inside)
+        seconds = first_frame(MEMTUI, cwd, env, marker)
+        inside.rename(outside)
+        return seconds
+
+    first, shown, without = side_by_side(
+        21,
+        partial(timed, r"CODEBUDDY\.md"),
+        partial(timed, r"skills \d"),
+        lambda: first_frame(MEMTUI, cwd, env, r"CODEBUDDY\.md"),
+    )
+    report("first frame, 200 skills", first, without, 1.05)
+    print(f"the skills are shown {(shown - first) * 1000:.0f} ms later")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--node-modules", type=os.path.abspath, help="a folder with minimatch")
@@ -202,6 +224,7 @@ def main():
             lambda: first_frame(EMPTY_APP, cwd, env, "ready"),
         )
         report("first frame", *frames, 1.3)
+        with_skills(cwd, env)
         checked = side_by_side(
             7,
             lambda: first_frame(MEMTUI, cwd, env, r"Problems \(\d"),

@@ -62,6 +62,18 @@ def build(root, files, rules, memories):
     return project, env, lists
 
 
+def add_skills(project, count):
+    """Skills with a description of two sentences, a body, and a folder of references."""
+    rng = random.Random(7)
+    for number in range(count):
+        folder = project / f".codebuddy/skills/skill{number:03}"
+        (folder / "references").mkdir(parents=True)
+        (folder / "references/notes.md").write_text(sentence(rng))
+        header = f"---\nname: {folder.name}\ndescription: {sentence(rng)} {sentence(rng)}\n---\n"
+        body = "".join(f"- {sentence(rng)}\n" for _ in range(60))
+        (folder / "SKILL.md").write_text(header + body)
+
+
 def drifted(root, agent, count):
     """Memories of which many say `stale`, repeat another or have drifted from their index."""
     rng, project, home = random.Random(7), root / "project", root / "home"

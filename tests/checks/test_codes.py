@@ -10,23 +10,32 @@ from tests.checks.planting import SOUND, findings, planted
 from tests.samples import (
     AWS_KEY,
     CLAUDE_RULE,
+    CLAUDE_SKILL,
+    CODEX_DESCRIBES,
     COPILOT_MAIN,
+    COPILOT_SKILL,
     ENTRIES,
     INDEX,
     INDEX_LINE,
     MAIN,
     RULE,
     SAYING,
+    SHARED_SKILL,
+    SKILL,
     marked,
     memory,
     rule,
     scoped,
+    skill,
+    skills,
 )
 
 SETTINGS, PROJECTS = ".claude/settings.json", "~/.claude/projects"
 INDEXED = {INDEX: INDEX_LINE, "MEM/user_a.md": memory("A")}
 KODA = "# A\n- one\n- two\n```\nmake the whole project with all its parts\n{PAD:200:x}\nTWIN\n```\n"
 EXPECT = '[[expect]]\nrule = ".codebuddy/rules/r.md"\npath = "src/a.ts"\ntriggers = '
+CODEX = {".codex": {}} | CODEX_DESCRIBES
+MANUAL = "disable-model-invocation: true"
 CHAIN = {MAIN: "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 4)}
 
 # The code, the faulty files, the sound twin, and its fix: "plain", "offered" or none.
@@ -136,6 +145,22 @@ FAULTS = [
     ("invisible", {MAIN: "a\u200bb"}, {MAIN: "👩\u200d💻 🏴\U000e0067\U000e0062\U000e007f"}, ""),
     ("expectation", SOUND | {".memtui.toml": EXPECT + "false"}, SOUND | {".memtui.toml": EXPECT + "true"}, ""),
     ("config-invalid", {".memtui.toml": "budgit = 1"}, {".memtui.toml": "budget = 5000"}, ""),
+    ("skill-file-name", {".codebuddy/skills/a/skill.md.txt": skill("a")}, {SKILL: skill("a"), ".codebuddy/skills/README.md": "a"}, "offered"),
+    ("skill-depth", {".claude/skills/web/a/SKILL.md": skill("a"), ".claude/skills/web/a/run.sh": "b"}, {CLAUDE_SKILL: skill("a"), ".claude/skills/a/template/SKILL.md": "b"}, "offered"),
+    ("skill-folder", {".codebuddy/skill/a/SKILL.md": skill("a")}, {SKILL: skill("a"), ".claude/skills/b/SKILL.md": skill("b")}, "offered"),
+    ("skill-linked", CODEX | {SHARED_SKILL: {"symlink": "../../../a/SKILL.md"}, "a/SKILL.md": skill("a")}, CODEX | {".agents/skills/a": {"symlink": "../../a"}, "a/SKILL.md": skill("a")}, ""),
+    ("skill-invalid", {COPILOT_SKILL: skill("a", "argument-hint: [file]")}, {CLAUDE_SKILL: skill("a", "argument-hint: [file]")}, "plain"),
+    ("no-description", {CLAUDE_SKILL: "# A\n"}, {".claude/commands/a.md": "# A\n"}, ""),
+    ("description-ends-early", {CLAUDE_SKILL: skill("a", description="Fix bug #1")}, {SKILL: skill("a", description="Fix bug #1")}, "offered"),
+    ("description-cut", {SKILL: skill("a", description="x" * 201)}, {SKILL: skill("a", description="x" * 200)}, ""),
+    ("skill-budget", skills(".codebuddy/skills", 40, 200), skills(".codebuddy/skills", 30, 200), ""),
+    ("skill-shadowed", {CLAUDE_SKILL: skill("a"), "~/" + CLAUDE_SKILL: skill("a", body="b")}, {CLAUDE_SKILL: skill("a"), "~/" + CLAUDE_SKILL: skill("a")}, ""),
+    ("skill-twice", {SKILL: skill("a"), ".codebuddy/skills/b/SKILL.md": skill("a")}, {SKILL: skill("a"), "~/" + SKILL: skill("a", body="b")}, ""),
+    ("skill-not-hidden", CODEX | {SHARED_SKILL: skill("a", MANUAL)}, CODEX | {SHARED_SKILL: skill("a", MANUAL), ".agents/skills/a/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"}, ""),
+    ("skill-denied", {CLAUDE_SKILL: skill("a"), SETTINGS: '{"permissions": {"deny": ["Skill(a)"]}}'}, {CLAUDE_SKILL: skill("a"), SETTINGS: '{"permissions": {"deny": ["Skill(b)"]}}'}, "offered"),
+    ("dead-skill-setting", {CLAUDE_SKILL: skill("b"), SETTINGS: '{"skillOverrides": {"b": "off"}}'}, {CLAUDE_SKILL: skill("b"), "~/" + SETTINGS: '{"skillOverrides": {"c": "off"}}'}, "offered"),
+    ("skill-names-only", {".codex/skills/a/SKILL.md": skill("a")}, CODEX | {SHARED_SKILL: skill("a")}, ""),
+    ("skill-untrusted", {".codex/skills/a/SKILL.md": skill("a"), "~/.codex/config.toml": "[projects.'{ROOT}/project']\ntrust_level = 'untrusted'"}, CODEX | {SHARED_SKILL: skill("a")}, ""),
 ]  # fmt: skip
 IDS = [fault[0] for fault in FAULTS]
 

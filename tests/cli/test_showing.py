@@ -52,7 +52,14 @@ def test_with_no_terminal_bare_memtui_lists_and_says_where_it_looked(world):
 def test_the_meter_has_fixed_and_triggered_costs(world):
     world.write({"CODEBUDDY.md": "one two three", RULE: scoped("*.ts", body="four five")})
     tokens = world.json("context", "--touch", "a.ts")["tokens"]
-    assert tokens == {"start": 3, "triggered": 2, "fixed": 3007, "total": 3012, "budget": 10_000}
+    assert tokens == {
+        "start": 3,
+        "skills": 0,
+        "triggered": 2,
+        "fixed": 3007,
+        "total": 3012,
+        "budget": 10_000,
+    }
 
 
 def test_a_glob_that_matches_nothing_gets_a_hint(world):

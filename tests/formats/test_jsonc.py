@@ -76,3 +76,17 @@ def test_a_text_of_comments_alone_gets_an_object_after_them(text):
     edited = jsonc.set_value(text, ["a"], 1)
     assert edited.startswith(text)
     assert jsonc.loads(edited) == {"a": 1}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_removing_a_key_keeps_the_others_and_every_comment(seed):
+    rng = random.Random(seed)
+    for _ in range(200):
+        inner = random_json(rng) | {rng.choice("abc"): 1}
+        key = rng.choice(list(inner))
+        lines = json.dumps({"o": inner, "z": 1}, indent=rng.choice([None, 2])).split("\n")
+        text = "\n".join(line + rng.choice(["", " // c"]) for line in lines)
+        edited = jsonc.remove_key(text, ["o", key])
+        assert jsonc.loads(edited) == {"o": {k: v for k, v in inner.items() if k != key}, "z": 1}
+        if not isinstance(inner[key], dict | list):
+            assert edited.count("// c") == text.count("// c")

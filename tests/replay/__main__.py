@@ -18,7 +18,7 @@ from tests.layout import CASES, MARKER, comparable, expected, lay_out, load_case
 from tests.replay.launch import AGENTS
 from tests.replay.model import stand_in
 
-CONTEXT = ("system", "instructions", "systemInstruction", "messages", "input", "contents")
+CONTEXT = ("tools", "system", "instructions", "systemInstruction", "messages", "input", "contents")
 QUIET = """DISABLE_TELEMETRY DISABLE_AUTOUPDATER DISABLE_ERROR_REPORTING DISABLE_GALILEO
 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL
 CODEBUDDY_REMOTE_CONFIG_DISABLED CODEBUDDY_SKIP_BUILTIN_MARKETPLACE

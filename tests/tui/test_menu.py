@@ -13,8 +13,8 @@ async def test_the_mouse(world):
     async with using(world, SMALL_PROJECT) as user:
         assert "◇ On match: src/*.ts" in await user.clicks("src/*.ts")
         assert "No problems" in await user.clicks("Problems")
-        assert "Search rules and memories" in await user.clicks("more")
-        assert "words in the text" in await user.clicks("Search rules and memories")
+        assert "Search rules, skills and memories" in await user.clicks("more")
+        assert "words in the text" in await user.clicks("Search rules, skills and memories")
 
 
 def test_a_key_has_one_meaning():
@@ -31,11 +31,15 @@ async def test_the_menu_offers_what_fits_the_row(world):
         screen = await user("?")
         assert screen.index("This row") < screen.index("The project")
         assert "List all the files" not in screen
-        has(await user("escape j ?"), "List all the files", "space  Turn the rule on or off")
+        has(
+            await user("escape j ?"),
+            "List all the files",
+            "space  Turn the rule or skill on or off",
+        )
 
 
 @asynchronous
-@pytest.mark.parametrize("keys", ["? d", "? / =delete enter", "? j j j j j j enter"])
+@pytest.mark.parametrize("keys", ["? d", "? / =delete enter", "? j j j j j j j enter"])
 async def test_a_line_of_the_menu_runs_by_its_key_by_its_words_or_by_the_cursor(world, keys):
     async with using(world, {RULE: scoped("src/*.ts"), "src/a.ts": ""}) as user:
         await user(f"{keys} enter")

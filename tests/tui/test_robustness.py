@@ -55,7 +55,7 @@ async def test_no_wait_blocks_esc_or_quit(world, key):
         if key == "q":
             await until(user.pilot, lambda: user.app.return_code == 0)
         else:
-            has(await user("?"), "Search rules and memories")
+            has(await user("?"), "Search rules, skills and memories")
     never.set()
 
 

@@ -26,6 +26,8 @@ SCENES = {
     "memory-form": ("codebuddy", "2 j e"),
     "diff": ("codebuddy", f"{MISS} f"),
     "search": ("codebuddy", "/ =database"),
+    "skill": ("codebuddy", "] ]"),
+    "skill-form": ("codebuddy", "] ] e"),
     "own-costs": ("codebuddy", "G"),
     "switches": ("codebuddy", "s"),
     "agents": ("codebuddy", "a"),

@@ -33,7 +33,12 @@ _IGNORED_TYPES = frozenset(
 class Transcripts(SessionTranscripts):
     """Turns the records of Claude Code's transcripts into events."""
 
-    rule_marks = (b'"nested_memory"', b'"hook_additional_context"', b'"instructions"')
+    rule_marks = (
+        b'"nested_memory"',
+        b'"hook_additional_context"',
+        b'"instructions"',
+        b'"skill_listing"',
+    )
     skill_marks = (b'"Skill"', b"<command-name>", b'"is_error":true', b'"is_error": true')
     records_rules_always = False
     loses_rules = False

@@ -109,7 +109,7 @@ def _locate_skills(timeline: Timeline, paths_by_name: dict[str, Path]) -> None:
 
 def _records_rules(analysis: Analysis, timeline: Timeline) -> bool:
     """Whether a transcript records the rules that were sent. An older one may record none."""
-    if timeline.startup is not None:
+    if timeline.startup is not None or timeline.skills is not None:
         return True
     for step in timeline.steps:
         if any(not sent.skill for sent in step.injected):

@@ -120,7 +120,7 @@ def _read_sendings(
     sendings: list[_Sending] = []
     events = read_events(reader, stamp.path, faults=Counter(), marks=reader.rule_marks)
     for record_id, time, event in events:
-        if event.kind == "startup" or (event.kind == "sent" and event.files):
+        if event.kind in ("startup", "skill-list") or (event.kind == "sent" and event.files):
             records_rules = True
         if event.kind != "sent":
             continue

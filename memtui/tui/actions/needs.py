@@ -54,6 +54,13 @@ def check_has_skills(snapshot: Snapshot, selection: Selection) -> str:
     return f"memtui knows no skills of {snapshot.analysis.info.title}"
 
 
+def check_lists_skills(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the load order has a skill."""
+    if snapshot.analysis.skill_rows:
+        return ""
+    return f"{snapshot.analysis.info.title} has no skills here"
+
+
 def check_has_index(snapshot: Snapshot, selection: Selection) -> str:
     """Return a refusal unless the agent keeps an index of its memories."""
     if snapshot.analysis.indexes:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from memtui.report.load_order import SKILLS_GROUP
 from memtui.store.workspace import Snapshot, Workspace
 from memtui.tui.actions import (
     browsing,
@@ -356,6 +357,13 @@ _MOVING_ACTIONS = [
         run=in_list("unfold"),
     ),
     Action(key="h", label="fold", help="Fold the row, or its group", run=in_list("fold")),
+    Action(
+        key="c",
+        label="fold skills",
+        help="Fold the skills away, or show them again",
+        run=in_list(f"toggle_group({SKILLS_GROUP!r})"),
+        needs=(needs.check_lists_skills,),
+    ),
     Action(key="]", label="next group", help="Go to the next group", run=in_list("step_group(1)")),
     Action(
         key="[",

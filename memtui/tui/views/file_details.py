@@ -43,8 +43,8 @@ def file_details(snapshot: Snapshot, source: Source, line: int = 0) -> Details:
     if source.importer and not source.raw:  # An import that failed: show where it is written.
         shown = analysis.file_of(source.importer, row=None)
         line = source.reason.line
-    elif source.state is State.CUT and not line and not source.line:  # Show where it is cut.
-        line = source.reason.line
+    elif source.state is State.CUT and not (line or source.line or source.is_skill):
+        line = source.reason.line  # Show where it is cut.
 
     note = why.describe_evidence(analysis, snapshot.conversation.verdict(source).reason)
     if source.scope:

@@ -38,7 +38,7 @@ class RulesView(View):
     FOLLOWS_PATH = True
     FOLLOWS_SAVES = True
     CHILD_INDENT = 3
-    FOOTER = ("f", "x", "e", "space", "l", "n", "/", "z")
+    FOOTER = ("f", "x", "e", "space", "l", "n", "/", "z", "c")
 
     def __init__(self) -> None:
         super().__init__()

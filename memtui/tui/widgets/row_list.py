@@ -349,6 +349,15 @@ class RowList(Canvas, can_focus=True):
         self._cursor = line
         self._announce_change()
 
+    def action_toggle_group(self, title: str) -> None:
+        """Fold or unfold a group, wherever the cursor is."""
+        entry = self.current_entry
+        self.outline.folded ^= {title}
+        self.show(self.groups, self._empty_text)
+        if entry and entry.group.title == title:
+            self._cursor = self.outline.find_first_line(entry.group)
+        self._announce_change()
+
     def toggle_fold(self) -> None:
         if self.current_entry and self.outline.is_open(self.current_entry):
             self.action_fold()

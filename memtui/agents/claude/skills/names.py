@@ -79,7 +79,11 @@ def _claim_alias(row: Source, taken: set[str]) -> str:
 
 def _alias_of(row: Source) -> str:
     """Return a skill's `name` key, if the list may show it beside the folder's name."""
-    name = text_of(yaml_header.read(row.raw), "name")
+    header = yaml_header.read(row.raw)
+    name = text_of(header, "name")
+    items = header.values.get("name") if header else None
+    if isinstance(items, list):
+        name = ",".join(str(item) for item in items)
     if row.type == "command" or not name or re.search(r"\s", name):
         return ""
     if row.scope == "plugin":

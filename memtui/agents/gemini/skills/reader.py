@@ -12,6 +12,7 @@ from memtui.text.encoding import decode
 _FENCES = re.compile(r"(?s)\ufeff?---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|\Z)")
 _OWN_KEY = re.compile(r"(?i)(?P<indent>[ \t]*)(?P<key>name|description)[ \t]*:(?P<value>.*)")
 _ANY_KEY = re.compile(r"(?P<indent>[ \t]*)[\w-]+[ \t]*:")
+_TAGGED_VALUE = r"(?m)^[\w-]+:[ \t]+![^!\s]"
 _BLOCK_MARK = r"[>|][-+]?"
 _NOT_IN_NAME = r'[:\\/<>*?"|]'
 
@@ -22,7 +23,8 @@ def read_header(text: str) -> Header | None:
     if not header:
         return None
     has_both = all(notes.type_of(header, key) == "text" for key in ("name", "description"))
-    if has_both and not header.repeated:
+    has_unknown_tag = re.search(_TAGGED_VALUE, text[header.start : header.end])
+    if has_both and not header.repeated and not has_unknown_tag:
         return header
     return _read_by_lines(text, header)
 

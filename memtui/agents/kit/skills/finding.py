@@ -197,6 +197,8 @@ class _Search:
             text = f"a loose file is no skill, since each needs a folder with a {SKILL_FILE}"
             name = path.stem.removesuffix(".skill")
             reason = Reason("skill-file-name", text, path, right_path=self._top / name / SKILL_FILE)
+            if not self._is_described(path):  # It may be a mere note, and would need a description.
+                reason = reason._replace(minor=True, right_path=None)
             yield self._read(path)._replace(name=name).skipped(reason)
 
     def _look_below(self, place: _Place, children: list[Path]) -> Iterator[Source]:

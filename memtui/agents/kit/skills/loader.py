@@ -11,7 +11,7 @@ from memtui.agents.kit.skills.finding import Layout, find_skills, read_skill_fil
 from memtui.agents.kit.skills.rows import describe_place, is_readable
 from memtui.agents.skill_format import SKILL_FILE, SkillList, Skills
 from memtui.disk.view import DiskView
-from memtui.model import Reason, Source, State
+from memtui.model import Reason, Source
 from memtui.text.words import join_with_and
 
 _FOLDERS_OF_NO_AGENT = (".agent/skills", ".copilot/skills")
@@ -65,7 +65,7 @@ class SkillLoader(Skills):
 
     @cached_property
     def at_start(self) -> SkillList:
-        """The offered skills in order, then those that wait, and then those that never are."""
+        """Each skill in its place in the list, whether it is offered, waits or is never offered."""
         rows = self.arrange(self.read_folders([*self.list_folders(), *self._list_misspelt()]))
         why_off = self.why_all_off() if rows else None
         if why_off:
@@ -74,9 +74,8 @@ class SkillLoader(Skills):
         if not offered:
             return SkillList(rows)
         fitted = self.fit(offered)
-        others = [row for row in rows if not row.is_sent]
-        in_order = sorted([*fitted.rows, *others], key=_offered_first)
-        return fitted._replace(rows=in_order)
+        fitted_by_path = {row.path: row for row in fitted.rows}
+        return fitted._replace(rows=[fitted_by_path.get(row.path, row) for row in rows])
 
     def read_folders(self, folders: Iterable[SkillFolder]) -> list[Source]:
         """Find and read the skills of these folders. A file that two of them hold gets one row."""
@@ -175,7 +174,3 @@ def _skip_for_folder(row: Source, folder: SkillFolder, reason: Reason) -> Source
 
 def _skip_if_readable(row: Source, reason: Reason) -> Source:
     return row.skipped(reason) if is_readable(row) else row
-
-
-def _offered_first(row: Source) -> tuple[bool, bool]:
-    return not row.is_sent, row.state is not State.WAITING

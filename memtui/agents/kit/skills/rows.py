@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memtui.disk.view import DiskView
+from memtui.formats.frontmatter.written import find_written
 from memtui.model import Limit, Listing, Reason, Source, State
 from memtui.text.lines import utf16_length
 
@@ -49,9 +50,9 @@ def shadowed(view: DiskView, row: Source, winner: Source) -> Source:
         return row.skipped(Reason("duplicate", f"it is the same as {where}", row.path))
     text = f"{where} has the same name, and wins"
     is_overridden_here = row.scope == "user" and winner.scope == "project"
-    reason = Reason(
-        "skill-shadowed", text, row.path, minor=is_overridden_here, related=(winner.path, 1)
-    )
+    only_calls_winner = row.type == "command" and "skill" in row.raw and winner.name in row.raw
+    is_meant = is_overridden_here or only_calls_winner
+    reason = Reason("skill-shadowed", text, row.path, minor=is_meant, related=(winner.path, 1))
     return row.skipped(reason)
 
 
@@ -148,6 +149,9 @@ def _whole_description(listing: Listing) -> str:
 
 def _with_loss(row: Source, reason: Reason) -> Source:
     """Record why a description is cut: as the row's state, or as a note while it has a trigger."""
+    written = find_written(row.raw, "description")
+    if written:
+        reason = reason._replace(line=written.line)
     if row.trigger:
         return row.with_notes([reason])
     return row._replace(state=State.CUT, reason=reason._replace(path=row.path))

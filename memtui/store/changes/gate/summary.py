@@ -25,8 +25,8 @@ _NOW_AT_START = "get {lines} {after}, instead of only {before}"
 _ONLY_IN_SKILL = "get {lines} only when it uses that, instead of {before}"
 _FOR_OTHER_PATHS = "get {lines} {after}, instead of {before}"
 
-# The keys of `AgentInfo.sees`. A running agent is slowest to see a change in the first.
-_KINDS_SLOWEST_FIRST = ("settings", "start", "waiting")
+# The keys that `AgentInfo.sees` may have. A running agent is slowest to see a change in the first.
+_KINDS_SLOWEST_FIRST = ("skill", "settings", "start", "waiting")
 _KINDS_BY_STATE = {State.WAITING: "waiting", State.STORED: "stored"}
 
 
@@ -205,18 +205,18 @@ def describe_when_seen(replay: Replay) -> str:
         if kind in info.sees:
             return f"A running {info.title} sees it {info.sees[kind]}."
         return f"A new {info.title} conversation gets it; for a running one, memtui can't say."
-    if describe_skills(replay, replay.chosen_scenario):
-        return f"A new {info.title} conversation gets it; for a running one, memtui can't say."
     if "stored" in edited_kinds:
         return f"A running {info.title} sees it when it next reads the file."
     return ""
 
 
 def _kinds_of_edited_files(replay: Replay) -> set[str]:
-    """Return what the edited files are to the chosen agent: settings, start, waiting or stored."""
+    """Return what the edited files are to the chosen agent, such as settings, start or waiting."""
     scenario = replay.chosen_scenario
     analysis = scenario.after.analysis
     kinds = set()
+    if describe_skills(replay, scenario):
+        kinds.add("skill")
     for switch in analysis.plan.switches:
         settings_files = switch.scopes.values()
         if any(analysis.view.real(path) in replay.edited_paths for path in settings_files):

@@ -35,6 +35,7 @@ class Replay:
         self.agents = list(
             dict.fromkeys([*before.chosen_and_in_use, *aimed_at, *self.after.in_use])
         )
+        self._makes_a_skill = any(aim.mode == "skill" for aim in intent.aims)
         self._differences: dict[Scenario, list[Difference]] = {}
 
     @cached_property
@@ -111,11 +112,18 @@ class Replay:
         if agent in self.agents:
             listed_folders = self.before.analysis_of(agent).nested_folders
             nested_folders = list(dict.fromkeys(listed_folders + self._edited_folders))
-        old_analysis = self.before.started_in(folder).analysis_of(agent)
+        old_analysis = self._start_in(self.before, folder).analysis_of(agent)
         before = Reading(old_analysis, nested_folders, self.same_lines)
-        new_analysis = self.after.started_in(folder).analysis_of(agent)
+        new_analysis = self._start_in(self.after, folder).analysis_of(agent)
         after = Reading(new_analysis, nested_folders, self.same_lines)
         return Scenario(agent, folder, before, after)
+
+    def _start_in(self, project: Project, folder: Path) -> Project:
+        """Start a project's agents in a folder. In a subfolder, skills are read only if need be."""
+        started = project.started_in(folder)
+        if started is project or self._makes_a_skill:
+            return started
+        return started.without_skills()
 
     @cached_property
     def _edited_folders(self) -> list[Path]:
