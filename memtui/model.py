@@ -74,6 +74,8 @@ class Reason(NamedTuple):
     settings_fault: str = ""  # What is wrong in a settings file, as a clause.
     pattern: str = ""  # A pattern in a settings file.
     right_pattern: str = ""  # What that pattern should be.
+    false_setting: tuple[str, ...] = ()  # The keys of a TOML setting that should be false.
+    missing_text: str = ""  # What a file that is missing at `right_path` should hold.
 
 
 class Pattern(NamedTuple):

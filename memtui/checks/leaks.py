@@ -16,10 +16,10 @@ from memtui.text.lines import line_at
 
 MAX_SECRETS = 50  # Reported for one file.
 
-# Joiners and direction marks have honest uses. So do the tags within a flag emoji, which the first
-# alternative passes over.
+# Joiners and direction marks have honest uses. So do the tags within a flag emoji, and a zero-width
+# space before a fence that is quoted in a code block. The first line passes over those two.
 _INVISIBLE = re.compile(
-    "\U0001f3f4[\U000e0020-\U000e007f]{2,7}|"
+    "\U0001f3f4[\U000e0020-\U000e007f]{2,7}|\u200b```|"
     "(?P<character>"
     "[\x00-\x08\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\U000e0000-\U000e007f]"
     "|(?<!^)\ufeff)"

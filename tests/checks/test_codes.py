@@ -141,8 +141,8 @@ FAULTS = [
     ("over-budget", {MAIN: "word " * 7000}, {MAIN: "word " * 6000}, ""),
     ("local-not-ignored", {"CODEBUDDY.local.md": "a"}, {"CODEBUDDY.local.md": "a", ".gitignore": "*.local.md"}, "offered"),
     ("import-outside", {MAIN: "@~/a.md", "~/a.md": "a"}, {"~/.codebuddy/CODEBUDDY.md": "@~/a.md", "~/a.md": "a"}, ""),
-    ("secret", {MAIN: f"Use {AWS_KEY}"}, {MAIN: "api_key: $API_KEY, token = your-token-123456, sk-fading-circle-spinner-large-2x"}, ""),
-    ("invisible", {MAIN: "a\u200bb"}, {MAIN: "👩\u200d💻 🏴\U000e0067\U000e0062\U000e007f"}, ""),
+    ("secret", {MAIN: f"Use {AWS_KEY}"}, {MAIN: "api_key: $API_KEY, token = your-token-123456, X-API-Key: sk_live_abc123, sk-fading-circle-spinner-large-2x"}, ""),
+    ("invisible", {MAIN: "a\u200bb"}, {MAIN: "\u200b``` 👩\u200d💻 🏴\U000e0067\U000e0062\U000e007f"}, ""),
     ("expectation", SOUND | {".memtui.toml": EXPECT + "false"}, SOUND | {".memtui.toml": EXPECT + "true"}, ""),
     ("config-invalid", {".memtui.toml": "budgit = 1"}, {".memtui.toml": "budget = 5000"}, ""),
     ("skill-file-name", {".codebuddy/skills/a/skill.md.txt": skill("a")}, {SKILL: skill("a"), ".codebuddy/skills/README.md": "a"}, "offered"),
@@ -156,10 +156,10 @@ FAULTS = [
     ("skill-budget", skills(".codebuddy/skills", 40, 200), skills(".codebuddy/skills", 30, 200), ""),
     ("skill-shadowed", {CLAUDE_SKILL: skill("a"), "~/" + CLAUDE_SKILL: skill("a", body="b")}, {CLAUDE_SKILL: skill("a"), "~/" + CLAUDE_SKILL: skill("a")}, ""),
     ("skill-twice", {SKILL: skill("a"), ".codebuddy/skills/b/SKILL.md": skill("a")}, {SKILL: skill("a"), "~/" + SKILL: skill("a", body="b")}, ""),
-    ("skill-not-hidden", CODEX | {SHARED_SKILL: skill("a", MANUAL)}, CODEX | {SHARED_SKILL: skill("a", MANUAL), ".agents/skills/a/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"}, ""),
+    ("skill-not-hidden", CODEX | {SHARED_SKILL: skill("a", MANUAL)}, CODEX | {SHARED_SKILL: skill("a", MANUAL), ".agents/skills/a/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"}, "offered"),
     ("skill-denied", {CLAUDE_SKILL: skill("a"), SETTINGS: '{"permissions": {"deny": ["Skill(a)"]}}'}, {CLAUDE_SKILL: skill("a"), SETTINGS: '{"permissions": {"deny": ["Skill(b)"]}}'}, "offered"),
     ("dead-skill-setting", {CLAUDE_SKILL: skill("b"), SETTINGS: '{"skillOverrides": {"b": "off"}}'}, {CLAUDE_SKILL: skill("b"), "~/" + SETTINGS: '{"skillOverrides": {"c": "off"}}'}, "offered"),
-    ("skill-names-only", {".codex/skills/a/SKILL.md": skill("a")}, CODEX | {SHARED_SKILL: skill("a")}, ""),
+    ("skill-names-only", {".codex/skills/a/SKILL.md": skill("a")}, CODEX | {SHARED_SKILL: skill("a")}, "offered"),
     ("skill-untrusted", {".codex/skills/a/SKILL.md": skill("a"), "~/.codex/config.toml": "[projects.'{ROOT}/project']\ntrust_level = 'untrusted'"}, CODEX | {SHARED_SKILL: skill("a")}, ""),
 ]  # fmt: skip
 IDS = [fault[0] for fault in FAULTS]

@@ -34,6 +34,7 @@ _FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
     "skill-file-name": files.move_file,
     "skill-depth": skills.move_folder,
     "skill-folder": skills.move_folder,
+    "skill-not-hidden": skills.add_missing_file,
     "skill-denied": skills.turn_off,
 }
 

@@ -1,14 +1,33 @@
 """Fixes for an agent's settings."""
 
 import json
+from pathlib import Path
 
 from memtui.checks.finding import Fix
 from memtui.checks.fixes.lines import edit_line
 from memtui.disk.batch import Batch
-from memtui.model import Reason
+from memtui.formats.settings import toml
+from memtui.model import Reason, Refused
 
 
-def correct_pattern(reason: Reason) -> Fix | None:
+def fix_setting(reason: Reason) -> Fix | None:
+    """Return the fix for a fault in a settings file, if the reason says what would be right."""
+    if reason.false_setting and reason.path:
+        return _set_to_false(reason.path, reason.false_setting)
+    return _correct_pattern(reason)
+
+
+def _set_to_false(path: Path, keys: tuple[str, ...]) -> Fix:
+    def set_value(batch: Batch) -> None:
+        try:
+            batch.rewrite(path, lambda text: toml.set_value(text, keys, False))
+        except ValueError as error:
+            raise Refused(f"{path}: {error}") from None
+
+    return Fix(f"Set `{'.'.join(keys)}` to false", set_value)
+
+
+def _correct_pattern(reason: Reason) -> Fix | None:
     """Return a fix that corrects a pattern in a JSON settings file, if the right one is known."""
     path = reason.path
     if not reason.right_pattern or not path:

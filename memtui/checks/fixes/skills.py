@@ -39,3 +39,12 @@ def turn_off(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     if not skills or not skills.can_switch(source):
         return None
     return Fix("Turn it off", lambda batch: skills.switch(batch, source, on=False, personal=False))
+
+
+def add_missing_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    """Return a fix that writes the file by which the agent hides a skill, if there is none yet."""
+    path = reason.right_path
+    if not path or analysis.view.exists(path):
+        return None
+    title = f"Hide it with {analysis.label(path)}"
+    return Fix(title, lambda batch: batch.create(path, reason.missing_text))

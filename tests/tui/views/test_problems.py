@@ -39,8 +39,8 @@ async def test_converting_shows_the_text_and_takes_another_encoding(world):
 async def test_every_mistake_of_the_demo_is_mended_from_problems(world):
     need_links()
     async with using(world, app=demo_app(world.root / "demo")) as user:
-        assert "Problems (7)" in await user("3")
-        for _ in range(8):
+        assert "Problems (8)" in await user("3")
+        for _ in range(9):
             await user("g")
             while "codebuddy" not in user.main.selection.finding.agents:
                 await user("j")

@@ -142,7 +142,9 @@ class CodexSkills(SkillLoader):
                 "Codex tells the model no skill's description, unlike its manual. To have them "
                 "listed, set `omit_skill_descriptions = false` under [features]"
             )
-            yield Reason("skill-names-only", text, self._config.user_file)
+            yield Reason(
+                "skill-names-only", text, self._config.user_file, false_setting=_OMIT_SETTING
+            )
 
 
 def _by_scope_and_name(row: Source) -> tuple[int, str, tuple[str, ...]]:

@@ -23,6 +23,7 @@ _LINE_TO_REPAIR = re.compile(
     r"""(?m)^(?P<key>[ \t]*[\w-]+:[ \t]+)(?P<value>[^\s"'|>#].*?)(?P<comment>[ \t]#.*|\r)?$"""
 )
 _POLICY_KEY = "allow_implicit_invocation"
+_HIDING_POLICY = f"policy:\n  {_POLICY_KEY}: false\n"
 _HOW_TO_HIDE = f"To hide it, put `policy: {{{_POLICY_KEY}: false}}` into its agents/openai.yaml"
 
 
@@ -111,7 +112,11 @@ def _apply_policy(view: DiskView, row: Source, header: Header) -> Source:
         return row.skipped(Reason("disabled", cause, path, policy.lines["policy"]))
 
     faults = list(_find_ignored_policy(view, path, policy))
-    return row.with_notes(faults or notes.find_ignored_manual_key(header, "Codex", _HOW_TO_HIDE))
+    if faults:
+        return row.with_notes(faults)
+    for note in notes.find_ignored_manual_key(header, "Codex", _HOW_TO_HIDE):
+        row = row.with_notes([note._replace(right_path=path, missing_text=_HIDING_POLICY)])
+    return row
 
 
 def _find_ignored_policy(view: DiskView, path: Path, policy: Header | None) -> Iterator[Reason]:
