@@ -24,9 +24,9 @@ class FileNames:
         """Return the one source with this path, label or end of a path. Refuse none or several."""
         view = self._analysis.view
         path = view.path(typed)
+        if view.kind(path) == "folder":
+            path /= SKILL_FILE
         exact = self._by_path.get(path) or self._by_label.get(typed)
-        if not exact and view.kind(path) == "folder":
-            exact = self._by_path.get(path / SKILL_FILE)
         if not exact:
             exact = self._by_real_path.get(view.real(path))
         if exact:

@@ -101,7 +101,8 @@ class SkillLoader(Skills):
 
     def load_nested(self, folder: Path) -> Sequence[Source]:
         """Return the rows for a subfolder's skills. By default the agent doesn't read them."""
-        text = f"it is offered only if {self.info.title} is started in {describe_place(self.view, folder)}/"
+        place = describe_place(self.view, folder)
+        text = f"it is offered only if {self.info.title} is started in {place}/"
         reason = Reason("below-start", text)
         folders = [SkillFolder(folder / name, "nested", reason) for name in self.info.skill_folders]
         return self.read_folders(folders)

@@ -75,11 +75,11 @@ class IntentFilter:
         repeated = difference.repeated
 
         all_aims = self._aims_by_line.get(line, [])
-        for aim in all_aims:
-            if aim.mode == "skill":  # An agent that is offered the skill still has the line.
-                if scenario.after.offers_skill(aim.file):
-                    lost = NEVER
-                return Unintended(lost, difference.gained, repeated)
+        new_skill = _find_new_skill(all_aims)
+        if new_skill:
+            if scenario.after.offers_skill(new_skill):  # The agent can still get at the line.
+                lost = NEVER
+            return Unintended(lost, difference.gained, repeated)
         if line in self.written_lines and not all_aims:
             return Unintended(lost, NEVER, repeated, may_repeat_by_chance=True)
         aims = [aim for aim in all_aims if aim.agent == scenario.agent or aim.others_follow]
@@ -217,6 +217,14 @@ class IntentFilter:
                 cut_at_imports = re.sub(_IMPORT_PATTERN, "\n", row.raw)
                 lines.update(same_lines.count_lines(cut_at_imports))
         return lines
+
+
+def _find_new_skill(aims: list[Aim]) -> Path | None:
+    """Return the file of the skill that one of these aims makes, if one does."""
+    for aim in aims:
+        if aim.mode == "skill":
+            return aim.file
+    return None
 
 
 def _retargeted_agents(aims: list[Aim]) -> set[str]:

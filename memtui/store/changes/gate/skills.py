@@ -110,20 +110,31 @@ def find_skill_effects(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
 
 
 def _describe_loss(replay: Replay, intent: Intent, agent: str, change: _SkillChange) -> str:
-    """Word what an agent would lose of one skill against the intent, or return "" if nothing."""
+    """Word what an agent would lose of one skill against the intent, or return "" if nothing.
+
+    `{}` stands for the skill's name.
+    """
     old, new = change
-    if new and new.state is State.CUT:
-        was_cut_alike = old and old.reason.code == new.reason.code and old.state is State.CUT
-        return "" if was_cut_alike else "wouldn't get all of {}: " + new.reason.text
-    if change.is_offered:
-        return ""
-    is_by_choice = new is None or CODES[new.reason.code].meant
-    if old and change.was_offered:
-        if is_by_choice and _is_meant(replay, intent, agent, old):
+    if new is None or CODES[new.reason.code].meant:
+        is_lost = change.was_offered and not change.is_offered
+        if not old or not is_lost or _is_meant(replay, intent, agent, old):
             return ""
         cause = f": {new.reason.text}" if new else ""
         return "would no longer be offered {}" + cause
-    if new and not old and not is_by_choice:
+    return _describe_fault(change, new)
+
+
+def _describe_fault(change: _SkillChange, new: Source) -> str:
+    """Word what a limit or a fault would newly take from a skill, or return "" if nothing."""
+    if change.old and change.old.state is new.state and change.old.reason.code == new.reason.code:
+        return ""
+    if new.state is State.CUT:
+        return "wouldn't get all of {}: " + new.reason.text
+    if change.is_offered:
+        return ""
+    if change.was_offered:
+        return "would no longer be offered {}: " + new.reason.text
+    if change.old is None:
         return "wouldn't be offered {}: " + new.reason.text
     return ""
 
