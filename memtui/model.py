@@ -320,7 +320,7 @@ class Field(NamedTuple):
     hint: str = ""
     choices: tuple[str, ...] = ()
     limit: int = 0
-    shows_count: bool = False  # Its length is shown against the limit even while it fits.
+    shows_count: bool = False  # Its length against the limit always stands beside it.
 
 
 class Target(NamedTuple):

@@ -96,7 +96,10 @@ def _report(rule: _Rule, code: str, faults: _Faults, matches_nothing: bool) -> F
         cause += f"; the same goes for {plural(more, 'more pattern')}"
 
     fix = _make_fix(rule, code, faults) if fixable else None
-    return make_finding(Reason(code, cause, line=pattern.line), rule.source, fix)
+    reason = Reason(code, cause, line=pattern.line)
+    if code == "no-match" and rule.source.is_skill:
+        reason = reason._replace(advice="Correct the patterns, or remove them to offer it always")
+    return make_finding(reason, rule.source, fix)
 
 
 def _make_fix(rule: _Rule, code: str, faults: _Faults) -> Fix | None:

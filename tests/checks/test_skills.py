@@ -119,6 +119,11 @@ def test_a_key_that_another_agent_in_use_needs_is_no_fault(world):
     assert findings(world) == []
 
 
+def test_a_skill_that_matches_no_file_is_not_called_a_rule(world):
+    world.write({CLAUDE_SKILL: skill("a", "paths: gone/*.ts")})
+    assert "remove them to offer it always" in findings(world)[0]["message"]
+
+
 def test_a_plugins_skill_gets_a_verdict_but_no_advice(world):
     world.write(
         WITH_PLUGIN | {".claude": {}, f"{PLUGIN}/skills/a/SKILL.md": "No\u200b description"}

@@ -83,6 +83,8 @@ def _make_skill_of_rule(project: Project, rules: list[Source], args: Namespace) 
     if len(rules) > 1:
         raise Refused("--skill takes one rule at a time, since each needs its own description")
     name = args.name or suggest_name(project.analysis, rules[0], section=None)
+    if not name and rules[0].kind == "rule":
+        raise Refused("a skill's name must be in ASCII letters, so choose one with --name")
     return make_skill(project, NewSkill(rules[0], None, name, args.skill, args.scope or ""))
 
 

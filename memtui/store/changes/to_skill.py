@@ -1,10 +1,12 @@
 """Turn a rule or a section into a skill, whose text is sent only when the model asks for it."""
 
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.kit.file_names import slug
 from memtui.agents.kit.rules.header_keys import set_keys
+from memtui.agents.kit.skills.notes import collapse_spaces, text_of
 from memtui.agents.skill_format import Skills
 from memtui.analysis import Analysis
 from memtui.formats.frontmatter.header import Value, body_start
@@ -29,10 +31,24 @@ class NewSkill(NamedTuple):
 
 
 def suggest_name(analysis: Analysis, source: Source, section: Section | None) -> str:
-    """Make a skill's name from a section's heading, or else from a rule's name."""
+    """Make a skill's name from a section's heading, or else from a rule's name.
+
+    Some agents take only ASCII names, so the result is empty for a title in another script.
+    """
     title = section.title if section else analysis.rule_name(source.path)
-    ascii_title = title.encode("ascii", "replace").decode()
+    accents_apart = unicodedata.normalize("NFKD", title)
+    ascii_title = accents_apart.encode("ascii", "ignore").decode()
+    if not any(character.isalnum() for character in ascii_title):
+        return ""
     return slug(ascii_title, "-")
+
+
+def suggest_description(analysis: Analysis, source: Source, section: Section | None) -> str:
+    """Return the `description` of a rule that moves as a whole, if it has one."""
+    if section or not analysis.rules:
+        return ""
+    header = analysis.rules.header(source.raw)
+    return collapse_spaces(text_of(header, "description"))
 
 
 def make_skill(project: Project, request: NewSkill) -> Intent:

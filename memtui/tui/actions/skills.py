@@ -24,7 +24,11 @@ async def make_skill_of_selected(workspace: Workspace, selection: Selection, ui:
     advice = "The model reads only this, and decides by it whether to read the text."
     if analysis.skills and analysis.skills.cap:
         advice += f" {analysis.info.title} takes up to {analysis.skills.cap:,} characters."
-    description = await ui.ask("When should the skill be used?", intro=[make_line(advice, "dim")])
+    description = await ui.ask(
+        "When should the skill be used?",
+        intro=[make_line(advice, "dim")],
+        value=to_skill.suggest_description(analysis, source, selection.section),
+    )
     if not description:
         return
     suggested = to_skill.suggest_name(analysis, source, selection.section)

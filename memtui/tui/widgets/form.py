@@ -90,6 +90,8 @@ class FormPane(Vertical):
     }
     .tall FormPane > TextArea { margin-top: 1; }
     FormPane Label { width: 13; color: $foreground 60%; }
+    FormPane Label.count { width: auto; padding-left: 1; }
+    FormPane Label.count.over { color: $error; }
     FormPane Input, Selector, FormPane TextArea { width: 1fr; }
     FormPane Input, FormPane TextArea { background: $surface; }
     Selector:focus, FormPane Input:focus { background: $primary 16%; }
@@ -111,6 +113,7 @@ class FormPane(Vertical):
         self._status = Lines(id="status")
         self._matched_files = _MatchedFiles(id="form-matches")
         self._pattern_counts: PatternCounts | None = None
+        self._counts: dict[Field, Label] = {}
         self._controls = {field.key: self._make_control(field) for field in self._fields}
         self.set_class(not draft.values.get("paths"), "no-patterns")  # The text gets the room.
         if draft.form.path:
@@ -129,6 +132,9 @@ class FormPane(Vertical):
                 self._pattern_counts = PatternCounts(control)
                 yield Horizontal(label, control, self._pattern_counts, classes=field.kind)
                 yield self._matched_files
+            elif field.shows_count and field.limit:
+                self._counts[field] = Label(classes="count")
+                yield Horizontal(label, control, self._counts[field], classes=field.kind)
             else:
                 yield Horizontal(label, control, classes=field.kind)
 
@@ -185,6 +191,7 @@ class FormPane(Vertical):
             return
         self._sync_controls()
         self._show_matches(snapshot)
+        self._show_counts()
         self._show_status(snapshot)
 
     def _sync_controls(self) -> None:
@@ -214,6 +221,13 @@ class FormPane(Vertical):
             hint = make_line(f"Matches show here while {when}.", "dim")
             self._matched_files.show(lambda width, rows: [hint])
 
+    def _show_counts(self) -> None:
+        """Show a field's length against its limit beside it, where no long verdict can hide it."""
+        for field, label in self._counts.items():
+            used = self._draft.form.length_of(field.key, self._draft.values)
+            label.update(f"{used:,} of {field.limit:,}")
+            label.set_class(used > field.limit, "over")
+
     def _show_status(self, snapshot: Snapshot) -> None:
         """Show why the draft can't be saved, or else when it would be sent, and then its facts."""
         line: Line = []
@@ -239,16 +253,16 @@ class FormPane(Vertical):
         return facts
 
     def _describe_limits(self) -> list[Line]:
-        """Give a field's length against its limit: for some always, for others when over it."""
+        """Give a field's length against its limit: for the body always, for others when over it."""
         lines = []
         for field in self._fields:
-            if not field.limit:
+            if not field.limit or field.shows_count:
                 continue
             used = self._draft.form.length_of(field.key, self._draft.values)
             text = f"{field.label.lower()} {used:,} of {field.limit:,} characters"
             if used > field.limit:
                 lines.append(make_line(text, "bad"))
-            elif field.kind == "body" or field.shows_count:
+            elif field.kind == "body":
                 lines.append(make_line(text, "dim"))
         return lines
 

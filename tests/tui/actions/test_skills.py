@@ -4,7 +4,7 @@ import json
 
 from memtui.store.workspace import Workspace
 from tests.driving import asynchronous, has, using
-from tests.samples import CLAUDE_SKILL, MAIN, RULE, SKILL, skill, skills
+from tests.samples import CLAUDE_SKILL, MAIN, RULE, SKILL, rule, skill, skills
 
 LONG = "".join(f"- Step {number} of filing a ticket.\n" for number in range(80))
 
@@ -49,11 +49,23 @@ async def test_the_agents_row_names_what_the_budget_costs(world):
 async def test_a_new_skill_has_a_live_count(world):
     async with using(world, {MAIN: "a"}) as user:
         has(await user("N =ship tab tab"), "It needs a description")
-        has(await user("=Ship:_now"), "● Offered", "description 9 of 200 characters", "draft +")
+        has(await user("=Ship:_now"), "● Offered", " 9 of 200", "draft +")
         has(await user("tab =Steps ctrl+s"), "would be offered the skill ship")
         has(await user("enter"), "- ship: Ship: now")
     saved = world.read(".codebuddy/skills/ship/SKILL.md")
     assert saved == '---\nname: ship\ndescription: "Ship: now"\n---\nSteps\n'
+
+
+@asynchronous
+async def test_a_long_verdict_leaves_room_for_the_count(world):
+    async with using(world, skills(".github/skills", 15, 1000), size=(80, 24)) as user:
+        has(await user("G k k e"), "gets only its name", "1,000 of 1,024")
+
+
+@asynchronous
+async def test_a_rules_own_description_is_suggested_for_its_skill(world):
+    async with using(world, {RULE: rule("description: File a ticket", body=LONG)}) as user:
+        has(await user("T enter enter enter"), "- r: File a ticket")
 
 
 @asynchronous

@@ -63,7 +63,7 @@ class CodeBuddySkills(SkillLoader):
         header = self.header(row.raw)
         folders = row.path.parent.relative_to(self.folder_of[row.path].path).parts
         name = _text_of(header, "name") or ":".join(folders) or row.name
-        description = notes.one_line(_text_of(header, "description"))
+        description = notes.collapse_spaces(_text_of(header, "description"))
         row = row._replace(name=name, description=description)
         if description:
             row = row.with_notes(notes.find_early_end(row.raw, description))
@@ -112,7 +112,7 @@ class CodeBuddySkills(SkillLoader):
         return self._overrides.why_tool_is_denied()
 
     def measure(self, description: str, text: str) -> int:
-        return utf16_length(notes.one_line(description))
+        return utf16_length(notes.collapse_spaces(description))
 
     def has_personal_switch(self, skill: Source) -> bool:
         return skill.scope not in ("user", "plugin")

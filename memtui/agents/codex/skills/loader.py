@@ -10,7 +10,7 @@ from memtui.agents.codex.skills.settings import SkillSettings
 from memtui.agents.kit.skills import rows
 from memtui.agents.kit.skills.finding import Layout
 from memtui.agents.kit.skills.loader import SkillFolder, SkillLoader
-from memtui.agents.kit.skills.notes import one_line
+from memtui.agents.kit.skills.notes import collapse_spaces
 from memtui.agents.skill_format import SkillList
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.header import Header
@@ -129,7 +129,7 @@ class CodexSkills(SkillLoader):
         )
 
     def measure(self, description: str, text: str) -> int:
-        return len(one_line(description))
+        return len(collapse_spaces(description))
 
     def switch(self, batch: Batch, skill: Source, on: bool, personal: bool) -> None:
         self._skill_settings.switch(batch, skill, on)

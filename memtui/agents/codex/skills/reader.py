@@ -67,7 +67,7 @@ def read_skill(view: DiskView, row: Source) -> Source:
     if fault:
         return dropped(row, fault)
 
-    description = notes.one_line(text_of(header, "description"))
+    description = notes.collapse_spaces(text_of(header, "description"))
     row = row._replace(name=_name_of(row, header), description=description)
     row = row.with_notes(notes.find_early_end(row.raw, description))
     row = row.with_notes(notes.find_ignored_paths(header, "in Codex"))
@@ -75,7 +75,7 @@ def read_skill(view: DiskView, row: Source) -> Source:
 
 
 def _name_of(row: Source, header: Header) -> str:
-    return notes.one_line(text_of(header, "name")) or row.name
+    return notes.collapse_spaces(text_of(header, "name")) or row.name
 
 
 def _find_fault(row: Source, header: Header) -> Reason | None:

@@ -7,7 +7,7 @@ from memtui.agents.api import Form
 from memtui.agents.kit.file_names import resolve_typed_name
 from memtui.agents.kit.rules.header_keys import set_keys
 from memtui.agents.kit.skills.moving import move_skill_folder
-from memtui.agents.kit.skills.notes import one_line, text_of
+from memtui.agents.kit.skills.notes import collapse_spaces, text_of
 from memtui.agents.kit.text_form import BODY, with_body, with_final_newline
 from memtui.agents.skill_format import SKILL_FILE, Skills
 from memtui.disk.batch import Batch
@@ -33,7 +33,7 @@ class SkillForm(Form):
         header = skills.header(self._text)
 
         self.values = {
-            "description": one_line(text_of(header, "description")),
+            "description": collapse_spaces(text_of(header, "description")),
             "body": normalize_line_ends(self._text[body_start(self._text, header) :]),
         }
         fields = self._add_name_and_scope()
@@ -108,7 +108,7 @@ class SkillForm(Form):
         keys: dict[str, Value] = {}
         if values.get("name") != self.values.get("name"):
             keys["name"] = str(values["name"]).strip()
-        description = one_line(str(values["description"]))
+        description = collapse_spaces(str(values["description"]))
         if description != self.values["description"] or not self.path:
             if not description:
                 raise Refused("it needs a description, by which the model knows when to use it")

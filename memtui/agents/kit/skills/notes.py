@@ -59,7 +59,7 @@ def text_of(header: Header | None, key: str) -> str:
     return ""
 
 
-def one_line(text: str) -> str:
+def collapse_spaces(text: str) -> str:
     """Return a text with one space in place of each run of white space."""
     return " ".join(text.split())
 
@@ -156,8 +156,8 @@ def find_early_end(raw: str, description: str) -> Iterator[Reason]:
     written = find_written(raw, "description")
     if not written or not written.is_running_text:
         return
-    told = one_line(description).lstrip("\"'")
-    meant = one_line(written.value).lstrip("\"'")
+    told = collapse_spaces(description).lstrip("\"'")
+    meant = collapse_spaces(written.value).lstrip("\"'")
     if not meant.startswith(told):
         return
     rest = meant.removeprefix(told).strip()
@@ -165,7 +165,7 @@ def find_early_end(raw: str, description: str) -> Iterator[Reason]:
         cause = "a # after a space starts a comment"
     elif rest.startswith("---"):
         cause = "--- ends the frontmatter"
-    elif len(written.lines) > 1 and told == one_line(written.lines[0]).lstrip("\"'"):
+    elif len(written.lines) > 1 and told == collapse_spaces(written.lines[0]).lstrip("\"'"):
         cause = "only its first line is read"
     else:
         return

@@ -38,6 +38,12 @@ def test_links_to_and_from_it_follow(world):
     assert world.read("a.md") == "See [r](.codebuddy/skills/c/SKILL.md).\n"
 
 
+@pytest.mark.parametrize(("name", "folder"), [("Créer_Ticket", "creer-ticket"), ("API工单", "api")])
+def test_the_skill_is_named_after_the_rule(world, name, folder):
+    world.write({f".codebuddy/rules/{name}.md": "a"}).ok("rule", "set", name, "--skill", "b")
+    assert f"name: {folder}\n" in world.read(f".codebuddy/skills/{folder}/SKILL.md")
+
+
 def test_patterns_go_with_a_note(world):
     answer = world.write({RULE: scoped("*.ts")}).json("rule", "set", "r", "--skill", "b")
     assert "paths" not in world.read(".codebuddy/skills/r/SKILL.md")
@@ -69,6 +75,7 @@ def test_a_personal_section_stays_out_of_git(world):
             f"split {MAIN} --section A --name a --skill b --paths c",
             "either --paths",
         ),
+        ({".codebuddy/rules/工单.md": "a"}, "set 工单 --skill b", "choose one with --name"),
         ({RULE: "a", ".codebuddy/skills/r/SKILL.md": "b"}, "set r --skill b", "already exists"),
         (
             {RULE: "a", ".codebuddy/settings.json": '{"permissions": {"deny": ["Skill"]}}'},
