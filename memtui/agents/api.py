@@ -86,6 +86,10 @@ class Form(ABC):
         """Return values to fill in for the user, who can see and change them before a save."""
         return self.implied(values, changed)
 
+    def explain_missing(self, key: str) -> str:
+        """Say why this form has no value under a key, or return "" for the usual words."""
+        return ""
+
     def length_of(self, key: str, values: Values) -> int:
         """Return how much of its field's limit a value takes."""
         return len(str(values[key]).strip())

@@ -26,6 +26,7 @@ class Skills(ABC):
 
     homes: Mapping[str, Path]  # Where a new skill goes, by scope: "project" and "user".
     cap = 0  # The longest description that the agent takes whole, or 0 if there is no limit.
+    needs_name = False  # Whether it drops a skill that has no `name`.
 
     @cached_property
     @abstractmethod

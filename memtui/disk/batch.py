@@ -126,6 +126,10 @@ class Batch:
             self.note(f"The new text in {path.name} is written in {encoding.name}, like the rest")
         self._encodings[real] = encoding
         self._put(real, Blob(data, mode=old.mode, owner=old.owner))
+        self._note_if_outside(path, real)
+
+    def _note_if_outside(self, path: Path, real: Path) -> None:
+        """Say so if a path in the project stands for a file outside it, which others may share."""
         project = self.view.cwd
         if real != path and path.is_relative_to(project) and not real.is_relative_to(project):
             self.note(f"{path} leads out of the project by a link. The real file is {real}")
@@ -149,6 +153,7 @@ class Batch:
         location = self.view.location(path)
         self._moved_from.pop(location, None)
         self._put(location, Blob())
+        self._note_if_outside(path, location)
 
     def set_mode(self, path: Path, mode: int) -> None:
         """Set the permissions of the file that the path leads to."""

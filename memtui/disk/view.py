@@ -62,7 +62,7 @@ class _DiskCache:
         self.real_paths: dict[Path, Path] = {}
         self.locations: set[Path] = set()  # Paths known to have no link among their folders.
         self.files: dict[Path, File] = {}
-        self.listings: dict[Path, dict[str, Path]] = {}
+        self.listings: dict[tuple[Path, Path], dict[str, Path]] = {}  # By path and real path.
         self.listing_errors: dict[Path, str] = {}  # For each folder that was listed; empty if none.
 
 
@@ -82,6 +82,7 @@ class DiskView:
         self._draft_folders: set[Path] = set()  # All that lie above a drafted file.
         self._draft_children: dict[Path, dict[str, Path]] = {}
         self._drafts_change_links = False  # A draft is a link, or takes the place of one.
+        self._replaced_links: set[Path] = set()
         self._cache = _DiskCache()
 
     def with_drafts(
@@ -100,7 +101,9 @@ class DiskView:
         Only the code that made the view may, since what others have worked out from it goes stale.
         """
         self.drafts[location] = blob
-        if blob.link or stat.S_ISLNK(self._mode(location)):
+        if stat.S_ISLNK(self._mode(location)):
+            self._replaced_links.add(location)
+        if blob.link or self._replaced_links:
             self._drafts_change_links = True
         # A drafted file brings the folders above it into being. A deletion doesn't.
         child = location
@@ -175,6 +178,8 @@ class DiskView:
 
     def _mode(self, path: Path) -> int:
         """Return the path's own mode on the disk, or 0 if it is absent, and keep its stamp."""
+        if self._replaced_links and not self._replaced_links.isdisjoint(path.parents):
+            return 0  # On the disk it is reached by a link, which a draft takes away.
         stamps = self._cache.stamps
         if path not in stamps:
             stamps[path] = read_stamp(path)
@@ -194,18 +199,21 @@ class DiskView:
 
     def real(self, path: Path) -> Path:
         """Return the path with every link resolved, drafted ones included."""
-        if not self._drafts_change_links:
-            return self._real_on_disk(path)
-        for _ in range(MAX_LINKS):
-            path = self.location(path)
-            is_plain_on_disk = path not in self.drafts and self._real_on_disk(path) == path
-            if is_plain_on_disk:
-                break
-            link = self.blob(path).link
-            if not link:
-                break
-            path = normalize_path(path.parent / link)
-        return path
+        if self._drafts_change_links:
+            return self._real_with_drafts(path, MAX_LINKS)
+        return self._real_on_disk(path)
+
+    def _real_with_drafts(self, path: Path, links_left: int) -> Path:
+        """Resolve links one by one. Nothing is kept, since other views share the cache."""
+        if path.parent == path or len(path.parts) > _MAX_RESOLVED_PARTS:
+            return path
+        if path not in self._cache.locations:
+            path = self._real_with_drafts(path.parent, links_left) / path.name
+        may_be_a_link = path in self.drafts or stat.S_ISLNK(self._mode(path))
+        link = self.blob(path).link if may_be_a_link else ""
+        if not link or not links_left:
+            return path
+        return self._real_with_drafts(normalize_path(path.parent / link), links_left - 1)
 
     def _real_on_disk(self, path: Path) -> Path:
         """Return the path with the disk's links resolved. A very deep path is left as it is."""
@@ -242,6 +250,10 @@ class DiskView:
         # Nothing is at the real path, or a draft deletes it.
         is_link = real != self.location(path)
         return "broken" if is_link else "absent"
+
+    def is_link(self, path: Path) -> bool:
+        """Whether the path's own name is a link, whatever its folders are."""
+        return self.real(path) != self.location(path)
 
     def is_link_loop(self, link: Path) -> bool:
         """Whether a broken link goes round in a circle, rather than to nothing."""
@@ -302,11 +314,12 @@ class DiskView:
     def _children_on_disk(self, folder: Path, real: Path) -> dict[str, Path]:
         """Return the folder's children by name, leaving drafts aside. It is listed only once."""
         listings = self._cache.listings
-        if folder not in listings:
-            listings[folder] = {name: folder / name for name in self._list_names(real)}
+        key = (folder, real)  # A drafted link can make one path lead to another folder.
+        if key not in listings:
+            listings[key] = {name: folder / name for name in self._list_names(real)}
             if real == folder:
-                self._cache.locations.update(listings[folder].values())
-        return listings[folder]
+                self._cache.locations.update(listings[key].values())
+        return listings[key]
 
     def _list_names(self, real_folder: Path) -> list[str]:
         """List a folder's names in byte order, and record whether that failed."""

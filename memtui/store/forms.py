@@ -118,7 +118,8 @@ def _require_settable(project: Project, form: Form, key: str, value: str | bool)
     field = fields.get(key)
     is_settable = field is not None or key in _SET_WITHOUT_A_FIELD
     if key not in form.values or not is_settable:
-        raise Refused(f"{agent} has no `{key}` here, so it can't be set to `{value}`")
+        usual = f"{agent} has no `{key}` here, so it can't be set to `{value}`"
+        raise Refused(form.explain_missing(key) or usual)
     if key == "scope" and value == "local" and isinstance(form, RuleForm):
         raise Refused(f"{agent} has no local rules. {_suggest_instead_of_local_rule(project)}")
     if field and field.kind in ("choice", "rule-type") and value not in field.choices:

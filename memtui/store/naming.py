@@ -35,6 +35,8 @@ class FileNames:
         candidates = list(self._by_ending.get(typed, {}).values())
         files = [source for source in candidates if not source.is_skill]
         candidates = files or candidates  # A rule's name stands for the rule, as it always has.
+        if not files:  # Agents share skills by links, and one may find a skill by several.
+            candidates = list({view.real(row.path): row for row in candidates}.values())
         if len(candidates) > 1:
             labels = sorted(self._analysis.label(source.path) for source in candidates)
             raise Refused(f"{typed} could be any of: {', '.join(labels)}")

@@ -135,6 +135,8 @@ def _choose_detail(analysis: Analysis, source: Source) -> str:
         if source.trigger.within and source.scope != "nested":
             return analysis.label(source.trigger.within) + "/"
     unusual_state, _role = rows.describe_state(source)
+    if source.reason.code == "name-only":  # It may go for every skill, so it is kept short.
+        return unusual_state
     if unusual_state:
         return source.reason.text
     return first_line(source.description, _METER_WIDTH) if source.is_skill else source.description

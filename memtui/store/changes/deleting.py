@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memtui.agents.api import remove_entries
+from memtui.agents.skill_format import SKILL_FILE
 from memtui.formats.markdown.sections import Section, take_out_sections
 from memtui.model import Source
 from memtui.store.changes.editing import title_for
@@ -36,7 +37,10 @@ def delete(project: Project, parts: Sequence[Part]) -> Intent:
     intent.allow_row_deletion(memories)
     remove_rows(intent, memories)
     for source in files:
-        _delete_file(intent, source.path)
+        if source.is_skill and source.path.name == SKILL_FILE:
+            _delete_skill(intent, source.path)
+        else:
+            _delete_file(intent, source.path)
 
     if sections_by_file:
         return intent.finish(f"Delete {plural(len(parts), 'part')}")
@@ -62,6 +66,23 @@ def _delete_file(intent: Intent, path: Path) -> None:
     intent.allow_copy_deletion(intent.old_text(path))
     intent.aims.append(Aim(intent.project.agent_name, path, others_follow=False))
     intent.batch.delete(path)
+
+
+def _delete_skill(intent: Intent, path: Path) -> None:
+    """Delete a skill's own file. Of a linked folder, which others may share, only the link goes."""
+    project = intent.project
+    folder = path.parent
+    if project.view.is_link(folder):
+        intent.aims.append(Aim(project.agent_name, path, others_follow=False))
+        intent.batch.delete(folder)
+        original = project.analysis.label(project.view.real(folder))
+        intent.batch.note(f"Only the link goes, and the skill stays in {original}")
+        return
+    _delete_file(intent, path)
+    others = [child.name for child in intent.batch.view.children(folder)]
+    if others:
+        more = f" and {len(others) - 1:,} more" if others[1:] else ""
+        intent.batch.note(f"{project.analysis.label(folder)}/ keeps {others[0]}{more}")
 
 
 def remove_rows(intent: Intent, rows: Sequence[Source]) -> None:

@@ -51,6 +51,15 @@ def suggest_description(analysis: Analysis, source: Source, section: Section | N
     return collapse_spaces(text_of(header, "description"))
 
 
+def find_name_fault(project: Project, request: NewSkill) -> str:
+    """Say why no skill can be created under the requested name, or return "" if one can."""
+    try:
+        _create_empty_skill(Intent(project), request)
+    except Refused as error:
+        return str(error)
+    return ""
+
+
 def make_skill(project: Project, request: NewSkill) -> Intent:
     """Move a section or a rule into a new skill. The gate warns of any agent that would lose it."""
     skills = skills_of(project)
@@ -91,7 +100,7 @@ def _move_rule(intent: Intent, skills: Skills, request: NewSkill) -> None:
     rules = analysis.rules
     if not rules or source.kind != "rule":
         raise Refused(f"{source.path.name} can't be a skill as a whole: choose one of its sections")
-    if analysis.view.real(source.path) != analysis.view.location(source.path):
+    if analysis.view.is_link(source.path):
         raise Refused(f"{source.path} is a link; make a skill of the file that it leads to")
     text = intent.batch.text_to_carry(source.path)
     if not rules.is_enabled(source, text):

@@ -28,7 +28,7 @@ async def search_memory_files(workspace: Workspace, selection: Selection, ui: Ui
     """Open a search of the rules and memories. Go to the chosen hit, or mark the chosen hits."""
     find_hits = partial(_group_hits, workspace.analysis)
     hint = "words in the text, or a name"
-    chosen = await ui.find("Search rules and memories", hint, find_hits, can_mark=True)
+    chosen = await ui.find("Search rules, skills and memories", hint, find_hits, can_mark=True)
     if isinstance(chosen, list):
         await ui.mark([hit.source for hit in chosen])
     elif chosen:

@@ -1,7 +1,7 @@
 """Start a skill: a new one, or one that is made of a rule or a section."""
 
 from memtui.model import Target
-from memtui.report import make_line
+from memtui.report import as_sentence, make_line
 from memtui.store.changes import to_skill
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.confirm import review_and_unmark
@@ -31,9 +31,16 @@ async def make_skill_of_selected(workspace: Workspace, selection: Selection, ui:
     )
     if not description:
         return
-    suggested = to_skill.suggest_name(analysis, source, selection.section)
-    name = await ui.ask("The new skill's name", intro=[], value=suggested)
-    if not name:
-        return
+    name = to_skill.suggest_name(analysis, source, selection.section)
     request = to_skill.NewSkill(source, selection.section, name, description)
+    intro = make_line("Use ASCII letters, digits and dashes.", "dim")
+    while True:  # A bad name mustn't cost the user the description.
+        name = await ui.ask("The new skill's name", intro=[intro], value=name)
+        if not name:
+            return
+        request = request._replace(name=name)
+        fault = to_skill.find_name_fault(project, request)
+        if not fault:
+            break
+        intro = make_line(as_sentence(fault), "warn")
     await review_and_unmark(workspace, ui, to_skill.make_skill(project, request), verb="move")

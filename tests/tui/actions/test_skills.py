@@ -69,6 +69,13 @@ async def test_a_rules_own_description_is_suggested_for_its_skill(world):
 
 
 @asynchronous
+async def test_a_bad_name_is_asked_for_again_and_the_description_stays(world):
+    async with using(world, {".codebuddy/rules/工单.md": LONG}) as user:
+        has(await user("T =File_one enter =a! enter"), "may have up to 64 ASCII")
+        has(await user("ctrl+u =b enter enter"), "- b: File one")
+
+
+@asynchronous
 async def test_broken_frontmatter_is_edited_as_text(world):
     async with using(world, {SKILL: "\n" + skill("a")}) as user:
         screen = await user("e")

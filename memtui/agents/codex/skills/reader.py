@@ -54,7 +54,7 @@ def _quote_value(line: re.Match[str]) -> str:
 
 def read_skill(view: DiskView, row: Source) -> Source:
     """Give a skill's row its name and description, or skip it with the cause."""
-    if view.real(row.path) != view.location(row.path):
+    if view.is_link(row.path):
         return dropped(row, Reason("skill-linked", "Codex follows no link to a file"))
     file = view.read(row.path)
     if file.is_whole and not is_utf8(file.data):

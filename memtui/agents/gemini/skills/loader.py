@@ -28,6 +28,7 @@ class GeminiSkills(SkillLoader):
 
     info = INFO
     layout = Layout(max_depth=1, skipped_names=("node_modules",))
+    needs_name = True
 
     def __init__(self, config: Config) -> None:
         super().__init__(config.view)

@@ -21,7 +21,7 @@ _PORTABLE_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 
 
 class SkillForm(Form):
-    """The form for a skill. Only one in the agent's usual folders has a name and a scope."""
+    """The form for a skill. Only one that lies right in a skills folder has a name and a scope."""
 
     def __init__(self, view: DiskView, skills: Skills, source: Source | None) -> None:
         """Fill in the form from a skill's row, or leave it blank for a new skill."""
@@ -31,6 +31,7 @@ class SkillForm(Form):
         self.title = source.name if source else "New skill"
         self._text = Batch(view).text(source.path) if source else ""
         header = skills.header(self._text)
+        self._lacks_needed_name = skills.needs_name and not text_of(header, "name")
 
         self.values = {
             "description": collapse_spaces(text_of(header, "description")),
@@ -52,15 +53,32 @@ class SkillForm(Form):
 
     def _add_name_and_scope(self) -> list[Field]:
         """Fill in the name and the scope and return their fields, or none if it can't move."""
-        for scope, home in self._skills.homes.items():
-            if not self.path or self.path == home / self.path.parent.name / SKILL_FILE:
-                self.values["name"] = self.path.parent.name if self.path else ""
-                self.values["scope"] = scope
-                return [
-                    Field("name", "Name", "text", "such as file-ticket"),
-                    Field("scope", "Scope", "choice", choices=tuple(self._skills.homes)),
-                ]
-        return []
+        source = self._source
+        scopes = tuple(self._skills.homes)
+        if not source:
+            self.values["name"] = ""
+            self.values["scope"] = scopes[0]
+        elif source.scope in scopes and source.path.match(f"skills/*/{SKILL_FILE}"):
+            self.values["name"] = source.path.parent.name
+            self.values["scope"] = source.scope
+        else:
+            return []
+        return [
+            Field("name", "Name", "text", "such as file-ticket"),
+            Field("scope", "Scope", "choice", choices=scopes),
+        ]
+
+    def explain_missing(self, key: str) -> str:
+        source = self._source
+        if key in ("name", "scope"):
+            return f"{self.title} isn't in a folder of skills that memtui manages; move it by hand"
+        if key in ("enabled", "personal") and source:
+            if source.text:
+                return f"the agent has no setting that turns {self.title} off"
+            return f"no switch decides whether {self.title} is offered: {source.reason.text}"
+        if key == "paths":
+            return f"the agent can't make {self.title} wait for a matching file"
+        return f"{self.title} is a skill, and the model decides by its description when to use it"
 
     def length_of(self, key: str, values: Values) -> int:
         return self._skills.measure(str(values[key]).strip(), self._text)
@@ -70,14 +88,19 @@ class SkillForm(Form):
         values = self.values | given
         path = self._choose_path(values, batch.view)
         if self.path and path != self.path:
-            if not self.values.get("enabled", True):
-                raise Refused("the settings know it by its name or place, so turn it on first")
+            if False in (self.values.get("enabled"), values.get("enabled")):
+                raise Refused(
+                    "a setting turns it off by its name or place, so move it while it is on"
+                )
             move_skill_folder(batch, self.path.parent, path.parent)
 
         body = str(values["body"])
         if not self.path:
             batch.create(path, "")
-        set_keys(self._skills.header, batch, path, self._find_changed_keys(values))
+        keys = self._find_changed_keys(values)
+        if self._lacks_needed_name and (keys or "name" in given):
+            keys = {"name": path.parent.name} | keys
+        set_keys(self._skills.header, batch, path, keys)
         if not self.path:
             batch.write(path, batch.text(path) + with_final_newline(body))
         elif body != self.values["body"]:
@@ -101,6 +124,8 @@ class SkillForm(Form):
         if not (self.path and same_name) and not re.fullmatch(_PORTABLE_NAME, name):
             raise Refused("a skill's name may have up to 64 ASCII letters, digits and dashes")
         home = self._skills.homes[str(values["scope"])]
+        if self.path and values["scope"] == self.values["scope"]:
+            home = self.path.parent.parent
         return resolve_typed_name(view, home, f"{name}/{SKILL_FILE}")
 
     def _find_changed_keys(self, values: Values) -> dict[str, Value]:

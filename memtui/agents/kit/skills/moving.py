@@ -26,8 +26,7 @@ def move_skill_folder(batch: Batch, old: Path, new: Path) -> None:
 
 def _list_files(view: DiskView, path: Path) -> Iterator[Path]:
     """Yield the files and links at or below a path. No link is followed."""
-    is_link = view.real(path) != view.location(path)
-    if view.kind(path) == "folder" and not is_link:
+    if view.kind(path) == "folder" and not view.is_link(path):
         for child in view.children(path):
             yield from _list_files(view, child)
     elif view.exists(path):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from memtui.agents.api import ImportSyntax
+from memtui.agents.skill_format import SKILL_FILE
 from memtui.disk.batch import Batch
 from memtui.disk.reading import require_editable
 from memtui.disk.view import DiskView
@@ -119,11 +120,15 @@ def _update_symbolic_links(
     view: DiskView, batch: Batch, links: Iterable[Path], moves: Mapping[Path, Path]
 ) -> None:
     """Point each link whose target moves at the new place. The link may itself have moved."""
+    new_targets = dict(moves)
+    for old, new in moves.items():
+        if old.name == new.name == SKILL_FILE:  # A skill moves with its folder.
+            new_targets[old.parent] = new.parent
     for link in sorted(links):
         target = link_target(view, link)
         new_link = moves.get(link, link)
-        if target in moves and batch.view.blob(new_link).link:
-            batch.link(new_link, moves[target])
+        if target in new_targets and batch.view.blob(new_link).link:
+            batch.link(new_link, new_targets[target])
 
 
 def _update_expectations(project: Project, batch: Batch, moves: Mapping[Path, Path]) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memtui.agents.api import ImportSyntax
+from memtui.agents.skill_format import SKILL_FILE
 from memtui.disk.view import DiskView, normalize_path
 from memtui.store.changes.references import Place
 from memtui.store.project import Project
@@ -46,6 +47,8 @@ class ReferrerSearch:
             location = view.location(path)
             if real_path != location:
                 referrers.symbolic_links.add(location)
+            if path.name == SKILL_FILE and view.is_link(path.parent):
+                referrers.symbolic_links.add(view.location(path.parent))
             is_markdown = path.name.endswith(_MARKDOWN_ENDINGS)
             is_searched = is_agent_file or (is_markdown and real_path.is_relative_to(view.cwd))
             if is_searched and _has_any_name(view.read(real_path).text, names):

@@ -37,26 +37,40 @@ class _SkillChange(NamedTuple):
 
 def _find_changes(replay: Replay, scenario: Scenario) -> Iterator[tuple[Source, _SkillChange]]:
     """Yield each skill whose row differs, by its latest row. A skill is followed as it moves."""
-    view = replay.before.view
-    old_rows: dict[Path, Source] = {}
+    # By the file that each leads to afterwards. Links can give one file several rows.
+    old_rows: dict[Path, list[Source]] = {}
     for row in scenario.before.skills:
-        old_rows[replay.moves.get(view.location(row.path), row.path)] = row
+        location = replay.before.view.location(row.path)
+        real_path = replay.before.view.real(row.path)
+        moved_path = replay.moves.get(location) or replay.moves.get(real_path)
+        if moved_path:
+            real_path = replay.after.view.real(moved_path)
+        old_rows.setdefault(real_path, []).append(row)
     for new in scenario.after.skills:
-        old = old_rows.pop(new.path, None) or old_rows.pop(view.location(new.path), None)
+        old = _take_counterpart(old_rows.get(replay.after.view.real(new.path), []), new)
         if old != new:
             yield new, _SkillChange(old, new)
-    for old in old_rows.values():
-        yield old, _SkillChange(old, None)
+    for rows in old_rows.values():
+        for old in rows:
+            yield old, _SkillChange(old, None)
+
+
+def _take_counterpart(old_rows: list[Source], new: Source) -> Source | None:
+    """Take out of one file's old rows the one with a new row's path, or else the first."""
+    for index, row in enumerate(old_rows):
+        if row.path == new.path:
+            return old_rows.pop(index)
+    return old_rows.pop(0) if old_rows else None
 
 
 def describe_skills(replay: Replay, scenario: Scenario) -> list[str]:
     """Return clauses that follow "would", and say what an agent's list of skills comes to."""
-    names_by_template: dict[str, list[str]] = {}
+    rows_by_template: dict[str, list[Source]] = {}
     for row, change in _find_changes(replay, scenario):
         template = _choose_template(change)
         if template:
-            names_by_template.setdefault(template, []).append(row.name)
-    return [template.format(_name_skills(names)) for template, names in names_by_template.items()]
+            rows_by_template.setdefault(template, []).append(row)
+    return [template.format(_name_skills(rows)) for template, rows in rows_by_template.items()]
 
 
 def _choose_template(change: _SkillChange) -> str:
@@ -85,12 +99,14 @@ def _told(row: Source) -> str:
     return row.listing.told if row.listing else ""
 
 
-def _name_skills(names: list[str]) -> str:
+def _name_skills(rows: list[Source]) -> str:
+    names = [row.name for row in rows]
+    noun = "command" if all(row.type == "command" for row in rows) else "skill"
     if len(names) == 1:
-        return f"the skill {names[0]}"
+        return f"the {noun} {names[0]}"
     if len(names) <= _MAX_NAMED:
-        return f"the skills {join_with_and(names)}"
-    return plural(len(names), "skill")
+        return f"the {noun}s {join_with_and(names)}"
+    return plural(len(names), noun)
 
 
 def find_skill_effects(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
@@ -98,23 +114,27 @@ def find_skill_effects(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
     for scenario in replay.top_scenarios.values():
         rows_by_wording: dict[tuple[str, bool], list[Source]] = {}
         for row, change in _find_changes(replay, scenario):
-            wording = _describe_loss(replay, intent, scenario.agent, change)
+            wording = _describe_effect(replay, intent, scenario.agent, change)
             if wording:
                 is_harm = _is_harm(change)
                 rows_by_wording.setdefault((wording, is_harm), []).append(row)
         for (wording, is_harm), rows in rows_by_wording.items():
-            names = _name_skills([row.name for row in rows])
+            names = _name_skills(rows)
             text = f"{scenario.agent_title} {wording.replace('{}', names, 1)}"
             yield SideEffect(text, replay.after.view.real(rows[0].path), is_harm)
     yield from _find_new_secrets(replay)
 
 
-def _describe_loss(replay: Replay, intent: Intent, agent: str, change: _SkillChange) -> str:
-    """Word what an agent would lose of one skill against the intent, or return "" if nothing.
+def _describe_effect(replay: Replay, intent: Intent, agent: str, change: _SkillChange) -> str:
+    """Word what would happen to one skill against the intent, or return "" if nothing would.
 
     `{}` stands for the skill's name.
     """
     old, new = change
+    if intent.undoes and old is None:  # It comes back just as it was.
+        return ""
+    if _escapes_its_switch(change) and not intent.undoes:
+        return "would be offered {} again: its settings turn it off by the old name or place"
     if new is None or CODES[new.reason.code].meant:
         is_lost = change.was_offered and not change.is_offered
         if not old or not is_lost or _is_meant(replay, intent, agent, old):
@@ -122,6 +142,14 @@ def _describe_loss(replay: Replay, intent: Intent, agent: str, change: _SkillCha
         cause = f": {new.reason.text}" if new else ""
         return "would no longer be offered {}" + cause
     return _describe_fault(change, new)
+
+
+def _escapes_its_switch(change: _SkillChange) -> bool:
+    """Whether a skill that is turned off would be on again, for having a new name or place."""
+    old, new = change
+    if not old or not new or old.reason.code != "turned-off":
+        return False
+    return change.is_offered and (old.path, old.name) != (new.path, new.name)
 
 
 def _describe_fault(change: _SkillChange, new: Source) -> str:

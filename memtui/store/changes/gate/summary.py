@@ -204,7 +204,7 @@ def describe_when_seen(replay: Replay) -> str:
             continue
         if kind in info.sees:
             return f"A running {info.title} sees it {info.sees[kind]}."
-        return f"A new {info.title} conversation gets it; for a running one, memtui can't say."
+        return f"A new {info.title} conversation sees it; for a running one, memtui can't say."
     if "stored" in edited_kinds:
         return f"A running {info.title} sees it when it next reads the file."
     return ""

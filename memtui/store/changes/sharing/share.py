@@ -233,7 +233,7 @@ def _import_shared(
         if view.real(main) == view.real(shared):
             raise Refused(f"{main} is a link to it")
         own_text = _text_beyond_shared(batch, main, shared, syntax)
-        is_link = view.real(main) != view.location(main)
+        is_link = view.is_link(main)
         if own_text and is_link:
             raise Refused(f"{main} is a link to a file that others may read")
         is_needed = bool(own_text) or main == importer

@@ -7,8 +7,9 @@ import pytest
 import yaml
 
 from memtui.model import Refused, Target
-from memtui.store.changes import editing
+from memtui.store.changes import deleting, editing
 from memtui.store.changes.prepare import prepare
+from memtui.store.queries.outline import Part
 from tests.fuzzing import SEEDS
 from tests.layout import expand, load_cases, write_files
 from tests.samples import (
@@ -166,6 +167,59 @@ def test_the_gate_says_when_the_model_gets_only_a_name(world):
     world.write({SHARED_SKILL: skill("a")})
     proposal = prepare(edited(world, SHARED_SKILL, "codex", description="b"))
     assert "gets only the name of a" in proposal.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "words", "message"),
+    [
+        ({}, "a --disable --name b", "move it while it is on"),
+        ({}, "a --on-mention", "the model decides by its description"),
+        ({".claude/commands/c.md": "C"}, "c --name d", "move it by hand"),
+        ({}, "a --paths x --agent copilot", "can't make a wait"),
+        ({SHARED_SKILL: skill("a")}, "a --disable --agent gemini", "trusted"),
+    ],
+)
+def test_what_a_skill_can_not_take_is_refused_with_the_cause(world, files, words, message):
+    world.write({CLAUDE_SKILL: skill("a")} | files)
+    assert message in world.refused("rule", "set", *words.split())
+
+
+def test_always_takes_a_skills_patterns_away(world):
+    world.write({CLAUDE_SKILL: skill("a", "paths: a.ts")}).ok("rule", "set", "a", "--always")
+    assert world.read(CLAUDE_SKILL) == skill("a")
+
+
+def test_a_skill_is_renamed_within_its_own_skills_folder(world):
+    world.write({".agents/skills/中文/SKILL.md": skill("中文")})
+    world.ok("rule", "set", "中文", "--name", "a", "--agent", "copilot")
+    assert world.read(SHARED_SKILL) == skill("a")
+
+
+def test_a_skill_gets_the_name_that_its_agent_needs(world):
+    world.write(GEMINI_TRUST | {SHARED_SKILL: "Steps\n"})
+    world.ok("rule", "set", "a", "--skill", "MARK_a", "--agent", "gemini")
+    assert world.sent("--agent", "gemini") == ["a"]
+
+
+def test_a_rename_that_turns_it_on_for_another_agent_is_warned_of(world):
+    off = {".claude/settings.json": '{"skillOverrides": {"a": "off"}}', ".github/skills": {}}
+    world.write({CLAUDE_SKILL: skill("a")} | off)
+    (warning,) = world.json("rule", "set", "a", "--name", "b", "--agent", "copilot")["warnings"]
+    assert warning.startswith("Claude Code would be offered the skill b again")
+
+
+def test_a_command_that_a_new_skill_hides_is_called_one(world):
+    world.write({".claude/commands/a.md": "A"})
+    (summary,) = world.json("rule", "new", "a", "--skill", "b", "--agent", "claude")["summary"]
+    assert summary.endswith("be offered the skill a, and no longer be offered the command a.")
+
+
+def test_a_deletion_names_what_stays_in_the_folder(world):
+    world.write({SKILL: skill("a"), ".codebuddy/skills/a/b.md": "B"})
+    project = world.project()
+    proposal = world.save(deleting.delete(project, [Part(project.analysis.skill_rows[0], None)]))
+    assert proposal.notes == [".codebuddy/skills/a/ keeps b.md"]
+    assert (world.sent(), world.read(".codebuddy/skills/a/b.md")) == ([], "B")
 
 
 def test_compress_gives_no_skill_to_a_command(world):
