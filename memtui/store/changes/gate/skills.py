@@ -36,7 +36,20 @@ class _SkillChange(NamedTuple):
 
 
 def _find_changes(replay: Replay, scenario: Scenario) -> Iterator[tuple[Source, _SkillChange]]:
-    """Yield each skill whose row differs, by its latest row. A skill is followed as it moves."""
+    """Yield each skill whose row differs, by its latest row, unless a copy only takes its place."""
+    offered_before = {(row.name, row.raw) for row in scenario.before.skills if row.text}
+    offered_after = {(row.name, row.raw) for row in scenario.after.skills if row.text}
+    offered_throughout = offered_before & offered_after
+    for row, change in _pair_rows(replay, scenario):
+        comes_or_goes = change.was_offered != change.is_offered
+        if comes_or_goes and (row.name, row.raw) in offered_throughout:
+            continue
+        if change.old != change.new:
+            yield row, change
+
+
+def _pair_rows(replay: Replay, scenario: Scenario) -> Iterator[tuple[Source, _SkillChange]]:
+    """Yield each skill's latest row, and its rows before and after. It is followed as it moves."""
     # By the file that each leads to afterwards. Links can give one file several rows.
     old_rows: dict[Path, list[Source]] = {}
     for row in scenario.before.skills:
@@ -48,8 +61,7 @@ def _find_changes(replay: Replay, scenario: Scenario) -> Iterator[tuple[Source, 
         old_rows.setdefault(real_path, []).append(row)
     for new in scenario.after.skills:
         old = _take_counterpart(old_rows.get(replay.after.view.real(new.path), []), new)
-        if old != new:
-            yield new, _SkillChange(old, new)
+        yield new, _SkillChange(old, new)
     for rows in old_rows.values():
         for old in rows:
             yield old, _SkillChange(old, None)

@@ -1,14 +1,26 @@
 """Skills that agents and projects share by a link to their folder."""
 
+import os
+import random
+
 import pytest
 
-from memtui.store.changes import deleting
+from memtui.model import Refused
+from memtui.store.changes import deleting, editing
 from memtui.store.queries.outline import Part
-from tests.samples import CODEX_DESCRIBES, SHARED_SKILL, skill
+from tests.fuzzing import SEEDS
+from tests.samples import CODEX_DESCRIBES, GEMINI_TRUST, SHARED_SKILL, skill
 
 LINK = ".claude/skills/a"
 SHARED = {SHARED_SKILL: skill("a"), LINK: {"symlink": "../../.agents/skills/a"}}
 OUTSIDE = {"../all/a/SKILL.md": skill("a"), LINK: {"symlink": "../../../all/a"}}
+FOLDERS = {
+    "codebuddy": ".codebuddy/skills",
+    "claude": ".claude/skills",
+    "codex": ".agents/skills",
+    "gemini": ".gemini/skills",
+    "copilot": ".github/skills",
+}
 
 
 def delete_first_skill(world):
@@ -62,3 +74,54 @@ def test_deleting_through_a_link_out_of_the_project_says_so(world):
 def test_a_skill_that_is_found_twice_has_one_name(world):
     world.write(SHARED).ok("rule", "set", "a", "--disable", "--agent", "copilot")
     assert world.sent("--agent", "copilot") == []
+
+
+def test_a_copy_that_takes_a_skills_place_is_no_loss(world):
+    copy = ".gemini/skills/a/SKILL.md"
+    world.write(GEMINI_TRUST | {SHARED_SKILL: skill("a"), copy: skill("a")})
+    project = world.project("codex")
+    intent = deleting.delete(project, [Part(project.analysis.skill_rows[0], None)])
+    assert world.save(intent).warnings == []
+
+
+def share_at_random(world, rng):
+    """Write one skill, and link other agents to it, to its folder, or to all the skills."""
+    home = rng.choice([*FOLDERS.values(), "../all/skills", "~/.agents/skills"])
+    world.write(GEMINI_TRUST | {f"{home}/a/SKILL.md": skill("a"), f"{home}/a/b.md": "B"})
+    for folder in FOLDERS.values():
+        below = rng.choice(["", "/a", "/a", "/a/SKILL.md"])
+        if folder != home:
+            target = os.path.relpath(world.path(home + below), world.path(folder + below).parent)
+            world.write({folder + below: {"symlink": target}})
+
+
+def is_offered_to(world, agent):
+    return any(row.text for row in world.project(agent).analysis.skill_rows)
+
+
+@pytest.mark.parametrize("seed", range(len(SEEDS) * 5))
+def test_the_gate_warns_of_just_the_agents_that_lose_a_shared_skill(world, seed):
+    rng = random.Random(seed)
+    share_at_random(world, rng)
+    before = world.tree()
+    project = world.project(rng.choice(list(FOLDERS)))
+    row = project.analysis.skill_rows[0]
+    others = [agent for agent in project.chosen_and_in_use if agent != project.agent_name]
+    had_it = [agent for agent in others if is_offered_to(world, agent)]
+    values = rng.choice([{"name": "b"}, {"scope": "user"}, None])
+    try:
+        if values:
+            intent = editing.set_values(project, [row], values)
+        else:
+            intent = deleting.delete(project, [Part(row, None)])
+    except Refused:
+        assert world.tree() == before
+        return
+
+    warnings = "\n".join(world.save(intent).warnings)
+    for agent in had_it:
+        title = project.analysis_of(agent).info.title
+        is_warned = f"{title} would no longer be offered" in warnings
+        assert is_warned != is_offered_to(world, agent)
+    world.ok("undo")
+    assert world.tree() == before
