@@ -14,6 +14,13 @@ SKILL = ".codebuddy/skills/a/SKILL.md"
 CLAUDE_SKILL = ".claude/skills/a/SKILL.md"
 COPILOT_SKILL = ".github/skills/a/SKILL.md"
 SHARED_SKILL = ".agents/skills/a/SKILL.md"
+SKILL_FOLDERS = {
+    "codebuddy": ".codebuddy/skills",
+    "claude": ".claude/skills",
+    "codex": ".agents/skills",
+    "gemini": ".gemini/skills",
+    "copilot": ".github/skills",
+}
 ENTRIES = ".atomcode/memory.md"
 CADAU = "backend/tmp/runtime/a/"
 STATE = "~/.local/state/memtui"

@@ -11,7 +11,7 @@ from memtui.formats.globs.names import TooCostly
 from memtui.formats.markdown.prose import Context, ProseLine, is_lead_in, prose_lines
 from memtui.model import Source, State
 from memtui.text.display import width
-from memtui.text.lines import BOM, line_at
+from memtui.text.lines import BOM, collapse_spaces, line_at
 from memtui.text.opposites import stance
 
 NEAR = 88  # Percent alike.
@@ -127,7 +127,7 @@ def find_repeats(passages: Iterable[Passage]) -> Iterator[Repeat]:
     """
     buckets: dict[object, list[_Comparable]] = {}
     for passage in passages:
-        text = _single_spaced(passage.text)
+        text = collapse_spaces(passage.text)
         current = _Comparable(passage, text.lower().rstrip(".。"))
         bucket_keys = _bucket_keys(current)
 
@@ -138,15 +138,11 @@ def find_repeats(passages: Iterable[Passage]) -> Iterator[Repeat]:
         if candidates:
             for earlier in _most_alike_first(current, candidates.values()):
                 if _say_the_same(earlier, current):
-                    exact = _single_spaced(earlier.passage.text) == text
+                    exact = collapse_spaces(earlier.passage.text) == text
                     yield Repeat(earlier.passage, passage, exact)
 
         for key in bucket_keys:
             buckets.setdefault(key, []).append(current)
-
-
-def _single_spaced(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _bucket_keys(comparable: _Comparable) -> list[object]:

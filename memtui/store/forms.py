@@ -108,20 +108,27 @@ def require_fields(project: Project, form: Form, given: Values) -> None:
         if is_new and re.search(_UNDECODED_BYTE, str(value)):
             raise Refused(f"the {key} has bytes that aren't text in this terminal's encoding")
         if value != form.values.get(key):
-            _require_settable(project, form, key, value)
+            _require_key(project, form, key, value)
+            _require_choice(project, form, key, value)
 
 
-def _require_settable(project: Project, form: Form, key: str, value: str | bool) -> None:
-    """Refuse to set a key that a form doesn't have, or to a value that isn't among its choices."""
-    agent = project.analysis.full_title
-    fields = {field.key: field for field in form.fields}
-    field = fields.get(key)
-    is_settable = field is not None or key in _SET_WITHOUT_A_FIELD
+def _require_key(project: Project, form: Form, key: str, value: str | bool) -> None:
+    """Refuse to set a key that a form doesn't have."""
+    has_field = any(field.key == key for field in form.fields)
+    is_settable = has_field or key in _SET_WITHOUT_A_FIELD
     if key not in form.values or not is_settable:
+        agent = project.analysis.full_title
         usual = f"{agent} has no `{key}` here, so it can't be set to `{value}`"
         raise Refused(form.explain_missing(key) or usual)
+
+
+def _require_choice(project: Project, form: Form, key: str, value: str | bool) -> None:
+    """Refuse a value that isn't among its field's choices, if the field is one of choices."""
+    agent = project.analysis.full_title
     if key == "scope" and value == "local" and isinstance(form, RuleForm):
         raise Refused(f"{agent} has no local rules. {_suggest_instead_of_local_rule(project)}")
+    fields = {field.key: field for field in form.fields}
+    field = fields.get(key)
     if field and field.kind in ("choice", "rule-type") and value not in field.choices:
         choices = ", ".join(choice for choice in field.choices if choice)
         raise Refused(f"{agent} has no {key} `{value}`; it has {choices}")

@@ -22,21 +22,11 @@ class FileNames:
 
     def find(self, typed: str) -> Source:
         """Return the one source with this path, label or end of a path. Refuse none or several."""
-        view = self._analysis.view
-        path = view.path(typed)
-        if view.kind(path) == "folder":
-            path /= SKILL_FILE
-        exact = self._by_path.get(path) or self._by_label.get(typed)
-        if not exact:
-            exact = self._by_real_path.get(view.real(path))
+        exact = self._find_exact(typed)
         if exact:
             return exact
 
-        candidates = list(self._by_ending.get(typed, {}).values())
-        files = [source for source in candidates if not source.is_skill]
-        candidates = files or candidates  # A rule's name stands for the rule, as it always has.
-        if not files:  # Agents share skills by links, and one may find a skill by several.
-            candidates = list({view.real(row.path): row for row in candidates}.values())
+        candidates = self._find_by_ending(typed)
         if len(candidates) > 1:
             labels = sorted(self._analysis.label(source.path) for source in candidates)
             raise Refused(f"{typed} could be any of: {', '.join(labels)}")
@@ -45,6 +35,25 @@ class FileNames:
             hint = did_you_mean(typed, known)
             raise Refused(f"{self._analysis.info.title} has no file called {typed}.{hint}")
         return candidates[0]
+
+    def _find_exact(self, typed: str) -> Source | None:
+        """Return the source with this whole path or label. A folder stands for its skill."""
+        view = self._analysis.view
+        path = view.path(typed)
+        if view.kind(path) == "folder":
+            path /= SKILL_FILE
+        exact = self._by_path.get(path) or self._by_label.get(typed)
+        return exact or self._by_real_path.get(view.real(path))
+
+    def _find_by_ending(self, typed: str) -> list[Source]:
+        """Return the sources whose paths end like this. Skills count only if nothing else does."""
+        sources = self._by_ending.get(typed, {}).values()
+        files = [source for source in sources if not source.is_skill]
+        if files:
+            return files
+        # Agents share skills by links, and one may find a skill by several.
+        skills_by_file = {self._analysis.view.real(skill.path): skill for skill in sources}
+        return list(skills_by_file.values())
 
     @cached_property
     def _by_label(self) -> dict[str, Source]:

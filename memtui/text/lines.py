@@ -69,3 +69,8 @@ def cut_to_limits(text: str, lines: int, units: int) -> str:
     if last_line_end > 0:
         return text[:last_line_end]
     return text_that_fits
+
+
+def collapse_spaces(text: str) -> str:
+    """Return a text with one space in place of each run of white space, and none at its ends."""
+    return " ".join(text.split())

@@ -6,7 +6,7 @@ A fragment is one instruction file, or all the memories together.
 import re
 
 from memtui.model import Reason, Source, Span
-from memtui.text.lines import line_at, split_lines
+from memtui.text.lines import collapse_spaces, line_at, split_lines
 
 # A fragment is compacted only if it has this much of each.
 MIN_BYTES = 256
@@ -54,7 +54,7 @@ class _Compactor:
         if re.match(_HEADING_ITEM_OR_LEAD_IN, shortened):
             self._structured_lines += 1
         # Lines are compared without their list marker, and with white space folded.
-        words = " ".join(re.sub(r"^[-*+] ", "", shortened).split())
+        words = collapse_spaces(re.sub(r"^[-*+] ", "", shortened))
         is_blank_or_fence = not shortened or shortened.startswith("```")
         is_repeat = not is_blank_or_fence and words in self._seen
         self._seen.add(words)

@@ -67,10 +67,10 @@ def change_rules(project: Project, args: Namespace) -> None:
     if len(rules) > 1 and args.name is not None:
         raise Refused("--name renames one rule at a time")
     are_skills = all(rule.is_skill for rule in rules)
-    if are_skills and args.always:
-        values["paths"] = ""
     if are_skills and (args.paths or args.always):
         del values["mode"]  # A skill has no type. Its patterns alone make it wait.
+        if args.always:
+            values["paths"] = ""
     if args.skill is None or are_skills:
         intent = editing.set_values(project, rules, values)
     else:

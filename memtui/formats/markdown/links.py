@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote
 
 from memtui.formats.markdown import structure
 from memtui.model import Span
+from memtui.text.lines import collapse_spaces
 
 # How a target is written: as it is, in `<angle brackets>`, or in an attribute of an HTML tag.
 Style = Literal["plain", "angle", "html"]
@@ -202,7 +203,7 @@ def labels_used(text: str) -> set[str]:
 
 def _normalize_label(written: str) -> str:
     """Return a label in the form in which labels are compared: lower case, with single spaces."""
-    return " ".join(written.lower().split())
+    return collapse_spaces(written.lower())
 
 
 def anchors(text: str) -> list[Anchor]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memtui.formats.markdown import structure
 from memtui.formats.markdown.links import Definition, definitions, labels_used
 from memtui.model import Span
-from memtui.text.lines import BOM, line_at, usual_line_end
+from memtui.text.lines import BOM, collapse_spaces, line_at, usual_line_end
 from memtui.text.splice import replace_spans
 
 _HEADING_OR_BLANK_LINE = r"#{1,6}\s|[ \t]*\r?\n"
@@ -64,7 +64,7 @@ def sections(
         _end_open_sections(outline, open_by_rank, rank, end=start)
 
         titles_above = [outline[index].title for index in open_by_rank.values()]
-        title = " ".join(next_token.content.split())
+        title = collapse_spaces(next_token.content)
         open_by_rank[rank] = len(outline)
         # It runs to the text's end, unless a later heading ends it.
         outline.append(Section((*titles_above, title), first_line + line_index, start, len(text)))

@@ -15,6 +15,7 @@ from memtui.store.changes.intent import Intent
 from memtui.store.changes.memories import rebuild_indexes
 from memtui.store.forms import require_writable
 from memtui.store.project import Project
+from memtui.text.lines import collapse_spaces
 from memtui.text.splice import normalize_line_ends
 from memtui.text.tokens import estimate_tokens
 from memtui.text.words import plural
@@ -88,7 +89,7 @@ def passage_text(project: Project, passage: Passage) -> str:
     if memory.kind != "memory":
         return passage.text
     body = project.analysis.body(memory.raw)
-    body = " ".join(body.split())
+    body = collapse_spaces(body)
     if memory.description in body:
         return body
     return f"{memory.description}: {body}"

@@ -79,10 +79,12 @@ def _delete_skill(intent: Intent, path: Path) -> None:
         intent.batch.note(f"Only the link goes, and the skill stays in {original}")
         return
     _delete_file(intent, path)
-    others = [child.name for child in intent.batch.view.children(folder)]
-    if others:
-        more = f" and {len(others) - 1:,} more" if others[1:] else ""
-        intent.batch.note(f"{project.analysis.label(folder)}/ keeps {others[0]}{more}")
+    left_behind = intent.batch.view.children(folder)
+    if left_behind:
+        note = f"{project.analysis.label(folder)}/ keeps {left_behind[0].name}"
+        if len(left_behind) > 1:
+            note += f" and {len(left_behind) - 1:,} more"
+        intent.batch.note(note)
 
 
 def remove_rows(intent: Intent, rows: Sequence[Source]) -> None:

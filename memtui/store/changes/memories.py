@@ -9,6 +9,7 @@ from memtui.store.changes.editing import title_for
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.forms import form_of, memory_of
 from memtui.store.project import Project
+from memtui.text.lines import collapse_spaces
 from memtui.text.words import plural
 
 
@@ -19,7 +20,7 @@ def find_memories_containing(project: Project, keyword: str) -> list[Source]:
     store = memory_of(project)
     wanted = keyword.lower()
     if "\n" in wanted:
-        wanted = " ".join(wanted.split())
+        wanted = collapse_spaces(wanted)
 
     matches: dict[object, Source] = {}
     for memory in (*store.sources, *store.unlisted_entries()):
@@ -43,7 +44,7 @@ def _contains(store: MemoryStore, memory: Source, lowercase_phrase: str) -> bool
         return False
     if lowercase_phrase in text:
         return True
-    on_one_line = " ".join(text.split())
+    on_one_line = collapse_spaces(text)
     return lowercase_phrase in on_one_line
 
 

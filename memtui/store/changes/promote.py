@@ -18,7 +18,7 @@ from memtui.store.changes.placing import RuleNames, ensure_main_file, scope_for
 from memtui.store.changes.references import Place
 from memtui.store.forms import form_for, form_of, memory_of, require_writable
 from memtui.store.project import Project
-from memtui.text.lines import split_lines, usual_line_end
+from memtui.text.lines import collapse_spaces, split_lines, usual_line_end
 from memtui.text.splice import append_line, normalize_line_ends, replace_spans
 from memtui.text.words import plural
 
@@ -233,7 +233,7 @@ def _unlink_index_line(intent: Intent, index_line: str) -> str:
 def _repeats_first_line(description: str, body: str) -> bool:
     """Whether the description is just the body's first line, or as much of it as fitted."""
     first_line, _, _ = body.partition("\n")
-    first_line = " ".join(first_line.split())
+    first_line = collapse_spaces(first_line)
     may_be_cut = len(description) > _LONGEST_UNCUT_DESCRIPTION or description.endswith("…")
     if may_be_cut:
         return _starts_with_phrase(first_line, description.rstrip("…"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memtui.agents.kit.file_names import slug
 from memtui.agents.kit.rules.header_keys import set_keys
-from memtui.agents.kit.skills.notes import collapse_spaces, text_of
+from memtui.agents.kit.skills.notes import text_of
 from memtui.agents.skill_format import Skills
 from memtui.analysis import Analysis
 from memtui.formats.frontmatter.header import Value, body_start
@@ -18,6 +18,7 @@ from memtui.store.changes.split import Destination, move_sections
 from memtui.store.forms import form_for, require_writable, skills_of
 from memtui.store.project import Project
 from memtui.text.encoding import Encoding
+from memtui.text.lines import collapse_spaces
 
 
 class NewSkill(NamedTuple):

@@ -13,6 +13,7 @@ from memtui.formats.frontmatter.header import body_start
 from memtui.formats.markdown.sections import Section, sections
 from memtui.formats.markdown.structure import MAX_EDITED, MAX_PARSED
 from memtui.model import Refused, Source
+from memtui.text.lines import collapse_spaces
 
 MAX_CHOICES = 100  # Headings that a refusal lists.
 
@@ -90,7 +91,7 @@ def section_named(analysis: Analysis, source: Source, typed: str) -> Section:
     """
     text = Batch(analysis.view).text(source.path)
     all_sections = _outline_to_edit(analysis, source.path, text)
-    named = _sections_called(" ".join(typed.split()), all_sections)
+    named = _sections_called(collapse_spaces(typed), all_sections)
     if len(named) == 1:
         return named[0]
 

@@ -9,6 +9,7 @@ from memtui.analysis import Analysis
 from memtui.formats.globs.compare import Matcher, find_disputed_path
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Source
+from memtui.text.lines import collapse_spaces
 
 
 class Drift(NamedTuple):
@@ -30,7 +31,7 @@ def words_of(analysis: Analysis, rule: Source) -> str:
 
     White space doesn't count, nor does `../`, of which a copy in a deeper folder has more.
     """
-    return " ".join(analysis.body(rule.raw).replace("../", "").split())
+    return collapse_spaces(analysis.body(rule.raw).replace("../", ""))
 
 
 def first_copies(analyses: Iterable[Analysis]) -> dict[Path, Path]:

@@ -3,6 +3,7 @@
 from memtui.model import Target
 from memtui.report import as_sentence, make_line
 from memtui.store.changes import to_skill
+from memtui.store.project import Project
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.confirm import review_and_unmark
 from memtui.tui.actions.selected import require_source
@@ -32,15 +33,23 @@ async def make_skill_of_selected(workspace: Workspace, selection: Selection, ui:
     if not description:
         return
     name = to_skill.suggest_name(analysis, source, selection.section)
-    request = to_skill.NewSkill(source, selection.section, name, description)
+    suggested = to_skill.NewSkill(source, selection.section, name, description)
+    request = await _ask_for_name(project, ui, suggested)
+    if request:
+        await review_and_unmark(workspace, ui, to_skill.make_skill(project, request), verb="move")
+
+
+async def _ask_for_name(
+    project: Project, ui: Ui, request: to_skill.NewSkill
+) -> to_skill.NewSkill | None:
+    """Ask until the name will do, so that a bad one costs no description. Esc gives None."""
     intro = make_line("Use ASCII letters, digits and dashes.", "dim")
-    while True:  # A bad name mustn't cost the user the description.
-        name = await ui.ask("The new skill's name", intro=[intro], value=name)
+    while True:
+        name = await ui.ask("The new skill's name", intro=[intro], value=request.name)
         if not name:
-            return
+            return None
         request = request._replace(name=name)
         fault = to_skill.find_name_fault(project, request)
         if not fault:
-            break
+            return request
         intro = make_line(as_sentence(fault), "warn")
-    await review_and_unmark(workspace, ui, to_skill.make_skill(project, request), verb="move")

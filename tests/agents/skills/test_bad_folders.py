@@ -7,31 +7,24 @@ import pytest
 
 from memtui.agents.kit.skills import finding
 from tests.fuzzing import NOISE, SEEDS, noise
-from tests.samples import skill
+from tests.samples import SKILL_FOLDERS, skill
 from tests.systems import WINDOWS
 
-FOLDERS = {
-    "codebuddy": ".codebuddy/skills",
-    "claude": ".claude/skills",
-    "codex": ".agents/skills",
-    "gemini": ".gemini/skills",
-    "copilot": ".github/skills",
-}
 PIECES = [*NOISE, "name: ", "description: ", "\ndescription: ", "disable-model-invocation: "]
 
 
-@pytest.fixture(params=FOLDERS)
+@pytest.fixture(params=SKILL_FOLDERS)
 def agent(request, world):
     world.monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
-    world.write({f"{FOLDERS[request.param]}/z/SKILL.md": skill("z")})
+    world.write({f"{SKILL_FOLDERS[request.param]}/z/SKILL.md": skill("z")})
     return request.param
 
 
 def verdicts(world, agent, files):
     """The rows for these files of the skills folder. The sound skill must still be offered."""
-    world.write({f"{FOLDERS[agent]}/{name}": content for name, content in files.items()})
+    world.write({f"{SKILL_FOLDERS[agent]}/{name}": content for name, content in files.items()})
     rows = [r for r in world.json("list", "--agent", agent)["sources"] if r["kind"] == "skill"]
-    sound = str(world.path(f"{FOLDERS[agent]}/z/SKILL.md"))
+    sound = str(world.path(f"{SKILL_FOLDERS[agent]}/z/SKILL.md"))
     assert [row["state"] for row in rows if row["path"] == sound] == ["loaded"]
     assert world.run("check", "--agent", agent).code in (0, 1)
     return [row for row in rows if row["path"] != sound]
@@ -70,8 +63,8 @@ def test_a_folder_in_the_files_place(world, agent):
 
 @pytest.mark.skipif(WINDOWS, reason="Windows has no named pipes in folders")
 def test_a_pipe_is_never_opened(world, agent):
-    world.write({f"{FOLDERS[agent]}/a": {}})
-    os.mkfifo(world.path(f"{FOLDERS[agent]}/a/SKILL.md"))
+    world.write({f"{SKILL_FOLDERS[agent]}/a": {}})
+    os.mkfifo(world.path(f"{SKILL_FOLDERS[agent]}/a/SKILL.md"))
     assert verdicts(world, agent, {})[0]["reason"]["code"] == "unreadable"
 
 
@@ -95,7 +88,7 @@ def test_settings_of_any_shape(world, value):
         for name in ("settings.json", "config.json", "plugins/installed_plugins.json"):
             world.write({f"~/{folder}/{name}": text})
     world.monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
-    for agent, folder in FOLDERS.items():
+    for agent, folder in SKILL_FOLDERS.items():
         world.write({f"{folder}/z/SKILL.md": skill("z")})
         assert "z" in world.skills("--agent", agent)
         assert world.run("check", "--agent", agent).code in (0, 1)

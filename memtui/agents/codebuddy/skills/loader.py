@@ -22,7 +22,7 @@ from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header
 from memtui.formats.settings import jsonc
 from memtui.model import Listing, Reason, Source
-from memtui.text.lines import utf16_length
+from memtui.text.lines import collapse_spaces, utf16_length
 
 
 class CodeBuddySkills(SkillLoader):
@@ -63,7 +63,7 @@ class CodeBuddySkills(SkillLoader):
         header = self.header(row.raw)
         folders = row.path.parent.relative_to(self.folder_of[row.path].path).parts
         name = _text_of(header, "name") or ":".join(folders) or row.name
-        description = notes.collapse_spaces(_text_of(header, "description"))
+        description = collapse_spaces(_text_of(header, "description"))
         row = row._replace(name=name, description=description)
         if description:
             row = row.with_notes(notes.find_early_end(row.raw, description))
@@ -112,7 +112,7 @@ class CodeBuddySkills(SkillLoader):
         return self._overrides.why_tool_is_denied()
 
     def measure(self, description: str, text: str) -> int:
-        return utf16_length(notes.collapse_spaces(description))
+        return utf16_length(collapse_spaces(description))
 
     def has_personal_switch(self, skill: Source) -> bool:
         return skill.scope not in ("user", "plugin")

@@ -10,11 +10,11 @@ from memtui.agents.codex.skills.settings import SkillSettings
 from memtui.agents.kit.skills import rows
 from memtui.agents.kit.skills.finding import Layout
 from memtui.agents.kit.skills.loader import SkillFolder, SkillLoader
-from memtui.agents.kit.skills.notes import collapse_spaces
 from memtui.agents.skill_format import SkillList
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.header import Header
 from memtui.model import Listing, Reason, Source
+from memtui.text.lines import collapse_spaces
 
 _OMIT_SETTING = ("features", "omit_skill_descriptions")
 _SCOPES_IN_ORDER = ("project", "user", "managed")

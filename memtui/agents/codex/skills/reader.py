@@ -13,7 +13,7 @@ from memtui.formats.frontmatter import yaml_header
 from memtui.formats.frontmatter.header import Header
 from memtui.model import Reason, Source
 from memtui.text.encoding import is_utf8
-from memtui.text.lines import line_at
+from memtui.text.lines import collapse_spaces, line_at
 
 MAX_NAME = 64
 
@@ -67,7 +67,7 @@ def read_skill(view: DiskView, row: Source) -> Source:
     if fault:
         return dropped(row, fault)
 
-    description = notes.collapse_spaces(text_of(header, "description"))
+    description = collapse_spaces(text_of(header, "description"))
     row = row._replace(name=_name_of(row, header), description=description)
     row = row.with_notes(notes.find_early_end(row.raw, description))
     row = row.with_notes(notes.find_ignored_paths(header, "in Codex"))
@@ -75,7 +75,7 @@ def read_skill(view: DiskView, row: Source) -> Source:
 
 
 def _name_of(row: Source, header: Header) -> str:
-    return notes.collapse_spaces(text_of(header, "name")) or row.name
+    return collapse_spaces(text_of(header, "name")) or row.name
 
 
 def _find_fault(row: Source, header: Header) -> Reason | None:

@@ -7,13 +7,14 @@ from memtui.agents.api import Form
 from memtui.agents.kit.file_names import resolve_typed_name
 from memtui.agents.kit.rules.header_keys import set_keys
 from memtui.agents.kit.skills.moving import move_skill_folder
-from memtui.agents.kit.skills.notes import collapse_spaces, text_of
+from memtui.agents.kit.skills.notes import text_of
 from memtui.agents.kit.text_form import BODY, with_body, with_final_newline
 from memtui.agents.skill_format import SKILL_FILE, Skills
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter.header import Value, body_start
 from memtui.model import Field, Refused, Source, Values
+from memtui.text.lines import collapse_spaces
 from memtui.text.splice import normalize_line_ends
 
 # Every agent takes such a name, and shows it unchanged.
@@ -88,10 +89,7 @@ class SkillForm(Form):
         values = self.values | given
         path = self._choose_path(values, batch.view)
         if self.path and path != self.path:
-            if False in (self.values.get("enabled"), values.get("enabled")):
-                raise Refused(
-                    "a setting turns it off by its name or place, so move it while it is on"
-                )
+            self._require_on(values)
             move_skill_folder(batch, self.path.parent, path.parent)
 
         body = str(values["body"])
@@ -112,6 +110,13 @@ class SkillForm(Form):
                 batch, self._source, bool(values["enabled"]), bool(values["personal"])
             )
         return path
+
+    def _require_on(self, values: Values) -> None:
+        """Refuse to move a skill that is off, or that these values turn off."""
+        is_on = self.values.get("enabled", True)
+        stays_on = values.get("enabled", True)
+        if not is_on or not stays_on:
+            raise Refused("a setting turns it off by its name or place, so move it while it is on")
 
     def _choose_path(self, values: Values, view: DiskView) -> Path:
         """Return the file that the name and scope stand for. If neither is edited, it stays."""

@@ -9,6 +9,7 @@ from memtui.formats.frontmatter import yaml_header
 from memtui.formats.frontmatter.header import Header
 from memtui.formats.frontmatter.written import find_needing_quotes, find_written
 from memtui.model import Reason, Source
+from memtui.text.lines import collapse_spaces
 
 MANUAL_KEY = "disable-model-invocation"
 
@@ -57,11 +58,6 @@ def text_of(header: Header | None, key: str) -> str:
     if value_type in ("a number", "true or false"):
         return header.unquoted.get(key, "")
     return ""
-
-
-def collapse_spaces(text: str) -> str:
-    """Return a text with one space in place of each run of white space."""
-    return " ".join(text.split())
 
 
 # Frontmatter that is lost.

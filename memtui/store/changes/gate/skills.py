@@ -5,13 +5,12 @@ sent only if the model asks for it.
 """
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
 
 from memtui.codes import CODES
 from memtui.model import Source, State
 from memtui.store.changes.gate.replaying.replay import Replay
 from memtui.store.changes.gate.replaying.scenario import Scenario
+from memtui.store.changes.gate.replaying.skill_changes import SkillChange, find_skill_changes
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
 from memtui.text.secrets import find_secret_lines
@@ -20,72 +19,17 @@ from memtui.text.words import join_with_and, plural
 _MAX_NAMED = 3
 
 
-class _SkillChange(NamedTuple):
-    """One skill's row before and after a change. None stands for no row."""
-
-    old: Source | None
-    new: Source | None
-
-    @property
-    def was_offered(self) -> bool:
-        return bool(self.old and self.old.text)
-
-    @property
-    def is_offered(self) -> bool:
-        return bool(self.new and self.new.text)
-
-
-def _find_changes(replay: Replay, scenario: Scenario) -> Iterator[tuple[Source, _SkillChange]]:
-    """Yield each skill whose row differs, by its latest row, unless a copy only takes its place."""
-    offered_before = {(row.name, row.raw) for row in scenario.before.skills if row.text}
-    offered_after = {(row.name, row.raw) for row in scenario.after.skills if row.text}
-    offered_throughout = offered_before & offered_after
-    for row, change in _pair_rows(replay, scenario):
-        comes_or_goes = change.was_offered != change.is_offered
-        if comes_or_goes and (row.name, row.raw) in offered_throughout:
-            continue
-        if change.old != change.new:
-            yield row, change
-
-
-def _pair_rows(replay: Replay, scenario: Scenario) -> Iterator[tuple[Source, _SkillChange]]:
-    """Yield each skill's latest row, and its rows before and after. It is followed as it moves."""
-    # By the file that each leads to afterwards. Links can give one file several rows.
-    old_rows: dict[Path, list[Source]] = {}
-    for row in scenario.before.skills:
-        location = replay.before.view.location(row.path)
-        real_path = replay.before.view.real(row.path)
-        moved_path = replay.moves.get(location) or replay.moves.get(real_path)
-        if moved_path:
-            real_path = replay.after.view.real(moved_path)
-        old_rows.setdefault(real_path, []).append(row)
-    for new in scenario.after.skills:
-        old = _take_counterpart(old_rows.get(replay.after.view.real(new.path), []), new)
-        yield new, _SkillChange(old, new)
-    for rows in old_rows.values():
-        for old in rows:
-            yield old, _SkillChange(old, None)
-
-
-def _take_counterpart(old_rows: list[Source], new: Source) -> Source | None:
-    """Take out of one file's old rows the one with a new row's path, or else the first."""
-    for index, row in enumerate(old_rows):
-        if row.path == new.path:
-            return old_rows.pop(index)
-    return old_rows.pop(0) if old_rows else None
-
-
 def describe_skills(replay: Replay, scenario: Scenario) -> list[str]:
     """Return clauses that follow "would", and say what an agent's list of skills comes to."""
     rows_by_template: dict[str, list[Source]] = {}
-    for row, change in _find_changes(replay, scenario):
+    for row, change in find_skill_changes(replay, scenario):
         template = _choose_template(change)
         if template:
             rows_by_template.setdefault(template, []).append(row)
     return [template.format(_name_skills(rows)) for template, rows in rows_by_template.items()]
 
 
-def _choose_template(change: _SkillChange) -> str:
+def _choose_template(change: SkillChange) -> str:
     """Return the summary's words for one skill, or "" if it is all the same to the model."""
     old, new = change
     if not old or not old.text:
@@ -125,7 +69,7 @@ def find_skill_effects(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
     """Warn of each skill that an agent would lose or get only in part, unless that is meant."""
     for scenario in replay.top_scenarios.values():
         rows_by_wording: dict[tuple[str, bool], list[Source]] = {}
-        for row, change in _find_changes(replay, scenario):
+        for row, change in find_skill_changes(replay, scenario):
             wording = _describe_effect(replay, intent, scenario.agent, change)
             if wording:
                 is_harm = _is_harm(change)
@@ -137,26 +81,26 @@ def find_skill_effects(replay: Replay, intent: Intent) -> Iterator[SideEffect]:
     yield from _find_new_secrets(replay)
 
 
-def _describe_effect(replay: Replay, intent: Intent, agent: str, change: _SkillChange) -> str:
+def _describe_effect(replay: Replay, intent: Intent, agent: str, change: SkillChange) -> str:
     """Word what would happen to one skill against the intent, or return "" if nothing would.
 
     `{}` stands for the skill's name.
     """
     old, new = change
-    if intent.undoes and old is None:  # It comes back just as it was.
-        return ""
-    if _escapes_its_switch(change) and not intent.undoes:
+    if intent.undoes:
+        if old is None:  # It comes back just as it was.
+            return ""
+    elif _escapes_its_switch(change):
         return "would be offered {} again: its settings turn it off by the old name or place"
     if new is None or CODES[new.reason.code].meant:
-        is_lost = change.was_offered and not change.is_offered
-        if not old or not is_lost or _is_meant(replay, intent, agent, old):
+        if not old or not change.is_lost or _is_meant(replay, intent, agent, old):
             return ""
         cause = f": {new.reason.text}" if new else ""
         return "would no longer be offered {}" + cause
     return _describe_fault(change, new)
 
 
-def _escapes_its_switch(change: _SkillChange) -> bool:
+def _escapes_its_switch(change: SkillChange) -> bool:
     """Whether a skill that is turned off would be on again, for having a new name or place."""
     old, new = change
     if not old or not new or old.reason.code != "turned-off":
@@ -164,7 +108,7 @@ def _escapes_its_switch(change: _SkillChange) -> bool:
     return change.is_offered and (old.path, old.name) != (new.path, new.name)
 
 
-def _describe_fault(change: _SkillChange, new: Source) -> str:
+def _describe_fault(change: SkillChange, new: Source) -> str:
     """Word what a limit or a fault would newly take from a skill, or return "" if nothing."""
     if change.old and change.old.state is new.state and change.old.reason.code == new.reason.code:
         return ""
@@ -191,16 +135,16 @@ def _is_meant(replay: Replay, intent: Intent, agent: str, skill: Source) -> bool
     return False
 
 
-def _is_harm(change: _SkillChange) -> bool:
+def _is_harm(change: SkillChange) -> bool:
     """Whether a skill is no longer offered at all, and for another cause than lack of room."""
-    if not change.was_offered or change.is_offered:
+    if not change.is_lost:
         return False
     return change.new is None or not CODES[change.new.reason.code].lacks_room
 
 
 def _find_new_secrets(replay: Replay) -> Iterator[SideEffect]:
     """Warn of a secret in an edited skill that had none."""
-    for row, change in _find_changes(replay, replay.chosen_scenario):
+    for row, change in find_skill_changes(replay, replay.chosen_scenario):
         had_secret = change.old and find_secret_lines(change.old.raw)
         if not change.new or had_secret:
             continue

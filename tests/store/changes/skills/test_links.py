@@ -9,18 +9,11 @@ from memtui.model import Refused
 from memtui.store.changes import deleting, editing
 from memtui.store.queries.outline import Part
 from tests.fuzzing import SEEDS
-from tests.samples import CODEX_DESCRIBES, GEMINI_TRUST, SHARED_SKILL, skill
+from tests.samples import CODEX_DESCRIBES, GEMINI_TRUST, SHARED_SKILL, SKILL_FOLDERS, skill
 
 LINK = ".claude/skills/a"
 SHARED = {SHARED_SKILL: skill("a"), LINK: {"symlink": "../../.agents/skills/a"}}
 OUTSIDE = {"../all/a/SKILL.md": skill("a"), LINK: {"symlink": "../../../all/a"}}
-FOLDERS = {
-    "codebuddy": ".codebuddy/skills",
-    "claude": ".claude/skills",
-    "codex": ".agents/skills",
-    "gemini": ".gemini/skills",
-    "copilot": ".github/skills",
-}
 
 
 def delete_first_skill(world):
@@ -86,9 +79,9 @@ def test_a_copy_that_takes_a_skills_place_is_no_loss(world):
 
 def share_at_random(world, rng):
     """Write one skill, and link other agents to it, to its folder, or to all the skills."""
-    home = rng.choice([*FOLDERS.values(), "../all/skills", "~/.agents/skills"])
+    home = rng.choice([*SKILL_FOLDERS.values(), "../all/skills", "~/.agents/skills"])
     world.write(GEMINI_TRUST | {f"{home}/a/SKILL.md": skill("a"), f"{home}/a/b.md": "B"})
-    for folder in FOLDERS.values():
+    for folder in SKILL_FOLDERS.values():
         below = rng.choice(["", "/a", "/a", "/a/SKILL.md"])
         if folder != home:
             target = os.path.relpath(world.path(home + below), world.path(folder + below).parent)
@@ -104,7 +97,7 @@ def test_the_gate_warns_of_just_the_agents_that_lose_a_shared_skill(world, seed)
     rng = random.Random(seed)
     share_at_random(world, rng)
     before = world.tree()
-    project = world.project(rng.choice(list(FOLDERS)))
+    project = world.project(rng.choice(list(SKILL_FOLDERS)))
     row = project.analysis.skill_rows[0]
     others = [agent for agent in project.chosen_and_in_use if agent != project.agent_name]
     had_it = [agent for agent in others if is_offered_to(world, agent)]
