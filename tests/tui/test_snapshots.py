@@ -47,19 +47,28 @@ SCENES = {
     "claude": ("claude", MISS),
     "claude-form": ("claude", f"{MISS} e"),
 }
+FOLDER_LENGTH = 180
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A folder whose path is as long on every machine, since a list of skills counts its length."""
+    room = FOLDER_LENGTH - len(str(tmp_path.resolve()))
+    assert room > 0, "the temporary folder's path is too long for these pictures"
+    return tmp_path / ("x" * room)
 
 
 @pytest.mark.parametrize("size", [(120, 36), (80, 24)], ids=["wide", "narrow"])
 @pytest.mark.parametrize("scene", SCENES)
-def test_scene(snap_compare, tmp_path, scene, size):
+def test_scene(snap_compare, folder, scene, size):
     agent, keys = SCENES[scene]
-    app = demo_app(tmp_path, agent)
+    app = demo_app(folder, agent)
     assert snap_compare(app, terminal_size=size, run_before=lambda pilot: press(pilot, keys))
 
 
 @pytest.mark.parametrize("look", ["light", "no-colour"])
-def test_look(snap_compare, tmp_path, monkeypatch, look):
+def test_look(snap_compare, folder, monkeypatch, look):
     if look == "no-colour":
         monkeypatch.setenv("NO_COLOR", "1")
-    app = demo_app(tmp_path, budget=3000, theme="memtui-light" if look == "light" else "")
+    app = demo_app(folder, budget=3000, theme="memtui-light" if look == "light" else "")
     assert snap_compare(app, terminal_size=(120, 36), run_before=lambda pilot: press(pilot, MISS))
