@@ -78,7 +78,7 @@ class SkillForm(Form):
                 return f"the agent has no setting that turns {self.title} off"
             return f"no switch decides whether {self.title} is offered: {source.reason.text}"
         if key == "paths":
-            return f"the agent can't make {self.title} wait for a matching file"
+            return f"the agent reads no patterns in {self.title}, so there are none to set or clear"
         return f"{self.title} is a skill, and the model decides by its description when to use it"
 
     def length_of(self, key: str, values: Values) -> int:

@@ -175,7 +175,8 @@ def test_the_gate_says_when_the_model_gets_only_a_name(world):
         ({}, "a --disable --name b", "move it while it is on"),
         ({}, "a --on-mention", "the model decides by its description"),
         ({".claude/commands/c.md": "C"}, "c --name d", "move it by hand"),
-        ({}, "a --paths x --agent copilot", "can't make a wait"),
+        ({}, "a --paths x --agent copilot", "reads no patterns in a"),
+        ({}, "a --always --agent copilot", "none to set or clear"),
         ({SHARED_SKILL: skill("a")}, "a --disable --agent gemini", "trusted"),
     ],
 )
