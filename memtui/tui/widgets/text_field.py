@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from rich.cells import cell_len
 from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
@@ -44,6 +45,18 @@ class TextField(Input):
     def watch_value(self, old: str, new: str) -> None:
         if old != new and self.is_mounted:
             self._report_edit(self.text)
+
+    def on_focus(self) -> None:
+        self._scroll_to_cursor()
+
+    def on_resize(self) -> None:
+        if self.has_focus:
+            self._scroll_to_cursor()
+
+    def _scroll_to_cursor(self) -> None:
+        """Bring the cursor into sight. Textual does so only once the cursor has moved."""
+        column = cell_len(self.value[: self.cursor_position])
+        self.scroll_to_region(Region(column, 0, 1, 1), force=True, animate=False)
 
     def on_paste(self, event: events.Paste) -> None:
         """Make the pasted text one safe line, before Textual inserts it."""

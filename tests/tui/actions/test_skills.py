@@ -69,6 +69,15 @@ async def test_a_rules_own_description_is_suggested_for_its_skill(world):
 
 
 @asynchronous
+async def test_a_long_description_shows_its_end_where_the_cursor_is(world):
+    description = "File a ticket. " * 10 + "The end"
+    files = {RULE: rule(f"description: {description}", body=LONG)}
+    async with using(world, files, size=(80, 24)) as user:
+        await user("T")
+        await user.sees("The end")
+
+
+@asynchronous
 async def test_a_bad_name_is_asked_for_again_and_the_description_stays(world):
     async with using(world, {".codebuddy/rules/工单.md": LONG}) as user:
         has(await user("T =File_one enter =a! enter"), "may have up to 64 ASCII")
