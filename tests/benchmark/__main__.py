@@ -183,8 +183,11 @@ def the_gate(cwd, env, scratch):
         report(f"gate, {job}", *times, 0.5)
     many, few = (build(Path(scratch).resolve() / str(n), 10_000, n, n)[:2] for n in (500, 50))
     for job in changes.IN_BULK:
+        rounds = 11
+        if job == "copy rules":  # It is slow, and so it varies little.
+            rounds = 1
         times = side_by_side(
-            1, partial(in_a_new_process, job, *many), partial(in_a_new_process, job, *few)
+            rounds, partial(in_a_new_process, job, *many), partial(in_a_new_process, job, *few)
         )
         report(job, *times, 12)
 
