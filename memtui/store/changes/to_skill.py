@@ -4,12 +4,13 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
+from memtui.agents.api import RuleFormat
 from memtui.agents.kit.file_names import slug
 from memtui.agents.kit.rules.header_keys import set_keys
 from memtui.agents.kit.skills.notes import text_of
 from memtui.agents.skill_format import Skills
 from memtui.analysis import Analysis
-from memtui.formats.frontmatter.header import Value, body_start
+from memtui.formats.frontmatter.header import Header, Value, body_start
 from memtui.formats.markdown.sections import Section
 from memtui.model import Refused, Source, Target, Values
 from memtui.store.changes.intent import Aim, Intent
@@ -94,6 +95,20 @@ def _create_empty_skill(intent: Intent, request: NewSkill) -> Path:
     return form_for(intent.project, Target("skill")).apply(values, intent.batch)
 
 
+def _swap_keys(
+    rules: RuleFormat, rule_header: Header | None, skill_header: Header | None
+) -> dict[str, Value]:
+    """Return the edits that take a rule's patterns and type away, and give it a skill's keys."""
+    keys: dict[str, Value] = {}
+    for key in (rules.patterns_key, *rules.type_keys):
+        if rule_header and key in rule_header.values:
+            keys[key] = []  # This removes the key.
+    if skill_header:
+        for key, value in skill_header.values.items():
+            keys[key] = str(value)
+    return keys
+
+
 def _move_rule(intent: Intent, skills: Skills, request: NewSkill) -> None:
     """Move a rule's file into a new skill's folder, and swap its keys for a skill's."""
     analysis = intent.project.analysis
@@ -110,14 +125,8 @@ def _move_rule(intent: Intent, skills: Skills, request: NewSkill) -> None:
     # A trial checks the name and the description, and shows where the skill belongs.
     trial = Intent(intent.project)
     path = _create_empty_skill(trial, request)
-    own_header = skills.header(trial.batch.text(path))
-    keys: dict[str, Value] = {}
     header = rules.header(text)
-    for key in (rules.patterns_key, *rules.type_keys):
-        if header and key in header.values:
-            keys[key] = []  # This removes the key.
-    for key, value in own_header.values.items() if own_header else ():
-        keys[key] = str(value)
+    keys = _swap_keys(rules, header, skills.header(trial.batch.text(path)))
 
     intent.batch.move(source.path, path)
     intent.batch.write(path, text, Encoding())  # Some agents miss frontmatter after a BOM.
