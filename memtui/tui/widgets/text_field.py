@@ -47,16 +47,17 @@ class TextField(Input):
             self._report_edit(self.text)
 
     def on_focus(self) -> None:
-        self._scroll_to_cursor()
+        # A click that brings the focus must first place the cursor, in the text as it is shown.
+        self.call_after_refresh(self._scroll_to_cursor)
 
     def on_resize(self) -> None:
         if self.has_focus:
-            self._scroll_to_cursor()
+            self.call_after_refresh(self._scroll_to_cursor)
 
     def _scroll_to_cursor(self) -> None:
         """Bring the cursor into sight. Textual does so only once the cursor has moved."""
         column = cell_len(self.value[: self.cursor_position])
-        self.scroll_to_region(Region(column, 0, 1, 1), force=True, animate=False)
+        self.scroll_to_region(Region(column, 0, 1, 1), force=True, animate=False, immediate=True)
 
     def on_paste(self, event: events.Paste) -> None:
         """Make the pasted text one safe line, before Textual inserts it."""

@@ -78,6 +78,16 @@ async def test_a_long_description_shows_its_end_where_the_cursor_is(world):
 
 
 @asynchronous
+async def test_a_click_in_a_long_field_puts_the_cursor_where_it_fell(world):
+    name = "my-long-name" + "-and-more" * 5
+    files = {f".codebuddy/skills/{name}/SKILL.md": rule("description: File a ticket")}
+    async with using(world, files, size=(60, 24)) as user:
+        await user("e")
+        await user.pilot.click("#name", offset=(3, 0))
+        has(await user("=very-"), "Name         my-very-long-name")
+
+
+@asynchronous
 async def test_a_bad_name_is_asked_for_again_and_the_description_stays(world):
     async with using(world, {".codebuddy/rules/工单.md": LONG}) as user:
         has(await user("T =File_one enter =a! enter"), "may have up to 64 ASCII")
