@@ -212,6 +212,12 @@ GROUPS: dict[str, dict[str, Code]] = {
             advice="Start the pattern with **/",
             is_in_settings=True,
         ),
+        "ignored-in-vain": Code(
+            label="loads, though ignored",
+            severity="warning",
+            meaning="A file that the agent's ignore file names, and that loads all the same",
+            advice="Rename the file",
+        ),
         "early-import": Code(
             label="import loads early",
             severity="warning",
@@ -324,6 +330,12 @@ GROUPS: dict[str, dict[str, Code]] = {
             severity="warning",
             meaning="A path with a space, where the import ends",
             advice="Give the file a name with no space",
+        ),
+        "import-by-mistake": Code(
+            label="taken for an import",
+            severity="warning",
+            meaning="An `@name` that the agent takes for an import, and replaces with an error",
+            advice="Put it in backticks",
         ),
         "import-in-block": Code(
             label="import is in a block",

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Option(NamedTuple):
-    """A command-line option that is one agent's own, and so chooses that agent."""
+    """A command-line option that only some agents take, and so chooses one of those."""
 
     name: str
     metavar: str
@@ -27,6 +27,9 @@ class Option(NamedTuple):
     is_sign: bool = False  # Giving it shows the agent to be in use.
     repeats: bool = False  # Its values are joined as in PATH.
     is_question: bool = False  # It stands where other agents take a path: in the box at the top.
+
+
+ADD_DIR = Option("add-dir", "DIR", "a further folder that the agent is given", repeats=True)
 
 
 class AgentInfo(NamedTuple):

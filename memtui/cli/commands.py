@@ -8,7 +8,7 @@ from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from memtui.store.opening import AGENTS
+from memtui.store.opening import AGENTS, Option
 from memtui.store.project import Project
 
 Flag = dict[str, Any]  # The keywords for argparse's `add_argument`.
@@ -58,7 +58,18 @@ def command(
 # Flags that several commands share, or that depend on the agents.
 
 # Each option that is one agent's own, with that agent's name.
-AGENT_OPTIONS = {option: info.name for info in AGENTS.values() for option in info.options}
+
+
+def _list_agent_options() -> dict[Option, list[str]]:
+    """Return the names of the agents that take each of the agents' own options."""
+    agents_by_option: dict[Option, list[str]] = {}
+    for info in AGENTS.values():
+        for option in info.options:
+            agents_by_option.setdefault(option, []).append(info.name)
+    return agents_by_option
+
+
+AGENT_OPTIONS = _list_agent_options()
 _NUMBER_LIMIT = 10**9
 _MAX_DIGITS_CHECKED = 12  # Enough to see that a number is too big. `int` refuses a huge one.
 
@@ -87,10 +98,10 @@ def agent_flags(*, questions: bool) -> Flags:
     A question is a user's prompt, for an agent that picks the memories to send by its words.
     """
     flags = {}
-    for option, agent in AGENT_OPTIONS.items():
+    for option, agents in AGENT_OPTIONS.items():
         if option.is_question == questions:
             action = "append" if option.repeats else "store"
-            text = f"{option.help} ({agent})"
+            text = f"{option.help} ({', '.join(agents)})"
             flags[f"--{option.name}"] = {"metavar": option.metavar, "help": text, "action": action}
     return flags
 

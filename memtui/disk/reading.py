@@ -53,6 +53,20 @@ def mode_in(path_stamp: Stamp) -> int:
     return path_stamp[0]
 
 
+def find_unprotected(path: Path) -> Path | None:
+    """Return the path or a folder above it, if someone other than root owns it or may write it."""
+    if os.name == "nt":
+        return None
+    for candidate in (path, *path.parents):
+        try:
+            status = candidate.stat()
+        except OSError:
+            continue
+        if status.st_uid != 0 or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH):
+            return candidate
+    return None
+
+
 def read_blob(path: Path) -> Blob:
     """Return what stands at a path right now, not following a link.
 

@@ -169,6 +169,14 @@ class DiskView:
             return normalize_path(self.home / typed.removeprefix("~/"))
         return normalize_path(self.cwd / typed)
 
+    def describe(self, path: Path) -> str:
+        """Return a path for a message: from the start folder or the home folder, if it can be."""
+        if path.is_relative_to(self.cwd):
+            return path.relative_to(self.cwd).as_posix()
+        if path.is_relative_to(self.home):
+            return Path("~", path.relative_to(self.home)).as_posix()
+        return path.as_posix()
+
     def folder_from_variable(self, variable: str, default: Path) -> Path:
         """Return the folder that an environment variable names, or the default if it is empty."""
         value = self.env.get(variable)

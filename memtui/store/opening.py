@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from memtui.agents import registry
+from memtui.agents.api import Option as Option
 from memtui.disk.view import DiskView, Environment
 from memtui.model import Refused
 from memtui.store.project import Project

@@ -28,4 +28,4 @@ def test_a_missing_codex_home_is_named_as_the_cause(world):
 def test_a_key_below_a_projects_header_is_to_be_moved(world):
     config = '[projects."/a"]\nproject_doc_max_bytes = 100\n'
     said = world.write({"~/.codex/config.toml": config}).run("check", "--agent", "codex").out
-    has(said, "where it does nothing. Move it above the first header")
+    has(said, "where it does nothing. Move it to the top of the file")

@@ -10,11 +10,6 @@ from tests.systems import WINDOWS, need_git
 
 AGENTS = ("codebuddy", "claude", "atomcode", "kodacode", "codex", "gemini", "copilot")
 ALL = [case for agent in AGENTS for case in load_cases(agent)]
-# memtui gets these wrong. The README counts them.
-KNOWN_WRONG = {
-    "tangle-agents-md-imports-start-up-and-scoped": "two nested AGENTS.md import a scoped file",
-    "tangle-random-54": "a nested CLAUDE.md is a link to a file that a user rule imports",
-}
 # The recordings are from Linux, and these turn on something that Windows does otherwise.
 NOT_ON_WINDOWS = {
     "name-wrong-letter-case": "file names ignore letter case",
@@ -35,9 +30,7 @@ def tmp_path():
 
 
 @pytest.mark.parametrize("case", ALL, ids=lambda case: f"{case['agent']}-{case['name']}")
-def test_case(world, case, request):
-    if case["name"] in KNOWN_WRONG:
-        request.applymarker(pytest.mark.xfail(reason=KNOWN_WRONG[case["name"]], strict=True))
+def test_case(world, case):
     if WINDOWS and case["name"] in NOT_ON_WINDOWS:
         pytest.skip(f"on Windows, {NOT_ON_WINDOWS[case['name']]}")
     if "home/.gitconfig" in case["files"]:

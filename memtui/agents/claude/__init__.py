@@ -1,6 +1,6 @@
 """Claude Code. docs/agents/claude.md says how it loads memory."""
 
-from memtui.agents.api import AgentInfo, Option
+from memtui.agents.api import ADD_DIR, AgentInfo
 
 INFO = AgentInfo(
     name="claude",
@@ -16,7 +16,5 @@ INFO = AgentInfo(
         "waiting": "at once",
         "settings": "after a restart",
     },
-    options=(
-        Option("add-dir", "DIR", "a folder that the agent is given with --add-dir", repeats=True),
-    ),
+    options=(ADD_DIR,),
 )

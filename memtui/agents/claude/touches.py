@@ -17,9 +17,14 @@ if TYPE_CHECKING:
     from memtui.agents.claude.skills.loader import ClaudeSkills
 
 _BINARY_EXTENSIONS = frozenset(
-    """zip tar gz bz2 xz 7z rar exe dll so dylib bin dat o a class jar pyc wasm mp3 mp4 wav
-    mov woff woff2 ttf otf doc docx xls xlsx ppt pptx sqlite db""".split()
+    """zip tar gz bz2 xz 7z rar exe dll so dylib bin dat o a class jar pyc wasm mp3
+    mp4 wav mov woff woff2 ttf otf doc docx xls xlsx ppt pptx sqlite db z zst lz4 tgz
+    iso dmg deb rpm apk msi app obj lib node pyo war ear rlib bmp ico tif tiff psd ai
+    eps sketch fig xd blend 3ds max swf fla avi mkv webm wmv flv m4v mpeg mpg ogg flac
+    aac m4a wma aiff opus eot odt ods odp sqlite3 mdb idx lockb data parquet npy heic
+    avif""".split()
 )
+_INNER_AGENTS_MD = f"{FOLDER}/{AGENTS_MD}"
 # Commands that count as the tool Cat, on one file alone.
 _SHELL_READERS = ("cat", "head", "tail", "nl", "sed", "grep", "rg")
 
@@ -96,8 +101,17 @@ class ClaudeTouches(Touches):
                 yield folder
 
     def nested(self, folder: Path) -> Sequence[Source]:
+        """Return a subfolder's rows, less each import of a file that start-up has sent."""
         rows = self._load_folder_once(folder)
-        return drop_shadowed(self._view, rows.claude + rows.agents_md, self._start_up.sources)
+        listed = []
+        for row in rows.claude + rows.agents_md:
+            if not row.importer or row.sending_key not in self._sent_at_start:
+                listed.append(row)
+        return drop_shadowed(self._view, listed, self._start_up.sources)
+
+    @cached_property
+    def _sent_at_start(self) -> set[object]:
+        return {source.sending_key for source in self._start_up.sources if source.is_sent}
 
     def _load_folder(self, folder: Path) -> _NestedRows:
         """Load a subfolder's files, with those that have patterns last.
@@ -105,8 +119,7 @@ class ClaudeTouches(Touches):
         Of the top folder of a worktree in `.claude/worktrees`, only AGENTS.md counts.
         """
         loader = Loader(self._config, nested_folder=folder)
-        for path in (folder / MAIN, folder / FOLDER / MAIN, folder / LOCAL):
-            loader.load_main(path, "nested")
+        _load_main_files(loader, folder)
         loader.load_rules(folder / FOLDER / "rules", scope="nested", pattern_base=folder)
 
         agents_md_rows = self._load_agents_md(loader, folder)
@@ -121,7 +134,9 @@ class ClaudeTouches(Touches):
         Another part of the agent sends these, and keeps its own count of what it has sent. So
         they get identities of their own, and an import gets a row for each folder that has it.
         """
-        why_off = self._start_up.why_agents_md_is_off or agents_md.find_why_off(loader)
+        if not any(self._view.exists(folder / name) for name in (AGENTS_MD, _INNER_AGENTS_MD)):
+            return []
+        why_off = self._start_up.why_agents_md_is_off or self._find_why_agents_md_is_off(folder)
         rows = []
         for row in agents_md.load_folder(
             loader, folder, scope="nested", why_off=why_off, earlier=self._start_up.sources
@@ -132,6 +147,18 @@ class ClaudeTouches(Touches):
             own_identity = row.path / AGENTS_MD  # No real path: it only differs from the file's.
             rows.append(row._replace(key=key, identity=own_identity))
         return rows
+
+    def _find_why_agents_md_is_off(self, folder: Path) -> Reason | None:
+        """Return why a subfolder's AGENTS.md isn't read, or None if it is.
+
+        A CLAUDE file that a subfolder above has brought in, by a link or an import, hides nothing.
+        """
+        loader = Loader(self._config, nested_folder=folder)
+        for above in reversed(folders_between(folder, self._cwd)):
+            _load_main_files(loader, above)
+        loader.sources.clear()
+        _load_main_files(loader, folder)
+        return agents_md.find_why_off(loader)
 
     # One touch.
 
@@ -223,6 +250,11 @@ class ClaudeTouches(Touches):
         if tool == "Read" and extension in _BINARY_EXTENSIONS:
             return Reason("binary", f"Read refuses {path.suffix} files, so nothing triggers")
         return super().passes_over(path, tool)
+
+
+def _load_main_files(loader: Loader, folder: Path) -> None:
+    for path in (folder / MAIN, folder / FOLDER / MAIN, folder / LOCAL):
+        loader.load_main(path, "nested")
 
 
 def _has_patterns(source: Source) -> bool:

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.api import Agent, MemoryStore, Starter
 from memtui.agents.codex import INFO, loader, memory
-from memtui.agents.codex.config import TOP_LEVEL_KEYS, Config
+from memtui.agents.codex.config import Config
 from memtui.agents.codex.loader import MAIN, OVERRIDE
 from memtui.agents.kit.loading.sources import drop_shadowed, skip_all_for_faults
 from memtui.model import Limit, Plan, Reason, Source, Switch
-from memtui.text.lines import line_at
 
 if TYPE_CHECKING:
     from memtui.agents.skill_format import Skills
@@ -62,30 +60,17 @@ class Codex(Agent):
         summary = memory.load_summary(self.config, memory_switch)
         if summary:
             rows.append(summary)
-        rows += loader.load_user_files(self.config)
-        rows += loader.limit_project_files(self.config, project_rows)
+        project_rows = loader.limit_project_files(self.config, project_rows)
+        for row in loader.load_user_files(self.config):
+            rows.append(loader.note_if_sent_twice(row, project_rows))
+        rows += project_rows
         rows += loader.find_unread_files(self.config)
         return rows
 
     def audit(self) -> Iterator[Reason]:
-        """Find top-level settings that stand below a `[projects."…"]` header, and so do nothing."""
-        for file, layer in self.config.settings.layers.items():
-            projects = layer.get("projects")
-            if not isinstance(projects, dict):
-                continue
-            for table in projects.values():
-                if not isinstance(table, dict):
-                    continue
-                for key in TOP_LEVEL_KEYS:
-                    if key in table:
-                        yield self._describe_misplaced_key(file, key)
+        from memtui.agents.codex.misplaced_keys import find_misplaced_keys
 
-    def _describe_misplaced_key(self, file: Path, key: str) -> Reason:
-        """Return the fault for a key below a project's header, at the key's last mention."""
-        before_key, _, _ = self.view.read(file).text.rpartition(key)
-        line = line_at(before_key, len(before_key))
-        text = f"`{key}` stands below a [projects] header, where it does nothing"
-        return Reason("ignored-key", text, file, line, advice="Move it above the first header")
+        return find_misplaced_keys(self.config)
 
     @cached_property
     def skills(self) -> "Skills":

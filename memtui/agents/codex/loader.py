@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from memtui.agents.codex.config import FOLDER, Config
+from memtui.agents.codex.config import FOLDER, HOME_VARIABLE, Config
 from memtui.agents.kit.loading.sources import (
+    fatal_fault_row,
     hidden_by,
     misnamed_files,
     misplaced_files,
@@ -22,21 +23,27 @@ _MANUAL_ON_LIMIT = "the limit is for each file"
 
 
 def load_from_settings(config: Config) -> list[Source]:
-    """Return rows for the base prompt's file and the developer's instructions, if they are set."""
-    view = config.view
+    """Return rows for the base prompt and the developer's instructions, if they are set."""
     rows = []
-
-    name, settings_file = config.settings.find("model_instructions_file")
-    if settings_file:
-        path = normalize_path(settings_file.parent / name)
-        if name.startswith("~/"):
-            path = view.path(name)
-        rows.append(read_whole(view, path, scope="base prompt", kind="main"))
-
-    text, settings_file = config.settings.find("developer_instructions")
-    if settings_file and text:
-        rows.append(setting_text_row(text, "developer_instructions", settings_file, scope="config"))
+    keys = ["instructions", "developer_instructions"]
+    base_prompt = _find_base_prompt_file(config)
+    if base_prompt:
+        rows.append(read_whole(config.view, base_prompt, scope="base prompt", kind="main"))
+        keys.remove("instructions")
+    for key in keys:
+        text, settings_file = config.settings.find(key)
+        if settings_file and text:
+            rows.append(setting_text_row(text, key, settings_file, scope="config"))
     return rows
+
+
+def _find_base_prompt_file(config: Config) -> Path | None:
+    name, settings_file = config.settings.find("model_instructions_file")
+    if not settings_file:
+        return None
+    if name.startswith("~/"):
+        return config.view.path(name)
+    return normalize_path(settings_file.parent / name)
 
 
 def load_user_files(config: Config) -> list[Source]:
@@ -58,9 +65,21 @@ def load_user_files(config: Config) -> list[Source]:
     return rows
 
 
+def note_if_sent_twice(user_row: Source, project_rows: list[Source]) -> Source:
+    """Return a row of the user's, marked if Codex's home is a project folder that sends it too."""
+    if not any(row.path == user_row.path for row in project_rows):
+        return user_row
+    user_row = user_row._replace(key="user")  # It must differ from the project's row.
+    if not any(row.is_sent and row.path == user_row.path for row in project_rows):
+        return user_row
+    text = "it is both your own file and a project file, so it is sent twice"
+    advice = f"Point {HOME_VARIABLE} at a folder outside the project, or start Codex elsewhere"
+    return user_row.with_notes([Reason("sent-twice", text, advice=advice)])
+
+
 def read_project_files(config: Config) -> list[Source]:
     """Return the rows of each folder from the root down, before trust and the size limit count."""
-    names = _list_file_names(config)
+    names = list_file_names(config)
     rows = []
     for folder in config.project_folders:
         paths = [folder / name for name in names]
@@ -71,7 +90,7 @@ def read_project_files(config: Config) -> list[Source]:
     return rows
 
 
-def _list_file_names(config: Config) -> list[str]:
+def list_file_names(config: Config) -> list[str]:
     """Return the names that Codex looks for in a project folder, in order of preference."""
     names = [OVERRIDE, MAIN]
     fallbacks, _ = config.settings.find("project_doc_fallback_filenames")
@@ -119,13 +138,20 @@ def limit_project_files(config: Config, rows: list[Source]) -> list[Source]:
 
 def _find_why_all_dropped(config: Config, rows: list[Source]) -> Reason | None:
     """Return why Codex sends none of the project's files, or None if nothing stops it."""
-    if config.is_distrusted:
-        return Reason("untrusted", f"{config.user_file} marks this project untrusted")
+    if config.distrusted_folder:
+        text = f"{config.view.describe(config.user_file)} marks this project untrusted"
+        return Reason("untrusted", text, advice=_advise_trust(config, config.distrusted_folder))
     for row in rows:
         if row.reason.code == "broken-link" and config.view.is_link_loop(row.path):
             text = f"{row.path} is a loop of links, which drops every project file"
             return Reason("excluded", text)
     return None
+
+
+def _advise_trust(config: Config, folder: Path) -> str:
+    """Say how to make Codex trust a folder."""
+    file = config.view.describe(config.user_file)
+    return f'Set `trust_level = "trusted"` under `[projects."{folder}"]` in {file}'
 
 
 def _cut_to_budget(view: DiskView, rows: list[Source], budget: int) -> list[Source]:
@@ -148,15 +174,16 @@ def _cut_to_budget(view: DiskView, rows: list[Source], budget: int) -> list[Sour
 def _cut_file(row: Source, data: bytes, bytes_left: int, budget: int) -> Source:
     """Return a row that sends only the file's first `bytes_left` bytes, or is skipped if none."""
     cause = f"all project files share {budget:,} bytes"
+    advice = "Raise `project_doc_max_bytes` in config.toml, or shorten the files"
     if bytes_left == 0:
         code = "over-limit" if budget else "excluded"  # A budget of 0 turns the files off.
         text = f"{cause}, and none are left for it"
-        return row.skipped(Reason(code, text, row.path, manual=_MANUAL_ON_LIMIT))
+        return row.skipped(Reason(code, text, row.path, manual=_MANUAL_ON_LIMIT, advice=advice))
 
     sent = data[:bytes_left].decode("utf-8", "replace")
     text = f"{cause}, so only its first {bytes_left:,} of {len(data):,} are sent"
     last_line = line_at(sent, len(sent))
-    reason = Reason("file-cut", text, row.path, last_line, manual=_MANUAL_ON_LIMIT)
+    reason = Reason("file-cut", text, row.path, last_line, manual=_MANUAL_ON_LIMIT, advice=advice)
     return row._replace(state=State.CUT, reason=reason, text=sent, kept=((0, len(sent)),))
 
 
@@ -165,7 +192,8 @@ def find_unread_files(config: Config) -> list[Source]:
     view = config.view
     rows = misnamed_files(view, view.cwd, (MAIN, OVERRIDE), scope="project")
     rows += misplaced_files(view, {view.cwd / FOLDER / MAIN: view.cwd / MAIN}, scope="project")
-    untrusted = Reason("untrusted", "a project's config counts only once you trust the folder")
+    text = "a project's config counts only once you trust the folder"
+    untrusted = Reason("untrusted", text, advice=_advise_trust(config, config.root))
     rows += skipped_sources(
         view, config.untrusted_files, scope="project", kind="record", reason=untrusted
     )
@@ -173,12 +201,21 @@ def find_unread_files(config: Config) -> list[Source]:
 
 
 def find_fatal_faults(config: Config) -> list[Source]:
-    """Return a row for each fault that stops Codex from starting: bad settings, or no home."""
+    """Return a row for each fault that stops Codex: bad settings, no home or no base prompt."""
+    view = config.view
     faults = list(config.settings.ignored)
-    if config.view.env.get("CODEX_HOME") and not config.view.exists(config.home):
-        cause = "CODEX_HOME names no folder"
-        reason = Reason("agent-stops", cause, settings_fault=cause)
-        faults.append(
-            Source(config.home, scope="user", kind="record", state=State.SKIPPED, reason=reason)
-        )
+    written_home = view.env.get(HOME_VARIABLE)
+    if written_home and view.kind(config.home) != "folder":
+        cause = f"{HOME_VARIABLE} names no folder: it is {written_home}"
+        if written_home.startswith("~"):
+            cause += ", and Codex doesn't expand ~"
+        advice = "Set it to a folder's full path, or unset it"
+        faults.append(fatal_fault_row(view, config.home, cause, advice))
+
+    base_prompt = _find_base_prompt_file(config)
+    _, file = config.settings.find("model_instructions_file")
+    if file and base_prompt and not view.read(base_prompt).data.strip():
+        name = view.describe(base_prompt)
+        cause = f"`model_instructions_file` names {name}, which is missing or blank"
+        faults.append(fatal_fault_row(view, file, cause, "Correct the path, or remove the key"))
     return faults

@@ -24,14 +24,15 @@ def find_folder(config: Config) -> Path:
 def read_switch(config: Config) -> Switch:
     """Work out whether memory is on, and which setting decides that.
 
-    `features.memories` or its alias turns it on, and `memories.use_memories` can turn it off again.
+    `features.memories` turns it on, unless its older name `memory_tool` is set, which wins.
+    `memories.use_memories` can turn it off again.
     """
-    setting = ("features", "memories")
-    decider = "features.memories"
+    setting = ("features", "memory_tool")
     is_on, file = config.settings.find(*setting)
     if not file:
-        decider = "features.memory_tool"
-        is_on, file = config.settings.find("features", "memory_tool")
+        setting = ("features", "memories")
+        is_on, file = config.settings.find(*setting)
+    decider = ".".join(setting)
     if not file:
         decider = "the default"
 

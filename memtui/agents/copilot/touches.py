@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memtui.agents.api import Touches
 from memtui.agents.copilot.loader import SHARED_MAINS, SUBFOLDER_MAINS, Loader
+from memtui.agents.kit.loading.in_place import with_repeats_noted
 from memtui.model import Reason, Source, Trigger
 
 
@@ -25,6 +26,8 @@ class CopilotTouches(Touches):
         self._loader = loader
         self._view = loader.view
         self._waiting_from_start = [source for source in at_start if source.trigger]
+        self._at_start = at_start
+        self._waiting_files = {self._view.real(row.path): row for row in self._waiting_from_start}
         self._load_folder_once = cache(self._load_folder)
 
     def nested_folders(self, folders: Iterable[tuple[str, list[str]]]) -> Iterator[str]:
@@ -52,7 +55,7 @@ class CopilotTouches(Touches):
 
         # An import that works gets no row, as its text is already in its importer's.
         rows = []
-        for row in loaded:
+        for row in with_repeats_noted(self._view, loaded, self._at_start):
             if row.text:
                 rows.append(self._wait_for_read_below(row, folder))
             elif not row.is_sent:
@@ -69,6 +72,10 @@ class CopilotTouches(Touches):
         if not real.is_relative_to(root):
             text = f"it is a link out of the project, to {real}"
             return row.skipped(Reason("link-outside", text))
+
+        if real in self._waiting_files:
+            rule = self._view.describe(self._waiting_files[real].path)
+            return row.skipped(Reason("duplicate", f"it is the same file as the rule {rule}"))
 
         # A read sends a file even if start-up did, so it gets a made-up identity of its own.
         row = row._replace(identity=real / "read")

@@ -1,6 +1,6 @@
 """Gemini CLI. docs/agents/gemini.md says how it loads memory."""
 
-from memtui.agents.api import AgentInfo
+from memtui.agents.api import ADD_DIR, AgentInfo
 
 INFO = AgentInfo(
     name="gemini",
@@ -12,4 +12,5 @@ INFO = AgentInfo(
     mains=("GEMINI.md",),
     skill_folders=(".gemini/skills", ".agents/skills"),
     implementation="memtui.agents.gemini.agent:Gemini",
+    options=(ADD_DIR,),
 )

@@ -36,10 +36,7 @@ class Gemini(Agent):
     def load(self) -> Plan:
         """Work out what Gemini sends at start-up. With a fatal fault, that is nothing."""
         config = self.config
-        rows = []
-        base_prompt = loader.load_base_prompt(self.view)
-        if base_prompt:
-            rows.append(base_prompt)
+        rows = loader.load_base_prompt(config)
         rows += loader.load_start_up_files(config)
         rows += loader.find_unread_files(config)
 
@@ -53,13 +50,15 @@ class Gemini(Agent):
             searched += [folder / name for name in config.file_names]
 
         facts = {}
-        if config.why_untrusted:
-            facts["Untrusted"] = config.why_untrusted
+        distrust = ""
+        if config.trust.why_not:
+            distrust = config.trust.why_not.text
+            facts["Untrusted"] = distrust
         return Plan(
             sources=sources,
             searched=tuple(searched),
             facts=facts,
-            distrust=config.why_untrusted,
+            distrust=distrust,
             order_note="project files load in path order, so a subfolder's may come first",
             aliases={config.memory_folder: "private memory"},
         )

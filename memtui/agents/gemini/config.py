@@ -1,19 +1,39 @@
-"""Gemini's settings, its trust in the start folder, and its folder for the project's memory."""
+"""Gemini's settings, its workspace, and its folder for the project's memory."""
 
+import os
 import re
+import sys
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from memtui.agents.gemini.trust import find_trust
+from memtui.agents.gemini.variables import Variables
 from memtui.agents.kit.loading.settings import Settings, read_json
+from memtui.disk.reading import find_unprotected
 from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
+from memtui.model import Reason, Source, State
 
 MAIN = "GEMINI.md"
 FOLDER = ".gemini"
 SETTINGS_FILE = "settings.json"
+HOME_VARIABLE = "GEMINI_CLI_HOME"
 
-_VARIABLE = r"\$(?:\{(?P<braced>\w+)\}|(?P<bare>\w+))"  # ${NAME} or $NAME
+_SYSTEM_BY_PLATFORM = {
+    "darwin": Path("/Library/Application Support/GeminiCli"),
+    "win32": Path("C:/ProgramData/gemini-cli"),
+}
+SYSTEM_FOLDER = _SYSTEM_BY_PLATFORM.get(sys.platform, Path("/etc/gemini-cli"))
+_IDE_VARIABLE = "GEMINI_CLI_IDE_WORKSPACE_PATH"
+
+
+class AddedFolder(NamedTuple):
+    """A folder that is part of the workspace, beside the start folder."""
+
+    path: Path
+    added_by: str  # A setting, a variable or a flag.
+    file: Path | None = None  # The settings that name it.
 
 
 def as_strings(value: object) -> list[str]:
@@ -23,20 +43,28 @@ def as_strings(value: object) -> list[str]:
 
 
 class Config:
-    """The settings in force: the user's, and over them the project's if the folder is trusted."""
+    """The settings in force: the system's defaults, the user's, the project's and the system's.
+
+    The project's count only if the folder is trusted.
+    """
 
     def __init__(self, view: DiskView) -> None:
         self.view = view
         self.cwd = view.cwd
-        self.home = view.folder_from_variable("GEMINI_CLI_HOME", view.home)
+        self.home = view.folder_from_variable(HOME_VARIABLE, view.home)
         self.user_folder = self.home / FOLDER
+        self.refused_files: list[Source] = []
+        self._system_files = self._find_system_files()
 
-        user_file = self.user_folder / SETTINGS_FILE
-        self.settings = Settings(view, {"user": user_file}, self._parse_settings)
-        self.why_untrusted = self._find_why_untrusted()
-        if not self.why_untrusted:
-            files = {"user": user_file, "project": self.cwd / FOLDER / SETTINGS_FILE}
-            self.settings = Settings(view, files, self._parse_settings)
+        self.variables = Variables(view, self.home, reads_project_files=False)
+        self.settings = self._read_settings(with_project=False)
+        self.trust = find_trust(view, self.user_folder, self.settings, self.variables)
+        if not self.trust.why_not:
+            self.variables = Variables(view, self.home, reads_project_files=True)
+            self.settings = self._read_settings(with_project=True)
+            # A project's .env can take trust away, though it can't give it.
+            if self.variables.get("GEMINI_CLI_TRUST_WORKSPACE") == "false":
+                self.trust = find_trust(view, self.user_folder, self.settings, self.variables)
 
         extra_names, _ = self.settings.find("context", "fileName")
         self.file_names = list(dict.fromkeys([*as_strings(extra_names), MAIN]))
@@ -49,58 +77,70 @@ class Config:
         import_format, _ = self.settings.find("context", "importFormat")
         self.has_flat_imports = import_format == "flat"
 
-    def _parse_settings(self, data: bytes) -> dict[str, Any]:
-        """Parse a settings file, with the environment's variables filled in."""
-        text = data.decode("utf-8", "replace")
-        return jsonc.loads(re.sub(_VARIABLE, self._expand_variable, text))
-
-    def _expand_variable(self, match: re.Match[str]) -> str:
-        """Return a variable's value, escaped for a JSON string. An unset one stays as written."""
-        name = match["braced"] or match["bare"]
-        value = self.view.env.get(name, match[0])
-        return value.replace("\\", "\\\\").replace('"', '\\"')
-
-    def _find_why_untrusted(self) -> str:
-        """Say why Gemini doesn't trust the start folder, or return "" if it does."""
-        forced = self.view.env.get("GEMINI_CLI_TRUST_WORKSPACE")
-        if forced == "true":
-            return ""
-        if forced == "false":
-            return "GEMINI_CLI_TRUST_WORKSPACE is false"
-        checks_trust, _ = self.settings.find("security", "folderTrust", "enabled")
-        if checks_trust is False:
-            return ""
-
-        file = self.user_folder / "trustedFolders.json"
-        levels = read_json(self.view, file)  # By folder. Any level but DO_NOT_TRUST trusts it.
-        for name in sorted(levels, key=len, reverse=True):  # The longest path decides.
-            folder = self.view.real(self.view.path(name))
-            if levels[name] == "TRUST_PARENT":
-                folder = folder.parent
-            if not self.cwd.is_relative_to(folder):
+    def _find_system_files(self) -> dict[str, Path]:
+        """Return the system's two settings files by scope, less any that isn't root's alone."""
+        view = self.view
+        usual_file = SYSTEM_FOLDER / SETTINGS_FILE
+        settings = view.folder_from_variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH", usual_file)
+        beside = settings.with_name("system-defaults.json") if settings.name else settings
+        defaults = view.folder_from_variable("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", beside)
+        files = {}
+        for scope, path in {"defaults": defaults, "system": settings}.items():
+            if not view.is_file(path):
                 continue
-            if levels[name] == "DO_NOT_TRUST":
-                return f"{file.name} distrusts {name}"
-            return ""
-        return "you haven't trusted this folder in Gemini yet"
+            unprotected = find_unprotected(view.real(path))
+            if not unprotected:
+                files[scope] = path
+                continue
+            text = f"it is ignored whole: others than root may change {unprotected}"
+            advice = "Let only root own and write the file, and each folder above it"
+            reason = Reason("settings-ignored", text, path, advice=advice)
+            self.refused_files.append(Source(path, "system", "record", State.SKIPPED, reason))
+        return files
+
+    def _read_settings(self, with_project: bool) -> Settings:
+        """Read the settings files, weakest first."""
+        files = self._system_files.copy()
+        strongest = files.pop("system", None)
+        files["user"] = self.user_folder / SETTINGS_FILE
+        if with_project:
+            files["project"] = self.cwd / FOLDER / SETTINGS_FILE
+        return Settings(self.view, files, self._parse_settings, [strongest] if strongest else [])
+
+    def _parse_settings(self, data: bytes) -> dict[str, Any]:
+        return jsonc.loads(self.variables.fill_in(data.decode("utf-8", "replace")))
 
     def find_root(self, folder: Path) -> Path:
         """Return the top of the project that a folder is in, which by default is the git root."""
         return self.view.find_marked_root(folder, self._root_markers)
 
     @cached_property
+    def added_folders(self) -> list[AddedFolder]:
+        """The folders that the settings, the command line and the editor add to the workspace."""
+        folders = []
+        for file, layer in self.settings.layers.items():
+            for name in as_strings(jsonc.lookup(layer, ("context", "includeDirectories"))):
+                folders.append(AddedFolder(self._resolve(name), "`includeDirectories`", file))
+        listed = {
+            "--add-dir": self.view.environment.options.get("add-dir", ""),
+            self.variables.describe(_IDE_VARIABLE): self.variables.get(_IDE_VARIABLE) or "",
+        }
+        for added_by, names in listed.items():
+            for name in as_strings(names.split(os.pathsep)):
+                folders.append(AddedFolder(self._resolve(name), added_by))
+        return folders
+
+    def _resolve(self, name: str) -> Path:
+        """Return the real path of a folder that is named from the start folder or from `~/`."""
+        if name.startswith("~/"):
+            return self.view.real(self.home / name.removeprefix("~/"))
+        return self.view.real(self.view.path(name))
+
+    @cached_property
     def workspace(self) -> list[Path]:
-        """The start folder, and the folders that any settings file adds to it."""
-        folders = [self.cwd]
-        for layer in self.settings.layers.values():
-            included = jsonc.lookup(layer, ("context", "includeDirectories"))
-            for name in as_strings(included):
-                if name.startswith("~/"):
-                    folder = self.home / name.removeprefix("~/")
-                else:
-                    folder = self.view.path(name)
-                folders.append(self.view.real(folder))
-        return list(dict.fromkeys(folders))
+        """The start folder, and the folders that are added to it."""
+        added = [folder.path for folder in self.added_folders]
+        return list(dict.fromkeys([self.cwd, *added]))
 
     @cached_property
     def memory_folder(self) -> Path:

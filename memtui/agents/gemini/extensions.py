@@ -1,13 +1,18 @@
 """Gemini's extensions, and their instruction files."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memtui.agents.gemini.config import MAIN, Config, as_strings
 from memtui.agents.kit.loading.settings import read_json
 from memtui.disk.view import DiskView, normalize_path
 from memtui.formats.settings import jsonc
+from memtui.model import Reason
+
+_MANIFEST = "gemini-extension.json"
+_VALID_NAME = r"[A-Za-z0-9-]+"
 
 
 class Extension(NamedTuple):
@@ -16,7 +21,7 @@ class Extension(NamedTuple):
     name: str
     folder: Path
     file_names: list[str]  # Of its instruction files.
-    is_enabled: bool  # In the start folder.
+    why_off: Reason | None  # In the start folder.
 
 
 def list_extensions(config: Config) -> Iterator[Extension]:
@@ -25,25 +30,39 @@ def list_extensions(config: Config) -> Iterator[Extension]:
     enablement = read_json(view, extensions_folder / "extension-enablement.json")
     for installed in view.children(extensions_folder):
         folder = _find_source_folder(view, installed)
-        manifest = read_json(view, folder / "gemini-extension.json")
+        manifest = read_json(view, folder / _MANIFEST)
         name = manifest.get("name")
         if not name:
             continue
         overrides = jsonc.lookup(enablement, (str(name), "overrides"))
-        is_enabled = _is_enabled_in(config.cwd, as_strings(overrides))
+        why_off = _find_why_rejected(folder / _MANIFEST, manifest)
+        if not why_off and not _is_enabled_in(config.cwd, as_strings(overrides)):
+            text = f"extension-enablement.json turns the extension {name} off here"
+            why_off = Reason("disabled", text, advice=f"Run `gemini extensions enable {name}`")
         file_names = as_strings(manifest.get("contextFileName")) or [MAIN]
-        yield Extension(str(name), folder, file_names, is_enabled)
+        yield Extension(str(name), folder, file_names, why_off)
 
 
-def find_extension_files(config: Config) -> dict[Path, bool]:
-    """Map each file that an extension names to whether that extension is enabled here."""
-    enabled_by_file = {}
+def _find_why_rejected(file: Path, manifest: dict[str, Any]) -> Reason | None:
+    """Return why Gemini rejects an extension for its manifest, or None if it accepts it."""
+    if not manifest.get("version"):
+        text = "the extension is rejected, as its manifest has no `version`"
+        return Reason("settings-ignored", text, file, advice="Give it one")
+    if not re.fullmatch(_VALID_NAME, str(manifest["name"])):
+        text = "the extension is rejected, as a `name` may have only letters, digits and dashes"
+        return Reason("settings-ignored", text, file, advice="Rename it")
+    return None
+
+
+def find_extension_files(config: Config) -> dict[Path, Reason | None]:
+    """Map each file that an extension names to why that extension is off here, if it is."""
+    why_off_by_file = {}
     for extension in list_extensions(config):
         for file_name in extension.file_names:
             path = normalize_path(extension.folder / file_name)
             if extension.folder in path.parents:
-                enabled_by_file[path] = extension.is_enabled
-    return enabled_by_file
+                why_off_by_file[path] = extension.why_off
+    return why_off_by_file
 
 
 def _find_source_folder(view: DiskView, installed: Path) -> Path:

@@ -9,10 +9,11 @@ from memtui.agents.kit.loading.in_place import read_in_place_import
 from memtui.agents.kit.loading.mentions import MAX_IMPORTS
 from memtui.disk.reading import MAX_BYTES
 from memtui.disk.view import DiskView, normalize_path
-from memtui.model import Source
+from memtui.model import Reason, Source
 from memtui.text.lines import line_at
 
 MAX_HOPS = 5
+_CLOSING_PUNCTUATION = ".,;:!?)"
 _CODE_OR_IMPORT = re.compile(
     r"(?P<ticks>`+)(?s:.*?)(?P=ticks)"  # Code, which is matched so that an @ in it isn't.
     r"|(?<![^ \t\r\n])@(?P<path>[A-Za-z./][^ \t\r\n]*)"  # @path, first or after white space.
@@ -39,6 +40,7 @@ class Expander:
     def __init__(self, view: DiskView, root: Path) -> None:
         """`root` is the folder that every imported file must lie in."""
         self.import_rows: list[Source] = []
+        self.notes: list[Reason] = []  # For each `@word` that Gemini takes for an import.
         self._view = view
         self._root = view.real(root)
         self._imports_tried = 0
@@ -53,14 +55,41 @@ class Expander:
         copied_to = 0
         for match in _find_imports(importer.raw):
             row = self._follow(importer, match, already_in=chain, max_hops=MAX_HOPS)
-            if not row:
-                continue
-            imported_text = self.expand_in_place(row, (*chain, row.path))
+            if row:
+                replacement = f"\n{self.expand_in_place(row, (*chain, row.path))}\n"
+            else:
+                replacement = self._describe_failure(importer, match) or match[0]
             parts.append(importer.raw[copied_to : match.start()])
-            parts.append(f"\n{imported_text}\n")
+            parts.append(replacement)
             copied_to = match.end()
         parts.append(importer.raw[copied_to:])
         return "".join(parts)
+
+    def _describe_failure(self, importer: Source, match: re.Match[str]) -> str:
+        """Return the comment that takes a failed import's place, or "" if there is none."""
+        written = match["path"]
+        path = normalize_path(importer.path.parent / written)
+        if self._imports_tried > MAX_IMPORTS or importer.depth >= MAX_HOPS:
+            return ""
+        if not self._view.real(path).is_relative_to(self._root):
+            error = "Path traversal attempt"
+        elif self._view.kind(path) == "folder":
+            error = "EISDIR: illegal operation on a directory, read"
+        elif not self._view.is_file(path):
+            error = f"ENOENT: no such file or directory, access '{path}'"
+        else:
+            return ""
+        self._note_if_never_meant(importer, match)
+        return f"<!-- Import failed: {written} - {error} -->"
+
+    def _note_if_never_meant(self, importer: Source, match: re.Match[str]) -> None:
+        """Note a failed import that has no row, since it is a name and no path."""
+        line = line_at(importer.raw, match.start())
+        if self.import_rows and self.import_rows[-1].key == f"{importer.path}:{line}":
+            return
+        name = match[0].rstrip(_CLOSING_PUNCTUATION)
+        text = f"Gemini takes {name} for an import, and sends an error comment in its place"
+        self.notes.append(Reason("import-by-mistake", text, importer.path, line, import_path=name))
 
     def expand_flat(self, top: Source) -> str:
         """Return a file's text, followed by each file that its imports lead to, once.

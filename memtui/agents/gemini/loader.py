@@ -5,30 +5,45 @@ from pathlib import Path
 
 from memtui.agents.gemini.config import FOLDER, MAIN, Config
 from memtui.agents.gemini.extensions import find_extension_files
+from memtui.agents.gemini.ignoring import find_idle_line
 from memtui.agents.gemini.imports import Expander
 from memtui.agents.kit.loading.in_place import with_repeats_noted
 from memtui.agents.kit.loading.sources import (
+    fatal_fault_row,
     misnamed_files,
     misplaced_files,
     read_whole,
     skipped_sources,
 )
-from memtui.disk.view import DiskView, normalize_path
-from memtui.model import Kind, Reason, Source, State
+from memtui.disk.view import normalize_path
+from memtui.model import Kind, Reason, Source
 from memtui.text.lines import trimmed_span
 
 INDEX = "MEMORY.md"
 AGENTS_MD = "AGENTS.md"
 
+_BASE_PROMPT_VARIABLE = "GEMINI_SYSTEM_MD"
 
-def load_base_prompt(view: DiskView) -> Source | None:
-    """Return the row for the file that GEMINI_SYSTEM_MD makes the base prompt, if there is one."""
-    value = view.env.get("GEMINI_SYSTEM_MD", "")
+
+def find_base_prompt(config: Config) -> Path | None:
+    """Return the file that GEMINI_SYSTEM_MD makes the base prompt, if it names one."""
+    value = config.variables.get(_BASE_PROMPT_VARIABLE) or ""
     if value.lower() in ("", "0", "false"):
         return None
     if value.lower() in ("1", "true"):
         value = f"{FOLDER}/system.md"
-    return read_whole(view, view.path(value), scope="base prompt", kind="main")
+    return config.view.path(value)
+
+
+def load_base_prompt(config: Config) -> list[Source]:
+    """Return the row for the base prompt's file, or for a system.md that no variable turns on."""
+    view = config.view
+    path = find_base_prompt(config)
+    if path:
+        return [read_whole(view, path, "base prompt", "main")] if view.exists(path) else []
+    text = f"it replaces the base prompt only with {_BASE_PROMPT_VARIABLE}=1"
+    reason = Reason("inactive", text, advice="Set that variable, as in .gemini/.env")
+    return skipped_sources(view, [config.cwd / FOLDER / "system.md"], "project", "record", reason)
 
 
 def load_start_up_files(config: Config) -> list[Source]:
@@ -38,10 +53,10 @@ def load_start_up_files(config: Config) -> list[Source]:
     """
     view = config.view
     enabled_files = []
-    disabled_files = []
-    for path, is_enabled in find_extension_files(config).items():
-        if not is_enabled:
-            disabled_files.append(path)
+    disabled_rows = []
+    for path, why_off in find_extension_files(config).items():
+        if why_off:
+            disabled_rows += skipped_sources(view, [path], "extension", "main", why_off)
         elif view.is_file(path):
             enabled_files.append(path)
     project_files = find_files(config, _list_project_folders(config))
@@ -51,14 +66,13 @@ def load_start_up_files(config: Config) -> list[Source]:
         "auto": _find_memory_files(config),
         "extension": enabled_files,
     }
-    if not config.why_untrusted:
+    if not config.trust.why_not:
         paths_by_scope["project"] = project_files
     rows = with_repeats_noted(view, _load_each_once(config, paths_by_scope))
 
-    disabled = Reason("disabled", "its extension is off here")
-    rows += skipped_sources(view, disabled_files, scope="extension", kind="main", reason=disabled)
-    if config.why_untrusted:
-        rows += skip_as_untrusted(config, project_files, scope="project")
+    rows += disabled_rows
+    if config.trust.why_not:
+        rows += skipped_sources(view, project_files, "project", "main", config.trust.why_not)
     return rows
 
 
@@ -133,20 +147,15 @@ def load_file(config: Config, path: Path, scope: str, kind: Kind) -> list[Source
     else:
         text = expander.expand_in_place(row)
     row = row.with_spans(trimmed_span(row.raw))._replace(text=text.strip())
+    row = row.with_notes([*expander.notes, *find_idle_line(config, path)])
     return [row, *expander.import_rows]
-
-
-def skip_as_untrusted(config: Config, paths: Iterable[Path], scope: str) -> list[Source]:
-    """Return skipped rows for project files that don't load because the folder isn't trusted."""
-    reason = Reason("untrusted", f"{config.why_untrusted}, so no project file loads")
-    return skipped_sources(config.view, paths, scope, kind="main", reason=reason)
 
 
 def find_unread_files(config: Config) -> list[Source]:
     """Return skipped rows for the start folder's files whose name or place Gemini passes over."""
     view = config.view
     cwd = config.cwd
-    rows = misnamed_files(view, cwd, config.file_names, scope="project")
+    rows = config.refused_files + misnamed_files(view, cwd, config.file_names, scope="project")
     if cwd / FOLDER != config.user_folder:
         rows += misplaced_files(view, {cwd / FOLDER / MAIN: cwd / MAIN}, scope="project")
     if AGENTS_MD not in config.file_names:
@@ -158,21 +167,21 @@ def find_unread_files(config: Config) -> list[Source]:
 
 
 def find_fatal_faults(config: Config) -> list[Source]:
-    """Return a row for each fault that stops Gemini: bad settings, or a missing included folder."""
-    faults = list(config.settings.ignored)
-    _, file = config.settings.find("context", "includeDirectories")
-    if not file:
-        return faults
-    for folder in config.workspace:
-        if config.view.exists(folder):
+    """Return a row for each fault that stops Gemini: a bad file, or a missing folder or prompt."""
+    view = config.view
+    faults = [*config.settings.ignored, *config.trust.faults]
+    for folder in config.added_folders:
+        if view.exists(folder.path):
             continue
-        cause = f"`includeDirectories` names {folder}, which is gone"
-        manual = "a missing folder is skipped"
-        reason = Reason("agent-stops", cause, file, manual=manual, settings_fault=cause)
-        raw = config.view.read(file).text
-        faults.append(
-            Source(
-                file, scope="settings", kind="record", state=State.SKIPPED, reason=reason, raw=raw
-            )
-        )
+        cause = f"{folder.added_by} names {folder.path}, which is gone"
+        row = fatal_fault_row(view, folder.file or folder.path, cause, "Correct it, or remove it")
+        reason = row.reason._replace(manual="a missing folder is skipped")
+        faults.append(row._replace(reason=reason))
+
+    base_prompt = find_base_prompt(config)
+    if base_prompt and not view.exists(base_prompt):
+        variable = config.variables.describe(_BASE_PROMPT_VARIABLE)
+        cause = f"{variable} asks for {view.describe(base_prompt)}, which doesn't exist"
+        advice = "Make that file, or unset the variable"
+        faults.append(fatal_fault_row(view, base_prompt, cause, advice))
     return faults

@@ -7,10 +7,17 @@ from pathlib import Path
 from memtui.agents.api import Touches
 from memtui.agents.gemini import loader
 from memtui.agents.gemini.config import Config
+from memtui.agents.gemini.ignoring import find_refusing_line
+from memtui.agents.kit.loading.in_place import with_repeats_noted
+from memtui.agents.kit.loading.sources import skipped_sources
 from memtui.model import Reason, Source, Trigger
 
 MAX_RESULT_BYTES = 65_536
 _MAX_READ_LINES = 2000  # How much of the touched file a tool's result holds.
+_MAX_LINE_LENGTH = 2000
+_BINARY_SAMPLE_LENGTH = 4096
+_MEDIA_ENDINGS = frozenset(".png .jpg .jpeg .gif .webp .bmp .pdf .mp3 .wav .mp4 .mov".split())
+_READABLE_ENV_FILES = (".env.example", ".env.sample", ".env.template", ".env.dist")
 _WRAPPER_BYTES = 200  # Around each file's text in a tool's result.
 
 
@@ -32,6 +39,7 @@ class GeminiTouches(Touches):
         self.nested_names_key = "\n".join(config.file_names)
         self._config = config
         self._view = config.view
+        self._at_start = at_start
         self._sent_at_start = {source.identity for source in at_start if source.is_sent}
         self._load_folder_once = cache(self._load_folder)
 
@@ -56,18 +64,20 @@ class GeminiTouches(Touches):
         config = self._config
         files = loader.find_files(config, [folder])
         unsent = [path for path in files if self._view.real(path) not in self._sent_at_start]
-        if config.why_untrusted:
-            return loader.skip_as_untrusted(config, unsent, scope="nested")
+        if config.trust.why_not:
+            return skipped_sources(self._view, unsent, "nested", "main", config.trust.why_not)
 
         trigger = Trigger(patterns=(), base=folder, within=folder)
         reason = Reason("nested", "it loads for files below its folder")
-        rows = []
+        loaded = []
         for path in unsent:
-            for row in loader.load_file(config, path, scope="nested", kind="main"):
-                if not row.is_sent:
-                    rows.append(row)
-                elif not row.importer:  # An import's text is already in its importer's.
-                    rows.append(row.waiting(trigger, reason))
+            loaded += loader.load_file(config, path, scope="nested", kind="main")
+        rows = []
+        for row in with_repeats_noted(self._view, loaded, self._at_start):
+            if not row.is_sent:
+                rows.append(row)
+            elif not row.importer:  # An import's text is already in its importer's.
+                rows.append(row.waiting(trigger, reason))
         return rows
 
     def _find_workspace_folder(self, path: Path) -> Path | None:
@@ -102,43 +112,11 @@ class GeminiTouches(Touches):
             return Reason("denied", f"Gemini refuses any path with {min(forbidden)} in it")
 
         if tool in ("Read", "Mention"):
-            ignore_file = self._find_file_that_ignores(path)
-            if ignore_file:
-                text = f"{ignore_file.name} ignores the path, so it can't be read"
-                return Reason("denied", text, ignore_file)
+            line = find_refusing_line(self._config, path)
+            if line:
+                text = f"{line.file.name} ignores the path, so it can't be read"
+                return Reason("denied", text, line.file, line.number)
         return super().passes_over(path, tool)
-
-    def _find_file_that_ignores(self, path: Path) -> Path | None:
-        """Return the ignore file that hides a path, if any. The first that matches it decides."""
-        from memtui.disk.files import parse_gitignore
-
-        for file in self._list_ignore_files(path):
-            if not self._view.is_file(file) or file.parent not in path.parents:
-                continue
-            patterns = parse_gitignore(self._view.read(file).text)
-            is_ignored = patterns.check_file(path.relative_to(file.parent)).include
-            if is_ignored:
-                return file
-            if is_ignored is False:  # A `!` pattern lets it through. None means no match.
-                return None
-        return None
-
-    def _list_ignore_files(self, path: Path) -> list[Path]:
-        """Return the ignore files to try on a path: Gemini's own, then git's from the nearest."""
-        view = self._view
-        files = []
-        if self._is_filter_on("respectGeminiIgnore"):
-            files.append(view.cwd / ".geminiignore")
-        if view.exists(view.repository / ".git") and self._is_filter_on("respectGitIgnore"):
-            for folder in path.parents:
-                if folder.is_relative_to(view.cwd):
-                    files.append(folder / ".gitignore")
-        return files
-
-    def _is_filter_on(self, key: str) -> bool:
-        """Whether a setting under `context.fileFiltering` is on, as each is by default."""
-        value, _ = self._config.settings.find("context", "fileFiltering", key)
-        return value is not False
 
     def was_cut(self, source: Source) -> bool:
         """Whether `delivered` cut this source to fit in a tool's result."""
@@ -150,9 +128,7 @@ class GeminiTouches(Touches):
         """Cut the triggered files to the room that the touched file leaves in the tool's result."""
         if not sources:
             return []
-        lines = self._view.read(path).data.split(b"\n", _MAX_READ_LINES)
-        touched_bytes = len(b"\n".join(lines[:_MAX_READ_LINES]))
-        room = MAX_RESULT_BYTES - touched_bytes
+        room = MAX_RESULT_BYTES - _measure_result(path, self._view.read(path).text)
         rows = []
         for source in sources:
             room = max(0, room - _WRAPPER_BYTES)
@@ -164,8 +140,22 @@ class GeminiTouches(Touches):
         return rows
 
 
+def _measure_result(path: Path, text: str) -> int:
+    """Return how many bytes of a tool's result a touched file takes. Only text takes any."""
+    suffix = path.suffix.lower()
+    if suffix in _MEDIA_ENDINGS or "\0" in text[:_BINARY_SAMPLE_LENGTH]:
+        return 0
+    if suffix == ".svg":  # It is sent whole.
+        return len(text.encode())
+    lines = text.split("\n", _MAX_READ_LINES)[:_MAX_READ_LINES]
+    return len("\n".join(line[:_MAX_LINE_LENGTH] for line in lines).encode())
+
+
 def _is_forbidden(name: str) -> bool:
     """Whether Gemini's tools refuse any path that has this name in it."""
+    name = name.lower()
+    if name in _READABLE_ENV_FILES:
+        return False
     return name in ("node_modules", ".git", ".env") or name.startswith(".env.")
 
 

@@ -30,6 +30,14 @@ _OPENING_FENCE = re.compile(f"\ufeff?---[{JS_SPACE}]*\n")
 _KEY_WITH_VALUE = r"([A-Za-z_-]+):\s+(\S.*)"
 _QUOTED_VALUE = r"""(["']).*\1(\s+#.*)?"""  # A comment may follow it.
 _YAML_SYNTAX = r"[{}\[\]*&#!|>%@`]|: "
+# A value whose marks may be meant as YAML, so that quotes could change its meaning. It has
+_MAY_BE_MEANT_AS_YAML = (
+    r"(?a)(?:^|\s)#"  # a comment,
+    r"""|^[&!|>"']"""  # an anchor, a tag, a block or a quote at its start,
+    r"|^\*[\w-]+(?:\s|$)"  # an alias,
+    r"|^\[.*[^\]]$"  # the start of a list,
+    r"|^\{[^}]*\}*$"  # or a mapping.
+)
 
 
 @lru_cache(maxsize=4096)
@@ -89,14 +97,27 @@ def _find_frontmatter(text: str) -> Span | None:
 
 
 def _compose_or_repair(source: str) -> "Node | None":
-    """Parse YAML into its root node. If that fails, repair each line and try once more."""
+    """Parse YAML into its root node. If that fails, repair each line and try once more.
+
+    With CRLF line ends nothing is repaired if that could change what some line means.
+    """
     import yaml
 
     try:
         return compose(source)
     except yaml.YAMLError:
-        repaired_lines = [_repair_line(line) for line in source.split("\n")]
-        return compose("\n".join(repaired_lines))
+        lines = source.split("\n")
+        if any(line.endswith("\r") and _is_risky_to_repair(line) for line in lines):
+            raise
+        return compose("\n".join(_repair_line(line) for line in lines))
+
+
+def _is_risky_to_repair(line: str) -> bool:
+    """Whether a repair would put quotes around a value that may be meant as YAML."""
+    key_with_value = re.fullmatch(_KEY_WITH_VALUE, line.rstrip())
+    if not key_with_value or _repair_line(line) == line:
+        return False
+    return bool(re.search(_MAY_BE_MEANT_AS_YAML, key_with_value[2]))
 
 
 def _repair_line(line: str) -> str:

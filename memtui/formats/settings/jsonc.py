@@ -159,7 +159,7 @@ def add_items(text: str, keys: Sequence[str], items: Sequence[str]) -> str:
 
 def _extend_list(text: str, keys: Sequence[str], items: Sequence[str], has_items: bool) -> str:
     """Add items to an existing list: a line for each if its `]` is on a later line, else inline."""
-    uncommented = _blank_comments(text)
+    uncommented = blank_comments(text)
     start, end = _find_span(text, keys)
     closing_bracket = end - 1
     # Just past the last item, a trailing comma or the opening bracket.
@@ -192,7 +192,7 @@ def _indent_for_items(text: str, bracket: int) -> str:
 
     It is that of the last item's line or, in an empty list, two more than that of the bracket's.
     """
-    uncommented = _blank_comments(text)
+    uncommented = blank_comments(text)
     item_spans = _find_item_spans(_to_plain_json(text), bracket)
     if not item_spans:
         return _indent_at(uncommented, bracket) + "  "
@@ -230,7 +230,7 @@ def remove_key(text: str, keys: Sequence[str]) -> str:
 
 def _cut_items(text: str, is_unwanted: dict[Span, bool], list_end: int) -> str:
     """Cut the unwanted items out of a list or an object. All items are given, by their spans."""
-    uncommented = _blank_comments(text)  # It still has any trailing comma.
+    uncommented = blank_comments(text)  # It still has any trailing comma.
     cuts = []
     comma = None
     last_kept_comma = None  # The one after the last item that stays.
@@ -294,10 +294,10 @@ def _widen_over_space(text: str, start: int, end: int) -> Span:
 
 def _to_plain_json(text: str) -> str:
     """Return plain JSON with the same offsets: comments and trailing commas become spaces."""
-    return re.sub(_STRING_OR_TRAILING_COMMA, _blank_extra, _blank_comments(text))
+    return re.sub(_STRING_OR_TRAILING_COMMA, _blank_extra, blank_comments(text))
 
 
-def _blank_comments(text: str) -> str:
+def blank_comments(text: str) -> str:
     """Return the text with spaces in the place of its comments. Every offset stays."""
     return re.sub(_STRING_OR_COMMENT, _blank_extra, text)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memtui.agents.codex import INFO, loader
-from memtui.agents.codex.config import FOLDER, Config
+from memtui.agents.codex.config import FOLDER, SYSTEM_FOLDER, Config
 from memtui.agents.codex.skills import budget, reader
 from memtui.agents.codex.skills.settings import SkillSettings
 from memtui.agents.kit.skills import rows
@@ -47,7 +47,7 @@ class CodexSkills(SkillLoader):
                 yield SkillFolder(folder / FOLDER / "skills", "project")
         yield SkillFolder(config.home / "skills", "user")
         yield SkillFolder(self.homes["user"], "user")
-        yield SkillFolder(Path("/etc/codex/skills"), "managed")
+        yield SkillFolder(SYSTEM_FOLDER / "skills", "managed")
         for folder in config.project_folders:
             yield SkillFolder(folder / ".agents" / "skills", "project")
 
@@ -85,7 +85,7 @@ class CodexSkills(SkillLoader):
         return {folder: f"r{number}" for number, folder in enumerate(folders)}
 
     def _note_distrust(self, row: Source) -> Source:
-        if row.scope != "project" or not self._config.is_distrusted:
+        if row.scope != "project" or not self._config.distrusted_folder:
             return row
         text = "Codex distrusts this project, but offers its skills all the same"
         return row.with_notes([Reason("skill-untrusted", text)])

@@ -163,7 +163,7 @@ class CopilotSkills(SkillLoader):
             if switching.names_in(read_json(view, file), _DISABLED):
                 text = f"`{_DISABLED}` does nothing in a project's settings"
                 line = jsonc.line_of(view.read(file).text, _DISABLED)
-                advice = f"Move it to {rows.describe_place(view, self._user_file)}"
+                advice = f"Move it to {view.describe(self._user_file)}"
                 yield Reason("dead-skill-setting", text, file, line, advice=advice)
 
 

@@ -42,17 +42,12 @@ class GeminiSkills(SkillLoader):
     def list_folders(self) -> Iterator[SkillFolder]:
         config = self._config
         for extension in list_extensions(config):
-            why_off = None
-            if not extension.is_enabled:
-                why_off = Reason("disabled", f"the extension {extension.name} isn't enabled here")
-            yield SkillFolder(extension.folder / "skills", "plugin", why_off, extension.name)
+            folder = extension.folder / "skills"
+            yield SkillFolder(folder, "plugin", extension.why_off, extension.name)
         for name in INFO.skill_folders:
             yield SkillFolder(config.home / name, "user")
-        why_untrusted = None
-        if config.why_untrusted:
-            why_untrusted = Reason("untrusted", config.why_untrusted)
         for name in INFO.skill_folders:
-            yield SkillFolder(config.cwd / name, "project", why_untrusted)
+            yield SkillFolder(config.cwd / name, "project", config.trust.why_not)
         yield from self.list_unread_parents()
 
     def find(self, folder: SkillFolder) -> list[Source]:
@@ -100,7 +95,7 @@ class GeminiSkills(SkillLoader):
         is_enabled, file = self._config.settings.find("skills", "enabled")
         if is_enabled is False:
             return Reason("disabled", "`skills.enabled` is false", file)
-        if loader.load_base_prompt(self.view):
+        if loader.find_base_prompt(self._config):
             return Reason("disabled", "GEMINI_SYSTEM_MD replaces the prompt that lists skills")
         return None
 

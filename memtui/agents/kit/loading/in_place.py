@@ -1,5 +1,6 @@
 """Imports whose text takes the place of the `@path`, so that it counts as the importer's."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from memtui.agents.kit.loading.sources import read_whole
@@ -20,13 +21,25 @@ def read_in_place_import(view: DiskView, importer: Source, path: Path) -> Source
     return row._replace(reason=Reason("in-place", text, path), text="")
 
 
-def with_repeats_noted(view: DiskView, sources: list[Source]) -> list[Source]:
-    """Return the rows, with a note on each import of a file that also loads by itself."""
-    main_files = {view.real(row.path) for row in sources if row.is_sent and row.kind == "main"}
-    rows = []
+def with_repeats_noted(
+    view: DiskView, sources: list[Source], sent_before: Sequence[Source] = ()
+) -> list[Source]:
+    """Return the rows, with a note for each import of a file that also loads by itself.
+
+    The note is on the main file that the import's text ends up in.
+    """
+    main_files = set()
+    for row in (*sent_before, *sources):
+        if row.is_sent and row.kind == "main":
+            main_files.add(view.real(row.path))
+    rows: list[Source] = []
+    top = 0  # The index of the latest row that is no import.
     for row in sources:
-        if row.is_sent and row.importer and view.real(row.path) in main_files:
-            row = row.with_notes([_sent_twice_note(view, row.importer, row.path.name)])
+        if not row.importer:
+            top = len(rows)
+        elif row.is_sent and view.real(row.path) in main_files:
+            note = _sent_twice_note(view, row.importer, row.path.name)
+            rows[top] = rows[top].with_notes([note])
         rows.append(row)
     return rows
 

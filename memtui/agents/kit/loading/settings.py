@@ -58,6 +58,14 @@ class Settings:
             except ValueError as error:
                 self.ignored.append(_ignored_file_row(view, path, scope, error))
 
+    def with_stronger(self, files: Mapping[str, Path], parse: Parser) -> "Settings":
+        """Return these settings with more files over them, which have a parser of their own."""
+        settings = Settings(self._view, files, parse)
+        settings.files = {**self.files, **files}
+        settings.layers = self.layers | settings.layers
+        settings.ignored = self.ignored + settings.ignored
+        return settings
+
     def find(self, *keys: str) -> Setting:
         """Return the value under these nested keys, from the strongest file that has one."""
         for path, layer in reversed(self.layers.items()):

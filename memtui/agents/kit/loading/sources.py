@@ -81,7 +81,13 @@ def setting_text_row(text: str, key: str, file: Path, scope: str) -> Source:
     """Return a row for instructions that stand under a key of a settings file."""
     reason = Reason("setting-text", f"`{key}` in these settings loads at every start", file)
     row = Source(file, scope, kind="record", state=State.LOADED, reason=reason, raw=text, name=key)
-    return row.with_spans((0, len(text)))
+    return row._replace(key=key).with_spans((0, len(text)))
+
+
+def fatal_fault_row(view: DiskView, path: Path, cause: str, advice: str) -> Source:
+    """Return the row for a file or folder that keeps the agent from starting."""
+    reason = Reason("agent-stops", cause, path, advice=advice, settings_fault=cause)
+    return Source(path, "settings", "record", State.SKIPPED, reason, raw=view.read(path).text)
 
 
 def skip_all_for_faults(sources: Iterable[Source], faults: Sequence[Source]) -> tuple[Source, ...]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memtui.agents.api import AgentInfo
 from memtui.agents.kit.skills.finding import Layout, find_skills, read_skill_file
-from memtui.agents.kit.skills.rows import describe_place, is_readable
+from memtui.agents.kit.skills.rows import is_readable
 from memtui.agents.skill_format import SKILL_FILE, SkillList, Skills
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source
@@ -101,7 +101,7 @@ class SkillLoader(Skills):
 
     def load_nested(self, folder: Path) -> Sequence[Source]:
         """Return the rows for a subfolder's skills. By default the agent doesn't read them."""
-        place = describe_place(self.view, folder)
+        place = self.view.describe(folder)
         text = f"it is offered only if {self.info.title} is started in {place}/"
         reason = Reason("below-start", text)
         folders = [SkillFolder(folder / name, "nested", reason) for name in self.info.skill_folders]
@@ -143,7 +143,7 @@ class SkillLoader(Skills):
             if parent == view.home or not parent.is_relative_to(view.repository):
                 return
             text = f"{self.info.title} reads only the start folder's skills, and no parent's"
-            advice = f"Start it in {describe_place(view, parent)}, or link the skills into this one"
+            advice = f"Start it in {view.describe(parent)}, or link the skills into this one"
             reason = Reason("skill-folder", text, advice=advice)
             for name in self.info.skill_folders:
                 yield SkillFolder(parent / name, "parent", reason)

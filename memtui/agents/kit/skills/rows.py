@@ -45,7 +45,7 @@ def manual_only(row: Source, key: str, line: int) -> Source:
 
 def shadowed(view: DiskView, row: Source, winner: Source) -> Source:
     """Return a skill's row, skipped because another of its name wins. A mere copy is no fault."""
-    where = describe_place(view, winner.path)
+    where = view.describe(winner.path)
     if row.raw.split() == winner.raw.split():
         return row.skipped(Reason("duplicate", f"it is the same as {where}", row.path))
     text = f"{where} has the same name, and wins"
@@ -69,7 +69,7 @@ def note_namesakes(view: DiskView, rows: Iterable[Source]) -> list[Source]:
                 text = "a link leads to it a second time, so the model is offered it twice"
                 row = row.with_notes([Reason("skill-twice", text, advice="Remove the link")])
             elif namesake is not row:
-                where = describe_place(view, namesake.path)
+                where = view.describe(namesake.path)
                 text = f"{where} has the same name, and the model is offered both"
                 row = row.with_notes([Reason("skill-twice", text, related=(namesake.path, 1))])
         noted.append(row)
@@ -84,19 +84,10 @@ def skip_linked_copies(view: DiskView, rows: Iterable[Source]) -> list[Source]:
         if is_known_to_agent(row):
             first = first_by_file.setdefault(view.real(row.path), row)
             if first is not row:
-                text = f"it is the same file as {describe_place(view, first.path)}"
+                text = f"it is the same file as {view.describe(first.path)}"
                 row = row.skipped(Reason("duplicate", text, row.path))
         kept.append(row)
     return kept
-
-
-def describe_place(view: DiskView, path: Path) -> str:
-    """Return a path for a message: from the start folder or from the home folder, if it can be."""
-    if path.is_relative_to(view.cwd):
-        return path.relative_to(view.cwd).as_posix()
-    if path.is_relative_to(view.home):
-        return "~/" + path.relative_to(view.home).as_posix()
-    return path.as_posix()
 
 
 # Cutting.
