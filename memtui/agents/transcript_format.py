@@ -38,6 +38,7 @@ class Event(NamedTuple):
         "skill-use",  # The call `id`, or else the user, asked for the skill `name`.
         "skill-body",  # These `files` are the body of a skill, for the call `id` or for a prompt.
         "subagent",  # The call `id` ran a subagent, whose transcript is at `path`.
+        "workflow-subagent",  # So did it, as one of several.
         "unknown",  # memtui doesn't know this type of record.
     ]
     id: str = ""  # Of the call or the reply that it belongs to.
@@ -77,6 +78,10 @@ class TranscriptFormat(ABC):
 
         A record of the wrong shape may raise, and is then counted as damaged.
         """
+
+    def records_rules_in(self, version: str) -> bool:
+        """Whether this release records each rule that it sends, so that no record means none."""
+        return self.records_rules_always
 
     def subagent_files(self, file: Path) -> list[Stamp]:
         """Return the transcripts of all of a conversation's subagents."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,18 +22,28 @@ class Stamp(NamedTuple):
 def list_stamps(folder: Path, ending: str = ".jsonl") -> list[Stamp]:
     """Return a stamp for each of the folder's files with this ending, newest first.
 
-    The list is empty if the folder can't be read.
+    What is no regular file, such as a link that loops, is left out.
     """
     file_stamps = []
-    try:
-        with os.scandir(folder) as listing:
-            for entry in listing:
-                if entry.name.endswith(ending) and entry.is_file():
-                    status = entry.stat()
-                    file_stamps.append(Stamp(status.st_mtime, status.st_size, Path(entry.path)))
-    except OSError:
-        return []
+    for name in list_names(folder):
+        if not name.endswith(ending):
+            continue
+        path = folder / name
+        try:
+            status = path.stat()
+        except OSError:
+            continue
+        if stat.S_ISREG(status.st_mode):
+            file_stamps.append(Stamp(status.st_mtime, status.st_size, path))
     return sorted(file_stamps, reverse=True)
+
+
+def list_names(folder: Path) -> list[str]:
+    """Return the names in a folder in order, or none if it can't be read."""
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []
 
 
 def read_records(path: Path, marks: Sequence[bytes] = ()) -> Iterator[dict[str, Any] | None]:

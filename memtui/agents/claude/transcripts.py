@@ -1,12 +1,12 @@
 """Claude Code's transcripts, which record every memory file that was sent."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
+from memtui.agents.claude.subagent_files import SubagentFiles
 from memtui.agents.kit.transcripts import (
     MAX_PROMPT_LENGTH,
     SessionTranscripts,
@@ -14,20 +14,27 @@ from memtui.agents.kit.transcripts import (
     is_subagent_file,
     skill_body_events,
     split_sent_files,
-    subagents_folder,
     tool_call_events,
 )
 from memtui.agents.transcript_format import COMPACT, MENTION, PROMPT, Event, Record, SentFile
-from memtui.disk.records import list_stamps, read_tail
+from memtui.disk.records import Stamp
 
 # The key that holds the title, by the type of the record.
 _TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
 _SKILL_LINE = r"(?m)^- (?P<name>.+?)(?: \(\S+\))?(?:: .*)?$"
+_FROM_THE_EDITOR = re.compile(r"(?s)\A(?:<(ide_\w+)>.*?(?:</\1>|\Z)\s*)+")
+# These change a setting or the conversation, and ask nothing of the model.
+_LOCAL_COMMANDS = frozenset(
+    """add-dir agents clear compact config context cost doctor effort exit help hooks ide login
+    logout mcp memory model permissions plugin rename resume status usage""".split()
+)
 _INPUT_TOKEN_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _IGNORED_TYPES = frozenset(
     """queue-operation atis-latch last-prompt tools-used cost-state call-started mode system
-    permission-mode file-history-snapshot agent-name progress""".split()
+    permission-mode file-history-snapshot agent-name progress pr-link frame-link worktree-state
+    relocated bridge-session""".split()
 )
+_FIRST_TO_RECORD_RULES = (2, 1, 220)  # As far as is known.
 
 
 class Transcripts(SessionTranscripts):
@@ -42,6 +49,10 @@ class Transcripts(SessionTranscripts):
     skill_marks = (b'"Skill"', b"<command-name>", b'"is_error":true', b'"is_error": true')
     records_rules_always = False
     loses_rules = False
+
+    def records_rules_in(self, version: str) -> bool:
+        numbers = tuple(int(number) for number in re.findall(r"[0-9]{1,9}", version))
+        return numbers >= _FIRST_TO_RECORD_RULES
 
     def id_and_time(self, record: Record) -> tuple[str, float]:
         """Return a record's id and its time in seconds, or 0 if it has none."""
@@ -61,6 +72,7 @@ class Transcripts(SessionTranscripts):
         elif record_type == "user":
             yield Event("version", text=str(record.get("version", "")))
             yield from _user_events(record)
+            yield from self._subagents.find_in_result(record, file)
         elif record_type == "attachment":
             yield from _attachment_events(record["attachment"])
         elif record.get("subtype") == "compact_boundary":
@@ -71,18 +83,15 @@ class Transcripts(SessionTranscripts):
         elif record_type not in _IGNORED_TYPES and not record_type.startswith("api-request"):
             yield Event("unknown")
 
-    def subagents_by_call(self, file: Path) -> Mapping[str, Path]:
-        """Return the transcripts of a conversation's subagents, by the call that started each.
+    @cached_property
+    def _subagents(self) -> SubagentFiles:
+        return SubagentFiles(self.folder)
 
-        `NAME.meta.json` names the call for `NAME.jsonl`. One that is damaged is passed over.
-        """
-        transcripts = {}
-        for stamp in list_stamps(subagents_folder(file), ".meta.json"):
-            with suppress(OSError, ValueError, LookupError, TypeError):
-                metadata = json.loads(read_tail(stamp.path))
-                transcript = stamp.path.with_suffix("").with_suffix(".jsonl")
-                transcripts[metadata["toolUseId"]] = transcript
-        return transcripts
+    def subagent_files(self, file: Path) -> list[Stamp]:
+        return self._subagents.list_all(file)
+
+    def subagents_by_call(self, file: Path) -> Mapping[str, Path]:
+        return self._subagents.read_metadata(file)
 
 
 def _reply_events(message: Record) -> Iterator[Event]:
@@ -115,9 +124,10 @@ def _user_events(record: Record) -> Iterator[Event]:
     text = _first_text(blocks)
     if not text:
         return
-    is_from_agent = record.get("isMeta") or record.get("isCompactSummary") or text.startswith("<")
-    if "promptSource" in record or not is_from_agent:
-        yield Event("step", name=PROMPT, text=text[:MAX_PROMPT_LENGTH])
+    typed = _as_typed(text)
+    is_from_agent = record.get("isMeta") or record.get("isCompactSummary") or typed.startswith("<")
+    if "promptSource" in record or not (is_from_agent or _is_local_command(text)):
+        yield Event("step", name=PROMPT, text=typed[:MAX_PROMPT_LENGTH])
     if record.get("isMeta"):
         yield from skill_body_events(text, call_id=str(record.get("sourceToolUseID", "")))
     elif find_command(text):
@@ -125,11 +135,28 @@ def _user_events(record: Record) -> Iterator[Event]:
 
 
 def _first_text(blocks: Iterable[Record]) -> str:
-    """Return the text of a message's first text block, or "" if it has none."""
+    """Return a message's first text, less what the IDE plug-in puts before it, or else ""."""
     for block in blocks:
-        if block["type"] == "text":
-            return str(block["text"])
+        if block["type"] != "text":
+            continue
+        text = _FROM_THE_EDITOR.sub("", str(block["text"]))
+        if text:
+            return text
     return ""
+
+
+def _as_typed(text: str) -> str:
+    """Return a prompt as the user typed it. A slash command is recorded in tags."""
+    command = find_command(text)
+    if not command:
+        return text
+    _, _, rest = text.partition("<command-args>")
+    arguments, _, _ = rest.partition("</command-args>")
+    return f"/{command} {arguments}".strip()
+
+
+def _is_local_command(text: str) -> bool:
+    return find_command(text) in _LOCAL_COMMANDS
 
 
 def _attachment_events(attachment: Record) -> Iterator[Event]:

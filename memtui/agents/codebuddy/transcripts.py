@@ -10,6 +10,7 @@ from memtui.agents.kit.transcripts import (
     SKILL_TOOL,
     SUBAGENTS_FOLDER,
     SessionTranscripts,
+    conversation_folder,
     find_command,
     skill_body_events,
     split_sent_files,
@@ -81,7 +82,7 @@ class Transcripts(SessionTranscripts):
         subagent = tool_result.get("subAgent")
         if subagent:
             name = Path(subagent["sessionId"]).name  # It must not lead to another folder.
-            transcript = self._conversation_folder(file) / SUBAGENTS_FOLDER / f"{name}.jsonl"
+            transcript = conversation_folder(self.folder, file) / SUBAGENTS_FOLDER / f"{name}.jsonl"
             yield Event("subagent", id=call_id, path=transcript)
 
         if text.startswith(_PERSISTED_TAG):
@@ -92,11 +93,6 @@ class Transcripts(SessionTranscripts):
         if record.get("name") == SKILL_TOOL:
             yield from skill_body_events(text, call_id)
 
-    def _conversation_folder(self, file: Path) -> Path:
-        """Return the folder of the conversation that this transcript, or subagent, belongs to."""
-        top_name = file.relative_to(self.folder).parts[0]
-        return self.folder / top_name.removesuffix(".jsonl")
-
     def _read_persisted_output(self, file: Path, call_id: str) -> str:
         """Return a result that the agent kept in a file. Raises `OSError` if that is missing.
 
@@ -106,7 +102,7 @@ class Transcripts(SessionTranscripts):
         in_own_folder = file.with_suffix("") / relative_path
         if in_own_folder.is_file():
             return read_tail(in_own_folder)
-        return read_tail(self._conversation_folder(file) / relative_path)
+        return read_tail(conversation_folder(self.folder, file) / relative_path)
 
 
 def _read_tokens(usage: Record) -> tuple[int, int]:

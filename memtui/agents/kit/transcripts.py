@@ -47,6 +47,12 @@ def subagents_folder(transcript: Path) -> Path:
     return transcript.with_suffix("") / SUBAGENTS_FOLDER
 
 
+def conversation_folder(project_folder: Path, file: Path) -> Path:
+    """Return the folder of the conversation that a transcript, or a subagent's, belongs to."""
+    top_name = file.relative_to(project_folder).parts[0]
+    return project_folder / top_name.removesuffix(".jsonl")
+
+
 def tool_call_events(call_id: str, tool: str, arguments: Record) -> Iterator[Event]:
     """Yield the step for a call of a tool, with its path and command, and any use of a skill."""
     path = arguments.get("file_path") or arguments.get("notebook_path") or arguments.get("path")

@@ -111,10 +111,11 @@ def _records_rules(analysis: Analysis, timeline: Timeline) -> bool:
     """Whether a transcript records the rules that were sent. An older one may record none."""
     if timeline.startup is not None or timeline.skills is not None:
         return True
-    for step in timeline.steps:
-        if any(not sent.skill for sent in step.injected):
+    for numbered in _number_steps(timeline):
+        if any(not sent.skill for sent in numbered.step.injected):
             return True
-    return require_transcript_reader(analysis).records_rules_always
+    first_version = timeline.versions[0] if timeline.versions else ""
+    return require_transcript_reader(analysis).records_rules_in(first_version)
 
 
 def _inject_todays_rules(analysis: Analysis, timeline: Timeline) -> None:
@@ -337,5 +338,5 @@ class _RuleJudge:
     def _describe_versions(self) -> str:
         """Name the agent's version that wrote the transcript, and the one that memtui models."""
         analysis = self._analysis
-        recorded_version = self._timeline.version or "of an unrecorded version"
+        recorded_version = " and ".join(self._timeline.versions) or "of an unrecorded version"
         return f"{analysis.info.title} {recorded_version}; memtui models {analysis.version}"

@@ -1,5 +1,6 @@
 """Read one transcript step by step, with the transcripts of its subagents."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,8 +43,12 @@ class Timeline:
     startup: list[SentFile] | None = None  # None where the transcript doesn't record it.
     skills: list[SentFile] | None = None  # The lines of the first list of skills, likewise.
     steps: list[Step] = field(default_factory=list)
-    version: str = ""  # The agent's.
+    versions: list[str] = field(default_factory=list)  # The agent's. A resume may add one.
     faults: Counter[str] = field(default_factory=Counter)  # What was passed over, by its kind.
+
+    @property
+    def version(self) -> str:
+        return self.versions[-1] if self.versions else ""
 
 
 def read_timeline(reader: TranscriptFormat, file: Path, cwd: Path, depth: int = 0) -> Timeline:
@@ -58,14 +63,15 @@ def read_timeline(reader: TranscriptFormat, file: Path, cwd: Path, depth: int = 
     if depth >= _MAX_SUBAGENT_DEPTH:
         return timeline
 
+    steps_by_file: dict[Path, Step] = {}
     for call_id, subagent_file in builder.subagent_files.items():
-        if call_id not in builder.steps_by_call:
-            continue
+        if call_id in builder.steps_by_call:  # A later call may go on with the same subagent.
+            steps_by_file.setdefault(subagent_file, builder.steps_by_call[call_id])
+    for subagent_file, step in (steps_by_file | builder.workflow_steps).items():
         timeline.faults.setdefault(MISSING_SIDE_FILE, 0)  # Faults are listed in this order.
-        if subagent_file.is_file():
-            subagent = read_timeline(reader, subagent_file, cwd, depth + 1)
-            builder.steps_by_call[call_id].subagent = subagent
-            timeline.faults += subagent.faults
+        if os.path.isfile(subagent_file):
+            step.subagent = read_timeline(reader, subagent_file, cwd, depth + 1)
+            timeline.faults += step.subagent.faults
         else:
             timeline.faults += Counter({MISSING_SIDE_FILE: 1})
     return timeline
@@ -78,6 +84,7 @@ class _TimelineBuilder:
         self.timeline = Timeline()
         self.steps_by_call: dict[str, Step] = {}
         self.subagent_files = subagent_files  # By the id of the call that started each.
+        self.workflow_steps: dict[Path, Step] = {}  # By the transcript of each one's subagent.
         self._cwd = cwd
         self._latest_prompt = ""
 
@@ -98,10 +105,23 @@ class _TimelineBuilder:
             step = self._find_step_for(event)
             if step:
                 step.failed = True
-        elif event.kind == "subagent" and event.path:
-            self.subagent_files[event.id] = event.path
-        elif event.kind == "version":
-            self.timeline.version = event.text
+        elif event.path:
+            self._add_subagent(event, event.path)
+        elif event.kind == "version" and event.text not in ("", *self.timeline.versions):
+            self.timeline.versions.append(event.text)
+
+    def _add_subagent(self, event: Event, file: Path) -> None:
+        """Note a call's subagent. A workflow gets a timeline with a step for each of its own."""
+        if event.kind == "subagent":
+            self.subagent_files[event.id] = file
+            return
+        call = self.steps_by_call.get(event.id)
+        if not call or file in self.workflow_steps:
+            return
+        if not call.subagent:
+            call.subagent = Timeline(startup=[])
+        self.workflow_steps[file] = Step("Agent", path=None, text=file.stem, time=call.time)
+        call.subagent.steps.append(self.workflow_steps[file])
 
     def _add_step(self, event: Event, time: float) -> None:
         """Append a step, unless it is the first prompt or a mention that the user didn't type."""

@@ -14,6 +14,7 @@ from memtui.formats.frontmatter.written import find_written
 from memtui.store.transcripts.reading import read_events, require_transcript_reader
 
 _EVENTS_READ_FOR_START_TIME = 3
+_EVENTS_READ_FOR_VERSION = 50
 
 
 class SkillUsage(NamedTuple):
@@ -127,9 +128,18 @@ def _read_sendings(
         for file in event.files:
             unique_id = record_id or (stamp, len(sendings))
             sendings.append(_Sending(unique_id, file.path, time or stamp.modified))
-    if not records_rules:
+    if not records_rules and not reader.records_rules_in(_read_version(reader, stamp)):
         return None
     return sendings
+
+
+def _read_version(reader: TranscriptFormat, stamp: Stamp) -> str:
+    """Return the release of the agent that began a transcript, or "" if its start doesn't say."""
+    events = read_events(reader, stamp.path, faults=Counter())
+    for _record_id, _time, event in islice(events, _EVENTS_READ_FOR_VERSION):
+        if event.kind == "version":
+            return event.text
+    return ""
 
 
 # Skills.
