@@ -15,6 +15,7 @@ from memtui.agents.api import (
     Touches,
 )
 from memtui.agents.kit.loading.sources import read_source, skipped_sources
+from memtui.agents.kit.loading.strays import Strays
 from memtui.agents.registry import AGENTS
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, body_start
@@ -82,6 +83,23 @@ class Analysis:
         self.info = agent.info
         self.dialect = agent.rules.dialect if agent.rules else None
         self._labels = Labels(self.view.cwd, self.view.home, self.plan.aliases)
+        self._strays = Strays(self.view, self.info, agent.places) if agent.places else None
+        if agent.searches_subfolders_at_start:
+            self.plan = self.plan._replace(sources=(*self.plan.sources, *self._known_at_start()))
+
+    def _known_at_start(self) -> Iterator[Source]:
+        """Yield the subfolders' rows that need no path: they are sent, or wait for a mention."""
+        for folder in self.nested_folders:
+            for row in self._nested_files(folder):
+                if row.is_sent or (row.trigger and row.trigger.mention):
+                    yield row
+
+    def started_in(self, folder: Path) -> "Analysis":
+        """Return the agent's analysis for a start in a subfolder, with the same labels."""
+        view = self.view.with_drafts({}, self.view.environment._replace(cwd=folder))
+        other = Analysis(type(self._agent)(view), has_skills=False)
+        other._labels = self._labels
+        return other
 
     # The agent's optional parts. Each is None if the agent lacks it.
 
@@ -137,7 +155,12 @@ class Analysis:
     @property
     def needs_file_list(self) -> bool:
         """Whether the project's files must be listed to find all of the agent's sources."""
-        return self.has_triggers or bool(self._agent.start_only)
+        return self.has_triggers or bool(self._agent.start_only())
+
+    @property
+    def start_needs_file_list(self) -> bool:
+        """Whether they must be listed even to know what is sent at start-up."""
+        return self._agent.searches_subfolders_at_start
 
     @property
     def has_rules(self) -> bool:
@@ -280,13 +303,18 @@ class Analysis:
 
     @cached_property
     def sources(self) -> list[Source]:
-        """The plan's rows, the nested files, and the files that are for other agents."""
+        """The plan's rows, the nested files, and the files that the agent never looks at."""
         rows_by_id = _by_id(self.plan.sources)
         self._add_nested(rows_by_id, self.nested_folders)
         rows = list(rows_by_id.values())
         if self.skills:
             rows += self.skills.find_foreign(_list_skill_readers())
-        return rows + self._find_other_agents_files(rows)
+        unseen = self._find_other_agents_files()
+        if self._strays:
+            unseen += self._strays.find_all()
+            for folder in self.nested_folders:
+                unseen += self._strays.nested(folder)
+        return rows + self._drop_listed(unseen, rows)
 
     @cached_property
     def _sources_by_id(self) -> dict[object, Source]:
@@ -312,12 +340,16 @@ class Analysis:
             names = self.files.select_folders(
                 self.touches.nested_folders, self.touches.nested_names_key
             )
-        elif self._agent.start_only:
-            names = self.files.select_folders(self._folders_with_start_only_files, self.info.name)
+        elif self._agent.start_only():
+            key = "\n".join(self._agent.start_only())
+            names = self.files.select_folders(self._folders_with_start_only_files, key)
+        if self._strays:
+            names = names + self.files.select_folders(
+                self._strays.folders_with_near_names, self.info.name
+            )
         if self.skills:
-            with_skills = self.files.select_folders(self._folders_with_skills, self.info.name)
-            names = sorted({*names, *with_skills})
-        return [self.view.cwd / name for name in names if name]
+            names = names + self.files.select_folders(self._folders_with_skills, self.info.name)
+        return [self.view.cwd / name for name in sorted(set(names)) if name]
 
     def _folders_with_skills(self, folders: Iterable[tuple[str, list[str]]]) -> Iterator[str]:
         """Yield the folders that have one of the agent's folders of skills."""
@@ -333,7 +365,7 @@ class Analysis:
         self, folders: Iterable[tuple[str, list[str]]]
     ) -> Iterator[str]:
         """Yield the folders that have a file which the agent would read only if started there."""
-        wanted = set(self._agent.start_only)
+        wanted = set(self._agent.start_only())
         for folder, file_names in folders:
             if not wanted.isdisjoint(file_names):
                 yield folder
@@ -347,8 +379,8 @@ class Analysis:
     def _nested_files(self, folder: Path) -> Sequence[Source]:
         if self.touches:
             return self.touches.nested(folder)
-        text = f"it loads only when {self.info.title} is started in its folder, or below it"
-        paths = [folder / name for name in self._agent.start_only]
+        text = f"it loads only when {self.info.title} is started in its folder"
+        paths = [folder / name for name in self._agent.start_only()]
         return skipped_sources(
             self.view, paths, scope="nested", kind="main", reason=Reason("below-start", text)
         )
@@ -367,22 +399,36 @@ class Analysis:
                 if earlier is None or (source.trigger and not earlier.is_sent):
                     rows[source.id] = source
 
-    def _find_other_agents_files(self, own_rows: list[Source]) -> list[Source]:
-        """Return a skipped row for each other agent's main file that this one has no row for."""
+    def _find_other_agents_files(self) -> list[Source]:
+        """Return a skipped row for each of the other agents' main files in the start folder."""
         view = self.view
+        advice = self._strays.advise_on_other_name() if self._strays else ""
         rows = []
         for other in AGENTS.values():
             if other is self.info:
                 continue
             text = f"it is {other.title}'s, and {self.info.title} doesn't read it"
+            reason = Reason("other-agent", text, advice=advice)
             paths = [view.cwd / name for name in other.mains]
-            rows += skipped_sources(
-                view, paths, scope="project", kind="record", reason=Reason("other-agent", text)
-            )
-        if not rows:
+            rows += skipped_sources(view, paths, scope="project", kind="record", reason=reason)
+        return rows
+
+    def _drop_listed(self, unseen: list[Source], own_rows: list[Source]) -> list[Source]:
+        """Return the first of the unseen rows for each file that has no row of its own yet."""
+        if not unseen:
             return []
-        listed = {view.real(row.path) for row in own_rows if row.kind != "rule"}
-        return [row for row in rows if view.real(row.path) not in listed]
+        names = {self.view.real(row.path).name for row in unseen}
+        listed = set()
+        for row in own_rows:
+            if row.kind != "rule" or row.path.name in names:  # Resolving every rule is slow.
+                listed.add(self.view.real(row.path))
+        new_rows = []
+        for row in unseen:
+            real = self.view.real(row.path)
+            if real not in listed:
+                listed.add(real)
+                new_rows.append(row)
+        return new_rows
 
     def file_of(self, path: Path, row: Source | None) -> Source:
         """Return a row for the whole file at a path: the given one, a known one, or a new one.

@@ -22,10 +22,10 @@ class Code(NamedTuple):
     is_history: bool = False  # The text is kept as a record, so nothing is tidied out of it.
     is_in_settings: bool = False  # Mending it may change all that the agent loads.
     once_a_line: bool = False  # All findings with this code on one line are one fault.
-    is_one_for_all: bool = False  # All skills with this code share one cause, and one finding.
+    is_one_for_all: bool = False  # All files with this code share one cause, and one finding.
 
 
-_ONE_TO_A_LINE = "Write one pattern on each line of a list"
+_ONE_TO_A_LINE = "Write the patterns again with `memtui rule edit`"
 _CORRECT_THE_PATTERN = "Correct the pattern, and try it with `memtui why`"
 
 GROUPS: dict[str, dict[str, Code]] = {
@@ -35,6 +35,25 @@ GROUPS: dict[str, dict[str, Code]] = {
             severity="error",
             meaning="`alwaysApply: false` with no `paths`, which only the IDE applies",
             advice="Give it `paths`, or set `alwaysApply: true`",
+        ),
+        "frontmatter-missing": Code(
+            label="no frontmatter",
+            severity="error",
+            meaning="A rule with no frontmatter, for an agent that drops such a rule",
+            advice="Give it a type in its form",
+        ),
+        "empty-globs": Code(
+            label="empty list of patterns",
+            severity="error",
+            meaning="`globs: []` or `globs: null`, which counts as one pattern that never matches",
+            advice="Remove the key",
+        ),
+        "folder-skipped": Code(
+            label="folder isn't searched",
+            severity="warning",
+            meaning="A file in a folder that the agent's search passes over",
+            advice="Move it to a folder that is searched",
+            may_serve_others=True,
         ),
         "too-long": Code(
             label="too long",
@@ -46,7 +65,7 @@ GROUPS: dict[str, dict[str, Code]] = {
             label="wrong file ending",
             severity="error",
             meaning="A rule or memory whose name has an ending that isn't read",
-            advice="Rename it so that it ends in .md",
+            advice="Give it an ending that is read",
             may_serve_others=True,
         ),
         "wrong-case": Code(
@@ -61,6 +80,26 @@ GROUPS: dict[str, dict[str, Code]] = {
             severity="warning",
             meaning="A name that the agent doesn't look for in this folder",
             advice="Move its text there",
+        ),
+        "wrong-name": Code(
+            label="nearly the right name",
+            severity="warning",
+            meaning="A name that is nearly, or was once, that of the agent's instructions",
+            advice="Move its text into the file that is read",
+            may_serve_others=True,
+        ),
+        "above-root": Code(
+            label="above the project's root",
+            severity="warning",
+            meaning="A file above the highest folder that the agent reads",
+            advice="Start the agent in that folder",
+            may_serve_others=True,
+        ),
+        "left-behind": Code(
+            label="a variable points elsewhere",
+            severity="info",
+            meaning="A file of yours in the usual folder, while a variable names another",
+            is_one_for_all=True,
         ),
         "hidden": Code(
             label="another file loads instead",
@@ -105,7 +144,8 @@ GROUPS: dict[str, dict[str, Code]] = {
         "untrusted": Code(
             label="folder isn't trusted",
             severity="info",
-            meaning="A project file in a folder that the agent doesn't trust",
+            meaning="Project files in a folder that the agent doesn't trust",
+            is_one_for_all=True,
         ),
         "agent-stops": Code(
             label="the agent won't start",
@@ -176,9 +216,9 @@ GROUPS: dict[str, dict[str, Code]] = {
             advice="Put the value in double quotes, and check the indentation",
         ),
         "paths-unread": Code(
-            label="paths gives no pattern",
+            label="no pattern is read",
             severity="error",
-            meaning="A `paths` line that gives no pattern",
+            meaning="A `paths` or `globs` key that gives no pattern",
             advice="Write `paths:`, and below it a list of patterns in double quotes",
         ),
         "always-with-paths": Code(
@@ -197,7 +237,7 @@ GROUPS: dict[str, dict[str, Code]] = {
             label="ignored key",
             severity="warning",
             meaning="A key that counts only for another agent or kind of file",
-            advice="Remove the key. To send the rule less often, give it `paths`",
+            advice="Remove the key. To send the rule less often, give it patterns",
         ),
         "negation": Code(
             label="! excludes nothing",
@@ -299,6 +339,18 @@ GROUPS: dict[str, dict[str, Code]] = {
             meaning="A pattern that starts with `~` or is a path on one machine",
             advice="Write it from the project's top, or start it with **/",
         ),
+        "top-folder-only": Code(
+            label="top folder only",
+            severity="warning",
+            meaning="A pattern such as `*.ts`, for an agent that tries it in the top folder alone",
+            advice="Start it with **/",
+        ),
+        "version-dependent": Code(
+            label="depends on the version",
+            severity="info",
+            meaning="Patterns that are written in a way that only some versions read",
+            is_one_for_all=True,
+        ),
         "no-match": Code(
             label="matches no file",
             severity="warning",
@@ -363,7 +415,7 @@ GROUPS: dict[str, dict[str, Code]] = {
             label="import not followed",
             severity="warning",
             meaning="An import that the agent doesn't follow from this place",
-            advice="Otherwise, move the text into the importing file",
+            advice="Move the text into the importing file",
         ),
         "too-many-imports": Code(
             label="too many imports",
@@ -614,9 +666,7 @@ GROUPS: dict[str, dict[str, Code]] = {
             label="over budget",
             severity="warning",
             meaning="Start-up costs more than the budget",
-            advice=(
-                "Move a section into an On match rule or a skill, or raise `budget` in .memtui.toml"
-            ),
+            advice="Shorten it, or raise `budget` in .memtui.toml",
         ),
         "local-not-ignored": Code(
             label="personal file in git",

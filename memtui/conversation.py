@@ -21,6 +21,11 @@ class Turn(NamedTuple):
     injected: list[Source]  # The sources that this touch sent.
     is_mention: bool
 
+    @property
+    def is_unknown(self) -> bool:
+        """Whether memtui can't know if this kind of touch triggers anything."""
+        return self.passed_over is not None and self.passed_over.code == "unknown"
+
 
 def _is_mentioned(trigger: Trigger, typed: Path) -> bool | None:
     """Whether a typed `@name` is the trigger's. If not, None where the model may ask for it."""
@@ -64,6 +69,9 @@ class Conversation:
         if not agent_touches or passed_over:
             return turn
 
+        if agent_touches.skips_files_it_has_read and not is_mention:
+            # A copy of the turn, since this one doesn't count as having sent the file.
+            self._sent_by.setdefault(self.analysis.view.real(touch.path), turn._replace())
         for source in self._find_reached(agent_touches, turn):
             source_id = source.id
             if source_id in self._replacements:
@@ -160,8 +168,17 @@ class Conversation:
         """Return whether the last touch sends a source, and why. The answer is cached."""
         key = (source.id, source.trigger)
         if key not in self._verdicts:
-            self._verdicts[key] = self._judge(source)
+            self._verdicts[key] = self._with_evidence(source, self._judge(source))
         return self._verdicts[key]
+
+    def _with_evidence(self, source: Source, verdict: Verdict) -> Verdict:
+        """Return a verdict on a touch with the evidence for touches, unless it has its own."""
+        touches = self.analysis.touches
+        if not touches or not touches.evidence or verdict.reason.evidence:
+            return verdict
+        if not self.turns or not source.trigger:
+            return verdict
+        return verdict._replace(reason=verdict.reason._replace(evidence=touches.evidence))
 
     def _judge(self, source: Source) -> Verdict:
         """Work out whether the last touch sends a source, and the cause if it doesn't.
@@ -174,7 +191,7 @@ class Conversation:
             return Verdict(hit, source.reason)
         turn = self.turns[-1]
         if turn.passed_over:
-            return Verdict(False, turn.passed_over)
+            return Verdict(None if turn.is_unknown else False, turn.passed_over)
         if source.id not in turn.hits:
             return self._explain_not_reached(source, trigger)
         if self._was_cut_now(source):

@@ -37,6 +37,8 @@ class Labels:
         for folder, prefix in self._prefixes:
             if is_under(path, folder):
                 label = prefix + "/".join(path.parts[len(folder.parts) :])
+                if label.startswith("~") and not prefix:  # It is no path in the home folder.
+                    return f"./{label}"
                 return label or "."
         return str(path)
 
@@ -56,3 +58,10 @@ class Labels:
         if alias and path not in self._aliases:
             label += f" ({alias})"
         return label
+
+
+def is_kept_apart(path: Path, cwd: Path) -> bool:
+    """Whether a path below the start folder is in a tool's hidden folder, or is a skill's part."""
+    if not is_under(path, cwd):
+        return False
+    return any(name.startswith(".") or name == "skills" for name in path.parts[len(cwd.parts) :])

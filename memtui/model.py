@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 Span = tuple[int, int]  # The start and the end of a part of a text.
 Values = dict[str, str | bool]  # What a form holds, by the key of each field.
 Mode = Literal["always", "match", "request", "mention"]
-Evidence = Literal["observed", "from source", "from the manual", "assumed"]
+Evidence = Literal["observed", "from source", "from the manual", "second-hand", "assumed"]
 Kind = Literal[
     "main", "rule", "import", "index", "memory", "entry", "index-line", "record", "skill"
 ]
@@ -57,6 +57,7 @@ class Reason(NamedTuple):
     line: int = 0
     evidence: Evidence | None = None  # None stands for the agent's usual evidence.
     manual: str = ""  # What the vendor's manual says instead.
+    elsewhere: str = ""  # How another version of the agent, or its editor, would differ.
     minor: bool = False  # Likely meant, so never more than information.
     advice: str = ""  # What to do, where the code's usual advice doesn't fit this agent.
     related: tuple[Path, int] | None = None  # Another file and line that it is about.
@@ -69,13 +70,22 @@ class Reason(NamedTuple):
     right_path: Path | None = None  # Where the file should be.
     unquoted_item: str = ""  # A YAML list item that needs quotes.
     unquoted_key: str = ""  # A frontmatter key whose value must be one quoted line.
-    import_path: str = ""  # The whole path of an import that the agent cuts at a space.
+    import_path: str = ""  # An import as it was meant, where the agent reads it otherwise.
     block: str = ""  # What hides an import: "tags" or "indent".
     settings_fault: str = ""  # What is wrong in a settings file, as a clause.
     pattern: str = ""  # A pattern in a settings file.
     right_pattern: str = ""  # What that pattern should be.
+    right_patterns: tuple[str, ...] | None = None  # What a rule's patterns were meant to be.
     false_setting: tuple[str, ...] = ()  # The keys of a TOML setting that should be false.
     missing_text: str = ""  # What a file that is missing at `right_path` should hold.
+    missing_folder: str = ""  # The top folder of a pattern, if the project has no such folder.
+
+    @property
+    def with_advice(self) -> str:
+        """The text, and after it what to do, if the reason has advice of its own."""
+        if not self.advice:
+            return self.text
+        return f"{self.text}. {self.advice}"
 
 
 class Pattern(NamedTuple):
@@ -164,6 +174,15 @@ class Source(NamedTuple):
     def is_sent(self) -> bool:
         """Whether the model has it, whole or in part."""
         return self.state in (State.LOADED, State.CUT, State.TRIGGERED)
+
+    @property
+    def mode(self) -> Mode:
+        """When it is sent, going by its trigger."""
+        if not self.trigger:
+            return "always"
+        if not self.trigger.mention:
+            return "match"
+        return "request" if self.trigger.by_model else "mention"
 
     @property
     def is_memory(self) -> bool:

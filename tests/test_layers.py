@@ -42,9 +42,11 @@ def test_only_the_writer_writes():
 def test_no_shared_code_names_an_agent():
     # The help's examples and the findings' meanings are words for users.
     exempt = ("agents/", "cli/commands.py", "codes.py")
+    names = [name for name in AGENTS if name != "cursor"]  # The screen has a cursor too.
+    any_name = "(?i:" + "|".join(names) + r""")|\bCursor\b|["']\.cursor"""
     for name in MODULES:
         if not name.startswith(exempt):
-            assert not re.search("|".join(AGENTS), MODULES[name], re.I), name
+            assert not re.search(any_name, MODULES[name]), name
 
 
 def test_nothing_can_reach_a_network():

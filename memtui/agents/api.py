@@ -42,11 +42,16 @@ class AgentInfo(NamedTuple):
     signs: tuple[str, ...]  # Names in the start folder that show the agent to be in use.
     implementation: str  # Its `Agent`, as module:Class.
     options: tuple[Option, ...] = ()
+    # A test for when no agent has any sign: is it the likeliest reader of the shared files?
+    fits_shared_files: Callable[[DiskView], bool] | None = None
     mains: tuple[str, ...] = ()  # Instruction files that are meant for this agent alone.
     skill_folders: tuple[str, ...] = ()  # Where in a project it finds skills.
     starters: Mapping[str, str] = {}  # Its own flags of `init`, each with its help.
     short: str = ""  # For a narrow column, if the title's first four letters won't do.
     detect: Callable[[DiskView], bool] | None = None  # For a sign that is more than a name.
+    # Whether it is the default agent here, although an earlier one has the same files.
+    comes_first: Callable[[DiskView], bool] | None = None
+    proviso: str = ""  # A sentence on how far its verdicts hold, which the commands print.
     # When a running agent sees a changed `start` file, `waiting` rule, `skill` or `settings` file.
     sees: Mapping[str, str] = {}
     # For the help of `remember`: its scopes `local` and `daily`, each with any version it needs.
@@ -60,6 +65,19 @@ class AgentInfo(NamedTuple):
             if option.is_question:
                 return option.name
         return ""
+
+
+class Places(NamedTuple):
+    """Where an agent looks for instructions, so that memtui can name a file which it misses."""
+
+    names: tuple[str, ...]  # Those in a project that are meant for it, the usual one first.
+    user_file: Path | None = None  # The user's own, for every project.
+    usual_user_file: Path | None = None  # Where that is unless `variable` is set.
+    variable: str = ""
+    top: Path | None = None  # The highest folder whose files it reads, if it stops at one.
+    top_advice: str = ""  # How to make it read the folders above.
+    old_names: tuple[str, ...] = ()  # Those that it once read, or that people guess.
+    name_advice: str = ""  # How to make it read another name, if a setting can.
 
 
 class Starter(NamedTuple):
@@ -108,6 +126,8 @@ class Touches(ABC):
     tools: Mapping[str, bool]  # Whether each triggers anything. The first is the usual one.
     follows_paths = True  # False for an agent whose rules can wait only for a mention.
     once_phrase = "is sent only once"  # Ends the sentence about a rule that was sent already.
+    evidence: Evidence | None = None  # For what a touch does, if it is less than the agent's usual.
+    skips_files_it_has_read = False  # A rule isn't sent once the model has read its file.
     nested_names_key = ""  # Differs whenever settings make `nested_folders` look for other names.
 
     @abstractmethod
@@ -185,6 +205,7 @@ class RuleFormat(ABC):
     endings: tuple[str, ...] = (".md",)  # A new rule gets the first.
     type_keys: tuple[str, ...] = ()  # The other keys that say when a rule loads.
     has_description = False
+    list_form = "as a block list"  # How several patterns are written.
 
     def __init__(self, folders: Mapping[str, Path], base: Path | None = None) -> None:
         self.folders = folders  # By scope. There must be one for "project".
@@ -331,8 +352,9 @@ class Agent(ABC):
 
     info: AgentInfo
     imports: ImportSyntax | None = None
+    # It then knows a subfolder's rules that wait for a mention, and may send their descriptions.
+    searches_subfolders_at_start = False
     notes_heading = ""  # Under which the agent itself adds facts to its main file.
-    start_only: tuple[str, ...] = ()  # Files that it would read in a subfolder, if started there.
 
     def __init__(self, view: DiskView) -> None:
         self.view = view
@@ -345,6 +367,11 @@ class Agent(ABC):
     @cached_property
     def plan(self) -> Plan:
         return self.load()
+
+    @cached_property
+    def places(self) -> Places | None:
+        """Where it looks for instructions. With this, files in nearly those places are listed."""
+        return None
 
     @cached_property
     def touches(self) -> Touches | None:
@@ -370,6 +397,10 @@ class Agent(ABC):
     def transcripts(self) -> "TranscriptFormat | None":
         """The part for past conversations."""
         return None
+
+    def start_only(self) -> Sequence[str]:
+        """Return the names that it would read in a subfolder, but only if it were started there."""
+        return ()
 
     def choice(self) -> Choice | None:
         """Return the option that picks among the agent's variants, if it has any."""

@@ -10,6 +10,7 @@ from memtui.agents import (
     codebuddy_ide,
     codex,
     copilot,
+    cursor,
     gemini,
     kodacode,
 )
@@ -19,7 +20,18 @@ from memtui.model import Refused
 from memtui.text.words import did_you_mean
 
 # In the order of detection.
-_PACKAGES = (codebuddy, atomcode, kodacode, cadau, claude, codex, gemini, copilot, codebuddy_ide)
+_PACKAGES = (
+    codebuddy,
+    atomcode,
+    kodacode,
+    cadau,
+    claude,
+    codex,
+    gemini,
+    copilot,
+    cursor,
+    codebuddy_ide,
+)
 AGENTS: dict[str, AgentInfo] = {package.INFO.name: package.INFO for package in _PACKAGES}
 
 
@@ -29,18 +41,6 @@ def info(name: str) -> AgentInfo:
         hint = did_you_mean(name, list(AGENTS))
         raise Refused(f"no agent is called {name}.{hint} Known: {', '.join(AGENTS)}")
     return AGENTS[name]
-
-
-def is_present(name: str, view: DiskView) -> bool:
-    """Whether an option, a file or the agent's own test shows it to be in use in this project."""
-    agent = info(name)
-    for option in agent.options:
-        if option.is_sign and option.name in view.environment.options:
-            return True
-    for sign in agent.signs:
-        if view.exists(view.cwd / sign):
-            return True
-    return agent.detect is not None and agent.detect(view)
 
 
 def make(name: str, view: DiskView) -> Agent:

@@ -22,7 +22,20 @@ def check_budget(analysis: Analysis, budget: int) -> Iterator[Finding]:
     else:
         text += "This"
     text += f" file, the largest, takes ~{estimate_tokens(largest.text):,}"
-    yield make_finding(Reason("over-budget", text, largest.path, largest.line), largest)
+    reason = Reason("over-budget", text, largest.path, largest.line, advice=_advise(analysis))
+    yield make_finding(reason, largest)
+
+
+def _advise(analysis: Analysis) -> str:
+    """Say how a start can cost less, by the means that this agent has."""
+    places = []
+    if analysis.dialect:
+        places.append("an On match rule")
+    if analysis.skills:
+        places.append("a skill")
+    if not places:
+        return ""
+    return f"Move a section into {' or '.join(places)}, or raise `budget` in .memtui.toml"
 
 
 def _size_with_skills_last(source: Source) -> tuple[bool, bool, int]:

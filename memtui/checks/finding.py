@@ -49,13 +49,16 @@ def advice_for(reason: Reason) -> str:
 
 
 def make_finding(reason: Reason, source: Source | None, fix: Fix | None = None) -> Finding:
-    """Make a finding from a reason. A warning or an error that has no fix ends with advice."""
+    """Make a finding from a reason. One with no fix ends with advice.
+
+    Information does so only if its reason has advice of its own.
+    """
     severity = FINDINGS[reason.code].severity or "info"
     if reason.minor:
         severity = "info"
 
     message = reason.text
-    if not fix and severity != "info":
+    if not fix and (severity != "info" or reason.advice):
         if not message.endswith((".", "?")):
             message += "."
         message += f" {advice_for(reason)}"

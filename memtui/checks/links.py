@@ -14,6 +14,7 @@ from memtui.model import Reason, Source
 from memtui.text.words import plural
 
 MAX_LINKS = 1000  # Checked in one file.
+_CODE_FENCE = re.compile(r"\s*`{3,}\s*(?P<language>[^`\s]*)[^`]*$")
 _PLACEHOLDER_SIGN = r"[:{$*\\?<>]"
 _EXTENSION_OR_SLASH = r"\w(\.\w{1,5}|/)$"
 _START_OF_AN_EXAMPLE = r"~|path/to|\.*/?\.\.\."
@@ -40,13 +41,33 @@ def _dead_links_by_missing_path(analysis: Analysis) -> dict[Path, list[_DeadLink
     for source in analysis.sources:
         if not source.text or source.kind not in ("main", "rule", "import"):
             continue
-        for link in links(source.raw[:MAX_PARSED])[:MAX_LINKS]:
-            if not _names_a_file(link):
+        text = source.raw[:MAX_PARSED]
+        in_templates = _find_lines_in_templates(text)
+        for link in links(text)[:MAX_LINKS]:
+            if not _names_a_file(link) or link.line in in_templates:
                 continue
             missing = _find_missing_path(analysis.view, source, link)
             if missing:
                 groups.setdefault(missing, []).append(_DeadLink(source, link))
     return groups
+
+
+def _find_lines_in_templates(text: str) -> set[int]:
+    """Return the numbers of the lines that their author meant to be in a block of code.
+
+    People nest blocks with equal fences, though to Markdown the inner one's end closes the outer.
+    """
+    numbers = set()
+    depth = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        fence = _CODE_FENCE.match(line)
+        if fence and (fence["language"] or not depth):
+            depth += 1
+        elif fence:
+            depth -= 1
+        elif depth:
+            numbers.add(number)
+    return numbers
 
 
 def _names_a_file(link: Link) -> bool:

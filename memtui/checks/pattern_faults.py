@@ -1,7 +1,7 @@
 """Say what is wrong with one pattern of a rule, going by the project's files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -104,10 +104,37 @@ class FaultFinder:
         if self._dialect.compile(text).negated:
             return self._check_negation(pattern, file_count)
 
+        fault = self._check_top_folder_only(text, file_count)
+        if fault:
+            return fault
+
         # A user's rule serves every project, so it needn't match in this one.
         if file_count or self._source.scope == "user" or self._may_match_unlisted_files(text):
             return None
         return self._explain_no_match(text)
+
+    def find_missing_top_folder(self, patterns: Iterable[Pattern]) -> str:
+        """Return the folder that all these patterns start in, if it doesn't exist, or else ""."""
+        names = {_leading_folder(pattern.text).partition("/")[0] for pattern in patterns}
+        if len(names) > 1:
+            return ""
+        name = names.pop()
+        return "" if self._view.exists(self._trigger.base / name) else name
+
+    def _check_top_folder_only(self, pattern: str, file_count: int) -> Fault | None:
+        """Return the fault of a pattern with no folder, if most files that it names are deeper."""
+        if self._dialect.matches_base_names or "/" in pattern or pattern == "**":
+            return None
+        if file_count and "*" not in pattern:
+            return None  # It names one file, which is there.
+        anywhere = f"**/{pattern.replace('**', '*')}"
+        missed = (self._matched_by(anywhere) & ~self.matched_by_rule).bit_count()
+        if missed <= file_count:
+            return None
+        cause = (
+            f"{pattern} matches only in the top folder, and misses {plural(missed, 'file')} below"
+        )
+        return Fault("top-folder-only", cause, [anywhere])
 
     def _check_absolute(self, pattern: str) -> Fault | None:
         """Return the fault of a pattern that starts with `~` or with a path on one machine."""

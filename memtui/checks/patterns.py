@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memtui.agents.api import RuleFormat
 from memtui.agents.kit.rules.form import set_rule
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, Fix, make_finding
+from memtui.checks.finding import Finding, Fix, make_finding, merge_findings
 from memtui.checks.pattern_faults import Fault, FaultFinder
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter import yaml_header
@@ -15,7 +15,7 @@ from memtui.formats.globs import spelling
 from memtui.formats.globs.dialects import Dialect, check_pattern_count
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Pattern, Reason, Source, Trigger
-from memtui.text.words import plural
+from memtui.text.words import name_a_few, plural
 
 # Slips whose meaning is beyond doubt, so that `check --fix` mends them.
 _PLAIN_SLIPS = (
@@ -25,6 +25,8 @@ _PLAIN_SLIPS = (
     "trailing-slash",
     "full-width-comma",
 )
+
+_IDLE_RULES_MERGED_FROM = 3
 
 _Faults = dict[Pattern, Fault]
 
@@ -40,6 +42,60 @@ class _Rule(NamedTuple):
 
 def check_patterns(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]:
     """Report the faulty patterns of these sources. The project's files must have been listed."""
+    by_missing_folder: dict[str, list[Finding]] = {}
+    for finding in _check_each_rule(analysis, sources):
+        by_missing_folder.setdefault(finding.reason.missing_folder, []).append(finding)
+
+    idle_rules = []
+    for folder, group in by_missing_folder.items():
+        if folder and len(group) > 1:
+            yield _report_missing_folder(folder, group)
+            continue
+        for finding in group:
+            if _matches_nothing_for_no_cause(analysis, finding):
+                idle_rules.append(finding)
+            else:
+                yield finding
+    yield from _report_idle_rules(analysis, idle_rules)
+
+
+def _matches_nothing_for_no_cause(analysis: Analysis, finding: Finding) -> bool:
+    """Whether a rule matches no file, and nothing suggests what it was meant to match."""
+    if finding.code != "no-match" or finding.fix or not finding.source:
+        return False
+    return not finding.source.is_skill and not analysis.files_matched(finding.source)
+
+
+def _report_idle_rules(analysis: Analysis, group: list[Finding]) -> list[Finding]:
+    """Make one finding of many such rules, which most likely came as a set for any project."""
+    if len(group) < _IDLE_RULES_MERGED_FROM:
+        return group
+    names = [analysis.name_of(finding.path) for finding in group]
+    text = f"{len(group)} rules match no file here: {name_a_few(names, 'more rule', most=8)}"
+    return [_report_as_one(group, text, "Remove those that aren't for this project")]
+
+
+def _report_as_one(group: list[Finding], text: str, advice: str) -> Finding:
+    """Make one finding with no fix for a group, on its first file."""
+    first = group[0]
+    finding = make_finding(first.reason._replace(text=text, advice=advice), first.source)
+    return finding._replace(others=tuple(other.source for other in group[1:] if other.source))
+
+
+def _report_missing_folder(folder: str, group: list[Finding]) -> Finding:
+    """Make one finding for the rules that name one absent folder.
+
+    It has a fix only if each of them has. Otherwise they most likely came from another project,
+    and a pattern that happens to fit would turn on wrong advice.
+    """
+    if all(finding.fix for finding in group):
+        return merge_findings(group, f"{plural(len(group) - 1, 'more rule')} for {folder}/")
+    text = f"{len(group)} rules name {folder}/, which this project doesn't have"
+    advice = "Remove them if they came from another project, or else correct their patterns"
+    return _report_as_one(group, text, advice)
+
+
+def _check_each_rule(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]:
     if not analysis.rules or not analysis.dialect or not analysis.files:
         return
     for source in sources:
@@ -79,7 +135,11 @@ def _check_rule(rule: _Rule, finder: FaultFinder) -> Iterator[Finding]:
     if matches_nothing and len(faults_by_code) > 1:
         faults_by_code.pop("no-match", None)  # They may be spare, once the slip is mended.
     for code, faults in faults_by_code.items():
-        yield _report(rule, code, faults, matches_nothing)
+        finding = _report(rule, code, faults, matches_nothing)
+        if code == "no-match":
+            reason = finding.reason._replace(missing_folder=finder.find_missing_top_folder(faults))
+            finding = finding._replace(reason=reason)
+        yield finding
 
 
 def _report(rule: _Rule, code: str, faults: _Faults, matches_nothing: bool) -> Finding:
@@ -121,16 +181,16 @@ def _make_fix(rule: _Rule, code: str, faults: _Faults) -> Fix | None:
     def rewrite(batch: Batch) -> None:
         set_rule(rule.format, batch, rule.source, rule.source.path, patterns=new_patterns)
 
-    title = _fix_title(code, substitutes, replaced=list(replacements))
+    title = _fix_title(rule, code, substitutes, replaced=list(replacements))
     # Without a slash, what was meant for the top folder alone matches in every folder.
     if code == "dot-slash" and not all("/" in text for text in substitutes):
         return Fix(f"{title}, which matches in every folder", rewrite)
     return Fix(title, rewrite, plain=code in _PLAIN_SLIPS)
 
 
-def _fix_title(code: str, substitutes: list[str], replaced: list[Pattern]) -> str:
+def _fix_title(rule: _Rule, code: str, substitutes: list[str], replaced: list[Pattern]) -> str:
     if code == "inline-list":
-        return "Write it as a block list"
+        return f"Write it {rule.format.list_form}"
     if substitutes:
         return f"Write {', '.join(substitutes)}"
     return f"Remove {', '.join(pattern.text for pattern in replaced)}"

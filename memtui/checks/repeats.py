@@ -1,7 +1,8 @@
 """Find text that says again what earlier text says. The checks and `compress` both use this."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from memtui.text.opposites import stance
 NEAR = 88  # Percent alike.
 MAX_COMPARED = 20  # Of the earlier passages in one bucket, only the latest are tried.
 _BUCKET_LETTERS = 10
+_MIN_COPIED_LINES = 4
+_CODE_SPAN = re.compile(r"`[^`]+`")
 _WORTH_REPORTING = 24  # Cells. Shorter lines repeat by chance.
 # A label with a date or a version, such as "Last updated: 2026-01-01".
 _STAMP = re.compile(r"[^:：]{1,40}[:：][*_ ]*(?:\w{3,9} )?v?\d[\d年月日 ,./:T-]*[*_.。]*")
@@ -120,10 +123,33 @@ def _line_passages(source: Source) -> Iterator[Passage]:
         )
 
 
-def find_repeats(passages: Iterable[Passage]) -> Iterator[Repeat]:
+def find_copied_files(passages: Iterable[Passage]) -> set[frozenset[Path]]:
+    """Return the pairs of files of which one is mostly the other's lines, whatever their titles."""
+    files_by_text: dict[str, dict[Path, None]] = {}
+    for passage in passages:
+        files_by_text.setdefault(passage.text, {})[passage.source.path] = None
+    line_counts: Counter[Path] = Counter()
+    shared_counts: Counter[frozenset[Path]] = Counter()
+    for files in files_by_text.values():
+        line_counts.update(files.keys())
+        first, *others = files
+        shared_counts.update(frozenset((first, other)) for other in others)
+
+    copies = set()
+    for pair, shared in shared_counts.items():
+        shorter = min(line_counts[path] for path in pair)
+        if shared >= _MIN_COPIED_LINES and shared > shorter / 2:
+            copies.add(pair)
+    return copies
+
+
+def find_repeats(
+    passages: Iterable[Passage], copied_files: Container[frozenset[Path]] = ()
+) -> Iterator[Repeat]:
     """Pair each passage with the earlier ones that it repeats, the most alike first.
 
-    Only passages that share a bucket are compared, and of those only the latest few.
+    Only passages that share a bucket are compared, and of those only the latest few. Files with
+    different titles are about different things, unless they are among the `copied_files`.
     """
     buckets: dict[object, list[_Comparable]] = {}
     for passage in passages:
@@ -137,7 +163,9 @@ def find_repeats(passages: Iterable[Passage]) -> Iterator[Repeat]:
                 candidates[id(earlier.passage)] = earlier
         if candidates:
             for earlier in _most_alike_first(current, candidates.values()):
-                if _say_the_same(earlier, current):
+                files = frozenset((earlier.passage.source.path, passage.source.path))
+                is_one_subject = _are_about_one_thing(earlier.passage, passage)
+                if (is_one_subject or files in copied_files) and _say_the_same(earlier, current):
                     exact = collapse_spaces(earlier.passage.text) == text
                     yield Repeat(earlier.passage, passage, exact)
 
@@ -176,8 +204,10 @@ def _say_the_same(earlier: _Comparable, later: _Comparable) -> bool:
     """Whether two passages that look alike are copies, and not a series, steps or opposites."""
     if re.findall(r"\d+", earlier.plain_text) != re.findall(r"\d+", later.plain_text):
         return False
-    if not _are_about_one_thing(earlier.passage, later.passage):
-        return False
+    if _CODE_SPAN.findall(earlier.plain_text) != _CODE_SPAN.findall(later.plain_text):
+        both_have_code = "`" in earlier.plain_text and "`" in later.plain_text
+        if both_have_code:  # They name different files or commands.
+            return False
     return not _are_opposed(later.plain_text, earlier.plain_text)
 
 

@@ -14,6 +14,7 @@ from memtui.checks.loading import check_loading
 from memtui.checks.patterns import check_folders, check_patterns
 from memtui.checks.sent_twice import check_linked_files, check_repeated_text
 from memtui.checks.skills import check_skills, is_passed_over_for_place
+from memtui.checks.subfolders import check_subfolders
 from memtui.checks.team_file import check_team_file
 from memtui.codes import FINDINGS, SEVERITIES
 from memtui.disk.view import DiskView
@@ -32,6 +33,9 @@ _FAULTS_OF_THE_FILE = (
     "ignored-key",
 )
 
+# The agent reads such a file once it is trusted, or started in the file's folder.
+_READ_IN_TIME = ("untrusted", "below-start")
+
 
 def run_checks(
     analyses: Sequence[Analysis], others: Sequence[Analysis], config: ProjectFile, budget: int
@@ -45,6 +49,8 @@ def run_checks(
     for analysis in analyses:
         read_by_others = _files_read_by_others(analysis, [*analyses, *others])
         for finding in _check_agent(analysis, read_by_others, budget):
+            if _is_in_ignored_folder(analysis, finding):
+                continue
             key = _fault_key(view, finding)
             first = by_fault.get(key, finding)
             agents = sorted({*first.agents, analysis.info.name})
@@ -68,9 +74,19 @@ def _check_agent(analysis: Analysis, read_by_others: set[Path], budget: int) -> 
     yield from check_budget(analysis, budget)
     yield from check_repeated_text(analysis, read_by_others)
     yield from check_linked_files(analysis)
+    yield from check_subfolders(analysis, read_by_others)
     yield from check_conflicts(analysis)
     yield from check_leaks(analysis)
     yield from check_personal_files(analysis)
+
+
+def _is_in_ignored_folder(analysis: Analysis, finding: Finding) -> bool:
+    """Whether a finding is in a subfolder that git ignores, which is no part of the project."""
+    files = analysis.files
+    if not files or not finding.source or finding.source.scope != "nested":
+        return False
+    folder = analysis.label(finding.source.path.parent)
+    return folder in files.ignored and folder not in files.folders
 
 
 def _files_read_by_others(analysis: Analysis, in_use: Sequence[Analysis]) -> set[Path]:
@@ -80,7 +96,7 @@ def _files_read_by_others(analysis: Analysis, in_use: Sequence[Analysis]) -> set
         if other is analysis:
             continue
         for source in other.sources:
-            is_read = source.state is not State.SKIPPED
+            is_read = source.state is not State.SKIPPED or source.reason.code in _READ_IN_TIME
             if source.is_skill:
                 is_read = not is_passed_over_for_place(source)
             if is_read:
@@ -94,6 +110,10 @@ def _fault_key(view: DiskView, finding: Finding) -> object:
         return finding.code, finding.repeat_key
     path = view.real(finding.path)
     is_skill = finding.source is not None and finding.source.is_skill
+    if is_skill and finding.line == 1 and finding.code in ("no-description", "skill-invalid"):
+        return "no-description", path  # One agent drops such a skill, and another makes do.
+    if finding.code == "hidden" and finding.severity == "info":
+        return finding.code, path  # Each agent that has a file of its own hides it.
     if FINDINGS[finding.code].once_a_line or (is_skill and finding.code in _FAULTS_OF_THE_FILE):
         return finding.code, path, finding.line
     return finding.code, path, finding.line, finding.message

@@ -13,6 +13,7 @@ from memtui.checks.finding import Finding, Fix, make_finding
 from memtui.checks.repeats import (
     Passage,
     Repeat,
+    find_copied_files,
     find_repeats,
     in_sending_order,
     is_instruction,
@@ -57,8 +58,9 @@ def _find_repeats_by_source(
     """Find the repeats that waste tokens, by the id of the copy's source and then by its line."""
     view = analysis.view
     all_passages = split_into_passages(view, in_sending_order(analysis))
+    passages = [passage for passage in all_passages if _says_something(passage)]
     by_source: dict[object, dict[int, Repeat]] = {}
-    for repeat in find_repeats(filter(_says_something, all_passages)):
+    for repeat in find_repeats(passages, find_copied_files(passages)):
         first_file = view.real(repeat.first.source.path)
         again_file = view.real(repeat.again.source.path)
         if first_file == again_file and repeat.first.line == repeat.again.line:
@@ -208,7 +210,7 @@ def _is_link(view: DiskView, source: Source) -> bool:
 
 
 def _report_link(analysis: Analysis, link: Source, other: Source) -> Finding:
-    text = f"it is the same file as {analysis.label(other.path)}, and both are sent"
+    text = f"it is a link to the same file as {analysis.label(other.path)}, and both are sent"
     # `about` is empty because the fix means no agent to lose the file's text.
     fix = Fix("Remove the link", lambda batch: batch.delete(link.path), about=())
     return make_finding(Reason("sent-twice", text, link.path), link, fix)

@@ -8,10 +8,9 @@ from memtui.checks.finding import Finding, make_finding, merge_findings
 from memtui.checks.fixes import fix_for
 from memtui.codes import FINDINGS
 from memtui.model import Reason, Source, State
-from memtui.text.words import join_with_and, plural
+from memtui.text.words import name_a_few
 
 MERGE_FROM = 3  # So many skills with one and the same fault make one finding.
-_MAX_NAMED = 3
 # If another agent offers the skill, these are most likely there for that one.
 _FOR_OTHER_AGENTS = ("skill-folder", "skill-depth", "skill-shadowed", "ignored-key")
 
@@ -77,6 +76,4 @@ def _cause_of(finding: Finding) -> object:
 def _name_the_others(group: list[Finding]) -> str:
     """Name the skills of a group after the first, as in "a, b and 3 more skills"."""
     names = [finding.source.name for finding in group[1:] if finding.source]
-    if len(names) > _MAX_NAMED + 1:
-        names = [*names[:_MAX_NAMED], plural(len(names) - _MAX_NAMED, "more skill")]
-    return join_with_and(names)
+    return name_a_few(names, "more skill")

@@ -5,13 +5,15 @@ import sys
 from argparse import Namespace
 from collections import Counter
 
+from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, advice_for
 from memtui.cli.ci_formats import github_annotation, sarif_log
-from memtui.cli.output import Json, print_json, print_lines, write
+from memtui.cli.output import Json, print_json, print_lines, source_json, write
 from memtui.codes import SEVERITIES
-from memtui.report import Line, make_line, problems
+from memtui.report import Line, make_line, problems, why
 from memtui.store.changes.fixes import findings_to_offer, fix_all
 from memtui.store.project import Project
+from memtui.store.queries.passed_over import PassedOver, find_passed_over
 from memtui.text.secrets import redacted
 from memtui.text.words import plural
 
@@ -38,20 +40,31 @@ def check_project(project: Project, args: Namespace) -> int:
         project = project.reread()
 
     findings = findings_to_offer(project, agents)
+    passed_over = find_passed_over(project, agents, findings)
+    analyses = [project.analysis_of(agent) for agent in agents]
     if output_format == "json":
         remaining = findings
         if args.fix and args.dry_run:  # The exit code still speaks of the files as they are.
             as_if_fixed = project.replace(project.view.with_drafts(intent.change.after))
             remaining = findings_to_offer(as_if_fixed, agents)
         findings_json = [_finding_json(finding) for finding in remaining]
-        print_json(project.agent_name, agents=agents, findings=findings_json, **fixes_json)
+        print_json(
+            project.agent_name,
+            agents=agents,
+            findings=findings_json,
+            passed_over=[source_json(*file) for file in passed_over],
+            notes=[analysis.info.proviso for analysis in analyses if analysis.info.proviso],
+            **fixes_json,
+        )
     elif output_format == "sarif":
         write(json.dumps(sarif_log(project, findings), indent=2) + "\n", sys.stdout)
     elif output_format == "github":
         print_lines(make_line(github_annotation(project, finding)) for finding in findings)
     else:
         lines = _list_findings(project, findings, agents)
-        print_lines([*lines, _summarize_findings(project, findings, agents)])
+        lines += problems.list_passed_over(passed_over)
+        lines += why.list_provisos(analyses)
+        print_lines([*lines, _summarize_findings(analyses, findings, passed_over)])
     return _choose_exit_code(project, findings, args.fail_on)
 
 
@@ -84,13 +97,13 @@ def _finding_json(finding: Finding) -> Json:
 
 
 def _list_findings(project: Project, findings: list[Finding], agents: list[str]) -> list[Line]:
-    """List findings for people, with each code's advice only the first time.
+    """List findings for people, with each piece of advice only the first time.
 
     Of one code in one file, only the first `_MAX_ALIKE` are listed.
     """
     lines: list[Line] = []
     counts_by_code_and_file: Counter[object] = Counter()
-    advised_codes: set[str] = set()
+    advice_given: set[str] = set()
     for finding in findings:
         key = (finding.code, finding.path)
         counts_by_code_and_file[key] += 1
@@ -100,9 +113,11 @@ def _list_findings(project: Project, findings: list[Finding], agents: list[str])
             lines.append(make_line(notice, "dim"))
         if count > _MAX_ALIKE:
             continue
-        if finding.code in advised_codes:
+        advice = advice_for(finding.reason)
+        if advice in advice_given:
             finding = _without_advice(finding)
-        advised_codes.add(finding.code)
+        elif not finding.fix:
+            advice_given.add(advice)
         lines += _describe_with_fix(project, finding, name_agents=len(agents) > 1)
     return lines
 
@@ -135,11 +150,13 @@ def _describe_with_fix(project: Project, finding: Finding, *, name_agents: bool)
     return lines
 
 
-def _summarize_findings(project: Project, findings: list[Finding], agents: list[str]) -> Line:
+def _summarize_findings(
+    analyses: list[Analysis], findings: list[Finding], passed_over: list[PassedOver]
+) -> Line:
     """Name the checked agents, count the findings by severity, and say how many --fix mends."""
-    titles = ", ".join(project.analysis_of(agent).info.title for agent in agents)
+    titles = ", ".join(analysis.info.title for analysis in analyses)
     if not findings:
-        return make_line(f"{titles}: no problems.", "bold")
+        return make_line(f"{titles}: {problems.describe_clean_result(passed_over)}.", "bold")
     counts = Counter(finding.severity for finding in findings)
     errors = plural(counts["error"], "error")
     warnings = plural(counts["warning"], "warning")

@@ -87,15 +87,19 @@ def _open_and_run(args: Namespace, demo_root: Path | None) -> int:
     if _wants_app(args):
         from memtui.tui.launch import launch
 
-        return launch(project, args.theme or "", recovery_notice)
+        return launch(project, args.theme or "", recovery_notice or project.idle_options_notice)
 
     command = COMMANDS[args.command or "list"]
     if recovery_notice:
         print_error(recovery_notice)
+    if project.idle_options_notice:
+        print_error(project.idle_options_notice)
     if project.config.error and not command.reports_config_error:
         print_error(f"{environment.cwd / '.memtui.toml'} is set aside: {project.config.error}")
     if command.needs_choice:  # Of the agent's version or folder, where it has several.
         project.require_choice()
+        if project.analysis.start_needs_file_list:
+            project = project.with_files()
     return command.handler(project, args) or 0
 
 

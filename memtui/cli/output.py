@@ -114,6 +114,8 @@ def reason_json(analysis: Analysis, reason: Reason) -> Json:
         "line": reason.line or None,
         "evidence": reason.evidence or analysis.info.evidence,
         "manual": reason.manual or None,
+        "advice": reason.advice or None,
+        "elsewhere": reason.elsewhere or None,
     }
 
 

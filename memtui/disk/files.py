@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memtui.disk.nearby import list_nearby
 from memtui.disk.reading import read_blob
 from memtui.disk.view import MAX_DEPTH, Environment
 from memtui.model import Refused
@@ -23,6 +24,7 @@ _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"
 
 # It lists cached, other and deleted files. Each entry is a tag, a space, the path and a NUL.
 _LIST_TAGGED_FILES = ("ls-files", "-ztcod", "--exclude-standard")
+_LIST_IGNORED = ("ls-files", "-zoi", "--directory", "--exclude-standard")
 _ANY_ENTRY = ". ([^\0]+)\0"
 _DELETED_ENTRY = "\0R ([^\0]+)"
 _SUBMODULE_PATH = r"(?m)^\s*path\s*=\s*(.*\S)"
@@ -105,6 +107,20 @@ def list_files(environment: Environment) -> list[str]:
     if known_to_git:
         return known_to_git
     return list(islice(_walk_folder(top, max_depth=MAX_DEPTH), MAX_FILES))
+
+
+def list_ignored_markdown(environment: Environment) -> list[str]:
+    """List the Markdown files that git ignores, since agents read them all the same.
+
+    In a folder that is ignored whole, only the nearest are found.
+    """
+    top = environment.cwd
+    if is_too_wide(environment) or _would_stall_git(top):
+        return []
+    paths = (run_git(environment, top, *_LIST_IGNORED) or "").split("\0")
+    folders = [path for path in paths if path.endswith("/")]
+    paths += list_nearby(top, folders)
+    return [path for path in paths if path.endswith((".md", ".mdc"))]
 
 
 def _list_with_git(environment: Environment, top: Path) -> Iterator[str]:

@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from memtui.disk.nearby import list_nearby
 from memtui.disk.reading import (
     File,
     Stamp,
@@ -63,6 +64,7 @@ class _DiskCache:
         self.locations: set[Path] = set()  # Paths known to have no link among their folders.
         self.files: dict[Path, File] = {}
         self.listings: dict[tuple[Path, Path], dict[str, Path]] = {}  # By path and real path.
+        self.nested_names: dict[Path, set[str]] = {}  # By start folder.
         self.listing_errors: dict[Path, str] = {}  # For each folder that was listed; empty if none.
 
 
@@ -172,7 +174,8 @@ class DiskView:
     def describe(self, path: Path) -> str:
         """Return a path for a message: from the start folder or the home folder, if it can be."""
         if path.is_relative_to(self.cwd):
-            return path.relative_to(self.cwd).as_posix()
+            name = path.relative_to(self.cwd).as_posix()
+            return f"./{name}" if name.startswith("~") else name
         if path.is_relative_to(self.home):
             return Path("~", path.relative_to(self.home)).as_posix()
         return path.as_posix()
@@ -340,6 +343,14 @@ class DiskView:
             return []
         self._cache.listing_errors[real_folder] = ""
         return names
+
+    def nested_names(self) -> set[str]:
+        """Return the names that the nearest subfolders hold, without drafts. None is watched."""
+        if self.cwd not in self._cache.nested_names:
+            paths = list_nearby(self.cwd, [""])
+            names = {path.rpartition("/")[2] for path in paths if "/" in path}
+            self._cache.nested_names[self.cwd] = names
+        return self._cache.nested_names[self.cwd]
 
     def listing_error(self, folder: Path) -> str:
         """Say why `children` couldn't list the folder. It is empty if no attempt has failed."""

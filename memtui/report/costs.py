@@ -154,6 +154,8 @@ def list_plan_facts(analysis: Analysis) -> list[Line]:
         lines.append([(f"{name}: ", ""), (text, "dim")])
     if plan.order_note:
         lines.append(make_line(as_sentence(plan.order_note), "dim"))
+    if analysis.info.proviso and not plan.caveat:
+        lines.append(make_line(as_sentence(analysis.info.proviso), "dim"))
     if plan.caveat:
         lines.append(make_line(f"This is {plan.caveat}.", "warn"))
     return lines

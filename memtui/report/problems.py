@@ -8,8 +8,9 @@ from memtui.codes import CODES
 from memtui.report import Group, Line, Part, align_left_and_right, as_sentence, make_line
 from memtui.report.rows import SEVERITY_ROLES, SIGNS
 from memtui.store.project import Project
+from memtui.store.queries.passed_over import PassedOver
 from memtui.text.display import fit
-from memtui.text.words import plural
+from memtui.text.words import name_a_few, plural
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
@@ -95,6 +96,29 @@ def describe_finding(analysis: Analysis, finding: "Finding") -> Line:
         (finding.code, "dim"),
         ("  " + as_sentence(finding.message), ""),
     ]
+
+
+def list_passed_over(files: Sequence[PassedOver]) -> list[Line]:
+    """Name the files that aren't sent though nothing is wrong, in one line for each cause."""
+    by_cause: dict[str, list[PassedOver]] = {}
+    for file in files:
+        by_cause.setdefault(file.source.reason.with_advice, []).append(file)
+    lines: list[Line] = []
+    for cause, group in by_cause.items():
+        first, *others = [analysis.full_label(source.path) for analysis, source in group]
+        text = f" isn't sent: {cause}."
+        if others:
+            text += f" The same goes for {name_a_few(others, 'more file')}."
+        lines.append([(first, ""), (text, "dim")])
+    return lines
+
+
+def describe_clean_result(passed_over: Sequence[PassedOver]) -> str:
+    """Say that a check has found nothing. It is "no problems" only if every file is sent."""
+    if not passed_over:
+        return "no problems"
+    verb = "isn't" if len(passed_over) == 1 else "aren't"
+    return f"no findings, but {plural(len(passed_over), 'file')} {verb} sent"
 
 
 def as_remark(finding: "Finding") -> Line:

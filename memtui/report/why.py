@@ -1,6 +1,6 @@
 """Why a file does or doesn't reach the model. A `max_width` of 0 stands for any width."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from memtui.analysis import Analysis
@@ -45,6 +45,8 @@ _DEFAULT_WIDTH = 100
 def count_hits_and_misses(conversation: Conversation) -> Line:
     """Say in one line how many sources the last path triggers, and how many it doesn't."""
     turn = conversation.turns[-1]
+    if turn.is_unknown:
+        return make_line("Unknown", "warn")
     triggered = len(turn.injected)
     unknown = list(turn.hits.values()).count(None)  # None is where memtui can't know.
     missed = len(conversation.misses) - unknown
@@ -114,7 +116,7 @@ def _cause_without_path(analysis: Analysis, source: Source) -> str:
         patterns = source.trigger.patterns[:_MAX_PATTERNS]
         return ", ".join(pattern.as_written[:MAX_PATTERN_LENGTH] for pattern in patterns)
     if source.reason.code != "always":
-        return source.reason.text
+        return source.reason.with_advice
     if source.importer:
         return f"{analysis.label(source.importer)} imports it"
     if source.kind == "rule":
@@ -214,6 +216,19 @@ def quote_manual(reason: Reason) -> list[Line]:
     return [make_line(f"The manual says instead: {reason.manual}.", "dim")]
 
 
+def list_provisos(analyses: Iterable[Analysis]) -> list[Line]:
+    """Return a line for each agent whose verdicts hold only so far."""
+    provisos = [analysis.info.proviso for analysis in analyses if analysis.info.proviso]
+    return [make_line(as_sentence(proviso), "dim") for proviso in provisos]
+
+
+def describe_elsewhere(reason: Reason) -> list[Line]:
+    """Return a line on how another version or editor would differ, or no line if none would."""
+    if not reason.elsewhere:
+        return []
+    return [make_line(as_sentence(reason.elsewhere), "dim")]
+
+
 def describe_evidence(analysis: Analysis, reason: Reason) -> str:
     """Say what a reason rests on: an observation, the agent's source or manual, or a guess."""
     title = analysis.full_title
@@ -221,6 +236,7 @@ def describe_evidence(analysis: Analysis, reason: Reason) -> str:
         "observed": f"observed in {title}",
         "from source": f"from the source of {title}",
         "from the manual": f"from the manual of {title}",
+        "second-hand": f"second-hand for {analysis.info.title}",
         "assumed": f"assumed for {title}",
     }
     return wordings[reason.evidence or analysis.info.evidence]
@@ -243,7 +259,7 @@ def verdict_lines(
         lines.append(suggest_pattern(conversation.analysis, source, verdict, key))
     if is_miss:
         lines += _list_other_patterns(source, verdict, max_width)
-    return lines + quote_manual(verdict.reason)
+    return lines + quote_manual(verdict.reason) + describe_elsewhere(source.reason)
 
 
 def _list_other_patterns(source: Source, verdict: Verdict, max_width: int) -> list[Line]:

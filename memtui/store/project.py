@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.agents import registry
 from memtui.agents.api import Agent
+from memtui.agents.detection import find_agents_in_use
 from memtui.analysis import Analysis, Touch
 from memtui.conversation import Conversation
 from memtui.disk.view import DiskView, Environment
@@ -43,10 +44,14 @@ class Meter(NamedTuple):
 
 def list_project(environment: Environment) -> "PathSearch":
     """List the project's files, ready to be matched against patterns. This is slow."""
-    from memtui.disk.files import list_files
+    from concurrent.futures import ThreadPoolExecutor
+
+    from memtui.disk.files import list_files, list_ignored_markdown
     from memtui.formats.globs.search import PathSearch
 
-    return PathSearch(environment.cwd, list_files(environment))
+    with ThreadPoolExecutor() as pool:  # Both lists wait for git.
+        ignored = pool.submit(list_ignored_markdown, environment)
+        return PathSearch(environment.cwd, list_files(environment), ignored.result())
 
 
 class Project:
@@ -141,10 +146,10 @@ class Project:
 
     @cached_property
     def in_use(self) -> list[str]:
-        """The team's agents, or else those that have files here."""
+        """The team's agents, or else those that have files here, the likeliest first."""
         if self.config.agents:
             return list(self.config.agents)
-        return [name for name in registry.AGENTS if registry.is_present(name, self.view)]
+        return find_agents_in_use(self.view)
 
     @property
     def agent_name(self) -> str:
@@ -157,15 +162,21 @@ class Project:
 
         That is one whose own option was given, else the first in use, else the first of all.
         """
-        for info in registry.AGENTS.values():
-            if any(option.name in self.environment.options for option in info.options):
-                return info.name
-        if self.config.agents:
-            return self.config.agents[0]
-        for name in registry.AGENTS:
-            if registry.is_present(name, self.view):
+        for name in self.known_agents:
+            options = registry.info(name).options
+            if any(option.name in self.environment.options for option in options):
                 return name
-        return next(iter(registry.AGENTS))
+        return self.known_agents[0]
+
+    @property
+    def idle_options_notice(self) -> str:
+        """A warning for the options that were given, and that the chosen agent lacks. Else ""."""
+        info = registry.info(self.agent_name)
+        own = {option.name for option in info.options}
+        idle = [f"--{name}" for name in self.environment.options if name not in own]
+        if not idle:
+            return ""
+        return f"{' and '.join(idle)} changes nothing that {info.title} loads, and is ignored"
 
     @property
     def chosen_and_in_use(self) -> list[str]:

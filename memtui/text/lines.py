@@ -74,3 +74,8 @@ def cut_to_limits(text: str, lines: int, units: int) -> str:
 def collapse_spaces(text: str) -> str:
     """Return a text with one space in place of each run of white space, and none at its ends."""
     return " ".join(text.split())
+
+
+def distinct_lines(text: str) -> set[str]:
+    """Return a text's lines without their outer white space, less the blank ones."""
+    return {line.strip() for line in text.split("\n")} - {""}

@@ -34,3 +34,10 @@ def did_you_mean(word: str, known: list[str]) -> str:
         return ""
     suggestion, _score, _index = closest
     return f" Did you mean {suggestion}?"
+
+
+def name_a_few(names: Sequence[str], rest: str, most: int = 3) -> str:
+    """Join some names and count the others, as in "a, b, c and 5 more files"."""
+    if len(names) > most + 1:
+        names = [*names[:most], plural(len(names) - most, rest)]
+    return join_with_and(names)

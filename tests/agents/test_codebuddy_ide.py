@@ -12,9 +12,10 @@ def test_a_requested_rule_costs_only_its_name_and_description(world):
     assert world.rows(*IDE)["2026-01-05.md"]["state"] == "unknown"
 
 
-def test_the_command_line_stays_the_default_and_only_informs(world):
-    assert world.write(IDE_PROJECT).sent() == ["style"]
-    assert world.rows()["2026-01-05.md"]["state"] == "skipped"
+def test_the_ide_is_the_default_for_its_own_rules_and_the_command_line_only_informs(world):
+    assert world.write(IDE_PROJECT).json("list")["agent"] == "codebuddy-ide"
+    assert world.sent("--agent", "codebuddy") == ["style"]
+    assert world.rows("--agent", "codebuddy")["2026-01-05.md"]["state"] == "skipped"
     assert {found["severity"] for found in world.json("check")["findings"]} == {"info"}
     assert "IDE" in world.ok("compare")
 

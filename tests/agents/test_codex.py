@@ -22,7 +22,7 @@ def test_codexs_memory_switch_keeps_the_configs_comments(world):
 def test_a_missing_codex_home_is_named_as_the_cause(world):
     world.monkeypatch.setenv("CODEX_HOME", str(world.path("~/gone")))
     said = world.write({"AGENTS.md": "a"}).run("check", "--agent", "codex").out
-    has(said, "the agent won't start: CODEX_HOME names no folder")
+    has(said, "The agent won't start: CODEX_HOME names no folder")
 
 
 def test_a_key_below_a_projects_header_is_to_be_moved(world):

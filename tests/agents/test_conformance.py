@@ -8,7 +8,7 @@ import pytest
 from tests.layout import MARKER, comparable, expected, lay_out, load_cases
 from tests.systems import WINDOWS, need_git
 
-AGENTS = ("codebuddy", "claude", "atomcode", "kodacode", "codex", "gemini", "copilot")
+AGENTS = ("codebuddy", "claude", "atomcode", "kodacode", "codex", "gemini", "copilot", "cursor")
 ALL = [case for agent in AGENTS for case in load_cases(agent)]
 # The recordings are from Linux, and these turn on something that Windows does otherwise.
 NOT_ON_WINDOWS = {

@@ -13,6 +13,7 @@ from tests.samples import (
     CLAUDE_SKILL,
     CODEX_DESCRIBES,
     COPILOT_MAIN,
+    COPILOT_RULE,
     COPILOT_SKILL,
     ENTRIES,
     INDEX,
@@ -35,6 +36,8 @@ INDEXED = {INDEX: INDEX_LINE, "MEM/user_a.md": memory("A")}
 KODA = "# A\n- one\n- two\n```\nmake the whole project with all its parts\n{PAD:200:x}\nTWIN\n```\n"
 EXPECT = '[[expect]]\nrule = ".codebuddy/rules/r.md"\npath = "src/a.ts"\ntriggers = '
 CODEX = {".codex": {}} | CODEX_DESCRIBES
+MDC = ".cursor/rules/r.mdc"
+GEMINI = {"~/.gemini/trustedFolders.json": '{"{ROOT}": "TRUST_FOLDER"}'}
 MANUAL = "disable-model-invocation: true"
 CHAIN = {MAIN: "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 4)}
 
@@ -49,10 +52,33 @@ FAULTS = [
     ("hidden", {"CLAUDE.md": "a", "src/AGENTS.md": "b"}, {"CLAUDE.md": "a", "AGENTS.md": "a"}, "offered"),
     ("hidden", {"CLAUDE.local.md": "a", "AGENTS.md": "b", ".gitignore": "*.local.md"}, {".claude": {}, "AGENTS.md": "b"}, "offered"),
     ("hidden", {"CLAUDE.md": "a"} | {f"{n}/AGENTS.md": f"b{n}" for n in range(4)}, {"CLAUDE.md": "a"}, "offered"),
-    ("hidden", {MAIN: "a", "AGENTS.md": "b"}, {MAIN: "@AGENTS.md", "AGENTS.md": "b"}, "offered"),
+    ("hidden", {MAIN: "a", "CODEBUDDY.mdc": "b"}, {MAIN: "@AGENTS.md", "AGENTS.md": "b"}, "offered"),
+    ("wrong-name", {"Agent.md": "a"}, {"agent": "#!/bin/sh", "docs/agents.md": "a"}, "offered"),
+    ("wrong-name", {"CLAUDE.md": "a", "AGENT.md": "b"}, {"CLAUDE.md": "a", "AGENT.md": "a"}, "offered"),
+    ("wrong-name", {"CLAUDE.md": "a", "web/package.json": "{}", "web/claude.md": "b"}, {"CLAUDE.md": "a", "web/claude.md": "b"}, "offered"),
+    ("above-root", {"../AGENTS.md": "a", "../.git/HEAD": "", ".codex": {}}, {"AGENTS.md": "a", ".codex": {}}, ""),
+    ("left-behind", {"~/.claude/CLAUDE.md": "a", "~/.claude/settings.json": '{"env": {"CLAUDE_CONFIG_DIR": "{ROOT}/c"}}', "CLAUDE.md": "b"}, {"~/.claude/CLAUDE.md": "a", "CLAUDE.md": "b"}, ""),
+    ("import-by-mistake", GEMINI | {"GEMINI.md": "Ask @bob, or use @acme/ui.\nAsk @bob."}, GEMINI | {"GEMINI.md": "Mail a@b.c, or use `@acme/ui`."}, "offered"),
+    ("ignored-in-vain", GEMINI | {"GEMINI.md": "a", ".geminiignore": "GEMINI.md"}, GEMINI | {"GEMINI.md": "a", ".geminiignore": "*.md"}, ""),
+    ("ignored-in-vain", {MDC: rule("alwaysApply: true"), ".cursorignore": MDC}, {"AGENTS.md": "a", ".cursor": {}, ".cursorignore": "AGENTS.md"}, ""),
+    ("frontmatter-misplaced", {COPILOT_RULE: 'applyTo: "src/**"\n\nText'}, {COPILOT_RULE: "Note: this is text\n"}, "offered"),
+    ("frontmatter-misplaced", {COPILOT_RULE: '```md\n---\napplyTo: "src/**"\n---\nText\n```'}, {COPILOT_RULE: "```sh\nmake\n```"}, ""),
+    ("frontmatter-missing", {MDC: "Text"}, {MDC: "\ufeff\n---\nalwaysApply: true\n---\nText"}, "offered"),
+    ("wrong-extension", {MDC[:-1]: rule("alwaysApply: true")}, {".cursor/rules/README.md": "a"}, "offered"),
+    ("wrong-place", {".cursor/r.mdc": rule("alwaysApply: true")}, {".cursor/mcp.json": "{}"}, "offered"),
+    ("empty-globs", {MDC: rule("description: For SQL", "globs: []")}, {MDC: rule("globs: []", "alwaysApply: true")}, "plain"),
+    ("folder-skipped", {".cursor": {}, "build/AGENTS.md": "a"}, {".cursor": {}, "src/AGENTS.md": "a"}, ""),
+    ("inline-list", {MDC: rule('globs: ["src/**", "**/*.ts"]')}, {MDC: rule("globs: src/**, **/*.ts")}, "plain"),
+    ("inline-list", {MDC: rule("globs: [", '  "src/**",', '  "lib/**"', "]")}, {MDC: rule("globs: src/**")}, "plain"),
+    ("paths-unread", {MDC: rule("globs:", "- src/**")}, {MDC: rule("globs:")}, "plain"),
+    ("boolean-spelling", {MDC: rule("alwaysApply: True")}, {MDC: rule("alwaysApply: False")}, "plain"),
+    ("misspelt-key", {MDC: rule("paths: src/**")}, {MDC: rule("paths: src/**", "globs: src/**")}, "offered"),
+    ("description-ends-early", {MDC: rule("description: >-", "  For SQL")}, {MDC: rule("description: For: SQL # all")}, "offered"),
+    ("top-folder-only", {MDC: rule("globs: *.ts")}, {MDC: rule("globs: *.toml"), "a.toml": "", "src/b.toml": ""}, "offered"),
+    ("version-dependent", {MDC: rule('globs: "**/*.{ts,tsx}"')}, {MDC: rule("globs: **/*.ts,**/*.tsx")}, "offered"),
     ("parent-rules", {"../" + RULE: "a"}, {"../" + MAIN: "a"}, ""),
     ("parent-local", {"../CODEBUDDY.local.md": "a"}, {"../" + MAIN: "a"}, ""),
-    ("nested-not-read", {"src/AGENTS.md": "a"}, {"src/" + MAIN: "a"}, ""),
+    ("nested-not-read", {MAIN: "b", "src/AGENTS.md": "a"}, {"src/" + MAIN: "a"}, ""),
     ("broken-link", {RULE: {"symlink": "gone"}}, {RULE: {"symlink": "../../docs/a.md"}}, ""),
     ("link-outside", {"../o.md": "a", CLAUDE_RULE: {"symlink": "{ROOT}/o.md"}}, {CLAUDE_RULE: {"symlink": "../../docs/a.md"}}, ""),
     ("unreadable", {MAIN: {}}, {MAIN: "a"}, ""),
@@ -198,7 +224,7 @@ def test_its_fix_works_keeps_the_words_and_can_be_undone(world, fault):
         found = next(f for f in project.findings([project.agent_name]) if f.code == code)
         world.save(fixes.fix(project, found))
     assert findings(world) == []
-    respelt = {"globs", "alwaysaply", "true", "false", "user_a", "md"}
+    respelt = {"globs", "alwaysaply", "true", "false", "user_a", "md", "paths"}
     # These fixes are there to take words out, and only a user who sees the diff can ask for them.
     assert (
         code in ("encoding", "negation", "no-match", "absolute-pattern")

@@ -18,7 +18,7 @@ def test_a_link_to_a_rule_is_no_copy_of_it(world):
     world.write({COPILOT_RULE: SAYING, "AGENTS.md": {"symlink": COPILOT_RULE}})
     (found,) = world.json("check")["findings"]
     assert (found["code"], found["path"]) == ("sent-twice", str(world.path("AGENTS.md")))
-    assert found["message"].startswith(f"it is the same file as {COPILOT_RULE}")
+    assert found["message"].startswith(f"it is a link to the same file as {COPILOT_RULE}")
     assert "Delete" not in found["message"]
 
 

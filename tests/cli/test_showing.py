@@ -14,7 +14,7 @@ NEVER = {
     "wrong-case": {".codebuddy/Rules/r.md": "a"},
     "parent-rules": {"../.codebuddy/rules/r.md": "a"},
     "parent-local": {"../CODEBUDDY.local.md": "a"},
-    "nested-not-read": {"pkg/AGENTS.md": "a"},
+    "nested-not-read": {".codebuddy": {}, "pkg/AGENTS.md": "a"},
     "broken-link": {RULE: {"symlink": "gone.md"}},
     "import-missing": {"CODEBUDDY.md": "@docs/gone.md"},
     "import-too-deep": {"CODEBUDDY.md": "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 6)},

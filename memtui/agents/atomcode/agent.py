@@ -1,10 +1,10 @@
 """AtomCode's plan: its instruction files, and then the block of memory entries."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.api import Agent, MemoryStore, Starter
+from memtui.agents.api import Agent, MemoryStore, Places, Starter
 from memtui.agents.atomcode import INFO, block, entries, instructions, memory_file
 from memtui.agents.atomcode.instructions import GLOBAL_FILE, PERSONAL_FILE, PROJECT_FILES
 from memtui.agents.kit.loading.sources import read_source, skipped_sources
@@ -66,6 +66,19 @@ class AtomCode(Agent):
         if files["project"] != self._memory_files(OLDER)["project"]:
             return True
         return self.view.exists(files["local"]) or self.view.exists(self.knowledge_index)
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(
+            names=(*PROJECT_FILES[:3], PERSONAL_FILE),
+            user_file=self.config / GLOBAL_FILE,
+            usual_user_file=self.view.home / ".atomcode" / GLOBAL_FILE,
+            variable="ATOMCODE_HOME",
+            top=self.cwd,
+        )
+
+    def start_only(self) -> Sequence[str]:
+        return PROJECT_FILES[:3]
 
     def choice(self) -> Choice:
         return Choice(VERSION_OPTION, "version", VERSIONS, self.version, is_version=True)

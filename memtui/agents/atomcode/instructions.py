@@ -11,6 +11,7 @@ from memtui.agents.kit.loading.sources import (
     read_source,
     skipped_sources,
 )
+from memtui.agents.kit.loading.unfollowed import find_unfollowed_imports
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source, State
 from memtui.text.lines import trimmed_span
@@ -32,6 +33,8 @@ def load(view: DiskView, config: Path, blank_hides: bool) -> list[Source]:
     sources = _load_file(view, config / GLOBAL_FILE, "global")
     sources += _load_project_files(view, blank_hides)
     sources += _load_file(view, cwd / PERSONAL_FILE, "local")
+
+    sources += find_unfollowed_imports(view, sources, "AtomCode follows no @path")
 
     right_places = {cwd / ".atomcode" / name: cwd / name for name in _OFTEN_MISPLACED}
     sources += misplaced_files(view, right_places, scope="project")

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.agents.api import Agent, ImportSyntax, MemoryStore, RuleFormat, Starter, Touches
+from memtui.agents.api import Agent, ImportSyntax, MemoryStore, Places, RuleFormat, Starter, Touches
 from memtui.agents.claude import INFO
 from memtui.agents.claude.auto_memory import AutoMemory, project_id
 from memtui.agents.claude.config import AGENTS_MD, FOLDER, LOCAL, MAIN, Config
@@ -96,6 +96,16 @@ class Claude(Agent):
             size = self.view.read(largest.path).size
             limits.append(Limit(f"largest file, {largest.path.name}", size, MAX_BYTES, "bytes"))
         return tuple(limits)
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(
+            names=(MAIN, LOCAL, f"{FOLDER}/{MAIN}", AGENTS_MD),
+            user_file=self.config.user_folder / MAIN,
+            usual_user_file=self.view.home / FOLDER / MAIN,
+            variable="CLAUDE_CONFIG_DIR",
+            name_advice="import it from there",
+        )
 
     @cached_property
     def touches(self) -> Touches:

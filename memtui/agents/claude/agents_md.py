@@ -9,6 +9,7 @@ from memtui.disk.view import DiskView
 from memtui.model import Reason, Source
 
 _DUPLICATE = Reason("duplicate", "the same text has already loaded")
+_HOW_TO_LOAD_BOTH = "Import it from there, or set `instructionFiles` to claude-md-and-agents-md"
 
 
 def find_why_off(loader: Loader) -> Reason | None:
@@ -18,15 +19,17 @@ def find_why_off(loader: Loader) -> Reason | None:
     """
     mode = loader.config.instruction_files_mode
     if mode in ("claude-md", "managed-only"):
-        return Reason("excluded", f"the user's settings have `instructionFiles: {mode}`")
+        text = f"the user's settings have `instructionFiles: {mode}`"
+        return Reason("excluded", text, advice="Remove that key from `pluginConfigs`")
     if loader.config.is_agents_md_plugin_off:
-        return Reason("excluded", "`enabledPlugins` turns the AGENTS.md plugin off")
+        text = "`enabledPlugins` turns the AGENTS.md plugin off"
+        return Reason("excluded", text, advice="Remove its entry there")
     if mode == "claude-md-and-agents-md":
         return None
     for source in loader.sources:
         is_project_main = source.kind == "main" and source.scope in ("project", "local", "nested")
         if is_project_main and (source.text or loader.was_imported(source.path)):
-            return hidden_by(source.path)
+            return hidden_by(source.path)._replace(advice=_HOW_TO_LOAD_BOTH)
     return None
 
 

@@ -73,7 +73,8 @@ class Denials:
     def _describe(self, denial: _Denial) -> Reason:
         file = denial.settings_file
         line = jsonc.line_of(self._view.read(file).text, "deny", denial.entry)
-        return Reason("denied", f"`permissions.deny` has {denial.entry}", file, line)
+        advice = f"To allow it, take that out of {self._view.describe(file)}"
+        return Reason("denied", f"`permissions.deny` has {denial.entry}", file, line, advice=advice)
 
 
 def _anchor(pattern: str) -> str:

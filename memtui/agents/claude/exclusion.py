@@ -81,7 +81,8 @@ class Exclusions:
             text = f"`{EXCLUDES_KEY}` has {exclusion.pattern}"
             line = self._find_line(exclusion)
             file = exclusion.settings_file
-            return Reason("excluded", text, file, line, pattern=exclusion.pattern)
+            advice = f"To load it, take that out of {self._view.describe(file)}"
+            return Reason("excluded", text, file, line, advice=advice, pattern=exclusion.pattern)
         return None
 
     def find_dead_patterns(self, loaded_paths: list[Path]) -> Iterator[Reason]:

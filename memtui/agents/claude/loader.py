@@ -154,7 +154,8 @@ class Loader:
         """Return why a file is refused, by the settings, its `suffix` or its size, or None."""
         config = self.config
         if config.disabling_variable:
-            return Reason("disabled", f"{config.disabling_variable} turns every memory file off")
+            text = f"{config.disabling_variable} turns every memory file off"
+            return Reason("disabled", text, advice="Unset it, in the shell or a setting's `env`")
         if scope not in ("managed", "user"):
             denied = config.denials.find_reason(path)
             if denied:
@@ -240,6 +241,15 @@ class Loader:
             )
         return mentions.explain_unresolved(view, importer, mention.path, mention.line)
 
+    def _advise_on_approval(self) -> str:
+        """Say how an import from outside the start folder can load. A nested file's never does."""
+        if self.nested_folder:
+            return ""
+        return (
+            "Approve them when Claude Code asks, which sets `hasClaudeMdExternalIncludesApproved` "
+            "in ~/.claude.json"
+        )
+
     def _describe_refusal(self, importer: Source, mention: Mention, path: Path) -> Source | None:
         """Return a row that says why an existing file isn't imported, or None if it is imported."""
         line = mention.line
@@ -248,8 +258,9 @@ class Loader:
             return mentions.failed_import(importer, path, line, "import-ignored", text)
         real = self.view.real(path)
         if not self._may_reach(path, importer.scope) or not self._may_reach(real, importer.scope):
-            text = "it lies outside the start folder, and outside imports aren't approved"
-            return mentions.failed_import(importer, path, line, "import-ignored", text)
+            text = f"{path.name} lies outside the start folder, and outside imports aren't approved"
+            row = mentions.failed_import(importer, path, line, "import-ignored", text)
+            return row._replace(reason=row.reason._replace(advice=self._advise_on_approval()))
         if importer.depth >= mentions.MAX_HOPS:
             return mentions.too_deep_row(importer, path, line)
         return None

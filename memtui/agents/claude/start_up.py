@@ -40,9 +40,16 @@ def load_start_up(config: Config) -> StartUp:
 
     _load_added_folders(loader)
     sources = drop_shadowed(config.view, loader.sources + _find_unread_files(config))
+    sources = _drop_hidden_imports(sources)
     if config.instruction_files_mode == "managed-only":
         sources = _skip_all_but_managed(sources)
     return StartUp(sources, why_agents_md_is_off)
+
+
+def _drop_hidden_imports(sources: list[Source]) -> list[Source]:
+    """Return the rows, less a hidden file's if an import of it fails, which is the true cause."""
+    imported = {row.path for row in sources if row.reason.code == "import-ignored"}
+    return [row for row in sources if row.reason.code != "hidden" or row.path not in imported]
 
 
 def _read_managed_text(config: Config) -> Source | None:
@@ -138,7 +145,7 @@ def _load_added_folders(loader: Loader) -> None:
     for index in range(first_added, len(loader.sources)):
         row = loader.sources[index]
         if not are_allowed:
-            row = row.skipped(Reason("added-folder-off", why_not))
+            row = row.skipped(Reason("added-folder-off", why_not, advice="Set that variable"))
         reason = row.reason._replace(evidence="from the manual")
         loader.sources[index] = row._replace(reason=reason)
 
@@ -167,7 +174,8 @@ def _find_unread_files(config: Config) -> list[Source]:
 
 def _skip_all_but_managed(sources: list[Source]) -> list[Source]:
     """Return the rows with every one skipped that is sent at start-up and isn't managed."""
-    reason = Reason("excluded", "the user's settings have `instructionFiles: managed-only`")
+    text = "the user's settings have `instructionFiles: managed-only`"
+    reason = Reason("excluded", text, advice="Remove that key from `pluginConfigs`")
     rows = []
     for source in sources:
         if source.is_sent and source.scope != "managed":

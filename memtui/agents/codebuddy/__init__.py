@@ -1,6 +1,7 @@
 """CodeBuddy Code. docs/agents/codebuddy.md says how it loads memory."""
 
 import re
+from pathlib import Path
 
 from memtui.agents.api import AgentInfo
 from memtui.disk.view import DiskView
@@ -48,8 +49,18 @@ def project_uses_ide(view: DiskView) -> bool:
     folder = view.cwd / FOLDER
     if view.children(folder / "memory"):
         return True
-    has_updated_at = re.compile(_HAS_UPDATED_AT)
-    for rule in view.walk(folder / "rules"):
-        if rule.name == "RULE.mdc" or has_updated_at.match(view.read(rule).data):
-            return True
-    return False
+    return any(_is_ide_rule(view, rule) for rule in view.walk(folder / "rules"))
+
+
+def has_only_ide_rules(view: DiskView) -> bool:
+    """Whether the project has rules, and the IDE wrote them all. It never writes `paths`."""
+    has_rules = False
+    for rule in view.walk(view.cwd / FOLDER / "rules"):
+        if not _is_ide_rule(view, rule) or b"\npaths:" in view.read(rule).data:
+            return False
+        has_rules = True
+    return has_rules
+
+
+def _is_ide_rule(view: DiskView, rule: Path) -> bool:
+    return rule.name == "RULE.mdc" or bool(re.match(_HAS_UPDATED_AT, view.read(rule).data))

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.agents.api import Agent, ImportSyntax, MemoryStore, RuleFormat, Starter, Touches
+from memtui.agents.api import Agent, ImportSyntax, MemoryStore, Places, RuleFormat, Starter, Touches
 from memtui.agents.codebuddy import FOLDER, INFO, LOCAL, MAIN, MAIN_MDC, SHARED, rules
 from memtui.agents.codebuddy.auto_memory import AutoMemory, project_id
 from memtui.agents.codebuddy.imports import imported_paths
@@ -99,6 +99,16 @@ class CodeBuddy(Agent):
             length = rules.parse(largest.raw).body_length
             limits.append(Limit(label, length, rules.MAX_UNITS, "characters"))
         return tuple(limits)
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(
+            names=(MAIN, LOCAL, f"{FOLDER}/{MAIN}", SHARED),
+            user_file=self.user_folder / MAIN,
+            usual_user_file=self.view.home / FOLDER / MAIN,
+            variable="CODEBUDDY_CONFIG_DIR",
+            name_advice="import it from there",
+        )
 
     @cached_property
     def touches(self) -> Touches:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from memtui.agents.api import Agent, MemoryStore, Starter, Touches
+from memtui.agents.api import Agent, MemoryStore, Places, Starter, Touches
 from memtui.agents.codebuddy import FOLDER, MAIN, SHARED
 from memtui.agents.codebuddy_ide import INFO
 from memtui.agents.codebuddy_ide.rules import Format
@@ -90,6 +90,10 @@ class CodeBuddyIde(Agent):
         reason = Reason("unknown", text, path, evidence="assumed")
         note = read_whole(self.view, path, scope="daily", kind="main").skipped(reason)
         return note._replace(state=State.UNKNOWN, name=path.stem)
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(names=(MAIN, SHARED))
 
     @cached_property
     def touches(self) -> Touches:

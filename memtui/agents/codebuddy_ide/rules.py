@@ -5,10 +5,11 @@ from pathlib import Path
 
 from memtui.agents.api import RuleFormat
 from memtui.agents.kit.loading.sources import read_whole
+from memtui.agents.kit.rules.on_request import description_row, mention_row
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, Value
-from memtui.model import Mode, Reason, Refused, Rule, Source, State, Trigger
+from memtui.model import Mode, Reason, Refused, Rule, Source, State
 from memtui.text.lines import BOM, trimmed_span
 
 RULE_FILE = "RULE.mdc"  # The IDE keeps each rule in a folder of its own, under this name.
@@ -89,9 +90,12 @@ class Format(RuleFormat):
         source = source._replace(type=_TYPE_BY_MODE[rule.mode], description=rule.description)
         if rule.mode == "always":
             return [_always_row(source)]
-        if rule.mode == "request":
-            return [_description_row(source), _waiting_row(source, view.cwd, by_model=True)]
-        return [_waiting_row(source, view.cwd, by_model=False)]
+        name = _rule_name(path)
+        waiting = mention_row(source, name, view.cwd, by_model=rule.mode == "request")
+        if rule.mode == "mention":
+            return [waiting]
+        text = f"{name}: {rule.description}"
+        return [description_row(source, text, "name", evidence="assumed"), waiting]
 
 
 def _without_frontmatter(source: Source, header: Header) -> Source:
@@ -119,22 +123,3 @@ def _always_row(source: Source) -> Source:
     if not is_usual_place:
         reason = reason._replace(evidence="assumed")
     return source._replace(reason=reason)
-
-
-def _description_row(source: Source) -> Source:
-    """Return the row that sends an agent-requested rule's name and description at start-up."""
-    reason = Reason("listed", "its name and description are sent", source.path, evidence="assumed")
-    text = f"{_rule_name(source.path)}: {source.description}"
-    return source._replace(reason=reason, text=text, key="listed", kept=())
-
-
-def _waiting_row(source: Source, cwd: Path, by_model: bool) -> Source:
-    """Return the row of a rule that waits for `@name`, and with `by_model` for the model too."""
-    name = _rule_name(source.path)
-    if by_model:
-        text = f"it is sent on @{name}, or when the model asks for it"
-        reason = Reason("on-request", text, source.path, evidence="assumed")
-    else:
-        reason = Reason("on-mention", f"it is sent on @{name}", source.path, evidence="assumed")
-    trigger = Trigger(patterns=(), base=cwd, mention=name, by_model=by_model)
-    return source.waiting(trigger, reason)._replace(identity=source.path)

@@ -1,14 +1,15 @@
 """Codex's plan, and its optional parts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memtui.agents.api import Agent, MemoryStore, Starter
+from memtui.agents.api import Agent, MemoryStore, Places, Starter
 from memtui.agents.codex import INFO, loader, memory
-from memtui.agents.codex.config import Config
+from memtui.agents.codex.config import FOLDER, HOME_VARIABLE, Config
 from memtui.agents.codex.loader import MAIN, OVERRIDE
 from memtui.agents.kit.loading.sources import drop_shadowed, skip_all_for_faults
+from memtui.agents.kit.loading.unfollowed import find_unfollowed_imports
 from memtui.model import Limit, Plan, Reason, Source, Switch
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ class Codex(Agent):
     """Codex, which sends one file from each folder down to the start folder, and nothing later."""
 
     info = INFO
-    start_only = (OVERRIDE, MAIN)
 
     @cached_property
     def config(self) -> Config:
@@ -64,8 +64,28 @@ class Codex(Agent):
         for row in loader.load_user_files(self.config):
             rows.append(loader.note_if_sent_twice(row, project_rows))
         rows += project_rows
+        rows += find_unfollowed_imports(self.view, rows, "Codex follows no @path")
         rows += loader.find_unread_files(self.config)
         return rows
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(
+            names=(MAIN, OVERRIDE),
+            user_file=self.config.home / MAIN,
+            usual_user_file=self.view.home / FOLDER / MAIN,
+            variable=HOME_VARIABLE,
+            top=self.config.root,
+            top_advice=(
+                "To read it, set `project_root_markers` in your config.toml to a name that only "
+                "the outer folder has, without `.git`"
+            ),
+            name_advice="let it stand in for that with `project_doc_fallback_filenames`",
+            old_names=("codex.md",),
+        )
+
+    def start_only(self) -> Sequence[str]:
+        return loader.list_file_names(self.config)
 
     def audit(self) -> Iterator[Reason]:
         from memtui.agents.codex.misplaced_keys import find_misplaced_keys

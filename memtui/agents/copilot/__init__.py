@@ -4,7 +4,7 @@ from memtui.agents.api import AgentInfo
 
 INFO = AgentInfo(
     name="copilot",
-    title="Copilot",
+    title="Copilot CLI",
     short="Cop",
     version="1.0.102",
     evidence="observed",
@@ -12,4 +12,5 @@ INFO = AgentInfo(
     mains=(".github/copilot-instructions.md",),
     skill_folders=(".github/skills", ".agents/skills", ".claude/skills"),
     implementation="memtui.agents.copilot.agent:Copilot",
+    proviso="Verdicts for Copilot are the CLI's. In VS Code it may differ",
 )

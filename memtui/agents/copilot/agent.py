@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memtui.agents.api import Agent, ImportSyntax, RuleFormat, Starter, Touches
+from memtui.agents.api import Agent, ImportSyntax, Places, RuleFormat, Starter, Touches
 from memtui.agents.copilot import INFO
 from memtui.agents.copilot.imports import imported_paths
 from memtui.agents.copilot.loader import CLAUDE_RULES, MAIN, RULES, SHARED_MAINS, USER_MAIN, Loader
@@ -14,6 +14,11 @@ from memtui.model import Plan
 
 if TYPE_CHECKING:
     from memtui.agents.skill_format import Skills
+
+_VS_CODE_DIFFERS = (
+    "by its manual, a rule with no applyTo waits to be asked for, *.ts means the top folder "
+    "alone, and a nested AGENTS.md is off by default"
+)
 
 
 class Copilot(Agent):
@@ -30,13 +35,24 @@ class Copilot(Agent):
         """Work out what Copilot sends at start-up."""
         root = self.loader.root
         project_places = [root / name for name in (MAIN, *SHARED_MAINS, RULES, CLAUDE_RULES)]
-        facts = {}
+        facts = {"In VS Code": _VS_CODE_DIFFERS}
         if root != self.cwd:
             facts["Patterns"] = f"they start from the git root, {root}"
         return Plan(
             sources=tuple(self.loader.load_start_up()),
             searched=(self.loader.home, *project_places),
             facts=facts,
+        )
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(
+            names=(MAIN, "AGENTS.md"),
+            user_file=self.loader.home / USER_MAIN,
+            usual_user_file=self.view.home / ".copilot" / USER_MAIN,
+            variable="COPILOT_HOME",
+            top=self.loader.root,
+            old_names=(".github/instructions.md", "copilot.md"),
         )
 
     @cached_property

@@ -1,12 +1,20 @@
 """The files that Copilot loads at start-up, and how it reads each one."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from memtui.agents.copilot import rules
 from memtui.agents.copilot.imports import Expander
 from memtui.agents.kit.loading.in_place import with_repeats_noted
-from memtui.agents.kit.loading.sources import SENT_ON_MATCH, read_whole, skipped_sources
+from memtui.agents.kit.loading.sources import (
+    SENT_ON_MATCH,
+    drop_shadowed,
+    read_whole,
+    skipped_sources,
+)
+from memtui.agents.kit.loading.unfollowed import find_unfollowed_imports
+from memtui.agents.kit.rules.rule_notes import is_meant_as_rule
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source, State, Trigger
 
@@ -18,6 +26,14 @@ SUBFOLDER_MAINS = (MAIN, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.
 RULES = ".github/instructions"
 CLAUDE_RULES = ".claude/rules"
 
+_NEARLY_THE_ENDING = r"(?i)[-_.]instructions?$"
+_ADDED_FOLDERS_VARIABLE = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
+
+
+def _is_gemini_file(path: Path) -> bool:
+    """Whether a path is of the one main file that can't import."""
+    return path.name.lower() == "gemini.md"
+
 
 class Loader:
     """Finds Copilot's main files and rules, and makes their rows."""
@@ -28,6 +44,8 @@ class Loader:
         self.root = view.repository
         self.home = view.folder_from_variable("COPILOT_HOME", view.home / ".copilot")
         self.user_rules_folder = self.home / "instructions"
+        listed = view.env.get(_ADDED_FOLDERS_VARIABLE, "").split(",")
+        self._added_folders = [view.cwd / name.strip() for name in listed if name.strip()]
         self._root_and_start = list(dict.fromkeys([self.root, self.cwd]))
         self._folders_between = [
             folder for folder in self.cwd.parents if self.root in folder.parents
@@ -40,9 +58,18 @@ class Loader:
         table = self._make_rule_table(rows)
         if table:
             rows.append(table)
-        rows += self._find_misnamed_rules()
-        rows += self._find_rules_in_folders_between()
-        return rows
+        unread = self._find_misnamed_rules(self.cwd / RULES, scope="project")
+        unread += self._find_misnamed_rules(self.user_rules_folder, scope="user")
+        unread += self._find_rules_in_folders_between()
+        unread += self._find_added_mains()
+        unread += self.find_unfollowed_imports(rows)
+        return rows + drop_shadowed(self.view, unread, rows)
+
+    def find_unfollowed_imports(self, rows: list[Source]) -> list[Source]:
+        """Return rows for what is named with an `@` in the files that can't import."""
+        files = [row for row in rows if row.kind == "rule" or _is_gemini_file(row.path)]
+        why = "Copilot CLI follows no @path in a rule or a GEMINI.md"
+        return find_unfollowed_imports(self.view, files, why)
 
     # Main files.
 
@@ -99,7 +126,7 @@ class Loader:
             return [row]
         if not row.raw.strip():
             return [row.skipped(Reason("empty", "it is blank", path))]
-        if path.name.lower() == "gemini.md":  # It is the one main file that can't import.
+        if _is_gemini_file(path):
             return [row]
         import_root = self.home if scope == "user" else self.root
         expander = Expander(self.view, row, import_root)
@@ -126,13 +153,11 @@ class Loader:
             for path in self.find_rules(folder):
                 scopes[path] = "project"
 
-        listed = self.view.env.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS", "").split(",")
-        added_folders = [self.cwd / name.strip() for name in listed if name.strip()]
-        for folder in added_folders:
+        for folder in self._added_folders:
             for path in self.find_rules(folder):
                 scopes.setdefault(path, "added")
         # An added folder's rules may also lie anywhere in it. Those come last.
-        for folder in added_folders:
+        for folder in self._added_folders:
             for path in self._walk_rules(folder, rules.ENDING):
                 scopes.setdefault(path, "added")
         return scopes
@@ -173,9 +198,10 @@ class Loader:
         row = row.with_notes(rules.find_faults(row.raw))
         row = row._replace(identity=self.view.real(path))
         patterns = rules.read_patterns(row.raw)
+        elsewhere = rules.describe_in_vs_code(row.raw) if path.name.endswith(rules.ENDING) else ""
         if not patterns:
-            return row
-        reason = Reason("conditional", SENT_ON_MATCH, path, patterns[0].line)
+            return row._replace(reason=row.reason._replace(elsewhere=elsewhere))
+        reason = Reason("conditional", SENT_ON_MATCH, path, patterns[0].line, elsewhere=elsewhere)
         return row.waiting(Trigger(patterns, self.root), reason)
 
     def _make_rule_table(self, rows: list[Source]) -> Source | None:
@@ -211,19 +237,30 @@ class Loader:
             name="table of On match rules",
         )
 
-    def _find_misnamed_rules(self) -> list[Source]:
-        """Return skipped rows for the rules folder's Markdown files that lack a rule's ending."""
+    def _find_added_mains(self) -> list[Source]:
+        """Return skipped rows for the added folders' main files, since only their rules load."""
+        text = f"of a folder in {_ADDED_FOLDERS_VARIABLE}, only names in *{rules.ENDING} are sent"
         rows = []
-        for path in self.view.walk(self.cwd / RULES):
+        for folder in self._added_folders:
+            for path in self.find_mains([folder], SUBFOLDER_MAINS):
+                rule = folder / f"{path.stem.lower().removesuffix('-instructions')}{rules.ENDING}"
+                reason = Reason("wrong-name", text, right_path=rule)
+                rows += skipped_sources(self.view, [path], "added", "main", reason)
+        return rows
+
+    def _find_misnamed_rules(self, folder: Path, scope: str) -> list[Source]:
+        """Return skipped rows for a rules folder's Markdown files that lack a rule's ending."""
+        rows = []
+        for path in self.view.walk(folder):
             if path.suffix != ".md" or path.name.lower().endswith(rules.ENDING):
                 continue
             reason = Reason(
                 "wrong-extension",
                 f"only names that end in {rules.ENDING} are read as rules",
-                minor=path.stem == "README",
-                right_name=path.stem + rules.ENDING,
+                minor=not is_meant_as_rule(path),
+                right_name=re.sub(_NEARLY_THE_ENDING, "", path.stem) + rules.ENDING,
             )
-            rows += skipped_sources(self.view, [path], scope="project", kind="rule", reason=reason)
+            rows += skipped_sources(self.view, [path], scope, kind="rule", reason=reason)
         return rows
 
     def _find_rules_in_folders_between(self) -> list[Source]:

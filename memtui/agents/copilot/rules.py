@@ -15,7 +15,9 @@ from memtui.text.lines import line_at
 ENDING = ".instructions.md"
 
 _MATCH_EVERYTHING = ("*", "**", "**/*")
-_NAMES_THAT_COVER_THE_CLI = {"coding-agent", "cloud-agent"}  # As values of `excludeAgent`.
+# The values of `excludeAgent`.
+_NAMES_THAT_COVER_THE_CLI = ("coding-agent", "cloud-agent")
+_KNOWN_AGENTS = (*_NAMES_THAT_COVER_THE_CLI, "code-review")
 
 _FRONTMATTER = re.compile(r"(?ms)\ufeff?---[ \t]*\r?\n(?P<content>.*?)^---[ \t]*\r?$")
 _KEY_LINE = r"(?P<key>[\w-]+):(?P<value>.*)"
@@ -111,9 +113,7 @@ def find_why_excluded(text: str) -> Reason | None:
     header = read_header(text)
     if not header or _is_invalid_yaml(header):
         return None
-    value = header.values.get("excludeAgent")
-    excluded_agents = value if isinstance(value, list) else [value]
-    if set(excluded_agents).isdisjoint(_NAMES_THAT_COVER_THE_CLI):
+    if set(_list_excluded_agents(header)).isdisjoint(_NAMES_THAT_COVER_THE_CLI):
         return None
     return Reason(
         "excluded",
@@ -123,7 +123,43 @@ def find_why_excluded(text: str) -> Reason | None:
     )
 
 
+def describe_in_vs_code(text: str) -> str:
+    """Say how VS Code would treat a rule otherwise, by its manual, or return "" if alike."""
+    header = read_header(text)
+    if not header or not header.values.get("applyTo"):
+        return "in VS Code, a rule with no `applyTo` waits to be asked for or added by hand"
+    for pattern in read_patterns(text):
+        if "/" not in pattern.text and not pattern.text.startswith(("**", "!")):
+            return f"in VS Code, {pattern.text} matches only in the top folder"
+    return ""
+
+
 def find_faults(text: str) -> list[Reason]:
+    """Find what in a rule's frontmatter doesn't do what it seems to."""
+    return _find_lost_patterns(text) + _find_unknown_agents(text)
+
+
+def _find_unknown_agents(text: str) -> list[Reason]:
+    """Return a note if `excludeAgent` has a name that Copilot doesn't know."""
+    header = read_header(text)
+    if not header or _is_invalid_yaml(header):
+        return []
+    for name in _list_excluded_agents(header):
+        if name and name not in _KNOWN_AGENTS:
+            text = (
+                f"`excludeAgent` names {name}, which Copilot doesn't know, so it excludes nothing"
+            )
+            advice = f"Remove it, or write one of {', '.join(_KNOWN_AGENTS)}"
+            return [Reason("ignored-key", text, line=header.lines["excludeAgent"], advice=advice)]
+    return []
+
+
+def _list_excluded_agents(header: Header) -> list[object]:
+    value = header.values.get("excludeAgent")
+    return value if isinstance(value, list) else [value]
+
+
+def _find_lost_patterns(text: str) -> list[Reason]:
     """Find the faults in a rule's frontmatter that keep Copilot from seeing its patterns."""
     header = read_header(text)
     if not header:

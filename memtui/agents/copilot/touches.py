@@ -82,7 +82,10 @@ class CopilotTouches(Touches):
         if row.trigger:
             return row.waiting(row.trigger._replace(within=folder), row.reason)
         trigger = Trigger(patterns=(), base=root, within=folder)
-        return row.waiting(trigger, Reason("nested", "it loads for files below its folder"))
+        reason = Reason("nested", "it loads for files below its folder")
+        if row.path.name == "AGENTS.md":
+            reason = reason._replace(elsewhere="in VS Code, a nested AGENTS.md is off by default")
+        return row.waiting(trigger, reason)
 
     def remembered(self, earlier: Sequence[Path]) -> Sequence[Source]:
         """Return the rules that every read tries: those of start-up, and those that reads found."""

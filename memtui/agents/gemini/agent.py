@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.agents.api import Agent, ImportSyntax, MemoryStore, Starter, Touches
+from memtui.agents.api import Agent, ImportSyntax, MemoryStore, Places, Starter, Touches
 from memtui.agents.gemini import INFO, loader
-from memtui.agents.gemini.config import FOLDER, MAIN, SETTINGS_FILE, Config
+from memtui.agents.gemini.config import FOLDER, HOME_VARIABLE, MAIN, SETTINGS_FILE, Config
 from memtui.agents.gemini.imports import imported_paths
 from memtui.agents.gemini.touches import GeminiTouches
 from memtui.agents.kit.loading.sources import AT_START, drop_shadowed, skip_all_for_faults
@@ -61,6 +61,22 @@ class Gemini(Agent):
             distrust=distrust,
             order_note="project files load in path order, so a subfolder's may come first",
             aliases={config.memory_folder: "private memory"},
+        )
+
+    @cached_property
+    def places(self) -> Places:
+        config = self.config
+        return Places(
+            names=tuple(dict.fromkeys([MAIN, *config.file_names])),
+            user_file=config.user_folder / MAIN,
+            usual_user_file=self.view.home / FOLDER / MAIN,
+            variable=HOME_VARIABLE,
+            top=config.find_root(self.cwd),
+            top_advice=(
+                "To read it, set `context.memoryBoundaryMarkers` to a name that only the outer "
+                "folder has"
+            ),
+            name_advice="name it in `context.fileName`",
         )
 
     def audit(self) -> Iterator[Reason]:

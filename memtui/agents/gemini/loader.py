@@ -159,7 +159,8 @@ def find_unread_files(config: Config) -> list[Source]:
     if cwd / FOLDER != config.user_folder:
         rows += misplaced_files(view, {cwd / FOLDER / MAIN: cwd / MAIN}, scope="project")
     if AGENTS_MD not in config.file_names:
-        reason = Reason("other-agent", "it loads only if `context.fileName` names it")
+        text = "it loads only if `context.fileName` names it"
+        reason = Reason("other-agent", text, advice="`memtui init --share` sets that")
         rows += skipped_sources(
             view, [cwd / AGENTS_MD], scope="project", kind="record", reason=reason
         )

@@ -1,15 +1,16 @@
 """KodaCode's plan: two instruction files, and the newest memories that fit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from memtui.agents.api import Agent, MemoryStore, Starter
+from memtui.agents.api import Agent, MemoryStore, Places, Starter
 from memtui.agents.kit.loading.sources import (
     drop_shadowed,
     misnamed_files,
     misplaced_files,
     skipped_sources,
 )
+from memtui.agents.kit.loading.unfollowed import find_unfollowed_imports
 from memtui.agents.kodacode import INFO, compaction
 from memtui.agents.kodacode.memories import load_memories, read_trimmed
 from memtui.disk.batch import Batch
@@ -59,7 +60,7 @@ class KodaCode(Agent):
                 sources += compaction.mark_dropped_lines([source], prefixes=[""])
             else:
                 sources.append(source)
-        return sources
+        return sources + find_unfollowed_imports(self.view, sources, "KodaCode follows no @path")
 
     def _find_unread_mains(self) -> list[Source]:
         """List the instruction files that have the wrong letter case, place or name."""
@@ -72,6 +73,19 @@ class KodaCode(Agent):
             view, [self.cwd / "CLAUDE.md"], scope="project", kind="main", reason=other_name
         )
         return sources
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(
+            names=(MAIN,),
+            user_file=self.config / MAIN,
+            usual_user_file=self.view.home / ".config" / "kodacode" / MAIN,
+            variable="XDG_CONFIG_HOME",
+            top=self.cwd,
+        )
+
+    def start_only(self) -> Sequence[str]:
+        return (MAIN,)
 
     @cached_property
     def memory(self) -> MemoryStore:

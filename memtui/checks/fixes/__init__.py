@@ -17,10 +17,17 @@ _FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
     "wrong-extension": files.rename_file,
     "wrong-case": files.rename_file,
     "wrong-place": files.move_file,
+    "wrong-name": imports.rename_or_import,
+    "import-by-mistake": imports.put_in_backticks,
     "empty-override": files.delete_blank_file,
     "misspelt-key": frontmatter.rename_key,
     "boolean-spelling": frontmatter.respell_boolean,
     "unsupported": frontmatter.make_always,
+    "frontmatter-missing": frontmatter.make_always,
+    "description-ends-early": frontmatter.join_description,
+    "empty-globs": frontmatter.write_patterns,
+    "paths-unread": frontmatter.write_patterns,
+    "version-dependent": frontmatter.write_patterns,
     "always-with-paths": frontmatter.make_on_match,
     "frontmatter-misplaced": frontmatter.move_to_top,
     "frontmatter-unclosed": frontmatter.add_closing_fence,
@@ -41,7 +48,7 @@ _FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
 
 def fix_for(analysis: Analysis, source: Source, reason: Reason, is_shared: bool) -> Fix | None:
     """Return the fix for a fault, if it has one. `is_shared`: another agent reads the file too."""
-    if reason.unquoted_key:
+    if reason.unquoted_key and source.is_skill:
         return skills.quote_value(analysis, source, reason)
     if reason.code not in _FIXES:
         return None

@@ -13,11 +13,15 @@ from memtui.analysis import Analysis
 from memtui.checks.finding import Fix
 from memtui.checks.fixes.lines import edit_line, line_of
 from memtui.disk.batch import Batch
+from memtui.formats.frontmatter.written import find_written
 from memtui.formats.globs import spelling
 from memtui.model import Mode, Reason, Source
+from memtui.text.lines import collapse_spaces, usual_line_end
 from memtui.text.splice import replace_line
 
 _TEXT_THEN_FRONTMATTER = r"(?ms)(?P<text>.*?)^(?P<frontmatter>---[ \t]*\r?\n.*?^---[ \t]*\r?\n)"
+_BLOCK_MARK = r"^[>|][-+]?"
+_BARE_KEYS = r"[\w-]+:.*\n(?:(?:[\w-]+:|[ \t]+\S).*\n)*"
 # An opening fence, and the lines after it that are keys, list items or indented.
 _FENCE_AND_KEYS = r"---[ \t]*\r?\n(?:(?:[\w-]+:|[ \t]+\S|- ).*\n)+"
 
@@ -130,7 +134,39 @@ def respell_boolean(analysis: Analysis, source: Source, reason: Reason) -> Fix |
     return Fix(f"Write `{key}: {str(meant).lower()}`", respell, plain=True)
 
 
+def write_patterns(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    """Return a fix that writes a rule's patterns in the agent's own form, or removes their key."""
+    rules = analysis.rules
+    patterns = reason.right_patterns
+    if not rules or patterns is None:
+        return None
+
+    def write(batch: Batch) -> None:
+        set_rule(rules, batch, source, source.path, patterns=patterns)
+
+    if not patterns:
+        return Fix(f"Remove `{rules.patterns_key}`", write, plain=True)
+    # Other tools may need the YAML that works today, so only patterns that are lost are safe.
+    return Fix(f"Write it {rules.list_form}", write, plain=reason.code != "version-dependent")
+
+
+def join_description(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    """Return a fix that writes a rule's description of several lines on one."""
+    rules = analysis.rules
+    written = find_written(source.raw, "description")
+    if not rules or not written:
+        return None
+    description = collapse_spaces(re.sub(_BLOCK_MARK, "", written.value))
+
+    def join(batch: Batch) -> None:
+        set_rule(rules, batch, source, source.path, description=description)
+
+    return Fix("Write it on one line", join)
+
+
 def make_always(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    if reason.minor:  # It is meant as it is, for the editor that can apply it.
+        return None
     return _set_mode(analysis, source, "always", "Make it load at every start")
 
 
@@ -154,8 +190,24 @@ def _with_frontmatter_first(text: str) -> str:
     return match["frontmatter"] + match["text"] + text[match.end() :]
 
 
+def _fenced(text: str) -> str:
+    """Return the text with a fence above the keys that open it, and one below unless it has one."""
+    keys = re.match(_BARE_KEYS, text)
+    if not keys:
+        return text
+    fence = "---" + usual_line_end(text)
+    rest = text[keys.end() :]
+    if not rest.startswith("---"):
+        rest = fence + rest
+    return fence + keys[0] + rest
+
+
 def move_to_top(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
-    """Return a fix that moves the frontmatter to the top, if text stands before it."""
+    """Return a fix that moves the frontmatter to the top, or puts fences around bare keys."""
+    if re.match(_BARE_KEYS, source.raw):
+        return Fix("Put --- lines around them", lambda batch: batch.rewrite(source.path, _fenced))
+    if source.raw.lstrip().startswith("```"):
+        return None
     if _with_frontmatter_first(source.raw) == source.raw:
         return None
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from memtui.analysis import Analysis
 from memtui.checks.finding import Fix
+from memtui.checks.fixes.files import move_file
 from memtui.checks.fixes.lines import edit_line, line_of
 from memtui.disk.batch import Batch
 from memtui.model import Reason, Source
@@ -33,6 +34,27 @@ def import_hidden_file(analysis: Analysis, source: Source, reason: Reason) -> Fi
     return Fix(f"Import it from {where}", lambda batch: batch.rewrite(importer, with_import))
 
 
+def rename_or_import(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
+    """Return a fix for a misnamed file: an import if a main file loads beside it, else its name."""
+    if _loaded_main_beside(analysis, source) and analysis.imports:
+        return import_hidden_file(analysis, source, reason)
+    return move_file(analysis, source, reason)
+
+
+def put_in_backticks(analysis: Analysis, source: Source, reason: Reason) -> Fix:
+    """Return a fix that writes an `@name` as code, so that it isn't taken for an import."""
+    name = reason.import_path
+    bare = rf"(?<!\S){re.escape(name)}(?=[.,;:!?)]*(?:\s|$))"
+
+    def with_backticks(line: str) -> str:
+        return re.sub(bare, lambda _: f"`{name}`", line)
+
+    def quote(batch: Batch) -> None:
+        edit_line(batch, reason.path or source.path, reason.line, with_backticks)
+
+    return Fix("Put it in backticks", quote)
+
+
 def _loaded_main_beside(analysis: Analysis, source: Source) -> Path | None:
     """Find a main file that loads, and has the same folder and scope as a source."""
     for other in analysis.sources:
@@ -47,7 +69,7 @@ def _loaded_main_beside(analysis: Analysis, source: Source) -> Path | None:
 def escape_spaces(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
     """Return a fix that escapes the spaces in an import's path, for an agent that allows that."""
     syntax = analysis.imports
-    if not syntax or not syntax.escapes_spaces:
+    if not syntax or not syntax.escapes_spaces or not reason.import_path:
         return None
     maybe_quoted = rf"""@["']?{re.escape(reason.import_path)}["']?"""
     escaped = syntax.line(reason.import_path)

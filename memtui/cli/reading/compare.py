@@ -9,6 +9,7 @@ from memtui.report import (
     comparison,
     indented,
     make_line,
+    why,
 )
 from memtui.store.project import Project
 from memtui.store.queries.compare import Cell, Comparison, compare
@@ -16,6 +17,8 @@ from memtui.store.queries.compare import Cell, Comparison, compare
 # The table's width is made of these, in columns.
 _BASE_WIDTH = 60
 _WIDTH_PER_AGENT = 18
+
+_MAX_DIFF_LINES = 16
 
 
 def print_comparison(project: Project, paths: list[str], *, as_json: bool) -> None:
@@ -28,7 +31,7 @@ def print_comparison(project: Project, paths: list[str], *, as_json: bool) -> No
         return
 
     lines = _draw_table(project, rows)
-    if any(row.drift for row in rows):
+    if any(row.drift and not _is_main_file(row) for row in rows):
         hint = "`memtui rule copy FILE --to AGENT --dry-run` shows a pair's diff."
         lines += [BLANK, make_line(hint, "dim")]
     if len(project.chosen_and_in_use) < 2:
@@ -36,7 +39,8 @@ def print_comparison(project: Project, paths: list[str], *, as_json: bool) -> No
             BLANK,
             make_line("Only one agent has files here. Add another with --agent.", "dim"),
         ]
-    print_lines(lines)
+    analyses = [project.analysis_of(agent) for agent in project.chosen_and_in_use]
+    print_lines(lines + why.list_provisos(analyses))
 
 
 def _draw_table(project: Project, rows: list[Comparison]) -> list[Line]:
@@ -53,6 +57,21 @@ def _draw_table(project: Project, rows: list[Comparison]) -> list[Line]:
             if row.differs and len(row.cells) > 1:
                 reasons = as_sentence(comparison.join_reasons(project, row))
                 lines.append(make_line("    " + reasons, "dim"))
+            if row.drift and _is_main_file(row):
+                lines += _list_drift(project, row)
+    return lines
+
+
+def _is_main_file(row: Comparison) -> bool:
+    return any(source.kind == "main" for source in row.copies.values())
+
+
+def _list_drift(project: Project, row: Comparison) -> list[Line]:
+    """Return the start of the diff between a main file's copies, which no other command shows."""
+    diff = comparison.drift_diff(project, row)
+    lines = [indented(line, columns=4) for line in diff[:_MAX_DIFF_LINES]]
+    if len(diff) > _MAX_DIFF_LINES:
+        lines.append(make_line("    … The app's Compare tab has the whole diff.", "dim"))
     return lines
 
 

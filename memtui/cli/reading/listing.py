@@ -138,7 +138,7 @@ def _choose_detail(analysis: Analysis, source: Source) -> str:
     if source.reason.code == "name-only":  # It may go for every skill, so it is kept short.
         return unusual_state
     if unusual_state:
-        return source.reason.text
+        return source.reason.with_advice
     return first_line(source.description, _METER_WIDTH) if source.is_skill else source.description
 
 

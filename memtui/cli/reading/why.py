@@ -40,7 +40,7 @@ def print_verdicts(
         if lines:
             lines.append(BLANK)
         lines += _explain_last_touch(conversation, rule)
-    print_lines(lines)
+    print_lines(lines + why.list_provisos([project.analysis]))
 
 
 def _find_rule(project: Project, name: str, touches: list[Touch]) -> tuple[Project, Source]:
@@ -162,10 +162,12 @@ def _describe_outcome(
     The cause is that of its verdict, unless another is given.
     """
     name = source_title(conversation.analysis, source)
-    cause = cause or conversation.verdict(source).reason.text
+    cause = cause or conversation.verdict(source).reason.with_advice
     first: Line = [(name, "bold"), (f" {outcome}", role), (f": {cause}", "")]
-    faults = [indented(note) for note in why.list_faults(source)]
-    return [first, *faults]
+    remarks = why.list_faults(source)
+    if conversation.injected_now(source):
+        remarks += why.describe_elsewhere(source.reason)
+    return [first, *[indented(remark) for remark in remarks]]
 
 
 def _list_triggered(conversation: Conversation) -> list[Line]:
@@ -262,7 +264,7 @@ def _verdict_json(conversation: Conversation, source: Source) -> Json:
         "path": source.path,
         "state": source.state,
         "triggered": verdict.hit,
-        "reason": reason_json(analysis, verdict.reason),
+        "reason": reason_json(analysis, verdict.reason._replace(elsewhere=source.reason.elsewhere)),
         "pattern": pattern,
         "failed_at": verdict.shown_path[failure_start:failure_end] or None,
         "suggestion": verdict.suggestion or None,

@@ -3,7 +3,7 @@
 Commands that only read import this module too, so the code that edits is imported on first use.
 """
 
-from memtui.formats.frontmatter.header import Header, Reader, Value
+from memtui.formats.frontmatter.header import Bare, Header, Reader, Value
 
 
 class CannotEdit(Exception):
@@ -22,7 +22,7 @@ def set_key(text: str, read: Reader, key: str, value: Value) -> str:
     faults = []
     for edited in candidate_edits(text, read, key, value):
         fault = _fault_for_reader(text, edited, read, key, value)
-        if not fault:
+        if not fault and not isinstance(value, Bare):
             fault = _fault_as_yaml(text, edited, key)
         if not fault:
             return edited

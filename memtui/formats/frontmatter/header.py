@@ -36,6 +36,10 @@ class Header(NamedTuple):
         return self.end + len("---")
 
 
+class Bare(str):
+    """A value that must be written without quotes, even if that isn't valid YAML."""
+
+
 Reader = Callable[[str], Header | None]
 Value = bool | str | list[str]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtui.formats.frontmatter.header import Value
+from memtui.formats.frontmatter.header import Bare, Value
 
 _NEEDS_NO_QUOTES = (
     r"[^\W\d_]"  # It starts with a letter,
@@ -29,6 +29,8 @@ def spellings_of(value: Value) -> Iterator[Spelling]:
     """Yield each way to write a value, the plainest first."""
     if isinstance(value, bool):
         yield Spelling(str(value).lower(), lines_below=[])
+    elif isinstance(value, Bare):
+        yield Spelling(value, lines_below=[])
     elif isinstance(value, list):
         yield Spelling("", lines_below=[f"- {_quote(item)}" for item in value])
         yield Spelling("", lines_below=[f"- {_quote_with_escapes(item)}" for item in value])

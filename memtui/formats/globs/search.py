@@ -7,6 +7,7 @@ folder level at a time, so its cost hardly depends on how many there are.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,9 +39,16 @@ class _Start(NamedTuple):
 class PathSearch:
     """A project's files, indexed so that a pattern is matched against all of them at once."""
 
-    def __init__(self, root: Path, paths: Iterable[str]) -> None:
-        """Sort and index the paths, which start from `root`. Repeats are dropped."""
+    def __init__(self, root: Path, paths: Iterable[str], ignored: Iterable[str] = ()) -> None:
+        """Sort and index the paths, which start from `root`. Repeats are dropped.
+
+        No pattern is tried on the `ignored` paths. Only `select_folders` sees them.
+        """
         self.root = root
+        self.ignored: dict[str, list[str]] = {}  # Their names, by folder.
+        for path in ignored:
+            folder, _, name = path.rpartition("/")
+            self.ignored.setdefault(folder, []).append(name)
         self.paths: list[str] = []  # In order of folder, and then of name.
         self.folders = {""}
         self.spans: dict[str, Span] = {}  # Where each folder's own files stand in `paths`.
@@ -80,7 +88,9 @@ class PathSearch:
         cache_key = choose.__qualname__ + key
         if cache_key not in self._chosen_folders:
             listing = zip(self.spans, self._name_index.names_by_folder(), strict=True)
-            self._chosen_folders[cache_key] = sorted(set(choose(listing)))
+            self._chosen_folders[cache_key] = sorted(
+                set(choose(chain(listing, self.ignored.items())))
+            )
         return self._chosen_folders[cache_key]
 
     def list_paths(self, files: FileSet) -> list[str]:

@@ -8,7 +8,7 @@ from memtui.agents.api import ImportSyntax
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.header import body_start
 from memtui.formats.markdown.links import anchors
-from memtui.model import Change, Source
+from memtui.model import Change, Mode, Source
 from memtui.store.changes.references import Place, find_references, repoint_references
 from memtui.store.project import Project
 from memtui.text.encoding import decode
@@ -32,7 +32,7 @@ class Aim(NamedTuple):
     # The source whose text this is, if a line that the agent doesn't get is worth a warning.
     copy_of: Source | None = None
     # When the agent must send the file, or else the change is refused.
-    mode: Literal["always", "match", "skill"] | None = None
+    mode: Mode | Literal["skill"] | None = None
 
 
 class Carry(NamedTuple):

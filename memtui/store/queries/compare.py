@@ -10,8 +10,10 @@ from memtui.formats.globs.file_sets import FileSet
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Source, State
 from memtui.store.project import Project
-from memtui.store.queries.pairs import drift, first_copies
+from memtui.store.queries.pairs import drift, first_copies, first_main_copies
 from memtui.text.tokens import estimate_tokens
+
+_NOT_COMPARED = ("other-agent", "rule-table")  # The agent never looks at it, or it is no file.
 
 
 class Cell(NamedTuple):
@@ -39,7 +41,7 @@ def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
     Copies that have drifted come first, then files that are read differently, and those alike last.
     """
     analyses = {name: project.analysis_of(name) for name in project.chosen_and_in_use}
-    first_copy_of = first_copies(analyses.values())
+    first_copy_of = first_copies(analyses.values()) | first_main_copies(analyses.values())
     cells_by_file: dict[Path, dict[str, Cell]] = {}
     for name, analysis in analyses.items():
         conversation = _touch_all(analysis, paths)
@@ -69,23 +71,27 @@ def _touch_all(analysis: Analysis, paths: Sequence[Path]) -> Conversation:
 
 
 def _rows_by_file(conversation: Conversation) -> dict[Path, list[Source]]:
-    """Group an agent's rows by their real file, with its own rules last.
+    """Group an agent's rows by their real file, with its own rules and main files last.
 
-    So an agent that reads another's copy of a rule beside its own is shown with its own.
+    So an agent that reads another's copy of a file beside its own is shown with its own.
     """
     analysis = conversation.analysis
     by_file: dict[Path, list[Source]] = {}
     for source in conversation.sources:
-        if source.reason.code != "other-agent" and analysis.view.exists(source.path):
+        if source.reason.code not in _NOT_COMPARED and analysis.view.exists(source.path):
             by_file.setdefault(analysis.view.real(source.path), []).append(source)
-    own_rules = {}
+    own_files = {}
+    skipped_files = {}
     other_files = {}
     for real_path, rows in by_file.items():
-        if analysis.rule_name(rows[0].path):
-            own_rules[real_path] = rows
+        path = rows[0].path
+        if analysis.rule_name(path) or analysis.label(path) in analysis.info.mains:
+            own_files[real_path] = rows
+        elif rows[0].state is State.SKIPPED:
+            skipped_files[real_path] = rows
         else:
             other_files[real_path] = rows
-    return other_files | own_rules
+    return skipped_files | other_files | own_files
 
 
 def _most_telling_first(row: Comparison) -> tuple[bool, bool, bool]:
@@ -165,12 +171,12 @@ def _cells_differ(cells: list[Cell], agent_count: int, with_path: bool) -> bool:
 def _find_own_copies(
     analyses: dict[str, Analysis], cells: dict[str, Cell]
 ) -> dict[Analysis, Source]:
-    """Return each agent's copy of a rule in its own folder, if there are two or more files."""
+    """Return each agent's own copy of a rule or a main file, if there are two or more files."""
     copies = {}
     real_paths = set()
     for name, cell in cells.items():
         analysis = analyses[name]
-        if analysis.rule_name(cell.source.path):
+        if analysis.rule_name(cell.source.path) or cell.source.kind == "main":
             copies[analysis] = cell.source
             real_paths.add(analysis.view.real(cell.source.path))
     if len(real_paths) < 2:

@@ -9,7 +9,9 @@ from memtui.analysis import Analysis
 from memtui.formats.globs.compare import Matcher, find_disputed_path
 from memtui.formats.globs.names import TooCostly
 from memtui.model import Source
-from memtui.text.lines import collapse_spaces
+from memtui.text.lines import collapse_spaces, distinct_lines
+
+_MIN_SHARED_LINES = 3
 
 
 class Drift(NamedTuple):
@@ -29,9 +31,13 @@ class _Traits(NamedTuple):
 def words_of(analysis: Analysis, rule: Source) -> str:
     """Return a rule's text in a form that is equal for its copies.
 
-    White space doesn't count, nor does `../`, of which a copy in a deeper folder has more.
+    White space doesn't count, nor does `../`, of which a copy in a deeper folder has more. Nor
+    does a main file's title, which often names its agent.
     """
-    return collapse_spaces(analysis.body(rule.raw).replace("../", ""))
+    body = analysis.body(rule.raw)
+    if rule.kind == "main" and body.startswith("# "):
+        body = body.partition("\n")[2]
+    return collapse_spaces(body.replace("../", ""))
 
 
 def first_copies(analyses: Iterable[Analysis]) -> dict[Path, Path]:
@@ -62,6 +68,40 @@ def first_copies(analyses: Iterable[Analysis]) -> dict[Path, Path]:
             first_by_name.setdefault(traits.name, first)
             first_by_text.setdefault(traits.text, first)
     return first_copy_of
+
+
+def first_main_copies(analyses: Iterable[Analysis]) -> dict[Path, Path]:
+    """Map each main file that is a hand-kept copy of another to that one, by their real paths.
+
+    The first of such a pair maps to itself. Files are copies if they share most of their lines.
+    """
+    mains: dict[Path, Source] = {}
+    for analysis in analyses:
+        for source in analysis.sources:
+            if source.kind == "main" and source.scope in ("project", "nested") and source.raw:
+                mains.setdefault(analysis.view.real(source.path), source)
+
+    first_copy_of = {}
+    firsts_by_folder: dict[Path, list[Path]] = {}
+    for path, source in mains.items():
+        folder = path.parent.parent if path.parent.name.startswith(".") else path.parent
+        firsts = firsts_by_folder.setdefault(folder, [])
+        for first in firsts:
+            if _share_most_lines(mains[first].raw, source.raw):
+                first_copy_of[first] = first
+                first_copy_of[path] = first
+                break
+        else:
+            firsts.append(path)
+    return first_copy_of
+
+
+def _share_most_lines(one: str, other: str) -> bool:
+    """Whether more than half of the longer text's lines are in the shorter one too."""
+    ours = distinct_lines(one)
+    theirs = distinct_lines(other)
+    shared = len(ours & theirs)
+    return shared >= _MIN_SHARED_LINES and shared > max(len(ours), len(theirs)) / 2
 
 
 def _traits_of_rules(analysis: Analysis) -> dict[Path, _Traits]:
@@ -103,6 +143,8 @@ def _compare_triggers(
     one: Analysis, our_rule: Source, other: Analysis, their_rule: Source
 ) -> tuple[bool, Path | None]:
     """Return whether two rules are sent at different times, and any path that shows it."""
+    if our_rule.kind == "main":  # Whether each loads says nothing of the copies.
+        return False, None
     ours = matcher_of(one, our_rule)
     theirs = matcher_of(other, their_rule)
     if not ours or not theirs:

@@ -9,6 +9,7 @@ from memtui.analysis import Analysis
 from memtui.report import Group, Line, as_sentence, make_line, problems, why
 from memtui.report.rows import SEVERITY_ROLES, SIGNS
 from memtui.store.opening import AGENTS
+from memtui.store.queries.passed_over import find_passed_over
 from memtui.store.workspace import Snapshot
 from memtui.text.display import first_line
 from memtui.text.words import join_with_and
@@ -56,8 +57,13 @@ class ProblemsView(View):
             return [make_line("Checking…", "dim")]
         if snapshot.check_fault:
             return [make_line(as_sentence(snapshot.check_fault), "warn")]
-        titles = [AGENTS[name].title for name in snapshot.project.chosen_and_in_use]
-        return [make_line(f"No problems for {join_with_and(titles)}.", "good")]
+        agents = snapshot.project.chosen_and_in_use
+        titles = join_with_and([AGENTS[name].title for name in agents])
+        passed_over = find_passed_over(snapshot.project, agents, findings=())
+        if not passed_over:
+            return [make_line(f"No problems for {titles}.", "good")]
+        summary = make_line(f"{titles}: {problems.describe_clean_result(passed_over)}.", "bold")
+        return [summary, [], *problems.list_passed_over(passed_over)]
 
     def key_of(self, item: "Finding") -> object:
         return item.key, item.line, item.agents

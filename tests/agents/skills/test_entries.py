@@ -74,7 +74,7 @@ def test_a_skill_for_another_agent_says_who_reads_it(world):
     world.write({MAIN: "a", SHARED_SKILL: skill("a")})
     row = world.skills()["a"]
     assert row["state"] == "skipped"
-    assert "is for Codex, Gemini CLI and Copilot" in row["reason"]["message"]
+    assert "is for Codex, Gemini CLI, Copilot CLI and Cursor" in row["reason"]["message"]
     world.write({SKILL: skill("a")})  # Now the agent has its own copy, and the other goes unsaid.
     assert [r["state"] for r in world.json("list")["sources"] if r["kind"] == "skill"] == ["loaded"]
 

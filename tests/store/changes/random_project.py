@@ -8,9 +8,10 @@ from typing import NamedTuple
 TITLES = {
     "codebuddy": "CodeBuddy",
     "claude": "Claude Code",
-    "copilot": "Copilot",
+    "copilot": "Copilot CLI",
     "codex": "Codex",
     "gemini": "Gemini CLI",
+    "cursor": "Cursor",
 }
 MAINS = {
     "codebuddy": "CODEBUDDY.md",
@@ -18,11 +19,13 @@ MAINS = {
     "copilot": ".github/copilot-instructions.md",
     "codex": "AGENTS.md",
     "gemini": "GEMINI.md",
+    "cursor": ".cursorrules",
 }
 RULES = {
     "codebuddy": ".codebuddy/rules/{}.md",
     "claude": ".claude/rules/{}.md",
     "copilot": ".github/instructions/{}.instructions.md",
+    "cursor": ".cursor/rules/{}.mdc",
 }
 SUBFOLDER = "src"
 SOURCES = ["top.ts", "src/a.ts", "src/deep/b.py"]
@@ -82,8 +85,10 @@ class RandomProject:
 
     def _frontmatter(self, agent):
         if self.rng.random() < 0.4:
-            return ""
+            return "---\nalwaysApply: true\n---\n" if agent == "cursor" else ""
         patterns = self.rng.sample(PATTERNS, self.rng.randint(1, 2))
+        if agent == "cursor":
+            return f"---\nglobs: {','.join(patterns)}\n---\n"
         if agent == "copilot":
             return f'---\napplyTo: "{",".join(patterns)}"\n---\n'
         return "---\npaths:\n" + "".join(f'  - "{pattern}"\n' for pattern in patterns) + "---\n"

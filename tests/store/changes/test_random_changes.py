@@ -41,7 +41,8 @@ def markers_in(parts):
 
 
 def markdown_files(world):
-    paths = (path for path in world.cwd.rglob("*.md") if not path.is_symlink())
+    found = [path for name in ("*.md", "*.mdc", ".cursorrules") for path in world.cwd.rglob(name)]
+    paths = (path for path in found if not path.is_symlink())
     return {path: path.read_bytes().decode() for path in paths}
 
 

@@ -36,8 +36,8 @@ def test_the_local_file_is_kept_out_of_git(world):
 def test_the_rename_names_the_agents_that_lose_the_file(world):
     warnings = world.write({"AGENTS.md": "text"}).json("init", "--rename")["warnings"]
     assert warnings == [
-        "AtomCode, KodaCode, Claude Code, Codex and Copilot would lose “text” from AGENTS.md "
-        "at every start"
+        "AtomCode, KodaCode, Claude Code, Codex, Copilot CLI and Cursor would lose “text” from "
+        "AGENTS.md at every start"
     ]
     assert world.read("CODEBUDDY.md") == "text"
 

@@ -1,15 +1,17 @@
 """Files in the syntax of `.gitignore`, by which an agent refuses to read a path."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memtui.disk.view import DiskView
+from memtui.formats.globs.dialects import MAX_LENGTH
+from memtui.formats.globs.names import Style, TooCostly
+from memtui.formats.globs.route import ANYWHERE, GLOBSTAR, Route
 from memtui.model import Reason
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from memtui.text.lines import BOM
 
 
 class IgnoreFile(NamedTuple):
@@ -25,27 +27,52 @@ class IgnoringLine(NamedTuple):
     pattern: str
 
 
-@lru_cache(maxsize=256)
-def _parse_line_by_line(text: str) -> list[tuple[int, str, "GitIgnoreSpec"]]:
-    """Return the number, the text and the parsed form of each line with a pattern, last first."""
-    from memtui.disk.files import parse_gitignore
+class _Line(NamedTuple):
+    number: int
+    pattern: str
+    route: Route  # To the paths that it names itself, and not to what lies in them.
 
+
+@lru_cache(maxsize=256)
+def _parse(text: str, ignores_case: bool) -> list[_Line]:
+    """Return each line that has a pattern, the last first."""
+    style = Style(matches_dots=True, ignores_case=ignores_case, extglob=False)
     lines = []
-    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
-        if line.strip() and not line.startswith("#"):
-            lines.append((number, line.strip(), parse_gitignore(line.removeprefix("!"))))
+    for number, line in enumerate(text.removeprefix(BOM).split("\n"), 1):
+        pattern = line.rstrip()
+        if pattern and not pattern.startswith("#") and len(pattern) <= MAX_LENGTH:
+            lines.append(_Line(number, pattern, Route(_split_into_steps(pattern), style)))
     return lines[::-1]
 
 
+def _split_into_steps(pattern: str) -> tuple[str, ...]:
+    stem = pattern.removeprefix("!").removesuffix("/")
+    steps = stem.removeprefix("/").split("/")
+    if "/" not in stem:  # Only a slash ties a pattern to its file's folder.
+        steps.insert(0, GLOBSTAR)
+    if steps[-1] == GLOBSTAR:
+        steps.append("*")
+    return tuple(ANYWHERE if step == GLOBSTAR else step for step in steps)
+
+
 def find_ignoring_line(
-    view: DiskView, files: Sequence[IgnoreFile], path: Path, ignores_case: bool = False
+    view: DiskView,
+    files: Sequence[IgnoreFile],
+    path: Path,
+    ignores_case: bool = False,
+    below: Path | None = None,
 ) -> IgnoringLine | None:
     """Return the line that hides a path, if one does. `files` has the strongest first.
 
-    Folders are judged from the top down, so no `!` brings back what lies in a hidden one.
+    Folders are judged from the top down, so no `!` brings back what lies in a hidden one. With
+    `below`, only those under that folder are judged.
     """
     present = [file for file in files if view.is_file(file.path)]
+    if not present:
+        return None
     for candidate in (*reversed(path.parents), path):
+        if below and below not in candidate.parents:
+            continue
         is_folder = candidate != path or view.kind(path) == "folder"
         line = _find_deciding_line(view, present, candidate, is_folder, ignores_case)
         if line and not line.pattern.startswith("!"):
@@ -60,28 +87,14 @@ def _find_deciding_line(
     for file in files:
         if file.base not in path.parents:
             continue
-        name = path.relative_to(file.base).as_posix()
-        text = view.read(file.path).text
-        if ignores_case:
-            name = name.lower()
-            text = text.lower()
-        for number, pattern, spec in _parse_line_by_line(text):
-            if _names_itself(spec, pattern, name, is_folder):
-                return IgnoringLine(file.path, number, pattern)
+        names = path.relative_to(file.base).parts
+        for line in _parse(view.read(file.path).text, ignores_case):
+            if line.pattern.endswith("/") and not is_folder:
+                continue
+            with suppress(TooCostly):
+                if line.route.matches(names):
+                    return IgnoringLine(file.path, line.number, line.pattern)
     return None
-
-
-def _names_itself(spec: "GitIgnoreSpec", pattern: str, name: str, is_folder: bool) -> bool:
-    """Whether a pattern matches a path itself, and not just a folder above it."""
-    if pattern.endswith("/") and not is_folder:
-        return False
-    ending = "/" if pattern.endswith("/") else ""
-    if not spec.match_file(name + ending):
-        return False
-    parent, _, last_name = name.rpartition("/")
-    if not parent or not spec.match_file(parent + ending):
-        return True
-    return pattern.endswith("**") or spec.match_file(last_name + ending)
 
 
 def explain_idle_line(line: IgnoringLine | None, path: Path, advice: str) -> list[Reason]:
@@ -91,4 +104,4 @@ def explain_idle_line(line: IgnoringLine | None, path: Path, advice: str) -> lis
     text = (
         f"line {line.number} of {line.file.name} names this file, but doesn't stop it from loading"
     )
-    return [Reason("ignored-in-vain", text, advice=advice, related=(line.file, line.number))]
+    return [Reason("ignored-in-vain", text, advice=advice)]

@@ -7,6 +7,8 @@ from memtui.agents.kit.loading.sources import read_whole
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source
 
+_ADVICE_FOR_SUBFOLDERS = "Remove the import. If another agent needs it, use a link instead"
+
 
 def read_in_place_import(view: DiskView, importer: Source, path: Path) -> Source:
     """Return the row of a file that is imported in place.
@@ -39,6 +41,8 @@ def with_repeats_noted(
             top = len(rows)
         elif row.is_sent and view.real(row.path) in main_files:
             note = _sent_twice_note(view, row.importer, row.path.name)
+            if row.scope == "nested":  # `init --share` sets up only the start folder.
+                note = note._replace(advice=_ADVICE_FOR_SUBFOLDERS)
             rows[top] = rows[top].with_notes([note])
         rows.append(row)
     return rows

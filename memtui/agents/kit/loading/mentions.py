@@ -57,10 +57,13 @@ def find_meant_file(view: DiskView, importer: Path, written: str) -> Path | None
     if not bare or not re.search(_SIGN_OF_PATH, written.rstrip(".")):
         return None
     path = resolve(view, importer, bare["path"].rstrip("."))
-    extension = path.suffix.removeprefix(".").lower()
-    if not view.is_file(path) or extension in _BINARY_EXTENSIONS:
+    if not view.is_file(path) or _is_binary(path):
         return None
     return path
+
+
+def _is_binary(path: Path) -> bool:
+    return path.suffix.removeprefix(".").lower() in _BINARY_EXTENSIONS
 
 
 def _looks_like_file(view: DiskView, importer: Path, written: str) -> bool:
@@ -154,6 +157,12 @@ def explain_unresolved(view: DiskView, importer: Source, written: str, line: int
         return failed_import(importer, meant_file, line, "import-punctuation", text)
 
     spaced_path = _find_path_with_spaces(view, importer, written, line)
+    if spaced_path and _is_binary(Path(spaced_path)):
+        text = f"the @ imports nothing, and {spaced_path} is no text that could be imported"
+        row = failed_import(
+            importer, resolve(view, importer.path, spaced_path), line, "import-space", text
+        )
+        return row._replace(reason=row.reason._replace(minor=True, advice="Drop the @"))
     if spaced_path:
         text = f"the import ends at the space, so {spaced_path} isn't found"
         path = resolve(view, importer.path, spaced_path)
@@ -163,11 +172,20 @@ def explain_unresolved(view: DiskView, importer: Source, written: str, line: int
         return None
     if _is_npm_package(view, importer.path, written):
         return None
+    return _missing_file_row(view, importer, written, line)
+
+
+def _missing_file_row(view: DiskView, importer: Source, written: str, line: int) -> Source:
+    """Return the row for an import of no file. It may have been written from the project's top."""
     text = f"@{written} names no file"
-    if view.is_file(normalize_path(view.cwd / written)):
-        text += ": a path starts from the importer's own folder, not from the project's"
-    path = resolve(view, importer.path, written)
-    return failed_import(importer, path, line, "import-missing", text)
+    row = failed_import(
+        importer, resolve(view, importer.path, written), line, "import-missing", text
+    )
+    from_top = normalize_path(view.cwd / written)
+    if not view.is_file(from_top):
+        return row
+    text += ": a path starts from the importer's own folder, not from the project's"
+    return row._replace(reason=row.reason._replace(text=text, right_path=from_top))
 
 
 def explain_glued(

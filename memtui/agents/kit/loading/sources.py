@@ -1,6 +1,5 @@
 """Make the rows of a plan: a file that is read, one that is passed over, one that is shadowed."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -133,8 +132,7 @@ def misplaced_files(view: DiskView, right_places: Mapping[Path, Path], scope: st
     """
     rows = []
     for path, right_path in right_places.items():
-        relative_path = os.path.relpath(right_path, path.parent).replace(os.sep, "/")
-        text = f"the agent doesn't look for it here, but it reads {relative_path}"
+        text = f"the agent doesn't look for it here, but it reads {view.describe(right_path)}"
         reason = Reason("wrong-place", text, right_path=right_path)
         rows += skipped_sources(view, [path], scope, kind="main", reason=reason)
     return rows

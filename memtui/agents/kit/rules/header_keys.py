@@ -6,7 +6,7 @@ from pathlib import Path
 from memtui.agents.kit.rules.rule_notes import find_hidden_frontmatter
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.edit import CannotEdit, set_key
-from memtui.formats.frontmatter.header import Reader, Value
+from memtui.formats.frontmatter.header import Bare, Header, Reader, Value
 from memtui.model import Refused
 from memtui.text.encoding import decode
 
@@ -45,6 +45,13 @@ def _require_keys_read_back(
             raise Refused(f"{path}: the agent would not read `{key}` back as it was typed")
 
 
+def _has_value(header: Header, key: str, value: Value) -> bool:
+    """Whether a key has a value already, and in the form that is asked for."""
+    if isinstance(value, Bare):
+        return header.unquoted.get(key) == value
+    return header.values.get(key) == value
+
+
 def with_keys(read: Reader, path: Path, text: str, wanted: Mapping[str, Value]) -> str:
     """Return a text with these frontmatter keys set.
 
@@ -58,7 +65,7 @@ def with_keys(read: Reader, path: Path, text: str, wanted: Mapping[str, Value]) 
 
     for key, value in wanted.items():
         header = read(text)
-        if header and header.values.get(key) == value:
+        if header and _has_value(header, key, value):
             continue
         try:
             text = set_key(text, read, key, value)

@@ -15,6 +15,7 @@ BARE_ITEM = re.compile(r"(?m)^[ \t]*-[ \t]+([*!@%`{\[][^\r\n]*?)(?=[ \t]+#|[ \t]
 
 _HOUSEKEEPING_FILES = (".gitkeep", ".keep", ".gitignore", ".DS_Store")
 _ENDINGS_MEANT_FOR_RULES = ("", ".md", ".mdc", ".mdx", ".markdown", ".mkd", ".txt")
+_FOR_PEOPLE = r"(?i)[._]|(readme|license|changelog|contributing|index|template)\b"
 
 # How far down a file frontmatter that the agent misses is looked for.
 _MAX_CHARACTERS_SEARCHED = 4000
@@ -24,6 +25,10 @@ _READ_AS_TEXT = ", so it is sent as plain text and the file always loads"
 _FENCE = r"(?m)^\ufeff?---+[ \t]*\r?$"
 _FENCE_WITH_LONE_CR = r"---[ \t]*\r(?!\n)"
 _CLOSING_FENCE = r"(?m)^---"
+_OPENING_KEYS = (
+    r"\ufeff?\s*+(?P<code_fence>`{3,}\w*[ \t]*\r?\n(?:---\r?\n)?)?"
+    r"(?P<keys>(?:[\w-]+:.*\n)+)"
+)
 _WELL_KNOWN_KEYS = ("paths", "globs", "applyTo", "enabled", "alwaysApply")
 
 # A line of words with no colon, which isn't indented and is no comment or list item.
@@ -58,13 +63,15 @@ def explain_wrong_extension(path: Path, endings: str) -> Reason | None:
     """
     if path.name in _HOUSEKEEPING_FILES or ".git" in path.parts:
         return None
-    is_meant_as_rule = (
-        path.suffix.lower() in _ENDINGS_MEANT_FOR_RULES
-        and path.stem not in ("LICENSE", "README")
-        and not path.name.startswith(".")
-    )
     text = f"only names that end in {endings}, in lower case, are read as rules"
-    return Reason("wrong-extension", text, path, minor=not is_meant_as_rule)
+    return Reason("wrong-extension", text, path, minor=not is_meant_as_rule(path))
+
+
+def is_meant_as_rule(path: Path) -> bool:
+    """Whether a file in a rules folder is text for the model, and not a README or the like."""
+    if re.match(_FOR_PEOPLE, path.name):
+        return False
+    return path.suffix.lower() in _ENDINGS_MEANT_FOR_RULES
 
 
 # Frontmatter that the agent doesn't read as it was meant.
@@ -80,13 +87,32 @@ def find_hidden_frontmatter(
     """
     top = text[:_MAX_CHARACTERS_SEARCHED]
     fence = re.search(_FENCE, top)
-    if fence:
+    unfenced = _explain_unfenced_keys(top, (*_WELL_KNOWN_KEYS, *own_keys), effect)
+    if unfenced:
+        yield unfenced
+    elif fence:
         fault = _explain_ignored_fence(top, fence, (*_WELL_KNOWN_KEYS, *own_keys), effect)
         if fault:
             yield fault
     elif re.match(_FENCE_WITH_LONE_CR, top):
         message = f"its lines end in a lone CR{effect}"
         yield Reason("frontmatter-misplaced", message, line=1)
+
+
+def _explain_unfenced_keys(text: str, keys: tuple[str, ...], effect: str) -> Reason | None:
+    """Return the reason for a text that opens with keys, bare or in a block of code."""
+    opening = re.match(_OPENING_KEYS, text)
+    if not opening:
+        return None
+    any_key = "|".join(re.escape(key) for key in keys)
+    if not re.search(rf"(?m)^(?:{any_key}):", opening["keys"]):
+        return None
+    message = f"its keys have no --- lines around them{effect}"
+    advice = "Put a --- line above them, and another below"
+    if opening["code_fence"]:
+        message = f"its keys stand in a block of code{effect}"
+        advice = "Remove the ``` lines, and start the file with the keys between two --- lines"
+    return Reason("frontmatter-misplaced", message, line=1, advice=advice)
 
 
 def _explain_ignored_fence(
@@ -169,12 +195,13 @@ def find_swallowed_text(text: str, header: Header) -> Iterator[Reason]:
 
 
 def find_misspelt_keys(
-    header: Header, honoured: tuple[str, ...], patterns_key: str = ""
+    header: Header, honoured: tuple[str, ...], patterns_key: str = "", catch_all_loads: bool = True
 ) -> Iterator[Reason]:
     """Yield a note for each key that does nothing, but was likely meant as an `honoured` one.
 
     Other agents' keys for patterns count as misspellings of this agent's. Name that as
-    `patterns_key`, unless it is a well-known one.
+    `patterns_key`, unless it is a well-known one. `catch_all_loads` says that a rule whose
+    patterns are ignored always loads, so that nothing is lost with a pattern such as `**`.
     """
     for key, value in islice(header.values.items(), _MAX_KEYS_CHECKED):
         right_key = _find_meant_key(key, honoured, patterns_key)
@@ -183,7 +210,7 @@ def find_misspelt_keys(
         if header.values.get(right_key) is not None:
             continue  # The right key is there too.
         holds_patterns = right_key == patterns_key or right_key.lower() in _PATTERN_KEYS
-        if holds_patterns and _is_meant_to_always_load(header, value, honoured):
+        if holds_patterns and catch_all_loads and _is_meant_to_always_load(header, value, honoured):
             continue
         message = f"`{key}` does nothing: the key is `{right_key}`"
         yield Reason("misspelt-key", message, line=header.lines[key], right_key=right_key)

@@ -28,7 +28,8 @@ def require_aims_met(replay: Replay, intent: Intent) -> None:
             continue
         rows = scenario.after.rows_of(aim.file)
         loading_rows = [row for row in rows if row.text and (row.is_sent or row.trigger)]
-        if loading_rows and _loading_mode(loading_rows[0]) == aim.mode:
+        loading_rows = [row for row in loading_rows if row.reason.code != "listed"]
+        if loading_rows and loading_rows[0].mode == aim.mode:
             continue
         if loading_rows and loading_rows[0].is_sent:
             cause = "it would load at every start"
@@ -47,10 +48,6 @@ def _require_offered(replay: Replay, scenario: Scenario, path: Path) -> None:
         cause = skill.reason.text if skill else "it is not found"
         name = replay.label(path)
         raise Refused(f"{name} wouldn't be offered in {scenario.agent_title}: {cause}")
-
-
-def _loading_mode(row: Source) -> str:
-    return "match" if row.trigger else "always"
 
 
 def find_new_faults(replay: Replay, intent: Intent, search: ReferrerSearch) -> Iterator[SideEffect]:

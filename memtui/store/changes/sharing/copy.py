@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal
 
 from memtui.agents.kit.rules.form import RuleForm
 from memtui.agents.kit.text_form import guard_leading_ruler
@@ -16,6 +15,7 @@ from memtui.store.changes.intent import Aim, Intent, repoint_for_destination
 from memtui.store.changes.placing import ensure_main_file, scope_for
 from memtui.store.changes.sharing.translating import Translation, translate
 from memtui.store.project import Project
+from memtui.text.lines import collapse_spaces
 from memtui.text.splice import append_line, normalize_line_ends
 from memtui.text.words import plural
 
@@ -30,8 +30,7 @@ def copy(project: Project, sources: Sequence[Source], to: str, onto: Path | None
     target_title = project.analysis_of(to).info.title
     if to == project.agent_name:
         raise Refused(f"these are {target_title}'s rules already")
-    sources_by_real_path = {project.view.real(source.path): source for source in sources}
-    sources = list(sources_by_real_path.values())
+    sources = _one_row_for_each_file(project, sources)
 
     intent = Intent(project)
     copier = _Copier(intent, to, onto)
@@ -52,6 +51,18 @@ def copy(project: Project, sources: Sequence[Source], to: str, onto: Path | None
     else:
         subject = plural(len(rules_in_title), "rule")
     return intent.finish(f"Copy {subject} to {target_title}")
+
+
+def _one_row_for_each_file(project: Project, sources: Sequence[Source]) -> list[Source]:
+    """Return each file once. For the row of a rule's description, take that of its text."""
+    by_mention = {}
+    for row in project.analysis.plan.sources:
+        if row.trigger and row.trigger.mention:
+            by_mention[row.path] = row
+    by_real_path = {}
+    for source in sources:
+        by_real_path[project.view.real(source.path)] = by_mention.get(source.path, source)
+    return list(by_real_path.values())
 
 
 class _Copier:
@@ -88,11 +99,13 @@ class _Copier:
         batch = self._intent.batch
         text = batch.text_to_carry(source.path)
         translation = Translation(patterns=[], notes=[])
-        if source.trigger:
+        mode = source.mode
+        if mode == "match":
             translation = translate(self._origin, source, self._target)
         name = self._origin.rule_name(source.path) or source.path.stem
         old_copy = self._copy_to_overwrite or self._target_rule_paths.get((scope_for(source), name))
-        if not old_copy and self._is_sent_already(source, translation.patterns):
+        needs_no_copy = mode in ("always", "match") and not old_copy
+        if needs_no_copy and self._is_sent_already(source, translation.patterns):
             label = self._origin.label(source.path)
             target_title = self._target.info.title
             batch.note(f"No copy is needed of {label}: {target_title} gets its text already")
@@ -180,6 +193,8 @@ class _Copier:
         rules = self._target.rules
         assert rules
         scope = scope_for(source)
+        if scope not in rules.folders:
+            raise Refused(f"{self._target.info.title} keeps no files of {scope} rules")
         path = old_copy or rules.folders[scope] / (name + rules.endings[0])
         self._require_free_for_copy(source, path)
         overwritten = self._target_rules.get(path)
@@ -188,7 +203,7 @@ class _Copier:
         other_keys = _other_frontmatter_keys(self._origin, text)
         body = intent.carry(self._origin.body(text), source, path)
         values: Values = {
-            "mode": _mode_of(source),
+            "mode": source.mode,
             "body": guard_leading_ruler(normalize_line_ends(body)),
             "paths": "\n".join(patterns),
             "enabled": True,
@@ -197,7 +212,7 @@ class _Copier:
             values["name"] = name
             values["scope"] = scope
         if rules.has_description and isinstance(other_keys.get("description"), str):
-            values["description"] = str(other_keys.pop("description"))
+            values["description"] = collapse_spaces(str(other_keys.pop("description")))
         known_values = {key: value for key, value in values.items() if key in form.values}
         with intent.batch.all_or_nothing():
             form.apply(known_values, intent.batch)
@@ -251,20 +266,13 @@ class _Copier:
             aim = Aim(agent, row.path, text, others_follow=False, copy_of=row)
             is_the_rule_itself = row.id == source.id or not row.importer
             if is_the_rule_itself:
-                aim = aim._replace(file=copy_path, mode=_mode_of(source))
+                aim = aim._replace(file=copy_path, mode=source.mode)
             self._intent.aims.append(aim)
 
 
 def _reading_of(analysis: Analysis) -> Reading:
     """Return all that an agent can be sent as things are now, leaving out nested folders."""
     return Reading(analysis, nested_folders=[], same_lines=SameLines(respelt=[]))
-
-
-def _mode_of(rule: Source) -> Literal["always", "match"]:
-    """Return when a rule's copy is to be sent: on a match if the rule waits, or else always."""
-    if rule.trigger:
-        return "match"
-    return "always"
 
 
 def _delivery_contains(delivery: Delivery, joined_lines: str) -> bool:
@@ -300,10 +308,21 @@ def _require_copyable(source: Source, origin: Analysis, target: Analysis) -> Non
     if not trigger:
         return
     title = target.info.title
+    if trigger.mention:
+        if target.rules and source.mode in target.rules.types(None):
+            return
+        raise Refused(f"{title} has no rule of this type. {_advice_without_requests(target)}")
     if not target.dialect:
         raise Refused(f"{title} has no On match rules. {_advice_without_match_rules(target)}")
-    if trigger.mention or not trigger.patterns:
+    if not trigger.patterns:
         raise Refused(f"{title} has no rule of this type. Give it patterns, or make it always load")
+
+
+def _advice_without_requests(target: Analysis) -> str:
+    """Say what can become of a rule that waits to be asked for, for an agent with none such."""
+    if target.skills:
+        return "A skill comes nearest, since the model asks for it by its description"
+    return "Make it a rule that always loads"
 
 
 def _advice_without_match_rules(target: Analysis) -> str:

@@ -81,9 +81,9 @@ def test_a_section_is_found_in_a_long_file_and_a_longer_one_is_refused_by_its_si
 def test_an_import_that_a_rule_cannot_have_is_named(world):
     world.write(FILES | {"AGENTS.md": "# P\n\n## A\nText\n@docs/a.md\n"})
     words = ("rule", "split", "AGENTS.md", *SPLIT[3:], "A", "--agent", "copilot")
-    assert world.json(*words)["warnings"] == [
-        "Copilot would lose “MARK_a” from docs/a.md at every start"
-    ]
+    loss, cause = world.json(*words)["warnings"]
+    assert loss == "Copilot CLI would lose “MARK_a” from docs/a.md at every start"
+    assert "follows no @path in a rule" in cause
 
 
 def test_a_rename_is_followed_from_any_markdown_file_and_any_link(world):

@@ -63,7 +63,7 @@ def test_another_agent_that_reads_a_new_pattern_otherwise_is_warned_of(world):
     quiet = world.json("rule", "set", "r", "--paths", "src/*.ts", "*.py", "--dry-run")
     assert quiet["warnings"] == []
     (warning,) = world.json("rule", "set", "r", "--paths", "src/*.ts", "!src/b.ts")["warnings"]
-    assert warning.startswith("Copilot would now get “MARK_r” from .claude/rules/r.md for ")
+    assert warning.startswith("Copilot CLI would now get “MARK_r” from .claude/rules/r.md for ")
 
 
 def test_a_memory_past_the_cut_is_warned_of(world):

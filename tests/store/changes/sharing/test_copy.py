@@ -84,7 +84,7 @@ def test_copilots_patterns_start_from_the_git_root(world):
         (RULE, scoped("*.@(ts|js)"), "claude", "braces"),
         (RULE, scoped("src/**"), "codex", "AGENTS.md"),
         (RULE, scoped("src/**"), "gemini", "GEMINI.md in the folder"),
-        (RULE, scoped("src/**"), "cursor", "no agent is called"),
+        (RULE, scoped("src/**"), "windsurf", "no agent is called"),
         (CLAUDE_RULE, scoped("*.ts", "!*.test.ts"), "codebuddy", "without a !"),
     ],
 )
@@ -127,7 +127,7 @@ def test_a_copy_that_changes_the_detected_agent_says_so(world):
     ("order", "said"),
     [
         (("claude", "copilot"), "No copy is needed"),
-        (("copilot", "claude"), "Copilot would get a second copy of “a”"),
+        (("copilot", "claude"), "Copilot CLI would get a second copy of “a”"),
     ],
 )
 def test_a_second_copy_that_an_agent_would_read_too_is_pointed_out(world, order, said):
@@ -175,7 +175,9 @@ def test_an_always_rule_goes_into_a_main_file_once(world, agent):
 def test_what_the_copy_would_not_send_is_named(world):
     world.write({RULE: "Text\n\n@../../d.md\n", "d.md": "MARK_d\n"})
     answer = world.json("rule", "copy", "r", "--to", "copilot", "--yes")
-    assert answer["warnings"] == ["Copilot wouldn't get “MARK_d” from d.md"]
+    loss, cause = answer["warnings"]
+    assert loss == "Copilot CLI wouldn't get “MARK_d” from d.md"
+    assert "follows no @path in a rule" in cause
     world.ok("undo")
     assert world.json("rule", "copy", "r", "--to", "claude", "--yes")["warnings"] == []
 

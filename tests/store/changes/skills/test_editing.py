@@ -140,7 +140,9 @@ def test_an_agent_with_no_known_skills_is_refused(world):
 def test_the_gate_warns_of_an_agent_that_would_drop_the_skill(world):
     world.write({CLAUDE_SKILL: skill("a"), ".github/skills": {}})
     (warning,) = prepare(edited(world, CLAUDE_SKILL, description="x" * 1025)).warnings
-    assert warning.startswith("Copilot would no longer be offered the skill a: its description has")
+    assert warning.startswith(
+        "Copilot CLI would no longer be offered the skill a: its description has"
+    )
 
 
 def test_the_gate_warns_of_a_cut_and_of_others_that_lose_their_room(world):

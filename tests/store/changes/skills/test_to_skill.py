@@ -10,7 +10,12 @@ from tests.layout import MARKER
 from tests.samples import CLAUDE_RULE, CODEX_DESCRIBES, GEMINI_TRUST, MAIN, RULE, rule, scoped
 
 LONG = "".join(f"- Step {number} of filing a ticket.\n" for number in range(30))
-TITLES = {"codebuddy": "CodeBuddy", "claude": "Claude Code", "codex": "Codex", "copilot": "Copilot"}
+TITLES = {
+    "codebuddy": "CodeBuddy",
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "copilot": "Copilot CLI",
+}
 
 
 def test_a_rule_becomes_a_skill_and_saves_its_tokens(world):
