@@ -16,6 +16,7 @@ from memtui.text.words import plural
 
 # With the same words, these come of one habit in many files or lines.
 _ONE_HABIT = ("sent-twice", "always-with-paths", "ignored-key", "misspelt-key")
+_LINES_OF_A_COPY = 12
 _THIRD_PARTY_FOLDERS = {
     "node_modules",
     "vendor",
@@ -66,7 +67,7 @@ def _is_no_fault(analysis: Analysis, source: Source, reason: Reason, is_copy: bo
     if is_copy and reason.code in ("hidden", "wrong-name", "above-root"):
         return True
     if reason.code == "hidden" and _is_beside_own_main_file(analysis, source):
-        return _is_mostly_sent(source, analysis)
+        return _is_hand_kept_copy(source, analysis)
     if source.scope != "nested":
         return False
     return is_kept_apart(_holder_of(source, analysis), analysis.view.cwd)
@@ -125,11 +126,11 @@ def _holder_of(source: Source, analysis: Analysis) -> Path:
     return source.path.parent
 
 
-def _is_mostly_sent(source: Source, analysis: Analysis) -> bool:
-    """Whether most of a file's lines are sent at start-up, as those of a hand-kept copy are."""
+def _is_hand_kept_copy(source: Source, analysis: Analysis) -> bool:
+    """Whether many of a file's lines are sent at start-up, as those of a hand-kept copy are."""
     sent_lines = distinct_lines("\n".join(row.text for row in analysis.at_start))
     lines = distinct_lines(source.raw)
-    return len(lines & sent_lines) > len(lines) / 2
+    return len(lines & sent_lines) > min(len(lines) / 2, _LINES_OF_A_COPY)
 
 
 def is_third_party(path: Path, cwd: Path) -> bool:
