@@ -1,20 +1,26 @@
 """A start that costs more than the budget."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, make_finding
 from memtui.model import Reason, Source
 from memtui.text.tokens import estimate_tokens
+from memtui.text.words import join_with_and
 
 
-def check_budget(analysis: Analysis, budget: int) -> Iterator[Finding]:
-    """Report a start that costs more tokens than the budget. The finding is on the largest file."""
-    total = analysis.start_cost
-    if total <= budget or not analysis.at_start:
+def check_budget(analyses: Sequence[Analysis], budget: int) -> Iterator[Finding]:
+    """Report the starts that cost more than the budget, on the costliest one's largest file."""
+    over = [each for each in analyses if each.start_cost > budget and each.at_start]
+    if not over:
         return
+    analysis, *others = sorted(over, key=lambda each: each.start_cost, reverse=True)
+    total = analysis.start_cost
     largest = max(analysis.at_start, key=_size_with_skills_last)
     text = f"every start costs ~{total:,} tokens, over the budget of {budget:,}. "
+    if others:
+        costs = join_with_and([f"~{each.start_cost:,} in {each.info.title}" for each in others])
+        text += f"That is in {analysis.info.title}, and it costs {costs}. "
     if analysis.skill_tokens:
         text += f"Skills take ~{analysis.skill_tokens:,}. "
     if analysis.fixed_tokens:
@@ -23,7 +29,8 @@ def check_budget(analysis: Analysis, budget: int) -> Iterator[Finding]:
         text += "This"
     text += f" file, the largest, takes ~{estimate_tokens(largest.text):,}"
     reason = Reason("over-budget", text, largest.path, largest.line, advice=_advise(analysis))
-    yield make_finding(reason, largest)
+    agents = tuple(each.info.name for each in (analysis, *others))
+    yield make_finding(reason, largest)._replace(agents=agents)
 
 
 def _advise(analysis: Analysis) -> str:

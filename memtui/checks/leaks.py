@@ -7,14 +7,16 @@ from pathlib import Path
 
 from memtui.agents.kit.gitignore import keep_out_of_git
 from memtui.analysis import Analysis
-from memtui.checks.finding import Finding, Fix, make_finding
+from memtui.checks.finding import Finding, Fix, make_finding, merge_findings
 from memtui.disk.files import is_unignored
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source
 from memtui.text import secrets
 from memtui.text.lines import line_at
+from memtui.text.words import name_a_few
 
 MAX_SECRETS = 50  # Reported for one file.
+_SAMPLES_FROM = 4
 
 # Joiners and direction marks have honest uses. So do the tags within a flag emoji, and a zero-width
 # space before a fence that is quoted in a code block. The first line passes over those two.
@@ -27,7 +29,25 @@ _INVISIBLE = re.compile(
 
 
 def check_leaks(analysis: Analysis) -> Iterator[Finding]:
-    """Report what looks like a secret, and invisible characters, in each file and memory."""
+    """Report what looks like a secret, and invisible characters, in each file and memory.
+
+    Many passwords in skills are most likely the samples of a collection, and make one finding.
+    """
+    in_skills = []
+    for finding in _check_each_file(analysis):
+        is_in_skill = finding.source is not None and finding.source.is_skill
+        if is_in_skill and finding.reason.text.endswith(secrets.LABELLED):
+            in_skills.append(finding)
+        else:
+            yield finding
+    if len(in_skills) < _SAMPLES_FROM:
+        yield from in_skills
+        return
+    places = [f"{analysis.name_of(other.path)}:{other.line}" for other in in_skills[1:]]
+    yield merge_findings(in_skills, name_a_few(places, "more line", most=MAX_SECRETS))
+
+
+def _check_each_file(analysis: Analysis) -> Iterator[Finding]:
     for source in analysis.sources_and_memories:
         if source.kind == "record" or source.reason.code == "wrong-extension":
             continue

@@ -15,7 +15,13 @@ from memtui.text.lines import distinct_lines
 from memtui.text.words import plural
 
 # With the same words, these come of one habit in many files or lines.
-_ONE_HABIT = ("sent-twice", "always-with-paths", "ignored-key", "misspelt-key")
+_ONE_HABIT = (
+    "sent-twice",
+    "always-with-paths",
+    "description-ends-early",
+    "ignored-key",
+    "misspelt-key",
+)
 _LINES_OF_A_COPY = 12
 _THIRD_PARTY_FOLDERS = {
     "node_modules",

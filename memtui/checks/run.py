@@ -48,7 +48,7 @@ def run_checks(
     by_fault: dict[object, Finding] = {}
     for analysis in analyses:
         read_by_others = _files_read_by_others(analysis, [*analyses, *others])
-        for finding in _check_agent(analysis, read_by_others, budget):
+        for finding in _check_agent(analysis, read_by_others):
             if _is_in_ignored_folder(analysis, finding):
                 continue
             key = _fault_key(view, finding)
@@ -56,14 +56,15 @@ def run_checks(
             agents = sorted({*first.agents, analysis.info.name})
             by_fault[key] = first._replace(agents=tuple(agents))
 
+    for_all_agents = [*check_budget(analyses, budget), *check_team_file(analyses, others, config)]
     reported = []
-    for finding in [*by_fault.values(), *check_team_file(analyses, others, config)]:
+    for finding in [*by_fault.values(), *for_all_agents]:
         if finding.code not in config.ignore:
             reported.append(_without_secrets(finding))
     return sorted(reported, key=_worst_first)
 
 
-def _check_agent(analysis: Analysis, read_by_others: set[Path], budget: int) -> Iterator[Finding]:
+def _check_agent(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
     """Run each check for one agent."""
     yield from check_loading(analysis, read_by_others)
     yield from check_skills(analysis, read_by_others)
@@ -71,7 +72,6 @@ def _check_agent(analysis: Analysis, read_by_others: set[Path], budget: int) -> 
     yield from check_folders(analysis)
     yield from check_imports(analysis)
     yield from check_links(analysis)
-    yield from check_budget(analysis, budget)
     yield from check_repeated_text(analysis, read_by_others)
     yield from check_linked_files(analysis)
     yield from check_subfolders(analysis, read_by_others)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memtui.model import Span
 
 MASK = "•"
+LABELLED = "a password or key"  # What is known of a secret that only its label gives away.
 
 # Where a shape has a group, that group is the secret. Elsewhere the whole match is.
 _SHAPES = {
@@ -34,7 +35,8 @@ _LABELLED_VALUE = (
 )
 _PLACEHOLDER = r"(?i)example|your|xxxx|changeme|placeholder|dummy|abc123|password|\*\*\*"
 _VENDOR_PREFIX = r"^\w{2,6}[-_]"  # As in `sk-` or `ghp_`.
-_MADE_UP_WORD = r"(?i)(^|[-_])(test|fake|here|my)([-_]|$)"
+_MADE_UP_WORD = r"(?i)(^|[-_])(test|fake|here|my)([-_]|$)|123456"
+_SAMPLE_TOKEN = ".eyJzdWIiOiIxMjM0NTY3ODkw"  # The signed token that tutorials show.
 _MADE_UP_SHARE = 0.6  # With this share of counting or repeating characters, a key is no real one.
 _PREFIX_LENGTH = 4  # An excerpt must hold this much of a secret for that part to be masked.
 # Unlike `lower`, this table never changes a text's length, so offsets stay right.
@@ -63,7 +65,7 @@ def _find_secrets(text: str) -> Iterator[_Secret]:
     """Yield each likely secret that isn't a placeholder, one kind after another."""
     searches = [(description, shape.finditer(text)) for description, shape in _compiled_shapes()]
     lower_case = text.translate(_ASCII_LOWER)
-    searches.append(("a password or key", re.finditer(_LABELLED_VALUE, lower_case)))
+    searches.append((LABELLED, re.finditer(_LABELLED_VALUE, lower_case)))
     for description, matches in searches:
         for match in matches:
             secret_group = match.lastindex or 0
@@ -82,7 +84,7 @@ def _is_made_up(key: str) -> bool:
     repeating_or_counting = steps.count(0) + steps.count(1)
     if repeating_or_counting >= _MADE_UP_SHARE * len(steps):
         return True
-    return bool(re.search(_MADE_UP_WORD, key))
+    return bool(re.search(_MADE_UP_WORD, key)) or _SAMPLE_TOKEN in key
 
 
 def find_secret_lines(text: str) -> list[tuple[str, int]]:

@@ -75,3 +75,27 @@ def test_a_file_in_another_agents_own_folder_is_no_finding(world):
 def test_a_secret_is_found_in_a_file_of_another_encoding(world):
     planted(world, {RULE: f"Use {AWS_KEY} na configuração padrão".encode("cp1252")})
     assert {found["code"] for found in findings(world)} == {"encoding", "secret"}
+
+
+def test_a_budget_that_two_agents_pass_is_one_finding(world):
+    planted(world, {"CLAUDE.md": SAYING, COPILOT_MAIN: "Use tabs."})
+    (found,) = findings(world, "--budget", "1")
+    assert found["agents"] == ["claude", "copilot"]
+    assert "That is in Claude Code, and it costs ~" in found["message"]
+
+
+def test_many_passwords_in_skills_are_one_finding_and_hide_no_vendors_key(world):
+    body = "password: Welcome2025!x"
+    files = {
+        f".claude/skills/{name}/SKILL.md": rule("description: d", body=body) for name in "abcd"
+    }
+    files[".claude/skills/e/SKILL.md"] = rule("description: d", body=AWS_KEY)
+    passwords, key = findings(planted(world, files))
+    assert "the same goes for b:4, c:4 and d:4" in passwords["message"]
+    assert "AWS" in key["message"]
+
+
+def test_an_untrusted_codex_config_is_noted_only_if_it_bears_on_loading(world):
+    assert findings(planted(world, {".codex/config.toml": 'model = "a"'})) == []
+    (found,) = findings(world.write({".codex/config.toml": "project_doc_max_bytes = 9"}))
+    assert 'trust_level = "trusted"' in found["message"]

@@ -95,6 +95,11 @@ class Config:
         return int(max_bytes)
 
 
+def bears_on_loading(text: str) -> bool:
+    """Whether a config.toml names any setting that changes what is sent."""
+    return any(keys[-1] in text for keys in _SETTING_TYPES)
+
+
 def _parse_user_settings(data: bytes) -> dict[str, Any]:
     """Parse a config.toml that isn't a project's, in which two more faults stop Codex."""
     values = _parse_settings(data)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memtui.agents.codex.config import FOLDER, HOME_VARIABLE, Config
+from memtui.agents.codex.config import FOLDER, HOME_VARIABLE, Config, bears_on_loading
 from memtui.agents.kit.loading.sources import (
     fatal_fault_row,
     hidden_by,
@@ -194,9 +194,8 @@ def find_unread_files(config: Config) -> list[Source]:
     rows += misplaced_files(view, {view.cwd / FOLDER / MAIN: view.cwd / MAIN}, scope="project")
     text = "a project's config counts only once you trust the folder"
     untrusted = Reason("untrusted", text, advice=_advise_trust(config, config.root))
-    rows += skipped_sources(
-        view, config.untrusted_files, scope="project", kind="record", reason=untrusted
-    )
+    files = [file for file in config.untrusted_files if bears_on_loading(view.read(file).text)]
+    rows += skipped_sources(view, files, scope="project", kind="record", reason=untrusted)
     return rows
 
 
