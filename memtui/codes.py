@@ -25,7 +25,7 @@ class Code(NamedTuple):
     is_one_for_all: bool = False  # All files with this code share one cause, and one finding.
 
 
-_ONE_TO_A_LINE = "Write the patterns again with `memtui rule edit`"
+_ONE_TO_A_LINE = "Write the patterns again with `memtui rule set`"
 _CORRECT_THE_PATTERN = "Correct the pattern, and try it with `memtui why`"
 
 GROUPS: dict[str, dict[str, Code]] = {

@@ -35,11 +35,14 @@ def find_agents_in_use(view: DiskView) -> list[str]:
 
 def _is_present(info: AgentInfo, view: DiskView, folder: Path) -> bool:
     """Whether an option, a file in the folder or the agent's own test shows it to be in use."""
+    return any(view.exists(folder / sign) for sign in info.signs) or _is_detected(info, view)
+
+
+def _is_detected(info: AgentInfo, view: DiskView) -> bool:
+    """Whether an option or the agent's own test shows it to be in use."""
     for option in info.options:
         if option.is_sign and option.name in view.environment.options:
             return True
-    if any(view.exists(folder / sign) for sign in info.signs):
-        return True
     return info.detect is not None and info.detect(view)
 
 
@@ -49,12 +52,14 @@ def _rank(info: AgentInfo, view: DiskView, folder: Path) -> int:
         return 0
     if any(_holds_instructions(view, folder / sign) for sign in info.signs):
         return 1
+    if _is_detected(info, view):
+        return 1
     return 2
 
 
 def _holds_instructions(view: DiskView, sign: Path) -> bool:
-    """Whether a sign is a file, or a folder with Markdown, rules or memories of its own."""
-    if view.kind(sign) != "folder":
+    """Whether a sign is there, and is more than a hidden folder with only settings in it."""
+    if view.kind(sign) != "folder" or not sign.name.startswith("."):
         return view.exists(sign)
     return any(
         path.suffix == ".md" or path.name in _CONTENT_FOLDERS for path in view.children(sign)

@@ -87,5 +87,7 @@ def merge_findings(group: Sequence[Finding], others: str) -> Finding:
         about = tuple(member.path for member in group)
         fix = Fix(title, fix_all, plain=first.fix.plain, about=about)
     text = f"{first.reason.text}; the same goes for {others}"
+    if "; the same goes for " in first.reason.text:
+        text = f"{first.reason.text}, and for {others}"
     merged = make_finding(first.reason._replace(text=text), first.source, fix)
     return merged._replace(others=tuple(member.source for member in group[1:] if member.source))

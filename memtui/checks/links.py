@@ -1,7 +1,7 @@
 """Links that send the model to a file that isn't there."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +11,11 @@ from memtui.disk.view import DiskView, normalize_path
 from memtui.formats.markdown.links import Link, links
 from memtui.formats.markdown.structure import MAX_PARSED
 from memtui.model import Reason, Source
-from memtui.text.words import plural
+from memtui.text.words import name_a_few, plural
 
 MAX_LINKS = 1000  # Checked in one file.
+_MERGED_FROM = 3
+_MAX_PLACES_NAMED = 20
 _CODE_FENCE = re.compile(r"\s*`{3,}\s*(?P<language>[^`\s]*)[^`]*$")
 _PLACEHOLDER_SIGN = r"[:{$*\\?<>]"
 _EXTENSION_OR_SLASH = r"\w(\.\w{1,5}|/)$"
@@ -33,6 +35,29 @@ def check_links(analysis: Analysis) -> Iterator[Finding]:
         by_first_file.setdefault(first_file, []).extend(dead_links)
     for dead_links in by_first_file.values():
         yield _report(dead_links)
+
+
+def merge_dead_links(analysis: Analysis, findings: Sequence[Finding]) -> list[Finding]:
+    """Make one finding of the dead links of many files, which most likely follow one tidy-up."""
+    dead = [finding for finding in findings if finding.code == "dead-link"]
+    line_by_file: dict[Path, int] = {}
+    agents: set[str] = set()
+    for finding in dead:
+        line_by_file.setdefault(finding.path, finding.line)
+        agents.update(finding.agents)
+    if len(dead) < _MERGED_FROM or len(line_by_file) == 1:
+        return list(findings)
+
+    first = dead[0]
+    del line_by_file[first.path]
+    places = [f"{analysis.label(path)}:{line}" for path, line in line_by_file.items()]
+    listed = name_a_few(places, "more place", most=_MAX_PLACES_NAMED)
+    merged = first._replace(
+        message=f"{first.message}. More dead links are at {listed}",
+        agents=tuple(sorted(agents)),
+        others=tuple(finding.source for finding in dead[1:] if finding.source),
+    )
+    return [merged, *(finding for finding in findings if finding.code != "dead-link")]
 
 
 def _dead_links_by_missing_path(analysis: Analysis) -> dict[Path, list[_DeadLink]]:

@@ -31,6 +31,8 @@ _THIRD_PARTY_FOLDERS = {
     "venv",
     "fixtures",
     "testdata",
+    "template",
+    "templates",
 }
 
 
@@ -51,7 +53,7 @@ def _check_sources(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Fi
         for reason in _faults_of(analysis, source):
             is_shared = bool(read_by_others) and view.real(source.path) in read_by_others
             is_copy = source.raw.strip() in sent_texts
-            if _is_no_fault(analysis, source, reason, is_copy):
+            if _is_no_fault(analysis, source, reason, is_copy, is_shared):
                 continue
             # Nothing is lost if it is there for another agent, or is a copy of what loads.
             if FINDINGS[reason.code].may_serve_others and (is_shared or is_copy):
@@ -60,7 +62,9 @@ def _check_sources(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Fi
             yield make_finding(reason, source, fix_for(analysis, source, reason, is_shared))
 
 
-def _is_no_fault(analysis: Analysis, source: Source, reason: Reason, is_copy: bool) -> bool:
+def _is_no_fault(
+    analysis: Analysis, source: Source, reason: Reason, is_copy: bool, is_shared: bool
+) -> bool:
     """Whether a file is passed over just as its author most likely wants."""
     if reason.code == "import-missing":
         return _is_optional_import(analysis, source)
@@ -73,7 +77,12 @@ def _is_no_fault(analysis: Analysis, source: Source, reason: Reason, is_copy: bo
     if is_copy and reason.code in ("hidden", "wrong-name", "above-root"):
         return True
     if reason.code == "hidden" and _is_beside_own_main_file(analysis, source):
-        return _is_hand_kept_copy(source, analysis)
+        return is_shared or _is_hand_kept_copy(source, analysis)
+    return is_in_folder_kept_apart(analysis, source)
+
+
+def is_in_folder_kept_apart(analysis: Analysis, source: Source) -> bool:
+    """Whether a nested file is for a tool's hidden folder, or is a part of a skill."""
     if source.scope != "nested":
         return False
     return is_kept_apart(_holder_of(source, analysis), analysis.view.cwd)
@@ -126,8 +135,10 @@ def _hides_patterns(analysis: Analysis, reason: Reason) -> bool:
 
 def _holder_of(source: Source, analysis: Analysis) -> Path:
     """Return the folder that a nested file is for: its own, or the one with the agent's folder."""
+    own_names = {sign.partition("/")[0] for sign in analysis.info.signs}
     for folder in source.path.parents:
-        if folder.name in analysis.info.signs and folder.parent != analysis.view.cwd:
+        holds_rules = source.kind == "rule" and folder.name.startswith(".")
+        if (holds_rules or folder.name in own_names) and folder.parent != analysis.view.cwd:
             return folder.parent
     return source.path.parent
 
@@ -140,7 +151,7 @@ def _is_hand_kept_copy(source: Source, analysis: Analysis) -> bool:
 
 
 def is_third_party(path: Path, cwd: Path) -> bool:
-    """Whether a path below the start folder lies among dependencies or test data."""
+    """Whether a path below the start folder lies among dependencies, templates or test data."""
     return is_under(path, cwd) and not _THIRD_PARTY_FOLDERS.isdisjoint(path.parts[len(cwd.parts) :])
 
 
@@ -167,6 +178,7 @@ def _merge_alike(findings: Iterable[Finding]) -> Iterator[Finding]:
         if len(group) == 1:
             yield from group
             continue
+        group.sort(key=lambda finding: finding.severity == "info")
         first = group[0]
         files = {finding.path for finding in group} - {first.path}
         others = plural(len(files), "more file")
@@ -184,6 +196,8 @@ def _cause_of(finding: Finding) -> object:
         return finding.code, finding.path
     if finding.code == "import-ignored":  # Its words name each file, but its advice doesn't.
         return finding.code, finding.severity, advice_for(finding.reason)
+    if finding.code == "hidden":  # The file at the top may be the less grave one.
+        return finding.reason.text, finding.fix is None
     is_about_a_file = finding.code in GROUPS[NEVER_LOADS] or finding.code in _ONE_HABIT
     if is_about_a_file and finding.code != "agent-stops":
         return finding.severity, finding.reason.text, finding.fix is None

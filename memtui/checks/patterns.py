@@ -43,10 +43,11 @@ class _Rule(NamedTuple):
 def check_patterns(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]:
     """Report the faulty patterns of these sources. The project's files must have been listed."""
     by_missing_folder: dict[str, list[Finding]] = {}
-    for finding in _check_each_rule(analysis, sources):
+    for finding in check_each_rule(analysis, sources):
         by_missing_folder.setdefault(finding.reason.missing_folder, []).append(finding)
 
     idle_rules = []
+    others = []
     for folder, group in by_missing_folder.items():
         if folder and len(group) > 1:
             yield _report_missing_folder(folder, group)
@@ -55,8 +56,24 @@ def check_patterns(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Fi
             if _matches_nothing_for_no_cause(analysis, finding):
                 idle_rules.append(finding)
             else:
-                yield finding
+                others.append(finding)
+    yield from _merge_same_dead_patterns(others)
     yield from _report_idle_rules(analysis, idle_rules)
+
+
+def _merge_same_dead_patterns(findings: list[Finding]) -> Iterator[Finding]:
+    """Make one finding of the rules that have one and the same pattern for files that are gone."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in findings:
+        cause: object = id(finding)
+        if finding.code == "no-match" and finding.fix:
+            cause = finding.reason.text
+        groups.setdefault(cause, []).append(finding)
+    for group in groups.values():
+        if len(group) == 1:
+            yield from group
+        else:
+            yield merge_findings(group, plural(len(group) - 1, "more rule"))
 
 
 def _matches_nothing_for_no_cause(analysis: Analysis, finding: Finding) -> bool:
@@ -95,7 +112,8 @@ def _report_missing_folder(folder: str, group: list[Finding]) -> Finding:
     return _report_as_one(group, text, advice)
 
 
-def _check_each_rule(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]:
+def check_each_rule(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Finding]:
+    """Report the faulty patterns of each source by itself, with no merging of like findings."""
     if not analysis.rules or not analysis.dialect or not analysis.files:
         return
     for source in sources:
@@ -152,7 +170,12 @@ def _report(rule: _Rule, code: str, faults: _Faults, matches_nothing: bool) -> F
     more = len(faults) - 1
     if more and code == "no-match" and matches_nothing and not fault.replacements:
         cause = f"none of its {len(faults)} patterns matches a file in the project"
-    elif more and code != "inline-list":
+    elif code == "inline-list":
+        listed = ", ".join(each.text for each in rule.trigger.patterns)
+        is_half_a_list = pattern.text.count("[") != pattern.text.count("]")
+        if is_half_a_list:
+            cause = cause.replace(pattern.text, listed, 1)
+    elif more:
         cause += f"; the same goes for {plural(more, 'more pattern')}"
 
     fix = _make_fix(rule, code, faults) if fixable else None

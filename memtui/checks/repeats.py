@@ -23,6 +23,7 @@ _CODE_SPAN = re.compile(r"`[^`]+`")
 _WORTH_REPORTING = 24  # Cells. Shorter lines repeat by chance.
 # A label with a date or a version, such as "Last updated: 2026-01-01".
 _STAMP = re.compile(r"[^:：]{1,40}[:：][*_ ]*(?:\w{3,9} )?v?\d[\d年月日 ,./:T-]*[*_.。]*")
+_LONE_TAG = re.compile(r"</?[\w-]+>")
 
 
 class Passage(NamedTuple):
@@ -76,7 +77,9 @@ def load_together(analysis: Analysis, first: Source, again: Source) -> bool:
 def is_instruction(line: str) -> bool:
     """Whether a line of prose says enough not to be repeated by chance."""
     is_long = width(line[:_WORTH_REPORTING]) >= _WORTH_REPORTING
-    return is_long and not is_lead_in(line) and not _STAMP.fullmatch(line)
+    if not is_long or is_lead_in(line):
+        return False
+    return not _STAMP.fullmatch(line) and not _LONE_TAG.fullmatch(line)
 
 
 def split_into_passages(view: DiskView, sources: Iterable[Source]) -> Iterator[Passage]:

@@ -9,32 +9,22 @@ from memtui.checks.conflicts import check_conflicts
 from memtui.checks.finding import Finding
 from memtui.checks.imports import check_imports
 from memtui.checks.leaks import check_leaks, check_personal_files
-from memtui.checks.links import check_links
-from memtui.checks.loading import check_loading
+from memtui.checks.links import check_links, merge_dead_links
+from memtui.checks.loading import check_loading, is_in_folder_kept_apart, is_third_party
+from memtui.checks.one_cause import drop_covered, fault_key
 from memtui.checks.patterns import check_folders, check_patterns
 from memtui.checks.sent_twice import check_linked_files, check_repeated_text
 from memtui.checks.skills import check_skills, is_passed_over_for_place
 from memtui.checks.subfolders import check_subfolders
 from memtui.checks.team_file import check_team_file
-from memtui.codes import FINDINGS, SEVERITIES
-from memtui.disk.view import DiskView
+from memtui.codes import SEVERITIES
 from memtui.formats.settings.project_file import ProjectFile
 from memtui.model import State
 from memtui.text.secrets import redacted
 
-# In a skill, agents word these differently, since each has another effect. One edit mends all.
-_FAULTS_OF_THE_FILE = (
-    "frontmatter-bom",
-    "frontmatter-invalid",
-    "frontmatter-misplaced",
-    "frontmatter-unclosed",
-    "encoding",
-    "no-description",
-    "ignored-key",
-)
-
 # The agent reads such a file once it is trusted, or started in the file's folder.
 _READ_IN_TIME = ("untrusted", "below-start")
+_MATTERS_ONLY_IN_USE = ("file-cut", "dead-link", "no-match", "repeated", "nearly-repeated")
 
 
 def run_checks(
@@ -49,16 +39,17 @@ def run_checks(
     for analysis in analyses:
         read_by_others = _files_read_by_others(analysis, [*analyses, *others])
         for finding in _check_agent(analysis, read_by_others):
-            if _is_in_ignored_folder(analysis, finding):
+            if _is_in_ignored_folder(analysis, finding) or _is_about_a_sample(analysis, finding):
                 continue
-            key = _fault_key(view, finding)
+            key = fault_key(view, finding)
             first = by_fault.get(key, finding)
             agents = sorted({*first.agents, analysis.info.name})
             by_fault[key] = first._replace(agents=tuple(agents))
 
+    for_each_agent = drop_covered(view, merge_dead_links(analyses[0], list(by_fault.values())))
     for_all_agents = [*check_budget(analyses, budget), *check_team_file(analyses, others, config)]
     reported = []
-    for finding in [*by_fault.values(), *for_all_agents]:
+    for finding in [*for_each_agent, *for_all_agents]:
         if finding.code not in config.ignore:
             reported.append(_without_secrets(finding))
     return sorted(reported, key=_worst_first)
@@ -89,6 +80,16 @@ def _is_in_ignored_folder(analysis: Analysis, finding: Finding) -> bool:
     return folder in files.ignored and folder not in files.folders
 
 
+def _is_about_a_sample(analysis: Analysis, finding: Finding) -> bool:
+    """Whether a finding is on the text of a nested file in a template, a tool or a dependency."""
+    source = finding.source
+    if finding.code not in _MATTERS_ONLY_IN_USE or not source or source.scope != "nested":
+        return False
+    if is_third_party(source.path, analysis.view.cwd):
+        return True
+    return is_in_folder_kept_apart(analysis, source)
+
+
 def _files_read_by_others(analysis: Analysis, in_use: Sequence[Analysis]) -> set[Path]:
     """Return the real paths of the files that the agents in use read, apart from this one."""
     paths = set()
@@ -102,21 +103,6 @@ def _files_read_by_others(analysis: Analysis, in_use: Sequence[Analysis]) -> set
             if is_read:
                 paths.add(analysis.view.real(source.path))
     return paths
-
-
-def _fault_key(view: DiskView, finding: Finding) -> object:
-    """Return a key that is equal for findings of one and the same fault."""
-    if finding.code == "repeated":  # Agents may load the two copies in either order.
-        return finding.code, finding.repeat_key
-    path = view.real(finding.path)
-    is_skill = finding.source is not None and finding.source.is_skill
-    if is_skill and finding.line == 1 and finding.code in ("no-description", "skill-invalid"):
-        return "no-description", path  # One agent drops such a skill, and another makes do.
-    if finding.code == "hidden" and finding.severity == "info":
-        return finding.code, path  # Each agent that has a file of its own hides it.
-    if FINDINGS[finding.code].once_a_line or (is_skill and finding.code in _FAULTS_OF_THE_FILE):
-        return finding.code, path, finding.line
-    return finding.code, path, finding.line, finding.message
 
 
 def _without_secrets(finding: Finding) -> Finding:

@@ -75,5 +75,10 @@ def _cause_of(finding: Finding) -> object:
 
 def _name_the_others(group: list[Finding]) -> str:
     """Name the skills of a group after the first, as in "a, b and 3 more skills"."""
-    names = [finding.source.name for finding in group[1:] if finding.source]
-    return name_a_few(names, "more skill")
+    names: list[str] = []
+    for finding in group:
+        if finding.source and finding.source.name in names:
+            names.append(f"another {finding.source.name}")
+        elif finding.source:
+            names.append(finding.source.name)
+    return name_a_few(names[1:], "more skill")

@@ -95,7 +95,9 @@ def find_secret_lines(text: str) -> list[tuple[str, int]]:
     for secret in sorted(_find_secrets(text), key=lambda secret: secret.span):
         line += text.count("\n", counted_to, secret.start)
         counted_to = secret.start
-        if not _is_made_up(text[secret.start : secret.end]):
+        key = text[secret.start : secret.end]
+        is_users_name = text.endswith(f"://{key}:", 0, secret.start)  # As in postgres:postgres.
+        if not is_users_name and not _is_made_up(key):
             description_by_line.setdefault(line, secret.description)
     return [(description, line) for line, description in description_by_line.items()]
 

@@ -16,9 +16,10 @@ def test_other_peoples_nested_files_are_only_information(world):
     assert [row["severity"] for row in found] == ["info"]
 
 
-def test_a_file_for_another_agent_is_only_information(world):
-    planted(world, {MAIN: "a", "AGENTS.md": "b", ".kodacode": {}})
+def test_a_file_for_another_agent_is_at_most_information(world):
+    planted(world, {MAIN: "a", "AGENTS.md": "b"})
     assert [f["severity"] for f in findings(world)] == ["info"]
+    assert findings(world.write({".kodacode": {}})) == []
 
 
 def test_every_warning_and_error_says_what_to_do(world):

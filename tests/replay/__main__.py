@@ -94,7 +94,9 @@ def main():
             chosen, pool.map(lambda c: replay(c, options.binary), chosen), strict=True
         ):
             was = expected(case) if "expect" in case else None
-            if isinstance(steps, str):
+            if isinstance(steps, str) and "stops" in case:
+                same += 1
+            elif isinstance(steps, str):
                 print(f"{case['name']}: no answer, as {steps}", flush=True)
             elif comparable(case, steps) == was:
                 same += 1

@@ -44,6 +44,8 @@ SCENES = {
     "copilot-form": ("copilot", "p =db/migrations/001_products.sql enter e"),
     "ide": ("codebuddy-ide", "p =@security enter"),
     "ide-form": ("codebuddy-ide", "p =@security enter e"),
+    "cursor": ("cursor", "p =src/components/Cart.tsx enter"),
+    "cursor-form": ("cursor", "p =src/components/Cart.tsx enter e"),
     "claude": ("claude", MISS),
     "claude-form": ("claude", f"{MISS} e"),
 }

@@ -20,7 +20,7 @@ from tests.systems import posix_only
     ("files", "code", "harm"),
     [
         ({"CLAUDE.md": "a", "AGENTS.md": f"Use {AWS_KEY}"}, "hidden", "an AWS access key, at AGENTS.md:1"),
-        ({"CLAUDE.md": "a", "AGENTS.md": "b", ".github/instructions": {}}, "hidden", "Copilot CLI would get a second copy"),
+        ({"CLAUDE.md": "a", "src/AGENTS.md": "b", ".github/instructions": {}}, "hidden", "Copilot CLI would get a second copy"),
         ({"CODEBUDDY.md": "See @a.bin, please", "a.bin": "a\0b"}, "import-punctuation", "a.bin, which isn't text"),
         ({"CLAUDE.md": "See @a.mdx, please", "a.mdx": "a"}, "import-punctuation", "end in .mdx are refused"),
         ({RULE: "\ufeff" + rule("alwaysApply: false")}, "frontmatter-bom", "CodeBuddy would lose 1 line"),

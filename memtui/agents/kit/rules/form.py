@@ -37,6 +37,13 @@ class RuleForm(Form):
             self._add_frontmatter_fields(text)
         self._add_name_and_scope_fields()
 
+    def explain_missing(self, key: str) -> str:
+        if key != "enabled":
+            return ""
+        if "mention" in self._types:
+            return f"the agent has no switch for {self.title}. With --on-mention it waits for @NAME"
+        return f"the agent has no switch for {self.title}. To keep it out, move or delete it"
+
     def _find_body_start(self, text: str) -> int:
         """Return where the body starts. In a file that can't have a type, all of it is body."""
         if not self._types:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 from pathlib import Path
 
 from memtui.analysis import Analysis
-from memtui.checks.patterns import check_patterns
+from memtui.checks.patterns import check_each_rule
 from memtui.model import Refused, Source, State
 from memtui.store.changes.gate.dead_references import find_dead_references
 from memtui.store.changes.gate.lines import masked_reason
@@ -195,7 +195,7 @@ def _find_rule_faults(analysis: Analysis, real_paths: Set[Path]) -> Iterator[tup
     for row in analysis.sources:
         if row.text and analysis.view.real(row.path) in real_paths:
             rules.append(row)
-    for finding in check_patterns(analysis, rules):
+    for finding in check_each_rule(analysis, rules):
         if finding.severity != "info":
             yield finding.path, finding.message
     for rule in rules:

@@ -59,7 +59,17 @@ def group_unintended_lines(
             groups[key].lines.append(difference.line)
             if not unintended.may_repeat_by_chance:
                 groups[key].may_repeat_by_chance = False
-    return [group for group in groups.values() if not _is_repeated_by_chance(scenario, group)]
+    return [group for group in groups.values() if _is_worth_a_word(scenario, group)]
+
+
+def _is_worth_a_word(scenario: Scenario, group: LineGroup) -> bool:
+    """Whether a group is more than the lines that files have in common by chance."""
+    if group.effect == "lost" and group.may_repeat_by_chance:
+        # A rule that is narrowed on purpose may share a heading with a file that isn't.
+        is_only_headings = all(line.startswith("#") for line in group.lines)
+        lines_in_file = scenario.before.lines_of(group.source)
+        return not is_only_headings or len(group.lines) == len(lines_in_file)
+    return not _is_repeated_by_chance(scenario, group)
 
 
 def _find_worth_warning(
@@ -108,15 +118,19 @@ def _repeats_worth_warning(
     return unintended.repeated & difference.before
 
 
+def is_small_overlap(scenario: Scenario, group: LineGroup) -> bool:
+    """Whether a file is meant to arrive, and at most half of its lines would come twice."""
+    if group.effect != "repeated" or not group.may_repeat_by_chance:
+        return False
+    return len(group.lines) <= len(scenario.after.lines_of(group.source)) / 2
+
+
 def _is_repeated_by_chance(scenario: Scenario, group: LineGroup) -> bool:
-    """Whether a group's repeated lines are at most half of their file, and none is an instruction.
+    """Whether a group's repeated lines are a small overlap, and none is an instruction.
 
     Files share headings, code and short lines without one being a copy of the other.
     """
-    if group.effect != "repeated" or not group.may_repeat_by_chance:
-        return False
-    lines_in_file = scenario.after.lines_of(group.source)
-    if len(group.lines) > len(lines_in_file) / 2:
+    if not is_small_overlap(scenario, group):
         return False
     prose = prose_lines(group.source.raw).values()
     instructions = {normalize_line(line.text) for line in prose if is_instruction(line.text)}

@@ -12,6 +12,7 @@ from memtui.store.changes.gate.line_groups import (
     group_lines_past_cut,
     group_missing_copies,
     group_unintended_lines,
+    is_small_overlap,
 )
 from memtui.store.changes.gate.lines import masked_reason, quote_line
 from memtui.store.changes.gate.meaning import IntentFilter
@@ -107,7 +108,7 @@ def _describe_group(replay: Replay, scenario: Scenario, group: LineGroup) -> _Wa
     if group.occasions:
         details += " " + replay.occasions.describe(group.occasions, with_example=True)
 
-    is_harm = group.effect != "missing"
+    is_harm = group.effect != "missing" and not is_small_overlap(scenario, group)
     if group.effect in ("lost", "missing"):
         details += _describe_why_unsent(replay, scenario, source, lines[0])
     elif group.effect == "gained" and _lacked_room(scenario, source, lines[0]):

@@ -1,0 +1,64 @@
+"""Make one finding of a fault that several agents, or several starts, each report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from memtui.checks.finding import Finding
+from memtui.codes import FINDINGS, SEVERITIES
+from memtui.disk.view import DiskView
+
+# In a skill, agents word these differently, since each has another effect. One edit mends all.
+_FAULTS_OF_THE_FILE = (
+    "frontmatter-bom",
+    "frontmatter-invalid",
+    "frontmatter-misplaced",
+    "frontmatter-unclosed",
+    "encoding",
+    "no-description",
+    "ignored-key",
+)
+
+# Codes that say one thing about a whole file, each in the words of one agent or one start.
+_SAME_NEWS = {
+    "wrong-name": "unread",
+    "wrong-place": "unread",
+    "nested-not-read": "unread",
+    "no-description": "undescribed",
+    "skill-invalid": "undescribed",
+}
+
+
+def fault_key(view: DiskView, finding: Finding) -> object:
+    """Return a key that is equal for findings of one and the same fault."""
+    if finding.code == "repeated":  # Agents may load the two copies in either order.
+        return finding.code, finding.repeat_key
+    path = view.real(finding.path)
+    is_skill = finding.source is not None and finding.source.is_skill
+    if is_skill and finding.line == 1 and finding.code in ("no-description", "skill-invalid"):
+        return "no-description", path  # One agent drops such a skill, and another makes do.
+    if finding.code == "hidden" and finding.severity == "info":
+        return finding.code, path  # Each agent that has a file of its own hides it.
+    if FINDINGS[finding.code].once_a_line or (is_skill and finding.code in _FAULTS_OF_THE_FILE):
+        return finding.code, path, finding.line
+    return finding.code, path, finding.line, finding.message
+
+
+def drop_covered(view: DiskView, findings: Sequence[Finding]) -> list[Finding]:
+    """Leave out each finding whose files are all named by others that tell the same news."""
+    kept = []
+    covered: set[tuple[str, Path]] = set()
+    for finding in sorted(findings, key=_worst_and_widest_first):
+        news = _SAME_NEWS.get(finding.code)
+        if not news or not finding.source or finding.line != 1:
+            kept.append(finding)
+            continue
+        files = {(news, view.real(row.path)) for row in (finding.source, *finding.others)}
+        if not files <= covered:
+            kept.append(finding)
+        covered |= files
+    return kept
+
+
+def _worst_and_widest_first(finding: Finding) -> tuple[int, int]:
+    """Return a sort key. Of two that are alike, the one that was found first stays first."""
+    return SEVERITIES.index(finding.severity), -len(finding.others)
