@@ -311,7 +311,8 @@ class Analysis:
             rows += self.skills.find_foreign(_list_skill_readers())
         unseen = self._find_other_agents_files()
         if self._strays:
-            unseen += self._strays.find_all()
+            rules_folder = self.rules.folders.get("project") if self.rules else None
+            unseen += self._strays.find_all(rules_folder)
             for folder in self.nested_folders:
                 unseen += self._strays.nested(folder)
         return rows + self._drop_listed(unseen, rows)

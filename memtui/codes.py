@@ -216,9 +216,9 @@ GROUPS: dict[str, dict[str, Code]] = {
             advice="Put the value in double quotes, and check the indentation",
         ),
         "paths-unread": Code(
-            label="no pattern is read",
+            label="patterns aren't read",
             severity="error",
-            meaning="A `paths` or `globs` key that gives no pattern",
+            meaning="A `paths` or `globs` key with patterns that aren't read",
             advice="Write `paths:`, and below it a list of patterns in double quotes",
         ),
         "always-with-paths": Code(
@@ -752,6 +752,7 @@ CODES = FINDINGS | {
     "empty": Code("empty", meant=True),
     "below-start": Code("below the start folder", meant=True),
     "other-agent": Code("for another agent", meant=True),
+    "not-looked-for": Code("not looked for", meant=True),
     "denied": Code("denied", meant=True),
     "excluded": Code("excluded", meant=True),
     "main-checkout": Code("the main checkout's", meant=True),

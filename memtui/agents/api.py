@@ -78,6 +78,7 @@ class Places(NamedTuple):
     top_advice: str = ""  # How to make it read the folders above.
     old_names: tuple[str, ...] = ()  # Those that it once read, or that people guess.
     name_advice: str = ""  # How to make it read another name, if a setting can.
+    misplaced: Mapping[Path, Path] = {}  # Where else people put its files, and where each belongs.
 
 
 class Starter(NamedTuple):

@@ -118,7 +118,8 @@ def check_each_rule(analysis: Analysis, sources: Sequence[Source]) -> Iterator[F
         return
     for source in sources:
         trigger = source.trigger
-        if not trigger:
+        # Patterns that aren't read come first, since a fix of the others would drop them.
+        if not trigger or any(note.code == "paths-unread" for note in source.notes):
             continue
         rule = _Rule(source, trigger, analysis.rules, analysis.dialect)
         finder = FaultFinder(analysis, rule.dialect, analysis.files, source, trigger)

@@ -160,3 +160,58 @@ def test_skills(world):
     assert (world.sent(*CURSOR), world.skills(*CURSOR)["a"]["name"]) == (["a", "b"], "a")
     (touch,) = world.json("context", *CURSOR, "--touch", "src/a.ts")["touches"]
     assert [part["text"].split()[-1] for part in touch["injected"]] == ["MARK_e"]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "globs:\n  - src/**\n\n  - lib/**",
+        "globs:\n- src/**\n- 'lib/**' # why",
+        "globs:\n  src/**, lib/**",
+        'globs: ["src/**"],\n  ["lib/**"]',
+        'globs: [\n  "src/**",\n  "lib/**"\n]',
+        "globs: src/**,\n  lib/**",
+        "globs: src/**\nglobs: lib/**",
+        'globs: ["{src, lib}/**"]',
+        "globs: “src/**”, “lib/**”",
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_safe_fix_keeps_every_pattern_that_was_written(world, written, line_end):
+    text = f"---\n{written}\n---\nMARK_r\n".replace("\n", line_end)
+    world.write({MDC: text.encode(), "src/a.ts": "", "lib/b.ts": ""})
+    assert [found["severity"] for found in findings(world)] == ["error"]
+    world.ok("check", "--fix", "--yes")
+    assert read_rule(world.read(MDC)).patterns == ("src/**", "lib/**")
+
+
+@pytest.mark.parametrize("written", ["[ab]/*.[ch], app/[id]", '"src/**, lib/**" # why', "*.{a,b"])
+def test_patterns_that_are_all_read_are_not_called_unread(world, written):
+    world.write({MDC: rule(f"globs: {written}")})
+    assert "paths-unread" not in [found["code"] for found in findings(world)]
+
+
+@pytest.mark.parametrize(
+    ("written", "code"),
+    [
+        ("paths:\n  - src/**", "misspelt-key"),
+        ("description:\n  Use for db", "description-ends-early"),
+        ("globs：src/**", "frontmatter-invalid"),
+        ("alwaysApply true", "frontmatter-invalid"),
+        ("alwaysApply: true,", "boolean-spelling"),
+    ],
+)
+def test_a_rule_that_waits_for_its_name_by_mistake_is_found(world, written, code):
+    world.write({MDC: rule(written), "src/a.ts": ""})
+    assert [found["code"] for found in findings(world)] == [code]
+
+
+def test_a_new_description_replaces_all_of_one_with_a_hash(world):
+    world.write({MDC: rule("description: Fix for #12 and others")})
+    world.ok("rule", "set", "r", "--on-request", "New")
+    assert "#12" not in world.read(MDC)
+
+
+def test_a_rule_has_no_switch_and_the_refusal_says_what_would_do(world):
+    world.write({MDC: ALWAYS.format("r")})
+    assert "--on-mention" in world.refused("rule", "set", "r", "--disable")

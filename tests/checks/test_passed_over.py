@@ -133,3 +133,34 @@ def test_many_rules_that_match_nothing_are_one_finding_that_names_them(world):
     rules = {f".claude/rules/{name}.md": rule(f"paths: '*.{name}'") for name in ("go", "rs", "php")}
     (found,) = findings(world.write(rules))
     assert found["message"].startswith("3 rules match no file here: go, php and rs.")
+
+
+@pytest.mark.parametrize(
+    ("agent", "name"),
+    [
+        ("copilot", ".github/a.instructions.md"),
+        ("copilot", ".github/instruction/a.instructions.md"),
+        ("copilot", ".vscode/copilot-instructions.md"),
+        ("codex", ".codex/instructions.md"),
+        ("codex", "AGENTS.local.md"),
+        ("codex", ".codex/rules/a.md"),
+        ("codex", ".agents/AGENTS.md"),
+        ("gemini", "GEMINI.local.md"),
+        ("gemini", ".gemini/rules/a.md"),
+        ("claude", ".claude/rules.md"),
+        ("claude", ".clauderules"),
+        ("claude", "claude/rules/a.md"),
+        ("codebuddy", ".codebuddyrules"),
+        ("cursor", "CURSOR.md"),
+        ("cursor", "cursor/rules/a.mdc"),
+    ],
+)
+def test_a_file_in_a_place_that_people_guess_is_named(world, agent, name):
+    said = world.write({name: SAYING}).run("check", "--agent", agent).out
+    assert name in said
+    assert "no problems" not in said
+
+
+def test_a_file_in_a_guessed_place_is_not_passed_over_if_it_is_imported(world):
+    world.write({"CLAUDE.md": "@.claude/rules.md", ".claude/rules.md": SAYING})
+    assert "no problems" in world.run("check").out

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.api import Agent, ImportSyntax, Places, RuleFormat, Starter, Touches
 from memtui.agents.copilot import INFO
 from memtui.agents.copilot.imports import imported_paths
 from memtui.agents.copilot.loader import CLAUDE_RULES, MAIN, RULES, SHARED_MAINS, USER_MAIN, Loader
-from memtui.agents.copilot.rules import CopilotRules
+from memtui.agents.copilot.rules import ENDING, CopilotRules
 from memtui.agents.copilot.touches import CopilotTouches
 from memtui.model import Plan
 
@@ -53,7 +54,19 @@ class Copilot(Agent):
             variable="COPILOT_HOME",
             top=self.loader.root,
             old_names=(".github/instructions.md", "copilot.md"),
+            misplaced=self._find_right_places(),
         )
+
+    def _find_right_places(self) -> dict[Path, Path]:
+        """Map the files that people put in a neighbouring folder to their right places."""
+        github = self.cwd / ".github"
+        right_places = {}
+        for path in (*self.view.children(github), *self.view.children(github / "instruction")):
+            if path.name.endswith(ENDING):
+                right_places[path] = github / "instructions" / path.name
+        for folder in (".copilot", ".vscode"):
+            right_places[self.cwd / folder / USER_MAIN] = self.cwd / MAIN
+        return right_places
 
     @cached_property
     def touches(self) -> Touches:

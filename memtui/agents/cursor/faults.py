@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memtui.agents.cursor import frontmatter
+from memtui.agents.cursor import frontmatter, unread_lines
 from memtui.agents.cursor.frontmatter import GLOBS
 from memtui.agents.cursor.rules import DIALECT
 from memtui.agents.kit.rules import rule_notes
@@ -16,7 +16,6 @@ from memtui.text.lines import line_at
 _KEYS = (GLOBS, "alwaysApply", "description")
 _MEANT_AS_NO_PATTERNS = r"\[\s*\]|null|~"
 _BLOCK_MARK = r"[>|][-+]?"
-_LIST_ITEM = r"\s*-\s*(?P<text>.+)"
 
 
 def explain_no_frontmatter(text: str) -> Reason:
@@ -57,11 +56,15 @@ def find_faults(text: str, header: Header, rule: Rule) -> Iterator[Reason]:
     if rule.mode == "always":
         yield from _find_idle_globs(header, rule)
         return
-    yield from rule_notes.find_misspelt_keys(header, _KEYS, catch_all_loads=False)
-    if rule.mode == "match":
+    yield from _find_misspelt_keys(header)
+    yield from unread_lines.find_keys_without_colon(text, header)
+    unread_patterns = unread_lines.explain_unread_patterns(text, header, rule)
+    if unread_patterns:
+        yield unread_patterns
+    elif rule.mode == "match":
         yield from _find_version_dependent(header, rule)
-    else:
-        yield from _find_unread_list(text, header)
+    if rule.mode == "mention":
+        yield from _find_description_below(header)
     if rule.mode == "request":
         yield from _find_lost_description(text, header, rule)
 
@@ -88,23 +91,22 @@ def _find_idle_globs(header: Header, rule: Rule) -> Iterator[Reason]:
     yield Reason("always-with-paths", message, line=header.lines["alwaysApply"], minor=True)
 
 
-def _find_unread_list(text: str, header: Header) -> Iterator[Reason]:
-    """Yield a note if a list stands under `globs`, and Cursor reads none of its items."""
-    if GLOBS not in header.lines:
-        return
-    lines_below = text.split("\n")[header.lines[GLOBS] : header.last_lines[GLOBS]]
-    patterns = []
-    for line in lines_below:
-        item = re.match(_LIST_ITEM, line)
-        if item:
-            patterns.append(item["text"].partition(" #")[0].strip().strip("\"'"))
-    if patterns:
-        message = "`globs` gives no pattern: a list's items must be indented, right below the key"
-        advice = "Write them on the key's own line, with commas"
-        line_number = header.lines[GLOBS]
-        yield Reason(
-            "paths-unread", message, line=line_number, advice=advice, right_patterns=tuple(patterns)
-        )
+def _find_misspelt_keys(header: Header) -> Iterator[Reason]:
+    """Yield a note for each key that does nothing. A list below it is a value too."""
+    values = dict(header.values)
+    for key, value in values.items():
+        if value == "" and header.last_lines[key] > header.lines[key]:
+            values[key] = "a list"
+    with_lists = header._replace(values=values)
+    yield from rule_notes.find_misspelt_keys(with_lists, _KEYS, catch_all_loads=False)
+
+
+def _find_description_below(header: Header) -> Iterator[Reason]:
+    """Yield a note if a description starts on the line below its key, and so is blank."""
+    line = header.lines.get("description")
+    if line and header.last_lines["description"] > line:
+        message = "the description is blank, since only the key's own line is read"
+        yield Reason("description-ends-early", message, line=line)
 
 
 def _find_lost_description(text: str, header: Header, rule: Rule) -> Iterator[Reason]:

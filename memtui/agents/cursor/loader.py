@@ -49,7 +49,7 @@ class Loader:
         rules = self._load_rules(folder, scope="nested")
         mains = self._load_mains(folder, scope="nested")
         legacy = Reason("nested-not-read", f"only the git root's {LEGACY} is read")
-        legacy = legacy._replace(advice=f"Rename it to {MAIN}")
+        legacy = legacy._replace(advice=f"Put its text in that folder's {MAIN}")
         unread = skipped_sources(view, [folder / LEGACY], "nested", "main", legacy)
         if not rules and not mains:
             return unread

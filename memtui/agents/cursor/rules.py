@@ -1,5 +1,6 @@
 """Cursor's four types of rule, and how each is written."""
 
+import re
 from collections.abc import Collection, Iterable
 
 from memtui.agents.api import RuleFormat
@@ -18,6 +19,7 @@ TYPE_BY_MODE = {
     "request": "Intelligently",
     "mention": "Manual",
 }
+_SPACE_IN_BRACES = r"(?<=,) +(?=[^{}]*\})"  # A slip that can't be seen once the braces are gone.
 
 
 def read_rule(text: str) -> Rule:
@@ -98,7 +100,7 @@ def format_globs(patterns: Iterable[str]) -> Value:
     expanded = []
     for pattern in patterns:
         try:
-            alternatives = DIALECT.alternatives(pattern)
+            alternatives = DIALECT.alternatives(re.sub(_SPACE_IN_BRACES, "", pattern))
         except TooCostly as error:
             raise Refused(f"{pattern} can't be written without braces: {error}") from None
         if any("," in text for text in alternatives):

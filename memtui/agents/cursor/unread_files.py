@@ -28,11 +28,13 @@ def _find_right_places(view: DiskView) -> dict[Path, Path]:
     cwd = view.cwd
     paths = []
     for path in view.children(cwd / FOLDER):
-        if path.suffix == ENDING or path.name in ("rules.md", LEGACY):
+        if path.suffix == ENDING or path.name == "rules.md":
             paths.append(path)
     for folder in (cwd / FOLDER / "rule", cwd / LEGACY):
         paths += filter(is_meant_as_rule, view.walk(folder))
-    return {path: cwd / RULES / (path.stem.lstrip(".") + ENDING) for path in paths}
+    right_places = {path: cwd / RULES / (path.stem + ENDING) for path in paths}
+    right_places[cwd / FOLDER / LEGACY] = view.repository / LEGACY
+    return right_places
 
 
 def _find_users_rules(view: DiskView) -> list[Source]:

@@ -61,8 +61,16 @@ def _replace_key(text: str, header: Header, key: str, value: Value, spelling: Sp
     if old_items and isinstance(value, list) and value:
         lines[start:end] = _update_list(old_lines, old_items, value, spelling, newline)
     else:
+        if _reads_comment_as_words(header, key, old_lines):
+            old_lines[0] = old_lines[0].replace(_trailing_comment(old_lines[0]), "")
         lines[start:end] = _rewrite_entry(old_lines, key, value, spelling, newline)
     return "".join(lines)
+
+
+def _reads_comment_as_words(header: Header, key: str, old_lines: list[str]) -> bool:
+    """Whether the agent reads what follows a `#` in a description as a part of it."""
+    comment = _trailing_comment(old_lines[0]).strip()
+    return key == "description" and bool(comment) and comment in str(header.values[key])
 
 
 def _last_line_of(text: str, header: Header, key: str) -> int:

@@ -38,6 +38,8 @@ def suggest_name(analysis: Analysis, source: Source, section: Section | None) ->
     Some agents take only ASCII names, so the result is empty for a title in another script.
     """
     title = section.title if section else analysis.rule_name(source.path)
+    if not title and source.kind == "rule":  # It lies in a subfolder's rules.
+        title = source.path.stem
     accents_apart = unicodedata.normalize("NFKD", title)
     ascii_title = accents_apart.encode("ascii", "ignore").decode()
     if not any(character.isalnum() for character in ascii_title):

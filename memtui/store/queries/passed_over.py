@@ -56,4 +56,5 @@ def _may_be_missed(source: Source, cwd: Path) -> bool:
     if source.kind not in ("main", "rule", "record") or source.reason.code in _NO_LOSS:
         return False
     is_nested_main = source.scope == "nested" and source.kind == "main"
-    return not (is_nested_main and is_kept_apart(source.path.parent, cwd))
+    folder = source.path.parent
+    return not (is_nested_main and folder.parent != cwd and is_kept_apart(folder, cwd))

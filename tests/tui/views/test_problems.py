@@ -39,14 +39,15 @@ async def test_converting_shows_the_text_and_takes_another_encoding(world):
 async def test_every_mistake_of_the_demo_is_mended_from_problems(world):
     need_links()
     async with using(world, app=demo_app(world.root / "demo")) as user:
-        assert "Problems (8)" in await user("3")
-        for _ in range(9):
+        assert "Problems (9)" in await user("3")
+        for _ in range(7):
             await user("g")
             while "codebuddy" not in user.main.selection.finding.agents:
                 await user("j")
             await user("f enter")
-        assert "Problems (1)" in await user()  # Copilot's, which has no ready fix.
-        assert user.main.snapshot.problems == {}
+        assert "Problems (2)" in await user()  # Cursor's and Copilot's.
+        (left,) = user.main.snapshot.problems.values()
+        assert [finding.code for finding in left] == ["unsupported"]  # It is meant for the IDE.
 
 
 @asynchronous

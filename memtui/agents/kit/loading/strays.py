@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memtui.agents.api import AgentInfo, Places
+from memtui.agents.kit.loading.guessed_places import find_guessed_places
 from memtui.agents.kit.loading.near_names import SHARED_NAME, find_meant_name, list_usual_slips
-from memtui.agents.kit.loading.sources import skipped_sources
+from memtui.agents.kit.loading.sources import misplaced_files, skipped_sources
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source
 
@@ -30,7 +31,7 @@ class Strays:
         self._places = places
         self._names = list(dict.fromkeys([*places.names, SHARED_NAME, *places.old_names]))
 
-    def find_all(self) -> list[Source]:
+    def find_all(self, rules_folder: Path | None) -> list[Source]:
         """Return rows for those in the start folder, above it and among the user's own files.
 
         A file may have several rows here, or be one that the agent loads after all.
@@ -40,6 +41,8 @@ class Strays:
         for subfolder in dict.fromkeys(Path(name).parent for name in self._places.names):
             if subfolder.name:
                 rows += self._find_near_names(view.cwd / subfolder, scope="project")
+        rows += misplaced_files(view, self._places.misplaced, scope="project")
+        rows += find_guessed_places(view, self._info, self._places, rules_folder)
         rows += self._find_above_top()
         user_file = self._places.user_file
         if user_file:

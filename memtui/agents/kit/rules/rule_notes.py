@@ -273,7 +273,7 @@ def find_unread_paths(text: str, header: Header) -> Iterator[Reason]:
 def meant_boolean(value: str) -> bool | None:
     """Return the boolean that a value such as `"yes"` or `Off # why` means, or None if neither."""
     without_comment = re.split(r"\s#", value)[0]
-    word = without_comment.strip(" \"'").lower()
+    word = without_comment.strip(" \"',;").lower()
     if word in ("true", "yes", "on", "1"):
         return True
     if word in ("false", "no", "off", "0"):

@@ -321,7 +321,8 @@ def _require_copyable(source: Source, origin: Analysis, target: Analysis) -> Non
 def _advice_without_requests(target: Analysis) -> str:
     """Say what can become of a rule that waits to be asked for, for an agent with none such."""
     if target.skills:
-        return "A skill comes nearest, since the model asks for it by its description"
+        command = f"memtui rule new NAME --agent {target.info.name} --skill DESCRIPTION --text TEXT"
+        return f"A skill comes nearest, since the model asks for it by its description: `{command}`"
     return "Make it a rule that always loads"
 
 
@@ -345,6 +346,6 @@ def _other_frontmatter_keys(analysis: Analysis, text: str) -> dict[str, object]:
     other_keys: dict[str, object] = {}
     for key, value in header.values.items():
         is_nested = "." in key
-        if key not in loading_keys and not is_nested:
+        if key not in loading_keys and not is_nested and value not in ("", None):
             other_keys[key] = value
     return other_keys
