@@ -215,3 +215,9 @@ def test_a_new_description_replaces_all_of_one_with_a_hash(world):
 def test_a_rule_has_no_switch_and_the_refusal_says_what_would_do(world):
     world.write({MDC: ALWAYS.format("r")})
     assert "--on-mention" in world.refused("rule", "set", "r", "--disable")
+
+
+def test_the_summary_of_a_mended_list_names_no_path_with_brackets(world):
+    world.write({MDC: rule('globs: ["src/**", "lib/**"]'), "src/a.ts": "", "lib/b.ts": ""})
+    said = world.run("check", "--fix", "--dry-run").out
+    assert "Cursor would get 1 more line for 2 files." in said

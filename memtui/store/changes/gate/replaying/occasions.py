@@ -15,6 +15,7 @@ from memtui.formats.globs.dialects import MINIMATCH, Dialect
 from memtui.formats.globs.file_sets import FileSet
 from memtui.formats.globs.names import TooCostly
 from memtui.formats.globs.search import PathSearch
+from memtui.formats.globs.spelling import find_slip
 from memtui.model import Pattern, Trigger
 from memtui.store.project import Project
 from memtui.text.words import plural
@@ -132,9 +133,15 @@ def _make_up_paths(dialect: Dialect | None, trigger: Trigger) -> list[Path]:
     if trigger.within:
         paths.append(trigger.within / _MADE_UP_FILE_NAME)
     if dialect and trigger.patterns:
-        patterns = [pattern.text for pattern in trigger.patterns]
+        patterns = [each.text for each in trigger.patterns if not _has_list_marks(each, dialect)]
         try:
             paths += make_example_paths(Matcher(dialect, patterns, trigger.base))
         except TooCostly:
             return paths
     return paths
+
+
+def _has_list_marks(pattern: Pattern, dialect: Dialect) -> bool:
+    """Whether a pattern has kept a list's brackets or quotes, which no real path has."""
+    slip = find_slip(pattern.text, dialect)
+    return slip is not None and slip.code == "inline-list"
