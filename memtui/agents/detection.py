@@ -23,6 +23,11 @@ def find_agents_in_use(view: DiskView) -> list[str]:
             break
     if view.home.is_relative_to(view.cwd):
         return []  # The folders below are other projects.
+    return _find_agents_below(view)
+
+
+def _find_agents_below(view: DiskView) -> list[str]:
+    """Return the agents that have files in subfolders, or else one that fits the shared files."""
     nested = view.nested_names()
     by_own_sign = [name for name, info in AGENTS.items() if not nested.isdisjoint(info.signs)]
     if by_own_sign:

@@ -172,10 +172,7 @@ def _report(rule: _Rule, code: str, faults: _Faults, matches_nothing: bool) -> F
     if more and code == "no-match" and matches_nothing and not fault.replacements:
         cause = f"none of its {len(faults)} patterns matches a file in the project"
     elif code == "inline-list":
-        listed = ", ".join(each.text for each in rule.trigger.patterns)
-        is_half_a_list = pattern.text.count("[") != pattern.text.count("]")
-        if is_half_a_list:
-            cause = cause.replace(pattern.text, listed, 1)
+        cause = cause.replace(pattern.text, _whole_list(rule, pattern), 1)
     elif more:
         cause += f"; the same goes for {plural(more, 'more pattern')}"
 
@@ -184,6 +181,13 @@ def _report(rule: _Rule, code: str, faults: _Faults, matches_nothing: bool) -> F
     if code == "no-match" and rule.source.is_skill:
         reason = reason._replace(advice="Correct the patterns, or remove them to offer it always")
     return make_finding(reason, rule.source, fix)
+
+
+def _whole_list(rule: _Rule, pattern: Pattern) -> str:
+    """Return an inline list as it is written, of which the agent may have made several patterns."""
+    if pattern.text.count("[") == pattern.text.count("]"):
+        return pattern.text
+    return ", ".join(each.text for each in rule.trigger.patterns)
 
 
 def _make_fix(rule: _Rule, code: str, faults: _Faults) -> Fix | None:

@@ -221,3 +221,8 @@ def test_the_summary_of_a_mended_list_names_no_path_with_brackets(world):
     world.write({MDC: rule('globs: ["src/**", "lib/**"]'), "src/a.ts": "", "lib/b.ts": ""})
     said = world.run("check", "--fix", "--dry-run").out
     assert "Cursor would get 1 more line for 2 files." in said
+
+
+def test_an_edit_of_the_patterns_drops_none_that_is_written_and_unread(world):
+    world.write({MDC: rule("globs: src/**,\n  lib/**")})
+    assert "lib/** isn't read" in world.refused("rule", "set", "r", "--paths", "web/**")

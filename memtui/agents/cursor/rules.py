@@ -79,6 +79,7 @@ class CursorRules(RuleFormat):
         if sets_mode and rule.mode == "mention" and rule.description:
             keys["description"] = []
         if "patterns" in changed:
+            _require_unread_kept(rule, source)
             keys[GLOBS] = format_globs(rule.patterns)
         if sets_mode and rule.mode in ("request", "mention") and rule.patterns:
             keys[GLOBS] = []
@@ -93,6 +94,15 @@ def _require_what_decides(rule: Rule) -> None:
         raise Refused("an On match rule needs a pattern, or Cursor takes it for another type")
     if rule.mode == "request" and not rule.description:
         raise Refused("the agent asks for a rule by its description, so this type needs one")
+
+
+def _require_unread_kept(rule: Rule, source: Source | None) -> None:
+    """Refuse an edit of a rule's patterns that would drop some which are written, and not read."""
+    if not source or not source.trigger or not source.trigger.patterns:
+        return
+    for note in source.notes:
+        if note.code == "paths-unread" and not set(note.right_patterns or ()) <= set(rule.patterns):
+            raise Refused(f"{note.text}. Mend that first, with `memtui check --fix`")
 
 
 def format_globs(patterns: Iterable[str]) -> Value:
