@@ -91,4 +91,6 @@ def test_a_rename_does_not_take_another_rules_place(world):
 
 def test_an_imported_file_that_is_no_rule_is_not_called_one(world):
     world.write({CLAUDE_MAIN: "@a.md\n", "a.md": "Text\n"})
-    assert "has no `enabled` here" in world.refused("rule", "set", "a.md", "--disable")
+    assert "has no switch that turns a.md on or off" in world.refused(
+        "rule", "set", "a.md", "--disable"
+    )

@@ -42,7 +42,7 @@ class RuleForm(Form):
             return ""
         if "mention" in self._types:
             return f"the agent has no switch for {self.title}. With --on-mention it waits for @NAME"
-        return f"the agent has no switch for {self.title}. To keep it out, move or delete it"
+        return f"the agent has no switch that turns {self.title} on or off"
 
     def _find_body_start(self, text: str) -> int:
         """Return where the body starts. In a file that can't have a type, all of it is body."""
