@@ -44,14 +44,12 @@ class Meter(NamedTuple):
 
 def list_project(environment: Environment) -> "PathSearch":
     """List the project's files, ready to be matched against patterns. This is slow."""
-    from concurrent.futures import ThreadPoolExecutor
-
     from memtui.disk.files import list_files, list_ignored_markdown
     from memtui.formats.globs.search import PathSearch
 
-    with ThreadPoolExecutor() as pool:  # Both lists wait for git.
-        ignored = pool.submit(list_ignored_markdown, environment)
-        return PathSearch(environment.cwd, list_files(environment), ignored.result())
+    # One after the other: two gits at once take the core that the first frame needs.
+    ignored = list_ignored_markdown(environment)
+    return PathSearch(environment.cwd, list_files(environment), ignored)
 
 
 class Project:
