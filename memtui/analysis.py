@@ -403,7 +403,8 @@ class Analysis:
     def _find_other_agents_files(self) -> list[Source]:
         """Return a skipped row for each of the other agents' main files in the start folder."""
         view = self.view
-        advice = self._strays.advise_on_other_name() if self._strays else ""
+        places = self._agent.places
+        advice = places.other_name_advice if places else ""
         rows = []
         for other in AGENTS.values():
             if other is self.info:

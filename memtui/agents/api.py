@@ -80,6 +80,14 @@ class Places(NamedTuple):
     name_advice: str = ""  # How to make it read another name, if a setting can.
     misplaced: Mapping[Path, Path] = {}  # Where else people put its files, and where each belongs.
 
+    @property
+    def other_name_advice(self) -> str:
+        """How the text of a file under another name could reach the agent."""
+        advice = f"Put its text in {self.names[0]}"
+        if self.name_advice:
+            advice += f", or {self.name_advice}"
+        return advice
+
 
 class Starter(NamedTuple):
     """One thing that `init` can set up."""

@@ -57,8 +57,6 @@ def command(
 
 # Flags that several commands share, or that depend on the agents.
 
-# Each option that is one agent's own, with that agent's name.
-
 
 def _list_agent_options() -> dict[Option, list[str]]:
     """Return the names of the agents that take each of the agents' own options."""

@@ -62,10 +62,10 @@ class Loader:
         unread += self._find_misnamed_rules(self.user_rules_folder, scope="user")
         unread += self._find_rules_in_folders_between()
         unread += self._find_added_mains()
-        unread += self.find_unfollowed_imports(rows)
+        unread += self._find_unfollowed_imports(rows)
         return rows + drop_shadowed(self.view, unread, rows)
 
-    def find_unfollowed_imports(self, rows: list[Source]) -> list[Source]:
+    def _find_unfollowed_imports(self, rows: list[Source]) -> list[Source]:
         """Return rows for what is named with an `@` in the files that can't import."""
         files = [row for row in rows if row.kind == "rule" or _is_gemini_file(row.path)]
         why = "Copilot CLI follows no @path in a rule or a GEMINI.md"

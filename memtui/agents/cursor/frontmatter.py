@@ -7,6 +7,7 @@ from memtui.formats.frontmatter.header import (
     MAX_LENGTH,
     TOO_COMPLEX,
     Header,
+    span_to_next_dashes,
     split_commas,
     unreadable_header,
 )
@@ -28,13 +29,10 @@ def read(text: str) -> Header | None:
 
     `unquoted` has the values that stand on their key's line without quotes.
     """
-    opening = _OPENING_FENCE.match(text)
-    if not opening:
+    span = span_to_next_dashes(text, _OPENING_FENCE)
+    if not span:
         return None
-    start = opening.end()
-    end = text.find("---", start)
-    if end == -1:
-        return None
+    start, end = span
     if end - start > MAX_LENGTH:
         return unreadable_header(start, end, TOO_COMPLEX)
     reader = _Reader()

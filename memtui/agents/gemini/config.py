@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memtui.agents.gemini.trust import find_trust
+from memtui.agents.gemini.trust import TRUST_VARIABLE, find_trust
 from memtui.agents.gemini.variables import Variables
 from memtui.agents.kit.loading.settings import Settings, read_json
 from memtui.disk.reading import find_unprotected
@@ -63,7 +63,7 @@ class Config:
             self.variables = Variables(view, self.home, reads_project_files=True)
             self.settings = self._read_settings(with_project=True)
             # A project's .env can take trust away, though it can't give it.
-            if self.variables.get("GEMINI_CLI_TRUST_WORKSPACE") == "false":
+            if self.variables.get(TRUST_VARIABLE) == "false":
                 self.trust = find_trust(view, self.user_folder, self.settings, self.variables)
 
         extra_names, _ = self.settings.find("context", "fileName")

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from memtui.agents.kit.loading import mentions
 from memtui.agents.kit.loading.in_place import read_in_place_import
-from memtui.agents.kit.loading.mentions import MAX_IMPORTS
+from memtui.agents.kit.loading.mentions import CLOSING_PUNCTUATION, MAX_IMPORTS
 from memtui.disk.reading import MAX_BYTES
 from memtui.disk.view import DiskView, normalize_path
 from memtui.model import Reason, Source
 from memtui.text.lines import line_at
 
 MAX_HOPS = 5
-_CLOSING_PUNCTUATION = ".,;:!?)"
 _CODE_OR_IMPORT = re.compile(
     r"(?P<ticks>`+)(?s:.*?)(?P=ticks)"  # Code, which is matched so that an @ in it isn't.
     r"|(?<![^ \t\r\n])@(?P<path>[A-Za-z./][^ \t\r\n]*)"  # @path, first or after white space.
@@ -87,7 +86,7 @@ class Expander:
         line = line_at(importer.raw, match.start())
         if self.import_rows and self.import_rows[-1].key == f"{importer.path}:{line}":
             return
-        name = match[0].rstrip(_CLOSING_PUNCTUATION)
+        name = match[0].rstrip(CLOSING_PUNCTUATION)
         text = f"Gemini takes {name} for an import, and sends an error comment in its place"
         self.notes.append(Reason("import-by-mistake", text, importer.path, line, import_path=name))
 

@@ -9,7 +9,7 @@ from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
 from memtui.model import Reason, Source
 
-_VARIABLE = "GEMINI_CLI_TRUST_WORKSPACE"
+TRUST_VARIABLE = "GEMINI_CLI_TRUST_WORKSPACE"
 _LEVELS = ("TRUST_FOLDER", "TRUST_PARENT", "DO_NOT_TRUST")
 
 
@@ -24,9 +24,9 @@ def find_trust(
     view: DiskView, user_folder: Path, settings: Settings, variables: Variables
 ) -> Trust:
     """Ask the variable, then the settings, and then the file of trusted folders."""
-    forced = variables.get(_VARIABLE)
+    forced = variables.get(TRUST_VARIABLE)
     if forced == "false":
-        text = f"{variables.describe(_VARIABLE)} is false"
+        text = f"{variables.describe(TRUST_VARIABLE)} is false"
         return Trust(Reason("untrusted", text, advice="Unset the variable"))
     checks_trust, _ = settings.find("security", "folderTrust", "enabled")
     if forced == "true" or checks_trust is False:

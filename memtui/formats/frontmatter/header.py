@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from memtui.model import Span
+
 MAX_NESTING = 64
 MAX_LENGTH = 65_536
 TOO_COMPLEX = f"it has over {MAX_NESTING} levels or {MAX_LENGTH:,} characters"
@@ -49,6 +51,18 @@ def unreadable_header(start: int, end: int, error: str, error_line: int = 0) -> 
     return Header(
         values={}, lines={}, items={}, start=start, end=end, error=error, error_line=error_line
     )
+
+
+def span_to_next_dashes(text: str, opening_fence: re.Pattern[str]) -> Span | None:
+    """Return the span between the opening fence and the next `---`, even one within a line."""
+    opening = opening_fence.match(text)
+    if not opening:
+        return None
+    start = opening.end()
+    end = text.find("---", start)
+    if end == -1:
+        return None
+    return start, end
 
 
 def frontmatter_end(text: str) -> int:

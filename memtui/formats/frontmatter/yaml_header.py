@@ -9,7 +9,12 @@ from bisect import bisect_right
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from memtui.formats.frontmatter.header import TOO_COMPLEX, Header, unreadable_header
+from memtui.formats.frontmatter.header import (
+    TOO_COMPLEX,
+    Header,
+    span_to_next_dashes,
+    unreadable_header,
+)
 from memtui.formats.frontmatter.yaml_nodes import (
     Entry,
     TooComplex,
@@ -20,7 +25,6 @@ from memtui.formats.frontmatter.yaml_nodes import (
     is_sequence,
     scalar_value,
 )
-from memtui.model import Span
 from memtui.text.lines import JS_SPACE, line_at
 
 if TYPE_CHECKING:
@@ -47,7 +51,7 @@ def read(text: str, repair: bool = True) -> Header | None:
     With `repair`, invalid YAML gets a second try with common slips mended, such as a bare `*.ts`.
     If it stays invalid, the header has no keys and holds the error.
     """
-    span = _find_frontmatter(text)
+    span = span_to_next_dashes(text, _OPENING_FENCE)
     if not span:
         return None
     import yaml
@@ -82,18 +86,6 @@ def read_strictly(text: str, start: int, end: int) -> Header | None:
     if header.error or header.repeated:
         return None
     return header
-
-
-def _find_frontmatter(text: str) -> Span | None:
-    """Return the span between the opening `---` and the next one, even one within a line."""
-    opening = _OPENING_FENCE.match(text)
-    if not opening:
-        return None
-    start = opening.end()
-    end = text.find("---", start)
-    if end == -1:
-        return None
-    return start, end
 
 
 def _compose_or_repair(source: str) -> "Node | None":

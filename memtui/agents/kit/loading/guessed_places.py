@@ -27,10 +27,8 @@ def find_guessed_places(
         f"{main.stem}.local.md",
     ]
     files = [view.cwd / guess for guess in guesses if guess not in places.names]
-    advice = f"Put its text in {places.names[0]}"
-    if places.name_advice:
-        advice += f", or {places.name_advice}"
-    reason = Reason("not-looked-for", f"{info.title} doesn't look for this file", advice=advice)
+    text = f"{info.title} doesn't look for this file"
+    reason = Reason("not-looked-for", text, advice=places.other_name_advice)
     rows = skipped_sources(view, files, "project", "main", reason)
 
     if rules_folder:

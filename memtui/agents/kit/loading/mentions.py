@@ -24,7 +24,7 @@ _BINARY_EXTENSIONS = frozenset(
     ppt pptx""".split()
 )
 _TEXT_ENDINGS = (".txt", ".json", ".yaml", ".yml", ".toml")
-_CLOSING_PUNCTUATION = ".,;:!?)"
+CLOSING_PUNCTUATION = ".,;:!?)"
 
 _PATH_BEFORE_PUNCTUATION = r"[\"']?(?P<path>[^\s@#,;:!?()\[\]{}<>\"'`*，。；：！？、（）【】“”]+)"
 _SIGN_OF_PATH = r"[./]|README"
@@ -68,7 +68,7 @@ def _is_binary(path: Path) -> bool:
 
 def _looks_like_file(view: DiskView, importer: Path, written: str) -> bool:
     """Whether a mention that names no file was most likely meant to name one."""
-    name = written.rstrip(_CLOSING_PUNCTUATION)
+    name = written.rstrip(CLOSING_PUNCTUATION)
     if re.search(_PLACEHOLDER_CHARACTER, name):
         return False
     if name.lower().endswith((".md", ".mdc")):
@@ -107,7 +107,7 @@ def _find_path_with_spaces(view: DiskView, importer: Source, written: str, line:
 
 def _is_npm_package(view: DiskView, importer: Path, written: str) -> bool:
     """Whether a mention starts with an `@scope/name` that the project lists or has installed."""
-    parts = written.rstrip(_CLOSING_PUNCTUATION).split("/")
+    parts = written.rstrip(CLOSING_PUNCTUATION).split("/")
     if len(parts) < 2:
         return False
     package = f"@{parts[0]}/{parts[1]}"

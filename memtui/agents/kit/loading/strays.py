@@ -51,13 +51,6 @@ class Strays:
             rows += self._find_in_home_folder(user_file)
         return [row for row in rows if row.raw.strip()]
 
-    def advise_on_other_name(self) -> str:
-        """Say how a file under another agent's name could reach this one."""
-        advice = f"Put its text in {self._places.names[0]}"
-        if self._places.name_advice:
-            advice += f", or {self._places.name_advice}"
-        return advice
-
     def _skip(self, paths: Iterable[Path], scope: str, reason: Reason) -> list[Source]:
         return skipped_sources(self._view, paths, scope, "main", reason)
 

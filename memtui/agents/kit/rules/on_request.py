@@ -7,8 +7,8 @@ from memtui.model import Evidence, Reason, Source, Trigger
 
 def description_row(rule: Source, text: str, known_by: str, evidence: Evidence) -> Source:
     """Return the row that tells the model of a rule at start-up, by its "name" or its "path"."""
-    reason = Reason("listed", f"its {known_by} and description are sent", rule.path)
-    reason = reason._replace(evidence=evidence)
+    cause = f"its {known_by} and description are sent"
+    reason = Reason("listed", cause, rule.path, evidence=evidence)
     return rule._replace(reason=reason, text=text, key="listed", kept=(), identity=None)
 
 
