@@ -57,9 +57,7 @@ class Conversation:
             self.turns.append(self._play(touch))
 
     def _play(self, touch: Touch) -> Turn:
-        """Try a touch on each source that it reaches, and send those that trigger and are new."""
-        from memtui.formats.globs.explain import trigger_matches  # No first frame needs it.
-
+        """Play one touch, unless the agent passes it over, and return its turn."""
         agent_touches = self.analysis.touches
         is_mention = self.analysis.is_mention(touch.path)
         passed_over = None
@@ -72,25 +70,32 @@ class Conversation:
         if agent_touches.skips_files_it_has_read and not is_mention:
             # A copy of the turn, since this one doesn't count as having sent the file.
             self._sent_by.setdefault(self.analysis.view.real(touch.path), turn._replace())
-        for source in self._find_reached(agent_touches, turn):
+        self._send_triggered(agent_touches, turn)
+        earlier = [source for past in self.turns for source in past.injected]
+        turn.injected[:] = agent_touches.delivered(touch.path, turn.injected, earlier)
+        return turn
+
+    def _send_triggered(self, touches: Touches, turn: Turn) -> None:
+        """Try a turn on each source that it reaches, and send those that trigger and are new."""
+        from memtui.formats.globs.explain import trigger_matches  # No first frame needs it.
+
+        path = turn.touch.path
+        for source in self._find_reached(touches, turn):
             source_id = source.id
             if source_id in self._replacements:
                 source = self._replacements[source_id]
             trigger = source.trigger
-            if not trigger or bool(trigger.mention) != is_mention:
+            if not trigger or bool(trigger.mention) != turn.is_mention:
                 continue  # A mention fires only triggers that wait for one, and a path the others.
-            if is_mention:
-                hit = _is_mentioned(trigger, touch.path)
+            if turn.is_mention:
+                hit = _is_mentioned(trigger, path)
             else:
-                matched_path = agent_touches.as_matched(touch.path, trigger.base)
+                matched_path = touches.as_matched(path, trigger.base)
                 hit = trigger_matches(self.analysis.dialect, trigger, matched_path)
             turn.hits[source_id] = hit
             if hit and source.sending_key not in self._sent_by:
                 self._sent_by[source.sending_key] = turn
                 turn.injected.append(source._replace(state=State.TRIGGERED))
-        earlier = [source for past in self.turns for source in past.injected]
-        turn.injected[:] = agent_touches.delivered(touch.path, turn.injected, earlier)
-        return turn
 
     def _find_reached(self, touches: Touches, turn: Turn) -> Sequence[Source]:
         """Return the sources that a turn is tried on. A mention can reach any in the plan."""

@@ -40,20 +40,16 @@ def check_project(project: Project, args: Namespace) -> int:
         project = project.reread()
 
     findings = findings_to_offer(project, agents)
-    passed_over = find_passed_over(project, agents, findings)
-    analyses = [project.analysis_of(agent) for agent in agents]
     if output_format == "json":
         remaining = findings
         if args.fix and args.dry_run:  # The exit code still speaks of the files as they are.
             as_if_fixed = project.replace(project.view.with_drafts(intent.change.after))
             remaining = findings_to_offer(as_if_fixed, agents)
-        findings_json = [_finding_json(finding) for finding in remaining]
         print_json(
             project.agent_name,
             agents=agents,
-            findings=findings_json,
-            passed_over=[source_json(*file) for file in passed_over],
-            notes=[analysis.info.proviso for analysis in analyses if analysis.info.proviso],
+            findings=[_finding_json(finding) for finding in remaining],
+            **_remarks_json(project, findings, agents),
             **fixes_json,
         )
     elif output_format == "sarif":
@@ -61,11 +57,28 @@ def check_project(project: Project, args: Namespace) -> int:
     elif output_format == "github":
         print_lines(make_line(github_annotation(project, finding)) for finding in findings)
     else:
-        lines = _list_findings(project, findings, agents)
-        lines += problems.list_passed_over(passed_over)
-        lines += why.list_provisos(analyses)
-        print_lines([*lines, _summarize_findings(analyses, findings, passed_over)])
+        _print_for_people(project, findings, agents)
     return _choose_exit_code(project, findings, args.fail_on)
+
+
+def _remarks_json(project: Project, findings: list[Finding], agents: list[str]) -> Json:
+    """Return the files that are passed over, and the notes on how far the verdicts hold."""
+    passed_over = find_passed_over(project, agents, findings)
+    provisos = [project.analysis_of(agent).info.proviso for agent in agents]
+    return {
+        "passed_over": [source_json(*file) for file in passed_over],
+        "notes": [proviso for proviso in provisos if proviso],
+    }
+
+
+def _print_for_people(project: Project, findings: list[Finding], agents: list[str]) -> None:
+    """Print the findings, the files that are passed over, any provisos, and a summary."""
+    passed_over = find_passed_over(project, agents, findings)
+    analyses = [project.analysis_of(agent) for agent in agents]
+    lines = _list_findings(project, findings, agents)
+    lines += problems.list_passed_over(passed_over)
+    lines += why.list_provisos(analyses)
+    print_lines([*lines, _summarize_findings(analyses, findings, passed_over)])
 
 
 def _choose_exit_code(project: Project, findings: list[Finding], fail_on: str) -> int:

@@ -7,6 +7,10 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memtui.store.project import Project
 
 _EXIT_ERROR = 2
 _EXIT_INTERRUPTED = 130  # As a shell reports Ctrl+C.
@@ -72,8 +76,6 @@ def _open_and_run(args: Namespace, demo_root: Path | None) -> int:
     With no command, a terminal gets the app and anything else gets `list`.
     """
     from memtui.cli.arguments import read_agent_options
-    from memtui.cli.commands import COMMANDS
-    from memtui.cli.output import print_error
     from memtui.store import opening
 
     options = read_agent_options(args)
@@ -88,6 +90,13 @@ def _open_and_run(args: Namespace, demo_root: Path | None) -> int:
         from memtui.tui.launch import launch
 
         return launch(project, args.theme or "", recovery_notice or project.idle_options_notice)
+    return _run_command(project, args, recovery_notice)
+
+
+def _run_command(project: "Project", args: Namespace, recovery_notice: str) -> int:
+    """Print any notices, run the command, and return its exit code."""
+    from memtui.cli.commands import COMMANDS
+    from memtui.cli.output import print_error
 
     command = COMMANDS[args.command or "list"]
     if recovery_notice:
@@ -95,7 +104,7 @@ def _open_and_run(args: Namespace, demo_root: Path | None) -> int:
     if project.idle_options_notice:
         print_error(project.idle_options_notice)
     if project.config.error and not command.reports_config_error:
-        print_error(f"{environment.cwd / '.memtui.toml'} is set aside: {project.config.error}")
+        print_error(f"{project.view.cwd / '.memtui.toml'} is set aside: {project.config.error}")
     if command.needs_choice:  # Of the agent's version or folder, where it has several.
         project.require_choice()
         if project.analysis.start_needs_file_list:

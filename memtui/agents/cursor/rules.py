@@ -76,16 +76,23 @@ class CursorRules(RuleFormat):
         keys: dict[str, Value] = {}
         if "description" in changed:
             keys["description"] = rule.description or []
-        if sets_mode and rule.mode == "mention" and rule.description:
-            keys["description"] = []
         if "patterns" in changed:
             _require_unread_kept(rule, source)
             keys[GLOBS] = format_globs(rule.patterns)
-        if sets_mode and rule.mode in ("request", "mention") and rule.patterns:
-            keys[GLOBS] = []
         if sets_mode:
-            keys["alwaysApply"] = rule.mode == "always"
+            keys.update(_keys_for_mode(rule))
         return keys
+
+
+def _keys_for_mode(rule: Rule) -> dict[str, Value]:
+    """Return the keys that give a rule its type. An empty list removes its key."""
+    keys: dict[str, Value] = {}
+    if rule.mode == "mention" and rule.description:
+        keys["description"] = []
+    if rule.mode in ("request", "mention") and rule.patterns:
+        keys[GLOBS] = []
+    keys["alwaysApply"] = rule.mode == "always"
+    return keys
 
 
 def _require_what_decides(rule: Rule) -> None:

@@ -11,6 +11,7 @@ from memtui.store.project import Project
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
+    from memtui.disk.view import DiskView
 
 # Nothing is lost with such a file, or it is no instruction.
 _NO_LOSS = ("duplicate", "empty", "main-checkout", "wrong-extension")
@@ -28,10 +29,7 @@ def find_passed_over(
     if any(finding.code == "agent-stops" for finding in findings):
         return []  # Then nothing is sent, and the finding says so.
     view = project.view
-    accounted_for: set[Path] = set()
-    for finding in findings:
-        rows = [row for row in (finding.source, *finding.others) if row]
-        accounted_for.update(view.real(row.path) for row in rows)
+    accounted_for = _find_files_named(view, findings)
     sent_texts = set()
     skipped = []
     for agent in agents:
@@ -43,12 +41,22 @@ def find_passed_over(
             elif _may_be_missed(source, view.cwd):
                 skipped.append(PassedOver(analysis, source))
 
-    by_file = {}
-    for row in reversed(skipped):
+    by_file: dict[Path, PassedOver] = {}
+    for row in skipped:
         real = view.real(row.source.path)
         if real not in accounted_for and row.source.raw.strip() not in sent_texts:
-            by_file[real] = row
+            by_file.setdefault(real, row)
     return sorted(by_file.values(), key=lambda row: row.source.path)
+
+
+def _find_files_named(view: "DiskView", findings: Sequence["Finding"]) -> set[Path]:
+    """Return the real paths of the files that the findings speak of."""
+    paths = set()
+    for finding in findings:
+        for row in (finding.source, *finding.others):
+            if row:
+                paths.add(view.real(row.path))
+    return paths
 
 
 def _may_be_missed(source: Source, cwd: Path) -> bool:

@@ -27,8 +27,7 @@ def require_aims_met(replay: Replay, intent: Intent) -> None:
             _require_offered(replay, scenario, aim.file)
             continue
         rows = scenario.after.rows_of(aim.file)
-        loading_rows = [row for row in rows if row.text and (row.is_sent or row.trigger)]
-        loading_rows = [row for row in loading_rows if row.reason.code != "listed"]
+        loading_rows = [row for row in rows if _can_send_its_text(row)]
         if loading_rows and loading_rows[0].mode == aim.mode:
             continue
         if loading_rows and loading_rows[0].is_sent:
@@ -39,6 +38,13 @@ def require_aims_met(replay: Replay, intent: Intent) -> None:
             cause = "it is not found"
         name = replay.label(aim.file)
         raise Refused(f"{name} wouldn't work as meant in {scenario.agent_title}: {cause}")
+
+
+def _can_send_its_text(row: Source) -> bool:
+    """Whether a row is sent or waits to be, and is more than a rule's listed description."""
+    if not row.text or row.reason.code == "listed":
+        return False
+    return row.is_sent or row.trigger is not None
 
 
 def _require_offered(replay: Replay, scenario: Scenario, path: Path) -> None:
