@@ -10,6 +10,7 @@ from memtui.agents.api import (
     ImportSyntax,
     Index,
     MemoryStore,
+    ProjectFolders,
     RuleFormat,
     Starter,
     Touches,
@@ -122,6 +123,9 @@ class Analysis:
     @property
     def transcripts(self) -> "TranscriptFormat | None":
         return self._agent.transcripts
+
+    def project_folders(self) -> ProjectFolders | None:
+        return self._agent.project_folders()
 
     # What the agent is, and what it can do.
 

@@ -731,6 +731,7 @@ CODES = FINDINGS | {
     "rule-table": Code("the agent's own", read_only=True),
     "setting-text": Code("from settings", read_only=True),
     "subagent": Code("a subagent's"),
+    "other-project": Code("another project's"),
     "profile": Code("profile"),
     "recent-note": Code("recent note"),
     "old-note": Code("older note"),

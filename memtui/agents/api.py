@@ -356,6 +356,43 @@ def remove_entries(batch: Batch, memories: Iterable[Source]) -> None:
         batch.write(path, remove_lines(batch.text(path), numbers))
 
 
+class ProjectFolder(NamedTuple):
+    """The agent's own folder for one project."""
+
+    path: Path
+    memory: Path  # The folder that holds the index and the memories.
+
+
+class Whereabouts(NamedTuple):
+    """Where the project of one of the agent's folders is, or was."""
+
+    path: Path | None  # None if that can't be known.
+    exists: bool  # An agent that is started in some folder on the disk would get this one.
+    candidates: Sequence[Path] = ()  # The folders on the disk that it may be, if several.
+
+
+class ProjectFolders(ABC):
+    """The folders that an agent keeps for all projects."""
+
+    parents: Sequence[Path]  # The folders that hold them.
+
+    @abstractmethod
+    def list_all(self) -> Iterable[ProjectFolder]:
+        """Return each project's folder, whether or not it has any memory."""
+
+    @abstractmethod
+    def locate(self, folder: ProjectFolder) -> Whereabouts:
+        """Find the project that a folder is for."""
+
+    def last_conversation(self, folder: ProjectFolder) -> float:
+        """Return when the agent last wrote a transcript there, or 0 if that isn't known."""
+        return 0
+
+    @abstractmethod
+    def open(self, view: DiskView, folder: ProjectFolder) -> MemoryStore:
+        """Return the memory in a project's folder. Its first index is the folder's own."""
+
+
 class Agent(ABC):
     """One agent's way of loading memory. An instance reads only through its view of the disk."""
 
@@ -405,6 +442,10 @@ class Agent(ABC):
     @cached_property
     def transcripts(self) -> "TranscriptFormat | None":
         """The part for past conversations."""
+        return None
+
+    def project_folders(self) -> ProjectFolders | None:
+        """Return the part for all projects' memory. Each call looks at the disk afresh."""
         return None
 
     def start_only(self) -> Sequence[str]:

@@ -13,12 +13,13 @@ class Fix(NamedTuple):
     """Edits that mend a finding."""
 
     title: str
-    make: Callable[[Batch], None]
+    make: Callable[[Batch], None] | None  # None where the store has a change of its own for it.
     plain: bool = False  # Its intent is beyond doubt, so `check --fix` applies it.
     # Makes the same fix for many rows in one pass over the file that they share.
     in_bulk: Callable[[Batch, Sequence[Source]], None] | None = None
     # The files whose sending it means to change. None stands for the finding's own.
     about: tuple[Path, ...] | None = None
+    command: str = ""  # One that makes it, if `check --fix` doesn't.
 
 
 class Finding(NamedTuple):
@@ -77,7 +78,7 @@ def merge_findings(group: Sequence[Finding], others: str) -> Finding:
 
     def fix_all(batch: Batch) -> None:
         for member in group:
-            if member.fix:
+            if member.fix and member.fix.make:
                 member.fix.make(batch)
 
     first = group[0]

@@ -6,6 +6,7 @@ from pathlib import Path
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, advice_for, make_finding, merge_findings
 from memtui.checks.fixes import fix_for
+from memtui.checks.fixes.index import offer_adoption
 from memtui.checks.fixes.settings import fix_setting
 from memtui.codes import FINDINGS, GROUPS, NEVER_LOADS
 from memtui.disk.files import ignored_among
@@ -40,7 +41,7 @@ def check_loading(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Fin
     """Report the faults of each source, and then those that the agent finds in its settings."""
     yield from _merge_alike(_check_sources(analysis, read_by_others))
     for reason in analysis.audit():
-        yield make_finding(reason, None, fix_setting(reason))
+        yield make_finding(reason, None, fix_setting(reason) or offer_adoption(analysis, reason))
 
 
 def _check_sources(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:

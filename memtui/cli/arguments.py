@@ -70,7 +70,10 @@ def _build_full_parser() -> argparse.ArgumentParser:
 
 
 def _build_parser(commands: Iterable[Command]) -> argparse.ArgumentParser:
-    """Build a parser for these commands. One like `rule new` goes into a group, here `rule`."""
+    """Build a parser for these commands. One like `rule new` goes into a group, here `rule`.
+
+    A group may be a command itself, as `projects` is. That one must be declared first.
+    """
     parser = _Parser(
         prog="memtui",
         description="See what your coding agent loads from its memory files, and why. "
@@ -85,9 +88,12 @@ def _build_parser(commands: Iterable[Command]) -> argparse.ArgumentParser:
 
     top_level = parser.add_subparsers(metavar="COMMAND")
     subparsers_by_group = {"": top_level}
+    parsers_by_name: dict[str, _Parser] = {}
     for command in commands:
         group, _, last_word = command.name.rpartition(" ")
-        if group not in subparsers_by_group:
+        if group in parsers_by_name and group not in subparsers_by_group:
+            subparsers_by_group[group] = parsers_by_name[group].add_subparsers(metavar="COMMAND")
+        elif group not in subparsers_by_group:
             outer = top_level.add_parser(group, help=f"create or change a {group}")
             subparsers_by_group[group] = outer.add_subparsers(metavar="COMMAND", required=True)
         subparser = subparsers_by_group[group].add_parser(
@@ -98,6 +104,7 @@ def _build_parser(commands: Iterable[Command]) -> argparse.ArgumentParser:
         )
         subparser.set_defaults(command=command.name)
         _add_flags(subparser, command.flags)
+        parsers_by_name[command.name] = subparser
     return parser
 
 

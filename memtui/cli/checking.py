@@ -155,6 +155,8 @@ def _describe_with_fix(project: Project, finding: Finding, *, name_agents: bool)
 
     if finding.code == "encoding":
         how = "memtui convert"
+    elif finding.fix.command:
+        how = finding.fix.command
     elif finding.fix.plain:  # It is safe to make unseen.
         how = "--fix"
     else:

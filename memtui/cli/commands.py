@@ -159,6 +159,10 @@ _SWITCH_FLAGS: Flags = {
     "--scope": {"help": "user, project or local (default: the one that decides now)"},
     **_WRITING_FLAGS,
 }
+_PROJECT_FOLDER_FLAGS: Flags = {
+    "project_folder": {"metavar": "FOLDER", "help": "the agent's folder, or the project's path"},
+    **_WRITING_FLAGS,
+}
 _CHANGE_ID: Flag = {"nargs": "?", "type": parse_positive, "metavar": "ID"}
 
 
@@ -266,12 +270,43 @@ def _run_transcripts(project: Project, args: Namespace) -> None:
     "search",
     help="find rules, skills and memories",
     example="database migration",
-    flags={"words": {"nargs": "+", "metavar": "WORDS"}},
+    flags={
+        "words": {"nargs": "+", "metavar": "WORDS"},
+        "--all-projects": on_off_flag("search every other project's memory too"),
+    },
 )
 def _run_search(project: Project, args: Namespace) -> None:
-    from memtui.cli.reading.searching import print_search_results
+    from memtui.cli.reading.searching import print_results_of_all_projects, print_search_results
 
-    print_search_results(project, " ".join(args.words), as_json=args.json)
+    query = " ".join(args.words)
+    if args.all_projects:
+        print_results_of_all_projects(project, query, as_json=args.json)
+    else:
+        print_search_results(project, query, as_json=args.json)
+
+
+@command(
+    "projects",
+    help="every project that the agent keeps memory for",
+    example="--agent claude",
+    flags={},
+)
+def _run_projects(project: Project, args: Namespace) -> None:
+    from memtui.cli.reading.projects import print_projects
+
+    print_projects(project, as_json=args.json)
+
+
+@command(
+    "projects repeats",
+    help="the memories that are repeated in several projects",
+    example="--agent claude",
+    flags={},
+)
+def _run_projects_repeats(project: Project, args: Namespace) -> None:
+    from memtui.cli.reading.projects import print_common_memories
+
+    print_common_memories(project, as_json=args.json)
 
 
 # Commands that may write.
@@ -390,6 +425,42 @@ def _run_forget(project: Project, args: Namespace) -> None:
     from memtui.cli.writing.memories import forget_memories
 
     forget_memories(project, args)
+
+
+@command(
+    "projects adopt",
+    help="move another project's memory into this one, or copy it if that project exists",
+    example="~/.claude/projects/-home-me-old-shop",
+    flags=_PROJECT_FOLDER_FLAGS,
+)
+def _run_projects_adopt(project: Project, args: Namespace) -> None:
+    from memtui.cli.writing.projects import adopt_memory
+
+    adopt_memory(project, args)
+
+
+@command(
+    "projects delete",
+    help="delete the memory of a project that is gone",
+    example="~/.claude/projects/-home-me-old-shop",
+    flags=_PROJECT_FOLDER_FLAGS,
+)
+def _run_projects_delete(project: Project, args: Namespace) -> None:
+    from memtui.cli.writing.projects import delete_stranded_memory
+
+    delete_stranded_memory(project, args)
+
+
+@command(
+    "projects promote",
+    help="make a repeated memory your own, once, for every project",
+    example="'Short answers'",
+    flags={"name": {"metavar": "NAME", "help": "as `projects repeats` gives it"}, **_WRITING_FLAGS},
+)
+def _run_projects_promote(project: Project, args: Namespace) -> None:
+    from memtui.cli.writing.projects import promote_common_memory
+
+    promote_common_memory(project, args)
 
 
 @command(

@@ -148,6 +148,11 @@ class Batch:
         self._require_absent(path)
         self.write(path, text)
 
+    def put(self, path: Path, blob: Blob) -> None:
+        """Make a new file of another's bytes, mode and time. Refuse if anything is at the path."""
+        self._require_absent(path)
+        self._put(self.view.location(path), blob._replace(owner=None))
+
     def delete(self, path: Path) -> None:
         """Delete the file. A link is removed itself, and what it points to stays."""
         location = self.view.location(path)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from memtui.agents.api import Agent, ImportSyntax, MemoryStore, Places, RuleFormat, Starter, Touches
 from memtui.agents.claude import INFO
-from memtui.agents.claude.auto_memory import AutoMemory, project_id
+from memtui.agents.claude.auto_memory import TYPE_KEY, AutoMemory, project_id
 from memtui.agents.claude.config import AGENTS_MD, FOLDER, LOCAL, MAIN, Config
 from memtui.agents.claude.document import imported_paths
 from memtui.agents.claude.loader import MAX_BYTES
@@ -20,6 +20,7 @@ from memtui.formats.frontmatter import yaml_header
 from memtui.model import Limit, Plan, Reason, Source
 
 if TYPE_CHECKING:
+    from memtui.agents.claude.projects import ClaudeProjects
     from memtui.agents.claude.skills.loader import ClaudeSkills
     from memtui.agents.transcript_format import TranscriptFormat
 
@@ -127,7 +128,7 @@ class Claude(Agent):
         indexes += subagent_indexes(self.view, self.config.user_folder, self.cwd / FOLDER)
         folders = []
         for index in indexes:
-            folder = MemoryFolder(self.view, yaml_header.read, index, type_key="metadata.type")
+            folder = MemoryFolder(self.view, yaml_header.read, index, type_key=TYPE_KEY)
             folders.append(folder)
         return IndexedMemory(*folders)
 
@@ -143,15 +144,18 @@ class Claude(Agent):
 
         return Transcripts(self.config.user_folder / "projects" / project_id(self.cwd))
 
+    def project_folders(self) -> "ClaudeProjects":
+        from memtui.agents.claude.projects import ClaudeProjects
+
+        return ClaudeProjects(self.config)
+
     def audit(self) -> Iterable[Reason]:
         """Find exclusions that can never match, and memory that is under the wrong project's id."""
-        from memtui.agents.kit.memory.project_ids import find_misplaced_memory
-
         loaded_paths = [source.path for source in self.plan.sources if source.text]
         yield from self.config.exclusions.find_dead_patterns(loaded_paths)
         if self._auto_memory.switch.on:
             root = self.config.main_checkout
-            yield from find_misplaced_memory(self.view, root, self._auto_memory.folder, project_id)
+            yield from self.project_folders().find_misplaced_memory(root, self._auto_memory.folder)
 
     def starters(self) -> Mapping[str, Starter]:
         """Return what `init` can start: the project's main file, the local one and the user's."""

@@ -17,6 +17,7 @@ from memtui.text.lines import cut_to_limits, line_at, utf16_length
 MAX_LINES = 200
 MAX_UNITS = 25_000  # Of UTF-16.
 INSTRUCTION_TOKENS = 500  # About 2,000 characters with current models.
+TYPE_KEY = "metadata.type"
 
 _MAX_ID_LENGTH = 200
 _VALID_PROJECT_NAME = r"[A-Za-z0-9_-]{1,64}"

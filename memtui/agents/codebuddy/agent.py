@@ -12,13 +12,13 @@ from memtui.agents.codebuddy.imports import imported_paths
 from memtui.agents.codebuddy.loader import Loader
 from memtui.agents.codebuddy.touches import CodeBuddyTouches
 from memtui.agents.kit.loading.sources import SIBLING_ORDER
-from memtui.agents.kit.memory.project_ids import find_misplaced_memory
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import flat_header
 from memtui.model import Limit, Plan, Reason, Refused, Source
 
 if TYPE_CHECKING:
+    from memtui.agents.codebuddy.projects import CodeBuddyProjects
     from memtui.agents.skill_format import Skills
     from memtui.agents.transcript_format import TranscriptFormat
 
@@ -128,7 +128,7 @@ class CodeBuddy(Agent):
 
         indexes = [self.auto_memory.index, self.auto_memory.read_global_index()]
         indexes += subagent_indexes(self.view, self.user_folder, self.cwd / FOLDER)
-        type_key = "type" if self.auto_memory.typed_switch.on else ""
+        type_key = self.auto_memory.type_key
         folders = []
         for index in indexes:
             folders.append(MemoryFolder(self.view, flat_header.read, index, type_key=type_key))
@@ -146,11 +146,16 @@ class CodeBuddy(Agent):
 
         return Transcripts(self.user_folder / "projects" / project_id(self.cwd))
 
+    def project_folders(self) -> "CodeBuddyProjects":
+        from memtui.agents.codebuddy.projects import CodeBuddyProjects
+
+        return CodeBuddyProjects(self.view.environment, self.user_folder, self.auto_memory.type_key)
+
     def audit(self) -> Iterable[Reason]:
         """Find auto memory that is shared with another project, or was left behind in a move."""
         if not self.auto_memory.switch.on:
             return ()
-        return find_misplaced_memory(self.view, self.cwd, self.auto_memory.folder, project_id)
+        return self.project_folders().find_misplaced_memory(self.cwd, self.auto_memory.folder)
 
     def starters(self) -> Mapping[str, Starter]:
         """Return what `init` can set up. It can rename AGENTS.md only if there is one."""

@@ -62,6 +62,7 @@ class AutoMemory:
         self.settings = Settings(view, settings_files, _parse_settings)
         self.typed_switch = _read_typed_memory_switch(self.settings)
         self.switch = _read_auto_memory_switch(self.settings, is_typed=self.typed_switch.on)
+        self.type_key = "type" if self.typed_switch.on else ""
 
         name = project_id(view.cwd)
         self.newer_folder = user_folder / "projects" / name / "memory"

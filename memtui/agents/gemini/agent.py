@@ -17,6 +17,7 @@ from memtui.formats.settings import jsonc
 from memtui.model import Plan, Reason, Refused, Source, State
 
 if TYPE_CHECKING:
+    from memtui.agents.gemini.projects import GeminiProjects
     from memtui.agents.skill_format import Skills
 
 _FILE_NAME_SETTING = ("context", "fileName")
@@ -79,8 +80,14 @@ class Gemini(Agent):
             name_advice="name it in `context.fileName`",
         )
 
+    def project_folders(self) -> "GeminiProjects":
+        from memtui.agents.gemini.projects import GeminiProjects
+
+        return GeminiProjects(self.view.environment, self.config.user_folder)
+
     def audit(self) -> Iterator[Reason]:
-        """Find settings that were meant to be `context.fileName`, but do nothing as spelt."""
+        """Find memory that a move left behind, and misspellings of `context.fileName`."""
+        yield from self.project_folders().find_memory_left_behind(self.config.memory_folder)
         for file, layer in self.config.settings.layers.items():
             for keys in _MISSPELT_FILE_NAME_SETTINGS:
                 if not jsonc.lookup(layer, keys):

@@ -18,6 +18,7 @@ from memtui.model import Reason, Source, State
 MAIN = "GEMINI.md"
 FOLDER = ".gemini"
 SETTINGS_FILE = "settings.json"
+OWNER_FILE = ".project_root"  # In a project's folder. It holds the project's path.
 HOME_VARIABLE = "GEMINI_CLI_HOME"
 
 _SYSTEM_BY_PLATFORM = {
@@ -149,10 +150,7 @@ class Config:
 
     def _find_project_id(self) -> str:
         """Return the id that Gemini has given the start folder, or else the one it would give."""
-        ids_by_project = read_json(self.view, self.user_folder / "projects.json").get("projects")
-        if not isinstance(ids_by_project, dict):
-            ids_by_project = {}
-
+        ids_by_project = read_project_ids(self.view, self.user_folder)
         project = str(self.cwd)
         listed_id = ids_by_project.get(project)
         if isinstance(listed_id, str) and self._read_owner(listed_id) in ("", project):
@@ -174,5 +172,13 @@ class Config:
 
     def _read_owner(self, project_id: str) -> str:
         """Return the path of the project that has claimed this id, or "" if none has."""
-        marker = self.user_folder / "tmp" / project_id / ".project_root"
+        marker = self.user_folder / "tmp" / project_id / OWNER_FILE
         return self.view.read(marker).text.strip()
+
+
+def read_project_ids(view: DiskView, user_folder: Path) -> dict[str, object]:
+    """Return the id that `projects.json` gives each project, by the project's path."""
+    ids_by_project = read_json(view, user_folder / "projects.json").get("projects")
+    if not isinstance(ids_by_project, dict):
+        return {}
+    return ids_by_project

@@ -1,5 +1,7 @@
 """Fixes for the index of a memory folder."""
 
+import shlex
+
 from memtui.agents.api import Index
 from memtui.analysis import Analysis
 from memtui.checks.finding import Fix
@@ -31,3 +33,12 @@ def remove_dead_link(analysis: Analysis, source: Source, reason: Reason) -> Fix:
         plain=True,
         in_bulk=index.remove_dead_links,
     )
+
+
+def offer_adoption(analysis: Analysis, reason: Reason) -> Fix | None:
+    """Return the fix for memory that a move has left behind, or None for any other fault."""
+    if not reason.stranded:
+        return None
+    folder = shlex.quote(reason.stranded.as_posix())
+    command = f"memtui projects adopt {folder} --agent {analysis.info.name}"
+    return Fix("Adopt it into this project", make=None, command=command)

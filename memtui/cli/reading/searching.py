@@ -3,15 +3,23 @@
 from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis
-from memtui.cli.output import Json, mask_on_terminal, print_json, print_lines, source_json
+from memtui.cli.output import (
+    Json,
+    mask_on_terminal,
+    print_error,
+    print_json,
+    print_lines,
+    source_json,
+)
 from memtui.model import Refused
-from memtui.report import Line, as_sentence, make_line
+from memtui.report import Line, as_sentence, indented, make_line
 from memtui.store.project import Project
 from memtui.store.queries.matches import as_trigger, matches
 from memtui.text.display import first_line
 from memtui.text.words import plural
 
 if TYPE_CHECKING:
+    from memtui.store.queries.projects import ProjectList, StoredMemory
     from memtui.store.queries.search import Hit
 
 _EXCERPT_LENGTH = 160
@@ -52,6 +60,61 @@ def print_search_results(project: Project, query: str, *, as_json: bool) -> None
         print_lines([make_line("Nothing matches.", "dim")])
 
 
+def print_results_of_all_projects(project: Project, query: str, *, as_json: bool) -> None:
+    """Search this project's rules and memories, and then the memory of every other project."""
+    from memtui.report.projects import name_of
+    from memtui.store.queries.projects import list_projects, read_memories
+    from memtui.store.queries.search import search, search_memories
+
+    analysis = project.with_files().analysis
+    listed = list_projects(project)
+    others = [stored for stored in listed.projects if not stored.is_current]
+    memories = read_memories(project, others)
+    own_hits = search(analysis, query)
+    other_hits = search_memories(analysis, [memory.source for memory in memories], query)
+    owners = {memory.source.path: memory.project for memory in memories}
+    faults = _list_faults(listed, memories)
+
+    if as_json:
+        own_folder = next((each.folder.path for each in listed.projects if each.is_current), None)
+        results = []
+        for result in _first_hits_json(analysis, own_hits):
+            results.append(result | {"project": project.view.cwd, "folder": own_folder})
+        for result in _first_hits_json(analysis, other_hits):
+            owner = owners[result["path"]]
+            results.append(result | {"project": owner.path, "folder": owner.folder.path})
+        print_json(project.agent_name, results=results, errors=faults)
+        return
+    for fault in faults:
+        print_error(fault)
+    lines_by_title = {"This project": [_describe_hit(analysis, hit) for hit in own_hits]}
+    for hit in other_hits:
+        owner = owners[hit.source.path]
+        title = name_of(analysis, owner) + ("" if owner.exists else " (gone)")
+        place = f"{hit.source.path.relative_to(owner.folder.memory).as_posix()}:{hit.line}"
+        lines_by_title.setdefault(title, []).append(_describe_hit(analysis, hit, place))
+    print_lines(_under_titles(lines_by_title) or [make_line("Nothing matches.", "dim")])
+
+
+def _list_faults(listed: "ProjectList", memories: "list[StoredMemory]") -> list[str]:
+    """Name each folder and file that couldn't be searched."""
+    faults = listed.faults + [stored.fault for stored in listed.projects if stored.fault]
+    for memory in memories:
+        if memory.source.reason.code == "unreadable" and not memory.project.fault:
+            faults.append(f"{memory.source.path}: {memory.source.reason.text}")
+    return faults
+
+
+def _under_titles(lines_by_title: dict[str, list[Line]]) -> list[Line]:
+    """Return each title that has any lines, with its lines indented below it."""
+    lines = []
+    for title, group in lines_by_title.items():
+        if group:
+            lines.append(make_line(title, "head"))
+            lines += [indented(line) for line in group]
+    return lines
+
+
 def _first_hits_json(analysis: Analysis, hits: list["Hit"]) -> list[Json]:
     """Return each source that has a hit as JSON, with the line and an excerpt of its first hit."""
     first_hits: dict[object, Hit] = {}
@@ -64,8 +127,8 @@ def _first_hits_json(analysis: Analysis, hits: list["Hit"]) -> list[Json]:
     return results
 
 
-def _describe_hit(analysis: Analysis, hit: "Hit") -> Line:
-    """Return a line with a hit's file, its line number and an excerpt."""
-    place = analysis.full_label(hit.source.path, hit.line)
+def _describe_hit(analysis: Analysis, hit: "Hit", place: str = "") -> Line:
+    """Return a line with a hit's place and an excerpt. The usual place is its file and line."""
+    place = place or analysis.full_label(hit.source.path, hit.line)
     excerpt = mask_on_terminal(first_line(hit.text, _EXCERPT_LENGTH), hit.source.raw)
     return [(place, "accent"), ("  " + excerpt, "")]

@@ -13,11 +13,13 @@ from memtui.checks.fixes.files import to_utf8
 from memtui.codes import CODES
 from memtui.disk.batch import Batch
 from memtui.model import Refused
+from memtui.store.changes.adopting import adopt
 from memtui.store.changes.gate.replaying.reading import is_cut_or_dropped
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import prepare
 from memtui.store.project import Project
+from memtui.store.queries.projects import find_project
 from memtui.text.words import plural
 
 MAX_ROUNDS = 12
@@ -37,7 +39,7 @@ class _Problem(NamedTuple):
 def findings_to_offer(project: Project, agents: list[str]) -> list[Finding]:
     """Return the findings. Each keeps its fix or its advice only if that would do no harm."""
     findings = project.findings(agents)
-    with_fix = [finding for finding in findings if finding.fix]
+    with_fix = [finding for finding in findings if finding.fix and finding.fix.make]
     with_advice = [finding for finding in findings if finding.advised]
     harms = _find_harms(project, with_fix) | _find_harms(project, with_advice)
     checked = []
@@ -55,7 +57,10 @@ def fix(project: Project, finding: Finding) -> Intent:
     agents = list(finding.agents)
     findings_before = project.findings(agents)
     current = _find_again(finding, findings_before)
-    if not current.fix:
+    if current.reason.stranded:
+        agents_project = project.replace(agent=current.agents[0])
+        return adopt(agents_project, find_project(agents_project, str(current.reason.stranded)))
+    if not current.fix or not current.fix.make:
         raise Refused("this needs editing by hand")
 
     intent = Intent(project)
@@ -228,7 +233,7 @@ def _apply_group_remedy(group: Sequence[Finding], batch: Batch) -> None:
     if remedy.in_bulk:
         sources = [finding.source for finding in group if finding.source]
         remedy.in_bulk(batch, sources)
-    else:
+    elif remedy.make:
         remedy.make(batch)
 
 

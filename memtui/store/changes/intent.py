@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from memtui.agents.api import ImportSyntax
+from memtui.agents.api import ImportSyntax, MemoryStore
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.header import body_start
 from memtui.formats.markdown.links import anchors
@@ -96,9 +96,12 @@ class Intent:
         """
         self.deleted_copies.append(text)
 
-    def allow_row_deletion(self, rows: Iterable[Source]) -> None:
-        """Allow memories and entries to go, with their lines in an index. This edits nothing."""
-        store = self.project.analysis.memory
+    def allow_row_deletion(self, rows: Iterable[Source], store: MemoryStore | None = None) -> None:
+        """Allow memories and entries to go, with their lines in an index. This edits nothing.
+
+        `store` is the memory that holds them, if it isn't this project's.
+        """
+        store = store or self.project.analysis.memory
         lines_by_file: dict[Path, list[str]] = {}  # One file may hold thousands of entries.
         for row in rows:
             if row.kind == "memory":

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from memtui.agents.api import MemoryStore
 from memtui.agents.kit.memory import NESTED_KEYS_LINE, USUAL_MEMORY_KEYS
 from memtui.agents.kit.text_form import guard_leading_ruler
 from memtui.analysis import Analysis
@@ -16,7 +17,7 @@ from memtui.store.changes.gate.lines import words_in
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.changes.placing import RuleNames, ensure_main_file, scope_for
 from memtui.store.changes.references import Place
-from memtui.store.forms import form_for, form_of, memory_of, require_writable
+from memtui.store.forms import form_for, memory_of, require_writable
 from memtui.store.project import Project
 from memtui.text.lines import collapse_spaces, split_lines, usual_line_end
 from memtui.text.splice import append_line, normalize_line_ends, replace_spans
@@ -66,7 +67,7 @@ def apply_decisions(project: Project, decisions: Mapping[Source, Decision]) -> I
             deleted.append(memory)
     for scope, memories in for_main_file.items():
         path = ensure_main_file(intent, project.agent_name, scope)
-        _add_to_main_file(intent, memories, path)
+        add_to_main_file(intent, memories, path, memory_of(project))
 
     # Every memory is removed, but only the text of the deleted ones may be lost.
     intent.allow_row_deletion(deleted)
@@ -93,7 +94,7 @@ def _write_as_rule(intent: Intent, memory: Source, rule_name: str) -> None:
     values: Values = {"name": rule_name, "scope": scope_for(memory), "mode": "always"}
     path = new_rule_form.apply(values, intent.batch)
 
-    content = _carry_content(intent, memory, path)
+    content = _carry_content(intent, memory, path, memory_of(intent.project))
     heading = ""
     if content.name:
         heading = f"# {content.name}"
@@ -102,11 +103,13 @@ def _write_as_rule(intent: Intent, memory: Source, rule_name: str) -> None:
     intent.batch.write(path, frontmatter + guard_leading_ruler(body) + "\n")
 
 
-def _add_to_main_file(intent: Intent, memories: Sequence[Source], path: Path) -> None:
-    """Add a list item to a main file for each of the memories."""
+def add_to_main_file(
+    intent: Intent, memories: Sequence[Source], path: Path, store: MemoryStore
+) -> None:
+    """Add a list item to a main file for each of a store's memories. The caller removes those."""
     items = []
     for memory in memories:
-        content = _carry_content(intent, memory, path)
+        content = _carry_content(intent, memory, path, store)
         items.append(_as_list_item(content))
         if content.other_keys:
             items.append(f"\n{content.other_keys}\n")
@@ -157,9 +160,11 @@ def _join_paragraphs(paragraphs: Sequence[str]) -> str:
 # Gathering what a memory says.
 
 
-def _carry_content(intent: Intent, memory: Source, destination: Path) -> _Content:
+def _carry_content(
+    intent: Intent, memory: Source, destination: Path, store: MemoryStore
+) -> _Content:
     """Return what a memory says, as it must read in another file. Declare where it goes."""
-    content = _gather_content(intent, memory)
+    content = _gather_content(intent, memory, store)
     text_there = intent.carry(content.text, memory, destination, shares=True)
     text_to_send = f"{content.text}\n{content.other_keys}"
     intent.aims.append(Aim(intent.project.agent_name, destination, text_to_send, mode="always"))
@@ -169,17 +174,15 @@ def _carry_content(intent: Intent, memory: Source, destination: Path) -> _Conten
     return content._replace(text=text_there)
 
 
-def _gather_content(intent: Intent, memory: Source) -> _Content:
+def _gather_content(intent: Intent, memory: Source, store: MemoryStore) -> _Content:
     """Gather what a memory says, each thing once. Declare which words are left out."""
     project = intent.project
     raw = intent.batch.text_to_carry(memory.path)
-    values = form_of(project, memory).values
-    body = str(values["body"]).strip("\n").rstrip()
     if memory.kind == "entry":
-        bullet_and_marker = memory.raw.replace(body, "")
-        intent.droppable_words.append(bullet_and_marker)
-        return _Content(name="", text=body, other_keys="")
+        return _gather_entry(intent, memory, store)
 
+    values = store.form(memory).values
+    body = str(values["body"]).strip("\n").rstrip()
     name = str(values.get("name", ""))
     description = str(values.get("description", ""))
     has_frontmatter = normalize_line_ends(raw) != values["body"]
@@ -194,7 +197,8 @@ def _gather_content(intent: Intent, memory: Source) -> _Content:
         paragraphs = [body]
     else:
         paragraphs = [description, body]
-    paragraphs += _gather_index_remarks(intent, memory, summary_words | machinery_words)
+    index_lines = store.index_lines(memory)
+    paragraphs += _gather_index_remarks(intent, index_lines, summary_words | machinery_words)
     text = _join_paragraphs(paragraphs)
 
     if _starts_with_phrase(text, name):
@@ -203,10 +207,20 @@ def _gather_content(intent: Intent, memory: Source) -> _Content:
     return _Content(name, text, _as_comment(frontmatter.other_keys))
 
 
-def _gather_index_remarks(intent: Intent, memory: Source, known_words: set[str]) -> list[str]:
+def _gather_entry(intent: Intent, entry: Source, store: MemoryStore) -> _Content:
+    """Gather an entry's text, and declare that its bullet and its marker are left out."""
+    body = entry.text
+    if not store.indexes:  # A fact that stands in an index has no form of its own.
+        body = str(store.form(entry).values["body"])
+    body = body.strip("\n").rstrip()
+    intent.droppable_words.append(entry.raw.replace(body, ""))
+    return _Content(name="", text=body, other_keys="")
+
+
+def _gather_index_remarks(intent: Intent, lines: Sequence[str], known_words: set[str]) -> list[str]:
     """Return the text of each of a memory's index lines that has a word beyond the known ones."""
     remarks = []
-    for index_line in memory_of(intent.project).index_lines(memory):
+    for index_line in lines:
         remark = _unlink_index_line(intent, index_line)
         new_words = words_in(remark) - known_words
         if new_words:

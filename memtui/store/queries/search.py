@@ -1,6 +1,7 @@
 """Search among rules and memories."""
 
 import re
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -43,20 +44,39 @@ def words_pattern(query: str) -> re.Pattern[str]:
 
 def search(analysis: Analysis, query: str) -> list[Hit]:
     """Search the rules and memories. Fitting names come first, then texts, then like names."""
+    named_sources = []
+    for source in analysis.sources_and_memories:
+        if source.kind != "record":
+            file_name = "" if source.line else analysis.name_of(source.path)
+            named_sources.append((source, file_name))
+    return _search_all(analysis, named_sources, query)
+
+
+def search_memories(analysis: Analysis, memories: Iterable[Source], query: str) -> list[Hit]:
+    """Search any projects' memories and indexes. An entry is found as a line of its index."""
+    named_sources = [(source, source.path.name) for source in memories if not source.line]
+    return _search_all(analysis, named_sources, query)
+
+
+def _search_all(
+    analysis: Analysis, named_sources: Iterable[tuple[Source, str]], query: str
+) -> list[Hit]:
+    """Search sources, each of which comes with its file's name. Return the hits, the best first."""
     if not query.split():
         return []
     hits_by_rank: dict[_Rank, list[Hit]] = {rank: [] for rank in _Rank}
-    for source in analysis.sources_and_memories:
-        if source.kind != "record":
-            rank, hits = _search_source(analysis, source, query)
-            hits_by_rank[rank] += hits
+    for source, file_name in named_sources:
+        rank, hits = _search_source(analysis, source, file_name, query)
+        hits_by_rank[rank] += hits
     ranked = []
     for hits in hits_by_rank.values():
         ranked += hits
     return ranked
 
 
-def _search_source(analysis: Analysis, source: Source, query: str) -> tuple[_Rank, list[Hit]]:
+def _search_source(
+    analysis: Analysis, source: Source, file_name: str, query: str
+) -> tuple[_Rank, list[Hit]]:
     """Search one source's name and text. Return how well it fits, and its hits.
 
     A source that doesn't fit has no hits, and then its rank means nothing.
@@ -64,7 +84,6 @@ def _search_source(analysis: Analysis, source: Source, query: str) -> tuple[_Ran
     phrase = query.lower().strip()
     words = phrase.split()
     text = source.raw[:MAX_SEARCHED].lower()
-    file_name = "" if source.line else analysis.name_of(source.path)
     name = f"{file_name} {source.name}".lower()
     name_has_words = all(word in name for word in words)
     name_is_alike = _resembles(phrase, name)

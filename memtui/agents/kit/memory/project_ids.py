@@ -1,95 +1,69 @@
-"""Memory is kept under an id made from the project's path, which a rename or a twin can upset."""
+"""Ids that an agent makes of a project's path, and the way back from an id to that path."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable
 from pathlib import Path
 
-from memtui.agents.kit.memory import INDEX_NAME
-from memtui.disk.view import DiskView
-from memtui.model import Reason
+from memtui.disk.folders import list_subfolders
 
 ProjectId = Callable[[Path], str]  # Makes an agent's id for the project in a folder.
 
 _BASE36_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_SHORTEST_CUT_ID = 177  # Bytes. Agents cut a longer id, and end it with a dash and a hash.
+_MAX_FOLDERS_ENTERED = 2000  # For one id.
 
 
-def find_misplaced_memory(
-    view: DiskView, root: Path, folder: Path, id_of: ProjectId
-) -> Iterator[Reason]:
-    """Find memory that the project at `root` shares with another, or has left behind in a move.
+class IdSearch:
+    """Finds the folders on the disk that have an id. It lists no folder twice.
 
-    Its memory `folder` is PROJECTS/ID/memory. If a setting has moved that, nothing is found.
+    Links aren't followed, since an agent makes the id of the real path.
     """
-    if folder.parent.name != id_of(root):
-        return
-    view = DiskView(view.environment)  # A fresh view: these folders are busy, so aren't watched.
-    if view.children(folder):
-        yield from _find_shared_memory(view, root, folder, id_of)
-    else:
-        yield from _find_memory_left_behind(view, root, folder, id_of)
+
+    def __init__(self, id_of: ProjectId, start: Path) -> None:
+        """Search the drive that holds `start`, or on Windows the one that an id begins with."""
+        self._id_of = id_of
+        self._top = Path(start.anchor)
+        self._children: dict[Path, dict[str, list[Path]]] = {}
+
+    def find(self, wanted: str) -> list[Path]:
+        """Return the folders with this id, in order.
+
+        A folder's id starts with its parent's, so only a folder whose id starts the wanted one is
+        entered.
+        """
+        top = self._top
+        if os.name == "nt" and wanted[1:2] == "-":
+            top = Path(f"{wanted[0]}:/")
+        found = []
+        pending = [top]
+        for _ in range(_MAX_FOLDERS_ENTERED):
+            if not pending:
+                break
+            children = self._children_by_id(pending.pop())
+            found += children.get(wanted, [])
+            for child_id in _ids_on_the_way(wanted, children):
+                pending += children[child_id]
+        return sorted(found)
+
+    def _children_by_id(self, folder: Path) -> dict[str, list[Path]]:
+        if folder not in self._children:
+            children: dict[str, list[Path]] = {}
+            for child in list_subfolders(folder):
+                children.setdefault(self._id_of(child), []).append(child)
+            self._children[folder] = children
+        return self._children[folder]
 
 
-def _find_shared_memory(
-    view: DiskView, root: Path, folder: Path, id_of: ProjectId
-) -> Iterator[Reason]:
-    """Yield a fault if another project has the same id as this one, and so the same memory."""
-    twins = _find_projects_with_id(view, id_of(root), root, id_of) - {root}
-    if twins:
-        text = f"{min(twins)} has the same id as this project, so the two share this memory"
-        yield Reason("memory-shared", text, folder / INDEX_NAME)
-
-
-def _find_memory_left_behind(
-    view: DiskView, root: Path, folder: Path, id_of: ProjectId
-) -> Iterator[Reason]:
-    """Yield a fault for each memory whose project is gone, and may have become this one.
-
-    An id is a path with dashes. So a renamed project's starts as this one's does, and a moved
-    project's ends as it does.
-    """
-    project_id = id_of(root)
-    parent_id = id_of(root.parent)
-    name_in_id = project_id.removeprefix(parent_id)
-    all_projects = folder.parent.parent
-    for other in view.children(all_projects):
-        other_id = other.name
-        maybe_renamed = other_id.startswith(parent_id + "-")
-        maybe_moved = other_id.endswith(name_in_id)
-        if other_id == project_id or not (maybe_renamed or maybe_moved):
-            continue
-        index = other / folder.name / INDEX_NAME
-        if view.is_file(index) and not _find_projects_with_id(view, other_id, root, id_of):
-            text = (
-                "this project has no memory, and this memory's project is gone. If it was renamed "
-                f"or moved to here, move the folder to {folder}"
-            )
-            yield Reason("memory-elsewhere", text, index)
-
-
-def _find_projects_with_id(
-    view: DiskView, wanted_id: str, root: Path, id_of: ProjectId
-) -> set[Path]:
-    """Return the real path of each folder that has this id, on the drive that holds `root`."""
-    top = Path(root.anchor)
-    return {view.real(folder) for folder in _search_for_id(view, wanted_id, top, id_of)}
-
-
-def _search_for_id(
-    view: DiskView, wanted_id: str, folder: Path, id_of: ProjectId
-) -> Iterator[Path]:
-    """Yield the folders below this one that have the wanted id.
-
-    A folder's id starts with its parent's, so a folder is entered only if the wanted id starts
-    with its id.
-    """
-    for child in view.children(folder):
-        child_id = id_of(child)
-        could_lead_there = child_id == wanted_id or wanted_id.startswith(child_id + "-")
-        if not could_lead_there or view.kind(child) != "folder":
-            continue
-        if child_id == wanted_id:
-            yield child
-        elif len(child_id) > len(id_of(folder)):  # Each step down must match more of the id.
-            yield from _search_for_id(view, wanted_id, child, id_of)
+def _ids_on_the_way(wanted: str, children: dict[str, list[Path]]) -> set[str]:
+    """Return the ids of those children that a folder with the wanted id could lie in."""
+    ids = set()
+    for position, character in enumerate(wanted):
+        if character == "-" and wanted[:position] in children:
+            ids.add(wanted[:position])
+    before_hash = wanted.rpartition("-")[0]
+    if len(os.fsencode(before_hash)) >= _SHORTEST_CUT_ID:
+        ids.update(child_id for child_id in children if child_id.startswith(before_hash))
+    return ids
 
 
 def base36(number: int) -> str:

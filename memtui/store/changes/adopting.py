@@ -1,0 +1,237 @@
+"""Bring another project's memory into this one."""
+
+import os
+from pathlib import Path
+
+from memtui.agents.api import Index
+from memtui.agents.kit.memory.index_text import join_indexes
+from memtui.disk.view import DiskView
+from memtui.model import Refused, Source
+from memtui.store.changes.intent import Intent, import_syntaxes
+from memtui.store.changes.references import Place, Reference, find_references, repoint_references
+from memtui.store.project import Project
+from memtui.store.queries.projects import StoredProject, project_folders_of
+from memtui.text.encoding import decode
+from memtui.text.splice import normalize_line_ends
+from memtui.text.words import plural
+
+
+def adopt(project: Project, stored: StoredProject) -> Intent:
+    """Move a project's memory into this one, or copy it if that project still has a use for it."""
+    return _Adoption(project, stored).make()
+
+
+class _Adoption:
+    """One adoption: first each file gets its new place, and then the indexes are joined."""
+
+    def __init__(self, project: Project, stored: StoredProject) -> None:
+        if stored.is_current:
+            raise Refused(f"{stored.folder.path} is this project's own memory")
+        self._view = project.view
+        self._stored = stored
+        self._intent = Intent(project)
+        self._batch = self._intent.batch
+        self._ours = project.analysis.indexes[0]
+        self._theirs = project_folders_of(project).open(project.view, stored.folder).indexes[0]
+        self._moves = self._can_move()
+        self._our_real_paths = {self._view.real(path) for path in self._view.walk(self._ours.path)}
+        self._new_paths: dict[Path, Path] = {}  # By the old path. A repeat's is that of its twin.
+        self._arrived: list[Path] = []  # The old paths of the files that are no repeats.
+
+    def _can_move(self) -> bool:
+        """Whether no other project can be using the memory, as one might through a link."""
+        if self._stored.is_linked:
+            return False
+        is_own_older_folder = self._stored.folder.path.name == self._ours.path.parent.name
+        return is_own_older_folder or not self._stored.exists
+
+    def make(self) -> Intent:
+        intent = self._intent
+        intent.follows_references = False  # The gate can't follow a copy, so all is done here.
+        self._place_files()
+        for old_path in self._arrived:
+            self._repoint_links(old_path)
+        self._bring_index()
+        self._list_unlisted()
+        intent.allow_sending_change(self._ours.index.path)
+        self._add_notes()
+        name = self._view.describe(self._stored.path or self._stored.folder.path)
+        return intent.finish(f"Adopt the memory of {name}")
+
+    # The files.
+
+    def _place_files(self) -> None:
+        """Give each of their files a free place among ours, unless we have its text already."""
+        our_files = _list_files(self._view, self._ours)
+        path_by_text = {}
+        for path in our_files:
+            if not self._view.read(path).error:
+                path_by_text[self._comparable_text(path)] = path
+        their_files = [
+            path for path in _list_files(self._view, self._theirs) if self._is_readable(path)
+        ]
+        our_names = {_name_in(self._ours, path).casefold() for path in our_files}
+        taken = our_names | {_name_in(self._theirs, path).casefold() for path in their_files}
+
+        for path in their_files:
+            twin = path_by_text.get(self._comparable_text(path))
+            if twin:
+                self._new_paths[path] = twin
+                self._drop(path)
+                continue
+            name = _name_in(self._theirs, path)
+            if name.casefold() in our_names or self._view.exists(self._ours.path / name):
+                name = self._choose_free_name(name, taken)
+            self._bring(path, self._ours.path / name)
+            self._arrived.append(path)
+
+    def _is_readable(self, path: Path) -> bool:
+        """Whether all of a file can be read. If not, it is left where it is, with a warning."""
+        try:
+            self._batch.data(path)
+        except Refused as error:
+            self._intent.warnings.append(f"{error}, so it is left where it is")
+            return False
+        return True
+
+    def _comparable_text(self, path: Path) -> str:
+        """Return a file's text without what editors change unasked, such as its line ends."""
+        text, _encoding = decode(self._view.read(path).data)
+        return normalize_line_ends(text).rstrip()
+
+    def _choose_free_name(self, name: str, taken: set[str]) -> str:
+        """Number a name that is taken, as in `a-2.md`, and take that one."""
+        stem, ending = os.path.splitext(name)
+        number = 2
+        while f"{stem}-{number}{ending}".casefold() in taken:
+            number += 1
+        free_name = f"{stem}-{number}{ending}"
+        taken.add(free_name.casefold())
+        self._batch.note(
+            f"Both projects have a different {name}, so the adopted one is {free_name}"
+        )
+        return free_name
+
+    def _is_theirs_alone(self, path: Path) -> bool:
+        """Whether a file may leave its place. It mayn't if a link makes it ours or others' too."""
+        location = self._view.location(path)
+        if not self._moves or location in self._our_real_paths:
+            return False
+        return location.is_relative_to(self._view.real(self._theirs.path))
+
+    def _bring(self, path: Path, new_path: Path) -> None:
+        """Move or copy a file. Of a link, the text is brought, as its target may move too."""
+        self._new_paths[path] = new_path
+        if self._is_theirs_alone(path) and not self._view.is_link(path):
+            self._batch.move(path, new_path)
+            return
+        self._batch.put(new_path, self._view.blob(self._view.real(path)))
+        if self._is_theirs_alone(path):
+            self._batch.delete(path)
+
+    def _drop(self, path: Path) -> None:
+        """Delete a file of theirs whose text we have, unless the memory is only copied."""
+        if self._is_theirs_alone(path):
+            self._intent.allow_copy_deletion(self._intent.old_text(path))
+            self._batch.delete(path)
+
+    # The links.
+
+    def _repoint_links(self, old_path: Path) -> None:
+        """Bring up to date the links of a file that has arrived."""
+        if old_path.suffix != ".md":
+            return
+        new_path = self._new_paths[old_path]
+        text = self._batch.text(new_path)
+        new_text = self._with_links_repointed(text, old_path, new_path)
+        if new_text != text:
+            self._batch.write(new_path, new_text)
+
+    def _with_links_repointed(self, text: str, old_path: Path, new_path: Path) -> str:
+        """Return a file's text with its links leading to the same memories from its new place."""
+        places = {}
+        wrong = []
+        syntaxes = import_syntaxes(self._intent.project)
+        for reference in find_references(self._view, text, old_path, syntaxes):
+            target = self._new_place_of(reference)
+            if _needs_repointing(reference, target, new_path.parent):
+                places[Place(reference.file)] = Place(target)
+                wrong.append(reference)
+        new_text = repoint_references(self._view, text, wrong, old_path, new_path, places)
+        if new_text != text:
+            self._intent.respelt.append((text, new_text))
+        return new_text
+
+    def _new_place_of(self, reference: Reference) -> Path:
+        """Return where the file that a link leads to will be."""
+        their_folder = self._view.real(self._theirs.path)
+        if not reference.file.is_relative_to(their_folder):
+            return reference.file
+        old_path = self._theirs.path / reference.file.relative_to(their_folder)
+        if old_path == self._theirs.index.path:
+            return self._ours.index.path
+        return self._new_paths.get(old_path, reference.file)
+
+    # The index.
+
+    def _bring_index(self) -> None:
+        """Bring their index whole if we have none, or else add its new lines to ours."""
+        theirs = self._theirs.index.path
+        ours = self._ours.index.path
+        if not self._view.exists(theirs) or not self._is_readable(theirs):
+            return
+        if not self._view.exists(ours):
+            self._bring(theirs, ours)
+            self._repoint_links(theirs)
+            return
+        their_text = self._with_links_repointed(self._batch.text_to_carry(theirs), theirs, ours)
+        self._batch.write(ours, join_indexes(self._batch.text(ours), their_text))
+        if self._is_theirs_alone(theirs):
+            self._intent.allow_copy_deletion(self._batch.text(ours))  # Lines that we have.
+            self._batch.delete(theirs)
+
+    def _list_unlisted(self) -> None:
+        """Add an index line for each memory that arrives without one."""
+        arrived = {self._new_paths[path] for path in self._arrived}
+        analysis = self._intent.project_so_far().analysis
+        unlisted: list[Source] = []
+        for row in analysis.memories:
+            if row.path in arrived and row.reason.code == "not-in-index":
+                unlisted.append(row)
+        self._ours.list_memories(self._batch, unlisted)
+
+    def _add_notes(self) -> None:
+        note = self._batch.note
+        index = self._ours.index
+        repeats = self._new_paths.keys() - {*self._arrived, self._theirs.index.path}
+        if repeats:
+            note(f"This project has the text of {plural(len(repeats), 'file')} already")
+        if not self._moves:
+            note(f"The memory is copied, since {self._why_it_stays()}")
+        if index.reason.code == "auto-memory-off":
+            note(f"This memory isn't sent at start-up: {index.reason.text}")
+        if self._ours.path.is_relative_to(self._view.repository):
+            note("This project's memory is kept among its files, where the team may see it")
+
+    def _why_it_stays(self) -> str:
+        if self._stored.exists:
+            return "its project still exists"
+        return "a link leads to it, so other projects may be using it"
+
+
+def _list_files(view: DiskView, index: Index) -> list[Path]:
+    """Return all that is in and below a memory folder, less its index."""
+    return [path for path in view.walk(index.path) if path != index.index.path]
+
+
+def _name_in(index: Index, path: Path) -> str:
+    return path.relative_to(index.path).as_posix()
+
+
+def _needs_repointing(reference: Reference, target: Path, new_folder: Path) -> bool:
+    """Whether a link, left as it is in a file in the new folder, would miss its target."""
+    if not reference.written:  # It leads to a heading of its own file.
+        return False
+    if reference.is_relative:
+        return Path(os.path.normpath(new_folder / reference.written)) != target
+    return reference.file != target

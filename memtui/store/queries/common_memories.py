@@ -1,0 +1,97 @@
+"""Find the memories that several projects have in common."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.analysis import Analysis
+from memtui.model import Refused, Source
+from memtui.store.queries.projects import StoredMemory, StoredProject
+from memtui.text.display import first_words, width
+from memtui.text.lines import collapse_spaces
+from memtui.text.words import did_you_mean
+
+_FILLER = frozenset("a an the every each all always please that this you your".split())
+_PUNCTUATION = ".,;:!*_\"'()。，；：！"
+_SHORTEST_TEXT = 8  # Cells. Shorter texts are alike by chance.
+_NAME_LENGTH = 60
+
+
+class CommonMemory(NamedTuple):
+    """One thing that the agent has remembered in several projects."""
+
+    name: str
+    text: str
+    copies: list[StoredMemory]  # The newest first.
+
+    @property
+    def projects(self) -> list[StoredProject]:
+        by_folder = {copy.project.folder: copy.project for copy in self.copies}
+        return list(by_folder.values())
+
+
+def find_common_memories(
+    analysis: Analysis, memories: Iterable[StoredMemory]
+) -> list[CommonMemory]:
+    """Return the memories whose text is in several projects, the most widespread first.
+
+    Letter case, punctuation and words such as "the" don't count. Any other word may matter.
+    """
+    copies_by_words: dict[tuple[str, ...], list[StoredMemory]] = {}
+    for memory in memories:
+        if not memory.source.is_memory:
+            continue
+        text = _text_of(analysis, memory.source)
+        if width(text[:_SHORTEST_TEXT]) >= _SHORTEST_TEXT:
+            copies_by_words.setdefault(_telling_words(text), []).append(memory)
+
+    common = []
+    for copies in copies_by_words.values():
+        if len(copies) < 2 or len({_owner_of(copy) for copy in copies}) < 2:
+            continue
+        copies.sort(key=lambda copy: copy.source.modified, reverse=True)
+        newest = copies[0].source
+        text = _text_of(analysis, newest)
+        name = collapse_spaces(newest.name) or first_words(text, _NAME_LENGTH)
+        common.append(CommonMemory(name, text, copies))
+    return sorted(common, key=lambda memory: (-len(memory.projects), memory.name))
+
+
+def _text_of(analysis: Analysis, memory: Source) -> str:
+    """Return what a memory says: its body, or its description if it has none."""
+    if memory.kind == "entry":
+        return memory.text.strip()
+    return analysis.body(memory.raw).strip() or memory.description
+
+
+def _telling_words(text: str) -> tuple[str, ...]:
+    words = []
+    for word in text.lower().split():
+        bare_word = word.strip(_PUNCTUATION)
+        if bare_word and bare_word != "-" and bare_word not in _FILLER:
+            words.append(bare_word)
+    return tuple(words)
+
+
+def _owner_of(copy: StoredMemory) -> Path:
+    """Return what tells a copy's project from others. Projects may share a folder by a link."""
+    return copy.project.folder.memory.resolve()
+
+
+def find_by_name(common: list[CommonMemory], typed: str) -> CommonMemory:
+    """Find the common memory with this name or, for one of its copies, with this file."""
+    matching = []
+    for memory in common:
+        files = [copy.source.path for copy in memory.copies if copy.source.kind == "memory"]
+        names = [memory.name, *map(str, files), *(file.name for file in files)]
+        if typed.casefold() in [name.casefold() for name in names]:
+            matching.append(memory)
+    if not matching:
+        hint = did_you_mean(typed, [memory.name for memory in common])
+        raise Refused(f"no memory called {typed} is repeated in several projects.{hint}")
+    if len(matching) > 1:
+        raise Refused(
+            f"{len(matching)} repeated memories are called {typed}. Give the whole path of one "
+            "copy, which `memtui projects repeats --json` has"
+        )
+    return matching[0]
