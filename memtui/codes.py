@@ -648,12 +648,25 @@ GROUPS: dict[str, dict[str, Code]] = {
             severity="info",
             meaning="Text nearly repeated among files that load together",
         ),
+        "stale-path": Code(
+            label="names a path that is gone",
+            severity="info",
+            meaning="Text that names a path which git once tracked, and which is gone or has moved",
+        ),
+        "stale-script": Code(
+            label="names a missing script",
+            severity="info",
+            meaning=(
+                "A command that asks the nearest `package.json`, Makefile or the like for a "
+                "script that it lacks"
+            ),
+        ),
         "conflict": Code(
             label="says the opposite",
             severity="info",
             meaning=(
-                "Two lines that can be sent together, and differ only by a negation or a "
-                "plain opposite"
+                "Two lines that can be sent together and ask for opposite things, or two files "
+                "that name rival tools for one job"
             ),
         ),
         "sent-twice": Code(

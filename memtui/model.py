@@ -78,6 +78,7 @@ class Reason(NamedTuple):
     right_patterns: tuple[str, ...] | None = None  # What a rule's patterns were meant to be.
     false_setting: tuple[str, ...] = ()  # The keys of a TOML setting that should be false.
     missing_text: str = ""  # What a file that is missing at `right_path` should hold.
+    lines: tuple[int, ...] = ()  # All the lines of its file that it is about, if several.
     stranded: Path | None = None  # The agent's folder for a project that is gone.
     missing_folder: str = ""  # The top folder of a pattern, if the project has no such folder.
 

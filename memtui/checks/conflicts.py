@@ -2,42 +2,130 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, make_finding
 from memtui.checks.repeats import Passage, in_sending_order, load_together, split_into_passages
-from memtui.model import Reason
+from memtui.checks.rivals import check_rivals
+from memtui.formats.markdown.prose import is_lead_in, prose_lines
+from memtui.formats.markdown.structure import MAX_PARSED
+from memtui.model import Reason, Source, State
 from memtui.text.display import first_line
 from memtui.text.languages import extensions_named_in
-from memtui.text.opposites import Stance, stance
+from memtui.text.lines import line_at
+from memtui.text.opposites import Stance, contradict, find_stances
 
 MAX_LENGTH = 300  # Of a line that is compared.
 MAX_COMPARED = 20  # Of the earlier lines that say the opposite, only the latest are tried.
 _CHECKLIST = re.compile(r"\[[ xX]\]|[✅❌✓✗☐]")  # Such an item is a case to tick, not an order.
+_BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
 # Words of a heading or a lead-in that judge what stands below it.
 _JUDGING = re.compile(
     r"(?i)\b(do|don'?t|not|never|avoid|bad|good|wrong|before|after|examples?|anti)\b"
     r"|[❌✅✗✓]|不|禁止|错误|反例|示例"
 )
+# Words that confine what follows to one case.
+_CONFINING = re.compile(
+    r"(?i)\b(?:when|if|unless|while|during|only|except)\b"
+    r"|^\W*(?:in|for|on)\b(?! (?:this|the|our) (?:project|repo|codebase))|如果|时[，：]|仅"
+)
+# A heading or a lead-in with one of these is about the project's ways in general.
+_GENERAL = re.compile(
+    r"(?i)\b(?:rules?|conventions?|guidelines?|style|standards?|formatting|general|notes?"
+    r"|important|preferences?|follow|remember|how to apply)\b|规范|规则|约定|风格"
+)
+
+
+class _Order(NamedTuple):
+    """One thing that a passage asks for or forbids."""
+
+    passage: Passage
+    stance: Stance
 
 
 def check_conflicts(analysis: Analysis) -> Iterator[Finding]:
+    """Report the lines that say the opposite of an earlier one, and rival tools for one job."""
+    sent = in_sending_order(analysis)
+    instructions = [source for source in sent if not source.is_skill]
+    memories = [source for source in analysis.memories if _is_read_on_need(source)]
+    skills = [source for source in sent if source.is_skill]
+    sources = [*instructions, *memories, *skills]
+
+    opposites = list(_check_opposites(analysis, sources))
+    yield from opposites
+    reported = {(finding.path, finding.line) for finding in opposites}
+    for finding in check_rivals(analysis, sources):
+        if (finding.path, finding.line) not in reported:
+            yield finding
+
+
+def _is_read_on_need(source: Source) -> bool:
+    return source.kind == "memory" and source.state is State.STORED
+
+
+def _check_opposites(analysis: Analysis, sources: list[Source]) -> Iterator[Finding]:
     """Report each line that says the opposite of an earlier one that can be sent with it."""
-    by_stance: dict[Stance, list[Passage]] = {}
-    for passage in split_into_passages(analysis.view, in_sending_order(analysis)):
-        if len(passage.text) > MAX_LENGTH or _CHECKLIST.match(passage.text):
+    orders_by_subject: dict[tuple[str, bool], list[_Order]] = {}
+    reported = set()
+    for source in sources:
+        if source.is_skill and not _may_contradict(source, orders_by_subject):
             continue
-        said = stance(passage.text)
-        if not said:
+        for order in _find_orders(analysis, source):
+            said = order.stance
+            if not source.is_skill:  # Two skills are seldom used together.
+                orders_by_subject.setdefault((said.subject, said.is_in_favour), []).append(order)
+            opposed = orders_by_subject.get((said.subject, not said.is_in_favour), [])
+            earlier = _find_contradicted(analysis, order, opposed[-MAX_COMPARED:])
+            # A memory says one thing in its description and again in its text.
+            place = (source.id, said.subject if source.is_memory else order.passage.line)
+            if earlier and place not in reported:
+                reported.add(place)
+                yield _report(analysis, earlier.passage, order.passage)
+
+
+def _may_contradict(skill: Source, subjects: dict[tuple[str, bool], list[_Order]]) -> bool:
+    """Whether any line of a skill is opposed to a known order. This spares most the slow parser."""
+    for line in skill.raw[:MAX_PARSED].split("\n"):
+        if len(line) > MAX_LENGTH:
             continue
-        by_stance.setdefault(said, []).append(passage)
-        opposite = Stance(said.topic, not said.is_in_favour)
-        for earlier in by_stance.get(opposite, [])[-MAX_COMPARED:]:
-            if not _are_about_one_case(earlier, passage):
-                continue
-            if load_together(analysis, earlier.source, passage.source):
-                yield _report(analysis, earlier, passage)
-                break
+        for said in find_stances(_BULLET.sub("", line.strip(), count=1)):
+            if (said.subject, not said.is_in_favour) in subjects:
+                return True
+    return False
+
+
+def _find_orders(analysis: Analysis, source: Source) -> Iterator[_Order]:
+    """Yield what each of a source's lines asks for or forbids."""
+    for passage in _list_passages(analysis, source):
+        if len(passage.text) <= MAX_LENGTH and not _CHECKLIST.match(passage.text):
+            for said in find_stances(passage.text):
+                yield _Order(passage, said)
+
+
+def _list_passages(analysis: Analysis, source: Source) -> Iterator[Passage]:
+    """Yield a source's lines of prose. Those of a memory file end with its description."""
+    if source.kind != "memory" and not source.is_skill:
+        yield from split_into_passages(analysis.view, [source])
+        return
+    for number, line in prose_lines(source.raw).items():
+        yield Passage(source, number, line.text, line.context)
+    if source.is_memory and source.description:
+        number = line_at(source.raw, max(0, source.raw.find(source.description)))
+        yield Passage(source, number, source.description)
+
+
+def _find_contradicted(analysis: Analysis, order: _Order, opposed: list[_Order]) -> _Order | None:
+    """Return the first of the opposed orders that is about the same case, and is sent with it."""
+    later = order.passage
+    for earlier in opposed:
+        if not contradict(earlier.stance, order.stance):
+            continue
+        if not _are_about_one_case(earlier.passage, later):
+            continue
+        if load_together(analysis, earlier.passage.source, later.source):
+            return earlier
+    return None
 
 
 def _are_about_one_case(earlier: Passage, later: Passage) -> bool:
@@ -45,24 +133,37 @@ def _are_about_one_case(earlier: Passage, later: Passage) -> bool:
 
     Those can confine a line to one case or language, or turn it around, as "Bad examples" does.
     """
-    # A context's `path` is the headings and lead-ins above a line, and no file's path.
     is_one_file = earlier.source.path == later.source.path
-    if is_one_file and earlier.context.path != later.context.path:
+    if is_one_file and (earlier.line == later.line or earlier.source.kind == "memory"):
         return False
+    # A context's `path` is the headings and lead-ins above a line, and no file's path.
     above_earlier = [earlier.context.title, *earlier.context.path]
     above_later = [later.context.title, *later.context.path]
     if above_earlier == above_later:
         return True
-    if _lead_ins(above_earlier) != _lead_ins(above_later):
-        return False
     if _name_different_languages(" ".join(above_earlier), " ".join(above_later)):
         return False
-    return not _JUDGING.search(" ".join(above_earlier + above_later))
+    if _list_conditions(above_earlier) != _list_conditions(above_later):
+        return False
+    different = set(above_earlier) ^ set(above_later)
+    headings = [line for line in different if line.startswith("#")]
+    if is_one_file and not all(_GENERAL.search(heading) for heading in headings):
+        return False  # One author has set the two apart.
+    lead_ins = [line for line in above_earlier + above_later if line and is_lead_in(line)]
+    all_headings = [line for line in above_earlier + above_later if line.startswith("#")]
+    return not _JUDGING.search(" ".join(all_headings + lead_ins))
 
 
-def _lead_ins(lines_above: list[str]) -> list[str]:
-    """Return those of the lines above a passage that are no headings."""
-    return [line for line in lines_above if line and not line.startswith("#")]
+def _list_conditions(lines_above: list[str]) -> list[str]:
+    """Return the lead-ins, paragraphs and parent items above a line that may confine it."""
+    conditions = []
+    for line in lines_above:
+        if not line or line.startswith("#"):
+            continue
+        introduces = is_lead_in(line) or _BULLET.match(line)
+        if _CONFINING.search(line) or (introduces and not _GENERAL.search(line)):
+            conditions.append(line)
+    return conditions
 
 
 def _name_different_languages(one: str, other: str) -> bool:
@@ -75,9 +176,12 @@ def _name_different_languages(one: str, other: str) -> bool:
 def _report(analysis: Analysis, earlier: Passage, later: Passage) -> Finding:
     """Make the finding for a line that contradicts an earlier one."""
     where = f"{analysis.label(earlier.source.path)}:{earlier.line}"
+    when = "is sent later"
+    if later.source.is_skill or _is_read_on_need(later.source):
+        when = "the agent may read both"
     text = (
         f"“{first_line(later.text)}” is the opposite of “{first_line(earlier.text)}” "
-        f"at {where}, and is sent later"
+        f"at {where}, and {when}"
     )
     related = (earlier.source.path, earlier.line)
     reason = Reason("conflict", text, later.source.path, later.line, related=related)

@@ -27,10 +27,16 @@ class _DeadLink(NamedTuple):
     link: Link
 
 
-def check_links(analysis: Analysis) -> Iterator[Finding]:
-    """Report dead links: each missing file or folder once, and at most one finding in a file."""
+def check_links(analysis: Analysis, stale_paths: Sequence[Finding]) -> Iterator[Finding]:
+    """Report dead links: each missing file or folder once, and at most one finding in a file.
+
+    A link to one of the `stale_paths` is left to that finding, which knows more.
+    """
+    explained: set[tuple[Path, int]] = set()
+    for finding in stale_paths:
+        explained.update((finding.path, line) for line in finding.reason.lines)
     by_first_file: dict[Path, list[_DeadLink]] = {}
-    for dead_links in _dead_links_by_missing_path(analysis).values():
+    for dead_links in _dead_links_by_missing_path(analysis, explained).values():
         first_file = dead_links[0].source.path
         by_first_file.setdefault(first_file, []).extend(dead_links)
     for dead_links in by_first_file.values():
@@ -60,8 +66,13 @@ def merge_dead_links(analysis: Analysis, findings: Sequence[Finding]) -> list[Fi
     return [merged, *(finding for finding in findings if finding.code != "dead-link")]
 
 
-def _dead_links_by_missing_path(analysis: Analysis) -> dict[Path, list[_DeadLink]]:
-    """Find the dead links in the instructions that can be sent, by the path that is missing."""
+def _dead_links_by_missing_path(
+    analysis: Analysis, explained: set[tuple[Path, int]]
+) -> dict[Path, list[_DeadLink]]:
+    """Find the dead links in the instructions that can be sent, by the path that is missing.
+
+    The files' lines that are `explained` are passed over.
+    """
     groups: dict[Path, list[_DeadLink]] = {}
     for source in analysis.sources:
         if not source.text or source.kind not in ("main", "rule", "import"):
@@ -72,7 +83,7 @@ def _dead_links_by_missing_path(analysis: Analysis) -> dict[Path, list[_DeadLink
             if not _names_a_file(link) or link.line in in_templates:
                 continue
             missing = _find_missing_path(analysis.view, source, link)
-            if missing:
+            if missing and (source.path, link.line) not in explained:
                 groups.setdefault(missing, []).append(_DeadLink(source, link))
     return groups
 

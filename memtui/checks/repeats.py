@@ -65,8 +65,11 @@ def in_sending_order(analysis: Analysis) -> list[Source]:
 
 
 def load_together(analysis: Analysis, first: Source, again: Source) -> bool:
-    """Whether the earlier source is always sent, or some project file triggers both."""
-    if first.is_sent:
+    """Whether the earlier source is always sent, or some project file triggers both.
+
+    A stored memory may be read at any time.
+    """
+    if first.is_sent or State.STORED in (first.state, again.state):
         return True
     try:
         return bool(analysis.files_matched(first) & analysis.files_matched(again))

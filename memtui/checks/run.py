@@ -12,6 +12,8 @@ from memtui.checks.leaks import check_leaks, check_personal_files
 from memtui.checks.links import check_links, merge_dead_links
 from memtui.checks.loading import check_loading, is_in_folder_kept_apart, is_third_party
 from memtui.checks.one_cause import drop_covered, fault_key
+from memtui.checks.outdated.paths import check_stale_paths
+from memtui.checks.outdated.scripts import check_stale_scripts
 from memtui.checks.patterns import check_folders, check_patterns
 from memtui.checks.sent_twice import check_linked_files, check_repeated_text
 from memtui.checks.skills import check_skills, is_passed_over_for_place
@@ -24,7 +26,15 @@ from memtui.text.secrets import redacted
 
 # The agent reads such a file once it is trusted, or started in the file's folder.
 _READ_IN_TIME = ("untrusted", "below-start")
-_MATTERS_ONLY_IN_USE = ("file-cut", "dead-link", "no-match", "repeated", "nearly-repeated")
+_MATTERS_ONLY_IN_USE = (
+    "file-cut",
+    "dead-link",
+    "no-match",
+    "repeated",
+    "nearly-repeated",
+    "stale-path",
+    "stale-script",
+)
 
 
 def run_checks(
@@ -62,10 +72,13 @@ def _check_agent(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Find
     yield from check_patterns(analysis, analysis.sources)
     yield from check_folders(analysis)
     yield from check_imports(analysis)
-    yield from check_links(analysis)
+    stale_paths = list(check_stale_paths(analysis))
+    yield from stale_paths
+    yield from check_links(analysis, stale_paths)
+    yield from check_stale_scripts(analysis)
     yield from check_repeated_text(analysis, read_by_others)
     yield from check_linked_files(analysis)
-    yield from check_subfolders(analysis, read_by_others)
+    yield from check_subfolders(analysis, read_by_others, stale_paths)
     yield from check_conflicts(analysis)
     yield from check_leaks(analysis)
     yield from check_personal_files(analysis)

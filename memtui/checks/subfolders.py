@@ -1,6 +1,6 @@
 """Faults that show only when the agent is started in a subfolder that has files of its own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memtui.analysis import Analysis
@@ -14,13 +14,15 @@ MAX_STARTS = 200
 _FOUND_FROM_THE_TOP = ("untrusted", "wrong-name", "wrong-case")
 
 
-def check_subfolders(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
+def check_subfolders(
+    analysis: Analysis, read_by_others: set[Path], stale_paths: Sequence[Finding]
+) -> Iterator[Finding]:
     """Start the agent in each such folder, and report the faults of that folder's own files."""
     for folder in _list_start_folders(analysis)[:MAX_STARTS]:
         started = analysis.started_in(folder)
         findings = [
             *check_loading(started, read_by_others),
-            *check_links(started),
+            *check_links(started, stale_paths),
             *check_repeated_text(started, read_by_others),
             *check_linked_files(started),
         ]

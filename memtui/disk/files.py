@@ -42,6 +42,7 @@ def run_git(environment: Environment, folder: Path, *arguments: str, stdin: str 
     variables = dict(environment.env)
     for name in _SET_FOR_HOOKS:
         variables.pop(name, None)
+    variables["GIT_ALLOW_PROTOCOL"] = ""  # A partial clone would fetch the objects that it lacks.
     try:
         process = subprocess.run(
             command,

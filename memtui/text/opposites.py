@@ -1,6 +1,7 @@
 """Split an instruction into what it is about, and whether it asks for that or forbids it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _NEGATIONS = frozenset(
@@ -10,7 +11,7 @@ _NEGATIONS = frozenset(
 )
 # These change neither what a line is about, nor whether it asks for that.
 _FILLERS = frozenset(
-    """always ever must should shall can may do please you we the a an
+    """always ever must should shall can may do please you we i the a an
     必须 务必 总是 始终 永远 一律 一定 应该 应当 可以 允许 要 请 需""".split()
 )
 # Each negative word, with the positive one that it negates.
@@ -31,13 +32,77 @@ _WORD = re.compile(
     rf"|{_ANY_CHINESE_WORD}|[\u3400-\u9fff]"
 )
 _VERB_ENDING = r"(?<=\w\w)(ing|e)$"
+_PREPOSITIONS = frozenset("in for at on with within to".split())
+_ABSOLUTE = re.compile(r"(?i)\b(?:always|never|must)\b|必须|禁止|严禁|始终|总是")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!]\**\s+|[。！]")
+_REASON_FOLLOWS = re.compile(r"[;；] ?| [—–-] |—|,? (?:because|since)\b| \((?=[^)]*\)\W*$)")
+_NEUTRAL_LABEL = re.compile(r"(?i)^\W*(?:important|note|rule|critical|how to apply)\W*:\**")
+# These add nothing to an order.
+_IDLE_WORDS = re.compile(
+    r" (?:(?:in|for|across) (?:this|the|our) (?:project|repo|repository|codebase)|here|anywhere"
+    r"|everywhere|at the end of (?:a |each |every )?(?:statement|line)s?)\b"
+    r"|(?<=script) (?:files|code)\b"
+)
+# To indent in one of two ways is to forbid the other.
+_WITH_SPACES = re.compile(
+    r"^(?:always )?(?:use (?:\w+ )?spaces(?: for indent\w+| to indent)?|indent with (?:\w+ )?spaces"
+    r"|use \w+-space indent\w*)(?:,? (?:not|never) tabs)?\W*$"
+)
+_WITH_TABS = re.compile(
+    r"^(?P<how>(?:always|never|don't|do not) )?(?:use tabs(?: for indent\w+| to indent)?"
+    r"|indent with tabs)(?:,? (?:not|never) spaces)?\W*$"
+)
 
 
 class Stance(NamedTuple):
     """What an instruction says. "Never use tabs" and "Use tabs" differ only in `is_in_favour`."""
 
-    topic: str
+    subject: str
     is_in_favour: bool
+    circumstance: str = ""  # What follows the subject, as in "in tests".
+    is_absolute: bool = False  # It has a word such as "always" or "never".
+
+
+def contradict(one: Stance, other: Stance) -> bool:
+    """Whether nobody could follow both of two instructions."""
+    if one.subject != other.subject or one.is_in_favour == other.is_in_favour:
+        return False
+    if one.circumstance == other.circumstance:
+        return True
+    # "Never X" rules out "Always X in tests", but "Always X" leaves room for "Never X in tests".
+    ban = other if one.is_in_favour else one
+    return not ban.circumstance and one.is_absolute and other.is_absolute
+
+
+@lru_cache(maxsize=2**15)
+def find_stances(line: str) -> tuple[Stance, ...]:
+    """Return what a line's first sentence says, and any later one that says "always" or "never".
+
+    A reason after a dash, a semicolon or "because" is left out.
+    """
+    stances = []
+    sentences = _SENTENCE_END.split(_NEUTRAL_LABEL.sub("", line))
+    for position, sentence in enumerate(sentences):
+        if position and not _ABSOLUTE.search(sentence):
+            continue
+        order, *reasons = _REASON_FOLLOWS.split(sentence, maxsplit=1)
+        if reasons and (_is_hedged(reasons[0].lower()) or not _is_plain_order(order)):
+            order = sentence
+        said = stance(order)
+        if said:
+            stances.append(said)
+    return tuple(stances)
+
+
+def _is_plain_order(words: str) -> bool:
+    """Whether some words are an order by themselves, and no label for what follows them."""
+    return bool(
+        re.match(r"(?i)\W*(?:always|never|use|don'?t|do not|avoid)\b|\W*(?:必须|禁止)", words)
+    )
+
+
+def _is_hedged(text: str) -> bool:
+    return not _HEDGES.isdisjoint(_WORD.findall(text)) or "not always" in text
 
 
 def stance(line: str) -> Stance | None:
@@ -45,15 +110,13 @@ def stance(line: str) -> Stance | None:
 
     Return None where the line is too short or too involved to tell.
     """
-    text = line.lower().replace("’", "'")
-    words = _WORD.findall(text)
-    is_hedged = not _HEDGES.isdisjoint(words) or "not always" in text
-    if is_hedged:
+    text = _in_usual_words(line)
+    if _is_hedged(text):
         return None
 
     negation_count = 0
     topic_words = []
-    for word in words:
+    for word in _WORD.findall(text):
         if word in _NEGATIONS:
             negation_count += 1
         elif word in _OPPOSITES:
@@ -66,4 +129,20 @@ def stance(line: str) -> Stance | None:
 
     # Keep only the verb's stem, as "Avoid using" is the opposite of "Use".
     topic_words[0] = re.sub(_VERB_ENDING, "", topic_words[0])
-    return Stance(" ".join(topic_words), is_in_favour=negation_count == 0)
+    end = 2
+    while end < len(topic_words) and topic_words[end] not in _PREPOSITIONS:
+        end += 1
+    return Stance(
+        subject=" ".join(topic_words[:end]),
+        is_in_favour=negation_count == 0,
+        circumstance=" ".join(topic_words[end:]),
+        is_absolute=bool(_ABSOLUTE.search(text)),
+    )
+
+
+def _in_usual_words(line: str) -> str:
+    """Return an instruction in lower case, and in one wording where people have several."""
+    text = _IDLE_WORDS.sub("", line.lower().replace("’", "'")).strip("* ")
+    text = _WITH_SPACES.sub("don't use tabs", text)
+    text = _WITH_TABS.sub(r"\g<how>use tabs", text)
+    return re.sub(r"^(?:no|avoid|omit) (?!\w+ing\b)", "don't use ", text)

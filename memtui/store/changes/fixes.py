@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from memtui.checks.finding import Finding, advice_for
 from memtui.checks.fixes.files import to_utf8
+from memtui.checks.fixes.lines import line_of
 from memtui.codes import CODES
 from memtui.disk.batch import Batch
 from memtui.model import Refused
@@ -299,6 +300,8 @@ def _declare_remedies(intent: Intent, findings: Iterable[Finding]) -> None:
             continue
         if finding.code == "encoding":
             intent.allow_deletion(intent.old_text(finding.path))
+        for number in finding.reason.lines:  # Their paths are written anew.
+            intent.allow_deletion(line_of(intent.old_text(finding.path), number))
         for agent in finding.agents:
             _declare_fix_for_agent(intent, finding, agent)
 

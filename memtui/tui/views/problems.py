@@ -110,14 +110,14 @@ def _describe_finding(analysis: Analysis, finding: "Finding") -> list[Line]:
     lines += why.quote_manual(finding.reason)
     if finding.reason.related:
         path, line = finding.reason.related
-        lines.append(_quote_earlier_line(analysis, path, line))
+        lines.append(_quote_other_line(analysis, path, line))
     return lines
 
 
-def _quote_earlier_line(analysis: Analysis, path: Path, line: int) -> Line:
-    """Quote a line of a file that the agent is sent earlier, and say where it stands."""
+def _quote_other_line(analysis: Analysis, path: Path, line: int) -> Line:
+    """Quote the other line that a finding is about, and say where it stands."""
     file_lines = analysis.file_of(path, row=None).raw.split("\n")
     quote = ""
     if 1 <= line <= len(file_lines):
         quote = first_line(file_lines[line - 1], MAX_QUOTE_LENGTH)
-    return [(f"Sent earlier, at {analysis.full_label(path, line)}: ", "dim"), (quote, "warn")]
+    return [(f"The other, at {analysis.full_label(path, line)}: ", "dim"), (quote, "warn")]

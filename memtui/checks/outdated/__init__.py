@@ -1,0 +1,1 @@
+"""Text that the project has moved on from: paths that are gone, and scripts that it lacks."""

@@ -1,0 +1,182 @@
+"""The texts that may be out of date, and what their words say of a path or a command in them."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memtui.analysis import Analysis
+from memtui.codes import CODES
+from memtui.formats.frontmatter.header import frontmatter_end
+from memtui.formats.markdown import structure
+from memtui.labels import is_under
+from memtui.model import Source, State
+from memtui.text.lines import line_at
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_PATH_LIKE = re.compile(r"[\w.@~-]*(?:/|:\w)[\w./:-]*|\w[\w-]*\.\w{2,5}\b", re.ASCII)
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s|[。！？]")
+# With one of these in its sentence, a text knows that the thing may not be there.
+_KNOWS_BETTER = re.compile(
+    r"(?i)\b(?:"
+    r"removed|deleted|dropped|retired|gone|renamed|moved|migrated|replaced|superseded|archived"
+    r"|deprecated|obsolete|former(?:ly)?|previously|historical(?:ly)?|was|were|used to|no longer"
+    r"|there(?: is|'s| are) no|has no|no such|(?:does|do)(?: not|n't) (?:exist|have)"
+    r"|re-?(?:create|introduce)|not yet|planned"
+    r"|if (?:\S+ ){0,4}(?:present|available|exists?|any|has|have|defined|configured|missing)"
+    r")\b"
+    r"|[❌✗]|~~|已删除|已移除|已废弃|不再|不存在"
+)
+_EXAMPLE_FOLLOWS = re.compile(
+    r"(?i)\b(?:e\.g|for example|for instance|such as)\b|\bexamples?\W*:|^\W*examples?\b"
+    r"|例如|示例|比如"
+)
+# Right before a thing, these forbid it, or say that it is yet to be made.
+_NOT_THERE_YET = re.compile(
+    r"(?i)(?:\b(?:no|not|never|don't|instead of|rather than|creates?|the old)|创建|旧的?)"
+    r"\**(?: (?!in\b|under\b|forget\b|skip\b)\w+){0,2}[\s`*]*$"
+)
+_STARTS_A_BLOCK = re.compile(r"\s*(?:[-*+] |[|#]|\d+[.)] |$)")
+_SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "powershell", "ps1", "cmd")
+_MAX_SENTENCE = 400  # Characters on each side of a place that are read with it.
+_MAX_LINES_ABOVE = 200
+
+
+class Text:
+    """The text of one source. Its Markdown is parsed only once something in it is in doubt."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.raw = source.raw[: structure.MAX_PARSED]
+        # A memory's description is a part of what it says. Other frontmatter holds patterns.
+        self.start = 0 if source.is_memory else frontmatter_end(self.raw)
+
+    def mentions(self, word: str) -> bool:
+        """Whether the text or its file's name has a word, in any letter case."""
+        words = f"{self.source.path.name} {self.raw}"
+        return bool(re.search(rf"(?i)(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])", words))
+
+    def line_number(self, offset: int) -> int:
+        """Return the number, in the source's file, of the line that an offset is on."""
+        return (self.source.line or 1) + line_at(self.raw, offset) - 1
+
+    def before_on_line(self, offset: int) -> str:
+        start = max(self.raw.rfind("\n", 0, offset) + 1, offset - _MAX_SENTENCE)
+        return self.raw[start:offset]
+
+    def after_on_line(self, offset: int) -> str:
+        return self.raw[offset : offset + _MAX_SENTENCE].partition("\n")[0]
+
+    def is_in_code_span(self, offset: int) -> bool:
+        return self.before_on_line(offset).count("`") % 2 == 1
+
+    def block_at(self, offset: int) -> "Token | None":
+        """Return the fenced or indented block of code that an offset is in, if any."""
+        return self._blocks_by_line.get(line_at(self.raw, offset) - 1)
+
+    def is_in_shell_block(self, offset: int) -> bool:
+        """Whether an offset is in a block of commands, or in one that names no language."""
+        block = self.block_at(offset)
+        return block is not None and block.info.strip().lower() in _SHELLS
+
+    @cached_property
+    def _blocks_by_line(self) -> "dict[int, Token]":
+        blocks = {}
+        for token in structure.extended_blocks(self.raw):
+            if token.type in ("fence", "code_block") and token.map:
+                blocks.update(dict.fromkeys(range(*token.map), token))
+        return blocks
+
+    def claims(self, start: int, end: int) -> bool:
+        """Whether the text takes it for a fact that the thing between these offsets is there.
+
+        It doesn't in an example, a warning or a history, going by the sentence and by the heading
+        and the lead-in above it.
+        """
+        before = _SENTENCE_END.split(self._sentence_start(start))[-1]
+        after = _SENTENCE_END.split(self._sentence_end(end))[0]
+        if _NOT_THERE_YET.search(before):
+            return False
+        # A word within a path, as in `src/removed/`, says nothing.
+        leading = [_PATH_LIKE.sub(" x ", words) for words in (*self._lines_above(start), before)]
+        if any(_EXAMPLE_FOLLOWS.search(words) for words in leading):
+            return False
+        return not _KNOWS_BETTER.search(" ".join([*leading, _PATH_LIKE.sub(" x ", after)]))
+
+    def _sentence_start(self, offset: int) -> str:
+        """Return what stands before an offset on its line, and on the one that this continues."""
+        before = self.before_on_line(offset)
+        line_start = offset - len(before)
+        starts_anew = before.strip() and _STARTS_A_BLOCK.match(before)
+        if starts_anew or line_start < 1 or self.block_at(offset):
+            return before
+        return f"{self.before_on_line(line_start - 1)} {before}"
+
+    def _sentence_end(self, offset: int) -> str:
+        """Return what stands after an offset on its line, and on the one that continues that."""
+        after = self.after_on_line(offset)
+        next_line = self.after_on_line(offset + len(after) + 1)
+        if self.block_at(offset) or _STARTS_A_BLOCK.match(next_line):
+            return after
+        return f"{after} {next_line}"
+
+    def _lines_above(self, offset: int) -> list[str]:
+        """Return the line that leads into an offset's list or block, and the heading above it."""
+        index = line_at(self.raw, offset) - 1
+        above: list[str] = []
+        has_passed_paragraph = False
+        for number in reversed(range(max(0, index - _MAX_LINES_ABOVE), index)):
+            line = self._lines[number].rstrip()
+            if number in self._blocks_by_line:
+                continue
+            if line.startswith("#"):
+                return [*above, line]
+            if has_passed_paragraph or _STARTS_A_BLOCK.match(line) or line[0].isspace():
+                continue
+            has_passed_paragraph = True
+            if line.rstrip("*_").endswith((":", "：")):
+                above.append(_SENTENCE_END.split(line)[-1])
+        return above
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.raw.split("\n")
+
+
+def list_texts(analysis: Analysis) -> Iterator[Text]:
+    """Yield the instructions, skills and memories that are about this project, and can be sent."""
+    seen = set()
+    for source in analysis.sources_and_memories:
+        place = (source.path, source.line)
+        if place not in seen and _is_about_this_project(analysis, source):
+            seen.add(place)
+            yield Text(source)
+
+
+def _is_about_this_project(analysis: Analysis, source: Source) -> bool:
+    if source.kind in ("record", "index-line") or not source.raw:
+        return False
+    if source.kind == "import" and source.path.suffix not in (".md", ".mdc"):
+        return False
+    code = CODES[source.reason.code]
+    if code.is_history or code.read_only or source.reason.code in ("recent-note", "old-note"):
+        return False
+    if source.state is State.SKIPPED and source.reason.code not in ("below-start", "manual-only"):
+        return False
+    if source.is_for_every_project or source.scope.endswith("(user)"):
+        return False
+    return is_under(source.path, analysis.view.repository) or analysis.is_memory_path(source.path)
+
+
+def folders_of(analysis: Analysis, source: Source) -> list[Path]:
+    """Return the folders that a source's paths and commands may start from, the nearest first."""
+    view = analysis.view
+    folders = []
+    for start in (source.path.parent, view.cwd):
+        for folder in (start, *start.parents):
+            if is_under(folder, view.repository) and folder not in folders:
+                folders.append(folder)
+    return sorted(folders, key=lambda folder: -len(folder.parts))
