@@ -22,6 +22,7 @@ class Code(NamedTuple):
     is_history: bool = False  # The text is kept as a record, so nothing is tidied out of it.
     is_in_settings: bool = False  # Mending it may change all that the agent loads.
     once_a_line: bool = False  # All findings with this code on one line are one fault.
+    is_out_of_date: bool = False  # The text may be untrue, which its row and its preview say.
     is_one_for_all: bool = False  # All files with this code share one cause, and one finding.
 
 
@@ -649,12 +650,14 @@ GROUPS: dict[str, dict[str, Code]] = {
             meaning="Text nearly repeated among files that load together",
         ),
         "stale-path": Code(
-            label="names a path that is gone",
+            label="a path is gone",
+            is_out_of_date=True,
             severity="info",
             meaning="Text that names a path which git once tracked, and which is gone or has moved",
         ),
         "stale-script": Code(
-            label="names a missing script",
+            label="a script is missing",
+            is_out_of_date=True,
             severity="info",
             meaning=(
                 "A command that asks the nearest `package.json`, Makefile or the like for a "
@@ -663,6 +666,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
         "conflict": Code(
             label="says the opposite",
+            is_out_of_date=True,
             severity="info",
             meaning=(
                 "Two lines that can be sent together and ask for opposite things, or two files "

@@ -368,7 +368,7 @@ class Whereabouts(NamedTuple):
 
     path: Path | None  # None if that can't be known.
     exists: bool  # An agent that is started in some folder on the disk would get this one.
-    candidates: Sequence[Path] = ()  # The folders on the disk that it may be, if several.
+    candidates: tuple[Path, ...] = ()  # The folders on the disk that it may be, if several.
 
 
 class ProjectFolders(ABC):

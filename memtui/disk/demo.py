@@ -30,7 +30,8 @@ def unpack(
     environment.cwd.mkdir(parents=True)
 
     # Each file's text, by a name that is absolute, starts with `~/`, or is within the project.
-    texts = dict.fromkeys(demo["empty"], "") | demo["files"]
+    texts = _list_other_projects_files(demo["other"], environment, memory_folder)
+    texts |= dict.fromkeys(demo["empty"], "") | demo["files"]
     for agent, memories in demo["memory"].items():
         for name, text in memories.items():
             texts[str(memory_folder(agent, environment) / name)] = text
@@ -43,6 +44,21 @@ def unpack(
     for name, target in demo["links"].items():
         _link_or_copy(environment.cwd / name, target)
     return environment
+
+
+def _list_other_projects_files(
+    projects: Mapping[str, Mapping[str, str]],
+    environment: Environment,
+    memory_folder: Callable[[str, Environment], Path],
+) -> dict[str, str]:
+    """Return the text of each file that CodeBuddy keeps for the home's other projects, by path."""
+    texts = {}
+    for project, memories in projects.items():
+        other = environment._replace(cwd=environment.home / project)
+        for name, text in memories.items():
+            path = memory_folder("codebuddy", other) / name
+            texts[str(path)] = text.replace("{project}", other.cwd.as_posix())
+    return texts
 
 
 def _is_transcript(name: str) -> bool:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memtui.analysis import Analysis
+from memtui.codes import CODES
 from memtui.model import Source, State
 from memtui.report import Group, Line, Role, align_left_and_right, make_line, rows
 from memtui.report.rows import Detail
-from memtui.store.queries.staleness import staleness
+from memtui.store.queries.dates import find_past_date
 
 _DAY = 24 * 3600
 _SECONDS_PER_UNIT = {"y": 365 * _DAY, "mo": 30 * _DAY, "d": _DAY, "h": 3600, "min": 60}
@@ -35,12 +36,12 @@ def format_age(seconds: float) -> str:
     return "now"
 
 
-def stale_lines(analysis: Analysis, source: Source) -> list[Line]:
-    """Return a warning if a memory names something that is out of date, or else no line."""
-    stale = staleness(analysis, source)
-    if not stale:
+def past_date_lines(analysis: Analysis, source: Source) -> list[Line]:
+    """Return a warning if a memory names a date that has passed, or else no line."""
+    past_date = find_past_date(analysis, source)
+    if not past_date:
         return []
-    return [make_line(f"! It names {stale}.", "warn")]
+    return [make_line(f"! It names a date that has passed, {past_date}.", "warn")]
 
 
 def headings(analysis: Analysis, row_width: int) -> Line:
@@ -107,7 +108,7 @@ def _draw_memory(
     name = _name_of(analysis, memory)
     name_role: Role = "dim" if memory.state is State.SKIPPED else ""
     mark = rows.problem_mark(problems.get(memory.id, ()))
-    detail = _choose_detail(analysis, memory)
+    detail = _choose_detail(analysis, memory, problems)
     room = row_width - _NUMBERS_WIDTH
     name_width = rows.name_column_width(usual_width, room, _MIN_DETAIL_WIDTH)
     line = rows.draw_name_and_detail((name, name_role), mark, detail, name_width, room)
@@ -122,15 +123,18 @@ def _name_of(analysis: Analysis, memory: Source) -> str:
     return memory.name or analysis.label(memory.path)
 
 
-def _choose_detail(analysis: Analysis, memory: Source) -> Detail:
+def _choose_detail(analysis: Analysis, memory: Source, problems: rows.Problems) -> Detail:
     """Return what stands beside a name: a fault, what is stale, its state or its description."""
     label, role = rows.describe_state(memory)
     is_fault = role != "dim"
     if label and is_fault:
         return Detail(label, role, is_cause=True)
-    stale = staleness(analysis, memory)
-    if stale:
-        return Detail(stale.removeprefix("a "), "warn")
+    for finding in problems.get(memory.id, ()):
+        if CODES[finding.code].is_out_of_date:
+            return Detail(CODES[finding.code].label, "warn")
+    past_date = find_past_date(analysis, memory)
+    if past_date:
+        return Detail(f"past date, {past_date}", "warn")
     if label:
         return Detail(label, "dim", is_cause=True)
     return Detail(memory.description, "dim")

@@ -1,10 +1,18 @@
 """The agent's projects in words, for the list and the command alike."""
 
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
 from memtui.analysis import Analysis
-from memtui.report import Line, Part, as_sentence, make_line
+from memtui.report import Group, Line, Part, align_left_and_right, as_sentence, make_line
 from memtui.report.memories import format_age
-from memtui.store.queries.projects import StoredProject
-from memtui.text.words import name_a_few
+from memtui.store.queries.projects import StoredMemory, StoredProject
+from memtui.text.display import fit
+from memtui.text.words import name_a_few, plural
+
+if TYPE_CHECKING:
+    from memtui.store.queries.common_memories import CommonMemory
 
 NUMBER_HEADINGS = f"{'memories':>8} {'size':>7} {'used':>6}"
 _BYTES_PER_UNIT = {"MB": 10**6, "kB": 10**3}
@@ -65,3 +73,64 @@ def explain(stored: StoredProject) -> list[Line]:
     if stored.fault:
         lines.append(make_line(as_sentence(stored.fault), "bad"))
     return lines
+
+
+def describe_fate(stored: StoredProject) -> Line:
+    """Say whether any project gets a folder's memory."""
+    if stored.is_current:
+        return make_line("This is the memory of the open project.", "good")
+    if stored.exists:
+        return make_line("It is the memory of another project.")
+    return make_line("! Its project is gone, so no agent gets this memory.", "warn")
+
+
+def list_memories(memories: Sequence[StoredMemory]) -> list[Line]:
+    """Return a line with the name and the description of each of a project's memories."""
+    lines: list[Line] = []
+    for _project, source, _store in memories:
+        if source.kind == "entry":
+            lines.append(make_line(source.text))
+        elif source.kind == "memory":
+            lines.append([(source.name, "bold"), (f"  {source.description}", "dim")])
+    return lines
+
+
+# The list.
+
+
+def headings(row_width: int) -> Line:
+    return align_left_and_right([], make_line(NUMBER_HEADINGS, "dim"), row_width)
+
+
+def group_projects(
+    analysis: Analysis, listed: Sequence[StoredProject], common: "Sequence[CommonMemory]"
+) -> list[Group]:
+    """Return the list's groups. What there is most to do about comes first."""
+    current = [stored for stored in listed if stored.is_current]
+    gone = [stored for stored in listed if not stored.exists]
+    others = [stored for stored in listed if stored.exists and not stored.is_current]
+    draw = partial(_draw_row, analysis)
+    return [
+        Group("This project", current, draw, short="here"),
+        Group("The project is gone", gone, draw, role="warn", short="gone"),
+        Group("Other projects", others, draw, short="others"),
+        Group("Repeated in several projects", common, _draw_common, short="repeated"),
+    ]
+
+
+def _draw_row(analysis: Analysis, item: StoredProject | StoredMemory, row_width: int) -> Line:
+    """Draw a project with its numbers, or one of its memories with its description."""
+    if isinstance(item, StoredMemory):
+        source = item.source
+        left: Line = [(source.name or source.path.name, ""), (f"  {source.description}", "dim")]
+        return align_left_and_right(left, [], row_width)
+    numbers = " " + format_numbers(analysis, item)
+    mark = " ✗" if item.fault else ""
+    room = max(0, row_width - len(numbers) - len(mark))
+    name = fit(name_of(analysis, item), room, keep_end=True).rstrip()
+    return align_left_and_right([(name, ""), (mark, "bad")], make_line(numbers, "dim"), row_width)
+
+
+def _draw_common(common: "CommonMemory", row_width: int) -> Line:
+    count = make_line(f" in {plural(len(common.projects), 'project')}", "dim")
+    return align_left_and_right(make_line(common.name), count, row_width)

@@ -97,6 +97,11 @@ class Project:
             self._started_in[folder] = Project(view, self.agent_name, self._budget)
         return self._started_in[folder]
 
+    def moved_to(self, folder: Path) -> "Project":
+        """Return another folder's project, on a fresh view, for the same agent and budget."""
+        view = DiskView(self.environment._replace(cwd=folder))
+        return Project(view, self.agent_name, self._budget)
+
     def reread(self) -> "Project":
         """Return the project with a fresh view of the disk."""
         return self.replace(DiskView(self.environment))

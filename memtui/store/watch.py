@@ -49,7 +49,7 @@ def refreshed(project: Project, listing: Listing | None) -> tuple[Project, Listi
 
     If nothing has changed, the very same project comes back.
     """
-    if not listing or listing.is_outdated():
+    if not listing or listing.files.root != project.view.cwd or listing.is_outdated():
         listing = Listing(project)
     if project.view.has_changed():
         project = project.reread()

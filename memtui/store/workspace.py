@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.analysis import Analysis, Touch
@@ -37,6 +38,7 @@ class Snapshot(NamedTuple):
     settled: bool  # False while slow work waits for a pause in the typing.
     has_transcripts: bool
     usage: "RuleUsage | None"  # How often rules triggered, once the transcripts have been read.
+    first_folder: Path  # Where memtui was started. Another project may have been opened since.
 
     @property
     def analysis(self) -> Analysis:
@@ -59,6 +61,7 @@ class Workspace:
         self.saved_project = project.replace(agent=project.agent_name)
         if defers_skills:
             self.saved_project = self.saved_project.without_skills()
+        self.first_folder = project.view.cwd
         self.draft: Draft | None = None
         self.typed = ""  # The text in the path box.
         self.tool = ""
@@ -96,6 +99,7 @@ class Workspace:
             settled=not (self._is_typing_a_path or self._plan_is_behind_draft),
             has_transcripts=self._has_transcripts or bool(self.usage),
             usage=self.usage,
+            first_folder=self.first_folder,
         )
 
     @property
@@ -185,8 +189,15 @@ class Workspace:
             self._start_afresh_for(analysis)
         self.adopt(project)
 
+    def open_folder(self, folder: Path) -> None:
+        """Show the project in another folder, for the same agent."""
+        project = self.saved_project.moved_to(folder)
+        self._start_afresh_for(project.analysis)
+        self.typed = ""
+        self.adopt(project)
+
     def _start_afresh_for(self, analysis: Analysis) -> None:
-        """Forget what belongs to the last agent.
+        """Forget what belongs to the last agent or project.
 
         The path box keeps its text if both agents take paths. Otherwise it gets the question that
         the new agent was given as an option, if any.

@@ -15,6 +15,7 @@ from memtui.tui.views.files import FilesView
 from memtui.tui.views.tabs import HOME_VIEW, VIEWS
 
 if TYPE_CHECKING:
+    from memtui.store.queries.projects import StoredMemory
     from memtui.tui.actions.action import Action
 
 _ROWS_BY_ARROW = {"up": -1, "down": 1}
@@ -182,6 +183,18 @@ class Controller(Prompts):
             view.snapshot = self.screen.snapshot  # A new view isn't bound to the screen's yet.
             view.reveal_folder(name)
 
+    async def show_all_projects(self) -> None:
+        from memtui.tui.views.projects import ProjectsView
+
+        await self.open_tab(ProjectsView)
+
+    def reveal_stored(self, memory: "StoredMemory", line: int) -> None:
+        """Select any project's memory in the list of all projects, if that is open."""
+        from memtui.tui.views.projects import ProjectsView
+
+        if isinstance(self.screen.view, ProjectsView):
+            self.screen.view.reveal_memory(memory, line)
+
     # The open tab's list.
 
     async def mark(self, sources: Sequence[Source]) -> None:
@@ -229,6 +242,8 @@ class Controller(Prompts):
             screen.focus_form()
         elif screen.form:
             await self.close_form()
+        elif screen.is_list_focused and not screen.is_zoomed and screen.view.PART_OF:
+            await self.open_tab(screen.view.PART_OF)
         elif screen.is_list_focused and not screen.is_zoomed:
             screen.view.rows.unmark()
         else:

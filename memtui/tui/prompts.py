@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from textual.app import App, SuspendNotSupported
 
-from memtui.model import Refused
+from memtui.model import Refused, Values
 from memtui.report import Group, Line, make_line
 from memtui.tui.background import run_in_thread
 from memtui.tui.ui import Cancelled, MenuItem
@@ -34,6 +34,20 @@ class Prompts:
 
         key = await self._app.push_screen_wait(ConfirmDialog(title, lines, keys))
         return key or ""
+
+    async def show_card(self, title: str, lines: Sequence[Line], keys: Mapping[str, str]) -> str:
+        """Do as `confirm` does, in a dialog of one fixed size."""
+        from memtui.tui.widgets.cards import CardDialog
+
+        key = await self._app.push_screen_wait(CardDialog(title, lines, keys))
+        return key or ""
+
+    async def edit_memory(self, title: str, values: Values, intro: Sequence[Line]) -> Values | None:
+        """Let the user edit a memory's text. Return its form's values, or None for Esc."""
+        from memtui.tui.widgets.cards import EditDialog
+
+        edited: Values | None = await self._app.push_screen_wait(EditDialog(title, values, intro))
+        return edited
 
     async def pick(
         self, title: str, options: Mapping[str, Line], intro: Sequence[Line] = (), chosen: str = ""

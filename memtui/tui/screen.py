@@ -124,7 +124,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def _describe_tab(self, view_type: type[View], snapshot: Snapshot) -> TabState:
         """Return how the header should draw a view's tab. The open tab is always shown."""
-        is_open = isinstance(self.view, view_type)
+        is_open = view_type in (type(self.view), self.view.PART_OF)
         is_shown = is_open or view_type.is_offered(snapshot)
         badge = view_type.badge(snapshot)
         return TabState(KEYS[view_type], view_type.TITLE, badge, is_shown, is_open)

@@ -8,6 +8,8 @@ from memtui.model import Source, Verdict
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
     from memtui.formats.markdown.sections import Section
+    from memtui.store.queries.common_memories import CommonMemory, Survey
+    from memtui.store.queries.projects import StoredMemory, StoredProject
 
 
 class NearMiss(NamedTuple):
@@ -30,6 +32,12 @@ class Selection(NamedTuple):
     copies: Mapping[str, Source] = {}  # The same rule in several agents' folders.
     marked: "tuple[Selection, ...]" = ()
     can_mark: bool = False  # The list's rows can be marked and sorted.
+
+    # Only in the list of all projects.
+    survey: "Survey | None" = None
+    project: "StoredProject | None" = None  # The row's, or that of its memory.
+    stored_memory: "StoredMemory | None" = None
+    common_memory: "CommonMemory | None" = None
 
     @property
     def rows(self) -> "tuple[Selection, ...]":

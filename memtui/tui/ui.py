@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
-from memtui.model import Source
+from memtui.model import Source, Values
 from memtui.report import Group, Line
+
+if TYPE_CHECKING:
+    from memtui.store.queries.projects import StoredMemory
 
 T = TypeVar("T")
 
@@ -37,6 +40,12 @@ class Ui(Protocol):
         self, title: str, lines: Sequence[Line], keys: Mapping[str, str] | None = None
     ) -> str:
         """Show some lines, and return which of the keys was pressed, or "" for Esc."""
+
+    async def show_card(self, title: str, lines: Sequence[Line], keys: Mapping[str, str]) -> str:
+        """Do as `confirm` does, in a dialog of one fixed size, for one of many things in turn."""
+
+    async def edit_memory(self, title: str, values: Values, intro: Sequence[Line]) -> Values | None:
+        """Let the user edit a memory's text. Return its form's values, or None for Esc."""
 
     async def pick(
         self, title: str, options: Mapping[str, Line], intro: Sequence[Line] = (), chosen: str = ""
@@ -85,6 +94,12 @@ class Ui(Protocol):
 
     async def show_folder(self, name: str) -> None:
         """Open the Files tab, and select one of the project's folders there."""
+
+    async def show_all_projects(self) -> None:
+        """Show the memories of all projects, in the place of the open tab."""
+
+    def reveal_stored(self, memory: "StoredMemory", line: int) -> None:
+        """Select any project's memory in that list."""
 
     # The open tab's list.
 

@@ -74,6 +74,8 @@ class Watcher:
         workspace = self._workspace
         before = workspace.saved_project
         project, listing = await run_in_thread(partial(refreshed, before, self.listing))
+        if not self._is_still_open(project):
+            return
         self.listing = listing
 
         # A save or a switch of agent during the wait is newer than what the thread read.
@@ -121,7 +123,12 @@ class Watcher:
             findings = []
             fault = f"the project can't be checked: {error}"
             self._complain(fault)
-        self._workspace.set_findings(project.agent_name, findings, fault)
+        if self._is_still_open(project):
+            self._workspace.set_findings(project.agent_name, findings, fault)
+
+    def _is_still_open(self, project: Project) -> bool:
+        """Whether the user hasn't opened another project while a job ran on this one."""
+        return project.view.cwd == self._workspace.saved_project.view.cwd
 
     async def _update_usage(self, project: Project) -> None:
         """Count from the transcripts how often each rule triggered, and tell the workspace.
@@ -134,7 +141,11 @@ class Watcher:
             return
         counts = await run_in_thread(partial(count_rule_usage, project.analysis))
         is_same_agent = project.agent_name == self._workspace.saved_project.agent_name
-        if is_same_agent and (counts.conversations or counts.skills):
+        if (
+            is_same_agent
+            and self._is_still_open(project)
+            and (counts.conversations or counts.skills)
+        ):
             self._workspace.usage = counts
 
 

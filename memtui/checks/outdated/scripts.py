@@ -11,7 +11,8 @@ from memtui.checks.outdated.commands import PACKAGE, Command, Runner, find_comma
 from memtui.checks.outdated.texts import Text, folders_of, list_texts
 from memtui.disk.view import normalize_path
 from memtui.formats.task_files import Tasks
-from memtui.model import Reason
+from memtui.labels import is_kept_apart
+from memtui.model import Reason, Source
 from memtui.text.encoding import decode
 from memtui.text.words import name_a_few
 
@@ -96,7 +97,7 @@ def _find_missing(
     analysis: Analysis, text: Text, command: Command, task_files: _TaskFiles
 ) -> _Missing | None:
     """Say which file lacks what a command asks for, or return None if the command may work."""
-    folders = folders_of(analysis, text.source)
+    folders = _list_working_folders(analysis, text.source)
     above = task_files.read_in(command.runner, folders)
     if above and _may_offer(analysis, above[0], command):
         return None
@@ -114,7 +115,8 @@ def _find_missing(
         return None
 
     offering = [file for file in above if _may_offer(analysis, file, command)]
-    if offering and (command.may_be_a_program or text.mentions("root") or "根" in text.raw):
+    may_mean_the_top = text.source.is_skill or text.mentions("root") or "根" in text.raw
+    if offering and (command.may_be_a_program or may_mean_the_top):
         return None
     for file in task_files.read_all(command.runner):
         if command.name in file.tasks.names:
@@ -124,6 +126,16 @@ def _find_missing(
         if is_in_a_part or text.mentions(file.path.parent.name):
             return None  # The text may mean the command to be run there.
     return _Missing(command, above[0].path, offered_by=offering[0].path if offering else None)
+
+
+def _list_working_folders(analysis: Analysis, source: Source) -> list[Path]:
+    """Return the folders that a source's commands may be run in. An agent's own is none."""
+    folders = []
+    for folder in folders_of(analysis, source):
+        is_skills_own = source.is_skill and folder == source.path.parent
+        if is_skills_own or not is_kept_apart(folder, analysis.view.repository):
+            folders.append(folder)
+    return folders
 
 
 def _may_offer(analysis: Analysis, file: _TaskFile, command: Command) -> bool:

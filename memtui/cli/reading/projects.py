@@ -6,7 +6,7 @@ from memtui.analysis import Analysis
 from memtui.cli.output import Json, mask_on_terminal, print_error, print_json, print_lines
 from memtui.report import BLANK, Line, indented, make_line, projects
 from memtui.store.project import Project
-from memtui.store.queries.projects import StoredMemory, StoredProject, list_projects, read_memories
+from memtui.store.queries.projects import StoredMemory, StoredProject, list_projects
 from memtui.text.display import first_line
 from memtui.text.words import name_a_few, plural
 
@@ -96,11 +96,10 @@ def _describe_no_projects(project: Project) -> list[Line]:
 
 def print_common_memories(project: Project, *, as_json: bool) -> None:
     """Print each memory that is repeated in several projects, with those projects."""
-    from memtui.store.queries.common_memories import find_common_memories
+    from memtui.store.queries.common_memories import survey_memories
 
     analysis = project.analysis
-    memories = read_memories(project, list_projects(project).projects)
-    repeats = find_common_memories(analysis, memories)
+    repeats = survey_memories(project, list_projects(project).projects).common
     if as_json:
         rows = []
         for common in repeats:

@@ -59,8 +59,8 @@ class TidyPlan:
         """
         asked = set()
         for choice in self.choices:
-            first = self._surviving_copy(choice.first)
-            again = self._surviving_copy(choice.again)
+            first = self.surviving_copy(choice.first)
+            again = self.surviving_copy(choice.again)
             pair = frozenset((id(first), id(again)))
             if first is not again and pair not in asked:
                 asked.add(pair)
@@ -76,7 +76,7 @@ class TidyPlan:
         self.surplus.append(repeat.again)
         self._kept_instead[id(repeat.again)] = repeat.first
 
-    def _surviving_copy(self, passage: Passage) -> Passage:
+    def surviving_copy(self, passage: Passage) -> Passage:
         """Return the passage itself or, if it goes, the copy that stays in its place."""
         while id(passage) in self._kept_instead:
             passage = self._kept_instead[id(passage)]
@@ -206,7 +206,7 @@ def tidy(project: Project, plan: TidyPlan) -> Intent:
     for passage in plan.surplus:
         if not passage.is_whole_memory:
             intent.allow_copy_deletion(passage.text)  # Every agent is to get the line all the same.
-    rows = [_as_row(passage) for passage in plan.surplus + plan.dropped]
+    rows = [as_row(passage) for passage in plan.surplus + plan.dropped]
     intent.allow_row_deletion(rows)
     remove_rows(intent, rows)
 
@@ -215,10 +215,10 @@ def tidy(project: Project, plan: TidyPlan) -> Intent:
         if _is_chosen(project, index.index.path, plan.chosen_files):
             indexes.append(index)
     rebuild_indexes(intent, indexes)
-    return _finish_with_savings_note(intent, "Compress")
+    return finish_with_savings_note(intent, "Compress")
 
 
-def _as_row(passage: Passage) -> Source:
+def as_row(passage: Passage) -> Source:
     """Return a row by which to delete a passage: its memory, or an entry made of its line."""
     if passage.is_whole_memory:
         return passage.source
@@ -246,7 +246,7 @@ def rewrite_with_command(
             raise Refused(f"{source.path} holds settings, which are never given to a command")
         _shorten_file(intent, source.path, command_words, seconds)
     program_name = Path(command_words[0]).name
-    return _finish_with_savings_note(intent, f"Compress with {program_name}")
+    return finish_with_savings_note(intent, f"Compress with {program_name}")
 
 
 def _shorten_file(intent: Intent, path: Path, command_words: list[str], seconds: float) -> None:
@@ -298,7 +298,7 @@ def _find_lost_facts(old_text: str, new_text: str) -> list[str]:
 # Counting what is saved.
 
 
-def _finish_with_savings_note(intent: Intent, title: str) -> Intent:
+def finish_with_savings_note(intent: Intent, title: str) -> Intent:
     """Finish the change, with a note on how many tokens it saves, if it saves any."""
     edits = intent.batch.change(title).edits
     saved = sum(_tokens_in(edit.before) - _tokens_in(edit.after) for edit in edits)

@@ -24,7 +24,7 @@ def edit_in_form(
 ) -> tuple[Intent, Path]:
     """Return the change that an open form makes with these values, and the file that results."""
     intent = Intent(project)
-    path = _apply_form(intent, source_for(project, target), form, given)
+    path = apply_form(intent, source_for(project, target), form, given)
     is_new_rule = target == Target("file", path=None)
     if is_new_rule or target.kind == "skill":
         intent.allow_sending_change(path)
@@ -49,7 +49,7 @@ def set_values(project: Project, sources: Sequence[Source], values: Values) -> I
                 label = project.analysis.label(source.path)
                 intent.warnings.append(f"{label} can't be switched, and stays as it is")
                 continue
-            path = _apply_form(intent, source, form, _with_implied_values(form, values))
+            path = apply_form(intent, source, form, _with_implied_values(form, values))
 
     if is_only_switching:
         verb = "Enable" if values["enabled"] else "Disable"
@@ -79,7 +79,7 @@ def move(
             field_keys = {field.key for field in form.fields}
             if not field_keys.issuperset(given):
                 raise Refused(f"{source.path} counts only in its own place")
-            _apply_form(intent, source, form, given)
+            apply_form(intent, source, form, given)
     return intent.finish(title_for(project, "Move", sources))
 
 
@@ -100,7 +100,7 @@ def _with_implied_values(form: Form, values: Values) -> Values:
     return form.implied(form.values, values) | values
 
 
-def _apply_form(intent: Intent, source: Source | None, form: Form, given: Values) -> Path:
+def apply_form(intent: Intent, source: Source | None, form: Form, given: Values) -> Path:
     """Make a form's edits, declare what they mean, and return the file that results.
 
     `source` is the row that the form edits. Something new, or a file's plain text, has none.

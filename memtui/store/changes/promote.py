@@ -1,4 +1,4 @@
-"""Go through what the agent remembered: drop it, or make it a rule or a standing instruction."""
+"""Make a memory a rule or a part of the main file, or else delete it."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -45,15 +45,17 @@ class _Frontmatter(NamedTuple):
     other_keys: str = ""  # All other keys, and comments.
 
 
-def newest_first(analysis: Analysis) -> list[Source]:
-    """Return the agent's memories, newest first. In one file, a later entry counts as newer."""
-    memories = [source for source in analysis.memories if source.is_memory]
-    return sorted(memories, key=lambda memory: (memory.modified, memory.line), reverse=True)
-
-
 def apply_decisions(project: Project, decisions: Mapping[Source, Decision]) -> Intent:
     """Delete each memory, or move its text into a new rule or the main file, as was decided."""
     intent = Intent(project)
+    carry_out_decisions(intent, decisions)
+    deleted = list(decisions.values()).count("delete")
+    return intent.finish(_make_title(promoted=len(decisions) - deleted, deleted=deleted))
+
+
+def carry_out_decisions(intent: Intent, decisions: Mapping[Source, Decision]) -> None:
+    """Make the edits that delete or promote each memory, and declare what they mean."""
+    project = intent.project
     rule_names = RuleNames(project.analysis)
     for_main_file: dict[str, list[Source]] = {}  # By scope.
     deleted = []
@@ -72,7 +74,6 @@ def apply_decisions(project: Project, decisions: Mapping[Source, Decision]) -> I
     # Every memory is removed, but only the text of the deleted ones may be lost.
     intent.allow_row_deletion(deleted)
     remove_rows(intent, list(decisions))
-    return intent.finish(_make_title(promoted=len(decisions) - len(deleted), deleted=len(deleted)))
 
 
 def _make_title(promoted: int, deleted: int) -> str:

@@ -1,12 +1,15 @@
 """Find the memories that several projects have in common."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from memtui.agents.api import ProjectFolder
 from memtui.analysis import Analysis
 from memtui.model import Refused, Source
-from memtui.store.queries.projects import StoredMemory, StoredProject
+from memtui.store.project import Project
+from memtui.store.queries.projects import StoredMemory, StoredProject, read_memories
 from memtui.text.display import first_words, width
 from memtui.text.lines import collapse_spaces
 from memtui.text.words import did_you_mean
@@ -30,9 +33,30 @@ class CommonMemory(NamedTuple):
         return list(by_folder.values())
 
 
-def find_common_memories(
-    analysis: Analysis, memories: Iterable[StoredMemory]
-) -> list[CommonMemory]:
+class Survey(NamedTuple):
+    """All projects' memories, and those that several have in common."""
+
+    projects: Sequence[StoredProject] = ()
+    memories: Mapping[ProjectFolder, Sequence[StoredMemory]] = {}
+    common: Sequence[CommonMemory] = ()
+
+
+def survey_memories(
+    project: Project, projects: Sequence[StoredProject], earlier: Survey | None = None
+) -> Survey:
+    """Read these projects' memories. Those whose size and time are as in `earlier` are reused."""
+    unchanged = set(earlier.projects) if earlier else set()
+    memories: dict[ProjectFolder, Sequence[StoredMemory]] = {}
+    for stored in projects:
+        if earlier and stored in unchanged:
+            memories[stored.folder] = earlier.memories[stored.folder]
+        else:
+            memories[stored.folder] = read_memories(project, [stored])
+    common = _find_common(project.analysis, chain.from_iterable(memories.values()))
+    return Survey(projects, memories, common)
+
+
+def _find_common(analysis: Analysis, memories: Iterable[StoredMemory]) -> list[CommonMemory]:
     """Return the memories whose text is in several projects, the most widespread first.
 
     Letter case, punctuation and words such as "the" don't count. Any other word may matter.
@@ -78,7 +102,7 @@ def _owner_of(copy: StoredMemory) -> Path:
     return copy.project.folder.memory.resolve()
 
 
-def find_by_name(common: list[CommonMemory], typed: str) -> CommonMemory:
+def find_by_name(common: Sequence[CommonMemory], typed: str) -> CommonMemory:
     """Find the common memory with this name or, for one of its copies, with this file."""
     matching = []
     for memory in common:

@@ -21,13 +21,17 @@ class StoredProject(NamedTuple):
     folder: ProjectFolder
     path: Path | None  # None if it can't be known.
     exists: bool
-    candidates: Sequence[Path]  # The folders on the disk that it may be, if several.
+    candidates: tuple[Path, ...]  # The folders on the disk that it may be, if several.
     is_current: bool  # Its memory is the one that the agent uses in the start folder.
     memories: int
     size: int  # In bytes.
     last_used: float
     fault: str  # What can't be read in its folder.
     is_linked: bool = False  # A link leads to its memory, so other projects may be using that.
+
+    @property
+    def can_be_opened(self) -> bool:
+        return self.exists and self.path is not None
 
 
 class ProjectList(NamedTuple):

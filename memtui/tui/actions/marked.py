@@ -10,6 +10,7 @@ from memtui.store.opening import AGENTS
 from memtui.store.project import Project
 from memtui.store.workspace import Workspace
 from memtui.text.words import plural
+from memtui.tui.actions import projects
 from memtui.tui.actions.confirm import review_and_unmark, save_without_asking
 from memtui.tui.actions.drafts import rename_in_form
 from memtui.tui.actions.selected import list_selected_parts
@@ -47,6 +48,9 @@ async def toggle_rules(workspace: Workspace, selection: Selection, ui: Ui) -> No
 
 
 async def delete_selected(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    if selection.project:
+        await projects.delete_selected(workspace, selection, ui)
+        return
     intent = deleting.delete(workspace.saved_project, list_selected_parts(selection))
     await review_and_unmark(workspace, ui, intent, verb="delete")
 

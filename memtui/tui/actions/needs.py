@@ -10,6 +10,7 @@ from memtui.tui.views.base import View
 Need = Callable[[Snapshot, Selection], str]
 
 _NO_PATH = "Type a path first (p)"
+_NO_PROJECT = "Select a project first, among those that o lists"
 _NO_ROW = "Select a file or a memory first"
 
 
@@ -40,11 +41,18 @@ def check_has_patterns(snapshot: Snapshot, selection: Selection) -> str:
     return f"{snapshot.analysis.info.title} has no patterns"
 
 
-def check_has_memory(snapshot: Snapshot, selection: Selection) -> str:
-    """Return a refusal unless the agent keeps memories for this project."""
-    if snapshot.analysis.has_memory:
+def check_has_project_folders(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the agent keeps a folder of memory for each project."""
+    if snapshot.analysis.project_folders():
         return ""
-    return f"{snapshot.analysis.info.title} has no memories here"
+    return f"{snapshot.analysis.info.title} keeps no folder of memory for each project"
+
+
+def check_is_in_other_project(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the user has opened another project than the first."""
+    if snapshot.analysis.view.cwd != snapshot.first_folder:
+        return ""
+    return "This is the project that memtui was started in"
 
 
 def check_has_skills(snapshot: Snapshot, selection: Selection) -> str:
@@ -132,9 +140,41 @@ def check_cursor_is_on_source(snapshot: Snapshot, selection: Selection) -> str:
 
 def check_memory_is_selected(snapshot: Snapshot, selection: Selection) -> str:
     """Return a refusal unless one of the selected rows is a memory."""
-    if any(source.is_memory for source in selection.sources):
+    if selection.common_memory or any(source.is_memory for source in selection.sources):
         return ""
+    if selection.survey:
+        return "Select a memory that is repeated in several projects"
     return "Select a memory first"
+
+
+def check_can_delete(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless a file, a memory or a project that is gone is selected."""
+    memory = selection.stored_memory
+    if memory and memory.source.is_memory:
+        return ""
+    if selection.project and not memory and not selection.project.exists:
+        return ""
+    if selection.survey:
+        return "Select a project that is gone, or one memory of any project"
+    return check_source_is_selected(snapshot, selection)
+
+
+def check_can_open_project(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the row is of a project whose folder is known and is there."""
+    if not selection.project:
+        return _NO_PROJECT
+    if not selection.project.can_be_opened:
+        return "That project is gone, or its path isn't known"
+    return ""
+
+
+def check_can_adopt(snapshot: Snapshot, selection: Selection) -> str:
+    """Return a refusal unless the cursor is on another project."""
+    if not selection.project or selection.stored_memory:
+        return _NO_PROJECT
+    if selection.project.is_current:
+        return "This is the memory of the open project"
+    return ""
 
 
 def check_rule_has_patterns(snapshot: Snapshot, selection: Selection) -> str:

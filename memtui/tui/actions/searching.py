@@ -40,7 +40,10 @@ def _group_hits(analysis: Analysis, query: str) -> list[Group]:
     hits = search(analysis, query)
     in_name = [hit for hit in hits if hit.is_named]
     in_text = [hit for hit in hits if not hit.is_named]
-    draw = partial(_draw_hit, analysis, query)
+
+    def draw(hit: Hit, width: int) -> Line:
+        return draw_hit(analysis.name_of(hit.source.path), query, hit, width)
+
     return [
         Group("In the name", in_name, draw, summary=_describe_file_count(in_name)),
         Group("In the text", in_text, draw, summary=_describe_file_count(in_text)),
@@ -52,12 +55,12 @@ def _describe_file_count(hits: Sequence[Hit]) -> Line:
     return make_line(f"in {plural(len(source_ids), 'file')}", "dim")
 
 
-def _draw_hit(analysis: Analysis, query: str, hit: Hit, width: int) -> Line:
+def draw_hit(file_name: str, query: str, hit: Hit, width: int) -> Line:
     """Return a hit's file and line number, and its text with the query's words highlighted.
 
     The start of a long text is cut off, so that its first match is still in view.
     """
-    place = f" {analysis.name_of(hit.source.path)}:{hit.line}  "
+    place = f" {file_name}:{hit.line}  "
     word_matches = list(words_pattern(query).finditer(hit.text, 0, MAX_HIGHLIGHTED_LENGTH))
     position = 0  # In the text, of what is to be drawn next.
     if word_matches:

@@ -14,10 +14,12 @@ from memtui.tui.actions import (
     marked,
     memories,
     needs,
+    projects,
     searching,
     shortening,
     skills,
     splitting,
+    tidying,
 )
 from memtui.tui.actions.action import Action, in_list, on_screen, perform
 from memtui.tui.selection import Selection
@@ -68,6 +70,14 @@ async def show_menu(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     chosen = await ui.menu(menu)
     if chosen:
         await perform(actions_by_item[chosen], workspace, selection, ui)
+
+
+async def search(workspace: Workspace, selection: Selection, ui: Ui) -> None:
+    """Search what is in view: all projects' memories, or else this project's files."""
+    if selection.survey:
+        await projects.search_all(workspace, selection, ui)
+    else:
+        await searching.search_memory_files(workspace, selection, ui)
 
 
 def make_enter_path_action(path: str) -> Action:
@@ -149,6 +159,20 @@ _ROW_ACTIONS = [
         needs=(needs.check_no_draft, needs.check_has_skills, needs.check_can_become_skill),
     ),
     Action(
+        key="O",
+        label="open",
+        help="Open that project in place of this one",
+        run=projects.open_project,
+        needs=(needs.check_no_draft, needs.check_can_open_project),
+    ),
+    Action(
+        key="b",
+        label="adopt",
+        help="Adopt: bring that project's memory into this one",
+        run=projects.adopt_selected,
+        needs=(needs.check_no_draft, needs.check_can_adopt),
+    ),
+    Action(
         key="P",
         label="promote",
         help="Promote the memory to a rule or the main file",
@@ -174,7 +198,7 @@ _ROW_ACTIONS = [
         label="delete",
         help="Delete",
         run=marked.delete_selected,
-        needs=(needs.check_no_draft, needs.check_source_is_selected),
+        needs=(needs.check_no_draft, needs.check_can_delete),
     ),
     Action(
         key="K",
@@ -255,7 +279,7 @@ _PROJECT_ACTIONS = [
         key="/",
         label="search",
         help="Search rules, skills and memories",
-        run=searching.search_memory_files,
+        run=search,
     ),
     Action(
         key="n",
@@ -301,10 +325,22 @@ _PROJECT_ACTIONS = [
     ),
     Action(
         key="w",
-        label="review",
-        help="Review the memories, newest first",
-        run=memories.review_memories,
-        needs=(needs.check_no_draft, needs.check_has_memory),
+        label="tidy",
+        help="Tidy: go through the memories, remove repeats, and mend the index",
+        run=tidying.tidy_up,
+        needs=(needs.check_no_draft,),
+    ),
+    Action(
+        key="o",
+        label="all projects",
+        help="The memories of all projects",
+        run=on_screen(lambda ui: ui.show_all_projects()),
+        needs=(needs.check_no_draft, needs.check_has_project_folders),
+    ),
+    Action(
+        help="Go back to the project that memtui was started in",
+        run=projects.return_to_first_project,
+        needs=(needs.check_no_draft, needs.check_is_in_other_project),
     ),
     Action(
         key="F",
@@ -331,18 +367,8 @@ _PROJECT_ACTIONS = [
         needs=(needs.check_has_triggers,),
     ),
     Action(
-        help="Compress: remove repeats and expired entries, and mend the index",
-        run=shortening.compress_files,
-        needs=(needs.check_no_draft,),
-    ),
-    Action(
         help="Edit the memory index",
         run=drafts.edit_index,
-        needs=(needs.check_no_draft, needs.check_has_index),
-    ),
-    Action(
-        help="Rebuild the memory index",
-        run=memories.rebuild_index,
         needs=(needs.check_no_draft, needs.check_has_index),
     ),
     Action(key="ctrl+r", label="reload", help="Read everything again", run=browsing.reload_project),
@@ -352,7 +378,7 @@ _MOVING_ACTIONS = [
     *[_make_tab_action(view) for view in VIEWS],
     Action(
         key="l",
-        label="open",
+        label="unfold",
         help="Open the row, such as a file into its headings",
         run=in_list("unfold"),
     ),

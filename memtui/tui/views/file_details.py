@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from memtui.analysis import Analysis
+from memtui.codes import CODES
 from memtui.model import Listing, Refused, Source, State
 from memtui.report import LazyLines, Line, Part, indented, make_line, problems, skills, text, why
 from memtui.report.matches import list_matched_files
@@ -83,9 +84,9 @@ def _describe_source(snapshot: Snapshot, source: Source, width: int) -> list[Lin
         fix_key = FIX_KEY if snapshot.settled else None
         lines = why.verdict_lines(conversation, source, width, key=fix_key)
         if source.is_memory:
-            from memtui.report.memories import stale_lines
+            from memtui.report.memories import past_date_lines
 
-            lines += stale_lines(snapshot.analysis, source)
+            lines += past_date_lines(snapshot.analysis, source)
         lines += _describe_findings(snapshot, source)
     lines += _describe_other_agents(snapshot, source)
     if source.is_skill:
@@ -126,7 +127,10 @@ def _describe_findings(snapshot: Snapshot, source: Source) -> list[Line]:
     """List a source's first few problems that its verdict doesn't state, and offer a fix."""
     verdict = snapshot.conversation.verdict(source)
     all_findings = snapshot.problems.get(source.id, ())
-    notable = [finding for finding in all_findings if finding.severity != "info" or finding.fix]
+    notable = []
+    for finding in all_findings:
+        if finding.severity != "info" or finding.fix or CODES[finding.code].is_out_of_date:
+            notable.append(finding)
     stated_codes = (source.reason.code, verdict.reason.code)
     unstated = [finding for finding in notable if finding.code not in stated_codes]
 

@@ -17,7 +17,7 @@ class MemoriesView(View):
     LIST_TITLE = "Memories"
     CAN_MARK_AND_SORT = True
     FOLLOWS_SAVES = True
-    FOOTER = ("f", "e", "n", "d", "w", "s", "/", "z")
+    FOOTER = ("f", "e", "n", "d", "w", "o", "s", "/", "z")
 
     def build_groups(self, snapshot: Snapshot) -> list[Group]:
         """Group the memories by scope and type, or all together while the list is sorted."""
@@ -49,12 +49,15 @@ class MemoriesView(View):
         if not analysis.has_memory:
             return [make_line(f"{analysis.info.title} keeps no memories here."), *facts]
         places = [make_line(f"  {place}", "accent") for place in analysis.memory_places]
+        advice = "Press n for a first memory."
+        if analysis.project_folders():
+            advice = "Press n for a first memory, or o to see those of all projects."
         return [
             make_line(f"{analysis.info.title} has no memories here. memtui looked in:"),
             *places,
             *facts,
             [],
-            make_line("Press n for a first memory.", "bold"),
+            make_line(advice, "bold"),
         ]
 
     def details_of(self, snapshot: Snapshot, item: Source) -> Details:

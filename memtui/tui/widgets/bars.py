@@ -15,7 +15,7 @@ _HINT_GAP = "  "  # It follows each hint.
 
 def short_key_name(key: str) -> str:
     """Return the short name that the screen shows for a key, such as `^s` for `ctrl+s`."""
-    return key.replace("ctrl+", "^").replace("escape", "esc")
+    return key.replace("ctrl+", "^").replace("escape", "esc").replace("left", "←")
 
 
 def make_hint_pieces(hints: Sequence[Hint]) -> list[Piece]:

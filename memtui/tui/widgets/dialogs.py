@@ -91,7 +91,7 @@ class Dialog(ModalScreen[Any]):
         """Make the box as wide and as high as its content, within the window."""
         box_width = self._choose_box_width()
         self._box.styles.width = box_width
-        self._text.styles.height = self._choose_text_height(box_width)
+        self._text.styles.height = self.choose_text_height(box_width)
 
     def _choose_box_width(self) -> int:
         """Return the width that the text, the controls, the title and the keys need, in bounds."""
@@ -106,7 +106,7 @@ class Dialog(ModalScreen[Any]):
             return window_width
         return box_width
 
-    def _choose_text_height(self, box_width: int) -> int:
+    def choose_text_height(self, box_width: int) -> int:
         """Return the rows that the wrapped text needs, or as many as the window leaves for it."""
         room = self.app.size.height - FRAME_ROWS
         has_controls = not self._text.can_focus  # `compose` lets it focus only if there are none.
@@ -133,9 +133,11 @@ class Dialog(ModalScreen[Any]):
 class ConfirmDialog(Dialog):
     """Text to read. It ends with whichever of `keys` is pressed; with none, it can only close."""
 
+    ESCAPE_LABEL = "back"
+
     def __init__(self, title: str, lines: Sequence[Line], keys: Mapping[str, str] | None) -> None:
         self._answers = keys or {}
-        escape_label = "back" if keys else "close"
+        escape_label = self.ESCAPE_LABEL if keys else "close"
         super().__init__(title, lines, {**self._answers, "escape": escape_label})
 
     def on_key(self, event: events.Key) -> None:

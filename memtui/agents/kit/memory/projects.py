@@ -82,7 +82,7 @@ class FoldersNamedByPath(IndexedProjects):
         if recorded and _is_real_folder(recorded):  # Even if a folder above it can't be listed.
             return Whereabouts(recorded, exists=True)
         if on_disk:
-            return Whereabouts(None, exists=True, candidates=on_disk)
+            return Whereabouts(None, exists=True, candidates=tuple(on_disk))
         return Whereabouts(recorded, exists=False)
 
     def _find_in_transcripts(self, project_id: str) -> Path | None:

@@ -1,0 +1,72 @@
+"""A memory with the evidence for and against keeping it, as tidying shows it."""
+
+from collections.abc import Sequence
+
+from memtui.analysis import Analysis
+from memtui.model import Source
+from memtui.report import BLANK, Line, as_sentence, make_line, rows
+from memtui.report.memories import format_age
+from memtui.store.changes.tidying import Step
+from memtui.store.queries.doubts import Doubt
+from memtui.text.tokens import estimate_tokens
+from memtui.text.words import plural
+
+MAX_SHOWN_LENGTH = 20_000
+_DECIDED = {
+    "keep": "You have kept it.",
+    "edit": "You have edited it.",
+    "delete": "It is to be deleted.",
+    "rule": "It is to become a rule.",
+    "main": "It is to move into the main file.",
+}
+
+
+def describe_memory(
+    analysis: Analysis, memory: Source, doubts: Sequence[Doubt], step: Step | None
+) -> list[Line]:
+    """Return a memory's title, its age and cost, the evidence against it, and then its text."""
+    title = rows.source_title(analysis, memory)
+    lines = [make_line(title, "bold"), make_line(_join_facts(analysis, memory), "dim"), BLANK]
+    for doubt in doubts:
+        lines.append(make_line(f"! {as_sentence(doubt.text)}", "warn"))
+        if doubt.quote:
+            lines.append(make_line(f"  “{doubt.quote}”", "dim"))
+    if step:
+        lines.append(make_line(_DECIDED[step.verb], "accent"))
+    if doubts or step:
+        lines.append(BLANK)
+
+    values = step.values if step else {}
+    description = str(values.get("description", memory.description))
+    text = memory.text if memory.kind == "entry" else analysis.body(memory.raw)
+    body = str(values.get("body", text or memory.raw)).strip()[:MAX_SHOWN_LENGTH]
+    if description.rstrip("…") not in body:
+        lines += [make_line(description, "accent"), BLANK]
+    return lines + [make_line(line.rstrip("\r")) for line in body.split("\n")]
+
+
+def _join_facts(analysis: Analysis, memory: Source) -> str:
+    """Return a memory's place and type, its age if it has a file of its own, and its cost."""
+    facts = [analysis.label(memory.path), memory.type]
+    if memory.kind == "memory":
+        age = format_age(analysis.view.now.timestamp() - memory.modified)
+        facts.append("new" if age == "now" else f"{age} old")
+    facts.append(_describe_cost(analysis, memory))
+    return " · ".join(fact for fact in facts if fact)
+
+
+def _describe_cost(analysis: Analysis, memory: Source) -> str:
+    """Say what a memory costs at every start, by itself or by its index line, and when read."""
+    own_tokens = plural(estimate_tokens(memory.text), "token")
+    if memory.is_sent:
+        return f"{own_tokens} at every start"
+    if not memory.text:
+        return "not sent"
+    sent_indexes = [index for index in analysis.indexes if index.index.is_sent]
+    is_listed = memory.reason.code == "indexed" and memory.scope in [
+        index.scope for index in sent_indexes
+    ]
+    if not analysis.memory or not is_listed:
+        return f"{own_tokens} when read"
+    line_tokens = estimate_tokens("".join(analysis.memory.index_lines(memory)))
+    return f"{own_tokens} when read, {line_tokens:,} at every start"

@@ -1,0 +1,215 @@
+"""Tidy up in one change: what the user decides about each memory, repeats, and the index."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from memtui.agents.api import remove_entries
+from memtui.checks.finding import Fix
+from memtui.checks.repeats import Passage
+from memtui.disk.batch import Batch
+from memtui.disk.reading import require_editable
+from memtui.model import Refused, Source, Values
+from memtui.store.changes.compress import as_row, finish_with_savings_note, plan_tidy
+from memtui.store.changes.editing import apply_form
+from memtui.store.changes.intent import Intent
+from memtui.store.changes.memories import rebuild_indexes
+from memtui.store.changes.prepare import Proposal, prepare
+from memtui.store.changes.promote import Decision, carry_out_decisions
+from memtui.store.forms import form_of
+from memtui.store.project import Project
+from memtui.store.queries.doubts import Doubt, find_doubts
+from memtui.text.secrets import redacted_excerpt
+
+Verb = Literal["keep", "edit", "delete", "rule", "main", "drop-copy", "mend-index"]
+
+
+class Step(NamedTuple):
+    """One thing to do: to a memory, to a line that is given as an entry, or to an index."""
+
+    verb: Verb
+    row: Source
+    values: Values = {}  # For an edit.
+
+
+class Tidying:
+    """The memories with the evidence against them, and what has been decided so far."""
+
+    def __init__(self, project: Project) -> None:
+        """Gather the evidence. This runs the checks, so it is slow."""
+        self.project = project.with_files()
+        findings = self.project.findings([project.agent_name])
+        self._doubts = find_doubts(self.project.analysis, findings)
+        self.memories = list(self._doubts)  # The doubtful ones first.
+        self.doubtful_count = len([doubts for doubts in self._doubts.values() if doubts])
+        self.repeats = plan_tidy(self.project)
+        # A memory has its repeats among its doubts, so only instructions are asked about.
+        self.repeats.choices = [
+            choice for choice in self.repeats.choices if not choice.again.is_whole_memory
+        ]
+        self._decided: dict[object, Step] = {}  # By the memory's id.
+
+    # Deciding.
+
+    def doubts_about(self, memory: Source) -> list[Doubt]:
+        """Return the evidence against a memory, less what rests on another that goes or changes."""
+        return [doubt for doubt in self._doubts[memory] if not self._loses_text(doubt.other)]
+
+    def _loses_text(self, source: Source | None) -> bool:
+        step = self.step_for(source) if source else None
+        return step is not None and step.verb in ("delete", "edit")
+
+    def step_for(self, memory: Source) -> Step | None:
+        return self._decided.get(memory.id)
+
+    @property
+    def has_decisions(self) -> bool:
+        """Whether leaving now would lose anything that the user has decided."""
+        changes = [step for step in self._decided.values() if step.verb != "keep"]
+        return bool(changes or self.repeats.dropped)
+
+    def check(self, step: Step) -> None:
+        """Raise `Refused` if a step can't be taken. Nothing is decided by this."""
+        _prepare_steps(self.project, [step])
+
+    def decide(self, step: Step) -> None:
+        self._decided[step.row.id] = step
+
+    def values_of(self, memory: Source) -> Values:
+        """Return what a memory's form holds, with any edit that has been decided."""
+        step = self.step_for(memory)
+        return form_of(self.project, memory).values | (step.values if step else {})
+
+    def as_edit(self, memory: Source, fixes: Sequence[Fix]) -> Step:
+        """Return the edit that some fixes come to, so that the index line follows them too."""
+        batch = Batch(self.project.view)
+        for fix in fixes:
+            if fix.make:
+                fix.make(batch)
+        fixed = self.project.replace(batch.view)
+        row = next(row for row in fixed.analysis.memories if row.id == memory.id)
+        return Step("edit", memory, form_of(fixed, row).values)
+
+    # The change.
+
+    def propose(self, project: Project) -> Proposal:
+        """Prepare the whole change on the disk as it is now.
+
+        A step that is refused, or whose text has changed meanwhile, is left out with a warning.
+        """
+        steps = []
+        warnings = []
+        rows_now = {(row.path, row.raw): row for row in project.analysis.memories}
+        for step in self._list_steps():
+            row = self._find_again(project, step.row, rows_now)
+            if row:
+                steps.append(step._replace(row=row))
+            else:
+                warnings.append(f"{_name_of(project, step.row)} has changed meanwhile, so it stays")
+        steps += [Step("mend-index", index.index) for index in project.analysis.indexes]
+        try:
+            return _prepare_steps(project, steps, warnings)
+        except Refused:
+            steps = _leave_out_refused(project, steps, warnings)
+        return _prepare_steps(project, steps, warnings)
+
+    def _list_steps(self) -> list[Step]:
+        """Return the user's decisions, and the steps for plain repeats and expired entries."""
+        steps = [step for step in self._decided.values() if step.verb != "keep"]
+        for passage in self.repeats.surplus:
+            if self._twin_stays(passage) and not self.step_for(passage.source):
+                verb: Verb = "delete" if passage.is_whole_memory else "drop-copy"
+                steps.append(Step(verb, as_row(passage)))
+        taken = {step.row.id for step in steps}
+        for passage in self.repeats.dropped:
+            if self._twin_stays(passage) and passage.source.id not in taken:
+                steps.append(Step("delete", as_row(passage)))
+        return steps
+
+    def _twin_stays(self, passage: Passage) -> bool:
+        """Whether the copy that is to stand in for a passage is neither deleted nor edited."""
+        return not self._loses_text(self.repeats.surviving_copy(passage).source)
+
+    def _find_again(
+        self, project: Project, row: Source, rows_now: dict[tuple[Path, str], Source]
+    ) -> Source | None:
+        """Return a row as the disk has it now, or None if its text is no longer there."""
+        if project.view.read(row.path).data == self.project.view.read(row.path).data:
+            return row
+        return rows_now.get((row.path, row.raw))
+
+
+def _name_of(project: Project, row: Source) -> str:
+    if row.kind == "entry":
+        return f"“{redacted_excerpt(row.name, row.raw)}”"
+    return project.analysis.label(row.path)
+
+
+def _leave_out_refused(project: Project, steps: Sequence[Step], warnings: list[str]) -> list[Step]:
+    """Return the steps that can be taken, and add a warning for each of the others."""
+    try:
+        _prepare_steps(project, steps)
+    except Refused as error:
+        if len(steps) == 1:
+            warnings.append(f"{_name_of(project, steps[0].row)} stays as it is: {error}")
+            return []
+        middle = len(steps) // 2
+        first_half = _leave_out_refused(project, steps[:middle], warnings)
+        return first_half + _leave_out_refused(project, steps[middle:], warnings)
+    return list(steps)
+
+
+def _prepare_steps(
+    project: Project, steps: Sequence[Step], warnings: Sequence[str] = ()
+) -> Proposal:
+    """Pass some steps through the gate. Refuses too if a file couldn't be rewritten."""
+    intent = _take_steps(project, steps)
+    intent.warnings += warnings
+    proposal = prepare(intent)
+    for edit in proposal.change.edits:
+        if edit.before.data is not None and not edit.after.is_absent:
+            require_editable(edit.old_path)
+    return proposal
+
+
+def _take_steps(project: Project, steps: Sequence[Step]) -> Intent:
+    """Make the edits, in an order in which none moves the lines that a later one counts on."""
+    intent = Intent(project)
+    memory_files = {row.path for row in project.analysis.memories if row.is_memory}
+    lines = []
+    decisions: dict[Source, Decision] = {}
+    for verb, row, _values in steps:
+        if verb == "drop-copy":
+            intent.allow_copy_deletion(row.raw)  # Every agent is to get the line all the same.
+        if verb in ("delete", "drop-copy") and row.path not in memory_files:
+            lines.append(row)
+        elif verb == "rule" or verb == "main":
+            decisions[row] = verb
+        elif verb in ("delete", "drop-copy"):
+            decisions[row] = "delete"
+
+    intent.allow_row_deletion(lines)
+    remove_entries(intent.batch, lines)
+    for verb, row, values in steps:
+        if verb == "edit":
+            apply_form(intent, row, form_of(project, row), values)
+    carry_out_decisions(intent, decisions)
+
+    to_mend = {row.path for verb, row, _values in steps if verb == "mend-index"}
+    if to_mend:
+        indexes = intent.project_so_far().analysis.indexes
+        rebuild_indexes(intent, [index for index in indexes if index.index.path in to_mend])
+    return finish_with_savings_note(intent, _make_title(steps))
+
+
+def _make_title(steps: Sequence[Step]) -> str:
+    """Return a title such as "Tidy: delete 2, promote 1"."""
+    counts = Counter(step.verb for step in steps)
+    counts_by_word = {
+        "delete": counts["delete"] + counts["drop-copy"],
+        "edit": counts["edit"],
+        "promote": counts["rule"] + counts["main"],
+    }
+    clauses = [f"{word} {count:,}" for word, count in counts_by_word.items() if count]
+    return f"Tidy: {', '.join(clauses) or 'mend the index'}"

@@ -1,0 +1,137 @@
+"""The evidence that a memory may no longer be worth keeping."""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.analysis import Analysis
+from memtui.checks.finding import Finding, Fix
+from memtui.checks.repeats import Passage, find_repeats, is_instruction, split_into_passages
+from memtui.codes import CODES
+from memtui.formats.markdown.prose import Context
+from memtui.model import Source
+from memtui.store.queries.dates import find_past_date
+from memtui.text.display import first_line
+
+_MAX_TWINS = 3  # Named for one memory.
+_MAX_QUOTED = 160
+
+
+class Weight(IntEnum):
+    """How strongly a kind of evidence speaks against a memory."""
+
+    PAST_CUT = 1
+    PAST_DATE = 2
+    GONE = 3
+    CONFLICT = 4
+    REPEAT = 5
+    EXPIRED = 6
+
+
+class Doubt(NamedTuple):
+    """One piece of evidence against a memory."""
+
+    weight: Weight
+    text: str
+    quote: str = ""  # Of the other text that it rests on.
+    other: Source | None = None  # The memory that has that text. If it goes, so does the doubt.
+    fix: Fix | None = None
+
+
+def find_doubts(analysis: Analysis, findings: Sequence[Finding]) -> dict[Source, list[Doubt]]:
+    """Return each memory with the evidence against it: the most doubtful first, then the oldest."""
+    memories = [source for source in analysis.memories if source.is_memory]
+    doubts = {memory.id: list(_own_doubts(analysis, memory)) for memory in memories}
+    for memory, doubt in _find_repeat_doubts(analysis, memories):
+        doubts[memory.id].append(doubt)
+    for memory, doubt in _find_finding_doubts(analysis, memories, findings):
+        doubts[memory.id].append(doubt)
+
+    def order(memory: Source) -> tuple[int, float, int]:
+        heaviest = max((doubt.weight for doubt in doubts[memory.id]), default=0)
+        return -heaviest, memory.modified, memory.line
+
+    ordered = {}
+    for memory in sorted(memories, key=order):
+        ordered[memory] = sorted(doubts[memory.id], key=lambda doubt: -doubt.weight)
+    return ordered
+
+
+def _own_doubts(analysis: Analysis, memory: Source) -> Iterator[Doubt]:
+    """Yield the evidence that needs no other text: an expiry, a date, and a lack of room."""
+    reason = memory.reason
+    past_date = find_past_date(analysis, memory)
+    if reason.code == "expired":
+        yield Doubt(Weight.EXPIRED, reason.text)
+    elif past_date:
+        yield Doubt(Weight.PAST_DATE, f"it names a date that has passed, {past_date}")
+    if reason.code == "past-cut" or CODES[reason.code].is_pushed_out:
+        yield Doubt(Weight.PAST_CUT, reason.text)
+
+
+def _find_repeat_doubts(
+    analysis: Analysis, memories: Sequence[Source]
+) -> Iterator[tuple[Source, Doubt]]:
+    """Yield a doubt for each memory that says what another memory or an instruction says."""
+    instructions = [source for source in analysis.at_start if source.kind in ("main", "rule")]
+    passages = []
+    for passage in split_into_passages(analysis.view, instructions):
+        if is_instruction(passage.text):
+            passages.append(passage._replace(context=Context()))
+    for memory in memories:
+        if CODES[memory.reason.code].is_history:
+            continue
+        text = memory.text if memory.kind == "entry" else analysis.body(memory.raw)
+        if text.strip():
+            passages.append(Passage(memory, memory.line, text.strip()))
+
+    twin_counts: dict[object, int] = {}
+    for first, again, exact in find_repeats(passages):
+        for passage, twin in ((again, first), (first, again)):
+            count = twin_counts.get(passage.source.id, 0)
+            if passage.is_whole_memory and count < _MAX_TWINS:
+                twin_counts[passage.source.id] = count + 1
+                yield passage.source, _doubt_for_twin(analysis, twin, exact)
+
+
+def _doubt_for_twin(analysis: Analysis, twin: Passage, exact: bool) -> Doubt:
+    verb = "says the same as" if exact else "says nearly the same as"
+    text = f"it {verb} {_name_place(analysis, twin.source.path, twin.line)}"
+    quote = "" if exact else first_line(twin.text, _MAX_QUOTED)
+    return Doubt(Weight.REPEAT, text, quote, other=twin.source)
+
+
+def _name_place(analysis: Analysis, path: Path, line: int) -> str:
+    if line:
+        return f"{analysis.label(path)}:{line}"
+    return analysis.label(path)
+
+
+def _find_finding_doubts(
+    analysis: Analysis, memories: Sequence[Source], findings: Sequence[Finding]
+) -> Iterator[tuple[Source, Doubt]]:
+    """Yield the doubts that a check has found. A conflict counts against both of its sides."""
+    by_id = {memory.id: memory for memory in memories}
+    by_place = {(memory.path, memory.line): memory for memory in memories}
+    for finding in findings:
+        memory = by_id.get(finding.source.id) if finding.source else None
+        if memory and finding.code in ("stale-path", "stale-script"):
+            yield memory, Doubt(Weight.GONE, finding.message, fix=finding.fix)
+        if finding.code != "conflict" or not finding.reason.related:
+            continue
+        path, line = finding.reason.related
+        other = by_place.get((path, line)) or by_place.get((path, 0))
+        if other:
+            yield other, _doubt_for_conflict(analysis, finding.path, finding.line, memory)
+        for row in (finding.source, *finding.others):
+            if row and row.id in by_id:
+                yield by_id[row.id], _doubt_for_conflict(analysis, path, line, other)
+
+
+def _doubt_for_conflict(analysis: Analysis, path: Path, line: int, other: Source | None) -> Doubt:
+    """Return the doubt that a memory conflicts with a file's line, which it quotes."""
+    lines = analysis.view.read(path).text.split("\n")
+    quote = first_line("".join(lines[line - 1 : line]).strip(), _MAX_QUOTED)
+    text = f"it conflicts with {_name_place(analysis, path, line)}"
+    return Doubt(Weight.CONFLICT, text, quote.removeprefix("- "), other)
