@@ -16,6 +16,8 @@ SHOTS = {
     "files": "p =src enter",
     "transcripts": "5 l",
     "memories": "2 j",
+    "tidy": "2 w",
+    "projects": "2 o j l G",
     "problems": "3 j",
     "compare": "6 j",
 }

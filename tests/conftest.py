@@ -70,6 +70,12 @@ class World:
         need_git()
         subprocess.run(["git", *(arguments or ("init", "-q"))], cwd=self.cwd, check=True)
 
+    def commit(self):
+        self.git("add", "-A")
+        identity = ["-c", "user.name=Tests", "-c", "user.email=tests@example.invalid"]
+        self.git(*identity, "commit", "-q", "--allow-empty", "-m", "Change")
+        return self
+
     def run(self, *words):
         return Result(main(words), *self._capsys.readouterr())
 

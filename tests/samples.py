@@ -61,3 +61,10 @@ def skills(folder, count, length):
     """So many sound skills in a folder, each with a description of this length."""
     names = [f"s{number:03}" for number in range(count)]
     return {f"{folder}/{name}/SKILL.md": skill(name, description="x" * length) for name in names}
+
+
+def stored(agent, project, files):
+    """Files in the memory folder that an agent keeps for a project, which lies beside this one."""
+    folder = f"~/.{agent}/projects/{{ID:{project}}}"
+    names = {name: f"{folder}/memory/{name}".replace("memory/../", "") for name in files}
+    return {names[name]: content for name, content in files.items()}

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,7 +20,7 @@ from memtui.model import Pattern, Trigger
 from memtui.store.opening import locate
 from memtui.tui.views.tabs import KEYS, VIEWS
 from tests.benchmark import changes
-from tests.benchmark.project import add_skills, build, drifted
+from tests.benchmark.project import add_projects, add_skills, build, drifted
 from tests.terminal import Terminal
 
 MEMTUI = [str(Path(sys.executable).with_name("memtui"))]
@@ -214,6 +215,31 @@ def with_skills(cwd, env):
     print(f"the skills are shown {(shown - first) * 1000:.0f} ms later")
 
 
+def with_other_projects(cwd, env):
+    """The same project in a home with 300 others, which have 10,000 memories, and with none."""
+    crowded_home = cwd.parent / "crowded"
+    shutil.copytree(env["HOME"], crowded_home)
+    add_projects(crowded_home, 300, 10_000)
+    crowded = env | {"HOME": str(crowded_home)}
+    (cwd.parent / "empty").mkdir()
+    command = [*MEMTUI, "projects", "--json"]
+    listing, start, frame = side_by_side(
+        11,
+        lambda: whole_process(command, cwd, crowded),
+        lambda: whole_process(command, cwd, env | {"HOME": str(cwd.parent / "empty")}),
+        lambda: first_frame(EMPTY_APP, cwd, env, "ready"),
+    )
+    report("300 projects listed", listing - start, frame, 1)
+    frames = side_by_side(
+        21,
+        lambda: first_frame(MEMTUI, cwd, crowded, r"CODEBUDDY\.md"),
+        lambda: first_frame(MEMTUI, cwd, env, r"CODEBUDDY\.md"),
+    )
+    report("first frame, 300 projects", *frames, 1.05)
+    search = [*MEMTUI, "search", "ledger invoice token", "--all-projects"]
+    print(f"searching them all takes {whole_process(search, cwd, crowded):.1f} s")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--node-modules", type=os.path.abspath, help="a folder with minimatch")
@@ -228,6 +254,7 @@ def main():
         )
         report("first frame", *frames, 1.3)
         with_skills(cwd, env)
+        with_other_projects(*small)
         checked = side_by_side(
             7,
             lambda: first_frame(MEMTUI, cwd, env, r"Problems \(\d"),

@@ -1,5 +1,6 @@
 """A seeded monorepo with rules and memories."""
 
+import json
 import os
 import random
 import subprocess
@@ -98,3 +99,22 @@ def drifted(root, agent, count):
         lines.append(f"- {f'Note {n}' if agent == 'cadau' and n % 3 else link} — {text}\n")
     index.write_text("".join(lines), "utf-8")
     return project, {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+
+
+def add_projects(home, count, memories):
+    """Other projects, with so many memories in all. A third are gone; each has a transcript."""
+    rng = random.Random(7)
+    for number in range(count):
+        project = home / f"code/group{number % 10}/app-{number}"
+        if number % 3:
+            project.mkdir(parents=True)
+        shelf = home / ".codebuddy/projects" / project_id(project) / "memory"
+        shelf.mkdir(parents=True)
+        record = json.dumps({"type": "message", "cwd": str(project), "text": sentence(rng) * 10})
+        (shelf.parent / "talk.jsonl").write_text(f"{record}\n" * 500)
+        index = ""
+        for n in range(number, memories, count):
+            header = f"---\nname: Note {n}\ndescription: {sentence(rng)}\ntype: project\n---\n"
+            (shelf / f"project_{n}.md").write_text(header + sentence(rng) + "\n")
+            index += f"- [Note {n}](project_{n}.md) — {sentence(rng)}\n"
+        (shelf / "MEMORY.md").write_text(index, "utf-8")

@@ -12,7 +12,13 @@ SOUND = {RULE: scoped("src/**")}
 
 
 def planted(world, files):
+    """Write the files. Under `git` may stand a command to run once they are committed."""
+    files = dict(files)
+    command = files.pop("git", None)
     world.write(SOURCES | files)
+    if command:
+        world.git()
+        world.write({"src/a.ts": "text"}).commit().git(*command)
     if (
         ("../.git" not in files and shutil.which("git"))
         or "CODEBUDDY.local.md" in files

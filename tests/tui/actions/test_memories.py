@@ -1,4 +1,4 @@
-"""Editing, reviewing and promoting memories."""
+"""Editing, tidying and promoting memories."""
 
 import pytest
 
@@ -57,13 +57,13 @@ async def test_memories_keep_their_index_in_step(world):
 
 
 @asynchronous
-async def test_a_review_is_one_change_and_keeps_the_index_right(world):
+async def test_a_tidying_is_one_change_and_keeps_the_index_right(world):
     async with using(
         world, SHOP_FILES | MEMORIES | {MAIN: "# A\n\n## CodeBuddy Added Memories\n- x\n\n## Z\n"}
     ) as user:
-        has(await user("w"), "1 of 2", "a path that is gone, src/gone.ts")
-        assert "a past date, 2020-03-01" in await user("P j enter")
-        await user("P enter enter")
+        has(await user("w"), "1 of 2", "a date that has passed, 2020-03-01")
+        assert "is gone" not in await user("P enter")  # Git never had that path.
+        await user("P j enter enter")
     assert "- x\n- **B:** about B\n\n  See src/gone.ts\n\n## Z" in world.read(MAIN)
     assert "Freeze until" in world.read(".codebuddy/rules/a.md")
     assert (world.read("MEM/MEMORY.md"), len(world.json("history")["changes"])) == ("", 1)
@@ -97,7 +97,7 @@ async def test_a_promoted_memory_keeps_its_description(world, choice):
 
 
 @asynchronous
-async def test_e_in_a_review_opens_that_memory(world):
+async def test_e_in_tidying_edits_that_memory(world):
     async with using(world, {"MEM/user_a.md": memory("A")}) as user:
         await user("w e =New_ ctrl+s enter")
     assert world.read("MEM/user_a.md") == memory("A", body="New Text.\n")
