@@ -268,7 +268,7 @@ class FaultFinder:
         for folder, _, _ in process.extract(old_folder, namesakes, scorer=fuzz.ratio):
             yield folder
 
-        folders = [folder for folder in self._files.folders if folder]
+        folders = sorted(folder for folder in self._files.folders if folder)
         cutoff = _RENAMED_IN_A_WORKING_RULE if self.matched_by_rule else _RENAMED_IN_A_DEAD_RULE
         alike = process.extract(old_folder, folders, scorer=fuzz.ratio, score_cutoff=cutoff)
         for folder, _, _ in alike:
@@ -289,4 +289,4 @@ class FaultFinder:
             steps = set(folder.split("/"))
             if not self.matched_by_rule or old_steps <= steps or steps <= old_steps:
                 namesakes.append(folder)
-        return namesakes
+        return sorted(namesakes)  # So that a tie is settled in the same way in every run.

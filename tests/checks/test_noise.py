@@ -1,9 +1,12 @@
 """One cause is one finding, and what is there by design is none."""
 
+import subprocess
+
 import pytest
 
 from tests.checks.planting import finding, findings, planted
-from tests.samples import COPILOT_MAIN, MAIN, SAYING, rule
+from tests.commands import MEMTUI
+from tests.samples import COPILOT_MAIN, MAIN, RULE, SAYING, rule, scoped
 
 OTHER_LINES = "\n\n".join(
     f"Keep the {word} short and plain." for word in ("names", "notes", "logs")
@@ -98,3 +101,11 @@ def test_a_rule_is_narrowed_although_it_shares_a_heading_with_another(world):
     assert all(found["fix"] for found in findings(world) if found["code"] == "misspelt-key")
     world.run("check", "--fix", "--yes")
     assert "misspelt-key" not in codes(world)
+
+
+def test_a_tie_between_folders_is_settled_alike_in_every_run(world):
+    files = {f"{name}/api/a.ts": "" for name in ("aaa", "bbb", "ccc", "ddd")}
+    world.write(files | {RULE: scoped("old/api/**")})
+    for seed in "123":
+        world.monkeypatch.setenv("PYTHONHASHSEED", seed)
+        assert b"aaa/api" in subprocess.run([*MEMTUI, "check"], capture_output=True).stdout
