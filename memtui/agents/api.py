@@ -369,6 +369,7 @@ class Whereabouts(NamedTuple):
     path: Path | None  # None if that can't be known.
     exists: bool  # An agent that is started in some folder on the disk would get this one.
     candidates: tuple[Path, ...] = ()  # The folders on the disk that it may be, if several.
+    obstacle: Path | None = None  # A folder that can't be read, and that it may lie in.
 
 
 class ProjectFolders(ABC):
@@ -383,6 +384,10 @@ class ProjectFolders(ABC):
     @abstractmethod
     def locate(self, folder: ProjectFolder) -> Whereabouts:
         """Find the project that a folder is for."""
+
+    def is_for(self, folder: ProjectFolder, path: Path) -> bool:
+        """Whether a project at this path would get this folder, going by the folder's name."""
+        return False
 
     def last_conversation(self, folder: ProjectFolder) -> float:
         """Return when the agent last wrote a transcript there, or 0 if that isn't known."""

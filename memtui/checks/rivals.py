@@ -43,12 +43,22 @@ _JOB_OF = {tool: job for job, tools in _JOBS.items() for tool in tools}
 _ANY_TOOL = re.compile(rf"(?i)(?<![a-z0-9./@-])(?:{'|'.join(_JOB_OF)})(?![a-z0-9/@:-]|[._][a-z])")
 _STATED = re.compile(
     r"(?i)(?:\b(?:uses?|prefers?|(?:install|manage|run|test|format)\w* (?:\w+ )?(?:with|using))"
-    r"(?: only)?|(?:package manager|test runner|formatter)\W*(?: is)?|使用|采用)[\s*`]*$"
+    r"(?: only)?|(?:package manager|test runner|formatter)\W*(?: is)?|用)[\s*`]*$"
 )
 # What follows a package manager in a command. A global install is no work on the project.
 _COMMAND = re.compile(r" (?:install|add|ci|test|run|dev|build|lint)\b(?![^`\n]* (?:-g|--global)\b)")
 _DENIED_OR_HEDGED = re.compile(
-    r"(?i)\b(?:not|never|no|don'?t|avoid|instead of|rather than|if|when|unless|can|may)\b|不|禁止"
+    r"(?i)\b(?:not|never|no|don'?t|avoid|instead of|rather than|if|when|unless|can|may)\b|不|禁止|别"
+)
+_BAN_BEFORE_AN_ORDER = re.compile(r"(?i)^\W*(?:don't|do not|never) [^,]*, (?=use )")
+_CONDEMNED = re.compile(
+    r"(?i)[^.;,]{0,40}\b(?:forbidden|banned|not allowed|breaks?|fails?|corrupts?)\b"
+)
+# After a tool, these confine it to one part of its job, unless the whole job follows.
+_PURPOSE = re.compile(r"(?i)[`*]* (?:only|for|to|in|inside|on|when)\b(?P<words>(?: [\w-]+){1,4})")
+_WHOLE_JOB = re.compile(
+    r"(?i)packages|manage|dependenc|install|every|\ball\b|\bthis\b"
+    r"|test|format"
 )
 _MAX_MENTIONS = 200  # Read in one text.
 _MAX_COMPARED = 20
@@ -120,9 +130,12 @@ def _read_mention(text: Text, match: re.Match[str]) -> _Choice | None:
     is_stated = bool(_STATED.search(before)) and not re.match(r" \S+`", after)
     if not is_command and not is_stated:
         return None
-    sentence_start = re.split(r"[.;] ", before)[-1]
+    sentence_start = _BAN_BEFORE_AN_ORDER.sub("", re.split(r"[.;] ", before)[-1])
     has_alternative = re.match(r"[`*]*(?: or | and |/| 或)", after)
     if _DENIED_OR_HEDGED.search(sentence_start) or has_alternative:
+        return None
+    purpose = _PURPOSE.match(after)
+    if _CONDEMNED.match(after) or (purpose and not _WHOLE_JOB.search(purpose["words"])):
         return None
     if not text.claims(match.start(), match.end()):
         return None

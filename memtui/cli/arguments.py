@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
@@ -31,6 +32,7 @@ _COMMON_FLAGS: Flags = {
     "--demo": on_off_flag("use a sample project in a temporary folder"),
     **agent_flags(questions=False),
 }
+_DASH_OF_A_FOLDER_NAME = r"^-(?=[A-Za-z0-9]+-[\w-]*$)"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -61,6 +63,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     """
     if "-h" in words or "--help" in words:
         return _build_full_parser().parse_args(words)
+    if "projects" in words:  # The name of an agent's folder for a project may look like a flag.
+        words = [re.sub(_DASH_OF_A_FOLDER_NAME, "", word) for word in words]
     named = [command for command in COMMANDS.values() if command.first_word in words]
     return _build_parser(named).parse_args(words)
 

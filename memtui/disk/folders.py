@@ -1,6 +1,7 @@
 """Quick looks at folders that are too many, or too busy, to read through a view."""
 
 import os
+import stat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,14 +24,26 @@ class Scan(NamedTuple):
     fault: str = ""
 
 
-def list_subfolders(folder: Path) -> list[Path]:
-    """Return the folders in a folder, in order, or none if it can't be read. A link isn't one."""
+def list_subfolders(folder: Path) -> list[Path] | None:
+    """Return the folders in a folder, in order, or None if it can't be read. A link isn't one."""
     try:
         with os.scandir(folder) as listing:
             names = [entry.name for entry in listing if entry.is_dir(follow_symlinks=False)]
-    except (OSError, ValueError):
+    except FileNotFoundError:
         return []
+    except (OSError, ValueError):
+        return None
     return [folder / name for name in sorted(names)]
+
+
+def may_be_folder(path: Path) -> bool:
+    """Whether a folder is at a path, or may be, behind one that can't be entered."""
+    try:
+        return stat.S_ISDIR(os.stat(path).st_mode)
+    except PermissionError:
+        return True
+    except (OSError, ValueError):
+        return False
 
 
 def scan_folder(top: Path) -> Scan:

@@ -65,6 +65,9 @@ def explain(stored: StoredProject) -> list[Line]:
     if stored.candidates:
         names = name_a_few([str(path) for path in stored.candidates], "more folder")
         lines.append(make_line(f"Its path can't be known: {names} all give this name.", "dim"))
+    elif stored.obstacle:
+        text = f"Its path can't be known: it may lie in {stored.obstacle}, which can't be read."
+        lines.append(make_line(text, "dim"))
     elif not stored.path:
         text = (
             "Its path can't be known: no folder on the disk gives this name, and no record has it."

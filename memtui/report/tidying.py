@@ -8,6 +8,7 @@ from memtui.report import BLANK, Line, as_sentence, make_line, rows
 from memtui.report.memories import format_age
 from memtui.store.changes.tidying import Step
 from memtui.store.queries.doubts import Doubt
+from memtui.text.encoding import decode
 from memtui.text.tokens import estimate_tokens
 from memtui.text.words import plural
 
@@ -38,7 +39,10 @@ def describe_memory(
 
     values = step.values if step else {}
     description = str(values.get("description", memory.description))
-    text = memory.text if memory.kind == "entry" else analysis.body(memory.raw)
+    text = memory.text
+    if memory.kind == "memory":  # As its author sees it, whatever it is saved in.
+        whole_text, _encoding = decode(analysis.view.read(memory.path).data)
+        text = analysis.body(whole_text)
     body = str(values.get("body", text or memory.raw)).strip()[:MAX_SHOWN_LENGTH]
     if description.rstrip("…") not in body:
         lines += [make_line(description, "accent"), BLANK]

@@ -11,7 +11,7 @@ _NEGATIONS = frozenset(
 )
 # These change neither what a line is about, nor whether it asks for that.
 _FILLERS = frozenset(
-    """always ever must should shall can may do please you we i the a an
+    """always ever must should shall can may do please you we i directly the a an
     必须 务必 总是 始终 永远 一律 一定 应该 应当 可以 允许 要 请 需""".split()
 )
 # Each negative word, with the positive one that it negates.
@@ -35,7 +35,9 @@ _VERB_ENDING = r"(?<=\w\w)(ing|e)$"
 _PREPOSITIONS = frozenset("in for at on with within to".split())
 _ABSOLUTE = re.compile(r"(?i)\b(?:always|never|must)\b|必须|禁止|严禁|始终|总是")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!]\**\s+|[。！]")
-_REASON_FOLLOWS = re.compile(r"[;；] ?| [—–-] |—|,? (?:because|since)\b| \((?=[^)]*\)\W*$)")
+_REASON_FOLLOWS = re.compile(
+    r"[;；] ?| [—–-] |—|,? (?:because|since)\b|, (?=we |it |they |so )| \((?=[^)]*\)\W*$)"
+)
 _NEUTRAL_LABEL = re.compile(r"(?i)^\W*(?:important|note|rule|critical|how to apply)\W*:\**")
 # These add nothing to an order.
 _IDLE_WORDS = re.compile(
@@ -145,4 +147,6 @@ def _in_usual_words(line: str) -> str:
     text = _IDLE_WORDS.sub("", line.lower().replace("’", "'")).strip("* ")
     text = _WITH_SPACES.sub("don't use tabs", text)
     text = _WITH_TABS.sub(r"\g<how>use tabs", text)
+    text = re.sub(r"^(?:always )?prefer ", "use ", text)
+    text = re.sub(r"^(?:always )?use single quotes", "don't use double quotes", text)
     return re.sub(r"^(?:no|avoid|omit) (?!\w+ing\b)", "don't use ", text)

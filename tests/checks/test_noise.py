@@ -104,8 +104,8 @@ def test_a_rule_is_narrowed_although_it_shares_a_heading_with_another(world):
 
 
 def test_a_tie_between_folders_is_settled_alike_in_every_run(world):
-    files = {f"{name}/api/a.ts": "" for name in ("aaa", "bbb", "ccc", "ddd")}
+    files = {f"{name}/api/a.ts": "" for name in ("www", "xxx", "yyy", "zzz")}
     world.write(files | {RULE: scoped("old/api/**")})
     for seed in "123":
         world.monkeypatch.setenv("PYTHONHASHSEED", seed)
-        assert b"aaa/api" in subprocess.run([*MEMTUI, "check"], capture_output=True).stdout
+        assert b"www/api" in subprocess.run([*MEMTUI, "check"], capture_output=True).stdout

@@ -53,6 +53,16 @@ def take_fix(world):
         ("Versions are pinned in `setup.cfg`", True),
         ("```sh\nnode src/db.ts --all\n```", True),
         ("It is in {ROOT}/project/src/db.ts", True),
+        ("Don't touch **src/db.ts**", True),
+        ("If you have questions, read `src\\db.ts`", True),
+        ("The client was moved to `src/db.ts`", True),
+        ("Deleted users are filtered in `src/db.ts`", True),
+        ("Read `docs/部署 指南.md`", True),
+        ("The image is built from `Dockerfile`", True),
+        ("`src/db.ts` is now `src/a.ts`, and `lib/` -> `src/`", False),
+        ("We got rid of `lib/`. `src/db.ts` 已经删掉了", False),
+        ("Copy `setup.sample` to `setup.cfg`. A script generates `src/db.ts`", False),
+        ("In the backend repo, see `src/db.ts`", False),
         ("The client is in `src/never.ts`", False),
         ("The client is in `src/a.ts`", False),
         ("Use try/except, and lib/util", False),
@@ -73,6 +83,7 @@ def take_fix(world):
 )
 def test_what_counts(world, text, is_stale):
     gone = ["src/db.ts", "lib/util/x.ts", "setup.cfg", "try/except", "docs/specs/a.md"]
+    gone += ["docs/部署 指南.md", "Dockerfile"]
     with_history(world, [*gone, ".env.local", "out/a.js"], {"app/main.ts": "web/app/main.ts"})
     world.write({MAIN: text, ".gitignore": ".env.local\nout/\n"})
     codes = [(row["code"], row["severity"]) for row in findings(world)]
@@ -120,6 +131,13 @@ def test_the_fix_writes_the_new_path_and_nothing_else(world):
     assert ("src/data/db.ts" in found["message"], found["fix"]["automatic"]) == (True, False)
     assert take_fix(world).warnings == []
     assert world.read(MAIN) == text.format("src/data/db.ts")
+
+
+def test_a_new_path_is_spelt_for_its_place_and_a_record_of_the_move_stays(world):
+    with_history(world, moved={"docs/a.md": "docs/my guide.md"})
+    record = "`docs/a.md` lives on as `docs/my guide.md`\n\n"
+    take_fix(world.write({MAIN: record + "`docs/a.md`: [it](docs/a.md)"}))
+    assert world.read(MAIN) == record + "`docs/my guide.md`: [it](docs/my%20guide.md)"
 
 
 def test_a_moved_folder_is_named_from_the_files_own_folder(world):

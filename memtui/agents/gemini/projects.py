@@ -9,6 +9,7 @@ from memtui.agents.api import ProjectFolder, Whereabouts
 from memtui.agents.gemini.config import OWNER_FILE, read_project_ids
 from memtui.agents.kit.memory import INDEX_NAME
 from memtui.agents.kit.memory.projects import IndexedProjects, report_left_behind
+from memtui.disk.folders import may_be_folder
 from memtui.disk.records import list_names
 from memtui.disk.view import DiskView, Environment
 from memtui.formats.frontmatter import flat_header
@@ -28,7 +29,7 @@ class GeminiProjects(IndexedProjects):
         owner = owner or self._listed_paths.get(folder.path.name, "")
         if not os.path.isabs(owner):
             return Whereabouts(None, exists=False)
-        return Whereabouts(Path(owner), exists=os.path.isdir(owner))
+        return Whereabouts(Path(owner), exists=may_be_folder(Path(owner)))
 
     @cached_property
     def _listed_paths(self) -> dict[str, str]:

@@ -44,6 +44,7 @@ _RUNNERS = {
 }
 _COMMAND = re.compile(
     rf"(?<![\w./@-])(?P<tool>{'|'.join(_RUNNERS)}) +(?:(?P<verb>run-script|run|task) +)?"
+    r"(?:(?:-s|--silent|-j[0-9]*) +)?"
     r"(?P<name>[A-Za-z][\w:-]*+)(?![.]\w|[/=<{*$\[@])",
     re.ASCII,
 )
@@ -51,6 +52,10 @@ _COMMAND = re.compile(
 _FLAG_FOR_ELSEWHERE = re.compile(
     r" (?:-[wCfFr]|-ws"
     r"|--(?:workspaces?|filter|prefix|cwd|dir|directory|file|if-present|recursive))\b"
+)
+_PLACEHOLDER = re.compile(
+    r"[A-Z_]+|x+|xyz|foo|bar|(?:my|your|some)[-_].*"
+    r"|(?:script|target|task|recipe|command)(?:[-_]?[nN]ame)?"
 )
 _OWN_COMMANDS = frozenset(
     """access add approve-builds audit autoclean bin cache cat-file cat-index catalog check ci clean
@@ -87,6 +92,8 @@ def find_commands(text: str, start: int) -> list[Command]:
 
 def _asks_for_a_name(tool: str, verb: str | None, name: str) -> bool:
     """Whether a tool takes this word for the name of a script, and not for a command of its own."""
+    if _PLACEHOLDER.fullmatch(name):
+        return False
     if tool in ("make", "just", "task"):
         return True
     if tool == "deno":
@@ -94,5 +101,5 @@ def _asks_for_a_name(tool: str, verb: str | None, name: str) -> bool:
     if verb:
         return verb != "task"
     if tool == "npm":
-        return name == "test"
+        return name in ("test", "start")
     return tool in ("pnpm", "yarn") and name not in _OWN_COMMANDS

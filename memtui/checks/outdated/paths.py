@@ -1,10 +1,11 @@
 """Text that names a path which git once tracked, and which is gone."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, Fix, make_finding
@@ -27,6 +28,11 @@ _PATH = re.compile(
     rf"(?:[A-Za-z]:)?/?{_NAME}(?:/{_NAME})*+/?+"
     r"(?![<{*$\\\[])"  # A placeholder or a wildcard doesn't go on with it.
 )
+_BOLD = re.compile(r"(?<![\w/*])\*\*(?!/)([^*\n]+)\*\*(?![*/])")
+# Code or a link's target may be one path with any letters, spaces or backslashes.
+_WHOLE_PATH = re.compile(r"`(?P<code>[^`\n]{1,200})`|\]\((?P<target>[^()#\n]{1,200})")
+_ENDS_AS_A_PATH = re.compile(r"[\w.-](?:/|\.[A-Za-z]\w{0,7})$|^[A-Z][a-z]+file$")
+_HAS_ONLY_PLAIN_NAMES = re.compile(r"[!-$&-\[\]-~]*[./][!-$&-\[\]-~]*")  # So `_PATH` finds it.
 _FILE_NAME = re.compile(r"[\w.-]*\w\.[A-Za-z]\w{0,7}")
 
 
@@ -36,6 +42,7 @@ class _Mention(NamedTuple):
     written: str
     line: int
     gone: Gone
+    new_path: str  # As it is to be written there. Empty unless git shows a rename.
 
 
 def check_stale_paths(analysis: Analysis) -> Iterator[Finding]:
@@ -59,10 +66,10 @@ def check_stale_paths(analysis: Analysis) -> Iterator[Finding]:
             if mention.gone.old_path in unignored:
                 by_path.setdefault(mention.gone.old_path, []).append(mention)
         if len(by_path) >= _MERGED_FROM:
-            yield _report(source, list(by_path.values()), gone_paths)
+            yield _report(source, list(by_path.values()))
             continue
         for group in by_path.values():
-            yield _report(source, [group], gone_paths)
+            yield _report(source, [group])
 
 
 # Finding them.
@@ -71,13 +78,23 @@ def check_stale_paths(analysis: Analysis) -> Iterator[Finding]:
 @lru_cache(maxsize=4096)
 def _find_written_paths(text: str, start: int) -> list[tuple[str, int]]:
     """Return each word that has a slash or is like a file's name, with its offset."""
+    text = _BOLD.sub(r"  \1  ", text)
     paths = []
     for match in _PATH.finditer(text, start):
         written = match[0].rstrip(".")
         has_folder = "/" in written.strip("./") or (written.endswith("/") and written.strip("./"))
         if has_folder or ("." in written and _FILE_NAME.fullmatch(written.removeprefix("./"))):
             paths.append((written, match.start()))
-    return paths[:MAX_PATHS]
+    for match in _WHOLE_PATH.finditer(text, start):
+        written = match["code"] or match["target"]
+        if _ENDS_AS_A_PATH.search(written) and not _HAS_ONLY_PLAIN_NAMES.fullmatch(written):
+            paths.append((written, match.start(match.lastindex or 0)))
+    return sorted(paths, key=lambda path: path[1])[:MAX_PATHS]
+
+
+def _as_posix(written: str) -> str:
+    """Return a written path with slashes, and without the escapes of a link."""
+    return unquote(written).replace("\\", "/")
 
 
 def _find_mentions(analysis: Analysis, text: Text, gone_paths: GonePaths) -> Iterator[_Mention]:
@@ -87,15 +104,35 @@ def _find_mentions(analysis: Analysis, text: Text, gone_paths: GonePaths) -> Ite
         return
     folders = folders_of(analysis, text.source)
     for written, offset in written_paths:
-        gone = gone_paths.find(written, folders)
+        gone = gone_paths.find(_as_posix(written), folders)
         if not gone or not _is_written_as_a_path(text, written, offset):
             continue
         if analysis.view.exists(text.source.path.parent / written):  # It is another memory.
             continue
-        if _may_mean_another(text, written, gone, gone_paths):
+        if _may_mean_another(text, _as_posix(written), gone, gone_paths):
             continue
-        if text.claims(offset, offset + len(written)):
-            yield _Mention(written, text.line_number(offset), gone)
+        if not text.claims(offset, offset + len(written)):
+            continue
+        new_path = _spell_new_path(
+            text, written, offset, gone_paths.respell(_as_posix(written), gone)
+        )
+        line = text.before_on_line(offset) + text.after_on_line(offset + len(written))
+        if not new_path or not _naming(new_path).search(line):  # With both, it tells of the move.
+            yield _Mention(written, text.line_number(offset), gone, new_path)
+
+
+def _spell_new_path(text: Text, written: str, offset: int, new_path: str) -> str:
+    """Return a new path as it must be written in the place of the old one."""
+    if "\\" in written:
+        return new_path.replace("/", "\\")
+    if text.before_on_line(offset).endswith("]("):
+        return new_path.replace(" ", "%20")
+    return new_path
+
+
+def _naming(path: str) -> re.Pattern[str]:
+    """Return an expression that finds a path where it is no part of a longer one."""
+    return re.compile(rf"(?<![\w./\\-]){re.escape(path)}(?![\w/\\-]|\.\w)", re.ASCII)
 
 
 def _is_written_as_a_path(text: Text, written: str, offset: int) -> bool:
@@ -127,50 +164,39 @@ def _may_mean_another(text: Text, written: str, gone: Gone, gone_paths: GonePath
 # Reporting them.
 
 
-def _report(source: Source, groups: Sequence[list[_Mention]], gone_paths: GonePaths) -> Finding:
+def _report(source: Source, groups: Sequence[list[_Mention]]) -> Finding:
     """Make one finding for some gone paths. Each group has the mentions of one."""
-    mentions = list(chain.from_iterable(groups))
-    new_paths = {}
-    for mention in mentions:
-        new_paths[mention.written] = gone_paths.respell(mention.written, mention.gone)
     first = groups[0][0]
     text = f"it names {first.written}, which is gone"
-    if new_paths[first.written]:
-        text = f"it names {first.written}, which has moved to {new_paths[first.written]}"
+    if first.new_path:
+        text = f"it names {first.written}, which has moved to {first.new_path}"
     others = [f"{group[0].written} (line {group[0].line})" for group in groups[1:]]
     if others:
         text += f". Also gone are {name_a_few(others, 'more path', most=_MAX_PATHS_NAMED)}"
 
-    reason = Reason(
-        "stale-path",
-        text,
-        source.path,
-        first.line,
-        lines=tuple(mention.line for mention in mentions),
-    )
-    moved = [mention for mention in mentions if new_paths[mention.written]]
-    return make_finding(reason, source, _offer_new_paths(source, moved, new_paths))
+    mentions = list(chain.from_iterable(groups))
+    lines = tuple(mention.line for mention in mentions)
+    reason = Reason("stale-path", text, source.path, first.line, lines=lines)
+    moved = [mention for mention in mentions if mention.new_path]
+    return make_finding(reason, source, _offer_new_paths(source, moved))
 
 
-def _offer_new_paths(
-    source: Source, moved: Sequence[_Mention], new_paths: Mapping[str, str]
-) -> Fix | None:
+def _offer_new_paths(source: Source, moved: Sequence[_Mention]) -> Fix | None:
     """Return a fix that writes the new path at each of these mentions, if there are any."""
     if not moved:
         return None
-    renames = {mention.written: new_paths[mention.written] for mention in moved}
-
-    def with_new_path(match: re.Match[str]) -> str:
-        written = match[0].rstrip(".")
-        return renames.get(written, written) + match[0].removeprefix(written)
 
     def write_new_paths(batch: Batch) -> None:
-        for line in {mention.line for mention in moved}:
-            edit_line(batch, source.path, line, lambda text: _PATH.sub(with_new_path, text))
+        for mention in moved:
+            edit_line(batch, source.path, mention.line, partial(_with_new_path, mention))
 
-    first = moved[0]
-    title = f"Change {first.written} to {renames[first.written]}"
+    title = f"Change {moved[0].written} to {moved[0].new_path}"
     other_count = len({mention.gone.old_path for mention in moved}) - 1
     if other_count:
         title += f", and update {plural(other_count, 'more path')}"
     return Fix(title, write_new_paths)
+
+
+def _with_new_path(mention: _Mention, line: str) -> str:
+    """Return a line with the first of the old paths that are left on it written anew."""
+    return _naming(mention.written).sub(lambda _match: mention.new_path, line, count=1)

@@ -19,25 +19,35 @@ if TYPE_CHECKING:
 
 _PATH_LIKE = re.compile(r"[\w.@~-]*(?:/|:\w)[\w./:-]*|\w[\w-]*\.\w{2,5}\b", re.ASCII)
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s|[。！？]")
-# With one of these in its sentence, a text knows that the thing may not be there.
-_KNOWS_BETTER = re.compile(
-    r"(?i)\b(?:"
-    r"removed|deleted|dropped|retired|gone|renamed|moved|migrated|replaced|superseded|archived"
-    r"|deprecated|obsolete|former(?:ly)?|previously|historical(?:ly)?|was|were|used to|no longer"
-    r"|there(?: is|'s| are) no|has no|no such|(?:does|do)(?: not|n't) (?:exist|have)"
-    r"|re-?(?:create|introduce)|not yet|planned"
-    r"|if (?:\S+ ){0,4}(?:present|available|exists?|any|has|have|defined|configured|missing)"
-    r")\b"
-    r"|[❌✗]|~~|已删除|已移除|已废弃|不再|不存在"
+_ENDED = (
+    "removed|deleted|dropped|retired|gone|renamed|moved|migrated|replaced|superseded|archived"
+    "|deprecated|obsolete"
 )
+# With one of these in its sentence, a text knows that the thing may not be there. THING stands for
+# the thing itself, and PATH for any other path.
+_KNOWS_BETTER = re.compile(
+    rf"(?i)\b(?:{_ENDED})\b(?! (?!(?:in|by|from|to|on|as|and|since|the|PATH|THING)\b)[a-z])"
+    r"|THING[\s,]*(?:was|were|is now|are now|became|->|→|=>)|\b(?:was|were|split|rid of) THING"
+    r"|\b(?:former(?:ly)?|previously|historical(?:ly)?|used to|no longer|not yet|planned|todo)\b"
+    r"|\b(?:there(?: is|'s| are) no|has no|no such|re-?create|re-?introduce|not defined)\b"
+    r"|\b(?:does|do)(?: not|n't) (?:exist|have|work)\b|\b(?:has|have) (?:it|one)\b|\bif any\b"
+    r"|\bif (?:\S+ ){0,4}(?:present|available|exists?|defined|configured|missing)\b"
+    r"|\b(?:in|of) the (?!root\b|whole\b|current\b)\S+ repo(?:sitory)?\b|\bon the server\b"
+    r"|[❌✗]|~~|已经?(?:删|移除|废弃|重命名|改名)|不再|不存在|没有"
+)
+_HEADS_WHAT_HAS_ENDED = re.compile(rf"(?i)\b(?:{_ENDED})\b")
+_NAMES_THE_NEW_PLACE = re.compile(rf"(?i)\b(?:{_ENDED}) (?:\S+ )?(?:to|into|by|with)[\s`*]*$")
 _EXAMPLE_FOLLOWS = re.compile(
     r"(?i)\b(?:e\.g|for example|for instance|such as)\b|\bexamples?\W*:|^\W*examples?\b"
     r"|例如|示例|比如"
 )
 # Right before a thing, these forbid it, or say that it is yet to be made.
 _NOT_THERE_YET = re.compile(
-    r"(?i)(?:\b(?:no|not|never|don't|instead of|rather than|creates?|the old)|创建|旧的?)"
-    r"\**(?: (?!in\b|under\b|forget\b|skip\b)\w+){0,2}[\s`*]*$"
+    r"(?i)(?:\b(?:no(?: \w+)?|instead of|rather than|old(?: path:)?"
+    r"|(?:not|never|don't)\**(?: (?:use|run|add|create|import|call|scan|commit)\w*)?"
+    r"|(?:create|generate|produce)s?(?: (?:a|an|the|new|file|named|called))*"
+    r"|(?:copy|cp) \S+(?: to)?)"
+    r"|创建|生成|旧的?)[\s`*]*$"
 )
 _STARTS_A_BLOCK = re.compile(r"\s*(?:[-*+] |[|#]|\d+[.)] |$)")
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "powershell", "ps1", "cmd")
@@ -100,11 +110,15 @@ class Text:
         after = _SENTENCE_END.split(self._sentence_end(end))[0]
         if _NOT_THERE_YET.search(before):
             return False
-        # A word within a path, as in `src/removed/`, says nothing.
-        leading = [_PATH_LIKE.sub(" x ", words) for words in (*self._lines_above(start), before)]
-        if any(_EXAMPLE_FOLLOWS.search(words) for words in leading):
+        above = [_without_paths(line) for line in self._lines_above(start)]
+        if any(_EXAMPLE_FOLLOWS.search(words) for words in (*above, _without_paths(before))):
             return False
-        return not _KNOWS_BETTER.search(" ".join([*leading, _PATH_LIKE.sub(" x ", after)]))
+        if _NAMES_THE_NEW_PLACE.search(before):
+            return True
+        if any(_HEADS_WHAT_HAS_ENDED.search(line) for line in above):
+            return False
+        sentence = f"{_without_paths(before)}THING{_without_paths(after)}"
+        return not any(_KNOWS_BETTER.search(words) for words in (*above, sentence))
 
     def _sentence_start(self, offset: int) -> str:
         """Return what stands before an offset on its line, and on the one that this continues."""
@@ -144,6 +158,11 @@ class Text:
     @cached_property
     def _lines(self) -> list[str]:
         return self.raw.split("\n")
+
+
+def _without_paths(words: str) -> str:
+    """Return some words with no marks of code, and PATH for each path, whose names say nothing."""
+    return _PATH_LIKE.sub("PATH", words).replace("`", "").replace("**", "")
 
 
 def list_texts(analysis: Analysis) -> Iterator[Text]:

@@ -102,6 +102,9 @@ def _list_faults(listed: "ProjectList", memories: "list[StoredMemory]") -> list[
     for memory in memories:
         if memory.source.reason.code == "unreadable" and not memory.project.fault:
             faults.append(f"{memory.source.path}: {memory.source.reason.text}")
+        for note in memory.source.notes:
+            if note.code == "encoding":
+                faults.append(f"{memory.source.path} may be missed: {note.text}")
     return faults
 
 

@@ -1,10 +1,11 @@
 """Bring another project's memory into this one."""
 
 import os
+import re
 from pathlib import Path
 
 from memtui.agents.api import Index
-from memtui.agents.kit.memory.index_text import join_indexes
+from memtui.agents.kit.memory.joining import join_indexes
 from memtui.disk.view import DiskView
 from memtui.model import Refused, Source
 from memtui.store.changes.intent import Intent, import_syntaxes
@@ -14,6 +15,8 @@ from memtui.store.queries.projects import StoredProject, project_folders_of
 from memtui.text.encoding import decode
 from memtui.text.splice import normalize_line_ends
 from memtui.text.words import plural
+
+_MAX_LINKS_FOLLOWED = 50
 
 
 def adopt(project: Project, stored: StoredProject) -> Intent:
@@ -27,6 +30,8 @@ class _Adoption:
     def __init__(self, project: Project, stored: StoredProject) -> None:
         if stored.is_current:
             raise Refused(f"{stored.folder.path} is this project's own memory")
+        if stored.fault and not stored.size:
+            raise Refused(stored.fault)
         self._view = project.view
         self._stored = stored
         self._intent = Intent(project)
@@ -35,6 +40,10 @@ class _Adoption:
         self._theirs = project_folders_of(project).open(project.view, stored.folder).indexes[0]
         self._moves = self._can_move()
         self._our_real_paths = {self._view.real(path) for path in self._view.walk(self._ours.path)}
+        self._our_paths: dict[bytes, Path] = {}  # By what `_comparable` gives for each.
+        self._our_names: set[str] = set()  # In lower case, as some disks ignore the case.
+        self._taken: set[str] = set()  # Likewise: ours, theirs, and those that are given out.
+        self._unplaced: dict[Path, None] = {}  # In order.
         self._new_paths: dict[Path, Path] = {}  # By the old path. A repeat's is that of its twin.
         self._arrived: list[Path] = []  # The old paths of the files that are no repeats.
 
@@ -55,6 +64,7 @@ class _Adoption:
         self._list_unlisted()
         intent.allow_sending_change(self._ours.index.path)
         self._add_notes()
+        self._warn_of_old_names()
         name = self._view.describe(self._stored.path or self._stored.folder.path)
         return intent.finish(f"Adopt the memory of {name}")
 
@@ -62,28 +72,41 @@ class _Adoption:
 
     def _place_files(self) -> None:
         """Give each of their files a free place among ours, unless we have its text already."""
-        our_files = _list_files(self._view, self._ours)
-        path_by_text = {}
-        for path in our_files:
+        for path in _list_files(self._view, self._ours):
+            self._our_names.add(_name_in(self._ours, path).casefold())
             if not self._view.read(path).error:
-                path_by_text[self._comparable_text(path)] = path
-        their_files = [
-            path for path in _list_files(self._view, self._theirs) if self._is_readable(path)
-        ]
-        our_names = {_name_in(self._ours, path).casefold() for path in our_files}
-        taken = our_names | {_name_in(self._theirs, path).casefold() for path in their_files}
+                self._our_paths[_comparable(path, self._view.read(path).data)] = path
+        for path in _list_files(self._view, self._theirs):
+            if self._is_readable(path):
+                self._unplaced[path] = None
+        self._taken = self._our_names | {
+            _name_in(self._theirs, path).casefold() for path in self._unplaced
+        }
+        while self._unplaced:
+            self._place(next(iter(self._unplaced)), links_left=_MAX_LINKS_FOLLOWED)
 
-        for path in their_files:
-            twin = path_by_text.get(self._comparable_text(path))
-            if twin:
-                self._new_paths[path] = twin
-                self._drop(path)
-                continue
-            name = _name_in(self._theirs, path)
-            if name.casefold() in our_names or self._view.exists(self._ours.path / name):
-                name = self._choose_free_name(name, taken)
-            self._bring(path, self._ours.path / name)
-            self._arrived.append(path)
+    def _place(self, path: Path, links_left: int) -> None:
+        """Place a file, after those that it links to: its links are a part of what it says."""
+        del self._unplaced[path]
+        name = _name_in(self._theirs, path)
+        data = self._view.read(path).data
+        if path.suffix == ".md":
+            text = self._intent.old_text(path)
+            for reference in self._find_links(text, path):
+                if links_left and self._as_theirs(reference) in self._unplaced:
+                    self._place(self._as_theirs(reference), links_left - 1)
+            new_text = self._with_links_repointed(text, path, self._ours.path / name)
+            data = new_text.encode("utf-8", "surrogateescape")
+
+        twin = self._our_paths.get(_comparable(path, data))
+        if twin:
+            self._new_paths[path] = twin
+            self._drop(path)
+            return
+        if name.casefold() in self._our_names or self._view.exists(self._ours.path / name):
+            name = self._choose_free_name(name)
+        self._bring(path, self._ours.path / name)
+        self._arrived.append(path)
 
     def _is_readable(self, path: Path) -> bool:
         """Whether all of a file can be read. If not, it is left where it is, with a warning."""
@@ -94,19 +117,14 @@ class _Adoption:
             return False
         return True
 
-    def _comparable_text(self, path: Path) -> str:
-        """Return a file's text without what editors change unasked, such as its line ends."""
-        text, _encoding = decode(self._view.read(path).data)
-        return normalize_line_ends(text).rstrip()
-
-    def _choose_free_name(self, name: str, taken: set[str]) -> str:
+    def _choose_free_name(self, name: str) -> str:
         """Number a name that is taken, as in `a-2.md`, and take that one."""
         stem, ending = os.path.splitext(name)
         number = 2
-        while f"{stem}-{number}{ending}".casefold() in taken:
+        while f"{stem}-{number}{ending}".casefold() in self._taken:
             number += 1
         free_name = f"{stem}-{number}{ending}"
-        taken.add(free_name.casefold())
+        self._taken.add(free_name.casefold())
         self._batch.note(
             f"Both projects have a different {name}, so the adopted one is {free_name}"
         )
@@ -145,32 +163,45 @@ class _Adoption:
         text = self._batch.text(new_path)
         new_text = self._with_links_repointed(text, old_path, new_path)
         if new_text != text:
+            self._allow_respelling(text, new_text)
             self._batch.write(new_path, new_text)
+
+    def _allow_respelling(self, text: str, new_text: str) -> None:
+        for line, new_line in zip(text.split("\n"), new_text.split("\n"), strict=True):
+            if line != new_line:
+                self._intent.allow_copy_deletion(line)
+
+    def _find_links(self, text: str, path: Path) -> list[Reference]:
+        return find_references(self._view, text, path, import_syntaxes(self._intent.project))
 
     def _with_links_repointed(self, text: str, old_path: Path, new_path: Path) -> str:
         """Return a file's text with its links leading to the same memories from its new place."""
         places = {}
         wrong = []
-        syntaxes = import_syntaxes(self._intent.project)
-        for reference in find_references(self._view, text, old_path, syntaxes):
+        for reference in self._find_links(text, old_path):
             target = self._new_place_of(reference)
             if _needs_repointing(reference, target, new_path.parent):
                 places[Place(reference.file)] = Place(target)
                 wrong.append(reference)
-        new_text = repoint_references(self._view, text, wrong, old_path, new_path, places)
-        if new_text != text:
-            self._intent.respelt.append((text, new_text))
-        return new_text
+        return repoint_references(self._view, text, wrong, old_path, new_path, places)
+
+    def _as_theirs(self, reference: Reference) -> Path:
+        """Return a link's file by its path in their folder, which may be a link. Else as it is."""
+        real_folder = self._view.real(self._theirs.path)
+        if not reference.file.is_relative_to(real_folder):
+            return reference.file
+        return self._theirs.path / reference.file.relative_to(real_folder)
 
     def _new_place_of(self, reference: Reference) -> Path:
         """Return where the file that a link leads to will be."""
-        their_folder = self._view.real(self._theirs.path)
-        if not reference.file.is_relative_to(their_folder):
-            return reference.file
-        old_path = self._theirs.path / reference.file.relative_to(their_folder)
+        old_path = self._as_theirs(reference)
         if old_path == self._theirs.index.path:
             return self._ours.index.path
-        return self._new_paths.get(old_path, reference.file)
+        if old_path in self._new_paths:
+            return self._new_paths[old_path]
+        if old_path.is_relative_to(self._theirs.path):  # It most likely keeps its name.
+            return self._ours.path / _name_in(self._theirs, old_path)
+        return reference.file
 
     # The index.
 
@@ -184,7 +215,9 @@ class _Adoption:
             self._bring(theirs, ours)
             self._repoint_links(theirs)
             return
-        their_text = self._with_links_repointed(self._batch.text_to_carry(theirs), theirs, ours)
+        old_text = self._batch.text_to_carry(theirs)
+        their_text = self._with_links_repointed(old_text, theirs, ours)
+        self._allow_respelling(old_text, their_text)
         self._batch.write(ours, join_indexes(self._batch.text(ours), their_text))
         if self._is_theirs_alone(theirs):
             self._intent.allow_copy_deletion(self._batch.text(ours))  # Lines that we have.
@@ -213,6 +246,20 @@ class _Adoption:
         if self._ours.path.is_relative_to(self._view.repository):
             note("This project's memory is kept among its files, where the team may see it")
 
+    def _warn_of_old_names(self) -> None:
+        """Warn where an adopted memory names a renamed one in words, and so now names ours."""
+        renamed = [path for path in self._arrived if self._new_paths[path].name != path.name]
+        if not renamed:
+            return
+        names = "|".join(re.escape(path.stem) for path in renamed)
+        old_name = re.compile(rf"\[\[(?:{names})\]\]|(?<![\w/-])(?:{names})\.md")
+        for path in self._arrived:
+            new_path = self._new_paths[path]
+            found = old_name.search(self._batch.view.read(new_path).text)
+            if found:
+                warning = f"{new_path.name} names {found[0]}, which here is another memory"
+                self._intent.warnings.append(warning)
+
     def _why_it_stays(self) -> str:
         if self._stored.exists:
             return "its project still exists"
@@ -222,6 +269,14 @@ class _Adoption:
 def _list_files(view: DiskView, index: Index) -> list[Path]:
     """Return all that is in and below a memory folder, less its index."""
     return [path for path in view.walk(index.path) if path != index.index.path]
+
+
+def _comparable(path: Path, data: bytes) -> bytes:
+    """Return a file's bytes, or for Markdown its text less what editors change, as line ends."""
+    if path.suffix != ".md":
+        return data
+    text, _encoding = decode(data)
+    return normalize_line_ends(text).rstrip().encode("utf-8", "surrogateescape")
 
 
 def _name_in(index: Index, path: Path) -> str:

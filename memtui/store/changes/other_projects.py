@@ -12,6 +12,7 @@ from memtui.store.changes.promote import add_to_main_file
 from memtui.store.project import Project
 from memtui.store.queries.common_memories import CommonMemory
 from memtui.store.queries.projects import StoredMemory, StoredProject, project_folders_of
+from memtui.text.lines import collapse_spaces
 from memtui.text.secrets import redacted_excerpt
 from memtui.text.words import plural
 
@@ -69,14 +70,24 @@ def make_users_own(project: Project, common: CommonMemory) -> Intent:
     rows_by_store = _find_again(project, common.copies)
     newest_store, (newest, *_others) = next(iter(rows_by_store.items()))
     path = ensure_main_file(intent, project.agent_name, "user")
-    add_to_main_file(intent, [newest], path, newest_store)
+    if f" {collapse_spaces(common.text)} " in f" {collapse_spaces(intent.batch.text(path))} ":
+        intent.allow_row_deletion([newest], newest_store)
+        intent.batch.note(f"{project.analysis.label(path)} has this text already")
+    else:
+        add_to_main_file(intent, [newest], path, newest_store, edits={})
+
+    labels = set()
     for store, rows in rows_by_store.items():
+        for row in rows:
+            summaries = [line.rpartition(".md)")[2].strip() for line in store.index_lines(row)]
+            labels.add((row.name, row.description, *summaries))
         intent.allow_row_deletion([row for row in rows if row is not newest], store)
         store.remove(intent.batch, rows)
-
-    headers = {(copy.source.name, copy.source.description) for copy in common.copies}
-    if len(headers) > 1:
-        intent.batch.note("The copies' names or descriptions differ, and the newest one's are kept")
+    if len(labels) > 1:
+        intent.warnings.append(
+            "the copies differ in their names, descriptions or index lines, and only the newest "
+            "one's are kept"
+        )
     name = redacted_excerpt(common.name, newest.raw)
     return intent.finish(
         f"Make “{name}” your own, in place of {plural(len(common.copies), 'copy', 'copies')}"

@@ -11,6 +11,7 @@ from memtui.agents.kit.text_form import guard_leading_ruler
 from memtui.analysis import Analysis
 from memtui.formats.markdown.links import links
 from memtui.formats.markdown.sections import sections
+from memtui.formats.markdown.structure import classify_lines, without_frontmatter
 from memtui.model import Source, Target, Values
 from memtui.store.changes.deleting import remove_rows
 from memtui.store.changes.gate.lines import words_in
@@ -24,7 +25,9 @@ from memtui.text.splice import append_line, normalize_line_ends, replace_spans
 from memtui.text.words import plural
 
 Decision = Literal["delete", "rule", "main"]
+Edits = Mapping[Source, Values]  # What the user has typed in the place of a memory's own values.
 
+_OWN_HEADING = "Remembered"
 _LONGEST_UNCUT_DESCRIPTION = 100  # A longer one may have been cut short, even without a "…".
 _BREAK_BEFORE_TEXT = r"\n(?=.)"  # A line end that no empty line follows.
 _LIST_ITEM_AT_END = r"(?m)^- .*\s*\Z"
@@ -48,12 +51,12 @@ class _Frontmatter(NamedTuple):
 def apply_decisions(project: Project, decisions: Mapping[Source, Decision]) -> Intent:
     """Delete each memory, or move its text into a new rule or the main file, as was decided."""
     intent = Intent(project)
-    carry_out_decisions(intent, decisions)
+    carry_out_decisions(intent, decisions, edits={})
     deleted = list(decisions.values()).count("delete")
     return intent.finish(_make_title(promoted=len(decisions) - deleted, deleted=deleted))
 
 
-def carry_out_decisions(intent: Intent, decisions: Mapping[Source, Decision]) -> None:
+def carry_out_decisions(intent: Intent, decisions: Mapping[Source, Decision], edits: Edits) -> None:
     """Make the edits that delete or promote each memory, and declare what they mean."""
     project = intent.project
     rule_names = RuleNames(project.analysis)
@@ -62,14 +65,14 @@ def carry_out_decisions(intent: Intent, decisions: Mapping[Source, Decision]) ->
     for memory, decision in decisions.items():
         require_writable(memory)
         if decision == "rule":
-            _write_as_rule(intent, memory, rule_names.reserve(memory.name))
+            _write_as_rule(intent, memory, rule_names.reserve(memory.name), edits)
         elif decision == "main":
             for_main_file.setdefault(scope_for(memory), []).append(memory)
         else:
             deleted.append(memory)
     for scope, memories in for_main_file.items():
         path = ensure_main_file(intent, project.agent_name, scope)
-        add_to_main_file(intent, memories, path, memory_of(project))
+        add_to_main_file(intent, memories, path, memory_of(project), edits)
 
     # Every memory is removed, but only the text of the deleted ones may be lost.
     intent.allow_row_deletion(deleted)
@@ -89,13 +92,13 @@ def _make_title(promoted: int, deleted: int) -> str:
 # Writing a memory's text in its new place.
 
 
-def _write_as_rule(intent: Intent, memory: Source, rule_name: str) -> None:
+def _write_as_rule(intent: Intent, memory: Source, rule_name: str, edits: Edits) -> None:
     """Create a rule that always loads, with all that a memory says as its body."""
     new_rule_form = form_for(intent.project, Target("file"))
     values: Values = {"name": rule_name, "scope": scope_for(memory), "mode": "always"}
     path = new_rule_form.apply(values, intent.batch)
 
-    content = _carry_content(intent, memory, path, memory_of(intent.project))
+    content = _carry_content(intent, memory, path, memory_of(intent.project), edits)
     heading = ""
     if content.name:
         heading = f"# {content.name}"
@@ -105,12 +108,12 @@ def _write_as_rule(intent: Intent, memory: Source, rule_name: str) -> None:
 
 
 def add_to_main_file(
-    intent: Intent, memories: Sequence[Source], path: Path, store: MemoryStore
+    intent: Intent, memories: Sequence[Source], path: Path, store: MemoryStore, edits: Edits
 ) -> None:
     """Add a list item to a main file for each of a store's memories. The caller removes those."""
     items = []
     for memory in memories:
-        content = _carry_content(intent, memory, path, store)
+        content = _carry_content(intent, memory, path, store, edits)
         items.append(_as_list_item(content))
         if content.other_keys:
             items.append(f"\n{content.other_keys}\n")
@@ -137,8 +140,10 @@ def _insert_list_items(text: str, items: str, heading: str) -> str:
     """Return the text with the items under the heading where the agent adds its own.
 
     A heading that is missing is added at the end. If `heading` is empty, the items go at the end
-    without one.
+    without one, unless they would then stand under a heading about something else.
     """
+    if not heading and _ends_in_a_section(text):
+        heading = _OWN_HEADING
     for section in sections(text):
         if section.title == heading:
             end_of_last_line = len(text[: section.end].rstrip())
@@ -153,6 +158,12 @@ def _insert_list_items(text: str, items: str, heading: str) -> str:
     return append_line(text, items)
 
 
+def _ends_in_a_section(text: str) -> bool:
+    """Whether a text has any heading beside its title."""
+    ranks = list(classify_lines(without_frontmatter(text)).heading_ranks.values())
+    return ranks not in ([], [1])
+
+
 def _join_paragraphs(paragraphs: Sequence[str]) -> str:
     """Join the paragraphs that aren't empty, with a blank line between each two."""
     return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
@@ -162,10 +173,12 @@ def _join_paragraphs(paragraphs: Sequence[str]) -> str:
 
 
 def _carry_content(
-    intent: Intent, memory: Source, destination: Path, store: MemoryStore
+    intent: Intent, memory: Source, destination: Path, store: MemoryStore, edits: Edits
 ) -> _Content:
     """Return what a memory says, as it must read in another file. Declare where it goes."""
-    content = _gather_content(intent, memory, store)
+    if memory in edits:
+        intent.allow_row_deletion([memory], store)
+    content = _gather_content(intent, memory, store, edits.get(memory, {}))
     text_there = intent.carry(content.text, memory, destination, shares=True)
     text_to_send = f"{content.text}\n{content.other_keys}"
     intent.aims.append(Aim(intent.project.agent_name, destination, text_to_send, mode="always"))
@@ -175,18 +188,19 @@ def _carry_content(
     return content._replace(text=text_there)
 
 
-def _gather_content(intent: Intent, memory: Source, store: MemoryStore) -> _Content:
+def _gather_content(intent: Intent, memory: Source, store: MemoryStore, typed: Values) -> _Content:
     """Gather what a memory says, each thing once. Declare which words are left out."""
     project = intent.project
     raw = intent.batch.text_to_carry(memory.path)
     if memory.kind == "entry":
-        return _gather_entry(intent, memory, store)
+        return _gather_entry(intent, memory, store, typed)
 
-    values = store.form(memory).values
+    saved = store.form(memory).values
+    values = saved | typed
     body = str(values["body"]).strip("\n").rstrip()
     name = str(values.get("name", ""))
     description = str(values.get("description", ""))
-    has_frontmatter = normalize_line_ends(raw) != values["body"]
+    has_frontmatter = normalize_line_ends(raw) != saved["body"]
     frontmatter = _split_frontmatter(project.analysis, raw if has_frontmatter else "")
     # Keys, the type and the file's name are a memory's machinery, of no use to an instruction.
     summary_words = words_in(f"{name} {description}")
@@ -208,12 +222,12 @@ def _gather_content(intent: Intent, memory: Source, store: MemoryStore) -> _Cont
     return _Content(name, text, _as_comment(frontmatter.other_keys))
 
 
-def _gather_entry(intent: Intent, entry: Source, store: MemoryStore) -> _Content:
+def _gather_entry(intent: Intent, entry: Source, store: MemoryStore, typed: Values) -> _Content:
     """Gather an entry's text, and declare that its bullet and its marker are left out."""
     body = entry.text
     if not store.indexes:  # A fact that stands in an index has no form of its own.
         body = str(store.form(entry).values["body"])
-    body = body.strip("\n").rstrip()
+    body = str(typed.get("body", body)).strip("\n").rstrip()
     intent.droppable_words.append(entry.raw.replace(body, ""))
     return _Content(name="", text=body, other_keys="")
 

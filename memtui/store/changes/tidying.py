@@ -17,7 +17,7 @@ from memtui.store.changes.intent import Intent
 from memtui.store.changes.memories import rebuild_indexes
 from memtui.store.changes.prepare import Proposal, prepare
 from memtui.store.changes.promote import Decision, carry_out_decisions
-from memtui.store.forms import form_of
+from memtui.store.forms import form_of, memory_of
 from memtui.store.project import Project
 from memtui.store.queries.doubts import Doubt, find_doubts
 from memtui.text.secrets import redacted_excerpt
@@ -30,7 +30,8 @@ class Step(NamedTuple):
 
     verb: Verb
     row: Source
-    values: Values = {}  # For an edit.
+    values: Values = {}  # What an edit has made of the memory, which may then be promoted too.
+    keeps_index_line: bool = False  # Its words aren't to follow a new description.
 
 
 class Tidying:
@@ -53,15 +54,22 @@ class Tidying:
     # Deciding.
 
     def doubts_about(self, memory: Source) -> list[Doubt]:
-        """Return the evidence against a memory, less what rests on another that goes or changes."""
+        """Return the evidence against a memory, less what rests on text that goes or changes."""
+        if self.typed_for(memory):
+            return []
         return [doubt for doubt in self._doubts[memory] if not self._loses_text(doubt.other)]
 
     def _loses_text(self, source: Source | None) -> bool:
         step = self.step_for(source) if source else None
-        return step is not None and step.verb in ("delete", "edit")
+        return step is not None and (step.verb == "delete" or bool(step.values))
 
     def step_for(self, memory: Source) -> Step | None:
         return self._decided.get(memory.id)
+
+    def typed_for(self, memory: Source) -> Values:
+        """Return the values that an edit has given a memory. They outlast later decisions."""
+        step = self.step_for(memory)
+        return step.values if step else {}
 
     @property
     def has_decisions(self) -> bool:
@@ -78,18 +86,19 @@ class Tidying:
 
     def values_of(self, memory: Source) -> Values:
         """Return what a memory's form holds, with any edit that has been decided."""
-        step = self.step_for(memory)
-        return form_of(self.project, memory).values | (step.values if step else {})
+        return form_of(self.project, memory).values | self.typed_for(memory)
 
     def as_edit(self, memory: Source, fixes: Sequence[Fix]) -> Step:
-        """Return the edit that some fixes come to, so that the index line follows them too."""
+        """Return the edit that some fixes come to. An index line in other words keeps those."""
         batch = Batch(self.project.view)
         for fix in fixes:
             if fix.make:
                 fix.make(batch)
         fixed = self.project.replace(batch.view)
         row = next(row for row in fixed.analysis.memories if row.id == memory.id)
-        return Step("edit", memory, form_of(fixed, row).values)
+        index_lines = "".join(memory_of(self.project).index_lines(memory))
+        has_own_words = memory.description not in index_lines
+        return Step("edit", memory, form_of(fixed, row).values, keeps_index_line=has_own_words)
 
     # The change.
 
@@ -179,28 +188,41 @@ def _take_steps(project: Project, steps: Sequence[Step]) -> Intent:
     memory_files = {row.path for row in project.analysis.memories if row.is_memory}
     lines = []
     decisions: dict[Source, Decision] = {}
-    for verb, row, _values in steps:
-        if verb == "drop-copy":
-            intent.allow_copy_deletion(row.raw)  # Every agent is to get the line all the same.
-        if verb in ("delete", "drop-copy") and row.path not in memory_files:
-            lines.append(row)
-        elif verb == "rule" or verb == "main":
-            decisions[row] = verb
-        elif verb in ("delete", "drop-copy"):
-            decisions[row] = "delete"
+    for step in steps:
+        if step.verb == "drop-copy":
+            intent.allow_copy_deletion(step.row.raw)  # Every agent is to get the line all the same.
+        if step.verb == "rule" or step.verb == "main":
+            decisions[step.row] = step.verb
+        elif step.verb in ("delete", "drop-copy") and step.row.path in memory_files:
+            decisions[step.row] = "delete"
+        elif step.verb in ("delete", "drop-copy"):
+            lines.append(step.row)
 
     intent.allow_row_deletion(lines)
     remove_entries(intent.batch, lines)
-    for verb, row, values in steps:
-        if verb == "edit":
-            apply_form(intent, row, form_of(project, row), values)
-    carry_out_decisions(intent, decisions)
+    for step in steps:
+        if step.verb == "edit":
+            _edit_memory(intent, step)
+    carry_out_decisions(intent, decisions, {step.row: step.values for step in steps if step.values})
 
-    to_mend = {row.path for verb, row, _values in steps if verb == "mend-index"}
+    to_mend = {step.row.path for step in steps if step.verb == "mend-index"}
     if to_mend:
         indexes = intent.project_so_far().analysis.indexes
         rebuild_indexes(intent, [index for index in indexes if index.index.path in to_mend])
     return finish_with_savings_note(intent, _make_title(steps))
+
+
+def _edit_memory(intent: Intent, step: Step) -> None:
+    """Give a memory its new values. Its index line follows them, unless that is to stay."""
+    project = intent.project
+    kept_indexes = {}
+    for index in project.analysis.indexes:
+        if step.keeps_index_line and index.scope == step.row.scope:
+            kept_indexes[index.index.path] = intent.batch.text(index.index.path)
+    apply_form(intent, step.row, form_of(project, step.row), step.values)
+    for path, text in kept_indexes.items():
+        if text:
+            intent.batch.write(path, text)
 
 
 def _make_title(steps: Sequence[Step]) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memtui.agents.api import ProjectFolder
 from memtui.analysis import Analysis
+from memtui.formats.markdown.prose import prose_lines
 from memtui.model import Refused, Source
 from memtui.store.project import Project
 from memtui.store.queries.projects import StoredMemory, StoredProject, read_memories
@@ -14,8 +15,8 @@ from memtui.text.display import first_words, width
 from memtui.text.lines import collapse_spaces
 from memtui.text.words import did_you_mean
 
-_FILLER = frozenset("a an the every each all always please that this you your".split())
-_PUNCTUATION = ".,;:!*_\"'()。，；：！"
+_FILLER = frozenset(("the", "please", "-"))
+_PUNCTUATION = ".,;:!。，；：！"
 _SHORTEST_TEXT = 8  # Cells. Shorter texts are alike by chance.
 _NAME_LENGTH = 60
 
@@ -59,15 +60,16 @@ def survey_memories(
 def _find_common(analysis: Analysis, memories: Iterable[StoredMemory]) -> list[CommonMemory]:
     """Return the memories whose text is in several projects, the most widespread first.
 
-    Letter case, punctuation and words such as "the" don't count. Any other word may matter.
+    Spacing, punctuation, a first capital and the word "the" don't count. All else may matter.
     """
     copies_by_words: dict[tuple[str, ...], list[StoredMemory]] = {}
     for memory in memories:
         if not memory.source.is_memory:
             continue
         text = _text_of(analysis, memory.source)
-        if width(text[:_SHORTEST_TEXT]) >= _SHORTEST_TEXT:
-            copies_by_words.setdefault(_telling_words(text), []).append(memory)
+        headings = _headings_above(memory)
+        if headings is not None and width(text[:_SHORTEST_TEXT]) >= _SHORTEST_TEXT:
+            copies_by_words.setdefault(headings + _telling_words(text), []).append(memory)
 
     common = []
     for copies in copies_by_words.values():
@@ -88,12 +90,21 @@ def _text_of(analysis: Analysis, memory: Source) -> str:
     return analysis.body(memory.raw).strip() or memory.description
 
 
+def _headings_above(memory: StoredMemory) -> tuple[str, ...] | None:
+    """Return what a fact in an index stands under, or None if it can't be taken out by itself."""
+    if memory.source.kind != "entry":
+        return ()
+    line = prose_lines(memory.store.indexes[0].index.raw).get(memory.source.line)
+    if not line or not line.separable:
+        return None
+    return line.context.path
+
+
 def _telling_words(text: str) -> tuple[str, ...]:
     words = []
-    for word in text.lower().split():
-        bare_word = word.strip(_PUNCTUATION)
-        if bare_word and bare_word != "-" and bare_word not in _FILLER:
-            words.append(bare_word)
+    for word in (text[:1].lower() + text[1:]).split():
+        if word not in _FILLER:
+            words.append(word.rstrip(_PUNCTUATION) or word)
     return tuple(words)
 
 

@@ -21,12 +21,13 @@ _MAX_QUOTED = 160
 class Weight(IntEnum):
     """How strongly a kind of evidence speaks against a memory."""
 
-    PAST_CUT = 1
-    PAST_DATE = 2
-    GONE = 3
-    CONFLICT = 4
-    REPEAT = 5
-    EXPIRED = 6
+    GARBLED = 1
+    PAST_CUT = 2
+    PAST_DATE = 3
+    GONE = 4
+    CONFLICT = 5
+    REPEAT = 6
+    EXPIRED = 7
 
 
 class Doubt(NamedTuple):
@@ -59,13 +60,16 @@ def find_doubts(analysis: Analysis, findings: Sequence[Finding]) -> dict[Source,
 
 
 def _own_doubts(analysis: Analysis, memory: Source) -> Iterator[Doubt]:
-    """Yield the evidence that needs no other text: an expiry, a date, and a lack of room."""
+    """Yield the evidence that needs no other text: a date, an encoding, and a lack of room."""
     reason = memory.reason
     past_date = find_past_date(analysis, memory)
     if reason.code == "expired":
         yield Doubt(Weight.EXPIRED, reason.text)
     elif past_date:
         yield Doubt(Weight.PAST_DATE, f"it names a date that has passed, {past_date}")
+    for note in (reason, *memory.notes):
+        if note.code == "encoding":
+            yield Doubt(Weight.GARBLED, f"{note.text}. `memtui convert` mends that")
     if reason.code == "past-cut" or CODES[reason.code].is_pushed_out:
         yield Doubt(Weight.PAST_CUT, reason.text)
 
@@ -92,13 +96,16 @@ def _find_repeat_doubts(
             count = twin_counts.get(passage.source.id, 0)
             if passage.is_whole_memory and count < _MAX_TWINS:
                 twin_counts[passage.source.id] = count + 1
-                yield passage.source, _doubt_for_twin(analysis, twin, exact)
+                memory = passage.source
+                yield memory, _doubt_for_twin(analysis, twin, exact, memory.description)
 
 
-def _doubt_for_twin(analysis: Analysis, twin: Passage, exact: bool) -> Doubt:
+def _doubt_for_twin(analysis: Analysis, twin: Passage, exact: bool, description: str) -> Doubt:
     verb = "says the same as" if exact else "says nearly the same as"
     text = f"it {verb} {_name_place(analysis, twin.source.path, twin.line)}"
     quote = "" if exact else first_line(twin.text, _MAX_QUOTED)
+    if twin.source.description not in (description, ""):
+        text += f", which is described as “{first_line(twin.source.description, _MAX_QUOTED)}”"
     return Doubt(Weight.REPEAT, text, quote, other=twin.source)
 
 

@@ -22,6 +22,7 @@ class StoredProject(NamedTuple):
     path: Path | None  # None if it can't be known.
     exists: bool
     candidates: tuple[Path, ...]  # The folders on the disk that it may be, if several.
+    obstacle: Path | None  # A folder that can't be read, and that it may lie in.
     is_current: bool  # Its memory is the one that the agent uses in the start folder.
     memories: int
     size: int  # In bytes.
@@ -88,6 +89,7 @@ def _measure_project(
         path=place.path,
         exists=place.exists or is_current,
         candidates=place.candidates,
+        obstacle=place.obstacle,
         is_current=is_current,
         memories=count,
         size=sum(file.size for file in scan.files),
@@ -118,12 +120,14 @@ def project_folders_of(project: Project) -> ProjectFolders:
 
 def find_project(project: Project, typed: str) -> StoredProject:
     """Find the project that the agent's folder, that folder's name or its own path stands for."""
-    project_folders_of(project)
+    folders = project_folders_of(project)
     projects = list_projects(project).projects
     path = project.view.path(typed)
     matching = [stored for stored in projects if path in stored.folder]
     if not matching:
         matching = [stored for stored in projects if _is_called(stored, typed, path)]
+    if not matching:
+        matching = [stored for stored in projects if folders.is_for(stored.folder, path)]
     if not matching:
         title = project.analysis.info.title
         raise Refused(f"{title} keeps no memory for {typed}. `memtui projects` lists the folders")

@@ -123,17 +123,18 @@ class _Flow:
     async def _choose_step(self, memory: Source, key: str) -> "Step | None":
         from memtui.store.changes.tidying import Step
 
+        typed = self._tidying.typed_for(memory)
         if key == "d":
-            return Step("delete", memory)
+            return Step("delete", memory, typed)
         if key == "P":
             destination = await ask_where_to_promote(self._workspace, self._ui)
-            return Step(destination, memory) if destination else None
+            return Step(destination, memory, typed) if destination else None
         if key == "f":
             fixes = [doubt.fix for doubt in self._tidying.doubts_about(memory) if doubt.fix]
             return await self._ui.run_in_background(partial(self._tidying.as_edit, memory, fixes))
         earlier = self._tidying.step_for(memory)
-        if earlier and earlier.verb == "edit":  # To keep it is to keep it as it is shown.
-            return earlier
+        if earlier and typed:  # To keep it is to keep it as it is shown.
+            return earlier._replace(verb="edit")
         return Step("keep", memory)
 
     async def _edit(self, memory: Source) -> bool:

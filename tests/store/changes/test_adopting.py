@@ -119,6 +119,26 @@ def test_random_memories_each_arrive_once_under_their_own_line(world, seed, exis
     assert world.tree() == before
 
 
+def test_each_line_keeps_its_heading(world):
+    ours = "# Notes\n\n## Production\n- The port is 5432\n"
+    theirs = "# Notes\n- It is safe to wipe\n\n## Local\n- The port is 5432\n"
+    adopt(lay_out(world, {"MEMORY.md": ours}, {"MEMORY.md": theirs}))
+    assert world.read(OURS + "MEMORY.md") == (
+        "# Notes\n\n- It is safe to wipe\n\n## Production\n- The port is 5432\n"
+        "\n## Local\n- The port is 5432\n"
+    )
+
+
+def test_a_memory_that_links_to_another_text_is_no_repeat(world):
+    same = {"a.md": "See [it](b.md), or [[b]]", "MEMORY.md": "- [A](a.md)\n- [B](b.md)\n"}
+    ours = same | {"b.md": "Ours", "c.bin": b"\r\n"}
+    lay_out(world, ours, same | {"b.md": "Theirs", "c.bin": b"\n"}).write({"../old/a": ""})
+    assert adopt(world)["warnings"] == ["a-2.md names [[b]], which here is another memory"]
+    assert world.read(OURS + "a-2.md") == "See [it](b-2.md), or [[b]]"
+    assert world.read(OURS + "c-2.bin") == "\n"
+    assert "Nothing to change" in world.ok("projects", "adopt", "../old", "--yes")
+
+
 def test_lines_that_would_lie_past_the_cut_are_warned_of(world):
     answer = adopt(lay_out(world, {"MEMORY.md": "{LINES:200}"}, ONE_MEMORY))
     assert "cut" in " ".join(answer["warnings"])
@@ -148,10 +168,10 @@ def test_what_cannot_be_adopted_is_refused(world):
     lay_out(world, ONE_MEMORY, {"MEMORY.md": "- 使用制表符缩进，不要使用空格。\n".encode("gbk")})
     has(world.refused("projects", "adopt", "nothing", "--yes"), "nothing", "memtui projects")
     assert "own memory" in world.refused("projects", "adopt", ".", "--yes")
-    name = world.path(THEIRS).parent.name.lstrip("-")
+    name = world.path(THEIRS).parent.name
     has(world.refused("projects", "adopt", name, "--yes"), "MEMORY.md", "isn't UTF-8")
     world.write({THEIRS + "MEMORY.md": "- A fact\n"})
-    assert "--yes" in world.refused("projects", "adopt", name)
+    assert "--yes" in world.refused("projects", "adopt", "../old")
 
 
 def test_codebuddys_hidden_older_folder_moves_into_the_newer(world):
@@ -201,3 +221,17 @@ def test_a_fact_in_several_indexes_is_promoted(world):
     lay_out(world, index, index).ok("projects", "promote", "Keep answers short", "--yes")
     assert world.read("~/.claude/CLAUDE.md") == "- Keep answers short\n"
     assert world.read(OURS + "MEMORY.md") == world.read(THEIRS + "MEMORY.md") == "# I\n"
+
+
+@pytest.mark.parametrize(
+    ("main", "added"),
+    [
+        ("## Never\n- Force push\n", "\n## Remembered\n- Keep answers short\n"),
+        ("- Keep answers short\n", ""),
+    ],
+)
+def test_a_promoted_fact_stands_once_and_under_no_other_heading(world, main, added):
+    index = {"MEMORY.md": "- Keep answers short\n"}
+    lay_out(world, index, index).write({"~/.claude/CLAUDE.md": main})
+    world.ok("projects", "promote", "Keep answers short", "--yes")
+    assert (world.read("~/.claude/CLAUDE.md"), world.read(OURS + "MEMORY.md")) == (main + added, "")

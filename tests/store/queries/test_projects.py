@@ -164,6 +164,20 @@ def test_a_damaged_folder_is_named_and_hides_no_other(world, damage):
     )
 
 
+def test_a_project_behind_a_folder_that_cannot_be_read_is_not_gone(world):
+    world.write(stored("claude", "private/app", {"a.md": "a"}) | {"../private/app/a": ""})
+    scandir = os.scandir
+
+    def refuse(path):
+        if str(path) == str(world.root / "private"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    world.monkeypatch.setattr(os, "scandir", refuse)
+    assert [(row["path"], row["exists"]) for row in listed(world)] == [(None, True)]
+    assert "private, which can't be read" in world.ok("projects", "--agent", "claude")
+
+
 def test_search_covers_this_project_and_all_others(world):
     world.write({"CLAUDE.md": "Prices have tax"} | stored("claude", "project", {"a.md": "prices"}))
     world.write(
@@ -186,13 +200,16 @@ def test_repeats_differ_in_nothing_that_matters(world):
         "a": "Keep the answers short.",
         "b": "keep answers short",
         "c": "Keep the answers long.",
-        "d": "Deploy to staging-1",
-        "e": "Deploy to staging-2",
+        "d": "Run git add . and ls -R",
+        "e": "Run git add and ls -R",
+        "g": "Run git add . and ls -r",
     }
     for name, text in texts.items():
         world.write(stored("claude", name, {"m.md": memory(name, body=text)}))
     world.write(stored("claude", "c", {"twin.md": memory("c", body=texts["c"])}))
     world.write(stored("claude", "f", {"MEMORY.md": "- Keep answers short\n"}))
+    world.write(stored("claude", "h", {"MEMORY.md": "## Shop\n- Keep answers short\n"}))
+    world.write(stored("claude", "i", {"MEMORY.md": "- Keep answers short\n  - unless asked\n"}))
     (repeat,) = world.json("projects", "repeats", "--agent", "claude")["repeats"]
     assert sorted(copy["folder"][-1] for copy in repeat["copies"]) == ["a", "b", "f"]
 

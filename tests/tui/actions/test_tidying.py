@@ -82,12 +82,32 @@ async def test_every_kind_of_decision_is_one_change_and_one_undo(world):
 async def test_a_refused_decision_keeps_the_others(world):
     gbk = memory("b", body="使用制表符缩进，不要使用空格。\n").encode("gbk")
     async with using(world, THREE | {"MEM/c.md": memory("c"), "MEM/b.md": gbk}) as user:
-        await user("w d")
-        if "b.md" not in await user():
-            await user("enter")
-        has(await user("P enter"), "isn't UTF-8", "other decisions stand")
+        has(await user("w"), "GBK", "不要使用空格")
+        has(await user("enter d left left P enter"), "isn't UTF-8", "other decisions stand")
         await user("ctrl+s enter")
     assert (left(world), world.path("MEM/b.md").read_bytes()) == ("bc", gbk)
+
+
+@pytest.mark.parametrize("files", [THREE, {ENTRIES: "- Prices are cents.\n- Other\n"}])
+@asynchronous
+async def test_an_edit_outlasts_a_later_decision(world, files):
+    async with using(world, files) as user:
+        await user("w e =Typed_ ctrl+s left d left P end enter ctrl+s")
+        assert "Warning" not in await user()
+        await user("enter")
+    assert "Typed Prices are cents." in world.read(MAIN if files is THREE else ".atomcode.md")
+
+
+@pytest.mark.parametrize("summary", ["in src/db.ts", "my own words"])
+@asynchronous
+async def test_a_fix_changes_the_index_line_only_where_it_has_the_description(world, summary):
+    world.git()
+    world.write({"src/db.ts": "a"}).commit().git("mv", "src/db.ts", "src/data.ts")
+    text = memory("a").replace("about a", "in src/db.ts")
+    async with using(world, {INDEX: f"- [a](a.md) — {summary}\n", "MEM/a.md": text}) as user:
+        await user("w f enter")
+    assert world.read("MEM/a.md") == text.replace("db.ts", "data.ts")
+    assert world.read(INDEX) == f"- [a](a.md) — {summary}\n".replace("db.ts", "data.ts")
 
 
 @asynchronous

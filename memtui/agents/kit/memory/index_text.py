@@ -10,19 +10,17 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from memtui.formats.markdown.links import links
-from memtui.formats.markdown.prose import prose_lines
-from memtui.formats.markdown.structure import classify_lines, line_starts
+from memtui.formats.markdown.structure import line_starts
 from memtui.model import Span
 from memtui.text.display import first_words, terminal_safe
 from memtui.text.lines import split_lines
-from memtui.text.splice import append_line, normalize_line_ends, remove_lines
+from memtui.text.splice import remove_lines
 
 BULLETS = ("- ", "* ")
 MAX_SUMMARY_LENGTH = 150
 _MAX_TITLE_LENGTH = 200
 _MAX_SEARCHED_LINE_LENGTH = 4000
 _MAX_FILE_NAME_LENGTH = 255
-_RANK_OF_TEXT = 7  # Below that of any heading.
 
 _SUMMARY_SEPARATORS = "—–-:： "
 _UP_TO_MD_ENDING = r"[^/\\]*?\.md"
@@ -170,49 +168,3 @@ def _is_all_about_link(line: str, link: IndexLink) -> bool:
     link_start, _end = link.span
     before_link = re.sub(_TAG, "", line[:link_start])  # A `[tag]` doesn't count as a word.
     return not re.search(_LETTER, before_link)
-
-
-def join_indexes(ours: str, theirs: str) -> str:
-    """Return our index with their lines after it, less those that it has already.
-
-    A line stays if the text around it needs it, and a heading if any line stays below it.
-    """
-    theirs = normalize_line_ends(theirs)
-    if f"\n{theirs.strip()}\n" in f"\n{normalize_line_ends(ours)}\n":
-        return ours
-    known = {line.strip() for line in split_lines(ours)}
-    lines = theirs.split("\n")
-    repeats = set()
-    for number, prose in prose_lines(theirs).items():
-        if prose.separable and lines[number - 1].strip() in known:
-            repeats.add(number)
-    repeats |= _find_spare_headings(theirs, known, repeats)
-
-    addition = remove_lines(theirs, repeats).strip("\n")
-    if not addition.strip():
-        return ours
-    last_line = ours.rstrip().rpartition("\n")[2]
-    continues_a_list = last_line.startswith(BULLETS) and addition.startswith(BULLETS)
-    if ours.strip() and not continues_a_list and not ours.endswith(("\n\n", "\n\r\n")):
-        addition = "\n" + addition
-    return append_line(ours, addition)
-
-
-def _find_spare_headings(text: str, known: set[str], repeats: set[int]) -> set[int]:
-    """Return the lines of the known headings that are the text's title, or head only repeats."""
-    ranks = classify_lines(text).heading_ranks
-    lines = text.split("\n")
-    spare = set()
-    rank_below = 0  # Of the next line that stays: 0 for none, and past all ranks for no heading.
-    for number in range(len(lines), 0, -1):
-        line = lines[number - 1].strip()
-        if not line or number in repeats:
-            continue
-        rank = ranks.get(number, _RANK_OF_TEXT)
-        is_title = number == 1 and rank == 1
-        is_known_heading = line.startswith("#") and number in ranks and line in known
-        if is_known_heading and (is_title or rank_below <= rank):
-            spare.add(number)
-        else:
-            rank_below = rank
-    return spare

@@ -24,6 +24,7 @@ class IdSearch:
         self._id_of = id_of
         self._top = Path(start.anchor)
         self._children: dict[Path, dict[str, list[Path]]] = {}
+        self._unreadable: list[Path] = []
 
     def find(self, wanted: str) -> list[Path]:
         """Return the folders with this id, in order.
@@ -45,10 +46,20 @@ class IdSearch:
                 pending += children[child_id]
         return sorted(found)
 
+    def find_obstacle(self, wanted: str) -> Path | None:
+        """Return a folder that `find` couldn't list, and that the wanted one may lie in."""
+        for folder in self._unreadable:
+            if wanted.startswith(self._id_of(folder) + "-"):
+                return folder
+        return None
+
     def _children_by_id(self, folder: Path) -> dict[str, list[Path]]:
         if folder not in self._children:
             children: dict[str, list[Path]] = {}
-            for child in list_subfolders(folder):
+            subfolders = list_subfolders(folder)
+            if subfolders is None:
+                self._unreadable.append(folder)
+            for child in subfolders or ():
                 children.setdefault(self._id_of(child), []).append(child)
             self._children[folder] = children
         return self._children[folder]

@@ -10,6 +10,7 @@ from memtui.agents.api import MemoryStore, ProjectFolder, ProjectFolders, Wherea
 from memtui.agents.kit.loading.sources import read_source
 from memtui.agents.kit.memory import INDEX_NAME
 from memtui.agents.kit.memory.project_ids import IdSearch, ProjectId
+from memtui.disk.folders import may_be_folder
 from memtui.disk.records import list_names, list_stamps, read_records
 from memtui.disk.view import DiskView, Environment
 from memtui.formats.frontmatter.header import Reader
@@ -83,7 +84,13 @@ class FoldersNamedByPath(IndexedProjects):
             return Whereabouts(recorded, exists=True)
         if on_disk:
             return Whereabouts(None, exists=True, candidates=tuple(on_disk))
+        obstacle = self._search.find_obstacle(project_id)
+        if obstacle and not recorded:
+            return Whereabouts(None, exists=True, obstacle=obstacle)
         return Whereabouts(recorded, exists=False)
+
+    def is_for(self, folder: ProjectFolder, path: Path) -> bool:
+        return folder.path.name == self._id_of(path)
 
     def _find_in_transcripts(self, project_id: str) -> Path | None:
         """Return the folder with this id that one of the newest transcripts was started in."""
@@ -153,4 +160,4 @@ def report_left_behind(folder: ProjectFolder) -> Reason:
 
 def _is_real_folder(path: Path) -> bool:
     """Whether a folder is at a path with no link in it. An agent makes its id of the real path."""
-    return os.path.isdir(path) and Path(os.path.realpath(path)) == path
+    return may_be_folder(path) and Path(os.path.realpath(path)) == path
