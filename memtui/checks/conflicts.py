@@ -20,6 +20,10 @@ MAX_LENGTH = 300  # Of a line that is compared.
 MAX_COMPARED = 20  # Of the earlier lines that say the opposite, only the latest are tried.
 _CHECKLIST = re.compile(r"\[[ xX]\]|[✅❌✓✗☐]")  # Such an item is a case to tick, not an order.
 _BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
+_STARTS_AN_ORDER = re.compile(
+    r"(?i)[\W\d]*(?:always|never|use|prefer|avoid|do not|don.t|no |you |important"
+    r"|必须|禁止|不|使用)"
+)
 # Words of a heading or a lead-in that judge what stands below it.
 _JUDGING = re.compile(
     r"(?i)\b(do|don'?t|not|never|avoid|bad|good|wrong|before|after|examples?|anti)\b"
@@ -85,9 +89,9 @@ def _check_opposites(analysis: Analysis, sources: list[Source]) -> Iterator[Find
 
 
 def _may_contradict(skill: Source, subjects: dict[tuple[str, bool], list[_Order]]) -> bool:
-    """Whether any line of a skill is opposed to a known order. This spares most the slow parser."""
+    """Whether a plain order in a skill opposes a known one. This spares most the slow parser."""
     for line in skill.raw[:MAX_PARSED].split("\n"):
-        if len(line) > MAX_LENGTH:
+        if len(line) > MAX_LENGTH or not _STARTS_AN_ORDER.match(line):
             continue
         for said in find_stances(_BULLET.sub("", line.strip(), count=1)):
             if (said.subject, not said.is_in_favour) in subjects:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, make_finding
 from memtui.disk.view import DiskView, normalize_path
+from memtui.formats.markdown.fences import find_fences
 from memtui.formats.markdown.links import Link, links
 from memtui.formats.markdown.structure import MAX_PARSED
 from memtui.model import Reason, Source
@@ -16,7 +17,6 @@ from memtui.text.words import name_a_few, plural
 MAX_LINKS = 1000  # Checked in one file.
 _MERGED_FROM = 3
 _MAX_PLACES_NAMED = 20
-_CODE_FENCE = re.compile(r"\s*`{3,}\s*(?P<language>[^`\s]*)[^`]*$")
 _PLACEHOLDER_SIGN = r"[:{$*\\?<>]"
 _EXTENSION_OR_SLASH = r"\w(\.\w{1,5}|/)$"
 _START_OF_AN_EXAMPLE = r"~|path/to|\.*/?\.\.\."
@@ -78,7 +78,7 @@ def _dead_links_by_missing_path(
         if not source.text or source.kind not in ("main", "rule", "import"):
             continue
         text = source.raw[:MAX_PARSED]
-        in_templates = _find_lines_in_templates(text)
+        in_templates = find_fences(text)
         for link in links(text)[:MAX_LINKS]:
             if not _names_a_file(link) or link.line in in_templates:
                 continue
@@ -86,24 +86,6 @@ def _dead_links_by_missing_path(
             if missing and (source.path, link.line) not in explained:
                 groups.setdefault(missing, []).append(_DeadLink(source, link))
     return groups
-
-
-def _find_lines_in_templates(text: str) -> set[int]:
-    """Return the numbers of the lines that their author meant to be in a block of code.
-
-    People nest blocks with equal fences, though to Markdown the inner one's end closes the outer.
-    """
-    numbers = set()
-    depth = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        fence = _CODE_FENCE.match(line)
-        if fence and (fence["language"] or not depth):
-            depth += 1
-        elif fence:
-            depth -= 1
-        elif depth:
-            numbers.add(number)
-    return numbers
 
 
 def _names_a_file(link: Link) -> bool:

@@ -51,9 +51,7 @@ _DENIED_OR_HEDGED = re.compile(
     r"(?i)\b(?:not|never|no|don'?t|avoid|instead of|rather than|if|when|unless|can|may)\b|不|禁止|别"
 )
 _BAN_BEFORE_AN_ORDER = re.compile(r"(?i)^\W*(?:don't|do not|never) [^,]*, (?=use )")
-_CONDEMNED = re.compile(
-    r"(?i)[^.;,]{0,40}\b(?:forbidden|banned|not allowed|breaks?|fails?|corrupts?)\b"
-)
+_CONDEMNED = re.compile(r"(?i)[^.;,]{0,40}\b(?:forbidden|banned|not allowed|breaks?|fails?)\b")
 # After a tool, these confine it to one part of its job, unless the whole job follows.
 _PURPOSE = re.compile(r"(?i)[`*]* (?:only|for|to|in|inside|on|when)\b(?P<words>(?: [\w-]+){1,4})")
 _WHOLE_JOB = re.compile(

@@ -35,9 +35,13 @@ class GonePaths:
         self._answers: dict[tuple[str, tuple[str, ...]], Gone | None] = {}
         self._is_ignored: dict[str, bool] = {}
 
-    def find(self, written: str, folders: Sequence[Path]) -> Gone | None:
-        """Return what a path once led to, if it leads nowhere now from any of these folders."""
-        bases = tuple(folder.relative_to(self._top).as_posix() for folder in folders)
+    def as_bases(self, folders: Sequence[Path]) -> tuple[str, ...]:
+        """Return folders as paths from the repository's top."""
+        depth = len(self._top.parts)
+        return tuple("/".join(folder.parts[depth:]) or "." for folder in folders)
+
+    def find(self, written: str, bases: tuple[str, ...]) -> Gone | None:
+        """Return what a path once led to, if it leads nowhere now from any of these bases."""
         if (written, bases) not in self._answers:
             self._answers[written, bases] = self._find(written, bases)
         return self._answers[written, bases]
@@ -49,7 +53,7 @@ class GonePaths:
             written = Path(written).relative_to(self._top).as_posix()
             bases = ["."]
         paths = [posixpath.normpath(f"{base}/{written}") for base in bases]
-        if any(os.path.lexists(self._top / path) for path in paths):
+        if any(os.path.lexists(f"{self._top}/{path}") for path in paths):
             return None
 
         for base, path in zip(bases, paths, strict=True):

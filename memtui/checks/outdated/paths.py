@@ -28,6 +28,7 @@ _PATH = re.compile(
     rf"(?:[A-Za-z]:)?/?{_NAME}(?:/{_NAME})*+/?+"
     r"(?![<{*$\\\[])"  # A placeholder or a wildcard doesn't go on with it.
 )
+_SIGN_OF_A_PATH = re.compile(r"(?:/|\.[A-Za-z])\S*")  # With the rest of its word.
 _BOLD = re.compile(r"(?<![\w/*])\*\*(?!/)([^*\n]+)\*\*(?![*/])")
 # Code or a link's target may be one path with any letters, spaces or backslashes.
 _WHOLE_PATH = re.compile(r"`(?P<code>[^`\n]{1,200})`|\]\((?P<target>[^()#\n]{1,200})")
@@ -80,7 +81,7 @@ def _find_written_paths(text: str, start: int) -> list[tuple[str, int]]:
     """Return each word that has a slash or is like a file's name, with its offset."""
     text = _BOLD.sub(r"  \1  ", text)
     paths = []
-    for match in _PATH.finditer(text, start):
+    for match in _search_likely_words(text, start):
         written = match[0].rstrip(".")
         has_folder = "/" in written.strip("./") or (written.endswith("/") and written.strip("./"))
         if has_folder or ("." in written and _FILE_NAME.fullmatch(written.removeprefix("./"))):
@@ -90,6 +91,15 @@ def _find_written_paths(text: str, start: int) -> list[tuple[str, int]]:
         if _ENDS_AS_A_PATH.search(written) and not _HAS_ONLY_PLAIN_NAMES.fullmatch(written):
             paths.append((written, match.start(match.lastindex or 0)))
     return sorted(paths, key=lambda path: path[1])[:MAX_PATHS]
+
+
+def _search_likely_words(text: str, start: int) -> Iterator[re.Match[str]]:
+    """Yield what is shaped like a path in the words with a slash or an ending, which are few."""
+    end = start
+    for sign in _SIGN_OF_A_PATH.finditer(text, start):
+        word_start = max(end, text.rfind(" ", end, sign.start()))
+        end = sign.end()
+        yield from _PATH.finditer(text, word_start, end)
 
 
 def _as_posix(written: str) -> str:
@@ -102,9 +112,9 @@ def _find_mentions(analysis: Analysis, text: Text, gone_paths: GonePaths) -> Ite
     written_paths = _find_written_paths(text.raw, text.start)
     if not written_paths:
         return
-    folders = folders_of(analysis, text.source)
+    bases = gone_paths.as_bases(folders_of(analysis, text.source))
     for written, offset in written_paths:
-        gone = gone_paths.find(_as_posix(written), folders)
+        gone = gone_paths.find(_as_posix(written), bases)
         if not gone or not _is_written_as_a_path(text, written, offset):
             continue
         if analysis.view.exists(text.source.path.parent / written):  # It is another memory.

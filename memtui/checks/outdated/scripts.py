@@ -178,10 +178,10 @@ def _is_meant_to_be_run(text: Text, command: Command) -> bool:
 def _find_changed_folder(text: Text, command: Command) -> str:
     """Return the folder of the last `cd` before a command, on its line or in its block. Else ""."""
     before = text.before_on_line(command.start)
-    block = text.block_at(command.start)
-    if block and block.map:
+    fence = text.block_at(command.start)
+    if fence:
         lines = text.raw[: command.start].split("\n")
-        before = "\n".join(lines[block.map[0] :])
+        before = "\n".join(lines[fence.line :])
     folders = _CHANGE_OF_FOLDER.findall(before)
     return str(folders[-1]) if folders else ""
 

@@ -4,18 +4,15 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis
 from memtui.codes import CODES
 from memtui.formats.frontmatter.header import frontmatter_end
-from memtui.formats.markdown import structure
+from memtui.formats.markdown.fences import Fence, find_fences
+from memtui.formats.markdown.structure import MAX_PARSED
 from memtui.labels import is_under
 from memtui.model import Source, State
 from memtui.text.lines import line_at
-
-if TYPE_CHECKING:
-    from markdown_it.token import Token
 
 _PATH_LIKE = re.compile(r"[\w.@~-]*(?:/|:\w)[\w./:-]*|\w[\w-]*\.\w{2,5}\b", re.ASCII)
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s|[。！？]")
@@ -56,11 +53,11 @@ _MAX_LINES_ABOVE = 200
 
 
 class Text:
-    """The text of one source. Its Markdown is parsed only once something in it is in doubt."""
+    """The text of one source, and what stands around each place in it."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.raw = source.raw[: structure.MAX_PARSED]
+        self.raw = source.raw[:MAX_PARSED]
         # A memory's description is a part of what it says. Other frontmatter holds patterns.
         self.start = 0 if source.is_memory else frontmatter_end(self.raw)
 
@@ -83,22 +80,14 @@ class Text:
     def is_in_code_span(self, offset: int) -> bool:
         return self.before_on_line(offset).count("`") % 2 == 1
 
-    def block_at(self, offset: int) -> "Token | None":
-        """Return the fenced or indented block of code that an offset is in, if any."""
-        return self._blocks_by_line.get(line_at(self.raw, offset) - 1)
+    def block_at(self, offset: int) -> Fence | None:
+        """Return the fence of the block of code that an offset is in, if any."""
+        return find_fences(self.raw).get(line_at(self.raw, offset))
 
     def is_in_shell_block(self, offset: int) -> bool:
         """Whether an offset is in a block of commands, or in one that names no language."""
-        block = self.block_at(offset)
-        return block is not None and block.info.strip().lower() in _SHELLS
-
-    @cached_property
-    def _blocks_by_line(self) -> "dict[int, Token]":
-        blocks = {}
-        for token in structure.extended_blocks(self.raw):
-            if token.type in ("fence", "code_block") and token.map:
-                blocks.update(dict.fromkeys(range(*token.map), token))
-        return blocks
+        fence = self.block_at(offset)
+        return fence is not None and fence.language in _SHELLS
 
     def claims(self, start: int, end: int) -> bool:
         """Whether the text takes it for a fact that the thing between these offsets is there.
@@ -140,11 +129,12 @@ class Text:
     def _lines_above(self, offset: int) -> list[str]:
         """Return the line that leads into an offset's list or block, and the heading above it."""
         index = line_at(self.raw, offset) - 1
+        fences = find_fences(self.raw)
         above: list[str] = []
         has_passed_paragraph = False
         for number in reversed(range(max(0, index - _MAX_LINES_ABOVE), index)):
             line = self._lines[number].rstrip()
-            if number in self._blocks_by_line:
+            if number + 1 in fences:
                 continue
             if line.startswith("#"):
                 return [*above, line]
@@ -167,15 +157,16 @@ def _without_paths(words: str) -> str:
 
 def list_texts(analysis: Analysis) -> Iterator[Text]:
     """Yield the instructions, skills and memories that are about this project, and can be sent."""
+    top = analysis.view.repository
     seen = set()
     for source in analysis.sources_and_memories:
         place = (source.path, source.line)
-        if place not in seen and _is_about_this_project(analysis, source):
+        if place not in seen and _is_about_this_project(source, top):
             seen.add(place)
             yield Text(source)
 
 
-def _is_about_this_project(analysis: Analysis, source: Source) -> bool:
+def _is_about_this_project(source: Source, top: Path) -> bool:
     if source.kind in ("record", "index-line") or not source.raw:
         return False
     if source.kind == "import" and source.path.suffix not in (".md", ".mdc"):
@@ -187,15 +178,15 @@ def _is_about_this_project(analysis: Analysis, source: Source) -> bool:
         return False
     if source.is_for_every_project or source.scope.endswith("(user)"):
         return False
-    return is_under(source.path, analysis.view.repository) or analysis.is_memory_path(source.path)
+    return source.scope == "auto" or is_under(source.path, top)
 
 
 def folders_of(analysis: Analysis, source: Source) -> list[Path]:
     """Return the folders that a source's paths and commands may start from, the nearest first."""
-    view = analysis.view
+    top = analysis.view.repository
     folders = []
-    for start in (source.path.parent, view.cwd):
+    for start in (source.path.parent, analysis.view.cwd):
         for folder in (start, *start.parents):
-            if is_under(folder, view.repository) and folder not in folders:
+            if is_under(folder, top) and folder not in folders:
                 folders.append(folder)
     return sorted(folders, key=lambda folder: -len(folder.parts))
