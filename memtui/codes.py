@@ -520,7 +520,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         "memory-elsewhere": Code(
             label="left by a rename",
             severity="info",
-            meaning="Memory whose project is gone, where this project has none",
+            meaning="Memory whose project is gone, where this project has none. It can be adopted",
         ),
         "memory-shared": Code(
             label="shared with another project",

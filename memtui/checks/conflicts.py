@@ -149,13 +149,20 @@ def _are_about_one_case(earlier: Passage, later: Passage) -> bool:
         return False
     if _list_conditions(above_earlier) != _list_conditions(above_later):
         return False
-    different = set(above_earlier) ^ set(above_later)
-    headings = [line for line in different if line.startswith("#")]
-    if is_one_file and not all(_GENERAL.search(heading) for heading in headings):
+    if is_one_file and _has_special_heading(set(above_earlier) ^ set(above_later)):
         return False  # One author has set the two apart.
-    lead_ins = [line for line in above_earlier + above_later if line and is_lead_in(line)]
-    all_headings = [line for line in above_earlier + above_later if line.startswith("#")]
-    return not _JUDGING.search(" ".join(all_headings + lead_ins))
+    return not any(_judges(line) for line in above_earlier + above_later)
+
+
+def _has_special_heading(lines: set[str]) -> bool:
+    """Whether any of these lines is a heading that isn't about the project's ways in general."""
+    return any(line.startswith("#") and not _GENERAL.search(line) for line in lines)
+
+
+def _judges(line: str) -> bool:
+    """Whether a line is a heading or a lead-in that judges what stands below it."""
+    introduces = line.startswith("#") or is_lead_in(line)
+    return introduces and bool(_JUDGING.search(line))
 
 
 def _list_conditions(lines_above: list[str]) -> list[str]:

@@ -48,7 +48,8 @@ _STATED = re.compile(
 # What follows a package manager in a command. A global install is no work on the project.
 _COMMAND = re.compile(r" (?:install|add|ci|test|run|dev|build|lint)\b(?![^`\n]* (?:-g|--global)\b)")
 _DENIED_OR_HEDGED = re.compile(
-    r"(?i)\b(?:not|never|no|don'?t|avoid|instead of|rather than|if|when|unless|can|may)\b|不|禁止|别"
+    r"(?i)\b(?:not|never|no|don'?t|avoid|instead of|rather than|if|when|unless|can|may)\b"
+    r"|不|禁止|别"
 )
 _BAN_BEFORE_AN_ORDER = re.compile(r"(?i)^\W*(?:don't|do not|never) [^,]*, (?=use )")
 _CONDEMNED = re.compile(r"(?i)[^.;,]{0,40}\b(?:forbidden|banned|not allowed|breaks?|fails?)\b")

@@ -180,7 +180,7 @@ def _report(source: Source, groups: Sequence[list[_Mention]]) -> Finding:
     text = f"it names {first.written}, which is gone"
     if first.new_path:
         text = f"it names {first.written}, which has moved to {first.new_path}"
-    others = [f"{group[0].written} (line {group[0].line})" for group in groups[1:]]
+    others = [_describe_briefly(group[0]) for group in groups[1:]]
     if others:
         text += f". Also gone are {name_a_few(others, 'more path', most=_MAX_PATHS_NAMED)}"
 
@@ -189,6 +189,12 @@ def _report(source: Source, groups: Sequence[list[_Mention]]) -> Finding:
     reason = Reason("stale-path", text, source.path, first.line, lines=lines)
     moved = [mention for mention in mentions if mention.new_path]
     return make_finding(reason, source, _offer_new_paths(source, moved))
+
+
+def _describe_briefly(mention: _Mention) -> str:
+    if mention.new_path:
+        return f"{mention.written} (line {mention.line}, now {mention.new_path})"
+    return f"{mention.written} (line {mention.line})"
 
 
 def _offer_new_paths(source: Source, moved: Sequence[_Mention]) -> Fix | None:

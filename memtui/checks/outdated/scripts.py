@@ -108,24 +108,35 @@ def _find_missing(
     if changed_folder:
         entered = [normalize_path(folder / changed_folder) for folder in folders]
         files = task_files.read_in(command.runner, entered)
-        if not files or any(_may_offer(analysis, file, command) for file in files + above):
+        if not files or _select_offering(analysis, files + above, command):
             return None
         return _Missing(command, files[0].path)
     if not above:
         return None
+    return _blame_nearest(analysis, text, command, above, task_files)
 
-    offering = [file for file in above if _may_offer(analysis, file, command)]
+
+def _blame_nearest(
+    analysis: Analysis, text: Text, command: Command, above: list[_TaskFile], task_files: _TaskFiles
+) -> _Missing | None:
+    """Blame the first of the files above a text, unless the text may mean another that will do."""
+    nearest = above[0].path
+    offering = _select_offering(analysis, above, command)
     may_mean_the_top = text.source.is_skill or text.mentions("root") or "根" in text.raw
     if offering and (command.may_be_a_program or may_mean_the_top):
         return None
     for file in task_files.read_all(command.runner):
         if command.name in file.tasks.names:
-            offering.append(file)
-    for file in offering:
-        is_in_a_part = above[0].path.parent in file.path.parent.parents
-        if is_in_a_part or text.mentions(file.path.parent.name):
-            return None  # The text may mean the command to be run there.
-    return _Missing(command, above[0].path, offered_by=offering[0].path if offering else None)
+            offering.append(file.path)
+    for path in offering:
+        is_in_a_part = nearest.parent in path.parent.parents
+        if is_in_a_part or text.mentions(path.parent.name):
+            return None
+    return _Missing(command, nearest, offered_by=offering[0] if offering else None)
+
+
+def _select_offering(analysis: Analysis, files: list[_TaskFile], command: Command) -> list[Path]:
+    return [file.path for file in files if _may_offer(analysis, file, command)]
 
 
 def _list_working_folders(analysis: Analysis, source: Source) -> list[Path]:

@@ -1,5 +1,6 @@
 """`memtui match` and `memtui search`: find project files by a glob, and memories by words."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis
@@ -19,7 +20,7 @@ from memtui.text.display import first_line
 from memtui.text.words import plural
 
 if TYPE_CHECKING:
-    from memtui.store.queries.projects import ProjectList, StoredMemory
+    from memtui.store.queries.projects import ProjectList, StoredMemory, StoredProject
     from memtui.store.queries.search import Hit
 
 _EXCERPT_LENGTH = 160
@@ -62,7 +63,6 @@ def print_search_results(project: Project, query: str, *, as_json: bool) -> None
 
 def print_results_of_all_projects(project: Project, query: str, *, as_json: bool) -> None:
     """Search this project's rules and memories, and then the memory of every other project."""
-    from memtui.report.projects import name_of
     from memtui.store.queries.projects import list_projects, read_memories
     from memtui.store.queries.search import search, search_memories
 
@@ -76,10 +76,9 @@ def print_results_of_all_projects(project: Project, query: str, *, as_json: bool
     faults = _list_faults(listed, memories)
 
     if as_json:
-        own_folder = next((each.folder.path for each in listed.projects if each.is_current), None)
         results = []
         for result in _first_hits_json(analysis, own_hits):
-            results.append(result | {"project": project.view.cwd, "folder": own_folder})
+            results.append(result | {"project": project.view.cwd, "folder": listed.own_folder})
         for result in _first_hits_json(analysis, other_hits):
             owner = owners[result["path"]]
             results.append(result | {"project": owner.path, "folder": owner.folder.path})
@@ -87,13 +86,8 @@ def print_results_of_all_projects(project: Project, query: str, *, as_json: bool
         return
     for fault in faults:
         print_error(fault)
-    lines_by_title = {"This project": [_describe_hit(analysis, hit) for hit in own_hits]}
-    for hit in other_hits:
-        owner = owners[hit.source.path]
-        title = name_of(analysis, owner) + ("" if owner.exists else " (gone)")
-        place = f"{hit.source.path.relative_to(owner.folder.memory).as_posix()}:{hit.line}"
-        lines_by_title.setdefault(title, []).append(_describe_hit(analysis, hit, place))
-    print_lines(_under_titles(lines_by_title) or [make_line("Nothing matches.", "dim")])
+    lines = _list_by_project(analysis, own_hits, other_hits, owners)
+    print_lines(lines or [make_line("Nothing matches.", "dim")])
 
 
 def _list_faults(listed: "ProjectList", memories: "list[StoredMemory]") -> list[str]:
@@ -108,8 +102,24 @@ def _list_faults(listed: "ProjectList", memories: "list[StoredMemory]") -> list[
     return faults
 
 
-def _under_titles(lines_by_title: dict[str, list[Line]]) -> list[Line]:
-    """Return each title that has any lines, with its lines indented below it."""
+def _list_by_project(
+    analysis: Analysis,
+    own_hits: list["Hit"],
+    other_hits: list["Hit"],
+    owners: "dict[Path, StoredProject]",
+) -> list[Line]:
+    """Return the name of each project that has any hits, with those indented below it."""
+    from memtui.report.projects import name_of
+
+    lines_by_title = {"This project": [_describe_hit(analysis, hit) for hit in own_hits]}
+    for hit in other_hits:
+        owner = owners[hit.source.path]
+        title = name_of(analysis, owner)
+        if not owner.exists:
+            title += " (gone)"
+        place = f"{hit.source.path.relative_to(owner.folder.memory).as_posix()}:{hit.line}"
+        lines_by_title.setdefault(title, []).append(_describe_hit(analysis, hit, place))
+
     lines = []
     for title, group in lines_by_title.items():
         if group:

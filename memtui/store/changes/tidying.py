@@ -185,19 +185,7 @@ def _prepare_steps(
 def _take_steps(project: Project, steps: Sequence[Step]) -> Intent:
     """Make the edits, in an order in which none moves the lines that a later one counts on."""
     intent = Intent(project)
-    memory_files = {row.path for row in project.analysis.memories if row.is_memory}
-    lines = []
-    decisions: dict[Source, Decision] = {}
-    for step in steps:
-        if step.verb == "drop-copy":
-            intent.allow_copy_deletion(step.row.raw)  # Every agent is to get the line all the same.
-        if step.verb == "rule" or step.verb == "main":
-            decisions[step.row] = step.verb
-        elif step.verb in ("delete", "drop-copy") and step.row.path in memory_files:
-            decisions[step.row] = "delete"
-        elif step.verb in ("delete", "drop-copy"):
-            lines.append(step.row)
-
+    lines, decisions = _sort_removals(intent, steps)
     intent.allow_row_deletion(lines)
     remove_entries(intent.batch, lines)
     for step in steps:
@@ -210,6 +198,27 @@ def _take_steps(project: Project, steps: Sequence[Step]) -> Intent:
         indexes = intent.project_so_far().analysis.indexes
         rebuild_indexes(intent, [index for index in indexes if index.index.path in to_mend])
     return finish_with_savings_note(intent, _make_title(steps))
+
+
+def _sort_removals(
+    intent: Intent, steps: Sequence[Step]
+) -> tuple[list[Source], dict[Source, Decision]]:
+    """Return the lines that go from instructions, and the fate of what goes from memory files."""
+    memory_files = {row.path for row in intent.project.analysis.memories if row.is_memory}
+    lines = []
+    decisions: dict[Source, Decision] = {}
+    for step in steps:
+        if step.verb == "drop-copy":
+            intent.allow_copy_deletion(step.row.raw)  # Every agent is to get the line all the same.
+        if step.verb == "rule" or step.verb == "main":
+            decisions[step.row] = step.verb
+        elif step.verb not in ("delete", "drop-copy"):
+            continue
+        elif step.row.path in memory_files:
+            decisions[step.row] = "delete"
+        else:
+            lines.append(step.row)
+    return lines, decisions
 
 
 def _edit_memory(intent: Intent, step: Step) -> None:

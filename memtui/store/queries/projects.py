@@ -41,6 +41,14 @@ class ProjectList(NamedTuple):
     projects: list[StoredProject]
     faults: list[str]  # For each folder of projects that can't be listed.
 
+    @property
+    def own_folder(self) -> Path | None:
+        """The agent's folder for the start folder's project, if that has any memory."""
+        for stored in self.projects:
+            if stored.is_current:
+                return stored.folder.path
+        return None
+
 
 class StoredMemory(NamedTuple):
     """A memory or an index, with the project that has it."""
