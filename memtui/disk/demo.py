@@ -30,14 +30,16 @@ def unpack(
     environment.cwd.mkdir(parents=True)
 
     # Each file's text, by a name that is absolute, starts with `~/`, or is within the project.
-    texts = _list_other_projects_files(demo["other"], environment, memory_folder)
+    texts: dict[str, str] = {}
+    for agent, projects in demo["other"].items():
+        texts |= _list_other_projects_files(agent, projects, environment, memory_folder)
     texts |= dict.fromkeys(demo["empty"], "") | demo["files"]
     for agent, memories in demo["memory"].items():
         for name, text in memories.items():
             texts[str(memory_folder(agent, environment) / name)] = text
     # Each file is a day older than the one after it.
     for usual_age, name in enumerate(reversed(texts), start=1):
-        modified = now - timedelta(days=_age_in_days(name, usual_age))
+        modified = now - timedelta(days=_age_in_days(name, texts[name], usual_age))
         path = _resolve_name(name, environment, now)
         _write_file(path, _fill_in_text(name, texts[name], environment, now), modified)
 
@@ -47,16 +49,17 @@ def unpack(
 
 
 def _list_other_projects_files(
+    agent: str,
     projects: Mapping[str, Mapping[str, str]],
     environment: Environment,
     memory_folder: Callable[[str, Environment], Path],
 ) -> dict[str, str]:
-    """Return the text of each file that CodeBuddy keeps for the home's other projects, by path."""
+    """Return the text of each file that an agent keeps for the home's other projects, by path."""
     texts = {}
     for project, memories in projects.items():
         other = environment._replace(cwd=environment.home / project)
         for name, text in memories.items():
-            path = memory_folder("codebuddy", other) / name
+            path = memory_folder(agent, other) / name
             texts[str(path)] = text.replace("{project}", other.cwd.as_posix())
     return texts
 
@@ -65,9 +68,9 @@ def _is_transcript(name: str) -> bool:
     return name.endswith(".jsonl")
 
 
-def _age_in_days(name: str, usual_age: int) -> int:
-    """Return how old a file is to seem. A transcript is new, and a dated file is of its date."""
-    if _is_transcript(name) or "{today}" in name:
+def _age_in_days(name: str, text: str, usual_age: int) -> int:
+    """Return how old a file is to seem. One with a date or a time in it is of that date."""
+    if "{now}" in text or "{today}" in name:
         return 0
     if "{yesterday}" in name:
         return 1

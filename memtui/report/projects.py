@@ -14,7 +14,7 @@ from memtui.text.words import name_a_few, plural
 if TYPE_CHECKING:
     from memtui.store.queries.common_memories import CommonMemory
 
-NUMBER_HEADINGS = f"{'memories':>8} {'size':>7} {'used':>6}"
+NUMBER_HEADINGS = f"{'memories':>8} {'size':>7} {'used':>7}"
 _BYTES_PER_UNIT = {"MB": 10**6, "kB": 10**3}
 
 
@@ -31,7 +31,7 @@ def format_numbers(analysis: Analysis, stored: StoredProject) -> str:
     age = ""
     if stored.last_used:
         age = format_age(analysis.view.now.timestamp() - stored.last_used)
-    return f"{stored.memories:>8,} {format_size(stored.size):>7} {age:>6}"
+    return f"{stored.memories:>8,} {format_size(stored.size):>7} {age:>7}"
 
 
 def name_of(analysis: Analysis, stored: StoredProject) -> str:

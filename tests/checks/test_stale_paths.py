@@ -160,6 +160,20 @@ def test_many_gone_paths_in_a_file_are_one_finding(world):
     assert [name for name in names if name not in found["message"]] == []
 
 
+def test_a_fix_counts_even_if_it_brings_another_path_to_light(world):
+    with_history(world, ["docs/plans/b.md"], {"notes/a.md": "docs/a.md"})
+    take_fix(world.write({MAIN: "`notes/a.md`\n\n`plans/b.md`"}))
+    assert [row["line"] for row in stale(world)] == [3]
+
+
+def test_many_renames_are_one_fix_whatever_else_is_gone(world):
+    moved = {f"src/f{number}.ts": f"lib/g{number}.ts" for number in range(6)}
+    with_history(world, ["src/x.ts", "src/y.ts"], moved)
+    world.write({MAIN: "".join(f"- `{name}`\n" for name in [*moved, "src/x.ts", "src/y.ts"])})
+    take_fix(world)
+    assert [row["line"] for row in stale(world)] == [7, 8]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_histories_against_a_record_of_what_was_done(world, seed):
     rng = random.Random(seed)

@@ -62,15 +62,10 @@ def check_stale_paths(analysis: Analysis) -> Iterator[Finding]:
 
     unignored = gone_paths.drop_ignored(old_paths)
     for source, mentions in mentions_by_source.items():
-        by_path: dict[str, list[_Mention]] = {}
-        for mention in mentions:
-            if mention.gone.old_path in unignored:
-                by_path.setdefault(mention.gone.old_path, []).append(mention)
-        if len(by_path) >= _MERGED_FROM:
-            yield _report(source, list(by_path.values()))
-            continue
-        for group in by_path.values():
-            yield _report(source, [group])
+        counted = [mention for mention in mentions if mention.gone.old_path in unignored]
+        # These are apart, so that a fix mends all of its finding.
+        yield from _report_all(source, [mention for mention in counted if mention.new_path])
+        yield from _report_all(source, [mention for mention in counted if not mention.new_path])
 
 
 # Finding them.
@@ -172,6 +167,18 @@ def _may_mean_another(text: Text, written: str, gone: Gone, gone_paths: GonePath
 
 
 # Reporting them.
+
+
+def _report_all(source: Source, mentions: Sequence[_Mention]) -> Iterator[Finding]:
+    """Make a finding for each of a source's gone paths, or one for all if there are many."""
+    by_path: dict[str, list[_Mention]] = {}
+    for mention in mentions:
+        by_path.setdefault(mention.gone.old_path, []).append(mention)
+    if len(by_path) >= _MERGED_FROM:
+        yield _report(source, list(by_path.values()))
+        return
+    for group in by_path.values():
+        yield _report(source, [group])
 
 
 def _report(source: Source, groups: Sequence[list[_Mention]]) -> Finding:

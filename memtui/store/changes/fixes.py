@@ -71,6 +71,8 @@ def fix(project: Project, finding: Finding) -> Intent:
 
     findings_after = project.replace(intent.batch.view).findings(agents)
     solved = _count_problems(findings_before) - _count_problems(findings_after)
+    if current.code == "stale-path" and current.key not in [after.key for after in findings_after]:
+        solved.update(_problems_of(current))  # Even if the new path has brought another to light.
     label = project.analysis.label(finding.path)
     if not _is_mended(current, solved):
         raise Refused(f"{label}: the fix was tried and didn't help; it needs editing by hand")

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memtui.model import Refused
 from memtui.report import Group, Line
 from memtui.store.workspace import Workspace
 from memtui.tui.actions.confirm import review_and_save
@@ -77,10 +76,17 @@ async def promote_selected(workspace: Workspace, selection: Selection, ui: Ui) -
 
 async def search_all(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Open a search of every project's memory, and go to the chosen hit."""
-    if not selection.survey or not selection.survey.memories:
-        raise Refused("No memories have been read yet")
+    from memtui.store.queries.common_memories import survey_memories
+    from memtui.store.queries.projects import list_projects
+
+    project = workspace.saved_project
+    survey = selection.survey
+    if not survey or not survey.projects:  # The list is still reading them.
+        survey = await ui.run_in_background(
+            lambda: survey_memories(project, list_projects(project).projects)
+        )
     by_file: dict[object, StoredMemory] = {}
-    for memories in selection.survey.memories.values():
+    for memories in survey.memories.values():
         for memory in memories:
             by_file[memory.source.id] = memory
     look = partial(_group_hits, workspace.analysis, by_file)

@@ -85,7 +85,8 @@ class _Flow:
         doubts = tidying.doubts_about(memory)
         lines = describe_memory(tidying.project.analysis, memory, doubts, tidying.step_for(memory))
         if self._refusal:
-            lines = [make_line(as_sentence(self._refusal), "bad"), BLANK, *lines]
+            refusal = make_line(as_sentence(self._refusal), "bad")
+            lines = [refusal, make_line("Your other decisions stand."), BLANK, *lines]
             self._refusal = ""
         # Each key means what it does in the list.
         keys = {"enter": "keep", "d": "delete", "e": "edit", "P": "promote"}
@@ -114,7 +115,7 @@ class _Flow:
             if step:
                 await self._take(step)
         except Refused as error:
-            self._refusal = f"{error}. Your other decisions stand"
+            self._refusal = str(error)
             return False
         except Cancelled:
             return False
@@ -209,7 +210,7 @@ class _Flow:
         except Refused as error:
             if not self._tidying.memories:
                 raise
-            self._refusal = f"{error}. Your decisions stand"
+            self._refusal = str(error)
             return False
         except Cancelled:
             return False

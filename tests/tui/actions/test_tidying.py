@@ -83,7 +83,7 @@ async def test_a_refused_decision_keeps_the_others(world):
     gbk = memory("b", body="使用制表符缩进，不要使用空格。\n").encode("gbk")
     async with using(world, THREE | {"MEM/c.md": memory("c"), "MEM/b.md": gbk}) as user:
         has(await user("w"), "GBK", "不要使用空格")
-        has(await user("enter d left left P enter"), "isn't UTF-8", "other decisions stand")
+        has(await user("enter d left left P enter"), "garbled.", "other decisions stand")
         await user("ctrl+s enter")
     assert (left(world), world.path("MEM/b.md").read_bytes()) == ("bc", gbk)
 
@@ -114,7 +114,7 @@ async def test_a_fix_changes_the_index_line_only_where_it_has_the_description(wo
 async def test_a_refused_edit_keeps_what_was_typed(world):
     world.write(THREE).path("MEM/a.md").chmod(0o444)
     async with using(world) as user:
-        has(await user("w e =Typed_ ctrl+s"), "read-only", "Typed Prices")
+        has(await user("w e =Typed_ ctrl+s"), "read-only.", "Typed Prices")
 
 
 @asynchronous
@@ -124,7 +124,7 @@ async def test_a_memory_that_changes_meanwhile_stays_and_the_rest_is_saved(world
         world.write({"MEM/a.md": memory("a", body="New facts.\n")})
         assert "a.md has changed meanwhile" in await user("ctrl+s")
         world.write({INDEX: world.read(INDEX) + "- A late line\n"})
-        assert "stand." in await user("enter")
+        assert "decisions stand" in await user("enter")
         await user("ctrl+s enter")
     assert (left(world), "A late line" in world.read(INDEX)) == ("ac", True)
 
