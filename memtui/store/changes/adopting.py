@@ -8,7 +8,7 @@ from memtui.agents.api import Index
 from memtui.agents.kit.memory.joining import join_indexes
 from memtui.disk.view import DiskView
 from memtui.model import Refused, Source
-from memtui.store.changes.intent import Intent, import_syntaxes
+from memtui.store.changes.intent import Carry, Intent, import_syntaxes
 from memtui.store.changes.references import Place, Reference, find_references, repoint_references
 from memtui.store.project import Project
 from memtui.store.queries.projects import StoredProject, project_folders_of
@@ -218,6 +218,7 @@ class _Adoption:
         old_text = self._batch.text_to_carry(theirs)
         their_text = self._with_links_repointed(old_text, theirs, ours)
         self._allow_respelling(old_text, their_text)
+        self._intent.carries.append(Carry(self._theirs.index, self._view.real(ours), shares=True))
         self._batch.write(ours, join_indexes(self._batch.text(ours), their_text))
         if self._is_theirs_alone(theirs):
             self._intent.allow_copy_deletion(self._batch.text(ours))  # Lines that we have.

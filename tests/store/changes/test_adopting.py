@@ -9,6 +9,7 @@ import pytest
 from tests.driving import has
 from tests.fuzzing import SEEDS
 from tests.samples import GEMINI_TRUST, INDEX_LINE, memory, stored
+from tests.systems import posix_only
 
 OURS = "~/.claude/projects/{ID:project}/memory/"
 THEIRS = "~/.claude/projects/{ID:old}/memory/"
@@ -117,6 +118,13 @@ def test_random_memories_each_arrive_once_under_their_own_line(world, seed, exis
     assert bool(files_in(world, THEIRS)) == exists
     world.ok("undo")
     assert world.tree() == before
+
+
+@posix_only("modes")
+def test_a_private_index_stays_private_when_it_is_joined(world):
+    lay_out(world, {"MEMORY.md": "- Ours\n"}, ONE_MEMORY).path(THEIRS + "MEMORY.md").chmod(0o600)
+    adopt(world)
+    assert world.path(OURS + "MEMORY.md").stat().st_mode & 0o777 == 0o600
 
 
 def test_each_line_keeps_its_heading(world):
