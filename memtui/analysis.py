@@ -346,8 +346,7 @@ class Analysis:
                 self.touches.nested_folders, self.touches.nested_names_key
             )
         elif self._agent.start_only():
-            key = "\n".join(self._agent.start_only())
-            names = self.files.select_folders(self._folders_with_start_only_files, key)
+            names = self.files.find_folders_with(self._agent.start_only())
         if self._strays:
             names = names + self.files.select_folders(
                 self._strays.folders_with_near_names, self.info.name
@@ -365,15 +364,6 @@ class Analysis:
                 holder, found, _inside = f"/{folder}/".partition(f"/{name}/")
                 if found:
                     yield holder.strip("/")
-
-    def _folders_with_start_only_files(
-        self, folders: Iterable[tuple[str, list[str]]]
-    ) -> Iterator[str]:
-        """Yield the folders that have a file which the agent would read only if started there."""
-        wanted = set(self._agent.start_only())
-        for folder, file_names in folders:
-            if not wanted.isdisjoint(file_names):
-                yield folder
 
     def nested(self, folder: Path) -> Sequence[Source]:
         """Return the rows for the memory files and skills of one folder below the start folder."""

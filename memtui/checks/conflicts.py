@@ -8,7 +8,7 @@ from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, make_finding
 from memtui.checks.repeats import Passage, in_sending_order, load_together, split_into_passages
 from memtui.checks.rivals import check_rivals
-from memtui.formats.markdown.prose import is_lead_in, prose_lines
+from memtui.formats.markdown.prose import BULLET, is_lead_in, prose_lines
 from memtui.formats.markdown.structure import MAX_PARSED
 from memtui.model import Reason, Source, State
 from memtui.text.display import first_line
@@ -19,7 +19,6 @@ from memtui.text.opposites import Stance, contradict, find_stances
 MAX_LENGTH = 300  # Of a line that is compared.
 MAX_COMPARED = 20  # Of the earlier lines that say the opposite, only the latest are tried.
 _CHECKLIST = re.compile(r"\[[ xX]\]|[✅❌✓✗☐]")  # Such an item is a case to tick, not an order.
-_BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
 _STARTS_AN_ORDER = re.compile(
     r"(?i)[\W\d]*(?:always|never|use|prefer|avoid|do not|don.t|no |you |important"
     r"|必须|禁止|不|使用)"
@@ -93,7 +92,7 @@ def _may_contradict(skill: Source, subjects: dict[tuple[str, bool], list[_Order]
     for line in skill.raw[:MAX_PARSED].split("\n"):
         if len(line) > MAX_LENGTH or not _STARTS_AN_ORDER.match(line):
             continue
-        for said in find_stances(_BULLET.sub("", line.strip(), count=1)):
+        for said in find_stances(BULLET.sub("", line.strip(), count=1)):
             if (said.subject, not said.is_in_favour) in subjects:
                 return True
     return False
@@ -171,7 +170,7 @@ def _list_conditions(lines_above: list[str]) -> list[str]:
     for line in lines_above:
         if not line or line.startswith("#"):
             continue
-        introduces = is_lead_in(line) or _BULLET.match(line)
+        introduces = is_lead_in(line) or BULLET.match(line)
         if _CONFINING.search(line) or (introduces and not _GENERAL.search(line)):
             conditions.append(line)
     return conditions

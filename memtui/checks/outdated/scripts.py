@@ -68,14 +68,8 @@ class _TaskFiles:
 
     def read_all(self, runner: Runner) -> list[_TaskFile]:
         """Return the runner's files in all of the project's folders."""
-
-        def folders_with_file(folders: Iterable[tuple[str, list[str]]]) -> Iterator[str]:
-            for folder, names in folders:
-                if not set(runner.files).isdisjoint(names):
-                    yield folder
-
         files = self._analysis.files
-        names = files.select_folders(folders_with_file, runner.files[0]) if files else []
+        names = files.find_folders_with(runner.files) if files else []
         cwd = self._analysis.view.cwd
         return self.read_in(runner, [cwd / name for name in names[:MAX_TASK_FILES]])
 

@@ -96,10 +96,10 @@ def _describe_no_projects(project: Project) -> list[Line]:
 
 def print_common_memories(project: Project, *, as_json: bool) -> None:
     """Print each memory that is repeated in several projects, with those projects."""
-    from memtui.store.queries.common_memories import survey_memories
+    from memtui.store.queries.common_memories import survey_all_projects
 
     analysis = project.analysis
-    repeats = survey_memories(project, list_projects(project).projects).common
+    repeats = survey_all_projects(project).common
     if as_json:
         rows = []
         for common in repeats:

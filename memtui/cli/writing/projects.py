@@ -6,8 +6,8 @@ from memtui.cli.writing.submit import submit_and_report
 from memtui.store.changes.adopting import adopt
 from memtui.store.changes.other_projects import delete_stranded, make_users_own
 from memtui.store.project import Project
-from memtui.store.queries.common_memories import find_by_name, survey_memories
-from memtui.store.queries.projects import find_project, list_projects
+from memtui.store.queries.common_memories import find_by_name, survey_all_projects
+from memtui.store.queries.projects import find_project
 
 
 def adopt_memory(project: Project, args: Namespace) -> None:
@@ -24,6 +24,6 @@ def delete_stranded_memory(project: Project, args: Namespace) -> None:
 
 def promote_common_memory(project: Project, args: Namespace) -> None:
     """Make a memory that several projects have the user's own, if the user agrees."""
-    survey = survey_memories(project, list_projects(project).projects)
+    survey = survey_all_projects(project)
     common = find_by_name(survey.common, args.name)
     submit_and_report(make_users_own(project, common), args, confirm=True)

@@ -5,7 +5,7 @@ folder level at a time, so its cost hardly depends on how many there are.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -42,7 +42,7 @@ class PathSearch:
     def __init__(self, root: Path, paths: Iterable[str], ignored: Iterable[str] = ()) -> None:
         """Sort and index the paths, which start from `root`. Repeats are dropped.
 
-        No pattern is tried on the `ignored` paths. Only `select_folders` sees them.
+        No pattern is tried on the `ignored` paths. Only the choice of folders sees them.
         """
         self.root = root
         self.ignored: dict[str, list[str]] = {}  # Their names, by folder.
@@ -92,6 +92,17 @@ class PathSearch:
                 set(choose(chain(listing, self.ignored.items())))
             )
         return self._chosen_folders[cache_key]
+
+    def find_folders_with(self, file_names: Sequence[str]) -> list[str]:
+        """Return the folders that have a file with one of these names, in order."""
+        wanted = set(file_names)
+
+        def choose(folders: Iterable[tuple[str, list[str]]]) -> Iterator[str]:
+            for folder, names in folders:
+                if not wanted.isdisjoint(names):
+                    yield folder
+
+        return self.select_folders(choose, key="\n".join(file_names))
 
     def list_paths(self, files: FileSet) -> list[str]:
         """Return the paths of the files in the set."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from memtui.formats.markdown import structure
 from memtui.text.display import width
 
-_BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
-_QUOTED_BULLET = re.compile(f"(?:> *)?{_BULLET.pattern}")
+BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
+_QUOTED_BULLET = re.compile(f"(?:> *)?{BULLET.pattern}")
 _LETTER = re.compile(r"[^\W\d_]")
 _ALL_BOLD = re.compile(r"(\*\*|__)[^*]+\1")
 _SENTENCE_ENDS = (".", "。", "!", "?")
@@ -179,7 +179,7 @@ def _is_separable(lines: list[str], index: int) -> bool:
 def _continues_previous(text: str, previous_line: str) -> bool:
     """Whether a line goes on with a sentence that the line before it began. A repeat doesn't."""
     previous = previous_line.strip()
-    if not previous or previous == text or _BULLET.match(text):
+    if not previous or previous == text or BULLET.match(text):
         return False
     return not previous.endswith(_SENTENCE_ENDS) and not previous.startswith("#")
 
@@ -191,6 +191,6 @@ def _runs_on_into_next(text: str, next_line: str) -> bool:
         return False
     if next_line[0].isspace():
         return True
-    if next_line.startswith("#") or _BULLET.match(next_line):
+    if next_line.startswith("#") or BULLET.match(next_line):
         return False
     return not text.endswith(_SENTENCE_ENDS)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memtui.agents.api import Index
 from memtui.agents.kit.memory.joining import join_indexes
-from memtui.disk.view import DiskView
+from memtui.disk.view import DiskView, normalize_path
 from memtui.model import Refused, Source
 from memtui.store.changes.intent import Carry, Intent, import_syntaxes
 from memtui.store.changes.references import Place, Reference, find_references, repoint_references
@@ -289,5 +289,5 @@ def _needs_repointing(reference: Reference, target: Path, new_folder: Path) -> b
     if not reference.written:  # It leads to a heading of its own file.
         return False
     if reference.is_relative:
-        return Path(os.path.normpath(new_folder / reference.written)) != target
+        return normalize_path(new_folder / reference.written) != target
     return reference.file != target

@@ -10,7 +10,7 @@ from memtui.analysis import Analysis
 from memtui.formats.markdown.prose import prose_lines
 from memtui.model import Refused, Source
 from memtui.store.project import Project
-from memtui.store.queries.projects import StoredMemory, StoredProject, read_memories
+from memtui.store.queries.projects import StoredMemory, StoredProject, list_projects, read_memories
 from memtui.text.display import first_words, width
 from memtui.text.lines import collapse_spaces
 from memtui.text.words import did_you_mean
@@ -40,6 +40,11 @@ class Survey(NamedTuple):
     projects: Sequence[StoredProject] = ()
     memories: Mapping[ProjectFolder, Sequence[StoredMemory]] = {}
     common: Sequence[CommonMemory] = ()
+
+
+def survey_all_projects(project: Project) -> Survey:
+    """Read the memories of every project that the agent keeps a folder for."""
+    return survey_memories(project, list_projects(project).projects)
 
 
 def survey_memories(

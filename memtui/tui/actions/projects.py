@@ -76,15 +76,12 @@ async def promote_selected(workspace: Workspace, selection: Selection, ui: Ui) -
 
 async def search_all(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Open a search of every project's memory, and go to the chosen hit."""
-    from memtui.store.queries.common_memories import survey_memories
-    from memtui.store.queries.projects import list_projects
+    from memtui.store.queries.common_memories import survey_all_projects
 
     project = workspace.saved_project
     survey = selection.survey
     if not survey or not survey.projects:  # The list is still reading them.
-        survey = await ui.run_in_background(
-            lambda: survey_memories(project, list_projects(project).projects)
-        )
+        survey = await ui.run_in_background(lambda: survey_all_projects(project))
     by_file: dict[object, StoredMemory] = {}
     for memories in survey.memories.values():
         for memory in memories:
