@@ -55,10 +55,7 @@ _BAN_BEFORE_AN_ORDER = re.compile(r"(?i)^\W*(?:don't|do not|never) [^,]*, (?=use
 _CONDEMNED = re.compile(r"(?i)[^.;,]{0,40}\b(?:forbidden|banned|not allowed|breaks?|fails?)\b")
 # After a tool, these confine it to one part of its job, unless the whole job follows.
 _PURPOSE = re.compile(r"(?i)[`*]* (?:only|for|to|in|inside|on|when)\b(?P<words>(?: [\w-]+){1,4})")
-_WHOLE_JOB = re.compile(
-    r"(?i)packages|manage|dependenc|install|every|\ball\b|\bthis\b"
-    r"|test|format"
-)
+_WHOLE_JOB = re.compile(r"(?i)packages|manage|dependenc|install|every|\ball\b|\bthis\b|test|format")
 _MAX_MENTIONS = 200  # Read in one text.
 _MAX_COMPARED = 20
 
@@ -79,17 +76,23 @@ def check_rivals(analysis: Analysis, sources: Sequence[Source]) -> Iterator[Find
     for source in sources:
         for later in _find_choices(source):
             earlier_choices = choices_by_job.setdefault(_JOB_OF[later.tool], [])
-            for earlier in earlier_choices:
-                if _clash(analysis, earlier, later):
-                    clashes.setdefault((earlier.tool, later.tool), []).append((earlier, later))
-                    break
-            else:
-                if len(earlier_choices) < _MAX_COMPARED:
-                    earlier_choices.append(later)
+            earlier = _find_rival(analysis, earlier_choices, later)
+            if earlier:
+                clashes.setdefault((earlier.tool, later.tool), []).append((earlier, later))
+            elif len(earlier_choices) < _MAX_COMPARED:
+                earlier_choices.append(later)
     for tools, pairs in clashes.items():
         in_use = [tool for tool in tools if _is_used_here(analysis, tool)]
         if len(in_use) < 2:  # With both in use, each is most likely for a part of the project.
             yield _report(analysis, pairs, in_use)
+
+
+def _find_rival(analysis: Analysis, choices: Sequence[_Choice], later: _Choice) -> _Choice | None:
+    """Return the first of the earlier choices that a later one clashes with."""
+    for earlier in choices:
+        if _clash(analysis, earlier, later):
+            return earlier
+    return None
 
 
 def _clash(analysis: Analysis, earlier: _Choice, later: _Choice) -> bool:

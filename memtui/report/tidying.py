@@ -66,10 +66,8 @@ def _describe_cost(analysis: Analysis, memory: Source) -> str:
         return f"{own_tokens} at every start"
     if not memory.text:
         return "not sent"
-    sent_indexes = [index for index in analysis.indexes if index.index.is_sent]
-    is_listed = memory.reason.code == "indexed" and memory.scope in [
-        index.scope for index in sent_indexes
-    ]
+    sent_scopes = {index.scope for index in analysis.indexes if index.index.is_sent}
+    is_listed = memory.reason.code == "indexed" and memory.scope in sent_scopes
     if not analysis.memory or not is_listed:
         return f"{own_tokens} when read"
     line_tokens = estimate_tokens("".join(analysis.memory.index_lines(memory)))

@@ -242,13 +242,13 @@ class Controller(Prompts):
             screen.focus_form()
         elif screen.form:
             await self.close_form()
-        elif screen.is_list_focused and not screen.is_zoomed and screen.view.PART_OF:
-            await self.open_tab(screen.view.PART_OF)
-        elif screen.is_list_focused and not screen.is_zoomed:
-            screen.view.rows.unmark()
-        else:
+        elif screen.is_zoomed or not screen.is_list_focused:
             screen.set_zoomed(False)
             screen.set_focus(screen.view.rows)
+        elif screen.view.PART_OF:
+            await self.open_tab(screen.view.PART_OF)
+        else:
+            screen.view.rows.unmark()
 
     async def focus_path_box(self) -> None:
         """Put the focus in the path box, with its text selected.

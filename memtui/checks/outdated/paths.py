@@ -63,9 +63,8 @@ def check_stale_paths(analysis: Analysis) -> Iterator[Finding]:
     unignored = gone_paths.drop_ignored(old_paths)
     for source, mentions in mentions_by_source.items():
         counted = [mention for mention in mentions if mention.gone.old_path in unignored]
-        # These are apart, so that a fix mends all of its finding.
-        yield from _report_all(source, [mention for mention in counted if mention.new_path])
-        yield from _report_all(source, [mention for mention in counted if not mention.new_path])
+        for groups in _divide_into_findings(counted):
+            yield _report(source, groups)
 
 
 # Finding them.
@@ -109,18 +108,17 @@ def _find_mentions(analysis: Analysis, text: Text, gone_paths: GonePaths) -> Ite
         return
     bases = gone_paths.as_bases(folders_of(analysis, text.source))
     for written, offset in written_paths:
-        gone = gone_paths.find(_as_posix(written), bases)
+        path = _as_posix(written)
+        gone = gone_paths.find(path, bases)
         if not gone or not _is_written_as_a_path(text, written, offset):
             continue
         if analysis.view.exists(text.source.path.parent / written):  # It is another memory.
             continue
-        if _may_mean_another(text, _as_posix(written), gone, gone_paths):
+        if _may_mean_another(text, path, gone, gone_paths):
             continue
         if not text.claims(offset, offset + len(written)):
             continue
-        new_path = _spell_new_path(
-            text, written, offset, gone_paths.respell(_as_posix(written), gone)
-        )
+        new_path = _spell_new_path(text, written, offset, gone_paths.respell(path, gone))
         line = text.before_on_line(offset) + text.after_on_line(offset + len(written))
         if not new_path or not _naming(new_path).search(line):  # With both, it tells of the move.
             yield _Mention(written, text.line_number(offset), gone, new_path)
@@ -169,16 +167,22 @@ def _may_mean_another(text: Text, written: str, gone: Gone, gone_paths: GonePath
 # Reporting them.
 
 
-def _report_all(source: Source, mentions: Sequence[_Mention]) -> Iterator[Finding]:
-    """Make a finding for each of a source's gone paths, or one for all if there are many."""
-    by_path: dict[str, list[_Mention]] = {}
+def _divide_into_findings(mentions: Sequence[_Mention]) -> Iterator[list[list[_Mention]]]:
+    """Yield the mentions of each finding, grouped by path. Many paths make just one finding.
+
+    Paths that have moved are kept apart from the others, so that a fix mends all of its finding.
+    """
+    moved: dict[str, list[_Mention]] = {}
+    deleted: dict[str, list[_Mention]] = {}
     for mention in mentions:
+        by_path = moved if mention.new_path else deleted
         by_path.setdefault(mention.gone.old_path, []).append(mention)
-    if len(by_path) >= _MERGED_FROM:
-        yield _report(source, list(by_path.values()))
-        return
-    for group in by_path.values():
-        yield _report(source, [group])
+    for by_path in (moved, deleted):
+        if len(by_path) >= _MERGED_FROM:
+            yield list(by_path.values())
+        else:
+            for group in by_path.values():
+                yield [group]
 
 
 def _report(source: Source, groups: Sequence[list[_Mention]]) -> Finding:
@@ -194,8 +198,8 @@ def _report(source: Source, groups: Sequence[list[_Mention]]) -> Finding:
     mentions = list(chain.from_iterable(groups))
     lines = tuple(mention.line for mention in mentions)
     reason = Reason("stale-path", text, source.path, first.line, lines=lines)
-    moved = [mention for mention in mentions if mention.new_path]
-    return make_finding(reason, source, _offer_new_paths(source, moved))
+    fix = _offer_new_paths(source, mentions) if first.new_path else None
+    return make_finding(reason, source, fix)
 
 
 def _describe_briefly(mention: _Mention) -> str:
@@ -204,10 +208,8 @@ def _describe_briefly(mention: _Mention) -> str:
     return f"{mention.written} (line {mention.line})"
 
 
-def _offer_new_paths(source: Source, moved: Sequence[_Mention]) -> Fix | None:
-    """Return a fix that writes the new path at each of these mentions, if there are any."""
-    if not moved:
-        return None
+def _offer_new_paths(source: Source, moved: Sequence[_Mention]) -> Fix:
+    """Return a fix that writes the new path at each of these mentions."""
 
     def write_new_paths(batch: Batch) -> None:
         for mention in moved:

@@ -161,12 +161,13 @@ def list_texts(analysis: Analysis) -> Iterator[Text]:
     seen = set()
     for source in analysis.sources_and_memories:
         place = (source.path, source.line)
-        if place not in seen and _is_about_this_project(source, top):
+        if place not in seen and _is_current_prose(source) and _is_about_project(source, top):
             seen.add(place)
             yield Text(source)
 
 
-def _is_about_this_project(source: Source, top: Path) -> bool:
+def _is_current_prose(source: Source) -> bool:
+    """Whether a source is text that can be sent, and is no record of the past."""
     if source.kind in ("record", "index-line") or not source.raw:
         return False
     if source.kind == "import" and source.path.suffix not in (".md", ".mdc"):
@@ -174,8 +175,11 @@ def _is_about_this_project(source: Source, top: Path) -> bool:
     code = CODES[source.reason.code]
     if code.is_history or code.read_only or source.reason.code in ("recent-note", "old-note"):
         return False
-    if source.state is State.SKIPPED and source.reason.code not in ("below-start", "manual-only"):
-        return False
+    return source.state is not State.SKIPPED or source.reason.code in ("below-start", "manual-only")
+
+
+def _is_about_project(source: Source, top: Path) -> bool:
+    """Whether a source is the project's own, or the agent's memory of it."""
     if source.is_for_every_project or source.scope.endswith("(user)"):
         return False
     return source.scope == "auto" or is_under(source.path, top)

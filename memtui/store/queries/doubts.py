@@ -46,7 +46,9 @@ def find_doubts(analysis: Analysis, findings: Sequence[Finding]) -> dict[Source,
     doubts = {memory.id: list(_own_doubts(analysis, memory)) for memory in memories}
     for memory, doubt in _find_repeat_doubts(analysis, memories):
         doubts[memory.id].append(doubt)
-    for memory, doubt in _find_finding_doubts(analysis, memories, findings):
+    for memory, doubt in _find_conflict_doubts(analysis, memories, findings):
+        doubts[memory.id].append(doubt)
+    for memory, doubt in _find_stale_doubts(memories, findings):
         doubts[memory.id].append(doubt)
 
     def order(memory: Source) -> tuple[int, float, int]:
@@ -78,6 +80,19 @@ def _find_repeat_doubts(
     analysis: Analysis, memories: Sequence[Source]
 ) -> Iterator[tuple[Source, Doubt]]:
     """Yield a doubt for each memory that says what another memory or an instruction says."""
+    passages = _list_passages(analysis, memories)
+    twin_counts: dict[object, int] = {}
+    for first, again, exact in find_repeats(passages):
+        for passage, twin in ((again, first), (first, again)):
+            count = twin_counts.get(passage.source.id, 0)
+            if passage.is_whole_memory and count < _MAX_TWINS:
+                twin_counts[passage.source.id] = count + 1
+                memory = passage.source
+                yield memory, _doubt_for_twin(analysis, twin, exact, memory.description)
+
+
+def _list_passages(analysis: Analysis, memories: Sequence[Source]) -> list[Passage]:
+    """Return the lines of instruction that are sent at start-up, and then each memory's text."""
     instructions = [source for source in analysis.at_start if source.kind in ("main", "rule")]
     passages = []
     for passage in split_into_passages(analysis.view, instructions):
@@ -89,15 +104,7 @@ def _find_repeat_doubts(
         text = memory.text if memory.kind == "entry" else analysis.body(memory.raw)
         if text.strip():
             passages.append(Passage(memory, memory.line, text.strip()))
-
-    twin_counts: dict[object, int] = {}
-    for first, again, exact in find_repeats(passages):
-        for passage, twin in ((again, first), (first, again)):
-            count = twin_counts.get(passage.source.id, 0)
-            if passage.is_whole_memory and count < _MAX_TWINS:
-                twin_counts[passage.source.id] = count + 1
-                memory = passage.source
-                yield memory, _doubt_for_twin(analysis, twin, exact, memory.description)
+    return passages
 
 
 def _doubt_for_twin(analysis: Analysis, twin: Passage, exact: bool, description: str) -> Doubt:
@@ -115,21 +122,30 @@ def _name_place(analysis: Analysis, path: Path, line: int) -> str:
     return analysis.label(path)
 
 
-def _find_finding_doubts(
+def _find_stale_doubts(
+    memories: Sequence[Source], findings: Sequence[Finding]
+) -> Iterator[tuple[Source, Doubt]]:
+    """Yield a doubt for each memory that names a path or a script which is gone."""
+    ids = {memory.id for memory in memories}
+    for finding in findings:
+        memory = finding.source
+        if memory and memory.id in ids and finding.code in ("stale-path", "stale-script"):
+            yield memory, Doubt(Weight.GONE, finding.message, fix=finding.fix)
+
+
+def _find_conflict_doubts(
     analysis: Analysis, memories: Sequence[Source], findings: Sequence[Finding]
 ) -> Iterator[tuple[Source, Doubt]]:
-    """Yield the doubts that a check has found. A conflict counts against both of its sides."""
+    """Yield a doubt for each memory in a conflict, which counts against both of its sides."""
     by_id = {memory.id: memory for memory in memories}
     by_place = {(memory.path, memory.line): memory for memory in memories}
     for finding in findings:
-        memory = by_id.get(finding.source.id) if finding.source else None
-        if memory and finding.code in ("stale-path", "stale-script"):
-            yield memory, Doubt(Weight.GONE, finding.message, fix=finding.fix)
         if finding.code != "conflict" or not finding.reason.related:
             continue
         path, line = finding.reason.related
         other = by_place.get((path, line)) or by_place.get((path, 0))
         if other:
+            memory = by_id.get(finding.source.id) if finding.source else None
             yield other, _doubt_for_conflict(analysis, finding.path, finding.line, memory)
         for row in (finding.source, *finding.others):
             if row and row.id in by_id:

@@ -13,7 +13,7 @@ from memtui.tui.views.memories import MemoriesView
 
 if TYPE_CHECKING:
     from memtui.analysis import Analysis
-    from memtui.store.queries.projects import StoredMemory
+    from memtui.store.queries.projects import StoredMemory, StoredProject
     from memtui.store.queries.search import Hit
 
 
@@ -102,13 +102,10 @@ def _group_hits(
     def draw(hit: "Hit", width: int) -> Line:
         return draw_hit(hit.source.path.name, query, hit, width)
 
-    groups: dict[object, Group] = {}
-    hits_by_folder: dict[object, list[Hit]] = {}
+    hits_by_project: dict[StoredProject, list[Hit]] = {}
     for hit in search_memories(analysis, [memory.source for memory in by_file.values()], query):
-        stored = by_file[hit.source.id].project
-        if stored.folder not in groups:
-            hits_by_folder[stored.folder] = []
-            title = name_of(analysis, stored)
-            groups[stored.folder] = Group(title, hits_by_folder[stored.folder], draw)
-        hits_by_folder[stored.folder].append(hit)
-    return list(groups.values())
+        hits_by_project.setdefault(by_file[hit.source.id].project, []).append(hit)
+    groups = []
+    for stored, hits in hits_by_project.items():
+        groups.append(Group(name_of(analysis, stored), hits, draw))
+    return groups

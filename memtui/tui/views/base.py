@@ -41,7 +41,8 @@ class View(Widget, RowSource):
     HELP: ClassVar[str]
     FOOTER: ClassVar[Sequence[str]]  # The keys of its daily actions, the most useful first.
     LIST_TITLE: ClassVar[str]
-    PART_OF: "ClassVar[type[View] | None]" = None  # The tab that it is reached from, if it is none.
+    # For a view that has no tab of its own: the tab that opens it, and that Esc goes back to.
+    PART_OF: "ClassVar[type[View] | None]" = None
     CAN_MARK_AND_SORT = False
     FOLLOWS_PATH = False  # Whether its rows answer the path that is typed.
     FOLLOWS_SAVES = False  # Whether a saved file is then selected, in whichever tab lists it.

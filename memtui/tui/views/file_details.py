@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from memtui.analysis import Analysis
 from memtui.codes import CODES
@@ -14,6 +15,9 @@ from memtui.text.tokens import estimate_tokens
 from memtui.text.words import plural
 from memtui.tui.views.base import offer_key
 from memtui.tui.widgets.preview import Details
+
+if TYPE_CHECKING:
+    from memtui.checks.finding import Finding
 
 MAX_REMARKS = 3
 LONG_RULE_TOKENS = 500  # From here on, the preview says how to make a rule cost less.
@@ -127,10 +131,7 @@ def _describe_findings(snapshot: Snapshot, source: Source) -> list[Line]:
     """List a source's first few problems that its verdict doesn't state, and offer a fix."""
     verdict = snapshot.conversation.verdict(source)
     all_findings = snapshot.problems.get(source.id, ())
-    notable = []
-    for finding in all_findings:
-        if finding.severity != "info" or finding.fix or CODES[finding.code].is_out_of_date:
-            notable.append(finding)
+    notable = [finding for finding in all_findings if _is_notable(finding)]
     stated_codes = (source.reason.code, verdict.reason.code)
     unstated = [finding for finding in notable if finding.code not in stated_codes]
 
@@ -141,6 +142,11 @@ def _describe_findings(snapshot: Snapshot, source: Source) -> list[Line]:
     if fixes and not verdict.is_near_miss:  # For a near miss, `f` takes the suggested pattern.
         lines.append(offer_key("f", fixes[0].title))
     return lines
+
+
+def _is_notable(finding: "Finding") -> bool:
+    """Whether a finding belongs in its file's preview, and not only among the problems."""
+    return finding.severity != "info" or bool(finding.fix) or CODES[finding.code].is_out_of_date
 
 
 def _describe_other_agents(snapshot: Snapshot, source: Source) -> list[Line]:
