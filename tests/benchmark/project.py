@@ -32,16 +32,27 @@ def patterns(rng, packages):
     return rng.sample(shapes, rng.randint(1, 3))
 
 
+def add_source_files(rng, project, count):
+    """Make empty files, ten in a folder and a thousand in a package. Return their paths."""
+    packages = count // 1000
+    paths = []
+    for number in range(count // 10):
+        area = AREAS[number // packages % 10]
+        word = WORDS[number // packages // 10]
+        folder = f"packages/pkg{number % packages}/src/{area}/{word}"
+        (project / folder).mkdir(parents=True)
+        for n in range(10):
+            path = f"{folder}/{rng.choice(WORDS)}{rng.randrange(100)}{n}.{rng.choice(ENDINGS)}"
+            (project / path).touch()
+            paths.append(path)
+    return paths
+
+
 def build(root, files, rules, memories):
     """Returns the project's folder, its environment, and each rule's patterns."""
     rng, project, home = random.Random(7), root / "project", root / "home"
     packages = files // 1000
-    for number in range(files // 10):
-        area, word = AREAS[number // packages % 10], WORDS[number // packages // 10]
-        folder = project / f"packages/pkg{number % packages}/src/{area}/{word}"
-        folder.mkdir(parents=True)
-        for n in range(10):
-            (folder / f"{rng.choice(WORDS)}{rng.randrange(100)}{n}.{rng.choice(ENDINGS)}").touch()
+    add_source_files(rng, project, files)
     (project / ".codebuddy/rules").mkdir(parents=True)
     (project / "CODEBUDDY.md").write_text("".join(f"- {sentence(rng)}\n" for _ in range(40)))
     lists = [patterns(rng, packages) for _ in range(rules)]
