@@ -25,7 +25,7 @@ _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"
 # It lists cached, other and deleted files. Each entry is a tag, a space, the path and a NUL.
 _LIST_TAGGED_FILES = ("ls-files", "-ztcod", "--exclude-standard")
 _LIST_IGNORED = ("ls-files", "-zoi", "--directory", "--exclude-standard")
-_ANY_ENTRY = ". ([^\0]+)\0"
+_TAG_LENGTH = 2  # With its space.
 _DELETED_ENTRY = "\0R ([^\0]+)"
 _SUBMODULE_PATH = r"(?m)^\s*path\s*=\s*(.*\S)"
 
@@ -96,18 +96,25 @@ def is_too_wide(environment: Environment) -> bool:
     return environment.home.is_relative_to(environment.cwd)
 
 
-def list_files(environment: Environment) -> list[str]:
-    """List the project's files by asking git, or else by walking its folders.
+def list_known_to_git(environment: Environment) -> list[str]:
+    """List the project's files by asking git. The list is empty where git can't tell.
+
+    Nearly all of its time is spent waiting, so it can run in a thread beside other work.
+    """
+    if is_too_wide(environment):
+        return []
+    return _list_with_git(environment, environment.cwd)[:MAX_FILES]
+
+
+def list_files(environment: Environment, known_to_git: list[str]) -> list[str]:
+    """Return the project's files: those known to git, or else all that a walk finds.
 
     The paths are from the start folder, in no order. One with a merge conflict is there repeatedly.
     """
-    top = environment.cwd
-    if is_too_wide(environment):
-        return list(islice(_walk_folder(top, max_depth=WIDE_DEPTH), MAX_FILES))
-    known_to_git = list(islice(_list_with_git(environment, top), MAX_FILES))
     if known_to_git:
         return known_to_git
-    return list(islice(_walk_folder(top, max_depth=MAX_DEPTH), MAX_FILES))
+    max_depth = WIDE_DEPTH if is_too_wide(environment) else MAX_DEPTH
+    return list(islice(_walk_folder(environment.cwd, max_depth), MAX_FILES))
 
 
 def list_ignored_markdown(environment: Environment) -> list[str]:
@@ -124,22 +131,25 @@ def list_ignored_markdown(environment: Environment) -> list[str]:
     return [path for path in paths if path.endswith((".md", ".mdc"))]
 
 
-def _list_with_git(environment: Environment, top: Path) -> Iterator[str]:
-    """Yield the files that git tracks or would offer to, in nested repositories too."""
+def _list_with_git(environment: Environment, top: Path) -> list[str]:
+    """List the files that git tracks or would offer to, in nested repositories too."""
     if _would_stall_git(top):
-        return
+        return []
     listing = run_git(environment, top, *_LIST_TAGGED_FILES) or ""
     deleted = set(re.findall(_DELETED_ENTRY, listing))
     submodules = set(re.findall(_SUBMODULE_PATH, _read_text_or_nothing(top / ".gitmodules")))
-    for path in re.findall(_ANY_ENTRY, listing):
+    paths = []
+    for entry in listing.split("\0")[:-1]:
+        path = entry[_TAG_LENGTH:]
         is_repository = path[-1] == "/" or path in submodules  # Git gives one entry for all of it.
         if is_repository:
             folder = path.rstrip("/")
             if (top / folder / ".git").exists():
                 for inner_path in _list_with_git(environment, top / folder):
-                    yield f"{folder}/{inner_path}"
+                    paths.append(f"{folder}/{inner_path}")
         elif path not in deleted:
-            yield path
+            paths.append(path)
+    return paths
 
 
 def _read_text_or_nothing(path: Path) -> str:

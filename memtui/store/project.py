@@ -10,7 +10,7 @@ from memtui.agents.api import Agent
 from memtui.agents.detection import find_agents_in_use
 from memtui.analysis import Analysis, Touch
 from memtui.conversation import Conversation
-from memtui.disk.view import DiskView, Environment
+from memtui.disk.view import DiskView
 from memtui.formats.settings import project_file
 from memtui.formats.settings.project_file import ProjectFile
 from memtui.model import Refused, Source, State
@@ -40,16 +40,6 @@ class Meter(NamedTuple):
     @property
     def total(self) -> int:
         return self.start + self.triggered + self.fixed
-
-
-def list_project(environment: Environment) -> "PathSearch":
-    """List the project's files, ready to be matched against patterns. This is slow."""
-    from memtui.disk.files import list_files, list_ignored_markdown
-    from memtui.formats.globs.search import PathSearch
-
-    # One after the other: two gits at once take the core that the first frame needs.
-    ignored = list_ignored_markdown(environment)
-    return PathSearch(environment.cwd, list_files(environment), ignored)
 
 
 class Project:
@@ -110,6 +100,8 @@ class Project:
         """Return the project with its files listed."""
         if self.files:
             return self
+        from memtui.store.file_list import list_project
+
         return self.replace(files=list_project(self.environment))
 
     @property

@@ -4,7 +4,8 @@ import time
 from itertools import cycle, islice
 
 from memtui.disk.reading import read_stamp
-from memtui.store.project import Project, list_project
+from memtui.store.file_list import StartedListing
+from memtui.store.project import Project
 
 FOLDERS_EACH_POLL = 300
 CLOCK_SLACK_NS = 50_000_000  # File times come from a coarser clock.
@@ -13,12 +14,11 @@ CLOCK_SLACK_NS = 50_000_000  # File times come from a coarser clock.
 class Listing:
     """The project's files, and the state of its folders when each was first looked at."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, started: StartedListing) -> None:
         self._cwd = project.view.cwd
-        self._listed_at = time.time_ns()
-        self.files = list_project(project.environment)
-        # Reading skills here would slow the first frame, which is being drawn meanwhile.
-        dialect = project.without_skills().analysis.dialect
+        self._listed_at = started.started_at
+        self.files = started.finish()
+        dialect = project.analysis.dialect
         if dialect:
             # A first search builds the indexes, which the first key would have to wait for.
             self.files.by_pattern(dialect, "**/a*a", self._cwd)
@@ -50,7 +50,7 @@ def refreshed(project: Project, listing: Listing | None) -> tuple[Project, Listi
     If nothing has changed, the very same project comes back.
     """
     if not listing or listing.files.root != project.view.cwd or listing.is_outdated():
-        listing = Listing(project)
+        listing = Listing(project, StartedListing(project.environment))
     if project.view.has_changed():
         project = project.reread()
     if project.files is not listing.files:

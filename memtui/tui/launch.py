@@ -2,9 +2,8 @@
 
 import sys
 
+from memtui.store.file_list import StartedListing
 from memtui.store.project import Project
-from memtui.store.watch import Listing
-from memtui.tui.background import start_thread
 
 THREAD_SWITCH_SECONDS = 0.001  # An import or a key shouldn't wait long for a background thread.
 
@@ -12,8 +11,8 @@ THREAD_SWITCH_SECONDS = 0.001  # An import or a key shouldn't wait long for a ba
 def launch(project: Project, theme: str, greeting: str) -> int:
     """Run the app until the user quits, and return its exit code."""
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
-    # Git lists the project's files while Textual is being imported.
-    listing = start_thread(lambda: Listing(project))
+    # Git lists the files while Textual is being imported. They are indexed after the first frame.
+    listing = StartedListing(project.environment)
     from memtui.tui.app import Memtui
 
     app = Memtui(project, greeting, theme)

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from textual.app import App, SuspendNotSupported
 
+from memtui.background import run_in_thread
 from memtui.model import Refused, Values
 from memtui.report import Group, Line, make_line
-from memtui.tui.background import run_in_thread
 from memtui.tui.ui import Cancelled, MenuItem
 
 T = TypeVar("T")

@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from memtui.background import run_in_thread
 from memtui.model import Refused
+from memtui.store.file_list import StartedListing
 from memtui.store.project import Project
 from memtui.store.watch import Listing, refreshed
 from memtui.store.workspace import Workspace
-from memtui.tui.background import run_in_thread
 
 if TYPE_CHECKING:
     from memtui.checks.finding import Finding
@@ -32,7 +32,7 @@ class Watcher:
         self._workspace = workspace
         self._publish = publish
         self._complain = complain
-        self.first_listing: Future[Listing] | None = None  # One that was begun before the app.
+        self.first_listing: StartedListing | None = None  # One that was begun before the app.
         self.listing: Listing | None = None
         self.last_checked: Project | None = None
         self.is_typing = False
@@ -44,10 +44,8 @@ class Watcher:
         """Poll the disk for as long as the app runs, except while the user is typing."""
         with suppress(Refused):
             await self._read_skills()
-        if self.first_listing:
-            with suppress(Refused):
-                self.listing = await asyncio.wrap_future(self.first_listing)
-            self.first_listing = None
+        with suppress(Refused):
+            await self._finish_first_listing()
         while True:
             with suppress(Refused):  # `keep_checking` meets the same refusal, and shows it once.
                 await self._poll()
@@ -64,6 +62,13 @@ class Watcher:
             self._workspace.adopt(project)
             if skills:
                 self._publish()
+
+    async def _finish_first_listing(self) -> None:
+        started = self.first_listing
+        self.first_listing = None
+        project = self._workspace.saved_project
+        if started and started.environment.cwd == project.view.cwd:
+            self.listing = await run_in_thread(partial(Listing, project, started))
 
     async def _poll(self) -> None:
         """Look at the disk once, and show the project anew if its files have changed.

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
-from memtui.disk.files import list_files
+from memtui.disk.files import list_known_to_git
 from memtui.formats.globs.dialects import MINIMATCH
 from memtui.formats.globs.search import PathSearch
 from memtui.model import Pattern, Trigger
@@ -135,7 +135,7 @@ def in_the_app(cwd, env):
 
 
 def all_rules(cwd, env, lists, node_modules):
-    paths = list_files(locate(str(cwd), env, {}))
+    paths = list_known_to_git(locate(str(cwd), env, {}))
     start = time.perf_counter()
     files = PathSearch(cwd, paths)
     triggers = (Trigger(tuple(map(Pattern, patterns)), cwd) for patterns in lists)

@@ -1,6 +1,6 @@
 """Changes that other programs make show in the app."""
 
-from memtui.store import watch
+from memtui.store import file_list
 from tests.driving import asynchronous, until, using
 from tests.projects import SMALL_PROJECT
 from tests.samples import RULE, scoped
@@ -19,7 +19,7 @@ async def test_outside_changes_show_and_keep_the_selection(world):
 
 @asynchronous
 async def test_a_file_made_while_the_project_is_being_listed_still_shows(world):
-    real = watch.list_project
+    real = file_list.list_known_to_git
 
     def overtaken(place):
         files = real(place)
@@ -27,7 +27,7 @@ async def test_a_file_made_while_the_project_is_being_listed_still_shows(world):
             world.write({"src/CODEBUDDY.md": "nested"})
         return files
 
-    world.monkeypatch.setattr(watch, "list_project", overtaken)
+    world.monkeypatch.setattr(file_list, "list_known_to_git", overtaken)
     async with using(world, SMALL_PROJECT) as user:
         await user.sees("src/CODEBUDDY.md")
 
@@ -35,13 +35,13 @@ async def test_a_file_made_while_the_project_is_being_listed_still_shows(world):
 @asynchronous
 async def test_ctrl_r_lists_the_projects_files_again(world):
     listings = []
-    real = watch.list_project
+    real = file_list.list_known_to_git
 
     def counted(place):
         listings.append(place)
         return real(place)
 
     async with using(world, SMALL_PROJECT) as user:
-        world.monkeypatch.setattr(watch, "list_project", counted)
+        world.monkeypatch.setattr(file_list, "list_known_to_git", counted)
         await user("ctrl+r")
         await until(user.pilot, lambda: listings)

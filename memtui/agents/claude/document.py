@@ -21,7 +21,7 @@ class Document(NamedTuple):
     header: Header | None
     patterns: tuple[Pattern, ...]  # Empty for a rule that isn't scoped.
     kept: tuple[Span, ...]  # The parts that are sent: all but frontmatter and comments.
-    mentions: tuple[Mention, ...]
+    body_start: int
 
 
 @lru_cache(maxsize=4096)
@@ -35,19 +35,21 @@ def parse(raw: str) -> Document:
     body_start = 0
     if header:
         body_start, _ = trimmed_span(raw, header.fence_end)
-    comments: list[Span] = []
-    mentions: list[Mention] = []
-    part_to_scan = markdown.cut_after_last_mark(raw[body_start:])
-    if part_to_scan:
-        comments, mentions = markdown.scan(part_to_scan, line_at(raw, body_start))
-
+    comments = markdown.find_comments(raw[body_start:])
     spans = _find_spans_between(comments, body_start, len(raw))
-    return Document(header, patterns, _trim_spans(raw, spans), tuple(mentions))
+    return Document(header, patterns, _trim_spans(raw, spans), body_start)
+
+
+@lru_cache(maxsize=4096)
+def find_mentions(raw: str) -> list[Mention]:
+    """Return each `@word` that is outside a file's frontmatter and code. This is slow."""
+    body_start = parse(raw).body_start
+    return markdown.find_mentions(raw[body_start:], line_at(raw, body_start))
 
 
 def imported_paths(text: str) -> list[str]:
     """Return the paths that a text imports, as Claude Code reads them."""
-    return [mention.path for mention in parse(text).mentions if mention.is_import]
+    return [mention.path for mention in find_mentions(text) if mention.is_import]
 
 
 def read_patterns(header: Header | None) -> tuple[Pattern, ...]:

@@ -201,7 +201,9 @@ class Loader:
 
     def _follow_imports(self, importer: Source, pattern_base: Path | None) -> None:
         """Load each file that this one imports, and add a row for each import that fails."""
-        for count, mention in enumerate(document.parse(importer.raw).mentions):
+        if not mentions.may_name_a_file(self.view, importer):
+            return
+        for count, mention in enumerate(document.find_mentions(importer.raw)):
             if count == mentions.MAX_IMPORTS:
                 self.sources.append(mentions.too_many_row(importer, mention.line))
                 return

@@ -1,7 +1,6 @@
 """Find the HTML comments and the `@path` mentions in a file's body, as Claude Code does."""
 
 import re
-from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.formats.markdown import structure
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
 # The blocks in which the agent doesn't look for imports, each with memtui's word for it.
 _UNSCANNED_BLOCKS = {"html_block": "tags", "code_block": "indent"}
 _COMMENT = re.compile(r"<!--.*?-->", re.S)
+_MAY_OPEN_COMMENT_BLOCK = r"(?m)^[ \t\r]*<!--"
 # The character before an @, and a path that runs to white space. A backslash escapes a space.
 _MENTION = re.compile(rf"(?P<before>.?)@(?P<path>(?:\\ |[^{JS_SPACE}\\])+)", re.S)
 _PUNCTUATION_AFTER_MD = r"(?i)(?<=\.md)[.,;:!?)\]}]+$"
@@ -41,45 +41,52 @@ class Mention(NamedTuple):
         return not self.glued_to and not self.block
 
 
-def cut_after_last_mark(body: str) -> str:
-    """Return the body up to the end of the block with its last `@` or comment, or "" if none.
-
-    Parsing is slow, and the rest holds nothing of interest.
-    """
-    last_at_sign = body.rfind("@", 0, structure.MAX_PARSED)
-    last_comment_end = body.rfind("-->", 0, structure.MAX_PARSED)
-    last_mark = max(last_at_sign, last_comment_end)
-    if last_mark == -1:
-        return ""
-    block_end = body.find("\n\n", last_mark, last_mark + structure.MAX_PARSED)
-    if block_end == -1:
-        block_end = last_mark + _LAST_BLOCK_LENGTH
-    return body[:block_end]
-
-
-def scan(body: str, first_line: int) -> tuple[list[Span], list[Mention]]:
-    """Return the spans of a body's top-level comments, which aren't sent, and its mentions.
-
-    `first_line` is the number of the body's first line in its file.
-    """
-    line_lengths = [len(line) + 1 for line in body.split("\n")]
-    line_offsets = [0, *accumulate(line_lengths)]
+def find_comments(body: str) -> list[Span]:
+    """Return the spans of a body's top-level comments, which aren't sent."""
+    if "<!--" not in body or not re.search(_MAY_OPEN_COMMENT_BLOCK, body):
+        return []
+    body = _cut_after_last(body, "-->")
+    line_offsets = structure.line_starts(body)
     comments: list[Span] = []
+    for token in structure.blocks(body):
+        if token.map and token.level == 0 and _is_comment_block(token):
+            start_line, end_line = token.map
+            matches = _COMMENT.finditer(body, line_offsets[start_line], line_offsets[end_line])
+            comments += [match.span() for match in matches]
+    return comments
+
+
+def find_mentions(body: str, first_line: int) -> list[Mention]:
+    """Return a body's mentions. `first_line` is the number of its first line in its file."""
+    if "@" not in body:
+        return []
     mentions: list[Mention] = []
     open_list_items = 0
-    for token in structure.blocks(body):
+    for token in structure.blocks(_cut_after_last(body, "@")):
         if token.type.startswith("list_item"):
             open_list_items += token.nesting
         if not token.map:
             continue
-        start_line, end_line = token.map
-        if token.level == 0 and _is_comment_block(token):
-            matches = _COMMENT.finditer(body, line_offsets[start_line], line_offsets[end_line])
-            comments += [match.span() for match in matches]
-        for mention in _find_mentions(token, first_line + start_line, in_list=open_list_items > 0):
+        line = first_line + token.map[0]
+        for mention in _find_in_block(token, line, in_list=open_list_items > 0):
             if mention not in mentions[-_REPEAT_WINDOW:]:
                 mentions.append(mention)
-    return comments, mentions
+    return mentions
+
+
+def _cut_after_last(body: str, mark: str) -> str:
+    """Return the body up to the end of the block with its last mark, as parsing is slow.
+
+    A comment that is open there is kept up to its end.
+    """
+    last_mark = body.rfind(mark, 0, structure.MAX_PARSED)
+    if last_mark == -1:
+        return ""
+    last_mark = max(last_mark, body.rfind("-->", 0, structure.MAX_PARSED))
+    block_end = body.find("\n\n", last_mark, last_mark + structure.MAX_PARSED)
+    if block_end == -1:
+        block_end = last_mark + _LAST_BLOCK_LENGTH
+    return body[:block_end]
 
 
 def _is_comment_block(token: "Token") -> bool:
@@ -88,7 +95,7 @@ def _is_comment_block(token: "Token") -> bool:
     return token.type == "html_block" and text.lstrip().startswith("<!--") and "-->" in text
 
 
-def _find_mentions(token: "Token", first_line: int, in_list: bool) -> list[Mention]:
+def _find_in_block(token: "Token", first_line: int, in_list: bool) -> list[Mention]:
     """Return the mentions in one block of Markdown, which starts on `first_line` of its file."""
     text = token.content
     if "@" not in text:

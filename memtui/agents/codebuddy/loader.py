@@ -151,6 +151,8 @@ class Loader:
 
     def _follow_imports(self, importer: Source) -> None:
         """Load the files that a file imports, and add a row for each import that fails."""
+        if not mentions.may_name_a_file(self.view, importer):
+            return
         body = importer.kept[0]
         for count, mention in enumerate(imports.find_mentions(importer.raw, body)):
             if count == mentions.MAX_IMPORTS:

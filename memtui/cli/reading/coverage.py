@@ -6,7 +6,8 @@ from memtui.cli.output import Json, print_json, print_lines
 from memtui.model import Refused
 from memtui.report import BLANK, Line, align_left_and_right, make_line
 from memtui.report.coverage import coverage_headline, list_folder_rules, summarize_rules
-from memtui.store.project import Project, list_project
+from memtui.store.file_list import list_project
+from memtui.store.project import Project
 from memtui.store.queries.coverage import Coverage, Folder
 from memtui.text.words import did_you_mean
 

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from textual.widget import Widget
 
-from memtui.tui.background import run_in_thread
+from memtui.background import run_in_thread
 
 T = TypeVar("T")
 

@@ -11,10 +11,10 @@ from textual.containers import Horizontal
 from textual.reactive import var
 
 from memtui.analysis import Analysis
+from memtui.background import run_in_thread
 from memtui.report import Line, align_left_and_right, count_cells, make_line, why
 from memtui.store.workspace import Snapshot
 from memtui.text.display import fit
-from memtui.tui.background import run_in_thread
 from memtui.tui.messages import KeyChosen, PathEntered, PathTyped
 from memtui.tui.widgets.bars import SnapshotBar
 from memtui.tui.widgets.canvas import Canvas, Piece, Row

@@ -1,9 +1,8 @@
 """Run slow work in threads that hold up neither a key nor the exit.
 
-A tab doesn't call these itself. It uses its `Loader`, from `views/loader.py`.
+A tab doesn't call these itself. It uses its `Loader`, from `tui/views/loader.py`.
 """
 
-import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -32,4 +31,6 @@ def start_thread(job: Callable[[], T]) -> Future[T]:
 
 async def run_in_thread(job: Callable[[], T]) -> T:
     """Run a job in a new thread, and await its result."""
+    import asyncio  # Commands run threads too, and are spared this import.
+
     return await asyncio.wrap_future(start_thread(job))

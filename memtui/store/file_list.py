@@ -1,0 +1,33 @@
+"""List a project's files, with git's part of the work in a thread of its own."""
+
+import time
+from typing import TYPE_CHECKING
+
+from memtui.background import start_thread
+from memtui.disk.files import list_files, list_ignored_markdown, list_known_to_git
+from memtui.disk.view import Environment
+
+if TYPE_CHECKING:
+    from memtui.formats.globs.search import PathSearch
+
+
+class StartedListing:
+    """A list of files that git is working on. Until `finish`, it takes no time from Python."""
+
+    def __init__(self, environment: Environment) -> None:
+        self.started_at = time.time_ns()
+        self.environment = environment
+        self._known_to_git = start_thread(lambda: list_known_to_git(environment))
+
+    def finish(self) -> "PathSearch":
+        """Wait for git, and index the files so that patterns can be matched against them."""
+        from memtui.formats.globs.search import PathSearch
+
+        ignored = list_ignored_markdown(self.environment)
+        paths = list_files(self.environment, self._known_to_git.result())
+        return PathSearch(self.environment.cwd, paths, ignored)
+
+
+def list_project(environment: Environment) -> "PathSearch":
+    """List the project's files, ready to be matched against patterns. This is slow."""
+    return StartedListing(environment).finish()
