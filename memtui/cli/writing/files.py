@@ -56,9 +56,9 @@ def _plan_removal_of_repeats(project: Project, files: list[Source], args: Namesp
 
     If nobody can be asked, both copies stay, and a note names them.
     """
-    from memtui.store.changes.compress import plan_tidy, tidy
+    from memtui.store.changes.compress import compress, plan_removals
 
-    repeats = plan_tidy(project, files)
+    repeats = plan_removals(project, files)
     notes = []
     for first, second in repeats.questions():
         first_quote = _quote_passage(project, first)
@@ -74,7 +74,7 @@ def _plan_removal_of_repeats(project: Project, files: list[Source], args: Namesp
             repeats.keep(first, instead_of=second)
         elif answer == "2":
             repeats.keep(second, instead_of=first)
-    intent = tidy(project, repeats)
+    intent = compress(project, repeats)
     intent.add_note(*notes)
     return intent
 

@@ -39,8 +39,8 @@ _LIST_ITEM_NUMBER = r"(?m)^\s*\d+[.)] "
 # Taking out repeats and expired entries.
 
 
-class TidyPlan:
-    """The plan for a clean-up: what can go without asking, and what the user must choose.
+class RemovalPlan:
+    """What a compression takes out: what can go without asking, and what the user must choose.
 
     Passages are told apart by identity, so give back the very objects that `questions` yields.
     """
@@ -95,10 +95,10 @@ def passage_text(project: Project, passage: Passage) -> str:
     return f"{memory.description}: {body}"
 
 
-def plan_tidy(project: Project, files: Sequence[Source] = ()) -> TidyPlan:
+def plan_removals(project: Project, files: Sequence[Source] = ()) -> RemovalPlan:
     """Find the expired entries and the repeats that could go from these files, or else from all."""
     chosen_files = {project.view.real(source.path) for source in files}
-    plan = TidyPlan(chosen_files)
+    plan = RemovalPlan(chosen_files)
     rows = [
         row
         for row in project.analysis.sources_and_memories
@@ -113,7 +113,7 @@ def plan_tidy(project: Project, files: Sequence[Source] = ()) -> TidyPlan:
     return plan
 
 
-def _add_repeats(project: Project, rows: Sequence[Source], plan: TidyPlan) -> None:
+def _add_repeats(project: Project, rows: Sequence[Source], plan: RemovalPlan) -> None:
     """Add each repeat among the rows to the plan: to go without asking, or as a user's choice."""
     read_by_others = _files_read_by_other_agents(project)
     all_passages = split_into_passages(project.view, _rows_to_compare(project, rows))
@@ -200,7 +200,7 @@ def _can_drop_without_asking(project: Project, repeat: Repeat, read_by_others: s
     return first.scope == again.scope and first_is_in_project == again_is_in_project
 
 
-def tidy(project: Project, plan: TidyPlan) -> Intent:
+def compress(project: Project, plan: RemovalPlan) -> Intent:
     """Take out the passages that the plan lets go, and bring the memory indexes up to date."""
     intent = Intent(project)
     for passage in plan.surplus:

@@ -11,7 +11,7 @@ from memtui.checks.repeats import Passage
 from memtui.disk.batch import Batch
 from memtui.disk.reading import require_editable
 from memtui.model import Refused, Source, Values
-from memtui.store.changes.compress import as_row, finish_with_savings_note, plan_tidy
+from memtui.store.changes.compress import as_row, finish_with_savings_note, plan_removals
 from memtui.store.changes.editing import apply_form
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.memories import rebuild_indexes
@@ -44,7 +44,7 @@ class Tidying:
         self._doubts = find_doubts(self.project.analysis, findings)
         self.memories = list(self._doubts)  # The doubtful ones first.
         self.doubtful_count = len([doubts for doubts in self._doubts.values() if doubts])
-        self.repeats = plan_tidy(self.project)
+        self.repeats = plan_removals(self.project)
         # A memory has its repeats among its doubts, so only instructions are asked about.
         self.repeats.choices = [
             choice for choice in self.repeats.choices if not choice.again.is_whole_memory
