@@ -13,7 +13,7 @@ class Fix(NamedTuple):
     """Edits that mend a finding."""
 
     title: str
-    make: Callable[[Batch], None] | None  # None where the store has a change of its own for it.
+    make: Callable[[Batch], None]
     plain: bool = False  # Its intent is beyond doubt, so `check --fix` applies it.
     # Makes the same fix for many rows in one pass over the file that they share.
     in_bulk: Callable[[Batch, Sequence[Source]], None] | None = None
@@ -78,7 +78,7 @@ def merge_findings(group: Sequence[Finding], others: str) -> Finding:
 
     def fix_all(batch: Batch) -> None:
         for member in group:
-            if member.fix and member.fix.make:
+            if member.fix:
                 member.fix.make(batch)
 
     first = group[0]

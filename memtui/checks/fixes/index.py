@@ -5,7 +5,8 @@ import shlex
 from memtui.agents.api import Index
 from memtui.analysis import Analysis
 from memtui.checks.finding import Fix
-from memtui.model import Reason, Source
+from memtui.disk.batch import Batch
+from memtui.model import Reason, Refused, Source
 
 
 def _index_for(analysis: Analysis, source: Source) -> Index:
@@ -36,9 +37,16 @@ def remove_dead_link(analysis: Analysis, source: Source, reason: Reason) -> Fix:
 
 
 def offer_adoption(analysis: Analysis, reason: Reason) -> Fix | None:
-    """Return the fix for memory that a move has left behind, or None for any other fault."""
+    """Return the fix for memory that a move has left behind, or None for any other fault.
+
+    An adoption is a whole change of the store's, so it can't be made among other edits.
+    """
     if not reason.stranded:
         return None
     folder = shlex.quote(reason.stranded.as_posix())
     command = f"memtui projects adopt {folder} --agent {analysis.info.name}"
-    return Fix("Adopt it into this project", make=None, command=command)
+
+    def refuse(batch: Batch) -> None:
+        raise Refused(f"this takes a change of its own: {command}")
+
+    return Fix("Adopt it into this project", refuse, command=command)

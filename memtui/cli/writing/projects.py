@@ -7,18 +7,17 @@ from memtui.store.changes.adopting import adopt
 from memtui.store.changes.other_projects import delete_stranded, make_users_own
 from memtui.store.project import Project
 from memtui.store.queries.common_memories import find_by_name, survey_all_projects
-from memtui.store.queries.projects import find_project
 
 
 def adopt_memory(project: Project, args: Namespace) -> None:
     """Move or copy another project's memory into this one, if the user agrees."""
-    intent = adopt(project, find_project(project, args.project_folder))
+    intent = adopt(project, args.project_folder)
     submit_and_report(intent, args, confirm=True)
 
 
 def delete_stranded_memory(project: Project, args: Namespace) -> None:
     """Delete the memory of a project that is gone, if the user agrees."""
-    intent = delete_stranded(project, find_project(project, args.project_folder))
+    intent = delete_stranded(project, args.project_folder)
     submit_and_report(intent, args, confirm=True)
 
 

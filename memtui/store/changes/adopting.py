@@ -11,7 +11,7 @@ from memtui.model import Refused, Source
 from memtui.store.changes.intent import Carry, Intent, import_syntaxes
 from memtui.store.changes.references import Place, Reference, find_references, repoint_references
 from memtui.store.project import Project
-from memtui.store.queries.projects import StoredProject, project_folders_of
+from memtui.store.queries.projects import StoredProject, find_project, project_folders_of
 from memtui.text.encoding import decode
 from memtui.text.splice import normalize_line_ends
 from memtui.text.words import plural
@@ -19,9 +19,12 @@ from memtui.text.words import plural
 _MAX_LINKS_FOLLOWED = 50
 
 
-def adopt(project: Project, stored: StoredProject) -> Intent:
-    """Move a project's memory into this one, or copy it if that project still has a use for it."""
-    return _Adoption(project, stored).make()
+def adopt(project: Project, folder: str) -> Intent:
+    """Move a project's memory into this one, or copy it if that project still has a use for it.
+
+    `folder` names that project in any way that `find_project` takes.
+    """
+    return _Adoption(project, find_project(project, folder)).make()
 
 
 class _Adoption:

@@ -20,7 +20,6 @@ from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import prepare
 from memtui.store.project import Project
-from memtui.store.queries.projects import find_project
 from memtui.text.words import plural
 
 MAX_ROUNDS = 12
@@ -40,7 +39,7 @@ class _Problem(NamedTuple):
 def findings_to_offer(project: Project, agents: list[str]) -> list[Finding]:
     """Return the findings. Each keeps its fix or its advice only if that would do no harm."""
     findings = project.findings(agents)
-    with_fix = [finding for finding in findings if finding.fix and finding.fix.make]
+    with_fix = [finding for finding in findings if finding.fix and not finding.reason.stranded]
     with_advice = [finding for finding in findings if finding.advised]
     harms = _find_harms(project, with_fix) | _find_harms(project, with_advice)
     checked = []
@@ -59,9 +58,8 @@ def fix(project: Project, finding: Finding) -> Intent:
     findings_before = project.findings(agents)
     current = _find_again(finding, findings_before)
     if current.reason.stranded:
-        agents_project = project.replace(agent=current.agents[0])
-        return adopt(agents_project, find_project(agents_project, str(current.reason.stranded)))
-    if not current.fix or not current.fix.make:
+        return adopt(project.replace(agent=current.agents[0]), str(current.reason.stranded))
+    if not current.fix:
         raise Refused("this needs editing by hand")
 
     intent = Intent(project)
@@ -71,8 +69,8 @@ def fix(project: Project, finding: Finding) -> Intent:
 
     findings_after = project.replace(intent.batch.view).findings(agents)
     solved = _count_problems(findings_before) - _count_problems(findings_after)
-    if current.code == "stale-path" and current.key not in [after.key for after in findings_after]:
-        solved.update(_problems_of(current))  # Even if the new path has brought another to light.
+    if _is_brought_up_to_date(current, findings_after):
+        solved.update(_problems_of(current))
     label = project.analysis.label(finding.path)
     if not _is_mended(current, solved):
         raise Refused(f"{label}: the fix was tried and didn't help; it needs editing by hand")
@@ -236,7 +234,7 @@ def _apply_group_remedy(group: Sequence[Finding], batch: Batch) -> None:
     if remedy.in_bulk:
         sources = [finding.source for finding in group if finding.source]
         remedy.in_bulk(batch, sources)
-    elif remedy.make:
+    else:
         remedy.make(batch)
 
 
@@ -288,6 +286,16 @@ def _count_problems(findings: Iterable[Finding]) -> Counter[_Problem]:
 def _is_mended(finding: Finding, solved: Counter[_Problem]) -> bool:
     """Whether a finding is solved for at least one of its agents. A fix may help only one."""
     return any(problem in solved for problem in _problems_of(finding))
+
+
+def _is_brought_up_to_date(finding: Finding, findings_after: Sequence[Finding]) -> bool:
+    """Whether a finding about outdated text is gone.
+
+    A count can't tell, since the new words may bring another such finding to light.
+    """
+    if not CODES[finding.code].is_out_of_date:
+        return False
+    return all(after.key != finding.key for after in findings_after)
 
 
 # Declaring what a fix means, so that `prepare` doesn't warn of it.

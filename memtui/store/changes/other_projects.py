@@ -11,14 +11,18 @@ from memtui.store.changes.placing import ensure_main_file
 from memtui.store.changes.promote import add_to_main_file
 from memtui.store.project import Project
 from memtui.store.queries.common_memories import CommonMemory
-from memtui.store.queries.projects import StoredMemory, StoredProject, project_folders_of
+from memtui.store.queries.projects import StoredMemory, find_project, project_folders_of
 from memtui.text.lines import collapse_spaces
 from memtui.text.secrets import redacted_excerpt
 from memtui.text.words import plural
 
 
-def delete_stranded(project: Project, stored: StoredProject) -> Intent:
-    """Delete the memory of a project that is gone. Its transcripts stay."""
+def delete_stranded(project: Project, folder: str) -> Intent:
+    """Delete the memory of a project that is gone. Its transcripts stay.
+
+    `folder` names that project in any way that `find_project` takes.
+    """
+    stored = find_project(project, folder)
     view = project.view
     if stored.exists:
         raise Refused(

@@ -92,8 +92,7 @@ class Tidying:
         """Return the edit that some fixes come to. An index line in other words keeps those."""
         batch = Batch(self.project.view)
         for fix in fixes:
-            if fix.make:
-                fix.make(batch)
+            fix.make(batch)
         fixed = self.project.replace(batch.view)
         row = next(row for row in fixed.analysis.memories if row.id == memory.id)
         index_lines = "".join(memory_of(self.project).index_lines(memory))

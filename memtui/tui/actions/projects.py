@@ -37,29 +37,25 @@ def return_to_first_project(workspace: Workspace, selection: Selection, ui: Ui) 
 async def adopt_selected(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Offer to bring the selected project's memory into this one."""
     from memtui.store.changes.adopting import adopt
-    from memtui.store.queries.projects import find_project
 
     if not selection.project:
         return
     project = workspace.saved_project.reread()
     folder = str(selection.project.folder.path)
-    intent = await ui.run_in_background(lambda: adopt(project, find_project(project, folder)))
+    intent = await ui.run_in_background(partial(adopt, project, folder))
     await review_and_save(workspace, ui, intent, verb="adopt")
 
 
 async def delete_selected(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """Offer to delete the selected memory, or all the memory of a project that is gone."""
     from memtui.store.changes.other_projects import delete_memory, delete_stranded
-    from memtui.store.queries.projects import find_project
 
     project = workspace.saved_project.reread()
     if selection.stored_memory:
         intent = delete_memory(project, selection.stored_memory)
     elif selection.project:
         folder = str(selection.project.folder.path)
-        intent = await ui.run_in_background(
-            lambda: delete_stranded(project, find_project(project, folder))
-        )
+        intent = await ui.run_in_background(partial(delete_stranded, project, folder))
     else:
         return
     await review_and_save(workspace, ui, intent, verb="delete")
