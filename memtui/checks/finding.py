@@ -86,7 +86,7 @@ def merge_findings(group: Sequence[Finding], others: str) -> Finding:
     if first.fix:
         title = f"{first.fix.title}, and do the same for the others"
         about = tuple(member.path for member in group)
-        fix = Fix(title, fix_all, plain=first.fix.plain, about=about)
+        fix = Fix(title, fix_all, plain=first.fix.plain, about=about, command=first.fix.command)
     text = f"{first.reason.text}; the same goes for {others}"
     if "; the same goes for " in first.reason.text:
         text = f"{first.reason.text}, and for {others}"

@@ -153,9 +153,7 @@ def _describe_with_fix(project: Project, finding: Finding, *, name_agents: bool)
     if not finding.fix:
         return lines
 
-    if finding.code == "encoding":
-        how = "memtui convert"
-    elif finding.fix.command:
+    if finding.fix.command:
         how = finding.fix.command
     elif finding.fix.plain:  # It is safe to make unseen.
         how = "--fix"

@@ -35,7 +35,7 @@ def to_utf8(batch: Batch, path: Path, codec: str = "") -> None:
 
 def convert_to_utf8(analysis: Analysis, source: Source, reason: Reason) -> Fix:
     title = f"Convert it to UTF-8 from {reason.encoding}"
-    return Fix(title, lambda batch: to_utf8(batch, source.path))
+    return Fix(title, lambda batch: to_utf8(batch, source.path), command="memtui convert")
 
 
 def rename_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:

@@ -66,3 +66,12 @@ def test_convert_keeps_what_is_valid_utf8(world, valid, other, codec):
     assert "the first on line 2" in world.refused("convert", "r", "--yes")
     world.ok("convert", "r", "--from", codec, "--yes")
     assert world.read(RULE) == valid + other
+
+
+@pytest.mark.parametrize("count", [1, 8])
+def test_check_names_the_command_that_converts(world, count):
+    data = "使用制表符缩进，不要使用空格。\n".encode("gbk")
+    world.write({f".codebuddy/rules/r{number}.md": data for number in range(count)})
+    printed = world.run("check").out
+    assert "memtui convert: Convert it" in printed
+    assert "in the app: Convert it" not in printed
