@@ -63,10 +63,24 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     """
     if "-h" in words or "--help" in words:
         return _build_full_parser().parse_args(words)
-    if "projects" in words:  # The name of an agent's folder for a project may look like a flag.
-        words = [re.sub(_DASH_OF_A_FOLDER_NAME, "", word) for word in words]
     named = [command for command in COMMANDS.values() if command.first_word in words]
+    for command in named:
+        if "project_folder" in command.flags:
+            words = _without_dash_of_folder_name(command, words)
     return _build_parser(named).parse_args(words)
+
+
+def _without_dash_of_folder_name(command: Command, words: Sequence[str]) -> Sequence[str]:
+    """If the line has this command, take the first dash off a name like `-home-me` after it.
+
+    Agents name a project's folder so, and argparse would take that for a flag, unless after `--`.
+    """
+    last_word = command.name.split()[-1]
+    if last_word not in words or "--" in words:
+        return words
+    end = words.index(last_word) + 1
+    arguments = [re.sub(_DASH_OF_A_FOLDER_NAME, "", word) for word in words[end:]]
+    return [*words[:end], *arguments]
 
 
 def _build_full_parser() -> argparse.ArgumentParser:

@@ -44,3 +44,16 @@ def test_version(world, capsys):
 
 def test_swapped_letters_lead_to_the_right_command(world):
     assert "Did you mean list?" in world.refused("lsit")
+
+
+@pytest.mark.parametrize("verb", ["adopt", "delete"])
+def test_a_project_folders_name_may_start_with_a_dash(verb):
+    args = parse(["-Cmy-shop", "projects", "--json", verb, "-home-me-shop", "--yes"])
+    assert args.folder == "my-shop"
+    assert args.project_folder == "home-me-shop"
+
+
+def test_other_commands_keep_the_dashes_of_their_words():
+    assert parse(["search", "--", "projects", "-a-b"]).words == ["projects", "-a-b"]
+    assert parse(["search", "--", "projects", "delete", "-a-b"]).words[-1] == "-a-b"
+    assert parse(["projects", "-Cmy-shop"]).folder == "my-shop"
