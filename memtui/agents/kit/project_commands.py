@@ -1,15 +1,14 @@
 """Find a project's build, test and lint commands in its files. They are read, never run."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
+from memtui.formats.task_files import read_justfile, read_makefile
 from memtui.text.encoding import decode
 
 _JOBS = ("build", "test", "lint")
-_TASK_RUNNERS = {"Makefile": "make", "justfile": "just"}
 _PACKAGE_MANAGERS = {
     "pnpm-lock.yaml": "pnpm",
     "yarn.lock": "yarn",
@@ -44,11 +43,13 @@ def find_commands(view: DiskView) -> list[Command]:
 
 def _find_task_runner_commands(view: DiskView) -> Iterator[Command]:
     """Yield a command for each job that the Makefile or the justfile has a target for."""
-    for file_name, tool in _TASK_RUNNERS.items():
-        text = _read_project_file(view, file_name)
+    tasks_by_tool = {
+        "make": read_makefile(_read_project_file(view, "Makefile")),
+        "just": read_justfile(_read_project_file(view, "justfile")),
+    }
+    for tool, tasks in tasks_by_tool.items():
         for job in _JOBS:
-            target = rf"(?m)^{job} *:(?!=)"  # With `:=`, it would be a variable.
-            if re.search(target, text):
+            if job in tasks.names:
                 yield Command(job, f"{tool} {job}")
 
 

@@ -52,3 +52,10 @@ def test_init(world, agent, flags):
 def test_the_rename_does_not_replace_a_main_file(world):
     world.write({"AGENTS.md": "Shared\n", MAIN: "Own\n"})
     assert "already exists" in world.refused("init", "--rename")
+
+
+def test_init_reads_targets_and_recipes_as_check_does(world):
+    world.write({"Makefile": "lint ::= ruff\nall build: a.o\n", "justfile": "test *args:\n"})
+    world.ok("init")
+    assert "- Build: `make build`\n- Test: `just test`" in world.read(MAIN)
+    assert "make lint" not in world.read(MAIN)
