@@ -18,6 +18,7 @@ _NO_DIFFERENCE = "would get the same lines as now"
 # A template for each way in which lines can be sent differently. Each follows "would".
 _GAINED = "get {more_lines} {after}"
 _LOST = "lose {lines} now sent {before}"
+_REPLACED = "get {new_lines} in place of {old_lines} {after}"
 _REPEATED = "get a second copy of {lines} {after}"
 _NO_LONGER_REPEATED = "no longer get {lines} twice"
 _NO_LONGER_AT_START = "get {lines} only {after}, instead of {before}"
@@ -83,6 +84,10 @@ def _describe_outcome(replay: Replay, scenario: Scenario, intent: Intent) -> str
     new_skills = [aim.file for aim in intent.aims if aim.mode == "skill"]
     keeps_text_in_skill = any(scenario.after.offers_skill(path) for path in new_skills)
 
+    if _is_replacement(tallies) and not keeps_text_in_skill:
+        del tallies[_LOST]
+        tallies[_REPLACED] = tallies.pop(_GAINED)
+
     clauses = describe_skills(replay, scenario)
     for template, tally in tallies.items():
         if template == _LOST and keeps_text_in_skill:
@@ -90,6 +95,8 @@ def _describe_outcome(replay: Replay, scenario: Scenario, intent: Intent) -> str
         clause = template.format(
             lines=plural(tally.line_count, "line"),
             more_lines=plural(tally.line_count, "more line"),
+            new_lines=plural(tally.line_count, "new line"),
+            old_lines=plural(tally.line_count, "old line"),
             before=replay.occasions.describe(tally.before),
             after=replay.occasions.describe(tally.after),
         )
@@ -97,6 +104,15 @@ def _describe_outcome(replay: Replay, scenario: Scenario, intent: Intent) -> str
     if not clauses:
         return _NO_DIFFERENCE
     return "would " + ", and ".join(clauses)
+
+
+def _is_replacement(tallies: dict[str, _Tally]) -> bool:
+    """Whether as many lines come as go, and on the same occasions."""
+    lost = tallies.get(_LOST)
+    gained = tallies.get(_GAINED)
+    if not lost or not gained:
+        return False
+    return lost.line_count == gained.line_count and lost.before == gained.after
 
 
 def _tally_differences(replay: Replay, scenario: Scenario) -> dict[str, _Tally]:

@@ -86,3 +86,16 @@ def test_a_line_that_another_rule_sends_for_some_files_is_summed_up_as_lost(worl
     world.write({RULE: "Both\n", RULE + "c": scoped("src/**", body="Both\n"), "src/a.ts": ""})
     (said,) = world.json("rule", "set", RULE, "--disable")["summary"]
     assert said.startswith("CodeBuddy would lose 1 line now sent at every start")
+
+
+@pytest.mark.parametrize(
+    ("body", "outcome"),
+    [
+        ("One\nThree\n", "get 1 new line in place of 1 old line at every start"),
+        ("Three\n", "lose 2 lines now sent at every start, and get 1 more line at every start"),
+    ],
+)
+def test_the_summary_of_lines_that_are_replaced(world, body, outcome):
+    project = world.write({MAIN: "One\nTwo\n"}).project()
+    proposal = world.save(editing.edit(project, Target("text", world.path(MAIN)), {"body": body}))
+    assert proposal.summary == [f"CodeBuddy would {outcome}."]
