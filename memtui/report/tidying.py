@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memtui.analysis import Analysis
-from memtui.model import Source
+from memtui.model import Source, Values
 from memtui.report import BLANK, Line, as_sentence, make_line, rows
 from memtui.report.memories import format_age
 from memtui.store.changes.tidying import Step
@@ -29,21 +29,33 @@ def describe_memory(
     title = rows.source_title(analysis, memory)
     lines = [make_line(title, "bold"), make_line(_join_facts(analysis, memory), "dim"), BLANK]
     for doubt in doubts:
-        lines.append(make_line(f"! {as_sentence(doubt.text)}", "warn"))
-        if doubt.quote:
-            lines.append(make_line(f"  “{doubt.quote}”", "dim"))
+        lines += _describe_doubt(doubt)
     if step:
         lines.append(make_line(_DECIDED[step.verb], "accent"))
     if doubts or step:
         lines.append(BLANK)
+    return lines + _quote_memory(analysis, memory, step.values if step else {})
 
-    values = step.values if step else {}
+
+def _describe_doubt(doubt: Doubt) -> list[Line]:
+    """Return a piece of evidence, with the text that it rests on and the key for its fix."""
+    lines = [make_line(f"! {as_sentence(doubt.text)}", "warn")]
+    if doubt.quote:
+        lines.append(make_line(f"  “{doubt.quote}”", "dim"))
+    if doubt.fix:
+        lines.append([("  ", ""), (" f ", "chosen"), (f" {doubt.fix.title}", "")])
+    return lines
+
+
+def _quote_memory(analysis: Analysis, memory: Source, values: Values) -> list[Line]:
+    """Return a memory's text, as edited if it is, below its description if that says more."""
     description = str(values.get("description", memory.description))
     text = memory.text
     if memory.kind == "memory":  # As its author sees it, whatever it is saved in.
         whole_text, _encoding = decode(analysis.view.read(memory.path).data)
         text = analysis.body(whole_text)
     body = str(values.get("body", text or memory.raw)).strip()[:MAX_SHOWN_LENGTH]
+    lines = []
     if description.rstrip("…") not in body:
         lines += [make_line(description, "accent"), BLANK]
     return lines + [make_line(line.rstrip("\r")) for line in body.split("\n")]

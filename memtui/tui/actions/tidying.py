@@ -89,12 +89,11 @@ class _Flow:
             lines = [refusal, make_line("Your other decisions stand."), BLANK, *lines]
             self._refusal = ""
         # Each key means what it does in the list.
-        keys = {"enter": "keep", "d": "delete", "e": "edit", "P": "promote"}
-        if any(doubt.fix for doubt in doubts):
-            keys["f"] = "fix"
-        keys[_FINISH] = "finish"
+        keys = {"enter": "keep", "d": "delete", "e": "edit", "P": "promote", _FINISH: "finish"}
         if self._position:
             keys[_BACK] = "back"
+        if any(doubt.fix for doubt in doubts):
+            keys["f"] = "fix"  # A narrow footer drops the last hint, and the card shows this one.
         return await self._ui.show_card(self._make_title(), lines, keys)
 
     def _make_title(self) -> str:

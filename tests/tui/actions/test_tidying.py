@@ -211,3 +211,14 @@ def test_random_decisions_do_just_what_they_say(world, agent, seed):
         assert sorted(part[0] for part in text.split("MARK_")[1:]) == sorted(expected[place])
     world.ok("undo")
     assert world.tree() == before
+
+
+@asynchronous
+async def test_a_narrow_card_shows_both_the_fix_and_the_way_back(world):
+    world.git()
+    world.write({"src/db.ts": "a"}).commit().git("mv", "src/db.ts", "src/data.ts")
+    files = memories(a="The client is src/db.ts.", b="Queries go into src/db.ts.")
+    async with using(world, files, size=(80, 24)) as user:
+        has(await user("w enter"), "2 of 2", "f  Change src/db.ts to src/data.ts", "← back")
+        await user("f enter")
+    assert "src/data.ts" in world.read("MEM/b.md")
