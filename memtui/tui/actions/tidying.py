@@ -13,6 +13,7 @@ from memtui.tui.selection import Selection
 from memtui.tui.ui import Cancelled, Ui
 
 if TYPE_CHECKING:
+    from memtui.checks.repeats import Passage
     from memtui.store.changes.tidying import Step, Tidying
 
 MAX_QUOTED_LENGTH = 400
@@ -171,22 +172,14 @@ class _Flow:
 
     async def _ask_about_repeats(self) -> bool:
         """Ask, once, which of each two near copies to keep. Return False if the user leaves."""
-        from memtui.store.changes.compress import passage_text
-
         if self._has_asked_about_repeats:
             return True
         self._has_asked_about_repeats = True
-        project = self._tidying.project
         repeats = self._tidying.repeats
         for number, (first, second) in enumerate(repeats.questions(), start=1):
-            lines: list[Line] = []
-            for passage in (first, second):
-                place = project.analysis.full_label(passage.source.path, passage.line)
-                quote = first_line(passage_text(project, passage), MAX_QUOTED_LENGTH)
-                lines += [make_line(place, "dim"), make_line("  " + quote)]
             title = f"These say nearly the same ({number} of {len(repeats.choices)})"
-            answer = await self._ui.pick(title, _KEEP_OPTIONS, lines)
-            if not answer and await self._may_leave():
+            answer = await self._ask_which_to_keep(title, self._quote(first) + self._quote(second))
+            if not answer:
                 return False
             if answer == "all":
                 break
@@ -195,6 +188,24 @@ class _Flow:
             elif answer == "second":
                 repeats.keep(second, instead_of=first)
         return True
+
+    async def _ask_which_to_keep(self, title: str, quotes: list[Line]) -> str:
+        """Ask about two near copies until the user answers. Return "" if the user leaves."""
+        while True:
+            answer = await self._ui.pick(title, _KEEP_OPTIONS, quotes)
+            if answer:
+                return answer
+            if await self._may_leave():
+                return ""
+
+    def _quote(self, passage: "Passage") -> list[Line]:
+        """Return a passage's place, and below it the start of its text."""
+        from memtui.store.changes.compress import passage_text
+
+        project = self._tidying.project
+        place = project.analysis.full_label(passage.source.path, passage.line)
+        quote = first_line(passage_text(project, passage), MAX_QUOTED_LENGTH)
+        return [make_line(place, "dim"), make_line("  " + quote)]
 
     # The change.
 

@@ -222,3 +222,11 @@ async def test_a_narrow_card_shows_both_the_fix_and_the_way_back(world):
         has(await user("w enter"), "2 of 2", "f  Change src/db.ts to src/data.ts", "← back")
         await user("f enter")
     assert "src/data.ts" in world.read("MEM/b.md")
+
+
+@asynchronous
+async def test_not_stopping_returns_to_the_same_near_copies(world):
+    files = THREE | {RULE: ADVICE_LINE + ADVICE_LINE.replace("each", "every")}
+    async with using(world, files) as user:
+        assert "Stop tidying?" in await user("w d ctrl+s escape")
+        assert "nearly the same (1 of 1)" in await user("escape")
