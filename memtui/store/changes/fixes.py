@@ -349,7 +349,18 @@ def _id_of(finding: Finding) -> object:
 
 
 def _find_harms(project: Project, findings: Sequence[Finding]) -> _Harms:
-    """Try each finding's fix or advice, and return the harm of those that would do any."""
+    """Try each finding's fix or advice, and return the harm of those that would do any.
+
+    A fix of settings may change all that its agent loads. Those are tried apart, or they would
+    hide the harm of the others.
+    """
+    in_settings = [finding for finding in findings if CODES[finding.code].is_in_settings]
+    others = [finding for finding in findings if not CODES[finding.code].is_in_settings]
+    return _find_harms_in_rounds(project, in_settings) | _find_harms_in_rounds(project, others)
+
+
+def _find_harms_in_rounds(project: Project, findings: Sequence[Finding]) -> _Harms:
+    """Return the harm that each remedy would do. Each round tries one for each file."""
     harms: _Harms = {}
     untried = findings
     while untried:

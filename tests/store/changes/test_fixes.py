@@ -112,3 +112,13 @@ def test_a_boolean_whose_meaning_is_unclear_is_not_respelt(world):
 def test_a_pattern_is_not_moved_from_a_folder_that_is_still_there(world):
     planted(world, {RULE: scoped("src/*.rs"), "old/src/a.rs": ""})
     assert finding(world, "no-match")["fix"] is None
+
+
+@pytest.mark.parametrize("settings", ["{}", '{"claudeMdExcludes": [".claude/rules/r.md"]}'])
+def test_a_fix_of_settings_hides_no_harm_of_another_fix(world, settings):
+    text = "".join(f"Take step {number} of the release.\n" for number in range(9))
+    world.write({"CLAUDE.md": text, ".claude/rules/copy.txt": text})
+    world.write({CLAUDE_RULE: "a", ".claude/settings.json": settings})
+    found = finding(world, "wrong-extension")
+    assert found["fix"] is None
+    assert "would get a second copy" in found["message"]
