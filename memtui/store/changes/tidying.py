@@ -60,8 +60,11 @@ class Tidying:
         return [doubt for doubt in self._doubts[memory] if not self._loses_text(doubt.other)]
 
     def _loses_text(self, source: Source | None) -> bool:
+        """Whether the user has decided to delete a memory, or has edited it."""
         step = self.step_for(source) if source else None
-        return step is not None and (step.verb == "delete" or bool(step.values))
+        if not step:
+            return False
+        return step.verb == "delete" or bool(step.values)
 
     def step_for(self, memory: Source) -> Step | None:
         return self._decided.get(memory.id)
@@ -74,8 +77,10 @@ class Tidying:
     @property
     def has_decisions(self) -> bool:
         """Whether leaving now would lose anything that the user has decided."""
-        changes = [step for step in self._decided.values() if step.verb != "keep"]
-        return bool(changes or self.repeats.dropped)
+        return bool(self._list_chosen_changes() or self.repeats.dropped)
+
+    def _list_chosen_changes(self) -> list[Step]:
+        return [step for step in self._decided.values() if step.verb != "keep"]
 
     def check(self, step: Step) -> None:
         """Raise `Refused` if a step can't be taken. Nothing is decided by this."""
@@ -124,7 +129,7 @@ class Tidying:
 
     def _list_steps(self) -> list[Step]:
         """Return the user's decisions, and the steps for plain repeats and expired entries."""
-        steps = [step for step in self._decided.values() if step.verb != "keep"]
+        steps = self._list_chosen_changes()
         for passage in self.repeats.surplus:
             if self._twin_stays(passage) and not self.step_for(passage.source):
                 verb: Verb = "delete" if passage.is_whole_memory else "drop-copy"
@@ -184,13 +189,17 @@ def _prepare_steps(
 def _take_steps(project: Project, steps: Sequence[Step]) -> Intent:
     """Make the edits, in an order in which none moves the lines that a later one counts on."""
     intent = Intent(project)
-    lines, decisions = _sort_removals(intent, steps)
+    for step in steps:
+        if step.verb == "drop-copy":
+            intent.allow_copy_deletion(step.row.raw)  # Every agent is to get the line all the same.
+    lines, decisions = _sort_removals(project, steps)
     intent.allow_row_deletion(lines)
     remove_entries(intent.batch, lines)
     for step in steps:
         if step.verb == "edit":
             _edit_memory(intent, step)
-    carry_out_decisions(intent, decisions, {step.row: step.values for step in steps if step.values})
+    edits = {step.row: step.values for step in steps if step.values}
+    carry_out_decisions(intent, decisions, edits)
 
     to_mend = {step.row.path for step in steps if step.verb == "mend-index"}
     if to_mend:
@@ -200,22 +209,19 @@ def _take_steps(project: Project, steps: Sequence[Step]) -> Intent:
 
 
 def _sort_removals(
-    intent: Intent, steps: Sequence[Step]
+    project: Project, steps: Sequence[Step]
 ) -> tuple[list[Source], dict[Source, Decision]]:
     """Return the lines that go from instructions, and the fate of what goes from memory files."""
-    memory_files = {row.path for row in intent.project.analysis.memories if row.is_memory}
+    memory_files = {row.path for row in project.analysis.memories if row.is_memory}
     lines = []
     decisions: dict[Source, Decision] = {}
     for step in steps:
-        if step.verb == "drop-copy":
-            intent.allow_copy_deletion(step.row.raw)  # Every agent is to get the line all the same.
+        is_removal = step.verb in ("delete", "drop-copy")
         if step.verb == "rule" or step.verb == "main":
             decisions[step.row] = step.verb
-        elif step.verb not in ("delete", "drop-copy"):
-            continue
-        elif step.row.path in memory_files:
+        elif is_removal and step.row.path in memory_files:
             decisions[step.row] = "delete"
-        else:
+        elif is_removal:
             lines.append(step.row)
     return lines, decisions
 
@@ -223,7 +229,7 @@ def _sort_removals(
 def _edit_memory(intent: Intent, step: Step) -> None:
     """Give a memory its new values. Its index line follows them, unless that is to stay."""
     project = intent.project
-    kept_indexes = {}
+    kept_indexes = {}  # Their texts from before the edit, which are put back.
     for index in project.analysis.indexes:
         if step.keeps_index_line and index.scope == step.row.scope:
             kept_indexes[index.index.path] = intent.batch.text(index.index.path)

@@ -1,5 +1,6 @@
 """The evidence that a memory may no longer be worth keeping."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
@@ -44,19 +45,20 @@ def find_doubts(analysis: Analysis, findings: Sequence[Finding]) -> dict[Source,
     """Return each memory with the evidence against it: the most doubtful first, then the oldest."""
     memories = [source for source in analysis.memories if source.is_memory]
     doubts = {memory.id: list(_own_doubts(analysis, memory)) for memory in memories}
-    for memory, doubt in _find_repeat_doubts(analysis, memories):
-        doubts[memory.id].append(doubt)
-    for memory, doubt in _find_conflict_doubts(analysis, memories, findings):
-        doubts[memory.id].append(doubt)
-    for memory, doubt in _find_stale_doubts(memories, findings):
+    further_doubts = [
+        *_find_repeat_doubts(analysis, memories),
+        *_find_conflict_doubts(analysis, memories, findings),
+        *_find_stale_doubts(memories, findings),
+    ]
+    for memory, doubt in further_doubts:
         doubts[memory.id].append(doubt)
 
-    def order(memory: Source) -> tuple[int, float, int]:
+    def most_doubtful_first(memory: Source) -> tuple[int, float, int]:
         heaviest = max((doubt.weight for doubt in doubts[memory.id]), default=0)
         return -heaviest, memory.modified, memory.line
 
     ordered = {}
-    for memory in sorted(memories, key=order):
+    for memory in sorted(memories, key=most_doubtful_first):
         ordered[memory] = sorted(doubts[memory.id], key=lambda doubt: -doubt.weight)
     return ordered
 
@@ -81,13 +83,12 @@ def _find_repeat_doubts(
 ) -> Iterator[tuple[Source, Doubt]]:
     """Yield a doubt for each memory that says what another memory or an instruction says."""
     passages = _list_passages(analysis, memories)
-    twin_counts: dict[object, int] = {}
+    twin_counts: Counter[object] = Counter()
     for first, again, exact in find_repeats(passages):
         for passage, twin in ((again, first), (first, again)):
-            count = twin_counts.get(passage.source.id, 0)
-            if passage.is_whole_memory and count < _MAX_TWINS:
-                twin_counts[passage.source.id] = count + 1
-                memory = passage.source
+            memory = passage.source
+            if passage.is_whole_memory and twin_counts[memory.id] < _MAX_TWINS:
+                twin_counts[memory.id] += 1
                 yield memory, _doubt_for_twin(analysis, twin, exact, memory.description)
 
 
@@ -108,9 +109,14 @@ def _list_passages(analysis: Analysis, memories: Sequence[Source]) -> list[Passa
 
 
 def _doubt_for_twin(analysis: Analysis, twin: Passage, exact: bool, description: str) -> Doubt:
-    verb = "says the same as" if exact else "says nearly the same as"
-    text = f"it {verb} {_name_place(analysis, twin.source.path, twin.line)}"
-    quote = "" if exact else first_line(twin.text, _MAX_QUOTED)
+    """Return the doubt that a memory with this description says what another passage says."""
+    place = _name_place(analysis, twin.source.path, twin.line)
+    if exact:
+        text = f"it says the same as {place}"
+        quote = ""
+    else:
+        text = f"it says nearly the same as {place}"
+        quote = first_line(twin.text, _MAX_QUOTED)
     if twin.source.description not in (description, ""):
         text += f", which is described as “{first_line(twin.source.description, _MAX_QUOTED)}”"
     return Doubt(Weight.REPEAT, text, quote, other=twin.source)
@@ -143,7 +149,7 @@ def _find_conflict_doubts(
         if finding.code != "conflict" or not finding.reason.related:
             continue
         path, line = finding.reason.related
-        other = by_place.get((path, line)) or by_place.get((path, 0))
+        other = by_place.get((path, line)) or by_place.get((path, 0))  # An entry, or a whole file.
         if other:
             memory = by_id.get(finding.source.id) if finding.source else None
             yield other, _doubt_for_conflict(analysis, finding.path, finding.line, memory)
