@@ -41,7 +41,7 @@ class _Adoption:
         self._batch = self._intent.batch
         self._ours = project.analysis.indexes[0]
         self._theirs = project_folders_of(project).open(project.view, stored.folder).indexes[0]
-        self._moves = self._can_move()
+        self._is_move = self._can_move()
         self._our_real_paths = {self._view.real(path) for path in self._view.walk(self._ours.path)}
         self._our_paths: dict[bytes, Path] = {}  # By what `_comparable` gives for each.
         self._our_names: set[str] = set()  # In lower case, as some disks ignore the case.
@@ -77,14 +77,14 @@ class _Adoption:
         """Give each of their files a free place among ours, unless we have its text already."""
         for path in _list_files(self._view, self._ours):
             self._our_names.add(_name_in(self._ours, path).casefold())
-            if not self._view.read(path).error:
-                self._our_paths[_comparable(path, self._view.read(path).data)] = path
+            file = self._view.read(path)
+            if not file.error:
+                self._our_paths[_comparable(path, file.data)] = path
+        self._taken.update(self._our_names)
         for path in _list_files(self._view, self._theirs):
             if self._is_readable(path):
                 self._unplaced[path] = None
-        self._taken = self._our_names | {
-            _name_in(self._theirs, path).casefold() for path in self._unplaced
-        }
+                self._taken.add(_name_in(self._theirs, path).casefold())
         while self._unplaced:
             self._place(next(iter(self._unplaced)), links_left=_MAX_LINKS_FOLLOWED)
 
@@ -96,8 +96,9 @@ class _Adoption:
         if path.suffix == ".md":
             text = self._intent.old_text(path)
             for reference in self._find_links(text, path):
-                if links_left and self._as_theirs(reference) in self._unplaced:
-                    self._place(self._as_theirs(reference), links_left - 1)
+                linked = self._as_theirs(reference)
+                if links_left and linked in self._unplaced:
+                    self._place(linked, links_left - 1)
             new_text = self._with_links_repointed(text, path, self._ours.path / name)
             data = new_text.encode("utf-8", "surrogateescape")
 
@@ -136,7 +137,7 @@ class _Adoption:
     def _is_theirs_alone(self, path: Path) -> bool:
         """Whether a file may leave its place. It mayn't if a link makes it ours or others' too."""
         location = self._view.location(path)
-        if not self._moves or location in self._our_real_paths:
+        if not self._is_move or location in self._our_real_paths:
             return False
         return location.is_relative_to(self._view.real(self._theirs.path))
 
@@ -170,6 +171,7 @@ class _Adoption:
             self._batch.write(new_path, new_text)
 
     def _allow_respelling(self, text: str, new_text: str) -> None:
+        """Allow each line whose links are written anew to go in its old spelling."""
         for line, new_line in zip(text.split("\n"), new_text.split("\n"), strict=True):
             if line != new_line:
                 self._intent.allow_copy_deletion(line)
@@ -238,12 +240,13 @@ class _Adoption:
         self._ours.list_memories(self._batch, unlisted)
 
     def _add_notes(self) -> None:
+        """Note what isn't brought or moved, and if the memory is off or open to the team."""
         note = self._batch.note
         index = self._ours.index
         repeats = self._new_paths.keys() - {*self._arrived, self._theirs.index.path}
         if repeats:
             note(f"This project has the text of {plural(len(repeats), 'file')} already")
-        if not self._moves:
+        if not self._is_move:
             note(f"The memory is copied, since {self._why_it_stays()}")
         if index.reason.code == "auto-memory-off":
             note(f"This memory isn't sent at start-up: {index.reason.text}")

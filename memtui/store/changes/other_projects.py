@@ -31,7 +31,15 @@ def delete_stranded(project: Project, folder: str) -> Intent:
     if stored.is_linked and not view.is_link(stored.folder.memory):
         raise Refused(f"a link leads to {stored.folder.memory}, so other projects may be using it")
     intent = Intent(project)
-    pending = [stored.folder.memory]
+    _delete_folder(intent, stored.folder.memory)
+    name = view.describe(stored.path or stored.folder.path)
+    return intent.finish(f"Delete the memory of {name}")
+
+
+def _delete_folder(intent: Intent, folder: Path) -> None:
+    """Delete all that can be read in and below a folder. No link is followed."""
+    view = intent.project.view
+    pending = [folder]
     while pending:
         path = pending.pop()
         if view.is_link(path):  # What it leads to may be others' too.
@@ -42,8 +50,6 @@ def delete_stranded(project: Project, folder: str) -> Intent:
                 intent.warnings.append(f"{path} stays: {view.listing_error(path)}")
         else:
             _delete_if_readable(intent, path)
-    name = view.describe(stored.path or stored.folder.path)
-    return intent.finish(f"Delete the memory of {name}")
 
 
 def _delete_if_readable(intent: Intent, path: Path) -> None:
@@ -72,30 +78,41 @@ def make_users_own(project: Project, common: CommonMemory) -> Intent:
     """
     intent = Intent(project)
     rows_by_store = _find_again(project, common.copies)
-    newest_store, (newest, *_others) = next(iter(rows_by_store.items()))
+    newest_store = next(iter(rows_by_store))
+    newest = rows_by_store[newest_store][0]
     path = ensure_main_file(intent, project.agent_name, "user")
-    if f" {collapse_spaces(common.text)} " in f" {collapse_spaces(intent.batch.text(path))} ":
+    if _has_words(intent.batch.text(path), common.text):
         intent.allow_row_deletion([newest], newest_store)
         intent.batch.note(f"{project.analysis.label(path)} has this text already")
     else:
         add_to_main_file(intent, [newest], path, newest_store, edits={})
 
-    labels = set()
     for store, rows in rows_by_store.items():
-        for row in rows:
-            summaries = [line.rpartition(".md)")[2].strip() for line in store.index_lines(row)]
-            labels.add((row.name, row.description, *summaries))
         intent.allow_row_deletion([row for row in rows if row is not newest], store)
         store.remove(intent.batch, rows)
-    if len(labels) > 1:
+    if _differ_in_labels(rows_by_store):
         intent.warnings.append(
             "the copies differ in their names, descriptions or index lines, and only the newest "
             "one's are kept"
         )
     name = redacted_excerpt(common.name, newest.raw)
-    return intent.finish(
-        f"Make “{name}” your own, in place of {plural(len(common.copies), 'copy', 'copies')}"
-    )
+    copies = plural(len(common.copies), "copy", "copies")
+    return intent.finish(f"Make “{name}” your own, in place of {copies}")
+
+
+def _has_words(text: str, words: str) -> bool:
+    """Whether a text has these whole words in a row, however they are spaced."""
+    return f" {collapse_spaces(words)} " in f" {collapse_spaces(text)} "
+
+
+def _differ_in_labels(rows_by_store: dict[MemoryStore, Sequence[Source]]) -> bool:
+    """Whether any two memories differ in name, in description, or in their index line's words."""
+    labels = set()
+    for store, rows in rows_by_store.items():
+        for row in rows:
+            after_links = [line.rpartition(".md)")[2].strip() for line in store.index_lines(row)]
+            labels.add((row.name, row.description, *after_links))
+    return len(labels) > 1
 
 
 def _find_again(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.api import ProjectFolder
@@ -73,12 +72,14 @@ def _find_common(analysis: Analysis, memories: Iterable[StoredMemory]) -> list[C
             continue
         text = _text_of(analysis, memory.source)
         headings = _headings_above(memory)
-        if headings is not None and width(text[:_SHORTEST_TEXT]) >= _SHORTEST_TEXT:
-            copies_by_words.setdefault(headings + _telling_words(text), []).append(memory)
+        is_long_enough = width(text[:_SHORTEST_TEXT]) >= _SHORTEST_TEXT
+        if headings is not None and is_long_enough:
+            words = headings + _telling_words(text)
+            copies_by_words.setdefault(words, []).append(memory)
 
     common = []
     for copies in copies_by_words.values():
-        if len(copies) < 2 or len({_owner_of(copy) for copy in copies}) < 2:
+        if not _are_in_several_projects(copies):
             continue
         copies.sort(key=lambda copy: copy.source.modified, reverse=True)
         newest = copies[0].source
@@ -106,6 +107,7 @@ def _headings_above(memory: StoredMemory) -> tuple[str, ...] | None:
 
 
 def _telling_words(text: str) -> tuple[str, ...]:
+    """Return a text's words, less fillers, their closing punctuation and the first capital."""
     words = []
     for word in (text[:1].lower() + text[1:]).split():
         if word not in _FILLER:
@@ -113,9 +115,12 @@ def _telling_words(text: str) -> tuple[str, ...]:
     return tuple(words)
 
 
-def _owner_of(copy: StoredMemory) -> Path:
-    """Return what tells a copy's project from others. Projects may share a folder by a link."""
-    return copy.project.folder.memory.resolve()
+def _are_in_several_projects(copies: Sequence[StoredMemory]) -> bool:
+    """Whether copies lie in several folders. Projects that share one by a link count as one."""
+    if len(copies) < 2:  # Most memories have no copy, and this spares them a look at the disk.
+        return False
+    real_folders = {copy.project.folder.memory.resolve() for copy in copies}
+    return len(real_folders) > 1
 
 
 def find_by_name(common: Sequence[CommonMemory], typed: str) -> CommonMemory:

@@ -70,8 +70,9 @@ def list_projects(project: Project) -> ProjectList:
     for folder, real_path in real_paths.items():
         stored = _measure_project(project, folders, folder, is_current=real_path == own_memory)
         if stored:
-            is_linked = users[real_path] > 1 or any(os.path.islink(path) for path in folder)
-            projects.append(stored._replace(is_linked=is_linked))
+            is_shared = users[real_path] > 1
+            is_link = os.path.islink(folder.path) or os.path.islink(folder.memory)
+            projects.append(stored._replace(is_linked=is_shared or is_link))
     projects.sort(key=lambda stored: stored.last_used, reverse=True)
     return ProjectList(projects, _find_unreadable_parents(project, folders))
 
@@ -131,7 +132,7 @@ def find_project(project: Project, typed: str) -> StoredProject:
     folders = project_folders_of(project)
     projects = list_projects(project).projects
     path = project.view.path(typed)
-    matching = [stored for stored in projects if path in stored.folder]
+    matching = [stored for stored in projects if _is_kept_in(stored, path)]
     if not matching:
         matching = [stored for stored in projects if _is_called(stored, typed, path)]
     if not matching:
@@ -143,6 +144,11 @@ def find_project(project: Project, typed: str) -> StoredProject:
         names = join_with_and([str(stored.folder.path) for stored in matching])
         raise Refused(f"{typed} has several folders, so give one of them: {names}")
     return matching[0]
+
+
+def _is_kept_in(stored: StoredProject, path: Path) -> bool:
+    """Whether a path is the agent's folder for a project, or the folder of its memory."""
+    return path in (stored.folder.path, stored.folder.memory)
 
 
 def _is_called(stored: StoredProject, typed: str, path: Path) -> bool:
