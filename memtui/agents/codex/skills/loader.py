@@ -33,7 +33,6 @@ class CodexSkills(SkillLoader):
         self._config = config
         self._skill_settings = SkillSettings(config)
         self._omits_descriptions = config.settings.find(*_OMIT_SETTING).value is not False
-        self._built_ins_folder = config.home / "skills" / ".system"
         self.homes = {
             "project": self.view.cwd / ".agents" / "skills",
             "user": self.view.home / ".agents" / "skills",
@@ -79,7 +78,7 @@ class CodexSkills(SkillLoader):
         folders = []
         for folder in self.list_folders():
             if folder.scope == "managed" and self._list_built_ins():
-                folders.append(self._built_ins_folder)
+                folders.append(self._skill_settings.built_ins_folder)
             if folder.path in in_use and folder.path not in folders:
                 folders.append(folder.path)
         return {folder: f"r{number}" for number, folder in enumerate(folders)}
@@ -93,7 +92,7 @@ class CodexSkills(SkillLoader):
     def _list_built_ins(self) -> list[Listing]:
         if self._config.settings.find("skills", "bundled", "enabled").value is False:
             return []
-        names = list(filter(self._skill_settings.is_built_in_on, budget.BUILT_INS))
+        names = [name for name in budget.BUILT_INS if self._skill_settings.is_built_in_on(name)]
         return budget.list_built_ins(names, not self._omits_descriptions)
 
     def fit(self, skills: list[Source]) -> SkillList:
@@ -124,9 +123,8 @@ class CodexSkills(SkillLoader):
         return None
 
     def comes_after(self, row: Source) -> bool:
-        return (
-            row.kind == "index" or row.reason.code == "setting-text" or row.scope == "base prompt"
-        )
+        is_from_settings = row.reason.code == "setting-text" or row.scope == "base prompt"
+        return is_from_settings or row.kind == "index"
 
     def measure(self, description: str, text: str) -> int:
         return len(collapse_spaces(description))

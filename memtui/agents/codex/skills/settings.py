@@ -27,6 +27,7 @@ class SkillSettings:
         self._config = config
         self._view = config.view
         self._entries = self._entries_in(config.user_file)
+        self.built_ins_folder = config.home / "skills" / ".system"
 
     def _entries_in(self, file: Path) -> list[_Entry]:
         entries: list[_Entry] = jsonc.lookup(self._config.settings.layers.get(file), _KEYS, [])
@@ -52,7 +53,7 @@ class SkillSettings:
         return None
 
     def is_built_in_on(self, name: str) -> bool:
-        index = self._last_match(name, self._config.home / "skills" / ".system" / name / SKILL_FILE)
+        index = self._last_match(name, self.built_ins_folder / name / SKILL_FILE)
         return index is None or bool(self._entries[index]["enabled"])
 
     def apply(self, row: Source) -> Source:

@@ -21,15 +21,8 @@ def find_budget(env: Mapping[str, str]) -> int:
 
 
 def fit_to_budget(skills: Sequence[Source], built_ins: Sequence[str], cap: int) -> SkillList:
-    """From the first entry that doesn't fit, list only names. Built-ins come before commands."""
-    lengths = {}  # By name, in the order of the list.
-    for skill in skills:
-        if skill.type != "command":
-            lengths[skill.name] = utf16_length(skill.text) + 1
-    for name in built_ins:
-        lengths[name] = BUILT_INS[name] + 1
-    for skill in skills:
-        lengths.setdefault(skill.name, utf16_length(skill.text) + 1)
+    """From the first entry that doesn't fit, list only names, for as long as those fit."""
+    lengths = _measure_entries(skills, built_ins)
     budget = rows.make_budget(sum(lengths.values()), cap)
 
     room = cap
@@ -55,3 +48,16 @@ def fit_to_budget(skills: Sequence[Source], built_ins: Sequence[str], cap: int) 
             skill = rows.dropped(skill, rows.explain_budget(budget, "it is left out"))
         fitted.append(skill)
     return SkillList(fitted, budget)
+
+
+def _measure_entries(skills: Sequence[Source], built_ins: Sequence[str]) -> dict[str, int]:
+    """Return each entry's length with its line end, by name: skills, built-ins, then commands."""
+    lengths = {}
+    for skill in skills:
+        if skill.type != "command":
+            lengths[skill.name] = utf16_length(skill.text) + 1
+    for name in built_ins:
+        lengths[name] = BUILT_INS[name] + 1
+    for skill in skills:
+        lengths.setdefault(skill.name, utf16_length(skill.text) + 1)
+    return lengths

@@ -42,7 +42,8 @@ class CopilotSkills(SkillLoader):
         view = self.view
         for name in INFO.skill_folders:
             for folder in self._project_folders:
-                if folder != view.home or not name.startswith(".claude"):
+                is_users_claude_folder = folder == view.home and name.startswith(".claude")
+                if not is_users_claude_folder:
                     yield SkillFolder(folder / name, "project")
         yield SkillFolder(self.homes["user"], "user")
 
@@ -109,8 +110,10 @@ class CopilotSkills(SkillLoader):
         for row in rows.skip_linked_copies(self.view, skills):
             if not rows.is_known_to_agent(row):
                 losers.append(row)
-            elif winners.setdefault(row.name, row) is not row:
+            elif row.name in winners:
                 losers.append(rows.shadowed(self.view, row, winners[row.name]))
+            else:
+                winners[row.name] = row
 
         disabled = switching.names_in(self._user_settings, _DISABLED)
         arranged = []
@@ -141,9 +144,10 @@ class CopilotSkills(SkillLoader):
 
     def switch(self, batch: Batch, skill: Source, on: bool, personal: bool) -> None:
         """Add a skill to `disabledSkills` or take it out. Only the user's own list counts."""
-        edit = partial(jsonc.add_items, keys=[_DISABLED], items=[skill.name])
         if on:
             edit = partial(jsonc.remove_items, keys=[_DISABLED], unwanted=[skill.name])
+        else:
+            edit = partial(jsonc.add_items, keys=[_DISABLED], items=[skill.name])
         switching.edit_settings(batch, self._settings, self._user_file, edit)
 
     def audit(self, skills: Sequence[Source]) -> Iterator[Reason]:

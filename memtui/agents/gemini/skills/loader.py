@@ -69,10 +69,13 @@ class GeminiSkills(SkillLoader):
                 arranged.append(row)
             elif winners[row.name] is not row:
                 arranged.append(rows.shadowed(self.view, row, winners[row.name]))
+        return self._turn_off_disabled(arranged)
 
+    def _turn_off_disabled(self, skills: list[Source]) -> list[Source]:
+        """Skip each offered skill that `skills.disabled` names, in any letter case."""
         disabled = {name.lower(): (file, name) for file, name in self._list_disabled()}
         switched = []
-        for row in arranged:
+        for row in skills:
             if row.listing and row.name.lower() in disabled:
                 file, name = disabled[row.name.lower()]
                 row = switching.turned_off(self.view, row, file, _DISABLED, name)
