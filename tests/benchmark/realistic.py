@@ -11,8 +11,8 @@ PACKAGES = 10
 SCRIPTS = ["build", "lint", "test:unit", "type-check"]
 RULES_AT_START = 4
 PACKAGES_WITH_MEMORY = 8
-COMMITS = 3000
-DELETED_EVERY = 10  # One commit in so many deletes a file.
+COMMITS = 7000
+DELETED_EVERY = 10  # One commit in so many deletes or renames a file.
 
 
 class Writer:
@@ -30,11 +30,13 @@ class Writer:
         return "".join(word.capitalize() for word in self.rng.sample(WORDS, 2))
 
     def path(self):
-        if self.rng.random() < 0.01:
+        if self.rng.random() < 0.02:
             return self.rng.choice(self.deleted_paths)
         return self.rng.choice(self.paths)
 
     def paragraph(self):
+        if self.rng.random() < 0.1:
+            return [f"{sentence(self.rng)} See [{self.name()}]({self.path()})."]
         return [f"{sentence(self.rng)} See `{self.path()}`."]
 
     def items(self):
@@ -111,17 +113,25 @@ def build_realistic(root):
 
 
 def add_history(rng, project, env, paths, deleted_paths):
-    """Make commits that each change two files. Some also delete one of `deleted_paths`."""
+    """Make commits that each change four files. Some also delete or rename a file."""
     commit = "commit refs/heads/main\ncommitter Test <test@example.com> 0 +0000\ndata 0\n"
     empty_file = "M 644 inline {}\ndata 0\n"
     stream = [commit]
-    stream += [empty_file.format(path) for path in paths + deleted_paths]
+    stream += [empty_file.format(path) for path in paths]
+    for number, path in enumerate(deleted_paths):
+        stream.append(f"M 644 inline {path}\ndata 10\nold {number:05}\n")
     for number in range(COMMITS):
         stream.append(commit)
-        for path in rng.sample(paths, 2):
+        for path in rng.sample(paths, 4):
             stream.append(f"M 644 inline {path}\ndata 6\n{number:05}\n")
-        if number % DELETED_EVERY == 0:
-            stream.append(f"D {deleted_paths[number // DELETED_EVERY]}\n")
+        if number % DELETED_EVERY != 0:
+            continue
+        old_path = deleted_paths[number // DELETED_EVERY]
+        if rng.random() < 0.5:
+            stream.append(f"D {old_path}\n")
+        else:
+            stream.append(f"R {old_path} {old_path}.new\n")
+            write(project / f"{old_path}.new", "")
 
     def git(*arguments, stdin=""):
         subprocess.run(["git", *arguments], cwd=project, env=env, input=stdin.encode(), check=True)
