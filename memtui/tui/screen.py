@@ -43,16 +43,25 @@ PAUSE_SECONDS = 0.3  # This long without a key is a pause in the typing.
 KEYS_BETWEEN_BACKUPS = 40  # For someone who never pauses.
 MESSAGE_MARGIN = 4  # Columns of the terminal that a message can't use.
 MAX_MESSAGE_ROWS = 5
+# The least size for each of the screen's CSS classes.
+WIDTH_CLASSES = [(0, "narrow"), (100, "medium"), (118, "wide"), (160, "very-wide")]
+HEIGHT_CLASSES = [(0, "short"), (30, "tall")]
 _PATH_HINTS = [("tab", "complete"), ("↑↓", "choose"), ("enter", "go to the answer")]
 _FORM_HINTS = [("ctrl+s", "save"), ("tab", "next field"), ("ctrl+o", "$EDITOR")]
+
+
+def _class_for(size: int, classes: Sequence[tuple[int, str]]) -> str:
+    """Return the last of the classes whose least size is reached."""
+    reached = [name for least_size, name in classes if size >= least_size]
+    return reached[-1]
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
     """The header, the path box, the open tab or the form, the meter, and the footer."""
 
     AUTO_FOCUS = "RowList"
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (100, "medium"), (118, "wide"), (160, "very-wide")]
-    VERTICAL_BREAKPOINTS = [(0, "short"), (30, "tall")]
+    HORIZONTAL_BREAKPOINTS = WIDTH_CLASSES
+    VERTICAL_BREAKPOINTS = HEIGHT_CLASSES
 
     snapshot: var[Snapshot | None] = var(None, always_update=True)
     tabs: var[Sequence[TabState]] = var(())
@@ -85,6 +94,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._hints_are_enabled = False
 
     def compose(self) -> ComposeResult:
+        # Textual would set these only after a first frame in the wrong layout.
+        width, height = self.app.size
+        self.add_class(_class_for(width, WIDTH_CLASSES), _class_for(height, HEIGHT_CLASSES))
         self.publish()
         yield Header(self.tabs).data_bind(MainScreen.snapshot, MainScreen.tabs)
         yield self.path_box.data_bind(MainScreen.snapshot)
