@@ -80,10 +80,13 @@ def _check_opposites(analysis: Analysis, sources: list[Source]) -> Iterator[Find
                 orders_by_subject.setdefault((said.subject, said.is_in_favour), []).append(order)
             opposed = orders_by_subject.get((said.subject, not said.is_in_favour), [])
             earlier = _find_contradicted(analysis, order, opposed[-MAX_COMPARED:])
-            # A memory says one thing in its description and again in its text.
-            place = (source.id, said.subject if source.is_memory else order.passage.line)
-            if earlier and place not in reported:
-                reported.add(place)
+            if not earlier:
+                continue
+            reported_as: object = (source.id, order.passage.line)
+            if source.is_memory:  # It says one thing in its description and again in its text.
+                reported_as = (source.id, said.subject)
+            if reported_as not in reported:
+                reported.add(reported_as)
                 yield _report(analysis, earlier.passage, order.passage)
 
 

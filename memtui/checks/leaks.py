@@ -18,14 +18,13 @@ from memtui.text.words import name_a_few
 MAX_SECRETS = 50  # Reported for one file.
 _SAMPLES_FROM = 4
 
-# Joiners and direction marks have honest uses. So do the tags within a flag emoji, and a zero-width
-# space before a fence that is quoted in a code block. The first line passes over those two.
+# Joiners and direction marks have honest uses, and aren't among these.
 _INVISIBLE = re.compile(
-    "\U0001f3f4[\U000e0020-\U000e007f]{2,7}|\u200b```|"
-    "(?P<character>"
-    "[\x00-\x08\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\U000e0000-\U000e007f]"
-    "|(?<!^)\ufeff)"
+    "[\x00-\x08\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
+    "\U000e0000-\U000e007f]"
 )
+# A BOM at the start, the tags within a flag emoji, and a zero-width space before a quoted fence.
+_HONEST_USE = re.compile("^\ufeff|\U0001f3f4[\U000e0020-\U000e007f]{2,7}|\u200b```")
 
 
 def check_leaks(analysis: Analysis) -> Iterator[Finding]:
@@ -67,13 +66,19 @@ def _find_leaks(text: str) -> list[Reason]:
     reasons = []
     for label, line in secrets.find_secret_lines(text)[:MAX_SECRETS]:
         reasons.append(Reason("secret", f"this line seems to hold {label}", line=line))
-    for match in _INVISIBLE.finditer(text):
-        if match["character"]:
-            code_point = ord(match["character"])
-            cause = f"the model gets U+{code_point:04X} here, which an editor doesn't show"
-            reasons.append(Reason("invisible", cause, line=line_at(text, match.start())))
-            break
+    invisible = _find_invisible(text)
+    if invisible:
+        cause = f"the model gets U+{ord(invisible[0]):04X} here, which an editor doesn't show"
+        reasons.append(Reason("invisible", cause, line=line_at(text, invisible.start())))
     return reasons
+
+
+def _find_invisible(text: str) -> re.Match[str] | None:
+    """Find the first invisible character that has no honest use."""
+    if not _INVISIBLE.search(text):
+        return None
+    without_honest = _HONEST_USE.sub(lambda match: " " * len(match[0]), text)
+    return _INVISIBLE.search(without_honest)
 
 
 def check_personal_files(analysis: Analysis) -> Iterator[Finding]:

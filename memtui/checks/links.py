@@ -9,7 +9,7 @@ from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, make_finding
 from memtui.disk.view import DiskView, normalize_path
 from memtui.formats.markdown.fences import find_fences
-from memtui.formats.markdown.links import Link, links
+from memtui.formats.markdown.links import Link, links, possible_links
 from memtui.formats.markdown.structure import MAX_PARSED
 from memtui.model import Reason, Source
 from memtui.text.words import name_a_few, plural
@@ -78,6 +78,8 @@ def _dead_links_by_missing_path(
         if not source.text or source.kind not in ("main", "rule", "import"):
             continue
         text = source.raw[:MAX_PARSED]
+        if not _may_have_dead_link(analysis.view, source, text):
+            continue
         in_templates = find_fences(text)
         for link in links(text)[:MAX_LINKS]:
             if not _names_a_file(link) or link.line in in_templates:
@@ -86,6 +88,16 @@ def _dead_links_by_missing_path(
             if missing and (source.path, link.line) not in explained:
                 groups.setdefault(missing, []).append(_DeadLink(source, link))
     return groups
+
+
+def _may_have_dead_link(view: DiskView, source: Source, text: str) -> bool:
+    """Whether anything like a link leads nowhere. If not, the text needn't be parsed."""
+    for count, link in enumerate(possible_links(text)):
+        if count == MAX_LINKS:
+            return True
+        if _names_a_file(link) and _find_missing_path(view, source, link):
+            return True
+    return False
 
 
 def _names_a_file(link: Link) -> bool:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, make_finding
-from memtui.checks.outdated.texts import Text
 from memtui.checks.repeats import load_together
+from memtui.checks.texts import Text
 from memtui.model import Reason, Source
+from memtui.text.lines import in_lower_case
 from memtui.text.words import name_a_few
 
 # For each job, its tools, each with the names of the files that show a project to use it.
@@ -40,7 +41,8 @@ _JOBS: dict[str, dict[str, tuple[str, ...]]] = {
     "Java builds": {"maven": ("pom.xml",), "gradle": ("build.gradle",)},
 }
 _JOB_OF = {tool: job for job, tools in _JOBS.items() for tool in tools}
-_ANY_TOOL = re.compile(rf"(?i)(?<![a-z0-9./@-])(?:{'|'.join(_JOB_OF)})(?![a-z0-9/@:-]|[._][a-z])")
+_ANY_TOOL = re.compile(rf"(?:{'|'.join(_JOB_OF)})(?![a-z0-9/@:-]|[._][a-z])")
+_GLUED_TO_A_NAME = re.compile(r"(?<=[a-z0-9./@-])")  # Apart, as it would slow the search.
 _STATED = re.compile(
     r"(?i)(?:\b(?:uses?|prefers?|(?:install|manage|run|test|format)\w* (?:\w+ )?(?:with|using))"
     r"(?: only)?|(?:package manager|test runner|formatter)\W*(?: is)?|用)[\s*`]*$"
@@ -51,6 +53,9 @@ _DENIED_OR_HEDGED = re.compile(
     r"(?i)\b(?:not|never|no|don'?t|avoid|instead of|rather than|if|when|unless|can|may)\b"
     r"|不|禁止|别"
 )
+_REST_OF_A_COMMAND = re.compile(r" \S+`")
+_CLAUSE_END = re.compile(r"[.;] ")
+_ALTERNATIVE = re.compile(r"[`*]*(?: or | and |/| 或)")
 _BAN_BEFORE_AN_ORDER = re.compile(r"(?i)^\W*(?:don't|do not|never) [^,]*, (?=use )")
 _CONDEMNED = re.compile(r"(?i)[^.;,]{0,40}\b(?:forbidden|banned|not allowed|breaks?|fails?)\b")
 # After a tool, these confine it to one part of its job, unless the whole job follows.
@@ -120,21 +125,24 @@ def _find_choices(source: Source) -> Iterator[_Choice]:
 
 @lru_cache(maxsize=4096)
 def _find_tools(text: str, start: int) -> list[re.Match[str]]:
-    return list(_ANY_TOOL.finditer(text, start))[:_MAX_MENTIONS]
+    """Find the tools' names from an offset on. The matches are in the text's lower case."""
+    text = in_lower_case(text)
+    matches = _ANY_TOOL.finditer(text, start)
+    alone = [match for match in matches if not _GLUED_TO_A_NAME.match(text, match.start())]
+    return alone[:_MAX_MENTIONS]
 
 
 def _read_mention(text: Text, match: re.Match[str]) -> _Choice | None:
     """Return the choice that a tool's name stands for, or None if the text doesn't choose it."""
-    tool = match[0].lower()
+    tool = match[0]
     before = text.before_on_line(match.start())
     after = text.after_on_line(match.end())
     is_command = _JOB_OF[tool] == "JavaScript packages" and bool(_COMMAND.match(after))
-    is_stated = bool(_STATED.search(before)) and not re.match(r" \S+`", after)
+    is_stated = bool(_STATED.search(before)) and not _REST_OF_A_COMMAND.match(after)
     if not is_command and not is_stated:
         return None
-    sentence_start = _BAN_BEFORE_AN_ORDER.sub("", re.split(r"[.;] ", before)[-1])
-    has_alternative = re.match(r"[`*]*(?: or | and |/| 或)", after)
-    if _DENIED_OR_HEDGED.search(sentence_start) or has_alternative:
+    sentence_start = _BAN_BEFORE_AN_ORDER.sub("", _CLAUSE_END.split(before)[-1])
+    if _DENIED_OR_HEDGED.search(sentence_start) or _ALTERNATIVE.match(after):
         return None
     purpose = _PURPOSE.match(after)
     if _CONDEMNED.match(after) or (purpose and not _WHOLE_JOB.search(purpose["words"])):
@@ -160,11 +168,13 @@ def _report(
     analysis: Analysis, pairs: Sequence[tuple[_Choice, _Choice]], in_use: Sequence[str]
 ) -> Finding:
     """Make one finding for some pairs of rivals. It stands at the tool that the project lacks."""
-    other = pairs[0][0]
-    doubtful = [later for _earlier, later in pairs]
-    if doubtful[0].tool in in_use:
-        other = doubtful[0]
+    first_earlier, first_later = pairs[0]
+    if first_later.tool in in_use:
+        other = first_later
         doubtful = list(dict.fromkeys(earlier for earlier, _later in pairs))
+    else:
+        other = first_earlier
+        doubtful = [later for _earlier, later in pairs]
     first, *rest = doubtful
 
     where = f"{analysis.label(other.source.path)}:{other.line}"

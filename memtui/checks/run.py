@@ -1,9 +1,10 @@
 """Run every check for a set of agents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from memtui.analysis import Analysis
+from memtui.background import start_thread
 from memtui.checks.budget import check_budget
 from memtui.checks.conflicts import check_conflicts
 from memtui.checks.finding import Finding
@@ -65,23 +66,28 @@ def run_checks(
     return sorted(reported, key=_worst_first)
 
 
-def _check_agent(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Finding]:
+def _check_agent(analysis: Analysis, read_by_others: set[Path]) -> list[Finding]:
     """Run each check for one agent."""
-    yield from check_loading(analysis, read_by_others)
-    yield from check_skills(analysis, read_by_others)
-    yield from check_patterns(analysis, analysis.sources)
-    yield from check_folders(analysis)
-    yield from check_imports(analysis)
-    stale_paths = list(check_stale_paths(analysis))
-    yield from stale_paths
-    yield from check_links(analysis, stale_paths)
-    yield from check_stale_scripts(analysis)
-    yield from check_repeated_text(analysis, read_by_others)
-    yield from check_linked_files(analysis)
-    yield from check_subfolders(analysis, read_by_others, stale_paths)
-    yield from check_conflicts(analysis)
-    yield from check_leaks(analysis)
-    yield from check_personal_files(analysis)
+    # Most of this one's time is spent waiting for git's history, so the others run meanwhile.
+    search_for_stale_paths = start_thread(lambda: list(check_stale_paths(analysis)))
+    findings = [
+        *check_loading(analysis, read_by_others),
+        *check_skills(analysis, read_by_others),
+        *check_patterns(analysis, analysis.sources),
+        *check_folders(analysis),
+        *check_imports(analysis),
+        *check_stale_scripts(analysis),
+        *check_repeated_text(analysis, read_by_others),
+        *check_linked_files(analysis),
+        *check_conflicts(analysis),
+        *check_leaks(analysis),
+        *check_personal_files(analysis),
+    ]
+    stale_paths = search_for_stale_paths.result()
+    findings += stale_paths
+    findings += check_links(analysis, stale_paths)
+    findings += check_subfolders(analysis, read_by_others, stale_paths)
+    return findings
 
 
 def _is_in_ignored_folder(analysis: Analysis, finding: Finding) -> bool:

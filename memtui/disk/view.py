@@ -8,6 +8,7 @@ import os
 import stat
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -136,7 +137,7 @@ class DiskView:
                 return True
         return False
 
-    @property
+    @cached_property
     def repository(self) -> Path:
         """The top of the git checkout, or else the start folder."""
         return self.find_marked_root(self.cwd, [".git"])

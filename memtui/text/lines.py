@@ -71,6 +71,11 @@ def cut_to_limits(text: str, lines: int, units: int) -> str:
     return text_that_fits
 
 
+def in_lower_case(text: str) -> str:
+    """Return a text in lower case, with every offset as it was."""
+    return text.replace("İ", "I").lower()  # That is the one letter that would become two.
+
+
 def collapse_spaces(text: str) -> str:
     """Return a text with one space in place of each run of white space, and none at its ends."""
     return " ".join(text.split())

@@ -31,10 +31,10 @@ _WORD = re.compile(
     # Chinese has no spaces, so each character is a word unless it starts a known one.
     rf"|{_ANY_CHINESE_WORD}|[\u3400-\u9fff]"
 )
-_VERB_ENDING = r"(?<=\w\w)(ing|e)$"
+_VERB_ENDING = re.compile(r"(?<=\w\w)(ing|e)$")
 _PREPOSITIONS = frozenset("in for at on with within to".split())
-_ABSOLUTE = re.compile(r"(?i)\b(?:always|never|must)\b|必须|禁止|严禁|始终|总是")
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!]\**\s+|[。！]")
+_ABSOLUTE_WORDS = frozenset("always never must 必须 禁止 严禁 始终 总是".split())
+_SENTENCE_END = re.compile(r"[.!](?<!e\.g.)(?<!i\.e.)\**\s+|[。！]")
 _REASON_FOLLOWS = re.compile(
     r"[;；] ?| [—–-] |—|,? (?:because|since)\b|, (?=we |it |they |so )| \((?=[^)]*\)\W*$)"
 )
@@ -44,6 +44,17 @@ _IDLE_WORDS = re.compile(
     r" (?:(?:in|for|across) (?:this|the|our) (?:project|repo|repository|codebase)|here|anywhere"
     r"|everywhere|at the end of (?:a |each |every )?(?:statement|line)s?)\b"
     r"|(?<=script) (?:files|code)\b"
+)
+_STARTS_OF_OTHER_WORDINGS = (
+    "always",
+    "use",
+    "indent",
+    "never",
+    "do",
+    "prefer",
+    "no",
+    "avoid",
+    "omit",
 )
 # To indent in one of two ways is to forbid the other.
 _WITH_SPACES = re.compile(
@@ -85,10 +96,12 @@ def find_stances(line: str) -> tuple[Stance, ...]:
     stances = []
     sentences = _SENTENCE_END.split(_NEUTRAL_LABEL.sub("", line))
     for position, sentence in enumerate(sentences):
-        if position and not _ABSOLUTE.search(sentence):
+        if position and _ABSOLUTE_WORDS.isdisjoint(_WORD.findall(sentence.lower())):
             continue
         order, *reasons = _REASON_FOLLOWS.split(sentence, maxsplit=1)
-        if reasons and (_is_hedged(reasons[0].lower()) or not _is_plain_order(order)):
+        if reasons and (
+            not _is_plain_order(order) or _is_hedged(_WORD.findall(reasons[0].lower()))
+        ):
             order = sentence
         said = stance(order)
         if said:
@@ -103,8 +116,8 @@ def _is_plain_order(words: str) -> bool:
     )
 
 
-def _is_hedged(text: str) -> bool:
-    return not _HEDGES.isdisjoint(_WORD.findall(text)) or "not always" in text
+def _is_hedged(words: list[str]) -> bool:
+    return not _HEDGES.isdisjoint(words) or "not always" in " ".join(words)
 
 
 def stance(line: str) -> Stance | None:
@@ -113,12 +126,13 @@ def stance(line: str) -> Stance | None:
     Return None where the line is too short or too involved to tell.
     """
     text = _in_usual_words(line)
-    if _is_hedged(text):
+    words = _WORD.findall(text)
+    if _is_hedged(words):
         return None
 
     negation_count = 0
     topic_words = []
-    for word in _WORD.findall(text):
+    for word in words:
         if word in _NEGATIONS:
             negation_count += 1
         elif word in _OPPOSITES:
@@ -130,7 +144,7 @@ def stance(line: str) -> Stance | None:
         return None
 
     # Keep only the verb's stem, as "Avoid using" is the opposite of "Use".
-    topic_words[0] = re.sub(_VERB_ENDING, "", topic_words[0])
+    topic_words[0] = _VERB_ENDING.sub("", topic_words[0])
     end = 2
     while end < len(topic_words) and topic_words[end] not in _PREPOSITIONS:
         end += 1
@@ -138,13 +152,15 @@ def stance(line: str) -> Stance | None:
         subject=" ".join(topic_words[:end]),
         is_in_favour=negation_count == 0,
         circumstance=" ".join(topic_words[end:]),
-        is_absolute=bool(_ABSOLUTE.search(text)),
+        is_absolute=not _ABSOLUTE_WORDS.isdisjoint(words),
     )
 
 
 def _in_usual_words(line: str) -> str:
     """Return an instruction in lower case, and in one wording where people have several."""
     text = _IDLE_WORDS.sub("", line.lower().replace("’", "'")).strip("* ")
+    if not text.startswith(_STARTS_OF_OTHER_WORDINGS):
+        return text
     text = _WITH_SPACES.sub("don't use tabs", text)
     text = _WITH_TABS.sub(r"\g<how>use tabs", text)
     text = re.sub(r"^(?:always )?prefer ", "use ", text)

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memtui.model import Span
+from memtui.text.lines import in_lower_case
 
 MASK = "•"
 LABELLED = "a password or key"  # What is known of a secret that only its label gives away.
@@ -39,8 +40,6 @@ _MADE_UP_WORD = r"(?i)(^|[-_])(test|fake|here|my)([-_]|$)|123456"
 _SAMPLE_TOKEN = ".eyJzdWIiOiIxMjM0NTY3ODkw"  # The signed token that tutorials show.
 _MADE_UP_SHARE = 0.6  # With this share of counting or repeating characters, a key is no real one.
 _PREFIX_LENGTH = 4  # An excerpt must hold this much of a secret for that part to be masked.
-# Unlike `lower`, this table never changes a text's length, so offsets stay right.
-_ASCII_LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
 
 
 class _Secret(NamedTuple):
@@ -64,8 +63,7 @@ def _compiled_shapes() -> list[tuple[str, re.Pattern[str]]]:
 def _find_secrets(text: str) -> Iterator[_Secret]:
     """Yield each likely secret that isn't a placeholder, one kind after another."""
     searches = [(description, shape.finditer(text)) for description, shape in _compiled_shapes()]
-    lower_case = text.translate(_ASCII_LOWER)
-    searches.append((LABELLED, re.finditer(_LABELLED_VALUE, lower_case)))
+    searches.append((LABELLED, re.finditer(_LABELLED_VALUE, in_lower_case(text))))
     for description, matches in searches:
         for match in matches:
             secret_group = match.lastindex or 0

@@ -10,6 +10,7 @@ from memtui.agents.claude import document
 from memtui.agents.claude.config import Config
 from memtui.agents.claude.markdown import Mention
 from memtui.agents.kit.loading import mentions
+from memtui.agents.kit.loading.at_words import AtWords
 from memtui.agents.kit.loading.sources import SENT_ON_MATCH, read_source, skipped_sources
 from memtui.agents.kit.rules.rule_notes import explain_wrong_extension
 from memtui.formats.frontmatter.header import TOO_COMPLEX
@@ -43,6 +44,7 @@ class Loader:
         self.cwd = config.view.cwd
         self.nested_folder = nested_folder
         self.sources: list[Source] = []
+        self._at_words = AtWords(self.view)
         self._first_names: dict[Path, Path] = {}  # What each real file has loaded as.
 
     def load_main(self, path: Path, scope: str) -> None:
@@ -201,7 +203,7 @@ class Loader:
 
     def _follow_imports(self, importer: Source, pattern_base: Path | None) -> None:
         """Load each file that this one imports, and add a row for each import that fails."""
-        if not mentions.may_name_a_file(self.view, importer):
+        if not self._at_words.may_name_a_file(importer):
             return
         for count, mention in enumerate(document.find_mentions(importer.raw)):
             if count == mentions.MAX_IMPORTS:

@@ -17,6 +17,7 @@ from memtui.agents.codebuddy import (
 from memtui.agents.codebuddy.imports import Mention
 from memtui.agents.codebuddy.unread_files import find_unread_files, find_unread_nested_files
 from memtui.agents.kit.loading import mentions
+from memtui.agents.kit.loading.at_words import AtWords
 from memtui.agents.kit.loading.sources import drop_shadowed, hidden_by, read_source, skipped_sources
 from memtui.agents.kit.rules.rule_notes import explain_wrong_extension
 from memtui.disk.view import DiskView
@@ -32,6 +33,7 @@ class Loader:
         self.cwd = view.cwd
         self.user_folder = user_folder
         self.sources: list[Source] = []
+        self._at_words = AtWords(self.view)
         self._loaded_as: dict[Path, Path] = {}  # By real path: the name that it loaded under.
 
     # Start-up.
@@ -151,7 +153,7 @@ class Loader:
 
     def _follow_imports(self, importer: Source) -> None:
         """Load the files that a file imports, and add a row for each import that fails."""
-        if not mentions.may_name_a_file(self.view, importer):
+        if not self._at_words.may_name_a_file(importer):
             return
         body = importer.kept[0]
         for count, mention in enumerate(imports.find_mentions(importer.raw, body)):

@@ -29,12 +29,13 @@ class Command(NamedTuple):
 
 
 PACKAGE = Runner(("package.json",), "script", partial(task_files.read_json_tasks, key="scripts"))
+MAKE = Runner(("GNUmakefile", "makefile", "Makefile"), "target", task_files.read_makefile)
 _RUNNERS = {
     "npm": PACKAGE,
     "pnpm": PACKAGE,
     "yarn": PACKAGE,
     "bun": PACKAGE,
-    "make": Runner(("GNUmakefile", "makefile", "Makefile"), "target", task_files.read_makefile),
+    "make": MAKE,
     "just": Runner(("justfile", "Justfile", ".justfile"), "recipe", task_files.read_justfile),
     "task": Runner(("Taskfile.yml", "Taskfile.yaml"), "task", task_files.read_taskfile),
     "composer": Runner(("composer.json",), "script", PACKAGE.read),
@@ -43,11 +44,13 @@ _RUNNERS = {
     ),
 }
 _COMMAND = re.compile(
-    rf"(?<![\w./@-])(?P<tool>{'|'.join(_RUNNERS)}) +(?:(?P<verb>run-script|run|task) +)?"
+    rf"(?P<tool>{'|'.join(_RUNNERS)}) +(?:(?P<verb>run-script|run|task) +)?"
     r"(?:(?:-s|--silent|-j[0-9]*) +)?"
     r"(?P<name>[A-Za-z][\w:-]*+)(?![.]\w|[/=<{*$\[@])",
     re.ASCII,
 )
+_GLUED_TO_A_NAME = re.compile(r"(?<=[\w./@-])", re.ASCII)  # Apart, as it would slow the search.
+_TAKE_A_BARE_NAME = ("make", "just", "task")
 # With these, a command is for other packages or another file, or is allowed to find nothing.
 _FLAG_FOR_ELSEWHERE = re.compile(
     r" (?:-[wCfFr]|-ws"
@@ -73,13 +76,15 @@ def find_commands(text: str, start: int) -> list[Command]:
     """Return each command, from an offset on, that would ask a runner for a name."""
     commands = []
     for match in _COMMAND.finditer(text, start):
+        if _GLUED_TO_A_NAME.match(text, match.start()):
+            continue
         rest = re.split(r"[`\n;&|]| -- ", text[match.end() : match.end() + 200])[0]
         tool = match["tool"]
         name = match["name"].rstrip(":")
         if not _asks_for_a_name(tool, match["verb"], name) or _FLAG_FOR_ELSEWHERE.search(rest):
             continue
         written = match[0].rstrip(":")
-        if tool in ("make", "just", "task") and match["verb"]:
+        if tool in _TAKE_A_BARE_NAME and match["verb"]:
             name = match["verb"]  # It is a target that happens to be called so.
         may_be_a_program = tool in ("yarn", "bun") or (tool == "pnpm" and not match["verb"])
         is_unmistakable = _RUNNERS[tool] is PACKAGE and bool(match["verb"])
@@ -94,7 +99,7 @@ def _asks_for_a_name(tool: str, verb: str | None, name: str) -> bool:
     """Whether a tool takes this word for the name of a script, and not for a command of its own."""
     if _PLACEHOLDER.fullmatch(name):
         return False
-    if tool in ("make", "just", "task"):
+    if tool in _TAKE_A_BARE_NAME:
         return True
     if tool == "deno":
         return verb == "task"

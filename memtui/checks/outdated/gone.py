@@ -60,10 +60,14 @@ class GonePaths:
             was_file = self._history.had_file(path) and not written.endswith("/")
             if was_file or ("/" in written and self._was_lasting_folder(path)):
                 return Gone(path, base)
+        return self._guess_from_namesake(written)
+
+    def _guess_from_namesake(self, written: str) -> Gone | None:
+        """Return the only deleted file that ends as a path does, as from a package's folder."""
         namesakes = self._history.files_ending_in(written)
-        if "/" in written and len(namesakes) == 1:  # It is written from some package's folder.
-            return Gone(namesakes[0], namesakes[0].removesuffix("/" + written), is_guessed=True)
-        return None
+        if "/" not in written or len(namesakes) != 1:
+            return None
+        return Gone(namesakes[0], namesakes[0].removesuffix("/" + written), is_guessed=True)
 
     def _was_lasting_folder(self, path: str) -> bool:
         """Whether a folder had code, or has moved.

@@ -11,7 +11,7 @@ from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, Fix, make_finding
 from memtui.checks.fixes.lines import edit_line
 from memtui.checks.outdated.gone import Gone, GonePaths, gone_paths_of
-from memtui.checks.outdated.texts import Text, folders_of, list_texts
+from memtui.checks.texts import Text, folders_of, list_texts
 from memtui.disk.batch import Batch
 from memtui.model import Reason, Source
 from memtui.text.words import name_a_few, plural
@@ -29,7 +29,7 @@ _PATH = re.compile(
     r"(?![<{*$\\\[])"  # A placeholder or a wildcard doesn't go on with it.
 )
 _SIGN_OF_A_PATH = re.compile(r"(?:/|\.[A-Za-z])\S*")  # With the rest of its word.
-_BOLD = re.compile(r"(?<![\w/*])\*\*(?!/)([^*\n]+)\*\*(?![*/])")
+_BOLD = re.compile(r"\*\*(?<![\w/*]\*\*)(?!/)([^*\n]+)\*\*(?![*/])")
 # Code or a link's target may be one path with any letters, spaces or backslashes.
 _WHOLE_PATH = re.compile(r"`(?P<code>[^`\n]{1,200})`|\]\((?P<target>[^()#\n]{1,200})")
 _ENDS_AS_A_PATH = re.compile(r"[\w.-](?:/|\.[A-Za-z]\w{0,7})$|^[A-Z][a-z]+file$")
@@ -77,14 +77,20 @@ def _find_written_paths(text: str, start: int) -> list[tuple[str, int]]:
     paths = []
     for match in _search_likely_words(text, start):
         written = match[0].rstrip(".")
-        has_folder = "/" in written.strip("./") or (written.endswith("/") and written.strip("./"))
-        if has_folder or ("." in written and _FILE_NAME.fullmatch(written.removeprefix("./"))):
+        names_a_folder = written.endswith("/") and written.strip("./") != ""
+        names_a_file = "." in written and _FILE_NAME.fullmatch(written.removeprefix("./"))
+        if _has_several_names(written) or names_a_folder or names_a_file:
             paths.append((written, match.start()))
     for match in _WHOLE_PATH.finditer(text, start):
         written = match["code"] or match["target"]
         if _ENDS_AS_A_PATH.search(written) and not _HAS_ONLY_PLAIN_NAMES.fullmatch(written):
             paths.append((written, match.start(match.lastindex or 0)))
     return sorted(paths, key=lambda path: path[1])[:MAX_PATHS]
+
+
+def _has_several_names(written: str) -> bool:
+    """Whether a path has a name after a folder's, as `a/b` does and `./a` and `a/` don't."""
+    return "/" in written.strip("./")
 
 
 def _search_likely_words(text: str, start: int) -> Iterator[re.Match[str]]:
@@ -144,8 +150,10 @@ def _is_written_as_a_path(text: Text, written: str, offset: int) -> bool:
         return False  # It is a sample of a compiler's output.
     if text.block_at(offset):
         before = text.before_on_line(offset)
-        is_run = _COMMAND_SO_FAR.fullmatch(before) and (before.strip() or written.startswith("./"))
-        return bool(is_run) and text.is_in_shell_block(offset) and "/" in written.strip("/")
+        is_argument_or_program = before.strip() != "" or written.startswith("./")
+        if not is_argument_or_program or not _COMMAND_SO_FAR.fullmatch(before):
+            return False
+        return text.is_in_shell_block(offset) and "/" in written.strip("/")
     if text.is_in_code_span(offset) or text.before_on_line(offset).endswith("]("):
         return True
     has_ending = written.endswith("/") or _FILE_NAME.fullmatch(written.rpartition("/")[2])
@@ -159,7 +167,7 @@ def _may_mean_another(text: Text, written: str, gone: Gone, gone_paths: GonePath
         if base_name != "src" and not text.mentions(gone.base):
             return True
     folders = gone_paths.find_folders_with(written)  # From these, it does lead somewhere.
-    if "/" not in written.strip("./") or len(folders) > 1 or gone.is_guessed:
+    if not _has_several_names(written) or len(folders) > 1 or gone.is_guessed:
         return bool(folders)
     return any(text.mentions(folder.rpartition("/")[2]) for folder in folders)
 
@@ -193,7 +201,8 @@ def _report(source: Source, groups: Sequence[list[_Mention]]) -> Finding:
         text = f"it names {first.written}, which has moved to {first.new_path}"
     others = [_describe_briefly(group[0]) for group in groups[1:]]
     if others:
-        text += f". Also gone are {name_a_few(others, 'more path', most=_MAX_PATHS_NAMED)}"
+        outcome = "moved" if first.new_path else "gone"
+        text += f". Also {outcome} are {name_a_few(others, 'more path', most=_MAX_PATHS_NAMED)}"
 
     mentions = list(chain.from_iterable(groups))
     lines = tuple(mention.line for mention in mentions)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, make_finding
-from memtui.checks.outdated.commands import PACKAGE, Command, Runner, find_commands
-from memtui.checks.outdated.texts import Text, folders_of, list_texts
+from memtui.checks.outdated.commands import MAKE, PACKAGE, Command, Runner, find_commands
+from memtui.checks.texts import Text, folders_of, list_texts
 from memtui.disk.view import normalize_path
 from memtui.formats.task_files import Tasks
 from memtui.labels import is_kept_apart
@@ -43,6 +43,7 @@ class _TaskFiles:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
         self._by_folder: dict[tuple[Runner, Path], _TaskFile | None] = {}
+        self._all_by_runner: dict[Runner, list[_TaskFile]] = {}
 
     def read_in(self, runner: Runner, folders: Iterable[Path]) -> list[_TaskFile]:
         """Return the runner's file in each of these folders that has one."""
@@ -68,10 +69,12 @@ class _TaskFiles:
 
     def read_all(self, runner: Runner) -> list[_TaskFile]:
         """Return the runner's files in all of the project's folders."""
-        files = self._analysis.files
-        names = files.find_folders_with(runner.files) if files else []
-        cwd = self._analysis.view.cwd
-        return self.read_in(runner, [cwd / name for name in names[:MAX_TASK_FILES]])
+        if runner not in self._all_by_runner:
+            files = self._analysis.files
+            names = files.find_folders_with(runner.files) if files else []
+            folders = [self._analysis.view.cwd / name for name in names[:MAX_TASK_FILES]]
+            self._all_by_runner[runner] = self.read_in(runner, folders)
+        return self._all_by_runner[runner]
 
 
 def check_stale_scripts(analysis: Analysis) -> Iterator[Finding]:
@@ -79,8 +82,12 @@ def check_stale_scripts(analysis: Analysis) -> Iterator[Finding]:
     task_files = _TaskFiles(analysis)
     for text in list_texts(analysis):
         missing_by_file: dict[Path, dict[str, _Missing]] = {}
-        for command in find_commands(text.raw, text.start):
-            missing = _find_missing(analysis, text, command, task_files)
+        commands = find_commands(text.raw, text.start)
+        if not commands:
+            continue
+        folders = _list_working_folders(analysis, text.source)
+        for command in commands:
+            missing = _find_missing(analysis, text, command, folders, task_files)
             if missing:
                 missing_by_file.setdefault(missing.file, {}).setdefault(command.name, missing)
         for missing_by_name in missing_by_file.values():
@@ -88,10 +95,9 @@ def check_stale_scripts(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _find_missing(
-    analysis: Analysis, text: Text, command: Command, task_files: _TaskFiles
+    analysis: Analysis, text: Text, command: Command, folders: list[Path], task_files: _TaskFiles
 ) -> _Missing | None:
-    """Say which file lacks what a command asks for, or return None if the command may work."""
-    folders = _list_working_folders(analysis, text.source)
+    """Say which file lacks what a command asks for, or return None if it may work in a folder."""
     above = task_files.read_in(command.runner, folders)
     if above and _may_offer(analysis, above[0], command):
         return None
@@ -150,11 +156,11 @@ def _may_offer(analysis: Analysis, file: _TaskFile, command: Command) -> bool:
     if name in file.tasks.names or not file.tasks.is_complete:
         return True
     if command.runner is not PACKAGE:
-        return command.runner.noun == "target" and analysis.view.exists(folder / name)
+        return command.runner is MAKE and analysis.view.exists(folder / name)
     if name == "start" and analysis.view.exists(folder / "server.js"):
         return True
     if not command.may_be_a_program:
-        return name == "env"
+        return name == "env"  # npm has a script of that name built in.
     if name in _PROGRAMS or analysis.view.exists(folder / "node_modules" / ".bin" / name):
         return True
     return any(_may_have_program(dependency, name) for dependency in file.tasks.dependencies)

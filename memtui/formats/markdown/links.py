@@ -123,6 +123,15 @@ def links(text: str) -> tuple[Link, ...]:
     return tuple(numbered)
 
 
+def possible_links(text: str) -> Iterator[Link]:
+    """Yield whatever is written like a link's target, in code too. Unlike `links`, it is quick."""
+    for bracket in re.finditer(r"\][(:]", text):
+        target = _INLINE_TARGET.match(text, bracket.start() + 1)
+        target = target or _DEFINED_TARGET.match(text, bracket.start())
+        if target:
+            yield _link_for_target(text, target)
+
+
 def _find_inline_links(text: str, prose: str) -> Iterator[Link]:
     """Yield the links of the form `[title](target)`. `prose` is the text with its code blanked."""
     open_brackets = []

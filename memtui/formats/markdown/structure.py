@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MAX_PARSED = 100_000  # Characters. The parser takes about a second for a megabyte.
 MAX_EDITED = 1_000_000  # A change may take longer than a screen, so it parses more.
+_CACHED_TEXTS = 8  # Tokens take much memory, and callers keep what they make of them.
 
 _HEADING_LINE = r"#{1,6} .*"
 _LIST_MARKER = r" {0,3}(?:[-*+]|\d{1,9}\.) "
@@ -75,13 +76,13 @@ def _build_rules(parser: "MarkdownIt") -> None:
     parser.parse("text")
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=_CACHED_TEXTS)
 def blocks(text: str) -> Sequence["Token"]:
     """Return a text's block tokens. The text inside them is left unparsed."""
     return _parse_blocks(_parser(), text)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=_CACHED_TEXTS)
 def extended_blocks(text: str) -> Sequence["Token"]:
     """Return the block tokens as GitHub has them: with tables and footnotes, less frontmatter."""
     body = without_frontmatter(text[:MAX_EDITED]).removeprefix(BOM)

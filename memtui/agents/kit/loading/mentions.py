@@ -34,12 +34,6 @@ _EXTENSION = r"\.\w+"
 # After one of these, an @ is part of an address or a path, or is escaped or in code.
 _EXPLAINS_THE_AT_SIGN = r"[A-Za-z0-9`\\/]"
 
-_AT_WORD = r"@(?<![A-Za-z0-9]@)(\S+)"  # It is no part of an address.
-# A word with one of these may be reported though no file has its name, or may hold another path.
-_NEEDS_A_CLOSER_LOOK = re.compile(r"(?i)\.(?:md|txt|json|ya?ml|toml)|\.\.|<!--|@")
-# A system may store an accented letter in two ways, so only ASCII is compared.
-_FIRST_LETTERS = re.compile(r"[A-Za-z0-9]++(?![^\x00-\x7f])")
-
 _WHY_BLOCK_HIDES = {
     "tags": "it stands in a block of tags, so it isn't followed: put a blank line before it",
     "indent": "it is indented as code, so it isn't followed: start it at the margin",
@@ -47,36 +41,6 @@ _WHY_BLOCK_HIDES = {
 
 
 # What a mention names.
-
-
-def may_name_a_file(view: DiskView, importer: Source) -> bool:
-    """Whether any `@word` of a file could be an import, or a failed one, wherever it stands.
-
-    Most are like `@scope/package`, and start as no name in the file's folder does. With only
-    those, the slow search for the ones that Markdown leaves bare can be spared.
-    """
-    if "@" not in importer.raw:
-        return False
-    folder = view.real(importer.path).parent
-    first_letters_by_folder: dict[Path, set[str]] = {}
-    for written in set(re.findall(_AT_WORD, importer.raw)):
-        letters = _first_letters(written.removeprefix("/"))
-        if not letters or _NEEDS_A_CLOSER_LOOK.search(written):
-            return True
-        start_folder = Path(folder.anchor) if written.startswith("/") else folder
-        first_letters_by_folder.setdefault(start_folder, set()).add(letters)
-    for start_folder, wanted in first_letters_by_folder.items():
-        names = [child.name for child in view.children(start_folder)]
-        if view.listing_error(start_folder) or not wanted.isdisjoint(map(_first_letters, names)):
-            return True
-    return False
-
-
-@lru_cache(maxsize=4096)
-def _first_letters(name: str) -> str:
-    """Return the letters and digits that a name starts with, in lower case."""
-    letters = _FIRST_LETTERS.match(name)
-    return letters[0].lower() if letters else ""
 
 
 def resolve(view: DiskView, importer: Path, written: str) -> Path:
