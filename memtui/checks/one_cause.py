@@ -1,11 +1,13 @@
 """Make one finding of a fault that several agents, or several starts, each report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from memtui.checks.finding import Finding
+from memtui.agents.registry import AGENTS
+from memtui.checks.finding import Finding, make_finding
 from memtui.codes import FINDINGS, SEVERITIES
 from memtui.disk.view import DiskView
+from memtui.text.words import join_with_and
 
 # In a skill, agents word these differently, since each has another effect. One edit mends all.
 _FAULTS_OF_THE_FILE = (
@@ -41,6 +43,30 @@ def fault_key(view: DiskView, finding: Finding) -> object:
     if FINDINGS[finding.code].once_a_line or (is_skill and finding.code in _FAULTS_OF_THE_FILE):
         return finding.code, path, finding.line
     return finding.code, path, finding.line, finding.message
+
+
+def merge_agents(by_agent: Mapping[str, Finding]) -> Finding:
+    """Make one finding of what several agents report of one fault.
+
+    A skill's fault may have another effect on each. Then the worst counts, and each is told.
+    """
+    agents = tuple(sorted(by_agent))
+    first = next(iter(by_agent.values()))._replace(agents=agents)
+    if not first.source or not first.source.is_skill:
+        return first
+    titles_by_effect: dict[str, list[str]] = {}
+    worst_first = sorted(agents, key=lambda agent: SEVERITIES.index(by_agent[agent].severity))
+    for agent in worst_first:
+        titles_by_effect.setdefault(by_agent[agent].reason.text, []).append(AGENTS[agent].title)
+    if len(titles_by_effect) == 1:
+        return first
+
+    sentences = []
+    for effect, titles in titles_by_effect.items():
+        sentences.append(f"In {join_with_and(titles)}, {effect}")
+    worst = by_agent[worst_first[0]]
+    told = make_finding(worst.reason._replace(text=". ".join(sentences)), first.source, first.fix)
+    return told._replace(agents=agents, others=first.others)
 
 
 def drop_covered(view: DiskView, findings: Sequence[Finding]) -> list[Finding]:

@@ -12,7 +12,7 @@ from memtui.checks.imports import check_imports
 from memtui.checks.leaks import check_leaks, check_personal_files
 from memtui.checks.links import check_links, merge_dead_links
 from memtui.checks.loading import check_loading, is_in_folder_kept_apart, is_third_party
-from memtui.checks.one_cause import drop_covered, fault_key
+from memtui.checks.one_cause import drop_covered, fault_key, merge_agents
 from memtui.checks.outdated.paths import check_stale_paths
 from memtui.checks.outdated.scripts import check_stale_scripts
 from memtui.checks.patterns import check_folders, check_patterns
@@ -46,18 +46,17 @@ def run_checks(
     `others` are agents in use here that aren't being checked.
     """
     view = analyses[0].view
-    by_fault: dict[object, Finding] = {}
+    by_fault: dict[object, dict[str, Finding]] = {}
     for analysis in analyses:
         read_by_others = _files_read_by_others(analysis, [*analyses, *others])
         for finding in _check_agent(analysis, read_by_others):
             if _is_in_ignored_folder(analysis, finding) or _is_about_a_sample(analysis, finding):
                 continue
-            key = fault_key(view, finding)
-            first = by_fault.get(key, finding)
-            agents = sorted({*first.agents, analysis.info.name})
-            by_fault[key] = first._replace(agents=tuple(agents))
+            by_agent = by_fault.setdefault(fault_key(view, finding), {})
+            by_agent.setdefault(analysis.info.name, finding)
 
-    for_each_agent = drop_covered(view, merge_dead_links(analyses[0], list(by_fault.values())))
+    merged = [merge_agents(by_agent) for by_agent in by_fault.values()]
+    for_each_agent = drop_covered(view, merge_dead_links(analyses[0], merged))
     for_all_agents = [*check_budget(analyses, budget), *check_team_file(analyses, others, config)]
     reported = []
     for finding in [*for_each_agent, *for_all_agents]:

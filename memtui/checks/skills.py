@@ -21,7 +21,7 @@ def check_skills(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Find
     users_first = sorted(analysis.skill_rows, key=_users_first)
     for skill in users_first:
         is_shared = analysis.view.real(skill.path) in read_by_others
-        for reason in _faults_of(skill, is_shared):
+        for reason in _faults_of(analysis, skill, is_shared):
             finding = make_finding(reason, skill, fix_for(analysis, skill, reason, is_shared))
             groups.setdefault(_cause_of(finding), []).append(finding)
 
@@ -43,26 +43,29 @@ def is_passed_over_for_place(skill: Source) -> bool:
     return skill.reason.code in (*_FOR_OTHER_AGENTS, "other-agent", "below-start")
 
 
-def _faults_of(skill: Source, is_shared: bool) -> Iterator[Reason]:
+def _faults_of(analysis: Analysis, skill: Source, is_shared: bool) -> Iterator[Reason]:
     """Yield a skill's reasons that are worth a finding. One that keeps it out says so."""
     for reason in (skill.reason, *skill.faults):
         if reason.code not in FINDINGS:
             continue
         if skill.scope == "plugin" and reason.code != "skill-budget":
             continue
-        if _is_meant(skill, reason, is_shared):
+        if _is_meant(analysis, skill, reason, is_shared):
             continue
         if reason is skill.reason and skill.state is State.SKIPPED:
             reason = reason._replace(text=f"never offered: {reason.text}")
         yield reason
 
 
-def _is_meant(skill: Source, reason: Reason, is_shared: bool) -> bool:
+def _is_meant(analysis: Analysis, skill: Source, reason: Reason, is_shared: bool) -> bool:
     """Whether a fault is most likely by design, so that the skill's row says enough of it."""
     if reason.minor and reason.code in ("skill-depth", "skill-shadowed"):
         return True  # It is a part of another skill, or is meant to give way to its namesake.
     if skill.scope == "parent":  # Another agent reads them, but this one's are meant for it.
         return False
+    top_folder = analysis.label(skill.path).partition("/")[0]
+    if reason.code == "skill-depth" and top_folder in analysis.info.signs:
+        return False  # It lies in this agent's own folder, whoever else looks there.
     return is_shared and reason.code in _FOR_OTHER_AGENTS
 
 
