@@ -13,13 +13,18 @@ from memtui.formats.markdown.prose import Context, ProseLine, is_lead_in, prose_
 from memtui.model import Source, State
 from memtui.text.display import width
 from memtui.text.lines import BOM, collapse_spaces, line_at
-from memtui.text.opposites import stance
+from memtui.text.opposites import count_negations
 
 NEAR = 88  # Percent alike.
 MAX_COMPARED = 20  # Of the earlier passages in one bucket, only the latest are tried.
 _BUCKET_LETTERS = 10
 _MIN_COPIED_LINES = 4
 _CODE_SPAN = re.compile(r"`[^`]+`")
+_LINK_TARGET = re.compile(r"\]\([^()]*\)")
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")  # A Chinese character counts as one.
+_FILLER = frozenset(
+    "a an the every each all any always please that this you your 的 了 请 都 要".split()
+)
 _WORTH_REPORTING = 24  # Cells. Shorter lines repeat by chance.
 # A label with a date or a version, such as "Last updated: 2026-01-01".
 _STAMP = re.compile(r"[^:：]{1,40}[:：][*_ ]*(?:\w{3,9} )?v?\d[\d年月日 ,./:T-]*[*_.。]*")
@@ -208,13 +213,19 @@ def _most_alike_first(current: _Comparable, candidates: Iterable[_Comparable]) -
 
 def _say_the_same(earlier: _Comparable, later: _Comparable) -> bool:
     """Whether two passages that look alike are copies, and not a series, steps or opposites."""
+    if earlier.plain_text == later.plain_text:
+        return True
+    if _LINK_TARGET.findall(earlier.plain_text) != _LINK_TARGET.findall(later.plain_text):
+        are_beside_each_other = earlier.passage.source.path == later.passage.source.path
+        if are_beside_each_other:  # In another folder, one target has another path.
+            return False
     if re.findall(r"\d+", earlier.plain_text) != re.findall(r"\d+", later.plain_text):
         return False
     if _CODE_SPAN.findall(earlier.plain_text) != _CODE_SPAN.findall(later.plain_text):
         both_have_code = "`" in earlier.plain_text and "`" in later.plain_text
         if both_have_code:  # They name different files or commands.
             return False
-    return not _are_opposed(later.plain_text, earlier.plain_text)
+    return count_negations(earlier.plain_text) == count_negations(later.plain_text)
 
 
 def _are_about_one_thing(first: Passage, again: Passage) -> bool:
@@ -229,12 +240,8 @@ def _are_about_one_thing(first: Passage, again: Passage) -> bool:
     return len(titles) < 2
 
 
-def _are_opposed(one: str, other: str) -> bool:
-    """Whether one line asks for something and the other forbids something."""
-    if one == other:
-        return False
-    first = stance(one)
-    second = stance(other)
-    if first is None or second is None:
-        return False
-    return first.is_in_favour != second.is_in_favour
+def list_own_words(repeat: Repeat) -> tuple[set[str], set[str]]:
+    """Return the words that each of two passages has more of, less those such as "the"."""
+    first_words = Counter(_WORD.findall(repeat.first.text.lower()))
+    again_words = Counter(_WORD.findall(repeat.again.text.lower()))
+    return set(first_words - again_words) - _FILLER, set(again_words - first_words) - _FILLER

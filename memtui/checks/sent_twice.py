@@ -1,6 +1,5 @@
 """Text that reaches the model twice: repeated lines, copied folders and linked files."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -17,6 +16,7 @@ from memtui.checks.repeats import (
     find_repeats,
     in_sending_order,
     is_instruction,
+    list_own_words,
     load_together,
     split_into_passages,
 )
@@ -24,11 +24,6 @@ from memtui.disk.view import DiskView
 from memtui.labels import is_under
 from memtui.model import Reason, Source
 from memtui.text.words import plural
-
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")  # A Chinese character counts as one.
-_FILLER = frozenset(
-    "a an the every each all any always please that this you your 的 了 请 都 要".split()
-)
 
 
 class _CopiedFolder(NamedTuple):
@@ -49,7 +44,7 @@ def check_repeated_text(analysis: Analysis, read_by_others: set[Path]) -> Iterat
         if len(files) > 1 and isinstance(group_key, _CopiedFolder):
             yield _report_copied_folder(analysis, group, group_key, len(files))
         else:
-            yield _report_repeated_lines(analysis, group)
+            yield _report_repeated_lines(analysis, group, read_by_others)
 
 
 def _find_repeats_by_source(
@@ -86,10 +81,7 @@ def _differs_only_in_filler(repeat: Repeat) -> bool:
 
     One other word, such as PASS for FAIL, can make lines that look alike say different things.
     """
-    first_words = Counter(_WORD.findall(repeat.first.text.lower()))
-    again_words = Counter(_WORD.findall(repeat.again.text.lower()))
-    different_words = set(first_words - again_words) | set(again_words - first_words)
-    return different_words <= _FILLER
+    return not any(list_own_words(repeat))
 
 
 def _likeliest_copied_folder(file_repeats: Iterable[Repeat]) -> _CopiedFolder | None:
@@ -131,7 +123,9 @@ def _clearest(group: list[Repeat]) -> Repeat:
     return max(group, key=clarity)
 
 
-def _report_repeated_lines(analysis: Analysis, group: list[Repeat]) -> Finding:
+def _report_repeated_lines(
+    analysis: Analysis, group: list[Repeat], read_by_others: set[Path]
+) -> Finding:
     """Make one finding for the repeated lines of a file."""
     repeat = _clearest(group)
     verb = "repeats" if repeat.exact else "nearly repeats"
@@ -140,7 +134,12 @@ def _report_repeated_lines(analysis: Analysis, group: list[Repeat]) -> Finding:
     if len(group) > 1:
         text += f"; the same goes for {plural(len(group) - 1, 'more line')}"
     copies = [member.again for member in group if _can_delete_a_line(member)]
-    return _report(repeat, text, str(repeat.again.source.id), copies)
+    first_is_shared = analysis.view.real(repeat.first.source.path) in read_by_others
+    again_is_shared = analysis.view.real(repeat.again.source.path) in read_by_others
+    advice = ""
+    if repeat.exact and first_is_shared and not again_is_shared:
+        advice = "Delete this copy, since another agent needs that one"
+    return _report(repeat, text, str(repeat.again.source.id), copies, advice)
 
 
 def _report_copied_folder(
@@ -172,12 +171,16 @@ def _only_passage_in(folder: Path, repeat: Repeat) -> Passage | None:
     return inside[0] if len(inside) == 1 else None
 
 
-def _report(repeat: Repeat, text: str, repeat_key: str, copies: list[Passage]) -> Finding:
+def _report(
+    repeat: Repeat, text: str, repeat_key: str, copies: list[Passage], advice: str = ""
+) -> Finding:
     """Make the finding for a repeat. `copies` are the lines that its advice would delete."""
     source = repeat.again.source
     code = "repeated" if repeat.exact else "nearly-repeated"
     is_within_one_source = repeat.first.source is source
-    reason = Reason(code, text, source.path, repeat.again.line, minor=is_within_one_source)
+    reason = Reason(
+        code, text, source.path, repeat.again.line, minor=is_within_one_source, advice=advice
+    )
     finding = make_finding(reason, source)._replace(repeat_key=repeat_key)
     if finding.severity == "info" or not copies:
         return finding

@@ -1,18 +1,17 @@
 """A memory with the evidence for and against keeping it, as tidying shows it."""
 
-from collections.abc import Sequence
-
 from memtui.analysis import Analysis
 from memtui.model import Source, Values
 from memtui.report import BLANK, Line, as_sentence, make_line, rows
 from memtui.report.memories import format_age
-from memtui.store.changes.tidying import Step
+from memtui.store.changes.tidying import Tidying
 from memtui.store.queries.doubts import Doubt
 from memtui.text.encoding import decode
 from memtui.text.tokens import estimate_tokens
 from memtui.text.words import plural
 
 MAX_SHOWN_LENGTH = 20_000
+_NO_DOUBT = "Nothing was found against it. Versions, names in the code and plans aren't checked."
 _DECIDED = {
     "keep": "You have kept it.",
     "edit": "You have edited it.",
@@ -22,19 +21,24 @@ _DECIDED = {
 }
 
 
-def describe_memory(
-    analysis: Analysis, memory: Source, doubts: Sequence[Doubt], step: Step | None
-) -> list[Line]:
+def describe_memory(tidying: Tidying, memory: Source) -> list[Line]:
     """Return a memory's title, its age and cost, the evidence against it, and then its text."""
-    title = rows.source_title(analysis, memory)
-    lines = [make_line(title, "bold"), make_line(_join_facts(analysis, memory), "dim"), BLANK]
-    for doubt in doubts:
-        lines += _describe_doubt(doubt)
+    analysis = tidying.project.analysis
+    step = tidying.step_for(memory)
+    remarks = []
+    for doubt in tidying.doubts_about(memory):
+        remarks += _describe_doubt(doubt)
+    for copy in tidying.deleted_copies_of(memory):
+        name = rows.source_title(analysis, copy)
+        remarks.append(make_line(f"{name} said the same, and is to be deleted.", "accent"))
     if step:
-        lines.append(make_line(_DECIDED[step.verb], "accent"))
-    if doubts or step:
-        lines.append(BLANK)
-    return lines + _quote_memory(analysis, memory, step.values if step else {})
+        remarks.append(make_line(_DECIDED[step.verb], "accent"))
+    if not remarks:
+        remarks.append(make_line(_NO_DOUBT, "dim"))
+    title = make_line(rows.source_title(analysis, memory), "bold")
+    facts = make_line(_join_facts(analysis, memory), "dim")
+    text = _quote_memory(analysis, memory, step.values if step else {})
+    return [title, facts, BLANK, *remarks, BLANK, *text]
 
 
 def _describe_doubt(doubt: Doubt) -> list[Line]:

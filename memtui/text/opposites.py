@@ -109,6 +109,12 @@ def find_stances(line: str) -> tuple[Stance, ...]:
     return tuple(stances)
 
 
+def count_negations(line: str) -> int:
+    """Count a line's words such as "never" and "disable"."""
+    words = _WORD.findall(line.lower().replace("’", "'"))
+    return len([word for word in words if word in _NEGATIONS or word in _OPPOSITES])
+
+
 def _is_plain_order(words: str) -> bool:
     """Whether some words are an order by themselves, and no label for what follows them."""
     return bool(

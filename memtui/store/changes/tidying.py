@@ -7,7 +7,14 @@ from typing import Literal, NamedTuple
 
 from memtui.agents.api import remove_entries
 from memtui.checks.finding import Fix
-from memtui.checks.repeats import Passage
+from memtui.checks.repeats import (
+    Passage,
+    Repeat,
+    find_copied_files,
+    in_sending_order,
+    list_own_words,
+    split_into_passages,
+)
 from memtui.disk.batch import Batch
 from memtui.disk.reading import require_editable
 from memtui.model import Refused, Source, Values
@@ -19,8 +26,9 @@ from memtui.store.changes.prepare import Proposal, prepare
 from memtui.store.changes.promote import Decision, carry_out_decisions
 from memtui.store.forms import form_of, memory_of
 from memtui.store.project import Project
-from memtui.store.queries.doubts import Doubt, find_doubts
+from memtui.store.queries.doubts import Doubt, Weight, find_doubts
 from memtui.text.secrets import redacted_excerpt
+from memtui.text.words import join_with_and
 
 Verb = Literal["keep", "edit", "delete", "rule", "main", "drop-copy", "mend-index"]
 
@@ -45,10 +53,7 @@ class Tidying:
         self.memories = list(self._doubts)  # The doubtful ones first.
         self.doubtful_count = len([doubts for doubts in self._doubts.values() if doubts])
         self.repeats = plan_removals(self.project)
-        # A memory has its repeats among its doubts, so only instructions are asked about.
-        self.repeats.choices = [
-            choice for choice in self.repeats.choices if not choice.again.is_whole_memory
-        ]
+        self.repeats.choices = _select_worth_asking(self.project, self.repeats.choices)
         self._decided: dict[object, Step] = {}  # By the memory's id.
 
     # Deciding.
@@ -58,6 +63,17 @@ class Tidying:
         if self.typed_for(memory):
             return []
         return [doubt for doubt in self._doubts[memory] if not self._loses_text(doubt.other)]
+
+    def deleted_copies_of(self, memory: Source) -> list[Source]:
+        """Return the memories that say the same as this one, and that are to be deleted."""
+        copies = []
+        for doubt in self._doubts[memory]:
+            if doubt.weight is not Weight.REPEAT or not doubt.other:
+                continue
+            step = self.step_for(doubt.other)
+            if step and step.verb == "delete":
+                copies.append(doubt.other)
+        return copies
 
     def _loses_text(self, source: Source | None) -> bool:
         """Whether the user has decided to delete a memory, or has edited it."""
@@ -112,7 +128,7 @@ class Tidying:
         A step that is refused, or whose text has changed meanwhile, is left out with a warning.
         """
         steps = []
-        warnings = []
+        warnings = self._warn_of_last_copies()
         rows_now = {(row.path, row.raw): row for row in project.analysis.memories}
         for step in self._list_steps():
             row = self._find_again(project, step.row, rows_now)
@@ -126,6 +142,22 @@ class Tidying:
         except Refused:
             steps = _leave_out_refused(project, steps, warnings)
         return _prepare_steps(project, steps, warnings)
+
+    def _warn_of_last_copies(self) -> list[str]:
+        """Return a warning for each repeated memory of which no copy would stay."""
+        warnings = []
+        named: set[object] = set()
+        for memory in self.memories:
+            step = self.step_for(memory)
+            copies = self.deleted_copies_of(memory)
+            if not step or step.verb != "delete" or not copies or memory.id in named:
+                continue
+            if any(doubt.weight is Weight.REPEAT for doubt in self.doubts_about(memory)):
+                continue  # Another copy stays.
+            named.update(copy.id for copy in copies)
+            names = join_with_and([_name_of(self.project, row) for row in (memory, *copies)])
+            warnings.append(f"{names} say the same, and none of them would stay")
+        return warnings
 
     def _list_steps(self) -> list[Step]:
         """Return the user's decisions, and the steps for plain repeats and expired entries."""
@@ -151,6 +183,22 @@ class Tidying:
         if project.view.read(row.path).data == self.project.view.read(row.path).data:
             return row
         return rows_now.get((row.path, row.raw))
+
+
+def _select_worth_asking(project: Project, choices: Sequence[Repeat]) -> list[Repeat]:
+    """Return the pairs of lines in which one says all that the other does.
+
+    A memory has its repeats among its doubts. A copied file is to go as a whole, as `check` says.
+    """
+    passages = split_into_passages(project.view, in_sending_order(project.analysis))
+    copied_files = find_copied_files(passages)
+    selected = []
+    for choice in choices:
+        files = frozenset((choice.first.source.path, choice.again.source.path))
+        each_says_more = all(list_own_words(choice))
+        if not (choice.again.is_whole_memory or files in copied_files or each_says_more):
+            selected.append(choice)
+    return selected
 
 
 def _name_of(project: Project, row: Source) -> str:

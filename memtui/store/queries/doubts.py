@@ -1,8 +1,10 @@
 """The evidence that a memory may no longer be worth keeping."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +16,11 @@ from memtui.formats.markdown.prose import Context
 from memtui.model import Source
 from memtui.store.queries.dates import find_past_date
 from memtui.text.display import first_line
+from memtui.text.lines import collapse_spaces
 
 _MAX_TWINS = 3  # Named for one memory.
 _MAX_QUOTED = 160
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 class Weight(IntEnum):
@@ -48,6 +52,7 @@ def find_doubts(analysis: Analysis, findings: Sequence[Finding]) -> dict[Source,
     further_doubts = [
         *_find_repeat_doubts(analysis, memories),
         *_find_conflict_doubts(analysis, memories, findings),
+        *_find_number_doubts(analysis, memories),
         *_find_stale_doubts(memories, findings),
     ]
     for memory, doubt in further_doubts:
@@ -99,6 +104,12 @@ def _list_passages(analysis: Analysis, memories: Sequence[Source]) -> list[Passa
     for passage in split_into_passages(analysis.view, instructions):
         if is_instruction(passage.text):
             passages.append(passage._replace(context=Context()))
+    return passages + _list_memory_passages(analysis, memories)
+
+
+def _list_memory_passages(analysis: Analysis, memories: Sequence[Source]) -> list[Passage]:
+    """Return the text of each memory that is no record of the past."""
+    passages = []
     for memory in memories:
         if CODES[memory.reason.code].is_history:
             continue
@@ -120,6 +131,25 @@ def _doubt_for_twin(analysis: Analysis, twin: Passage, exact: bool, description:
     if twin.source.description not in (description, ""):
         text += f", which is described as “{first_line(twin.source.description, _MAX_QUOTED)}”"
     return Doubt(Weight.REPEAT, text, quote, other=twin.source)
+
+
+def _find_number_doubts(
+    analysis: Analysis, memories: Sequence[Source]
+) -> Iterator[tuple[Source, Doubt]]:
+    """Yield a doubt for both of two memories that differ only in a number. More are a series."""
+    by_words: dict[str, list[Passage]] = {}
+    for passage in _list_memory_passages(analysis, memories):
+        if is_instruction(passage.text):
+            words = _NUMBER.sub("0", collapse_spaces(passage.text))
+            by_words.setdefault(words, []).append(passage)
+    for alike in by_words.values():
+        if len(alike) != 2 or _NUMBER.findall(alike[0].text) == _NUMBER.findall(alike[1].text):
+            continue
+        for passage, other in permutations(alike):
+            place = _name_place(analysis, other.source.path, other.line)
+            quote = first_line(other.text, _MAX_QUOTED)
+            text = f"{place} says the same with another number"
+            yield passage.source, Doubt(Weight.CONFLICT, text, quote, other.source)
 
 
 def _name_place(analysis: Analysis, path: Path, line: int) -> str:

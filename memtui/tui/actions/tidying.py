@@ -84,7 +84,7 @@ class _Flow:
 
         tidying = self._tidying
         doubts = tidying.doubts_about(memory)
-        lines = describe_memory(tidying.project.analysis, memory, doubts, tidying.step_for(memory))
+        lines = describe_memory(tidying, memory)
         if self._refusal:
             refusal = make_line(as_sentence(self._refusal), "bad")
             lines = [refusal, make_line("Your other decisions stand."), BLANK, *lines]
