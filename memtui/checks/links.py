@@ -111,7 +111,7 @@ def _names_a_file(link: Link) -> bool:
         return False
     if re.match(_START_OF_AN_EXAMPLE, link.path):
         return False
-    return bool(re.search(_EXTENSION_OR_SLASH, link.path))
+    return link.is_from_top or bool(re.search(_EXTENSION_OR_SLASH, link.path))
 
 
 def _find_missing_path(view: DiskView, source: Source, link: Link) -> Path | None:
@@ -124,7 +124,7 @@ def _find_missing_path(view: DiskView, source: Source, link: Link) -> Path | Non
     targets.append(normalize_path(view.cwd / link.path))
     if any(view.exists(target) for target in targets):
         return None
-    missing = targets[0]
+    missing = targets[-1] if link.is_from_top else targets[0]
     while missing != missing.parent and not view.exists(missing.parent):
         missing = missing.parent
     return missing

@@ -37,6 +37,7 @@ _TAG_TARGET = re.compile(r"""\s(?:src|href)\s*=\s*(["'])(?P<target>.*?)\1""")
 _TAG_ANCHOR = re.compile(r"""\s(?:id|name)\s*=\s*(["'])(?P<anchor>.*?)\1""")
 _EXTENSION_AND_QUERY = r"(?P<extension>\.\w+)\?.*"
 _ESCAPED_MARK = r"\\(?P<mark>[()\[\]_*])"
+_FROM_TOP = "mdc:"
 _URL_START = r"[A-Za-z][\w+.-]*:|//"
 
 
@@ -49,6 +50,7 @@ class Link(NamedTuple):
     style: Style
     whole: Span | None = None  # Of `[title](target)`. A definition or a tag has none.
     title: str = ""
+    is_from_top: bool = False  # It starts at the project's top, as one after `mdc:` does.
 
     @property
     def end(self) -> int:
@@ -161,7 +163,10 @@ def _link_for_target(text: str, target: re.Match[str]) -> Link:
     """Make a link from a matched target, plain or in angle brackets. Its line is left at 0."""
     style: Style = "plain" if target["angle"] is None else "angle"
     start, end = target.span(style)  # The groups are named after the styles.
-    return Link(text[start:end], start, line=0, style=style)
+    is_from_top = text.startswith(_FROM_TOP, start, end)
+    if is_from_top:
+        start += len(_FROM_TOP)
+    return Link(text[start:end], start, line=0, style=style, is_from_top=is_from_top)
 
 
 def _find_tag_links(prose: str) -> Iterator[Link]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memtui.agents.api import ImportSyntax
 from memtui.disk.view import DiskView, normalize_path
 from memtui.formats.markdown import structure
+from memtui.formats.markdown.fences import find_fences
 from memtui.formats.markdown.links import Link, links
 from memtui.text.lines import line_at, split_lines
 from memtui.text.splice import remove_lines, replace_spans
@@ -17,6 +18,7 @@ _SENTENCE_PUNCTUATION = ".,;:!?)"
 _NOT_AFTER_A_WORD = r"(?<![A-Za-z0-9])"
 _PATH_ENDS_HERE = r"(?![A-Za-z0-9/-]|[._][A-Za-z0-9])"
 _IMPORT_PATH_START = r"[A-Za-z./~]"  # Some agents take nothing else for the start of a path.
+_HEADING_IN_CODE = r"`(?P<target>[\w./-]+\.mdc?#[\w-]+)`"
 _ABSOLUTE_PREFIXES = ("/", "~/")
 
 
@@ -59,7 +61,7 @@ def find_references(
 ) -> list[Reference]:
     """Find a text's links and imports that lead to existing files. `holder` is the text's file."""
     by_offset = {}  # Several agents may read the same import.
-    for reference in _find_links(view, text, holder):
+    for reference in [*_find_links(view, text, holder), *_find_named_headings(view, text, holder)]:
         by_offset[reference.start] = reference
     for syntax in syntaxes:
         for reference in _find_imports(view, text, holder, syntax):
@@ -80,11 +82,26 @@ def _find_links(view: DiskView, text: str, holder: Path) -> Iterator[Reference]:
             yield reference
 
 
+def _find_named_headings(view: DiskView, text: str, holder: Path) -> Iterator[Reference]:
+    """Yield each heading that inline code names, as `docs/api.md#errors` does.
+
+    A model reads such a path from the project's top, so only one that exists there counts.
+    """
+    for match in re.finditer(_HEADING_IN_CODE, text):
+        line = line_at(text, match.start())
+        if line in find_fences(text):
+            continue
+        link = Link(match["target"], match.start("target"), line, "plain", is_from_top=True)
+        reference = _resolve_link(view, link, holder)
+        if reference:
+            yield reference
+
+
 def _resolve_link(view: DiskView, link: Link, holder: Path) -> Reference | None:
     """Return a link as a reference to the file that it names, or None if there is no such file."""
     written = link.path
     path = _resolve_path(view, written, holder.parent)
-    if view.exists(path):
+    if view.exists(path) and not link.is_from_top:
         return Reference(link.start, link.end, written, view.location(path), link=link)
     # People also write a path from the project's top, with a leading slash or without.
     for base in (view.repository, view.cwd):
@@ -185,7 +202,7 @@ def _spell_target(view: DiskView, reference: Reference, place: Place, holder: Pa
     if place.anchor != reference.place.anchor:
         after_path = "#" + place.anchor
     is_heading_in_own_file = place.path == holder and place.anchor
-    if is_heading_in_own_file:
+    if is_heading_in_own_file and not link.is_from_top:
         return after_path
     return link.encode_path(path) + after_path
 

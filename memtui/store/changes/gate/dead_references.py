@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memtui.agents.api import ImportSyntax
 from memtui.disk.view import normalize_path
-from memtui.store.changes.gate.referrers import ReferrerSearch, link_target
+from memtui.store.changes.gate.referrers import WIKI_LINK, ReferrerSearch, link_target
 from memtui.store.changes.gate.replaying.replay import Replay
 from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.references import Place, find_references
@@ -89,6 +89,8 @@ def _find_paths_in_prose(
     An `@path` counts in any file, since a command reads it. It starts from `folder`, unless it is
     one of the labels. A bare label counts only in a file that an agent reads, and will act on.
     """
+    for link in re.finditer(WIKI_LINK, text):  # One memory names another so.
+        yield folder / f"{link['name']}.md", link.start()
     for word in re.finditer(_PATH_PATTERN, text):
         written_path = word["path"]
         if written_path in paths_by_label and (is_read_by_agent or word["at_sign"]):

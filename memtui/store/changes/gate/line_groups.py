@@ -16,6 +16,7 @@ from memtui.store.changes.gate.replaying.scenario import Difference, Scenario
 from memtui.store.changes.intent import Intent
 
 _DEFINITION = re.compile(r"\[[^\]]+\]:")  # The start of a footnote or of a link's definition.
+_FENCE = re.compile(r"(?:```|~~~)\S*")  # A fence says nothing by itself.
 
 # A line is missing if the agent was meant to get it, and wouldn't.
 Effect = Literal["lost", "gained", "repeated", "missing"]
@@ -69,6 +70,8 @@ def _is_worth_a_word(scenario: Scenario, group: LineGroup) -> bool:
         is_only_headings = all(line.startswith("#") for line in group.lines)
         lines_in_file = scenario.before.lines_of(group.source)
         return not is_only_headings or len(group.lines) == len(lines_in_file)
+    if group.effect == "repeated" and all(_FENCE.fullmatch(line) for line in group.lines):
+        return False
     return not _is_repeated_by_chance(scenario, group)
 
 

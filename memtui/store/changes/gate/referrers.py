@@ -13,6 +13,8 @@ from memtui.disk.view import DiskView, normalize_path
 from memtui.store.changes.references import Place
 from memtui.store.project import Project
 
+WIKI_LINK = r"\[\[(?P<name>[\w.-]+)\]\]"
+
 _FEW_NAMES = 8  # Up to so many, looking for each is quicker than listing the words of a text.
 _MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown")
 _WORD_WITH_DOTS = re.compile(r"[\w.]*\w")
@@ -116,7 +118,7 @@ def _names_to_look_for(targets: Iterable[Place]) -> set[str]:
 
 def _has_any_name(text: str, names: set[str]) -> bool:
     """Whether a text may have one of the names, once escapes such as `%20` are decoded."""
-    text = unquote(text)
+    text = re.sub(WIKI_LINK, r"\g<name>.md", unquote(text))
     if len(names) <= _FEW_NAMES:
         return any(name in text for name in names)
     words = set(_WORD_WITH_DOTS.findall(text))
