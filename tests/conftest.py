@@ -1,6 +1,9 @@
+import gc
 import json
 import os
 import subprocess
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -13,6 +16,20 @@ from tests.systems import need_git
 
 os.environ.pop("NO_COLOR", None)
 os.environ.pop("TEXTUAL_THEME", None)
+
+
+def pytest_collection_finish():
+    """Spare every later garbage collection the thousands of cases that have been loaded."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+@pytest.fixture
+def tmp_path():
+    """A folder with a short path, as the recordings had. A list of skills counts that path."""
+    with tempfile.TemporaryDirectory(prefix="case", ignore_cleanup_errors=True) as folder:
+        yield Path(folder).resolve()
 
 
 class Result(NamedTuple):

@@ -34,7 +34,9 @@ _IgnoreFiles = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
 def run_git(environment: Environment, folder: Path, *arguments: str, stdin: str = "") -> str | None:
-    """Run git in the folder and return its output, or None if it failed or isn't installed."""
+    """Run git in the folder and return its output, or None if that fails for any cause."""
+    if not any(os.path.lexists(f"{above}/.git") for above in (folder, *folder.parents)):
+        return None
     import subprocess
 
     # A repository's own configuration must not make git start a program.

@@ -86,6 +86,7 @@ class DiskView:
         self._draft_children: dict[Path, dict[str, Path]] = {}
         self._drafts_change_links = False  # A draft is a link, or takes the place of one.
         self._replaced_links: set[Path] = set()
+        self._real_paths_with_drafts: dict[Path, Path] = {}  # Other views share `_cache`.
         self._cache = _DiskCache()
 
     def with_drafts(
@@ -104,6 +105,7 @@ class DiskView:
         Only the code that made the view may, since what others have worked out from it goes stale.
         """
         self.drafts[location] = blob
+        self._real_paths_with_drafts = {}
         if stat.S_ISLNK(self._mode(location)):
             self._replaced_links.add(location)
         if blob.link or self._replaced_links:
@@ -211,12 +213,21 @@ class DiskView:
 
     def real(self, path: Path) -> Path:
         """Return the path with every link resolved, drafted ones included."""
-        if self._drafts_change_links:
-            return self._real_with_drafts(path, MAX_LINKS)
-        return self._real_on_disk(path)
+        if not self._drafts_change_links:
+            return self._real_on_disk(path)
+        return self._real_with_drafts(path, MAX_LINKS)
 
     def _real_with_drafts(self, path: Path, links_left: int) -> Path:
-        """Resolve links one by one. Nothing is kept, since other views share the cache."""
+        """Resolve links one by one. An answer is kept unless a link has led to the question."""
+        if links_left < MAX_LINKS:
+            return self._resolve_drafted(path, links_left)
+        real = self._real_paths_with_drafts.get(path)
+        if real is None:
+            real = self._resolve_drafted(path, links_left)
+            self._real_paths_with_drafts[path] = real
+        return real
+
+    def _resolve_drafted(self, path: Path, links_left: int) -> Path:
         if path.parent == path or len(path.parts) > _MAX_RESOLVED_PARTS:
             return path
         if path not in self._cache.locations:

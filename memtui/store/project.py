@@ -73,7 +73,7 @@ class Project:
         return other
 
     def without_skills(self) -> "Project":
-        """Return the project with no skill read, for a first frame. `replace` brings them back."""
+        """Return the project with no skill read, which is quicker. `replace` brings them back."""
         other = self.replace()
         other.has_skills = False
         return other
@@ -84,7 +84,9 @@ class Project:
             return self
         if folder not in self._started_in:
             view = self.view.with_drafts({}, self.environment._replace(cwd=folder))
-            self._started_in[folder] = Project(view, self.agent_name, self._budget)
+            other = Project(view, self.agent_name, self._budget)
+            other.has_skills = self.has_skills
+            self._started_in[folder] = other
         return self._started_in[folder]
 
     def moved_to(self, folder: Path) -> "Project":

@@ -1,7 +1,5 @@
 """memtui's answer is what the real agents were seen to do."""
 
-import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -20,13 +18,6 @@ NOT_ON_WINDOWS = {
     "glob-absolute-globstar": "an absolute path starts with a drive",
     "import-from-user-files-anywhere": "an absolute path starts with a drive",
 }
-
-
-@pytest.fixture
-def tmp_path():
-    """A short path, as the recordings had. A list of skills counts their folders' paths."""
-    with tempfile.TemporaryDirectory(prefix="case", ignore_cleanup_errors=True) as folder:
-        yield Path(folder).resolve()
 
 
 @pytest.mark.parametrize("case", ALL, ids=lambda case: f"{case['agent']}-{case['name']}")

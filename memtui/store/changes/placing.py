@@ -8,6 +8,8 @@ from memtui.model import Refused, Source
 from memtui.store.changes.intent import Intent
 from memtui.text.lines import split_lines
 
+SHARED = "AGENTS.md"  # The main file that many agents read.
+
 
 class RuleNames:
     """Hands out names that no rule has yet, in any scope."""

@@ -10,9 +10,8 @@ from memtui.formats.markdown.links import Anchor, anchors
 from memtui.formats.markdown.sections import Section, take_out_sections
 from memtui.model import Refused, Source, State, Target, Values
 from memtui.store.changes.intent import Aim, Intent
-from memtui.store.changes.placing import scope_for
+from memtui.store.changes.placing import SHARED, scope_for
 from memtui.store.changes.references import Place
-from memtui.store.changes.sharing.share import SHARED
 from memtui.store.forms import form_for
 from memtui.store.project import Project
 from memtui.store.queries.outline import find_section_again

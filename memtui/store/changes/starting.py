@@ -2,7 +2,7 @@
 
 from memtui.model import Refused
 from memtui.store.changes.intent import Intent
-from memtui.store.changes.sharing.share import share
+from memtui.store.changes.sharing.share import SHARE_TITLE, share
 from memtui.store.project import Project
 
 
@@ -21,17 +21,19 @@ def start(project: Project, key: str) -> Intent:
     return intent.finish(starter.label)
 
 
-def possible_starts(project: Project) -> list[Intent]:
-    """Return each change that `init` could make here, less those that are refused or do nothing."""
-    keys = list(project.analysis.starters())
-    if len(project.chosen_and_in_use) > 1:
-        keys.append("share")
-    intents = []
-    for key in keys:
+def possible_starts(project: Project) -> dict[str, str]:
+    """Return the title of each change that `init` could make here, by its key.
+
+    A starter that is refused or does nothing is left out. Sharing is too slow to be tried first.
+    """
+    titles = {}
+    for key in project.analysis.starters():
         try:
-            intent = start(project, key)
+            change = start(project, key).change
         except Refused:
             continue
-        if intent.change.edits:
-            intents.append(intent)
-    return intents
+        if change.edits:
+            titles[key] = change.title
+    if len(project.chosen_and_in_use) > 1:
+        titles["share"] = SHARE_TITLE
+    return titles

@@ -20,17 +20,17 @@ _WORDING_WIDTH = 49
 
 async def start_file(workspace: Workspace, selection: Selection, ui: Ui) -> None:
     """List the instruction files that could be started or shared, and offer the chosen one."""
-    from memtui.store.changes.starting import possible_starts
+    from memtui.store.changes.starting import possible_starts, start
 
     project = workspace.saved_project
-    intents = await ui.run_in_background(lambda: possible_starts(project))
-    if not intents:
+    titles = await ui.run_in_background(lambda: possible_starts(project))
+    if not titles:
         raise Refused(f"{workspace.analysis.info.title} has no file left to start here")
-    intents_by_title = {intent.change.title: intent for intent in intents}
-    options = {title: make_line(title) for title in intents_by_title}
+    options = {key: make_line(title) for key, title in titles.items()}
     chosen = await ui.pick("Start out", options)
     if chosen:
-        await review_and_save(workspace, ui, intents_by_title[chosen])
+        intent = await ui.run_in_background(lambda: start(project, chosen))
+        await review_and_save(workspace, ui, intent)
 
 
 async def flip_switch(workspace: Workspace, selection: Selection, ui: Ui) -> None:

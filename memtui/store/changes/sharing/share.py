@@ -12,11 +12,13 @@ from memtui.disk.batch import Batch
 from memtui.model import Refused
 from memtui.store.changes.gate.replaying.subfolders import choose_subfolders
 from memtui.store.changes.intent import Aim, Intent
+from memtui.store.changes.placing import SHARED
 from memtui.store.changes.references import without_import
 from memtui.store.project import Project
 from memtui.text.splice import append_line, normalize_line_ends
 
-SHARED = "AGENTS.md"
+SHARE_TITLE = f"Have every agent read {SHARED} once"
+
 _PROBE = "memtui-probe-line"
 _ROUNDS = 2  # A step for one agent can open a way for an earlier one.
 # A copy in another file will drift, so it counts for too much ever to be the one reading.
@@ -65,7 +67,7 @@ def share(project: Project) -> Intent:
     for agent in project.chosen_and_in_use:
         intent.aims.append(Aim(agent, shared, only_gains=True))
         intent.batch.note(_describe_outcome(project, agent, counts, ways_taken.get(agent, "")))
-    return intent.finish(f"Have every agent read {SHARED} once")
+    return intent.finish(SHARE_TITLE)
 
 
 def _create_from_main_file(intent: Intent, shared: Path) -> None:
@@ -137,7 +139,7 @@ def _count_readings(
     """
     trial = Batch(batch.view)
     trial.rewrite(shared, lambda text: append_line(text, f"\n{_PROBE}"))
-    probed_project = project.replace(trial.view)
+    probed_project = project.replace(trial.view).without_skills()
     shared_text = batch.text(shared)
     counts = {}
     for folder in folders:
