@@ -45,6 +45,8 @@ def _cell_in_words(cell: Cell | None) -> Part:
     """Say how one agent reads a file: when it sends it, or how many files trigger it."""
     if not cell:
         return "—", "dim"
+    if cell.source.reason.code == "listed":  # Only its description is sent at the start.
+        return "on request", "waiting"
     if cell.files is None:  # It waits for no patterns. Else there is a bit for each matching file.
         return _STATE_WORDS.get(cell.source.state) or describe_state(cell.source)
     count = cell.files.bit_count()
@@ -58,6 +60,8 @@ def _cell_as_sign(cell: Cell | None) -> Part:
     words, role = _cell_in_words(cell)
     if not cell:
         return words, role
+    if cell.source.reason.code == "listed":
+        return "○", role
     if cell.files is None:  # It waits for no patterns.
         return _STATE_SIGNS.get(cell.source.state, "○"), role
     return f"{cell.files.bit_count():,}", role
@@ -191,6 +195,8 @@ def join_reasons(project: Project, row: Comparison) -> str:
     absent = _describe_absent_agents(project, row.cells)
     if absent:
         sentences.append(absent)
+    if row.advice:
+        sentences.append(row.advice)
     return ". ".join(sentences)
 
 

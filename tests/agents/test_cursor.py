@@ -129,13 +129,40 @@ def test_a_copy_to_cursor_and_back_triggers_for_the_same_files(world):
     assert world.json("why", "src/a.ts", "--agent", "codebuddy")["touches"][0]["injected"]
 
 
-def test_a_rule_on_request_is_copied_only_to_an_agent_that_has_such_rules(world):
+def test_a_rule_on_request_stays_one_for_an_agent_that_has_such_rules(world):
     world.write({MDC: rule("description: For SQL", body="MARK_r")})
-    assert "A skill comes nearest" in world.refused("rule", "copy", MDC, "--to", "claude", "--yes")
     world.ok("rule", "copy", MDC, "--to", "codebuddy-ide", "--yes")
     world.path(MDC).unlink()
     world.ok("rule", "copy", "r", "--agent", "codebuddy-ide", "--to", "cursor", "--yes")
     assert read_rule(world.read(MDC)) == ("request", (), True, "For SQL")
+
+
+def test_a_rule_on_request_becomes_a_skill_for_an_agent_with_no_such_rules(world):
+    world.write({MDC: rule("description: For SQL", body="See [it](mdc:db/a.sql).")})
+    world.write({"db/a.sql": ""})
+    world.ok("rule", "copy", MDC, "--to", "claude", "--yes")
+    assert world.skills("--agent", "claude")["r"]["state"] == "loaded"
+    skill = world.read(".claude/skills/r/SKILL.md")
+    assert "description: For SQL\n" in skill
+    assert "See [it](mdc:db/a.sql)." in skill
+
+
+def test_a_rule_that_waits_for_its_name_needs_a_description_to_become_a_skill(world):
+    world.write({MDC: rule("alwaysApply: false")})
+    assert "give it a `description`" in world.refused(
+        "rule", "copy", MDC, "--to", "claude", "--yes"
+    )
+
+
+def test_a_link_from_the_top_is_checked_and_follows_a_move(world):
+    links = "See [a](mdc:.cursor/rules/other.mdc) and [b](mdc:src/gone)."
+    world.write({MDC: rule("alwaysApply: true", body=links), "src/a.ts": ""})
+    world.write({".cursor/rules/other.mdc": rule("alwaysApply: true")})
+    (finding,) = world.json("check")["findings"]
+    assert finding["code"] == "dead-link"
+    assert "src/gone" in finding["message"]
+    world.ok("rule", "set", "other", "--name", "new", "--yes")
+    assert "[a](mdc:.cursor/rules/new.mdc)" in world.read(MDC)
 
 
 def test_a_users_rule_has_no_place_in_cursor(world):

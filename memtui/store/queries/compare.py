@@ -1,6 +1,7 @@
 """How the agents in use read the same files."""
 
 from collections.abc import Sequence
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Comparison(NamedTuple):
     differs: bool
     copies: dict[str, Source] = {}  # By agent, where the row has a rule's copies in their folders.
     drift: Sequence[str] = ()
+    advice: str = ""  # What to do, if some agent is sent two of the copies.
 
 
 def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
@@ -145,7 +147,22 @@ def _compare_cells(
         differs=differs or bool(drifted.kinds),
         copies={analysis.info.name: source for analysis, source in own_copies.items()},
         drift=drifted.kinds,
+        advice=_advise_on_double(own_copies),
     )
+
+
+def _advise_on_double(copies: dict[Analysis, Source]) -> str:
+    """Say which copy of a rule can go, if its agent is sent another agent's too. Else ""."""
+    for (analysis, own), (_, other) in permutations(copies.items(), 2):
+        if own.kind != "rule" or not own.text or own.path == other.path:
+            continue
+        if any(row.path == other.path and row.text for row in analysis.sources):
+            kept = analysis.label(other.path)
+            return (
+                f"{analysis.info.title} reads both copies. Keep what you need in {kept}, and "
+                f"delete {analysis.label(own.path)}"
+            )
+    return ""
 
 
 def _cells_differ(cells: list[Cell], agent_count: int, with_path: bool) -> bool:

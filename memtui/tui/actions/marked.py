@@ -106,6 +106,7 @@ async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None
     overwritten_path = None
     if selection.copies:
         rules = [selection.copies[from_agent]]
+    if to_agent in selection.copies:
         overwritten_path = selection.copies[to_agent].path
     intent = await ui.run_in_background(
         lambda: copy(project.replace(agent=from_agent), rules, to_agent, overwritten_path)
@@ -115,12 +116,11 @@ async def copy_rules(workspace: Workspace, selection: Selection, ui: Ui) -> None
 
 def _list_directions(project: Project, selection: Selection) -> dict[str, Line]:
     """Return an option for each two agents that the rules can be copied between, as "FROM TO"."""
-    if selection.copies:
-        pairs = list(permutations(selection.copies, 2))
-    else:
-        pairs = [
-            (project.agent_name, agent) for agent in _find_receiving_agents(project, selection)
-        ]
+    pairs = list(permutations(selection.copies, 2))
+    if not pairs:
+        owner = next(iter(selection.copies), project.agent_name)
+        rules = list(selection.copies.values()) or selection.sources
+        pairs = [(owner, agent) for agent in _find_receiving_agents(project, owner, rules)]
     options = {}
     for from_agent, to_agent in pairs:
         wording = f"{AGENTS[from_agent].title} → {AGENTS[to_agent].title}"
@@ -128,16 +128,16 @@ def _list_directions(project: Project, selection: Selection) -> dict[str, Line]:
     return options
 
 
-def _find_receiving_agents(project: Project, selection: Selection) -> list[str]:
-    """Return the other agents that the selected rules can be copied to: those that have rules.
+def _find_receiving_agents(project: Project, owner: str, rules: list[Source]) -> list[str]:
+    """Return the other agents that an agent's rules can be copied to: those that have rules.
 
-    If a selected rule always loads, it can go into a main file too. Agents that have only a main
+    If a rule always loads, it can go into a main file too. Agents that have only a main
     file are then added, and those in use are put first.
     """
-    others = [name for name in project.known_agents if name != project.agent_name]
+    others = [name for name in project.known_agents if name != owner]
     agents = [name for name in others if project.analysis_of(name).has_rules]
-    if all(source.trigger for source in selection.sources):
-        return agents
+    if all(source.trigger for source in rules):
+        return _put_in_use_first(project, agents)
     for name in others:
         if name not in agents and "main" in project.analysis_of(name).starters():
             agents.append(name)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtui.model import Refused
+from memtui.model import Refused, Source
 from memtui.report import Group, Line, align_left_and_right, as_sentence, make_line
 from memtui.store.project import Project
 from memtui.store.workspace import Snapshot
@@ -88,23 +88,33 @@ class CompareView(View):
         if not item or not self.snapshot:
             return Selection()
         cell = item.cells.get(self.snapshot.project.agent_name)
-        if not cell:
-            return Selection(copies=item.copies)
-        return Selection(cell.source, copies=item.copies)
+        if cell:
+            return Selection(cell.source, copies=item.copies)
+        return Selection(copies=item.copies or _find_sole_rule(item))
 
     def details_of(self, snapshot: Snapshot, item: "Comparison") -> Details:
         """Show each agent's reason above the file's text, or above a diff if its copies differ."""
         from memtui.report.comparison import drift_diff, list_reasons
 
         head = list_reasons(snapshot.project, item.cells)
-        if item.drift:
+        if item.advice:
+            head.append(make_line(as_sentence(item.advice), "warn"))
+        elif item.drift:
             head.append(offer_key("y", "Copy one over the other"))
+        elif _find_sole_rule(item):
+            head.append(offer_key("y", "Copy it to another agent"))
         title = snapshot.analysis.full_label(item.path)
         details = Details(title, lambda width: head, identity=item.path)
         if item.drift:
             return details._replace(text=drift_diff(snapshot.project, item))
         first_cell = next(iter(item.cells.values()))
         return with_file_text(details, snapshot.analysis.file_of(item.path, first_cell.source))
+
+
+def _find_sole_rule(row: "Comparison") -> dict[str, Source]:
+    """Return a row's rule by its agent, if just one agent looks at it. Else return nothing."""
+    rules = {agent: cell.source for agent, cell in row.cells.items() if cell.source.kind == "rule"}
+    return rules if len(row.cells) == 1 else {}
 
 
 def _try_to_compare(project: Project, paths: list[Path]) -> "list[Comparison] | Refused":

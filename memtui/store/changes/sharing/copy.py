@@ -7,13 +7,15 @@ from memtui.agents.kit.rules.form import RuleForm
 from memtui.agents.kit.text_form import guard_leading_ruler
 from memtui.analysis import Analysis
 from memtui.formats.globs.names import TooCostly
-from memtui.model import Pattern, Refused, Source, State, Trigger, Values
+from memtui.model import Pattern, Refused, Source, State, Target, Trigger, Values
 from memtui.store.changes.gate.lines import LineCounts, SameLines, count_sent_lines, normalize_line
 from memtui.store.changes.gate.replaying.occasions import Occasions
 from memtui.store.changes.gate.replaying.reading import Delivery, Reading
 from memtui.store.changes.intent import Aim, Intent, repoint_for_destination
 from memtui.store.changes.placing import ensure_main_file, scope_for
 from memtui.store.changes.sharing.translating import Translation, translate
+from memtui.store.changes.to_skill import suggest_name
+from memtui.store.forms import form_for
 from memtui.store.project import Project
 from memtui.text.lines import collapse_spaces
 from memtui.text.splice import append_line, normalize_line_ends
@@ -98,6 +100,9 @@ class _Copier:
         _require_copyable(source, self._origin, self._target)
         batch = self._intent.batch
         text = batch.text_to_carry(source.path)
+        if _needs_a_skill(source, self._target):
+            self._write_skill(source, text)
+            return
         translation = Translation(patterns=[], notes=[])
         mode = source.mode
         if mode == "match":
@@ -225,6 +230,29 @@ class _Copier:
         self._note_keys_left_out(source, list(other_keys))
         return path
 
+    def _write_skill(self, source: Source, text: str) -> None:
+        """Write a rule that waits to be asked for as a skill, which the target asks for alike."""
+        intent = self._intent
+        other_keys = _other_frontmatter_keys(self._origin, text)
+        description = other_keys.pop("description", None)
+        if not isinstance(description, str):
+            title = self._target.info.title
+            raise Refused(f"{title} would get it as a skill, so give it a `description` first")
+        values: Values = {
+            "name": suggest_name(self._origin, source, section=None),
+            "scope": scope_for(source),
+            "description": collapse_spaces(description),
+        }
+        agent = self._target.info.name
+        form = form_for(intent.project.replace(agent=agent), Target("skill"))
+        with intent.batch.all_or_nothing():
+            path = form.apply(values, intent.batch)
+            body = normalize_line_ends(intent.carry(self._origin.body(text), source, path))
+            intent.batch.write(path, intent.batch.text(path) + body)
+        intent.aims.append(Aim(agent, path, body, mode="skill"))
+        self._note_keys_left_out(source, list(other_keys))
+        self.copied.append(source)
+
     def _require_free_for_copy(self, source: Source, path: Path) -> None:
         """Refuse to copy a rule onto itself, or onto the copy that another rule has just got."""
         view = self._intent.project.view
@@ -309,21 +337,23 @@ def _require_copyable(source: Source, origin: Analysis, target: Analysis) -> Non
         return
     title = target.info.title
     if trigger.mention:
-        if target.rules and source.mode in target.rules.types(None):
+        if target.skills or _has_rules_like(source, target):
             return
-        raise Refused(f"{title} has no rule of this type. {_advice_without_requests(target)}")
+        raise Refused(f"{title} has no rule of this type. Make it a rule that always loads")
     if not target.dialect:
         raise Refused(f"{title} has no On match rules. {_advice_without_match_rules(target)}")
     if not trigger.patterns:
         raise Refused(f"{title} has no rule of this type. Give it patterns, or make it always load")
 
 
-def _advice_without_requests(target: Analysis) -> str:
-    """Say what can become of a rule that waits to be asked for, for an agent with none such."""
-    if target.skills:
-        command = f"memtui rule new NAME --agent {target.info.name} --skill DESCRIPTION --text TEXT"
-        return f"A skill comes nearest, since the model asks for it by its description: `{command}`"
-    return "Make it a rule that always loads"
+def _has_rules_like(source: Source, target: Analysis) -> bool:
+    return target.rules is not None and source.mode in target.rules.types(None)
+
+
+def _needs_a_skill(source: Source, target: Analysis) -> bool:
+    """Whether a rule waits to be asked for, and the target has no such rules."""
+    waits_to_be_asked = source.trigger is not None and bool(source.trigger.mention)
+    return waits_to_be_asked and not _has_rules_like(source, target)
 
 
 def _advice_without_match_rules(target: Analysis) -> str:

@@ -26,6 +26,11 @@ from memtui.text.words import plural
 MAX_COMPARED = 500  # Of the project files on which two lists disagree.
 
 _EXTGLOB_START = r"[?*+@!]\("
+_CAUSES = {
+    LETTER_CASE: "where the letter case differs",
+    LEADING_DOT: "where a name has a leading dot",
+    FILE_OR_FOLDER: "where a folder is named as the pattern's files are",
+}
 
 
 class Translation(NamedTuple):
@@ -132,19 +137,20 @@ def _describe_differences(
     """
     label = origin.label(rule.path)
     disputed_files = comparison.disputed_files
-    opening = f"{label} matches the same files here, but"
-    if disputed_files:
-        opening = f"{label}:"
 
     notes = []
     for agent_title, matcher in matchers.items():
-        cases = []
+        causes = []
         for kind, path in comparison.examples.items():
             if matcher.hits(path):
-                cases.append(f"{origin.label(path)} ({kind})")
-        if cases:
-            paths = ", ".join(cases)
-            notes.append(f"{opening} only {agent_title} triggers for a path like {paths}")
+                causes.append(_CAUSES[kind])
+        if not causes:
+            continue
+        difference = f"only {agent_title} triggers {' or '.join(sorted(causes))}"
+        if disputed_files:
+            notes.append(f"{label}: {difference}")
+        else:
+            notes.append(f"{label} matches the same files today. Among new ones, {difference}")
     if disputed_files:
         count = plural(len(disputed_files), "file")
         notes.append(f"{label} differs for {count} of this project, such as {disputed_files[0]}")

@@ -66,7 +66,7 @@ def test_a_copy_triggers_for_the_same_files(world, old, new):
 def test_it_asks_first_and_states_what_differs(world, old, pattern, new, written):
     command = ("rule", "copy", HOMES[old], "--to", new)
     assert "--yes" in world.write({HOMES[old]: scoped(pattern)}).refused(*command)
-    has(world.ok(*command, "--yes"), "same files here, but only", "(a leading dot)")
+    has(world.ok(*command, "--yes"), "same files today", "where a name has a leading dot")
     assert written in world.read(HOMES[new]).replace('"src/**"', "src/**")
 
 
