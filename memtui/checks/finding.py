@@ -20,6 +20,7 @@ class Fix(NamedTuple):
     # The files whose sending it means to change. None stands for the finding's own.
     about: tuple[Path, ...] | None = None
     command: str = ""  # One that makes it, if `check --fix` doesn't.
+    patterns: tuple[str, ...] = ()  # Those that it gives a rule.
 
 
 class Finding(NamedTuple):

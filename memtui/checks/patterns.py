@@ -213,7 +213,7 @@ def _make_fix(rule: _Rule, code: str, faults: _Faults) -> Fix | None:
     # Without a slash, what was meant for the top folder alone matches in every folder.
     if code == "dot-slash" and not all("/" in text for text in substitutes):
         return Fix(f"{title}, which matches in every folder", rewrite)
-    return Fix(title, rewrite, plain=code in _PLAIN_SLIPS)
+    return Fix(title, rewrite, plain=code in _PLAIN_SLIPS, patterns=new_patterns)
 
 
 def _fix_title(rule: _Rule, code: str, substitutes: list[str], replaced: list[Pattern]) -> str:

@@ -113,15 +113,16 @@ def _summarize_last_touch(conversation: Conversation) -> Line:
 
 
 def _warn_if_path_is_rule_name(conversation: Conversation) -> list[Line]:
-    """Return a hint if the last path is no file but the name of a rule, or else no line."""
+    """Return a hint if the last path is no file but the name of a rule or a skill."""
     analysis = conversation.analysis
     path = conversation.turns[-1].touch.path
     if analysis.view.exists(path):
         return []
     typed = analysis.label(path)
     for source in analysis.sources:
-        if source.kind == "rule" and analysis.rule_name(source.path) == typed:
-            hint = f"{typed} is a rule's name. Ask with `memtui why PATH --rule {typed}`."
+        is_rule = source.kind == "rule" and analysis.rule_name(source.path) == typed
+        if is_rule or (source.is_skill and source.name == typed):
+            hint = f"{typed} is a {source.kind}'s name. Ask with `memtui why PATH --rule {typed}`."
             return [make_line(hint, "warn")]
     return []
 

@@ -1,5 +1,6 @@
 """Turn a rule or a section into a skill, whose text is sent only when the model asks for it."""
 
+import re
 import unicodedata
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,9 @@ from memtui.store.forms import form_for, require_writable, skills_of
 from memtui.store.project import Project
 from memtui.text.encoding import Encoding
 from memtui.text.lines import collapse_spaces
+
+# After any headings, a first sentence that says when the text holds, up to its comma or colon.
+_OPENING_OCCASION = r"(?:\s|#.*)*+When (?P<words>(?:[^,:.\n]|, (?=\w+,|or |and )){10,200})[,:]"
 
 
 class NewSkill(NamedTuple):
@@ -48,11 +52,18 @@ def suggest_name(analysis: Analysis, source: Source, section: Section | None) ->
 
 
 def suggest_description(analysis: Analysis, source: Source, section: Section | None) -> str:
-    """Return the `description` of a rule that moves as a whole, if it has one."""
-    if section or not analysis.rules:
+    """Return a whole rule's `description`, or else an opening sentence such as "When asked to…"."""
+    if section:
+        text = source.raw[section.start : section.end]
+    else:
+        description = text_of(analysis.header(source.raw), "description")
+        if description:
+            return collapse_spaces(description)
+        text = analysis.body(source.raw)
+    occasion = re.match(_OPENING_OCCASION, text)
+    if not occasion:
         return ""
-    header = analysis.rules.header(source.raw)
-    return collapse_spaces(text_of(header, "description"))
+    return f"Use when {collapse_spaces(occasion['words'])}."
 
 
 def find_name_fault(project: Project, request: NewSkill) -> str:

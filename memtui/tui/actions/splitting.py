@@ -16,7 +16,7 @@ from memtui.tui.actions.selected import list_selected_parts
 from memtui.tui.selection import Selection
 from memtui.tui.ui import Ui
 
-NO_EVIDENCE = "Nothing in the text says which files it governs, so no pattern is suggested."
+NO_EVIDENCE = "The text doesn't say that it is only for certain files, so type the patterns."
 
 
 async def send_only_on_match(workspace: Workspace, selection: Selection, ui: Ui) -> None:

@@ -85,7 +85,7 @@ def _describe_source(snapshot: Snapshot, source: Source, width: int) -> list[Lin
         lines = why.verdict_lines(conversation, source, width, key=None) + why.list_faults(source)
     else:
         # With no key, no pattern is suggested. That counts files, which is too slow while typing.
-        fix_key = FIX_KEY if snapshot.settled else None
+        fix_key = FIX_KEY if snapshot.settled and offers_suggestion(snapshot, source) else None
         lines = why.verdict_lines(conversation, source, width, key=fix_key)
         if source.is_memory:
             from memtui.report.memories import past_date_lines
@@ -101,6 +101,23 @@ def _describe_source(snapshot: Snapshot, source: Source, width: int) -> list[Lin
         lines.append([])
         lines += list_matched_files(snapshot.analysis, source.trigger, width, MATCH_ROWS)
     return lines
+
+
+def offers_suggestion(snapshot: Snapshot, rule: Source) -> bool:
+    """Whether `f` takes the pattern that is suggested for a near miss.
+
+    That only adds to the rule. So the fix of a dead pattern comes first, if it takes the path too.
+    """
+    conversation = snapshot.conversation
+    if not conversation.verdict(rule).is_near_miss:
+        return False
+    fixable = [finding for finding in snapshot.problems.get(rule.id, ()) if finding.fix]
+    dialect = snapshot.analysis.dialect
+    if not fixable or fixable[0].code != "no-match" or not dialect or not rule.trigger:
+        return True
+    patterns = fixable[0].fix.patterns if fixable[0].fix else ()
+    is_hit, _ = dialect.decide(patterns, conversation.turns[-1].touch.path, rule.trigger.base)
+    return not is_hit
 
 
 def _describe_skill(snapshot: Snapshot, skill: Source) -> list[Line]:
@@ -139,7 +156,7 @@ def _describe_findings(snapshot: Snapshot, source: Source) -> list[Line]:
     if len(unstated) > MAX_REMARKS:
         lines.append(make_line(f"  Problems has {len(unstated) - MAX_REMARKS} more.", "dim"))
     fixes = [finding.fix for finding in notable if finding.fix]
-    if fixes and not verdict.is_near_miss:  # For a near miss, `f` takes the suggested pattern.
+    if fixes and not offers_suggestion(snapshot, source):
         lines.append(offer_key("f", fixes[0].title))
     return lines
 

@@ -14,7 +14,12 @@ from memtui.text.tokens import estimate_tokens
 from memtui.text.words import plural
 from memtui.tui.selection import Selection
 from memtui.tui.views.base import View
-from memtui.tui.views.file_details import file_details, offer_savings, with_file_text
+from memtui.tui.views.file_details import (
+    file_details,
+    offer_savings,
+    offers_suggestion,
+    with_file_text,
+)
 from memtui.tui.views.path_details import as_near_miss, find_nearest_miss
 from memtui.tui.widgets.preview import Details
 from memtui.tui.widgets.row_list import RowList
@@ -113,7 +118,9 @@ class RulesView(View):
         line = self.revealed_line
         if not line and reason.path == item.path:
             line = reason.line
-        selection = Selection(item, near_miss=as_near_miss(conversation, item), line=line)
+        selection = Selection(item, line=line)
+        if offers_suggestion(self.snapshot, item):
+            selection = selection._replace(near_miss=as_near_miss(conversation, item))
         return selection._replace(creates="skill") if item.is_skill else selection
 
     def details_of(self, snapshot: Snapshot, item: Any) -> Details:

@@ -172,7 +172,9 @@ class AskDialog(Dialog):
         return [self._field]
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.action_answer(self._field.text.strip())
+        """Answer, unless nothing is typed. Only Esc goes back."""
+        if self._field.text.strip():
+            self.action_answer(self._field.text.strip())
 
 
 class FindDialog(Dialog):
@@ -242,7 +244,9 @@ class FindDialog(Dialog):
         self._list.action_step(rows)
 
     def on_input_submitted(self) -> None:
-        self.action_answer(self._list.current_item)
+        """Answer with the cursor's item, unless there is none. Only Esc goes back."""
+        if self._list.current_item is not None:
+            self.action_answer(self._list.current_item)
 
     def on_row_list_chosen(self) -> None:
         self.action_answer(self._list.current_item)

@@ -36,7 +36,7 @@ async def test_a_section_that_is_sent_twice_is_deleted_once(world):
 @asynchronous
 async def test_with_no_evidence_the_field_is_empty_and_says_so(world):
     async with using(world, MIXED_FILES | {RULE: "Run `scripts/build.sh` first."}) as user:
-        has(await user("M"), "Nothing in the text says which files it governs")
+        has(await user("M"), "doesn't say that it is only for certain files")
         assert user.app.focused.value == ""
 
 
