@@ -703,6 +703,13 @@ GROUPS: dict[str, dict[str, Code]] = {
             meaning="Text that looks like a secret",
             advice="Remove it, and replace the key if it was ever shared",
         ),
+        "line-ends": Code(
+            label="lone CR line ends",
+            severity="error",
+            meaning="Lines that end in a lone CR, as on old Macs, and so run together",
+            advice="Convert its line ends with `memtui convert`",
+            once_a_line=True,
+        ),
         "invisible": Code(
             label="invisible characters",
             severity="warning",

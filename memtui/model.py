@@ -65,6 +65,7 @@ class Reason(NamedTuple):
 
     # What a fix needs to know, so that no code reads meaning out of `text`.
     encoding: str = ""  # The one that the file is saved in.
+    blames_line_ends: bool = False  # Lone CRs are the cause, so converting them mends it.
     right_key: str = ""  # How a misspelt frontmatter key should be spelt.
     right_name: str = ""  # What the file should be called.
     right_path: Path | None = None  # Where the file should be.
@@ -203,7 +204,18 @@ class Source(NamedTuple):
         """The notes that matter: what is wrong inside a file counts only if the agent reads it."""
         if self.state is State.SKIPPED and not self.reason.file_was_read:
             return ()
+        others = tuple(note for note in self.notes if note.code != "line-ends")
+        if any(reason.blames_line_ends for reason in (self.reason, *others)):
+            return others  # One of them says what comes of the line ends.
         return self.notes
+
+    @property
+    def encoding_note(self) -> Reason | None:
+        """The note that the file isn't UTF-8, if it has one."""
+        for note in self.notes:
+            if note.code == "encoding":
+                return note
+        return None
 
     def line_as_entry(self, line: int, raw: str) -> "Source":
         """Make a memory of its own from the list item `raw`, which starts on this file's `line`."""

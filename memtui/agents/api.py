@@ -353,6 +353,7 @@ def lines_of_entries(view: DiskView, memories: Iterable[Source]) -> dict[Path, s
 def remove_entries(batch: Batch, memories: Iterable[Source]) -> None:
     """Take the lines of these entries out of their files."""
     for path, numbers in lines_of_entries(batch.view, memories).items():
+        batch.require_separate_lines(path)
         batch.write(path, remove_lines(batch.text(path), numbers))
 
 

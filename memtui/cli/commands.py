@@ -496,7 +496,7 @@ def _run_init(project: Project, args: Namespace) -> None:
 
 @command(
     "convert",
-    help="save a file as UTF-8, after showing its text",
+    help="save a file as UTF-8 and mend lone CR line ends, after showing its text",
     example="CODEBUDDY.md --from gbk",
     flags={
         "file": {"metavar": "FILE"},

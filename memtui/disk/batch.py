@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from memtui.disk.view import DiskView
 from memtui.model import Blob, Change, Edit, Refused
 from memtui.text.encoding import Encoding, decode
+from memtui.text.lone_cr import describe_lone_crs, find_joined_line
 
 Item = TypeVar("Item")
 
@@ -84,7 +85,8 @@ class Batch:
     def text_to_carry(self, path: Path) -> str:
         """Return text that is to go into another file, but refuse if its encoding is a guess.
 
-        A wrong guess would garble it there for good.
+        A wrong guess would garble it there for good. Lines that run together are refused too, as
+        its frontmatter and headings wouldn't be seen.
         """
         encoding = self._encoding_of(path)
         if encoding.guess:
@@ -92,7 +94,18 @@ class Batch:
                 f"{path} isn't UTF-8 but {encoding.name}, so its text could arrive garbled. "
                 "Convert it first, with `memtui convert`"
             )
+        self.require_separate_lines(path)
         return self.text(path)
+
+    def require_separate_lines(self, path: Path) -> None:
+        """Refuse a file with lone CRs, in which an edit of one line could take in many."""
+        text = self.text(path)
+        line = find_joined_line(text)
+        if line:
+            raise Refused(
+                f"{path}:{line}: {describe_lone_crs(text)}, so they run together. "
+                "Convert it first, with `memtui convert`"
+            )
 
     def data(self, path: Path) -> bytes:
         """Return the file's bytes as edited so far. An absent file has none."""

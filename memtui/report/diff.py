@@ -10,6 +10,7 @@ from memtui.model import Blob, Change, Edit
 from memtui.report import Line, Role, make_line
 from memtui.text.encoding import decode, is_utf8_text
 from memtui.text.lines import split_lines
+from memtui.text.lone_cr import convert_lone_crs, find_joined_line
 
 _MAX_LINES = 5000  # Of one file's diff.
 _CONTEXT_LINES = 2
@@ -64,6 +65,9 @@ def _diff_edit(edit: Edit, conceal: Callable[[str], str]) -> Iterator[Line]:
     elif old_encoding.guess and not _has_nul(before, after):
         # Read both versions by the same guess, or lines that weren't touched could seem changed.
         new_text = old_encoding.decode(after)
+    if find_joined_line(old_text) and new_text == convert_lone_crs(old_text):
+        yield make_line("  Each lone CR becomes a line end. The text stays as it is.", "accent")
+        return
     old_text = conceal(_text_or_link(edit.before, old_text))
     new_text = conceal(_text_or_link(edit.after, new_text))
     yield from diff_lines(split_lines(old_text), split_lines(new_text))

@@ -53,7 +53,7 @@ class EntryStore(MemoryStore):
 
     def remove(self, batch: Batch, memories: Sequence[Source]) -> None:
         for path, numbers in lines_of_entries(batch.view, memories).items():
-            _write_entries(batch, path, remove_lines(batch.text(path), numbers))
+            _remove_entries(batch, path, numbers)
 
 
 def _entry_to_edit(view: DiskView, row: Source, markers: bool) -> Entry:
@@ -114,13 +114,14 @@ class EntryForm(Form):
         _, encoding = decode(batch.view.read(path).data)
         if encoding.codec != "utf-8":
             raise Refused(f"{path} is saved as {encoding.name}, so AtomCode reads it as empty")
+        if self.path:
+            batch.require_separate_lines(self.path)
         if self.path and self._view.real(path) == self._view.real(self.path):
             batch.rewrite(path, lambda text: replace_line(text, self._entry.line, line))
             return path
 
         if self.path:
-            without_entry = remove_lines(batch.text(self.path), {self._entry.line})
-            _write_entries(batch, self.path, without_entry)
+            _remove_entries(batch, self.path, {self._entry.line})
         _write_entries(batch, path, append_line(batch.text(path), line.lstrip()))
         ignore_file = path.with_name(".gitignore")
         if values["scope"] == "local" and not batch.view.exists(ignore_file):
@@ -176,11 +177,18 @@ class EntryForm(Form):
         """Move the entry past so many others, and no further than the first or the last."""
         if not self.path:
             return
+        batch.require_separate_lines(self.path)
         text = batch.text(self.path)
         entry_lines = [entry.line for entry in entries.parse(text, self._markers)]
         new_index = entry_lines.index(self._entry.line) + places
         new_index = max(0, min(new_index, len(entry_lines) - 1))
         _write_entries(batch, self.path, move_line(text, self._entry.line, entry_lines[new_index]))
+
+
+def _remove_entries(batch: Batch, path: Path, numbers: set[int]) -> None:
+    """Take these entries' lines out of a memory file."""
+    batch.require_separate_lines(path)
+    _write_entries(batch, path, remove_lines(batch.text(path), numbers))
 
 
 def _write_entries(batch: Batch, path: Path, text: str) -> None:

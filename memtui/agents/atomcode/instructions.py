@@ -67,8 +67,8 @@ def _load_file(view: DiskView, path: Path, scope: str) -> list[Source]:
     if not view.exists(path):
         return []
     source = read_source(view, path, scope, kind="main")
-    if _is_invalid_utf8(view, source):
-        encoding_note = source.notes[0]
+    encoding_note = source.encoding_note
+    if encoding_note and _is_invalid_utf8(view, source):
         text = f"it is saved in {encoding_note.encoding}, so the agent can't read it"
         reason = encoding_note._replace(text=text, evidence="assumed")
         return [source.skipped(reason)._replace(notes=())]
@@ -78,11 +78,8 @@ def _load_file(view: DiskView, path: Path, scope: str) -> list[Source]:
 
 
 def _is_invalid_utf8(view: DiskView, source: Source) -> bool:
-    """Whether a file is in another encoding, with bytes that a strict UTF-8 reader refuses.
-
-    The only note that a freshly read source can have is the one on its encoding.
-    """
-    if not source.notes or "\ufffd" not in source.raw:
+    """Whether a file in another encoding has bytes that a strict UTF-8 reader refuses."""
+    if "\ufffd" not in source.raw:
         return False
     first_bytes = view.read(source.path).data[:2]  # UTF-16 with no BOM is taken to get through.
     return b"\0" not in first_bytes

@@ -10,6 +10,7 @@ from memtui.disk.view import DiskView
 from memtui.model import Reason, Source, State
 from memtui.text.display import first_line
 from memtui.text.lines import BOM
+from memtui.text.lone_cr import describe_lone_crs, find_joined_line
 
 TAIL_BYTES = 65_536  # The agent reads only so much of a file's end, and pinned entries.
 MAX_OLDER_LINES = 5000  # How far before that tail memtui still lists entries.
@@ -23,8 +24,8 @@ def read_entries(view: DiskView, path: Path, scope: str, markers: bool) -> list[
     if not file.is_sent:
         return [file]
     data = view.read(path).data
-    if file.notes and (len(data) <= TAIL_BYTES or b"\0" in data):
-        encoding_note = file.notes[0]  # A freshly read row can have no other.
+    encoding_note = file.encoding_note
+    if encoding_note and (len(data) <= TAIL_BYTES or b"\0" in data):
         text = f"it is saved in {encoding_note.encoding}, so the agent reads it as empty"
         return [file.skipped(encoding_note._replace(text=text))._replace(notes=())]
 
@@ -34,7 +35,28 @@ def read_entries(view: DiskView, path: Path, scope: str, markers: bool) -> list[
     if unlisted_lines > 0:
         text = f"its first {unlisted_lines:,} lines are neither sent nor listed here"
         rows.append(file.skipped(Reason("before-tail", text, path, line=1)))
-    return rows + _make_rows(file, markers, first_read_line, view.now)
+    rows += _make_rows(file, markers, first_read_line, view.now)
+    return _with_lone_crs_named(file, rows)
+
+
+def _with_lone_crs_named(file: Source, rows: list[Source]) -> list[Source]:
+    """Return the rows with any lone CRs named: on the entry that they make of many, or in a row."""
+    line = find_joined_line(file.raw)
+    if not line:
+        return rows
+    cause = describe_lone_crs(file.raw)
+    text = f"{cause}, so AtomCode reads them as one line, and sees no new entry in it"
+    reason = Reason("line-ends", text, file.path, line, blames_line_ends=True)
+    has_broken_marker = any(row.line == line and row.reason.code == "bad-marker" for row in rows)
+    if has_broken_marker:
+        text = f"{cause}, which breaks a marker, and that drops every entry of this file"
+        marker_reason = reason._replace(code="bad-marker", text=text)
+        return [row.skipped(marker_reason) for row in rows]
+    if not any(row.line == line and row.is_sent for row in rows):
+        return [*rows, file.skipped(reason)._replace(key="line-ends", notes=())]
+
+    note = reason._replace(text=f"{cause}, so AtomCode reads them as one entry")
+    return [row.with_notes([note]) if row.line == line else row for row in rows]
 
 
 def _first_line_of_tail(data: bytes) -> int:

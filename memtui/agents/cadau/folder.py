@@ -14,6 +14,7 @@ from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, Value, body_start
 from memtui.model import Source
 from memtui.text.lines import BOM, split_lines
+from memtui.text.lone_cr import convert_lone_crs
 from memtui.text.splice import append_line, remove_lines, replace_line
 
 _FIRST_HEADING = r"(?m)^\ufeff?#+ +(.*\S)"
@@ -49,7 +50,8 @@ class EntryFolder(MemoryFolder):
 
         name = values.get("title") or values.get("name")
         if not name:
-            heading = re.search(_FIRST_HEADING, text[body_start(text, header) :])
+            body = convert_lone_crs(text[body_start(text, header) :])
+            heading = re.search(_FIRST_HEADING, body)
             name = heading[1] if heading else path.stem
         entry_type = values.get("type", "")
         if not entry_type and "-" in path.stem:
@@ -136,6 +138,7 @@ class EntryFolder(MemoryFolder):
         text = batch.text(self.index.path)
         if not entries:
             return
+        batch.require_separate_lines(self.index.path)  # New lines imitate the old ones.
         by_path = {entry.path: entry for entry in [*self._entries, *entries]}
         title_counts = Counter(entry.name for entry in by_path.values())
         new_lines = []
@@ -161,6 +164,7 @@ class EntryFolder(MemoryFolder):
         # On Windows, paths that differ in letter case alone are equal.
         if old == new and str(old.path) == str(new.path):
             return
+        batch.require_separate_lines(self.index.path)
         shape = LineShape.of(split_lines(text)[number - 1], old)
         if old.description != new.description:
             shape = shape.with_summary()
@@ -182,6 +186,7 @@ class EntryFolder(MemoryFolder):
             if number and lines[number - 1].lstrip()[0] in _STARTS_OF_ITEMS:
                 unlinked_items.add(number)
         if unlinked_items:
+            batch.require_separate_lines(self.index.path)
             batch.write(self.index.path, remove_lines(text, unlinked_items))
 
         names = {entry.path.name for entry in entries}

@@ -66,8 +66,8 @@ def load_summary(config: Config, switch: Switch) -> Source | None:
         return row.skipped(Reason("auto-memory-off", f"memory is off, by {switch.decider}", path))
     if row.is_sent and is_utf8(view.read(path).data):
         return _trim_and_cut(row)
-    if row.notes:  # The note names the encoding that the file is saved in.
-        return row.skipped(row.notes[0])
+    if row.encoding_note:
+        return row.skipped(row.encoding_note)
     return row.skipped(Reason("unreadable", "it can't be read"))
 
 

@@ -12,6 +12,7 @@ from memtui.formats.frontmatter.header import Header
 from memtui.formats.globs.spelling import find_slip
 from memtui.model import Reason, Rule
 from memtui.text.lines import line_at
+from memtui.text.lone_cr import find_joined_line
 
 _KEYS = (GLOBS, "alwaysApply", "description")
 _MEANT_AS_NO_PATTERNS = r"\[\s*\]|null|~"
@@ -47,6 +48,8 @@ def explain_empty_globs(header: Header, rule: Rule) -> Reason | None:
 
 def find_faults(text: str, header: Header, rule: Rule) -> Iterator[Reason]:
     """Yield a note for each key or line that Cursor reads otherwise than it was meant."""
+    if find_joined_line(text[: header.fence_end]):
+        return  # The note on its line ends names the cause of all that is misread.
     if text[header.end - 1] != "\n" and text[header.start : header.end].strip():
         message = "a --- within this line ends the frontmatter, so no key below it counts"
         line = line_at(text, header.end)

@@ -177,7 +177,7 @@ class Loader:
             return row.skipped(why_blocked)
         if "\0" in row.raw:
             text = "Cursor takes it for a binary file, and passes it over"
-            cause = row.notes[0] if row.notes else Reason("unreadable", text, row.path)
+            cause = row.encoding_note or Reason("unreadable", text, row.path)
             return row.skipped(cause._replace(text=text))
         if not row.text.strip():
             return row.skipped(Reason("empty", "it is blank", row.path))

@@ -20,8 +20,9 @@ def make_rule_rows(file: Source, base: Path, label: str) -> list[Source]:
     """
     header = frontmatter.read(file.raw)
     if not header:
-        is_garbled = file.notes and "\0" in file.raw  # As in UTF-16, where no fence is seen.
-        reason = file.notes[0] if is_garbled else faults.explain_no_frontmatter(file.raw)
+        reason = faults.explain_no_frontmatter(file.raw)
+        if file.encoding_note and "\0" in file.raw:  # As in UTF-16, where no fence is seen.
+            reason = file.encoding_note
         return [file.skipped(reason._replace(path=file.path))]
     if header.error:
         return [file.as_unknown(f"memtui doesn't read frontmatter if {header.error}")]

@@ -12,6 +12,7 @@ from memtui.model import Reason, Source
 _FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
     "frontmatter-bom": files.remove_bom,
     "entry-bom": files.remove_bom,
+    "memory-type": files.remove_bom,
     "settings-ignored": files.remove_bom,
     "encoding": files.convert_to_utf8,
     "wrong-extension": files.rename_file,
@@ -48,6 +49,8 @@ _FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
 
 def fix_for(analysis: Analysis, source: Source, reason: Reason, is_shared: bool) -> Fix | None:
     """Return the fix for a fault, if it has one. `is_shared`: another agent reads the file too."""
+    if reason.blames_line_ends:
+        return files.convert_line_ends(analysis, source)
     if reason.unquoted_key and source.is_skill:
         return skills.quote_value(analysis, source, reason)
     if reason.code not in _FIXES:

@@ -1,4 +1,4 @@
-"""Fixes for a file's name, place and encoding."""
+"""Fixes for a file's name, place, encoding and line ends."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from memtui.disk.batch import Batch
 from memtui.model import Reason, Refused, Source
 from memtui.text.encoding import Encoding, decode_strictly, is_utf8_text
 from memtui.text.lines import BOM
+from memtui.text.lone_cr import convert_lone_crs, has_mostly_lone_crs
 
 
 def remove_bom(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:
@@ -36,6 +37,19 @@ def to_utf8(batch: Batch, path: Path, codec: str = "") -> None:
 def convert_to_utf8(analysis: Analysis, source: Source, reason: Reason) -> Fix:
     title = f"Convert it to UTF-8 from {reason.encoding}"
     return Fix(title, lambda batch: to_utf8(batch, source.path), command="memtui convert")
+
+
+def convert_line_ends(analysis: Analysis, source: Source) -> Fix:
+    """Return a fix that makes a line end of each lone CR in a file."""
+
+    def convert(batch: Batch) -> None:
+        batch.rewrite(source.path, convert_lone_crs)
+
+    text = analysis.view.read(source.path).text
+    # Settings that start to count can change much, so the user must ask for that.
+    is_plain = has_mostly_lone_crs(text) and not source.reason.settings_fault
+    command = "" if is_plain else "memtui convert"
+    return Fix("Convert its line ends", convert, plain=is_plain, command=command)
 
 
 def rename_file(analysis: Analysis, source: Source, reason: Reason) -> Fix | None:

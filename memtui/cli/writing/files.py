@@ -10,6 +10,7 @@ from memtui.report import make_line
 from memtui.store.changes.intent import Intent
 from memtui.store.project import Project
 from memtui.text.display import first_line
+from memtui.text.encoding import is_utf8_text
 from memtui.text.secrets import redacted
 
 if TYPE_CHECKING:
@@ -33,7 +34,8 @@ def convert_to_utf8(project: Project, args: Namespace) -> None:
     project = project.with_files()
     source = project.find_source(args.file, project.analysis.sources_and_memories)
     intent = fixes.convert(project, source.path, args.encoding or "")
-    if intent.change.edits and not args.encoding:
+    is_guessed = not args.encoding and not is_utf8_text(project.view.read(source.path).data)
+    if intent.change.edits and is_guessed:
         intent.add_note("If that text looks wrong, name the encoding with --from.")
     submit_and_report(intent, args, confirm=True)
 

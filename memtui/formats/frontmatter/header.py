@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from memtui.model import Span
+from memtui.text.lone_cr import convert_lone_crs
 
 MAX_NESTING = 64
 MAX_LENGTH = 65_536
@@ -79,6 +80,13 @@ def frontmatter_end(text: str) -> int:
     if is_prose:
         return 0
     return fenced.end()
+
+
+def has_lone_cr_in_frontmatter(text: str) -> bool:
+    """Whether a lone CR ends a line of what an editor would show as the frontmatter."""
+    converted = convert_lone_crs(text)
+    end = frontmatter_end(converted)
+    return not text.startswith(converted[:end])
 
 
 def body_start(text: str, header: Header | None) -> int:

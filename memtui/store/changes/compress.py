@@ -215,7 +215,20 @@ def compress(project: Project, plan: RemovalPlan) -> Intent:
         if _is_chosen(project, index.index.path, plan.chosen_files):
             indexes.append(index)
     rebuild_indexes(intent, indexes)
+    _note_unsearched_files(intent, plan)
     return finish_with_savings_note(intent, "Compress")
+
+
+def _note_unsearched_files(intent: Intent, plan: RemovalPlan) -> None:
+    """Add a note for each chosen file whose encoding or line ends would hide its repeats."""
+    project = intent.project
+    for row in project.analysis.sources_and_memories:
+        if row.is_skill or not _is_chosen(project, row.path, plan.chosen_files):
+            continue
+        for fault in (row.reason, *row.faults):
+            if fault.code == "encoding" or fault.blames_line_ends:
+                label = project.analysis.label(row.path)
+                intent.batch.note(f"Repeats in {label} may be missed: {fault.text}")
 
 
 def as_row(passage: Passage) -> Source:

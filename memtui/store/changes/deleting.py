@@ -51,6 +51,7 @@ def delete(project: Project, parts: Sequence[Part]) -> Intent:
 def _delete_sections(intent: Intent, path: Path, sections: Sequence[Section]) -> None:
     """Take some sections out of a file, and declare that their text is meant to go."""
     analysis = intent.project.analysis
+    intent.batch.require_separate_lines(path)
     text = intent.batch.text(path)
     current_sections = [find_section_again(analysis, path, text, section) for section in sections]
     remaining_text, section_texts = take_out_sections(text, current_sections)

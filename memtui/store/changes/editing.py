@@ -9,6 +9,7 @@ from memtui.store.changes.intent import Carry, Intent
 from memtui.store.forms import form_for, form_of, require_fields, source_for
 from memtui.store.project import Project
 from memtui.text.secrets import redacted_excerpt
+from memtui.text.splice import normalize_line_ends
 from memtui.text.words import plural
 
 
@@ -109,6 +110,7 @@ def apply_form(intent: Intent, source: Source | None, form: Form, given: Values)
     if source and has_unknown_keys:
         _refuse_if_imported_rule(intent.project, source)
     require_fields(intent.project, form, given)
+    given = _with_line_feeds(form, given)
     changed_keys = {key for key, value in given.items() if value != form.values.get(key)}
 
     if source:
@@ -120,6 +122,14 @@ def apply_form(intent: Intent, source: Source | None, form: Form, given: Values)
     if source and source.is_memory and "scope" in changed_keys:
         _declare_memory_move(intent, source, path)
     return path
+
+
+def _with_line_feeds(form: Form, given: Values) -> Values:
+    """Return the values with only line feeds in a new body, which may have been pasted with CRs."""
+    body = given.get("body")
+    if not isinstance(body, str) or body == form.values.get("body"):
+        return given
+    return given | {"body": normalize_line_ends(body)}
 
 
 def _refuse_if_imported_rule(project: Project, source: Source) -> None:

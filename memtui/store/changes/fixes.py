@@ -20,6 +20,7 @@ from memtui.store.changes.gate.side_effects import SideEffect
 from memtui.store.changes.intent import Intent
 from memtui.store.changes.prepare import prepare
 from memtui.store.project import Project
+from memtui.text.lone_cr import convert_lone_crs
 from memtui.text.words import plural
 
 MAX_ROUNDS = 12
@@ -100,16 +101,27 @@ def fix_all(project: Project, agents: list[str]) -> tuple[Intent, list[Finding]]
 
 
 def convert(project: Project, path: Path, codec: str = "") -> Intent:
-    """Save a file as UTF-8. Without a codec, it is read in the encoding that it seems to have."""
+    """Save a file as UTF-8, with a line end in the place of each lone CR.
+
+    Without a codec, it is read in the encoding that it seems to have.
+    """
     intent = Intent(project)
     to_utf8(intent.batch, path, codec)
     # The old text was read by a guess, and may be garbled.
     intent.allow_deletion(intent.old_text(path))
     intent.allow_sending_change(path)
-    title = f"Convert {project.analysis.label(path)} to UTF-8"
+    label = project.analysis.label(path)
+    title = f"Convert {label} to UTF-8"
     if codec:
         title += f" from {codec}"
-    return intent.finish(title)
+
+    as_utf8 = intent.batch.data(path)
+    intent.batch.rewrite(path, convert_lone_crs)
+    if intent.batch.data(path) == as_utf8:
+        return intent.finish(title)
+    if as_utf8 == project.view.read(path).data:
+        return intent.finish(f"Convert the line ends of {label}")
+    return intent.finish(f"{title}, and convert its line ends")
 
 
 # Making fixes.
@@ -182,7 +194,9 @@ def _choose_safe_fixes(
             continue
         if only_in is None or finding.path in only_in:
             candidates.append(finding)
-    return _first_of_each_file(project, candidates)
+    # Until its lines are apart, a file's other faults may be misjudged, and can't be mended.
+    conversions = [finding for finding in candidates if finding.reason.blames_line_ends]
+    return _first_of_each_file(project, conversions or candidates)
 
 
 def _first_of_each_file(project: Project, findings: Iterable[Finding]) -> list[Finding]:
@@ -319,7 +333,7 @@ def _declare_remedies(intent: Intent, findings: Iterable[Finding]) -> None:
 def _declare_fix_for_agent(intent: Intent, finding: Finding, agent: str) -> None:
     """Declare in the intent how a finding's fix may change what one agent is sent."""
     store = intent.project.analysis_of(agent).memory
-    if CODES[finding.code].is_in_settings:
+    if _is_in_settings(finding):
         # Mended settings may change all that the agent loads.
         intent.unchecked_agents.add(agent)
     elif finding.code == "dead-index-line" and finding.source and store:
@@ -328,6 +342,11 @@ def _declare_fix_for_agent(intent: Intent, finding: Finding, agent: str) -> None
         for path in _files_affected(finding):
             intent.allow_frontmatter_change(path, agent)
             intent.allow_sending_change(path, agent)
+
+
+def _is_in_settings(finding: Finding) -> bool:
+    """Whether a finding is a fault of a settings file, which may stop the agent altogether."""
+    return CODES[finding.code].is_in_settings or bool(finding.reason.settings_fault)
 
 
 def _files_affected(finding: Finding) -> Sequence[Path]:
@@ -354,8 +373,8 @@ def _find_harms(project: Project, findings: Sequence[Finding]) -> _Harms:
     A fix of settings may change all that its agent loads. Those are tried apart, or they would
     hide the harm of the others.
     """
-    in_settings = [finding for finding in findings if CODES[finding.code].is_in_settings]
-    others = [finding for finding in findings if not CODES[finding.code].is_in_settings]
+    in_settings = [finding for finding in findings if _is_in_settings(finding)]
+    others = [finding for finding in findings if not _is_in_settings(finding)]
     return _find_harms_in_rounds(project, in_settings) | _find_harms_in_rounds(project, others)
 
 

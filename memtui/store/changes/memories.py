@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from memtui.agents.api import Index, MemoryStore
+from memtui.disk.batch import Batch
 from memtui.model import Refused, Source
 from memtui.store.changes.deleting import remove_rows
 from memtui.store.changes.editing import title_for
 from memtui.store.changes.intent import Aim, Intent
 from memtui.store.forms import form_of, memory_of
 from memtui.store.project import Project
+from memtui.text.encoding import decode
 from memtui.text.lines import collapse_spaces
 from memtui.text.words import plural
 
@@ -22,6 +24,7 @@ def find_memories_containing(project: Project, keyword: str) -> list[Source]:
     if "\n" in wanted:
         wanted = collapse_spaces(wanted)
 
+    _require_items_told_apart(project, store, wanted)
     matches: dict[object, Source] = {}
     for memory in (*store.sources, *store.unlisted_entries()):
         is_never_read = memory.reason.code in ("wrong-extension", "wrong-place")
@@ -34,6 +37,19 @@ def find_memories_containing(project: Project, keyword: str) -> list[Source]:
         else:
             matches.setdefault(project.view.location(memory.path), memory)
     return list(matches.values())
+
+
+def _require_items_told_apart(project: Project, store: MemoryStore, lowercase_phrase: str) -> None:
+    """Refuse if the phrase is in a file of list items whose lines run together.
+
+    A search there would find all of its items as one, or none of them.
+    """
+    batch = Batch(project.view)
+    paths = {row.path for row in store.sources if row.kind != "memory"}
+    for path in sorted(paths):
+        text, _encoding = decode(project.view.read(path).data)
+        if path.suffix == ".md" and lowercase_phrase in text.lower():
+            batch.require_separate_lines(path)
 
 
 def _contains(store: MemoryStore, memory: Source, lowercase_phrase: str) -> bool:

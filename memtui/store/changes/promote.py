@@ -119,6 +119,7 @@ def add_to_main_file(
             items.append(f"\n{content.other_keys}\n")
     list_text = "\n".join(items).rstrip()
     heading = intent.project.analysis.notes_heading
+    intent.batch.require_separate_lines(path)
     intent.batch.rewrite(path, lambda text: _insert_list_items(text, list_text, heading))
 
 

@@ -58,7 +58,7 @@ def read_skill(view: DiskView, row: Source) -> Source:
         return dropped(row, Reason("skill-linked", "Codex follows no link to a file"))
     file = view.read(row.path)
     if file.is_whole and not is_utf8(file.data):
-        encoding = row.notes[0].encoding if row.notes else ""
+        encoding = row.encoding_note.encoding if row.encoding_note else ""
         return dropped(row, Reason("encoding", "it isn't UTF-8", line=1, encoding=encoding))
     header = read_header(row.raw)
     if not header:

@@ -70,7 +70,7 @@ def _unquote(value: str) -> str:
 
 def read_skill(view: DiskView, row: Source) -> Source:
     """Give a skill's row its name, its description and its entry, or skip it with the cause."""
-    if row.notes:  # It isn't UTF-8, but a BOM tells Gemini how to read it.
+    if row.encoding_note:  # It isn't UTF-8, but a BOM tells Gemini how to read it.
         text, encoding = decode(view.read(row.path).data)
         if encoding.bom:
             row = row._replace(raw=text, notes=())

@@ -10,6 +10,7 @@ from memtui.formats.settings import jsonc
 from memtui.model import Reason, Source, State, Switch
 from memtui.text.encoding import name_misread_encoding
 from memtui.text.lines import BOM
+from memtui.text.lone_cr import convert_lone_crs, describe_lone_crs
 
 Parser = Callable[[bytes], dict[str, Any]]
 # Says whether a variable's text turns a switch on or off. None means that the text is ignored.
@@ -56,7 +57,7 @@ class Settings:
             try:
                 self.layers[path] = _read_layer(view, path, parse)
             except ValueError as error:
-                self.ignored.append(_ignored_file_row(view, path, scope, error))
+                self.ignored.append(_ignored_file_row(view, path, scope, error, parse))
 
     def with_stronger(self, files: Mapping[str, Path], parse: Parser) -> "Settings":
         """Return these settings with more files over them, which have a parser of their own."""
@@ -134,19 +135,44 @@ def _read_layer(view: DiskView, path: Path, parse: Parser) -> dict[str, Any]:
     return parse(file.data)
 
 
-def _ignored_file_row(view: DiskView, path: Path, scope: str, error: ValueError) -> Source:
+def _ignored_file_row(
+    view: DiskView, path: Path, scope: str, error: ValueError, parse: Parser
+) -> Source:
     """Return a skipped row for a settings file, which names the fault and its line."""
     file = view.read(path)
     fault = str(error)
     line = 1
-    if isinstance(error, json.JSONDecodeError):
+    blames_line_ends = _parses_without_lone_crs(file.data, parse)
+    if blames_line_ends:
+        fault = describe_lone_crs(file.text)
+    elif isinstance(error, json.JSONDecodeError):
         fault = _describe_json_fault(file.data, error)
         line = error.lineno
     elif isinstance(error, jsonc.WrongValue):
         line = jsonc.line_of(file.text, *error.keys)
     text = f"it is ignored whole: {fault}"
-    reason = Reason("settings-ignored", text, path, line, settings_fault=fault)
+    reason = Reason(
+        "settings-ignored",
+        text,
+        path,
+        line,
+        settings_fault=fault,
+        blames_line_ends=blames_line_ends,
+    )
     return Source(path, scope, kind="record", state=State.SKIPPED, reason=reason, raw=file.text)
+
+
+def _parses_without_lone_crs(data: bytes, parse: Parser) -> bool:
+    """Whether a file has lone CRs, and would be valid if they were line ends."""
+    text = data.decode("utf-8", "replace")
+    converted = convert_lone_crs(text)
+    if converted == text:
+        return False
+    try:
+        parse(converted.encode())
+    except ValueError:
+        return False
+    return True
 
 
 def _describe_json_fault(data: bytes, error: json.JSONDecodeError) -> str:

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from memtui.disk.reading import MAX_BYTES
 from memtui.disk.view import MAX_DEPTH, MAX_WALKED, DiskView
+from memtui.formats.frontmatter.header import has_lone_cr_in_frontmatter
 from memtui.formats.globs.dialects import names_under
 from memtui.model import Kind, Reason, Source, State
 from memtui.text.encoding import name_misread_encoding
+from memtui.text.lone_cr import describe_lone_crs, find_joined_line
 
 AT_START = Reason("always", "it loads at every start")
 SENT_ON_MATCH = "it is sent when the agent touches a matching file"
@@ -23,7 +25,7 @@ _cached_misread_encoding = lru_cache(maxsize=4096)(name_misread_encoding)
 def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
     """Return a row that sends a file's whole text, or a skipped row if it can't be read.
 
-    The row has one note if the file isn't UTF-8, and otherwise none.
+    The row has one note if the file isn't UTF-8, or else if lines of it end in a lone CR.
     """
     path_kind = view.kind(path)
     if path_kind == "broken":
@@ -36,12 +38,14 @@ def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
         reason = Reason("unreadable", f"it can't be read: {file.error}", path, evidence="assumed")
         return Source(path, scope, kind, State.SKIPPED, reason)
 
+    text = file.text
     notes = []
     encoding = _cached_misread_encoding(file.data) if file.is_whole else ""
     if encoding:
         fault = f"it is saved in {encoding} but read as UTF-8, so its text arrives garbled"
         notes.append(Reason("encoding", fault, path, line=1, encoding=encoding))
-    text = file.text
+    elif find_joined_line(text):
+        notes.append(_note_lone_crs(path, kind, text))
     whole_text = (0, len(text))
     return Source(
         path,
@@ -55,6 +59,16 @@ def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
         notes=tuple(notes),
         modified=file.modified,
     )
+
+
+def _note_lone_crs(path: Path, kind: Kind, text: str) -> Reason:
+    """Return the note on a file with lone CRs. It is minor unless they are in the frontmatter."""
+    fault = f"{describe_lone_crs(text)}, so memtui takes them for one line, and the agent may too"
+    line = find_joined_line(text)
+    note = Reason("line-ends", fault, path, line, blames_line_ends=True)
+    if kind in ("rule", "skill") and has_lone_cr_in_frontmatter(text):
+        return note._replace(text=f"{describe_lone_crs(text)}, so its keys may be misread")
+    return note._replace(minor=True)
 
 
 def _explain_unread_folder(view: DiskView, folder: Path) -> Reason:

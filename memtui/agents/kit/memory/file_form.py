@@ -212,6 +212,7 @@ class MemoryFileForm(Form):
     def reorder(self, batch: Batch, places: int) -> None:
         """Move the memory's index line down, or up if negative, past this many list items."""
         index = self._folder.index.path
+        batch.require_separate_lines(index)
         text = batch.text(index)
         entry = self._entry._replace(path=self._dead_link or self._entry.path)
         memory_line = self._folder.line_of(entry, text)

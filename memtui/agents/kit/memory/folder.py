@@ -24,6 +24,7 @@ from memtui.formats.frontmatter.header import Reader, Value, body_start
 from memtui.model import Reason, Source, State
 from memtui.text.encoding import decode
 from memtui.text.lines import BOM, line_at, split_lines
+from memtui.text.lone_cr import convert_lone_crs, describe_lone_crs, find_joined_line
 from memtui.text.secrets import redacted
 from memtui.text.splice import append_line, replace_line
 
@@ -178,13 +179,15 @@ class MemoryFolder:
         )
         has_fixed_types = self.type_key and self.types
         if has_fixed_types and entry.type not in self.types:
-            return source.with_notes([self._wrong_type_note(source)])
+            return source.with_notes(self._explain_wrong_type(source))
         return source
 
     def _explain_listing(self, entry: IndexEntry) -> Reason:
         """Return a memory's reason, which says whether the index makes it known to the agent."""
         index = self.index
         line = self.line_of(entry, self.index_text)
+        if not line and self.line_of(entry, convert_lone_crs(self.index_text)):
+            line = find_joined_line(self.index_text)  # The model sees it within that line.
         if not line:
             text = f"{index.path.name} has no line for it, so the agent doesn't know of it"
             return Reason("not-in-index", text, entry.path, minor=self.index_is_unsent)
@@ -195,16 +198,29 @@ class MemoryFolder:
             return Reason("indexed", f"its index isn't sent: {index.reason.text}", index.path, line)
         return Reason("indexed", "the agent reads it when it needs it", index.path, line)
 
-    def _wrong_type_note(self, memory: Source) -> Reason:
-        """Return the note for a memory whose type is unknown or missing."""
+    def _explain_wrong_type(self, memory: Source) -> Iterator[Reason]:
+        """Yield the note for a memory whose type is unknown or missing, with the cause."""
+        if memory.encoding_note and "\0" in memory.raw:
+            return  # As in UTF-16, where no fence is seen. That note names the cause.
+        note = Reason("memory-type", "", line=1, minor=self.index_is_unsent)
+        if self._is_type_hidden_by_lone_crs(memory):
+            text = f"{describe_lone_crs(memory.raw)}, so its type isn't read"
+            yield note._replace(text=text, blames_line_ends=True)
+            return
         if memory.type:
             fault = f"its type `{memory.type}` is unknown"
         elif memory.raw.startswith(BOM + "---"):
             fault = "it has no type (a BOM hides its frontmatter)"
         else:
             fault = "it has no type"
-        text = f"{fault}; the types are {', '.join(self.types)}"
-        return Reason("memory-type", text, line=1, minor=self.index_is_unsent)
+        yield note._replace(text=f"{fault}; the types are {', '.join(self.types)}")
+
+    def _is_type_hidden_by_lone_crs(self, memory: Source) -> bool:
+        """Whether a memory would have another type if its lone CRs were line ends."""
+        converted = convert_lone_crs(memory.raw)
+        if converted == memory.raw:
+            return False
+        return self.entry(memory.path, converted.removeprefix(BOM)).type != memory.type
 
     def _find_dead_lines(self) -> Iterator[Source]:
         """Yield a row for each missing file in the index's folder that the index links to."""
@@ -268,7 +284,7 @@ class MemoryFolder:
         """Add an index line for each of these memories, with its description or its first line."""
         entries = []
         for memory in memories:
-            text = batch.text(memory.path)
+            text = convert_lone_crs(batch.text(memory.path))
             entry = self.entry(memory.path, text)
             summary = entry.description or self._first_line_of_body(text)
             if redacted(summary) != summary:
@@ -302,6 +318,9 @@ class MemoryFolder:
                 self.add_lines(batch, [new])
             return
 
+        if old == new:
+            return
+        batch.require_separate_lines(self.index.path)
         links = self._links_in(text).get(old.path, [])
         for link in reversed(links):  # So that an edit doesn't shift the links still to come.
             line = split_lines(text)[link.line - 1].rstrip("\r\n")
@@ -338,6 +357,7 @@ class MemoryFolder:
         for path in set(paths):
             unwanted += links_by_file.get(path, ())
         if unwanted:
+            batch.require_separate_lines(self.index.path)
             batch.write(self.index.path, remove_links(text, unwanted, keep_words))
 
     def remove_dead_links(self, batch: Batch, dead_lines: Sequence[Source]) -> None:

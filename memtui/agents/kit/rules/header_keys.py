@@ -11,6 +11,7 @@ from memtui.model import Refused
 from memtui.text.encoding import decode
 
 _MEND_FIRST = "Mend that first: see `memtui check`"
+_NOT_READ = ", so the agent reads no frontmatter in it"
 
 
 def set_keys(read: Reader, batch: Batch, path: Path, wanted: Mapping[str, Value]) -> None:
@@ -59,7 +60,7 @@ def with_keys(read: Reader, path: Path, text: str, wanted: Mapping[str, Value]) 
     """
     original_header = read(text)
     if not original_header:
-        faults = list(find_hidden_frontmatter(text))
+        faults = list(find_hidden_frontmatter(text, effect=_NOT_READ))
         if faults:
             raise Refused(f"{path}: {faults[0].text}. {_MEND_FIRST}")
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from memtui.formats.frontmatter.header import Header
+from memtui.formats.frontmatter.header import Header, has_lone_cr_in_frontmatter
 from memtui.model import Reason
 from memtui.text.lines import BOM, line_at
+from memtui.text.lone_cr import describe_lone_crs
 
 CATCH_ALL = ("*", "**", "**/*", "**/*.*")
 # A list item that starts with one of YAML's own marks, and so needs quotes. Group 1 is the item.
@@ -23,7 +24,7 @@ _MAX_LINES_BEFORE_FENCE = 4
 
 _READ_AS_TEXT = ", so it is sent as plain text and the file always loads"
 _FENCE = r"(?m)^\ufeff?---+[ \t]*\r?$"
-_FENCE_WITH_LONE_CR = r"---[ \t]*\r(?!\n)"
+_FENCE_WITH_LONE_CR = r"\ufeff?---[ \t]*\r(?!\n)"
 _CLOSING_FENCE = r"(?m)^---"
 _OPENING_KEYS = (
     r"\ufeff?\s*+(?P<code_fence>`{3,}\w*[ \t]*\r?\n(?:---\r?\n)?)?"
@@ -88,15 +89,22 @@ def find_hidden_frontmatter(
     top = text[:_MAX_CHARACTERS_SEARCHED]
     fence = re.search(_FENCE, top)
     unfenced = _explain_unfenced_keys(top, (*_WELL_KNOWN_KEYS, *own_keys), effect)
-    if unfenced:
+    if _is_hidden_by_lone_crs(top):
+        message = f"{describe_lone_crs(text)}{effect}"
+        yield Reason("frontmatter-misplaced", message, line=1, blames_line_ends=True)
+    elif unfenced:
         yield unfenced
     elif fence:
         fault = _explain_ignored_fence(top, fence, (*_WELL_KNOWN_KEYS, *own_keys), effect)
         if fault:
             yield fault
-    elif re.match(_FENCE_WITH_LONE_CR, top):
-        message = f"its lines end in a lone CR{effect}"
-        yield Reason("frontmatter-misplaced", message, line=1)
+
+
+def _is_hidden_by_lone_crs(text: str) -> bool:
+    """Whether a lone CR follows the opening fence, or stands anywhere else in the frontmatter."""
+    if re.match(_FENCE_WITH_LONE_CR, text):
+        return True
+    return has_lone_cr_in_frontmatter(text)
 
 
 def _explain_unfenced_keys(text: str, keys: tuple[str, ...], effect: str) -> Reason | None:

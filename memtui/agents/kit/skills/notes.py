@@ -74,9 +74,9 @@ def describe_loss(raw: str) -> str:
 def explain_unseen_frontmatter(row: Source, effect: str = "") -> Reason | None:
     """Return why the agent sees no frontmatter in a skill, or None if none was meant."""
     ending = f", so {effect}" if effect else ""
-    for note in row.notes:
-        if note.code == "encoding" and "\0" in row.raw:  # As in UTF-16, where no fence is seen.
-            return note._replace(text=f"it is saved in {note.encoding} but read as UTF-8{ending}")
+    note = row.encoding_note
+    if note and "\0" in row.raw:  # As in UTF-16, where no fence is seen.
+        return note._replace(text=f"it is saved in {note.encoding} but read as UTF-8{ending}")
     return next(find_hidden_frontmatter(row.raw, ("name", "description"), ending), None)
 
 
