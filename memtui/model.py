@@ -65,6 +65,7 @@ class Reason(NamedTuple):
 
     # What a fix needs to know, so that no code reads meaning out of `text`.
     encoding: str = ""  # The one that the file is saved in.
+    blames_bom: bool = False  # A BOM is the cause, though the code doesn't say so.
     blames_line_ends: bool = False  # Lone CRs are the cause, so converting them mends it.
     right_key: str = ""  # How a misspelt frontmatter key should be spelt.
     right_name: str = ""  # What the file should be called.

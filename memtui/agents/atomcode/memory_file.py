@@ -83,7 +83,8 @@ def _make_rows(file: Source, markers: bool, first_read_line: int, now: datetime)
         if faulty:
             line = faulty[0].line
             cause = f"the marker on line {line} drops every entry of this file: {faulty[0].fault}"
-            reason = Reason("bad-marker", cause, file.path, line)
+            blames_bom = faulty[0].raw.startswith(BOM) and line == 1
+            reason = Reason("bad-marker", cause, file.path, line, blames_bom=blames_bom)
         elif bom_hides_first and entry.line == 1:
             cause = "a BOM at the start of the file hides this entry"
             reason = Reason("entry-bom", cause, file.path, entry.line)

@@ -177,8 +177,10 @@ class Loader:
             return row.skipped(why_blocked)
         if "\0" in row.raw:
             text = "Cursor takes it for a binary file, and passes it over"
-            cause = row.encoding_note or Reason("unreadable", text, row.path)
-            return row.skipped(cause._replace(text=text))
+            note = row.encoding_note
+            if note:
+                return row.skipped(note._replace(text=f"it is saved in {note.encoding}, so {text}"))
+            return row.skipped(Reason("unreadable", text, row.path))
         if not row.text.strip():
             return row.skipped(Reason("empty", "it is blank", row.path))
 

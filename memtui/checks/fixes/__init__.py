@@ -12,7 +12,6 @@ from memtui.model import Reason, Source
 _FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
     "frontmatter-bom": files.remove_bom,
     "entry-bom": files.remove_bom,
-    "memory-type": files.remove_bom,
     "settings-ignored": files.remove_bom,
     "encoding": files.convert_to_utf8,
     "wrong-extension": files.rename_file,
@@ -51,6 +50,8 @@ def fix_for(analysis: Analysis, source: Source, reason: Reason, is_shared: bool)
     """Return the fix for a fault, if it has one. `is_shared`: another agent reads the file too."""
     if reason.blames_line_ends:
         return files.convert_line_ends(analysis, source)
+    if reason.blames_bom:
+        return files.remove_bom(analysis, source, reason)
     if reason.unquoted_key and source.is_skill:
         return skills.quote_value(analysis, source, reason)
     if reason.code not in _FIXES:

@@ -20,7 +20,7 @@ def remove_bom(analysis: Analysis, source: Source, reason: Reason) -> Fix | None
         batch.write(source.path, batch.text(source.path), Encoding())
 
     # Settings that start to count can change much, so the user must ask for that.
-    return Fix("Remove the BOM", save_as_plain_utf8, plain=reason.code != "settings-ignored")
+    return Fix("Remove the BOM", save_as_plain_utf8, plain=not reason.settings_fault)
 
 
 def to_utf8(batch: Batch, path: Path, codec: str = "") -> None:

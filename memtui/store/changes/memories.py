@@ -40,16 +40,19 @@ def find_memories_containing(project: Project, keyword: str) -> list[Source]:
 
 
 def _require_items_told_apart(project: Project, store: MemoryStore, lowercase_phrase: str) -> None:
-    """Refuse if the phrase is in a file of list items whose lines run together.
+    """Refuse if the phrase is in a file whose items are hidden by its line ends or its encoding.
 
     A search there would find all of its items as one, or none of them.
     """
     batch = Batch(project.view)
-    paths = {row.path for row in store.sources if row.kind != "memory"}
-    for path in sorted(paths):
+    rows_by_file = {row.path: row for row in store.sources if row.kind != "memory"}
+    for path, row in rows_by_file.items():
         text, _encoding = decode(project.view.read(path).data)
-        if path.suffix == ".md" and lowercase_phrase in text.lower():
-            batch.require_separate_lines(path)
+        if path.suffix != ".md" or lowercase_phrase not in text.lower():
+            continue
+        if row.kind == "record" and row.reason.code == "encoding":
+            raise Refused(f"{path}: {row.reason.text}. Convert it first, with `memtui convert`")
+        batch.require_separate_lines(path)
 
 
 def _contains(store: MemoryStore, memory: Source, lowercase_phrase: str) -> bool:

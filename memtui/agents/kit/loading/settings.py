@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memtui.disk.reading import File
 from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
 from memtui.model import Reason, Source, State, Switch
-from memtui.text.encoding import name_misread_encoding
+from memtui.text.encoding import decode, name_misread_encoding
 from memtui.text.lines import BOM
 from memtui.text.lone_cr import convert_lone_crs, describe_lone_crs
 
@@ -17,6 +18,7 @@ Parser = Callable[[bytes], dict[str, Any]]
 VariableMeaning = Callable[[str], bool | None]
 
 _ABSENT = object()
+_CONVERT_IT = "Save it as UTF-8, with `memtui convert`"
 
 
 class Setting(NamedTuple):
@@ -140,39 +142,45 @@ def _ignored_file_row(
 ) -> Source:
     """Return a skipped row for a settings file, which names the fault and its line."""
     file = view.read(path)
-    fault = str(error)
-    line = 1
-    blames_line_ends = _parses_without_lone_crs(file.data, parse)
-    if blames_line_ends:
-        fault = describe_lone_crs(file.text)
-    elif isinstance(error, json.JSONDecodeError):
-        fault = _describe_json_fault(file.data, error)
-        line = error.lineno
-    elif isinstance(error, jsonc.WrongValue):
-        line = jsonc.line_of(file.text, *error.keys)
-    text = f"it is ignored whole: {fault}"
-    reason = Reason(
-        "settings-ignored",
-        text,
-        path,
-        line,
-        settings_fault=fault,
-        blames_line_ends=blames_line_ends,
-    )
+    fault = _find_saving_fault(file, parse) or _explain_error(file, error)
+    text = f"it is ignored whole: {fault.text}"
+    reason = fault._replace(text=text, path=path, settings_fault=fault.text)
     return Source(path, scope, kind="record", state=State.SKIPPED, reason=reason, raw=file.text)
 
 
-def _parses_without_lone_crs(data: bytes, parse: Parser) -> bool:
-    """Whether a file has lone CRs, and would be valid if they were line ends."""
-    text = data.decode("utf-8", "replace")
-    converted = convert_lone_crs(text)
-    if converted == text:
-        return False
+def _find_saving_fault(file: File, parse: Parser) -> Reason | None:
+    """Return the fault of a file that would be valid in UTF-8, or with other line ends."""
+    if not file.is_whole:
+        return None
+    fault = Reason("settings-ignored", text="", line=1)
+    text, _encoding = decode(file.data)
+    encoding = name_misread_encoding(file.data)
+    if encoding and _is_valid(convert_lone_crs(text), parse):
+        return fault._replace(text=f"it is saved in {encoding}", advice=_CONVERT_IT)
+    converted = convert_lone_crs(file.text)
+    if converted != file.text and _is_valid(converted, parse):
+        return fault._replace(text=describe_lone_crs(file.text), blames_line_ends=True)
+    return None
+
+
+def _is_valid(text: str, parse: Parser) -> bool:
+    """Whether the agent would take settings with this text, saved as UTF-8."""
     try:
-        parse(converted.encode())
+        parse(text.encode())
     except ValueError:
         return False
     return True
+
+
+def _explain_error(file: File, error: ValueError) -> Reason:
+    """Return a parser's error as a fault with its line."""
+    fault = Reason("settings-ignored", str(error), line=1)
+    if isinstance(error, json.JSONDecodeError):
+        text = _describe_json_fault(file.data, error)
+        return fault._replace(text=text, line=error.lineno, blames_bom=error.doc.startswith(BOM))
+    if isinstance(error, jsonc.WrongValue):
+        return fault._replace(line=jsonc.line_of(file.text, *error.keys))
+    return fault
 
 
 def _describe_json_fault(data: bytes, error: json.JSONDecodeError) -> str:

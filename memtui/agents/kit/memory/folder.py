@@ -209,7 +209,8 @@ class MemoryFolder:
             return
         if memory.type:
             fault = f"its type `{memory.type}` is unknown"
-        elif memory.raw.startswith(BOM + "---"):
+        elif self.entry(memory.path, memory.raw.removeprefix(BOM)).type:
+            note = note._replace(blames_bom=True)
             fault = "it has no type (a BOM hides its frontmatter)"
         else:
             fault = "it has no type"
