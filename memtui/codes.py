@@ -475,6 +475,12 @@ GROUPS: dict[str, dict[str, Code]] = {
             meaning="A BOM hides the first entry",
             advice="Save it as UTF-8 without a BOM",
         ),
+        "not-an-entry": Code(
+            label="isn't an entry",
+            severity="warning",
+            meaning="An entry's second line, or an item with another bullet, which isn't sent",
+            advice="Write each entry on one line that starts with `- `",
+        ),
         "bad-marker": Code(
             label="bad marker",
             severity="error",

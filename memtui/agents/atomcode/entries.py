@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -16,6 +16,8 @@ SPACE = JS_SPACE.replace("\ufeff", "\x85")  # What Rust trims: not a BOM.
 _TIME_KEYS = ("created_at", "updated_at", "expires_at")
 _MAX_LENGTHS = {"topic": 128, "source": 512}
 _KEYS = {"id", "status", "pinned", *_TIME_KEYS, *_MAX_LENGTHS}
+_WRAPPED_LINE = r"[ \t]++(?!(?:> )?- |<!--)\S"  # An indented item is an entry of its own.
+_OTHER_BULLET = r"(?:[*+•–—]\s|-[\t\xa0\u3000])\s*\w|-[^\W\d]"
 _RFC_3339 = r"(?a)\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]\d\d:\d\d)"
 
 
@@ -55,6 +57,21 @@ def parse(text: str, markers: bool, start: int = 1) -> Iterator[Entry]:
             yield entry
         elif number >= start and line.strip(SPACE).startswith(BULLET):
             yield _parse_item(line, number, BULLET)
+
+
+def find_wrapped_lines(lines: Sequence[str], entry_line: int) -> list[int]:
+    """Return the numbers of the indented lines that go on from an entry. The agent ignores them."""
+    numbers = []
+    for number in range(entry_line + 1, len(lines) + 1):
+        if not re.match(_WRAPPED_LINE, lines[number - 1]):
+            break
+        numbers.append(number)
+    return numbers
+
+
+def find_other_bullets(lines: Sequence[str]) -> list[int]:
+    """Return the numbers of the lines that look like entries, but don't start with `- `."""
+    return [number for number, line in enumerate(lines, 1) if re.match(_OTHER_BULLET, line)]
 
 
 def _parse_item(line: str, number: int, bullet: str) -> Entry:

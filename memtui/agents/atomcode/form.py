@@ -15,9 +15,12 @@ from memtui.agents.kit.text_form import one_line
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.model import Field, Refused, Source, Values
+from memtui.text.display import first_line
 from memtui.text.encoding import decode
-from memtui.text.lines import BOM, usual_line_end
+from memtui.text.lines import BOM, split_lines, usual_line_end
+from memtui.text.secrets import redacted
 from memtui.text.splice import append_line, move_line, remove_lines, replace_line
+from memtui.text.words import plural
 
 _MARKER_FIELDS = (
     Field("status", "Status", "choice", choices=entries.STATUSES),
@@ -182,13 +185,33 @@ class EntryForm(Form):
         entry_lines = [entry.line for entry in entries.parse(text, self._markers)]
         new_index = entry_lines.index(self._entry.line) + places
         new_index = max(0, min(new_index, len(entry_lines) - 1))
+        if entry_lines[new_index] != self._entry.line:
+            _note_lines_left_behind(batch, self.path, {self._entry.line})
         _write_entries(batch, self.path, move_line(text, self._entry.line, entry_lines[new_index]))
 
 
 def _remove_entries(batch: Batch, path: Path, numbers: set[int]) -> None:
     """Take these entries' lines out of a memory file."""
     batch.require_separate_lines(path)
+    _note_lines_left_behind(batch, path, numbers)
     _write_entries(batch, path, remove_lines(batch.text(path), numbers))
+
+
+def _note_lines_left_behind(batch: Batch, path: Path, entry_lines: set[int]) -> None:
+    """Add a note for each of these entries that has indented lines below it.
+
+    They stay, since AtomCode takes them for no part of the entry, and its row doesn't show them.
+    """
+    lines = split_lines(batch.text(path))
+    for entry_line in sorted(entry_lines):
+        numbers = entries.find_wrapped_lines(lines, entry_line)
+        if not numbers:
+            continue
+        quote = first_line(redacted(lines[numbers[0] - 1]), limit=60)
+        batch.note(
+            f"{path.name} keeps {plural(len(numbers), 'indented line')} from below the entry, "
+            f"which AtomCode doesn't read as part of it: “{quote}”"
+        )
 
 
 def _write_entries(batch: Batch, path: Path, text: str) -> None:
@@ -197,9 +220,9 @@ def _write_entries(batch: Batch, path: Path, text: str) -> None:
     There the agent wouldn't see it.
     """
     old_text = batch.text(path)
-    first_line = text.partition("\n")[0].strip()
+    new_first_line = text.partition("\n")[0].strip()
     old_first_line = old_text.partition("\n")[0].strip()
-    entry_moved_up = first_line.startswith(BULLET) and first_line != old_first_line
+    entry_moved_up = new_first_line.startswith(BULLET) and new_first_line != old_first_line
     if entry_moved_up and batch.view.read(path).text.startswith(BOM):
         text = usual_line_end(old_text) + text
     batch.write(path, text)

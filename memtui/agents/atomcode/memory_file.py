@@ -9,8 +9,9 @@ from memtui.agents.kit.loading.sources import read_whole
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source, State
 from memtui.text.display import first_line
-from memtui.text.lines import BOM
+from memtui.text.lines import BOM, split_lines
 from memtui.text.lone_cr import describe_lone_crs, find_joined_line
+from memtui.text.words import plural
 
 TAIL_BYTES = 65_536  # The agent reads only so much of a file's end, and pinned entries.
 MAX_OLDER_LINES = 5000  # How far before that tail memtui still lists entries.
@@ -36,7 +37,26 @@ def read_entries(view: DiskView, path: Path, scope: str, markers: bool) -> list[
         text = f"its first {unlisted_lines:,} lines are neither sent nor listed here"
         rows.append(file.skipped(Reason("before-tail", text, path, line=1)))
     rows += _make_rows(file, markers, first_read_line, view.now)
+    rows = _with_unread_lines_named(file, rows)
     return _with_lone_crs_named(file, rows)
+
+
+def _with_unread_lines_named(file: Source, rows: list[Source]) -> list[Source]:
+    """Return the rows with a note on each wrapped entry, and a row for items with other bullets."""
+    lines = split_lines(file.raw.removeprefix(BOM))
+    named = []
+    for row in rows:
+        if row.kind == "entry" and entries.find_wrapped_lines(lines, row.line):
+            text = "this indented line isn't sent, since an entry is only one line"
+            row = row.with_notes([Reason("not-an-entry", text, line=row.line + 1)])
+        named.append(row)
+
+    numbers = entries.find_other_bullets(lines)
+    if numbers:
+        text = f"only `- ` starts an entry, so AtomCode ignores {plural(len(numbers), 'list item')}"
+        reason = Reason("not-an-entry", text, file.path, numbers[0])
+        named.append(file.skipped(reason)._replace(key="not-an-entry", notes=()))
+    return named
 
 
 def _with_lone_crs_named(file: Source, rows: list[Source]) -> list[Source]:
