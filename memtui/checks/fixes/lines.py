@@ -19,5 +19,4 @@ def edit_line(batch: Batch, path: Path, number: int, edit: Callable[[str], str])
     def with_edited_line(text: str) -> str:
         return replace_line(text, number, edit(line_of(text, number)))
 
-    batch.require_separate_lines(path)
     batch.rewrite(path, with_edited_line)

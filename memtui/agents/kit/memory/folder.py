@@ -357,8 +357,9 @@ class MemoryFolder:
         unwanted: list[IndexLink] = []
         for path in set(paths):
             unwanted += links_by_file.get(path, ())
-        if unwanted:
+        if unwanted and not keep_words:
             batch.require_separate_lines(self.index.path)
+        if unwanted:
             batch.write(self.index.path, remove_links(text, unwanted, keep_words))
 
     def remove_dead_links(self, batch: Batch, dead_lines: Sequence[Source]) -> None:

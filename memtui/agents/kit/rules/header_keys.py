@@ -6,9 +6,16 @@ from pathlib import Path
 from memtui.agents.kit.rules.rule_notes import find_hidden_frontmatter
 from memtui.disk.batch import Batch
 from memtui.formats.frontmatter.edit import CannotEdit, set_key
-from memtui.formats.frontmatter.header import Bare, Header, Reader, Value
+from memtui.formats.frontmatter.header import (
+    Bare,
+    Header,
+    Reader,
+    Value,
+    has_lone_cr_in_frontmatter,
+)
 from memtui.model import Refused
 from memtui.text.encoding import decode
+from memtui.text.lone_cr import describe_lone_crs
 
 _MEND_FIRST = "Mend that first: see `memtui check`"
 _NOT_READ = ", so the agent reads no frontmatter in it"
@@ -71,6 +78,8 @@ def with_keys(read: Reader, path: Path, text: str, wanted: Mapping[str, Value]) 
         try:
             text = set_key(text, read, key, value)
         except CannotEdit as error:
+            if has_lone_cr_in_frontmatter(text):
+                raise Refused(f"{path}: {describe_lone_crs(text)}. {_MEND_FIRST}") from None
             if original_header and original_header.error:
                 fault = f"its frontmatter isn't valid ({original_header.error})"
                 raise Refused(f"{path}: {fault}. Mend that by hand") from None
