@@ -116,10 +116,11 @@ def name_misread_encoding(data: bytes) -> str:
     if is_utf8_text(data):
         return ""
     encoding = _detect_encoding(data)
+    is_wide = (encoding.guess or encoding.codec).startswith(("utf-16", "utf-32"))
+    if is_utf8(data) and not is_wide:
+        return ""  # A stray NUL doesn't make it another encoding.
     if encoding.codec != "utf-8":
         return encoding.name
-    if is_utf8(data):
-        return ""
     return "an unknown encoding"
 
 

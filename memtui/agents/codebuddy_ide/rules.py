@@ -1,11 +1,12 @@
 """The IDE's three types of rule: always, agent-requested and manual."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from memtui.agents.api import RuleFormat
 from memtui.agents.kit.loading.sources import read_whole
 from memtui.agents.kit.rules.on_request import description_row, mention_row
+from memtui.agents.kit.rules.rule_notes import explain_mistyped_key
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter import flat_header
 from memtui.formats.frontmatter.header import Header, Value
@@ -86,6 +87,7 @@ class Format(RuleFormat):
             line = header.lines["enabled"]
             return [source.skipped(Reason("disabled", "it has `enabled: false`", path, line))]
 
+        source = source.with_notes(_find_mistyped_keys(source.raw.removeprefix(BOM), header))
         source = _without_frontmatter(source, header)
         source = source._replace(type=_TYPE_BY_MODE[rule.mode], description=rule.description)
         if rule.mode == "always":
@@ -96,6 +98,14 @@ class Format(RuleFormat):
             return [waiting]
         text = f"{name}: {rule.description}"
         return [description_row(source, text, "name", evidence="assumed"), waiting]
+
+
+def _find_mistyped_keys(text: str, header: Header) -> Iterator[Reason]:
+    """Yield a note for each key that isn't read, since its colon only looks like one."""
+    for key in ("description", "alwaysApply", "enabled"):
+        mistyped = explain_mistyped_key(text, header, key)
+        if mistyped:
+            yield mistyped
 
 
 def _without_frontmatter(source: Source, header: Header) -> Source:

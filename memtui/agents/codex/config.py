@@ -8,6 +8,7 @@ from memtui.agents.kit.loading.settings import Settings
 from memtui.disk.view import DiskView
 from memtui.formats.settings.jsonc import WrongValue, lookup
 from memtui.text.lines import BOM
+from memtui.text.lookalikes import describe_syntax_fault
 
 FOLDER = ".codex"
 CONFIG_FILE = "config.toml"
@@ -119,6 +120,10 @@ def _parse_settings(data: bytes) -> dict[str, Any]:
 
     try:
         values = tomli.loads(data.decode().removeprefix(BOM))
+    except tomli.TOMLDecodeError as error:
+        cause = describe_syntax_fault(error.doc, error.pos, error.msg)
+        place = f"at line {error.lineno}, column {error.colno}"
+        raise ValueError(f"it isn't valid TOML ({cause} ({place}))") from None
     except (ValueError, RecursionError) as error:
         raise ValueError(f"it isn't valid TOML ({error})") from None
     for keys, wanted_type in _SETTING_TYPES.items():

@@ -170,6 +170,9 @@ def _find_lost_patterns(text: str) -> list[Reason]:
     if _is_invalid_yaml(header) and header.values.get(key) == "":
         # Reading line by line misses a list that stands below its key.
         return [rule_notes.explain_invalid_yaml(text, header, key, "the rule always loads")]
+    mistyped = rule_notes.explain_mistyped_key(text, header, key)
+    if mistyped:
+        return [mistyped]
     if key not in header.values:
         return list(rule_notes.find_misspelt_keys(header, ("applyTo",)))
     return []

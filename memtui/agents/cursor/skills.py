@@ -52,7 +52,7 @@ class CursorSkills(SkillLoader):
             return rows.manual_only(row, MANUAL_KEY, header.lines[MANUAL_KEY])
         description = notes.text_of(header, "description").strip()
         if not description:
-            return rows.dropped(row, notes.explain_missing_key(header, "description"))
+            return rows.dropped(row, notes.explain_missing_key(row.raw, header, "description"))
 
         row = row._replace(description=description)
         row = row.with_listing(Listing(f"{self.view.describe(row.path)}: ", description))

@@ -91,7 +91,7 @@ def _find_fault(row: Source, header: Header) -> Reason | None:
     if type_of(header, "metadata") not in ("absent", "empty", "a mapping"):
         return notes.explain_wrong_type(header, "metadata", "a mapping")
     if not text_of(header, "description").strip():
-        return notes.explain_missing_key(header, "description")
+        return notes.explain_missing_key(row.raw, header, "description")
     name = _name_of(row, header)
     if len(name) > MAX_NAME:
         return notes.explain_too_long(header, "name", len(name), MAX_NAME)

@@ -79,7 +79,7 @@ def read_skill(view: DiskView, row: Source) -> Source:
         return dropped(row, notes.explain_no_frontmatter(row))
     for key in ("name", "description"):
         if key not in header.values:
-            return dropped(row, notes.explain_missing_key(header, key))
+            return dropped(row, notes.explain_missing_key(row.raw, header, key))
 
     name = re.sub(_NOT_IN_NAME, "-", notes.text_of(header, "name"))
     description = notes.text_of(header, "description")

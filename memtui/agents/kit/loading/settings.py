@@ -12,6 +12,7 @@ from memtui.model import Reason, Source, State, Switch
 from memtui.text.encoding import decode, name_misread_encoding
 from memtui.text.lines import BOM
 from memtui.text.lone_cr import convert_lone_crs, describe_lone_crs
+from memtui.text.lookalikes import describe_syntax_fault
 
 Parser = Callable[[bytes], dict[str, Any]]
 # Says whether a variable's text turns a switch on or off. None means that the text is ignored.
@@ -191,4 +192,5 @@ def _describe_json_fault(data: bytes, error: json.JSONDecodeError) -> str:
         encoding = name_misread_encoding(data)
         if encoding:
             return f"it is saved in {encoding}"
-    return f"it isn't valid JSON ({error.msg.lower()})"
+    cause = describe_syntax_fault(error.doc, error.pos, error.msg.lower())
+    return f"it isn't valid JSON ({cause})"

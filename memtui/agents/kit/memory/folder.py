@@ -18,6 +18,12 @@ from memtui.agents.kit.memory.index_text import (
     remove_links,
     replace_summary,
 )
+from memtui.agents.kit.rules.rule_notes import (
+    explain_invalid_yaml,
+    explain_mistyped_key,
+    find_hidden_frontmatter,
+)
+from memtui.codes import CODES
 from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter.header import Reader, Value, body_start
@@ -29,6 +35,7 @@ from memtui.text.secrets import redacted
 from memtui.text.splice import append_line, replace_line
 
 TYPES = ("user", "feedback", "project", "reference")
+_TYPE_NOT_READ = ", so its type isn't read"
 
 
 class IndexEntry(NamedTuple):
@@ -203,18 +210,30 @@ class MemoryFolder:
         if memory.encoding_note and "\0" in memory.raw:
             return  # As in UTF-16, where no fence is seen. That note names the cause.
         note = Reason("memory-type", "", line=1, minor=self.index_is_unsent)
+        types = f"the types are {', '.join(self.types)}"
+        unread = self._explain_unread_type(memory.raw)
         if self._is_type_hidden_by_lone_crs(memory):
-            text = f"{describe_lone_crs(memory.raw)}, so its type isn't read"
+            text = f"{describe_lone_crs(memory.raw)}{_TYPE_NOT_READ}"
             yield note._replace(text=text, blames_line_ends=True)
-            return
-        if memory.type:
-            fault = f"its type `{memory.type}` is unknown"
+        elif memory.type:
+            yield note._replace(text=f"its type `{memory.type}` is unknown; {types}")
         elif self.entry(memory.path, memory.raw.removeprefix(BOM)).type:
-            note = note._replace(blames_bom=True)
-            fault = "it has no type (a BOM hides its frontmatter)"
+            text = f"it has no type (a BOM hides its frontmatter); {types}"
+            yield note._replace(text=text, blames_bom=True)
+        elif unread:
+            advice = unread.advice or CODES[unread.code].advice
+            yield note._replace(text=unread.text, line=unread.line, advice=advice)
         else:
-            fault = "it has no type"
-        yield note._replace(text=f"{fault}; the types are {', '.join(self.types)}")
+            yield note._replace(text=f"it has no type; {types}")
+
+    def _explain_unread_type(self, text: str) -> Reason | None:
+        """Return the fault in a memory's frontmatter that keeps its type from being read."""
+        header = self.header(text)
+        if not header:
+            return next(find_hidden_frontmatter(text, ("type",), _TYPE_NOT_READ), None)
+        if header.error:
+            return explain_invalid_yaml(text, header, "type", "its type isn't read")
+        return explain_mistyped_key(text, header, "type")
 
     def _is_type_hidden_by_lone_crs(self, memory: Source) -> bool:
         """Whether a memory would have another type if its lone CRs were line ends."""

@@ -9,6 +9,7 @@ from memtui.formats.frontmatter.header import Header, has_lone_cr_in_frontmatter
 from memtui.model import Reason
 from memtui.text.lines import BOM, line_at
 from memtui.text.lone_cr import describe_lone_crs
+from memtui.text.lookalikes import name_lookalike
 
 CATCH_ALL = ("*", "**", "**/*", "**/*.*")
 # A list item that starts with one of YAML's own marks, and so needs quotes. Group 1 is the item.
@@ -25,6 +26,10 @@ _MAX_LINES_BEFORE_FENCE = 4
 _READ_AS_TEXT = ", so it is sent as plain text and the file always loads"
 _FENCE = r"(?m)^\ufeff?---+[ \t]*\r?$"
 _FENCE_WITH_LONE_CR = r"\ufeff?---[ \t]*\r(?!\n)"
+# Dashes that an editor has joined into a long one, or a pasted space after them.
+_MISTYPED_FENCE = r"\ufeff?(?:-*[—–][-—–]*[ \t]*|---(?P<space>[\xa0\u3000])[^\S\n]*)\r?\n"
+_COLON_LOOKALIKE = r":?(?P<mark>[：\xa0\u3000])"
+_LOOKALIKE_IN_YAML = r"(?m)^[ \t]*+(?:-|[\w-]+:)?(?P<mark>[\xa0\u3000])"
 _CLOSING_FENCE = r"(?m)^---"
 _OPENING_KEYS = (
     r"\ufeff?\s*+(?P<code_fence>`{3,}\w*[ \t]*\r?\n(?:---\r?\n)?)?"
@@ -89,9 +94,12 @@ def find_hidden_frontmatter(
     top = text[:_MAX_CHARACTERS_SEARCHED]
     fence = re.search(_FENCE, top)
     unfenced = _explain_unfenced_keys(top, (*_WELL_KNOWN_KEYS, *own_keys), effect)
+    mistyped = _explain_mistyped_fence(top, (*_WELL_KNOWN_KEYS, *own_keys), effect)
     if _is_hidden_by_lone_crs(top):
         message = f"{describe_lone_crs(text)}{effect}"
         yield Reason("frontmatter-misplaced", message, line=1, blames_line_ends=True)
+    elif mistyped:
+        yield mistyped
     elif unfenced:
         yield unfenced
     elif fence:
@@ -105,6 +113,36 @@ def _is_hidden_by_lone_crs(text: str) -> bool:
     if re.match(_FENCE_WITH_LONE_CR, text):
         return True
     return has_lone_cr_in_frontmatter(text)
+
+
+def _explain_mistyped_fence(text: str, keys: tuple[str, ...], effect: str) -> Reason | None:
+    """Return the reason for a text that opens with what only looks like a fence, above keys."""
+    fence = re.match(_MISTYPED_FENCE, text)
+    if not fence:
+        return None
+    first_paragraph, _, _ = text[fence.end() :].partition("\n\n")
+    any_key = "|".join(re.escape(key) for key in keys)
+    if not re.search(rf"(?m)^(?:{any_key}):", first_paragraph):
+        return None
+    cause = "its fence has a long dash in the place of ---"
+    if fence["space"]:
+        cause = f"{name_lookalike(fence['space'])} follows its first ---"
+    advice = "Type both fences again, as three plain dashes"
+    return Reason("frontmatter-misplaced", f"{cause}{effect}", line=1, advice=advice)
+
+
+def explain_mistyped_key(text: str, header: Header, key: str) -> Reason | None:
+    """Return the reason for a key that isn't read, if a lookalike stands for its colon or space."""
+    if key in header.values:
+        return None
+    pattern = re.compile(rf"(?m)^{re.escape(key)}{_COLON_LOOKALIKE}")
+    written = pattern.search(text, header.start, header.end)
+    if not written:
+        return None
+    message = f"{name_lookalike(written['mark'])} follows `{key}`, so that key isn't read"
+    advice = f"Type `{key}: ` again, with a plain colon and a plain space"
+    line = line_at(text, written.start())
+    return Reason("frontmatter-invalid", message, line=line, advice=advice)
 
 
 def _explain_unfenced_keys(text: str, keys: tuple[str, ...], effect: str) -> Reason | None:
@@ -176,6 +214,13 @@ def explain_invalid_yaml(text: str, header: Header, patterns_key: str, effect: s
         message = f"{item} needs quotes: without them the frontmatter isn't YAML, so {effect}"
         line = line_at(text, bare_item.start(1))
         return Reason("frontmatter-invalid", message, line=line, minor=is_minor, unquoted_item=item)
+    lookalike = re.compile(_LOOKALIKE_IN_YAML).search(text, header.start, header.end)
+    if lookalike:
+        name = name_lookalike(lookalike["mark"])
+        message = f"with {name} in this line the frontmatter isn't YAML, so {effect}"
+        line = line_at(text, lookalike.start())
+        advice = "Type a plain space in its place"
+        return Reason("frontmatter-invalid", message, line=line, minor=is_minor, advice=advice)
     message = f"its frontmatter isn't valid YAML at this line, so {effect}"
     line = header.error_line or 2  # The first line after the fence.
     return Reason("frontmatter-invalid", message, line=line, minor=is_minor)

@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from memtui.agents.kit.rules.rule_notes import explain_invalid_yaml, find_hidden_frontmatter
+from memtui.agents.kit.rules.rule_notes import (
+    explain_invalid_yaml,
+    explain_mistyped_key,
+    find_hidden_frontmatter,
+)
 from memtui.formats.frontmatter import yaml_header
 from memtui.formats.frontmatter.header import Header
 from memtui.formats.frontmatter.written import find_needing_quotes, find_written
@@ -111,10 +115,13 @@ def explain_wrong_type(header: Header, key: str, wanted: str) -> Reason:
     return reason
 
 
-def explain_missing_key(header: Header, key: str) -> Reason:
+def explain_missing_key(raw: str, header: Header, key: str) -> Reason:
     """Return why an agent drops a skill that lacks a key. The key may be misspelt."""
     for misspelt in find_misspelt_keys(header, [key]):
         return misspelt
+    mistyped = explain_mistyped_key(raw, header, key)
+    if mistyped:
+        return mistyped
     line = header.lines.get(key, 1)
     return Reason("skill-invalid", f"it has no `{key}`", line=line, advice=f"Give it a `{key}`")
 
@@ -133,7 +140,8 @@ def find_missing_description(row: Source, header: Header | None, stand_in: str) 
         yield explain_bad_yaml(row.raw, header, describe_loss(row.raw))
         return
     if header:
-        cause = next(find_misspelt_keys(header, ["description"]), None)
+        mistyped = explain_mistyped_key(row.raw, header, "description")
+        cause = next(find_misspelt_keys(header, ["description"]), mistyped)
     else:
         cause = explain_unseen_frontmatter(row, describe_loss(row.raw))
     if cause and cause.code == "encoding":
