@@ -453,7 +453,9 @@ def _withhold_remedy(finding: Finding, harm: str) -> Finding:
     """Return the finding without its fix or its usual advice, and with a message that says why."""
     usual_advice = advice_for(finding.reason)
     message = finding.message.removesuffix(f" {usual_advice}").rstrip(".")
-    if finding.fix:
+    if finding.fix and finding.reason.blames_line_ends:
+        message += f". `memtui convert` mends that, but then {harm}"
+    elif finding.fix:
         message += f". Mend it by hand, as the usual fix would do harm: {harm}"
     else:
         message += f". Keep this copy, and see if the other can go. Without this one, {harm}"
