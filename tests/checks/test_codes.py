@@ -147,6 +147,8 @@ FAULTS = [
     ("entry-cut", {ENTRIES: marked("{PAD:501:x}")}, {ENTRIES: marked("{PAD:500:x}")}, ""),
     ("evicted", {ENTRIES: "- {PAD:4000:x}\n- b\n"}, {ENTRIES: "- {PAD:3000:x}\n- b\n"}, ""),
     ("before-tail", {ENTRIES: "- a\n{PAD:65536:x}"}, {ENTRIES: "- a\n{PAD:65532:x}"}, ""),
+    ("line-ends", {ENTRIES: "- a\r- b\r"}, {ENTRIES: "- a\r\n- b\r\n"}, "plain"),
+    ("not-an-entry", {ENTRIES: "- a\n  b\n"}, {ENTRIES: "- a\n  - b\n"}, ""),
     ("entry-bom", {ENTRIES: "\ufeff- a\n"}, {ENTRIES: "\ufeff# T\n- a\n"}, "plain"),
     ("bad-marker", {ENTRIES: marked("a", colour=1)}, {ENTRIES: marked("a", topic="b")}, ""),
     ("expired", {ENTRIES: marked("a", expires_at="2020-01-01T00:00:00Z")}, {ENTRIES: marked("a", expires_at="2999-01-01T00:00:00Z")}, ""),
