@@ -475,6 +475,12 @@ GROUPS: dict[str, dict[str, Code]] = {
             meaning="A BOM hides the first entry",
             advice="Save it as UTF-8 without a BOM",
         ),
+        "not-an-entry": Code(
+            label="isn't an entry",
+            severity="warning",
+            meaning="An entry's second line, or an item with another bullet, which isn't sent",
+            advice="Write each entry on one line that starts with `- `",
+        ),
         "bad-marker": Code(
             label="bad marker",
             severity="error",
@@ -702,6 +708,13 @@ GROUPS: dict[str, dict[str, Code]] = {
             severity="error",
             meaning="Text that looks like a secret",
             advice="Remove it, and replace the key if it was ever shared",
+        ),
+        "line-ends": Code(
+            label="lone CR line ends",
+            severity="error",
+            meaning="Lines that end in a lone CR, as on old Macs, and so run together",
+            advice="Convert its line ends with `memtui convert`",
+            once_a_line=True,
         ),
         "invisible": Code(
             label="invisible characters",

@@ -9,7 +9,9 @@ from memtui.agents.kit.loading.sources import read_whole
 from memtui.disk.view import DiskView
 from memtui.model import Reason, Source, State
 from memtui.text.display import first_line
-from memtui.text.lines import BOM
+from memtui.text.lines import BOM, split_lines
+from memtui.text.lone_cr import describe_lone_crs, find_joined_line
+from memtui.text.words import plural
 
 TAIL_BYTES = 65_536  # The agent reads only so much of a file's end, and pinned entries.
 MAX_OLDER_LINES = 5000  # How far before that tail memtui still lists entries.
@@ -23,8 +25,8 @@ def read_entries(view: DiskView, path: Path, scope: str, markers: bool) -> list[
     if not file.is_sent:
         return [file]
     data = view.read(path).data
-    if file.notes and (len(data) <= TAIL_BYTES or b"\0" in data):
-        encoding_note = file.notes[0]  # A freshly read row can have no other.
+    encoding_note = file.encoding_note
+    if encoding_note and (len(data) <= TAIL_BYTES or b"\0" in data):
         text = f"it is saved in {encoding_note.encoding}, so the agent reads it as empty"
         return [file.skipped(encoding_note._replace(text=text))._replace(notes=())]
 
@@ -34,7 +36,47 @@ def read_entries(view: DiskView, path: Path, scope: str, markers: bool) -> list[
     if unlisted_lines > 0:
         text = f"its first {unlisted_lines:,} lines are neither sent nor listed here"
         rows.append(file.skipped(Reason("before-tail", text, path, line=1)))
-    return rows + _make_rows(file, markers, first_read_line, view.now)
+    rows += _make_rows(file, markers, first_read_line, view.now)
+    rows = _with_unread_lines_named(file, rows)
+    return _with_lone_crs_named(file, rows)
+
+
+def _with_unread_lines_named(file: Source, rows: list[Source]) -> list[Source]:
+    """Return the rows with a note on each wrapped entry, and a row for items with other bullets."""
+    lines = split_lines(file.raw.removeprefix(BOM))
+    named = []
+    for row in rows:
+        if row.kind == "entry" and entries.find_wrapped_lines(lines, row.line):
+            text = "this indented line isn't sent, since an entry is only one line"
+            row = row.with_notes([Reason("not-an-entry", text, line=row.line + 1)])
+        named.append(row)
+
+    numbers = entries.find_other_bullets(lines)
+    if numbers:
+        text = f"only `- ` starts an entry, so AtomCode ignores {plural(len(numbers), 'list item')}"
+        reason = Reason("not-an-entry", text, file.path, numbers[0])
+        named.append(file.skipped(reason)._replace(key="not-an-entry", notes=()))
+    return named
+
+
+def _with_lone_crs_named(file: Source, rows: list[Source]) -> list[Source]:
+    """Return the rows with any lone CRs named: on the entry that they make of many, or in a row."""
+    line = find_joined_line(file.raw)
+    if not line:
+        return rows
+    cause = describe_lone_crs(file.raw)
+    text = f"{cause}, so AtomCode reads them as one line, and sees no new entry in it"
+    reason = Reason("line-ends", text, file.path, line, blames_line_ends=True)
+    has_broken_marker = any(row.line == line and row.reason.code == "bad-marker" for row in rows)
+    if has_broken_marker:
+        text = f"{cause}, which breaks a marker, and that drops every entry of this file"
+        marker_reason = reason._replace(code="bad-marker", text=text)
+        return [row.skipped(marker_reason) for row in rows]
+    if not any(row.line == line and row.is_sent for row in rows):
+        return [*rows, file.skipped(reason)._replace(key="line-ends", notes=())]
+
+    note = reason._replace(text=f"{cause}, so AtomCode reads them as one entry")
+    return [row.with_notes([note]) if row.line == line else row for row in rows]
 
 
 def _first_line_of_tail(data: bytes) -> int:
@@ -61,7 +103,8 @@ def _make_rows(file: Source, markers: bool, first_read_line: int, now: datetime)
         if faulty:
             line = faulty[0].line
             cause = f"the marker on line {line} drops every entry of this file: {faulty[0].fault}"
-            reason = Reason("bad-marker", cause, file.path, line)
+            blames_bom = faulty[0].raw.startswith(BOM) and line == 1
+            reason = Reason("bad-marker", cause, file.path, line, blames_bom=blames_bom)
         elif bom_hides_first and entry.line == 1:
             cause = "a BOM at the start of the file hides this entry"
             reason = Reason("entry-bom", cause, file.path, entry.line)

@@ -48,6 +48,10 @@ _FIXES: dict[str, Callable[[Analysis, Source, Reason], Fix | None]] = {
 
 def fix_for(analysis: Analysis, source: Source, reason: Reason, is_shared: bool) -> Fix | None:
     """Return the fix for a fault, if it has one. `is_shared`: another agent reads the file too."""
+    if reason.blames_line_ends:
+        return files.convert_line_ends(analysis, source)
+    if reason.blames_bom:
+        return files.remove_bom(analysis, source, reason)
     if reason.unquoted_key and source.is_skill:
         return skills.quote_value(analysis, source, reason)
     if reason.code not in _FIXES:

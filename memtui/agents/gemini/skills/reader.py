@@ -70,7 +70,7 @@ def _unquote(value: str) -> str:
 
 def read_skill(view: DiskView, row: Source) -> Source:
     """Give a skill's row its name, its description and its entry, or skip it with the cause."""
-    if row.notes:  # It isn't UTF-8, but a BOM tells Gemini how to read it.
+    if row.encoding_note:  # It isn't UTF-8, but a BOM tells Gemini how to read it.
         text, encoding = decode(view.read(row.path).data)
         if encoding.bom:
             row = row._replace(raw=text, notes=())
@@ -79,7 +79,7 @@ def read_skill(view: DiskView, row: Source) -> Source:
         return dropped(row, notes.explain_no_frontmatter(row))
     for key in ("name", "description"):
         if key not in header.values:
-            return dropped(row, notes.explain_missing_key(header, key))
+            return dropped(row, notes.explain_missing_key(row.raw, header, key))
 
     name = re.sub(_NOT_IN_NAME, "-", notes.text_of(header, "name"))
     description = notes.text_of(header, "description")

@@ -5,17 +5,21 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memtui.disk.reading import File
 from memtui.disk.view import DiskView
 from memtui.formats.settings import jsonc
 from memtui.model import Reason, Source, State, Switch
-from memtui.text.encoding import name_misread_encoding
+from memtui.text.encoding import decode, name_misread_encoding
 from memtui.text.lines import BOM
+from memtui.text.lone_cr import convert_lone_crs, describe_lone_crs
+from memtui.text.lookalikes import describe_syntax_fault
 
 Parser = Callable[[bytes], dict[str, Any]]
 # Says whether a variable's text turns a switch on or off. None means that the text is ignored.
 VariableMeaning = Callable[[str], bool | None]
 
 _ABSENT = object()
+_CONVERT_IT = "Save it as UTF-8, with `memtui convert`"
 
 
 class Setting(NamedTuple):
@@ -56,7 +60,7 @@ class Settings:
             try:
                 self.layers[path] = _read_layer(view, path, parse)
             except ValueError as error:
-                self.ignored.append(_ignored_file_row(view, path, scope, error))
+                self.ignored.append(_ignored_file_row(view, path, scope, error, parse))
 
     def with_stronger(self, files: Mapping[str, Path], parse: Parser) -> "Settings":
         """Return these settings with more files over them, which have a parser of their own."""
@@ -134,19 +138,50 @@ def _read_layer(view: DiskView, path: Path, parse: Parser) -> dict[str, Any]:
     return parse(file.data)
 
 
-def _ignored_file_row(view: DiskView, path: Path, scope: str, error: ValueError) -> Source:
+def _ignored_file_row(
+    view: DiskView, path: Path, scope: str, error: ValueError, parse: Parser
+) -> Source:
     """Return a skipped row for a settings file, which names the fault and its line."""
     file = view.read(path)
-    fault = str(error)
-    line = 1
-    if isinstance(error, json.JSONDecodeError):
-        fault = _describe_json_fault(file.data, error)
-        line = error.lineno
-    elif isinstance(error, jsonc.WrongValue):
-        line = jsonc.line_of(file.text, *error.keys)
-    text = f"it is ignored whole: {fault}"
-    reason = Reason("settings-ignored", text, path, line, settings_fault=fault)
+    fault = _find_saving_fault(file, parse) or _explain_error(file, error)
+    text = f"it is ignored whole: {fault.text}"
+    reason = fault._replace(text=text, path=path, settings_fault=fault.text)
     return Source(path, scope, kind="record", state=State.SKIPPED, reason=reason, raw=file.text)
+
+
+def _find_saving_fault(file: File, parse: Parser) -> Reason | None:
+    """Return the fault of a file that would be valid in UTF-8, or with other line ends."""
+    if not file.is_whole:
+        return None
+    fault = Reason("settings-ignored", text="", line=1)
+    text, _encoding = decode(file.data)
+    encoding = name_misread_encoding(file.data)
+    if encoding and _is_valid(convert_lone_crs(text), parse):
+        return fault._replace(text=f"it is saved in {encoding}", advice=_CONVERT_IT)
+    converted = convert_lone_crs(file.text)
+    if converted != file.text and _is_valid(converted, parse):
+        return fault._replace(text=describe_lone_crs(file.text), blames_line_ends=True)
+    return None
+
+
+def _is_valid(text: str, parse: Parser) -> bool:
+    """Whether the agent would take settings with this text, saved as UTF-8."""
+    try:
+        parse(text.encode())
+    except ValueError:
+        return False
+    return True
+
+
+def _explain_error(file: File, error: ValueError) -> Reason:
+    """Return a parser's error as a fault with its line."""
+    fault = Reason("settings-ignored", str(error), line=1)
+    if isinstance(error, json.JSONDecodeError):
+        text = _describe_json_fault(file.data, error)
+        return fault._replace(text=text, line=error.lineno, blames_bom=error.doc.startswith(BOM))
+    if isinstance(error, jsonc.WrongValue):
+        return fault._replace(line=jsonc.line_of(file.text, *error.keys))
+    return fault
 
 
 def _describe_json_fault(data: bytes, error: json.JSONDecodeError) -> str:
@@ -157,4 +192,5 @@ def _describe_json_fault(data: bytes, error: json.JSONDecodeError) -> str:
         encoding = name_misread_encoding(data)
         if encoding:
             return f"it is saved in {encoding}"
-    return f"it isn't valid JSON ({error.msg.lower()})"
+    cause = describe_syntax_fault(error.doc, error.pos, error.msg.lower())
+    return f"it isn't valid JSON ({cause})"
