@@ -34,9 +34,7 @@ _IgnoreFiles = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
 def run_git(environment: Environment, folder: Path, *arguments: str, stdin: str = "") -> str | None:
-    """Run git in the folder and return its output, or None if that fails for any cause."""
-    if not any(os.path.lexists(f"{above}/.git") for above in (folder, *folder.parents)):
-        return None
+    """Run git in the folder and return its output, or None if it failed or isn't installed."""
     import subprocess
 
     # A repository's own configuration must not make git start a program.
@@ -61,6 +59,12 @@ def run_git(environment: Environment, folder: Path, *arguments: str, stdin: str 
     return os.fsdecode(process.stdout)
 
 
+def _can_git_list(folder: Path) -> bool:
+    """Whether a folder lies in a checkout, and git wouldn't stall there."""
+    is_in_checkout = any(os.path.lexists(f"{above}/.git") for above in (folder, *folder.parents))
+    return is_in_checkout and not _would_stall_git(folder)
+
+
 def _would_stall_git(folder: Path) -> bool:
     """Whether a `.gitignore` in or above the folder is a pipe, on which git would wait for ever."""
     for above in (folder, *folder.parents):
@@ -83,7 +87,7 @@ def ignored_among(environment: Environment, top: Path, paths: Iterable[Path]) ->
 
 def is_unignored(environment: Environment, path: Path) -> bool:
     """Whether git tracks the file, or would offer to."""
-    if _would_stall_git(path.parent):
+    if not _can_git_list(path.parent):
         return False
     tracked_or_not_ignored = ("ls-files", "--cached", "--others", "--exclude-standard")
     only_this_file = f":(literal){path.name}"
@@ -125,7 +129,7 @@ def list_ignored_markdown(environment: Environment) -> list[str]:
     In a folder that is ignored whole, only the nearest are found.
     """
     top = environment.cwd
-    if is_too_wide(environment) or _would_stall_git(top):
+    if is_too_wide(environment) or not _can_git_list(top):
         return []
     paths = (run_git(environment, top, *_LIST_IGNORED) or "").split("\0")
     folders = [path for path in paths if path.endswith("/")]
@@ -135,7 +139,7 @@ def list_ignored_markdown(environment: Environment) -> list[str]:
 
 def _list_with_git(environment: Environment, top: Path) -> list[str]:
     """List the files that git tracks or would offer to, in nested repositories too."""
-    if _would_stall_git(top):
+    if not _can_git_list(top):
         return []
     listing = run_git(environment, top, *_LIST_TAGGED_FILES) or ""
     deleted = set(re.findall(_DELETED_ENTRY, listing))

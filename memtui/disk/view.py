@@ -57,16 +57,19 @@ class Environment(NamedTuple):
 
 
 class _DiskCache:
-    """What has been read, shared by a view and those that lay drafts over it."""
+    """What has been read, shared by a view and those that lay drafts over it.
+
+    The keys are paths as text, since a `Path` is slow to hash and to compare.
+    """
 
     def __init__(self) -> None:
-        self.stamps: dict[Path, Stamp] = {}
-        self.real_paths: dict[Path, Path] = {}
-        self.locations: set[Path] = set()  # Paths known to have no link among their folders.
-        self.files: dict[Path, File] = {}
-        self.listings: dict[tuple[Path, Path], dict[str, Path]] = {}  # By path and real path.
-        self.nested_names: dict[Path, set[str]] = {}  # By start folder.
-        self.listing_errors: dict[Path, str] = {}  # For each folder that was listed; empty if none.
+        self.stamps: dict[str, Stamp] = {}
+        self.real_paths: dict[str, Path] = {}
+        self.locations: set[str] = set()  # Paths known to have no link among their folders.
+        self.files: dict[str, File] = {}
+        self.listings: dict[tuple[str, str], dict[str, Path]] = {}  # By path and real path.
+        self.nested_names: dict[str, set[str]] = {}  # By start folder.
+        self.listing_errors: dict[str, str] = {}  # For each folder that was listed; empty if none.
 
 
 class DiskView:
@@ -195,19 +198,18 @@ class DiskView:
         if self._replaced_links and not self._replaced_links.isdisjoint(path.parents):
             return 0  # On the disk it is reached by a link, which a draft takes away.
         stamps = self._cache.stamps
-        if path not in stamps:
-            stamps[path] = read_stamp(path)
-        return mode_in(stamps[path])
+        name = str(path)
+        if name not in stamps:
+            stamps[name] = read_stamp(name)
+        return mode_in(stamps[name])
 
     def location(self, path: Path) -> Path:
         """Return the path with links resolved in its folders, but not in its own name."""
-        if path in self._cache.locations:
+        if str(path) in self._cache.locations or not path.name:  # The disk's root has no name.
             return path
         folder = path.parent
-        if folder == path:  # The root of the disk.
-            return path
         real_folder = self.real(folder)
-        if real_folder == folder:
+        if str(real_folder) == str(folder):
             return path
         return real_folder / path.name
 
@@ -230,7 +232,7 @@ class DiskView:
     def _resolve_drafted(self, path: Path, links_left: int) -> Path:
         if path.parent == path or len(path.parts) > _MAX_RESOLVED_PARTS:
             return path
-        if path not in self._cache.locations:
+        if str(path) not in self._cache.locations:
             path = self._real_with_drafts(path.parent, links_left) / path.name
         may_be_a_link = path in self.drafts or stat.S_ISLNK(self._mode(path))
         link = self.blob(path).link if may_be_a_link else ""
@@ -240,7 +242,7 @@ class DiskView:
 
     def _real_on_disk(self, path: Path) -> Path:
         """Return the path with the disk's links resolved. A very deep path is left as it is."""
-        real = self._cache.real_paths.get(path)
+        real = self._cache.real_paths.get(str(path))
         if real is not None:
             return real
         if len(path.parts) > _MAX_RESOLVED_PARTS:
@@ -248,7 +250,7 @@ class DiskView:
         real = self.location(path)
         if stat.S_ISLNK(self._mode(real)):
             real = Path(os.path.realpath(real))
-        self._cache.real_paths[path] = real
+        self._cache.real_paths[str(path)] = real
         return real
 
     def kind(self, path: Path) -> Kind:
@@ -271,7 +273,7 @@ class DiskView:
             if mode:
                 return "special"
         # Nothing is at the real path, or a draft deletes it.
-        is_link = real != self.location(path)
+        is_link = str(real) != str(path) and real != self.location(path)
         return "broken" if is_link else "absent"
 
     def is_link(self, path: Path) -> bool:
@@ -293,15 +295,15 @@ class DiskView:
     def read(self, path: Path) -> File:
         """Return the file that the path leads to: its draft, or else what was first read of it."""
         real = self.real(path)
-        draft = self.drafts.get(real)
-        if draft is not None:
+        if self.drafts and real in self.drafts:
+            draft = self.drafts[real]
             if draft.data is None:
                 return File(error="no such file or directory")
             return File(draft.data, len(draft.data), draft.modified or self.now.timestamp())
-        file = self._cache.files.get(real)
+        file = self._cache.files.get(str(real))
         if file is None:
             file = read_file(real, self._mode(real))
-            self._cache.files[real] = file
+            self._cache.files[str(real)] = file
         return file
 
     def blob(self, location: Path) -> Blob:
@@ -322,10 +324,10 @@ class DiskView:
         """
         real = self.real(folder)
         on_disk = self._children_on_disk(folder, real)
-        drafted = self._draft_children.get(real)
-        if not drafted:
+        if not self.drafts or real not in self._draft_children:
             return list(on_disk.values())
 
+        drafted = self._draft_children[real]
         names = on_disk.keys() | drafted.keys()
         names.discard("")  # A path with no name of its own is no child.
         for name, location in drafted.items():
@@ -337,11 +339,11 @@ class DiskView:
     def _children_on_disk(self, folder: Path, real: Path) -> dict[str, Path]:
         """Return the folder's children by name, leaving drafts aside. It is listed only once."""
         listings = self._cache.listings
-        key = (folder, real)  # A drafted link can make one path lead to another folder.
+        key = (str(folder), str(real))  # A drafted link can make one path lead to another folder.
         if key not in listings:
             listings[key] = {name: folder / name for name in self._list_names(real)}
             if real == folder:
-                self._cache.locations.update(listings[key].values())
+                self._cache.locations.update(map(str, listings[key].values()))
         return listings[key]
 
     def _list_names(self, real_folder: Path) -> list[str]:
@@ -351,22 +353,23 @@ class DiskView:
         try:
             names = sorted(os.listdir(real_folder), key=os.fsencode)
         except OSError as error:
-            self._cache.listing_errors[real_folder] = describe_error(error)
+            self._cache.listing_errors[str(real_folder)] = describe_error(error)
             return []
-        self._cache.listing_errors[real_folder] = ""
+        self._cache.listing_errors[str(real_folder)] = ""
         return names
 
     def nested_names(self) -> set[str]:
         """Return the names that the nearest subfolders hold, without drafts. None is watched."""
-        if self.cwd not in self._cache.nested_names:
+        key = str(self.cwd)
+        if key not in self._cache.nested_names:
             paths = list_nearby(self.cwd, [""])
             names = {path.rpartition("/")[2] for path in paths if "/" in path}
-            self._cache.nested_names[self.cwd] = names
-        return self._cache.nested_names[self.cwd]
+            self._cache.nested_names[key] = names
+        return self._cache.nested_names[key]
 
     def listing_error(self, folder: Path) -> str:
         """Say why `children` couldn't list the folder. It is empty if no attempt has failed."""
-        return self._cache.listing_errors.get(self.real(folder), "")
+        return self._cache.listing_errors.get(str(self.real(folder)), "")
 
     def walk(self, top: Path) -> Iterator[Path]:
         """Yield all but the folders under `top`, depth first. Links are followed.

@@ -1,6 +1,5 @@
 """memtui's answer is what the real agents were seen to do."""
 
-
 import pytest
 
 from tests.layout import MARKER, comparable, expected, lay_out, load_cases
