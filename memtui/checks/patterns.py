@@ -119,7 +119,7 @@ def check_each_rule(analysis: Analysis, sources: Sequence[Source]) -> Iterator[F
     for source in sources:
         trigger = source.trigger
         # Patterns that aren't read come first, since a fix of the others would drop them.
-        if not trigger or any(note.code == "paths-unread" for note in source.notes):
+        if not trigger or any(_hides_patterns(note) for note in source.notes):
             continue
         rule = _Rule(source, trigger, analysis.rules, analysis.dialect)
         finder = FaultFinder(analysis, rule.dialect, analysis.files, source, trigger)
@@ -130,6 +130,10 @@ def check_each_rule(analysis: Analysis, sources: Sequence[Source]) -> Iterator[F
             yield make_finding(
                 Reason("pattern-too-costly", str(error), line=source.reason.line), source
             )
+
+
+def _hides_patterns(note: Reason) -> bool:
+    return note.code == "paths-unread" or note.blames_line_ends
 
 
 def check_folders(analysis: Analysis) -> Iterator[Finding]:

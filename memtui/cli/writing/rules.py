@@ -112,14 +112,15 @@ def _find_owner(project: Project, path: Path, other_than: str) -> str:
 
 def split_off_section(project: Project, args: Namespace) -> None:
     """Move one section of a file into a new rule that loads on a match, or into a new skill."""
-    from memtui.store.changes.split import Split, find_section_to_move, split
+    from memtui.store.changes.split import Split, split
     from memtui.store.changes.to_skill import NewSkill, make_skill
+    from memtui.store.queries.outline import section_named
 
     if bool(args.paths) == (args.skill is not None):
         raise Refused("give either --paths, for an On match rule, or --skill")
     project = project.with_files()
     source = project.find_source(args.file, project.analysis.sources)
-    section = find_section_to_move(project, source, args.section)
+    section = section_named(project.analysis, source, args.section)
     if args.paths:
         intent = split(project, [Split(source, section, args.name, args.paths)])
     else:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.kit.rules.form import set_rule
-from memtui.disk.batch import Batch
 from memtui.formats.markdown.links import Anchor, anchors
 from memtui.formats.markdown.sections import Section, take_out_sections
 from memtui.model import Refused, Source, State, Target, Values
@@ -15,7 +14,7 @@ from memtui.store.changes.placing import SHARED, scope_for
 from memtui.store.changes.references import Place
 from memtui.store.forms import form_for
 from memtui.store.project import Project
-from memtui.store.queries.outline import find_section_again, section_named
+from memtui.store.queries.outline import find_section_again
 from memtui.text.lines import usual_line_end
 from memtui.text.words import plural
 
@@ -34,12 +33,6 @@ class Destination(NamedTuple):
 
     section: Section
     create: Callable[[str, str], Path]  # It takes the section's text and its line end.
-
-
-def find_section_to_move(project: Project, source: Source, typed: str) -> Section:
-    """Find the section that a user names. Refuse a file whose line ends would hide its headings."""
-    Batch(project.view).require_separate_lines(source.path)
-    return section_named(project.analysis, source, typed)
 
 
 def split(project: Project, requests: Sequence[Split]) -> Intent:

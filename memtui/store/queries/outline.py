@@ -89,8 +89,9 @@ def section_named(analysis: Analysis, source: Source, typed: str) -> Section:
 
     If none or several have that name, refuse, and list the names to choose from.
     """
-    text = Batch(analysis.view).text(source.path)
-    all_sections = _outline_to_edit(analysis, source.path, text)
+    batch = Batch(analysis.view)
+    batch.require_separate_lines(source.path)
+    all_sections = _outline_to_edit(analysis, source.path, batch.text(source.path))
     named = _sections_called(collapse_spaces(typed), all_sections)
     if len(named) == 1:
         return named[0]

@@ -21,6 +21,9 @@ from memtui.text.lines import collapse_spaces
 from memtui.text.splice import append_line, normalize_line_ends
 from memtui.text.words import plural
 
+# The copy of such a rule would always load, whatever its author meant.
+_HIDES_FRONTMATTER = ("frontmatter-bom", "frontmatter-misplaced", "encoding")
+
 
 def copy(project: Project, sources: Sequence[Source], to: str, onto: Path | None = None) -> Intent:
     """Copy rules to the agent named `to`, with a warning for each that can't be copied.
@@ -100,6 +103,7 @@ class _Copier:
         _require_copyable(source, self._origin, self._target)
         batch = self._intent.batch
         text = batch.text_to_carry(source.path)
+        _require_visible_frontmatter(source)
         if _needs_a_skill(source, self._target):
             self._write_skill(source, text)
             return
@@ -344,6 +348,12 @@ def _require_copyable(source: Source, origin: Analysis, target: Analysis) -> Non
         raise Refused(f"{title} has no On match rules. {_advice_without_match_rules(target)}")
     if not trigger.patterns:
         raise Refused(f"{title} has no rule of this type. Give it patterns, or make it always load")
+
+
+def _require_visible_frontmatter(source: Source) -> None:
+    for note in source.notes:
+        if note.code in _HIDES_FRONTMATTER:
+            raise Refused(f"{note.text}. Mend that first; `memtui check` shows how")
 
 
 def _has_rules_like(source: Source, target: Analysis) -> bool:

@@ -231,3 +231,9 @@ def test_a_pattern_for_any_depth_is_spelt_as_a_bare_name_where_that_works(world)
     world.write({CLAUDE_RULE: scoped("Makefile")})
     world.ok("rule", "copy", "r", "--to", "codebuddy", "--yes")
     assert world.rows("--agent", "codebuddy")["r.md"]["patterns"] == ["Makefile", "**/Makefile/**"]
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16"])
+def test_a_rule_whose_patterns_are_hidden_by_its_encoding_is_not_copied(world, codec):
+    world.write({RULE: scoped("src/**").encode(codec)})
+    assert "can't be copied" in world.refused("rule", "copy", "r", "--to", "claude", "--yes")
