@@ -18,6 +18,11 @@ os.environ.pop("NO_COLOR", None)
 os.environ.pop("TEXTUAL_THEME", None)
 
 
+def pytest_xdist_auto_num_workers():
+    """Use one more worker than there are cores, as a test of the app often waits."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_finish():
     """Spare every later garbage collection the thousands of cases that have been loaded."""
     gc.collect()

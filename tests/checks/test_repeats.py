@@ -36,3 +36,11 @@ def test_a_copy_that_is_needed_is_not_advised_away(world):
 def test_a_repeat_says_whether_it_is_exact(world, word, said):
     (found,) = findings(planted(world, {MAIN: SAYING, RULE: SAYING.replace("every", word)}))
     assert found["message"].startswith(f"{said} CODEBUDDY.md:1")
+
+
+def test_the_advice_names_the_copy_that_no_other_agent_needs(world):
+    cursor_rule = "---\nalwaysApply: true\n---\n" + SAYING
+    world.write({"CLAUDE.md": SAYING, ".cursor/rules/r.mdc": cursor_rule})
+    (found,) = world.json("check")["findings"]
+    assert found["path"] == str(world.path(".cursor/rules/r.mdc"))
+    has(found["message"], "Delete this copy, since another agent needs that one")

@@ -164,3 +164,19 @@ def test_quoting_keeps_the_words_as_another_parser_reads_them(world, seed):
         assert (yaml.safe_load(frontmatter), body.strip()) == (keys, "MARK_body")
         assert "# ours" in frontmatter
     assert findings(world) == []
+
+
+@pytest.mark.parametrize("agent", [[], ["--agent", "cursor"]])
+def test_the_worst_effect_of_a_fault_counts_whichever_agent_comes_first(world, agent):
+    world.write({CLAUDE_SKILL: "Just text.\n", ".cursor": {}})
+    (found,) = world.json("check", *agent)["findings"]
+    assert (found["code"], found["severity"]) == ("skill-invalid", "error")
+    if not agent:
+        assert found["message"].startswith("In Cursor, never offered")
+        assert "In Claude Code, it has no description" in found["message"]
+
+
+def test_a_skill_too_deep_in_its_agents_own_folder_counts_though_another_finds_it(world):
+    world.write({".claude/skills/ops/a/SKILL.md": skill("a"), ".cursor": {}})
+    (found,) = world.json("check")["findings"]
+    assert (found["code"], found["agents"]) == ("skill-depth", ["claude"])

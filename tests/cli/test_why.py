@@ -3,7 +3,7 @@
 import pytest
 
 from tests.driving import has
-from tests.samples import CLAUDE_RULE, RULE, rule, scoped
+from tests.samples import CLAUDE_RULE, RULE, SKILL, rule, scoped, skill
 
 # The pattern as written, the path, then the cause, the part that failed and the suggestion.
 MISSES = [
@@ -226,3 +226,8 @@ def test_a_rule_that_was_sent_earlier_names_the_path_that_sent_it(world):
     world.write({RULE: scoped("*.ts")})
     assert "was sent earlier: a.ts triggered it" in world.ok("why", "a.ts", "b.py")
     assert "it matches, but was already sent for a.ts" in world.ok("why", "a.ts", "b.ts")
+
+
+def test_a_skills_name_in_place_of_a_path_gets_a_hint(world):
+    world.write({SKILL: skill("a")})
+    assert "a is a skill's name. Ask with `memtui why PATH --rule a`" in world.ok("why", "a")

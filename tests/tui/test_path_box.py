@@ -128,3 +128,11 @@ async def test_a_click_takes_a_completion(world):
         await user("p =sbx")
         await user.clicks("src/b.tsx")
         assert user.main.workspace.typed == "src/b.tsx"
+
+
+@asynchronous
+async def test_a_dead_pattern_is_corrected_and_not_added_to(world):
+    async with using(world, {RULE: scoped("src/feature/*.go"), "src/features/a.go": ""}) as user:
+        has(await user("p =src/features/a.go enter"), "Write src/features/*.go")
+        await user("f enter")
+    assert world.read(RULE) == scoped("src/features/*.go")

@@ -45,3 +45,17 @@ async def test_deleting_a_section_keeps_the_structure_too(world):
     async with using(world, {CLAUDE_MAIN: "- item\n## A\na\n\nZ\n---\nz\n"}) as user:
         await user("l j d enter")
     assert world.read(CLAUDE_MAIN) == "- item\n\nZ\n---\nz\n"
+
+
+@asynchronous
+async def test_enter_on_an_empty_prompt_waits_for_an_answer(world):
+    async with using(world, {RULE: "Text\n"}) as user:
+        has(await user("M enter"), "only for which files?")
+        has(await user("escape T enter"), "When should the skill be used?")
+
+
+@asynchronous
+async def test_a_skills_description_is_suggested_from_an_opening_occasion(world):
+    text = "# Reviews\n\nWhen asked to review, address, or answer comments, follow these steps.\n"
+    async with using(world, {RULE: text}) as user:
+        has(await user("T"), "Use when asked to review, address, or answer comments.")

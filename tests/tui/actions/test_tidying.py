@@ -230,3 +230,51 @@ async def test_not_stopping_returns_to_the_same_near_copies(world):
     async with using(world, files) as user:
         assert "Stop tidying?" in await user("w d ctrl+s escape")
         assert "nearly the same (1 of 1)" in await user("escape")
+
+
+def list_questions(world):
+    return [choice.again.text for choice in Tidying(world.project()).repeats.choices]
+
+
+def test_the_index_lines_of_two_memories_are_never_taken_for_copies(world):
+    files = memories(a="Never mock the keyring.", b="Always mock the keyring.")
+    files[INDEX] = (
+        "- [Do not mock the keyring in tests](a.md) — Never mock the keyring in tests.\n"
+        "- [Mock the keyring in tests](b.md) — Always mock the keyring in tests.\n"
+    )
+    assert list_questions(world.write(files)) == []
+    assert "Alike" not in world.ok("compress", "--dry-run")
+
+
+def test_only_a_line_that_says_all_that_another_does_is_asked_about(world):
+    lines = [
+        "Run the whole suite of the backend tests before a commit.",
+        "Run the whole suite of the frontend tests before a commit.",
+        "Write the name of the ticket into each message.",
+        "Write the full name of the ticket into each message.",
+    ]
+    world.write({MAIN: "".join(f"- {line}\n" for line in lines)})
+    assert list_questions(world) == lines[3:]
+
+
+def test_a_copied_file_is_not_asked_about_line_by_line(world):
+    text = "".join(f"- Keep the {word} in their own folder.\n" for word in ("cats", "owls"))
+    text += "- Ask before a release.\n- Prices are whole cents.\n"
+    world.write({RULE: "# One\n\n" + text, ".codebuddy/rules/s.md": "# Two\n\n" + text})
+    assert list_questions(world) == []
+
+
+@asynchronous
+async def test_deleting_every_copy_of_a_memory_is_warned_of(world):
+    files = memories(a="Prices are whole cents.", b="Prices are whole cents.")
+    async with using(world, files) as user:
+        has(await user("w d"), "a said the same, and is to be deleted")
+        has(await user("d"), "say the same, and none of them would stay")
+
+
+@asynchronous
+async def test_two_memories_that_differ_in_a_number_are_in_doubt(world):
+    ports = [f"The server for development runs on port {port}." for port in (4200, 4300)]
+    async with using(world, memories(a="Sound.", b=ports[0], c=ports[1])) as user:
+        has(await user("w"), "2 in doubt", "c.md says the same with another number", ports[1])
+        has(await user("enter enter"), "Nothing was found against it")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.driving import asynchronous, demo_app, has, using
-from tests.samples import CLAUDE_RULE, RULE
+from tests.samples import CLAUDE_RULE, COPILOT_RULE, RULE
 from tests.systems import need_links
 
 
@@ -34,3 +34,22 @@ async def test_a_drifted_pair_shows_its_diff_and_is_copied_either_way(world):
         has(await user("6"), "Drifted in text", "-Old", "+New")
         assert "They agree" in await user("y down enter enter")
     assert world.read(RULE).endswith("New\n")
+
+
+@asynchronous
+async def test_another_agents_rule_on_request_is_copied_as_a_skill(world):
+    files = {"CLAUDE.md": "Text", ".cursor/rules/sql.mdc": "---\ndescription: For SQL\n---\nBody\n"}
+    async with using(world, files) as user:
+        has(await user("6"), "on request", "Copy it to another agent")
+        has(await user("y"), "Cursor → Claude Code")
+        await user("enter enter")
+    assert world.read(".claude/skills/sql/SKILL.md").endswith("For SQL\n---\nBody\n")
+
+
+@asynchronous
+async def test_an_agent_that_reads_both_copies_needs_only_one(world):
+    files = {CLAUDE_RULE: "Old\n", COPILOT_RULE: '---\napplyTo: "**"\n---\nNew\n'}
+    async with using(world, files, size=(160, 36)) as user:
+        screen = await user("6")
+    has(screen, "Copilot CLI reads both copies", f"delete {COPILOT_RULE}")
+    assert "Copy one over" not in screen

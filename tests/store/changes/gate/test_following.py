@@ -199,3 +199,10 @@ def test_a_definition_that_the_section_does_not_use_stays_behind(world):
     world.write(FILES | {CLAUDE_MAIN: f"## S\n\nText\n\n{rest}"}).ok(*SPLIT, "S")
     assert new_body(world) == "## S\n\nText\n\n"
     assert world.read(CLAUDE_MAIN) == rest
+
+
+def test_a_heading_that_inline_code_names_follows_its_section(world):
+    mention = "See `CLAUDE.md#api`, not `CLAUDE.md#top`.\n\n```\n`CLAUDE.md#api`\n```\n"
+    world.write(FILES | {CLAUDE_MAIN: "# Top\n\nText\n\n## API\n\nMore\n", CLAUDE_RULE: mention})
+    world.ok(*SPLIT, "API", "--yes")
+    assert world.read(CLAUDE_RULE) == mention.replace("CLAUDE.md#api", f"{NEW}#api", 1)
