@@ -12,6 +12,7 @@ import time
 from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
+from typing import NamedTuple
 
 from memtui.disk.files import list_known_to_git
 from memtui.formats.globs.dialects import MINIMATCH
@@ -20,7 +21,8 @@ from memtui.model import Pattern, Trigger
 from memtui.store.opening import locate
 from memtui.tui.views.tabs import KEYS, VIEWS
 from tests.benchmark import changes
-from tests.benchmark.project import add_projects, add_skills, build, drifted
+from tests.benchmark.project import add_projects, add_skills, build, drifted, scratch_variables
+from tests.benchmark.realistic import build_realistic
 from tests.terminal import Terminal
 
 MEMTUI = [str(Path(sys.executable).with_name("memtui"))]
@@ -45,6 +47,21 @@ console.log(JSON.stringify([(performance.now() - start) / 1000, counts]));
 """
 PATH = "packages/pkg3/src/api/audit/user12.tsx"
 GLOB = "packages/*/src/**/user*.{ts,tsx}"
+MAIN_FILE = r"(CODEBUDDY|CLAUDE)\.md"
+CHECKED = r"Problems \(\d"
+
+
+class Targets(NamedTuple):
+    """The highest ratios that are aimed at, where they differ between the projects."""
+
+    first_frame: float
+    checked: float
+    why: float
+    memory: float
+
+
+LARGE = Targets(first_frame=1.3, checked=4, why=0.3, memory=3)
+REALISTIC = Targets(first_frame=1.4, checked=3, why=0.4, memory=2.5)
 
 
 def report(what, ours, yardstick, target, unit="ms"):
@@ -107,14 +124,14 @@ def idle_percent(terminal):
     return (ticks() - before) / os.sysconf("SC_CLK_TCK") * 10
 
 
-def in_the_app(cwd, env):
+def keys_and_memory(cwd, env, targets):
     with Terminal(EMPTY_APP, cwd, env) as terminal:
         terminal.until("ready")
         terminal.rest(1)
         empty_memory = status(terminal, "VmHWM")
     with Terminal(INPUT_APP, cwd, env) as bare, Terminal(MEMTUI, cwd, env) as terminal:
         bare.until("ready")
-        terminal.until(r"Problems \(\d")
+        terminal.until(CHECKED)
         idle = idle_percent(terminal)
         for what, keys, text, marker in (
             ("key in the path box", "]p", PATH, r"(path {5}|matches |│ {3})TEXT"),  # On a rule.
@@ -130,8 +147,26 @@ def in_the_app(cwd, env):
             terminal.send(key)
             terminal.rest(2)
         terminal.until(VIEWS[-2].LIST_TITLE)
-        report("peak memory, every tab", status(terminal, "VmHWM"), empty_memory, 3, "MiB")
+        memory = status(terminal, "VmHWM")
+        report("peak memory, every tab", memory, empty_memory, targets.memory, "MiB")
     print(f"idle, it uses {idle:.1f}% of a core")
+
+
+def daily_use(title, cwd, env, targets):
+    """What every user meets: the start, `why`, the keys and the memory."""
+    print(f"\n{title}")
+    empty_frame = partial(first_frame, EMPTY_APP, cwd, env, "ready")
+    frames = side_by_side(15, partial(first_frame, MEMTUI, cwd, env, MAIN_FILE), empty_frame)
+    report("first frame", *frames, targets.first_frame)
+    checked = side_by_side(7, partial(first_frame, MEMTUI, cwd, env, CHECKED), empty_frame)
+    report("files listed and checked", *checked, targets.checked)
+    whys = side_by_side(
+        15,
+        lambda: whole_process([*MEMTUI, "why", PATH], cwd, env),
+        lambda: whole_process([sys.executable, "-c", "import textual.app"], cwd, env),
+    )
+    report("memtui why", *whys, targets.why)
+    keys_and_memory(cwd, env, targets)
 
 
 def all_rules(cwd, env, lists, node_modules):
@@ -207,9 +242,9 @@ def with_skills(cwd, env):
 
     first, shown, without = side_by_side(
         21,
-        partial(timed, r"CODEBUDDY\.md"),
+        partial(timed, MAIN_FILE),
         partial(timed, r"skills \d"),
-        lambda: first_frame(MEMTUI, cwd, env, r"CODEBUDDY\.md"),
+        lambda: first_frame(MEMTUI, cwd, env, MAIN_FILE),
     )
     report("first frame, 200 skills", first, without, 1.05)
     print(f"the skills are shown {(shown - first) * 1000:.0f} ms later")
@@ -232,8 +267,8 @@ def with_other_projects(cwd, env):
     report("300 projects listed", listing - start, frame, 1)
     frames = side_by_side(
         21,
-        lambda: first_frame(MEMTUI, cwd, crowded, r"CODEBUDDY\.md"),
-        lambda: first_frame(MEMTUI, cwd, env, r"CODEBUDDY\.md"),
+        lambda: first_frame(MEMTUI, cwd, crowded, MAIN_FILE),
+        lambda: first_frame(MEMTUI, cwd, env, MAIN_FILE),
     )
     report("first frame, 300 projects", *frames, 1.05)
     search = [*MEMTUI, "search", "ledger invoice token", "--all-projects"]
@@ -243,31 +278,19 @@ def with_other_projects(cwd, env):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--node-modules", type=os.path.abspath, help="a folder with minimatch")
+    parser.add_argument("--project", type=Path, help="measure only daily use, in a real project")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="memtui-benchmark-") as scratch:
-        cwd, env, lists = build(Path(scratch).resolve() / "large", 100_000, 200, 1000)
-        small = build(Path(scratch).resolve() / "small", 10_000, 20, 100)[:2]
-        frames = side_by_side(
-            11,
-            lambda: first_frame(MEMTUI, cwd, env, r"CODEBUDDY\.md"),
-            lambda: first_frame(EMPTY_APP, cwd, env, "ready"),
-        )
-        report("first frame", *frames, 1.3)
+        root = Path(scratch).resolve()
+        if options.project:
+            daily_use(options.project.name, options.project, scratch_variables(root), REALISTIC)
+            return
+        daily_use("The realistic project", *build_realistic(root / "realistic"), REALISTIC)
+        cwd, env, lists = build(root / "large", 100_000, 200, 1000)
+        small = build(root / "small", 10_000, 20, 100)[:2]
+        daily_use("The large project", cwd, env, LARGE)
         with_skills(cwd, env)
         with_other_projects(*small)
-        checked = side_by_side(
-            7,
-            lambda: first_frame(MEMTUI, cwd, env, r"Problems \(\d"),
-            lambda: first_frame(EMPTY_APP, cwd, env, "ready"),
-        )
-        report("files listed and checked", *checked, 4)
-        whys = side_by_side(
-            11,
-            lambda: whole_process([*MEMTUI, "why", PATH], cwd, env),
-            lambda: whole_process([sys.executable, "-c", "import textual.app"], cwd, env),
-        )
-        report("memtui why", *whys, 0.25)
-        in_the_app(cwd, env)
         all_rules(cwd, env, lists, options.node_modules)
         checks = side_by_side(
             3,

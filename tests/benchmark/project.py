@@ -32,6 +32,11 @@ def patterns(rng, packages):
     return rng.sample(shapes, rng.randint(1, 3))
 
 
+def scratch_variables(home):
+    path = os.environ["PATH"]
+    return {"HOME": str(home), "PATH": path, "TERM": "xterm-256color", "LANG": "C.UTF-8"}
+
+
 def add_source_files(rng, project, count):
     """Make empty files, ten in a folder and a thousand in a package. Return their paths."""
     packages = count // 1000
@@ -67,8 +72,7 @@ def build(root, files, rules, memories):
         (shelf / f"project_{n}.md").write_text(header + sentence(rng) + "\n")
     index = (f"- [Note {n}](project_{n}.md) — {sentence(rng)}\n" for n in range(memories))
     (shelf / "MEMORY.md").write_text("".join(index), "utf-8")
-    env = {"HOME": str(home), "PATH": os.environ["PATH"], "TERM": "xterm-256color"}
-    env["LANG"] = "C.UTF-8"
+    env = scratch_variables(home)
     for command in (["init", "-q"], ["add", "."]):
         subprocess.run(["git", *command], cwd=project, env=env, check=True)
     return project, env, lists
@@ -109,7 +113,7 @@ def drifted(root, agent, count):
         link = f"[Note {n}](project_{n}{'_gone' * (n % 3 == 0)}.md)"
         lines.append(f"- {f'Note {n}' if agent == 'cadau' and n % 3 else link} — {text}\n")
     index.write_text("".join(lines), "utf-8")
-    return project, {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+    return project, scratch_variables(home)
 
 
 def add_projects(home, count, memories):

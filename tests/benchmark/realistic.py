@@ -1,11 +1,10 @@
 """A seeded monorepo for Claude Code, whose rules are as long and as varied as people write them."""
 
 import json
-import os
 import random
 import subprocess
 
-from tests.benchmark.project import WORDS, add_source_files, patterns, sentence
+from tests.benchmark.project import WORDS, add_source_files, patterns, scratch_variables, sentence
 
 PACKAGES = 10
 SCRIPTS = ["build", "lint", "test:unit", "type-check"]
@@ -106,8 +105,7 @@ def build_realistic(root):
         write(project / f".claude/skills/{name}/SKILL.md", header + writer.document(200))
 
     (root / "home").mkdir()
-    env = {"HOME": str(root / "home"), "PATH": os.environ["PATH"], "TERM": "xterm-256color"}
-    env["LANG"] = "C.UTF-8"
+    env = scratch_variables(root / "home")
     add_history(rng, project, env, paths, deleted_paths)
     return project, env
 
