@@ -221,7 +221,8 @@ def _make_fix(rule: _Rule, code: str, faults: _Faults) -> Fix | None:
 
 
 def _fix_title(rule: _Rule, code: str, substitutes: list[str], replaced: list[Pattern]) -> str:
-    if code == "inline-list":
+    has_curly_quotes = replaced[0].text.startswith(("“", "‘"))
+    if code == "inline-list" and not has_curly_quotes:
         return f"Write it {rule.format.list_form}"
     if substitutes:
         return f"Write {', '.join(substitutes)}"
@@ -234,7 +235,8 @@ def _corrected_patterns(
     """Return a rule's whole list with these replacements, its plain slips mended, and no twins."""
     if code == "inline-list":
         from_yaml = _read_as_yaml(rule)
-        if from_yaml:
+        has_slips = any(spelling.find_slip(text, rule.dialect) for text in from_yaml)
+        if from_yaml and not has_slips:
             return tuple(dict.fromkeys(from_yaml))
     corrected: list[str] = []
     for pattern in rule.trigger.patterns:

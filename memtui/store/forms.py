@@ -129,9 +129,13 @@ def _require_choice(project: Project, form: Form, key: str, value: str | bool) -
         raise Refused(f"{agent} has no local rules. {_suggest_instead_of_local_rule(project)}")
     fields = {field.key: field for field in form.fields}
     field = fields.get(key)
-    if field and field.kind in ("choice", "rule-type") and value not in field.choices:
-        choices = ", ".join(choice for choice in field.choices if choice)
-        raise Refused(f"{agent} has no {key} `{value}`; it has {choices}")
+    if not field or field.kind not in ("choice", "rule-type") or value in field.choices:
+        return
+    if key == "mode" and value in ("request", "mention"):
+        instead = ". `--skill DESCRIPTION` comes nearest" if project.analysis.skills else ""
+        raise Refused(f"{agent} has no rules that are sent on {value}{instead}")
+    choices = ", ".join(choice for choice in field.choices if choice)
+    raise Refused(f"{agent} has no {key} `{value}`; it has {choices}")
 
 
 def _suggest_instead_of_local_rule(project: Project) -> str:

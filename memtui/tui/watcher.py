@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from memtui.background import run_in_thread
@@ -105,8 +106,8 @@ class Watcher:
 
     async def keep_checking(self) -> None:
         """Check each new state of the saved project, for as long as the app runs."""
-        with suppress(Refused):  # Memories can be read ahead while git lists the files.
-            await run_in_thread(lambda: self._workspace.saved_project.analysis.memories)
+        with suppress(Refused):
+            await run_in_thread(partial(_read_ahead, self._workspace.saved_project))
         while True:
             await self._needs_check.wait()
             self._needs_check.clear()
@@ -152,6 +153,13 @@ class Watcher:
             and (counts.conversations or counts.skills)
         ):
             self._workspace.usage = counts
+
+
+def _read_ahead(project: Project) -> None:
+    """Do the first check's work that needs no list of files, while git is making that list."""
+    import_module("memtui.checks.run")
+    import_module("memtui.store.changes.fixes")
+    _ = project.analysis.memories
 
 
 def _find_problems(project: Project) -> list["Finding"]:

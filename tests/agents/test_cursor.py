@@ -253,3 +253,8 @@ def test_the_summary_of_a_mended_list_names_no_path_with_brackets(world):
 def test_an_edit_of_the_patterns_drops_none_that_is_written_and_unread(world):
     world.write({MDC: rule("globs: src/**,\n  lib/**")})
     assert "lib/** isn't read" in world.refused("rule", "set", "r", "--paths", "web/**")
+
+
+def test_an_agent_with_no_rules_on_request_points_to_a_skill(world):
+    said = world.refused("rule", "new", "r", "--on-request", "For SQL", "--agent", "claude")
+    assert "has no rules that are sent on request. `--skill DESCRIPTION` comes nearest" in said

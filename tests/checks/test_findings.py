@@ -100,3 +100,12 @@ def test_an_untrusted_codex_config_is_noted_only_if_it_bears_on_loading(world):
     assert findings(planted(world, {".codex/config.toml": 'model = "a"'})) == []
     (found,) = findings(world.write({".codex/config.toml": "project_doc_max_bytes = 9"}))
     assert 'trust_level = "trusted"' in found["message"]
+
+
+@pytest.mark.parametrize("path", [RULE, CLAUDE_RULE])
+@pytest.mark.parametrize("paths", ["paths:\n  - “src/**”", "paths: [‘src/**’]"])
+def test_curly_quotes_around_a_pattern_are_taken_off(world, path, paths):
+    world.write({path: rule("alwaysApply: false", paths), "src/a.ts": ""})
+    assert "quotes" in world.json("check")["findings"][0]["message"]
+    world.ok("check", "--fix", "--yes")
+    assert world.read(path) == scoped("src/**")

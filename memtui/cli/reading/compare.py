@@ -54,7 +54,7 @@ def _draw_table(project: Project, rows: list[Comparison]) -> list[Line]:
         )
         for row in group.items:
             lines.append(indented(group.draw(row, table_width - 1), columns=1))
-            if row.differs and len(row.cells) > 1:
+            if row.advice or (row.differs and len(row.cells) > 1):
                 reasons = as_sentence(comparison.join_reasons(project, row))
                 lines.append(make_line("    " + reasons, "dim"))
             if row.drift and _is_main_file(row):

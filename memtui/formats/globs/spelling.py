@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memtui.formats.frontmatter.header import split_commas
 from memtui.formats.globs.dialects import MAX_LENGTH, Dialect
 
-_SUSPECT_CHARACTERS = frozenset("#[]{\"'“,，\n\\")  # Most patterns have none of these.
+_SUSPECT_CHARACTERS = frozenset("#[]{\"'“‘,，\n\\")  # Most patterns have none of these.
 _ORDINARY_BRACES = r"\{\w+(,\w+)+\}"  # Such as {ts,tsx}
 _ESCAPED_BRACKET = r"\[\[\]|\[\]\]"  # [[] or []]
 _INLINE_LIST = r"""(?x)
@@ -55,8 +55,6 @@ def _drop_list_marks(pattern: str) -> list[str]:
         pattern = pattern.removeprefix("[")
     elif unclosed_count < 0 and not re.search(_ESCAPED_BRACKET, pattern):
         pattern = pattern.removesuffix("]")
-    if re.fullmatch("“.*”", pattern.strip()):
-        return [pattern.strip()[1:-1]]
     return [pattern.strip().strip("\"'")]
 
 
@@ -87,6 +85,11 @@ _IN_EVERY_DIALECT = [
         "inline-list",
         "an inline list's brackets and quotes stay in the pattern",
         _drop_list_marks,
+    ),
+    _Mistake(
+        "inline-list",
+        "curly quotes are read as part of the pattern",
+        _replacing(r"^[“‘](.+)[”’]$", r"\1"),
     ),
     _Mistake(
         "full-width-comma",

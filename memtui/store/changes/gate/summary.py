@@ -23,7 +23,7 @@ _REPEATED = "get a second copy of {lines} {after}"
 _NO_LONGER_REPEATED = "no longer get {lines} twice"
 _NO_LONGER_AT_START = "get {lines} only {after}, instead of {before}"
 _NOW_AT_START = "get {lines} {after}, instead of only {before}"
-_ONLY_IN_SKILL = "get {lines} only when it uses that, instead of {before}"
+_ONLY_IN_SKILL = "get {lines} only when that is used, instead of {before}"
 _FOR_OTHER_PATHS = "get {lines} {after}, instead of {before}"
 
 # The keys that `AgentInfo.sees` may have. A running agent is slowest to see a change in the first.

@@ -146,7 +146,7 @@ def _describe_differences(
                 causes.append(_CAUSES[kind])
         if not causes:
             continue
-        difference = f"only {agent_title} triggers {' or '.join(sorted(causes))}"
+        difference = f"only {agent_title} triggers {', or '.join(sorted(causes))}"
         if disputed_files:
             notes.append(f"{label}: {difference}")
         else:
