@@ -29,7 +29,7 @@ class Option(NamedTuple):
     is_question: bool = False  # It stands where other agents take a path: in the box at the top.
 
 
-ADD_DIR = Option("add-dir", "DIR", "a further folder that the agent is given", repeats=True)
+ADD_DIR = Option("add-dir", "DIR", "an extra folder that the agent is started with", repeats=True)
 
 
 class AgentInfo(NamedTuple):

@@ -21,13 +21,13 @@ from memtui.store.opening import AGENTS
 from memtui.text.words import did_you_mean
 
 _COMMON_FLAGS: Flags = {
-    "-C": {"dest": "folder", "metavar": "DIR", "help": "start in this folder"},
+    "-C": {"dest": "folder", "metavar": "DIR", "help": "the folder that the agent starts in"},
     "--agent": {"metavar": "NAME", "help": f"{', '.join(AGENTS)} (default: detected)"},
     "--json": on_off_flag("print JSON"),
     "--budget": {
         "type": parse_positive,
         "metavar": "TOKENS",
-        "help": "the budget (default 10,000)",
+        "help": "how many tokens a start may cost (default: from .memtui.toml, else 10,000)",
     },
     "--demo": on_off_flag("use a sample project in a temporary folder"),
     **agent_flags(questions=False),
@@ -112,7 +112,7 @@ def _build_parser(commands: Iterable[Command]) -> argparse.ArgumentParser:
         if group in parsers_by_name and group not in subparsers_by_group:
             subparsers_by_group[group] = parsers_by_name[group].add_subparsers(metavar="COMMAND")
         elif group not in subparsers_by_group:
-            outer = top_level.add_parser(group, help=f"create or change a {group}")
+            outer = top_level.add_parser(group, help=f"create, change or copy a {group}")
             subparsers_by_group[group] = outer.add_subparsers(metavar="COMMAND", required=True)
         subparser = subparsers_by_group[group].add_parser(
             last_word,

@@ -122,7 +122,7 @@ def _starter_flags() -> Flags:
 
 def _help_for_memory_file() -> str:
     """Return the help of `remember --file`, with what it means to agents that differ."""
-    text = "its file"
+    text = "the name of the memory's file"
     for info in AGENTS.values():
         if info.memory_file:
             text += f"; for {info.name}, {info.memory_file}"
@@ -144,26 +144,40 @@ _WRITING_FLAGS: Flags = {
     "--yes": on_off_flag("don't ask before removing or rewriting text"),
 }
 _RULE_FLAGS: Flags = {
-    "--paths": {"nargs": "*", "action": "extend", "metavar": "GLOB", "help": "load on a match"},
-    "--always": on_off_flag("load at every start"),
-    "--on-request": {"metavar": "DESCRIPTION", "help": "load when the model asks for it"},
-    "--on-mention": on_off_flag("load only on @NAME"),
-    "--skill": {"metavar": "DESCRIPTION", "help": "make it a skill, which the model reads on need"},
-    "--enable": on_off_flag("enable it"),
-    "--disable": on_off_flag("disable it"),
-    "--scope": {"help": "whose rules folder it is in: project or user"},
+    "--paths": {
+        "nargs": "*",
+        "action": "extend",
+        "metavar": "GLOB",
+        "help": "send it only for files that match these patterns",
+    },
+    "--always": on_off_flag("send it at every start"),
+    "--on-request": {
+        "metavar": "DESCRIPTION",
+        "help": "send this description, and the text when the model asks (not for every agent)",
+    },
+    "--on-mention": on_off_flag("send it only when a prompt has @NAME (not for every agent)"),
+    "--skill": {"metavar": "DESCRIPTION", "help": "make it a skill with this description"},
+    "--enable": on_off_flag("turn it on"),
+    "--disable": on_off_flag("turn it off"),
+    "--scope": {"help": "project, or user for all of your projects"},
     **_WRITING_FLAGS,
 }
 _SWITCH_FLAGS: Flags = {
-    "state": {"nargs": "?", "choices": ["on", "off"]},
-    "--scope": {"help": "user, project or local (default: the one that decides now)"},
+    "state": {"nargs": "?", "choices": ["on", "off"], "help": "leave it out to see the state"},
+    "--scope": {"help": "user, project or local settings (default: those that decide now)"},
     **_WRITING_FLAGS,
 }
 _PROJECT_FOLDER_FLAGS: Flags = {
-    "project_folder": {"metavar": "FOLDER", "help": "the agent's folder, or the project's path"},
+    "project_folder": {"metavar": "FOLDER", "help": "its memory folder, or the project's path"},
     **_WRITING_FLAGS,
 }
-_CHANGE_ID: Flag = {"nargs": "?", "type": parse_positive, "metavar": "ID"}
+_RULE_FILES: Flag = {"nargs": "+", "metavar": "FILE", "help": "a rule's path or name"}
+_CHANGE_ID: Flag = {
+    "nargs": "?",
+    "type": parse_positive,
+    "metavar": "ID",
+    "help": "a change's number, as `memtui history` lists it",
+}
 
 
 # Commands that read.
@@ -171,7 +185,7 @@ _CHANGE_ID: Flag = {"nargs": "?", "type": parse_positive, "metavar": "ID"}
 
 @command(
     "list",
-    help="what loads, in what order, and what never does",
+    help="show what loads, in what order, and what never does",
     example="--agent claude",
     flags={},
 )
@@ -183,12 +197,16 @@ def _run_list(project: Project, args: Namespace) -> None:
 
 @command(
     "why",
-    help="which rules a touch of each path triggers, and why not",
+    help="show which rules each path triggers, and why the others don't",
     example="src/api/user.tsx --rule api",
     flags={
-        "paths": {"nargs": "+", "metavar": "PATH"},
-        "--rule": {"metavar": "NAME", "help": "only this rule or skill"},
-        "--tool": {"metavar": "NAME", "default": "", "help": "Read, Write, Edit, Grep…"},
+        "paths": {"nargs": "+", "metavar": "PATH", "help": "a file, which needn't exist, or @NAME"},
+        "--rule": {"metavar": "NAME", "help": "explain only this rule or skill"},
+        "--tool": {
+            "metavar": "NAME",
+            "default": "",
+            "help": "the agent's tool, such as Edit or Grep (default: a read)",
+        },
     },
 )
 def _run_why(project: Project, args: Namespace) -> None:
@@ -199,9 +217,9 @@ def _run_why(project: Project, args: Namespace) -> None:
 
 @command(
     "match",
-    help="the project files that a glob matches",
+    help="list the project files that a pattern matches",
     example="'src/**/*.ts'",
-    flags={"glob": {"metavar": "GLOB"}},
+    flags={"glob": {"metavar": "GLOB", "help": "the pattern, in quotes"}},
 )
 def _run_match(project: Project, args: Namespace) -> None:
     from memtui.cli.reading.searching import print_glob_matches
@@ -211,9 +229,9 @@ def _run_match(project: Project, args: Namespace) -> None:
 
 @command(
     "coverage",
-    help="the rules that each folder triggers, and the folders with none",
+    help="show the rules that each folder triggers, and the files with none",
     example="src",
-    flags={"start": {"nargs": "?", "metavar": "FOLDER"}},
+    flags={"start": {"nargs": "?", "metavar": "FOLDER", "help": "show only this folder"}},
 )
 def _run_coverage(project: Project, args: Namespace) -> None:
     from memtui.cli.reading.coverage import print_coverage
@@ -223,10 +241,15 @@ def _run_coverage(project: Project, args: Namespace) -> None:
 
 @command(
     "context",
-    help="the text that the model gets",
+    help="print the text that the model gets",
     example="--touch src/api/user.ts",
     flags={
-        "--touch": {"action": "append", "default": [], "metavar": "PATH", "help": "read it"},
+        "--touch": {
+            "action": "append",
+            "default": [],
+            "metavar": "PATH",
+            "help": "add what a read of this file sends; may be repeated",
+        },
         **agent_flags(questions=True),
     },
 )
@@ -240,9 +263,9 @@ def _run_context(project: Project, args: Namespace) -> None:
 
 @command(
     "compare",
-    help="where agents read this project differently",
+    help="show where agents read this project differently",
     example="src/api/user.ts",
-    flags={"paths": {"nargs": "*", "metavar": "PATH"}},
+    flags={"paths": {"nargs": "*", "metavar": "PATH", "help": "compare what it triggers"}},
     needs_choice=False,
 )
 def _run_compare(project: Project, args: Namespace) -> None:
@@ -253,11 +276,11 @@ def _run_compare(project: Project, args: Namespace) -> None:
 
 @command(
     "transcripts",
-    help="past conversations, and what became of each rule in one",
+    help="list past conversations, or show what became of each rule in one",
     example="--rules",
     flags={
-        "id": {"nargs": "?", "metavar": "ID", "help": "a conversation's id, or its start"},
-        "--rules": on_off_flag("how often each On match rule triggered and each skill was used"),
+        "id": {"nargs": "?", "metavar": "ID", "help": "a conversation's id, or the start of it"},
+        "--rules": on_off_flag("count each On match rule's triggers and each skill's uses"),
     },
 )
 def _run_transcripts(project: Project, args: Namespace) -> None:
@@ -268,10 +291,10 @@ def _run_transcripts(project: Project, args: Namespace) -> None:
 
 @command(
     "search",
-    help="find rules, skills and memories",
+    help="search rules, skills and memories",
     example="database migration",
     flags={
-        "words": {"nargs": "+", "metavar": "WORDS"},
+        "words": {"nargs": "+", "metavar": "WORDS", "help": "the text must hold all of them"},
         "--all-projects": on_off_flag("search every other project's memory too"),
     },
 )
@@ -287,7 +310,7 @@ def _run_search(project: Project, args: Namespace) -> None:
 
 @command(
     "projects",
-    help="every project that the agent keeps memory for",
+    help="list every project that the agent keeps memory for",
     example="--agent claude",
     flags={},
 )
@@ -299,7 +322,7 @@ def _run_projects(project: Project, args: Namespace) -> None:
 
 @command(
     "projects repeats",
-    help="the memories that are repeated in several projects",
+    help="list the memories that are repeated in several projects",
     example="--agent claude",
     flags={},
 )
@@ -317,9 +340,17 @@ def _run_projects_repeats(project: Project, args: Namespace) -> None:
     help="find broken rules, skills and memories; exit 1 if there are any",
     example="--fix",
     flags={
-        "--format": {"choices": ["text", "json", "github", "sarif"], "default": "text"},
-        "--fail-on": {"choices": ["error", "warning", "info", "never"], "default": "warning"},
-        "--fix": on_off_flag("fix all safe problems"),
+        "--format": {
+            "choices": ["text", "json", "github", "sarif"],
+            "default": "text",
+            "help": "how to print the findings (default: text)",
+        },
+        "--fail-on": {
+            "choices": ["error", "warning", "info", "never"],
+            "default": "warning",
+            "help": "the lowest severity that makes it exit 1 (default: warning)",
+        },
+        "--fix": on_off_flag("apply the safe fixes, then report what is left"),
         **_WRITING_FLAGS,
     },
     reports_config_error=True,
@@ -334,7 +365,11 @@ def _run_check(project: Project, args: Namespace) -> int:
     "rule new",
     help="create a rule or a skill",
     example="api --paths 'src/api/**' --text 'Validate every body.'",
-    flags={"name": {"metavar": "NAME"}, "--text": {"help": "its body"}, **_RULE_FLAGS},
+    flags={
+        "name": {"metavar": "NAME", "help": "its name; a rule's may have subfolders"},
+        "--text": {"help": "its text (default: a heading with its name)"},
+        **_RULE_FLAGS,
+    },
 )
 def _run_rule_new(project: Project, args: Namespace) -> None:
     from memtui.cli.writing.rules import create_rule
@@ -347,7 +382,7 @@ def _run_rule_new(project: Project, args: Namespace) -> None:
     help="change one or more rules or skills",
     example="api --disable",
     flags={
-        "files": {"nargs": "+", "metavar": "FILE"},
+        "files": _RULE_FILES | {"help": "a rule's or skill's path or name"},
         "--name": {"help": "rename it"},
         "--keep-references": on_off_flag("leave the imports and links that name it as they are"),
         **_RULE_FLAGS,
@@ -364,8 +399,8 @@ def _run_rule_set(project: Project, args: Namespace) -> None:
     help="copy rules to another agent, to trigger for the same paths",
     example="api --to claude",
     flags={
-        "files": {"nargs": "+", "metavar": "FILE"},
-        "--to": {"required": True, "metavar": "AGENT"},
+        "files": _RULE_FILES,
+        "--to": {"required": True, "metavar": "AGENT", "help": "the agent that gets the copies"},
         **_WRITING_FLAGS,
     },
 )
@@ -380,8 +415,12 @@ def _run_rule_copy(project: Project, args: Namespace) -> None:
     help="move a section into an On match rule or a skill",
     example="CLAUDE.md --section Migrations --name sql --paths 'db/**'",
     flags={
-        "file": {"metavar": "FILE"},
-        "--section": {"required": True, "metavar": "HEADING", "help": "or PARENT > HEADING"},
+        "file": {"metavar": "FILE", "help": "the file that has the section"},
+        "--section": {
+            "required": True,
+            "metavar": "HEADING",
+            "help": "its heading; if several match, 'PARENT > HEADING' or HEADING:LINE",
+        },
         "--name": {"required": True, "help": "the new rule's or skill's name"},
         "--paths": _RULE_FLAGS["--paths"] | {"nargs": "+"},
         "--skill": _RULE_FLAGS["--skill"],
@@ -399,13 +438,13 @@ def _run_rule_split(project: Project, args: Namespace) -> None:
     help="save a memory",
     example="'Prices are whole cents'",
     flags={
-        "text": {"nargs": "+", "metavar": "TEXT"},
-        "--type": {"metavar": "T", "help": "user, feedback, project (default) or reference"},
-        "--name": {"metavar": "N", "help": "its name (default: its first words)"},
+        "text": {"nargs": "+", "metavar": "TEXT", "help": "what to remember"},
+        "--type": {"metavar": "TYPE", "help": "user, feedback, project (default) or reference"},
+        "--name": {"metavar": "NAME", "help": "its name (default: its first words)"},
         "--file": {"help": _help_for_memory_file()},
-        "--global": _constant_flag(dest="scope", value="global", help="for every project"),
-        "--local": _scope_flag("local", "for this checkout only"),
-        "--daily": _scope_flag("daily", "append to today's note"),
+        "--global": _constant_flag(dest="scope", value="global", help="save it for every project"),
+        "--local": _scope_flag("local", "save it for this checkout only"),
+        "--daily": _scope_flag("daily", "add it to today's note"),
         **_WRITING_FLAGS,
     },
 )
@@ -419,7 +458,7 @@ def _run_remember(project: Project, args: Namespace) -> None:
     "forget",
     help="remove every memory that contains a keyword",
     example="staging",
-    flags={"keyword": {"metavar": "KEYWORD"}, **_WRITING_FLAGS},
+    flags={"keyword": {"metavar": "KEYWORD", "help": "in any letter case"}, **_WRITING_FLAGS},
 )
 def _run_forget(project: Project, args: Namespace) -> None:
     from memtui.cli.writing.memories import forget_memories
@@ -453,9 +492,12 @@ def _run_projects_delete(project: Project, args: Namespace) -> None:
 
 @command(
     "projects promote",
-    help="make a repeated memory your own, once, for every project",
+    help="move a repeated memory into your own main file, for every project",
     example="'Short answers'",
-    flags={"name": {"metavar": "NAME", "help": "as `projects repeats` gives it"}, **_WRITING_FLAGS},
+    flags={
+        "name": {"metavar": "NAME", "help": "its name, as `memtui projects repeats` lists it"},
+        **_WRITING_FLAGS,
+    },
 )
 def _run_projects_promote(project: Project, args: Namespace) -> None:
     from memtui.cli.writing.projects import promote_common_memory
@@ -465,7 +507,7 @@ def _run_projects_promote(project: Project, args: Namespace) -> None:
 
 @command(
     "auto-memory",
-    help="show or set auto memory",
+    help="show whether auto memory is on, or turn it on or off",
     example="off --scope project",
     flags=_SWITCH_FLAGS,
 )
@@ -475,7 +517,12 @@ def _run_auto_memory(project: Project, args: Namespace) -> None:
     show_or_set_switch(project, "auto-memory", args)
 
 
-@command("typed-memory", help="show or set typed memory", example="off", flags=_SWITCH_FLAGS)
+@command(
+    "typed-memory",
+    help="show whether typed memory is on, or turn it on or off",
+    example="off",
+    flags=_SWITCH_FLAGS,
+)
 def _run_typed_memory(project: Project, args: Namespace) -> None:
     from memtui.cli.writing.memories import show_or_set_switch
 
@@ -484,7 +531,7 @@ def _run_typed_memory(project: Project, args: Namespace) -> None:
 
 @command(
     "init",
-    help="write a first instructions file; never overwrites",
+    help="write a first instructions file, without overwriting any",
     example="--local",
     flags={**_starter_flags(), **_WRITING_FLAGS},
 )
@@ -499,8 +546,11 @@ def _run_init(project: Project, args: Namespace) -> None:
     help="save a file as UTF-8 and mend lone CR line ends, after showing its text",
     example="CODEBUDDY.md --from gbk",
     flags={
-        "file": {"metavar": "FILE"},
-        "--from": {"dest": "encoding", "help": "such as cp1252 or big5 (default: a guess)"},
+        "file": {"metavar": "FILE", "help": "the file to convert"},
+        "--from": {
+            "dest": "encoding",
+            "help": "its encoding, such as cp1252 or big5 (default: a guess)",
+        },
         **_WRITING_FLAGS,
     },
 )
@@ -512,7 +562,7 @@ def _run_convert(project: Project, args: Namespace) -> None:
 
 @command(
     "reindex",
-    help="add missing index lines and remove dead ones",
+    help="add the lines that the memory index lacks, and remove dead ones",
     example="--dry-run",
     flags=_WRITING_FLAGS,
 )
@@ -527,13 +577,17 @@ def _run_reindex(project: Project, args: Namespace) -> None:
     help="remove repeats and expired entries, and mend the index",
     example="--dry-run",
     flags={
-        "files": {"nargs": "*", "metavar": "FILE"},
-        "--with": {"dest": "command_line", "metavar": "COMMAND", "help": "have it rewrite them"},
+        "files": {"nargs": "*", "metavar": "FILE", "help": "compress only these files"},
+        "--with": {
+            "dest": "command_line",
+            "metavar": "COMMAND",
+            "help": "have this model command shorten each file instead",
+        },
         "--timeout": {
             "type": parse_positive,
             "default": 120,
             "metavar": "SECONDS",
-            "help": "for each file",
+            "help": "how long that command may take for each file (default: 120)",
         },
         **_WRITING_FLAGS,
     },
@@ -546,7 +600,7 @@ def _run_compress(project: Project, args: Namespace) -> None:
 
 @command(
     "history",
-    help="past changes, or one's diff",
+    help="list past changes, or show the diff of one",
     example="3",
     flags={"id": _CHANGE_ID},
     needs_choice=False,
@@ -577,7 +631,7 @@ def _run_undo(project: Project, args: Namespace) -> None:
     "completion",
     help="print a script that completes commands and flags",
     example="bash > ~/.local/share/bash-completion/completions/memtui",
-    flags={"shell": {"choices": ["bash", "zsh", "tcsh"]}},
+    flags={"shell": {"choices": ["bash", "zsh", "tcsh"], "help": "your shell"}},
 )
 def _run_completion(project: Project, args: Namespace) -> None:
     import shtab

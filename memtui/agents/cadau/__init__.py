@@ -10,9 +10,9 @@ INFO = AgentInfo(
     signs=("mindlink.json", "backend/mindlink.json", "backend/tmp/runtime"),
     implementation="memtui.agents.cadau.agent:Cadau",
     options=(
-        Option("runtime-dir", "DIR", "the runtime folder", is_sign=True),
-        Option("agent-id", "ID", "the agent folder within it"),
-        Option("question", "TEXT", "preview a round", is_question=True),
+        Option("runtime-dir", "DIR", "the folder that holds the agent folders", is_sign=True),
+        Option("agent-id", "ID", "which agent folder to read"),
+        Option("question", "TEXT", "show what is sent with this question", is_question=True),
     ),
     memory_scopes={"daily": ""},
     sees=dict.fromkeys(("start", "waiting"), "in its next round"),
