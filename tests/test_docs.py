@@ -1,9 +1,11 @@
 """The manual says what the code does."""
 
+import argparse
 import re
 
 import pytest
 
+from memtui.cli.arguments import parse
 from memtui.cli.commands import COMMANDS
 from memtui.formats.settings import project_file
 from tests.reference import DOCS, pages
@@ -15,9 +17,72 @@ def test_generated_pages_are_current(name):
     assert (DOCS / name).read_text("utf-8") == pages()[name], "run python -m tests.reference"
 
 
-def test_every_command_is_documented():
+def walk(parser, command=""):
+    """Yield each command's name with its parser. The name of memtui itself is ""."""
+    yield command, parser
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for word, subparser in action.choices.items():
+                yield from walk(subparser, f"{command} {word}".strip())
+
+
+PARSERS = dict(walk(parse([]).build_full_parser()))
+
+
+def flags_of(command):
+    return {flag for action in PARSERS[command]._actions for flag in action.option_strings}
+
+
+def flags_in(text):
+    return set(re.findall(r"(?<![\w-])--?[A-Za-z][\w-]*", " ".join(re.findall(r"`[^`]+`", text))))
+
+
+def rows_about(command):
+    """Return the table rows of commands.md whose first cell names a command."""
     text = (DOCS / "commands.md").read_text("utf-8")
-    assert [name for name in COMMANDS if f"`{name}" not in text] == []
+    rows = []
+    for row in re.findall(r"(?m)^\| `.*", text):
+        first_cell = row.split(" | ")[0]
+        if command in re.findall(r"`([a-z][a-z-]*(?: [a-z]+)?)", first_cell):
+            rows.append(row)
+    return rows
+
+
+def section_of_commands(heading):
+    text = (DOCS / "commands.md").read_text("utf-8")
+    return text.split(f"\n## {heading}\n")[1].split("\n#")[0]
+
+
+def test_the_walk_reaches_every_command():
+    assert set(PARSERS) == {"", "rule", *COMMANDS}
+
+
+def test_every_command_is_documented():
+    assert [command for command in COMMANDS if not rows_about(command)] == []
+
+
+@pytest.mark.parametrize("command", PARSERS, ids=lambda command: command or "memtui")
+def test_every_flag_is_documented_with_its_command(command):
+    documented = flags_in(section_of_commands("Common flags"))
+    documented |= flags_in("\n".join(rows_about(command)))
+    if command in ("rule new", "rule set"):
+        documented |= flags_in(section_of_commands("Flags for a rule"))
+    assert flags_of(command) - documented == set()
+
+
+def test_every_documented_flag_exists():
+    real = set().union(*map(flags_of, PARSERS))
+    assert flags_in((DOCS / "commands.md").read_text("utf-8")) - real == set()
+
+
+def test_every_flag_and_argument_has_help():
+    without_help = [
+        (command, action.option_strings or action.dest)
+        for command, parser in PARSERS.items()
+        for action in parser._actions
+        if not action.help and not isinstance(action, argparse._SubParsersAction)
+    ]
+    assert without_help == []
 
 
 def test_links_lead_somewhere():
