@@ -124,7 +124,7 @@ async def test_a_near_miss_of_a_skill_is_fixed_as_a_rules_is(world):
 async def test_a_long_rule_is_offered_as_a_skill_with_its_saving(world):
     async with using(world, {RULE: LONG}) as user:
         has(await user(), "Send it only for matching files", "Make it a skill, which saves about")
-        has(await user("T =File_a_ticket enter enter"), "only when it uses that", "Start-up: -")
+        has(await user("T =File_a_ticket enter enter"), "only when that is used", "Start-up: -")
         has(await user("enter"), "Skills  1")
     assert world.read(".codebuddy/skills/r/SKILL.md").endswith(LONG)
 

@@ -29,7 +29,7 @@ def test_a_rule_becomes_a_skill_and_saves_its_tokens(world):
     assert answer["tokens"] == world.json("list")["tokens"]["total"] - total < -200
     assert answer["summary"] == [
         "CodeBuddy would be offered the skill r, "
-        "and get 30 lines only when it uses that, instead of at every start."
+        "and get 30 lines only when that is used, instead of at every start."
     ]
     assert answer["warnings"] == []
     world.ok("undo")
