@@ -199,7 +199,8 @@ def check_linked_files(analysis: Analysis) -> Iterator[Finding]:
         if not source.text or source.kind not in ("main", "rule"):
             continue
         first = first_by_real_path.setdefault(view.real(source.path), source)
-        is_sent_once = first.path == source.path or first.sending_key == source.sending_key
+        is_known_as_sent = first.sending_key == source.sending_key and not source.is_sent
+        is_sent_once = first.path == source.path or is_known_as_sent
         if is_sent_once or not load_together(analysis, first, source):
             continue
         if _is_link(view, source):

@@ -44,3 +44,8 @@ def test_the_advice_names_the_copy_that_no_other_agent_needs(world):
     (found,) = world.json("check")["findings"]
     assert found["path"] == str(world.path(".cursor/rules/r.mdc"))
     has(found["message"], "Delete this copy, since another agent needs that one")
+
+
+def test_a_link_that_is_sent_at_the_start_beside_its_target(world):
+    world.write({"AGENTS.md": SAYING, ".cursorrules": {"symlink": "AGENTS.md"}})
+    assert [found["code"] for found in world.json("check")["findings"]] == ["sent-twice"]

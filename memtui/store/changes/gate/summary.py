@@ -25,6 +25,7 @@ _NO_LONGER_AT_START = "get {lines} only {after}, instead of {before}"
 _NOW_AT_START = "get {lines} {after}, instead of only {before}"
 _ONLY_IN_SKILL = "get {lines} only when that is used, instead of {before}"
 _FOR_OTHER_PATHS = "get {lines} {after}, instead of {before}"
+_FOR_SLIGHTLY_OTHER_PATHS = "get {lines} by other patterns, still {after}"
 
 # The keys that `AgentInfo.sees` may have. A running agent is slowest to see a change in the first.
 _KINDS_SLOWEST_FIRST = ("skill", "settings", "start", "waiting")
@@ -92,13 +93,17 @@ def _describe_outcome(replay: Replay, scenario: Scenario, intent: Intent) -> str
     for template, tally in tallies.items():
         if template == _LOST and keeps_text_in_skill:
             template = _ONLY_IN_SKILL
+        before = replay.occasions.describe(tally.before)
+        after = replay.occasions.describe(tally.after)
+        if template == _FOR_OTHER_PATHS and before == after:
+            template = _FOR_SLIGHTLY_OTHER_PATHS
         clause = template.format(
             lines=plural(tally.line_count, "line"),
             more_lines=plural(tally.line_count, "more line"),
             new_lines=plural(tally.line_count, "new line"),
             old_lines=plural(tally.line_count, "old line"),
-            before=replay.occasions.describe(tally.before),
-            after=replay.occasions.describe(tally.after),
+            before=before,
+            after=after,
         )
         clauses.append(clause)
     if not clauses:
@@ -178,6 +183,20 @@ def make_notes(replay: Replay, intent: Intent) -> Iterator[str]:
     if replay.after.detected != replay.before.detected:
         title = replay.after.analysis_of(replay.after.detected).info.title
         yield f"memtui will now open {title} here, unless --agent names another"
+    yield from _note_agents_left_out(replay)
+
+
+def _note_agents_left_out(replay: Replay) -> Iterator[str]:
+    """Yield a note for each agent that would still load files here, and leave no sign of that."""
+    for agent in replay.before.in_use:
+        analysis = replay.after.analysis_of(agent)
+        if agent in replay.after.in_use:
+            continue
+        if any(row.scope == "project" for row in analysis.at_start):
+            yield (
+                f"{analysis.info.title} would have no file of its own here, so `check` would leave "
+                "it out. To keep it in, list it under `agents` in .memtui.toml"
+            )
 
 
 def _note_skills_with_names_only(replay: Replay) -> Iterator[str]:

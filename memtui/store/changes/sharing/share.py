@@ -83,6 +83,10 @@ def _create_from_main_file(intent: Intent, shared: Path) -> None:
     real_path = view.real(topmost)
     if real_path in mains:
         intent.batch.move(real_path, shared)
+        # The gate would make these follow too, but the readings are counted before that.
+        for link in dict.fromkeys(mains):
+            if view.is_link(link) and view.real(link) == real_path:
+                intent.batch.link(link, shared)
     elif view.exists(shared):
         raise Refused(f"{shared} already exists, and is no file that can be read")
     else:  # The main file is a link, whose target has a job of its own, as a README has.
@@ -202,7 +206,8 @@ def _describe_outcome(project: Project, agent: str, counts: _Counts, way_taken: 
 def _ways_to_read(analysis: Analysis, shared: Path) -> Iterator[Starter]:
     """Yield the ways to have an agent read the shared file, the least intrusive first.
 
-    The agent's own ways come first, then an import in a main file, then a main file as a link.
+    The agent's own ways come first, then an import in a main file, then the removal of a spare
+    link, and last a main file as a link.
     """
     yield from analysis.ways_to_read(shared)
     cwd = analysis.view.cwd
@@ -213,6 +218,10 @@ def _ways_to_read(analysis: Analysis, shared: Path) -> Iterator[Starter]:
             name = main.relative_to(cwd).as_posix()
             make = partial(_import_shared, importer=main, mains=mains, shared=shared, syntax=syntax)
             yield Starter(f"{name} imports it", make)
+    for row in analysis.at_start:
+        if row.kind == "main" and row.path.parent == cwd and analysis.view.is_link(row.path):
+            make = partial(_remove_link, link=row.path, shared=shared)
+            yield Starter(f"{row.path.name}, a second way to it, is removed", make)
     if os.name != "nt":  # On Windows, most users may not make links.
         for main in mains:
             name = main.relative_to(cwd).as_posix()
@@ -250,6 +259,13 @@ def _import_shared(
     if text:
         import_line = "\n" + import_line
     batch.write(importer, append_line(text, import_line))
+
+
+def _remove_link(batch: Batch, link: Path, shared: Path) -> None:
+    """Remove a symbolic link, if it leads to the shared file."""
+    if link == shared or batch.view.real(link) != batch.view.real(shared):
+        raise Refused(f"{link} is no link to {shared}")
+    batch.delete(link)
 
 
 def _link_to_shared(batch: Batch, main: Path, shared: Path, syntax: ImportSyntax | None) -> None:

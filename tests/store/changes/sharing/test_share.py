@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.driving import has
-from tests.samples import CLAUDE_MAIN, COPILOT_RULE, GEMINI_TRUST, RULE
+from tests.samples import CLAUDE_MAIN, COPILOT_RULE, GEMINI_TRUST, MAIN, RULE
 from tests.systems import need_links
 
 
@@ -79,8 +79,10 @@ def test_sharing_starts_from_any_agents_main_file_and_keeps_what_names_it(world)
     need_links()
     world.write({"CLAUDE.md": "MARK_a\n", ".cursorrules": {"symlink": "CLAUDE.md"}})
     world.write({RULE: "[main](../../CLAUDE.md)", COPILOT_RULE: "b"})
+    world.write({".ruleset": {"symlink": "CLAUDE.md"}})
     assert world.json("init", "--share", "--yes")["warnings"] == []
-    assert (world.read(".cursorrules"), world.read(RULE)) == ("MARK_a\n", "[main](../../AGENTS.md)")
+    assert (world.read(".ruleset"), world.read(RULE)) == ("MARK_a\n", "[main](../../AGENTS.md)")
+    assert world.sent("--agent", "cursor") == ["a"]
 
 
 def test_a_change_names_a_file_that_only_now_loads(world):
@@ -103,3 +105,11 @@ def test_sharing_says_how_each_agent_reads_the_file(world):
         "Claude Code reads AGENTS.md once: CLAUDE.md imports it",
         "Codex reads AGENTS.md once",
     ]
+
+
+def test_a_spare_link_is_removed_and_an_agent_left_without_a_file_is_named(world):
+    world.write({MAIN: "MARK_a\n", ".cursorrules": {"symlink": MAIN}})
+    said = world.ok("init", "--share", "--yes")
+    assert "second copy" not in said
+    assert "CodeBuddy would have no file of its own here" in said
+    assert world.sent("--agent", "cursor") == world.sent("--agent", "codebuddy") == ["a"]
