@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.formats.frontmatter.header import frontmatter_end
-from memtui.text.lines import BOM
+from memtui.text.lines import BOM, split_lines
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -161,6 +161,18 @@ def without_code(text: str, comments: bool = False) -> str:
 def _blank_out(text: str) -> str:
     """Replace each character but the line feeds with a filler."""
     return "\n".join(_BLANK * len(line) for line in text.split("\n"))
+
+
+def find_open_fence_over_headings(text: str) -> int:
+    """Return the line of a fence that is never closed and turns headings into code, or else 0."""
+    for token in blocks(text):
+        if token.type != "fence" or token.level or not token.map:
+            continue
+        lines_above, last_line = token.map
+        is_closed = len(split_lines(token.content)) < last_line - lines_above - 1
+        if not is_closed and re.search(f"(?m)^{_HEADING_LINE}", token.content):
+            return lines_above + 1
+    return 0
 
 
 def classify_lines(text: str) -> LineKinds:

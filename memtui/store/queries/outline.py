@@ -11,7 +11,7 @@ from memtui.disk.batch import Batch
 from memtui.disk.view import DiskView
 from memtui.formats.frontmatter.header import body_start
 from memtui.formats.markdown.sections import Section, sections
-from memtui.formats.markdown.structure import MAX_EDITED, MAX_PARSED
+from memtui.formats.markdown.structure import MAX_EDITED, MAX_PARSED, find_open_fence_over_headings
 from memtui.model import Refused, Source
 from memtui.text.lines import collapse_spaces
 
@@ -145,8 +145,19 @@ def find_section_again(analysis: Analysis, path: Path, text: str, section: Secti
     """Find a section again in the text that is being edited, by its line and its headings."""
     for candidate in _outline_to_edit(analysis, path, text):
         if candidate.line == section.line and candidate.path == section.path:
+            _require_known_end(path, text, candidate)
             return candidate
     raise Refused(f"{path} no longer has “{section.title}” at line {section.line}")
+
+
+def _require_known_end(path: Path, text: str, section: Section) -> None:
+    """Refuse a section that takes in the rest of its file only because a fence is left open."""
+    fence_line = find_open_fence_over_headings(text[section.start : section.end])
+    if fence_line:
+        raise Refused(
+            f"{path}:{section.line + fence_line - 1}: this code block is never closed, so "
+            f"“{section.title}” takes in the headings after it. A fence is missing here or above"
+        )
 
 
 def outermost(view: DiskView, parts: Sequence[Part]) -> list[Part]:

@@ -73,3 +73,10 @@ def test_a_split_whose_rule_would_not_wait_is_refused(world, agent, pattern, sai
 def test_a_split_says_that_disabled_text_will_be_sent(world):
     world.write({RULE: "---\nenabled: false\n---\n" + STYLE_SECTION})
     assert "will be sent" in world.ok("rule", "split", "r", *SPLIT_INTO_SQL[3:], "Style")
+
+
+def test_a_section_that_an_open_fence_makes_longer_is_refused(world):
+    world.write({MAIN: "# P\n\n## Names\n\n```\nsample\n\n## Build\n\nNever build.\n"})
+    command = ("rule", "split", MAIN, "--section", "Names", "--name", "n", "--paths", "src/**")
+    assert f"{MAIN}:5: this code block is never closed" in world.refused(*command)
+    world.write({MAIN: "# P\n\n## Names\n\n```\n# sample\n```"}).ok(*command)
