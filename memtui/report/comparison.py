@@ -88,7 +88,7 @@ def group_by_agreement(
 
     rows_by_title: dict[str, list[Comparison]] = {}
     for row in rows:
-        rows_by_title.setdefault(_group_title(row), []).append(row)
+        rows_by_title.setdefault(_group_title(row, len(agents)), []).append(row)
     groups = []
     for title, alike in rows_by_title.items():
         groups.append(Group(title, alike, draw, short=_shorten_title(title)))
@@ -104,8 +104,10 @@ def _draw_cell(cell: Cell | None, agent_width: int) -> Part:
     return " " + fit(text, agent_width - 1), role
 
 
-def _group_title(row: Comparison) -> str:
+def _group_title(row: Comparison, agent_count: int) -> str:
     """Return the title of a file's group, which says how far the agents agree about it."""
+    if row.drifts_only_for_new_files:
+        return "Could differ for new files"
     if row.drift:  # The parts in which the agents' copies of one rule differ.
         return f"Drifted in {' and '.join(row.drift)}"
     if row.differs and len(row.cells) > 1:
@@ -114,6 +116,8 @@ def _group_title(row: Comparison) -> str:
         return "Only one reads"
     if all(cell.source.state is State.SKIPPED for cell in row.cells.values()):
         return "Loaded by none"
+    if len(row.cells) < agent_count:
+        return "Only some read"
     return "They agree"
 
 

@@ -31,9 +31,6 @@ def print_comparison(project: Project, paths: list[str], *, as_json: bool) -> No
         return
 
     lines = _draw_table(project, rows)
-    if any(row.drift and not _is_main_file(row) for row in rows):
-        hint = "`memtui rule copy FILE --to AGENT --dry-run` shows a pair's diff."
-        lines += [BLANK, make_line(hint, "dim")]
     if len(project.chosen_and_in_use) < 2:
         lines += [
             BLANK,
@@ -57,17 +54,13 @@ def _draw_table(project: Project, rows: list[Comparison]) -> list[Line]:
             if row.advice or (row.differs and len(row.cells) > 1):
                 reasons = as_sentence(comparison.join_reasons(project, row))
                 lines.append(make_line("    " + reasons, "dim"))
-            if row.drift and _is_main_file(row):
+            if "text" in row.drift:
                 lines += _list_drift(project, row)
     return lines
 
 
-def _is_main_file(row: Comparison) -> bool:
-    return any(source.kind == "main" for source in row.copies.values())
-
-
 def _list_drift(project: Project, row: Comparison) -> list[Line]:
-    """Return the start of the diff between a main file's copies, which no other command shows."""
+    """Return the start of the diff between a file's copies."""
     diff = comparison.drift_diff(project, row)
     lines = [indented(line, columns=4) for line in diff[:_MAX_DIFF_LINES]]
     if len(diff) > _MAX_DIFF_LINES:

@@ -36,6 +36,12 @@ class Comparison(NamedTuple):
     drift: Sequence[str] = ()
     advice: str = ""  # What to do, if some agent is sent two of the copies.
 
+    @property
+    def drifts_only_for_new_files(self) -> bool:
+        """Whether the copies differ just in their patterns, which match the same files today."""
+        file_sets = {cell.files for cell in self.cells.values()}
+        return list(self.drift) == ["matches"] and len(file_sets) == 1 and None not in file_sets
+
 
 def compare(project: Project, paths: Sequence[Path] = ()) -> list[Comparison]:
     """Compare how the agents in use read each file, after touching any paths.
@@ -96,13 +102,19 @@ def _rows_by_file(conversation: Conversation) -> dict[Path, list[Source]]:
     return skipped_files | other_files | own_files
 
 
-def _most_telling_first(row: Comparison) -> tuple[bool, bool, bool]:
+def _most_telling_first(row: Comparison) -> tuple[bool, ...]:
     """Return a sort key that puts drifted copies first, and then files that are read differently.
 
-    Among those, a file that only one agent reads comes last.
+    Of the copies, those with other text lead. A file that only one agent reads comes last.
     """
     only_one_reads_it = row.differs and len(row.cells) < 2
-    return not row.drift, not row.differs, only_one_reads_it
+    return (
+        "text" not in row.drift,
+        not row.drift,
+        row.drifts_only_for_new_files,
+        not row.differs,
+        only_one_reads_it,
+    )
 
 
 def _make_cell(conversation: Conversation, rows: list[Source]) -> Cell:

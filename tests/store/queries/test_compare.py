@@ -35,7 +35,9 @@ def test_compare_pairs_copies_by_name_or_text(world):
 
 def test_drift_in_matches_has_an_example_though_no_project_file_shows_it(world):
     world.write({RULE: scoped("src/**", "docs/**"), CLAUDE_RULE: scoped("src/**", "docs/**")})
-    has(world.ok("compare"), "Drifted in matches", "CodeBuddy: doesn't trigger for ", "/src")
+    has(
+        world.ok("compare"), "Could differ for new files", "CodeBuddy: doesn't trigger for ", "/src"
+    )
 
 
 def test_a_pattern_that_differs_alone_is_no_drift_where_another_covers_it(world):
@@ -51,3 +53,21 @@ def test_an_import_that_is_missing_gets_no_row(world):
 def test_a_file_that_only_one_agent_sees_needs_no_reason(world):
     lines = world.write({RULE: "a", CLAUDE_MAIN: "b"}).ok("compare").splitlines()
     assert [line.split()[0] for line in lines] == ["Only", RULE, CLAUDE_MAIN]
+
+
+def test_the_groups_say_what_differs_and_other_text_is_quoted_first(world):
+    def cursor_rule(body):
+        return f"---\nglobs: web/**\n---\n{body}"
+
+    def claude_rule(body):
+        return f"---\npaths: web/**\n---\n{body}"
+
+    world.write({"web/a.ts": "", "CLAUDE.md": "Text", ".codebuddy": {}})
+    world.write({".claude/rules/a.md": claude_rule("A"), ".cursor/rules/a.mdc": cursor_rule("A")})
+    world.write(
+        {".claude/rules/b.md": claude_rule("Old"), ".cursor/rules/b.mdc": cursor_rule("New")}
+    )
+    said = world.ok("compare")
+    parts = ["Drifted in text", "-Old", "+New", "Could differ for new files", "Only some read"]
+    assert sorted(parts, key=said.index) == parts
+    assert "They agree" not in said
