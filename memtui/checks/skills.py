@@ -19,9 +19,14 @@ def check_skills(analysis: Analysis, read_by_others: set[Path]) -> Iterator[Find
     """Report the skills' faults. Of a plugin's, only a loss to the budget is the user's to mend."""
     groups: dict[object, list[Finding]] = {}
     users_first = sorted(analysis.skill_rows, key=_users_first)
+    seen = set()  # Links may bring the agent to one file by several ways.
     for skill in users_first:
-        is_shared = analysis.view.real(skill.path) in read_by_others
+        real_path = analysis.view.real(skill.path)
+        is_shared = real_path in read_by_others
         for reason in _faults_of(analysis, skill, is_shared):
+            if (real_path, reason.text) in seen:
+                continue
+            seen.add((real_path, reason.text))
             finding = make_finding(reason, skill, fix_for(analysis, skill, reason, is_shared))
             groups.setdefault(_cause_of(finding), []).append(finding)
 

@@ -168,12 +168,12 @@ def list_texts(analysis: Analysis) -> Iterator[Text]:
 
 def _is_current_prose(source: Source) -> bool:
     """Whether a source is text that can be sent, and is no record of the past."""
-    if source.kind in ("record", "index-line") or not source.raw:
+    if source.kind in ("record", "index-line") or source.scope == "daily" or not source.raw:
         return False
     if source.kind == "import" and source.path.suffix not in (".md", ".mdc"):
         return False
     code = CODES[source.reason.code]
-    if code.is_history or code.read_only or source.reason.code in ("recent-note", "old-note"):
+    if code.is_history or code.read_only:
         return False
     return source.state is not State.SKIPPED or source.reason.code in ("below-start", "manual-only")
 

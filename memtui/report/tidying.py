@@ -5,7 +5,8 @@ from memtui.model import Source, Values
 from memtui.report import BLANK, Line, as_sentence, make_line, rows
 from memtui.report.memories import format_age
 from memtui.store.changes.tidying import Tidying
-from memtui.store.queries.doubts import Doubt
+from memtui.store.queries.doubts import Doubt, Weight
+from memtui.store.queries.named_paths import list_absent_files
 from memtui.text.encoding import decode
 from memtui.text.tokens import estimate_tokens
 from memtui.text.words import plural
@@ -33,12 +34,25 @@ def describe_memory(tidying: Tidying, memory: Source) -> list[Line]:
         remarks.append(make_line(f"{name} said the same, and is to be deleted.", "accent"))
     if step:
         remarks.append(make_line(_DECIDED[step.verb], "accent"))
+    if not any(doubt.weight is Weight.GONE for doubt in tidying.doubts_about(memory)):
+        remarks += _describe_absent_files(analysis, memory)
     if not remarks:
         remarks.append(make_line(_NO_DOUBT, "dim"))
     title = make_line(rows.source_title(analysis, memory), "bold")
     facts = make_line(_join_facts(analysis, memory), "dim")
     text = _quote_memory(analysis, memory, step.values if step else {})
     return [title, facts, BLANK, *remarks, BLANK, *text]
+
+
+def _describe_absent_files(analysis: Analysis, memory: Source) -> list[Line]:
+    """Name a memory's files that aren't there. With no word from git, they may be yet to come."""
+    lines = []
+    for path, namesake in list_absent_files(analysis, memory.raw).items():
+        text = f"There is no {path} here"
+        if namesake:
+            text += f", but there is {namesake}"
+        lines.append(make_line(as_sentence(text), "accent"))
+    return lines
 
 
 def _describe_doubt(doubt: Doubt) -> list[Line]:

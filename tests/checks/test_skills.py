@@ -180,3 +180,13 @@ def test_a_skill_too_deep_in_its_agents_own_folder_counts_though_another_finds_i
     world.write({".claude/skills/ops/a/SKILL.md": skill("a"), ".cursor": {}})
     (found,) = world.json("check")["findings"]
     assert (found["code"], found["agents"]) == ("skill-depth", ["claude"])
+
+
+def test_a_skill_that_links_lead_to_is_one_finding_with_a_fix_that_works(world):
+    link = {"symlink": "../.claude/skills"}
+    world.write({".claude/skills/a/skill.md": skill("a")})
+    world.write({".cursor/skills": link, ".agents/skills": link})
+    project = world.project().with_files()
+    (finding,) = fixes.findings_to_offer(project, project.chosen_and_in_use)
+    world.save(fixes.fix(project, finding))
+    assert world.read(CLAUDE_SKILL) == skill("a")

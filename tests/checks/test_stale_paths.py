@@ -230,3 +230,10 @@ def test_a_partial_clone_fetches_nothing_and_no_configured_program_runs(world):
         "it names src/db.ts, which is gone"
     ]
     assert not (world.root / "ran").exists()
+
+
+def test_a_daily_note_tells_of_the_past(world):
+    world.git()
+    world.write({"src/db.ts": "a"}).commit().git("rm", "-q", "src/db.ts")
+    world.write({".codebuddy/memory/2026-01-01.md": "I wrote `src/db.ts`.\n"}).commit()
+    assert world.json("check", "--agent", "codebuddy-ide")["findings"] == []

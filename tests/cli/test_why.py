@@ -231,3 +231,9 @@ def test_a_rule_that_was_sent_earlier_names_the_path_that_sent_it(world):
 def test_a_skills_name_in_place_of_a_path_gets_a_hint(world):
     world.write({SKILL: skill("a")})
     assert "a is a skill's name. Ask with `memtui why PATH --rule a`" in world.ok("why", "a")
+
+
+def test_many_files_that_never_load_for_one_cause_are_counted(world):
+    world.write({f".codebuddy/memory/2026-01-0{day}.md": "Note" for day in range(1, 10)})
+    said = world.ok("why", "a.ts", "--agent", "codebuddy")
+    assert (said.count("never loads"), "The same goes for 6 more files" in said) == (3, True)

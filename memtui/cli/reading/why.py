@@ -16,6 +16,7 @@ from memtui.store.project import Project
 from memtui.store.queries.matches import widening
 from memtui.text.words import join_with_and, plural
 
+_MAX_ALIKE = 3  # So many files are named for one cause that has nothing to do with the path.
 _OUTCOMES_WITHOUT_TRIGGER = {State.SKIPPED: "never loads", State.UNKNOWN: "has no verdict"}
 
 
@@ -218,13 +219,22 @@ def _list_sent_earlier(conversation: Conversation) -> list[Line]:
 
 def _list_without_trigger(conversation: Conversation) -> list[Line]:
     """List the unsent or faulty sources that have no trigger, and count those sent at start-up."""
-    lines: list[Line] = []
+    by_cause: dict[object, list[Source]] = {}
     for source in conversation.sources:
         if source.trigger or (source.is_skill and not find_written(source.raw, "paths")):
             continue
-        if source.faults or not source.is_sent:
-            outcome = _OUTCOMES_WITHOUT_TRIGGER.get(source.state, "doesn't wait for a path")
+        if source.faults:
+            by_cause[source.id] = [source]
+        elif not source.is_sent:
+            by_cause.setdefault((source.state, source.reason.text), []).append(source)
+    lines: list[Line] = []
+    for alike in by_cause.values():
+        outcome = _OUTCOMES_WITHOUT_TRIGGER.get(alike[0].state, "doesn't wait for a path")
+        for source in alike[:_MAX_ALIKE]:
             lines += _describe_outcome(conversation, source, outcome, role="warn")
+        if len(alike) > _MAX_ALIKE:
+            others = plural(len(alike) - _MAX_ALIKE, "more file")
+            lines.append(make_line(f"  The same goes for {others}; see `memtui list`.", "dim"))
     counts = Counter("skill" if row.is_skill else "file" for row in conversation.analysis.at_start)
     if counts:
         sent = join_with_and([plural(counts[noun], noun) for noun in sorted(counts)])

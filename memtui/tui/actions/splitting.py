@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 from memtui.analysis import Analysis
 from memtui.formats.frontmatter.header import split_commas
+from memtui.formats.markdown.sections import Section
+from memtui.model import Source
 from memtui.report import Group, make_line
 from memtui.store.changes.placing import RuleNames
 from memtui.store.changes.split import Split, split
+from memtui.store.queries.named_paths import list_named_folders
 from memtui.store.queries.outline import outermost
 from memtui.store.queries.suggest import suggest
 from memtui.store.workspace import Workspace
+from memtui.text.words import join_with_and
 from memtui.tui.actions.confirm import review_and_unmark
 from memtui.tui.actions.searching import GLOB_HINT, list_glob_matches
 from memtui.tui.actions.selected import list_selected_parts
@@ -36,6 +40,8 @@ async def send_only_on_match(workspace: Workspace, selection: Selection, ui: Ui)
         if suggestion:
             patterns = suggestion.patterns
             explanation = f"These are suggested because {suggestion.evidence}."
+        else:
+            explanation = _explain_lack_of_evidence(analysis, source, section)
         name = ""  # A whole rule keeps the one that it has.
         if section:
             name = names.reserve(section.title)
@@ -50,6 +56,15 @@ async def send_only_on_match(workspace: Workspace, selection: Selection, ui: Ui)
     moves_text = any(planned.section for planned in splits)
     verb = "move" if moves_text else "save"
     await review_and_unmark(workspace, ui, split(project, splits), verb)
+
+
+def _explain_lack_of_evidence(analysis: Analysis, source: Source, section: Section | None) -> str:
+    """Say that no pattern is suggested, and name the folders that the text mentions."""
+    text = source.raw[section.start : section.end] if section else source.raw
+    folders = [f"{folder}/" for folder in list_named_folders(analysis, text)]
+    if not folders:
+        return NO_EVIDENCE
+    return f"{NO_EVIDENCE} It mentions {join_with_and(folders)}."
 
 
 async def _ask_about_one_split(

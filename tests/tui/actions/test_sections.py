@@ -59,3 +59,10 @@ async def test_a_skills_description_is_suggested_from_an_opening_occasion(world)
     text = "# Reviews\n\nWhen asked to review, address, or answer comments, follow these steps.\n"
     async with using(world, {RULE: text}) as user:
         has(await user("T"), "Use when asked to review, address, or answer comments.")
+
+
+@asynchronous
+async def test_the_folders_that_a_text_mentions_are_named_but_not_filled_in(world):
+    files = {RULE: "Routers lie in `api/routers/`, not `gone/x.py`.\n", "api/routers/a.py": ""}
+    async with using(world, files) as user:
+        has(await user("M"), "It mentions", "api/routers/.", "such as src/**/*.ts")

@@ -278,3 +278,10 @@ async def test_two_memories_that_differ_in_a_number_are_in_doubt(world):
     async with using(world, memories(a="Sound.", b=ports[0], c=ports[1])) as user:
         has(await user("w"), "2 in doubt", "c.md says the same with another number", ports[1])
         has(await user("enter enter"), "Nothing was found against it")
+
+
+@asynchronous
+async def test_a_file_that_git_never_had_is_pointed_out_but_is_no_doubt(world):
+    files = memories(a="Polling is in `src/old/poll.ts`.") | {"src/hooks/poll.ts": ""}
+    async with using(world, files) as user:
+        has(await user("w"), "none in doubt", "no src/old/poll.ts here, but there is src/hooks/")
