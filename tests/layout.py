@@ -31,9 +31,11 @@ def expand(text, root, agent):
             return rest[-1] * int(rest[:-2])
         if word == "LINES":
             return "- filler\n" * int(rest)
+        if word == "PATH":  # As this system spells it.
+            return str(root / rest)
         return PROJECT_IDS[agent](str(root / rest)) if word == "ID" else root.as_posix()
 
-    return re.sub(r"\{(ROOT|ID:[^}]+|PAD:\d+:.|LINES:\d+)\}", value, text)
+    return re.sub(r"\{(ROOT|(?:ID|PATH):[^}]+|PAD:\d+:.|LINES:\d+)\}", value, text)
 
 
 def write_files(root, files, agent="codebuddy", base=None):

@@ -11,6 +11,7 @@ ALL = [case for agent in AGENTS for case in load_cases(agent)]
 NOT_ON_WINDOWS = {
     "name-wrong-letter-case": "file names ignore letter case",
     "other-file-names-ignored": "file names ignore letter case",
+    "skill-cc-layout": "file names ignore letter case",
     "import-trailing-full-stop": "a name's last dot is dropped",
     "import-punctuation": "a name's last dot is dropped",
     "deny-absolute": "an absolute path starts with a drive",

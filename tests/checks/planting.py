@@ -25,9 +25,11 @@ def planted(world, files):
         or files.get(".gitignore") == "mine.md"
     ):
         world.git()
+    elif "../.git" not in files:
+        world.write({".git": {}})  # Without git, this is enough for the agents.
     if WINDOWS and files.get(MAIN) == "See @docs/a.md.":
         pytest.skip("on Windows, a name's last dot is dropped")
-    if "codebuddy.md" in files:
+    if "codebuddy.md" in files or "web/claude.md" in files:
         need_letter_case(world)
     return world
 

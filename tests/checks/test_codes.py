@@ -190,7 +190,7 @@ FAULTS = [
     ("skill-denied", {CLAUDE_SKILL: skill("a"), SETTINGS: '{"permissions": {"deny": ["Skill(a)"]}}'}, {CLAUDE_SKILL: skill("a"), SETTINGS: '{"permissions": {"deny": ["Skill(b)"]}}'}, "offered"),
     ("dead-skill-setting", {CLAUDE_SKILL: skill("b"), SETTINGS: '{"skillOverrides": {"b": "off"}}'}, {CLAUDE_SKILL: skill("b"), "~/" + SETTINGS: '{"skillOverrides": {"c": "off"}}'}, "offered"),
     ("skill-names-only", {".codex/skills/a/SKILL.md": skill("a")}, CODEX | {SHARED_SKILL: skill("a")}, "offered"),
-    ("skill-untrusted", {".codex/skills/a/SKILL.md": skill("a"), "~/.codex/config.toml": "[projects.'{ROOT}/project']\ntrust_level = 'untrusted'"}, CODEX | {SHARED_SKILL: skill("a")}, ""),
+    ("skill-untrusted", {".codex/skills/a/SKILL.md": skill("a"), "~/.codex/config.toml": "[projects.'{PATH:project}']\ntrust_level = 'untrusted'"}, CODEX | {SHARED_SKILL: skill("a")}, ""),
 ]  # fmt: skip
 IDS = [fault[0] for fault in FAULTS]
 

@@ -71,7 +71,7 @@ TRAPS = [
     ("codex", CODEX_DESCRIBES | GOOD | {POLICY: "policy:\n  allow_implicit_invocation: false\na: [\n"}, "skill-not-hidden", "isn't valid YAML", False),
     ("codex", codex_config("[[skills.config]]\npath = '{ROOT}/project/.agents/skills/a'\nenabled = false"), "dead-skill-setting", "not its folder", False),
     ("codex", codex_config("[[skills.config]]\npath = 'a'\nname = 'a'\nenabled = false"), "dead-skill-setting", "not both", False),
-    ("codex", codex_config("[projects.'{ROOT}/project']\ntrust_level = 'trusted'") | {".codex/config.toml": "[[skills.config]]\nname = 'a'\nenabled = false"}, "dead-skill-setting", "no project's", False),
+    ("codex", codex_config("[projects.'{PATH:project}']\ntrust_level = 'trusted'") | {".codex/config.toml": "[[skills.config]]\nname = 'a'\nenabled = false"}, "dead-skill-setting", "no project's", False),
     ("codex", codex_config("[[skills.config]]\nname = 'a'"), "agent-stops", "needs `enabled", False),
     ("gemini", skills(".gemini/skills", 3, 9), "untrusted", "haven't trusted", False),
     ("gemini", GEMINI_TRUST | {SHARED_SKILL: rule("description: a")}, "skill-invalid", "no `name`", False),

@@ -70,7 +70,7 @@ async def test_a_copy_that_has_changed_since_it_was_listed_is_not_deleted(world)
     async with using(lay_out(world)) as user:
         await user("o G")
         before = world.write(stored("claude", "web", {"short.md": SHORT + "But not here."})).tree()
-        assert "changed on disk" in await user("P")
+        assert "changed on disk" in " ".join((await user("P")).split())
     assert world.tree() == before
 
 
