@@ -5,6 +5,7 @@ They are named tuples because a data class costs start-up time that `memtui why`
 
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -139,6 +140,11 @@ class Listing(NamedTuple):
         return self.before + self.told + self.after
 
 
+@lru_cache(maxsize=4096)  # A file has rows for many agents and starts, which then share one text.
+def _join_spans(text: str, spans: tuple[Span, ...]) -> str:
+    return "".join(text[start:end] for start, end in spans)
+
+
 class Source(NamedTuple):
     """A file, or one entry of a file, that a user might expect to reach the model."""
 
@@ -238,8 +244,7 @@ class Source(NamedTuple):
 
     def with_spans(self, *spans: Span) -> "Source":
         """Return a copy that sends only these parts of the file."""
-        text = "".join(self.raw[start:end] for start, end in spans)
-        return self._replace(kept=spans, text=text)
+        return self._replace(kept=spans, text=_join_spans(self.raw, spans))
 
     def with_listing(self, listing: Listing) -> "Source":
         """Return a copy of a skill's row that is offered to the model with this entry."""

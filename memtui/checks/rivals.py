@@ -9,7 +9,7 @@ from memtui.analysis import Analysis
 from memtui.checks.finding import Finding, make_finding
 from memtui.checks.repeats import load_together
 from memtui.checks.texts import Text
-from memtui.model import Reason, Source
+from memtui.model import Reason, Source, Span
 from memtui.text.lines import in_lower_case
 from memtui.text.words import name_a_few
 
@@ -113,8 +113,8 @@ def _find_choices(source: Source) -> Iterator[_Choice]:
     """Yield a source's tool for each job. A text that names several for one has chosen none."""
     mentions_by_job: dict[str, list[_Choice]] = {}
     text = Text(source)
-    for match in _find_tools(text.raw, text.start):
-        mention = _read_mention(text, match)
+    for start, end in _find_tools(text.raw, text.start):
+        mention = _read_mention(text, start, end)
         if mention:
             mentions_by_job.setdefault(_JOB_OF[mention.tool], []).append(mention)
     for mentions in mentions_by_job.values():
@@ -124,19 +124,21 @@ def _find_choices(source: Source) -> Iterator[_Choice]:
 
 
 @lru_cache(maxsize=4096)
-def _find_tools(text: str, start: int) -> list[re.Match[str]]:
-    """Find the tools' names from an offset on. The matches are in the text's lower case."""
+def _find_tools(text: str, start: int) -> list[Span]:
+    """Find the tools' names in a text, from an offset on."""
     text = in_lower_case(text)
-    matches = _ANY_TOOL.finditer(text, start)
-    alone = [match for match in matches if not _GLUED_TO_A_NAME.match(text, match.start())]
-    return alone[:_MAX_MENTIONS]
+    spans = []
+    for match in _ANY_TOOL.finditer(text, start):
+        if not _GLUED_TO_A_NAME.match(text, match.start()):
+            spans.append(match.span())
+    return spans[:_MAX_MENTIONS]
 
 
-def _read_mention(text: Text, match: re.Match[str]) -> _Choice | None:
+def _read_mention(text: Text, start: int, end: int) -> _Choice | None:
     """Return the choice that a tool's name stands for, or None if the text doesn't choose it."""
-    tool = match[0]
-    before = text.before_on_line(match.start())
-    after = text.after_on_line(match.end())
+    tool = in_lower_case(text.raw[start:end])
+    before = text.before_on_line(start)
+    after = text.after_on_line(end)
     is_command = _JOB_OF[tool] == "JavaScript packages" and bool(_COMMAND.match(after))
     is_stated = bool(_STATED.search(before)) and not _REST_OF_A_COMMAND.match(after)
     if not is_command and not is_stated:
@@ -147,9 +149,9 @@ def _read_mention(text: Text, match: re.Match[str]) -> _Choice | None:
     purpose = _PURPOSE.match(after)
     if _CONDEMNED.match(after) or (purpose and not _WHOLE_JOB.search(purpose["words"])):
         return None
-    if not text.claims(match.start(), match.end()):
+    if not text.claims(start, end):
         return None
-    return _Choice(text.source, tool, text.line_number(match.start()), is_stated)
+    return _Choice(text.source, tool, text.line_number(start), is_stated)
 
 
 def _is_used_here(analysis: Analysis, tool: str) -> bool:

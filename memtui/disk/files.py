@@ -25,7 +25,7 @@ _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"
 # It lists cached, other and deleted files. Each entry is a tag, a space, the path and a NUL.
 _LIST_TAGGED_FILES = ("ls-files", "-ztcod", "--exclude-standard")
 _LIST_IGNORED = ("ls-files", "-zoi", "--directory", "--exclude-standard")
-_TAG_LENGTH = 2  # With its space.
+_ANY_ENTRY = ". ([^\0]+)\0"
 _DELETED_ENTRY = "\0R ([^\0]+)"
 _SUBMODULE_PATH = r"(?m)^\s*path\s*=\s*(.*\S)"
 
@@ -145,8 +145,7 @@ def _list_with_git(environment: Environment, top: Path) -> list[str]:
     deleted = set(re.findall(_DELETED_ENTRY, listing))
     submodules = set(re.findall(_SUBMODULE_PATH, _read_text_or_nothing(top / ".gitmodules")))
     paths = []
-    for entry in listing.split("\0")[:-1]:
-        path = entry[_TAG_LENGTH:]
+    for path in re.findall(_ANY_ENTRY, listing):
         is_repository = path[-1] == "/" or path in submodules  # Git gives one entry for all of it.
         if is_repository:
             folder = path.rstrip("/")

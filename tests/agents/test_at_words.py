@@ -4,9 +4,10 @@ import random
 
 import pytest
 
+from memtui.agents.claude import markdown
 from memtui.agents.kit.loading.at_words import AtWords
 from memtui.formats.markdown import structure
-from tests.fuzzing import SEEDS
+from tests.fuzzing import NOISE, SEEDS, noise
 
 FILES = ["docs/a.md", "docs/b.ts", "my notes.ts", "Guide", "café.ts", "_x.ts", "x.ts", "a-b.ts"]
 BEFORE = ["", " ", "\n", "\n\n- ", "\n\n    ", "`", "*", "_", "(", "x", "\n```\n", "<b>", "'"]
@@ -38,3 +39,16 @@ def test_a_rule_that_names_only_packages_is_not_parsed(world):
     world.write({".claude/rules/packages.md": rule})
     world.monkeypatch.setattr(structure, "blocks", None)
     assert world.rows("--agent", "claude")["packages.md"]["state"] == "loaded"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_opening_import_is_read_as_the_parser_reads_it(monkeypatch, seed):
+    rng = random.Random(seed)
+    pieces = [piece for piece in NOISE if piece != "@"]
+    texts = []
+    for _ in range(300):
+        title = rng.choice(["", f"# {noise(rng, pieces, most=3)}\n"])
+        texts.append(f"{title}@a/b.md{rng.choice(NOISE)}{noise(rng, pieces, most=6)}")
+    quick = [markdown.find_mentions(text, 1) for text in texts]
+    monkeypatch.setattr(markdown, "_SOLE_IMPORT", "(?!)")
+    assert quick == [markdown.find_mentions(text, 1) for text in texts]

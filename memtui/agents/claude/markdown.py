@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _UNSCANNED_BLOCKS = {"html_block": "tags", "code_block": "indent"}
 _COMMENT = re.compile(r"<!--.*?-->", re.S)
 _MAY_OPEN_COMMENT_BLOCK = r"(?m)^[ \t\r]*<!--"
+# Many a file opens with just an import, perhaps below a title. That needs no parser.
+_SOLE_IMPORT = r"(?:# .*\n+)?@(?P<path>[A-Za-z0-9./-]+)(?=\r?\n|\Z)"
 # The character before an @, and a path that runs to white space. A backslash escapes a space.
 _MENTION = re.compile(rf"(?P<before>.?)@(?P<path>(?:\\ |[^{JS_SPACE}\\])+)", re.S)
 _PUNCTUATION_AFTER_MD = r"(?i)(?<=\.md)[.,;:!?)\]}]+$"
@@ -60,6 +62,9 @@ def find_mentions(body: str, first_line: int) -> list[Mention]:
     """Return a body's mentions. `first_line` is the number of its first line in its file."""
     if "@" not in body:
         return []
+    sole_import = re.match(_SOLE_IMPORT, body)
+    if sole_import and body.count("@") == 1:
+        return [Mention(sole_import["path"], first_line + sole_import[0].count("\n"), glued_to="")]
     mentions: list[Mention] = []
     open_list_items = 0
     for token in structure.blocks(_cut_after_last(body, "@")):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from memtui.disk.reading import MAX_BYTES
+from memtui.disk.reading import MAX_BYTES, File
 from memtui.disk.view import MAX_DEPTH, MAX_WALKED, DiskView
 from memtui.formats.frontmatter.header import has_lone_cr_in_frontmatter
 from memtui.formats.globs.dialects import names_under
@@ -20,6 +20,12 @@ _BYTES_PER_MIB = 2**20
 _MAX_FOLDERS_BETWEEN = MAX_DEPTH * 2
 
 _cached_misread_encoding = lru_cache(maxsize=4096)(name_misread_encoding)
+
+
+@lru_cache(maxsize=4096)
+def _decode_once(data: bytes) -> str:
+    """Return one text for all the rows of a file, which saves memory and each cache's comparing."""
+    return File(data).text
 
 
 def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
@@ -38,7 +44,7 @@ def read_source(view: DiskView, path: Path, scope: str, kind: Kind) -> Source:
         reason = Reason("unreadable", f"it can't be read: {file.error}", path, evidence="assumed")
         return Source(path, scope, kind, State.SKIPPED, reason)
 
-    text = file.text
+    text = _decode_once(file.data)
     notes = []
     encoding = _cached_misread_encoding(file.data) if file.is_whole else ""
     if encoding:
