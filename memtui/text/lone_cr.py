@@ -33,6 +33,8 @@ def describe_lone_crs(text: str) -> str:
 
 def convert_lone_crs(text: str) -> str:
     """Return the text with its usual line end, LF or CRLF, in the place of each lone CR."""
+    if "\r" not in text:
+        return text
     newline = usual_line_end(text)
 
     def convert(run: re.Match[str]) -> str:

@@ -75,6 +75,10 @@ class MemoryFolder:
         return text
 
     @cached_property
+    def _index_without_lone_crs(self) -> str:
+        return convert_lone_crs(self.index_text)
+
+    @cached_property
     def _index_lines(self) -> list[str]:
         return split_lines(self.index_text)
 
@@ -193,7 +197,7 @@ class MemoryFolder:
         """Return a memory's reason, which says whether the index makes it known to the agent."""
         index = self.index
         line = self.line_of(entry, self.index_text)
-        if not line and self.line_of(entry, convert_lone_crs(self.index_text)):
+        if not line and self.line_of(entry, self._index_without_lone_crs):
             line = find_joined_line(self.index_text)  # The model sees it within that line.
         if not line:
             text = f"{index.path.name} has no line for it, so the agent doesn't know of it"
