@@ -12,19 +12,24 @@ if TYPE_CHECKING:
 
 
 class StartedListing:
-    """A list of files that git is working on. Until `finish`, it takes no time from Python."""
+    """A list of files that git is working on. Until `finish`, it leaves Python nearly free."""
 
     def __init__(self, environment: Environment) -> None:
         self.started_at = time.time_ns()
         self.environment = environment
-        self._known_to_git = start_thread(lambda: list_known_to_git(environment))
+        self._answers = start_thread(self._ask_git)
+
+    def _ask_git(self) -> tuple[list[str], list[str]]:
+        """List the ignored Markdown, then all other files. Reading the long answer comes last."""
+        ignored = list_ignored_markdown(self.environment)
+        return ignored, list_known_to_git(self.environment)
 
     def finish(self) -> "PathSearch":
         """Wait for git, and index the files so that patterns can be matched against them."""
         from memtui.formats.globs.search import PathSearch
 
-        ignored = list_ignored_markdown(self.environment)
-        paths = list_files(self.environment, self._known_to_git.result())
+        ignored, known_to_git = self._answers.result()
+        paths = list_files(self.environment, known_to_git)
         return PathSearch(self.environment.cwd, paths, ignored)
 
 
