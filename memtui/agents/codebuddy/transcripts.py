@@ -29,7 +29,7 @@ _PERSISTED_TAG = "<persisted-output>"
 _MENTION_HINT = re.compile(
     r'<system-reminder data-role="tool-hint"> Called the Read tool .*?(?P<arguments>\{.*\})'
 )
-_JSON_STRING = r'"(?:[^"\\]|\\.)*+"'
+_JSON_STRING = r'"(?>[^"\\]|\\.)*+"'
 _IGNORED_TYPES = ("file-history-snapshot", "session-meta", "reasoning", "topic")
 
 

@@ -25,7 +25,7 @@ _CONTINUATION_LINE = r"[ \t]+\S|- "  # It is indented, or a list item.
 _QUOTED = r"""^(?P<quote>["'])(?P<inside>.*)(?P=quote)$"""
 # One pattern of several with commas between them. It is a run of:
 _LISTED_PATTERN = re.compile(
-    r"(?:\{(?:[^{}]|\{[^{}]*+\})*+\}"  # braces, two deep at most,
+    r"(?>\{(?>[^{}]|\{[^{}]*+\})*+\}"  # braces, two deep at most,
     r"|\[[^\]]*+\]"  # brackets,
     r"|[^,])++"  # and any other character but a comma.
 )

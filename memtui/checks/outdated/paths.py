@@ -22,10 +22,10 @@ _MAX_PATHS_NAMED = 20
 # In a block of code, a path counts after a command's name, or as one. Else it may be output.
 _COMMAND_SO_FAR = re.compile(r"\s*(?:\$ )?(?:[a-z.][\w./-]* [^#]*)?")
 
-_NAME = r"(?:[A-Za-z0-9_.+-]|\[[\w.-]+\](?=[/.])|(?<=/)\([\w-]+\)(?=/))++"
+_NAME = r"(?>[A-Za-z0-9_.+-]|\[[\w.-]+\](?=[/.])|(?<=/)\([\w-]+\)(?=/))++"
 _PATH = re.compile(
     r"(?<![A-Za-z0-9_.+/\\@~$<{*-])(?<!://)"  # It is no part of an address, an import or a glob.
-    rf"(?:[A-Za-z]:)?/?{_NAME}(?:/{_NAME})*+/?+"
+    rf"(?:[A-Za-z]:)?/?{_NAME}(?>/{_NAME})*+/?+"
     r"(?![<{*$\\\[])"  # A placeholder or a wildcard doesn't go on with it.
 )
 _SIGN_OF_A_PATH = re.compile(r"(?:/|\.[A-Za-z])\S*")  # With the rest of its word.

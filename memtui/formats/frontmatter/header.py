@@ -13,7 +13,7 @@ TOO_COMPLEX = f"it has over {MAX_NESTING} levels or {MAX_LENGTH:,} characters"
 
 _FENCED = re.compile(r"(?ms)\ufeff?---[ \t]*\r?\n(?P<content>.*?)^---[ \t]*\r?(?:\n|\Z)")
 _FIRST_KEY = re.compile(
-    r"(?:[ \t]*+(?:#.*+)?\r?\n)*+"  # Any blank lines and comments,
+    r"(?>[ \t]*+(?:#.*+)?\r?\n)*+"  # Any blank lines and comments,
     r"""[ \t]*(?:\{|["']?[\w.-]+["']?[:：])"""  # and then a brace, or a key with its colon.
 )
 

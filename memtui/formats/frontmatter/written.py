@@ -14,7 +14,7 @@ from memtui.text.lines import line_at, usual_line_end
 
 _ENTRY = re.compile(
     r"(?m)^(?P<key>[\w-]+):"
-    r"(?P<value>[^\r\n]*+(?:(?:\r?\n[ \t]*+)+(?<=[ \t])[^\r\n]++)*+)"  # Indented lines go with it.
+    r"(?P<value>[^\r\n]*+(?>(?:\r?\n[ \t]*+)+(?<=[ \t])[^\r\n]++)*+)"  # Indented lines go with it.
 )
 _BLOCK_MARK = r"[|>][-+\d]*\s*(#.*)?"
 _ITEM_OR_KEY = r"-\s|[\w-]+:(\s|$)"

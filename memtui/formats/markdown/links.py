@@ -21,7 +21,7 @@ _ESCAPE_OR_BRACKET = re.compile(r"\\.|[\[\]]")
 _TOOLTIP = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 _ANGLE_TARGET = r"<(?P<angle>[^<>\n]*+)>"
 _BARE_TARGET = (
-    r"(?:\\[()]"  # An escaped parenthesis,
+    r"(?>\\[()]"  # An escaped parenthesis,
     r"|[^()\s]"  # an ordinary character,
     r"|\([^()\n]*+\)"  # a pair of parentheses,
     # or spaces within it. Unlike CommonMark, a model reads `(my file.md)` as a link.

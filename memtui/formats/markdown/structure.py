@@ -25,7 +25,7 @@ _LIST_MARKER = r" {0,3}(?:[-*+]|\d{1,9}\.) "
 _WORDS = r"(?:\*{1,2}|[`\[])?[^\W\d_].*"  # They start with a letter, perhaps after *, ` or [.
 # A line that is a # heading, a list item, a paragraph's or blank, whatever stands around it.
 _SIMPLE_LINE = rf"(?:{_HEADING_LINE}|(?:{_LIST_MARKER})?{_WORDS}|\r?)"
-_ONLY_SIMPLE_LINES = rf"(?:{_SIMPLE_LINE}\n)*+"
+_ONLY_SIMPLE_LINES = rf"(?>{_SIMPLE_LINE}\n)*+"
 
 _CODE_BLOCKS = ("fence", "code_block")
 _TEXT_BLOCKS = ("inline", "html_block")

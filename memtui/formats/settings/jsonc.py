@@ -15,7 +15,7 @@ from memtui.text.splice import replace_spans
 
 # Strings are matched only to be passed over, so that nothing inside one is taken for syntax.
 # The group `extra` holds what plain JSON doesn't allow.
-_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_STRING = r'"(?>[^"\\\n]|\\.)*+"?'
 _COMMENT = r"//[^\r\n]*|/\*(?s:.*?)\*/"
 _UNCLOSED_COMMENT = r"/\*(?s:.*)"
 _STRING_OR_COMMENT = rf"{_STRING}|(?P<extra>{_COMMENT})|{_UNCLOSED_COMMENT}"

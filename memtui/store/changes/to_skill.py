@@ -23,7 +23,7 @@ from memtui.text.encoding import Encoding
 from memtui.text.lines import collapse_spaces
 
 # After any headings, a first sentence that says when the text holds, up to its comma or colon.
-_OPENING_OCCASION = r"(?:\s|#.*)*+When (?P<words>(?:[^,:.\n]|, (?=\w+,|or |and )){10,200})[,:]"
+_OPENING_OCCASION = r"(?>\s|#.*)*+When (?P<words>(?:[^,:.\n]|, (?=\w+,|or |and )){10,200})[,:]"
 
 
 class NewSkill(NamedTuple):

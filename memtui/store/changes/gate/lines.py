@@ -18,7 +18,7 @@ LineCounts = Counter[str]  # How often each normalized line occurs.
 _MAX_QUOTED_CHARACTERS = 70
 _BULLETS = ("-", "*", "+")
 _WORD = re.compile(r"[^\W_]+")  # Letters and digits.
-_ONLY_AN_IMPORT = re.compile(r"@(?:\\ |\S)*+")  # An @ and a path, whose spaces are escaped.
+_ONLY_AN_IMPORT = re.compile(r"@(?>\\ |\S)*+")  # An @ and a path, whose spaces are escaped.
 
 
 def normalize_line(line: str) -> str:
