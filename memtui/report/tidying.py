@@ -26,15 +26,16 @@ def describe_memory(tidying: Tidying, memory: Source) -> list[Line]:
     """Return a memory's title, its age and cost, the evidence against it, and then its text."""
     analysis = tidying.project.analysis
     step = tidying.step_for(memory)
+    doubts = tidying.doubts_about(memory)
     remarks = []
-    for doubt in tidying.doubts_about(memory):
+    for doubt in doubts:
         remarks += _describe_doubt(doubt)
     for copy in tidying.deleted_copies_of(memory):
         name = rows.source_title(analysis, copy)
         remarks.append(make_line(f"{name} said the same, and is to be deleted.", "accent"))
     if step:
         remarks.append(make_line(_DECIDED[step.verb], "accent"))
-    if not any(doubt.weight is Weight.GONE for doubt in tidying.doubts_about(memory)):
+    if not any(doubt.weight is Weight.GONE for doubt in doubts):
         remarks += _describe_absent_files(analysis, memory)
     if not remarks:
         remarks.append(make_line(_NO_DOUBT, "dim"))

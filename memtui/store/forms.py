@@ -132,10 +132,17 @@ def _require_choice(project: Project, form: Form, key: str, value: str | bool) -
     if not field or field.kind not in ("choice", "rule-type") or value in field.choices:
         return
     if key == "mode" and value in ("request", "mention"):
-        instead = ". `--skill DESCRIPTION` comes nearest" if project.analysis.skills else ""
-        raise Refused(f"{agent} has no rules that are sent on {value}{instead}")
+        raise Refused(_explain_missing_mode(project, str(value)))
     choices = ", ".join(choice for choice in field.choices if choice)
     raise Refused(f"{agent} has no {key} `{value}`; it has {choices}")
+
+
+def _explain_missing_mode(project: Project, mode: str) -> str:
+    """Say that the agent has no rules that wait to be asked for, and what comes nearest."""
+    text = f"{project.analysis.full_title} has no rules that are sent on {mode}"
+    if project.analysis.skills:
+        text += ". `--skill DESCRIPTION` comes nearest"
+    return text
 
 
 def _suggest_instead_of_local_rule(project: Project) -> str:

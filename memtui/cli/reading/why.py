@@ -217,8 +217,8 @@ def _list_sent_earlier(conversation: Conversation) -> list[Line]:
     return lines
 
 
-def _list_without_trigger(conversation: Conversation) -> list[Line]:
-    """List the unsent or faulty sources that have no trigger, and count those sent at start-up."""
+def _group_without_trigger(conversation: Conversation) -> list[list[Source]]:
+    """Group the unsent sources that have no trigger by cause. One with faults stands alone."""
     by_cause: dict[object, list[Source]] = {}
     for source in conversation.sources:
         if source.trigger or (source.is_skill and not find_written(source.raw, "paths")):
@@ -227,8 +227,13 @@ def _list_without_trigger(conversation: Conversation) -> list[Line]:
             by_cause[source.id] = [source]
         elif not source.is_sent:
             by_cause.setdefault((source.state, source.reason.text), []).append(source)
+    return list(by_cause.values())
+
+
+def _list_without_trigger(conversation: Conversation) -> list[Line]:
+    """List the unsent or faulty sources that have no trigger, and count those sent at start-up."""
     lines: list[Line] = []
-    for alike in by_cause.values():
+    for alike in _group_without_trigger(conversation):
         outcome = _OUTCOMES_WITHOUT_TRIGGER.get(alike[0].state, "doesn't wait for a path")
         for source in alike[:_MAX_ALIKE]:
             lines += _describe_outcome(conversation, source, outcome, role="warn")
